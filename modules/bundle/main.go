@@ -1,0 +1,24 @@
+// Command bundle is every module in one executable: bundle MODULE [ARGS_FILE].
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"settle/modules/catalog"
+	"settle/pkg/ansible"
+)
+
+func main() {
+	if len(os.Args) > 1 {
+		if module, found := catalog.Find(os.Args[1]); found {
+			ansible.Main(module, os.Args[2:])
+			return
+		}
+	}
+	fmt.Fprint(os.Stderr, "Usage: bundle MODULE [ARGS_FILE]\n\nModules:\n")
+	for _, module := range catalog.All() {
+		fmt.Fprintf(os.Stderr, "  %-20s %s\n", module.Name, module.Summary)
+	}
+	os.Exit(2)
+}

@@ -1,0 +1,254 @@
+package ansible
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// binder fills option structs from arguments. It goes on after a problem, so that one message has them all.
+// Its bind methods return the value as the result's invocation shows it.
+type binder struct {
+	secrets  *masker
+	problems []string
+	warnings []string
+}
+
+func (b *binder) problem(format string, args ...any) {
+	b.problems = append(b.problems, fmt.Sprintf(format, args...))
+}
+
+func (b *binder) err() error {
+	const most = 20
+	if len(b.problems) == 0 {
+		return nil
+	}
+	text := strings.Join(b.problems[:min(len(b.problems), most)], "; ")
+	if len(b.problems) > most {
+		text += fmt.Sprintf("; and %d more", len(b.problems)-most)
+	}
+	return errors.New("invalid options: " + text)
+}
+
+// refuseUnknown reports each argument that no option spells. Its value is never shown: it may be a misspelt secret.
+func (b *binder) refuseUnknown(prefix string, options []Option, arguments object, open bool) {
+	var known []string
+	for _, option := range options {
+		known = append(known, option.spellings()...)
+	}
+	for _, m := range arguments {
+		if slices.Contains(known, m.key) {
+			continue
+		}
+		text := prefix + shorten(m.key) + " is not an option"
+		if nearest := Nearest(m.key, known); nearest != "" {
+			text += " (the nearest is " + nearest + ")"
+		}
+		if open {
+			b.warnings = append(b.warnings, text+", so it has no effect.")
+		} else {
+			b.problem("%s", text)
+		}
+	}
+}
+
+func (b *binder) bindStruct(prefix string, options []Option, arguments object, target reflect.Value) map[string]any {
+	shown := make(map[string]any, len(options))
+	given := make(map[string]bool, len(options))
+	problemsBefore := len(b.problems)
+	for _, option := range options {
+		path, field := prefix+option.Name, target.FieldByIndex(option.index)
+		value := b.lookUp(path, option, arguments)
+		given[option.Name] = value != nil
+		if field.Type().Implements(defaultedType) {
+			field.Field(1).SetBool(value != nil)
+			field = field.Field(0)
+		}
+		b.secrets.addDeclared(option, plain(value))
+		shown[option.Name] = b.bindOption(path, option, value, field)
+	}
+	for _, option := range options {
+		b.checkSiblings(prefix, option, given)
+	}
+	if validator, ok := target.Addr().Interface().(Validator); ok && len(b.problems) == problemsBefore {
+		b.addValidation(prefix, validator.Validate())
+	}
+	return shown
+}
+
+func (b *binder) bindOption(path string, option Option, value any, field reflect.Value) any {
+	switch {
+	case value == nil && option.Default != nil:
+		value = *option.Default
+	case value == nil && option.Required:
+		b.problem("%s is required", path)
+		return nil
+	case value == nil && field.Kind() == reflect.Struct && option.Suboptions != nil:
+		// A struct that is not behind a pointer gets its suboptions' defaults even when it is left out.
+		value = object{}
+	case value == nil:
+		return nil
+	}
+	shown := b.bindValue(path, option, value, field)
+	if option.Secret {
+		return hiddenOption
+	}
+	return shown
+}
+
+// lookUp finds an option's value under its name, an alias (which wins, as in Ansible) or a variable.
+func (b *binder) lookUp(path string, option Option, arguments object) any {
+	var found any
+	for _, spelling := range option.spellings() {
+		value := arguments.get(spelling)
+		if value == nil {
+			continue
+		}
+		if found != nil {
+			b.secrets.addDeclared(option, plain(found))
+			b.warnings = append(b.warnings, fmt.Sprintf("%s is given under two names; the value of %s is used.", path, spelling))
+		}
+		found = value
+	}
+	if found != nil {
+		return found
+	}
+	for _, variable := range option.Env {
+		if value := os.Getenv(variable); value != "" {
+			if option.truthyEnv {
+				return !slices.Contains([]string{"0", "false", "no"}, strings.ToLower(value))
+			}
+			return value
+		}
+	}
+	return nil
+}
+
+func (b *binder) checkSiblings(prefix string, option Option, given map[string]bool) {
+	if !given[option.Name] {
+		if len(option.Or) > 0 && !slices.ContainsFunc(option.Or, func(name string) bool { return given[name] }) {
+			b.problem("one of %s%s, %s is required", prefix, option.Name, strings.Join(option.Or, ", "))
+		}
+		return
+	}
+	for _, other := range option.Excludes {
+		if given[other] {
+			b.problem("%s%s and %s are mutually exclusive", prefix, option.Name, other)
+		}
+	}
+	for _, other := range option.Requires {
+		if !given[other] {
+			b.problem("%s%s needs %s too", prefix, option.Name, other)
+		}
+	}
+}
+
+func (b *binder) addValidation(prefix string, err error) {
+	if err == nil {
+		return
+	}
+	where := ""
+	if prefix != "" {
+		where = strings.TrimSuffix(prefix, ".") + ": "
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		b.problem("%s%s", where, line)
+	}
+}
+
+func (b *binder) bindValue(path string, option Option, argument any, target reflect.Value) any {
+	if target.Kind() == reflect.Pointer {
+		target.Set(reflect.New(target.Type().Elem()))
+		target = target.Elem()
+	}
+	value, err := coerce(option.typeName(target.Type()), argument)
+	if err == nil {
+		b.secrets.addDeclared(option, plain(value))
+		switch value := value.(type) {
+		case []any:
+			if target.Kind() == reflect.Slice {
+				return b.bindList(path, option, value, target)
+			}
+		case object:
+			if target.Kind() != reflect.Interface {
+				return b.bindDict(path, option, value, target)
+			}
+		}
+		err = setScalar(option, value, target)
+	}
+	if err != nil {
+		b.problem("%s %v%s", path, err, b.quoteRefused(option, argument))
+		return nil
+	}
+	return plain(value)
+}
+
+// quoteRefused shows a refused value, unless it could hold a secret that has not been found yet.
+func (b *binder) quoteRefused(option Option, argument any) string {
+	switch argument.(type) {
+	case nil, object, []any:
+		return ""
+	}
+	if option.Secret || option.SecretKeys != nil || option.Suboptions != nil {
+		return ""
+	}
+	return " (got " + shorten(pythonRepr(argument)) + ")"
+}
+
+func (b *binder) bindList(path string, option Option, items []any, target reflect.Value) []any {
+	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
+	shown := make([]any, len(items))
+	for i, item := range items {
+		shown[i] = b.bindValue(fmt.Sprintf("%s[%d]", path, i), option, item, target.Index(i))
+	}
+	return shown
+}
+
+func (b *binder) bindDict(path string, option Option, members object, target reflect.Value) map[string]any {
+	if target.Kind() == reflect.Struct {
+		shown := b.bindStruct(path+".", option.Suboptions, members, target)
+		b.refuseUnknown(path+".", option.Suboptions, members, option.Open)
+		return shown
+	}
+	target.Set(reflect.MakeMapWithSize(target.Type(), len(members)))
+	shown := make(map[string]any, len(members))
+	for _, m := range members {
+		element := reflect.New(target.Type().Elem()).Elem()
+		shown[m.key] = b.bindValue(path+"."+m.key, option, m.value, element)
+		target.SetMapIndex(reflect.ValueOf(m.key), element)
+	}
+	return shown
+}
+
+func setScalar(option Option, value any, target reflect.Value) error {
+	if option.Choices != nil && !slices.Contains(option.Choices, pythonStr(value)) {
+		return errors.New("must be one of " + strings.Join(option.Choices, ", "))
+	}
+	if isText(target.Type()) {
+		return target.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(value.(string)))
+	}
+	if value == nil {
+		return nil
+	}
+	if whole, ok := value.(int64); ok && target.CanInt() && target.OverflowInt(whole) {
+		return errors.New("is too large")
+	}
+	target.Set(reflect.ValueOf(plain(value)).Convert(target.Type()))
+	if least, err := strconv.ParseFloat(option.Min, 64); err == nil && target.Convert(reflect.TypeFor[float64]()).Float() < least {
+		return errors.New("must be at least " + option.Min)
+	}
+	return nil
+}
+
+func shorten(text string) string {
+	const most = 200
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "..."
+}

@@ -1,0 +1,129 @@
+package ansible
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"reflect"
+	"time"
+
+	"settle/pkg/runlog"
+	"settle/pkg/wait"
+)
+
+// gracePeriod is how long a cancelled job has to return: to verify a write, and then to clean up.
+const gracePeriod = 3 * wait.CleanupTime
+
+// execution is one run of a module, from its arguments to its report.
+type execution struct {
+	module     Module
+	run        *Run
+	control    control
+	common     commonOptions
+	options    any
+	result     any
+	invocation map[string]any
+}
+
+// Execute runs the module on Ansible's args JSON and returns its JSON result. It always returns one.
+func (m Module) Execute(ctx context.Context, arguments io.Reader) (result []byte, failed bool) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	e := &execution{module: m, run: &Run{step: OpArgs, cancel: cancel}}
+	return e.encode(guard(func() error {
+		if err := e.parse(ctx, arguments); err != nil {
+			return err
+		}
+		return e.supervise(ctx)
+	}))
+}
+
+func (e *execution) parse(ctx context.Context, input io.Reader) error {
+	var arguments object
+	var settings control
+	// Reading happens aside, since a terminal or a pipe may never end and a signal must still get a result.
+	read := make(chan error, 1)
+	go func() {
+		read <- guard(func() (err error) {
+			settings, arguments, err = readPayload(input)
+			return err
+		})
+	}()
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case err := <-read:
+		if err != nil {
+			return err
+		}
+	}
+	e.control, e.run.CheckMode = settings, settings.CheckMode
+	for name, value := range settings.Environment {
+		if err := os.Setenv(name, value); err != nil {
+			return fmt.Errorf("cannot set the environment variable %q: %w", name, err)
+		}
+	}
+	return e.bind(arguments)
+}
+
+func (e *execution) bind(arguments object) error {
+	reader := binder{secrets: &e.run.secrets}
+	options, common := reflect.New(e.module.options), reflect.ValueOf(&e.common).Elem()
+	own, shared := optionsOf(e.module.options), optionsOf(common.Type())
+	e.invocation = reader.bindStruct("", own, arguments, options.Elem())
+	maps.Copy(e.invocation, reader.bindStruct("", shared, arguments, common))
+	reader.refuseUnknown("", append(own, shared...), arguments, false)
+	e.options, e.run.warnings = options.Interface(), reader.warnings
+	return reader.err()
+}
+
+func (e *execution) supervise(ctx context.Context) error {
+	if e.common.LogFile != "" {
+		file, err := os.OpenFile(e.common.LogFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return fmt.Errorf("cannot use log_file: %w", err)
+		}
+		defer func() { _ = file.Close() }()
+		var stop func()
+		ctx, stop = runlog.Start(ctx, file, e.module.Name, e.control.Verbosity >= 3, e.run.secrets.text)
+		defer stop()
+	}
+	if e.control.Timeout > 0 {
+		// Stop a little early, so that the result reaches Ansible before it gives up on the task.
+		limit := wait.Seconds(e.control.Timeout)
+		timer := time.AfterFunc(limit-min(limit/4, 2*time.Second), func() {
+			e.run.cancel(cancellation{"task_timeout", "the task's time limit was reached"})
+		})
+		defer timer.Stop()
+	}
+	runlog.From(ctx).Info("started", "check_mode", e.run.CheckMode)
+	err := e.runJob(ctx)
+	if stopped, ok := errors.AsType[cancellation](context.Cause(ctx)); ok && (err != nil || stopped.cause == "internal_error") {
+		err = stopped.explain(err)
+	}
+	runlog.From(ctx).Info("finished", "error", err)
+	return err
+}
+
+// runJob gives a cancelled job time to clean up. If it still does not return, the ledger alone is reported.
+func (e *execution) runJob(ctx context.Context) error {
+	result := reflect.New(e.module.result).Interface()
+	e.run.Step(OpConnect)
+	done := make(chan error, 1)
+	go func() { done <- guard(func() error { return e.module.job(ctx, e.run, e.options, result) }) }()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		select {
+		case err = <-done:
+		case <-time.After(gracePeriod):
+			return errors.New("clean-up did not finish in time")
+		}
+	}
+	e.result = result
+	return err
+}

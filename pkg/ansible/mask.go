@@ -1,0 +1,137 @@
+package ansible
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// The same two marks as Ansible's.
+const (
+	hiddenOption = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+	hiddenText   = "********"
+)
+
+// masker hides known secrets in free text.
+type masker struct {
+	mu       sync.Mutex
+	forms    []string
+	replacer *strings.Replacer
+}
+
+// add also learns the forms that a secret takes when an error message quotes it or a URL carries it.
+func (m *masker) add(secret string) {
+	quoted := strconv.Quote(secret)
+	pythonQuoted := pythonQuote(secret)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, form := range []string{
+		secret, strings.TrimSpace(secret), quoted[1 : len(quoted)-1], pythonQuoted[1 : len(pythonQuoted)-1],
+		url.QueryEscape(secret), url.PathEscape(secret),
+	} {
+		if form != "" && !slices.Contains(m.forms, form) {
+			m.forms, m.replacer = append(m.forms, form), nil
+		}
+	}
+}
+
+// addDeclared learns the secrets that an option's declaration says its value holds.
+func (m *masker) addDeclared(option Option, value any) {
+	if option.Secret || option.SecretKeys != nil {
+		m.addWithin(value, option.Secret, option.SecretKeys)
+	}
+}
+
+func (m *masker) addWithin(value any, secret bool, secretKeys []string) {
+	switch value := value.(type) {
+	case nil, bool:
+	case map[string]any:
+		for key, inner := range value {
+			m.addWithin(inner, secret || slices.Contains(secretKeys, key), secretKeys)
+		}
+	case []any:
+		for _, inner := range value {
+			m.addWithin(inner, secret, secretKeys)
+		}
+	default:
+		if secret {
+			m.add(pythonStr(value))
+		}
+	}
+}
+
+func (m *masker) text(text string) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.replacer == nil {
+		// Longest first, so that a secret that starts with another is hidden whole.
+		slices.SortFunc(m.forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+		pairs := []string{hiddenOption, hiddenOption}
+		for _, form := range m.forms {
+			pairs = append(pairs, form, hiddenText)
+		}
+		m.replacer = strings.NewReplacer(pairs...)
+	}
+	return hideURLPasswords(m.replacer.Replace(text))
+}
+
+// hideURLPasswords covers secrets that no option declares, as in https://user:password@host.
+func hideURLPasswords(text string) string {
+	parts := strings.Split(text, "://")
+	for i := 1; i < len(parts); i++ {
+		authority := parts[i]
+		if end := strings.IndexAny(authority, "/ \t\n\"?#"); end >= 0 {
+			authority = authority[:end]
+		}
+		if colon, at := strings.Index(authority, ":"), strings.LastIndex(authority, "@"); colon >= 0 && colon < at {
+			parts[i] = parts[i][:colon+1] + hiddenText + parts[i][at:]
+		}
+	}
+	return strings.Join(parts, "://")
+}
+
+// tree masks every string in decoded JSON, in place. Keys stay, since playbooks index by them.
+func (m *masker) tree(value any) any {
+	switch value := value.(type) {
+	case string:
+		return m.text(value)
+	case map[string]any:
+		for key, inner := range value {
+			value[key] = m.tree(inner)
+		}
+	case []any:
+		for i, inner := range value {
+			value[i] = m.tree(inner)
+		}
+	case nil, bool:
+	default:
+		// A password may be typed as a number.
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if slices.Contains(m.forms, pythonStr(value)) {
+			return hiddenText
+		}
+	}
+	return value
+}
+
+// declared masks the parts of a decoded result that its declarations mark as free text.
+func (m *masker) declared(value any, keys []Return) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			m.declared(item, keys)
+		}
+	case map[string]any:
+		for _, key := range keys {
+			if inner, present := value[key.Name]; present && key.masked {
+				value[key.Name] = m.tree(inner)
+			} else if key.Contains != nil {
+				m.declared(inner, key.Contains)
+			}
+		}
+	}
+}

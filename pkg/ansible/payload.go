@@ -1,0 +1,71 @@
+package ansible
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+)
+
+const maxPayloadBytes = 16 << 20
+
+// control is what Ansible and the launcher send beside the options.
+type control struct {
+	CheckMode bool `option:"_ansible_check_mode"`
+	Diff      bool `option:"_ansible_diff"`
+	NoLog     bool `option:"_ansible_no_log"`
+	Verbosity int  `option:"_ansible_verbosity"`
+	// Timeout is the seconds left until Ansible gives up on the task.
+	Timeout     float64           `option:"_settle_timeout"`
+	Environment map[string]string `option:"_settle_environment"`
+}
+
+// readPayload splits Ansible's args JSON into the control keys and the task's own arguments.
+func readPayload(input io.Reader) (control, object, error) {
+	var settings control
+	all, err := readObject(input)
+	if err != nil {
+		return settings, nil, err
+	}
+	if wrapped, ok := all.get("ANSIBLE_MODULE_ARGS").(object); ok {
+		all = wrapped
+	}
+	var internal, arguments object
+	for _, m := range all {
+		if strings.HasPrefix(m.key, "_ansible_") || strings.HasPrefix(m.key, "_settle_") {
+			internal = append(internal, m)
+		} else {
+			arguments = append(arguments, m)
+		}
+	}
+	reader := binder{secrets: new(masker)}
+	target := reflect.ValueOf(&settings).Elem()
+	reader.bindStruct("", optionsOf(target.Type()), internal, target)
+	return settings, arguments, reader.err()
+}
+
+func readObject(input io.Reader) (object, error) {
+	text, err := io.ReadAll(io.LimitReader(input, maxPayloadBytes+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot read the arguments: %w", err)
+	case len(text) > maxPayloadBytes:
+		return nil, fmt.Errorf("the arguments are over %d MiB", maxPayloadBytes>>20)
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errors.New("the arguments are empty; give a JSON object of options")
+	case !utf8.Valid(text):
+		return nil, errors.New("the arguments are not UTF-8 text")
+	}
+	value, err := parseJSON(text)
+	if err != nil {
+		return nil, fmt.Errorf("the arguments are not usable JSON: %w", err)
+	}
+	all, ok := value.(object)
+	if !ok {
+		return nil, errors.New("the arguments must be a JSON object of options")
+	}
+	return all, nil
+}

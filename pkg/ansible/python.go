@@ -1,0 +1,139 @@
+package ansible
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Text gives a value inside a free-form option as Ansible's str type would: true is "True", 4 is "4".
+func Text(value any) string {
+	return pythonStr(value)
+}
+
+// pythonStr is Python's str(): playbooks get that when they pass another type for a string.
+func pythonStr(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	return pythonRepr(value)
+}
+
+func pythonRepr(value any) string {
+	var parts []string
+	switch value := value.(type) {
+	case nil:
+		return "None"
+	case bool:
+		if value {
+			return "True"
+		}
+		return "False"
+	case string:
+		return pythonQuote(value)
+	case float64:
+		return pythonFloat(value)
+	case json.Number:
+		if fraction, err := value.Float64(); err == nil && strings.ContainsAny(value.String(), ".eE") {
+			return pythonFloat(fraction)
+		}
+	case []any:
+		for _, item := range value {
+			parts = append(parts, pythonRepr(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case object:
+		for _, m := range value {
+			parts = append(parts, pythonQuote(m.key)+": "+pythonRepr(m.value))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return fmt.Sprint(value)
+}
+
+func pythonFloat(number float64) string {
+	if size := math.Abs(number); size != 0 && (size < 1e-4 || size >= 1e16) {
+		return strconv.FormatFloat(number, 'e', -1, 64)
+	}
+	text := strconv.FormatFloat(number, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text
+}
+
+func pythonQuote(text string) string {
+	quoted := strconv.Quote(text)
+	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
+		return quoted
+	}
+	return "'" + strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `'`, `\'`).Replace(quoted[1:len(quoted)-1]) + "'"
+}
+
+// parseDict reads the three ways that Ansible lets a string stand for a dict: JSON, a Python literal, and k=v pairs.
+func parseDict(text string) (object, bool) {
+	if !strings.HasPrefix(text, "{") {
+		return parsePairs(text)
+	}
+	value, err := parseJSON([]byte(text))
+	if err != nil {
+		value, _ = parseJSON([]byte(pythonToken().ReplaceAllStringFunc(text, pythonTokenAsJSON)))
+	}
+	members, ok := value.(object)
+	return members, ok
+}
+
+var pythonToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|\b(True|False|None)\b|,\s*[]}]`)
+})
+
+func pythonTokenAsJSON(token string) string {
+	switch token[0] {
+	case '"':
+		return token
+	case '\'':
+		return `"` + strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`).Replace(token[1:len(token)-1]) + `"`
+	case ',':
+		return token[1:]
+	case 'N':
+		return "null"
+	}
+	return strings.ToLower(token)
+}
+
+// parsePairs splits at commas and spaces that are neither quoted nor escaped.
+func parsePairs(text string) (object, bool) {
+	words := [][]rune{nil}
+	var quote rune
+	escaped := false
+	for _, r := range strings.TrimSpace(text) {
+		last := &words[len(words)-1]
+		switch {
+		case escaped:
+			*last, escaped = append(*last, r), false
+		case r == '\\':
+			escaped = true
+		case quote != 0 && r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote = r
+		case quote == 0 && (r == ',' || r == ' '):
+			words = append(words, nil)
+		default:
+			*last = append(*last, r)
+		}
+	}
+	var members object
+	for _, word := range words {
+		if key, value, pair := strings.Cut(string(word), "="); pair {
+			members = append(members, member{key, value})
+		} else if len(word) > 0 {
+			return nil, false
+		}
+	}
+	return members, len(members) > 0
+}

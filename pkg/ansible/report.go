@@ -1,0 +1,125 @@
+package ansible
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+)
+
+// report holds the keys that every result has.
+type report struct {
+	Changed       bool           `json:"changed" doc:"A write took effect or may have, on failure too. In check mode, one would be made."`
+	ChangeApplied bool           `json:"change_applied" doc:"At least one write is known to have taken effect. False in check mode."`
+	Failed        bool           `json:"failed"`
+	Op            string         `json:"op" doc:"On failure, the step that failed. On success, the last write, or none."`
+	Ops           []entry        `json:"ops" doc:"The writes, in order."`
+	Msg           string         `json:"msg,omitempty" returned:"on failure" doc:"What failed, why, and what to do."`
+	Diagnosis     map[string]any `json:"diagnosis,omitempty" returned:"on a failed wait" doc:"The evidence, and under cause a stable snake_case word for why the wait ended."`
+	Diff          any            `json:"diff,omitempty"`
+	Warnings      []string       `json:"warnings,omitempty"`
+	Invocation    any            `json:"invocation,omitempty"`
+}
+
+func (e *execution) encode(err error) (encoded []byte, failed bool) {
+	var own map[string]any
+	if encodeErr := guard(func() (err error) { own, err = e.ownKeys(); return err }); encodeErr != nil {
+		err = errors.Join(err, fmt.Errorf("cannot encode the result: %w", encodeErr))
+	}
+	all := map[string]any{}
+	maps.Copy(all, own)
+	// The protocol's keys come last, so that no job can override changed. They are plain data and always encode.
+	protocol, _ := asTree(e.report(err))
+	maps.Copy(all, protocol)
+	encoded, _ = json.Marshal(all)
+	return encoded, err != nil
+}
+
+// ownKeys is the job's result, masked.
+func (e *execution) ownKeys() (map[string]any, error) {
+	own, err := asTree(e.result)
+	keys := returnsOf(e.module.result)
+	for _, key := range keys {
+		// A playbook loops over a list without asking whether it is null.
+		if value, present := own[key.Name]; present && value == nil && key.Type == "list" {
+			own[key.Name] = []any{}
+		}
+	}
+	e.run.secrets.declared(own, keys)
+	return own, err
+}
+
+func (e *execution) report(err error) report {
+	run, secrets := e.run, &e.run.secrets
+	run.mu.Lock()
+	defer run.mu.Unlock()
+	out := report{Op: "none", Failed: err != nil}
+	out.Ops, out.Changed, out.ChangeApplied = run.ledger.summary()
+	for _, op := range out.Ops {
+		if op.Outcome != outcomeFailed {
+			out.Op = op.Op
+		}
+	}
+	if err != nil {
+		out.Op, out.Msg = run.step, sentence(secrets.text(err.Error()))
+		if named, ok := errors.AsType[failure](err); ok {
+			out.Op = named.op
+		}
+		out.Diagnosis = e.diagnosis(err, out.Op)
+	}
+	if e.control.Diff && run.diff != nil {
+		diff, _ := asTree(run.diff)
+		out.Diff = secrets.tree(diff)
+	}
+	for _, warning := range run.warnings {
+		out.Warnings = append(out.Warnings, secrets.text(warning))
+	}
+	if e.control.NoLog && out.Warnings != nil {
+		// Ansible prints warnings even for a no_log task, and they may quote its arguments.
+		out.Warnings = []string{"The module's warnings are hidden because the task has no_log."}
+	}
+	if e.invocation != nil {
+		out.Invocation = map[string]any{"module_args": secrets.tree(e.invocation)}
+	}
+	return out
+}
+
+func (e *execution) diagnosis(err error, op string) map[string]any {
+	found, ok := errors.AsType[diagnosed](err)
+	if !ok && op != OpWait {
+		return nil
+	}
+	if !ok {
+		found.cause = "request_failed"
+	}
+	diagnosis := map[string]any{}
+	evidence, _ := asTree(found.evidence)
+	maps.Copy(diagnosis, evidence)
+	e.run.secrets.tree(diagnosis)
+	diagnosis["cause"] = found.cause
+	return diagnosis
+}
+
+// asTree gives a value's JSON object as maps and slices, with its numbers untouched.
+func asTree(value any) (map[string]any, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	var tree map[string]any
+	err = decoder.Decode(&tree)
+	return tree, err
+}
+
+// sentence makes a Go error read as a message. It leaves the first letter alone: that may start a name.
+func sentence(text string) string {
+	text = strings.ReplaceAll(strings.TrimSpace(text), "\n", "; ")
+	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
+		text += "."
+	}
+	return text
+}

@@ -1,0 +1,84 @@
+package ansible
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
+)
+
+// Run is a job's handle on the runtime. It is safe for concurrent use.
+type Run struct {
+	// CheckMode says that Apply records writes without making them.
+	CheckMode bool
+
+	ledger  ledger
+	secrets masker
+	cancel  context.CancelCauseFunc
+
+	mu       sync.Mutex
+	step     string
+	warnings []string
+	diff     *difference
+}
+
+type difference struct {
+	Before any `json:"before"`
+	After  any `json:"after"`
+}
+
+// Step names what the job does from now on. It is the op of an error that names none, of a panic and of a signal.
+func (r *Run) Step(op string) {
+	r.swapStep(op)
+}
+
+func (r *Run) swapStep(op string) (previous string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	previous, r.step = r.step, op
+	return previous
+}
+
+// Warn adds a warning to the result, once.
+func (r *Run) Warn(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(r.warnings, text) {
+		r.warnings = append(r.warnings, text)
+	}
+}
+
+// SetDiff records what the plan changes. It is returned under --diff.
+func (r *Run) SetDiff(before, after any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.diff = &difference{before, after}
+}
+
+// AddSecret masks a secret that did not come from an option, such as a token from a file or a login.
+func (r *Run) AddSecret(secret string) {
+	r.secrets.add(secret)
+}
+
+// Go starts a goroutine whose panic cancels the run, instead of ending the process with no result.
+func (r *Run) Go(work func()) {
+	go func() {
+		if err := guard(func() error { work(); return nil }); err != nil {
+			r.cancel(cancellation{"internal_error", err.Error()})
+		}
+	}()
+}
+
+// guard turns a panic into an error. The stack goes to stderr; it holds no argument values.
+func guard(work func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			_, _ = os.Stderr.Write(debug.Stack())
+			err = fmt.Errorf("internal error, which is a bug in this module: %v", value)
+		}
+	}()
+	return work()
+}

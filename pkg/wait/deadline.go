@@ -1,0 +1,58 @@
+// Package wait holds what every wait shares: the deadline, back-off, and what is worth retrying.
+package wait
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+const (
+	// RequestTimeout limits one ordinary request.
+	RequestTimeout = 30 * time.Second
+	// CleanupTime is how long one piece of clean-up may go on after its run was cancelled.
+	CleanupTime = 5 * time.Second
+)
+
+// ErrDeadline is the cause of a context that WithDeadline ended.
+var ErrDeadline = errors.New("the wait timed out")
+
+// WithDeadline limits a wait. Expired tells its end from a cancelled run.
+func WithDeadline(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, ErrDeadline)
+}
+
+// Expired reports whether a deadline from WithDeadline ended ctx.
+func Expired(ctx context.Context) bool {
+	return errors.Is(context.Cause(ctx), ErrDeadline)
+}
+
+// Seconds turns an option given in seconds into a duration. Huge values mean "for ever" and do not overflow.
+func Seconds[N int | int32 | int64 | float64](seconds N) time.Duration {
+	const century = 100 * 365 * 24 * 3600
+	return time.Duration(min(float64(seconds), century) * float64(time.Second))
+}
+
+// Cleanup returns a context that outlives ctx by CleanupTime: for logging out, clearing a flag,
+// or reading what a write did.
+func Cleanup(ctx context.Context) (context.Context, context.CancelFunc) {
+	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		_ = Sleep(detached, CleanupTime)
+		cancel()
+	})
+	return detached, func() {
+		stop()
+		cancel()
+	}
+}
+
+// Sleep pauses, and returns ctx's cause if that ends first.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
