@@ -48,6 +48,7 @@ install_set() {
     debian-ansible) apt_set ansible-core ;;
     time) apt_set time ;;
     ssh) apt_set openssh-server openssh-client sudo ;;
+    pyvmomi) apt_set python3-pyvmomi ;;
     openstack) apt_set python3-keystone python3-nova python3-placement ;;
     ceph) apt_set ceph-mon ceph-mgr ceph-osd ceph-common ;;
     *) echo "unknown tool set: $1" >&2; exit 2 ;;

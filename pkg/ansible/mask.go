@@ -57,8 +57,11 @@ func (m *masker) addWithin(value any, secret bool, secretKeys []string) {
 			m.addWithin(inner, secret, secretKeys)
 		}
 	default:
-		if secret {
-			m.add(pythonStr(value))
+		// A document given as text, such as a kubeconfig, is hidden whole if it holds one of the keys.
+		text := pythonStr(value)
+		unquoted := strings.NewReplacer(`"`, "", "'", "", "=", ":").Replace(text)
+		if secret || slices.ContainsFunc(secretKeys, func(key string) bool { return strings.Contains(unquoted, key+":") }) {
+			m.add(text)
 		}
 	}
 }

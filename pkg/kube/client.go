@@ -1,0 +1,162 @@
+// Package kube is a small Kubernetes client: client-go's configuration and authentication, and plain JSON over it.
+//
+// It does not use client-go's REST client, which resends a write by itself on some answers.
+package kube
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"github.com/tidwall/gjson"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+
+	"settle/pkg/runlog"
+	"settle/pkg/wait"
+)
+
+// Reporter takes the server's warnings, and secrets found in a kubeconfig. *ansible.Run is one.
+type Reporter interface {
+	Warn(format string, args ...any)
+	AddSecret(secret string)
+}
+
+// Client talks to one API server. It is safe for concurrent use.
+type Client struct {
+	// Config is for what needs its own transport, such as pod exec.
+	Config *rest.Config
+	// Server is the API server's URL, with no slash at the end.
+	Server string
+
+	http *http.Client
+	run  Reporter
+}
+
+var silenceKlog = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
+
+// Connect prepares a client. It makes no request.
+func Connect(connection Connection, run Reporter) (*Client, error) {
+	silenceKlog()
+	config, err := connection.load(run)
+	if err != nil {
+		return nil, err
+	}
+	if err := connection.override(config); err != nil {
+		return nil, err
+	}
+	run.AddSecret(config.BearerToken)
+	run.AddSecret(config.Password)
+	config.UserAgent = "settle"
+	config.Wrap(runlog.Transport)
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the certificates or credentials: %w", err)
+	}
+	return &Client{
+		Config: config, Server: strings.TrimRight(server.String(), "/"), run: run,
+		// Following a redirect would turn a write into a GET that seems to succeed.
+		http: &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+	}, nil
+}
+
+type request struct {
+	method      string
+	ref         Ref
+	query       url.Values
+	contentType string
+	body        any
+}
+
+// call makes one request with a time limit, and returns the object that answers it.
+func (c *Client) call(ctx context.Context, r request) (Object, error) {
+	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
+	defer cancel()
+	response, err := c.open(ctx, r)
+	if err != nil {
+		return Object{}, err
+	}
+	defer func() { _ = response.Close() }()
+	body, err := io.ReadAll(response)
+	if err != nil {
+		return Object{}, wait.Explain(err)
+	}
+	object := Parse(string(body))
+	if !gjson.ValidBytes(body) || !object.Get("metadata").IsObject() {
+		return Object{}, fmt.Errorf("the reply from %s is not a Kubernetes object; check host", c.Server)
+	}
+	return object, nil
+}
+
+// open returns the body of a successful response.
+func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
+	response, err := c.send(ctx, r)
+	if err == nil && response.StatusCode == http.StatusUnauthorized && c.Config.ExecProvider != nil {
+		// The 401 has made client-go fetch a new credential. Nothing was applied, so a write may be resent too.
+		_ = response.Body.Close()
+		response, err = c.send(ctx, r)
+	}
+	if err != nil {
+		return nil, wait.Explain(err)
+	}
+	warnings, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning"))
+	for _, warning := range warnings {
+		c.run.Warn("The API server warns: %s", warning.Text)
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, nil
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	if err != nil {
+		return nil, wait.Explain(err)
+	}
+	return nil, statusError(response.StatusCode, gjson.ParseBytes(body))
+}
+
+func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
+	var body []byte
+	if r.body != nil {
+		var err error
+		if body, err = json.Marshal(r.body); err != nil {
+			return nil, err
+		}
+	}
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, c.Server+r.ref.Path(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	outgoing.URL.RawQuery = r.query.Encode()
+	outgoing.Header.Set("Accept", "application/json")
+	if r.body != nil {
+		outgoing.Header.Set("Content-Type", r.contentType)
+	}
+	// client-go runs a credential plugin without looking at the context, so a hung one must not hold us.
+	type reply struct {
+		response *http.Response
+		err      error
+	}
+	replied := make(chan reply, 1)
+	go func() {
+		response, err := c.http.Do(outgoing)
+		replied <- reply{response, err}
+	}()
+	select {
+	case got := <-replied:
+		return got.response, got.err
+	case <-ctx.Done():
+		return nil, &url.Error{Op: r.method, URL: c.Server, Err: ctx.Err()}
+	}
+}

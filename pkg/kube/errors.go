@@ -1,0 +1,74 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/wait"
+)
+
+// APIError is an answer that is not a success.
+type APIError struct {
+	Code int
+	// Reason is Kubernetes's own, such as NotFound. It is empty when something else answered, such as a proxy.
+	Reason  string
+	Message string
+	// Details is the Status object's details.
+	Details gjson.Result
+}
+
+func (e *APIError) Error() string { return e.Message }
+
+func statusError(code int, body gjson.Result) *APIError {
+	if body.Get("kind").String() != "Status" {
+		return &APIError{Code: code, Message: fmt.Sprintf("the server or a proxy before it answered %d %s", code, http.StatusText(code))}
+	}
+	failure := &APIError{Code: code, Reason: body.Get("reason").String(), Message: body.Get("message").String(), Details: body.Get("details")}
+	if code == http.StatusUnauthorized {
+		failure.Message = "the API server rejected the credentials (401); check the token or certificate, which may have expired"
+	}
+	if causes := failure.Details.Get("causes").Array(); failure.Reason == "Invalid" && len(causes) > 0 {
+		parts := make([]string, len(causes))
+		for i, cause := range causes {
+			// What follows the first line is a Go struct diff.
+			first, _, _ := strings.Cut(cause.Get("message").String(), "\n")
+			parts[i] = cause.Get("field").String() + ": " + first
+		}
+		failure.Message = "the API server refused it as invalid: " + strings.Join(parts, "; ")
+	}
+	return failure
+}
+
+// Code is the HTTP status of an answer, or 0 for any other error.
+func Code(err error) int {
+	if failure, ok := errors.AsType[*APIError](err); ok {
+		return failure.Code
+	}
+	return 0
+}
+
+func hasReason(err error, reason string) bool {
+	failure, ok := errors.AsType[*APIError](err)
+	return ok && failure.Reason == reason
+}
+
+// IsNotFound is true only for Kubernetes's own 404, so that a wrong URL never reads as "absent".
+func IsNotFound(err error) bool { return hasReason(err, "NotFound") }
+
+// IsForbidden reports a refusal by RBAC or by admission.
+func IsForbidden(err error) bool { return Code(err) == http.StatusForbidden }
+
+// IsConflict reports a stale resourceVersion, a failed precondition, or a name that is taken.
+func IsConflict(err error) bool { return Code(err) == http.StatusConflict }
+
+// Transient reports whether waiting may cure err.
+func Transient(err error) bool {
+	if code := Code(err); code != 0 {
+		return wait.TransientStatus(code)
+	}
+	return wait.Transient(err)
+}

@@ -1,0 +1,141 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"settle/pkg/runlog"
+	"settle/pkg/wait"
+)
+
+const (
+	// watchSeconds is when the server ends a watch. A connection that is silent for much longer is dead.
+	watchSeconds = 120
+	// A restarted API server answers 401 and 403 until it has loaded its RBAC rules and service accounts.
+	warmUp = 10 * time.Second
+)
+
+// UpdateKind says what an Update holds.
+type UpdateKind int
+
+// The kinds of update.
+const (
+	// Listed replaces all that was known with Items. Changes may have been missed before it.
+	Listed UpdateKind = iota
+	// Changed is an Object that is new or was modified.
+	Changed
+	// Deleted is the last state of an Object that is gone.
+	Deleted
+	// Interrupted is a fault, in Err, that Follow is riding out.
+	Interrupted
+	// Resumed says that the server answers again after an interruption.
+	Resumed
+)
+
+// Update is one piece of news from Follow.
+type Update struct {
+	Kind   UpdateKind
+	Items  []Object
+	Object Object
+	Err    error
+}
+
+// Follow reports a query's objects to handle until ctx ends or waiting cannot help, and returns why.
+// It watches from the resourceVersion since, or with "" lists first. It resumes a broken watch where it
+// stopped, and lists again when that point has expired.
+func (c *Client) Follow(ctx context.Context, query Query, since string, handle func(Update)) error {
+	f := &follower{client: c, query: query, version: since, handle: handle}
+	var lastOutage time.Time
+	for {
+		err := f.listAndWatch(ctx)
+		denied := Code(err) == http.StatusUnauthorized || IsForbidden(err)
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err == nil:
+		case Code(err) == http.StatusGone:
+			f.version = ""
+		case Transient(err), denied && time.Since(lastOutage) < warmUp:
+			if !denied {
+				lastOutage = time.Now()
+			}
+			f.interrupted = true
+			runlog.From(ctx).Info("watch interrupted", "resource", query.Plural, "error", err)
+			handle(Update{Kind: Interrupted, Err: err})
+		default:
+			return err
+		}
+		if err := f.backoff.Sleep(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+type follower struct {
+	client      *Client
+	query       Query
+	handle      func(Update)
+	version     string
+	backoff     wait.Backoff
+	interrupted bool
+}
+
+func (f *follower) listAndWatch(ctx context.Context) error {
+	if f.version == "" {
+		list, err := f.client.List(ctx, f.query)
+		if err != nil {
+			return err
+		}
+		f.version = list.ResourceVersion
+		f.handle(Update{Kind: Listed, Items: list.Items})
+	}
+	ctx, cancel := context.WithTimeout(ctx, watchSeconds*time.Second+wait.RequestTimeout)
+	defer cancel()
+	r := f.query.request()
+	r.query.Set("watch", "true")
+	r.query.Set("resourceVersion", f.version)
+	r.query.Set("allowWatchBookmarks", "true")
+	r.query.Set("timeoutSeconds", strconv.Itoa(watchSeconds))
+	unanswered := time.AfterFunc(wait.RequestTimeout, cancel)
+	stream, err := f.client.open(ctx, r)
+	unanswered.Stop()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = stream.Close() }()
+	if f.interrupted {
+		f.interrupted = false
+		f.handle(Update{Kind: Resumed})
+	}
+	return f.relay(json.NewDecoder(stream))
+}
+
+func (f *follower) relay(stream *json.Decoder) error {
+	for {
+		var event struct {
+			Type   string
+			Object json.RawMessage
+		}
+		if err := stream.Decode(&event); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return wait.Explain(err)
+		}
+		object := Parse(string(event.Object))
+		if event.Type == "ERROR" {
+			return statusError(int(object.Get("code").Int()), object.Result)
+		}
+		f.version, f.backoff = object.ResourceVersion(), wait.Backoff{}
+		switch event.Type {
+		case "ADDED", "MODIFIED":
+			f.handle(Update{Kind: Changed, Object: object})
+		case "DELETED":
+			f.handle(Update{Kind: Deleted, Object: object})
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package kube
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // The one auth-provider that kubectl still has.
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"settle/pkg/ansible"
+)
+
+// source is one kubeconfig: a file, or content that the task gave.
+type source struct {
+	path    string
+	content []byte
+}
+
+// load picks the configuration in kubernetes.core's order.
+func (c Connection) load(run Reporter) (*rest.Config, error) {
+	server, err := c.server()
+	if err != nil || c.credentialsSuffice() {
+		return &rest.Config{Host: server}, err
+	}
+	sources, err := sourcesOf(c.Kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	if len(sources) == 0 && c.Context == "" {
+		if config, err := rest.InClusterConfig(); err == nil {
+			config.Host = cmp.Or(server, config.Host)
+			return config, nil
+		}
+	}
+	if len(sources) == 0 {
+		sources, _ = sourcesOf(cmp.Or(os.Getenv("KUBECONFIG"), "~/.kube/config"))
+	}
+	merged, files, err := merge(sources, run)
+	if err != nil {
+		return nil, err
+	}
+	return c.selectContext(merged, files, server)
+}
+
+func sourcesOf(kubeconfig any) ([]source, error) {
+	var sources []source
+	switch value := kubeconfig.(type) {
+	case nil:
+	case map[string]any:
+		content, err := json.Marshal(value)
+		return []source{{content: content}}, err
+	case []any:
+		for _, item := range value {
+			more, err := sourcesOf(item)
+			if err != nil {
+				return nil, err
+			}
+			sources = append(sources, more...)
+		}
+	case string:
+		text := strings.TrimSpace(value)
+		if strings.Contains(text, "\n") || strings.HasPrefix(text, "{") {
+			return []source{{content: []byte(value)}}, nil
+		}
+		for _, path := range filepath.SplitList(text) {
+			if path != "" {
+				sources = append(sources, source{path: ansible.ExpandPath(path)})
+			}
+		}
+	default:
+		return nil, errors.New("kubeconfig must be a path, a list of paths or a dictionary")
+	}
+	return sources, nil
+}
+
+// merge combines kubeconfigs as kubectl does: the first to define a name wins.
+func merge(sources []source, run Reporter) (merged *api.Config, files []string, err error) {
+	merged = api.NewConfig()
+	var missing []string
+	for _, from := range slices.Backward(sources) {
+		config, err := from.read()
+		if errors.Is(err, fs.ErrNotExist) {
+			missing = append(missing, from.path)
+			continue
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("cannot read the kubeconfig %s: %w", cmp.Or(from.path, "given in the task"), err)
+		}
+		maps.Copy(merged.Clusters, config.Clusters)
+		maps.Copy(merged.AuthInfos, config.AuthInfos)
+		maps.Copy(merged.Contexts, config.Contexts)
+		merged.CurrentContext = cmp.Or(config.CurrentContext, merged.CurrentContext)
+		if from.path != "" {
+			files = slices.Insert(files, 0, from.path)
+		}
+	}
+	if len(missing) == len(sources) {
+		return nil, nil, fmt.Errorf("there is no kubeconfig at %s on the host that runs the task; give kubeconfig, or host with credentials",
+			strings.Join(missing, " or "))
+	}
+	for _, path := range missing {
+		run.Warn("The kubeconfig %s does not exist and was left out.", path)
+	}
+	return merged, files, nil
+}
+
+func (s source) read() (*api.Config, error) {
+	if s.path == "" {
+		return clientcmd.Load(s.content)
+	}
+	config, err := clientcmd.LoadFromFile(s.path)
+	if err != nil {
+		return nil, err
+	}
+	return config, clientcmd.ResolveLocalPaths(config)
+}
+
+func (c Connection) selectContext(merged *api.Config, files []string, server string) (*rest.Config, error) {
+	name := cmp.Or(c.Context, merged.CurrentContext)
+	chosen := merged.Contexts[name]
+	known := cmp.Or(strings.Join(slices.Sorted(maps.Keys(merged.Contexts)), ", "), "none")
+	switch {
+	case name == "":
+		return nil, fmt.Errorf("the kubeconfig has no current-context; give context (it has: %s)", known)
+	case chosen == nil:
+		return nil, fmt.Errorf("the kubeconfig has no context %q (it has: %s)", name, known)
+	case merged.Clusters[chosen.Cluster] == nil && server == "":
+		return nil, fmt.Errorf("context %q names the cluster %q, which the kubeconfig lacks", name, chosen.Cluster)
+	case merged.AuthInfos[chosen.AuthInfo] == nil && chosen.AuthInfo != "":
+		return nil, fmt.Errorf("context %q names the user %q, which the kubeconfig lacks", name, chosen.AuthInfo)
+	}
+	overrides := &clientcmd.ConfigOverrides{ClusterInfo: api.Cluster{Server: server}}
+	access := &clientcmd.ClientConfigLoadingRules{Precedence: files}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*merged, name, overrides, access).ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot use context %q of the kubeconfig: %w", name, err)
+	}
+	if !c.PersistConfig || len(files) == 0 {
+		config.AuthConfigPersister = forgetful{}
+	}
+	// A token pasted as a YAML block ends in a newline, which no header may hold.
+	config.BearerToken = strings.TrimSpace(config.BearerToken)
+	return config, nil
+}
+
+type forgetful struct{}
+
+func (forgetful) Persist(map[string]string) error { return nil }

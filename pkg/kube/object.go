@@ -1,0 +1,115 @@
+package kube
+
+import (
+	"net/url"
+	"path"
+
+	"github.com/tidwall/gjson"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Resource is a kind of object, by its place in the API.
+type Resource struct {
+	// API is "api/v1" for the core group, and otherwise "apis/GROUP/VERSION".
+	API    string
+	Plural string
+}
+
+// The built-in resources that more than one job or test uses.
+var (
+	Claims         = Resource{"api/v1", "persistentvolumeclaims"}
+	Volumes        = Resource{"api/v1", "persistentvolumes"}
+	Events         = Resource{"api/v1", "events"}
+	Pods           = Resource{"api/v1", "pods"}
+	Nodes          = Resource{"api/v1", "nodes"}
+	Namespaces     = Resource{"api/v1", "namespaces"}
+	StorageClasses = Resource{"apis/storage.k8s.io/v1", "storageclasses"}
+)
+
+// Ref is the address of one object, or without a name of a collection.
+type Ref struct {
+	Resource
+	Namespace   string
+	Name        string
+	Subresource string
+}
+
+// In addresses the collection in a namespace, or with "" in the whole cluster.
+func (r Resource) In(namespace string) Ref {
+	return Ref{Resource: r, Namespace: namespace}
+}
+
+// Named addresses one object of the collection.
+func (r Ref) Named(name string) Ref {
+	r.Name = name
+	return r
+}
+
+// Sub addresses a subresource, such as status.
+func (r Ref) Sub(subresource string) Ref {
+	r.Subresource = subresource
+	return r
+}
+
+// String is NAMESPACE/NAME, or what there is of it.
+func (r Ref) String() string {
+	return path.Join(r.Namespace, r.Name)
+}
+
+// Path is the escaped URL path.
+func (r Ref) Path() string {
+	escaped := "/" + r.API
+	if r.Namespace != "" {
+		escaped += "/namespaces/" + url.PathEscape(r.Namespace)
+	}
+	for _, segment := range []string{r.Plural, r.Name, r.Subresource} {
+		if segment != "" {
+			escaped += "/" + url.PathEscape(segment)
+		}
+	}
+	return escaped
+}
+
+// Object is an API object as the server sent it. Get takes a gjson path. The zero value does not exist.
+// Objects stay JSON so that fields newer than this code survive, and no API types need loading at start.
+type Object struct{ gjson.Result }
+
+// Parse wraps an object's JSON.
+func Parse(text string) Object {
+	return Object{gjson.Parse(text)}
+}
+
+// Text is the string at a path, or "".
+func (o Object) Text(path string) string { return o.Get(path).String() }
+
+// Name is metadata.name.
+func (o Object) Name() string { return o.Text("metadata.name") }
+
+// UID is metadata.uid.
+func (o Object) UID() string { return o.Text("metadata.uid") }
+
+// ResourceVersion is metadata.resourceVersion.
+func (o Object) ResourceVersion() string { return o.Text("metadata.resourceVersion") }
+
+// Terminating reports whether the object's deletion has begun.
+func (o Object) Terminating() bool { return o.Text("metadata.deletionTimestamp") != "" }
+
+// Annotation looks up one annotation. Its Exists tells an empty value from none.
+func (o Object) Annotation(key string) gjson.Result {
+	return o.Get("metadata.annotations." + gjson.Escape(key))
+}
+
+// Label looks up one label.
+func (o Object) Label(key string) gjson.Result {
+	return o.Get("metadata.labels." + gjson.Escape(key))
+}
+
+// Tree decodes a fresh copy for editing, with its numbers untouched. It is empty for the zero Object.
+func (o Object) Tree() map[string]any {
+	tree := map[string]any{}
+	if o.IsObject() {
+		// The text was validated when it arrived.
+		_ = utiljson.Unmarshal([]byte(o.Raw), &tree)
+	}
+	return tree
+}

@@ -1,0 +1,151 @@
+// Package kubelab runs a real Kubernetes control plane on loopback. No kubelet or CSI driver runs; tests play their part.
+package kubelab
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"settle/pkg/kube"
+	"settle/tests/lab"
+)
+
+// Options add to the control plane that claims need.
+type Options struct {
+	Scheduler bool
+	// Controllers are run besides those for volumes, quotas, namespaces and service accounts.
+	Controllers []string
+	// APIServerFlags is given the cluster, whose CA exists by then.
+	APIServerFlags func(*Cluster) []string
+}
+
+// Cluster is etcd, kube-apiserver and kube-controller-manager.
+type Cluster struct {
+	URL string
+	CA  lab.Certificate
+	// Token belongs to a cluster admin, as do Kubeconfig (a path) and Client.
+	Token      string
+	Kubeconfig string
+	Client     *kube.Client
+
+	owner     lab.T
+	dir       string
+	port      int
+	flags     []string
+	apiServer *lab.Process
+}
+
+// Start starts a cluster that lasts as long as t.
+func Start(t lab.T, options Options) *Cluster {
+	t.Helper()
+	c := &Cluster{owner: t, dir: t.TempDir(), port: lab.Ports(t), CA: lab.NewCA(t), Token: rand.Text()}
+	c.URL = "https://" + lab.Address(c.port)
+	c.Kubeconfig = lab.WriteFile(t, filepath.Join(c.dir, "admin.kubeconfig"), lab.JSON(t, c.KubeconfigFor(lab.Args{"token": c.Token})))
+	var err error
+	c.Client, err = kube.Connect(kube.Connection{Kubeconfig: c.Kubeconfig}, silent{})
+	lab.Must(t, err)
+
+	peer := "http://" + lab.Address(c.port+2)
+	etcd := c.start("etcd", "--data-dir", filepath.Join(c.dir, "etcd"),
+		"--listen-client-urls", c.etcdURL(), "--advertise-client-urls", c.etcdURL(),
+		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer, "--unsafe-no-fsync")
+	etcd.Await(t, func() bool { return lab.Listening(c.port + 1) })
+
+	c.flags = c.apiServerFlags()
+	if options.APIServerFlags != nil {
+		c.flags = append(c.flags, options.APIServerFlags(c)...)
+	}
+	c.StartAPIServer(t)
+
+	component := []string{"--kubeconfig", c.Kubeconfig, "--secure-port=0", "--bind-address=127.0.0.1", "--leader-elect=false",
+		"--kube-api-qps=1000", "--kube-api-burst=1000"}
+	if options.Scheduler {
+		c.start("kube-scheduler", component...)
+	}
+	controllers := append([]string{"persistentvolume-binder", "persistentvolume-expander", "pvc-protection", "pv-protection",
+		"resourcequota", "namespace", "serviceaccount"}, options.Controllers...)
+	manager := c.start("kube-controller-manager", append(component, "--controllers", strings.Join(controllers, ","),
+		"--pvclaimbinder-sync-period=1s", "--flex-volume-plugin-dir", filepath.Join(c.dir, "flex"))...)
+	manager.Await(t, func() bool { return c.answers(serviceAccounts.In("default").Named("default")) })
+	return c
+}
+
+func (c *Cluster) apiServerFlags() []string {
+	serving := c.CA.Issue(c.owner, "lab-api")
+	tokens := lab.WriteFile(c.owner, filepath.Join(c.dir, "tokens.csv"), c.Token+",admin,1,system:masters\n")
+	return []string{
+		"--etcd-servers", c.etcdURL(), "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port", strconv.Itoa(c.port),
+		// etcd 3.4 lacks the progress notifications that the watch cache needs.
+		"--watch-cache=false",
+		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24", "--cert-dir", c.dir,
+		"--tls-cert-file", serving.CertFile, "--tls-private-key-file", serving.KeyFile, "--client-ca-file", c.CA.CertFile,
+		"--token-auth-file", tokens, "--authorization-mode=RBAC", "--service-account-issuer", c.URL,
+		"--service-account-key-file", serving.KeyFile, "--service-account-signing-key-file", serving.KeyFile,
+	}
+}
+
+func (c *Cluster) etcdURL() string { return "http://" + lab.Address(c.port+1) }
+
+func (c *Cluster) start(program string, flags ...string) *lab.Process {
+	command := exec.Command(lab.Tool(c.owner, "kube", program), flags...)
+	command.Env = lab.Environment(c.owner)
+	return lab.Start(c.owner, filepath.Join(c.dir, program+".log"), command)
+}
+
+func (c *Cluster) answers(ref kube.Ref) bool {
+	object, err := c.Client.Get(context.Background(), ref)
+	return err == nil && object.Exists()
+}
+
+// StartAPIServer starts the API server, again after KillAPIServer.
+func (c *Cluster) StartAPIServer(t lab.T) {
+	t.Helper()
+	c.apiServer = c.start("kube-apiserver", c.flags...)
+	// The default roles are among the last things that it sets up.
+	c.apiServer.Await(t, func() bool {
+		return c.answers(kube.Namespaces.In("").Named("default")) && c.answers(clusterRoles.In("").Named("system:kube-scheduler"))
+	})
+}
+
+// KillAPIServer crashes the API server.
+func (c *Cluster) KillAPIServer() {
+	c.apiServer.Kill()
+}
+
+// Compact makes etcd forget its history, so that a watch from an earlier version gets a real 410.
+func (c *Cluster) Compact(t lab.T) {
+	t.Helper()
+	// Two writes put the oldest version that is left beyond any that a client can hold.
+	c.Namespace(t)
+	revision := c.Get(t, kube.Namespaces.In("").Named(c.Namespace(t))).ResourceVersion()
+	lab.Output(t, exec.Command(lab.Tool(t, "kube", "etcdctl"), "--endpoints", c.etcdURL(), "compact", "--physical", revision))
+}
+
+// KubeconfigFor is a kubeconfig for this cluster with the given user entry.
+func (c *Cluster) KubeconfigFor(user lab.Args) lab.Args {
+	return lab.Args{
+		"apiVersion": "v1", "kind": "Config", "current-context": "lab",
+		"clusters": []lab.Args{{"name": "lab", "cluster": lab.Args{"server": c.URL, "certificate-authority": c.CA.CertFile}}},
+		"users":    []lab.Args{{"name": "lab", "user": user}},
+		"contexts": []lab.Args{{"name": "lab", "context": lab.Args{"cluster": "lab", "user": "lab"}}},
+	}
+}
+
+// Args are the connection options of a cluster admin.
+func (c *Cluster) Args() lab.Args {
+	return lab.Args{"host": c.URL, "api_key": c.Token, "ca_cert": c.CA.CertFile}
+}
+
+// Through is Args by way of a proxy.
+func (c *Cluster) Through(t lab.T, proxy *lab.Proxy) lab.Args {
+	return c.Args().With(lab.Args{"host": proxy.Front(t, c.URL, &tls.Config{RootCAs: c.CA.Pool()}), "ca_cert": proxy.CA.CertFile})
+}
+
+type silent struct{}
+
+func (silent) Warn(string, ...any) {}
+func (silent) AddSecret(string)    {}
