@@ -46,6 +46,7 @@ install_set() {
     ansible-lint) conda_set ansible-lint ansible-lint=26.3 ansible-core=2.20 ;;
     peers) conda_set peers ansible=13 python-kubernetes ;;
     debian-ansible) apt_set ansible-core ;;
+    xz) command -v xz >/dev/null || apt_set xz-utils ;;
     time) apt_set time ;;
     ssh) apt_set openssh-server openssh-client sudo ;;
     pyvmomi) apt_set python3-pyvmomi ;;

@@ -13,12 +13,18 @@ import (
 // Tarball is the Galaxy artifact for this platform.
 var Tarball = Shared(func(t T) string {
 	dir := t.TempDir()
-	pack := exec.Command("go", "run", "./tools/dist", "-quick", "-out", dir, "-platforms", runtime.GOOS+"/"+runtime.GOARCH)
-	pack.Dir = Root(t)
-	Output(t, pack)
+	Output(t, Dist(t, dir))
 	found, _ := filepath.Glob(filepath.Join(dir, "*.tar.gz"))
 	return found[0]
 })
+
+// Dist prepares the command that packs the collection for this platform into dir, with quick compression.
+func Dist(t T, dir string) *exec.Cmd {
+	SystemTool(t, "xz", "xz")
+	pack := exec.Command(filepath.Join(Root(t), "scripts", "dist.sh"), dir, runtime.GOOS+"/"+runtime.GOARCH)
+	pack.Env = append(os.Environ(), "XZ_LEVEL=0", "GALAXY="+Tool(t, "ansible", "ansible-galaxy"))
+	return pack
+}
 
 // Collections is a folder outside the checkout in which Tarball is installed.
 var Collections = Shared(func(t T) string {

@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Everything that differs between ansible-core's versions, or leans on its private parts beyond an action's usual ones."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+from typing import Any
+
+from ansible.executor import module_common
+from ansible.module_utils.common import json as ansible_json
+from ansible.parsing.vault import is_encrypted_file
+from ansible.plugins.action import ActionBase
+from ansible.vars.clean import remove_internal_keys
+
+# 2.19 brought serialization profiles, and stopped marking results as unsafe.
+_HAS_PROFILES = hasattr(ansible_json, "get_module_encoder")
+_PROFILE = "legacy"
+
+_FORCED_TTY = r"(?:^|\s)-[46AaCfGgKkMNnqsVvXxYy]*t|(?i:requesttty)[\s=]+(?i:yes|force)"
+
+
+class PortableAction(ActionBase):  # type: ignore[misc]
+    """An ActionBase that is the same from ansible-core 2.14 on."""
+
+    _stub: bytes | None = None
+
+    def host_setting(self, task_vars: dict[str, Any], name: str, default: Any = None) -> Any:
+        """Reads a variable of the host that runs the task, which may be a delegate."""
+        variables = task_vars.get("ansible_delegated_vars", {}).get(self._task.delegate_to, task_vars)
+        if name not in variables:
+            return default
+        return self._templar.copy_with_new_env(available_variables=variables).template(variables[name])
+
+    def targets_windows(self) -> bool:
+        """Says whether the host has no POSIX shell."""
+        return bool(getattr(self._connection._shell, "_IS_WINDOWS", False))
+
+    def can_use_stdin(self) -> bool:
+        """Says whether a command's standard input is a pipe. It can be with pipelining off."""
+        connection, become = self._connection, self._connection.become
+        if not connection.has_pipelining:
+            return False
+        if become and (become.name.endswith("su") or become.require_tty or not getattr(become, "pipelining", True)):
+            return False
+        if connection.transport == "local":
+            # To answer a password prompt, the local connection swaps the pipe for a terminal.
+            return not (become and become.expect_prompt() and not connection.get_option("pipelining"))
+        if connection.transport == "ssh":
+            flags = [connection.get_option(name) or "" for name in ("ssh_args", "ssh_common_args", "ssh_extra_args")]
+            return not re.search(_FORCED_TTY, " ".join(flags))
+        return True
+
+    def plain(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Turns arguments into plain JSON values. Without Ansible's encoder, vaulted ones would stay ciphertext."""
+        if _HAS_PROFILES:
+            encoder = ansible_json.get_module_encoder(_PROFILE, ansible_json.Direction.CONTROLLER_TO_MODULE)
+            text = json.dumps(arguments, cls=encoder)
+        else:
+            text = json.dumps(arguments, cls=ansible_json.AnsibleJSONEncoder, vault_to_text=True)
+        values: dict[str, Any] = json.loads(text)
+        return values
+
+    def vaulted_text(self, path: str) -> str | None:
+        """Decrypts a vaulted file. It returns None for any other, and for one that the module should report."""
+        try:
+            with open(path, "rb") as file:
+                if not is_encrypted_file(file, count=64):
+                    return None
+                ciphertext = file.read()
+        except OSError:
+            return None
+        return str(self._loader._vault.decrypt(ciphertext), "utf-8")
+
+    def stage(self, name: str, content: bytes) -> str:
+        """Puts a file in Ansible's temporary folder on the host, readable by the become user."""
+        shell = self._connection._shell
+        folder = shell.tmpdir or self._make_tmp_path()
+        path: str = shell.join_path(folder, name)
+        self._transfer_data(path, content)
+        self._fixup_perms2([folder, path], self._get_remote_user())
+        return path
+
+    def parse_result(self, output: dict[str, Any]) -> dict[str, Any] | None:
+        """Reads a module's result, or returns None when it printed none."""
+        result: dict[str, Any] = self._parse_returned_data(output, *([_PROFILE] if _HAS_PROFILES else []))
+        if not result.get("_ansible_parsed"):
+            return None
+        remove_internal_keys(result)
+        if not _HAS_PROFILES:
+            from ansible.utils.unsafe_proxy import wrap_var
+
+            # Text from a server must never be evaluated as a template.
+            result = wrap_var(result)
+        return result
+
+    def start_async(
+        self, module: str, command: list[str], arguments: dict[str, Any], task_vars: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Hands Ansible's async wrapper a stub that runs the cached executable, so that it is not copied again."""
+        self._stub = f'#!/bin/sh\nexec {shlex.join(command)} "$1"\n'.encode()
+        # The environment is in the arguments already, and must stay out of the command line.
+        environment, self._task.environment = self._task.environment, []
+        try:
+            result: dict[str, Any] = self._execute_module(
+                module_name=module,
+                module_args=arguments,
+                task_vars=task_vars,
+                wrap_async=not self._connection.has_native_async,
+            )
+        finally:
+            self._task.environment = environment
+        return result
+
+    def _configure_module(self, module_name: str, module_args: dict[str, Any], task_vars: dict[str, Any]) -> Any:
+        if self._stub is None or module_name.endswith("async_wrapper"):
+            return super()._configure_module(module_name=module_name, module_args=module_args, task_vars=task_vars)
+        style, shebang = "non_native_want_json", "#!/bin/sh"
+        if not _HAS_PROFILES:
+            return style, shebang, self._stub, module_name
+        built = module_common._BuiltModule(
+            b_module_data=self._stub, module_style=style, shebang=shebang, serialization_profile=_PROFILE
+        )
+        return built, module_name

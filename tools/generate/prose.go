@@ -1,0 +1,41 @@
+package main
+
+import (
+	"log"
+	"slices"
+	"strings"
+
+	"settle/pkg/ansible"
+)
+
+// describe is an option's own text, then the rules that its tags state.
+func describe(option ansible.Option) []string {
+	if option.Doc == "" {
+		log.Fatalf("option %s has no doc tag", option.Name)
+	}
+	sentences := []string{option.Doc}
+	add := func(lead string, names []string, joiner string) {
+		if len(names) > 0 {
+			sentences = append(sentences, lead+" "+codeList(names, joiner)+".")
+		}
+	}
+	if option.Min != "" {
+		sentences = append(sentences, "At least "+option.Min+".")
+	}
+	add("Required, unless you give", option.Or, " or ")
+	add("Needs", option.Requires, " and ")
+	add("Cannot be given with", option.Excludes, " or ")
+	add("Left out, it is read from", option.Env, " or ")
+	return sentences
+}
+
+func codeList(names []string, joiner string) string {
+	return "`" + strings.Join(names, "`"+joiner+"`") + "`"
+}
+
+func notes(module ansible.Module) []string {
+	if len(module.Privileges) == 0 || module.Examples == "" || module.Group == "" {
+		log.Fatalf("%s must declare its group, its least privileges and an example", module.Name)
+	}
+	return slices.Concat(module.Notes, []string{"Least privileges: " + strings.Join(module.Privileges, " ")})
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"settle/pkg/ansible"
+)
+
+type dict = map[string]any
+
+// routing is meta/runtime.yml: it sends every module to the launcher, and names the action groups.
+func routing(modules []ansible.Module) string {
+	routes, groups := dict{}, map[string][]string{}
+	for _, module := range modules {
+		routes[module.Name] = dict{"action_plugin": "settle.infra.launcher"}
+		for _, group := range []string{"all", module.Group} {
+			groups[group] = append(groups[group], module.Name)
+		}
+	}
+	return "---\n# " + notice + "\n" + toYAML(dict{
+		"requires_ansible": ">=2.14.0",
+		"action_groups":    groups,
+		"plugin_routing":   dict{"modules": routes},
+	})
+}
+
+func toYAML(value any) string {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return text.String()
+}
