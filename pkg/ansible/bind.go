@@ -118,6 +118,9 @@ func (b *binder) lookUp(path string, option Option, arguments object) any {
 	if found != nil {
 		return found
 	}
+	if option.bare && slices.ContainsFunc(arguments, func(m member) bool { return m.key == option.Name }) {
+		return true
+	}
 	for _, variable := range option.Env {
 		if value := os.Getenv(variable); value != "" {
 			if option.truthyEnv {

@@ -51,8 +51,10 @@ type Option struct {
 
 	// truthyEnv reads any environment value but 0, false and no as true, as kubernetes.core does.
 	truthyEnv bool
-	isPath    bool
-	index     []int
+	// bare reads a key with no value, as in "blank:", as true instead of unset.
+	bare   bool
+	isPath bool
+	index  []int
 }
 
 // optionsOf reads a struct's declarations. Embedded structs contribute theirs.
@@ -78,7 +80,7 @@ func declare(field reflect.StructField) Option {
 	}
 	flags := map[string]*bool{
 		"required": &option.Required, "secret": &option.Secret, "open": &option.Open,
-		"path": &option.isPath, "truthy_env": &option.truthyEnv,
+		"path": &option.isPath, "truthy_env": &option.truthyEnv, "bare": &option.bare,
 	}
 	for _, word := range words[1:] {
 		flag, known := flags[word]

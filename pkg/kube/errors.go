@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"settle/pkg/ansible"
 	"settle/pkg/wait"
 )
 
@@ -71,4 +72,13 @@ func Transient(err error) bool {
 		return wait.TransientStatus(code)
 	}
 	return wait.Transient(err)
+}
+
+// AtConnect names the step of a run's first request: connect when the server was not reached or did not
+// accept the credentials, and otherwise whichever step the job is in.
+func AtConnect(err error) error {
+	if code := Code(err); code == 0 || code == http.StatusUnauthorized {
+		return ansible.Fail(ansible.OpConnect, err)
+	}
+	return err
 }

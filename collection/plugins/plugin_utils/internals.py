@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Everything that differs between ansible-core's versions, or leans on its private parts beyond an action's usual ones."""
+"""Everything that differs between the versions of ansible-core, or leans on its less settled private parts."""
 
 from __future__ import annotations
 

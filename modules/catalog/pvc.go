@@ -1,0 +1,5 @@
+package catalog
+
+import "settle/pkg/pvc"
+
+func init() { add(pvc.Module) }

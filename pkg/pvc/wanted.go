@@ -1,0 +1,173 @@
+package pvc
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"settle/pkg/ansible"
+	"settle/pkg/kube"
+)
+
+// Validate checks all that can be checked without the server.
+func (o *Options) Validate() error {
+	_, err := o.wanted()
+	if len(content.IsDNS1123Subdomain(o.Name)) > 0 {
+		err = errors.Join(err, fmt.Errorf("name %q is not a Kubernetes name: use lower-case letters, digits, - and ., at most 253", o.Name))
+	}
+	if len(content.IsDNS1123Label(o.Namespace)) > 0 {
+		err = errors.Join(err, fmt.Errorf("namespace %q is not a Kubernetes name: use lower-case letters, digits and -, at most 63", o.Namespace))
+	}
+	if len(o.MergeType) == 0 {
+		err = errors.Join(err, errors.New("merge_type must not be empty"))
+	}
+	return err
+}
+
+// wanted is the part of the claim that the task speaks of. A null label or annotation is one to remove.
+func (o *Options) wanted() (tree, error) {
+	if err := checkDefinition(asObject(o.ResourceDefinition)); err != nil {
+		return nil, err
+	}
+	claim := merged(o.ResourceDefinition, o.asClaim())
+	// A definition may be pasted from the server, with fields that only the server sets.
+	delete(claim, "status")
+	metadata, spec := branch(claim, "metadata"), pruned(branch(claim, "spec"))
+	claim["spec"] = spec
+	for _, key := range []string{"uid", "resourceVersion", "creationTimestamp", "generation", "managedFields", "selfLink",
+		"deletionTimestamp", "deletionGracePeriodSeconds"} {
+		delete(metadata, key)
+	}
+	return claim, errors.Join(
+		stringify("labels", branch(metadata, "labels"), content.IsLabelValue),
+		stringify("annotations", branch(metadata, "annotations"), nil),
+		normalizeSize(spec), normalizeSelector(spec), checkVolumeMode(spec["volumeMode"]),
+	)
+}
+
+func checkDefinition(definition kube.Object) error {
+	var problems []error
+	if kind := definition.Text("kind"); kind != "" && kind != "PersistentVolumeClaim" {
+		problems = append(problems, fmt.Errorf("resource_definition is a %s, not a PersistentVolumeClaim", kind))
+	}
+	for key := range definition.Map() {
+		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, key) {
+			problems = append(problems, fmt.Errorf("resource_definition has %s at its top, where a claim has metadata and spec", key))
+		}
+	}
+	for _, path := range []string{"metadata", "metadata.labels", "metadata.annotations", "spec", "spec.selector", "spec.resources", "spec.resources.requests"} {
+		if value := definition.Get(path); value.Type != gjson.Null && !value.IsObject() {
+			problems = append(problems, fmt.Errorf("resource_definition.%s must be a dictionary", path))
+		}
+	}
+	for _, path := range []string{"metadata.finalizers", "metadata.ownerReferences", "spec.accessModes"} {
+		if value := definition.Get(path); value.Type != gjson.Null && !value.IsArray() {
+			problems = append(problems, fmt.Errorf("resource_definition.%s must be a list", path))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// asClaim is what the options say. As with the peer, an empty one says nothing, except for storage_class_name.
+func (o *Options) asClaim() tree {
+	spec := tree{}
+	if o.Size != "" {
+		branch(spec, "resources", "requests")["storage"] = string(o.Size)
+	}
+	if len(o.AccessModes) > 0 {
+		modes := make([]any, len(o.AccessModes))
+		for i, mode := range o.AccessModes {
+			modes[i] = mode
+		}
+		spec["accessModes"] = modes
+	}
+	if o.StorageClassName != nil {
+		spec["storageClassName"] = *o.StorageClassName
+	}
+	if o.VolumeMode != "" {
+		spec["volumeMode"] = o.VolumeMode
+	}
+	if o.VolumeName != "" {
+		spec["volumeName"] = o.VolumeName
+	}
+	if len(o.Selector) > 0 {
+		spec["selector"] = o.Selector
+	}
+	return tree{
+		"apiVersion": "v1", "kind": "PersistentVolumeClaim", "spec": spec,
+		"metadata": tree{"name": o.Name, "namespace": o.Namespace, "labels": o.Labels, "annotations": merged(o.Annotations, o.cdiAnnotations())},
+	}
+}
+
+// stringify gives YAML's whole numbers and booleans the spelling that they were typed in.
+// A fraction is refused, since 1.10 has become 1.1 by now.
+func stringify(option string, values tree, checkValue func(string) []string) error {
+	var problems []error
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		switch value := values[key].(type) {
+		case nil:
+			continue
+		case string, bool, int64:
+			values[key] = fmt.Sprint(value)
+		default:
+			problems = append(problems, fmt.Errorf("%s.%s must be a string; put it in quotes", option, key))
+			continue
+		}
+		if checkValue == nil {
+			// An annotation's key may have capitals anywhere.
+			key = strings.ToLower(key)
+		} else if len(checkValue(values[key].(string))) > 0 {
+			problems = append(problems, fmt.Errorf("%s.%s must be at most 63 letters, digits, -, _ and ., with a letter or digit at each end", option, key))
+		}
+		if len(content.IsLabelKey(key)) > 0 {
+			problems = append(problems, fmt.Errorf("%s has the key %q, which is not a name with an optional DOMAIN/ before it", option, key))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func normalizeSize(spec tree) error {
+	resources, _ := spec["resources"].(tree)
+	requests, _ := resources["requests"].(tree)
+	if requests["storage"] == nil {
+		return nil
+	}
+	var size Size
+	typed := ansible.Text(requests["storage"])
+	if err := size.UnmarshalText([]byte(typed)); err != nil {
+		return fmt.Errorf("the size %q in resource_definition %w", typed, err)
+	}
+	requests["storage"] = string(size)
+	return nil
+}
+
+func normalizeSelector(spec tree) error {
+	selector, _ := spec["selector"].(tree)
+	for _, key := range slices.Sorted(maps.Keys(selector)) {
+		if key != "matchLabels" && key != "matchExpressions" {
+			return fmt.Errorf("selector takes matchLabels and matchExpressions, not %s", key)
+		}
+	}
+	labels, _ := selector["matchLabels"].(tree)
+	return stringify("selector.matchLabels", labels, content.IsLabelValue)
+}
+
+func checkVolumeMode(mode any) error {
+	if mode != nil && mode != "Filesystem" && mode != "Block" {
+		return fmt.Errorf("volume_mode must be Filesystem or Block (got %v)", mode)
+	}
+	return nil
+}
+
+// asObject lets a tree be read by path, like an object from the server.
+func asObject(root tree) kube.Object {
+	// A tree comes from JSON, so it encodes.
+	encoded, _ := json.Marshal(root)
+	return kube.Parse(string(encoded))
+}
