@@ -70,7 +70,10 @@ func optionsOf(structure reflect.Type) []Option {
 
 func declare(field reflect.StructField) Option {
 	list := func(key string) []string {
-		return strings.FieldsFunc(field.Tag.Get(key), func(r rune) bool { return r == ',' })
+		if text := field.Tag.Get(key); text != "" {
+			return strings.Split(text, ",")
+		}
+		return nil
 	}
 	words := list("option")
 	option := Option{
