@@ -43,7 +43,16 @@ test:
 
 demo:
 	@scripts/tools.sh xz ansible kube
+	go run ./tests/demo/vmware
 	go run ./tests/demo/kube
+
+demo-openstack:
+	@scripts/tools.sh xz ansible openstack
+	go run ./tests/demo/openstack
+
+demo-rook:
+	@scripts/tools.sh xz ansible kube ceph
+	go run ./tests/demo/rook
 
 compare:
 	@scripts/tools.sh xz ansible peers pyvmomi

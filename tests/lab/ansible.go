@@ -98,7 +98,9 @@ type Playbook struct {
 func (a Ansible) Play(t T, playbook Playbook) string {
 	t.Helper()
 	output, err := a.Try(t, playbook)
-	if err != nil {
+	if err != nil && playbook.Show {
+		t.Fatalf("ansible-playbook: %v", err)
+	} else if err != nil {
 		t.Fatalf("ansible-playbook: %v\n%s", err, output)
 	}
 	return output

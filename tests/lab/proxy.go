@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Fault is what the proxy does to one request.
@@ -26,6 +27,7 @@ const (
 	Status500 Fault = "500"
 	Status429 Fault = "429"
 	HTMLPage  Fault = "html"
+	LoginPage Fault = "login page"
 	Stall     Fault = "stall"
 	CutReply  Fault = "cut"
 	DropReply Fault = "drop"
@@ -50,6 +52,7 @@ type Proxy struct {
 	decide   func(Request) Fault
 	servers  []*httptest.Server
 	renames  []string
+	clock    busyClock
 }
 
 // NewProxy makes a proxy with no fronts yet.
@@ -123,6 +126,11 @@ func (p *Proxy) Requests() []Request {
 	return slices.Clone(p.requests)
 }
 
+// ServerTime is for how long, since the proxy was made, its servers have had at least one request to answer.
+func (p *Proxy) ServerTime() time.Duration {
+	return p.clock.read()
+}
+
 // CloseConnections drops every open connection, watches included.
 func (p *Proxy) CloseConnections() {
 	p.mu.Lock()
@@ -160,9 +168,13 @@ func (p *Proxy) serve(forward http.Handler, w http.ResponseWriter, r *http.Reque
 		w.Header().Set("Content-Type", "text/html")
 		w.WriteHeader(http.StatusBadGateway)
 		_, _ = io.WriteString(w, "<html><head><title>502 Bad Gateway</title></head><body><h1>Bad Gateway</h1></body></html>")
+	case LoginPage:
+		w.Header().Set("Content-Type", "text/html")
+		_, _ = io.WriteString(w, "<!DOCTYPE html><html><body><h1>Sign in to continue</h1></body></html>")
 	case Stall:
 		<-r.Context().Done()
 	default:
+		defer p.clock.track()()
 		forward.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), faultKey{}, fault)))
 	}
 }

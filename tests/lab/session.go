@@ -90,6 +90,18 @@ func Run(work func(T)) {
 	})
 }
 
+// Part runs one part of a demo or a benchmark, and stops what it started. A part that is skipped says so and no more.
+func Part(t T, work func(T)) {
+	part := new(session)
+	t.Cleanup(part.close)
+	defer part.close()
+	if stopped := attempt(func() { work(part) }); stopped != nil && stopped.skipped {
+		fmt.Fprintln(os.Stderr, stopped.message)
+	} else if stopped != nil {
+		t.Fatalf("%s", stopped.message)
+	}
+}
+
 // Main is the TestMain of a package that uses Shared, Bundle or a playbook.
 func Main(m *testing.M) {
 	exitAfter(m.Run)

@@ -37,6 +37,7 @@ type Cluster struct {
 	port      int
 	flags     []string
 	apiServer *lab.Process
+	manager   *lab.Process
 }
 
 // Start starts a cluster that lasts as long as t.
@@ -68,9 +69,9 @@ func Start(t lab.T, options Options) *Cluster {
 	}
 	controllers := append([]string{"persistentvolume-binder", "persistentvolume-expander", "pvc-protection", "pv-protection",
 		"resourcequota", "namespace", "serviceaccount"}, options.Controllers...)
-	manager := c.start("kube-controller-manager", append(component, "--controllers", strings.Join(controllers, ","),
+	c.manager = c.start("kube-controller-manager", append(component, "--controllers", strings.Join(controllers, ","),
 		"--pvclaimbinder-sync-period=1s", "--flex-volume-plugin-dir", filepath.Join(c.dir, "flex"))...)
-	manager.Await(t, func() bool { return c.answers(serviceAccounts.In("default").Named("default")) })
+	c.manager.Await(t, func() bool { return c.answers(serviceAccounts.In("default").Named("default")) })
 	return c
 }
 
@@ -114,6 +115,11 @@ func (c *Cluster) StartAPIServer(t lab.T) {
 // KillAPIServer crashes the API server.
 func (c *Cluster) KillAPIServer() {
 	c.apiServer.Kill()
+}
+
+// StopControllers ends kube-controller-manager.
+func (c *Cluster) StopControllers() {
+	c.manager.Kill()
 }
 
 // Compact makes etcd forget its history, so that a watch from an earlier version gets a real 410.
