@@ -1,0 +1,54 @@
+package main
+
+import (
+	"time"
+
+	"settle/tests/lab"
+)
+
+// Wait measures how soon a module returns once what it waits for has happened.
+type Wait struct {
+	Name string
+	// Start starts the servers. Each call of round runs the module's binary once, makes its wait end,
+	// and returns the time from then until the process has exited.
+	Start func(t lab.T) (round func() time.Duration)
+	// Rounds replaces -rounds for a slow wait.
+	Rounds int
+}
+
+// Scale measures a module's process on a large system.
+type Scale struct {
+	Name, Module string
+	// Start starts and fills the servers, and returns the arguments of a task that changes nothing.
+	Start func(t lab.T) lab.Args
+}
+
+var (
+	waits  []Wait
+	scales []Scale
+)
+
+func (w Wait) measure(t lab.T) sample {
+	round := w.Start(t)
+	delays := make(sample, *rounds)
+	if w.Rounds > 0 {
+		delays = delays[:min(w.Rounds, *rounds)]
+	}
+	for i := range delays {
+		delays[i] = round()
+	}
+	return delays
+}
+
+func (s Scale) measure(t lab.T) (took sample, peak int64) {
+	args := s.Start(t)
+	result, peak := lab.PeakMemory(t, s.Module, args)
+	result.Unchanged(t)
+	for range *rounds {
+		started := time.Now()
+		result := lab.Spawn(t, s.Module, args).Result(t)
+		took = append(took, time.Since(started))
+		result.Unchanged(t)
+	}
+	return took, peak
+}
