@@ -229,6 +229,9 @@ func (b *binder) bindDict(path string, option Option, members object, target ref
 }
 
 func setScalar(option Option, value any, target reflect.Value) error {
+	if value == "True" || value == "False" {
+		value = booleanChoice(option.Choices, value.(string))
+	}
 	if option.Choices != nil && !slices.Contains(option.Choices, pythonStr(value)) {
 		return errors.New("must be one of " + strings.Join(option.Choices, ", "))
 	}

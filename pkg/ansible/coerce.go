@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/user"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -50,6 +51,18 @@ func toBool(value any) (bool, error) {
 		return false, nil
 	}
 	return false, errors.New("must be a boolean, such as true or false")
+}
+
+// booleanChoice undoes YAML's reading of a choice such as "on" as a boolean, if only one choice can be meant.
+func booleanChoice(choices []string, given string) string {
+	meant := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool {
+		truth, err := toBool(choice)
+		return err != nil || pythonStr(truth) != given
+	})
+	if len(meant) == 1 {
+		return meant[0]
+	}
+	return given
 }
 
 // The exponent is bounded so that a hostile number cannot exhaust memory.

@@ -19,18 +19,14 @@ type Return struct {
 	masked bool
 }
 
-// returnsOf lists the fields that have a doc tag.
+// returnsOf lists the fields that have a doc tag. One that is masked is listed even without, so that it never leaks.
 func returnsOf(structure reflect.Type) []Return {
 	var returns []Return
 	for _, field := range reflect.VisibleFields(structure) {
-		doc, documented := field.Tag.Lookup("doc")
-		if !documented {
-			continue
-		}
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		held := heldType(field.Type)
 		key := Return{
-			Name: name, Doc: doc, Type: typeName(held), Returned: field.Tag.Get("returned"),
+			Name: name, Doc: field.Tag.Get("doc"), Type: typeName(held), Returned: field.Tag.Get("returned"),
 			masked: field.Tag.Get("masked") == "true",
 		}
 		if key.Returned == "" {
@@ -43,7 +39,9 @@ func returnsOf(structure reflect.Type) []Return {
 		if held.Kind() == reflect.Struct {
 			key.Contains = returnsOf(held)
 		}
-		returns = append(returns, key)
+		if key.Doc != "" || key.masked || key.Contains != nil && !field.Anonymous {
+			returns = append(returns, key)
+		}
 	}
 	return returns
 }
