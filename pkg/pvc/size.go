@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 )
@@ -14,12 +15,14 @@ type Size string
 
 // UnmarshalText refuses what Kubernetes would refuse with a regular expression, or accept as a fraction of a byte.
 func (s *Size) UnmarshalText(typed []byte) error {
-	text := strings.Join(strings.Fields(string(typed)), "")
+	text := strings.TrimSpace(string(typed))
 	if text == "" {
 		return nil
 	}
-	number := strings.TrimRightFunc(text, func(r rune) bool { return r > '9' })
+	number := strings.TrimRightFunc(text, unicode.IsLetter)
 	unit := text[len(number):]
+	number = strings.TrimSpace(number)
+	text = number + unit
 	quantity, err := resource.ParseQuantity(text)
 	switch {
 	case unit == "m":

@@ -1,0 +1,131 @@
+// Package kube_test runs kubevirt_pvc on a real control plane. The tests play the provisioner, the resizer and CDI.
+package kube_test
+
+import (
+	"flag"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"settle/pkg/kube"
+	"settle/pkg/pvc"
+	"settle/tests/lab"
+	"settle/tests/lab/kubelab"
+)
+
+func TestMain(m *testing.M) {
+	// These tests mostly wait, so more of them than there are cores can overlap.
+	_ = flag.Set("test.parallel", "8")
+	lab.Main(m)
+}
+
+var sharedCluster = lab.Shared(func(t lab.T) *kubelab.Cluster { return kubelab.Start(t, kubelab.Options{Scheduler: true}) })
+
+var (
+	oneGi  = lab.Args{"size": "1Gi", "access_modes": []string{"ReadWriteOnce"}}
+	absent = lab.Args{"state": "absent"}
+	noWait = lab.Args{"wait": false}
+	// briefly is for a wait that will time out on what is already true.
+	briefly = lab.Args{"wait_timeout": 2}
+)
+
+// claim is one test's claim, in a namespace of its own, which the module reaches through a proxy.
+type claim struct {
+	*kubelab.Cluster
+	t     *testing.T
+	ref   kube.Ref
+	proxy *lab.Proxy
+	args  lab.Args
+}
+
+func newClaim(t *testing.T) *claim {
+	t.Parallel()
+	return claimOn(t, sharedCluster(t))
+}
+
+func claimOn(t *testing.T, cluster *kubelab.Cluster) *claim {
+	c := &claim{Cluster: cluster, t: t, ref: kube.Claims.In(cluster.Namespace(t)).Named("data"), proxy: lab.NewProxy(t)}
+	c.args = cluster.Through(t, c.proxy).With(lab.Args{"namespace": c.ref.Namespace, "name": c.ref.Name, "wait_timeout": 90})
+	return c
+}
+
+func (c *claim) run(args ...lab.Args) lab.Result {
+	c.t.Helper()
+	return lab.Execute(c.t, pvc.Module, c.args.With(args...))
+}
+
+// refuses expects a failure before any write.
+func (c *claim) refuses(args lab.Args, op string, phrases ...string) {
+	c.t.Helper()
+	c.proxy.Reset(nil)
+	c.run(args).Failed(c.t, op, phrases...).Expect(c.t, lab.Args{"changed": false})
+	if slices.ContainsFunc(c.proxy.Requests(), isWrite) {
+		c.t.Fatalf("%v was written", args)
+	}
+}
+
+// waiting is a run whose watch on the claim is open.
+type waiting struct {
+	finish func() lab.Result
+	t      *testing.T
+	log    string
+}
+
+func (c *claim) start(args ...lab.Args) waiting {
+	c.t.Helper()
+	w := waiting{t: c.t, log: lab.WriteFile(c.t, filepath.Join(c.t.TempDir(), "log"), "")}
+	w.finish = lab.Background(c.t, pvc.Module, c.args.With(args...).With(lab.Args{"log_file": w.log, "_ansible_verbosity": 3}))
+	w.awaitLog("metadata.name%3Ddata&resourceVersion", 1)
+	return w
+}
+
+func (w waiting) awaitLog(text string, times int) {
+	w.t.Helper()
+	lab.Eventually(w.t, "the log says "+text, func() bool {
+		log := lab.ReadFile(w.t, w.log)
+		if strings.Count(log, text) < times && strings.Contains(log, "msg=finished") {
+			w.t.Fatalf("the run ended before %q: %s\n%s", text, w.finish().Raw, log)
+		}
+		return strings.Count(log, text) >= times
+	})
+}
+
+func (c *claim) bound(class string) *claim {
+	c.BoundClaim(c.t, c.ref, class)
+	return c
+}
+
+func (c *claim) provision(class string) { c.ReserveVolume(c.t, c.ref, class) }
+
+func (c *claim) now() lab.Result { return lab.Result{Result: c.Get(c.t, c.ref).Result} }
+
+// pod makes a pod that mounts the claim. fields are more YAML fields of its spec.
+func (c *claim) pod(name, fields string) kube.Ref {
+	return kubelab.RefOf(c.Create(c.t, `{apiVersion: v1, kind: Pod, metadata: {namespace: %s, name: %s},
+		spec: {terminationGracePeriodSeconds: 0, containers: [{name: main, image: none, volumeMounts: [{name: v, mountPath: /v}]}],
+		volumes: [{name: v, persistentVolumeClaim: {claimName: %s}}], %s}}`, c.ref.Namespace, name, c.ref.Name, fields))
+}
+
+// awaitEvent waits for the controllers to speak, so that a short time-out finds what they said.
+func (c *claim) awaitEvent(reason string) {
+	c.t.Helper()
+	lab.Eventually(c.t, "there is the event "+reason, func() bool {
+		events, err := c.Client.List(c.t.Context(), kube.EventsOf(c.Get(c.t, c.ref)))
+		lab.Must(c.t, err)
+		return slices.ContainsFunc(events.Items, func(event kube.Object) bool { return event.Text("reason") == reason })
+	})
+}
+
+// as is a user who may do anything to claims, and has the given RBAC rules besides.
+func (c *claim) as(rules string) lab.Args {
+	return lab.Args{"api_key": c.User(c.t, `[{apiGroups: [""], resources: [persistentvolumeclaims], verbs: ["*"]}, `+rules+`]`)}
+}
+
+func class(name string) lab.Args   { return lab.Args{"storage_class_name": name} }
+func outcome(word string) lab.Args { return lab.Args{"failed": false, "outcome": word} }
+func cause(word string) lab.Args   { return lab.Args{"diagnosis.cause": word} }
+
+func isWrite(request lab.Request) bool { return request.Method != http.MethodGet }
+func isWatch(request lab.Request) bool { return request.URL.Query().Has("watch") }
