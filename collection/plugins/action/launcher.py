@@ -40,7 +40,10 @@ class ActionModule(PortableAction):
         if self.targets_windows():
             raise bundles.unsupported("Windows")
         self._cache = Cache(self.host_setting(task_vars, "settle_cache_dir"))
-        self._use_stdin = boolean(self.host_setting(task_vars, "settle_use_stdin", True)) and self.can_use_stdin()
+        try:
+            self._use_stdin = boolean(self.host_setting(task_vars, "settle_use_stdin", True)) and self.can_use_stdin()
+        except TypeError as error:
+            raise LaunchError("settle_use_stdin must be true or false.") from error
         arguments = self._arguments(task_vars)
         if self._task.async_val:
             path = self._with_bundle(None).detail
@@ -59,10 +62,7 @@ class ActionModule(PortableAction):
         if self._connection.transport == "local" and isinstance(arguments.get("kubeconfig"), (str, list)):
             arguments["kubeconfig"] = self._local_files(arguments["kubeconfig"])
         self._update_module_args(self._module, arguments, task_vars)
-        # Ansible would put the environment, and any password in it, in the command line.
-        environment: dict[str, Any] = {}
-        self._compute_environment_string(environment)
-        arguments["_settle_environment"] = {str(name): str(value) for name, value in environment.items()}
+        arguments["_settle_environment"] = self.take_environment()
         return self.plain(arguments)
 
     def _local_files(self, value: str | list[Any]) -> Any:

@@ -52,6 +52,15 @@ class PortableAction(ActionBase):  # type: ignore[misc]
             return not re.search(_FORCED_TTY, " ".join(flags))
         return True
 
+    def take_environment(self) -> dict[str, str]:
+        """Takes the environment off the task: Ansible would put it in command lines, those of its async polls too."""
+        # A retry gets the same task, so what was taken stays with it.
+        variables: dict[str, Any] = getattr(self._task, "_settle_environment", {})
+        if self._task.environment:
+            self._compute_environment_string(variables)
+        self._task.environment, self._task._settle_environment = [], variables
+        return {str(name): str(value) for name, value in variables.items()}
+
     def plain(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Turns arguments into plain JSON values. Without Ansible's encoder, vaulted ones would stay ciphertext."""
         if _HAS_PROFILES:
@@ -100,17 +109,12 @@ class PortableAction(ActionBase):  # type: ignore[misc]
     ) -> dict[str, Any]:
         """Hands Ansible's async wrapper a stub that runs the cached executable, so that it is not copied again."""
         self._stub = f'#!/bin/sh\nexec {shlex.join(command)} "$1"\n'.encode()
-        # The environment is in the arguments already, and must stay out of the command line.
-        environment, self._task.environment = self._task.environment, []
-        try:
-            result: dict[str, Any] = self._execute_module(
-                module_name=module,
-                module_args=arguments,
-                task_vars=task_vars,
-                wrap_async=not self._connection.has_native_async,
-            )
-        finally:
-            self._task.environment = environment
+        result: dict[str, Any] = self._execute_module(
+            module_name=module,
+            module_args=arguments,
+            task_vars=task_vars,
+            wrap_async=not self._connection.has_native_async,
+        )
         return result
 
     def _configure_module(self, module_name: str, module_args: dict[str, Any], task_vars: dict[str, Any]) -> Any:
