@@ -44,7 +44,7 @@ install_set() {
     kube) conda_set kube kubernetes-server=1.34 etcd=3.4 ;;
     lint) conda_set lint golangci-lint=2.12 ruff=0.16 mypy=2.3 ;;
     ansible-lint) conda_set ansible-lint ansible-lint=26.3 ansible-core=2.20 ;;
-    peers) conda_set peers ansible=13 python-kubernetes ;;
+    peers) conda_set peers ansible=13 python-kubernetes openstacksdk ;;
     debian-ansible) apt_set ansible-core ;;
     xz) command -v xz >/dev/null || apt_set xz-utils ;;
     time) apt_set time ;;

@@ -128,16 +128,18 @@ func (s source) read() (*api.Config, error) {
 func (c Connection) selectContext(merged *api.Config, files []string, server string) (*rest.Config, error) {
 	name := cmp.Or(c.Context, merged.CurrentContext)
 	chosen := merged.Contexts[name]
-	known := cmp.Or(strings.Join(slices.Sorted(maps.Keys(merged.Contexts)), ", "), "none")
+	known := namesOf(merged.Contexts)
 	switch {
+	case len(merged.Contexts) == 0:
+		return nil, errors.New("the kubeconfig is empty, or has no contexts")
 	case name == "":
 		return nil, fmt.Errorf("the kubeconfig has no current-context; give context (it has: %s)", known)
 	case chosen == nil:
 		return nil, fmt.Errorf("the kubeconfig has no context %q (it has: %s)", name, known)
 	case merged.Clusters[chosen.Cluster] == nil && server == "":
-		return nil, fmt.Errorf("context %q names the cluster %q, which the kubeconfig lacks", name, chosen.Cluster)
+		return nil, fmt.Errorf("context %q names the cluster %q, which the kubeconfig lacks (it has: %s)", name, chosen.Cluster, namesOf(merged.Clusters))
 	case merged.AuthInfos[chosen.AuthInfo] == nil && chosen.AuthInfo != "":
-		return nil, fmt.Errorf("context %q names the user %q, which the kubeconfig lacks", name, chosen.AuthInfo)
+		return nil, fmt.Errorf("context %q names the user %q, which the kubeconfig lacks (it has: %s)", name, chosen.AuthInfo, namesOf(merged.AuthInfos))
 	}
 	overrides := &clientcmd.ConfigOverrides{ClusterInfo: api.Cluster{Server: server}}
 	access := &clientcmd.ClientConfigLoadingRules{Precedence: files}
@@ -151,6 +153,10 @@ func (c Connection) selectContext(merged *api.Config, files []string, server str
 	// A token pasted as a YAML block ends in a newline, which no header may hold.
 	config.BearerToken = strings.TrimSpace(config.BearerToken)
 	return config, nil
+}
+
+func namesOf[V any](entries map[string]V) string {
+	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(entries)), ", "), "none")
 }
 
 type forgetful struct{}

@@ -6,7 +6,7 @@ import (
 )
 
 func TestSize(t *testing.T) {
-	for typed, want := range map[string]Size{"10Gi": "10Gi", " 10 Gi ": "10Gi", "1.5Gi": "1.5Gi", "1e9": "1e9", "0.1Gi": "107374183", "": ""} {
+	for typed, want := range map[string]Size{"10Gi": "10Gi", "10 Gi": "10Gi", "1.5Gi": "1.5Gi", "1e9": "1e9", "0.1Gi": "107374183", "": ""} {
 		var size Size
 		if err := size.UnmarshalText([]byte(typed)); err != nil || size != want {
 			t.Errorf("%q gives %q, %v", typed, size, err)

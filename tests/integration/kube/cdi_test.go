@@ -29,7 +29,7 @@ func (c *claim) annotate(values lab.Args) {
 func (c *claim) filling(args ...lab.Args) waiting {
 	c.provision("")
 	w := c.start(args...)
-	w.awaitLog("Bound, ", 1)
+	w.awaitLog("Bound, ")
 	return w
 }
 
@@ -63,7 +63,7 @@ func TestImport(t *testing.T) {
 	w := c.filling(fromHTTP)
 	// Asking for scratch space is how an import of a qcow2 image starts.
 	c.annotate(lab.Args{"pod.phase": "Running", "pod.restarts": "5", "condition.running": "false", "condition.running.reason": "Scratch space required"})
-	w.awaitLog("import Running", 1)
+	w.awaitLog("import Running")
 	c.annotate(lab.Args{"pod.phase": "Succeeded"})
 	w.finish().Changed(t).Expect(t, outcome("populated"))
 	c.run(fromHTTP, lab.Args{"force": true}).Unchanged(t).Expect(t, outcome("populated"))
@@ -106,7 +106,7 @@ func TestClone(t *testing.T) {
 
 	w := c.filling(source(lab.Args{"pvc": lab.Args{"name": "golden"}}))
 	c.annotate(lab.Args{"pod.phase": "Succeeded"})
-	w.awaitLog("clone Succeeded", 1)
+	w.awaitLog("clone Succeeded")
 	c.annotate(lab.Args{"k8s.io/CloneOf": "true"})
 	w.finish().Expect(t, outcome("populated").With(lab.Args{
 		`result.metadata.annotations.k8s\.io/CloneRequest`: c.ref.Namespace + "/golden", `result.metadata.annotations.k8s\.io/CloneOf`: "true",

@@ -52,6 +52,7 @@ func TestWaysToConnect(t *testing.T) {
 		"a colon list, where one wins":  {args: lab.Args{"kubeconfig": goodPath + ":" + badPath}},
 		"a dict":                        {args: lab.Args{"kubeconfig": good}},
 		"text":                          {args: lab.Args{"kubeconfig": asYAML(t, good)}},
+		"saved on Windows":              {args: lab.Args{"kubeconfig": file("windows", "\ufeff"+strings.ReplaceAll(asYAML(t, good), "\n", "\r\n"))}},
 		"a context":                     {args: lab.Args{"kubeconfig": good.With(lab.Args{"current-context": "other"}), "context": "lab"}},
 		"a relative token file":         {args: lab.Args{"kubeconfig": file("relative", asYAML(t, cluster.KubeconfigFor(lab.Args{"tokenFile": "token"})))}},
 		"an exec credential":            {args: lab.Args{"kubeconfig": cluster.KubeconfigFor(plugin)}},
@@ -80,18 +81,19 @@ func TestConnectionProblemsNameTheirCause(t *testing.T) {
 	good := cluster.KubeconfigFor(lab.Args{"token": cluster.Token})
 	failing := lab.Args{"exec": lab.Args{"apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": "Never", "command": "no-such-login-tool"}}
 	for phrase, args := range map[string]lab.Args{
-		"there is no kubeconfig at /nowhere":     {"kubeconfig": "/nowhere"},
-		".kube/config on the host":               {},
-		"cannot read the kubeconfig":             {"kubeconfig": "users:\n- user: {token: " + cluster.Token + "\n"},
-		`no context "prod" (it has: lab)`:        {"kubeconfig": good, "context": "prod"},
-		"has no current-context":                 {"kubeconfig": good.With(lab.Args{"current-context": nil})},
-		`names the user "lab"`:                   {"kubeconfig": good.With(lab.Args{"users": nil})},
-		"no-such-login-tool not found":           {"kubeconfig": cluster.KubeconfigFor(failing)},
-		"not signed by a trusted authority":      cluster.Args().With(lab.Args{"ca_cert": nil}),
-		"/no-ca.pem":                             cluster.Args().With(lab.Args{"ca_cert": "/no-ca.pem"}),
-		"refused the connection":                 cluster.Args().With(lab.Args{"host": lab.Address(lab.Ports(t))}),
-		"is not an http or https URL":            cluster.Args().With(lab.Args{"host": "ftp://127.0.0.1"}),
-		"impersonate_groups needs impersonate_u": cluster.Args().With(lab.Args{"impersonate_groups": "a"}),
+		"there is no kubeconfig at /nowhere":               {"kubeconfig": "/nowhere"},
+		".kube/config on the host":                         {},
+		"cannot read the kubeconfig":                       {"kubeconfig": "users:\n- user: {token: " + cluster.Token + "\n"},
+		`no context "prod" (it has: lab)`:                  {"kubeconfig": good, "context": "prod"},
+		"has no current-context":                           {"kubeconfig": good.With(lab.Args{"current-context": nil})},
+		"the kubeconfig is empty":                          {"kubeconfig": os.DevNull},
+		`"lab", which the kubeconfig lacks (it has: none)`: {"kubeconfig": good.With(lab.Args{"users": nil})},
+		"no-such-login-tool not found":                     {"kubeconfig": cluster.KubeconfigFor(failing)},
+		"not signed by a trusted authority":                cluster.Args().With(lab.Args{"ca_cert": nil}),
+		"/no-ca.pem":                                       cluster.Args().With(lab.Args{"ca_cert": "/no-ca.pem"}),
+		"refused the connection":                           cluster.Args().With(lab.Args{"host": lab.Address(lab.Ports(t))}),
+		"is not an http or https URL":                      cluster.Args().With(lab.Args{"host": "ftp://127.0.0.1"}),
+		"impersonate_groups needs impersonate_u":           cluster.Args().With(lab.Args{"impersonate_groups": "a"}),
 	} {
 		if result := lookUp(t, args).Failed(t, "connect", phrase); strings.Contains(result.Raw, cluster.Token) {
 			t.Errorf("the token is in %s", result.Raw)

@@ -77,18 +77,18 @@ func (c *claim) start(args ...lab.Args) waiting {
 	c.t.Helper()
 	w := waiting{t: c.t, log: lab.WriteFile(c.t, filepath.Join(c.t.TempDir(), "log"), "")}
 	w.finish = lab.Background(c.t, pvc.Module, c.args.With(args...).With(lab.Args{"log_file": w.log, "_ansible_verbosity": 3}))
-	w.awaitLog("metadata.name%3Ddata&resourceVersion", 1)
+	w.awaitLog("metadata.name%3Ddata&resourceVersion")
 	return w
 }
 
-func (w waiting) awaitLog(text string, times int) {
+func (w waiting) awaitLog(text string) {
 	w.t.Helper()
 	lab.Eventually(w.t, "the log says "+text, func() bool {
 		log := lab.ReadFile(w.t, w.log)
-		if strings.Count(log, text) < times && strings.Contains(log, "msg=finished") {
+		if !strings.Contains(log, text) && strings.Contains(log, "msg=finished") {
 			w.t.Fatalf("the run ended before %q: %s\n%s", text, w.finish().Raw, log)
 		}
-		return strings.Count(log, text) >= times
+		return strings.Contains(log, text)
 	})
 }
 

@@ -20,7 +20,7 @@ func (c *claim) holdWatches(w waiting) (release func()) {
 		return lab.Status500
 	})
 	c.proxy.CloseConnections()
-	w.awaitLog("status=500", 1)
+	w.awaitLog("status=500")
 	return func() { released.Store(true) }
 }
 
@@ -112,7 +112,7 @@ func TestClusterWideFaults(t *testing.T) {
 		c := claimOn(t, cluster)
 		w := c.start(oneGi, cluster.Args(), c.as(""), lab.Args{"volume_name": "none"})
 		c.KillAPIServer()
-		w.awaitLog("refused the connection", 1)
+		w.awaitLog("refused the connection")
 		c.StartAPIServer(t)
 		// The controllers take a while to come back.
 		c.Patch(t, c.ref.Sub("status"), `{status: {phase: Bound}}`)
