@@ -65,9 +65,9 @@ func booleanChoice(choices []string, given string) string {
 	return given
 }
 
-// The exponent is bounded so that a hostile number cannot exhaust memory.
+// The exponent is bounded, as is the length below, so that a huge number cannot exhaust memory.
 var decimalNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[+-]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})([eE][+-]?\d{1,3})?$`)
+	return regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
 })
 
 // numeral gives a value's digits as Python reads them. To Python, a bool is a number.
@@ -79,7 +79,7 @@ func numeral(value any) (string, bool) {
 		return "0", true
 	}
 	text := strings.ReplaceAll(strings.TrimSpace(pythonStr(value)), "_", "")
-	return text, decimalNumber().MatchString(text)
+	return text, len(text) < 1000 && decimalNumber().MatchString(text)
 }
 
 func toInt(value any) (int64, error) {

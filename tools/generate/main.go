@@ -15,6 +15,7 @@ import (
 
 const (
 	ansibleDocFolder = "collection/plugins/modules"
+	actionFolder     = "collection/plugins/action"
 	referenceFolder  = "docs/modules"
 	notice           = "Generated from the modules' Go declarations by `make generate`. Do not edit."
 )
@@ -27,6 +28,7 @@ func main() {
 	files := map[string]string{"collection/meta/runtime.yml": routing(catalog.All())}
 	for _, module := range catalog.All() {
 		files[filepath.Join(ansibleDocFolder, module.Name+".py")] = ansibleDoc(module)
+		files[filepath.Join(actionFolder, module.Name+".py")] = preloader
 		files[filepath.Join(referenceFolder, module.Name+".md")] = reference(module)
 	}
 	stale := stalePaths(files)
@@ -45,7 +47,9 @@ func main() {
 func stalePaths(files map[string]string) []string {
 	pages, _ := filepath.Glob(referenceFolder + "/*.md")
 	stubs, _ := filepath.Glob(ansibleDocFolder + "/*.py")
-	paths := slices.Concat(pages, stubs, slices.Collect(maps.Keys(files)))
+	actions, _ := filepath.Glob(actionFolder + "/*.py")
+	actions = slices.DeleteFunc(actions, func(path string) bool { return filepath.Base(path) == "launcher.py" })
+	paths := slices.Concat(pages, stubs, actions, slices.Collect(maps.Keys(files)))
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
 		current, _ := os.ReadFile(path)

@@ -10,6 +10,16 @@ import (
 
 type dict = map[string]any
 
+// preloader is an action of a module's own name. A redirect would do the same, but would rename the task's action.
+const preloader = `# SPDX-License-Identifier: GPL-3.0-or-later
+# ` + notice + `
+"""Makes Ansible load the launcher once, before it forks, and not again for each task."""
+
+from .launcher import ActionModule
+
+__all__ = ["ActionModule"]
+`
+
 // routing is meta/runtime.yml: it sends every module to the launcher, and names the action groups.
 func routing(modules []ansible.Module) string {
 	routes, groups := dict{}, map[string][]string{}

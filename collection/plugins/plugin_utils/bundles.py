@@ -35,7 +35,9 @@ class Bundle:
 def available() -> dict[str, Bundle]:
     """Lists the bundles by platform. Their names say all that a warm task needs, so nothing is read or hashed."""
     folder = SHIPPED if SHIPPED.is_dir() else build_folder()
-    return {bundle.platform: bundle for bundle in map(Bundle, folder.glob("*-*.*.*"))}
+    names = os.listdir(folder) if folder.is_dir() else []
+    found = [Bundle(folder / name) for name in names if name.partition(".")[0] in PLATFORMS.values()]
+    return {bundle.platform: bundle for bundle in found}
 
 
 def build_folder() -> Path:

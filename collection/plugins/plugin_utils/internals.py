@@ -18,7 +18,12 @@ from ansible.vars.clean import remove_internal_keys
 _HAS_PROFILES = hasattr(ansible_json, "get_module_encoder")
 _PROFILE = "legacy"
 
-_FORCED_TTY = r"(?:^|\s)-[46AaCfGgKkMNnqsVvXxYy]*t|(?i:requesttty)[\s=]+(?i:yes|force)"
+# Loaded here, before Ansible forks, so that no task pays for it.
+if _HAS_PROFILES:
+    _ENCODER = ansible_json.get_module_encoder(_PROFILE, ansible_json.Direction.CONTROLLER_TO_MODULE)
+    ansible_json.get_module_decoder(_PROFILE, ansible_json.Direction.MODULE_TO_CONTROLLER)
+
+_FORCED_TTY = re.compile(r"(?:^|\s)-[46AaCfGgKkMNnqsVvXxYy]*t|(?i:requesttty)[\s=]+(?i:yes|force)")
 
 
 class PortableAction(ActionBase):  # type: ignore[misc]
@@ -49,7 +54,7 @@ class PortableAction(ActionBase):  # type: ignore[misc]
             return not (become and become.expect_prompt() and not connection.get_option("pipelining"))
         if connection.transport == "ssh":
             flags = [connection.get_option(name) or "" for name in ("ssh_args", "ssh_common_args", "ssh_extra_args")]
-            return not re.search(_FORCED_TTY, " ".join(flags))
+            return not _FORCED_TTY.search(" ".join(flags))
         return True
 
     def take_environment(self) -> dict[str, str]:
@@ -64,8 +69,7 @@ class PortableAction(ActionBase):  # type: ignore[misc]
     def plain(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Turns arguments into plain JSON values. Without Ansible's encoder, vaulted ones would stay ciphertext."""
         if _HAS_PROFILES:
-            encoder = ansible_json.get_module_encoder(_PROFILE, ansible_json.Direction.CONTROLLER_TO_MODULE)
-            text = json.dumps(arguments, cls=encoder)
+            text = json.dumps(arguments, cls=_ENCODER)
         else:
             text = json.dumps(arguments, cls=ansible_json.AnsibleJSONEncoder, vault_to_text=True)
         values: dict[str, Any] = json.loads(text)

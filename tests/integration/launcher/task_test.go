@@ -46,6 +46,13 @@ func TestTaskKeywords(t *testing.T) {
   ignore_errors: true
 - assert: {that: [late is failed, late is changed, late.op == 'wait', late.diagnosis.cause == 'task_timeout']}
 
+- name: defaults by the module's name
+  module_defaults: {settle.infra.kubevirt_pvc: {wait_timeout: soon}}
+  settle.infra.kubevirt_pvc:
+  register: defaulted
+  ignore_errors: true
+- assert: {that: "'wait_timeout must be' in defaulted.msg"}
+
 - name: a bad option
   settle.infra.kubevirt_pvc: {sise: 1Gi}
   register: refused
