@@ -1,0 +1,131 @@
+package openstacklab
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+
+	"settle/tests/lab"
+)
+
+// The two cells that hold hosts. The first has no name, as in a kolla deployment.
+const (
+	DefaultCell = ""
+	SecondCell  = "cell2"
+)
+
+// CellPassword is in each cell's transport URL.
+const CellPassword = "cell-s3cret-pw"
+
+// Nova is a real nova-api that enforces token scope, with placement and two cells.
+type Nova struct {
+	*Keystone
+	// API is nova-api's address, without a version.
+	API     string
+	state   state
+	service string
+}
+
+// StartNova makes nova's databases, adds it to Keystone's catalog and serves it.
+func StartNova(t lab.T, keystone *Keystone) *Nova {
+	t.Helper()
+	n := &Nova{Keystone: keystone, state: newState(t, "nova", "placement")}
+	login := fmt.Sprintf("auth_type = password\nauth_url = %s/v3\nregion_name = %s\nusername = admin\npassword = %s\n"+
+		"project_name = admin\nuser_domain_id = default\nproject_domain_id = default", keystone.URL, Region, Password)
+	n.state.configure(t, map[string]string{"keystone": keystone.URL, "login": login}, "nova.conf", "paste.ini", "placement.conf")
+
+	placementPort := lab.Ports(t)
+	placement := n.state.start(t, nil, "placement", strconv.Itoa(placementPort))
+	n.AddEndpoints(t, n.Create(t, "service", lab.Args{"name": "placement", "type": "placement"}), Region, "http://"+lab.Address(placementPort))
+	lab.Output(t, n.state.command([]string{"LAB_PASSWORD=" + CellPassword}, "nova-setup"))
+
+	n.service = n.Create(t, "service", lab.Args{"name": "nova", "type": "compute"})
+	port := n.AddRegion(t, Region)
+	n.API = "http://" + lab.Address(port)
+	n.StartAPI(t, port, true)
+	placement.Await(t, func() bool { return lab.Listening(placementPort) })
+	return n
+}
+
+// AddRegion puts compute endpoints in the catalog, and returns their port. Nothing listens there until StartAPI.
+func (n *Nova) AddRegion(t lab.T, region string) int {
+	t.Helper()
+	port := lab.Ports(t)
+	n.AddEndpoints(t, n.service, region, "http://"+lab.Address(port)+"/v2.1")
+	return port
+}
+
+// StartAPI serves the cells on a port. Zed's default is not to enforce scope; later releases enforce it.
+func (n *Nova) StartAPI(t lab.T, port int, enforceScope bool) {
+	t.Helper()
+	enforce := strconv.FormatBool(enforceScope)
+	n.state.start(t, []string{
+		"OS_DEFAULT__OSAPI_COMPUTE_LISTEN_PORT=" + strconv.Itoa(port),
+		"OS_OSLO_POLICY__ENFORCE_SCOPE=" + enforce, "OS_OSLO_POLICY__ENFORCE_NEW_DEFAULTS=" + enforce,
+	}, "nova-api").Await(t, func() bool { return lab.Listening(port) })
+}
+
+func (n *Nova) database(cell string) string {
+	return n.state.path(cmp.Or(cell, "default") + ".db")
+}
+
+func (n *Nova) inCell(cell string) []string {
+	return []string{"OS_DATABASE__CONNECTION=sqlite:///" + n.database(cell)}
+}
+
+// StartCompute starts a compute manager on the fake driver. Some seconds later it registers and sends heartbeats.
+func (n *Nova) StartCompute(t lab.T, cell, host string) *lab.Process {
+	t.Helper()
+	return n.state.start(t, n.inCell(cell), "nova-compute", host)
+}
+
+// AddRecords writes service records through nova's own objects. They never send a heartbeat.
+func (n *Nova) AddRecords(t lab.T, cell string, hosts ...string) {
+	t.Helper()
+	lab.Output(t, n.state.command(n.inCell(cell), "nova-records", hosts...))
+}
+
+// Disable disables a host's compute service.
+func (n *Nova) Disable(t lab.T, host string) {
+	t.Helper()
+	n.call(t, http.MethodPut, n.API+"/v2.1/os-services/disable", lab.Args{"host": host, "binary": "nova-compute"})
+}
+
+// BreakCell makes a cell's database unreadable until t ends.
+func (n *Nova) BreakCell(t lab.T, cell string) {
+	t.Helper()
+	database := n.database(cell)
+	lab.Must(t, os.Rename(database, database+".away"))
+	lab.Must(t, os.Mkdir(database, 0o700))
+	t.Cleanup(func() {
+		lab.Must(t, os.Remove(database))
+		lab.Must(t, os.Rename(database+".away", database))
+	})
+}
+
+// Manage is the command line of the real nova-manage. It needs nothing from its caller's environment.
+func (n *Nova) Manage() []string {
+	command := n.state.command(nil, "nova-manage")
+	return append(append([]string{"/usr/bin/env", "-i"}, command.Env...), command.Args...)
+}
+
+// Mapped returns the cell of each host that discovery has mapped.
+func (n *Nova) Mapped(t lab.T) map[string]string {
+	t.Helper()
+	mapped := map[string]string{}
+	for line := range strings.Lines(lab.Output(t, n.state.command(nil, "host-mappings"))) {
+		host, cell, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		mapped[host] = cell
+	}
+	return mapped
+}
+
+// Behind puts the proxy before Keystone and nova-api, in the catalog too, and returns the auth_url to use.
+func (n *Nova) Behind(t lab.T, proxy *lab.Proxy) lab.Args {
+	t.Helper()
+	proxy.Rename(n.API, proxy.Front(t, n.API, nil))
+	return n.Keystone.Behind(t, proxy)
+}
