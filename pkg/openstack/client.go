@@ -1,0 +1,124 @@
+package openstack
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/gophercloud/gophercloud/v2"
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/wait"
+)
+
+// Reporter hears of secrets that came from a file or a login, and of warnings. *ansible.Run is one.
+type Reporter interface {
+	AddSecret(secret string)
+	Warn(format string, args ...any)
+}
+
+// Client calls one cloud. It logs in at its first request, and again when the token is refused.
+// It is not safe for concurrent use.
+type Client struct {
+	settings    settings
+	credentials gophercloud.AuthOptions
+	reporter    Reporter
+	provider    *gophercloud.ProviderClient
+	token       *Token
+	// refusal is kept, since each further try with a wrong password counts towards a lock-out.
+	refusal error
+}
+
+// NewClient reads and checks the settings. It makes no request.
+func NewClient(connection *Connection, reporter Reporter) (*Client, error) {
+	found, err := connection.resolve()
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range secretKeys {
+		reporter.AddSecret(found[key])
+	}
+	client := &Client{settings: found, reporter: reporter, provider: &gophercloud.ProviderClient{}}
+	client.provider.UserAgent.Prepend("settle")
+	if client.credentials, err = found.credentials(); err != nil {
+		return nil, err
+	}
+	for _, service := range []Service{Identity, Compute} {
+		if _, err := found.interfaceOf(service); err != nil {
+			return nil, err
+		}
+	}
+	if client.provider.HTTPClient, err = found.httpClient(); err != nil {
+		return nil, err
+	}
+	return client, nil
+}
+
+// Region is the configured region, or "".
+func (c *Client) Region() string {
+	return c.settings["region_name"]
+}
+
+// Request is one call to a service.
+type Request struct {
+	Service Service
+	Method  string
+	// Path is below the service's root, with its parts and its query already escaped.
+	Path    string
+	Body    any
+	Headers map[string]string
+}
+
+// Do makes a request and returns its JSON reply. It repeats the request only after a 401, with a new token.
+func (c *Client) Do(ctx context.Context, request Request) (gjson.Result, error) {
+	hadToken := c.token != nil
+	reply, err := c.send(ctx, request)
+	if Status(err) == http.StatusUnauthorized && hadToken {
+		c.token = nil
+		reply, err = c.send(ctx, request)
+	}
+	switch Status(err) {
+	case http.StatusUnauthorized:
+		err = fmt.Errorf("%w to a token that was just issued; check that it uses the Keystone at %s", err, c.credentials.IdentityEndpoint)
+	case http.StatusForbidden:
+		err = fmt.Errorf("%w. %s", err, c.token.explainForbidden(request.Service))
+	}
+	return reply, err
+}
+
+func (c *Client) send(ctx context.Context, request Request) (gjson.Result, error) {
+	root, err := c.Endpoint(ctx, request.Service)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	reply, _, err := c.exchange(ctx, root, request)
+	return reply, err
+}
+
+func (c *Client) exchange(ctx context.Context, root string, request Request) (gjson.Result, http.Header, error) {
+	server := request.Service.Name + " at " + strings.TrimSuffix(root, "/")
+	response, err := c.provider.Request(ctx, request.Method, root+request.Path, &gophercloud.RequestOpts{
+		JSONBody: request.Body, MoreHeaders: request.Headers, KeepResponseBody: true,
+		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusNoContent},
+	})
+	if err != nil {
+		return gjson.Result{}, nil, explain(server, err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	const mostBytes = 128 << 20
+	var body strings.Builder
+	body.Grow(int(min(max(response.ContentLength, 0), mostBytes)))
+	if _, err := io.Copy(&body, io.LimitReader(response.Body, mostBytes)); err != nil {
+		return gjson.Result{}, nil, wait.Explain(err)
+	}
+	reply := gjson.Parse(body.String())
+	switch {
+	case response.StatusCode == http.StatusNoContent, reply.IsObject() && gjson.Valid(reply.Raw):
+		return reply, response.Header, nil
+	case reply.IsObject() || body.Len() == 0:
+		return gjson.Result{}, nil, fmt.Errorf("the reply of %s was cut short: %w", server, io.ErrUnexpectedEOF)
+	}
+	return gjson.Result{}, nil, fmt.Errorf("%s answered with something other than JSON; check that the address is its API's", server)
+}

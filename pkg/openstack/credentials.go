@@ -1,0 +1,164 @@
+package openstack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/gophercloud/gophercloud/v2"
+)
+
+// Login methods.
+const (
+	byPassword              = "password"
+	byToken                 = "token"
+	byApplicationCredential = "v3applicationcredential"
+)
+
+// credentials checks the settings and turns them into a login request. Where a thing has both an id and
+// a name, as in Horizon's openrc, the id is used: gophercloud refuses to take both.
+func (s settings) credentials() (options gophercloud.AuthOptions, err error) {
+	if options.IdentityEndpoint, err = s.authURL(); err != nil {
+		return options, err
+	}
+	method, err := s.method()
+	if err != nil {
+		return options, err
+	}
+	switch method {
+	case byToken:
+		options.TokenID, err = s["token"], s.require("token")
+	case byPassword:
+		options.Password, err = s["password"], errors.Join(s.identifyUser(&options), s.require("password"))
+	default:
+		// Keystone refuses an application credential that comes with a scope.
+		return options, s.applicationCredential(&options)
+	}
+	if err != nil {
+		return options, err
+	}
+	options.Scope, err = s.scope()
+	return options, err
+}
+
+func (s settings) require(key string) error {
+	if s[key] == "" {
+		return fmt.Errorf("the credentials have no %s; give it in auth, in the cloud's auth or as OS_%s", key, strings.ToUpper(key))
+	}
+	return nil
+}
+
+func (s settings) authURL() (string, error) {
+	if err := s.require("auth_url"); err != nil {
+		return "", err
+	}
+	address, err := url.Parse(s["auth_url"])
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return "", fmt.Errorf("auth_url must be a URL that starts with http:// or https:// (got %q)", s["auth_url"])
+	}
+	return identityRoot(s["auth_url"]), nil
+}
+
+// identityRoot is the v3 API of a Keystone URL that has any version, or none.
+func identityRoot(address string) string {
+	address = strings.TrimRight(address, "/")
+	return strings.TrimSuffix(strings.TrimSuffix(address, "/v3"), "/v2.0") + "/v3/"
+}
+
+func (s settings) method() (string, error) {
+	switch named := strings.ToLower(s["auth_type"]); {
+	case named == "" && s.hasAny("application_credential_secret"), named == byApplicationCredential:
+		return byApplicationCredential, nil
+	case named == "" && s.hasAny("token") && !s.hasAny("password"), named == byToken, named == "v3token":
+		return byToken, nil
+	case named == "", named == byPassword, named == "v3password":
+		return byPassword, nil
+	}
+	return "", fmt.Errorf("auth_type %q is not supported; use password, token or v3applicationcredential", s["auth_type"])
+}
+
+func (s settings) identifyUser(options *gophercloud.AuthOptions) error {
+	if options.UserID = s["user_id"]; options.UserID != "" {
+		return nil
+	}
+	options.Username = s["username"]
+	options.DomainID, options.DomainName = s.domainOf("user_")
+	return s.require("username")
+}
+
+func (s settings) applicationCredential(options *gophercloud.AuthOptions) error {
+	options.ApplicationCredentialSecret = s["application_credential_secret"]
+	options.ApplicationCredentialID = s["application_credential_id"]
+	identified := s.require("application_credential_id")
+	if identified != nil && s.hasAny("application_credential_name") {
+		options.ApplicationCredentialName, identified = s["application_credential_name"], s.identifyUser(options)
+	}
+	return errors.Join(identified, s.require("application_credential_secret"))
+}
+
+// domainOf gives the domain of the user or the project, by id or else by name.
+func (s settings) domainOf(owner string) (id, name string) {
+	for _, prefix := range []string{owner, "", "default_"} {
+		if id = s[prefix+"domain_id"]; id != "" {
+			return id, ""
+		}
+		if name = s[prefix+"domain_name"]; name != "" {
+			return "", name
+		}
+	}
+	return "default", ""
+}
+
+func (s settings) scope() (*gophercloud.AuthScope, error) {
+	scope := &gophercloud.AuthScope{}
+	switch system := s["system_scope"]; {
+	case system != "" && s.hasAny("project_id", "project_name"):
+		return nil, errors.New("the credentials have both system_scope and a project; a token has one scope, so remove one")
+	case system != "" && system != "all":
+		return nil, fmt.Errorf("system_scope must be all (got %q)", system)
+	case system != "":
+		scope.System = true
+	case s.hasAny("trust_id"):
+		scope.TrustID = s["trust_id"]
+	case s.hasAny("project_id"):
+		scope.ProjectID = s["project_id"]
+	case s.hasAny("project_name"):
+		scope.ProjectName = s["project_name"]
+		scope.DomainID, scope.DomainName = s.domainOf("project_")
+	case s.hasAny("domain_id", "domain_name"):
+		scope.DomainID, scope.DomainName = s.domainOf("")
+	}
+	return scope, nil
+}
+
+// explainRefusal words a 401 to a login. Keystone gives the same reply whatever the cause.
+func explainRefusal(options gophercloud.AuthOptions) string {
+	switch {
+	case options.TokenID != "":
+		return "the token: it has expired or was revoked, or its user has no role on " + describeScope(options.Scope)
+	case options.Password == "":
+		return "the application credential: its id, name or secret is wrong, or it has expired"
+	}
+	text := fmt.Sprintf("the user %q: the password or the user's domain is wrong, or the user is locked out or has no role on %s",
+		cmp.Or(options.Username, options.UserID), describeScope(options.Scope))
+	if options.Password != strings.TrimSpace(options.Password) {
+		text += ". The password starts or ends with white space"
+	}
+	return text
+}
+
+func describeScope(scope *gophercloud.AuthScope) string {
+	switch {
+	case scope.System:
+		return "the system"
+	case scope.TrustID != "":
+		return "the trust"
+	case scope.ProjectID != "" || scope.ProjectName != "":
+		return fmt.Sprintf("a project %q", cmp.Or(scope.ProjectName, scope.ProjectID))
+	case scope.DomainID != "" || scope.DomainName != "":
+		return fmt.Sprintf("a domain %q", cmp.Or(scope.DomainName, scope.DomainID))
+	}
+	return "a default project"
+}

@@ -1,0 +1,100 @@
+package openstack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/gophercloud/gophercloud/v2"
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/wait"
+)
+
+// statusError is a reply with an error status.
+type statusError struct {
+	code int
+	text string
+}
+
+func (e statusError) Error() string { return e.text }
+
+// loginError is a failure to get a token or an endpoint, so the request itself was not accepted.
+type loginError struct{ error }
+
+func (e loginError) Unwrap() error { return e.error }
+
+// Status is the HTTP status with which the request was answered, or 0. A failed login has none.
+func Status(err error) int {
+	if LoginFailed(err) {
+		return 0
+	}
+	status, _ := errors.AsType[statusError](err)
+	return status.code
+}
+
+// LoginFailed reports whether err came from logging in or from the catalog, and not from the request.
+func LoginFailed(err error) bool {
+	_, failed := errors.AsType[loginError](err)
+	return failed
+}
+
+// Transient reports whether err may go away by itself.
+func Transient(err error) bool {
+	if status, answered := errors.AsType[statusError](err); answered {
+		return wait.TransientStatus(status.code)
+	}
+	return wait.Transient(err)
+}
+
+// NotApplied reports whether the write that gave err certainly changed nothing.
+func NotApplied(err error) bool {
+	status := Status(err)
+	return LoginFailed(err) || wait.NotSent(err) || status != 0 && status < http.StatusInternalServerError
+}
+
+// Cause is a stable word for a diagnosis.
+func Cause(err error) string {
+	status, _ := errors.AsType[statusError](err)
+	switch {
+	case Transient(err):
+		return "api_unavailable"
+	case status.code == http.StatusUnauthorized:
+		return "unauthorized"
+	case status.code == http.StatusForbidden:
+		return "forbidden"
+	}
+	return "request_failed"
+}
+
+// explain rewords an error of gophercloud's, whose own text holds the whole reply.
+func explain(server string, err error) error {
+	reply, answered := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err)
+	if !answered {
+		return wait.Explain(err)
+	}
+	text := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", server, reply.Actual, http.StatusText(reply.Actual)))
+	if location := reply.ResponseHeader.Get("Location"); location != "" {
+		text += "; redirects are not followed, so use the address that it points to: " + location
+	} else if message := faultMessage(reply.Body); message != "" {
+		text += " (" + message + ")"
+	}
+	return statusError{reply.Actual, text}
+}
+
+// faultMessage finds the message in {"error": {"message": ...}}. nova names the outer key after the fault.
+func faultMessage(body []byte) string {
+	const most = 300
+	if !gjson.ValidBytes(body) {
+		return ""
+	}
+	message := cmp.Or(gjson.GetBytes(body, "*.message").Str, gjson.GetBytes(body, "message").Str)
+	// A long one goes on to quote the request, and cutting it could leave half of a password unmasked.
+	message, _, _ = strings.Cut(message, "\n")
+	if len(message) > most {
+		return ""
+	}
+	return strings.TrimSuffix(strings.TrimSpace(message), ".")
+}

@@ -1,0 +1,100 @@
+package openstack
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
+)
+
+// Token is what Keystone says of a login.
+type Token struct {
+	User    tokens.User           `json:"user"`
+	Project tokens.Project        `json:"project"`
+	Domain  tokens.Domain         `json:"domain"`
+	System  map[string]bool       `json:"system"`
+	Roles   []tokens.Role         `json:"roles"`
+	Catalog []tokens.CatalogEntry `json:"catalog"`
+}
+
+// Login returns the current token, and logs in if there is none.
+func (c *Client) Login(ctx context.Context) (*Token, error) {
+	if c.token != nil || c.refusal != nil {
+		return c.token, c.refusal
+	}
+	token, err := c.requestToken(ctx)
+	switch Status(err) {
+	case http.StatusUnauthorized:
+		c.refusal = loginError{statusError{http.StatusUnauthorized, "Keystone answered 401 to " + explainRefusal(c.credentials)}}
+		return nil, c.refusal
+	case http.StatusNotFound:
+		if c.credentials.TokenID != "" {
+			err = statusError{http.StatusUnauthorized, "Keystone does not know the token: it has expired or was revoked, and a token cannot renew itself"}
+		} else {
+			err = fmt.Errorf("%w; check auth_url", err)
+		}
+	}
+	if err != nil {
+		return nil, loginError{fmt.Errorf("cannot log in: %w", err)}
+	}
+	c.token = token
+	return token, nil
+}
+
+func (c *Client) requestToken(ctx context.Context) (*Token, error) {
+	scope, err := c.credentials.ToTokenV3ScopeMap()
+	if err != nil {
+		return nil, err
+	}
+	body, err := c.credentials.ToTokenV3CreateMap(scope)
+	if err != nil {
+		return nil, err
+	}
+	c.provider.SetToken("")
+	reply, header, err := c.exchange(ctx, c.credentials.IdentityEndpoint, Request{Service: Identity, Method: http.MethodPost, Path: "auth/tokens", Body: body})
+	if err != nil {
+		return nil, err
+	}
+	token, id := &Token{}, header.Get("X-Subject-Token")
+	c.reporter.AddSecret(id)
+	if json.Unmarshal([]byte(reply.Get("token").Raw), token) != nil || id == "" {
+		return nil, fmt.Errorf("the reply of %s holds no token; check auth_url", c.credentials.IdentityEndpoint)
+	}
+	c.provider.SetToken(id)
+	return token, nil
+}
+
+func (t *Token) scope() string {
+	switch {
+	case t.System != nil:
+		return "the system"
+	case t.Project.ID != "":
+		return fmt.Sprintf("the project %q", t.Project.Name)
+	case t.Domain.ID != "":
+		return fmt.Sprintf("the domain %q", t.Domain.Name)
+	}
+	return ""
+}
+
+// explainForbidden gives the likely cause of a 403, whose own text is the same for every cause.
+func (t *Token) explainForbidden(service Service) string {
+	var roles []string
+	for _, role := range t.Roles {
+		roles = append(roles, role.Name)
+	}
+	slices.Sort(roles)
+	switch {
+	case service == Compute && t.Project.ID == "":
+		return fmt.Sprintf("The token is scoped to %s, and nova wants project scope when it enforces scope; give project_name in place of system_scope",
+			cmp.Or(t.scope(), "nothing"))
+	case !slices.Contains(roles, "admin"):
+		return fmt.Sprintf("The user %q likely needs the role admin on %s, and has: %s",
+			t.User.Name, cmp.Or(t.scope(), "a project"), cmp.Or(strings.Join(roles, ", "), "no role"))
+	}
+	return fmt.Sprintf("The user %q has the role admin on %s, so the policy may want another scope", t.User.Name, t.scope())
+}

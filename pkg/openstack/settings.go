@@ -1,0 +1,134 @@
+package openstack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+// settings are one cloud's values, flat, under clouds.yaml's names. None is empty.
+type settings map[string]string
+
+var secretKeys = []string{"password", "token", "application_credential_secret"}
+
+// modernName maps the older and alternative names that openstacksdk takes.
+func modernName(key string) string {
+	switch key {
+	case "tenant_name", "tenant_id":
+		return strings.Replace(key, "tenant", "project", 1)
+	case "user_name":
+		return "username"
+	case "auth_token":
+		return "token"
+	case "auth_plugin":
+		return "auth_type"
+	case "default_domain":
+		return "default_domain_id"
+	case "ca_cert":
+		return "cacert"
+	}
+	return strings.Replace(key, "endpoint_type", "interface", 1)
+}
+
+// setAll adds values. Space around one is dropped, unless it is a password.
+// A modern name wins over an older one, since an openrc sets both.
+func (s settings) setAll(values map[string]string) {
+	for _, modern := range []bool{false, true} {
+		for key, value := range values {
+			key = strings.ReplaceAll(key, "-", "_")
+			name := modernName(key)
+			if name != "password" {
+				value = strings.TrimSpace(value)
+			}
+			if value != "" && modern == (name == key) {
+				s[name] = value
+			}
+		}
+	}
+}
+
+func (s settings) hasAny(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return s[key] != "" })
+}
+
+// alternatives are ways to say one thing. When a layer uses one, the others of a lower layer must not
+// survive: a leftover OS_PROJECT_ID would otherwise beat the task's project_name.
+var alternatives = [][]string{
+	{"project_name", "project_id", "system_scope", "trust_id"},
+	{"username", "user_id"},
+	{"user_domain_name", "user_domain_id"},
+	{"project_domain_name", "project_domain_id"},
+	{"domain_name", "domain_id"},
+	{"default_domain_name", "default_domain_id"},
+	{"application_credential_name", "application_credential_id"},
+	{"verify", "insecure"},
+	secretKeys,
+}
+
+// overlay puts a higher layer over s.
+func (s settings) overlay(higher settings) {
+	for _, keys := range alternatives {
+		if higher.hasAny(keys...) {
+			for _, key := range keys {
+				delete(s, key)
+			}
+		}
+	}
+	maps.Copy(s, higher)
+}
+
+func environmentSettings() settings {
+	variables := map[string]string{}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if key, ours := strings.CutPrefix(name, "OS_"); ours {
+			variables[strings.ToLower(key)] = value
+		}
+	}
+	found := settings{}
+	found.setAll(variables)
+	return found
+}
+
+// resolve merges the options over the cloud that they select.
+func (c *Connection) resolve() (settings, error) {
+	given, environment := c.settings(), environmentSettings()
+	merged, err := c.selectCloud(given, environment)
+	if err != nil {
+		return nil, err
+	}
+	merged.overlay(given)
+	// The clouds.yaml that Horizon hands out has no password, and people supply it this way.
+	if password := environment["password"]; password != "" && !merged.hasAny(secretKeys...) {
+		merged["password"] = password
+	}
+	return merged, nil
+}
+
+func (c *Connection) selectCloud(given, environment settings) (settings, error) {
+	region := given["region_name"]
+	switch cloud := c.Cloud.(type) {
+	case map[string]any:
+		return cloudSettings("the cloud option", cloud, region)
+	case []any:
+		return nil, errors.New("cloud must be a name or a dictionary")
+	case nil:
+	default:
+		if name := strings.TrimSpace(fmt.Sprint(cloud)); name != "" {
+			return namedCloud(name, region)
+		}
+	}
+	region = cmp.Or(region, environment["region_name"])
+	switch {
+	case environment.hasAny("cloud"):
+		return namedCloud(environment["cloud"], region)
+	case environment.hasAny("auth_url") || given.hasAny("auth_url"):
+		// A file that nobody named must not lend its password to another Keystone.
+		return environment, nil
+	}
+	return namedCloud("", region)
+}
