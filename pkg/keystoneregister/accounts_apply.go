@@ -1,0 +1,90 @@
+package keystoneregister
+
+import (
+	"context"
+	"net/http"
+	"slices"
+)
+
+// applyAccounts makes the writes. It adds what they create to seen, where later steps find the ids.
+func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen directory) {
+	for _, step := range steps {
+		if j.stopped(ctx) {
+			return
+		}
+		if i := slices.IndexFunc(step.needs, func(name ref) bool { return !seen.has(name) }); i >= 0 && !j.run.CheckMode {
+			j.skip(step.target(), step.op, step.needs[i].String())
+			continue
+		}
+		w := j.accountWrite(step, seen)
+		reply, err := j.apply(ctx, w)
+		if err != nil {
+			j.fail(w.target, w.op, err)
+			continue
+		}
+		if created := reply.Get(step.subject.kind); w.method == http.MethodPost && created.Exists() {
+			seen.records[step.subject] = parseRecord(created)
+		}
+		before, after := step.shown()
+		j.diff.add(w.target, before, after)
+	}
+}
+
+func (k keystone) accountWrite(step accountStep, seen directory) write {
+	w := write{op: step.op, target: step.target()}
+	switch step.op {
+	case opGrantRole:
+		w.method, w.path = http.MethodPut, seen.grantPath(step.grant)
+		w.done = func(ctx context.Context) (bool, error) { return k.exists(ctx, w.path) }
+	case opRevokeRole:
+		return k.removal(w.op, w.target, seen.grantPath(step.grant))
+	case opDeleteUser:
+		return k.removal(w.op, w.target, pathOf("users", seen.records[step.subject].ID))
+	case opSetPassword:
+		w.method, w.path = http.MethodPatch, pathOf("users", seen.records[step.subject].ID)
+		w.body = fields{"user": fields{"password": step.password}}
+	default:
+		domainID := seen.records[domainRef(step.subject.domain)].ID
+		w.method, w.path, w.body = http.MethodPost, step.subject.kind+"s", creation(step, domainID, seen)
+		// This also learns the id, when the reply was lost or another run made it.
+		w.done = func(ctx context.Context) (_ bool, err error) {
+			seen.records[step.subject], err = k.findNamed(ctx, step.subject, domainID)
+			return seen.has(step.subject), err
+		}
+	}
+	return w
+}
+
+func creation(step accountStep, domainID string, seen directory) fields {
+	entity := fields{"name": step.subject.name}
+	if domainID != "" {
+		entity["domain_id"] = domainID
+	}
+	if step.op == opCreateUser {
+		entity["password"] = step.password
+		for _, project := range step.needs {
+			entity["default_project_id"] = seen.records[project].ID
+		}
+	}
+	return fields{step.subject.kind: entity}
+}
+
+// shown is the step's part in the diff.
+func (s accountStep) shown() (before, after any) {
+	switch s.op {
+	case opSetPassword:
+		return "present", "present, with the given password"
+	case opDeleteUser, opRevokeRole:
+		return "present", nil
+	}
+	return nil, "present"
+}
+
+func (j *job) reportUsers(want accounts, seen directory) {
+	for _, user := range want.users {
+		if found := seen.records[user.ref]; found.ID != "" && !user.absent {
+			j.result.Users = append(j.result.Users, UserResult{string(user.name), found.ID})
+			j.warnAbout(user.String(), []record{found})
+		}
+	}
+}

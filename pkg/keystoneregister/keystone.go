@@ -1,0 +1,156 @@
+package keystoneregister
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+	"settle/pkg/wait"
+)
+
+// record is any of Keystone's entities, with the fields that the plans compare.
+type record struct {
+	ID, Name, Type, Description       string
+	ServiceID, Interface, Region, URL string
+	Disabled                          bool
+}
+
+func parseRecord(entity gjson.Result) record {
+	text := func(key string) string { return entity.Get(key).String() }
+	return record{
+		ID: text("id"), Name: text("name"), Type: text("type"), Description: text("description"),
+		ServiceID: text("service_id"), Interface: text("interface"), Region: text("region_id"), URL: text("url"),
+		Disabled: entity.Get("enabled").Type == gjson.False,
+	}
+}
+
+func byID(a, b record) int { return strings.Compare(a.ID, b.ID) }
+
+// filter keeps the records that match, and leaves its argument alone.
+func filter(records []record, keep func(record) bool) []record {
+	return slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !keep(r) })
+}
+
+// keystone is the Identity API, in terms of kinds such as "user".
+type keystone struct{ client *openstack.Client }
+
+// pathOf joins a URL's path from names and ids.
+func pathOf(parts ...string) string {
+	escaped := make([]string, len(parts))
+	for i, part := range parts {
+		escaped[i] = url.PathEscape(part)
+	}
+	return strings.Join(escaped, "/")
+}
+
+// call retries only what is safe to send again: a read, or a write that was turned away at the door.
+func (k keystone) call(ctx context.Context, method, path string, body any) (reply gjson.Result, err error) {
+	worthRetrying := func(err error) bool {
+		return openstack.Transient(err) && (method == http.MethodGet || openstack.NotApplied(err))
+	}
+	err = wait.Briefly(ctx, worthRetrying, func() (err error) {
+		reply, err = k.client.Do(ctx, openstack.Request{Service: openstack.Identity, Method: method, Path: path, Body: body})
+		return err
+	})
+	return reply, err
+}
+
+var errTruncated = errors.New("Keystone cut the list short, even with filters; raise its list_limit")
+
+// list reads every page of a query, and sorts it by id. With errTruncated, it returns what it got.
+func (k keystone) list(ctx context.Context, kind string, query url.Values) ([]record, error) {
+	var records []record
+	visited := map[string]bool{}
+	for page := query.Encode(); !visited[page]; {
+		visited[page] = true
+		reply, err := k.call(ctx, http.MethodGet, kind+"s?"+page, nil)
+		if err != nil {
+			return nil, err
+		}
+		entities := reply.Get(kind + "s")
+		if !entities.IsArray() {
+			return nil, fmt.Errorf("Keystone's reply has no list of %ss", kind)
+		}
+		for entity := range entities.Values() {
+			records = append(records, parseRecord(entity))
+		}
+		slices.SortFunc(records, byID)
+		// Only the link's query is used. Its host is often one that a proxy hides.
+		_, page, _ = strings.Cut(reply.Get("links.next").Str, "?")
+		if page == "" && reply.Get("truncated").Bool() {
+			return records, errTruncated
+		}
+		if page == "" {
+			return records, nil
+		}
+	}
+	return nil, fmt.Errorf("Keystone's pages of %ss go round in a circle", kind)
+}
+
+// get reads one record by id. Its ID is empty when there is none.
+func (k keystone) get(ctx context.Context, kind, id string) (record, error) {
+	reply, err := k.call(ctx, http.MethodGet, pathOf(kind+"s", id), nil)
+	if openstack.Status(err) == http.StatusNotFound {
+		return record{}, nil
+	}
+	return parseRecord(reply.Get(kind)), err
+}
+
+func (k keystone) exists(ctx context.Context, path string) (bool, error) {
+	_, err := k.call(ctx, http.MethodGet, path, nil)
+	if openstack.Status(err) == http.StatusNotFound {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// write is one request that changes Keystone.
+type write struct {
+	op, target   string
+	method, path string
+	body         any
+	// done reads whether Keystone is as the write wants it. It is nil where that cannot be read.
+	done func(context.Context) (bool, error)
+}
+
+// apply sends a write through the ledger. If another run got there first, that is a success with no change.
+func (k keystone) apply(ctx context.Context, run *ansible.Run, w write) (reply gjson.Result, err error) {
+	entry := ansible.Write{Op: w.op, Target: w.target, Do: func(ctx context.Context) (err error) {
+		if reply, err = k.call(ctx, w.method, w.path, w.body); openstack.NotApplied(err) {
+			return ansible.Refused(err)
+		}
+		return err
+	}}
+	if w.done != nil {
+		entry.Verify = func(ctx context.Context) (ansible.Effect, error) {
+			done, err := w.done(ctx)
+			if done {
+				return ansible.FullEffect, err
+			}
+			return ansible.NoEffect, err
+		}
+	}
+	err = run.Apply(ctx, entry)
+	if status := openstack.Status(err); w.done != nil && (status == http.StatusConflict || status == http.StatusNotFound) {
+		if done, readErr := w.done(ctx); readErr == nil && done {
+			return reply, nil
+		}
+	}
+	return reply, err
+}
+
+// removal deletes what is at a path.
+func (k keystone) removal(op, target, path string) write {
+	return write{op: op, target: target, method: http.MethodDelete, path: path, done: func(ctx context.Context) (bool, error) {
+		exists, err := k.exists(ctx, path)
+		return !exists, err
+	}}
+}

@@ -1,0 +1,80 @@
+// Package keystoneregister is the module keystone_register: it makes Keystone hold a service's catalog entries,
+// users, roles and grants.
+package keystoneregister
+
+import "settle/pkg/ansible"
+
+// Result names what exists after the run, and what failed.
+type Result struct {
+	Services []ServiceResult `json:"services" doc:"The given services that exist after the run. In check mode, those that exist now."`
+	Users    []UserResult    `json:"users" doc:"The given users that exist after the run. In check mode, those that exist now."`
+	Failures []Failure       `json:"failures" doc:"What failed, in order."`
+}
+
+// ServiceResult is one service.
+type ServiceResult struct {
+	Name string `json:"name" doc:"Its name."`
+	Type string `json:"type" doc:"Its type."`
+	ID   string `json:"id" doc:"Its id."`
+}
+
+// UserResult is one user.
+type UserResult struct {
+	Name string `json:"name" doc:"Their name."`
+	ID   string `json:"id" doc:"Their id."`
+}
+
+// Failure is one thing that could not be done.
+type Failure struct {
+	Item string `json:"item" doc:"What it is about, such as user nova."`
+	Op   string `json:"op" doc:"The step that failed."`
+	Msg  string `json:"msg" masked:"true" doc:"Why."`
+}
+
+// Module is keystone_register.
+var Module = ansible.Define(ansible.Docs{
+	Name: "keystone_register", Group: "openstack",
+	Summary: "Register services, endpoints, users and roles in Keystone",
+	Description: []string{
+		"Does in one task and one login what kolla-ansible's `service-ks-register` role does, and takes the same items. " +
+			"It creates a missing region, project or role, and writes only what differs.",
+		"When an item fails, the task fails and names it, and the items that do not depend on it still go ahead. `ops` shows what was applied.",
+		"Runs may overlap. Keystone lets two services or endpoints be alike, so the module reads again after it creates one, " +
+			"and removes its own if another run's wins a fixed tie-break. It never removes a duplicate that it did not make.",
+		"The writes are `create_service`, `update_service`, `delete_service`, `create_region`, `create_endpoint`, `update_endpoint`, `delete_endpoint`, " +
+			"`delete_duplicate`, `create_project`, `create_role`, `create_user`, `delete_user`, `grant_role`, `revoke_role` and `set_password`.",
+	},
+	Privileges: []string{"Under Keystone's default policy, the role `admin`, with project or system scope. " +
+		"A run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants."},
+	Notes: []string{
+		"Removing a service removes its endpoints in every region. To remove only one region's, set `state` on the endpoints.",
+		"A service, endpoint or user that is disabled in Keystone stays so, with a warning.",
+		"A password cannot be read, and trying one counts towards a lock-out. So `update_password: always` sets it, and reports a change, on every run. " +
+			"Setting a password revokes the user's tokens.",
+	},
+	Examples: `
+- name: Register glance
+  settle.infra.keystone_register:
+    cloud: production
+    endpoint_region: RegionOne
+    services:
+      - name: glance
+        type: image
+        description: OpenStack Image
+        endpoints:
+          - {interface: internal, url: "http://192.0.2.10:9292"}
+          - {interface: public, url: "https://cloud.example.org:9292"}
+    users:
+      - {user: glance, password: "{{ glance_keystone_password }}", project: service, role: admin}
+    user_roles:
+      - {user: glance, role: reader, system: all}
+
+- name: Retire a service and its user
+  settle.infra.keystone_register:
+    cloud: production
+    services:
+      - {name: cinderv2, type: volumev2, state: absent}
+    users:
+      - {user: cinderv2, state: absent}
+`,
+}, run)

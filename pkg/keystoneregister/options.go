@@ -1,0 +1,175 @@
+package keystoneregister
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"settle/pkg/openstack"
+)
+
+const absent = "absent"
+
+// Options are the module's options.
+type Options struct {
+	Services       []Service  `option:"services" doc:"Services, with their endpoints. A service is known by its name and type together."`
+	Users          []User     `option:"users" doc:"Users. For each, the project, the user and the role are created, and the role is granted on the project."`
+	Roles          []Name     `option:"roles" doc:"The names of more roles to create."`
+	UserRoles      []UserRole `option:"user_roles" doc:"More roles to grant, to users that exist or are in users. A missing role or project is created."`
+	EndpointRegion Name       `option:"endpoint_region" doc:"The endpoints' region, which is created if need be. Left out, it is the connection's region."`
+	Domain         Name       `option:"domain" default:"default" doc:"The id or name of the domain that holds the users and projects. It must exist."`
+	UpdatePassword string     `option:"update_password" default:"on_create" choices:"on_create,always" doc:"With on_create, only a new user's password is set. With always, every given password is set, on every run."`
+	openstack.Connection
+}
+
+// Name is text without space around it. Keystone strips that from a new name, and would then never match it.
+type Name string
+
+// UnmarshalText trims the text.
+func (n *Name) UnmarshalText(text []byte) error {
+	*n = Name(strings.TrimSpace(string(text)))
+	return nil
+}
+
+// Item holds what every item has.
+type Item struct {
+	State   string `option:"state" default:"present" choices:"present,absent" doc:"Whether it should exist."`
+	Enabled bool   `option:"enabled" default:"true" doc:"If false, the item is skipped. Nothing is disabled in Keystone."`
+}
+
+func (i Item) skipped() bool { return !i.Enabled }
+
+// Service is one of services.
+type Service struct {
+	Name        Name       `option:"name,required" doc:"Its name, such as nova."`
+	Type        Name       `option:"type,required" doc:"Its type, such as compute."`
+	Description *string    `option:"description" doc:"Its description. Left out, it stays as it is."`
+	Endpoints   []Endpoint `option:"endpoints" doc:"Its endpoints in endpoint_region. Any others stay as they are."`
+	Item
+}
+
+// Endpoint is one of a service's endpoints.
+type Endpoint struct {
+	Interface openstack.Interface `option:"interface,required" doc:"One of public, internal and admin."`
+	URL       Name                `option:"url" doc:"Its URL. Required unless it is absent."`
+	Item
+}
+
+// User is one of users.
+type User struct {
+	Name     Name   `option:"user,required" doc:"The user's name. When absent, only the user is removed, never the project or the role."`
+	Password string `option:"password,secret" doc:"The password. Required to create the user."`
+	Project  Name   `option:"project" doc:"The project to grant the role on. It is also a new user's default project."`
+	Role     Name   `option:"role" doc:"The role to grant."`
+	Item
+}
+
+// UserRole is one of user_roles.
+type UserRole struct {
+	User    Name `option:"user,required" doc:"The user's name or id. With domain, a user of that domain is found too."`
+	Role    Name `option:"role,required" doc:"The role's name or id."`
+	Project Name `option:"project" doc:"The name or id of the project to grant it on. Give one of project, domain and system."`
+	Domain  Name `option:"domain" doc:"The id or name of the domain to grant it on. It must exist."`
+	System  Name `option:"system" doc:"Set it to all to grant it on the system."`
+	Item
+}
+
+// Validate checks one service.
+func (s *Service) Validate() error {
+	if s.skipped() {
+		return nil
+	}
+	problems := []error{named("name", s.Name), named("type", s.Type)}
+	s.Endpoints = slices.DeleteFunc(s.Endpoints, Endpoint.skipped)
+	if s.State == absent {
+		s.Endpoints = nil
+	}
+	for _, endpoint := range s.Endpoints {
+		problems = append(problems, endpoint.check())
+	}
+	var err error
+	s.Endpoints, err = distinct(s.Endpoints, func(e Endpoint) string { return "the " + string(e.Interface) + " endpoint" })
+	return errors.Join(append(problems, err)...)
+}
+
+func (e Endpoint) check() error {
+	// url.Parse would refuse Keystone's own placeholders, such as %(project_id)s.
+	scheme, rest, _ := strings.Cut(string(e.URL), "://")
+	hasHost := scheme != "" && rest != "" && !strings.ContainsAny(rest[:1], ":/")
+	switch {
+	case e.Interface == "":
+		return errors.New("an endpoint's interface is empty")
+	case e.State != absent && (!hasHost || strings.ContainsFunc(string(e.URL), unicode.IsSpace)):
+		return fmt.Errorf("the %s endpoint needs a url with a scheme, a host and no spaces (got %q)", e.Interface, e.URL)
+	}
+	return nil
+}
+
+// Validate checks one user.
+func (u *User) Validate() error {
+	switch {
+	case u.skipped():
+		return nil
+	case u.State != absent && u.Role != "" && u.Project == "":
+		return errors.New("role needs project too")
+	}
+	return named("user", u.Name)
+}
+
+// Validate checks one grant.
+func (r *UserRole) Validate() error {
+	scopes := slices.DeleteFunc([]Name{r.Project, r.Domain, r.System}, func(name Name) bool { return name == "" })
+	switch {
+	case r.skipped():
+		return nil
+	case len(scopes) != 1:
+		return errors.New("give exactly one of project, domain and system")
+	case r.System != "" && r.System != "all":
+		return fmt.Errorf("system must be all (got %q)", r.System)
+	}
+	return errors.Join(named("user", r.User), named("role", r.Role))
+}
+
+// Validate drops the skipped items, and refuses items that contradict each other.
+func (o *Options) Validate() error {
+	o.Users = slices.DeleteFunc(o.Users, User.skipped)
+	o.UserRoles = slices.DeleteFunc(o.UserRoles, UserRole.skipped)
+	var repeated error
+	o.Services, repeated = distinct(slices.DeleteFunc(o.Services, Service.skipped), Service.String)
+	_, contradicted := o.accounts()
+	problems := []error{repeated, contradicted, named("domain", o.Domain)}
+	for i, role := range o.Roles {
+		problems = append(problems, named(fmt.Sprintf("roles[%d]", i), role))
+	}
+	return errors.Join(problems...)
+}
+
+// named refuses an empty name: as a filter, it could match every record.
+func named(option string, name Name) error {
+	if name == "" {
+		return errors.New(option + " is empty")
+	}
+	return nil
+}
+
+// distinct drops exact repeats, and refuses two items with one label that differ.
+func distinct[T any](items []T, label func(T) string) ([]T, error) {
+	var kept []T
+	seen := map[string]T{}
+	for _, item := range items {
+		first, repeated := seen[label(item)]
+		if !repeated {
+			seen[label(item)], kept = item, append(kept, item)
+		} else if !reflect.DeepEqual(first, item) {
+			return nil, fmt.Errorf("%s is given twice, with different values", label(item))
+		}
+	}
+	return kept, nil
+}
+
+func (s Service) String() string {
+	return fmt.Sprintf("service %s (%s)", s.Name, s.Type)
+}

@@ -1,0 +1,79 @@
+// Package novawait is the module nova_service_wait: it waits until nova lists a service on each of some hosts.
+package novawait
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+)
+
+// Options are the module's options.
+type Options struct {
+	Hosts         []string `option:"hosts,required" doc:"The host names to wait for, as nova knows them. Names match exactly. An empty list succeeds with no request."`
+	Binary        string   `option:"binary" default:"nova-compute" doc:"The service to look for."`
+	Require       string   `option:"require" default:"registered" choices:"registered,up" doc:"With registered, any record counts, even a disabled or down one. With up, the service must also be sending heartbeats; it may be disabled."`
+	WaitTimeout   float64  `option:"wait_timeout" default:"200" min:"0" doc:"The seconds to wait. With 0, nova is asked once."`
+	PollInterval  float64  `option:"poll_interval" default:"1" min:"0.01" doc:"The seconds between two requests."`
+	FailOnMissing bool     `option:"fail_on_missing" default:"true" doc:"Whether hosts that are still missing at the deadline fail the task. If not, they give a warning. An API that does not answer fails it either way."`
+	openstack.Connection
+}
+
+// Validate refuses an empty name, which is usually a fact that was not gathered.
+func (o *Options) Validate() error {
+	for i, host := range o.Hosts {
+		if strings.TrimSpace(host) == "" {
+			return fmt.Errorf("hosts[%d] is empty", i)
+		}
+	}
+	if o.Binary = strings.TrimSpace(o.Binary); o.Binary == "" {
+		return errors.New("binary is empty")
+	}
+	return nil
+}
+
+// Result is what the latest list of services says of the hosts.
+type Result struct {
+	Registered []string            `json:"registered" doc:"The given hosts that meet the requirement, in the given order."`
+	Missing    []string            `json:"missing" doc:"The other given hosts. All of them, if nova never answered."`
+	NearMisses map[string][]string `json:"near_misses" doc:"For a host with no record, up to five listed names that differ from it only in letter case or domain."`
+	Services   []Service           `json:"services" doc:"nova's records for the given hosts."`
+}
+
+// Module is nova_service_wait.
+var Module = ansible.Define(ansible.Docs{
+	Name: "nova_service_wait", Group: "openstack", ReadOnly: true,
+	Summary: "Wait until nova lists a service on each of some hosts",
+	Description: []string{
+		"Logs in once and polls nova's list of services, with one request per poll for any number of hosts. It changes nothing, and waits in check mode too.",
+		"It rides out refused connections, 429 and 5xx from Keystone and nova, and logs in again when its token expires. " +
+			"A refused login, a 403 or an untrusted certificate ends it at once.",
+		"A failed wait has one of these in `diagnosis.cause`: `hosts_missing`, `services_down`, `cell_down`, `api_unavailable`, `unauthorized`, `forbidden` or `request_failed`.",
+	},
+	Privileges: []string{"The policy `os_compute_api:os-services:list`. By default that is the role `admin` on any project; system scope is refused where nova enforces scope."},
+	Notes: []string{
+		"A host in a cell whose database does not answer is not counted. nova names such a host only if it is already mapped, and only from microversion 2.69 (Stein).",
+		"nova calls a new record `up` before its first heartbeat. `require: up` also wants `updated_at`, which a heartbeat sets. " +
+			"Any other change to a new record sets it too, and then the record counts until nova's `service_down_time` has passed.",
+	},
+	Examples: `
+- name: Wait for the compute hosts of this play
+  settle.infra.nova_service_wait:
+    cloud: production
+    hosts: "{{ ansible_play_batch | map('extract', hostvars, ['ansible_facts', 'nodename']) }}"
+  run_once: true
+  delegate_to: localhost
+
+- name: See which schedulers send heartbeats, without failing
+  settle.infra.nova_service_wait:
+    cloud: production
+    hosts: [control1, control2, control3]
+    binary: nova-scheduler
+    require: up
+    wait_timeout: 30
+    fail_on_missing: false
+  register: schedulers
+`,
+}, run)
