@@ -19,11 +19,16 @@ type assessment struct {
 	Unregistered []string `json:"unregistered"`
 	DownCell     []string `json:"down_cell"`
 	NotUp        []string `json:"not_up"`
+	// anyCellDown matters to every unlisted host: nova lists only the mapped hosts of a down cell.
+	anyCellDown bool
 }
 
 // assess sorts the hosts, in time linear in the hosts and the services.
 func assess(hosts []string, needHeartbeat bool, services []Service) assessment {
-	found := assessment{Result{NearMisses: map[string][]string{}}, []string{}, []string{}, []string{}}
+	found := assessment{
+		Result: Result{NearMisses: map[string][]string{}}, Unregistered: []string{}, DownCell: []string{}, NotUp: []string{},
+		anyCellDown: slices.ContainsFunc(services, Service.inDownCell),
+	}
 	records := make(map[string][]Service, len(hosts))
 	for _, host := range hosts {
 		records[strings.TrimSpace(host)] = nil
@@ -96,6 +101,9 @@ func (a assessment) describe(binary string) string {
 		}
 	}
 	note("%s is not registered on %s", append(unregistered, plain...))
+	if a.anyCellDown && len(a.Unregistered) > 0 {
+		reasons = append(reasons, "a cell is down, and nova cannot list that cell's new hosts")
+	}
 	note("the state of %s is unknown on %s, whose cell is down", a.DownCell)
 	note("%s is registered but down, or has sent no heartbeat, on %s", a.NotUp)
 	return strings.Join(reasons, "; ")

@@ -3,6 +3,7 @@
 Usage: component.py COMPONENT [ARGUMENT...], with the configuration in the folder of this file.
 """
 
+import json
 import os
 import shutil
 import socketserver
@@ -64,6 +65,14 @@ def placement(port: str) -> None:
     serve(wsgi.init_application(), port)
 
 
+def stay_on_loopback(event: str, arguments: tuple[Any, ...]) -> None:
+    """An audit hook, in case another release finds another reason to call out."""
+    if event in ("socket.connect", "socket.sendto"):
+        address = arguments[1]
+        if isinstance(address, tuple) and address[0] not in ("127.0.0.1", "::1", "localhost"):
+            raise PermissionError(f"the lab stays on loopback, and {address[0]} is not on it")
+
+
 def prepare_nova() -> None:
     """Must run before anything else of nova's is imported."""
     import nova.monkey_patch  # noqa: F401
@@ -90,19 +99,26 @@ def configure_nova() -> None:
     objects.register_all()
 
 
-def nova_setup() -> None:
+def nova_setup(cells: str) -> None:
     from nova.cmd import manage
 
     configure_nova()
+    from nova import context, objects
+
     manage.ApiDbCommands().sync()
     manage.DbCommands().sync(local_cell=True)
-    for name in ("cell0", "cell2"):
-        shutil.copy(STATE / "default.db", STATE / f"{name}.db")
-    cells = manage.CellV2Commands()
-    cells.map_cell0(f"sqlite:///{STATE}/cell0.db")
-    for name, database in ((None, "default"), ("cell2", "cell2")):
-        transport = f"fake://nova:{os.environ['LAB_PASSWORD']}@127.0.0.1/{database}"
-        cells.create_cell(name=name, transport_url=transport, database_connection=f"sqlite:///{STATE}/{database}.db")
+    commands = manage.CellV2Commands()
+    commands.map_cell0(f"sqlite:///{shutil.copy(STATE / 'empty.db', STATE / 'cell0.db')}")
+    for cell in json.loads(cells):
+        database = shutil.copy(STATE / "empty.db", STATE / f"cell-{cell['Name']}.db")
+        transport = f"fake://nova:{os.environ['LAB_PASSWORD']}@127.0.0.1/cell-{cell['Name']}"
+        commands.create_cell(cell["Name"] or None, f"sqlite:///{database}", transport)
+        admin = context.get_admin_context()
+        mapping = next(found for found in objects.CellMappingList.get_all(admin) if found.transport_url == transport)
+        with context.target_cell(admin, mapping) as in_cell:
+            add_records(in_cell, cell["Hosts"] or [])
+        if cell["Mapped"]:
+            commands.discover_hosts(mapping.uuid, by_service=True)
 
 
 def nova_api() -> None:
@@ -124,22 +140,26 @@ def nova_compute(host: str) -> None:
 
 def nova_records(*hosts: str) -> None:
     configure_nova()
-    from nova import context, objects
+    from nova import context
+
+    add_records(context.get_admin_context(), hosts)
+
+
+def add_records(context: Any, hosts: Iterable[str]) -> None:
+    from nova import objects
 
     for host in hosts:
-        objects.Service(
-            context.get_admin_context(), host=host, binary="nova-compute", topic="compute", report_count=0
-        ).create()
+        objects.Service(context, host=host, binary="nova-compute", topic="compute", report_count=0).create()
 
 
-def host_mappings() -> None:
-    query = "select host, coalesce(name, '') from host_mappings join cell_mappings on cell_id = cell_mappings.id"
-    for host, cell in sqlite3.connect(STATE / "nova_api.db").execute(query):
-        print(host, cell, sep="\t")
+def api_sql(statement: str) -> None:
+    with sqlite3.connect(STATE / "nova_api.db") as database:
+        for row in database.execute(statement):
+            print(*row, sep="\t")
 
 
 COMPONENTS: dict[str, Callable[..., None]] = {
-    "host-mappings": host_mappings,
+    "api-sql": api_sql,
     "keystone": keystone,
     "keystone-setup": keystone_setup,
     "placement": placement,
@@ -155,6 +175,7 @@ def main() -> None:
     name, *arguments = sys.argv[1:]
     # The components parse the command line for themselves.
     del sys.argv[1:]
+    sys.addaudithook(stay_on_loopback)
     if name.startswith("nova"):
         prepare_nova()
     COMPONENTS[name](*arguments)

@@ -1,7 +1,6 @@
 package openstacklab
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -11,16 +10,18 @@ import (
 	"settle/tests/lab"
 )
 
-// The two cells that hold hosts. The first has no name, as in a kolla deployment.
-const (
-	DefaultCell = ""
-	SecondCell  = "cell2"
-)
+// Cell is one of nova's cells. A kolla deployment's first has no name.
+type Cell struct {
+	Name string
+	// Hosts have a service record that never sends a heartbeat. With Mapped, they are discovered too.
+	Hosts  []string
+	Mapped bool
+}
 
 // CellPassword is in each cell's transport URL.
 const CellPassword = "cell-s3cret-pw"
 
-// Nova is a real nova-api that enforces token scope, with placement and two cells.
+// Nova is a real nova-api that enforces token scope, with placement.
 type Nova struct {
 	*Keystone
 	// API is nova-api's address, without a version.
@@ -30,7 +31,7 @@ type Nova struct {
 }
 
 // StartNova makes nova's databases, adds it to Keystone's catalog and serves it.
-func StartNova(t lab.T, keystone *Keystone) *Nova {
+func StartNova(t lab.T, keystone *Keystone, cells ...Cell) *Nova {
 	t.Helper()
 	n := &Nova{Keystone: keystone, state: newState(t, "nova", "placement")}
 	login := fmt.Sprintf("auth_type = password\nauth_url = %s/v3\nregion_name = %s\nusername = admin\npassword = %s\n"+
@@ -40,7 +41,7 @@ func StartNova(t lab.T, keystone *Keystone) *Nova {
 	placementPort := lab.Ports(t)
 	placement := n.state.start(t, nil, "placement", strconv.Itoa(placementPort))
 	n.AddEndpoints(t, n.Create(t, "service", lab.Args{"name": "placement", "type": "placement"}), Region, "http://"+lab.Address(placementPort))
-	lab.Output(t, n.state.command([]string{"LAB_PASSWORD=" + CellPassword}, "nova-setup"))
+	lab.Output(t, n.state.command([]string{"LAB_PASSWORD=" + CellPassword}, "nova-setup", lab.JSON(t, cells)))
 
 	n.service = n.Create(t, "service", lab.Args{"name": "nova", "type": "compute"})
 	port := n.AddRegion(t, Region)
@@ -69,7 +70,7 @@ func (n *Nova) StartAPI(t lab.T, port int, enforceScope bool) {
 }
 
 func (n *Nova) database(cell string) string {
-	return n.state.path(cmp.Or(cell, "default") + ".db")
+	return n.state.path("cell-" + cell + ".db")
 }
 
 func (n *Nova) inCell(cell string) []string {
@@ -106,21 +107,27 @@ func (n *Nova) BreakCell(t lab.T, cell string) {
 	})
 }
 
-// Manage is the command line of the real nova-manage. It needs nothing from its caller's environment.
+// Manage is the command line of the real nova-manage.
 func (n *Nova) Manage() []string {
-	command := n.state.command(nil, "nova-manage")
-	return append(append([]string{"/usr/bin/env", "-i"}, command.Env...), command.Args...)
+	return n.state.commandLine("nova-manage")
 }
 
-// Mapped returns the cell of each host that discovery has mapped.
-func (n *Nova) Mapped(t lab.T) map[string]string {
+// SQL is the command line that runs a statement on the API database.
+func (n *Nova) SQL(statement string) []string {
+	return n.state.commandLine("api-sql", statement)
+}
+
+// Mapped returns the hosts that discovery has mapped to a cell, in order.
+func (n *Nova) Mapped(t lab.T, cell string) []string {
 	t.Helper()
-	mapped := map[string]string{}
-	for line := range strings.Lines(lab.Output(t, n.state.command(nil, "host-mappings"))) {
-		host, cell, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		mapped[host] = cell
+	var hosts []string
+	query := "select coalesce(name, ''), host from host_mappings join cell_mappings on cell_id = cell_mappings.id order by host"
+	for line := range strings.Lines(lab.Output(t, n.state.command(nil, "api-sql", query))) {
+		if host, found := strings.CutPrefix(line, cell+"\t"); found {
+			hosts = append(hosts, strings.TrimSpace(host))
+		}
 	}
-	return mapped
+	return hosts
 }
 
 // Behind puts the proxy before Keystone and nova-api, in the catalog too, and returns the auth_url to use.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"settle/tests/lab"
 )
@@ -13,7 +14,7 @@ import (
 //go:embed component.py config
 var files embed.FS
 
-// Python is Debian's interpreter, which has the servers and openstacksdk.
+// Python is Debian's interpreter, which has the servers.
 const Python = "/usr/bin/python3"
 
 // state is the folder that holds a server's configuration, databases and logs.
@@ -58,6 +59,12 @@ func (s state) command(env []string, component string, args ...string) *exec.Cmd
 		"PATH=/usr/bin:/bin", "HOME=" + string(s), "EVENTLET_NO_GREENDNS=yes", "PYTHONWARNINGS=ignore", "OPENBLAS_NUM_THREADS=1",
 	}, env...)
 	return command
+}
+
+// commandLine is command for another program to run. It needs nothing from that program's environment.
+func (s state) commandLine(component string, args ...string) []string {
+	command := s.command(nil, component, args...)
+	return slices.Concat([]string{"/usr/bin/env", "-i"}, command.Env, command.Args)
 }
 
 func (s state) start(t lab.T, env []string, component string, args ...string) *lab.Process {

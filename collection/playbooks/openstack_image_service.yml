@@ -1,0 +1,32 @@
+---
+# Registers the image service, its endpoints and its user in Keystone.
+#
+#   ansible-playbook settle.infra.openstack_image_service --diff -e @image.yml
+#
+# image.yml sets cloud (a name in clouds.yaml), image_url and image_password.
+- name: Register the image service
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Register glance
+      settle.infra.keystone_register:
+        cloud: "{{ cloud }}"
+        services:
+          - name: glance
+            type: image
+            description: OpenStack Image
+            endpoints:
+              - interface: internal
+                url: "{{ image_url }}"
+              - interface: public
+                url: "{{ image_url }}"
+        users:
+          - user: glance
+            password: "{{ image_password }}"
+            project: service
+            role: admin
+      register: registration
+
+    - name: Show the writes
+      ansible.builtin.debug:
+        msg: "{{ registration.ops | map(attribute='op') | zip(registration.ops | map(attribute='target')) | map('join', ': ') | list }}"

@@ -1,0 +1,74 @@
+---
+# No host fails before the last task, so a leader whose own service is missing still does its cell's work.
+
+- name: Choose a leader for each cell  # noqa: run-once[task]
+  ansible.builtin.set_fact:
+    _nova_compute_registration_leaders: >-
+      {{ _nova_compute_registration_entries | reverse | list | items2dict(key_name='cell', value_name='host') }}
+  run_once: true
+
+- name: Say why there is nothing to wait for  # noqa: run-once[task]
+  ansible.builtin.debug:
+    msg: >-
+      {{ 'No host of this batch is in the group ' ~ nova_compute_registration_compute_group ~ ' or runs an ironic compute service.'
+         if nova_compute_registration_conductor else 'There is no conductor; set nova_compute_registration_conductor.' }}
+  run_once: true
+  when: _nova_compute_registration_leaders | length == 0
+
+- name: Wait for the cell's compute services
+  settle.infra.nova_service_wait:
+    hosts: >-
+      {{ _nova_compute_registration_entries | selectattr('cell', 'eq', _nova_compute_registration_key)
+         | map(attribute='names') | flatten }}
+    require: "{{ nova_compute_registration_require }}"
+    wait_timeout: "{{ nova_compute_registration_timeout }}"
+    cloud: "{{ nova_compute_registration_cloud }}"
+    auth: "{{ nova_compute_registration_auth }}"
+    region_name: "{{ nova_compute_registration_region_name }}"
+    interface: "{{ nova_compute_registration_interface }}"
+    ca_cert: "{{ nova_compute_registration_ca_cert }}"
+    log_file: "{{ nova_compute_registration_log_file }}"
+  delegate_to: "{{ nova_compute_registration_wait_on or inventory_hostname }}"
+  register: _nova_compute_registration_wait
+  failed_when: false
+  ignore_unreachable: true
+  when: _nova_compute_registration_leads
+
+- name: Share the failed waits with the batch  # noqa: run-once[task]
+  ansible.builtin.set_fact:
+    # A wait that could not start has no list of missing names: none of its cell's hosts is known to be there.
+    _nova_compute_registration_failures: >-
+      {%- set failures = {} -%}
+      {%- for cell, leader in _nova_compute_registration_leaders.items() -%}
+        {%- set wait = hostvars[leader]._nova_compute_registration_wait -%}
+        {%- if wait.msg is defined -%}
+          {%- set _ = failures.update({cell: {'msg': wait.msg, 'missing': wait.missing | default([])}}) -%}
+        {%- endif -%}
+      {%- endfor -%}
+      {{ failures }}
+    # A host that skips a later use of the role must not be found with this one's entry.
+    _nova_compute_registration_entry: {}
+  run_once: true
+
+- name: Map the cell's registered hosts
+  ansible.builtin.include_tasks: discover.yml
+  when:
+    - _nova_compute_registration_leads
+    - _nova_compute_registration_wait.registered | default([]) | length > 0
+    - nova_compute_registration_discover | bool
+    - not _nova_compute_registration_all_fail
+    - not ansible_check_mode
+
+- name: Fail the hosts whose compute service is missing
+  ansible.builtin.fail:
+    msg: >-
+      {{ 'No compute service was found for ' ~ _missing | join(', ') ~ ': ' ~ _failure.msg
+         if _missing
+         else 'nova_compute_registration_fatal is set, and a wait failed: '
+              ~ _nova_compute_registration_failures.values() | map(attribute='msg') | join(' ') }}
+  vars:
+    _failure: "{{ _nova_compute_registration_failures[_nova_compute_registration_key] | default({}) }}"
+    _missing: >-
+      {{ _nova_compute_registration_names | select('in', _failure.missing or _nova_compute_registration_names) | list
+         if _failure else [] }}
+  when: _missing | length > 0 or _nova_compute_registration_all_fail

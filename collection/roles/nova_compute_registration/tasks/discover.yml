@@ -1,0 +1,63 @@
+---
+# nova-manage prints the cells' URLs, which hold passwords. So its tasks have no_log, and the last task reports for them.
+
+- name: Run nova-manage
+  delegate_to: "{{ nova_compute_registration_conductor }}"
+  become: "{{ nova_compute_registration_become }}"
+  ignore_unreachable: true
+  any_errors_fatal: true
+  no_log: true
+  environment:
+    # Its messages are read below.
+    LANGUAGE: C
+  block:
+    - name: List the cells
+      ansible.builtin.command:
+        argv: "{{ _nova_compute_registration_manage + ['cell_v2', 'list_cells'] }}"
+      register: _nova_compute_registration_listing
+      changed_when: false
+      failed_when: false
+
+    # This is a loop because until keeps only the last attempt, and one that collided may have mapped hosts first.
+    - name: Discover the cell's hosts
+      ansible.builtin.command:
+        argv: >-
+          {{ _nova_compute_registration_manage
+             + ['cell_v2', 'discover_hosts', '--by-service', '--verbose', '--cell_uuid', _nova_compute_registration_uuids | first] }}
+      loop: [1, 2, 3, 4, 5]
+      loop_control:
+        loop_var: _nova_compute_registration_attempt
+      register: _nova_compute_registration_discovery
+      vars:
+        _output: "{{ _nova_compute_registration_discovery.stdout | default('') }}"
+        _collided: "{{ 'Duplicate host mapping' in _output }}"
+      when:
+        - _nova_compute_registration_uuids | length == 1
+        - _nova_compute_registration_attempt == 1 or _collided
+      # It announces each mapping before it tries to make it.
+      changed_when: _output.count('Creating host mapping') > _collided | int
+      failed_when: false
+
+- name: Stop if discovery failed
+  ansible.builtin.fail:
+    msg: >-
+      Cannot map the hosts of {{ 'the cell ' ~ nova_compute_registration_cell if nova_compute_registration_cell else 'the unnamed cell' }}
+      on {{ nova_compute_registration_conductor }}:
+      {% if _last.rc | default(none) != 0 -%}
+        nova-manage {{ 'discover_hosts' if _attempts else 'list_cells' }} failed:
+        {{ _last_words | map('regex_replace', '://.*', '://...') | join(' ') }}
+      {%- else -%}
+        nova has {{ _nova_compute_registration_uuids | length }} such cells. Its cells are named
+        {{ _nova_compute_registration_cells | map('first') | list | to_json }}.
+      {%- endif %}
+  vars:
+    _attempts: "{{ _nova_compute_registration_discovery.results | reject('skipped') | list }}"
+    _last: "{{ ([_nova_compute_registration_listing] + _attempts) | last }}"
+    _last_words: >-
+      {{ (_last.stdout_lines | default([]) | select | list)[-3:] + (_last.stderr_lines | default([]))[-3:]
+         + (_last.module_stderr | default('')).splitlines()[-1:] + [_last.msg | default('')] }}
+  when:
+    # Under the keyword check_mode, the commands skip themselves.
+    - _nova_compute_registration_listing.unreachable is defined or _nova_compute_registration_listing is not skipped
+    - _attempts | length == 0 or _last.rc | default(none) != 0
+  any_errors_fatal: true
