@@ -173,6 +173,13 @@ const steadyCell = localHosts + `
       hosts: {quiet: , absent: }
 `
 
+// withUnreachableHost adds the host gone, on a port that this test holds and where nothing listens.
+func withUnreachableHost(t *testing.T, inventory string) string {
+	lab.SystemTool(t, "ssh", "ssh")
+	return inventory + "    others:\n      hosts:\n        gone: " +
+		lab.JSON(t, lab.Args{"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": lab.Ports(t), "ansible_ssh_args": "-F none"})
+}
+
 func TestFailuresThatComeBeforeDiscovery(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
@@ -187,6 +194,8 @@ func TestFailuresThatComeBeforeDiscovery(t *testing.T) {
 		"enforced scope": {olderKollaVars(t, openstacklab.Region), nil, []string{"absent", "quiet"}, "give project_name in place of system_scope"},
 		"wrong password": {kollaVars(t).With(lab.Args{"keystone_admin_password": "not-" + openstacklab.Password}), nil,
 			[]string{"absent", "quiet"}, "Keystone answered 401"},
+		"unreachable host": {kollaVars(t).With(lab.Args{"nova_compute_registration_wait_on": "gone"}), nil,
+			[]string{"absent", "quiet"}, "Connection refused"},
 		"no conductor": {lab.Args{"nova_cell_conductor_group": "nobody"}, nil, nil, "There is no conductor"},
 		"ironic group without an instance": {
 			lab.Args{"enable_ironic": true, "nova_cell_compute_group": "nobody", "nova_cell_compute_ironic_group": "compute",
@@ -198,8 +207,9 @@ func TestFailuresThatComeBeforeDiscovery(t *testing.T) {
 			nova(t)
 			docker := newEngine(t, "exit 1")
 			output, _ := lab.CurrentAnsible(t).Try(t, lab.Playbook{
-				Text: computePlay, Inventory: steadyCell + "    compute-2:\n      hosts: {absent: }\n", Flags: append(test.flags, "-vvv"),
-				Vars: test.vars.With(docker.vars(), lab.Args{"nova_compute_registration_timeout": 0}),
+				Text: computePlay, Inventory: withUnreachableHost(t, steadyCell+"    compute-2:\n      hosts: {absent: }\n"),
+				Flags: append(test.flags, "-vvv", "--limit", "!gone"),
+				Vars:  test.vars.With(docker.vars(), lab.Args{"nova_compute_registration_timeout": 0}),
 			})
 			expectRecap(t, output, "failed", test.failed...)
 			expectRecap(t, output, "changed")
@@ -248,6 +258,9 @@ func TestFailedDiscoveryStopsEveryHost(t *testing.T) {
 		message string
 	}{
 		"unknown cell": {lab.CurrentAnsible, table, lab.Args{"nova_cell_name": "west"}, "nova has 0 such cells"},
+		"no engine":    {lab.CurrentAnsible, "", lab.Args{"kolla_container_engine": "/no/such/engine"}, "list_cells failed: Error executing command"},
+		"unreachable conductor": {lab.CurrentAnsible, "", lab.Args{"nova_compute_registration_conductor": "gone", "nova_compute_registration_wait_on": "control1"},
+			"Cannot map the hosts of the unnamed cell on gone"},
 		"no container": {lab.CurrentAnsible, "echo 'No such container: nova_conductor' >&2; exit 1", nil, "list_cells failed: No such container"},
 		"traceback": {lab.OldestAnsible, table + "echo 'cannot reach mysql://nova:cell-s3cret-pw@db/nova'; exit 255", nil,
 			"discover_hosts failed: cannot reach mysql://..."},
@@ -258,7 +271,7 @@ func TestFailedDiscoveryStopsEveryHost(t *testing.T) {
 			t.Parallel()
 			nova(t)
 			output, err := test.ansible(t).Try(t, lab.Playbook{
-				Text: computePlay, Inventory: steadyCell, Flags: []string{"-vvv", "--limit", "!absent"},
+				Text: computePlay, Inventory: withUnreachableHost(t, steadyCell), Flags: []string{"-vvv", "--limit", "!absent:!gone"},
 				Vars: kollaVars(t).With(newEngine(t, test.script).vars(), test.vars),
 			})
 			contains(t, output, test.message)
@@ -269,6 +282,17 @@ func TestFailedDiscoveryStopsEveryHost(t *testing.T) {
 			noSecrets(t, output)
 		})
 	}
+}
+
+func TestCheckModeKeywordSkipsDiscovery(t *testing.T) {
+	t.Parallel()
+	nova(t)
+	docker := newEngine(t, "exit 1")
+	output := lab.CurrentAnsible(t).Play(t, lab.Playbook{
+		Text: computePlay + "  check_mode: true\n", Inventory: steadyCell, Flags: []string{"--limit", "quiet"}, Vars: kollaVars(t).With(docker.vars()),
+	})
+	contains(t, output, "quiet goes on")
+	equal(t, "calls of nova-manage", docker.calls(t, ""), 0)
 }
 
 func TestHostIsNamedByItsGatheredFacts(t *testing.T) {

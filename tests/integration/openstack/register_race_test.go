@@ -35,7 +35,7 @@ func TestARivalRunsBetweenTheReadAndTheCreate(t *testing.T) {
 		t.Run(collection, func(t *testing.T) {
 			t.Parallel()
 			k, proxy, name := keystone(t), lab.NewProxy(t), "overtaken-"+collection
-			connection := k.Connection(k.Behind(t, proxy))
+			connection := k.Through(t, proxy)
 			var once sync.Once
 			var rival lab.Result
 			proxy.Reset(func(r lab.Request) lab.Fault {
@@ -56,7 +56,7 @@ func TestRunsThatAllCreateAtOnce(t *testing.T) {
 	t.Parallel()
 	const runs = 4
 	k, proxy := keystone(t), lab.NewProxy(t)
-	args := k.Connection(k.Behind(t, proxy)).With(everything("crowded"))
+	args := k.Through(t, proxy).With(everything("crowded"))
 	together := make(chan struct{})
 	release := sync.OnceFunc(func() { close(together) })
 	proxy.Reset(func(r lab.Request) lab.Fault {

@@ -65,7 +65,7 @@ func TestServiceRegisterRole(t *testing.T) {
 func TestServiceRegisterRoleRetriesOnlyAnOutage(t *testing.T) {
 	t.Parallel()
 	proxy := lab.NewProxy(t)
-	front := keystone(t).Behind(t, proxy)
+	cloud := keystone(t).Through(t, proxy, lab.Args{"password": "wrong-one"})
 	const outage = 6
 	proxy.Reset(func(r lab.Request) lab.Fault {
 		if r.Number < outage {
@@ -76,7 +76,7 @@ func TestServiceRegisterRoleRetriesOnlyAnOutage(t *testing.T) {
 	output, _ := lab.CurrentAnsible(t).Try(t, lab.Playbook{
 		Text: "- {hosts: localhost, gather_facts: false, roles: [settle.infra.service_register]}",
 		Vars: lab.Args{
-			"service_register_cloud":    keystone(t).Connection(front, lab.Args{"password": "wrong-one"}),
+			"service_register_cloud":    cloud,
 			"service_ks_register_roles": []string{"never"}, "service_ks_register_delay": 0,
 		},
 	})

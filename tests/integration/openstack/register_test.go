@@ -50,7 +50,7 @@ func TestRegistrationFromNothingToNothing(t *testing.T) {
 	k, proxy := keystone(t), lab.NewProxy(t)
 	user := lab.Args{"user": "glance", "password": "glance-pw-1", "project": "images", "role": "imager"}
 	grant := lab.Args{"user": "glance", "role": "reader", "system": "all"}
-	args := k.Connection(k.Behind(t, proxy)).With(lab.DiffMode, services(service("image", "http://127.0.0.1:1")), users(user), lab.Args{
+	args := k.Through(t, proxy).With(lab.DiffMode, services(service("image", "http://127.0.0.1:1")), users(user), lab.Args{
 		"endpoint_region": "Far", "roles": []string{"curator"}, "user_roles": []lab.Args{grant, {"user": "glance", "role": "curator", "domain": "default"}},
 	})
 	creation := writes("create_service", "create_region", "create_endpoint", "create_endpoint",

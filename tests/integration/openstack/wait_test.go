@@ -7,7 +7,6 @@ import (
 
 	"settle/pkg/novawait"
 	"settle/tests/lab"
-	"settle/tests/lab/openstacklab"
 )
 
 func waitFor(t *testing.T, args ...lab.Args) lab.Result {
@@ -19,7 +18,7 @@ func TestDisabledAndSilentServicesAreRegisteredButNotUp(t *testing.T) {
 	t.Parallel()
 	nova(t).Disable(t, "retired")
 	proxy := lab.NewProxy(t)
-	waitFor(t, nova(t).Connection(nova(t).Behind(t, proxy)), lab.CheckMode, lab.Args{"hosts": []string{"retired", "quiet", "b1"}}).Unchanged(t).Expect(t, lab.Args{
+	waitFor(t, nova(t).Through(t, proxy), lab.CheckMode, lab.Args{"hosts": []string{"retired", "quiet", "b1"}}).Unchanged(t).Expect(t, lab.Args{
 		"registered": []string{"retired", "quiet", "b1"}, "missing": []string{}, "near_misses": lab.Args{},
 		"services.#.status": []string{"disabled", "enabled", "enabled"},
 	})
@@ -32,7 +31,7 @@ func TestDisabledAndSilentServicesAreRegisteredButNotUp(t *testing.T) {
 func TestMissingHostsAndTheirNearMisses(t *testing.T) {
 	t.Parallel()
 	proxy := lab.NewProxy(t)
-	args := nova(t).Connection(nova(t).Behind(t, proxy)).With(lab.Args{
+	args := nova(t).Through(t, proxy).With(lab.Args{
 		"hosts": []string{"mixed", "quiet", "a2.example.org", "nobody"}, "wait_timeout": 0,
 	})
 	lists := lab.Args{
@@ -55,7 +54,7 @@ func TestMissingHostsAndTheirNearMisses(t *testing.T) {
 func TestWaitRidesOutAnAPIThatIsComingUp(t *testing.T) {
 	t.Parallel()
 	proxy := lab.NewProxy(t)
-	connection := nova(t).Connection(nova(t).Behind(t, proxy))
+	connection := nova(t).Through(t, proxy)
 	faults := []lab.Fault{lab.Refuse, lab.HTMLPage, lab.Pass, lab.Status500, lab.Refuse, lab.Status429, lab.CutReply, lab.HTMLPage}
 	proxy.Reset(func(r lab.Request) lab.Fault { return append(faults, lab.Pass)[min(r.Number, len(faults))] })
 	waitFor(t, connection, lab.Args{"hosts": "quiet", "poll_interval": 0.01}).Unchanged(t)
@@ -83,7 +82,7 @@ func TestWaitEndsAtOnceOnWhatWaitingCannotCure(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			proxy := lab.NewProxy(t)
-			waitFor(t, nova(t).Connection(nova(t).Behind(t, proxy), test.args), lab.Args{"hosts": "quiet"}).
+			waitFor(t, nova(t).Through(t, proxy, test.args), lab.Args{"hosts": "quiet"}).
 				Failed(t, test.op, test.message).Expect(t, lab.Args{"diagnosis.cause": test.cause, "missing": []string{"quiet"}})
 			equal(t, "requests", len(proxy.Requests()), test.requests)
 		})
@@ -93,18 +92,19 @@ func TestWaitEndsAtOnceOnWhatWaitingCannotCure(t *testing.T) {
 func TestTokenExpiresInTheMiddleOfAWait(t *testing.T) {
 	t.Parallel()
 	proxy := lab.NewProxy(t)
-	nova(t).Behind(t, proxy)
+	connection := nova(t).Through(t, proxy)
 	shortLived := proxy.Front(t, nova(t).Twin(t, "OS_TOKEN__EXPIRATION=8"), nil)
 	outputFile := filepath.Join(t.TempDir(), "output")
 	running := lab.Start(t, outputFile, lab.CurrentAnsible(t).PlaybookCommand(t, lab.Playbook{
-		Flags: []string{"-vvv"}, Vars: lab.Args{"auth": nova(t).Auth().With(lab.Args{"auth_url": shortLived})},
+		Flags: []string{"-vvv"}, Vars: connection.With(lab.Args{"auth": nova(t).Auth().With(lab.Args{"auth_url": shortLived})}),
 		Text: `
 - hosts: localhost
   gather_facts: false
   module_defaults:
     group/settle.infra.openstack:
       auth: "{{ auth }}"
-      region_name: ` + openstacklab.Region + `
+      region_name: "{{ region_name }}"
+      ca_cert: "{{ ca_cert }}"
   tasks:
     - settle.infra.nova_service_wait:
         hosts: [patient]

@@ -2,6 +2,7 @@ package openstacklab
 
 import (
 	"crypto/rand"
+	"crypto/tls"
 	"encoding/base64"
 	"io"
 	"net/http"
@@ -141,12 +142,17 @@ func (k *Keystone) AddEndpoints(t lab.T, service, region, url string) {
 	}
 }
 
-// Behind puts the proxy before Keystone, in the catalog too, and returns the auth_url to use.
-func (k *Keystone) Behind(t lab.T, proxy *lab.Proxy) lab.Args {
+// Through is Connection by way of an https front of the proxy, which replaces Keystone in the catalog too.
+func (k *Keystone) Through(t lab.T, proxy *lab.Proxy, auth ...lab.Args) lab.Args {
 	t.Helper()
-	front := proxy.Front(t, k.URL, nil)
-	proxy.Rename(k.URL, front)
-	return lab.Args{"auth_url": front}
+	return k.Connection(lab.Args{"auth_url": interpose(t, proxy, k.URL)}.With(auth...)).With(lab.Args{"ca_cert": proxy.CA.CertFile})
+}
+
+func interpose(t lab.T, proxy *lab.Proxy, server string) string {
+	t.Helper()
+	front := proxy.Front(t, server, &tls.Config{})
+	proxy.Rename(server, front)
+	return front
 }
 
 func send(t lab.T, method, url, token string, body lab.Args) (http.Header, int, gjson.Result) {

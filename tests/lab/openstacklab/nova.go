@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -95,6 +96,17 @@ func (n *Nova) Disable(t lab.T, host string) {
 	n.call(t, http.MethodPut, n.API+"/v2.1/os-services/disable", lab.Args{"host": host, "binary": "nova-compute"})
 }
 
+// Statuses lists every service as its host and status.
+func (n *Nova) Statuses(t lab.T) []string {
+	t.Helper()
+	var statuses []string
+	for _, service := range n.call(t, http.MethodGet, n.API+"/v2.1/os-services", nil).Get("services").Array() {
+		statuses = append(statuses, service.Get("host").Str+" "+service.Get("status").Str)
+	}
+	slices.Sort(statuses)
+	return statuses
+}
+
 // BreakCell makes a cell's database unreadable until t ends.
 func (n *Nova) BreakCell(t lab.T, cell string) {
 	t.Helper()
@@ -130,9 +142,9 @@ func (n *Nova) Mapped(t lab.T, cell string) []string {
 	return hosts
 }
 
-// Behind puts the proxy before Keystone and nova-api, in the catalog too, and returns the auth_url to use.
-func (n *Nova) Behind(t lab.T, proxy *lab.Proxy) lab.Args {
+// Through puts the proxy before nova-api as well as Keystone.
+func (n *Nova) Through(t lab.T, proxy *lab.Proxy, auth ...lab.Args) lab.Args {
 	t.Helper()
-	proxy.Rename(n.API, proxy.Front(t, n.API, nil))
-	return n.Keystone.Behind(t, proxy)
+	interpose(t, proxy, n.API)
+	return n.Keystone.Through(t, proxy, auth...)
 }

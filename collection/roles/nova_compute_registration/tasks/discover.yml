@@ -43,19 +43,19 @@
     msg: >-
       Cannot map the hosts of {{ 'the cell ' ~ nova_compute_registration_cell if nova_compute_registration_cell else 'the unnamed cell' }}
       on {{ nova_compute_registration_conductor }}:
-      {% if _last.rc | default(none) != 0 -%}
-        nova-manage {{ 'discover_hosts' if _attempts else 'list_cells' }} failed:
-        {{ _last_words | map('regex_replace', '://.*', '://...') | join(' ') }}
-      {%- else -%}
-        nova has {{ _nova_compute_registration_uuids | length }} such cells. Its cells are named
-        {{ _nova_compute_registration_cells | map('first') | list | to_json }}.
-      {%- endif %}
+      {{ _failed_command if _last.rc | default(none) != 0 else _no_single_cell }}
   vars:
     _attempts: "{{ _nova_compute_registration_discovery.results | reject('skipped') | list }}"
     _last: "{{ ([_nova_compute_registration_listing] + _attempts) | last }}"
     _last_words: >-
       {{ (_last.stdout_lines | default([]) | select | list)[-3:] + (_last.stderr_lines | default([]))[-3:]
-         + (_last.module_stderr | default('')).splitlines()[-1:] + [_last.msg | default('')] }}
+         + (_last.module_stderr | default('')).splitlines()[-1:] or [_last.msg] }}
+    _failed_command: >-
+      nova-manage {{ 'discover_hosts' if _attempts else 'list_cells' }} failed:
+      {{ _last_words | map('regex_replace', '://.*', '://...') | join(' ') }}
+    _no_single_cell: >-
+      nova has {{ _nova_compute_registration_uuids | length }} such cells. Its cells are named
+      {{ _nova_compute_registration_cells | map('first') | list | to_json }}.
   when:
     # Under the keyword check_mode, the commands skip themselves.
     - _nova_compute_registration_listing.unreachable is defined or _nova_compute_registration_listing is not skipped

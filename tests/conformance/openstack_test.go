@@ -1,0 +1,95 @@
+package conformance
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"settle/tests/lab"
+	"settle/tests/lab/openstacklab"
+)
+
+var (
+	sharedKeystone = lab.Shared(openstacklab.StartKeystone)
+	sharedNova     = lab.Shared(func(t lab.T) *openstacklab.Nova {
+		return openstacklab.StartNova(t, sharedKeystone(t), openstacklab.Cell{Hosts: []string{"compute1", "compute2"}})
+	})
+)
+
+// Every Fernet token starts alike.
+var openstackSecrets = []string{openstacklab.Password, "gAAAAA", "service-s3cret"}
+
+func isOpenStackWrite(request lab.Request) bool {
+	return request.Method != http.MethodGet && request.URL.Path != "/v3/auth/tokens"
+}
+
+func init() {
+	join(
+		Case{Module: "nova_service_wait", Name: "registered", IsWrite: isOpenStackWrite, Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
+			return Trial{
+				Args:    sharedNova(t).Through(t, proxy).With(lab.Args{"hosts": "compute1,compute2", "poll_interval": 0.05}),
+				Secrets: openstackSecrets,
+				State:   func() string { return strings.Join(sharedNova(t).Statuses(t), ", ") },
+			}
+		}},
+		catalogCase("create service", false, "present"),
+		catalogCase("update endpoint", true, "present"),
+		catalogCase("delete service", true, "absent"),
+		Case{Module: "keystone_register", Name: "create user", IsWrite: isOpenStackWrite, AtOnce: keystoneTrials, Prepare: userTrial},
+	)
+}
+
+// keystoneTrials is low because the lab's Keystone serves one request at a time.
+const keystoneTrials = 4
+
+func catalogCase(caseName string, exists bool, state string) Case {
+	return Case{
+		Module: "keystone_register", Name: caseName, IsWrite: isOpenStackWrite, AtOnce: keystoneTrials,
+		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
+			keystone, name := sharedKeystone(t), rand.Text()
+			if exists {
+				id := keystone.Create(t, "service", lab.Args{"name": name, "type": name})
+				keystone.Create(t, "endpoint", lab.Args{"service_id": id, "interface": "public", "region_id": openstacklab.Region, "url": "http://127.0.0.1:1"})
+			}
+			// Every token carries the catalog, so a growing one would slow each later trial.
+			t.Cleanup(func() {
+				for _, service := range keystone.List(t, "services?type="+name) {
+					keystone.Call(t, http.MethodDelete, "services/"+service.Get("id").Str, nil)
+				}
+			})
+			return Trial{
+				Args: keystone.Through(t, proxy).With(lab.Args{"services": []lab.Args{{
+					"name": name, "type": name, "state": state, "endpoints": []lab.Args{{"interface": "public", "url": "http://127.0.0.1:2"}},
+				}}}),
+				Secrets: openstackSecrets,
+				State: func() string {
+					var services []string
+					for _, service := range keystone.List(t, "services?type="+name) {
+						endpoints := keystone.Call(t, http.MethodGet, "endpoints?service_id="+service.Get("id").Str, nil)
+						services = append(services, "a service with "+endpoints.Get("endpoints.#.[interface,url]").Raw)
+					}
+					slices.Sort(services)
+					return strings.Join(services, "\n")
+				},
+			}
+		},
+	}
+}
+
+func userTrial(t *testing.T, proxy *lab.Proxy) Trial {
+	keystone, name := sharedKeystone(t), rand.Text()
+	return Trial{
+		Args:    keystone.Through(t, proxy).With(lab.Args{"users": []lab.Args{{"user": name, "password": "service-s3cret", "project": "admin", "role": "member"}}}),
+		Secrets: openstackSecrets,
+		State: func() string {
+			users := keystone.List(t, "users?name="+name)
+			if len(users) == 0 {
+				return "absent"
+			}
+			return fmt.Sprintf("%d users, %d grants", len(users), len(keystone.List(t, "role_assignments?user.id="+users[0].Get("id").Str)))
+		},
+	}
+}
