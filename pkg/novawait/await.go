@@ -45,6 +45,8 @@ type waiter struct {
 	list     func(context.Context) ([]Service, error)
 	latest   assessment
 	answered bool
+	// trouble is why the latest poll failed, or nil.
+	trouble error
 }
 
 func (w *waiter) see(services []Service) {
@@ -60,30 +62,30 @@ func (w *waiter) await(ctx context.Context) error {
 		ctx, cancel = wait.WithDeadline(ctx, limit+lastPollTime)
 		defer cancel()
 	}
-	var previous error
 	for {
 		err := w.poll(ctx)
 		switch {
 		case err == nil && len(w.latest.Missing) == 0:
 			return nil
-		case err != nil && wait.Expired(ctx) && (w.answered || previous != nil):
-			// The deadline cut this poll short, so the one before it is the better witness.
-			return w.unavailable(previous)
-		case err != nil && !openstack.Transient(err):
+		case ctx.Err() != nil && !wait.Expired(ctx):
+			return w.cancelled(context.Cause(ctx))
+		case err != nil && ctx.Err() == nil && !openstack.Transient(err):
 			return refused(err)
 		case !time.Now().Before(deadline):
-			return w.unavailable(err)
+			return w.unavailable()
 		}
-		previous = err
-		if err := wait.Sleep(ctx, min(wait.Seconds(w.options.PollInterval), time.Until(deadline))); err != nil && !wait.Expired(ctx) {
-			return w.cancelled(err)
-		}
+		// If this ends early, so does the next poll.
+		_ = wait.Sleep(ctx, min(wait.Seconds(w.options.PollInterval), time.Until(deadline)))
 	}
 }
 
 func (w *waiter) poll(ctx context.Context) error {
 	services, err := w.list(ctx)
-	if err != nil {
+	if err != nil && ctx.Err() != nil && (w.answered || w.trouble != nil) {
+		// We cut this poll short, so the one before it is the better witness.
+		return err
+	}
+	if w.trouble = err; err != nil {
 		runlog.State(ctx, "no answer: "+err.Error())
 		return err
 	}
@@ -101,21 +103,22 @@ func refused(err error) error {
 	return ansible.Diagnose(err, openstack.Cause(err), nil)
 }
 
-// unavailable reports a deadline at which the last poll had failed with err. A nil err stays nil.
-func (w *waiter) unavailable(err error) error {
+// unavailable reports a deadline at which the last poll had failed, and is nil if it had not.
+func (w *waiter) unavailable() error {
 	switch {
-	case err == nil:
+	case w.trouble == nil:
 		return nil
 	case !w.answered:
-		return ansible.Diagnose(fmt.Errorf("nova's services could not be listed within %g seconds: %w", w.options.WaitTimeout, err), "api_unavailable", nil)
+		return ansible.Diagnose(fmt.Errorf("nova's services could not be listed within %g seconds: %w", w.options.WaitTimeout, w.trouble), "api_unavailable", nil)
 	}
 	return ansible.Diagnose(fmt.Errorf("nova's services could no longer be listed after %g seconds: %w. At its last answer, %s",
-		w.options.WaitTimeout, err, w.latest.describe(w.options.Binary)), "api_unavailable", w.latest)
+		w.options.WaitTimeout, w.trouble, w.latest.describe(w.options.Binary)), "api_unavailable", w.latest)
 }
 
-func (w *waiter) cancelled(err error) error {
+// cancelled says how far the wait had come. The runtime supplies the diagnosis's cause.
+func (w *waiter) cancelled(cause error) error {
 	if !w.answered {
-		return err
+		return fmt.Errorf("%w before nova's services could be listed: %w", cause, w.trouble)
 	}
-	return ansible.Diagnose(fmt.Errorf("%w while %s", err, w.latest.describe(w.options.Binary)), "cancelled", w.latest)
+	return ansible.Diagnose(fmt.Errorf("%w while %s", cause, w.latest.describe(w.options.Binary)), "cancelled", w.latest)
 }

@@ -35,9 +35,8 @@ func init() {
 				State:   func() string { return strings.Join(sharedNova(t).Statuses(t), ", ") },
 			}
 		}},
-		catalogCase("create service", false, "present"),
-		catalogCase("update endpoint", true, "present"),
-		catalogCase("delete service", true, "absent"),
+		catalogCase("create service", nil),
+		catalogCase("update and delete endpoints", []string{"public", "admin"}),
 		Case{Module: "keystone_register", Name: "create user", IsWrite: isOpenStackWrite, AtOnce: keystoneTrials, Prepare: userTrial},
 	)
 }
@@ -45,14 +44,17 @@ func init() {
 // keystoneTrials is low because the lab's Keystone serves one request at a time.
 const keystoneTrials = 4
 
-func catalogCase(caseName string, exists bool, state string) Case {
+// catalogCase starts from a service with those endpoints, or from none.
+func catalogCase(caseName string, existing []string) Case {
 	return Case{
 		Module: "keystone_register", Name: caseName, IsWrite: isOpenStackWrite, AtOnce: keystoneTrials,
 		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
 			keystone, name := sharedKeystone(t), rand.Text()
-			if exists {
+			if existing != nil {
 				id := keystone.Create(t, "service", lab.Args{"name": name, "type": name})
-				keystone.Create(t, "endpoint", lab.Args{"service_id": id, "interface": "public", "region_id": openstacklab.Region, "url": "http://127.0.0.1:1"})
+				for _, face := range existing {
+					keystone.Create(t, "endpoint", lab.Args{"service_id": id, "interface": face, "region_id": openstacklab.Region, "url": "http://127.0.0.1:1"})
+				}
 			}
 			// Every token carries the catalog, so a growing one would slow each later trial.
 			t.Cleanup(func() {
@@ -62,7 +64,7 @@ func catalogCase(caseName string, exists bool, state string) Case {
 			})
 			return Trial{
 				Args: keystone.Through(t, proxy).With(lab.Args{"services": []lab.Args{{
-					"name": name, "type": name, "state": state, "endpoints": []lab.Args{{"interface": "public", "url": "http://127.0.0.1:2"}},
+					"name": name, "type": name, "endpoints": []lab.Args{{"interface": "public", "url": "http://127.0.0.1:2"}, {"interface": "admin", "state": "absent"}},
 				}}}),
 				Secrets: openstackSecrets,
 				State: func() string {

@@ -32,6 +32,8 @@
   register: _nova_compute_registration_wait
   failed_when: false
   ignore_unreachable: true
+  # If the play set it, an ignored unreachable host would end the play as a success.
+  any_errors_fatal: false
   when: _nova_compute_registration_leads
 
 - name: Share the failed waits with the batch  # noqa: run-once[task]

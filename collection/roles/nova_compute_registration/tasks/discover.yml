@@ -4,8 +4,10 @@
 - name: Run nova-manage
   delegate_to: "{{ nova_compute_registration_conductor }}"
   become: "{{ nova_compute_registration_become }}"
+  ignore_errors: true  # noqa: ignore-errors
   ignore_unreachable: true
-  any_errors_fatal: true
+  # If it were true, an ignored unreachable host would end the play as a success.
+  any_errors_fatal: false
   no_log: true
   environment:
     # Its messages are read below.
@@ -45,7 +47,8 @@
       on {{ nova_compute_registration_conductor }}:
       {{ _failed_command if _last.rc | default(none) != 0 else _no_single_cell }}
   vars:
-    _attempts: "{{ _nova_compute_registration_discovery.results | reject('skipped') | list }}"
+    _attempts: >-
+      {{ _nova_compute_registration_discovery.results | default([_nova_compute_registration_discovery]) | reject('skipped') | list }}
     _last: "{{ ([_nova_compute_registration_listing] + _attempts) | last }}"
     _last_words: >-
       {{ (_last.stdout_lines | default([]) | select | list)[-3:] + (_last.stderr_lines | default([]))[-3:]

@@ -1,0 +1,83 @@
+package novawait
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+)
+
+func up(host string) Service {
+	return Service{Host: host, Status: "enabled", State: "up", UpdatedAt: "2026-01-01T00:00:00.000000"}
+}
+
+func TestWhichRecordsCount(t *testing.T) {
+	beat := up("h").UpdatedAt
+	for name, test := range map[string]struct {
+		records        []Service
+		registered, up bool
+	}{
+		"beating":                      {[]Service{up("h")}, true, true},
+		"disabled":                     {[]Service{{Host: "h", Status: "disabled", State: "up", UpdatedAt: beat}}, true, true},
+		"down":                         {[]Service{{Host: "h", State: "down", UpdatedAt: beat}}, true, false},
+		"new, which nova calls up":     {[]Service{{Host: "h", State: "up"}}, true, false},
+		"forced down":                  {[]Service{{Host: "h", State: "up", UpdatedAt: beat, ForcedDown: true}}, true, false},
+		"in a down cell":               {[]Service{{Host: "h", Status: "UNKNOWN"}}, false, false},
+		"left behind in another cell":  {[]Service{{Host: "h", State: "down", UpdatedAt: beat}, up("h")}, true, true},
+		"under another name, and only": {[]Service{up("H"), up("h.example.org")}, false, false},
+	} {
+		counts := func(needHeartbeat bool) bool {
+			return len(assess([]string{"h"}, needHeartbeat, test.records).Registered) == 1
+		}
+		if counts(false) != test.registered || counts(true) != test.up {
+			t.Errorf("%s: registered %v and up %v, want %v and %v", name, counts(false), counts(true), test.registered, test.up)
+		}
+	}
+}
+
+func TestNearMisses(t *testing.T) {
+	found := assess([]string{"short", "long.example.org", "Case", "10.0.0.1", "node1"}, false,
+		[]Service{up("short.example.org"), up("long"), up("case.example.org"), up("case"), up("10.0.0.2"), up("node10")})
+	want := map[string][]string{"short": {"short.example.org"}, "long.example.org": {"long"}, "Case": {"case", "case.example.org"}}
+	if diff := cmp.Diff(want, found.NearMisses); diff != "" {
+		t.Fatal(diff)
+	}
+}
+
+func TestALongMessageIsAbridgedButKeepsItsNearMisses(t *testing.T) {
+	var hosts []string
+	for i := range 1000 {
+		hosts = append(hosts, fmt.Sprint("node", i))
+	}
+	message := assess(hosts, false, []Service{up("node999.example.org")}).describe("nova-compute")
+	if !strings.Contains(message, "node999 (nova has node999.example.org") || !strings.HasSuffix(message, "and 990 more") {
+		t.Fatal(message)
+	}
+}
+
+func TestHostsAreSplitInTheirOrder(t *testing.T) {
+	names := rapid.SliceOfDistinct(rapid.StringMatching(`[aAb]{1,2}(\.x)?`), rapid.ID)
+	rapid.Check(t, func(t *rapid.T) {
+		hosts, listed := names.Draw(t, "hosts"), names.Draw(t, "listed")
+		var services []Service
+		for _, host := range listed {
+			services = append(services, up(host))
+		}
+		var want [2][]string
+		for _, host := range hosts {
+			if slices.Contains(listed, host) {
+				want[0] = append(want[0], host)
+			} else {
+				want[1] = append(want[1], host)
+			}
+		}
+		found := assess(slices.Repeat(hosts, 2), false, services)
+		if diff := cmp.Diff(want, [2][]string{found.Registered, found.Missing}, cmpopts.EquateEmpty()); diff != "" {
+			t.Fatal(diff)
+		}
+	})
+}

@@ -1,0 +1,66 @@
+package novawait
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestHowAWaitEnds(t *testing.T) {
+	type poll func(context.Context) ([]Service, error)
+	absent := func(context.Context) ([]Service, error) { return nil, nil }
+	present := func(context.Context) ([]Service, error) { return []Service{up("h")}, nil }
+	broken := func(context.Context) ([]Service, error) { return nil, io.ErrUnexpectedEOF }
+	hopeless := func(context.Context) ([]Service, error) { return nil, errors.New("hopeless") }
+	stalled := func(ctx context.Context) ([]Service, error) {
+		<-ctx.Done()
+		return nil, context.Cause(ctx)
+	}
+	const s = time.Second
+	for name, test := range map[string]struct {
+		// The last poll repeats.
+		polls          []poll
+		cancelAt, took time.Duration
+		missing        int
+		message        string
+	}{
+		"at once":                    {polls: []poll{present}},
+		"after an outage":            {polls: []poll{broken, absent, present}, took: 8 * s},
+		"with a poll at the end":     {polls: []poll{absent, absent, absent, present}, took: 10 * s},
+		"never":                      {polls: []poll{absent}, took: 10 * s, missing: 1},
+		"on what cannot be cured":    {polls: []poll{absent, hopeless}, took: 4 * s, missing: 1, message: "hopeless"},
+		"in an outage":               {polls: []poll{absent, broken}, took: 10 * s, missing: 1, message: "At its last answer, nova-compute is not registered on h"},
+		"with the last poll stalled": {polls: []poll{absent, absent, absent, stalled}, took: 12 * s, missing: 1},
+		"with only a stalled poll":   {polls: []poll{stalled}, took: 12 * s, missing: 1, message: "could not be listed within 10 seconds"},
+		"cancelled in an outage":     {polls: []poll{broken, stalled}, cancelAt: 5 * s, took: 5 * s, missing: 1, message: "could be listed: unexpected EOF"},
+		"cancelled between polls":    {polls: []poll{absent}, cancelAt: s, took: s, missing: 1, message: "while nova-compute is not registered on h"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				ctx, cancel := context.WithCancel(t.Context())
+				defer cancel()
+				if test.cancelAt > 0 {
+					time.AfterFunc(test.cancelAt, cancel)
+				}
+				w, polls := &waiter{options: &Options{Hosts: []string{"h"}, Binary: "nova-compute", WaitTimeout: 10, PollInterval: 4}}, 0
+				w.list = func(ctx context.Context) ([]Service, error) {
+					polls++
+					return test.polls[min(polls, len(test.polls))-1](ctx)
+				}
+				w.see(nil)
+				started := time.Now()
+				err := w.await(ctx)
+				if took := time.Since(started); took != test.took || len(w.latest.Missing) != test.missing {
+					t.Errorf("took %v with %v missing, want %v with %d", took, w.latest.Missing, test.took, test.missing)
+				}
+				if (err == nil) != (test.message == "") || err != nil && !strings.Contains(err.Error(), test.message) {
+					t.Errorf("got %v, want %q", err, test.message)
+				}
+			})
+		})
+	}
+}
