@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"settle/pkg/ansible"
@@ -12,8 +13,12 @@ import (
 	"settle/pkg/wait"
 )
 
-// lastPollTime lets the poll that is made at the deadline finish.
-const lastPollTime = 2 * time.Second
+const (
+	// lastPollTime lets the poll that is made at the deadline finish.
+	lastPollTime = 2 * time.Second
+	// manyHosts is where memory starts to matter more than the time spent collecting garbage.
+	manyHosts = 5000
+)
 
 func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
 	w := &waiter{options: options}
@@ -21,6 +26,10 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	defer func() { *result = w.latest.Result }()
 	if len(options.Hosts) == 0 {
 		return nil
+	}
+	if len(options.Hosts) > manyHosts {
+		// The result holds a record for each host, and by default the heap grows to twice what is in use.
+		debug.SetGCPercent(30)
 	}
 	client, err := openstack.NewClient(&options.Connection, run)
 	if err != nil {

@@ -4,21 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
-
-	"settle/pkg/ansible"
 )
 
 // namedCloud reads a cloud from clouds.yaml and secure.yaml. With no name, it must be the only one.
 func namedCloud(name, region string) (settings, error) {
-	clouds, path, err := readSection("clouds", "OS_CLIENT_CONFIG_FILE", "clouds")
+	public, path, err := readSection("clouds", "OS_CLIENT_CONFIG_FILE", "clouds")
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +19,8 @@ func namedCloud(name, region string) (settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	clouds, path = mergeTrees(clouds, secure), cmp.Or(path, securePath)
+	files := strings.Join(slices.DeleteFunc([]string{path, securePath}, func(path string) bool { return path == "" }), " with ")
+	clouds := mergeTrees(public, secure)
 	names := slices.Sorted(maps.Keys(clouds))
 	switch {
 	case name == "" && len(names) == 1:
@@ -34,16 +28,19 @@ func namedCloud(name, region string) (settings, error) {
 	case name == "" && len(names) == 0:
 		return nil, errors.New("no cloud is configured; give cloud, or auth with an auth_url, or set the OS_* variables of an openrc")
 	case name == "":
-		return nil, fmt.Errorf("%s has the clouds %s; choose one with cloud or OS_CLOUD", path, strings.Join(names, ", "))
-	case path == "":
+		return nil, fmt.Errorf("%s has the clouds %s; choose one with cloud or OS_CLOUD", files, strings.Join(names, ", "))
+	case files == "":
 		return nil, fmt.Errorf("the cloud %q is not defined: there is no readable clouds.yaml in %s", name, strings.Join(configFolders(), ", "))
 	case !slices.Contains(names, name):
-		return nil, fmt.Errorf("%s has no cloud %q; under clouds it has: %s", path, name, cmp.Or(strings.Join(names, ", "), "nothing"))
+		return nil, fmt.Errorf("%s has no cloud %q; under clouds it has: %s", files, name, cmp.Or(strings.Join(names, ", "), "nothing"))
 	}
-	where := fmt.Sprintf("the cloud %q in %s", name, path)
+	where := fmt.Sprintf("the cloud %q in %s", name, files)
+	if path != "" && securePath != "" && public[name] == nil {
+		where = fmt.Sprintf("the cloud %q in %s, which %s does not define,", name, securePath, path)
+	}
 	cloud, ok := clouds[name].(map[string]any)
 	if !ok {
-		return nil, fmt.Errorf("%s has no settings; check the indentation", where)
+		return nil, fmt.Errorf("%s has no settings; %s", where, layoutHint)
 	}
 	return cloudSettings(where, cloud, region)
 }
@@ -61,7 +58,7 @@ func cloudSettings(where string, cloud map[string]any, region string) (settings,
 	cloud = mergeTrees(cloud, values)
 	auth, ok := cloud["auth"].(map[string]any)
 	if !ok && cloud["auth"] != nil {
-		return nil, fmt.Errorf("%s has an auth that is not a dictionary", where)
+		return nil, fmt.Errorf("%s has an auth that is not a dictionary; %s", where, layoutHint)
 	}
 	for key, value := range auth {
 		if _, scalar := scalarText(value); !scalar && slices.Contains(secretKeys, key) {
@@ -72,6 +69,7 @@ func cloudSettings(where string, cloud map[string]any, region string) (settings,
 	flat.setAll(scalars(cloud))
 	flat.setAll(scalars(auth))
 	flat.setAll(map[string]string{"region_name": region})
+	flat[origin] = where
 	return flat, nil
 }
 
@@ -146,72 +144,4 @@ func mergeTrees(lower, higher map[string]any) map[string]any {
 		}
 	}
 	return merged
-}
-
-func configFolders() []string {
-	folders := []string{"."}
-	if user, err := os.UserConfigDir(); err == nil {
-		folders = append(folders, filepath.Join(user, "openstack"))
-	}
-	return slices.Compact(append(folders, ansible.ExpandPath("~/.config/openstack"), "/etc/xdg/openstack", "/etc/openstack"))
-}
-
-// readSection reads one top-level key of the file that the variable names, or else of the first
-// readable file with that base name. The path is empty when there is none.
-func readSection(base, variable, section string) (_ map[string]any, path string, _ error) {
-	if path = ansible.ExpandPath(strings.TrimSpace(os.Getenv(variable))); path != "" {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return nil, "", fmt.Errorf("cannot read the file that %s names: %w", variable, err)
-		}
-		return parseSection(path, content, section)
-	}
-	for _, folder := range configFolders() {
-		for _, suffix := range []string{".yaml", ".yml", ".json"} {
-			path = filepath.Join(folder, base+suffix)
-			content, err := os.ReadFile(path)
-			if err == nil {
-				return parseSection(path, content, section)
-			}
-			if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-				return nil, "", err
-			}
-		}
-	}
-	return nil, "", nil
-}
-
-func parseSection(path string, content []byte, section string) (map[string]any, string, error) {
-	var document yaml.Node
-	var tree any
-	err := yaml.Unmarshal(content, &document)
-	if err == nil && !document.IsZero() {
-		keepText(&document)
-		err = document.Decode(&tree)
-	}
-	if err != nil {
-		return nil, "", fmt.Errorf("%s is not valid YAML: %s", path, yamlProblem(err))
-	}
-	top, _ := tree.(map[string]any)
-	found, _ := top[section].(map[string]any)
-	return found, path, nil
-}
-
-// keepText makes every scalar a string, so that a password such as 0123 or 1e3 stays as it was typed.
-func keepText(node *yaml.Node) {
-	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {
-		node.Tag = "!!str"
-	}
-	for _, child := range node.Content {
-		keepText(child)
-	}
-}
-
-// yamlProblem leaves out the parser's messages that quote a value, which may be an unquoted password.
-func yamlProblem(err error) string {
-	text := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " ")
-	if strings.Contains(text, "anchor '") || strings.Contains(text, "invalid map key") {
-		return "a value starts with * or {; put it in quotes"
-	}
-	return text
 }

@@ -44,10 +44,13 @@ func (s settings) credentials() (options gophercloud.AuthOptions, err error) {
 }
 
 func (s settings) require(key string) error {
-	if s[key] == "" {
-		return fmt.Errorf("the credentials have no %s; give it in auth, in the cloud's auth or as OS_%s", key, strings.ToUpper(key))
+	switch {
+	case s[key] != "":
+		return nil
+	case s.hasAny(origin):
+		return fmt.Errorf("%s has no %s; give it there under auth, or in the option auth", s[origin], key)
 	}
-	return nil
+	return fmt.Errorf("the credentials have no %s; give it in auth, or as OS_%s", key, strings.ToUpper(key))
 }
 
 func (s settings) authURL() (string, error) {
@@ -145,6 +148,8 @@ func explainRefusal(options gophercloud.AuthOptions) string {
 		cmp.Or(options.Username, options.UserID), describeScope(options.Scope))
 	if options.Password != strings.TrimSpace(options.Password) {
 		text += ". The password starts or ends with white space"
+	} else if strings.ContainsRune(options.Password, '\u00a0') {
+		text += ". The password holds a no-break space"
 	}
 	return text
 }

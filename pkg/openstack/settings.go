@@ -13,6 +13,9 @@ import (
 // settings are one cloud's values, flat, under clouds.yaml's names. None is empty.
 type settings map[string]string
 
+// origin is the key that says which cloud the settings came from, for messages. No file can set it.
+const origin = "-origin"
+
 var secretKeys = []string{"password", "token", "application_credential_secret"}
 
 // modernName maps the older and alternative names that openstacksdk takes.

@@ -32,12 +32,14 @@ func olderKollaVars(t *testing.T, region string) lab.Args {
 	return lab.Args{"openstack_auth": keystone(t).SystemAuth(), "openstack_interface": "internal", "openstack_region_name": region, "openstack_cacert": ""}
 }
 
+// localHosts starts an inventory. Its engine keeps a test that reaches discovery by mistake away from a real docker.
 const localHosts = `
 all:
   vars:
     ansible_connection: local
     ansible_python_interpreter: /usr/bin/python3
     nova_compute_registration_become: false
+    kolla_container_engine: /bin/false
   children:`
 
 // computePlay gives each host the facts that its inventory asks for, and names those that get past the role.

@@ -21,7 +21,7 @@ func TestTenThousandServices(t *testing.T) {
 	}
 	for name, test := range map[string]struct{ args, want lab.Args }{
 		"all registered":  {lab.Args{"hosts": hosts}, lab.Args{"failed": false, "registered.#": 10_000, "services.#": 10_000}},
-		"all near misses": {lab.Args{"hosts": short, "wait_timeout": 1, "poll_interval": 0.01}, lab.Args{"missing.#": 10_000, "near_misses.compute09999": hosts[9999:]}},
+		"all near misses": {lab.Args{"hosts": short, "wait_timeout": 0}, lab.Args{"missing.#": 10_000, "near_misses.compute09999": hosts[9999:]}},
 	} {
 		result, peak := lab.PeakMemory(t, "nova_service_wait", connection.With(test.args))
 		result.Expect(t, test.want)

@@ -1,9 +1,9 @@
 ---
 # Each default follows kolla-ansible's variable where that is set. meta/argument_specs.yml describes them.
+# nova_compute_registration_fatal is not here, since it would hide kolla's default of the same name.
 
 nova_compute_registration_timeout: 200
 nova_compute_registration_require: registered
-nova_compute_registration_fatal: false
 nova_compute_registration_log_file: ""
 
 nova_compute_registration_cell: "{{ nova_cell_name | default('', true) }}"

@@ -41,7 +41,7 @@ _nova_compute_registration_entries: >-
 _nova_compute_registration_leads: "{{ inventory_hostname in _nova_compute_registration_leaders.values() }}"
 
 _nova_compute_registration_all_fail: >-
-  {{ nova_compute_registration_fatal | bool and _nova_compute_registration_failures | length > 0 }}
+  {{ nova_compute_registration_fatal | default(false) | bool and _nova_compute_registration_failures | length > 0 }}
 
 _nova_compute_registration_manage: >-
   {{ ([nova_compute_registration_container_engine, 'exec', nova_compute_registration_container]

@@ -1,0 +1,91 @@
+package openstack
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"settle/pkg/ansible"
+)
+
+func configFolders() []string {
+	folders := []string{"."}
+	if user, err := os.UserConfigDir(); err == nil {
+		folders = append(folders, filepath.Join(user, "openstack"))
+	}
+	return slices.Compact(append(folders, ansible.ExpandPath("~/.config/openstack"), "/etc/xdg/openstack", "/etc/openstack"))
+}
+
+// readSection reads one top-level key of the file that the variable names, or else of the first
+// readable file with that base name. The path is empty when there is none.
+func readSection(base, variable, section string) (_ map[string]any, path string, _ error) {
+	if path = ansible.ExpandPath(strings.TrimSpace(os.Getenv(variable))); path != "" {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, "", fmt.Errorf("cannot read the file that %s names: %w", variable, err)
+		}
+		return parseSection(path, content, section)
+	}
+	for _, folder := range configFolders() {
+		for _, suffix := range []string{".yaml", ".yml", ".json"} {
+			path = filepath.Join(folder, base+suffix)
+			content, err := os.ReadFile(path)
+			if err == nil {
+				return parseSection(path, content, section)
+			}
+			if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+				return nil, "", err
+			}
+		}
+	}
+	return nil, "", nil
+}
+
+func parseSection(path string, content []byte, section string) (map[string]any, string, error) {
+	var document yaml.Node
+	var tree any
+	err := yaml.Unmarshal(content, &document)
+	if err == nil && !document.IsZero() {
+		keepText(&document)
+		err = document.Decode(&tree)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("%s is not valid YAML: %s", path, yamlProblem(err))
+	}
+	top, _ := tree.(map[string]any)
+	found, _ := top[section].(map[string]any)
+	return found, path, nil
+}
+
+// keepText makes every scalar a string, so that a password such as 0123 or 1e3 stays as it was typed.
+func keepText(node *yaml.Node) {
+	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {
+		node.Tag = "!!str"
+	}
+	for _, child := range node.Content {
+		keepText(child)
+	}
+}
+
+// yamlProblem adds the usual cause to the parser's message. It leaves out those that quote a value, which may be
+// an unquoted password.
+func yamlProblem(err error) string {
+	switch text := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "); {
+	case strings.Contains(text, "anchor '"), strings.Contains(text, "invalid map key"):
+		return "a value starts with * or {; put it in quotes"
+	case strings.Contains(text, "cannot start any token"):
+		return text + "; look for a tab in the indentation, a Markdown fence, or an unquoted value that starts with @, % or `"
+	case strings.Contains(text, "mapping values are not allowed"):
+		return text + "; " + layoutHint
+	default:
+		return text
+	}
+}
+
+const layoutHint = "check the indentation, and that an ordinary space, not a no-break one, follows each key's colon"
