@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"settle/tests/lab"
@@ -13,9 +14,11 @@ import (
 )
 
 var (
-	sharedKeystone = lab.Shared(openstacklab.StartKeystone)
-	sharedNova     = lab.Shared(func(t lab.T) *openstacklab.Nova {
-		return openstacklab.StartNova(t, sharedKeystone(t), openstacklab.Cell{Hosts: []string{"compute1", "compute2"}})
+	// The lab's Keystone serves one request at a time, so trials take turns on two.
+	keystones    = []func(lab.T) *openstacklab.Keystone{lab.Shared(openstacklab.StartKeystone), lab.Shared(openstacklab.StartKeystone)}
+	keystoneTurn atomic.Uint32
+	sharedNova   = lab.Shared(func(t lab.T) *openstacklab.Nova {
+		return openstacklab.StartNova(t, keystones[0](t), openstacklab.Cell{Hosts: []string{"compute1", "compute2"}})
 	})
 )
 
@@ -37,19 +40,20 @@ func init() {
 		}},
 		catalogCase("create service", nil),
 		catalogCase("update and delete endpoints", []string{"public", "admin"}),
-		Case{Module: "keystone_register", Name: "create user", IsWrite: isOpenStackWrite, AtOnce: keystoneTrials, Prepare: userTrial},
+		Case{Module: "keystone_register", Name: "create user", IsWrite: isOpenStackWrite, Prepare: userTrial},
 	)
 }
 
-// keystoneTrials is low because the lab's Keystone serves one request at a time.
-const keystoneTrials = 4
+func nextKeystone(t *testing.T) *openstacklab.Keystone {
+	return keystones[keystoneTurn.Add(1)%2](t)
+}
 
 // catalogCase starts from a service with those endpoints, or from none.
 func catalogCase(caseName string, existing []string) Case {
 	return Case{
-		Module: "keystone_register", Name: caseName, IsWrite: isOpenStackWrite, AtOnce: keystoneTrials,
+		Module: "keystone_register", Name: caseName, IsWrite: isOpenStackWrite,
 		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
-			keystone, name := sharedKeystone(t), rand.Text()
+			keystone, name := nextKeystone(t), rand.Text()
 			if existing != nil {
 				id := keystone.Create(t, "service", lab.Args{"name": name, "type": name})
 				for _, face := range existing {
@@ -82,7 +86,7 @@ func catalogCase(caseName string, existing []string) Case {
 }
 
 func userTrial(t *testing.T, proxy *lab.Proxy) Trial {
-	keystone, name := sharedKeystone(t), rand.Text()
+	keystone, name := nextKeystone(t), rand.Text()
 	return Trial{
 		Args:    keystone.Through(t, proxy).With(lab.Args{"users": []lab.Args{{"user": name, "password": "service-s3cret", "project": "admin", "role": "member"}}}),
 		Secrets: openstackSecrets,
