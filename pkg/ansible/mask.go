@@ -2,6 +2,7 @@ package ansible
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
@@ -121,20 +122,31 @@ func (m *masker) tree(value any) any {
 	return value
 }
 
-// declared masks the parts of a decoded result that its declarations mark as free text.
-func (m *masker) declared(value any, keys []Return) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			m.declared(item, keys)
+// declared masks the parts of an encoded result that its declarations mark as free text.
+// It decodes nothing else, since a result may list thousands of objects.
+func (m *masker) declared(encoded json.RawMessage, key Return) json.RawMessage {
+	var members map[string]json.RawMessage
+	var items []json.RawMessage
+	switch {
+	case key.masked:
+		return encodePlain(m.tree(decodePlain(encoded)))
+	case !slices.ContainsFunc(key.Contains, Return.holdsMasked):
+	case json.Unmarshal(encoded, &items) == nil && items != nil:
+		for i, item := range items {
+			items[i] = m.declared(item, key)
 		}
-	case map[string]any:
-		for _, key := range keys {
-			if inner, present := value[key.Name]; present && key.masked {
-				value[key.Name] = m.tree(inner)
-			} else if key.Contains != nil {
-				m.declared(inner, key.Contains)
-			}
+		return encodePlain(items)
+	case json.Unmarshal(encoded, &members) == nil && members != nil:
+		m.declaredMembers(members, key.Contains)
+		return encodePlain(members)
+	}
+	return encoded
+}
+
+func (m *masker) declaredMembers(members map[string]json.RawMessage, keys []Return) {
+	for _, key := range keys {
+		if value, present := members[key.Name]; present {
+			members[key.Name] = m.declared(value, key)
 		}
 	}
 }

@@ -24,31 +24,35 @@ type report struct {
 }
 
 func (e *execution) encode(err error) (encoded []byte, failed bool) {
-	var own map[string]any
-	if encodeErr := guard(func() (err error) { own, err = e.ownKeys(); return err }); encodeErr != nil {
+	all := map[string]json.RawMessage{}
+	if encodeErr := guard(func() error { return e.addOwnKeys(all) }); encodeErr != nil {
+		// Half of it may not be masked yet.
+		clear(all)
 		err = errors.Join(err, fmt.Errorf("cannot encode the result: %w", encodeErr))
 	}
-	all := map[string]any{}
-	maps.Copy(all, own)
-	// The protocol's keys come last, so that no job can override changed. They are plain data and always encode.
-	protocol, _ := asTree(e.report(err))
-	maps.Copy(all, protocol)
-	encoded, _ = json.Marshal(all)
-	return encoded, err != nil
+	// The protocol's keys come last, so that no job can override changed.
+	_ = json.Unmarshal(encodePlain(e.report(err)), &all)
+	return encodePlain(all), err != nil
 }
 
-// ownKeys is the job's result, masked.
-func (e *execution) ownKeys() (map[string]any, error) {
-	own, err := asTree(e.result)
+// addOwnKeys adds the job's result, masked.
+func (e *execution) addOwnKeys(all map[string]json.RawMessage) error {
+	encoded, err := json.Marshal(e.result)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(encoded, &all); err != nil {
+		return err
+	}
 	keys := returnsOf(e.module.result)
 	for _, key := range keys {
 		// A playbook loops over a list without asking whether it is null.
-		if value, present := own[key.Name]; present && value == nil && key.Type == "list" {
-			own[key.Name] = []any{}
+		if key.Type == "list" && string(all[key.Name]) == "null" {
+			all[key.Name] = json.RawMessage("[]")
 		}
 	}
-	e.run.secrets.declared(own, keys)
-	return own, err
+	e.run.secrets.declaredMembers(all, keys)
+	return nil
 }
 
 func (e *execution) report(err error) report {
@@ -70,8 +74,7 @@ func (e *execution) report(err error) report {
 		out.Diagnosis = e.diagnosis(err, out.Op)
 	}
 	if e.control.Diff && run.diff != nil {
-		diff, _ := asTree(run.diff)
-		out.Diff = secrets.tree(diff)
+		out.Diff = secrets.tree(decodePlain(encodePlain(run.diff)))
 	}
 	for _, warning := range run.warnings {
 		out.Warnings = append(out.Warnings, secrets.text(warning))
@@ -95,24 +98,25 @@ func (e *execution) diagnosis(err error, op string) map[string]any {
 		found.cause = "request_failed"
 	}
 	diagnosis := map[string]any{}
-	evidence, _ := asTree(found.evidence)
+	evidence, _ := decodePlain(encodePlain(found.evidence)).(map[string]any)
 	maps.Copy(diagnosis, evidence)
 	e.run.secrets.tree(diagnosis)
 	diagnosis["cause"] = found.cause
 	return diagnosis
 }
 
-// asTree gives a value's JSON object as maps and slices, with its numbers untouched.
-func asTree(value any) (map[string]any, error) {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
+// encodePlain is for plain data, which always encodes.
+func encodePlain(value any) json.RawMessage {
+	encoded, _ := json.Marshal(value)
+	return encoded
+}
+
+// decodePlain gives our own JSON as maps and slices, with its numbers untouched.
+func decodePlain(encoded json.RawMessage) (tree any) {
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.UseNumber()
-	var tree map[string]any
-	err = decoder.Decode(&tree)
-	return tree, err
+	_ = decoder.Decode(&tree)
+	return tree
 }
 
 // sentence makes a Go error read as a message. It leaves the first letter alone: that may start a name.

@@ -2,6 +2,7 @@ package ansible
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,10 @@ type Return struct {
 
 	// masked marks free text, such as a server's message or a spec, in which secrets are hidden.
 	masked bool
+}
+
+func (r Return) holdsMasked() bool {
+	return r.masked || slices.ContainsFunc(r.Contains, Return.holdsMasked)
 }
 
 // returnsOf lists the fields that have a doc tag. One that is masked is listed even without, so that it never leaks.
