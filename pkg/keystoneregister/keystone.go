@@ -53,13 +53,15 @@ func pathOf(parts ...string) string {
 
 // call retries only what is safe to send again: a read, or a write that was turned away at the door.
 func (k keystone) call(ctx context.Context, method, path string, body any) (reply gjson.Result, err error) {
-	worthRetrying := func(err error) bool {
-		return openstack.Transient(err) && (method == http.MethodGet || openstack.NotApplied(err))
-	}
-	err = wait.Briefly(ctx, worthRetrying, func() (err error) {
+	send := func() (err error) {
 		reply, err = k.client.Do(ctx, openstack.Request{Service: openstack.Identity, Method: method, Path: path, Body: body})
 		return err
-	})
+	}
+	if method == http.MethodGet {
+		err = wait.Briefly(ctx, openstack.Transient, send)
+	} else {
+		err = wait.Resend(ctx, func(err error) bool { return openstack.Transient(err) && openstack.NotApplied(err) }, send)
+	}
 	return reply, err
 }
 

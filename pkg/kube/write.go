@@ -52,8 +52,7 @@ func (c *Client) write(ctx context.Context, r request) (object Object, err error
 	turnedAway := func(err error) bool {
 		return Code(err) == http.StatusTooManyRequests || wait.NotSent(err) && wait.Transient(err)
 	}
-	// Only the last attempt says whether the write may have happened, so Briefly's own result is not used.
-	_ = wait.Briefly(ctx, turnedAway, func() error {
+	err = wait.Resend(ctx, turnedAway, func() error {
 		object, err = c.call(ctx, r)
 		return err
 	})

@@ -53,3 +53,13 @@ func Briefly(ctx context.Context, worthRetrying func(error) bool, try func() err
 		return attempts < BriefAttempts && !Abandoned(err) && worthRetrying(err)
 	}, try)
 }
+
+// Resend is Briefly for a write that turnedAway says was certainly not acted on. It returns the last attempt's own
+// error even when ctx caused it, since an earlier refusal says nothing of whether this attempt took effect.
+func Resend(ctx context.Context, turnedAway func(error) bool, send func() error) (err error) {
+	_ = Briefly(ctx, turnedAway, func() error {
+		err = send()
+		return err
+	})
+	return err
+}

@@ -49,6 +49,24 @@ func TestWhenBrieflyGivesUp(t *testing.T) {
 	}
 }
 
+func TestAnAbandonedResendIsNotReportedAsTheEarlierRefusal(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		tries := 0
+		err := wait.Resend(ctx, busy, func() error {
+			if tries++; tries == 1 {
+				return errBusy
+			}
+			cancel()
+			return ctx.Err()
+		})
+		if !wait.Abandoned(err) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
 func TestCleanupOutlivesItsRunForALimitedTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		run, stop := context.WithTimeout(t.Context(), time.Minute)

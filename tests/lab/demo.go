@@ -3,7 +3,10 @@ package lab
 import (
 	"fmt"
 	"strings"
+	"sync"
 )
+
+var announce sync.Once
 
 // Demonstrate shows a playbook twice: a run that must change something, and a rerun that must not.
 // first holds more variables for the first run alone.
@@ -13,7 +16,7 @@ func Demonstrate(t T, playbook Playbook, first Args) {
 	playbook.Env = append(playbook.Env, "ANSIBLE_CALLBACK_RESULT_FORMAT=yaml")
 	initial := playbook
 	initial.Vars = playbook.Vars.With(first)
-	fmt.Println("\n== Building the collection, and installing it in a scratch folder")
+	announce.Do(func() { fmt.Println("\n== Building the collection, and installing it in a scratch folder") })
 	Collections(t)
 	fmt.Printf("\n== First run of %s\n", playbook.Path)
 	if output := CurrentAnsible(t).Play(t, initial); !strings.Contains(output, "changed: [") {
