@@ -1,0 +1,90 @@
+// Package vsphere is a small client for the vSphere Web Services API, on vCenter and standalone ESXi.
+// It reads many objects in one request, and follows tasks across dropped connections and expired sessions.
+package vsphere
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"settle/pkg/runlog"
+)
+
+// Connection holds the options that every vSphere module takes.
+type Connection struct {
+	Hostname      string `option:"hostname,required" env:"VMWARE_HOST" doc:"The name or address of the vCenter or ESXi server."`
+	Username      string `option:"username,required" aliases:"user,admin" env:"VMWARE_USER" doc:"The user to log in as."`
+	Password      string `option:"password,required,secret" aliases:"pass,pwd" env:"VMWARE_PASSWORD" doc:"The user's password."`
+	Port          int    `option:"port" default:"443" min:"1" env:"VMWARE_PORT" doc:"The server's HTTPS port."`
+	ValidateCerts bool   `option:"validate_certs" default:"true" env:"VMWARE_VALIDATE_CERTS" doc:"Whether to verify the server's TLS certificate."`
+	CACert        string `option:"ca_cert,path" doc:"A PEM file of the authorities to trust, instead of the system's."`
+	ProxyHost     string `option:"proxy_host" env:"VMWARE_PROXY_HOST" doc:"An HTTP proxy to connect through."`
+	ProxyPort     int    `option:"proxy_port" min:"1" env:"VMWARE_PROXY_PORT" doc:"The proxy's port. Left out, it is 80."`
+}
+
+// address reads a server as people paste it: a name, an IPv6 address, name:port or a whole URL.
+func address(server string, port int) (string, error) {
+	server = strings.TrimSpace(server)
+	if _, rest, found := strings.Cut(server, "://"); found {
+		server = rest
+	}
+	if net.ParseIP(server) != nil {
+		return net.JoinHostPort(server, strconv.Itoa(port)), nil
+	}
+	parsed, err := url.Parse("//" + server)
+	if err != nil || parsed.Hostname() == "" || parsed.User != nil {
+		return "", errors.New("must be a host name or an address")
+	}
+	return net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), strconv.Itoa(port))), nil
+}
+
+func (c Connection) transport() (*http.Transport, error) {
+	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: !c.ValidateCerts}}
+	if c.CACert != "" && c.ValidateCerts {
+		pem, err := os.ReadFile(c.CACert)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read ca_cert: %w", err)
+		}
+		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("ca_cert %s holds no PEM certificate", c.CACert)
+		}
+	}
+	if c.ProxyHost != "" {
+		proxy, err := address(c.ProxyHost, cmp.Or(c.ProxyPort, 80))
+		if err != nil {
+			return nil, fmt.Errorf("proxy_host %w", err)
+		}
+		transport.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy})
+	}
+	return transport, nil
+}
+
+func newClient(connection Connection) (*Client, error) {
+	server, err := address(connection.Hostname, connection.Port)
+	if err != nil {
+		return nil, fmt.Errorf("hostname %w", err)
+	}
+	transport, err := connection.transport()
+	if err != nil {
+		return nil, err
+	}
+	jar, _ := cookiejar.New(nil)
+	return &Client{
+		connection: connection, server: server, transport: transport, names: map[Ref]string{},
+		http: &http.Client{
+			Transport: runlog.Transport(transport), Jar: jar,
+			// A redirect would send the password somewhere else.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}, nil
+}

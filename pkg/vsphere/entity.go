@@ -1,0 +1,106 @@
+package vsphere
+
+import "github.com/vmware/govmomi/vim25/types"
+
+const storageDRSPath = "podStorageDrsEntry.storageDrsConfig.podConfig.enabled"
+
+// plain drops the server's GUID, which only some replies carry, so that refs compare equal.
+func plain(ref Ref) Ref {
+	return Ref{Type: ref.Type, Value: ref.Value}
+}
+
+// load merges what was read of an object into the inventory.
+func (c *Client) load(inventory *Inventory, object types.ObjectContent) {
+	ref := plain(object.Obj)
+	entity := inventory.Entities[ref]
+	if entity == nil {
+		entity = &Entity{Ref: ref}
+		inventory.Entities[ref] = entity
+	}
+	for _, property := range object.PropSet {
+		if fields, ok := property.Val.(types.ArrayOfCustomFieldDef); ok && property.Name == "field" {
+			inventory.Fields = fields.CustomFieldDef
+		}
+		entity.set(property.Name, property.Val)
+	}
+	if entity.Name != "" {
+		c.names[ref] = entity.Name
+	}
+}
+
+func (e *Entity) set(path string, value any) {
+	switch value := value.(type) {
+	case string:
+		e.setText(path, value)
+	case Ref:
+		e.setRef(path, plain(value))
+	case types.ArrayOfManagedObjectReference:
+		switch path {
+		case "network":
+			e.Networks = value.ManagedObjectReference
+		case "datastore":
+			e.Datastores = value.ManagedObjectReference
+		}
+	case bool:
+		e.StorageDRS = e.StorageDRS || value && path == storageDRSPath
+		if value && path == "runtime.inMaintenanceMode" {
+			e.Unusable = "in maintenance mode"
+		}
+	case types.HostSystemConnectionState:
+		if value != types.HostSystemConnectionStateConnected {
+			e.Unusable = string(value)
+		}
+	case types.DatastoreSummary:
+		e.setDatastore(value)
+	case types.OpaqueNetworkSummary:
+		e.LogicalSwitch, e.OpaqueType = value.OpaqueNetworkId, value.OpaqueNetworkType
+	case types.DVPortgroupConfigInfo:
+		e.LogicalSwitch = value.LogicalSwitchUuid
+		if value.DistributedVirtualSwitch != nil {
+			e.Switch = plain(*value.DistributedVirtualSwitch)
+		}
+		if setting, ok := value.DefaultPortConfig.(*types.VMwareDVSPortSetting); ok {
+			e.set("", *setting)
+		}
+	case types.VMwareDVSPortSetting:
+		if vlan, ok := value.Vlan.(*types.VmwareDistributedVirtualSwitchVlanIdSpec); ok {
+			e.VLAN = &vlan.VlanId
+		}
+	}
+}
+
+func (e *Entity) setText(path, value string) {
+	switch path {
+	case "name":
+		e.Name = value
+	case "key":
+		e.Key = value
+	case "uuid":
+		e.UUID = value
+	}
+}
+
+func (e *Entity) setRef(path string, ref Ref) {
+	switch path {
+	case "parent", "parentVApp":
+		e.Parent = ref
+	case "parentFolder":
+		e.Folder = ref
+	case "resourcePool":
+		e.RootPool = ref
+	case "environmentBrowser":
+		e.Browser = ref
+	case "config.distributedVirtualSwitch":
+		e.Switch = ref
+	}
+}
+
+func (e *Entity) setDatastore(summary types.DatastoreSummary) {
+	e.FreeSpace, e.FileSystem, e.Unusable = summary.FreeSpace, summary.Type, ""
+	switch {
+	case !summary.Accessible:
+		e.Unusable = "inaccessible"
+	case summary.MaintenanceMode != "" && summary.MaintenanceMode != "normal":
+		e.Unusable = "in maintenance mode"
+	}
+}

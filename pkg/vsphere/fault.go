@@ -1,0 +1,127 @@
+package vsphere
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/wait"
+)
+
+// Fault is vSphere's own refusal of a call, or a task's error.
+type Fault struct {
+	// Kind is the fault's type in the API, such as NoPermission.
+	Kind    string
+	Message string
+}
+
+func (f *Fault) Error() string { return f.Message }
+
+// IsFault reports whether err is a fault of one of those kinds.
+func IsFault(err error, kinds ...string) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	return ok && slices.Contains(kinds, fault.Kind)
+}
+
+// IsGone reports whether err says that an object does not exist.
+func IsGone(err error) bool {
+	return IsFault(err, "ManagedObjectNotFound")
+}
+
+// fault words a fault: the server's summary, and then the details that hold the real reason.
+func (c *Client) fault(summary string, detail any) *Fault {
+	kind, parts := "Fault", []string{summary}
+	if typed, ok := asMethodFault(detail); ok {
+		kind = Method(typed)
+		parts = append(parts, c.details(typed)...)
+	}
+	var sentences []string
+	for _, part := range parts {
+		part = strings.TrimRight(strings.Join(strings.Fields(part), " "), ".")
+		if part != "" && !strings.Contains(strings.Join(sentences, " "), part) {
+			sentences = append(sentences, part)
+		}
+	}
+	if len(sentences) == 0 {
+		return &Fault{kind, kind}
+	}
+	return &Fault{kind, strings.Join(sentences, "; ") + " (" + kind + ")"}
+}
+
+// asMethodFault evens out the decoder, which gives a SOAP fault by value and a task's by pointer.
+func asMethodFault(detail any) (types.BaseMethodFault, bool) {
+	if value := reflect.ValueOf(detail); value.Kind() == reflect.Struct {
+		pointer := reflect.New(value.Type())
+		pointer.Elem().Set(value)
+		detail = pointer.Interface()
+	}
+	fault, ok := detail.(types.BaseMethodFault)
+	return fault, ok
+}
+
+func (c *Client) details(fault types.BaseMethodFault) []string {
+	var parts []string
+	for _, message := range fault.GetMethodFault().FaultMessage {
+		parts = append(parts, message.Message)
+	}
+	if cause := fault.GetMethodFault().FaultCause; cause != nil {
+		parts = append(parts, cause.LocalizedMessage)
+	}
+	switch fault := fault.(type) {
+	case *types.NoPermission:
+		if fault.PrivilegeId != "" && fault.Object != nil {
+			parts = append(parts, c.lacks(*fault.Object, fault.PrivilegeId))
+		}
+		for _, missing := range fault.MissingPrivileges {
+			parts = append(parts, c.lacks(missing.Entity, missing.PrivilegeIds...))
+		}
+	case types.BaseInvalidArgument:
+		parts = append(parts, fault.GetInvalidArgument().InvalidProperty)
+	case types.BaseInvalidVmConfig:
+		parts = append(parts, fault.GetInvalidVmConfig().Property)
+	}
+	return parts
+}
+
+func (c *Client) lacks(object Ref, privileges ...string) string {
+	label := object.Value
+	if name, known := c.names[object]; known {
+		label = fmt.Sprintf("%s (%s)", Unescape(name), object.Value)
+	}
+	return fmt.Sprintf("%s lacks the privilege %s on %s %s", c.connection.Username, strings.Join(privileges, ", "), object.Type, label)
+}
+
+// transient reports whether trying again may cure err.
+func transient(err error) bool {
+	if reply, ok := errors.AsType[*statusError](err); ok {
+		return wait.TransientStatus(reply.status)
+	}
+	if _, ok := errors.AsType[*Fault](err); ok {
+		return IsFault(err, "NotAuthenticated", "HostCommunication", "RequestCanceled")
+	}
+	return wait.Transient(err)
+}
+
+// turnedAway reports whether a request certainly did not reach vSphere, and may do so on a second try.
+func turnedAway(err error) bool {
+	reply, ok := errors.AsType[*statusError](err)
+	return ok && reply.status == http.StatusTooManyRequests || wait.NotSent(err) && wait.Transient(err)
+}
+
+// Refused reports whether the error of a call proves that vSphere did nothing.
+func Refused(err error) bool {
+	if reply, ok := errors.AsType[*statusError](err); ok {
+		return reply.status >= 300 && reply.status < 500
+	}
+	if _, ok := errors.AsType[*Fault](err); ok {
+		// With these, vCenter itself does not know how far the host got.
+		return !IsFault(err, "HostCommunication", "SystemError", "Timedout", "RequestCanceled")
+	}
+	_, loggedOut := errors.AsType[*loginError](err)
+	return loggedOut || wait.NotSent(err)
+}

@@ -1,0 +1,149 @@
+package vsphere
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+)
+
+// The types of managed objects that this package tells apart.
+const (
+	KindVM         = "VirtualMachine"
+	KindFolder     = "Folder"
+	KindDatacenter = "Datacenter"
+	KindCluster    = "ClusterComputeResource"
+	KindCompute    = "ComputeResource"
+	KindHost       = "HostSystem"
+	KindPool       = "ResourcePool"
+	KindVApp       = "VirtualApp"
+	KindDatastore  = "Datastore"
+	KindPod        = "StoragePod"
+	KindPortgroup  = "DistributedVirtualPortgroup"
+	KindOpaque     = "OpaqueNetwork"
+)
+
+// Entity is what has been read of one inventory object. Only the fields of its kind are set.
+type Entity struct {
+	Ref Ref
+	// Name is as vSphere stores it, with escapes.
+	Name   string
+	Parent Ref
+	// Folder is a vApp's place among the VMs. Its Parent is a pool.
+	Folder Ref
+
+	// A host or compute resource reaches Networks and Datastores.
+	Networks, Datastores []Ref
+	// RootPool and Browser belong to a compute resource.
+	RootPool, Browser Ref
+	// Unusable says why a host or datastore can take no VM now.
+	Unusable string
+
+	FreeSpace  int64
+	FileSystem string
+	StorageDRS bool
+
+	// Key, Switch and VLAN belong to a distributed portgroup, and UUID to its switch.
+	Key    string
+	Switch Ref
+	VLAN   *int32
+	UUID   string
+	// LogicalSwitch is the NSX id of an opaque network or of a portgroup.
+	LogicalSwitch, OpaqueType string
+}
+
+// Is reports whether the entity is of one of those kinds.
+func (e *Entity) Is(kinds ...string) bool {
+	return e != nil && slices.Contains(kinds, e.Ref.Type)
+}
+
+// Label is the name as people see it.
+func (e *Entity) Label() string {
+	if e == nil {
+		return ""
+	}
+	return cmp.Or(Unescape(e.Name), e.Ref.Value)
+}
+
+// Inventory is the part of the server's inventory that has been read so far.
+type Inventory struct {
+	Entities map[Ref]*Entity
+	// Fields are the custom attributes that vCenter defines.
+	Fields []types.CustomFieldDef
+}
+
+// NewInventory makes an inventory of those entities.
+func NewInventory(entities ...*Entity) *Inventory {
+	inventory := &Inventory{Entities: map[Ref]*Entity{}}
+	for _, entity := range entities {
+		inventory.Entities[entity.Ref] = entity
+	}
+	return inventory
+}
+
+// Get returns an entity, or nil for one that is unset, unread or hidden from this user.
+func (v *Inventory) Get(ref *Ref) *Entity {
+	if ref == nil {
+		return nil
+	}
+	return v.Entities[Ref{Type: ref.Type, Value: ref.Value}]
+}
+
+// Resolve returns the known entities among refs.
+func (v *Inventory) Resolve(refs []Ref) []*Entity {
+	var entities []*Entity
+	for _, ref := range refs {
+		if entity := v.Get(&ref); entity != nil && !slices.Contains(entities, entity) {
+			entities = append(entities, entity)
+		}
+	}
+	return entities
+}
+
+// All lists the entities of those kinds, by path.
+func (v *Inventory) All(kinds ...string) []*Entity {
+	var entities []*Entity
+	paths := map[*Entity]string{}
+	for _, entity := range v.Entities {
+		if entity.Is(kinds...) {
+			entities, paths[entity] = append(entities, entity), v.Path(entity)
+		}
+	}
+	slices.SortFunc(entities, func(a, b *Entity) int {
+		return cmp.Or(cmp.Compare(paths[a], paths[b]), cmp.Compare(a.Ref.Value, b.Ref.Value))
+	})
+	return entities
+}
+
+// Parent is the entity's parent, or nil.
+func (v *Inventory) Parent(entity *Entity) *Entity {
+	if entity == nil {
+		return nil
+	}
+	return v.Get(&entity.Parent)
+}
+
+// Enclosing is the entity itself or its nearest ancestor of those kinds, or nil.
+func (v *Inventory) Enclosing(entity *Entity, kinds ...string) *Entity {
+	for entity != nil && !entity.Is(kinds...) {
+		entity = cmp.Or(v.Parent(entity), v.Get(&entity.Folder))
+	}
+	return entity
+}
+
+// Segments are the stored names from below the root folder down to the entity.
+func (v *Inventory) Segments(entity *Entity) []string {
+	var names []string
+	for entity != nil && (entity.Parent != Ref{} || !entity.Is(KindFolder)) {
+		names = append(names, entity.Name)
+		entity = v.Get(new(cmp.Or(entity.Folder, entity.Parent)))
+	}
+	slices.Reverse(names)
+	return names
+}
+
+// Path is the entity's inventory path, such as /DC/vm/web.
+func (v *Inventory) Path(entity *Entity) string {
+	return "/" + strings.Join(v.Segments(entity), "/")
+}

@@ -1,0 +1,163 @@
+package vsphere
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/types"
+)
+
+// VM is a virtual machine or a template. Config is nil while it is being created, and when it is inaccessible.
+type VM = mo.VirtualMachine
+
+// Query says what Read reads.
+type Query struct {
+	// VMs are read with all that surrounds them: folders, host, cluster, pool, datastores and networks.
+	VMs []Ref
+	// Reach is a host or compute resource whose networks and datastores are read.
+	Reach *Ref
+	// VLANs reads those networks' VLAN ids too, which makes the reply several times larger.
+	VLANs bool
+}
+
+// Read answers a query in one request. It returns the VMs, and adds all else to the inventory.
+func (c *Client) Read(ctx context.Context, inventory *Inventory, query Query) ([]*VM, error) {
+	var filters []types.PropertyFilterSpec
+	if len(query.VMs) > 0 {
+		filters = append(filters, machineFilter(query.VMs))
+	}
+	if query.Reach != nil {
+		filters = append(filters, reachFilter(*query.Reach, query.VLANs))
+	}
+	if manager := c.content.CustomFieldsManager; manager != nil {
+		filters = append(filters, types.PropertyFilterSpec{
+			ObjectSet: []types.ObjectSpec{{Obj: *manager}}, PropSet: []types.PropertySpec{properties(manager.Type, "field")},
+		})
+	}
+	machines := map[Ref]*VM{}
+	err := c.retrieve(ctx, func(object types.ObjectContent) (err error) {
+		c.load(inventory, object)
+		if object.Obj.Type == KindVM {
+			machines[plain(object.Obj)], err = c.machine(object)
+		}
+		return err
+	}, filters...)
+	if err != nil {
+		return nil, err
+	}
+	var found []*VM
+	for _, ref := range query.VMs {
+		if machines[plain(ref)] == nil {
+			return nil, &Fault{"ManagedObjectNotFound", "the VM " + ref.Value + " does not exist"}
+		}
+		found = append(found, machines[plain(ref)])
+	}
+	return found, nil
+}
+
+// ReadVM reads one VM and its surroundings.
+func (c *Client) ReadVM(ctx context.Context, inventory *Inventory, ref Ref) (*VM, error) {
+	found, err := c.Read(ctx, inventory, Query{VMs: []Ref{ref}})
+	if err != nil {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// ReadProperties reads some top-level properties of a VM, or with none named, all of them.
+func (c *Client) ReadProperties(ctx context.Context, ref Ref, names []string) (vm *VM, err error) {
+	wanted := types.PropertySpec{Type: KindVM, PathSet: names, All: new(len(names) == 0)}
+	vm = &VM{}
+	err = c.retrieve(ctx, func(object types.ObjectContent) (err error) {
+		if len(names) == 0 {
+			// Few users may read every property, permissions for one.
+			object.MissingSet = nil
+		}
+		vm, err = c.machine(object)
+		return err
+	}, types.PropertyFilterSpec{ObjectSet: []types.ObjectSpec{{Obj: ref}}, PropSet: []types.PropertySpec{wanted}})
+	return vm, err
+}
+
+// SnapshotConfig is a VM's configuration at the time of a snapshot.
+func (c *Client) SnapshotConfig(ctx context.Context, snapshot Ref) (*types.VirtualMachineConfigInfo, error) {
+	config, err := property[types.VirtualMachineConfigInfo](ctx, c, snapshot, "config")
+	sortDevices(&config)
+	return &config, err
+}
+
+func (c *Client) machine(object types.ObjectContent) (*VM, error) {
+	if err := c.missing(object, "NoPermission", "ManagedObjectNotFound"); err != nil {
+		return nil, err
+	}
+	object.Obj, object.MissingSet = plain(object.Obj), nil
+	loaded, err := mo.ObjectContentToType(object, true)
+	if err != nil {
+		return nil, err
+	}
+	vm := loaded.(*VM)
+	if vm.Config != nil {
+		sortDevices(vm.Config)
+	}
+	return vm, nil
+}
+
+// sortDevices fixes the order that positions count in. Keys follow the slots: ethernet0 is 4000, scsi0:0 is 2000.
+func sortDevices(config *types.VirtualMachineConfigInfo) {
+	slices.SortStableFunc(config.Hardware.Device, func(a, b types.BaseVirtualDevice) int {
+		return cmp.Compare(a.GetVirtualDevice().Key, b.GetVirtualDevice().Key)
+	})
+}
+
+func machineFilter(machines []Ref) types.PropertyFilterSpec {
+	objects := []types.ObjectSpec{{Obj: machines[0], Skip: new(false), SelectSet: []types.BaseSelectionSpec{
+		hop("up", "ManagedEntity", "parent", "up", "appFolder"),
+		hop("app", KindVM, "parentVApp", "up", "appFolder"),
+		hop("appFolder", KindVApp, "parentFolder", "up"),
+		hop("host", KindVM, "runtime.host", "up"),
+		hop("pool", KindVM, "resourcePool", "up"),
+		hop("datastores", KindVM, "datastore", "up"),
+		hop("networks", KindVM, "network", "switch"),
+		hop("switch", KindPortgroup, "config.distributedVirtualSwitch"),
+	}}}
+	for _, other := range machines[1:] {
+		objects = append(objects, types.ObjectSpec{
+			Obj: other, Skip: new(false), SelectSet: named("up", "app", "host", "pool", "datastores", "networks"),
+		})
+	}
+	return types.PropertyFilterSpec{ObjectSet: objects, PropSet: append(computeProperties(),
+		properties("ManagedEntity", "name", "parent"),
+		properties(KindVM, "parentVApp", "config", "guest", "runtime", "summary.guest", "summary.config", "layout", "snapshot",
+			"datastore", "network", "resourcePool", "customValue", "recentTask"),
+		properties(KindVApp, "parentFolder"),
+		properties(KindPortgroup, "key", "config"),
+		properties(KindOpaque, "summary"),
+		properties("DistributedVirtualSwitch", "uuid"),
+	)}
+}
+
+func reachFilter(from Ref, vlans bool) types.PropertyFilterSpec {
+	portgroup := properties(KindPortgroup, "key", "config.distributedVirtualSwitch")
+	if vlans {
+		portgroup.PathSet = append(portgroup.PathSet, "config.defaultPortConfig")
+	}
+	return types.PropertyFilterSpec{
+		ObjectSet: []types.ObjectSpec{{Obj: from, Skip: new(false), SelectSet: []types.BaseSelectionSpec{
+			hop("reachedNetworks", from.Type, "network", "reachedSwitch"),
+			hop("reachedSwitch", KindPortgroup, "config.distributedVirtualSwitch"),
+			hop("reachedDatastores", from.Type, "datastore", "pod"),
+			hop("pod", KindDatastore, "parent"),
+		}}},
+		PropSet: []types.PropertySpec{
+			properties("ManagedEntity", "name", "parent"),
+			properties(from.Type, "network", "datastore"),
+			portgroup,
+			properties(KindOpaque, "summary"),
+			properties("DistributedVirtualSwitch", "uuid"),
+			properties(KindDatastore, "summary"),
+			properties(KindPod, storageDRSPath),
+		},
+	}
+}

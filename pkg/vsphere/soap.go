@@ -1,0 +1,126 @@
+package vsphere
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+
+	"github.com/vmware/govmomi/vim25"
+	"github.com/vmware/govmomi/vim25/soap"
+	"github.com/vmware/govmomi/vim25/types"
+	"github.com/vmware/govmomi/vim25/xml"
+
+	"settle/pkg/runlog"
+	"settle/pkg/wait"
+)
+
+// Blank stands for an empty string that must be sent. vSphere takes a missing element as "leave it alone"
+// and an empty one as "clear it", and govmomi's types can only say the first. It is a Unicode noncharacter.
+const Blank = "\ufdd0"
+
+// message is one SOAP request. Its method is the name of the body's type.
+type message struct {
+	path, namespace string
+	header          soap.Header
+	body            any
+}
+
+func vimMessage(body any) message {
+	return message{path: vim25.Path, namespace: "urn:vim25", body: body}
+}
+
+// Method is the API name of a request, such as ReconfigVM_Task.
+func Method(request any) string {
+	return reflect.Indirect(reflect.ValueOf(request)).Type().Name()
+}
+
+// MarshalXML writes the envelope's body.
+func (m message) MarshalXML(encoder *xml.Encoder, body xml.StartElement) error {
+	if err := encoder.EncodeToken(body); err != nil {
+		return err
+	}
+	method := xml.StartElement{Name: xml.Name{Space: m.namespace, Local: Method(m.body)}}
+	if err := encoder.EncodeElement(m.body, method); err != nil {
+		return err
+	}
+	return encoder.EncodeToken(body.End())
+}
+
+func (m message) encode() ([]byte, error) {
+	envelope := soap.Envelope{Body: m}
+	if m.header != (soap.Header{}) {
+		envelope.Header = &m.header
+	}
+	encoded, err := xml.Marshal(envelope)
+	return append([]byte(xml.Header), bytes.ReplaceAll(encoded, []byte(">"+Blank+"<"), []byte("><"))...), err
+}
+
+// send makes one request, once, and decodes the method's return value.
+func send[V any](ctx context.Context, c *Client, m message) (value V, err error) {
+	body, err := m.encode()
+	if err != nil {
+		return value, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "https://"+c.server+m.path, bytes.NewReader(body))
+	if err != nil {
+		return value, err
+	}
+	request.Header.Set("Content-Type", `text/xml; charset="utf-8"`)
+	request.Header.Set("SOAPAction", m.namespace+"/"+vim25.Version)
+	request.Header.Set("User-Agent", "settle.infra")
+	runlog.From(ctx).Debug("calling", "method", Method(m.body))
+	response, err := c.http.Do(request)
+	if err != nil {
+		return value, wait.Explain(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	reply, err := io.ReadAll(response.Body)
+	if err != nil {
+		return value, wait.Explain(err)
+	}
+	return decode[V](c, response.StatusCode, reply)
+}
+
+func decode[V any](c *Client, status int, reply []byte) (value V, err error) {
+	var envelope struct {
+		Body struct {
+			Fault    *soap.Fault `xml:"Fault"`
+			Response *struct {
+				Value V `xml:"returnval"`
+			} `xml:",any"`
+		}
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(reply))
+	decoder.TypeFunc = types.TypeFunc()
+	err = decoder.Decode(&envelope)
+	switch body := envelope.Body; {
+	case err == nil && body.Fault != nil:
+		return value, c.fault(body.Fault.String, body.Fault.VimFault())
+	case err == nil && body.Response != nil && status == http.StatusOK:
+		return body.Response.Value, nil
+	}
+	return value, &statusError{c.server, status}
+}
+
+// statusError is a reply that is not SOAP, such as a proxy's error page.
+type statusError struct {
+	server string
+	status int
+}
+
+func (e *statusError) Error() string {
+	if e.status == http.StatusOK {
+		return e.server + " did not answer in the vSphere API's format; check hostname and port"
+	}
+	return fmt.Sprintf("%s answered HTTP %d %s instead of the vSphere API", e.server, e.status, http.StatusText(e.status))
+}
+
+// Is makes a gateway's time-out count as ours: the server behind it may still act.
+func (e *statusError) Is(target error) bool {
+	return target == context.DeadlineExceeded && e.status == http.StatusGatewayTimeout
+}
