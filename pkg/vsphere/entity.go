@@ -9,6 +9,13 @@ func plain(ref Ref) Ref {
 	return Ref{Type: ref.Type, Value: ref.Value}
 }
 
+func plainAll(refs []Ref) []Ref {
+	for i := range refs {
+		refs[i] = plain(refs[i])
+	}
+	return refs
+}
+
 // load merges what was read of an object into the inventory.
 func (c *Client) load(inventory *Inventory, object types.ObjectContent) {
 	ref := plain(object.Obj)
@@ -19,7 +26,7 @@ func (c *Client) load(inventory *Inventory, object types.ObjectContent) {
 	}
 	for _, property := range object.PropSet {
 		if fields, ok := property.Val.(types.ArrayOfCustomFieldDef); ok && property.Name == "field" {
-			inventory.Fields = fields.CustomFieldDef
+			inventory.Fields, inventory.FieldManager = fields.CustomFieldDef, ref
 		}
 		entity.set(property.Name, property.Val)
 	}
@@ -37,9 +44,9 @@ func (e *Entity) set(path string, value any) {
 	case types.ArrayOfManagedObjectReference:
 		switch path {
 		case "network":
-			e.Networks = value.ManagedObjectReference
+			e.Networks = plainAll(value.ManagedObjectReference)
 		case "datastore":
-			e.Datastores = value.ManagedObjectReference
+			e.Datastores = plainAll(value.ManagedObjectReference)
 		}
 	case bool:
 		e.StorageDRS = e.StorageDRS || value && path == storageDRSPath

@@ -69,17 +69,14 @@ func (e *Entity) Label() string {
 // Inventory is the part of the server's inventory that has been read so far.
 type Inventory struct {
 	Entities map[Ref]*Entity
-	// Fields are the custom attributes that vCenter defines.
-	Fields []types.CustomFieldDef
+	// Fields are the custom attributes that vCenter defines, and FieldManager sets their values.
+	Fields       []types.CustomFieldDef
+	FieldManager Ref
 }
 
-// NewInventory makes an inventory of those entities.
-func NewInventory(entities ...*Entity) *Inventory {
-	inventory := &Inventory{Entities: map[Ref]*Entity{}}
-	for _, entity := range entities {
-		inventory.Entities[entity.Ref] = entity
-	}
-	return inventory
+// NewInventory makes an empty inventory.
+func NewInventory() *Inventory {
+	return &Inventory{Entities: map[Ref]*Entity{}}
 }
 
 // Get returns an entity, or nil for one that is unset, unread or hidden from this user.

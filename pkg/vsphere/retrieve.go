@@ -69,6 +69,8 @@ func (c *Client) missing(object types.ObjectContent, kinds ...string) error {
 	return nil
 }
 
+var errUnset = errors.New("the property is not set")
+
 // property reads one property of one object.
 func property[V any](ctx context.Context, c *Client, object Ref, path string) (value V, err error) {
 	found := false
@@ -79,7 +81,7 @@ func property[V any](ctx context.Context, c *Client, object Ref, path string) (v
 		return c.missing(content, "NoPermission")
 	}, types.PropertyFilterSpec{ObjectSet: []types.ObjectSpec{{Obj: object}}, PropSet: []types.PropertySpec{properties(object.Type, path)}})
 	if err == nil && !found {
-		err = errors.New(object.Value + " has no " + path)
+		err = fmt.Errorf("%s of %s: %w", path, object.Value, errUnset)
 	}
 	return value, err
 }

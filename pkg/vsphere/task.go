@@ -2,7 +2,6 @@ package vsphere
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,20 +42,10 @@ func Question(watched map[string]any) error {
 	return asked
 }
 
-// Task is one attempt to start a task.
-type Task struct {
-	// Ref is unset if the reply was lost.
-	Ref Ref
-	// operation is the id that vCenter logs, and shows as the task's activationId.
-	operation string
-}
-
 // Start sends a request that starts a task. It never sends it twice.
-func (c *Client) Start(ctx context.Context, request any) (Task, error) {
-	m := vimMessage(request)
-	m.header.ID = "settle-" + rand.Text()[:12]
-	ref, err := write[Ref](ctx, c, m)
-	return Task{plain(ref), m.header.ID}, err
+func (c *Client) Start(ctx context.Context, request any) (Ref, error) {
+	task, err := write[Ref](ctx, c, vimMessage(request))
+	return plain(task), err
 }
 
 // Follow waits until the tasks have ended, and returns the last that it saw of each, on an error too.
@@ -114,29 +103,23 @@ func (c *Client) TaskError(info types.TaskInfo) error {
 	return c.fault(info.Error.LocalizedMessage, info.Error.Fault)
 }
 
-// Trace looks for a task whose start got no reply, among those of the entity that are newer than known.
-// If the server shows which task is ours, it returns that alone, and certain is true.
-func (c *Client) Trace(ctx context.Context, task Task, entity Ref, known []Ref) (candidates []Ref, certain bool, err error) {
-	filter := types.PropertyFilterSpec{
-		ObjectSet: []types.ObjectSpec{{Obj: entity, Skip: new(true), SelectSet: []types.BaseSelectionSpec{hop("tasks", "ManagedEntity", "recentTask")}}},
-		PropSet:   []types.PropertySpec{properties("Task", "info")},
+// NewTasks lists an entity's recent tasks, but for those that are known or that this client has followed.
+// A task whose start got no reply is among them. It tries until ctx ends.
+func (c *Client) NewTasks(ctx context.Context, entity Ref, known []Ref) ([]Ref, error) {
+	var recent types.ArrayOfManagedObjectReference
+	err := wait.Retry(ctx, transient, func() (err error) {
+		recent, err = property[types.ArrayOfManagedObjectReference](ctx, c, entity, "recentTask")
+		return err
+	})
+	if err != nil && !IsGone(err) && !errors.Is(err, errUnset) {
+		return nil, err
 	}
 	old := slices.Concat(known, c.followed)
-	visit := func(object types.ObjectContent) error {
-		if certain || len(object.PropSet) == 0 || slices.ContainsFunc(old, func(ref Ref) bool { return ref.Value == object.Obj.Value }) {
-			return nil
+	var tasks []Ref
+	for _, task := range recent.ManagedObjectReference {
+		if !slices.ContainsFunc(old, func(ref Ref) bool { return ref.Value == task.Value }) {
+			tasks = append(tasks, plain(task))
 		}
-		old = append(old, object.Obj)
-		info, _ := object.PropSet[0].Val.(types.TaskInfo)
-		if certain = strings.Contains(info.ActivationId, task.operation); certain {
-			candidates = nil
-		}
-		candidates = append(candidates, plain(object.Obj))
-		return nil
 	}
-	err = wait.Retry(ctx, transient, func() error { return c.retrieve(ctx, visit, filter) })
-	if IsGone(err) {
-		return nil, false, nil
-	}
-	return candidates, certain, err
+	return tasks, nil
 }

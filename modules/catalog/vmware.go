@@ -1,0 +1,5 @@
+package catalog
+
+import "settle/pkg/guest"
+
+func init() { add(guest.Module, guest.InfoModule) }

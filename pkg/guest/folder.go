@@ -1,0 +1,131 @@
+package guest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"settle/pkg/vsphere"
+)
+
+// topFolder is the fixed name of a datacenter's folder of VMs.
+const topFolder = "vm"
+
+func segments(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+}
+
+// spellsPath reports whether typed is those stored names, joined by slashes.
+func spellsPath(typed string, stored []string) bool {
+	return vsphere.Spells(strings.Join(segments(typed), "/"), strings.Join(stored, "/"))
+}
+
+// named keeps the entities that typed names, by their name or by the end of their path.
+func named(inventory *vsphere.Inventory, entities []*vsphere.Entity, typed string) []*vsphere.Entity {
+	return keep(entities, func(entity *vsphere.Entity) bool {
+		path := inventory.Segments(entity)
+		for start := range path {
+			if spellsPath(typed, path[start:]) {
+				return true
+			}
+		}
+		return vsphere.Spells(typed, entity.Name)
+	})
+}
+
+func keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}
+
+// prefer narrows items to those wanted, unless that leaves none.
+func prefer[T any](items []T, wanted func(T) bool) []T {
+	if kept := keep(items, wanted); len(kept) > 0 {
+		return kept
+	}
+	return items
+}
+
+// listed words some of the entities for a message.
+func listed(entities []*vsphere.Entity, word func(*vsphere.Entity) string) string {
+	const most = 10
+	if len(entities) == 0 {
+		return "none"
+	}
+	var words []string
+	for _, entity := range entities[:min(len(entities), most)] {
+		words = append(words, word(entity))
+	}
+	if len(entities) > most {
+		words = append(words, fmt.Sprintf("and %d more", len(entities)-most))
+	}
+	return strings.Join(words, ", ")
+}
+
+// datacenters are those that the search may cover.
+func (id *Identity) datacenters(inventory *vsphere.Inventory) []*vsphere.Entity {
+	all := inventory.All(vsphere.KindDatacenter)
+	if id.Datacenter == "" {
+		return all
+	}
+	return named(inventory, all, id.Datacenter)
+}
+
+// inDatacenter keeps the entities that lie in the given datacenter.
+func (id *Identity) inDatacenter(inventory *vsphere.Inventory, entities []*vsphere.Entity) []*vsphere.Entity {
+	datacenters := id.datacenters(inventory)
+	return keep(entities, func(entity *vsphere.Entity) bool {
+		return id.Datacenter == "" || slices.Contains(datacenters, inventory.Enclosing(entity, vsphere.KindDatacenter))
+	})
+}
+
+// folders are those that the folder option names: one, or without a datacenter one in each.
+// The fullest reading that fits any folder wins, and a reading always takes whole segments from a fixed start.
+func (id *Identity) folders(inventory *vsphere.Inventory) []*vsphere.Entity {
+	typed := valueOr(id.Folder, "")
+	var best []*vsphere.Entity
+	bestRank := -1
+	for _, folder := range id.inDatacenter(inventory, inventory.All(vsphere.KindFolder, vsphere.KindVApp)) {
+		rank := slices.IndexFunc(spellings(inventory, folder), func(stored []string) bool { return spellsPath(typed, stored) })
+		switch {
+		case rank < 0:
+		case bestRank < 0 || rank < bestRank:
+			best, bestRank = []*vsphere.Entity{folder}, rank
+		case rank == bestRank:
+			best = append(best, folder)
+		}
+	}
+	return best
+}
+
+// spellings lists the ways to write a folder of VMs, fullest first.
+func spellings(inventory *vsphere.Inventory, folder *vsphere.Entity) [][]string {
+	path := inventory.Segments(folder)
+	top := len(inventory.Segments(inventory.Enclosing(folder, vsphere.KindDatacenter)))
+	if top == 0 || len(path) <= top || path[top] != topFolder {
+		return nil
+	}
+	ways := [][]string{path, path[top-1:], path[top:], path[top+1:]}
+	if len(path) == top+1 {
+		ways = append(ways, path[:top], path[top-1:top])
+	}
+	return ways
+}
+
+// likelyPath guesses the VM's inventory path, or gives "" if the options do not pin one down.
+func (id *Identity) likelyPath() string {
+	if valueOr(id.Folder, "") == "" {
+		return ""
+	}
+	folder, datacenter := segments(*id.Folder), segments(id.Datacenter)
+	top := slices.Index(folder, topFolder)
+	switch {
+	case top > 0 && (len(datacenter) == 0 || folder[top-1] == datacenter[len(datacenter)-1]):
+	case len(datacenter) == 0:
+		return ""
+	case top == 0:
+		folder = slices.Concat(datacenter, folder)
+	default:
+		folder = slices.Concat(datacenter, []string{topFolder}, folder)
+	}
+	return "/" + strings.Join(append(folder, vsphere.Escape(id.Name)), "/")
+}

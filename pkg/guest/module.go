@@ -1,0 +1,95 @@
+// Package guest is vmware_guest and vmware_guest_info.
+//
+// A run finds the VM (lookup.go), makes a plan from the options and what it has read (plan.go, with one file for
+// each concern), sends the plan's steps through the ledger (write.go), waits (await.go), and reports (instance.go).
+package guest
+
+import "settle/pkg/ansible"
+
+// Result has the peer's keys.
+type Result struct {
+	Instance          *Instance      `json:"instance,omitempty" returned:"when the VM exists and state is not absent" doc:"The VM after the task, or in check mode as it is."`
+	Changes           map[string]any `json:"changes,omitzero" masked:"true" returned:"when the options are applied to an existing VM" doc:"What was changed or would be, under configspec, hardware.version, resourcePool, name, MarkAsTemplate, MarkAsVirtualMachine and customization."`
+	DesiredOperation  string         `json:"desired_operation,omitempty" returned:"in check mode, except for state present on an existing VM" doc:"One of deploy_vm, remove_vm and set_vm_power_state."`
+	VMName            string         `json:"vm_name,omitempty" returned:"with remove_vm and set_vm_power_state" doc:"The VM's name."`
+	CurrentPowerState string         `json:"current_powerstate,omitempty" returned:"with remove_vm and set_vm_power_state" doc:"One of poweredon, poweredoff and suspended."`
+	CloneMethod       string         `json:"clone_method,omitempty" returned:"when a create or a clone fails" doc:"Clone or CreateVM_Task."`
+	ConfigSpec        map[string]any `json:"configspec,omitempty" masked:"true" returned:"when a create or a clone fails" doc:"The configuration that was sent, with secrets masked."`
+	CloneSpec         map[string]any `json:"clonespec,omitempty" masked:"true" returned:"when a clone fails" doc:"The whole specification that was sent, with secrets masked."`
+}
+
+const simulatorNote = "It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host."
+
+// Module is vmware_guest.
+var Module = ansible.Define(ansible.Docs{
+	Name: "vmware_guest", Group: "vmware",
+	Summary: "Manage a vSphere virtual machine",
+	Description: []string{
+		"Creates, clones, reconfigures, powers and removes one VM or template, on vCenter or a standalone ESXi host. It is a drop-in for `community.vmware.vmware_guest`.",
+		"It validates the whole change before the first write. After a failure, `changed` says whether the VM was touched and `op` names the step, and running the task again finishes the work.",
+		"Check mode and `--diff` show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show.",
+	},
+	Privileges: []string{
+		"Always, the read-only role on the VM, its folders, its cluster or host, and the datastores, networks and distributed switches that the task names.",
+		"To create, `VirtualMachine.Inventory.Create`. To clone, `VirtualMachine.Inventory.CreateFromExisting`, and on the source `VirtualMachine.Provisioning.DeployTemplate` or `Clone` (for a new template, `CloneTemplate` or `CreateTemplateFromVM`). For both, `Resource.AssignVMToPool`, `Datastore.AllocateSpace` and `Network.Assign`.",
+		"To reconfigure, those of `VirtualMachine.Config` that cover the change, such as `CPUCount`, `Memory`, `AddNewDisk`, `DiskExtend`, `EditDevice`, `AdvancedConfig`, `Annotation`, `Rename` and `UpgradeVirtualHardware`. For vApp properties, `VApp.ApplicationConfig`; for custom values, `Global.SetCustomField`; for an NVDIMM, `StorageProfile.View`.",
+		"To move, `Resource.AssignVMToPool`, and `Resource.ColdMigrate` or `HotMigrate`. To customize, `VirtualMachine.Provisioning.Customize`, and `ReadCustSpecs` for a saved specification. For templates, `VirtualMachine.Provisioning.MarkAsTemplate` or `MarkAsVM`.",
+		"For power, `VirtualMachine.Interact.PowerOn`, `PowerOff`, `Reset` or `Suspend`. To remove, `VirtualMachine.Inventory.Delete` or `Unregister`.",
+	},
+	Notes: []string{simulatorNote},
+	Examples: `
+- name: Clone a template, set up the guest, and wait for its address
+  settle.infra.vmware_guest:
+    datacenter: DC1
+    cluster: Cluster1
+    folder: prod
+    name: web01
+    template: debian-12
+    state: poweredon
+    hardware:
+      num_cpus: 2
+      memory_mb: 4096
+    networks:
+      - name: VM Network
+        ip: 192.0.2.10
+        netmask: 255.255.255.0
+        gateway: 192.0.2.1
+    customization:
+      domain: example.com
+    wait_for_customization: true
+    wait_for_ip_address: true
+
+- name: Create an empty VM that boots an installer
+  settle.infra.vmware_guest:
+    datacenter: DC1
+    cluster: Cluster1
+    folder: lab
+    name: build01
+    guest_id: debian12_64Guest
+    datastore: datastore1
+    hardware: {num_cpus: 4, memory_mb: 8192, boot_firmware: efi}
+    disk:
+      - {size_gb: 40, type: thin}
+    cdrom:
+      - {controller_number: 0, unit_number: 0, type: iso, iso_path: "[datastore1] iso/debian.iso"}
+    networks:
+      - name: VM Network
+
+- name: Shut the guest down, and then take memory away
+  settle.infra.vmware_guest:
+    name: web01
+    state: shutdownguest
+    state_change_timeout: 300
+    reconfigure: true
+    hardware:
+      memory_mb: 2048
+
+- name: Remove a VM, running or not
+  settle.infra.vmware_guest:
+    datacenter: DC1
+    folder: lab
+    name: build01
+    state: absent
+    force: true
+`,
+}, manage)

@@ -1,0 +1,102 @@
+package guest
+
+import (
+	"errors"
+	"strings"
+
+	"settle/pkg/vsphere"
+)
+
+// Options are community.vmware.vmware_guest's, and a few more.
+type Options struct {
+	Identity
+	State               string `option:"state" default:"present" choices:"absent,poweredoff,powered-off,poweredon,powered-on,present,rebootguest,reboot-guest,restarted,shutdownguest,shutdown-guest,suspended" doc:"What to bring about. A missing VM is created, except by absent and the guest states. On an existing VM, present applies the other options, and a power state changes only power unless reconfigure is true."`
+	Reconfigure         bool   `option:"reconfigure" default:"false" doc:"With a power state, apply the other options to an existing VM too: after powering off, or before powering on."`
+	Force               bool   `option:"force" default:"false" doc:"Allow removing a running VM, and changing the power of a suspended one."`
+	DeleteFromInventory bool   `option:"delete_from_inventory" default:"false" doc:"With state absent, unregister the VM and keep its files."`
+	IsTemplate          *bool  `option:"is_template" doc:"Whether it is a template. Left out, a new VM is not one and an existing one stays as it is."`
+
+	Template    string `option:"template" aliases:"template_src" doc:"The template or VM to clone a new VM from: its name, path or BIOS UUID."`
+	SnapshotSrc string `option:"snapshot_src" doc:"The snapshot of the template to clone."`
+	LinkedClone bool   `option:"linked_clone" default:"false" doc:"Share the disks of snapshot_src instead of copying them."`
+	Convert     string `option:"convert" choices:"thin,thick,eagerzeroedthick" doc:"The format to give a clone's copied disks."`
+
+	Cluster      string `option:"cluster" doc:"The cluster for a new VM, and the one in which resource_pool is looked for. Not with esxi_hostname."`
+	ESXiHostname string `option:"esxi_hostname" doc:"The host for a new VM, and the one in whose cluster resource_pool is looked for."`
+	ResourcePool string `option:"resource_pool" doc:"The resource pool, by its name or the end of its path. An existing VM in another pool is moved."`
+	Datastore    string `option:"datastore" doc:"The datastore or datastore cluster for a new VM, and for its disks that name none."`
+
+	GuestID          string         `option:"guest_id" doc:"The guest's type, such as debian12_64Guest. Needed for a new VM without a template. For a clone it must be the template's."`
+	Annotation       *string        `option:"annotation" aliases:"notes" doc:"The VM's notes. An empty string clears them."`
+	Hardware         Hardware       `option:"hardware" doc:"CPU, memory and platform settings. What is left out stays as it is."`
+	Encryption       Encryption     `option:"encryption" doc:"Whether the VM's traffic between hosts is encrypted."`
+	Disks            []Disk         `option:"disk" doc:"The disks. They are matched by position, or by slot if they name controllers. None is ever shrunk or removed."`
+	CDROMs           []CDROM        `option:"cdrom" doc:"CD-ROM drives, matched by slot."`
+	NVDIMM           NVDIMM         `option:"nvdimm" doc:"A persistent memory device. The VM must be off to change it."`
+	Networks         []Network      `option:"networks,open" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
+	VAppProperties   []VAppProperty `option:"vapp_properties,open" doc:"vApp properties to set or remove. Others are kept."`
+	AdvancedSettings []Setting      `option:"advanced_settings,open" doc:"Entries of the VM's advanced configuration. Others are kept."`
+	CustomValues     []CustomValue  `option:"customvalues,open" doc:"Values for custom attributes that vCenter already defines."`
+
+	Customization     Customization `option:"customization" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
+	CustomizationSpec string        `option:"customization_spec" doc:"A specification saved in vCenter, to use instead of customization and the addresses in networks."`
+	SkipCustomization bool          `option:"skip_customization" default:"false" doc:"Never customize the guest, as for an image that cloud-init sets up."`
+
+	WaitForIP                   bool  `option:"wait_for_ip_address" default:"false" doc:"Wait until a running VM reports an address that is not link-local. A new VM is powered on for this."`
+	WaitForIPTimeout            int64 `option:"wait_for_ip_address_timeout" default:"300" min:"0" doc:"How many seconds to wait for an address, from the end of any wait for customization."`
+	WaitForCustomization        bool  `option:"wait_for_customization" default:"false" doc:"Wait until guest customization has ended. A new or newly customized VM is powered on for this."`
+	WaitForCustomizationTimeout int64 `option:"wait_for_customization_timeout" default:"3600" min:"0" doc:"How many seconds to wait for customization."`
+	StateChangeTimeout          int64 `option:"state_change_timeout" default:"0" min:"0" doc:"How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies."`
+	TaskTimeout                 int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task. After that its outcome is unknown; it is not cancelled."`
+
+	vsphere.Connection
+}
+
+// The states, as Validate spells them.
+const (
+	stateAbsent    = "absent"
+	statePresent   = "present"
+	stateOn        = "poweredon"
+	stateOff       = "poweredoff"
+	stateRestarted = "restarted"
+	stateSuspended = "suspended"
+	stateShutdown  = "shutdownguest"
+	stateReboot    = "rebootguest"
+)
+
+// Validate checks the rules that span options, and settles on one spelling of the state.
+func (o *Options) Validate() error {
+	o.State = strings.ReplaceAll(o.State, "-", "")
+	problems := []error{o.Identity.Validate(), validateDiskSlots(o.Disks), validateCDROMSlots(o.CDROMs)}
+	if o.Cluster != "" && o.ESXiHostname != "" {
+		problems = append(problems, errors.New("cluster and esxi_hostname are mutually exclusive"))
+	}
+	return errors.Join(problems...)
+}
+
+// creates reports whether the state makes a VM that is missing.
+func (o *Options) creates() bool {
+	return o.State != stateAbsent && o.State != stateShutdown && o.State != stateReboot
+}
+
+// edits reports whether the options are applied to an existing VM.
+func (o *Options) edits() bool {
+	return o.State == statePresent || o.State != stateAbsent && o.Reconfigure
+}
+
+// startsNewVM reports whether a new VM is powered on.
+func (o *Options) startsNewVM() bool {
+	return o.State == stateOn || o.State == stateRestarted || o.WaitForIP || o.WaitForCustomization
+}
+
+// valueOr reads an optional value.
+func valueOr[T any](value *T, fallback T) T {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}
+
+func isTrue(value *bool) bool {
+	return valueOr(value, false)
+}

@@ -1,0 +1,126 @@
+package guest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+)
+
+// Setting is one entry of the advanced_settings option.
+type Setting struct {
+	Key   string `option:"key,required" doc:"The setting's name."`
+	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting."`
+}
+
+// CustomValue is one entry of the customvalues option.
+type CustomValue struct {
+	Key   string `option:"key,required" doc:"The attribute's name."`
+	Value string `option:"value,required" doc:"Its value. An empty string clears it."`
+}
+
+// Validate turns the value into the text that vSphere stores.
+func (s *Setting) Validate() error {
+	switch value := s.Value.(type) {
+	case string:
+	case bool, int64:
+		s.Value = strings.ToUpper(fmt.Sprint(value))
+	case float64:
+		s.Value = strconv.FormatFloat(value, 'f', -1, 64)
+	default:
+		return errors.New("value must be a string, a number or a boolean")
+	}
+	if s.Key = strings.TrimSpace(s.Key); s.Key == "" {
+		return errors.New("key must not be empty")
+	}
+	return nil
+}
+
+// lastOfEach drops the entries that a later one with the same key overrides.
+func lastOfEach[T any](entries []T, key func(T) string) []T {
+	var kept []T
+	for i, entry := range entries {
+		if !slices.ContainsFunc(entries[i+1:], func(later T) bool { return key(later) == key(entry) }) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
+// sameText compares as text comes back from the server, whose XML parser may have evened out the line ends.
+func sameText(a, b string) bool {
+	return strings.ReplaceAll(a, "\r\n", "\n") == strings.ReplaceAll(b, "\r\n", "\n")
+}
+
+func (p *planner) annotation() {
+	if wanted := p.want.Annotation; wanted != nil && !sameText(*wanted, p.config.Annotation) {
+		p.differ(opAnnotation, p.config.Annotation, *wanted)
+		p.spec.Annotation = cmp.Or(*wanted, vsphere.Blank)
+	}
+}
+
+// advancedSettings ignores letter case in keys and in booleans, as a .vmx file does.
+func (p *planner) advancedSettings() {
+	for _, setting := range lastOfEach(p.want.AdvancedSettings, func(s Setting) string { return strings.ToLower(s.Key) }) {
+		key, wanted, now := setting.Key, setting.Value.(string), ""
+		for _, entry := range p.config.ExtraConfig {
+			if entry := entry.GetOptionValue(); strings.EqualFold(entry.Key, key) && entry.Value != nil {
+				key, now = entry.Key, fmt.Sprint(entry.Value)
+			}
+		}
+		boolean := strings.EqualFold(wanted, "true") || strings.EqualFold(wanted, "false")
+		if sameText(wanted, now) || boolean && strings.EqualFold(wanted, now) {
+			continue
+		}
+		p.differ(opAdvancedSettings+"["+setting.Key+"]", orNil(now), orNil(wanted))
+		p.spec.ExtraConfig = append(p.spec.ExtraConfig, &types.OptionValue{Key: key, Value: wanted})
+	}
+}
+
+func orNil(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func (p *planner) customValues() {
+	if len(p.want.CustomValues) > 0 && !p.seen.vcenter {
+		p.warn("customvalues has no effect on a standalone host, since custom attributes belong to vCenter.")
+		return
+	}
+	fields := keep(p.seen.inventory.Fields, func(field types.CustomFieldDef) bool {
+		return field.ManagedObjectType == "" || field.ManagedObjectType == vsphere.KindVM
+	})
+	for _, wanted := range lastOfEach(p.want.CustomValues, func(v CustomValue) string { return v.Key }) {
+		option := opCustomValues + "[" + wanted.Key + "]"
+		i := slices.IndexFunc(fields, func(field types.CustomFieldDef) bool { return field.Name == wanted.Key })
+		if i < 0 {
+			p.refuse(option, "is not a custom attribute that vCenter defines for VMs")
+			continue
+		}
+		if now := customValuesOf(p.vm)[fields[i].Key]; !sameText(now, wanted.Value) {
+			p.differ(option, orNil(now), orNil(wanted.Value))
+			p.add(step{
+				op: opCustomValues, target: p.path + ": " + wanted.Key,
+				request: &types.SetField{This: p.seen.inventory.FieldManager, Entity: p.vm.Self, Key: fields[i].Key, Value: wanted.Value},
+			})
+		}
+	}
+}
+
+func customValuesOf(vm *vsphere.VM) map[int32]string {
+	values := map[int32]string{}
+	for _, entry := range vm.CustomValue {
+		if text, ok := entry.(*types.CustomFieldStringValue); ok {
+			values[text.Key] = text.Value
+		}
+	}
+	return values
+}
