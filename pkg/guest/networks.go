@@ -59,8 +59,8 @@ func (p *planner) onSwitch(wanted *Network, network *vsphere.Entity) bool {
 	return wanted.Switch == "" || parent != nil && vsphere.Spells(wanted.Switch, parent.Name)
 }
 
-// chooseNetwork keeps a NIC on the network that it has if that will do. Otherwise it picks among those that
-// the host reaches. It returns nil if it has refused the entry, or cannot decide yet.
+// chooseNetwork keeps a NIC on the network that it has if that will do. Otherwise it picks one in the
+// datacenter. It returns nil if it has refused the entry, or cannot decide yet.
 func (p *planner) chooseNetwork(option string, wanted *Network, current *vsphere.Entity) *vsphere.Entity {
 	suits := current != nil && wanted.fits(current) && p.onSwitch(wanted, current)
 	moves := p.origin != existingVM || p.planned(opRelocate)
@@ -74,23 +74,33 @@ func (p *planner) chooseNetwork(option string, wanted *Network, current *vsphere
 		}
 		return nil
 	}
-	all := p.seen.inventory.Resolve(reach.Networks)
+	var all []*vsphere.Entity
+	if datacenter := p.seen.inventory.Enclosing(reach, vsphere.KindDatacenter); datacenter != nil {
+		all = p.seen.inventory.Resolve(datacenter.Networks)
+	}
 	matches := keep(all, wanted.fits)
 	if slices.ContainsFunc(matches, func(network *vsphere.Entity) bool { return network.Is(vsphere.KindPortgroup) }) {
 		matches = keep(matches, func(network *vsphere.Entity) bool { return p.onSwitch(wanted, network) })
 	} else if len(matches) > 0 && (wanted.Switch != "" || wanted.VLAN != "" && wanted.Name != "") {
 		p.warn("%s is not a distributed portgroup, so its dvswitch_name and vlan have no effect.", option)
 	}
-	switch {
+	reached := func(network *vsphere.Entity) bool { return slices.Contains(reach.Networks, network.Ref) }
+	switch matches = prefer(matches, reached); {
 	case suits && slices.Contains(matches, current):
 		return current
 	case len(matches) == 0:
-		p.refuse(option, "matches no network that %s reaches, with %s%s", reach.Label(), wanted.words(), nearestNetwork(wanted, all))
+		p.refuse(option, "matches no network in %s, with %s%s", p.site.datacenter.Label(), wanted.words(), nearestNetwork(wanted, all))
 	case slices.ContainsFunc(matches, func(other *vsphere.Entity) bool { return !sameNetwork(other, matches[0]) }):
 		p.refuse(option, "could be any of %s; say which with name or dvswitch_name", listed(matches, p.networkWords))
 	case matches[0].Is(vsphere.KindPortgroup) && p.switchOf(matches[0]) == nil:
 		p.refuse(option, "is on a distributed switch that this user cannot see; that takes the read-only role on the switch")
+	case reached(matches[0]):
+		return matches[0]
+	case matches[0].Is(vsphere.KindPortgroup):
+		p.refuse(option, "is %s, which %s does not reach", p.networkWords(matches[0]), reach.Label())
 	default:
+		// vSphere accepts this, and the NIC works once the host has the network.
+		p.warn("%s is %s, which %s does not list among its networks.", option, matches[0].Label(), reach.Label())
 		return matches[0]
 	}
 	return nil

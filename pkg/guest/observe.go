@@ -123,6 +123,9 @@ func (j *job) fetch(ctx context.Context, need needs) (err error) {
 
 func (j *job) fetchSurroundings(ctx context.Context, need needs) error {
 	query := vsphere.Query{Reach: need.reach, VLANs: slices.ContainsFunc(j.want.Networks, func(n Network) bool { return n.VLAN != "" })}
+	if inventory := j.seen.inventory; len(j.want.Networks) > 0 {
+		query.NetworksOf = refOf(inventory.Enclosing(inventory.Get(need.reach), vsphere.KindDatacenter))
+	}
 	if need.source != nil {
 		query.VMs = []vsphere.Ref{*need.source}
 	}

@@ -33,7 +33,7 @@ type Entity struct {
 	// Folder is a vApp's place among the VMs. Its Parent is a pool.
 	Folder Ref
 
-	// A host or compute resource reaches Networks and Datastores.
+	// A host or compute resource reaches Networks and Datastores. A datacenter holds Networks.
 	Networks, Datastores []Ref
 	// RootPool and Browser belong to a compute resource.
 	RootPool, Browser Ref

@@ -16,8 +16,10 @@ type VM = mo.VirtualMachine
 type Query struct {
 	// VMs are read with all that surrounds them: folders, host, cluster, pool, datastores and networks.
 	VMs []Ref
-	// Reach is a host or compute resource whose networks and datastores are read.
+	// Reach is a host or compute resource whose datastores are read, with the list of its networks.
 	Reach *Ref
+	// NetworksOf is a datacenter whose networks are read.
+	NetworksOf *Ref
 	// VLANs reads those networks' VLAN ids too, which makes the reply several times larger.
 	VLANs bool
 }
@@ -29,7 +31,10 @@ func (c *Client) Read(ctx context.Context, inventory *Inventory, query Query) ([
 		filters = append(filters, machineFilter(query.VMs))
 	}
 	if query.Reach != nil {
-		filters = append(filters, reachFilter(*query.Reach, query.VLANs))
+		filters = append(filters, reachFilter(*query.Reach))
+	}
+	if query.NetworksOf != nil {
+		filters = append(filters, networkFilter(*query.NetworksOf, query.VLANs))
 	}
 	if manager := c.content.CustomFieldsManager; manager != nil {
 		filters = append(filters, types.PropertyFilterSpec{
@@ -138,26 +143,37 @@ func machineFilter(machines []Ref) types.PropertyFilterSpec {
 	)}
 }
 
-func reachFilter(from Ref, vlans bool) types.PropertyFilterSpec {
-	portgroup := properties(KindPortgroup, "key", "config.distributedVirtualSwitch")
-	if vlans {
-		portgroup.PathSet = append(portgroup.PathSet, "config.defaultPortConfig")
-	}
+func reachFilter(from Ref) types.PropertyFilterSpec {
 	return types.PropertyFilterSpec{
 		ObjectSet: []types.ObjectSpec{{Obj: from, Skip: new(false), SelectSet: []types.BaseSelectionSpec{
-			hop("reachedNetworks", from.Type, "network", "reachedSwitch"),
-			hop("reachedSwitch", KindPortgroup, "config.distributedVirtualSwitch"),
 			hop("reachedDatastores", from.Type, "datastore", "pod"),
 			hop("pod", KindDatastore, "parent"),
 		}}},
 		PropSet: []types.PropertySpec{
 			properties("ManagedEntity", "name", "parent"),
 			properties(from.Type, "network", "datastore"),
+			properties(KindDatastore, "summary"),
+			properties(KindPod, storageDRSPath),
+		},
+	}
+}
+
+func networkFilter(datacenter Ref, vlans bool) types.PropertyFilterSpec {
+	portgroup := properties(KindPortgroup, "key", "config.distributedVirtualSwitch")
+	if vlans {
+		portgroup.PathSet = append(portgroup.PathSet, "config.defaultPortConfig")
+	}
+	return types.PropertyFilterSpec{
+		ObjectSet: []types.ObjectSpec{{Obj: datacenter, Skip: new(false), SelectSet: []types.BaseSelectionSpec{
+			hop("allNetworks", KindDatacenter, "network", "theirSwitch"),
+			hop("theirSwitch", KindPortgroup, "config.distributedVirtualSwitch"),
+		}}},
+		PropSet: []types.PropertySpec{
+			properties("ManagedEntity", "name"),
+			properties(KindDatacenter, "network"),
 			portgroup,
 			properties(KindOpaque, "summary"),
 			properties("DistributedVirtualSwitch", "uuid"),
-			properties(KindDatastore, "summary"),
-			properties(KindPod, storageDRSPath),
 		},
 	}
 }

@@ -1,0 +1,112 @@
+package vmware
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/vmware/govmomi/simulator"
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/tests/lab"
+	"settle/tests/lab/vspherelab"
+)
+
+// twoDatacenters has /DC0 and /F0/DC1.
+func twoDatacenters(t *testing.T) *site {
+	return start(t, vspherelab.Options{Shape: func(model *simulator.Model) { model.Datacenter, model.Folder = 2, 1 }})
+}
+
+func TestEveryFolderForm(t *testing.T) {
+	s := twoDatacenters(t)
+	s.Folder(t, "/DC0/vm/a/b c")
+	s.Folder(t, "/F0/DC1/vm/a/b c")
+	for datacenter, root := range map[string]string{"DC0": "/DC0/vm", "DC1": "/F0/DC1/vm"} {
+		forms := map[string]string{"vm": "", "/vm/": "", "/": "", root: "", datacenter + "/vm": "", "/" + datacenter: ""}
+		for _, start := range []string{root + "/", root[1:] + "/", "/" + datacenter + "/vm/", datacenter + "/vm/", "/vm/", "vm/", "/", ""} {
+			forms[start+"a/b c"], forms[start+"a//b c/"] = "/a/b c", "/a/b c"
+		}
+		for form, below := range forms {
+			task := fmt.Sprintf(`datacenter: %s, folder: %q, name: %q`, datacenter, form, lab.Unique("vm"))
+			s.converge("create", newVM, task).Expect(t, lab.Args{"instance.hw_folder": root + below})
+		}
+	}
+	s.refuses("validate", "could be any of /DC0/vm/a, /F0/DC1/vm/a", newVM, `folder: a`)
+	s.converge("create", newVM, `folder: /F0/DC1/vm/a`)
+}
+
+func TestAwkwardNames(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, "/DC0/vm/Équipe 100%25/gold é").Template()
+	for _, name := range []string{"web server", "café-日本", "50% off", "a/b", `x<&>"'y`, "*"} {
+		task := fmt.Sprintf(`name: %q, datacenter: DC0, folder: "Équipe 100%%", template: gold é`, name)
+		moid := s.converge("clone", task).Get("instance.moid").String()
+		s.info(fmt.Sprintf(`name: %q`, name)).Expect(t, lab.Args{"instance.moid": moid})
+		s.converge("rename", fmt.Sprintf(`moid: %s, name: %q`, moid, name+"/2%"))
+		s.converge("destroy", task, fmt.Sprintf(`name: %q, state: absent`, name+"/2%"))
+	}
+	s.expect(s.converge("create", newVM, `name: 1234`), `instance.hw_name: "1234"`)
+}
+
+func TestFolderMatchesWholeSegments(t *testing.T) {
+	s := vcenter(t)
+	s.Folder(t, "/DC0/vm/prod")
+	s.AddVM(t, "/DC0/vm/prod-old/web")
+	s.run(`name: web, folder: prod, state: absent`).Unchanged(t)
+	s.run(`name: web, folder: /DC0/vm/prod, datacenter: DC0, state: absent`).Unchanged(t)
+	s.expectWarnings(s.run(`name: web, folder: old, state: absent`).Unchanged(t), "The folder old does not exist")
+
+	s.AddVM(t, "/DC0/vm/prod/eu/web")
+	s.expectWarnings(s.run(`name: web, folder: prod, hardware: {num_cpus: 1}`).Unchanged(t), "/DC0/vm/prod/eu/web")
+	s.expectWarnings(s.info(`name: web, folder: prod`), "/DC0/vm/prod/eu/web")
+	for _, write := range []string{`state: absent`, `state: poweredon`, `hardware: {num_cpus: 2}`} {
+		s.refuses("lookup", "/DC0/vm/prod/eu/web", `name: web, folder: prod`, write)
+	}
+	s.run(`name: web, folder: prod, state: absent, folder_match: exact`).Unchanged(t)
+	s.converge("create", newVM, `folder: prod, folder_match: exact`)
+	s.expect(s.converge("destroy", `name: web, folder: prod, state: absent, folder_match: exact`), "ops.0.target: /DC0/vm/prod/web")
+}
+
+func TestDatacenterBoundsTheSearch(t *testing.T) {
+	s := twoDatacenters(t)
+	vm := s.AddVM(t, "/F0/DC1/vm/web")
+	s.expect(s.info(`name: web`), "instance.hw_folder: /F0/DC1/vm")
+	for _, identity := range []string{`name: web`, `uuid: ` + vm.UUID(context.Background()), `moid: ` + vm.Reference().Value} {
+		s.run(identity, `datacenter: DC0, state: absent`).Unchanged(t)
+		s.refuses("lookup", "this user sees DC0, DC1", identity, `datacenter: DC9, state: absent`)
+		s.info(identity, `datacenter: F0/DC1`).Unchanged(t)
+	}
+	s.refuses("validate", "another datacenter", newVM, `datacenter: DC0, uuid: `+vm.UUID(context.Background()))
+}
+
+func TestSeveralMatches(t *testing.T) {
+	s := vcenter(t)
+	const uuid = "421a2b3c-4d5e-6f70-8192-a3b4c5d6e7f8"
+	s.AddVM(t, "/DC0/vm/b/web").Configure(types.VirtualMachineConfigSpec{Uuid: uuid})
+	s.AddVM(t, "/DC0/vm/a/web").Configure(types.VirtualMachineConfigSpec{Uuid: uuid})
+	s.run(`name: web, state: absent`).Failed(t, "lookup", "/DC0/vm/a/web", "/DC0/vm/b/web")
+	s.refuses("lookup", "2 VMs match", `state: absent, uuid: `+uuid)
+	s.expect(s.info(`name: web, name_match: first`), "instance.hw_folder: /DC0/vm/a")
+	s.expect(s.info(`name: web, name_match: last`), "instance.hw_folder: /DC0/vm/b")
+	found := s.info(`folder: b, uuid: ` + strings.ToUpper(uuid))
+	s.expect(found, "instance.hw_folder: /DC0/vm/b")
+	s.expect(s.info(`use_instance_uuid: true, uuid: `+found.Get("instance.instance_uuid").String()), "instance.hw_folder: /DC0/vm/b")
+}
+
+func TestInfo(t *testing.T) {
+	s := vcenter(t)
+	vm := s.AddVM(t, web).Snapshot("one").Snapshot("two").Running().Set("guest.ipAddress", "2001:db8::7")
+	summary := s.info(`name: web`).Unchanged(t)
+	summary.Expect(t, lab.Args{"instance": s.run(`name: web`).Get("instance").Value(), "instance.vimref": "vim.VirtualMachine:" + vm.Reference().Value})
+	s.expect(summary, `instance.snapshots.#.name: [one, two], instance.current_snapshot.name: two, instance.ipv4: null, instance.ipv6: "2001:db8::7"`)
+	s.info(`name: db`).Failed(t, "lookup", "the VM db does not exist")
+
+	picked := s.info(`name: web, schema: vsphere, properties: [config.hardware.memoryMB, config.hardware.numCPU, guest.net.network, overallStatus, _moId]`)
+	picked.Expect(t, lab.Args{"instance": parse(t, fmt.Sprintf(`config: {hardware: {memoryMB: 512, numCPU: 1}}, guest: {net: [{network: VM Network}]},
+		overallStatus: green, _moId: %s, moid: %[1]s`, vm.Reference().Value))})
+	s.expect(s.info(`name: web, schema: vsphere`), "instance.name: web, instance.runtime.powerState: poweredOn, instance._vimtype: vim.VirtualMachine")
+	s.info(`name: web, schema: vsphere, properties: [config.nope]`).Failed(t, "lookup", "no property config.nope")
+	s.info(`name: web, schema: vsphere, properties: [confg]`).Failed(t, "args", "the nearest is config")
+	s.info(`name: web, properties: [config]`).Failed(t, "args", "needs schema: vsphere")
+}

@@ -1,0 +1,56 @@
+package vspherelab
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+
+	"settle/tests/lab"
+)
+
+func serveAside(handler http.Handler, r *http.Request, body []byte) <-chan *httptest.ResponseRecorder {
+	reply := make(chan *httptest.ResponseRecorder, 1)
+	r = r.Clone(context.Background())
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	go func() {
+		recorded := httptest.NewRecorder()
+		handler.ServeHTTP(recorded, r)
+		reply <- recorded
+	}()
+	return reply
+}
+
+func replay(w http.ResponseWriter, recorded *httptest.ResponseRecorder, body []byte) {
+	maps.Copy(w.Header(), recorded.Header())
+	w.WriteHeader(recorded.Code)
+	_, _ = w.Write(body)
+}
+
+var soapMethod = regexp.MustCompile(`Body[^>]*>\s*<(\w+)`)
+
+// MethodOf is the API method of a request that a proxy saw.
+func MethodOf(request lab.Request) string {
+	if match := soapMethod.FindStringSubmatch(request.Body); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// IsWrite reports whether a request may change the inventory. Any method that is not known to only read does.
+func IsWrite(request lab.Request) bool {
+	return writes(MethodOf(request))
+}
+
+func writes(method string) bool {
+	reads := []string{
+		"Retrieve", "ContinueRetrieve", "Fetch", "Find", "Query", "Get", "Pbm", "Login", "Logout", "WaitForUpdates",
+		"CreateFilter", "CreatePropertyCollector", "CreateCollectorForEvents", "RecommendDatastores",
+	}
+	return !slices.ContainsFunc(reads, func(prefix string) bool { return strings.HasPrefix(method, prefix) })
+}
