@@ -2,6 +2,7 @@ package vmware
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"testing"
@@ -28,7 +29,7 @@ func TestEveryFolderForm(t *testing.T) {
 			forms[start+"a/b c"], forms[start+"a//b c/"] = "/a/b c", "/a/b c"
 		}
 		for form, below := range forms {
-			task := fmt.Sprintf(`datacenter: %s, folder: %q, name: %q`, datacenter, form, lab.Unique("vm"))
+			task := fmt.Sprintf(`datacenter: %s, folder: %q, name: %q`, datacenter, form, rand.Text())
 			s.converge("create", newVM, task).Expect(t, lab.Args{"instance.hw_folder": root + below})
 		}
 	}

@@ -54,16 +54,16 @@ func TestRunningVM(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web).Configure(types.VirtualMachineConfigSpec{NumCPUs: 2}).Running()
 	for options, phrase := range map[string]string{
-		`hardware: {num_cpus: 4}`:                          "hotadd_cpu is off",
-		`hardware: {num_cpus: 1}`:                          "hotremove_cpu is off",
-		`hardware: {memory_mb: 1024}`:                      "hotadd_memory is off",
-		`hardware: {memory_mb: 256}`:                       "cannot be hot-removed",
-		`hardware: {hotadd_cpu: true}`:                     "Power it off first",
-		`hardware: {num_cpu_cores_per_socket: 2}`:          "num_cpu_cores_per_socket cannot change",
-		`hardware: {version: 15}`:                          "hardware.version cannot change",
-		`cdrom: [{controller_number: 1, unit_number: 1}]`:  "IDE has no hot-plug",
-		`nvdimm: {state: present}`:                         "nvdimm cannot change",
-		`annotation: fine, disk: [{size_mb: 1}]`:           "cannot shrink",
+		`hardware: {num_cpus: 4}`:                           "hotadd_cpu is off",
+		`hardware: {num_cpus: 1}`:                           "hotremove_cpu is off",
+		`hardware: {memory_mb: 1024}`:                       "hotadd_memory is off",
+		`hardware: {memory_mb: 256}`:                        "cannot be hot-removed",
+		`hardware: {hotadd_cpu: true}`:                      "Power it off first",
+		`hardware: {num_cpu_cores_per_socket: 2}`:           "num_cpu_cores_per_socket cannot change",
+		`hardware: {version: 15}`:                           "hardware.version cannot change",
+		`cdrom: [{controller_number: 1, unit_number: 1}]`:   "IDE has no hot-plug",
+		`nvdimm: {state: present}`:                          "nvdimm cannot change",
+		`annotation: fine, disk: [{size_mb: 1}]`:            "cannot shrink",
 		`networks: [{name: VM Network, mac: 005056aabbcc}]`: "mac cannot change",
 	} {
 		s.refuses("validate", phrase, `name: web`, options)
@@ -105,7 +105,9 @@ func TestDisks(t *testing.T) {
 func TestCDROMsAndNVDIMMs(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
-	drive := func(more string) string { return `name: web, cdrom: [{controller_number: 1, unit_number: 0, ` + more + `}]` }
+	drive := func(more string) string {
+		return `name: web, cdrom: [{controller_number: 1, unit_number: 0, ` + more + `}]`
+	}
 	s.converge("reconfig", drive(`type: client`))
 	s.converge("reconfig", drive(`type: iso, iso_path: "[LocalDS_0] a.iso"`))
 	s.expectDevices(web, `cdrom ide1:0 "[LocalDS_0] a.iso" startConnected`, pvscsi, rootDisk, firstNIC)
@@ -120,7 +122,8 @@ func TestCDROMsAndNVDIMMs(t *testing.T) {
 }
 
 func TestNetworks(t *testing.T) {
-	s := start(t, vspherelab.Options{Shape: func(model *simulator.Model) { model.OpaqueNetwork, model.PortgroupNSX = 1, 1 }})
+	s := start(t, vspherelab.Options{Shape: func(model *simulator.Model) { model.PortgroupNSX = 2 }})
+	s.AddOpaqueNetwork(t, "DC0_NSX0", "/DC0/network/DC0_NSXPG1")
 	s.AddVM(t, web)
 	s.converge("reconfig", `name: web, networks: [{name: DC0_DVPG0, mac: "00:50:56:AB:cd:EF", allow_guest_control: true}, {name: DC0_NSXPG0, device_type: pvrdma}, {name: DC0_NSX0}]`)
 	s.expect(s.Sent(t, "ReconfigVM_Task"), "spec.deviceChange.2.device.backing.opaqueNetworkType: nsx.LogicalSwitch")

@@ -180,6 +180,17 @@ func (s *Server) AddPortgroups(t lab.T, switchPath, prefix string, firstVLAN, co
 	s.Finish(t)(object.NewDistributedVirtualSwitch(s.Client.Client, s.Ref(t, switchPath)).AddPortgroup(context.Background(), specs))
 }
 
+// AddOpaqueNetwork shows an NSX portgroup of DC0 as an opaque network too. The model's own lose their id.
+func (s *Server) AddOpaqueNetwork(t lab.T, name, portgroupPath string) {
+	registry := s.model.Map()
+	datacenter := registry.Get(s.Ref(t, "/DC0")).(*simulator.Datacenter)
+	portgroup := registry.Get(s.Ref(t, portgroupPath)).(*simulator.DistributedVirtualPortgroup)
+	network := &mo.OpaqueNetwork{}
+	network.Name, network.Entity().Name, network.Parent = name, name, &datacenter.NetworkFolder
+	network.Summary = &types.OpaqueNetworkSummary{OpaqueNetworkId: portgroup.Config.LogicalSwitchUuid, OpaqueNetworkType: "nsx.LogicalSwitch"}
+	datacenter.Network = append(datacenter.Network, registry.Put(network).Reference())
+}
+
 // AddPool makes a resource pool.
 func (s *Server) AddPool(t lab.T, inventoryPath string) {
 	parent := object.NewResourcePool(s.Client.Client, s.Ref(t, path.Dir(inventoryPath)))

@@ -1,0 +1,62 @@
+package vmware
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"settle/tests/lab"
+	"settle/tests/lab/vspherelab"
+)
+
+// counted leaves out continuation pages, and the long polls that renew one before them.
+func counted(proxy *lab.Proxy) (methods []string) {
+	for _, request := range proxy.Requests() {
+		method := vspherelab.MethodOf(request)
+		if method != "ContinueRetrievePropertiesEx" && (method != "WaitForUpdatesEx" || !strings.Contains(request.Body, "<version>")) {
+			methods = append(methods, method)
+		}
+	}
+	return methods
+}
+
+const fullTask = `name: web, datacenter: DC0, folder: prod, cluster: DC0_C0, resource_pool: gold, datastore: LocalDS_0, template: golden,
+	annotation: hello, hardware: {num_cpus: 2}, disk: [{size_gb: 2}], networks: [{vlan: 100, ip: 192.0.2.5/24}], wait_for_ip_address: true`
+
+func TestRequestsDoNotGrowWithTheInventory(t *testing.T) {
+	t.Parallel()
+	for _, size := range []struct {
+		vms        int
+		portgroups int32
+	}{{10, 2}, {5000, 500}} {
+		t.Run(fmt.Sprint(size.vms, " VMs"), func(t *testing.T) {
+			s := vcenter(t)
+			s.Crowd(t, s.AddVM(t, golden).Template(), "/DC0/vm/prod", size.vms)
+			s.AddPortgroups(t, "/DC0/network/DVS0", "vlan", 100, size.portgroups)
+			s.AddPool(t, "/DC0/host/DC0_C0/Resources/gold")
+			proxy := s.proxied()
+			for _, task := range []struct {
+				options, ops string
+				requests     int
+			}{
+				{fullTask + `, wait_for_customization: true`, "[clone, annotation, power]", 20},
+				{fullTask, "[]", 5},
+				{`name: web, networks: [{vlan: 100}]`, "[]", 5},
+				{`name: web, state: poweredon, datacenter: DC0, folder: vm, hardware: {version: latest}`, "[]", 7},
+				{`name: web, annotation: bye, networks: [{vlan: 101}], disk: [{size_gb: 3}, {size_gb: 1, datastore: LocalDS_1}]`, "[reconfig]", 10},
+				{`name: copy, folder: prod, template: golden`, "[clone]", 10},
+			} {
+				proxy.Reset(nil)
+				result, peak := lab.PeakMemory(t, "vmware_guest", s.args(task.options))
+				s.expect(result, "failed: false, ops.#.op: "+task.ops)
+				if methods := counted(proxy); len(methods) != task.requests {
+					t.Errorf("%s took %d requests, want %d: %v", task.options, len(methods), task.requests, methods)
+				}
+				t.Logf("%s: %.1f MB", task.ops, float64(peak)/1e6)
+				if peak > 40e6 {
+					t.Errorf("%s took %d bytes of memory", task.options, peak)
+				}
+			}
+		})
+	}
+}
