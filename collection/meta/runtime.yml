@@ -5,11 +5,16 @@ action_groups:
     - keystone_register
     - kubevirt_pvc
     - nova_service_wait
+    - vmware_guest
+    - vmware_guest_info
   k8s:
     - kubevirt_pvc
   openstack:
     - keystone_register
     - nova_service_wait
+  vmware:
+    - vmware_guest
+    - vmware_guest_info
 plugin_routing:
   modules:
     keystone_register:
@@ -17,5 +22,9 @@ plugin_routing:
     kubevirt_pvc:
       action_plugin: settle.infra.launcher
     nova_service_wait:
+      action_plugin: settle.infra.launcher
+    vmware_guest:
+      action_plugin: settle.infra.launcher
+    vmware_guest_info:
       action_plugin: settle.infra.launcher
 requires_ansible: '>=2.14.0'

@@ -47,8 +47,8 @@ func (j *job) await(ctx context.Context, goals ...goal) error {
 	j.run.Step(goals[0].op)
 	err := j.client.Watch(ctx, func() (targets []vsphere.Target, err error) {
 		targets = []vsphere.Target{{Ref: w.vm, Paths: []string{pathPower, pathAddress, pathNICs, pathTools, vsphere.QuestionPath}}}
-		if slices.ContainsFunc(w.goals, func(g goal) bool { return g.events }) {
-			w.events, err = j.client.CustomizationEvents(ctx, w.vm, j.eventsSince())
+		if i := slices.IndexFunc(w.goals, func(g goal) bool { return g.events }); i >= 0 {
+			w.events, err = j.client.CustomizationEvents(ctx, w.vm, j.eventsSince(w.goals[i]))
 			targets = append(targets, w.events)
 		}
 		return targets, err
@@ -60,11 +60,11 @@ func (j *job) await(ctx context.Context, goals ...goal) error {
 }
 
 // eventsSince keeps an earlier customization from ending the wait. The time is from the server's clock.
-func (j *job) eventsSince() *time.Time {
+func (j *job) eventsSince(customization goal) *time.Time {
 	switch {
 	case j.seen.fresh:
 		return nil
-	case j.firstTaskTime != nil:
+	case j.firstTaskTime != nil && !customization.underway:
 		return j.firstTaskTime
 	}
 	return j.seen.vm.Runtime.BootTime

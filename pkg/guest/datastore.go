@@ -104,7 +104,7 @@ func (p *planner) chooseDatastore(choice storageChoice) *vsphere.Entity {
 
 func (p *planner) warnOfHome() {
 	choice := storageChoice{name: p.want.Datastore}
-	if home := p.homeDatastore(); home != nil && choice.given() && !choice.admits(p.seen.inventory, home) {
+	if home := p.site.datastore; home != nil && choice.given() && !choice.admits(p.seen.inventory, home) {
 		p.warn("The VM is on %s, not on datastore %s. An existing VM's files are not moved.", home.Label(), choice.name)
 	}
 }

@@ -33,18 +33,6 @@ func named(inventory *vsphere.Inventory, entities []*vsphere.Entity, typed strin
 	})
 }
 
-func keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
-}
-
-// prefer narrows items to those wanted, unless that leaves none.
-func prefer[T any](items []T, wanted func(T) bool) []T {
-	if kept := keep(items, wanted); len(kept) > 0 {
-		return kept
-	}
-	return items
-}
-
 // listed words some of the entities for a message.
 func listed(entities []*vsphere.Entity, word func(*vsphere.Entity) string) string {
 	const most = 10

@@ -18,9 +18,9 @@ import (
 type goal struct {
 	op    string
 	limit time.Duration
-	// events says that the judge needs the guest's customization events.
-	events bool
-	judge  func(guestState) verdict
+	// events says that the judge needs the guest's customization events, and underway that they began before this run.
+	events, underway bool
+	judge            func(guestState) verdict
 }
 
 // guestState is what a wait sees of a VM.
@@ -67,7 +67,10 @@ func (p *planner) waitForCustomization() {
 	}
 	switch {
 	case p.customizationAhead() || p.seen.customized || status == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_RUNNING:
-		p.goals = append(p.goals, goal{op: op, limit: wait.Seconds(p.want.WaitForCustomizationTimeout), events: true, judge: judgeCustomization})
+		p.goals = append(p.goals, goal{
+			op: op, limit: wait.Seconds(p.want.WaitForCustomizationTimeout), judge: judgeCustomization,
+			events: true, underway: !p.planned(opPower),
+		})
 	case status == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_FAILED:
 		p.warn("The guest's last customization failed: %s", info.ErrorMsg)
 	}

@@ -88,15 +88,3 @@ func (o *Options) edits() bool {
 func (o *Options) startsNewVM() bool {
 	return o.State == stateOn || o.State == stateRestarted || o.WaitForIP || o.WaitForCustomization
 }
-
-// valueOr reads an optional value.
-func valueOr[T any](value *T, fallback T) T {
-	if value == nil {
-		return fallback
-	}
-	return *value
-}
-
-func isTrue(value *bool) bool {
-	return valueOr(value, false)
-}

@@ -13,7 +13,7 @@ import (
 // site is where a VM is, or is to be. Without a host, vCenter picks one.
 type site struct {
 	datacenter, folder, compute, host, pool *vsphere.Entity
-	// datastore is a new VM's home.
+	// datastore holds the VM's own files.
 	datastore *vsphere.Entity
 }
 

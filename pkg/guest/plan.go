@@ -124,7 +124,9 @@ func makePlan(want *Options, seen *observed) *plan {
 func plannerFor(want *Options, seen *observed, vm *vsphere.VM) *planner {
 	p := &planner{want: want, seen: seen, power: vm.Runtime.PowerState, path: seen.inventory.Path(seen.inventory.Get(&vm.Self))}
 	p.compareWith(vm, existingVM)
-	p.site = siteOf(seen.inventory, vm)
+	if p.site = siteOf(seen.inventory, vm); p.config != nil {
+		p.site.datastore = p.homeDatastore()
+	}
 	return p
 }
 
@@ -152,19 +154,15 @@ func differs[T comparable](p *planner, option string, wanted *T, current T) bool
 	return true
 }
 
-// given makes an empty string an option that was left out.
-func given(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}
-
 // add appends a step, which claims the differences found since the last one.
 func (p *planner) add(next step) {
 	next.target = cmp.Or(next.target, p.path)
 	next.differences, p.unclaimed = p.unclaimed, nil
 	p.steps = append(p.steps, next)
+}
+
+func (p *planner) planned(op string) bool {
+	return slices.ContainsFunc(p.steps, func(planned step) bool { return planned.op == op })
 }
 
 // refuse records a problem. Its text completes the sentence "<option> ...".

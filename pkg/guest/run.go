@@ -115,7 +115,10 @@ func (j *job) carryOut(ctx context.Context, made *plan) error {
 			planned, planned.changes = *needed, nil
 		}
 		j.stale = !j.run.CheckMode
-		if _, err := j.perform(ctx, planned); err != nil {
+		if _, err := j.perform(ctx, planned); j.want.State == stateAbsent && vsphere.IsGone(err) {
+			// Someone else has just removed it.
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if j.result.Changes != nil {

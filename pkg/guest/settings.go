@@ -42,17 +42,6 @@ func (s *Setting) Validate() error {
 	return nil
 }
 
-// lastOfEach drops the entries that a later one with the same key overrides.
-func lastOfEach[T any](entries []T, key func(T) string) []T {
-	var kept []T
-	for i, entry := range entries {
-		if !slices.ContainsFunc(entries[i+1:], func(later T) bool { return key(later) == key(entry) }) {
-			kept = append(kept, entry)
-		}
-	}
-	return kept
-}
-
 // sameText compares as text comes back from the server, whose XML parser may have evened out the line ends.
 func sameText(a, b string) bool {
 	return strings.ReplaceAll(a, "\r\n", "\n") == strings.ReplaceAll(b, "\r\n", "\n")
@@ -81,13 +70,6 @@ func (p *planner) advancedSettings() {
 		p.differ(opAdvancedSettings+"["+setting.Key+"]", orNil(now), orNil(wanted))
 		p.spec.ExtraConfig = append(p.spec.ExtraConfig, &types.OptionValue{Key: key, Value: wanted})
 	}
-}
-
-func orNil(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
 }
 
 func (p *planner) customValues() {

@@ -7,15 +7,6 @@ func (p *planner) staysTemplate() bool {
 	return p.origin == existingVM && p.config.Template && !p.planned(opMarkVM)
 }
 
-func (p *planner) planned(op string) bool {
-	for _, planned := range p.steps {
-		if planned.op == op {
-			return true
-		}
-	}
-	return false
-}
-
 func (p *planner) markAsVM() {
 	if !p.config.Template || valueOr(p.want.IsTemplate, true) {
 		return

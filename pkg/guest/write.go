@@ -83,9 +83,9 @@ func (w *write) runTask(ctx context.Context) error {
 		w.made = &ref
 	}
 	err = w.client.TaskError(infos[0])
-	// With these, whatever differs now is someone else's doing.
-	if vsphere.IsFault(err, "DuplicateName", "ConcurrentAccess", "TaskInProgress", "InvalidPowerState") && w.op != opClone ||
-		vsphere.IsFault(err, "DuplicateName") {
+	// With these the task did nothing, so whatever differs now is someone else's doing.
+	if vsphere.IsFault(err, "DuplicateName", "ConcurrentAccess", "TaskInProgress") ||
+		w.seen.vm != nil && vsphere.IsFault(err, "InvalidPowerState", "ManagedObjectNotFound") {
 		return ansible.Refused(err)
 	}
 	return err

@@ -257,3 +257,44 @@ func TestLosingTheRaceToCreateIsNotAChange(t *testing.T) {
 	s.expect(finish().Failed(t, "create", "already exists"), "changed: false")
 	s.run(newVM).Unchanged(t).Expect(t, lab.Args{"instance.hw_product_uuid": winner.UUID(context.Background())})
 }
+
+func TestLosingTheRaceToRemoveIsASuccess(t *testing.T) {
+	s := vcenter(t)
+	proxy, vm := s.proxied(), s.AddVM(t, web)
+	proxy.Reset(func(request lab.Request) lab.Fault {
+		if vspherelab.IsWrite(request) {
+			s.Finish(t)(vm.Destroy(context.Background()))
+		}
+		return lab.Pass
+	})
+	s.run(`name: web, state: absent`).Unchanged(t)
+}
+
+func TestTaskThatTheServerForgets(t *testing.T) {
+	s := vcenter(t)
+	proxy := s.proxied()
+	s.AddVM(t, web)
+	s.hold("ReconfigVM_Task")
+	finish := lab.Background(t, guest.Module, s.args(`name: web, annotation: new`))
+	untilPolls(t, proxy, 2)
+	s.Forget(types.ManagedObjectReference{Type: "Task", Value: "task-lab-1"})
+	s.expect(finish().Failed(t, "reconfig", "no longer knows the task"), "changed: true, ops.0.outcome: unknown, diagnosis.cause: task_lost")
+}
+
+func TestSessionExpiresBeforeEachRequest(t *testing.T) {
+	s := vcenter(t)
+	proxy := s.proxied()
+	s.AddVM(t, web)
+	// The first two requests are the service content and the login.
+	for number := 2; number < 9; number++ {
+		s.Reset(nil)
+		proxy.Reset(func(request lab.Request) lab.Fault {
+			if request.Number == number {
+				s.ExpireSessions(t)
+			}
+			return lab.Pass
+		})
+		s.run(fmt.Sprint(`name: web, datacenter: DC0, folder: vm, annotation: `, number)).Changed(t).Expect(t, lab.Args{"instance.annotation": fmt.Sprint(number)})
+		s.Sent(t, "ReconfigVM_Task")
+	}
+}

@@ -223,3 +223,24 @@ func TestOnlyResourcePoolMovesAVM(t *testing.T) {
 	s.expectWarnings(s.run(`name: web, resource_pool: gold, esxi_hostname: DC0_C0_H1`).Unchanged(t), "not on esxi_hostname DC0_C0_H1")
 	s.expect(s.converge("relocate", `name: web, resource_pool: gold, esxi_hostname: DC0_C1_H1`), "instance.hw_cluster: DC0_C1")
 }
+
+func TestNewNICGoesAfterAGap(t *testing.T) {
+	s := vcenter(t)
+	vm := s.AddVM(t, web)
+	s.converge("reconfig", `name: web, networks: [{name: VM Network}, {name: DC0_DVPG0}]`)
+	devices, err := vm.Device(context.Background())
+	lab.Must(t, err)
+	lab.Must(t, vm.RemoveDevice(context.Background(), false, devices.FindByKey(4000)))
+	s.converge("reconfig", `name: web, networks: [{name: DC0_DVPG0}, {name: VM Network}]`)
+	s.expect(s.Sent(t, "ReconfigVM_Task"), "spec.deviceChange.#.device.unitNumber: [9]")
+}
+
+func TestSRIOVEditAndZeroConsoleSessions(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, web)
+	const nics = `name: web, networks: [{name: VM Network}, {name: VM Network, device_type: sriov, `
+	s.converge("reconfig", nics+`physical_function_backing: a}], hardware: {max_connections: 2}`)
+	s.converge("reconfig", nics+`physical_function_backing: b, allow_guest_os_mtu_change: false}]`)
+	s.expect(s.Sent(t, "ReconfigVM_Task"), `"spec.deviceChange.0.device.[sriovBacking.physicalFunctionBacking.id,allowGuestOSMtuChange]": [b, false]`)
+	s.run(`name: web, hardware: {max_connections: 0}`).Expect(t, lab.Args{`instance.advanced_settings.RemoteDisplay\.maxConnections`: "0"})
+}

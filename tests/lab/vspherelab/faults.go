@@ -195,6 +195,11 @@ func awaitTask(registry *simulator.Registry, task *simulator.Task) (info types.T
 	}
 }
 
+// Forget drops an object, as a restart of vCenter drops its tasks.
+func (s *Server) Forget(ref vsphere.Ref) {
+	s.model.Map().Remove(&simulator.Context{Map: s.model.Map()}, ref)
+}
+
 // Rest waits until no task runs.
 func (s *Server) Rest() {
 	for _, task := range s.model.Map().AllReference("Task") {
