@@ -120,13 +120,11 @@ func read[V any](ctx context.Context, c *Client, request any) (value V, err erro
 
 // write sends a request again only when it certainly did not arrive.
 func write[V any](ctx context.Context, c *Client, m message) (value V, err error) {
-	// The last try decides: an earlier "never sent" must not hide a later try that was cut off.
-	_ = wait.Briefly(ctx, turnedAway, func() error {
-		err = c.inSession(ctx, func() (err error) {
+	err = wait.Resend(ctx, turnedAway, func() error {
+		return c.inSession(ctx, func() (err error) {
 			value, err = send[V](ctx, c, m)
 			return err
 		})
-		return err
 	})
 	return value, err
 }
