@@ -22,7 +22,7 @@ type Client struct {
 	transport  *http.Transport
 	http       *http.Client
 	content    types.ServiceContent
-	// collector is the property collector that waits use. It lives and dies with the session.
+	// collector is the property collector that the first wait makes. It dies with the session.
 	collector Ref
 	// names lets a fault name its object.
 	names map[Ref]string
@@ -73,7 +73,7 @@ func (c *Client) login(ctx context.Context) error {
 	if err != nil {
 		return &loginError{c.connection.Username, err}
 	}
-	c.collector = c.content.PropertyCollector
+	c.collector = Ref{}
 	return nil
 }
 

@@ -36,18 +36,19 @@ func TestRequestsDoNotGrowWithTheInventory(t *testing.T) {
 			s.AddPool(t, "/DC0/host/DC0_C0/Resources/gold")
 			proxy := s.proxied()
 			for _, task := range []struct {
-				options, ops string
-				requests     int
+				base, options, ops string
+				requests           int
 			}{
-				{fullTask + `, wait_for_customization: true`, "[clone, annotation, power]", 20},
-				{fullTask, "[]", 5},
-				{`name: web, networks: [{vlan: 100}]`, "[]", 5},
-				{`name: web, state: poweredon, datacenter: DC0, folder: vm, hardware: {version: latest}`, "[]", 7},
-				{`name: web, annotation: bye, networks: [{vlan: 101}], disk: [{size_gb: 3}, {size_gb: 1, datastore: LocalDS_1}]`, "[reconfig]", 10},
-				{`name: copy, folder: prod, template: golden`, "[clone]", 10},
+				{fullTask, "", "[clone, annotation, power]", 20},
+				{fullTask, `name: db, annotation: null, wait_for_customization: true`, "[clone, power]", 18},
+				{fullTask, "", "[]", 5},
+				{"", `name: web, networks: [{vlan: 100}]`, "[]", 5},
+				{"", `name: web, state: poweredon, datacenter: DC0, folder: vm, hardware: {version: latest}`, "[]", 7},
+				{"", `name: web, annotation: bye, networks: [{vlan: 101}], disk: [{size_gb: 3}, {size_gb: 1, datastore: LocalDS_1}]`, "[reconfig]", 11},
+				{"", `name: copy, folder: prod, template: golden`, "[clone]", 11},
 			} {
 				proxy.Reset(nil)
-				result, peak := lab.PeakMemory(t, "vmware_guest", s.args(task.options))
+				result, peak := lab.PeakMemory(t, "vmware_guest", s.args(task.base, task.options))
 				s.expect(result, "failed: false, ops.#.op: "+task.ops)
 				if methods := counted(proxy); len(methods) != task.requests {
 					t.Errorf("%s took %d requests, want %d: %v", task.options, len(methods), task.requests, methods)

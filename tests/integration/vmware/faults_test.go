@@ -286,7 +286,7 @@ func TestSessionExpiresBeforeEachRequest(t *testing.T) {
 	proxy := s.proxied()
 	s.AddVM(t, web)
 	// The first two requests are the service content and the login.
-	for number := 2; number < 9; number++ {
+	for number := 2; number < 10; number++ {
 		s.Reset(nil)
 		proxy.Reset(func(request lab.Request) lab.Fault {
 			if request.Number == number {

@@ -105,3 +105,18 @@ func TestGuestThatDoesNotShutDown(t *testing.T) {
 	result := s.run(`name: web, state: shutdownguest, state_change_timeout: 3, reconfigure: true, hardware: {num_cpus: 2}`)
 	s.expect(result.Failed(t, "power", "has not shut down"), "changed: true, ops.#.op: [power], diagnosis.cause: still_running")
 }
+
+func TestRunsThatWaitAtOnceEachHearTheirOwnChange(t *testing.T) {
+	s := vcenter(t)
+	proxy, names := s.proxied(), []string{"a", "b"}
+	var finishes []func() lab.Result
+	for i, name := range names {
+		s.AddVM(t, "/DC0/vm/"+name).Running()
+		finishes = append(finishes, lab.Background(t, guest.Module, s.args(`wait_for_ip_address: true, wait_for_ip_address_timeout: 60, name: `+name)))
+		untilPolls(t, proxy, 2*(i+1))
+	}
+	for i, name := range names {
+		s.VM(t, "/DC0/vm/"+name).Set("guest.ipAddress", "192.0.2.7")
+		finishes[i]().Unchanged(t)
+	}
+}
