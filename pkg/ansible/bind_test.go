@@ -98,6 +98,8 @@ func TestRefusedArgumentsKeepTheirSecrets(t *testing.T) {
 	for _, args := range []lab.Args{
 		{"pasword": "hunter2"},
 		{"disks": "hunter2"},
+		{"name": "vm", "snapshot": "hunter2", "port": "x"},
+		{"name": "vm", "snapshot": "hunter2", "log_file": "/"},
 		{"disks": []lab.Args{{"key": "hunter2", "size": "hunter2"}}},
 		{"disks": []lab.Args{{"kee": "hunter2"}}},
 		{"config": "users:\n- token: hunter2\n", "port": "x"},

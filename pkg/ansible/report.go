@@ -83,7 +83,8 @@ func (e *execution) report(err error) report {
 		// Ansible prints warnings even for a no_log task, and they may quote its arguments.
 		out.Warnings = []string{"The module's warnings are hidden because the task has no_log."}
 	}
-	if e.invocation != nil {
+	// A job that never started has not named the secrets that only it can recognise.
+	if run.step != OpArgs {
 		out.Invocation = map[string]any{"module_args": secrets.tree(e.invocation)}
 	}
 	return out
