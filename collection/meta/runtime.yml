@@ -5,10 +5,16 @@ action_groups:
     - keystone_register
     - kubevirt_pvc
     - nova_service_wait
+    - rook_osd_info
+    - rook_osd_restart
+    - rook_osds
     - vmware_guest
     - vmware_guest_info
   k8s:
     - kubevirt_pvc
+    - rook_osd_info
+    - rook_osd_restart
+    - rook_osds
   openstack:
     - keystone_register
     - nova_service_wait
@@ -22,6 +28,12 @@ plugin_routing:
     kubevirt_pvc:
       action_plugin: settle.infra.launcher
     nova_service_wait:
+      action_plugin: settle.infra.launcher
+    rook_osd_info:
+      action_plugin: settle.infra.launcher
+    rook_osd_restart:
+      action_plugin: settle.infra.launcher
+    rook_osds:
       action_plugin: settle.infra.launcher
     vmware_guest:
       action_plugin: settle.infra.launcher

@@ -1,0 +1,86 @@
+package rook
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"settle/pkg/ceph"
+)
+
+// PollInterval spaces questions to Ceph, which has no push channel.
+const PollInterval = time.Second
+
+// CauseFragilePool is the one blocker that waiting cannot cure.
+const CauseFragilePool = "pool_has_no_redundancy"
+
+// Blocker is a reason not to stop OSDs now.
+type Blocker struct {
+	Cause   string   `json:"cause" doc:"A stable snake_case word."`
+	Message string   `json:"message" masked:"true" doc:"The same for a reader."`
+	OSDs    []int    `json:"osds,omitempty" returned:"when it is about OSDs" doc:"The OSDs that it is about."`
+	Pools   []string `json:"pools,omitempty" returned:"when Ceph refuses" doc:"The pools in which PGs would become inactive."`
+}
+
+// Moved says that answers from before a change in the OSD map no longer count.
+func Moved() *Blocker {
+	return &Blocker{Cause: "osd_map_changed", Message: "an OSD has just stopped or started, so Ceph's answers may be stale"}
+}
+
+// StopBlocker asks once whether the OSDs are ok to stop together. It is nil if they are.
+func (c *Ceph) StopBlocker(ctx context.Context, osdMap ceph.OSDMap, ids []int) (*Blocker, error) {
+	answer, err := c.OKToStop(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	return refusal(answer, osdMap, ids), nil
+}
+
+func refusal(answer ceph.StopAnswer, osdMap ceph.OSDMap, ids []int) *Blocker {
+	if answer.OK {
+		return nil
+	}
+	who := Enumerate(ceph.Names(ids))
+	var pools, fragile, sizes []string
+	for _, id := range answer.Pools {
+		pool, known := osdMap.Pools[id]
+		if !known {
+			pool.Name = strconv.Itoa(id)
+		} else if pool.Fragile() {
+			fragile = append(fragile, pool.Name)
+			sizes = append(sizes, fmt.Sprintf("%s (size %d, min_size %d)", pool.Name, pool.Size, pool.MinSize))
+		}
+		pools = append(pools, pool.Name)
+	}
+	switch {
+	case len(fragile) > 0:
+		return &Blocker{CauseFragilePool, fmt.Sprintf("stopping %s would make PGs inactive in pool %s, which has no copy to spare", who, Enumerate(sizes)), ids, fragile}
+	case len(pools) > 0:
+		return &Blocker{"not_ok_to_stop", fmt.Sprintf("stopping %s would make PGs inactive in pool %s%s", who, Enumerate(pools), whileDown(osdMap)), ids, pools}
+	}
+	return &Blocker{"not_ok_to_stop", fmt.Sprintf("Ceph does not say that %s may stop; %d PGs are in an unknown state", who, answer.UnknownPGs), ids, nil}
+}
+
+// PGBlocker asks once whether every PG is clean. It is nil if so.
+func (c *Ceph) PGBlocker(ctx context.Context, cluster Cluster, osdMap ceph.OSDMap) (*Blocker, error) {
+	pattern, err := cluster.CleanPattern()
+	if err != nil {
+		return nil, err
+	}
+	pgs, err := c.PGs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if unclean := pgs.Unclean(pattern); unclean != "" {
+		return &Blocker{Cause: "pgs_not_clean", Message: "not all PGs are clean (" + unclean + ")" + whileDown(osdMap), OSDs: osdMap.Down()}, nil
+	}
+	return nil, nil
+}
+
+func whileDown(osdMap ceph.OSDMap) string {
+	if down := osdMap.Down(); len(down) > 0 {
+		return ", with " + Enumerate(ceph.Names(down)) + " down"
+	}
+	return ""
+}

@@ -1,0 +1,56 @@
+package rook
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"settle/pkg/kube"
+)
+
+// Claim is a PersistentVolumeClaim of a device set.
+type Claim struct {
+	Name  string `json:"name" doc:"The claim's name."`
+	Set   string `json:"set" doc:"Its device set."`
+	Index int    `json:"index" doc:"Its index in the set. The data, metadata and wal claims of one OSD share it."`
+	Phase string `json:"phase" doc:"Pending, Bound or Lost."`
+	UID   string `json:"-"`
+}
+
+// Slot is the place of one OSD in a device set.
+type Slot struct {
+	Set   string
+	Index int
+}
+
+// Slot is the place that the claim belongs to.
+func (c Claim) Slot() Slot { return Slot{c.Set, c.Index} }
+
+// ParseClaim reads a claim. The result shares no memory with the claim's text.
+func ParseClaim(claim kube.Object) Claim {
+	return Claim{
+		Name: strings.Clone(claim.Name()), UID: strings.Clone(claim.UID()), Phase: strings.Clone(claim.Text("status.phase")),
+		Set: strings.Clone(claim.Label(setLabel).String()), Index: int(claim.Label("ceph.rook.io/setIndex").Int()),
+	}
+}
+
+// ClaimQuery selects the claims of every device set.
+func (s *Site) ClaimQuery() kube.Query { return s.Select(kube.Claims, setLabel) }
+
+// Claims reads them, by name. It also returns the resourceVersion to watch from.
+func (s *Site) Claims(ctx context.Context) ([]Claim, string, error) {
+	return kube.Digest(ctx, s.Kube, s.ClaimQuery(), ParseClaim)
+}
+
+// ClaimsWithoutOSD goes by slot, since an OSD's Deployment names only its data claim.
+func ClaimsWithoutOSD(claims []Claim, osds []OSD) []Claim {
+	used := map[string]bool{}
+	for _, osd := range osds {
+		used[osd.Claim] = true
+	}
+	filled := map[Slot]bool{}
+	for _, claim := range claims {
+		filled[claim.Slot()] = filled[claim.Slot()] || used[claim.Name]
+	}
+	return slices.DeleteFunc(slices.Clone(claims), func(claim Claim) bool { return filled[claim.Slot()] })
+}

@@ -1,0 +1,112 @@
+package rook
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/ceph"
+	"settle/pkg/kube"
+)
+
+// FenceLabel keeps the operator away from an OSD Deployment or from the whole CephCluster, whatever its value.
+const FenceLabel = "ceph.rook.io/do-not-reconcile"
+
+// The states of a reconcile.
+const (
+	Ready       = "ready"
+	Progressing = "progressing"
+	Failed      = "failed"
+	NotObserved = "not_observed"
+)
+
+// Cluster is a CephCluster.
+type Cluster struct{ kube.Object }
+
+// Reconcile is how far the operator has come with the spec.
+type Reconcile struct {
+	State              string `json:"state" doc:"ready, progressing, failed (the operator will retry), or not_observed (it has not taken up the latest spec)."`
+	Message            string `json:"message" masked:"true" doc:"What the operator is doing, or why it failed."`
+	Generation         int64  `json:"generation" doc:"The spec's generation."`
+	ObservedGeneration int64  `json:"observed_generation" doc:"The last generation that the operator finished without an error."`
+	PausedBy           string `json:"paused_by" doc:"The label or setting that tells the operator to leave the cluster alone, or an empty string."`
+}
+
+// Condition is the Progressing condition, which exists from the start of a pass until one succeeds.
+func (c Cluster) Condition() gjson.Result {
+	return c.Get(`status.conditions.#(type=="Progressing")`)
+}
+
+// Reconcile ignores phase, state and the Ready condition. Ready stays true through every later pass and
+// failure, and up to Rook 1.18.4 the health check also resets the other two in the middle of a pass.
+func (c Cluster) Reconcile() Reconcile {
+	condition := c.Condition()
+	reconcile := Reconcile{
+		Message: condition.Get("message").String(), PausedBy: c.pausedBy(),
+		Generation: c.Get("metadata.generation").Int(), ObservedGeneration: c.Get("status.observedGeneration").Int(),
+	}
+	switch {
+	// A change of spec cancels the running pass, which reports that as a failure just before the next begins.
+	case condition.Get("status").String() == "False" && !strings.Contains(reconcile.Message, "context canceled"):
+		reconcile.State = Failed
+	case condition.Exists():
+		reconcile.State = Progressing
+	case reconcile.ObservedGeneration < reconcile.Generation:
+		reconcile.State = NotObserved
+	default:
+		reconcile.State = Ready
+	}
+	return reconcile
+}
+
+func (c Cluster) pausedBy() string {
+	switch {
+	case c.Label(FenceLabel).Exists():
+		return "the label " + FenceLabel
+	case c.Label("do_not_reconcile").String() == "true":
+		return "the label do_not_reconcile"
+	case c.Text("spec.cleanupPolicy.confirmation") != "":
+		return "spec.cleanupPolicy.confirmation"
+	}
+	return ""
+}
+
+// String completes "the operator ...".
+func (r Reconcile) String() string {
+	switch r.State {
+	case Progressing:
+		return "is at work (" + r.Message + ")"
+	case Failed:
+		return "failed and will retry (" + r.Message + ")"
+	case NotObserved:
+		return fmt.Sprintf("has not taken up generation %d", r.Generation)
+	}
+	return fmt.Sprintf("has finished generation %d", r.Generation)
+}
+
+// Health is what the operator last saw, about once a minute.
+func (c Cluster) Health() ceph.Health {
+	health := ceph.Health{Status: c.Text("status.ceph.health"), Checks: map[string]string{}}
+	for code, check := range c.Get("status.ceph.details").Map() {
+		health.Checks[code] = check.Get("message").String()
+	}
+	return health
+}
+
+// CleanPattern is the cluster's own definition of a clean PG, or nil.
+func (c Cluster) CleanPattern() (*regexp.Regexp, error) {
+	text := c.Text("spec.disruptionManagement.pgHealthyRegex")
+	if text == "" {
+		return nil, nil
+	}
+	pattern, err := regexp.Compile(text)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errCleanPattern, err)
+	}
+	return pattern, nil
+}
+
+var errCleanPattern = errors.New("the CephCluster's disruptionManagement.pgHealthyRegex is not valid")

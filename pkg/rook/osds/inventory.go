@@ -1,0 +1,111 @@
+package osds
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"settle/pkg/ceph"
+	"settle/pkg/rook"
+)
+
+// inventory is what the operator has made.
+type inventory struct {
+	osds   []rook.OSD
+	claims []rook.Claim
+	// The resourceVersions from which to watch each list.
+	osdsVersion, claimsVersion string
+	// nodeNames maps a hostname label to its node's name. The spec may use either.
+	nodeNames map[string]string
+}
+
+func (have *inventory) read(ctx context.Context, site *rook.Site) error {
+	osds, osdsVersion, err := site.OSDs(ctx)
+	if err != nil {
+		return err
+	}
+	claims, claimsVersion, err := site.Claims(ctx)
+	if err == nil {
+		*have = inventory{osds, claims, osdsVersion, claimsVersion, have.nodeNames}
+	}
+	return err
+}
+
+// learnNodeNames reads the OSD pods, but only if hostname labels leave an OSD outside one of the specs.
+func (have *inventory) learnNodeNames(ctx context.Context, site *rook.Site, specs ...storage) error {
+	leavesOut := func(spec storage) bool {
+		covered := have.coverage(spec)
+		return slices.ContainsFunc(have.osds, func(osd rook.OSD) bool { return !covered(osd) })
+	}
+	if have.nodeNames != nil || !slices.ContainsFunc(specs, leavesOut) {
+		return nil
+	}
+	if err := site.AttachPods(ctx, have.osds); err != nil {
+		return err
+	}
+	have.nodeNames = map[string]string{}
+	for _, osd := range have.osds {
+		if osd.Pod.Node != "" {
+			have.nodeNames[osd.Host] = osd.Pod.Node
+		}
+	}
+	return nil
+}
+
+// coverage tells whether an OSD's node is in the spec. An OSD on a claim needs none there.
+func (have inventory) coverage(spec storage) func(rook.OSD) bool {
+	all, names := spec.Get("useAllNodes").Bool(), spec.names(nodesKey)
+	return func(osd rook.OSD) bool {
+		return all || osd.Claim != "" || slices.Contains(names, osd.Host) || slices.Contains(names, have.nodeNames[osd.Host])
+	}
+}
+
+func (have inventory) ofSet(name string) (ids []int) {
+	for _, osd := range have.osds {
+		if osd.Set == name {
+			ids = append(ids, osd.ID)
+		}
+	}
+	return ids
+}
+
+// slots counts the indexes that a set has claims for.
+func (have inventory) slots(set string) int {
+	indexes := map[int]bool{}
+	for _, claim := range have.claims {
+		if claim.Set == set {
+			indexes[claim.Index] = true
+		}
+	}
+	return len(indexes)
+}
+
+// unfilled lists the claims of the spec's sets whose index has no OSD.
+func (have inventory) unfilled(spec storage) []rook.Claim {
+	sets := spec.names(setsKey)
+	return slices.DeleteFunc(rook.ClaimsWithoutOSD(have.claims, have.osds), func(claim rook.Claim) bool { return !slices.Contains(sets, claim.Set) })
+}
+
+// outstanding lists what the spec asks for and is not there yet.
+func (have inventory) outstanding(spec storage) (pending []Pending) {
+	for _, claim := range have.unfilled(spec) {
+		entry := Pending{Target: claim.Name, Cause: causeNoOSD, Message: fmt.Sprintf("claim %s of device set %s has no OSD", claim.Name, claim.Set)}
+		if claim.Phase != "Bound" {
+			entry.Cause, entry.Message = causeClaimPending, fmt.Sprintf("claim %s is %s", claim.Name, claim.Phase)
+		}
+		pending = append(pending, entry)
+	}
+	for _, set := range spec.items(setsKey) {
+		name, count := set.Text("name"), int(set.Get("count").Int())
+		if slots := have.slots(name); slots < count {
+			pending = append(pending, Pending{Target: name, Cause: causeNoOSD, Message: fmt.Sprintf("device set %s has claims for %d of its %d OSDs", name, slots, count)})
+		}
+	}
+	covered := have.coverage(spec)
+	for _, osd := range have.osds {
+		if name := ceph.Name(osd.ID); !osd.RolledOut && osd.SetAside() == "" && covered(osd) {
+			pending = append(pending, Pending{Target: name, Cause: causeNotReady, Message: name + " has not rolled out"})
+		}
+	}
+	return pending
+}

@@ -1,0 +1,85 @@
+package osds
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"settle/pkg/ceph"
+	"settle/pkg/kube"
+	"settle/pkg/rook"
+)
+
+// losses lists what the plan would take away from the OSDs that exist.
+func (p plan) losses(have inventory) (problems []string) {
+	const remedy = "purge them first, as Rook's guide to removing an OSD says"
+	for _, old := range p.before.items(setsKey) {
+		name := old.Text("name")
+		osds := have.ofSet(name)
+		set, kept := p.after.set(name)
+		switch {
+		case kept && p.changes[setsKey] != nil:
+			problems = append(problems, templateLosses(old, set, len(osds) > 0)...)
+		case !kept && len(osds) > 0:
+			problems = append(problems, fmt.Sprintf("device set %q still has %s; %s", name, rook.Enumerate(ceph.Names(osds)), remedy))
+		}
+	}
+	dropped := map[string][]int{}
+	coveredBefore, coveredAfter := have.coverage(p.before), have.coverage(p.after)
+	for _, osd := range have.osds {
+		if coveredBefore(osd) && !coveredAfter(osd) {
+			dropped[osd.Host] = append(dropped[osd.Host], osd.ID)
+		}
+	}
+	for _, host := range slices.Sorted(maps.Keys(dropped)) {
+		problems = append(problems, fmt.Sprintf("node %q would leave the spec and still has %s; list it under nodes, or %s",
+			host, rook.Enumerate(ceph.Names(dropped[host])), remedy))
+	}
+	return problems
+}
+
+func (s storage) set(name string) (kube.Object, bool) {
+	if at := slices.Index(s.names(setsKey), name); at >= 0 {
+		return s.items(setsKey)[at], true
+	}
+	return kube.Object{}, false
+}
+
+func templateLosses(old, set kube.Object, hasOSDs bool) (problems []string) {
+	templates := templatesOf(set)
+	for _, was := range templatesOf(old) {
+		role := templateName(was)
+		at := slices.IndexFunc(templates, func(template kube.Object) bool { return templateName(template) == role })
+		if at < 0 {
+			if hasOSDs {
+				problems = append(problems, fmt.Sprintf("device set %q: its OSDs use the template %q, so that cannot be renamed or removed", set.Text("name"), role))
+			}
+			continue
+		}
+		if from, to := quantity(was, sizePath), quantity(templates[at], sizePath); to.Sign() > 0 && to.Cmp(from) < 0 {
+			problems = append(problems, fmt.Sprintf("device set %q: the %s volume cannot become smaller (%s to %s); add a new set instead", set.Text("name"), role, &from, &to))
+		}
+	}
+	return problems
+}
+
+// cautions lists what the plan may be expected to do, and does not.
+func (p plan) cautions(have inventory) (warnings []string) {
+	for _, old := range p.before.items(setsKey) {
+		name := old.Text("name")
+		set, kept := p.after.set(name)
+		if from, to := old.Get("count").Int(), set.Get("count").Int(); kept && to < from {
+			warnings = append(warnings, fmt.Sprintf("Lowering the count of device set %q from %d to %d removes no OSD. It only keeps Rook from replacing those that you purge.", name, from, to))
+		}
+		if !kept && have.slots(name) > 0 {
+			warnings = append(warnings, fmt.Sprintf("The claims of device set %q stay until you delete them.", name))
+		}
+	}
+	for _, set := range p.after.items(setsKey) {
+		notBlock := func(template kube.Object) bool { return template.Text("spec.volumeMode") != "Block" }
+		if p.changes[setsKey] != nil && slices.ContainsFunc(templatesOf(set), notBlock) {
+			warnings = append(warnings, fmt.Sprintf("A template of device set %q lacks volumeMode: Block, and an OSD needs a raw volume.", set.Text("name")))
+		}
+	}
+	return warnings
+}

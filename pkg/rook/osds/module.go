@@ -1,0 +1,91 @@
+// Package osds is the rook_osds module.
+package osds
+
+import (
+	"settle/pkg/ansible"
+	"settle/pkg/rook"
+)
+
+// Result is the module's result.
+type Result struct {
+	Created      []int          `json:"created" doc:"Ids of the OSDs whose Deployment appeared during this run."`
+	Updated      []int          `json:"updated" doc:"Ids of those whose pod template changed during this run, which restarts them."`
+	Unchanged    []int          `json:"unchanged" doc:"Ids of the others, unless they are under skipped_osds or failures."`
+	Skipped      []rook.Skip    `json:"skipped_osds" doc:"OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, or not_updated for one that kept an older image, as on a cordoned node."`
+	OSDCount     int            `json:"osd_count" doc:"How many OSD Deployments there are."`
+	Provisioning []Provisioning `json:"provisioning" doc:"The last report of each prepare job that was seen during this run."`
+	Failures     []Failure      `json:"failures" doc:"What the operator or a prepare job could not do."`
+	Pending      []Pending      `json:"pending" doc:"What was still awaited at the end."`
+	StaleMaps    []string       `json:"stale_status_maps" doc:"Status ConfigMaps that an earlier pass left behind. They are never awaited or deleted; the operator sweeps them after a pass without errors."`
+	Reconcile    rook.Reconcile `json:"reconcile" doc:"How far the operator has come with the spec."`
+	rook.HealthReport
+}
+
+// Provisioning is what one prepare job reported.
+type Provisioning struct {
+	Target  string `json:"target" doc:"The node or the data claim."`
+	Status  string `json:"status" doc:"starting, orchestrating, completed or failed."`
+	Message string `json:"message" masked:"true" doc:"Why it failed."`
+	OSDs    []int  `json:"osds" doc:"Ids of the OSDs that it found or made. None means that no device matched."`
+}
+
+// Failure is one thing that could not be done.
+type Failure struct {
+	Target  string `json:"target" doc:"A node, a claim, a device set, an OSD such as osd.3, or the CephCluster."`
+	Stage   string `json:"stage" doc:"device_set, prepare, create, update, or reconcile for the rest of the operator's work."`
+	Message string `json:"message" masked:"true" doc:"Why."`
+}
+
+// Pending is one thing that has not happened yet.
+type Pending struct {
+	Target  string `json:"target" doc:"A node, a claim, a device set, a pod, an OSD such as osd.3, or the CephCluster."`
+	Cause   string `json:"cause" doc:"A stable snake_case word."`
+	Message string `json:"message" masked:"true" doc:"The same for a reader."`
+	// pools are those for whose sake Ceph refuses to stop an OSD.
+	pools []string
+}
+
+// Module is rook_osds.
+var Module = ansible.Define(ansible.Docs{
+	Name: "rook_osds", Group: "k8s",
+	Summary: "Grow the storage of a Rook Ceph cluster, and wait for the operator's true outcome",
+	Description: []string{
+		"Merges device sets, nodes and device filters into `spec.storage` of a CephCluster by name, checks the result, and writes it with at most one patch. " +
+			"The operator does the rest. With no storage option it only waits, as after a Helm upgrade.",
+		"The wait ends well when the operator has finished the spec's generation, every index of every device set has an OSD, and the OSD Deployments have rolled out. " +
+			"When a node or an OSD fails, it lets the pass finish and reports each one.",
+		"A failure that was there before the run does not end the wait: the operator gets its next retry, and the failure is shown at the time-out.",
+	},
+	Privileges: []string{
+		"In the cluster's namespace: `list` and `watch` on cephclusters, deployments, configmaps and persistentvolumeclaims, and `list` on pods. " +
+			"To change the spec, `get` and `patch` on cephclusters. `list` on events adds why a claim is Pending.",
+		rook.ExecPrivileges + " Without them `health` is the operator's last sight, and a time-out cannot name an ok-to-stop refusal.",
+	},
+	Notes: []string{
+		"`changed` is about this task's own patch. A task that only waits is never changed, whatever is under `created`.",
+		"It never removes an OSD. It refuses to drop a set or a node that has any.",
+	},
+	Examples: `
+- name: Add a device set, and leave the others as they are
+  settle.infra.rook_osds:
+    device_sets:
+      - name: fast
+        count: 3
+        portable: true
+        volumeClaimTemplates:
+          - metadata: {name: data}
+            spec:
+              storageClassName: gp3
+              accessModes: [ReadWriteOnce]
+              volumeMode: Block
+              resources: {requests: {storage: 500Gi}}
+
+- name: Grow that set
+  settle.infra.rook_osds:
+    device_sets: [{name: fast, count: 6}]
+
+- name: Wait for what Helm has just changed
+  settle.infra.rook_osds:
+    expect_osds: 12
+`,
+}, run)

@@ -1,0 +1,100 @@
+package osds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"settle/pkg/ceph"
+	"settle/pkg/rook"
+	"settle/pkg/wait"
+)
+
+func (j *job) report(result *Result) {
+	result.Reconcile, result.OSDCount = j.cluster.Reconcile(), len(j.have.osds)
+	if result.CephVia == "" {
+		result.HealthReport = rook.Recorded(j.cluster)
+	}
+	result.Failures, result.Pending = j.failures(), j.stuck
+	if j.stuck == nil && j.templates != nil {
+		result.Pending = j.outstanding()
+	}
+	j.sortOSDs(result)
+	for _, m := range j.maps.current() {
+		result.Provisioning = append(result.Provisioning, m.Provisioning)
+	}
+	for _, m := range j.maps.where(func(m statusMap) bool { return m.stale || !m.gone && result.Reconcile.State == rook.Ready }) {
+		result.StaleMaps = append(result.StaleMaps, m.name)
+	}
+}
+
+func (j *job) failures() []Failure {
+	var failures []Failure
+	if j.cluster.Reconcile().State == rook.Ready {
+		return nil
+	}
+	if j.failure != "" {
+		failures = parseFailures(j.cluster.Name(), j.failure)
+	}
+	return withReports(failures, j.maps.current())
+}
+
+func (j *job) outstanding() []Pending {
+	pending := j.have.outstanding(storageOf(j.cluster))
+	if j.cluster.Reconcile().State != rook.Progressing {
+		return pending
+	}
+	for _, m := range j.maps.open() {
+		if !m.reported() {
+			message := fmt.Sprintf("the prepare job for %s has not reported (it is %s)", m.Target, m.Status)
+			pending = append(pending, Pending{Target: m.Target, Cause: causeNoReport, Message: message})
+		}
+	}
+	return pending
+}
+
+func (j *job) sortOSDs(result *Result) {
+	covered, image := j.have.coverage(storageOf(j.cluster)), j.cluster.Text("spec.cephVersion.image")
+	var older []int
+	for _, osd := range j.have.osds {
+		skip := func(reason string) { result.Skipped = append(result.Skipped, rook.Skip{ID: osd.ID, Reason: reason}) }
+		switch template, old := j.templates[osd.UID]; {
+		case slices.ContainsFunc(result.Failures, func(f Failure) bool { return f.Target == ceph.Name(osd.ID) }):
+		case !old:
+			result.Created = append(result.Created, osd.ID)
+		case template != osd.Template:
+			result.Updated = append(result.Updated, osd.ID)
+		case osd.SetAside() != "":
+			skip(osd.SetAside())
+		case !covered(osd):
+			skip("node_not_in_spec")
+		case image != "" && osd.Image != image && result.Reconcile.State == rook.Ready:
+			skip("not_updated")
+			older = append(older, osd.ID)
+		default:
+			result.Unchanged = append(result.Unchanged, osd.ID)
+		}
+	}
+	if len(older) > 0 {
+		j.run.Warn("The operator finished and left %s on another image than %s. It skips nodes that are cordoned or fail the placement.",
+			rook.Enumerate(ceph.Names(older)), image)
+	}
+}
+
+func (j *job) reachOnce(ctx context.Context) func() (*rook.Ceph, error) {
+	return sync.OnceValues(func() (*rook.Ceph, error) {
+		ctx, cancel := wait.WithDeadline(ctx, lastLookLimit)
+		defer cancel()
+		return j.site.Reach(ctx, j.cluster)
+	})
+}
+
+func (j *job) reportHealth(result *Result) {
+	if link, err := j.reach(); err == nil {
+		result.HealthReport = link.Report()
+	} else if !errors.Is(err, rook.ErrCephOff) {
+		j.run.Warn("Ceph was not reached, so health is what the operator last saw: %v", err)
+	}
+}

@@ -1,0 +1,177 @@
+package osds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"settle/pkg/ansible"
+	"settle/pkg/kube"
+	"settle/pkg/rook"
+	"settle/pkg/wait"
+)
+
+const (
+	opPatch = "patch"
+	// contestLimit is how long the patch is planned again while the operator keeps writing its status.
+	contestLimit = 30 * time.Second
+	// lastLookLimit bounds each kind of read that only adds detail to the result.
+	lastLookLimit = 20 * time.Second
+)
+
+type job struct {
+	run     *ansible.Run
+	options *Options
+	site    *rook.Site
+
+	// cluster is the latest sight of it, and the two versions are where the watches start.
+	cluster                     rook.Cluster
+	clusterVersion, mapsVersion string
+	have                        inventory
+	maps                        statusMaps
+	// templates holds each Deployment's pod template from before the patch, by UID.
+	templates map[string]uint64
+	patched   bool
+
+	// failure is the operator's last message of failure, until a pass succeeds.
+	failure string
+	// stuck is what a failed wait found out.
+	stuck []Pending
+	// reach tries Ceph once, when it is first needed.
+	reach func() (*rook.Ceph, error)
+}
+
+func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) (err error) {
+	j := &job{run: run, options: options}
+	if j.site, j.cluster, j.clusterVersion, err = rook.Open(ctx, run, options.Target); err != nil {
+		return err
+	}
+	defer j.report(result)
+	if err := j.observe(ctx); err != nil {
+		return err
+	}
+	if err := j.converge(ctx); err != nil {
+		return err
+	}
+	j.reach = j.reachOnce(ctx)
+	if options.Wait && !run.CheckMode {
+		err = j.await(ctx)
+	}
+	if ctx.Err() == nil {
+		j.reportHealth(result)
+	}
+	return err
+}
+
+// observe reads what there is before the patch. The watch of status maps starts from this moment, so it misses none.
+func (j *job) observe(ctx context.Context) error {
+	j.see(j.cluster.Object)
+	found, version, err := j.readStatusMaps(ctx)
+	if err != nil {
+		return err
+	}
+	j.maps, j.mapsVersion = newStatusMaps(found, j.cluster.Reconcile().State == rook.Progressing), version
+	if err := j.have.read(ctx, j.site); err != nil {
+		return err
+	}
+	j.templates = map[string]uint64{}
+	for _, osd := range j.have.osds {
+		j.templates[osd.UID] = osd.Template
+	}
+	return nil
+}
+
+func (j *job) statusMapQuery() kube.Query { return j.site.Select(rook.ConfigMaps, statusMapLabels) }
+
+func (j *job) readStatusMaps(ctx context.Context) ([]statusMap, string, error) {
+	return kube.Digest(ctx, j.site.Kube, j.statusMapQuery(), parseStatusMap)
+}
+
+func (j *job) see(cluster kube.Object) {
+	j.cluster = rook.Cluster{Object: cluster}
+	if reconcile := j.cluster.Reconcile(); reconcile.State == rook.Failed {
+		j.failure = reconcile.Message
+	} else if !j.cluster.Condition().Exists() {
+		j.failure = ""
+	}
+}
+
+// converge plans and patches, from a fresh read whenever someone else has written first.
+func (j *job) converge(ctx context.Context) error {
+	var backoff wait.Backoff
+	for started := time.Now(); ; {
+		err := j.planAndPatch(ctx)
+		if !kube.IsConflict(err) || time.Since(started) > contestLimit || backoff.Sleep(ctx) != nil {
+			return err
+		}
+		cluster, err := j.site.Cluster(ctx)
+		if err != nil {
+			return err
+		}
+		j.see(cluster.Object)
+		j.clusterVersion = cluster.ResourceVersion()
+	}
+}
+
+func (j *job) planAndPatch(ctx context.Context) error {
+	before := storageOf(j.cluster)
+	if err := j.have.learnNodeNames(ctx, j.site, before, merge(j.options, before).after); err != nil {
+		return err
+	}
+	p, err := makePlan(j.options, before, j.have)
+	if err == nil && j.cluster.Terminating() {
+		err = fmt.Errorf("the CephCluster %s is being deleted", j.site.Ref)
+	}
+	if err != nil {
+		return ansible.Fail(ansible.OpValidate, err)
+	}
+	for _, warning := range p.warnings {
+		j.run.Warn("%s", warning)
+	}
+	if len(p.changes) == 0 {
+		return nil
+	}
+	j.run.SetDiff(tree{"storage": p.before.Tree()}, tree{"storage": p.after.Tree()})
+	return j.patch(ctx, p)
+}
+
+func (j *job) patch(ctx context.Context, p plan) error {
+	written := func(cluster kube.Object) {
+		j.see(cluster)
+		j.clusterVersion, j.patched = cluster.ResourceVersion(), true
+	}
+	return j.run.Apply(ctx, ansible.Write{
+		Op: opPatch, Target: j.site.Ref.String(),
+		Do: func(ctx context.Context) error {
+			// A merge patch replaces lists whole, which is safe only together with the resourceVersion.
+			patch := tree{"metadata": tree{"resourceVersion": j.cluster.ResourceVersion()}, "spec": tree{"storage": p.changes}}
+			cluster, err := j.site.Kube.Patch(ctx, j.site.Ref, kube.MergePatch, patch)
+			if err != nil {
+				return fmt.Errorf("cannot patch the CephCluster %s: %w", j.site.Ref, err)
+			}
+			written(cluster)
+			return nil
+		},
+		Verify: func(ctx context.Context) (ansible.Effect, error) {
+			now, err := j.site.Cluster(ctx)
+			switch {
+			case err != nil || now.Reconcile().Generation == j.cluster.Reconcile().Generation:
+				return ansible.NoEffect, err
+			case len(merge(j.options, storageOf(now)).changes) > 0:
+				return ansible.NoEffect, errors.New("someone else has changed the spec")
+			}
+			// The operator may have acted already. The watch replays that from the version that was patched.
+			j.patched = true
+			j.cluster.Object = withSpecOf(j.cluster, now)
+			return ansible.FullEffect, nil
+		},
+	})
+}
+
+// withSpecOf is the CephCluster as the patch's lost reply would have shown it.
+func withSpecOf(before, now rook.Cluster) kube.Object {
+	reply := now.Tree()
+	reply["status"] = before.Tree()["status"]
+	return asObject(reply)
+}

@@ -1,0 +1,122 @@
+package osds
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"settle/pkg/kube"
+)
+
+const sizePath = "spec.resources.requests.storage"
+
+// problems lists what the CRD lets through and the operator cannot use.
+func (s storage) problems() []string {
+	problems := filterProblems(s.Object)
+	for _, kind := range []struct {
+		key, noun string
+		check     func(kube.Object) []string
+	}{{setsKey, "device set", setProblems}, {nodesKey, "node", nodeProblems}} {
+		seen := map[string]bool{}
+		for _, item := range s.items(kind.key) {
+			name, found := item.Text("name"), slices.Concat(kind.check(item), memoryProblems(item))
+			if seen[name] {
+				found = append(found, "it is a duplicate name")
+			}
+			seen[name] = true
+			for _, problem := range found {
+				problems = append(problems, fmt.Sprintf("%s %q: %s", kind.noun, name, problem))
+			}
+		}
+	}
+	return problems
+}
+
+func filterProblems(selection kube.Object) (problems []string) {
+	for _, key := range []string{"deviceFilter", "devicePathFilter"} {
+		if _, err := regexp.Compile(selection.Text(key)); err != nil {
+			problems = append(problems, fmt.Sprintf("%s is not a valid regular expression (%s)", key, strings.TrimPrefix(err.Error(), "error parsing regexp: ")))
+		}
+	}
+	return problems
+}
+
+func nodeProblems(node kube.Object) []string {
+	problems, name := filterProblems(node), node.Text("name")
+	if name == "" || len(validation.IsDNS1123Subdomain(name)) > 0 && len(validation.IsValidLabelValue(name)) > 0 {
+		problems = append(problems, "the name is not valid for a node or a hostname label")
+	}
+	return problems
+}
+
+func memoryProblems(item kube.Object) []string {
+	request, limit := quantity(item, "resources.requests.memory"), quantity(item, "resources.limits.memory")
+	if !limit.IsZero() && limit.Cmp(request) < 0 {
+		return []string{fmt.Sprintf("the memory limit %s is below the request %s", &limit, &request)}
+	}
+	return nil
+}
+
+// quantity is zero if it is missing or unreadable.
+func quantity(object kube.Object, path string) resource.Quantity {
+	amount, _ := resource.ParseQuantity(object.Text(path))
+	return amount
+}
+
+func templatesOf(set kube.Object) []kube.Object { return storage{set}.items("volumeClaimTemplates") }
+
+// templateName is part of the name of the template's claims.
+func templateName(template kube.Object) string { return cmp.Or(template.Name(), "data") }
+
+func setProblems(set kube.Object) (problems []string) {
+	name, templates := set.Text("name"), templatesOf(set)
+	validName := len(validation.IsDNS1123Subdomain(name)) == 0
+	if !validName {
+		problems = append(problems, "the name is not valid; use lower-case letters, digits, dashes and dots")
+	}
+	if set.Get("count").Int() < 1 {
+		problems = append(problems, "it needs a count")
+	}
+	if len(templates) == 0 {
+		problems = append(problems, "it has no volumeClaimTemplates")
+	}
+	var roles []string
+	for _, template := range templates {
+		role := templateName(template)
+		// The operator names and labels each claim so.
+		prefix := fmt.Sprintf("%s-%s-%d", strings.ReplaceAll(name, ".", "-"), strings.ReplaceAll(role, " ", "-"), max(0, set.Get("count").Int()-1))
+		size := quantity(template, sizePath)
+		switch {
+		case slices.Contains(roles, role):
+			problems = append(problems, fmt.Sprintf("it has a duplicate template %q", role))
+		case len(templates) > 1 && !slices.Contains([]string{"data", "metadata", "wal"}, role):
+			problems = append(problems, fmt.Sprintf("the template %q must be named data, metadata or wal", role))
+		case validName && (len(validation.IsDNS1123Subdomain(prefix)) > 0 || len(prefix) > validation.LabelValueMaxLength):
+			problems = append(problems, fmt.Sprintf("the claim name %q is not valid, or is over 63 characters", prefix))
+		case size.Sign() <= 0:
+			problems = append(problems, fmt.Sprintf("the template %q needs a size such as 100Gi in %s", role, sizePath))
+		case !template.Get("spec.accessModes.0").Exists():
+			problems = append(problems, fmt.Sprintf("the template %q needs spec.accessModes", role))
+		}
+		roles = append(roles, role)
+	}
+	if len(templates) > 1 && !slices.Contains(roles, "data") {
+		problems = append(problems, "it has no data template")
+	}
+	return problems
+}
+
+// ignoredNodes objects only if the task has a part in it: a list that was already there does the operator no harm.
+func (p plan) ignoredNodes(options *Options) []string {
+	_, switched := p.changes["useAllNodes"]
+	given := slices.ContainsFunc(options.nodes(), func(node item) bool { return !node.absent })
+	if p.after.Get("useAllNodes").Bool() && len(p.after.items(nodesKey)) > 0 && (switched || given) {
+		return []string{"Rook ignores nodes while useAllNodes is true; give use_all_nodes: false, or leave no nodes"}
+	}
+	return nil
+}

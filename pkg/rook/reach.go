@@ -1,0 +1,139 @@
+package rook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/ceph"
+	"settle/pkg/kube"
+	"settle/pkg/wait"
+)
+
+// ErrCephOff is why Ceph is not reached when the task says not to.
+var ErrCephOff = errors.New("ceph_via is none")
+
+// Ceph is a way to Ceph that has been tried.
+type Ceph struct {
+	*ceph.Client
+	// Via is the value of ceph_via that worked, and Health what Ceph said then.
+	Via    string
+	Health ceph.Health
+}
+
+// Reach finds the first way that ceph_via allows on which this cluster's Ceph answers.
+func (s *Site) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
+	ways := []string{s.target.CephVia}
+	switch s.target.CephVia {
+	case "none":
+		return nil, ErrCephOff
+	case "auto":
+		ways = []string{"toolbox", "operator", "local"}
+	}
+	fsid := cluster.Text("status.ceph.fsid")
+	if fsid == "" {
+		return nil, errors.New("the CephCluster's status has no fsid yet, so no answer could be told from another cluster's")
+	}
+	var failures []string
+	for _, via := range ways {
+		client := &ceph.Client{Run: s.runner(via), FSID: fsid}
+		var health ceph.Health
+		err := wait.Briefly(ctx, kube.Transient, func() (err error) {
+			health, err = client.Health(ctx)
+			return err
+		})
+		if err == nil {
+			return &Ceph{client, via, health}, nil
+		}
+		failures = append(failures, via+": "+err.Error())
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return nil, errors.New(strings.Join(failures, "; "))
+}
+
+func (s *Site) runner(via string) ceph.Runner {
+	namespace := s.Ref.Namespace
+	switch via {
+	case "toolbox":
+		return (&podRunner{client: s.Kube, namespace: namespace, app: "rook-ceph-tools"}).run
+	case "operator":
+		return (&podRunner{
+			client: s.Kube, namespace: cmp.Or(s.target.OperatorNamespace, namespace), app: "rook-ceph-operator",
+			flags: []string{fmt.Sprintf("--conf=/var/lib/rook/%[1]s/%[1]s.config", namespace)},
+		}).run
+	}
+	return ceph.Local
+}
+
+// podRunner runs commands, one at a time, in a pod whose app label is also its container's name.
+type podRunner struct {
+	client         *kube.Client
+	namespace, app string
+	flags          []string
+	pod            string
+}
+
+func (r *podRunner) run(ctx context.Context, argv []string) (ceph.Reply, error) {
+	known := r.pod != ""
+	if err := r.findPod(ctx); err != nil {
+		return ceph.Reply{}, ansible.Refused(err)
+	}
+	output, err := r.client.Exec(ctx, kube.Pods.In(r.namespace).Named(r.pod), r.app, append(argv, r.flags...))
+	if err != nil {
+		// The pod may be replaced during a long run.
+		r.pod = ""
+	}
+	if known && kube.IsNotFound(err) {
+		return r.run(ctx, argv)
+	}
+	return ceph.Reply(output), err
+}
+
+func (r *podRunner) findPod(ctx context.Context) error {
+	if r.pod != "" {
+		return nil
+	}
+	pods, _, err := kube.Digest(ctx, r.client, kube.Query{Ref: kube.Pods.In(r.namespace), Labels: "app=" + r.app}, ParsePod)
+	if err != nil {
+		return err
+	}
+	for _, pod := range pods {
+		if pod.Live && pod.Ready {
+			r.pod = pod.Name
+			return nil
+		}
+	}
+	return fmt.Errorf("no pod with the label app=%s is ready in the namespace %s", r.app, r.namespace)
+}
+
+// HealthReport is the part of a result that tells Ceph's health.
+type HealthReport struct {
+	Health       string            `json:"health" doc:"HEALTH_OK, HEALTH_WARN or HEALTH_ERR, or an empty string if nothing is known. When ceph_via is none in the result, it is what the operator last saw, which may be a minute old."`
+	HealthChecks map[string]string `json:"health_checks" masked:"true" doc:"A message for each failing check, such as OSD_DOWN."`
+	CephVia      string            `json:"ceph_via" doc:"The way on which Ceph answered, or none."`
+}
+
+// Recorded is the health in the CephCluster's status.
+func Recorded(cluster Cluster) HealthReport {
+	health := cluster.Health()
+	return HealthReport{health.Status, health.Checks, "none"}
+}
+
+// Report is the health that Ceph gave when it was reached.
+func (c *Ceph) Report() HealthReport {
+	return HealthReport{c.Health.Status, c.Health.Checks, c.Via}
+}
+
+// ReadMap is OSDMap, tried again after a hiccup on the way to the pod.
+func (c *Ceph) ReadMap(ctx context.Context) (osdMap ceph.OSDMap, err error) {
+	err = wait.Briefly(ctx, kube.Transient, func() error {
+		osdMap, err = c.OSDMap(ctx)
+		return err
+	})
+	return osdMap, err
+}

@@ -1,0 +1,101 @@
+// Package restart is the rook_osd_restart module.
+package restart
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"settle/pkg/ansible"
+	"settle/pkg/rook"
+)
+
+// Options are the module's options.
+type Options struct {
+	rook.Target
+	OSDs          []rook.ID `option:"osds" doc:"Restart these OSDs. Each is an id such as 3 or osd.3. When several of osds, nodes, device_sets and device_class are given, an OSD must match each."`
+	Nodes         []string  `option:"nodes" doc:"Restart the OSDs on these nodes, by name or hostname label."`
+	DeviceSets    []string  `option:"device_sets" doc:"Restart the OSDs of these device sets."`
+	DeviceClass   *string   `option:"device_class" doc:"Restart the OSDs of this device class."`
+	All           bool      `option:"all" default:"false" doc:"Restart every OSD."`
+	StartedBefore *Moment   `option:"started_before" doc:"Restart only pods that started before this time, so that a rerun goes on where it stopped. It is ISO 8601, such as 2026-03-01T12:00:00Z, or seconds since 1970. With no zone it is UTC."`
+	MaxParallel   int       `option:"max_parallel" default:"1" min:"1" doc:"The most OSDs to restart together. A batch is smaller when Ceph allows no more."`
+	Settle        int       `option:"settle" default:"10" min:"0" doc:"For how many seconds Ceph's yes must hold before each batch, with no OSD stopping or starting. Its answers lag by about 5 seconds, so less than that is not safe."`
+	OSDTimeout    int       `option:"osd_timeout" default:"600" min:"1" doc:"How many seconds to wait for a batch's turn (besides settle), and again for its OSDs to return. The wait for another restart starts afresh whenever that one moves on."`
+	LeaseDuration int       `option:"lease_duration" default:"60" min:"4" doc:"For how many seconds the lease outlives a run that was killed. It is renewed four times in that period."`
+}
+
+// Validate asks for a selection, so that a forgotten option never restarts the whole cluster.
+func (o *Options) Validate() error {
+	switch narrowed := o.OSDs != nil || o.Nodes != nil || o.DeviceSets != nil || o.DeviceClass != nil; {
+	case narrowed && o.All:
+		return errors.New("all: true cannot be given with osds, nodes, device_sets or device_class")
+	case !narrowed && !o.All:
+		return errors.New("one of osds, nodes, device_sets, device_class or all: true is required")
+	}
+	return nil
+}
+
+// Moment is a time as an option.
+type Moment struct{ time time.Time }
+
+// UnmarshalText reads the forms that YAML, Jinja's now() and Ansible's facts give.
+func (m *Moment) UnmarshalText(text []byte) error {
+	typed := strings.ToUpper(strings.TrimSpace(string(text)))
+	// Fewer digits are more likely a date such as 20260301, and more are milliseconds.
+	if seconds, err := strconv.ParseFloat(typed, 64); err == nil && seconds >= 1e9 && seconds < 1e10 {
+		m.time = time.UnixMicro(int64(seconds * 1e6))
+		return nil
+	}
+	typed = strings.Replace(typed, " ", "T", 1)
+	for _, clock := range []string{"T15:04:05", "T15:04", ""} {
+		for _, zone := range []string{"Z07:00", "Z0700", " Z07:00", " Z0700", " UTC", ""} {
+			if parsed, err := time.Parse(time.DateOnly+clock+zone, typed); err == nil {
+				m.time = parsed
+				return nil
+			}
+		}
+	}
+	return errors.New("must be a time such as 2026-03-01T12:00:00Z, or seconds since 1970")
+}
+
+// Result is the module's result.
+type Result struct {
+	Restarted []int          `json:"restarted" doc:"Ids of the OSDs that were restarted and came back, in order. In check mode, those that would be."`
+	Skipped   []rook.Skip    `json:"skipped_osds" doc:"Selected OSDs that were left alone. The reason is fenced, scaled_down, started_since (its pod is not older than started_before), or removed (Ceph or Kubernetes no longer has it)."`
+	Remaining []int          `json:"remaining" doc:"Ids of the selected OSDs that were not restarted, or did not come back."`
+	BlockedBy []rook.Blocker `json:"blocked_by" doc:"What the run was waiting for when it failed."`
+}
+
+// Module is rook_osd_restart.
+var Module = ansible.Define(ansible.Docs{
+	Name: "rook_osd_restart", Group: "k8s",
+	Summary: "Restart the OSDs of a Rook Ceph cluster in turn, keeping every PG active",
+	Description: []string{
+		"Before each batch the operator must be idle, every PG clean, and the batch ok to stop, all for `settle` seconds. " +
+			"It then sets `noout` on those OSDs, deletes their pods, waits until Ceph has seen each boot again, and clears the flags that it set.",
+		"It halts at the first OSD that does not return. It refuses to run without Ceph, and fails before any write if a pool has no copy to spare.",
+		"Restarts of one cluster take turns, through a lease in the CephCluster's annotation `" + leaseAnnotation + "`. " +
+			"The lease also records the flags, so that the next run clears those of one that was killed.",
+	},
+	Privileges: []string{
+		"In the cluster's namespace: `get`, `list` and `patch` on cephclusters, `list` on deployments, and `get`, `list` and `delete` on pods. " +
+			"`list` on nodes, for a node that is given by its hostname label or has no OSD pod.",
+		rook.ExecPrivileges,
+	},
+	Notes: []string{"Without `started_before` every run restarts the selection again. Give it the time of the change that calls for the restart."},
+	Examples: `
+- name: Restart every OSD that predates the change of configuration
+  settle.infra.rook_osd_restart:
+    all: true
+    started_before: "2026-03-01T12:00:00Z"
+    log_file: osd-restart.log
+
+- name: Restart one node's SSDs, up to four at a time
+  settle.infra.rook_osd_restart:
+    nodes: [storage-3]
+    device_class: ssd
+    max_parallel: 4
+`,
+}, run)
