@@ -1,0 +1,99 @@
+package rooklab
+
+import (
+	"crypto/tls"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+
+	"k8s.io/streaming/pkg/httpstream"
+	"k8s.io/streaming/pkg/httpstream/spdy"
+
+	"settle/pkg/ceph"
+	"settle/tests/lab"
+)
+
+// serveExec is the kubelet's side of pod exec. It answers the API server alone, and runs nothing but ceph.
+func (p *Plane) serveExec(t lab.T) (port int) {
+	routes := http.NewServeMux()
+	routes.HandleFunc("/exec/{namespace}/{pod}/{container}", p.exec)
+	server := httptest.NewUnstartedServer(routes)
+	server.TLS = &tls.Config{
+		Certificates: []tls.Certificate{p.CA.Issue(t, "kubelet").TLS}, ClientCAs: p.CA.Pool(), ClientAuth: tls.RequireAndVerifyClientCert,
+	}
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().(*net.TCPAddr).Port
+}
+
+func (p *Plane) exec(w http.ResponseWriter, r *http.Request) {
+	site, known := p.sites.Load(r.PathValue("namespace"))
+	argv := r.URL.Query()["command"]
+	if !known || len(argv) == 0 || argv[0] != "ceph" {
+		http.Error(w, "the lab runs only ceph, in a site's pods", http.StatusBadRequest)
+		return
+	}
+	if _, err := httpstream.Handshake(r, w, []string{"v4.channel.k8s.io"}); err != nil {
+		return
+	}
+	const streamCount = 3
+	opened := make(chan httpstream.Stream, streamCount)
+	connection := spdy.NewResponseUpgrader().UpgradeResponse(w, r, func(stream httpstream.Stream, replied <-chan struct{}) error {
+		go func() {
+			<-replied
+			opened <- stream
+		}()
+		return nil
+	})
+	if connection == nil {
+		return
+	}
+	defer func() { _ = connection.Close() }()
+	streams := map[string]httpstream.Stream{}
+	for len(streams) < streamCount {
+		select {
+		case stream := <-opened:
+			streams[stream.Headers().Get("streamType")] = stream
+		case <-connection.CloseChan():
+			return
+		}
+	}
+	// As in a real pod, the command goes on if the client hangs up.
+	reply, err := site.(*Site).runInPod(r.PathValue("container"), argv)
+	if err != nil {
+		return
+	}
+	status := `{"status":"Success"}`
+	if reply.ExitCode != 0 {
+		status = fmt.Sprintf(`{"status":"Failure","reason":"NonZeroExitCode","details":{"causes":[{"reason":"ExitCode","message":"%d"}]}}`, reply.ExitCode)
+	}
+	for _, part := range [][2]string{{"stdout", reply.Stdout}, {"stderr", reply.Stderr}, {"error", status}} {
+		_, _ = io.WriteString(streams[part[0]], part[1])
+		_ = streams[part[0]].Close()
+	}
+}
+
+func (s *Site) runInPod(container string, argv []string) (ceph.Reply, error) {
+	// The operator's pod has no configuration in the usual place.
+	conf := fmt.Sprintf("--conf=/var/lib/rook/%[1]s/%[1]s.config", s.Namespace)
+	if container == Operator && !slices.Contains(argv, conf) {
+		return ceph.Reply{Stderr: "Error initializing cluster client: error calling conf_read_file", ExitCode: 1}, nil
+	}
+	s.mu.Lock()
+	s.commands = append(s.commands, strings.Join(argv, " "))
+	s.mu.Unlock()
+	return s.Ceph.Run(s.ctx, slices.DeleteFunc(argv, func(word string) bool { return word == conf }))
+}
+
+// Commands lists what has been run in the site's pods.
+func (s *Site) Commands() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.commands)
+}
