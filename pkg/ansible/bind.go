@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"settle/pkg/phrase"
 )
 
 // binder fills option structs from arguments. It goes on after a problem, so that one message has them all.
@@ -24,15 +26,10 @@ func (b *binder) problem(format string, args ...any) {
 }
 
 func (b *binder) err() error {
-	const most = 20
 	if len(b.problems) == 0 {
 		return nil
 	}
-	text := strings.Join(b.problems[:min(len(b.problems), most)], "; ")
-	if len(b.problems) > most {
-		text += fmt.Sprintf("; and %d more", len(b.problems)-most)
-	}
-	return errors.New("invalid options: " + text)
+	return errors.New("invalid options: " + phrase.Abridge(b.problems, "; ", 20))
 }
 
 // refuseUnknown reports each argument that no option spells. Its value is never shown: it may be a misspelt secret.

@@ -1,10 +1,11 @@
 package guest
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
+	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 )
 
@@ -35,18 +36,11 @@ func named(inventory *vsphere.Inventory, entities []*vsphere.Entity, typed strin
 
 // listed words some of the entities for a message.
 func listed(entities []*vsphere.Entity, word func(*vsphere.Entity) string) string {
-	const most = 10
-	if len(entities) == 0 {
-		return "none"
+	words := make([]string, len(entities))
+	for i, entity := range entities {
+		words[i] = word(entity)
 	}
-	var words []string
-	for _, entity := range entities[:min(len(entities), most)] {
-		words = append(words, word(entity))
-	}
-	if len(entities) > most {
-		words = append(words, fmt.Sprintf("and %d more", len(entities)-most))
-	}
-	return strings.Join(words, ", ")
+	return cmp.Or(phrase.List(words), "none")
 }
 
 // datacenters are those that the search may cover.

@@ -22,6 +22,7 @@ import (
 
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // Reporter takes the server's warnings, and secrets found in a kubeconfig. *ansible.Run is one.
@@ -65,11 +66,7 @@ func Connect(connection Connection, run Reporter) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the certificates or credentials: %w", err)
 	}
-	return &Client{
-		Config: config, Server: strings.TrimRight(server.String(), "/"), run: run,
-		// Following a redirect would turn a write into a GET that seems to succeed.
-		http: &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
-	}, nil
+	return &Client{Config: config, Server: strings.TrimRight(server.String(), "/"), run: run, http: web.NewClient(transport)}, nil
 }
 
 type request struct {

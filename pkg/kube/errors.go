@@ -24,6 +24,9 @@ type APIError struct {
 
 func (e *APIError) Error() string { return e.Message }
 
+// HTTPStatus makes it a wait.StatusError.
+func (e *APIError) HTTPStatus() int { return e.Code }
+
 func statusError(code int, body gjson.Result) *APIError {
 	if body.Get("kind").String() != "Status" {
 		return &APIError{Code: code, Message: fmt.Sprintf("the server or a proxy before it answered %d %s", code, http.StatusText(code))}

@@ -13,12 +13,8 @@ import (
 	"settle/pkg/wait"
 )
 
-const (
-	// watchSeconds is when the server ends a watch. A connection that is silent for much longer is dead.
-	watchSeconds = 120
-	// A restarted API server answers 401 and 403 until it has loaded its RBAC rules and service accounts.
-	warmUp = 10 * time.Second
-)
+// watchSeconds is when the server ends a watch. A connection that is silent for much longer is dead.
+const watchSeconds = 120
 
 // UpdateKind says what an Update holds.
 type UpdateKind int
@@ -50,19 +46,18 @@ type Update struct {
 // stopped, and lists again when that point has expired.
 func (c *Client) Follow(ctx context.Context, query Query, since string, handle func(Update)) error {
 	f := &follower{client: c, query: query, version: since, handle: handle}
-	var lastOutage time.Time
+	var outage Outage
 	for {
 		err := f.listAndWatch(ctx)
-		denied := Code(err) == http.StatusUnauthorized || IsForbidden(err)
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case err == nil:
 		case Code(err) == http.StatusGone:
 			f.version = ""
-		case Transient(err), denied && time.Since(lastOutage) < warmUp:
-			if !denied {
-				lastOutage = time.Now()
+		case Transient(err), IsDenied(err) && outage.Recent():
+			if !IsDenied(err) {
+				outage.Note()
 			}
 			f.interrupted = true
 			runlog.From(ctx).Info("watch interrupted", "resource", query.Plural, "error", err)

@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"settle/pkg/ansible"
+	"settle/pkg/phrase"
 )
 
 // source is one kubeconfig: a file, or content that the task gave.
@@ -156,7 +157,7 @@ func (c Connection) selectContext(merged *api.Config, files []string, server str
 }
 
 func namesOf[V any](entries map[string]V) string {
-	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(entries)), ", "), "none")
+	return cmp.Or(phrase.List(slices.Sorted(maps.Keys(entries))), "none")
 }
 
 type forgetful struct{}

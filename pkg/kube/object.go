@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"encoding/json"
 	"net/url"
 	"path"
 
@@ -77,6 +78,12 @@ type Object struct{ gjson.Result }
 // Parse wraps an object's JSON.
 func Parse(text string) Object {
 	return Object{gjson.Parse(text)}
+}
+
+// ObjectOf lets options or decoded JSON, which always encode, be read by path.
+func ObjectOf(value any) Object {
+	encoded, _ := json.Marshal(value)
+	return Parse(string(encoded))
 }
 
 // Text is the string at a path, or "".

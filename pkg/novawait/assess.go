@@ -5,13 +5,11 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"settle/pkg/phrase"
 )
 
-const (
-	mostNearMisses = 5
-	// mostNamed is how many hosts a message names for each reason.
-	mostNamed = 10
-)
+const mostNearMisses = 5
 
 // assessment is what one list of services says. Each missing host is in one of the three lists of reasons.
 type assessment struct {
@@ -97,7 +95,7 @@ func (a assessment) describe(binary string) string {
 	}
 	note := func(format string, hosts []string) {
 		if len(hosts) > 0 {
-			reasons = append(reasons, fmt.Sprintf(format, binary, abridge(hosts)))
+			reasons = append(reasons, fmt.Sprintf(format, binary, phrase.List(hosts)))
 		}
 	}
 	note("%s is not registered on %s", append(unregistered, plain...))
@@ -107,13 +105,6 @@ func (a assessment) describe(binary string) string {
 	note("the state of %s is unknown on %s, whose cell is down", a.DownCell)
 	note("%s is registered but down, or has sent no heartbeat, on %s", a.NotUp)
 	return strings.Join(reasons, "; ")
-}
-
-func abridge(names []string) string {
-	if len(names) <= mostNamed {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNamed], ", "), len(names)-mostNamed)
 }
 
 // nameIndex finds the listed names that were probably meant. Each bucket is capped, to keep look-ups constant.

@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/openstack"
+	"settle/pkg/phrase"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
@@ -100,7 +101,7 @@ func (w *waiter) poll(ctx context.Context) error {
 	}
 	w.answered = true
 	w.see(services)
-	runlog.State(ctx, fmt.Sprintf("%d registered, %d missing: %s", len(w.latest.Registered), len(w.latest.Missing), abridge(w.latest.Missing)))
+	runlog.State(ctx, fmt.Sprintf("%d registered, %d missing: %s", len(w.latest.Registered), len(w.latest.Missing), phrase.List(w.latest.Missing)))
 	return nil
 }
 

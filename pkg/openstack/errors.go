@@ -19,7 +19,8 @@ type statusError struct {
 	text string
 }
 
-func (e statusError) Error() string { return e.text }
+func (e statusError) Error() string   { return e.text }
+func (e statusError) HTTPStatus() int { return e.code }
 
 // loginError is a failure to get a token or an endpoint, so the request itself was not accepted.
 type loginError struct{ error }

@@ -3,15 +3,14 @@ package openstack
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"net/http"
-	"os"
 	"strconv"
 
 	"settle/pkg/ansible"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 func (s settings) httpClient() (http.Client, error) {
@@ -27,12 +26,9 @@ func (s settings) httpClient() (http.Client, error) {
 	if err != nil {
 		return http.Client{}, err
 	}
-	return http.Client{
-		Transport: runlog.Transport(&http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config}),
-		Timeout:   timeout,
-		// Following one would send a password elsewhere, or turn a write into a read that looks like a success.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}, nil
+	client := web.NewClient(runlog.Transport(&http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config}))
+	client.Timeout = timeout
+	return *client, nil
 }
 
 func (s settings) tlsConfig() (*tls.Config, error) {
@@ -46,12 +42,8 @@ func (s settings) tlsConfig() (*tls.Config, error) {
 	}
 	config := &tls.Config{InsecureSkipVerify: insecure || !verify}
 	if path := ansible.ExpandPath(s["cacert"]); path != "" && !config.InsecureSkipVerify {
-		pem, err := os.ReadFile(path)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read ca_cert: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("ca_cert %s holds no PEM certificate", path)
+		if config.RootCAs, err = web.Authorities(path); err != nil {
+			return nil, err
 		}
 	}
 	if s.hasAny("key") && !s.hasAny("cert") {

@@ -43,7 +43,7 @@ func planPresent(wanted tree, observed kube.Object, force bool) (plan, error) {
 		p, err = planCreate(wanted)
 	}
 	p.change = compare(observed.Tree(), p.target)
-	if branch(wanted, "metadata", "annotations")[immediateBinding] != nil && workOf(asObject(p.target)) == noWork {
+	if branch(wanted, "metadata", "annotations")[immediateBinding] != nil && workOf(kube.ObjectOf(p.target)) == noWork {
 		err = errors.Join(err, errors.New("immediate_binding needs a cdi_source: only CDI binds a claim that way"))
 	}
 	return p, err
@@ -51,7 +51,7 @@ func planPresent(wanted tree, observed kube.Object, force bool) (plan, error) {
 
 func planCreate(wanted tree) (plan, error) {
 	p := plan{op: opCreate, target: pruned(wanted)}
-	claim := asObject(p.target)
+	claim := kube.ObjectOf(p.target)
 	var missing []string
 	if size := claim.Text(requestPath); size == "" {
 		missing = append(missing, "size")
@@ -148,7 +148,7 @@ func (p *plan) updateSpec(target, wanted tree, observed kube.Object) error {
 		}
 		switch {
 		case field == "resources":
-			problems = append(problems, p.updateResources(target, asObject(tree{"spec": wanted}), observed))
+			problems = append(problems, p.updateResources(target, kube.ObjectOf(tree{"spec": wanted}), observed))
 		case field == "storageClassName" && have == nil && !bound:
 			// Even "" says something here: it keeps a later default class from being filled in.
 			target[field] = want
@@ -171,7 +171,7 @@ func immutable(field string, have, want any) error {
 	if !isOption {
 		name = "spec." + field
 	}
-	values := asObject(tree{"have": have, "want": want})
+	values := kube.ObjectOf(tree{"have": have, "want": want})
 	return fmt.Errorf("%s cannot be changed on an existing claim (it is %s, and the task asks for %s). "+
 		"Use a new claim, or delete this one and its data first with state: absent",
 		name, strings.Replace(values.Get("have").Raw, "null", "not set", 1), values.Get("want").Raw)

@@ -76,7 +76,7 @@ func (j *job) ensurePresent(ctx context.Context) error {
 		return err
 	}
 	if j.run.CheckMode && !p.change.empty() {
-		j.claim = asObject(p.target)
+		j.claim = kube.ObjectOf(p.target)
 	}
 	if j.run.CheckMode || !j.options.Wait {
 		j.result.Outcome = notWaited

@@ -1,7 +1,6 @@
 package pvc
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -32,7 +31,7 @@ func (o *Options) Validate() error {
 
 // wanted is the part of the claim that the task speaks of. A null label or annotation is one to remove.
 func (o *Options) wanted() (tree, error) {
-	if err := checkDefinition(asObject(o.ResourceDefinition)); err != nil {
+	if err := checkDefinition(kube.ObjectOf(o.ResourceDefinition)); err != nil {
 		return nil, err
 	}
 	claim := merged(o.ResourceDefinition, o.asClaim())
@@ -163,11 +162,4 @@ func checkVolumeMode(mode any) error {
 		return fmt.Errorf("volume_mode must be Filesystem or Block (got %v)", mode)
 	}
 	return nil
-}
-
-// asObject lets a tree be read by path, like an object from the server.
-func asObject(root tree) kube.Object {
-	// A tree comes from JSON, so it encodes.
-	encoded, _ := json.Marshal(root)
-	return kube.Parse(string(encoded))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"settle/pkg/ceph"
+	"settle/pkg/phrase"
 )
 
 // PollInterval spaces questions to Ceph, which has no push channel.
@@ -41,7 +42,7 @@ func refusal(answer ceph.StopAnswer, osdMap ceph.OSDMap, ids []int) *Blocker {
 	if answer.OK {
 		return nil
 	}
-	who := Enumerate(ceph.Names(ids))
+	who := phrase.List(ceph.Names(ids))
 	var pools, fragile, sizes []string
 	for _, id := range answer.Pools {
 		pool, known := osdMap.Pools[id]
@@ -55,9 +56,9 @@ func refusal(answer ceph.StopAnswer, osdMap ceph.OSDMap, ids []int) *Blocker {
 	}
 	switch {
 	case len(fragile) > 0:
-		return &Blocker{CauseFragilePool, fmt.Sprintf("stopping %s would make PGs inactive in pool %s, which has no copy to spare", who, Enumerate(sizes)), ids, fragile}
+		return &Blocker{CauseFragilePool, fmt.Sprintf("stopping %s would make PGs inactive in pool %s, which has no copy to spare", who, phrase.List(sizes)), ids, fragile}
 	case len(pools) > 0:
-		return &Blocker{"not_ok_to_stop", fmt.Sprintf("stopping %s would make PGs inactive in pool %s%s", who, Enumerate(pools), whileDown(osdMap)), ids, pools}
+		return &Blocker{"not_ok_to_stop", fmt.Sprintf("stopping %s would make PGs inactive in pool %s%s", who, phrase.List(pools), whileDown(osdMap)), ids, pools}
 	}
 	return &Blocker{"not_ok_to_stop", fmt.Sprintf("Ceph does not say that %s may stop; %d PGs are in an unknown state", who, answer.UnknownPGs), ids, nil}
 }
@@ -80,7 +81,7 @@ func (c *Ceph) PGBlocker(ctx context.Context, cluster Cluster, osdMap ceph.OSDMa
 
 func whileDown(osdMap ceph.OSDMap) string {
 	if down := osdMap.Down(); len(down) > 0 {
-		return ", with " + Enumerate(ceph.Names(down)) + " down"
+		return ", with " + phrase.List(ceph.Names(down)) + " down"
 	}
 	return ""
 }

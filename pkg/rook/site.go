@@ -12,6 +12,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/phrase"
 )
 
 // The resources that Rook uses, besides those of package kube.
@@ -81,9 +82,9 @@ func choose(clusters []kube.Object, target Target) (Cluster, error) {
 	case len(names) == 0:
 		return Cluster{}, fmt.Errorf("there is no CephCluster in the namespace %q; check namespace", target.Namespace)
 	case target.Name != "":
-		return Cluster{}, fmt.Errorf("there is no CephCluster %q in the namespace %q (it has: %s)", target.Name, target.Namespace, Enumerate(names))
+		return Cluster{}, fmt.Errorf("there is no CephCluster %q in the namespace %q (it has: %s)", target.Name, target.Namespace, phrase.List(names))
 	case len(names) > 1:
-		return Cluster{}, fmt.Errorf("the namespace %q has several CephClusters (%s); give name", target.Namespace, Enumerate(names))
+		return Cluster{}, fmt.Errorf("the namespace %q has several CephClusters (%s); give name", target.Namespace, phrase.List(names))
 	}
 	return Cluster{clusters[0]}, nil
 }
@@ -110,17 +111,4 @@ var errDeleted = errors.New("was deleted")
 // Select is a query for a resource in the cluster's namespace.
 func (s *Site) Select(resource kube.Resource, labels string) kube.Query {
 	return kube.Query{Ref: resource.In(s.Ref.Namespace), Labels: labels}
-}
-
-// Enumerate joins names for a message, and cuts a long list short.
-func Enumerate(names []string) string {
-	return Abridge(names, ", ", 10)
-}
-
-// Abridge joins the first parts, and counts the rest.
-func Abridge(parts []string, separator string, most int) string {
-	if len(parts) <= most {
-		return strings.Join(parts, separator)
-	}
-	return fmt.Sprintf("%s%sand %d more", strings.Join(parts[:most], separator), separator, len(parts)-most)
 }

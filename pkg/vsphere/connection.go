@@ -5,18 +5,17 @@ package vsphere
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
 	"settle/pkg/runlog"
+	"settle/pkg/web"
 )
 
 // Connection holds the options that every vSphere module takes.
@@ -50,13 +49,9 @@ func address(server string, port int) (string, error) {
 func (c Connection) transport() (*http.Transport, error) {
 	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: !c.ValidateCerts}}
 	if c.CACert != "" && c.ValidateCerts {
-		pem, err := os.ReadFile(c.CACert)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read ca_cert: %w", err)
-		}
-		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("ca_cert %s holds no PEM certificate", c.CACert)
+		var err error
+		if transport.TLSClientConfig.RootCAs, err = web.Authorities(c.CACert); err != nil {
+			return nil, err
 		}
 	}
 	if c.ProxyHost != "" {
@@ -78,13 +73,7 @@ func newClient(connection Connection) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	jar, _ := cookiejar.New(nil)
-	return &Client{
-		connection: connection, server: server, transport: transport, names: map[Ref]string{},
-		http: &http.Client{
-			Transport: runlog.Transport(transport), Jar: jar,
-			// A redirect would send the password somewhere else.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-	}, nil
+	client := web.NewClient(runlog.Transport(transport))
+	client.Jar, _ = cookiejar.New(nil)
+	return &Client{connection: connection, server: server, transport: transport, names: map[Ref]string{}, http: client}, nil
 }

@@ -120,7 +120,4 @@ func (e *statusError) Error() string {
 	return fmt.Sprintf("%s answered HTTP %d %s instead of the vSphere API", e.server, e.status, http.StatusText(e.status))
 }
 
-// Is makes a gateway's time-out count as ours: the server behind it may still act.
-func (e *statusError) Is(target error) bool {
-	return target == context.DeadlineExceeded && e.status == http.StatusGatewayTimeout
-}
+func (e *statusError) HTTPStatus() int { return e.status }

@@ -13,6 +13,12 @@ import (
 	"syscall"
 )
 
+// StatusError is an error that stands for an HTTP status.
+type StatusError interface {
+	error
+	HTTPStatus() int
+}
+
 // TransientStatus reports whether an HTTP status may go away by itself.
 func TransientStatus(code int) bool {
 	return code == http.StatusRequestTimeout || code == http.StatusTooManyRequests ||
@@ -34,10 +40,11 @@ func NotSent(err error) bool {
 	return tlsRefusal(err) || ok && (operation.Op == "dial" || operation.Op == "proxyconnect")
 }
 
-// Abandoned reports whether we stopped waiting for a reply, so that the server may still act on the request.
+// Abandoned reports whether we, or a gateway, stopped waiting for a reply, so that the server may still act on the request.
 func Abandoned(err error) bool {
 	network, ok := errors.AsType[net.Error](err)
-	return ok && network.Timeout() ||
+	answer, answered := errors.AsType[StatusError](err)
+	return ok && network.Timeout() || answered && answer.HTTPStatus() == http.StatusGatewayTimeout ||
 		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, ErrDeadline)
 }
 

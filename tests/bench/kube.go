@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"settle/pkg/kube"
@@ -68,16 +66,7 @@ func claimWait(round func(lab.T, *kubelab.Cluster, kube.Ref, awaitFunc) time.Dur
 		return func() time.Duration {
 			ref := kube.Claims.In("default").Named(kubelab.Unique("claim"))
 			return round(t, cluster, ref, func(args lab.Args) func() time.Duration {
-				log := lab.WriteFile(t, filepath.Join(t.TempDir(), "log"), "")
-				binary := lab.Spawn(t, "kubevirt_pvc", cluster.Args().With(claimArgs(ref), args, lab.Args{"log_file": log, "_ansible_verbosity": 3}))
-				lab.Eventually(t, "the module watches", func() bool { return strings.Contains(lab.ReadFile(t, log), "watch=true") })
-				return func() time.Duration {
-					ready := time.Now()
-					result := binary.Result(t)
-					delay := time.Since(ready)
-					result.Changed(t)
-					return delay
-				}
+				return startWaiting(t, "kubevirt_pvc", cluster.Args().With(claimArgs(ref), args), "watch=true", 1)
 			})
 		}
 	}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"path/filepath"
-	"strings"
 	"time"
 
 	"settle/tests/lab"
@@ -54,15 +52,9 @@ func manyVMs(args lab.Args) func(lab.T) lab.Args {
 
 // timeGuestWait starts the module, calls end once it sits in a long poll, and times the rest of its run.
 func timeGuestWait(t lab.T, args lab.Args, end func()) time.Duration {
-	log := lab.WriteFile(t, filepath.Join(t.TempDir(), "log"), "")
-	binary := lab.Spawn(t, "vmware_guest", args.With(lab.Args{"name": "web", "log_file": log, "_ansible_verbosity": 3}))
-	lab.Eventually(t, "the module waits", func() bool { return strings.Count(lab.ReadFile(t, log), "WaitForUpdatesEx") >= 2 })
-	ready := time.Now()
+	finish := startWaiting(t, "vmware_guest", args.With(lab.Args{"name": "web"}), "WaitForUpdatesEx", 2)
 	end()
-	result := binary.Result(t)
-	delay := time.Since(ready)
-	result.Expect(t, lab.Args{"failed": false})
-	return delay
+	return finish()
 }
 
 func taskWait(t lab.T) func() time.Duration {

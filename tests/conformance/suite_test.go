@@ -95,6 +95,9 @@ func (c Case) run(t *testing.T) int64 {
 			start(fmt.Sprintf("%s at %d", fault, number), func(r *trial) { r.faultAt(number, fault) })
 		}
 	}
+	if s.changes {
+		start("gateway time-out", (*trial).gatewayTimeout)
+	}
 	start("html error page", (*trial).errorPage)
 	start("untrusted certificate", (*trial).untrustedCertificate)
 	trials.Wait()

@@ -163,6 +163,12 @@ func (r *trial) checkMode() {
 	}
 }
 
+// gatewayTimeout answers the first write with a 504, after which the server may yet act on it.
+func (r *trial) gatewayTimeout() {
+	r.suite.count.Add(1)
+	r.execute(r.Args, patience, lab.Once(lab.Status504, r.suite.IsWrite)).Expect(r.t, lab.Args{"changed": true, "ops.0.outcome": "unknown"})
+}
+
 func (r *trial) errorPage() {
 	r.suite.count.Add(1)
 	// A module that waits for its API to come up goes on until the task's timeout.

@@ -26,6 +26,7 @@ const (
 	Refuse    Fault = "refuse"
 	Status500 Fault = "500"
 	Status429 Fault = "429"
+	Status504 Fault = "504"
 	HTMLPage  Fault = "html"
 	LoginPage Fault = "login page"
 	Stall     Fault = "stall"
@@ -161,7 +162,7 @@ func (p *Proxy) serve(forward http.Handler, w http.ResponseWriter, r *http.Reque
 	switch fault {
 	case Refuse:
 		panic(http.ErrAbortHandler)
-	case Status500, Status429:
+	case Status500, Status429, Status504:
 		code, _ := strconv.Atoi(string(fault))
 		http.Error(w, http.StatusText(code), code)
 	case HTMLPage:

@@ -10,6 +10,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
+	"settle/pkg/phrase"
 	"settle/pkg/rook"
 )
 
@@ -157,7 +158,7 @@ func askedAbout(ctx context.Context, site *rook.Site, options *Options, osds []r
 	}
 	ids := rook.Numbers(options.StopOSDs)
 	if unknown := osdMap.Lacks(ids); len(unknown) > 0 {
-		return nil, fmt.Errorf("Ceph has no %s; check ok_to_stop_osds", rook.Enumerate(ceph.Names(unknown)))
+		return nil, fmt.Errorf("Ceph has no %s; check ok_to_stop_osds", phrase.List(ceph.Names(unknown)))
 	}
 	return ids, nil
 }

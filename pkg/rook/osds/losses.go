@@ -7,7 +7,7 @@ import (
 
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
-	"settle/pkg/rook"
+	"settle/pkg/phrase"
 )
 
 // losses lists what the plan would take away from the OSDs that exist.
@@ -21,7 +21,7 @@ func (p plan) losses(have inventory) (problems []string) {
 		case kept && p.changes[setsKey] != nil:
 			problems = append(problems, templateLosses(old, set, len(osds) > 0)...)
 		case !kept && len(osds) > 0:
-			problems = append(problems, fmt.Sprintf("device set %q still has %s; %s", name, rook.Enumerate(ceph.Names(osds)), remedy))
+			problems = append(problems, fmt.Sprintf("device set %q still has %s; %s", name, phrase.List(ceph.Names(osds)), remedy))
 		}
 	}
 	dropped := map[string][]int{}
@@ -33,7 +33,7 @@ func (p plan) losses(have inventory) (problems []string) {
 	}
 	for _, host := range slices.Sorted(maps.Keys(dropped)) {
 		problems = append(problems, fmt.Sprintf("node %q would leave the spec and still has %s; list it under nodes, or %s",
-			host, rook.Enumerate(ceph.Names(dropped[host])), remedy))
+			host, phrase.List(ceph.Names(dropped[host])), remedy))
 	}
 	return problems
 }

@@ -1,6 +1,7 @@
 package osds
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -71,7 +72,7 @@ func (c Config) MarshalJSON() ([]byte, error) {
 		}
 		quoted[key] = value
 	}
-	return encode(quoted), nil
+	return json.Marshal(quoted)
 }
 
 // item is a set or a node that the task names.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"settle/pkg/kube"
+	"settle/pkg/phrase"
 	"settle/pkg/rook"
 )
 
@@ -54,7 +55,7 @@ func merge(options *Options, before storage) plan {
 	wanted[setsKey], wanted[nodesKey] = mergeByName(old[setsKey], options.sets()), mergeByName(old[nodesKey], options.nodes())
 	maps.DeleteFunc(wanted, func(key string, value any) bool { return same(key, old[key], value) })
 	maps.Copy(old, wanted)
-	return plan{before: before, after: storage{asObject(old)}, changes: wanted}
+	return plan{before: before, after: storage{kube.ObjectOf(old)}, changes: wanted}
 }
 
 func mergeByName(existing any, wanted []item) []any {
@@ -94,7 +95,7 @@ func makePlan(options *Options, before storage, have inventory) (plan, error) {
 	}
 	problems = slices.Concat(problems, p.ignoredNodes(options), p.losses(have))
 	if len(problems) > 0 {
-		return p, errors.New("nothing was written, because " + rook.Abridge(problems, "; ", 10))
+		return p, errors.New("nothing was written, because " + phrase.Abridge(problems, "; ", 10))
 	}
 	p.warnings = append(p.warnings, p.cautions(have)...)
 	return p, nil

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"settle/pkg/ceph"
+	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/wait"
 )
@@ -79,7 +80,7 @@ func (j *job) sortOSDs(result *Result) {
 	}
 	if len(older) > 0 {
 		j.run.Warn("The operator finished and left %s on another image than %s. It skips nodes that are cordoned or fail the placement.",
-			rook.Enumerate(ceph.Names(older)), image)
+			phrase.List(ceph.Names(older)), image)
 	}
 }
 

@@ -173,5 +173,5 @@ func (j *job) patch(ctx context.Context, p plan) error {
 func withSpecOf(before, now rook.Cluster) kube.Object {
 	reply := now.Tree()
 	reply["status"] = before.Tree()["status"]
-	return asObject(reply)
+	return kube.ObjectOf(reply)
 }

@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
+	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/wait"
 )
@@ -58,7 +59,7 @@ func (w *waiter) explain() (cause, story string) {
 	for i, entry := range w.stuck {
 		messages[i] = strings.TrimSuffix(entry.Message, ".")
 	}
-	return w.stuck[0].Cause, rook.Abridge(messages, "; ", 5)
+	return w.stuck[0].Cause, phrase.Abridge(messages, "; ", 5)
 }
 
 // investigate lists what is stuck, with the likeliest root first.

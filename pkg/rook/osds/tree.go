@@ -1,7 +1,6 @@
 package osds
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -15,15 +14,7 @@ import (
 // tree is a decoded JSON object.
 type tree = map[string]any
 
-// encode is for options and decoded JSON, which always encode.
-func encode(value any) []byte {
-	text, _ := json.Marshal(value)
-	return text
-}
-
-func asObject(value any) kube.Object { return kube.Parse(string(encode(value))) }
-
-func asTree(value any) tree { return asObject(value).Tree() }
+func asTree(value any) tree { return kube.ObjectOf(value).Tree() }
 
 func withoutNulls(fields tree) tree {
 	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/phrase"
 	"settle/pkg/rook"
 )
 
@@ -48,7 +49,7 @@ func summarize(failures []Failure) string {
 		first, _, _ := strings.Cut(failure.Message, "\n")
 		parts[i] = fmt.Sprintf("%s (%s): %s", failure.Target, failure.Stage, strings.TrimSuffix(first, "."))
 	}
-	return rook.Abridge(parts, "; ", 5)
+	return phrase.Abridge(parts, "; ", 5)
 }
 
 // shortfall is an error if the operator has finished with too few OSDs, so that waiting is pointless.
@@ -61,7 +62,7 @@ func (w *waiter) shortfall(pending []Pending) error {
 	}
 	hint := "check the device filters, that the nodes can be scheduled, and the `skipping device` lines in the prepare pods' logs"
 	if len(barren) > 0 {
-		hint = "no usable device was found on " + rook.Enumerate(barren) + "; " + hint
+		hint = "no usable device was found on " + phrase.List(barren) + "; " + hint
 	}
 	unfilled := func(entry Pending) bool { return entry.Cause != causeNotReady }
 	count, expected := len(w.have.osds), w.options.ExpectOSDs

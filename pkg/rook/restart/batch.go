@@ -11,6 +11,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
+	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/wait"
 )
@@ -109,7 +110,7 @@ func (j *job) deletePod(ctx context.Context, pod rook.Pod) error {
 // A ready pod proves nothing by itself, and neither does "up", which may still be the old process.
 func (j *job) awaitReturn(ctx context.Context, batch []rook.OSD, before ceph.OSDMap, returned func(id int)) error {
 	away := slices.Clone(batch)
-	goal := "for " + rook.Enumerate(ceph.Names(rook.IDs(batch))) + " to return"
+	goal := "for " + phrase.List(ceph.Names(rook.IDs(batch))) + " to return"
 	return j.poll(ctx, wait.Seconds(j.options.OSDTimeout), goal, func(ctx context.Context) (*rook.Blocker, error) {
 		pods, err := j.site.Pods(ctx, rook.OSDLabels(rook.IDs(away)...))
 		if err != nil {

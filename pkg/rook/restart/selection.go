@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"settle/pkg/ceph"
+	"settle/pkg/phrase"
 	"settle/pkg/rook"
 )
 
@@ -56,7 +57,7 @@ func (o *Options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
 		wanted := map[string]bool{}
 		for _, value := range filter.wanted {
 			if value = strings.TrimSpace(value); !slices.Contains(known, value) {
-				return nil, fmt.Errorf("%s has %q, which matches no OSD Deployment (there are: %s)", filter.option, value, cmp.Or(rook.Enumerate(known), "none"))
+				return nil, fmt.Errorf("%s has %q, which matches no OSD Deployment (there are: %s)", filter.option, value, cmp.Or(phrase.List(known), "none"))
 			}
 			wanted[value] = true
 		}

@@ -168,3 +168,9 @@ func TestALostReplyThatCannotBeCheckedIsUnknown(t *testing.T) {
 	})
 	c.run(oneGi).Failed(t, "create", "unknown").Expect(t, lab.Args{"changed": true, "change_applied": false, "ops.0.outcome": "unknown"})
 }
+
+func TestAWriteThatAGatewayGaveUpOnMayStillLand(t *testing.T) {
+	c := newClaim(t)
+	c.proxy.Reset(lab.Once(lab.Status504, isWrite))
+	c.run(oneGi).Failed(t, "create", "504").Expect(t, lab.Args{"changed": true, "change_applied": false, "ops.0.outcome": "unknown"})
+}

@@ -1,0 +1,20 @@
+// Package phrase words parts of a message, which must stay short however large the system is.
+package phrase
+
+import (
+	"fmt"
+	"strings"
+)
+
+// List joins names, and cuts a long list short.
+func List(names []string) string {
+	return Abridge(names, ", ", 10)
+}
+
+// Abridge joins the first parts, and counts the rest.
+func Abridge(parts []string, separator string, most int) string {
+	if len(parts) <= most {
+		return strings.Join(parts, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(parts[:most], separator), separator, len(parts)-most)
+}
