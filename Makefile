@@ -9,7 +9,7 @@ LINT := $(SETTLE_TOOLS)/lint/bin
 
 # One set of build flags for everything, so that each dependency is compiled once.
 export CGO_ENABLED := 0
-export GOFLAGS += -trimpath
+export GOFLAGS += -trimpath -buildvcs=false
 export SETTLE_TOOLS GALAXY
 
 .PHONY: build dist install generate lint test demo demo-openstack demo-rook compare bench clean
@@ -39,7 +39,7 @@ lint:
 
 test:
 	@scripts/tools.sh xz time ansible debian-ansible ssh kube openstack ceph
-	go test -count=1 -timeout=40m $(TESTFLAGS) ./...
+	go test -count=1 -timeout=20m $(TESTFLAGS) ./...
 
 demo:
 	@scripts/tools.sh xz ansible kube
