@@ -39,7 +39,9 @@ lint:
 
 test:
 	@scripts/tools.sh xz time ansible debian-ansible ssh kube openstack ceph
-	go test -count=1 -timeout=20m $(TESTFLAGS) ./...
+	go build ./...
+	@# One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
+	go test -p=1 -count=1 -timeout=20m $(TESTFLAGS) ./...
 
 demo:
 	@scripts/tools.sh xz ansible kube

@@ -17,7 +17,12 @@ func (j *job) poll(parent context.Context, limit time.Duration, goal string, loo
 	defer cancel()
 	var last *rook.Blocker
 	for pause := rook.PollInterval / 4; ; pause = min(2*pause, rook.PollInterval) {
-		blocker, err := look(ctx)
+		// The first look may overrun the deadline, so that a time-out has something to report. Its calls have their own limits.
+		limited := ctx
+		if last == nil {
+			limited = parent
+		}
+		blocker, err := look(limited)
 		if blocker == nil && err == nil {
 			return nil
 		}

@@ -181,11 +181,12 @@ func (s realSite) staysDown(t *testing.T) {
 	s.AwaitClean(t)
 	s.Break(fault{Kind: rooklab.NeverBoots, Target: "osd.0"})
 	task, boots := afresh(0, 1), s.Boots()
-	runRestart(t, s.Site, task, args{"osd_timeout": 15}).Failed(t, "wait", "osd.0", "has not seen it boot").Expect(t, args{
+	runRestart(t, s.Site, task, args{"osd_timeout": 25}).Failed(t, "wait", "osd.0", "has not seen it boot").Expect(t, args{
 		"changed": true, "restarted": none, "remaining": []int{0, 1}, "diagnosis.cause": "osd_not_back", "blocked_by.0.osds": []int{0},
 	})
 	expectTidy(t, s.Site)
-	runRestart(t, s.Site, afresh(1), args{"osd_timeout": 6}).Failed(t, "wait", "osd.0 down").Expect(t, args{
+	// Asking Ceph takes longer than this, and its answer must still be the diagnosis.
+	runRestart(t, s.Site, afresh(1), args{"osd_timeout": 1, "settle": 0}).Failed(t, "wait", "osd.0 down").Expect(t, args{
 		"changed": false, "diagnosis.cause": "not_ok_to_stop", "blocked_by.0.pools.#(==data)": "data",
 	})
 	if s.Boots()[1] != boots[1] {
