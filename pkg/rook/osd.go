@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"settle/pkg/kube"
@@ -49,8 +50,9 @@ func Numbers(ids []ID) []int {
 type OSD struct {
 	ID  int
 	UID string
-	// Host is the hostname label of the node that it is pinned to. A portable OSD has none.
-	Host                              string
+	// Host is the hostname of the node that it is pinned to, and HostLabel the node's label that holds it.
+	// A portable OSD has neither.
+	Host, HostLabel                   string
 	Claim, Set, Class, Version, Image string
 	// Template changes when the operator restarts the OSD. The generation also changes with an annotation.
 	Template                      uint64
@@ -67,15 +69,37 @@ func ParseOSD(deployment kube.Object) OSD {
 	container := template.Get(`spec.containers.#(name=="osd")`)
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(template.Raw))
+	hostLabel, host := PinnedHost(template.Get("spec"))
 	return OSD{
-		ID: int(tags[idLabel].Int()), UID: strings.Clone(metadata.Get("uid").String()),
-		Host:  strings.Clone(template.Get("spec.nodeSelector").Map()[hostnameLabel].String()),
+		ID: int(tags[idLabel].Int()), UID: strings.Clone(metadata.Get("uid").String()), Host: host, HostLabel: hostLabel,
 		Claim: label(claimLabel), Set: label(setLabel), Class: label("device-class"), Version: label("ceph-version"),
 		Image: strings.Clone(container.Get("image").String()), Template: hash.Sum64(),
 		Fenced: tags[FenceLabel].Exists(), ScaledDown: deployment.Text("spec.replicas") == "0",
 		RolledOut: status.Get("observedGeneration").Int() >= metadata.Get("generation").Int() &&
 			status.Get("replicas").Int() == 1 && status.Get("updatedReplicas").Int() == 1 && status.Get("readyReplicas").Int() == 1,
 	}
+}
+
+// PinnedHost reads the nodeSelector in the spec of an OSD's pod or a prepare pod. Rook writes one entry, whose key
+// the operator's ROOK_CUSTOM_HOSTNAME_LABEL may change. Among several, which others added, only the usual key is known.
+func PinnedHost(podSpec gjson.Result) (label, host string) {
+	selector := podSpec.Get("nodeSelector").Map()
+	for key, value := range selector {
+		if len(selector) == 1 || key == hostnameLabel {
+			return strings.Clone(key), strings.Clone(value.String())
+		}
+	}
+	return "", ""
+}
+
+// HostLabel is the label by which the operator knows nodes, as far as its OSDs show.
+func HostLabel(osds []OSD) string {
+	for _, osd := range osds {
+		if osd.HostLabel != "" {
+			return osd.HostLabel
+		}
+	}
+	return hostnameLabel
 }
 
 // Node is where the OSD runs, or would run.
@@ -141,33 +165,50 @@ func (s *Site) OSDsWithPods(ctx context.Context, ids ...int) ([]OSD, error) {
 
 // OnNode lists the OSDs of a node. A node with none must exist, so that a misspelt name never reads as "nothing there".
 func (s *Site) OnNode(ctx context.Context, osds []OSD, node string) ([]int, error) {
-	on := func(names ...string) []int {
-		return IDs(slices.DeleteFunc(slices.Clone(osds), func(osd OSD) bool { return !slices.ContainsFunc(names, osd.On) }))
+	names, err := s.NodeNames(ctx, osds, node)
+	if err != nil {
+		return nil, err
 	}
-	// A portable OSD goes by its node's name alone, so a hostname label has to be translated.
-	if slices.ContainsFunc(osds, func(osd OSD) bool { return osd.Pod.Node == node && node != "" }) {
-		return on(node), nil
+	elsewhere := func(osd OSD) bool { return !slices.ContainsFunc(names, osd.On) }
+	return IDs(slices.DeleteFunc(slices.Clone(osds), elsewhere)), nil
+}
+
+// NodeNames lists what a node is called: its name, and its hostname label. It is given by either.
+func (s *Site) NodeNames(ctx context.Context, osds []OSD, node string) ([]string, error) {
+	// A node on which an OSD's pod runs needs no look-up, and so no right to read nodes.
+	var names []string
+	for _, osd := range osds {
+		if node != "" && osd.Pod.Node == node {
+			names = append(names, node, osd.Host)
+		}
 	}
-	found, err := s.findNode(ctx, node)
+	if len(names) > 0 {
+		return names, nil
+	}
+	hostLabel := HostLabel(osds)
+	found, err := s.findNode(ctx, node, hostLabel)
 	if err != nil {
 		return nil, fmt.Errorf("no OSD pod runs on a node named %q, and the node cannot be looked up: %w", node, err)
 	}
-	ids := on(node, found.Name(), found.Label(hostnameLabel).String())
-	if !found.Exists() && len(ids) == 0 {
+	if !found.Exists() && !slices.ContainsFunc(osds, func(osd OSD) bool { return osd.On(node) }) {
 		return nil, fmt.Errorf("there is no node %q", node)
 	}
-	return ids, nil
+	return []string{node, found.Name(), found.Label(hostLabel).String()}, nil
 }
 
-func (s *Site) findNode(ctx context.Context, name string) (kube.Object, error) {
+func (s *Site) findNode(ctx context.Context, name, hostLabel string) (kube.Object, error) {
 	queries := []kube.Query{{Ref: kube.Nodes.In(""), Fields: map[string]string{"metadata.name": name}}}
-	if selector, err := (labels.Set{hostnameLabel: name}).AsValidatedSelector(); err == nil {
-		queries = append(queries, kube.Query{Ref: kube.Nodes.In(""), Labels: selector.String()})
+	for _, key := range slices.Compact([]string{hostLabel, hostnameLabel}) {
+		if selector, err := (labels.Set{key: name}).AsValidatedSelector(); err == nil {
+			queries = append(queries, kube.Query{Ref: kube.Nodes.In(""), Labels: selector.String()})
+		}
 	}
 	for _, query := range queries {
-		if list, err := s.Kube.List(ctx, query); err != nil {
+		list, err := s.Kube.List(ctx, query)
+		if err != nil {
 			return kube.Object{}, err
-		} else if len(list.Items) > 0 {
+		}
+		if len(list.Items) > 0 {
 			return list.Items[0], nil
 		}
 	}

@@ -33,9 +33,9 @@ func (s *Site) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
 	case "auto":
 		ways = []string{"toolbox", "operator", "local"}
 	}
-	fsid := cluster.Text("status.ceph.fsid")
-	if fsid == "" {
-		return nil, errors.New("the CephCluster's status has no fsid yet, so no answer could be told from another cluster's")
+	fsid, err := s.fsid(ctx, cluster)
+	if err != nil {
+		return nil, err
 	}
 	var failures []string
 	for _, via := range ways {
@@ -54,6 +54,35 @@ func (s *Site) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
 		}
 	}
 	return nil, errors.New(strings.Join(failures, "; "))
+}
+
+// fsid identifies this cluster's Ceph. The status has none until the operator's first pass ends, and for a minute after
+// a health check that did not reach the monitors. Each OSD is started with it.
+func (s *Site) fsid(ctx context.Context, cluster Cluster) (string, error) {
+	if fsid := cluster.Text("status.ceph.fsid"); fsid != "" {
+		return fsid, nil
+	}
+	fsids, _, err := kube.Digest(ctx, s.Kube, s.Select(Deployments, OSDLabels()), fsidArgument)
+	if err != nil {
+		return "", err
+	}
+	if fsid := cmp.Or(fsids...); fsid != "" {
+		return fsid, nil
+	}
+	return "", errors.New("neither the CephCluster's status nor an OSD Deployment has an fsid yet, so no answer could be told from another cluster's")
+}
+
+// fsidArgument is the fsid on an OSD Deployment's command line, or "".
+func fsidArgument(deployment kube.Object) string {
+	previous := ""
+	for _, argument := range deployment.Get(`spec.template.spec.containers.#(name=="osd").args`).Array() {
+		fsid, joined := strings.CutPrefix(argument.String(), "--fsid=")
+		if joined || previous == "--fsid" {
+			return strings.Clone(fsid)
+		}
+		previous = argument.String()
+	}
+	return ""
 }
 
 func (s *Site) runner(via string) ceph.Runner {

@@ -1,0 +1,42 @@
+package rook
+
+import (
+	"testing"
+
+	"settle/pkg/kube"
+)
+
+func deploymentWith(podSpec string) kube.Object {
+	return kube.Parse(`{"spec":{"template":{"spec":` + podSpec + `}}}`)
+}
+
+func TestOSDHost(t *testing.T) {
+	for _, c := range []struct{ name, podSpec, label, host string }{
+		{name: "the usual label", podSpec: `{"nodeSelector":{"kubernetes.io/hostname":"node1"}}`, label: "kubernetes.io/hostname", host: "node1"},
+		{name: "a custom label", podSpec: `{"nodeSelector":{"example.com/host":"node1"}}`, label: "example.com/host", host: "node1"},
+		{name: "a webhook's entry too", podSpec: `{"nodeSelector":{"a":"b","kubernetes.io/hostname":"node1"}}`, label: "kubernetes.io/hostname", host: "node1"},
+		{name: "portable", podSpec: `{}`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if osd := ParseOSD(deploymentWith(c.podSpec)); osd.HostLabel != c.label || osd.Host != c.host {
+				t.Errorf("it is pinned by %q to %q", osd.HostLabel, osd.Host)
+			}
+		})
+	}
+}
+
+func TestFSIDArgument(t *testing.T) {
+	for _, c := range []struct{ name, arguments, want string }{
+		{name: "two words", arguments: `["--foreground","--id","3","--fsid","d82e","--setuser","ceph"]`, want: "d82e"},
+		{name: "one word", arguments: `["--fsid=d82e"]`, want: "d82e"},
+		{name: "no value", arguments: `["--id","3","--fsid"]`},
+		{name: "no arguments", arguments: `null`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			podSpec := `{"containers":[{"name":"log-collector","args":["--fsid","other"]},{"name":"osd","args":` + c.arguments + `}]}`
+			if got := fsidArgument(deploymentWith(podSpec)); got != c.want {
+				t.Errorf("the fsid is %q", got)
+			}
+		})
+	}
+}
