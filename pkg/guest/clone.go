@@ -2,11 +2,8 @@ package guest
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
-
-	"settle/pkg/vsphere"
 )
 
 func (p *planner) clone() {
@@ -91,51 +88,4 @@ func (p *planner) prepareClone() (spec types.VirtualMachineCloneSpec, ready bool
 		spec.Location.DiskMoveType = string(types.VirtualMachineRelocateDiskMoveOptionsCreateNewChildDiskBacking)
 	}
 	return spec, true
-}
-
-// chooseSource reports whether the template has been found and read.
-func (p *planner) chooseSource() bool {
-	if source := p.seen.source; source != nil {
-		if source.Config == nil {
-			p.refuse("template", "%s cannot be cloned: it is %s", p.want.Template, connectionWords(source))
-		}
-		return source.Config != nil
-	}
-	inventory := p.seen.inventory
-	sources := named(inventory, inventory.All(vsphere.KindVM), p.want.Template)
-	sources = prefer(sources, func(vm *vsphere.Entity) bool {
-		return inventory.Enclosing(vm, vsphere.KindDatacenter) == p.site.datacenter
-	})
-	switch byUUID := p.seen.sourcesByUUID; {
-	case len(byUUID) == 1:
-		p.needs.source = &byUUID[0]
-	case len(byUUID) > 1:
-		p.refuse("template", "%s is the UUID of %d VMs; give a path instead", p.want.Template, len(byUUID))
-	case len(sources) == 0:
-		p.refuse("template", "%s does not exist", p.want.Template)
-	case len(sources) > 1:
-		p.refuse("template", "could be any of %s; give its path", listed(sources, inventory.Path))
-	default:
-		p.needs.source = &sources[0].Ref
-	}
-	return false
-}
-
-func (p *planner) chooseSnapshot() *vsphere.Ref {
-	if p.want.SnapshotSrc == "" {
-		return nil
-	}
-	all := snapshotsOf(p.seen.source)
-	matches := keep(all, func(snapshot types.VirtualMachineSnapshotTree) bool {
-		return vsphere.Spells(p.want.SnapshotSrc, snapshot.Name)
-	})
-	if len(matches) == 1 {
-		return &matches[0].Snapshot
-	}
-	names := make([]string, len(all))
-	for i, snapshot := range all {
-		names[i] = vsphere.Unescape(snapshot.Name)
-	}
-	p.refuse("snapshot_src", "%s must name one snapshot of %s, but names %d of [%s]", p.want.SnapshotSrc, p.want.Template, len(matches), strings.Join(names, ", "))
-	return nil
 }
