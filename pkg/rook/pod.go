@@ -3,6 +3,7 @@ package rook
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +34,8 @@ func ParsePod(pod kube.Object) Pod {
 		OSD: int(pod.Label(idLabel).Int()), Live: !pod.Terminating() && phase != "Failed" && phase != "Succeeded",
 		Pending: phase == "Pending", Ready: status.Text(`conditions.#(type=="Ready").status`) == "True",
 	}
-	parsed.Serves = strings.Clone(cmp.Or(pod.Label(claimLabel).String(), pod.Get("spec.nodeSelector").Map()[hostnameLabel].String()))
+	_, host := PinnedHost(pod.Get("spec"))
+	parsed.Serves = strings.Clone(cmp.Or(pod.Label(claimLabel).String(), host))
 	parsed.Started, _ = time.Parse(time.RFC3339, cmp.Or(status.Text("startTime"), pod.Text("metadata.creationTimestamp")))
 	if !parsed.Ready {
 		parsed.Trouble = strings.Clone(trouble(status))
@@ -45,13 +47,37 @@ func trouble(status kube.Object) string {
 	if scheduled := status.Get(`conditions.#(type=="PodScheduled")`); scheduled.Get("status").String() == "False" {
 		return "is not scheduled: " + scheduled.Get("message").String()
 	}
-	for _, container := range slices.Concat(status.Get("initContainerStatuses").Array(), status.Get("containerStatuses").Array()) {
-		waiting := container.Get("state.waiting")
-		if reason := waiting.Get("reason").String(); reason != "" && reason != "PodInitializing" {
-			return strings.TrimSuffix("has its container "+container.Get("name").String()+" in "+reason+": "+waiting.Get("message").String(), ": ")
+	initContainers := status.Get("initContainerStatuses").Array()
+	for _, container := range slices.Concat(initContainers, status.Get("containerStatuses").Array()) {
+		if trouble := containerTrouble(kube.Object{Result: container}); trouble != "" {
+			return "has its container " + container.Get("name").String() + " " + trouble
+		}
+	}
+	for _, container := range initContainers {
+		if container.Get("state.running").Exists() {
+			return "is still running its init container " + container.Get("name").String()
 		}
 	}
 	return "is " + status.Text("phase") + " and not ready"
+}
+
+// containerTrouble covers both halves of a crash loop: the container has just ended, or waits for its next start.
+func containerTrouble(container kube.Object) string {
+	exit := func(state string) string {
+		return fmt.Sprintf("%s, exit code %s", container.Text(state+".terminated.reason"), container.Text(state+".terminated.exitCode"))
+	}
+	if container.Get("state.terminated.exitCode").Int() != 0 {
+		return "stopped (" + exit("state") + ")"
+	}
+	reason := container.Text("state.waiting.reason")
+	if reason == "" || reason == "PodInitializing" {
+		return ""
+	}
+	trouble := strings.TrimSuffix("in "+reason+": "+container.Text("state.waiting.message"), ": ")
+	if container.Get("lastState.terminated").Exists() {
+		trouble += " (last " + exit("lastState") + ")"
+	}
+	return trouble
 }
 
 // Pods reads the pods in the cluster's namespace that match a label selector.
