@@ -43,7 +43,7 @@ func (b *binder) refuseUnknown(prefix string, options []Option, arguments object
 			continue
 		}
 		text := prefix + shorten(m.key) + " is not an option"
-		if nearest := Nearest(m.key, known); nearest != "" {
+		if nearest := Misspelt(m.key, known); nearest != "" {
 			text += " (the nearest is " + nearest + ")"
 		}
 		if open {
@@ -197,7 +197,7 @@ func (b *binder) quoteRefused(option Option, argument any) string {
 	if option.Secret || option.SecretKeys != nil || option.Suboptions != nil {
 		return ""
 	}
-	return " (got " + shorten(pythonRepr(argument)) + ")"
+	return " (got " + shorten(b.secrets.text(pythonRepr(argument))) + ")"
 }
 
 func (b *binder) bindList(path string, option Option, items []any, target reflect.Value) []any {

@@ -24,6 +24,7 @@ type execution struct {
 	control    control
 	common     commonOptions
 	options    any
+	subject    string
 	result     any
 	invocation map[string]any
 }
@@ -70,6 +71,7 @@ func (e *execution) parse(ctx context.Context, input io.Reader) error {
 }
 
 func (e *execution) bind(arguments object) error {
+	e.run.secrets.addURLsWithin(plain(arguments))
 	reader := binder{secrets: &e.run.secrets}
 	options, common := reflect.New(e.module.options), reflect.ValueOf(&e.common).Elem()
 	own, shared := optionsOf(e.module.options), optionsOf(common.Type())
@@ -77,6 +79,9 @@ func (e *execution) bind(arguments object) error {
 	maps.Copy(e.invocation, reader.bindStruct("", shared, arguments, common))
 	reader.refuseUnknown("", append(own, shared...), arguments, false)
 	e.options, e.run.warnings = options.Interface(), reader.warnings
+	if named, ok := e.options.(Subject); ok {
+		e.subject = named.Subject()
+	}
 	return reader.err()
 }
 
@@ -90,6 +95,7 @@ func (e *execution) supervise(ctx context.Context) error {
 		var stop func()
 		ctx, stop = runlog.Start(ctx, file, e.module.Name, e.control.Verbosity >= 3, e.run.secrets.text)
 		defer stop()
+		runlog.About(ctx, e.subject)
 	}
 	if e.control.Timeout > 0 {
 		// Stop a little early, so that the result reaches Ansible before it gives up on the task.

@@ -41,6 +41,9 @@ func (m *masker) add(secret string) {
 
 // addDeclared learns the secrets that an option's declaration says its value holds.
 func (m *masker) addDeclared(option Option, value any) {
+	if text, ok := value.(string); ok && option.isAddress {
+		m.add(passwordOfAddress(text))
+	}
 	if option.Secret || option.SecretKeys != nil {
 		m.addWithin(value, option.Secret, option.SecretKeys)
 	}
@@ -79,22 +82,7 @@ func (m *masker) text(text string) string {
 		}
 		m.replacer = strings.NewReplacer(pairs...)
 	}
-	return hideURLPasswords(m.replacer.Replace(text))
-}
-
-// hideURLPasswords covers secrets that no option declares, as in https://user:password@host.
-func hideURLPasswords(text string) string {
-	parts := strings.Split(text, "://")
-	for i := 1; i < len(parts); i++ {
-		authority := parts[i]
-		if end := strings.IndexAny(authority, "/ \t\n\"?#"); end >= 0 {
-			authority = authority[:end]
-		}
-		if colon, at := strings.Index(authority, ":"), strings.LastIndex(authority, "@"); colon >= 0 && colon < at {
-			parts[i] = parts[i][:colon+1] + hiddenText + parts[i][at:]
-		}
-	}
-	return strings.Join(parts, "://")
+	return hideInURLs(m.replacer.Replace(text))
 }
 
 // tree masks every string in decoded JSON, in place. Keys stay, since playbooks index by them.

@@ -54,7 +54,9 @@ type Option struct {
 	// bare reads a key with no value, as in "blank:", as true instead of unset.
 	bare   bool
 	isPath bool
-	index  []int
+	// isAddress marks a server or a proxy, in which all between the first colon and the last @ is a password.
+	isAddress bool
+	index     []int
 }
 
 // optionsOf reads a struct's declarations. Embedded structs contribute theirs.
@@ -83,7 +85,7 @@ func declare(field reflect.StructField) Option {
 	}
 	flags := map[string]*bool{
 		"required": &option.Required, "secret": &option.Secret, "open": &option.Open,
-		"path": &option.isPath, "truthy_env": &option.truthyEnv, "bare": &option.bare,
+		"path": &option.isPath, "address": &option.isAddress, "truthy_env": &option.truthyEnv, "bare": &option.bare,
 	}
 	for _, word := range words[1:] {
 		flag, known := flags[word]

@@ -77,7 +77,7 @@ func (e *execution) report(err error) report {
 		out.Diff = secrets.tree(decodePlain(encodePlain(run.diff)))
 	}
 	for _, warning := range run.warnings {
-		out.Warnings = append(out.Warnings, secrets.text(warning))
+		out.Warnings = append(out.Warnings, secrets.text(naming(e.subject, warning)))
 	}
 	if e.control.NoLog && out.Warnings != nil {
 		// Ansible prints warnings even for a no_log task, and they may quote its arguments.

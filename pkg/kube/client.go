@@ -120,7 +120,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, wait.Explain(err)
 	}
-	return nil, statusError(response.StatusCode, gjson.ParseBytes(body))
+	failure := statusError(response.StatusCode, gjson.ParseBytes(body))
+	failure.Delay = wait.DelayOf(response.Header)
+	return nil, failure
 }
 
 func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {

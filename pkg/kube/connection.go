@@ -15,7 +15,7 @@ import (
 type Connection struct {
 	Kubeconfig        any          `option:"kubeconfig" env:"K8S_AUTH_KUBECONFIG" secret_keys:"token,password,client-key-data,id-token,refresh-token,access-token,client-secret,value" doc:"A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted."`
 	Context           string       `option:"context" env:"K8S_AUTH_CONTEXT" doc:"The kubeconfig context to use instead of the current one."`
-	Host              string       `option:"host" env:"K8S_AUTH_HOST" doc:"The API server's URL. Given with api_key, username and password, or client_cert and client_key, no kubeconfig is read."`
+	Host              string       `option:"host,address" env:"K8S_AUTH_HOST" doc:"The API server's URL. Given with api_key, username and password, or client_cert and client_key, no kubeconfig is read."`
 	APIKey            string       `option:"api_key,secret" env:"K8S_AUTH_API_KEY" doc:"A bearer token."`
 	Username          string       `option:"username" env:"K8S_AUTH_USERNAME" doc:"The user for HTTP basic authentication."`
 	Password          string       `option:"password,secret" env:"K8S_AUTH_PASSWORD" doc:"The password for HTTP basic authentication."`
@@ -23,7 +23,7 @@ type Connection struct {
 	CACert            string       `option:"ca_cert,path" aliases:"ssl_ca_cert" env:"K8S_AUTH_CA_CERT,K8S_AUTH_SSL_CA_CERT" doc:"A PEM file of the authorities to trust."`
 	ClientCert        string       `option:"client_cert,path" aliases:"cert_file" env:"K8S_AUTH_CLIENT_CERT,K8S_AUTH_CERT_FILE" doc:"A PEM file with the client certificate."`
 	ClientKey         string       `option:"client_key,path" aliases:"key_file" env:"K8S_AUTH_CLIENT_KEY,K8S_AUTH_KEY_FILE" doc:"A PEM file with the client certificate's key."`
-	Proxy             string       `option:"proxy" env:"K8S_AUTH_PROXY" doc:"The URL of an HTTP or SOCKS5 proxy."`
+	Proxy             string       `option:"proxy,address" env:"K8S_AUTH_PROXY" doc:"The URL of an HTTP or SOCKS5 proxy."`
 	NoProxy           string       `option:"no_proxy" env:"K8S_AUTH_NO_PROXY" doc:"Hosts, domains and CIDR ranges, joined by commas, that are reached without a proxy."`
 	ProxyHeaders      ProxyHeaders `option:"proxy_headers" doc:"Headers for the proxy."`
 	PersistConfig     bool         `option:"persist_config,truthy_env" env:"K8S_AUTH_PERSIST_CONFIG" doc:"Save a refreshed OIDC token back to the kubeconfig file."`

@@ -6,12 +6,16 @@ import (
 	"fmt"
 
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
+
+// streamedListLimit is above web.ReplyLimit, since such a list is never held whole.
+const streamedListLimit = 1 << 30
 
 // Digest lists a collection of any size in one request, and keeps only what reduce makes of each item.
 // Items are decoded one at a time, so memory does not grow with their text.
 func Digest[V any](ctx context.Context, c *Client, query Query, reduce func(Object) V) (values []V, resourceVersion string, err error) {
-	err = wait.Briefly(ctx, Transient, func() error {
+	err = wait.Briefly(ctx, new(Outage).Curable, func() error {
 		values = nil
 		resourceVersion, err = c.stream(ctx, query, func(item Object) { values = append(values, reduce(item)) })
 		return err
@@ -22,13 +26,13 @@ func Digest[V any](ctx context.Context, c *Client, query Query, reduce func(Obje
 func (c *Client) stream(ctx context.Context, query Query, visit func(Object)) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
 	defer cancel()
-	body, err := c.open(ctx, query.request())
+	body, err := c.open(web.WithReplyLimit(ctx, streamedListLimit), query.request())
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = body.Close() }()
-	version, err := decodeList(json.NewDecoder(body), visit)
-	if wait.Transient(err) || ctx.Err() != nil && err != nil {
+	version, err := decodeList(newItemDecoder(body), visit)
+	if wait.Transient(err) || web.TooLong(err) || ctx.Err() != nil && err != nil {
 		return "", wait.Explain(err)
 	}
 	if err != nil || version == "" {
@@ -37,7 +41,7 @@ func (c *Client) stream(ctx context.Context, query Query, visit func(Object)) (s
 	return version, nil
 }
 
-func decodeList(decoder *json.Decoder, visit func(Object)) (version string, err error) {
+func decodeList(decoder *itemDecoder, visit func(Object)) (version string, err error) {
 	var value json.RawMessage
 	err = decodeMembers(decoder, func() error {
 		key, err := decoder.Token()
@@ -62,7 +66,7 @@ func decodeList(decoder *json.Decoder, visit func(Object)) (version string, err 
 }
 
 // decodeMembers calls next for each member of the object or array that comes next. A null has none.
-func decodeMembers(decoder *json.Decoder, next func() error) error {
+func decodeMembers(decoder *itemDecoder, next func() error) error {
 	if opening, err := decoder.Token(); err != nil || opening == nil {
 		return err
 	}

@@ -20,6 +20,7 @@ type APIError struct {
 	Message string
 	// Details is the Status object's details.
 	Details gjson.Result
+	wait.Delay
 }
 
 func (e *APIError) Error() string { return e.Message }
@@ -69,13 +70,8 @@ func IsForbidden(err error) bool { return Code(err) == http.StatusForbidden }
 // IsConflict reports a stale resourceVersion, a failed precondition, or a name that is taken.
 func IsConflict(err error) bool { return Code(err) == http.StatusConflict }
 
-// Transient reports whether waiting may cure err.
-func Transient(err error) bool {
-	if code := Code(err); code != 0 {
-		return wait.TransientStatus(code)
-	}
-	return wait.Transient(err)
-}
+// Transient is wait.Transient.
+func Transient(err error) bool { return wait.Transient(err) }
 
 // AtConnect names the step of a run's first request: connect when the server was not reached or did not
 // accept the credentials, and otherwise whichever step the job is in.

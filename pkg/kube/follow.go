@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"strconv"
 	"time"
 
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // watchSeconds is when the server ends a watch. A connection that is silent for much longer is dead.
@@ -55,17 +57,14 @@ func (c *Client) Follow(ctx context.Context, query Query, since string, handle f
 		case err == nil:
 		case Code(err) == http.StatusGone:
 			f.version = ""
-		case Transient(err), IsDenied(err) && outage.Recent():
-			if !IsDenied(err) {
-				outage.Note()
-			}
+		case outage.Curable(err):
 			f.interrupted = true
 			runlog.From(ctx).Info("watch interrupted", "resource", query.Plural, "error", err)
 			handle(Update{Kind: Interrupted, Err: err})
 		default:
 			return err
 		}
-		if err := f.backoff.Sleep(ctx); err != nil {
+		if err := f.backoff.SleepAfter(ctx, err); err != nil {
 			return err
 		}
 	}
@@ -97,7 +96,7 @@ func (f *follower) listAndWatch(ctx context.Context) error {
 	r.query.Set("allowWatchBookmarks", "true")
 	r.query.Set("timeoutSeconds", strconv.Itoa(watchSeconds))
 	unanswered := time.AfterFunc(wait.RequestTimeout, cancel)
-	stream, err := f.client.open(ctx, r)
+	stream, err := f.client.open(web.WithReplyLimit(ctx, math.MaxInt64), r)
 	unanswered.Stop()
 	if err != nil {
 		return err
@@ -107,10 +106,10 @@ func (f *follower) listAndWatch(ctx context.Context) error {
 		f.interrupted = false
 		f.handle(Update{Kind: Resumed})
 	}
-	return f.relay(json.NewDecoder(stream))
+	return f.relay(newItemDecoder(stream))
 }
 
-func (f *follower) relay(stream *json.Decoder) error {
+func (f *follower) relay(stream *itemDecoder) error {
 	for {
 		var event struct {
 			Type   string

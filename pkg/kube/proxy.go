@@ -10,6 +10,8 @@ import (
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
+
+	"settle/pkg/web"
 )
 
 // ProxyHeaders are sent to the proxy when a tunnel is opened.
@@ -48,7 +50,7 @@ func (c Connection) configureProxy(config *rest.Config) error {
 	return nil
 }
 
-// install reaches through client-go's wrappers, which offer no setting for these headers.
+// install reaches through client-go's wrappers, which offer no setting for these headers or for a refused tunnel.
 // A config with a Proxy function gets a transport of its own, so no other client sees the change.
 func (h ProxyHeaders) install(outer http.RoundTripper) http.RoundTripper {
 	header := http.Header{}
@@ -61,7 +63,7 @@ func (h ProxyHeaders) install(outer http.RoundTripper) http.RoundTripper {
 	for inner := outer; ; {
 		switch layer := inner.(type) {
 		case *http.Transport:
-			layer.ProxyConnectHeader = header
+			layer.ProxyConnectHeader, layer.OnProxyConnectResponse = header, web.CheckTunnel
 			return outer
 		case utilnet.RoundTripperWrapper:
 			inner = layer.WrappedRoundTripper()

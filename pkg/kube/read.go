@@ -46,7 +46,7 @@ type List struct {
 }
 
 func (c *Client) read(ctx context.Context, r request) (object Object, err error) {
-	err = wait.Briefly(ctx, Transient, func() error {
+	err = wait.Briefly(ctx, new(Outage).Curable, func() error {
 		object, err = c.call(ctx, r)
 		return err
 	})

@@ -49,10 +49,7 @@ func (c *Client) write(ctx context.Context, r request) (object Object, err error
 	if r.method != http.MethodDelete {
 		r.query = url.Values{"fieldManager": {"settle"}, "fieldValidation": {"Strict"}}
 	}
-	turnedAway := func(err error) bool {
-		return Code(err) == http.StatusTooManyRequests || wait.NotSent(err) && wait.Transient(err)
-	}
-	err = wait.Resend(ctx, turnedAway, func() error {
+	err = wait.Resend(ctx, wait.TurnedAway, func() error {
 		object, err = c.call(ctx, r)
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // Reporter hears of secrets that came from a file or a login, and of warnings. *ansible.Run is one.
@@ -107,10 +108,9 @@ func (c *Client) exchange(ctx context.Context, root string, request Request) (gj
 		return gjson.Result{}, nil, explain(server, err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	const mostBytes = 128 << 20
 	var body strings.Builder
-	body.Grow(int(min(max(response.ContentLength, 0), mostBytes)))
-	if _, err := io.Copy(&body, io.LimitReader(response.Body, mostBytes)); err != nil {
+	body.Grow(int(min(max(response.ContentLength, 0), web.ReplyLimit)))
+	if _, err := io.Copy(&body, response.Body); err != nil {
 		return gjson.Result{}, nil, wait.Explain(err)
 	}
 	reply := gjson.Parse(body.String())

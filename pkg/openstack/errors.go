@@ -17,6 +17,7 @@ import (
 type statusError struct {
 	code int
 	text string
+	wait.Delay
 }
 
 func (e statusError) Error() string   { return e.text }
@@ -42,13 +43,8 @@ func LoginFailed(err error) bool {
 	return failed
 }
 
-// Transient reports whether err may go away by itself.
-func Transient(err error) bool {
-	if status, answered := errors.AsType[statusError](err); answered {
-		return wait.TransientStatus(status.code)
-	}
-	return wait.Transient(err)
-}
+// Transient is wait.Transient.
+func Transient(err error) bool { return wait.Transient(err) }
 
 // NotApplied reports whether the write that gave err certainly changed nothing.
 func NotApplied(err error) bool {
@@ -82,7 +78,7 @@ func explain(server string, err error) error {
 	} else if message := faultMessage(reply.Body); message != "" {
 		text += " (" + message + ")"
 	}
-	return statusError{reply.Actual, text}
+	return statusError{reply.Actual, text, wait.DelayOf(reply.ResponseHeader)}
 }
 
 // faultMessage finds the message in {"error": {"message": ...}}. nova names the outer key after the fault.

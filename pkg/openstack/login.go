@@ -30,11 +30,11 @@ func (c *Client) Login(ctx context.Context) (*Token, error) {
 	token, err := c.requestToken(ctx)
 	switch Status(err) {
 	case http.StatusUnauthorized:
-		c.refusal = loginError{statusError{http.StatusUnauthorized, "Keystone answered 401 to " + explainRefusal(c.credentials)}}
+		c.refusal = loginError{statusError{code: http.StatusUnauthorized, text: "Keystone answered 401 to " + explainRefusal(c.credentials)}}
 		return nil, c.refusal
 	case http.StatusNotFound:
 		if c.credentials.TokenID != "" {
-			err = statusError{http.StatusUnauthorized, "Keystone does not know the token: it has expired or was revoked, and a token cannot renew itself"}
+			err = statusError{code: http.StatusUnauthorized, text: "Keystone does not know the token: it has expired or was revoked, and a token cannot renew itself"}
 		} else {
 			err = fmt.Errorf("%w; check auth_url", err)
 		}

@@ -26,7 +26,7 @@ func (s settings) httpClient() (http.Client, error) {
 	if err != nil {
 		return http.Client{}, err
 	}
-	client := web.NewClient(runlog.Transport(&http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config}))
+	client := web.NewClient(runlog.Transport(&http.Transport{Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: web.CheckTunnel, TLSClientConfig: config}))
 	client.Timeout = timeout
 	return *client, nil
 }

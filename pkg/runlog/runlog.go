@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 )
@@ -43,6 +44,15 @@ func Start(ctx context.Context, out io.Writer, module string, requests bool, mas
 	}
 }
 
+// About names the run's object in every later line, so that forks can share a file.
+func About(ctx context.Context, object string) {
+	if current, ok := ctx.Value(contextKey{}).(*log); ok && object != "" {
+		current.mu.Lock()
+		defer current.mu.Unlock()
+		current.logger = current.logger.With("object", object)
+	}
+}
+
 func (l *log) beat(done <-chan struct{}) {
 	ticker := time.NewTicker(HeartbeatInterval)
 	defer ticker.Stop()
@@ -61,6 +71,8 @@ func (l *log) beat(done <-chan struct{}) {
 // From returns the run's logger, which discards everything when the task has no log_file.
 func From(ctx context.Context) *slog.Logger {
 	if current, ok := ctx.Value(contextKey{}).(*log); ok {
+		current.mu.Lock()
+		defer current.mu.Unlock()
 		return current.logger
 	}
 	return slog.New(slog.DiscardHandler)
@@ -94,6 +106,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err == nil {
 		outcome = slog.Int("status", response.StatusCode)
 	}
-	From(request.Context()).Debug("request", "method", request.Method, "url", request.URL.Redacted(), outcome, "took", time.Since(started))
+	// The query is ours and holds no secret. Inside the URL its values would be masked.
+	address := url.URL{Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path}
+	From(request.Context()).Debug("request", "method", request.Method, "url", address.String(), "query", request.URL.RawQuery, outcome, "took", time.Since(started))
 	return response, err
 }

@@ -38,10 +38,10 @@ func Connect(ctx context.Context, connection Connection) (*Client, error) {
 	}
 	c.content, err = read[types.ServiceContent](ctx, c, &types.RetrieveServiceContent{This: vim25.ServiceInstance})
 	if err == nil && (c.content.SessionManager == nil || c.content.SearchIndex == nil) {
-		err = &statusError{c.server, http.StatusOK}
+		err = &statusError{server: c.server, status: http.StatusOK}
 	}
 	if err == nil {
-		err = wait.Briefly(ctx, transient, func() error { return c.login(ctx) })
+		err = wait.Briefly(ctx, wait.Transient, func() error { return c.login(ctx) })
 	}
 	if err != nil {
 		c.transport.CloseIdleConnections()
@@ -81,7 +81,7 @@ func (c *Client) login(ctx context.Context) error {
 func (c *Client) Close(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.CleanupTime)
 	defer cancel()
-	err := wait.Briefly(ctx, func(err error) bool { return transient(err) && !IsFault(err, "NotAuthenticated") }, func() error {
+	err := wait.Briefly(ctx, func(err error) bool { return wait.Transient(err) && !IsFault(err, "NotAuthenticated") }, func() error {
 		_, err := send[struct{}](ctx, c, vimMessage(&types.Logout{This: *c.content.SessionManager}))
 		return err
 	})
@@ -107,7 +107,7 @@ func (c *Client) inSession(ctx context.Context, work func() error) error {
 
 // reading does work that changes nothing, and so can be repeated after a hiccup.
 func (c *Client) reading(ctx context.Context, work func() error) error {
-	return wait.Briefly(ctx, transient, func() error { return c.inSession(ctx, work) })
+	return wait.Briefly(ctx, wait.Transient, func() error { return c.inSession(ctx, work) })
 }
 
 func read[V any](ctx context.Context, c *Client, request any) (value V, err error) {
@@ -120,7 +120,7 @@ func read[V any](ctx context.Context, c *Client, request any) (value V, err erro
 
 // write sends a request again only when it certainly did not arrive.
 func write[V any](ctx context.Context, c *Client, m message) (value V, err error) {
-	err = wait.Resend(ctx, turnedAway, func() error {
+	err = wait.Resend(ctx, wait.TurnedAway, func() error {
 		return c.inSession(ctx, func() (err error) {
 			value, err = send[V](ctx, c, m)
 			return err

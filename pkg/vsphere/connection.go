@@ -20,13 +20,13 @@ import (
 
 // Connection holds the options that every vSphere module takes.
 type Connection struct {
-	Hostname      string `option:"hostname,required" env:"VMWARE_HOST" doc:"The name or address of the vCenter or ESXi server."`
+	Hostname      string `option:"hostname,required,address" env:"VMWARE_HOST" doc:"The name or address of the vCenter or ESXi server."`
 	Username      string `option:"username,required" aliases:"user,admin" env:"VMWARE_USER" doc:"The user to log in as."`
 	Password      string `option:"password,required,secret" aliases:"pass,pwd" env:"VMWARE_PASSWORD" doc:"The user's password."`
 	Port          int    `option:"port" default:"443" min:"1" env:"VMWARE_PORT" doc:"The server's HTTPS port."`
 	ValidateCerts bool   `option:"validate_certs" default:"true" env:"VMWARE_VALIDATE_CERTS" doc:"Whether to verify the server's TLS certificate."`
 	CACert        string `option:"ca_cert,path" doc:"A PEM file of the authorities to trust, instead of the system's."`
-	ProxyHost     string `option:"proxy_host" env:"VMWARE_PROXY_HOST" doc:"An HTTP proxy to connect through."`
+	ProxyHost     string `option:"proxy_host,address" env:"VMWARE_PROXY_HOST" doc:"An HTTP proxy to connect through."`
 	ProxyPort     int    `option:"proxy_port" min:"1" env:"VMWARE_PROXY_PORT" doc:"The proxy's port. Left out, it is 80."`
 }
 
@@ -47,7 +47,7 @@ func address(server string, port int) (string, error) {
 }
 
 func (c Connection) transport() (*http.Transport, error) {
-	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: !c.ValidateCerts}}
+	transport := &http.Transport{OnProxyConnectResponse: web.CheckTunnel, TLSClientConfig: &tls.Config{InsecureSkipVerify: !c.ValidateCerts}}
 	if c.CACert != "" && c.ValidateCerts {
 		var err error
 		if transport.TLSClientConfig.RootCAs, err = web.Authorities(c.CACert); err != nil {

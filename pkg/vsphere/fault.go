@@ -3,7 +3,6 @@ package vsphere
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -96,21 +95,9 @@ func (c *Client) lacks(object Ref, privileges ...string) string {
 	return fmt.Sprintf("%s lacks the privilege %s on %s %s", c.connection.Username, strings.Join(privileges, ", "), object.Type, label)
 }
 
-// transient reports whether trying again may cure err.
-func transient(err error) bool {
-	if reply, ok := errors.AsType[*statusError](err); ok {
-		return wait.TransientStatus(reply.status)
-	}
-	if _, ok := errors.AsType[*Fault](err); ok {
-		return IsFault(err, "NotAuthenticated", "HostCommunication", "RequestCanceled")
-	}
-	return wait.Transient(err)
-}
-
-// turnedAway reports whether a request certainly did not reach vSphere, and may do so on a second try.
-func turnedAway(err error) bool {
-	reply, ok := errors.AsType[*statusError](err)
-	return ok && reply.status == http.StatusTooManyRequests || wait.NotSent(err) && wait.Transient(err)
+// Transient makes it a wait.TransientError.
+func (f *Fault) Transient() bool {
+	return IsFault(f, "NotAuthenticated", "HostCommunication", "RequestCanceled")
 }
 
 // Refused reports whether the error of a call proves that vSphere did nothing.

@@ -83,10 +83,10 @@ func send[V any](ctx context.Context, c *Client, m message) (value V, err error)
 	if err != nil {
 		return value, wait.Explain(err)
 	}
-	return decode[V](c, response.StatusCode, reply)
+	return decode[V](c, response, reply)
 }
 
-func decode[V any](c *Client, status int, reply []byte) (value V, err error) {
+func decode[V any](c *Client, response *http.Response, reply []byte) (value V, err error) {
 	var envelope struct {
 		Body struct {
 			Fault    *soap.Fault `xml:"Fault"`
@@ -101,16 +101,17 @@ func decode[V any](c *Client, status int, reply []byte) (value V, err error) {
 	switch body := envelope.Body; {
 	case err == nil && body.Fault != nil:
 		return value, c.fault(body.Fault.String, body.Fault.VimFault())
-	case err == nil && body.Response != nil && status == http.StatusOK:
+	case err == nil && body.Response != nil && response.StatusCode == http.StatusOK:
 		return body.Response.Value, nil
 	}
-	return value, &statusError{c.server, status}
+	return value, &statusError{c.server, response.StatusCode, wait.DelayOf(response.Header)}
 }
 
 // statusError is a reply that is not SOAP, such as a proxy's error page.
 type statusError struct {
 	server string
 	status int
+	wait.Delay
 }
 
 func (e *statusError) Error() string {

@@ -107,7 +107,7 @@ func (c *Client) TaskError(info types.TaskInfo) error {
 // A task whose start got no reply is among them. It tries until ctx ends.
 func (c *Client) NewTasks(ctx context.Context, entity Ref, known []Ref) ([]Ref, error) {
 	var recent types.ArrayOfManagedObjectReference
-	err := wait.Retry(ctx, transient, func() (err error) {
+	err := wait.Retry(ctx, wait.Transient, func() (err error) {
 		recent, err = property[types.ArrayOfManagedObjectReference](ctx, c, entity, "recentTask")
 		return err
 	})

@@ -24,7 +24,7 @@ type Seen map[Ref]map[string]any
 // It starts over after a dropped connection or an expired session, until ctx ends. It asks for the targets each
 // time, since some objects live only as long as a session.
 func (c *Client) Watch(ctx context.Context, targets func() ([]Target, error), check func(Seen) bool) error {
-	return wait.Retry(ctx, transient, func() error {
+	return wait.Retry(ctx, wait.Transient, func() error {
 		return c.inSession(ctx, func() error {
 			watched, err := targets()
 			if err != nil {

@@ -12,6 +12,8 @@ const (
 	RequestTimeout = 30 * time.Second
 	// CleanupTime is how long one piece of clean-up may go on after its run was cancelled.
 	CleanupTime = 5 * time.Second
+
+	forever = 100 * 365 * 24 * time.Hour
 )
 
 // ErrDeadline is the cause of a context that WithDeadline ended.
@@ -29,8 +31,7 @@ func Expired(ctx context.Context) bool {
 
 // Seconds turns an option given in seconds into a duration. Huge values mean "for ever" and do not overflow.
 func Seconds[N int | int32 | int64 | float64](seconds N) time.Duration {
-	const century = 100 * 365 * 24 * 3600
-	return time.Duration(min(float64(seconds), century) * float64(time.Second))
+	return time.Duration(min(float64(seconds), forever.Seconds()) * float64(time.Second))
 }
 
 // Cleanup returns a context that outlives ctx by CleanupTime: for logging out, clearing a flag,

@@ -13,20 +13,20 @@ import (
 	"syscall"
 )
 
-// StatusError is an error that stands for an HTTP status.
-type StatusError interface {
-	error
-	HTTPStatus() int
-}
-
 // TransientStatus reports whether an HTTP status may go away by itself.
 func TransientStatus(code int) bool {
 	return code == http.StatusRequestTimeout || code == http.StatusTooManyRequests ||
 		code >= 500 && code != http.StatusNotImplemented
 }
 
-// Transient reports whether err is a network fault that waiting can cure. A TLS refusal is not.
+// Transient reports whether waiting may cure err: a busy or failing server, or a network fault. A TLS refusal is final.
 func Transient(err error) bool {
+	if known, ok := errors.AsType[TransientError](err); ok {
+		return known.Transient()
+	}
+	if answer, ok := errors.AsType[StatusError](err); ok {
+		return TransientStatus(answer.HTTPStatus())
+	}
 	if err == nil || tlsRefusal(err) {
 		return false
 	}
@@ -34,22 +34,46 @@ func Transient(err error) bool {
 	return network || Abandoned(err) || dropped(err)
 }
 
-// NotSent reports whether a request certainly never reached the server.
+// TurnedAway reports whether a request was certainly not acted on, and may be if it is sent again.
+func TurnedAway(err error) bool {
+	answer, answered := errors.AsType[StatusError](err)
+	return answered && answer.HTTPStatus() == http.StatusTooManyRequests || NotSent(err) && Transient(err)
+}
+
+// NotSent reports whether a request certainly never reached the server. A TLS alert alone does not prove that,
+// since one can also come after the request was written.
 func NotSent(err error) bool {
-	operation, ok := errors.AsType[*net.OpError](err)
-	return tlsRefusal(err) || ok && (operation.Op == "dial" || operation.Op == "proxyconnect")
+	_, unsent := errors.AsType[*UnsentError](err)
+	return unsent || cannotConnect(err) || handshakeRejected(err)
 }
 
 // Abandoned reports whether we, or a gateway, stopped waiting for a reply, so that the server may still act on the request.
 func Abandoned(err error) bool {
-	network, ok := errors.AsType[net.Error](err)
 	answer, answered := errors.AsType[StatusError](err)
-	return ok && network.Timeout() || answered && answer.HTTPStatus() == http.StatusGatewayTimeout ||
+	return timedOut(err) || answered && answer.HTTPStatus() == http.StatusGatewayTimeout
+}
+
+func timedOut(err error) bool {
+	network, ok := errors.AsType[net.Error](err)
+	return ok && network.Timeout() ||
 		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, ErrDeadline)
+}
+
+func cannotConnect(err error) bool {
+	operation, ok := errors.AsType[*net.OpError](err)
+	return ok && (operation.Op == "dial" || operation.Op == "proxyconnect")
+}
+
+func neverConnected(err error) bool {
+	unsent, ok := errors.AsType[*UnsentError](err)
+	return ok && unsent.First && cannotConnect(err)
 }
 
 func dropped(err error) bool {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
+		return true
+	}
+	if _, malformed := errors.AsType[tls.RecordHeaderError](err); malformed || tlsAlert(err) {
 		return true
 	}
 	// net/http exports no types for these.
@@ -57,10 +81,20 @@ func dropped(err error) bool {
 }
 
 func tlsRefusal(err error) bool {
+	return handshakeRejected(err) || tlsAlert(err) && !containsAny(err.Error(), "internal error", "bad record MAC", "user canceled")
+}
+
+// handshakeRejected reports that our side ended the handshake.
+func handshakeRejected(err error) bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	record, malformed := errors.AsType[tls.RecordHeaderError](err)
+	// Only the error of a connection's first record holds the connection.
+	return untrusted || malformed && record.Conn != nil || errors.Is(err, http.ErrSchemeMismatch)
+}
+
+func tlsAlert(err error) bool {
 	operation, ok := errors.AsType[*net.OpError](err)
-	return untrusted || notTLS || errors.Is(err, http.ErrSchemeMismatch) || ok && operation.Op == "remote error"
+	return ok && operation.Op == "remote error"
 }
 
 func containsAny(text string, parts ...string) bool {
@@ -91,6 +125,9 @@ func Explain(err error) error {
 }
 
 func describe(err error, server string) string {
+	if known, ok := errors.AsType[TransientError](err); ok {
+		return known.Error()
+	}
 	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
 		return "the TLS certificate of " + server + " is not signed by a trusted authority; give its CA in ca_cert"
 	}
@@ -104,7 +141,7 @@ func describe(err error, server string) string {
 	switch {
 	case network && operation.Op == "proxyconnect":
 		return "cannot connect to the proxy for " + server + ": " + operation.Err.Error()
-	case network && operation.Op == "remote error":
+	case tlsAlert(err) && tlsRefusal(err):
 		return server + " refused the TLS handshake (" + operation.Err.Error() + "); check the client certificate"
 	case tlsRefusal(err):
 		return server + " does not speak TLS; check the scheme and the port"

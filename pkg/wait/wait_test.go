@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -38,15 +40,87 @@ func TestRetryEndsAtTheDeadlineWithTheRealFault(t *testing.T) {
 	})
 }
 
-func TestWhenBrieflyGivesUp(t *testing.T) {
-	for err, want := range map[error]int{nil: 1, errDenied: 1, context.DeadlineExceeded: 1, errBusy: wait.BriefAttempts} {
-		synctest.Test(t, func(t *testing.T) {
-			tries := 0
-			if got := wait.Briefly(t.Context(), busy, func() error { tries++; return err }); !errors.Is(got, err) || tries != want {
-				t.Errorf("%v: got %v after %d tries", err, got, tries)
+func TestAFaultIsForgottenOnceTheServerAnswers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := wait.WithDeadline(t.Context(), time.Minute)
+		defer cancel()
+		tries := 0
+		err := wait.RetryLong(ctx, busy, func(progressed func()) error {
+			if tries++; tries == 1 {
+				return errBusy
 			}
+			progressed()
+			<-ctx.Done()
+			return ctx.Err()
+		})
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+type status struct {
+	code int
+	wait.Delay
+}
+
+func (s status) Error() string   { return http.StatusText(s.code) }
+func (s status) HTTPStatus() int { return s.code }
+
+func throttled(retryAfter string) error {
+	return status{http.StatusTooManyRequests, wait.DelayOf(http.Header{"Retry-After": {retryAfter}, "Date": {"Mon, 01 Jan 2001 00:00:00 GMT"}})}
+}
+
+func TestWhenBrieflyGivesUp(t *testing.T) {
+	refused := &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}
+	for name, c := range map[string]struct {
+		err         error
+		least, most time.Duration
+		mostTries   int
+		words       string
+	}{
+		"a final answer":             {err: status{code: 403}, mostTries: 1},
+		"our own time-out":           {err: context.DeadlineExceeded, mostTries: 1},
+		"503":                        {err: status{code: 503}, least: 15 * time.Second, most: 17 * time.Second, mostTries: 25},
+		"504":                        {err: status{code: 504}, least: 15 * time.Second, most: 17 * time.Second, mostTries: 25},
+		"a proxy's 503":              {err: &wait.UnsentError{Err: &wait.TunnelError{Status: 503}, First: true}, least: 15 * time.Second, most: 17 * time.Second, mostTries: 25},
+		"a proxy's 407":              {err: &wait.TunnelError{Status: 407}, mostTries: 1, words: "the proxy's user and password"},
+		"a first connection refused": {err: &wait.UnsentError{Err: refused, First: true}, most: time.Second / 2, mostTries: wait.BriefAttempts},
+		"a later connection refused": {err: &wait.UnsentError{Err: refused}, least: 15 * time.Second, most: 17 * time.Second, mostTries: 25},
+		"Retry-After in seconds":     {err: throttled("8"), least: 16 * time.Second, most: 17 * time.Second, mostTries: 3},
+		"Retry-After as a date":      {err: throttled("Mon, 01 Jan 2001 00:00:20 GMT"), least: 20 * time.Second, most: 21 * time.Second, mostTries: 2},
+		"Retry-After of an hour":     {err: throttled("3600"), mostTries: 1, words: "not to be called again for 1h0m0s"},
+		"Retry-After that overflows": {err: throttled("9223372036854775807"), mostTries: 1},
+		"Retry-After that is junk":   {err: throttled("soon"), least: 15 * time.Second, most: 17 * time.Second, mostTries: 25},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				started, tries := time.Now(), 0
+				got := wait.Briefly(t.Context(), wait.Transient, func() error { tries++; return c.err })
+				took := time.Since(started)
+				if !errors.Is(got, c.err) || !strings.Contains(got.Error(), c.words) || tries > c.mostTries || took < c.least || took > c.most {
+					t.Errorf("got %v after %d tries and %s", got, tries, took)
+				}
+			})
 		})
 	}
+}
+
+func TestTheLastLookOutlivesTheDeadlineAndSaysWhatWasSeen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var sighting wait.Sighting
+		sighting.Note("Pending")
+		ctx, stop := wait.WithDeadline(t.Context(), time.Minute)
+		defer stop()
+		<-ctx.Done()
+		look, cancel := wait.LastLook(ctx)
+		defer cancel()
+		<-look.Done()
+		want := "the server stopped answering during the wait: the server did not answer in time. Last seen 1m5s ago, at 2000-01-01T00:00:00Z: Pending"
+		if got := sighting.Lost(look.Err()).Error(); got != want {
+			t.Errorf("got %q", got)
+		}
+	})
 }
 
 func TestAnAbandonedResendIsNotReportedAsTheEarlierRefusal(t *testing.T) {

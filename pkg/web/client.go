@@ -9,8 +9,9 @@ import (
 )
 
 // NewClient follows no redirect. That would send a password elsewhere, or turn a write into a read that looks like a success.
+// It limits the size of replies, and marks the error of a request that was never sent.
 func NewClient(transport http.RoundTripper) *http.Client {
-	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{Transport: &guard{next: transport}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 
 // Authorities reads the file of the option ca_cert.

@@ -1,0 +1,19 @@
+package ansible
+
+import (
+	"slices"
+	"strings"
+)
+
+// Subject is an options struct that can name the task's object, such as a VM or a claim. The runtime puts
+// the name in each warning and each line of the log.
+type Subject interface{ Subject() string }
+
+// naming makes a warning name its object. Ansible prints equal warnings once, however many hosts got them.
+func naming(subject, warning string) string {
+	named := slices.ContainsFunc(strings.Fields(warning), func(word string) bool { return strings.Trim(word, `"'().,:;`) == subject })
+	if subject == "" || named {
+		return warning
+	}
+	return subject + ": " + warning
+}

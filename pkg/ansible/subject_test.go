@@ -1,0 +1,44 @@
+package ansible_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"settle/pkg/ansible"
+	"settle/pkg/runlog"
+	"settle/tests/lab"
+)
+
+type namedOptions struct {
+	Name string `option:"name"`
+}
+
+func (o *namedOptions) Subject() string { return o.Name }
+
+func TestEveryWarningAndLogLineNamesItsObject(t *testing.T) {
+	module := ansible.Define(ansible.Docs{Name: "named"}, func(ctx context.Context, run *ansible.Run, _ *namedOptions, _ *nothing) error {
+		runlog.State(ctx, "Pending")
+		run.Warn("It is slow.")
+		run.Warn(`The VM "web1" is slow.`)
+		run.Warn("The VM web10 is slow.")
+		return nil
+	})
+	log := t.TempDir() + "/log"
+	lab.Execute(t, module, lab.Args{"name": "web1", "log_file": log}).
+		Expect(t, lab.Args{"warnings": []string{"web1: It is slow.", `The VM "web1" is slow.`, "web1: The VM web10 is slow."}})
+	if text := lab.ReadFile(t, log); strings.Count(text, "\n") != 3 || strings.Count(text, " object=web1") != 3 {
+		t.Error(text)
+	}
+}
+
+func TestAHintIsGivenOnlyWhenItIsClose(t *testing.T) {
+	options := []string{"pass", "name", "namespace", "wait_timeout", "state", "validate_certs"}
+	for word, want := range map[string]string{
+		"tags": "", "url": "", "": "", "nmae": "name", "Namspace": "namespace", "timeout": "wait_timeout", "validate-cert": "validate_certs",
+	} {
+		if got := ansible.Misspelt(word, options); got != want {
+			t.Errorf("%q: got %q, want %q", word, got, want)
+		}
+	}
+}
