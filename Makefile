@@ -38,7 +38,7 @@ lint:
 	scripts/ansible-lint.sh
 
 test:
-	@scripts/tools.sh xz time ansible debian-ansible ssh kube openstack ceph
+	@scripts/tools.sh xz time ansible debian-ansible ssh kube servers
 	go build ./...
 	@# One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
 	go test -p=1 -count=1 -timeout=20m $(TESTFLAGS) ./...
@@ -49,11 +49,11 @@ demo:
 	go run ./tests/demo/kube
 
 demo-openstack:
-	@scripts/tools.sh xz ansible openstack
+	@scripts/tools.sh xz ansible servers
 	go run ./tests/demo/openstack
 
 demo-rook:
-	@scripts/tools.sh xz ansible kube ceph
+	@scripts/tools.sh xz ansible kube servers
 	go run ./tests/demo/rook
 
 compare:
@@ -61,7 +61,7 @@ compare:
 	go run ./tests/compare
 
 bench:
-	@scripts/tools.sh xz time ansible peers pyvmomi ssh kube openstack ceph
+	@scripts/tools.sh xz time ansible peers pyvmomi ssh kube servers
 	go run ./tests/bench $(BENCHFLAGS)
 
 clean:

@@ -3,7 +3,8 @@
 # A set that cannot be had prints what to install; that is an error only with CI=true.
 set -uo pipefail
 
-tools=${SETTLE_TOOLS:-$(cd "$(dirname "$0")/.." && pwd)/.tools}
+scripts=$(cd "$(dirname "$0")" && pwd)
+tools=${SETTLE_TOOLS:-$(dirname "$scripts")/.tools}
 
 conda_set() {
   local prefix=$tools/$1 client
@@ -38,6 +39,25 @@ apt_set() {
   return 1
 }
 
+root_set() {
+  local root=$tools/$1 builders=(mmdebstrap debian-archive-keyring)
+  shift
+  if [ "$(cat "$root/.packages" 2>/dev/null)" != "$*" ]; then
+    [ "$(id -u)" -eq 0 ] || builders+=(uidmap)
+    apt_set "${builders[@]}" || command -v mmdebstrap >/dev/null || return
+    echo "making a private Debian 13 root, which takes some minutes: $*"
+    "$scripts/make-root.sh" "$root" "$@" || {
+      echo "skipped: the Debian 13 root needs ${builders[*]}, a Debian mirror, and root or user namespaces with a range in /etc/subuid"
+      return 1
+    }
+    echo "$*" >"$root/.packages"
+  fi
+  "$scripts/in-root.sh" "$root" true || {
+    echo "skipped: running from the Debian 13 root needs util-linux's unshare, and root or user namespaces"
+    return 1
+  }
+}
+
 install_set() {
   case $1 in
     ansible) conda_set ansible ansible-core=2.20 ;;
@@ -50,8 +70,9 @@ install_set() {
     time) apt_set time ;;
     ssh) apt_set openssh-server openssh-client sudo ;;
     pyvmomi) apt_set python3-pyvmomi ;;
-    openstack) apt_set python3-keystone python3-nova python3-placement ;;
-    ceph) apt_set ceph-mon ceph-mgr ceph-osd ceph-common ;;
+    servers | openstack | ceph)
+      root_set servers python3-keystone python3-nova python3-placement python3-neutron python3-cinder \
+        ceph-mon ceph-mgr ceph-osd ceph-common etcd-server etcd-client curl ;;
     *) echo "unknown tool set: $1" >&2; exit 2 ;;
   esac
 }

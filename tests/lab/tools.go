@@ -33,8 +33,12 @@ func Unavailable(t T, format string, args ...any) {
 // Tool is the path of a program from one of the conda sets of scripts/tools.sh.
 func Tool(t T, set, program string) string {
 	t.Helper()
-	tools := cmp.Or(os.Getenv("SETTLE_TOOLS"), filepath.Join(Root(t), ".tools"))
-	return SystemTool(t, set, filepath.Join(tools, set, "bin", program))
+	return SystemTool(t, set, filepath.Join(toolsFolder(t), set, "bin", program))
+}
+
+func toolsFolder(t T) string {
+	t.Helper()
+	return cmp.Or(os.Getenv("SETTLE_TOOLS"), filepath.Join(Root(t), ".tools"))
 }
 
 // SystemTool is the path of a program from one of the Debian sets of scripts/tools.sh.

@@ -12,7 +12,7 @@ import (
 func main() {
 	lab.Run(func(t lab.T) {
 		fmt.Println("== Starting etcd, kube-apiserver and kube-controller-manager")
-		cluster := kubelab.Start(t, kubelab.Options{})
+		cluster := kubelab.Start(t, kubelab.Options{CondaEtcd: true})
 		class := cluster.Class(t, "")
 		cluster.ReserveVolume(t, kube.Claims.In("default").Named("example-data"), class)
 		lab.Demonstrate(t, lab.Playbook{

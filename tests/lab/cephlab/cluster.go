@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -29,24 +30,27 @@ type Options struct {
 
 // Cluster is a running monitor and manager. Its OSDs run once StartOSD is called.
 type Cluster struct {
-	// Env lets Ceph's programs find this cluster.
+	// Env is a PATH whose ceph command talks to this cluster.
 	Env string
 
 	owner     lab.T
 	dir, fsid string
-	mu        sync.Mutex
-	daemons   map[string]*lab.Process
+	// inRoot goes before the name of one of Ceph's programs.
+	inRoot  []string
+	mu      sync.Mutex
+	daemons map[string]*lab.Process
 }
 
 // Start starts a cluster that lasts as long as t.
 func Start(t lab.T, options Options) *Cluster {
 	t.Helper()
-	for _, program := range []string{"ceph", "ceph-mon", "ceph-mgr", "ceph-osd", "rados"} {
-		lab.SystemTool(t, "ceph", program)
-	}
 	c := &Cluster{owner: t, dir: t.TempDir(), fsid: uuid(), daemons: map[string]*lab.Process{}}
 	port := lab.Ports(t)
-	c.Env = "CEPH_CONF=" + lab.WriteFile(t, filepath.Join(c.dir, "ceph.conf"), c.config(port, options))
+	conf := lab.WriteFile(t, filepath.Join(c.dir, "ceph.conf"), c.config(port, options))
+	c.inRoot = lab.ServerCommandLine(t, "env", "CEPH_CONF="+conf)
+	client := lab.WriteFile(t, filepath.Join(c.dir, "bin", "ceph"), "#!/bin/sh\nexec "+lab.ShellWords(c.inRoot)+` ceph "$@"`+"\n")
+	lab.Must(t, os.Chmod(client, 0o700))
+	c.Env = "PATH=" + filepath.Dir(client) + ":" + os.Getenv("PATH")
 	monMap, address := filepath.Join(c.dir, "monmap"), "v2:"+lab.Address(port)
 	lab.Output(t, c.Command("monmaptool", "--create", "--fsid", c.fsid, "--addv", "a", "["+address+"]", monMap))
 	lab.Output(t, c.Command("ceph-mon", "-i", "a", "--mkfs", "--monmap", monMap))
@@ -70,8 +74,9 @@ func (c *Cluster) Command(program string, args ...string) *exec.Cmd {
 }
 
 func (c *Cluster) command(ctx context.Context, program string, args []string) *exec.Cmd {
-	command := exec.CommandContext(ctx, program, args...)
-	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.dir, c.Env}
+	line := slices.Concat(c.inRoot, []string{program}, args)
+	command := exec.CommandContext(ctx, line[0], line[1:]...)
+	command.Env = []string{"HOME=" + c.dir}
 	return command
 }
 

@@ -21,6 +21,9 @@ type Options struct {
 	Controllers []string
 	// APIServerFlags is given the cluster, whose CA exists by then.
 	APIServerFlags func(*Cluster) []string
+	// CondaEtcd does without the Debian root, and so without the API server's watch cache,
+	// which needs progress notifications that conda's etcd 3.4 lacks.
+	CondaEtcd bool
 }
 
 // Cluster is etcd, kube-apiserver and kube-controller-manager.
@@ -50,13 +53,8 @@ func Start(t lab.T, options Options) *Cluster {
 	c.Client, err = kube.Connect(kube.Connection{Kubeconfig: c.Kubeconfig}, silent{})
 	lab.Must(t, err)
 
-	peer := "http://" + lab.Address(c.port+2)
-	etcd := c.start("etcd", "--data-dir", filepath.Join(c.dir, "etcd"),
-		"--listen-client-urls", c.etcdURL(), "--advertise-client-urls", c.etcdURL(),
-		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer, "--unsafe-no-fsync")
-	etcd.Await(t, func() bool { return lab.Listening(c.port + 1) })
-
-	c.flags = c.apiServerFlags()
+	c.startEtcd(options.CondaEtcd)
+	c.flags = append(c.apiServerFlags(), "--watch-cache="+strconv.FormatBool(!options.CondaEtcd))
 	if options.APIServerFlags != nil {
 		c.flags = append(c.flags, options.APIServerFlags(c)...)
 	}
@@ -75,13 +73,26 @@ func Start(t lab.T, options Options) *Cluster {
 	return c
 }
 
+func (c *Cluster) startEtcd(fromConda bool) {
+	peer := "http://" + lab.Address(c.port+2)
+	flags := []string{
+		"--data-dir", filepath.Join(c.dir, "etcd"), "--listen-client-urls", c.etcdURL(), "--advertise-client-urls", c.etcdURL(),
+		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default=" + peer, "--unsafe-no-fsync",
+	}
+	var etcd *lab.Process
+	if fromConda {
+		etcd = c.start("etcd", flags...)
+	} else {
+		etcd = c.startCommand("etcd", lab.ServerCommand(c.owner, "etcd", flags...))
+	}
+	etcd.Await(c.owner, func() bool { return lab.Listening(c.port + 1) })
+}
+
 func (c *Cluster) apiServerFlags() []string {
 	serving := c.CA.Issue(c.owner, "lab-api")
 	tokens := lab.WriteFile(c.owner, filepath.Join(c.dir, "tokens.csv"), c.Token+",admin,1,system:masters\n")
 	return []string{
 		"--etcd-servers", c.etcdURL(), "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port", strconv.Itoa(c.port),
-		// etcd 3.4 lacks the progress notifications that the watch cache needs.
-		"--watch-cache=false",
 		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24", "--cert-dir", c.dir,
 		"--tls-cert-file", serving.CertFile, "--tls-private-key-file", serving.KeyFile, "--client-ca-file", c.CA.CertFile,
 		"--token-auth-file", tokens, "--authorization-mode=RBAC", "--service-account-issuer", c.URL,
@@ -92,7 +103,10 @@ func (c *Cluster) apiServerFlags() []string {
 func (c *Cluster) etcdURL() string { return "http://" + lab.Address(c.port+1) }
 
 func (c *Cluster) start(program string, flags ...string) *lab.Process {
-	command := exec.Command(lab.Tool(c.owner, "kube", program), flags...)
+	return c.startCommand(program, exec.Command(lab.Tool(c.owner, "kube", program), flags...))
+}
+
+func (c *Cluster) startCommand(program string, command *exec.Cmd) *lab.Process {
 	command.Env = lab.Environment(c.owner)
 	return lab.Start(c.owner, filepath.Join(c.dir, program+".log"), command)
 }
@@ -122,13 +136,16 @@ func (c *Cluster) StopControllers() {
 	c.manager.Kill()
 }
 
-// Compact makes etcd forget its history, so that a watch from an earlier version gets a real 410.
+// Compact makes the cluster forget its history, so that a watch from an earlier version gets a real 410.
+// It restarts the API server, since nothing else empties the watch cache.
 func (c *Cluster) Compact(t lab.T) {
 	t.Helper()
 	// Two writes put the oldest version that is left beyond any that a client can hold.
 	c.Namespace(t)
 	revision := c.Get(t, kube.Namespaces.In("").Named(c.Namespace(t))).ResourceVersion()
-	lab.Output(t, exec.Command(lab.Tool(t, "kube", "etcdctl"), "--endpoints", c.etcdURL(), "compact", "--physical", revision))
+	lab.Output(t, lab.ServerCommand(t, "etcdctl", "--endpoints", c.etcdURL(), "compact", "--physical", revision))
+	c.KillAPIServer()
+	c.StartAPIServer(t)
 }
 
 // KubeconfigFor is a kubeconfig for this cluster with the given user entry.

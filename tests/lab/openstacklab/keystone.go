@@ -34,7 +34,7 @@ type Keystone struct {
 func StartKeystone(t lab.T) *Keystone {
 	t.Helper()
 	port := lab.Ports(t)
-	k := &Keystone{URL: "http://" + lab.Address(port), state: newState(t, "keystone")}
+	k := &Keystone{URL: "http://" + lab.Address(port), state: newState(t)}
 	k.state.configure(t, map[string]string{}, "keystone.conf")
 	lab.Must(t, os.Mkdir(k.state.path("keys"), 0o700))
 	for _, name := range []string{"0", "1"} {

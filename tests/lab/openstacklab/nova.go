@@ -34,7 +34,7 @@ type Nova struct {
 // StartNova makes nova's databases, adds it to Keystone's catalog and serves it.
 func StartNova(t lab.T, keystone *Keystone, cells ...Cell) *Nova {
 	t.Helper()
-	n := &Nova{Keystone: keystone, state: newState(t, "nova", "placement")}
+	n := &Nova{Keystone: keystone, state: newState(t)}
 	login := fmt.Sprintf("auth_type = password\nauth_url = %s/v3\nregion_name = %s\nusername = admin\npassword = %s\n"+
 		"project_name = admin\nuser_domain_id = default\nproject_domain_id = default", keystone.URL, Region, Password)
 	n.state.configure(t, map[string]string{"keystone": keystone.URL, "login": login}, "nova.conf", "paste.ini", "placement.conf")
@@ -60,7 +60,7 @@ func (n *Nova) AddRegion(t lab.T, region string) int {
 	return port
 }
 
-// StartAPI serves the cells on a port. Zed's default is not to enforce scope; later releases enforce it.
+// StartAPI serves the cells on a port. Releases before 2023.1 do not enforce scope by default.
 func (n *Nova) StartAPI(t lab.T, port int, enforceScope bool) {
 	t.Helper()
 	enforce := strconv.FormatBool(enforceScope)
@@ -81,7 +81,9 @@ func (n *Nova) inCell(cell string) []string {
 // StartCompute starts a compute manager on the fake driver. Some seconds later it registers and sends heartbeats.
 func (n *Nova) StartCompute(t lab.T, cell, host string) *lab.Process {
 	t.Helper()
-	return n.state.start(t, n.inCell(cell), "nova-compute", host)
+	// A compute manager keeps its node's id in a file there.
+	own := "OS_DEFAULT__STATE_PATH=" + t.TempDir()
+	return n.state.start(t, append(n.inCell(cell), own), "nova-compute", host)
 }
 
 // AddRecords writes service records through nova's own objects. They never send a heartbeat.

@@ -1,4 +1,4 @@
-// Package openstacklab starts Debian's Keystone, nova and placement on loopback, on SQLite.
+// Package openstacklab starts Debian 13's Keystone, nova and placement on loopback, on SQLite.
 package openstacklab
 
 import (
@@ -14,21 +14,20 @@ import (
 //go:embed component.py config
 var files embed.FS
 
-// Python is Debian's interpreter, which has the servers.
+// Python is Debian's interpreter. The one in the private root has the servers.
 const Python = "/usr/bin/python3"
 
 // state is the folder that holds a server's configuration, databases and logs.
-type state string
+type state struct {
+	dir string
+	// python is the command line that runs component.py.
+	python []string
+}
 
-func newState(t lab.T, packages ...string) state {
+func newState(t lab.T) state {
 	t.Helper()
-	lab.SystemTool(t, "openstack", Python)
-	for _, name := range packages {
-		if _, err := os.Stat("/usr/lib/python3/dist-packages/" + name); err != nil {
-			lab.Unavailable(t, "python3-%s is missing; install it with: scripts/tools.sh openstack", name)
-		}
-	}
-	s := state(t.TempDir())
+	s := state{dir: t.TempDir()}
+	s.python = lab.ServerCommandLine(t, "env", "--chdir="+s.dir, Python, "-B", s.path("component.py"))
 	script, err := files.ReadFile("component.py")
 	lab.Must(t, err)
 	lab.WriteFile(t, s.path("component.py"), string(script))
@@ -36,13 +35,13 @@ func newState(t lab.T, packages ...string) state {
 }
 
 func (s state) path(name string) string {
-	return filepath.Join(string(s), name)
+	return filepath.Join(s.dir, name)
 }
 
 // configure writes configuration files, with each ${name} filled in.
 func (s state) configure(t lab.T, values map[string]string, names ...string) {
 	t.Helper()
-	values["state"] = string(s)
+	values["state"] = s.dir
 	for _, name := range names {
 		template, err := files.ReadFile("config/" + name)
 		lab.Must(t, err)
@@ -53,10 +52,10 @@ func (s state) configure(t lab.T, values map[string]string, names ...string) {
 // command prepares a component. Nothing else may start nova's code: component.py keeps it on loopback.
 // A variable in env named OS_<SECTION>__<OPTION> overrides that option.
 func (s state) command(env []string, component string, args ...string) *exec.Cmd {
-	command := exec.Command(Python, append([]string{"-B", s.path("component.py"), component}, args...)...)
-	command.Dir = string(s)
+	line := slices.Concat(s.python, []string{component}, args)
+	command := exec.Command(line[0], line[1:]...)
 	command.Env = append([]string{
-		"PATH=/usr/bin:/bin", "HOME=" + string(s), "EVENTLET_NO_GREENDNS=yes", "PYTHONWARNINGS=ignore", "OPENBLAS_NUM_THREADS=1",
+		"PATH=/usr/bin:/bin", "HOME=" + s.dir, "EVENTLET_NO_GREENDNS=yes", "PYTHONWARNINGS=ignore", "OPENBLAS_NUM_THREADS=1",
 	}, env...)
 	return command
 }
