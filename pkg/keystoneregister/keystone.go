@@ -68,12 +68,15 @@ func (k keystone) call(ctx context.Context, method, path string, body any) (repl
 var errTruncated = errors.New("Keystone cut the list short, even with filters; raise its list_limit")
 
 // list reads every page of a query, and sorts it by id. With errTruncated, it returns what it got.
+// Keystone links to a next page even for kinds that it cannot page. Some releases then refuse the link's
+// marker, and others ignore it and repeat the first page.
 func (k keystone) list(ctx context.Context, kind string, query url.Values) ([]record, error) {
 	var records []record
-	visited := map[string]bool{}
-	for page := query.Encode(); !visited[page]; {
-		visited[page] = true
+	for page, first := query.Encode(), true; ; first = false {
 		reply, err := k.call(ctx, http.MethodGet, kind+"s?"+page, nil)
+		if !first && openstack.Status(err) == http.StatusBadRequest {
+			return records, errTruncated
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -81,20 +84,21 @@ func (k keystone) list(ctx context.Context, kind string, query url.Values) ([]re
 		if !entities.IsArray() {
 			return nil, fmt.Errorf("Keystone's reply has no list of %ss", kind)
 		}
+		known := len(records)
 		for entity := range entities.Values() {
 			records = append(records, parseRecord(entity))
 		}
 		slices.SortFunc(records, byID)
+		records = slices.CompactFunc(records, func(a, b record) bool { return a.ID == b.ID })
 		// Only the link's query is used. Its host is often one that a proxy hides.
 		_, page, _ = strings.Cut(reply.Get("links.next").Str, "?")
-		if page == "" && reply.Get("truncated").Bool() {
+		switch {
+		case page == "" && !reply.Get("truncated").Bool():
+			return records, nil
+		case page == "", !first && len(records) == known:
 			return records, errTruncated
 		}
-		if page == "" {
-			return records, nil
-		}
 	}
-	return nil, fmt.Errorf("Keystone's pages of %ss go round in a circle", kind)
 }
 
 // get reads one record by id. Its ID is empty when there is none.

@@ -164,3 +164,17 @@ func TestKeystoneThatCutsListsShort(t *testing.T) {
 	register(t, limited, args, lab.Args{"endpoint_region": "Limited"}).Changed(t).Expect(t, writes("create_region", "create_endpoint", "create_endpoint"))
 	register(t, limited, args, lab.Args{"endpoint_region": "Limited"}).Unchanged(t)
 }
+
+func TestThreeEndpointsUnderAListLimitOfTwo(t *testing.T) {
+	t.Parallel()
+	limited := lab.Args{"cloud": lab.Args{"identity_endpoint_override": keystone(t).Twin(t, "OS_DEFAULT__LIST_LIMIT=2")}}
+	three := func(address string) lab.Args {
+		return services(lab.Args{"name": "paged", "type": "paged", "endpoints": []lab.Args{
+			{"interface": "admin", "url": address}, {"interface": "internal", "url": address}, {"interface": "public", "url": address},
+		}})
+	}
+	register(t, limited, three("http://127.0.0.1:1")).Changed(t).Expect(t, writes("create_service", "create_endpoint", "create_endpoint", "create_endpoint"))
+	register(t, limited, three("http://127.0.0.1:1")).Unchanged(t)
+	register(t, limited, three("http://127.0.0.1:2")).Changed(t).Expect(t, writes("update_endpoint", "update_endpoint", "update_endpoint"))
+	equal(t, "endpoints", len(endpoints(t, "paged")), 3)
+}

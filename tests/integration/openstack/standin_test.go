@@ -97,3 +97,24 @@ func TestBadItemsAreRefusedBeforeAnyRequest(t *testing.T) {
 	lab.Execute(t, keystoneregister.Module, connection.With(services(sound.With(lab.Args{"enabled": false})))).Unchanged(t)
 	lab.Execute(t, novawait.Module, connection.With(lab.Args{"hosts": []string{"a", ""}})).Failed(t, "args", "hosts[1] is empty")
 }
+
+func TestKeystoneThatIgnoresItsOwnMarker(t *testing.T) {
+	t.Parallel()
+	connection := openstacklab.StandIn(t, func(w http.ResponseWriter, r *http.Request) {
+		endpoint := func(face string) lab.Args {
+			return lab.Args{"id": face, "service_id": "1", "interface": face, "region_id": "R", "url": "http://127.0.0.1:1/out"}
+		}
+		reply := lab.Args{"endpoints": []lab.Args{endpoint("admin")}, "truncated": true, "links": lab.Args{"next": "/v3/endpoints?limit=1&marker=admin"}}
+		switch {
+		case r.Method != http.MethodGet:
+			t.Errorf("unexpected %s %s", r.Method, r.URL)
+		case r.URL.Path == "/v3/services":
+			reply = lab.Args{"services": []lab.Args{{"id": "1", "name": "n", "type": "t"}}}
+		case r.URL.Query().Has("interface"):
+			reply = lab.Args{"endpoints": []lab.Args{endpoint(r.URL.Query().Get("interface"))}}
+		}
+		_, _ = io.WriteString(w, lab.JSON(t, reply))
+	})
+	wanted := services(lab.Args{"name": "n", "type": "t", "endpoints": []lab.Args{{"interface": "public", "url": "http://127.0.0.1:1/out"}}})
+	lab.Execute(t, keystoneregister.Module, connection.With(wanted, lab.Args{"endpoint_region": "R"})).Unchanged(t)
+}
