@@ -41,7 +41,6 @@ type plan struct {
 	goals    []goal
 	problems []problem
 	warnings []string
-	secrets  []string
 	needs    needs
 }
 

@@ -28,15 +28,15 @@ type job struct {
 }
 
 func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result) error {
-	for _, property := range want.VAppProperties {
-		addSecrets(run, property.secrets(""))
-	}
+	j := &job{run: run, want: want, result: result}
+	j.maskSecrets()
+	defer j.maskSecrets()
 	client, err := vsphere.Connect(ctx, want.Connection)
 	if err != nil {
 		return err
 	}
 	defer client.Close(ctx)
-	j := &job{run: run, client: client, want: want, seen: newObserved(client), result: result}
+	j.client, j.seen = client, newObserved(client)
 	run.Step(ansible.OpLookup)
 	if err := j.observe(ctx); err != nil {
 		return err
@@ -57,18 +57,12 @@ func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result
 	return err
 }
 
-func addSecrets(run *ansible.Run, secrets []string) {
-	for _, secret := range secrets {
-		run.AddSecret(secret)
-	}
-}
-
 func (j *job) validPlan(ctx context.Context) (*plan, error) {
 	made, err := j.completePlan(ctx)
 	if err != nil {
 		return nil, ansible.Fail(ansible.OpLookup, err)
 	}
-	addSecrets(j.run, made.secrets)
+	j.maskSecrets()
 	if j.seen.belowFolder && (len(made.steps) > 0 || len(made.problems) > 0) {
 		inventory := j.seen.inventory
 		return nil, ansible.Failf(ansible.OpLookup,

@@ -16,13 +16,13 @@ import (
 // Setting is one entry of the advanced_settings option.
 type Setting struct {
 	Key   string `option:"key,required" doc:"The setting's name."`
-	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting."`
+	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data."`
 }
 
 // CustomValue is one entry of the customvalues option.
 type CustomValue struct {
 	Key   string `option:"key,required" doc:"The attribute's name."`
-	Value string `option:"value,required" doc:"Its value. An empty string clears it."`
+	Value string `option:"value,required" doc:"Its value. An empty string clears it. It is masked if the key names a secret."`
 }
 
 // Validate turns the value into the text that vSphere stores.
@@ -54,17 +54,27 @@ func (p *planner) annotation() {
 	}
 }
 
+func isBoolean(text string) bool {
+	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+}
+
+// settingOf finds a setting, and gives its key as the VM spells it.
+func settingOf(settings []types.BaseOptionValue, key string) (spelling, value string) {
+	spelling = key
+	for _, entry := range settings {
+		if entry := entry.GetOptionValue(); strings.EqualFold(entry.Key, key) && entry.Value != nil {
+			spelling, value = entry.Key, fmt.Sprint(entry.Value)
+		}
+	}
+	return spelling, value
+}
+
 // advancedSettings ignores letter case in keys and in booleans, as a .vmx file does.
 func (p *planner) advancedSettings() {
 	for _, setting := range lastOfEach(p.want.AdvancedSettings, func(s Setting) string { return strings.ToLower(s.Key) }) {
-		key, wanted, now := setting.Key, setting.Value.(string), ""
-		for _, entry := range p.config.ExtraConfig {
-			if entry := entry.GetOptionValue(); strings.EqualFold(entry.Key, key) && entry.Value != nil {
-				key, now = entry.Key, fmt.Sprint(entry.Value)
-			}
-		}
-		boolean := strings.EqualFold(wanted, "true") || strings.EqualFold(wanted, "false")
-		if sameText(wanted, now) || boolean && strings.EqualFold(wanted, now) {
+		wanted := setting.Value.(string)
+		key, now := settingOf(p.config.ExtraConfig, setting.Key)
+		if sameText(wanted, now) || isBoolean(wanted) && strings.EqualFold(wanted, now) {
 			continue
 		}
 		p.differ(opAdvancedSettings+"["+setting.Key+"]", orNil(now), orNil(wanted))

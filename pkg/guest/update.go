@@ -170,7 +170,7 @@ func (p *planner) rename() {
 // warnOfDrift names each option that a power state leaves unmet.
 func (p *planner) warnOfDrift() {
 	unmet := trial(p.want, p.seen, p.vm)
-	p.needs.versions, p.secrets = unmet.needs.versions, unmet.secrets
+	p.needs.versions = unmet.needs.versions
 	advice := fmt.Sprintf("State %s changes only the power of an existing VM; add reconfigure: true to apply it.", p.want.State)
 	var warned []string
 	for _, planned := range unmet.steps {

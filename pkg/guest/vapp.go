@@ -14,7 +14,7 @@ import (
 type VAppProperty struct {
 	ID               string  `option:"id,required" doc:"The property's id."`
 	Operation        string  `option:"operation" choices:"add,edit,remove" doc:"With remove, the property is removed. Otherwise it is added or edited, as needed."`
-	Value            *string `option:"value" doc:"Its value, which is masked if the type is password."`
+	Value            *string `option:"value" doc:"Its value, which is masked if the type is password or the id names a secret."`
 	Type             *string `option:"type" doc:"Its OVF type. Left out, a new property is a string."`
 	ClassID          *string `option:"classId" doc:"Its class. It also tells apart properties that share an id."`
 	InstanceID       *string `option:"instanceId" doc:"Its instance. It also tells apart properties that share an id."`
@@ -35,14 +35,6 @@ func (v *VAppProperty) Validate() error {
 
 func (v VAppProperty) fullID() string {
 	return strings.Trim(valueOr(v.ClassID, "")+"."+v.ID+"."+valueOr(v.InstanceID, ""), ".")
-}
-
-// secrets lists the entry's values if it is a password, by its own type or else by the given one.
-func (v *VAppProperty) secrets(currentType string) []string {
-	if !strings.HasPrefix(valueOr(v.Type, currentType), "password") {
-		return nil
-	}
-	return []string{valueOr(v.Value, ""), valueOr(v.DefaultValue, "")}
 }
 
 func (p *planner) vAppProperties() {
@@ -99,9 +91,6 @@ func (v *VAppProperty) among(existing []types.VAppPropertyInfo, entries []VAppPr
 }
 
 func (p *planner) editProperty(option string, wanted *VAppProperty, info types.VAppPropertyInfo) *types.VAppPropertyInfo {
-	if secrets := wanted.secrets(info.Type); secrets != nil || strings.HasPrefix(info.Type, "password") {
-		p.secrets = append(append(p.secrets, secrets...), info.Value, info.DefaultValue)
-	}
 	set := func(name string, wanted, current *string) {
 		if differs(p, option+"."+name, wanted, *current) {
 			*current = cmp.Or(*wanted, vsphere.Blank)
