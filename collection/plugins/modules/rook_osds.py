@@ -18,8 +18,8 @@ description:
 module: rook_osds
 notes:
   - C(changed) is about this task's own patch. A task that only waits is never changed, whatever is under C(created).
-  - It never removes an OSD. It refuses to drop a set or a node that has any.
-  - 'Least privileges: In the cluster''s namespace: C(list) and C(watch) on cephclusters, deployments, configmaps and persistentvolumeclaims, and C(list) on pods. To change the spec, C(get) and C(patch) on cephclusters. C(list) on events adds why a claim is Pending. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace. Without them C(health) is the operator''s last sight, and a time-out cannot name an ok-to-stop refusal.'
+  - It never removes an OSD. It refuses to drop a set or a node that has any, and a change after which its OSDs would not start.
+  - 'Least privileges: In the cluster''s namespace: C(list) and C(watch) on cephclusters, deployments, configmaps and persistentvolumeclaims, and C(list) on pods. To change the spec, C(get) and C(patch) on cephclusters. With C(list) on events it tells a cancelled pass''s failure from a true one at once, notices a pass whose last status write was lost, and says why a claim is Pending. With C(list) on nodes, in the whole cluster, it checks nodes and placements before the write. It works without either. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace. Without them C(health) is the operator''s last sight, and a time-out cannot name an ok-to-stop refusal.'
 options:
   api_key:
     description:
@@ -78,7 +78,7 @@ options:
     suboptions:
       config:
         description:
-          - Rook's OSD settings. Numbers and booleans become strings.
+          - The CRD has this field and Rook does not read it, so it is written with a warning. Numbers and booleans become strings.
         type: dict
       count:
         description:
@@ -87,7 +87,7 @@ options:
         type: int
       encrypted:
         description:
-          - New OSDs are encrypted.
+          - Its OSDs are encrypted. It cannot change while the set has OSDs, since they would not start again.
         type: bool
       name:
         description:
@@ -96,11 +96,11 @@ options:
         type: str
       placement:
         description:
-          - Where its OSD pods run.
+          - Where its OSD pods run. A change restarts them.
         type: dict
       portable:
         description:
-          - Its OSDs may move between nodes.
+          - Its OSDs may move between nodes. It cannot change while the set has OSDs.
         type: bool
       preparePlacement:
         description:
@@ -108,11 +108,11 @@ options:
         type: dict
       resources:
         description:
-          - Requests and limits of its OSD pods.
+          - Requests and limits of its OSD pods. A change restarts them.
         type: dict
       schedulerName:
         description:
-          - The scheduler of its pods.
+          - The scheduler of its pods. A change restarts them.
         type: str
       state:
         choices:
@@ -124,15 +124,15 @@ options:
         type: str
       tuneDeviceClass:
         description:
-          - Tune its OSDs for slow volumes.
+          - Tune its OSDs for slow volumes. A change restarts them.
         type: bool
       tuneFastDeviceClass:
         description:
-          - Tune its OSDs for fast volumes.
+          - Tune its OSDs for fast volumes. A change restarts them.
         type: bool
       volumeClaimTemplates:
         description:
-          - 'The claims of each OSD: one, or several named data, metadata and wal. A new set needs it.'
+          - 'The claims of each OSD: one, or several named data, metadata and wal. A new set needs it. None can be added or removed while the set has OSDs. A larger data volume restarts them.'
         elements: dict
         type: list
     type: list
@@ -188,7 +188,7 @@ options:
     suboptions:
       config:
         description:
-          - Rook's OSD settings. Numbers and booleans become strings.
+          - Rook's OSD settings. Numbers and booleans become strings. encryptedDevice cannot change while the node has OSDs.
         type: dict
       deviceFilter:
         description:
@@ -224,7 +224,7 @@ options:
         type: str
       resources:
         description:
-          - Requests and limits of its OSD pods.
+          - Requests and limits of its OSD pods. A change restarts them.
         type: dict
       state:
         choices:
@@ -240,7 +240,7 @@ options:
         type: bool
       volumeClaimTemplates:
         description:
-          - The CRD's field of that name.
+          - The CRD has this field and Rook makes no claims from it, so it is written with a warning.
         elements: dict
         type: list
     type: list
@@ -541,7 +541,7 @@ skipped_osds:
       returned: always
       type: str
   description:
-    - OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, or not_updated for one that kept an older image, as on a cordoned node.
+    - OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node.
   elements: dict
   returned: always
   type: list
@@ -559,7 +559,13 @@ unchanged:
   type: list
 updated:
   description:
-    - Ids of those whose pod template changed during this run, which restarts them.
+    - Ids of those whose pod template changed during this run, which restarts them. In check mode, those under will_restart.
+  elements: int
+  returned: always
+  type: list
+will_restart:
+  description:
+    - Ids of those that the operator has to restart for this task's change, as foreseen before the write. It may restart others for reasons of its own.
   elements: int
   returned: always
   type: list

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"settle/pkg/ansible"
@@ -20,20 +21,30 @@ const (
 	drainLimit = 5 * time.Second
 )
 
+// fenceGrace is how long the operator gets to ignore the fence label on a CephCluster, as it does before Rook 1.18.9.
+const fenceGrace = 5 * time.Second
+
 // waiter is one wait. Its watches run aside and post news. Only its loop touches its fields and the job's.
 type waiter struct {
 	*job
-	news chan func()
-	// outage is the fault that a watch is riding out, and broken the one that ended the wait.
-	outage, broken error
+	news     chan func()
+	sighting wait.Sighting
+	// broken is the fault that ended the wait.
+	broken error
 
-	// inherited is the Progressing condition from before the wait, and stirred says that the operator has written another.
-	inherited string
-	stirred   bool
+	// joinedLate says that a pass was under way before the watches began.
+	joinedLate bool
+	// unjudged is a failure that may or may not be the latest pass's, and failed says that one was.
+	unjudged *reportedFailure
+	failed   bool
+	// lookedAt is when the wait last looked for a lost Ready.
+	lookedAt time.Time
 	// processed holds the OSDs that the operator has got past in this pass.
 	processed map[int]bool
 	// outdated says that the operator has worked since the inventory was read.
 	outdated bool
+	// preparePods are read only if a node that the task added has no OSD.
+	preparePods []rook.Pod
 	// stopInventory ends the watches of Deployments and claims. They run only once the operator has finished.
 	stopInventory context.CancelFunc
 }
@@ -42,13 +53,17 @@ func (j *job) await(parent context.Context) error {
 	j.run.Step(ansible.OpWait)
 	w := &waiter{
 		job: j, news: make(chan func()), processed: map[int]bool{},
-		inherited: j.cluster.Condition().Raw, outdated: j.cluster.Reconcile().State != rook.Ready,
+		joinedLate: j.cluster.Condition().Exists(), outdated: j.reconcile().State != rook.Ready,
 	}
+	w.noteSighting()
 	// The watches outlive the deadline, so that the last status maps can still be read.
 	watching, stop := context.WithCancel(parent)
 	defer stop()
 	ctx, cancel := wait.WithDeadline(watching, wait.Seconds(j.options.WaitTimeout))
 	defer cancel()
+	// A status that stands still is news too.
+	clock := time.NewTicker(firstLookPause / 2)
+	defer clock.Stop()
 	for started := false; ; started = true {
 		if over, err := w.decide(ctx, watching); over {
 			return err
@@ -58,23 +73,29 @@ func (j *job) await(parent context.Context) error {
 		}
 		if !started {
 			w.follow(watching, kube.Query{Ref: j.site.Ref}, j.clusterVersion, w.updateCluster)
-			w.follow(watching, j.statusMapQuery(), j.mapsVersion, j.maps.update)
+			w.follow(watching, j.statusMapQuery(), j.mapsVersion, w.updateStatusMap)
 		}
 		select {
 		case apply := <-w.news:
 			apply()
+		case <-clock.C:
+			w.lookForLostReady(ctx)
 		case <-ctx.Done():
 		}
 	}
 }
 
+func (w *waiter) noteSighting() { w.sighting.Note("the operator " + w.reconcile().String()) }
+
 // decide says whether the wait is over, and how.
 func (w *waiter) decide(ctx, watching context.Context) (bool, error) {
-	reconcile := w.cluster.Reconcile()
-	failed := reconcile.State == rook.Failed && w.stirred
-	if reconcile.State != rook.Ready && !failed {
+	if w.unjudged != nil {
+		w.judgeFailure(ctx)
+	}
+	reconcile := w.reconcile()
+	if reconcile.State != rook.Ready && !w.failed {
 		runlog.State(ctx, "the operator "+reconcile.String())
-		if reconcile.PausedBy != "" && reconcile.State != rook.Progressing {
+		if w.paused(reconcile) {
 			return true, w.fail(causeNotObserved, "the operator will not take up generation %d while %s is set on the CephCluster", reconcile.Generation, reconcile.PausedBy)
 		}
 		return false, nil
@@ -83,13 +104,11 @@ func (w *waiter) decide(ctx, watching context.Context) (bool, error) {
 		if !w.catchUp(ctx, watching) {
 			return false, nil
 		}
-		if !failed {
-			// Another pass may have begun meanwhile.
-			return w.decide(ctx, watching)
-		}
+		// Another pass may have begun meanwhile.
+		return w.decide(ctx, watching)
 	}
-	if failed {
-		return true, w.passFailed()
+	if w.failed {
+		return true, w.passFailed(watching)
 	}
 	pending := w.have.outstanding(storageOf(w.cluster))
 	if err := w.shortfall(pending); err != nil || len(pending) == 0 {
@@ -100,39 +119,54 @@ func (w *waiter) decide(ctx, watching context.Context) (bool, error) {
 	return false, nil
 }
 
+func (w *waiter) paused(reconcile rook.Reconcile) bool {
+	if reconcile.PausedBy == "" || reconcile.State == rook.Progressing {
+		return false
+	}
+	return !strings.HasSuffix(reconcile.PausedBy, rook.FenceLabel) || time.Since(w.passes.since) >= fenceGrace
+}
+
 // catchUp reads what a pass has left. Watches of different resources keep no order, so it takes a list to be sure.
 func (w *waiter) catchUp(ctx, watching context.Context) bool {
 	w.unfollowInventory()
-	err := wait.Retry(ctx, new(rook.Outages).Curable, func() error {
-		if err := w.have.read(ctx, w.site); err != nil {
-			return err
-		}
-		return w.have.learnNodeNames(ctx, w.site, storageOf(w.cluster))
-	})
+	err := wait.Retry(ctx, new(kube.Outage).Curable, func() error { return w.readOutcome(ctx) })
 	if err != nil {
-		if w.outage = err; ctx.Err() == nil {
+		if ctx.Err() == nil {
 			w.broken = err
 		}
 		return false
 	}
-	w.outdated = false
-	// The outcome is that of this pass, even if the operator's retry begins during the drain.
-	ended, failure := w.cluster, w.failure
 	w.drain(watching)
-	if ended.Reconcile().State == rook.Failed {
-		w.cluster, w.failure = ended, failure
-	}
 	return w.broken == nil
 }
 
+func (w *waiter) readOutcome(ctx context.Context) (err error) {
+	if err := w.have.read(ctx, w.site); err != nil {
+		return err
+	}
+	// An OSD is let off only if its node is still out of use.
+	if slices.ContainsFunc(w.have.osds, w.have.downWithItsNode) {
+		if err := w.have.readNodes(ctx, w.site, w.cluster); err != nil {
+			return err
+		}
+	}
+	if err := w.have.learnNodeNames(ctx, w.site, storageOf(w.cluster)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }) {
+		w.preparePods, err = w.site.Pods(ctx, "app=rook-ceph-osd-prepare")
+	}
+	w.outdated = err != nil
+	return err
+}
+
 func (w *waiter) drain(ctx context.Context) {
-	failed := parseFailures(w.cluster.Name(), w.failure)
 	for limit := time.After(drainLimit); ; {
 		select {
 		case apply := <-w.news:
 			apply()
 		case <-time.After(drainQuiet):
-			if w.accountedFor(failed) {
+			if w.accountedFor() {
 				return
 			}
 		case <-limit:
@@ -144,8 +178,8 @@ func (w *waiter) drain(ctx context.Context) {
 }
 
 // accountedFor reports whether each new OSD and each failed prepare job has been seen in a finished status map.
-func (w *waiter) accountedFor(failed []Failure) bool {
-	if w.cluster.Reconcile().State == rook.Progressing || w.broken != nil {
+func (w *waiter) accountedFor() bool {
+	if w.reconcile().State == rook.Progressing || w.broken != nil || w.failed && stalled(w.failure) {
 		return true
 	}
 	targets := map[string]bool{}
@@ -161,5 +195,6 @@ func (w *waiter) accountedFor(failed []Failure) bool {
 		}
 	}
 	// A pass that was under way at the start may have handled its failures before the watch began.
-	return w.inherited != "" || !slices.ContainsFunc(failed, func(f Failure) bool { return f.Stage == stagePrepare && !targets[f.Target] })
+	unseen := func(f Failure) bool { return f.Stage == stagePrepare && !targets[f.Target] }
+	return w.joinedLate || !slices.ContainsFunc(parseFailures(w.cluster.Name(), w.failure), unseen)
 }

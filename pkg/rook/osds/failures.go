@@ -56,8 +56,26 @@ func parseFailures(cluster, message string) (failures []Failure) {
 			failures[i].Message = strings.TrimSpace(dump[1])
 		}
 	}
-	return failures
+	return withoutRepeats(failures)
 }
+
+// withoutRepeats keeps the last failure of a prepare job, which reports again each time that its container restarts.
+func withoutRepeats(failures []Failure) (kept []Failure) {
+	for _, failure := range failures {
+		at := slices.IndexFunc(kept, func(earlier Failure) bool {
+			return earlier == failure || earlier.Stage == stagePrepare && failure.Stage == stagePrepare && earlier.Target == failure.Target
+		})
+		if at < 0 {
+			kept = append(kept, failure)
+		} else {
+			kept[at] = failure
+		}
+	}
+	return kept
+}
+
+// stalled reports a pass that the operator gave up after 20 minutes without progress, as it does since Rook 1.18.5.
+func stalled(message string) bool { return strings.Contains(message, "aborting OSD provisioning") }
 
 func classify(cluster, line string) (Failure, bool) {
 	for _, shape := range lineShapes() {

@@ -3,8 +3,13 @@ package osds
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"settle/pkg/kube"
+	"settle/pkg/rook"
+	"settle/tests/lab/rookrecord"
 )
 
 func TestParseFailures(t *testing.T) {
@@ -29,5 +34,47 @@ func TestParseFailures(t *testing.T) {
 	}
 	if diff := cmp.Diff([]Failure{{"c", "reconcile", "no quorum\nat all"}}, parseFailures("c", "no quorum\nat all")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAPrepareJobThatFailedTwiceIsListedOnce(t *testing.T) {
+	recording := rookrecord.Reduced("prepare-fails-then-recovers")
+	const failedAt = 28600 * time.Millisecond
+	seen := statusMaps{}
+	for _, step := range recording.Steps {
+		if step.Kind() == "ConfigMap" && step.At < failedAt {
+			seen.update(kube.Update{Kind: map[bool]kube.UpdateKind{false: kube.Changed, true: kube.Deleted}[step.Deleted], Object: step.Object})
+		}
+	}
+	message := rook.Cluster{Object: recording.Objects("CephCluster", failedAt)[0]}.Reconcile().Message
+	want := []Failure{{"node2", "prepare", "failed to configure devices: failed to initialize osd: failed to run ceph-volume raw. " +
+		"stderr: Input/output error\nRuntimeError: Command failed with exit code 250: exit status 1"}}
+	for _, reports := range [][]statusMap{nil, seen.current()} {
+		if diff := cmp.Diff(want, withReports(parseFailures("lab", message), reports)); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestRank(t *testing.T) {
+	pending := []Pending{{Cause: causeNoOSD}, {Cause: causeNotReady}, {Cause: causeClaimPending}}
+	for _, c := range []struct {
+		name              string
+		pending, refusals []Pending
+		want              string
+	}{
+		{"Ceph does not refuse", pending, nil, "claim_pending osd_not_ready index_without_osd"},
+		{"an OSD that is down is why Ceph refuses", pending, []Pending{{Cause: "not_ok_to_stop"}}, "osd_not_ready not_ok_to_stop claim_pending index_without_osd"},
+		{"every OSD has rolled out", pending[2:], []Pending{{Cause: "pgs_not_clean"}}, "pgs_not_clean claim_pending"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var causes []string
+			for _, entry := range rank(c.pending, c.refusals) {
+				causes = append(causes, entry.Cause)
+			}
+			if got := strings.Join(causes, " "); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+		})
 	}
 }

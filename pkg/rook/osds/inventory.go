@@ -17,6 +17,8 @@ type inventory struct {
 	osdsVersion, claimsVersion string
 	// nodeNames maps a hostname label to its node's name. The spec may use either.
 	nodeNames map[string]string
+	// nodes is nil unless the plan needed them and the user may list them.
+	nodes *nodeList
 }
 
 func (have *inventory) read(ctx context.Context, site *rook.Site) error {
@@ -26,7 +28,7 @@ func (have *inventory) read(ctx context.Context, site *rook.Site) error {
 	}
 	claims, claimsVersion, err := site.Claims(ctx)
 	if err == nil {
-		*have = inventory{osds, claims, osdsVersion, claimsVersion, have.nodeNames}
+		*have = inventory{osds: osds, claims: claims, osdsVersion: osdsVersion, claimsVersion: claimsVersion, nodes: have.nodes}
 	}
 	return err
 }
@@ -37,7 +39,7 @@ func (have *inventory) learnNodeNames(ctx context.Context, site *rook.Site, spec
 		covered := have.coverage(spec)
 		return slices.ContainsFunc(have.osds, func(osd rook.OSD) bool { return !covered(osd) })
 	}
-	if have.nodeNames != nil || !slices.ContainsFunc(specs, leavesOut) {
+	if !slices.ContainsFunc(specs, leavesOut) {
 		return nil
 	}
 	if err := site.AttachPods(ctx, have.osds); err != nil {
@@ -56,8 +58,17 @@ func (have *inventory) learnNodeNames(ctx context.Context, site *rook.Site, spec
 func (have inventory) coverage(spec storage) func(rook.OSD) bool {
 	all, names := spec.Get("useAllNodes").Bool(), spec.names(nodesKey)
 	return func(osd rook.OSD) bool {
-		return all || osd.Claim != "" || slices.Contains(names, osd.Host) || slices.Contains(names, have.nodeNames[osd.Host])
+		return all || osd.Claim != "" || slices.ContainsFunc(names, func(name string) bool { return have.isHost(name, osd) })
 	}
+}
+
+func (have inventory) isHost(name string, osd rook.OSD) bool {
+	return name != "" && osd.Host != "" && (name == osd.Host || name == have.nodeNames[osd.Host] || have.nodes != nil && have.nodes.hosts[name] == osd.Host)
+}
+
+// hasOSDOn reports whether a node of the spec has an OSD on a disk of its own.
+func (have inventory) hasOSDOn(name string) bool {
+	return slices.ContainsFunc(have.osds, func(osd rook.OSD) bool { return osd.Claim == "" && have.isHost(name, osd) })
 }
 
 func (have inventory) ofSet(name string) (ids []int) {
@@ -103,7 +114,7 @@ func (have inventory) outstanding(spec storage) (pending []Pending) {
 	}
 	covered := have.coverage(spec)
 	for _, osd := range have.osds {
-		if name := ceph.Name(osd.ID); !osd.RolledOut && osd.SetAside() == "" && covered(osd) {
+		if name := ceph.Name(osd.ID); !osd.RolledOut && osd.SetAside() == "" && covered(osd) && !have.downWithItsNode(osd) {
 			pending = append(pending, Pending{Target: name, Cause: causeNotReady, Message: name + " has not rolled out"})
 		}
 	}

@@ -71,6 +71,9 @@ func (p plan) cautions(have inventory) (warnings []string) {
 		if from, to := old.Get("count").Int(), set.Get("count").Int(); kept && to < from {
 			warnings = append(warnings, fmt.Sprintf("Lowering the count of device set %q from %d to %d removes no OSD. It only keeps Rook from replacing those that you purge.", name, from, to))
 		}
+		if kept && have.slots(name) > 0 && changesClass(old, set) {
+			warnings = append(warnings, fmt.Sprintf("The claims that device set %q already has keep their storage class.", name))
+		}
 		if !kept && have.slots(name) > 0 {
 			warnings = append(warnings, fmt.Sprintf("The claims of device set %q stay until you delete them.", name))
 		}
@@ -79,6 +82,30 @@ func (p plan) cautions(have inventory) (warnings []string) {
 		notBlock := func(template kube.Object) bool { return template.Text("spec.volumeMode") != "Block" }
 		if p.changes[setsKey] != nil && slices.ContainsFunc(templatesOf(set), notBlock) {
 			warnings = append(warnings, fmt.Sprintf("A template of device set %q lacks volumeMode: Block, and an OSD needs a raw volume.", set.Text("name")))
+		}
+	}
+	return warnings
+}
+
+func changesClass(old, set kube.Object) bool {
+	return slices.ContainsFunc(templatesOf(old), func(was kube.Object) bool {
+		return slices.ContainsFunc(templatesOf(set), func(template kube.Object) bool {
+			return templateName(template) == templateName(was) && template.Text("spec.storageClassName") != was.Text("spec.storageClassName")
+		})
+	})
+}
+
+// unread warns of the fields that the CRD takes and the operator never reads.
+func (o *Options) unread() (warnings []string) {
+	for _, set := range o.DeviceSets {
+		if len(withoutNulls(maps.Clone(set.Config))) > 0 && set.State != "absent" {
+			warnings = append(warnings, fmt.Sprintf("Rook does not read the config of device set %q. It takes a set's class, weight and affinity from "+
+				"the annotations crushDeviceClass, crushInitialWeight and crushPrimaryAffinity of its templates.", set.Name))
+		}
+	}
+	for _, node := range o.Nodes {
+		if len(node.VolumeClaimTemplates) > 0 && node.State != "absent" {
+			warnings = append(warnings, fmt.Sprintf("Rook makes no claims from the volumeClaimTemplates of node %q. Use a device set.", node.Name))
 		}
 	}
 	return warnings

@@ -9,9 +9,10 @@ import (
 // Result is the module's result.
 type Result struct {
 	Created      []int          `json:"created" doc:"Ids of the OSDs whose Deployment appeared during this run."`
-	Updated      []int          `json:"updated" doc:"Ids of those whose pod template changed during this run, which restarts them."`
+	Updated      []int          `json:"updated" doc:"Ids of those whose pod template changed during this run, which restarts them. In check mode, those under will_restart."`
+	WillRestart  []int          `json:"will_restart" doc:"Ids of those that the operator has to restart for this task's change, as foreseen before the write. It may restart others for reasons of its own."`
 	Unchanged    []int          `json:"unchanged" doc:"Ids of the others, unless they are under skipped_osds or failures."`
-	Skipped      []rook.Skip    `json:"skipped_osds" doc:"OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, or not_updated for one that kept an older image, as on a cordoned node."`
+	Skipped      []rook.Skip    `json:"skipped_osds" doc:"OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node."`
 	OSDCount     int            `json:"osd_count" doc:"How many OSD Deployments there are."`
 	Provisioning []Provisioning `json:"provisioning" doc:"The last report of each prepare job that was seen during this run."`
 	Failures     []Failure      `json:"failures" doc:"What the operator or a prepare job could not do."`
@@ -58,12 +59,14 @@ var Module = ansible.Define(ansible.Docs{
 	},
 	Privileges: []string{
 		"In the cluster's namespace: `list` and `watch` on cephclusters, deployments, configmaps and persistentvolumeclaims, and `list` on pods. " +
-			"To change the spec, `get` and `patch` on cephclusters. `list` on events adds why a claim is Pending.",
+			"To change the spec, `get` and `patch` on cephclusters.",
+		"With `list` on events it tells a cancelled pass's failure from a true one at once, notices a pass whose last status write was lost, and says why a claim is Pending. " +
+			"With `list` on nodes, in the whole cluster, it checks nodes and placements before the write. It works without either.",
 		rook.ExecPrivileges + " Without them `health` is the operator's last sight, and a time-out cannot name an ok-to-stop refusal.",
 	},
 	Notes: []string{
 		"`changed` is about this task's own patch. A task that only waits is never changed, whatever is under `created`.",
-		"It never removes an OSD. It refuses to drop a set or a node that has any.",
+		"It never removes an OSD. It refuses to drop a set or a node that has any, and a change after which its OSDs would not start.",
 	},
 	Examples: `
 - name: Add a device set, and leave the others as they are

@@ -27,16 +27,16 @@ type DeviceSet struct {
 	Name                 string           `option:"name,required" json:"name" doc:"The set's name."`
 	State                string           `option:"state" json:"-" default:"present" choices:"present,absent" doc:"absent takes the set out of the spec, which is refused while it has OSDs."`
 	Count                *int32           `option:"count" json:"count,omitzero" min:"1" doc:"How many OSDs it has. A new set needs it. Lowering it removes none."`
-	VolumeClaimTemplates []map[string]any `option:"volumeClaimTemplates" json:"volumeClaimTemplates,omitzero" doc:"The claims of each OSD: one, or several named data, metadata and wal. A new set needs it."`
-	Portable             *bool            `option:"portable" json:"portable,omitzero" doc:"Its OSDs may move between nodes."`
-	Encrypted            *bool            `option:"encrypted" json:"encrypted,omitzero" doc:"New OSDs are encrypted."`
-	Placement            map[string]any   `option:"placement" json:"placement,omitzero" doc:"Where its OSD pods run."`
+	VolumeClaimTemplates []map[string]any `option:"volumeClaimTemplates" json:"volumeClaimTemplates,omitzero" doc:"The claims of each OSD: one, or several named data, metadata and wal. A new set needs it. None can be added or removed while the set has OSDs. A larger data volume restarts them."`
+	Portable             *bool            `option:"portable" json:"portable,omitzero" doc:"Its OSDs may move between nodes. It cannot change while the set has OSDs."`
+	Encrypted            *bool            `option:"encrypted" json:"encrypted,omitzero" doc:"Its OSDs are encrypted. It cannot change while the set has OSDs, since they would not start again."`
+	Placement            map[string]any   `option:"placement" json:"placement,omitzero" doc:"Where its OSD pods run. A change restarts them."`
 	PreparePlacement     map[string]any   `option:"preparePlacement" json:"preparePlacement,omitzero" doc:"Where its prepare pods run."`
-	Resources            map[string]any   `option:"resources" json:"resources,omitzero" doc:"Requests and limits of its OSD pods."`
-	Config               Config           `option:"config" json:"config,omitzero" doc:"Rook's OSD settings. Numbers and booleans become strings."`
-	SchedulerName        *string          `option:"schedulerName" json:"schedulerName,omitzero" doc:"The scheduler of its pods."`
-	TuneDeviceClass      *bool            `option:"tuneDeviceClass" json:"tuneDeviceClass,omitzero" doc:"Tune its OSDs for slow volumes."`
-	TuneFastDeviceClass  *bool            `option:"tuneFastDeviceClass" json:"tuneFastDeviceClass,omitzero" doc:"Tune its OSDs for fast volumes."`
+	Resources            map[string]any   `option:"resources" json:"resources,omitzero" doc:"Requests and limits of its OSD pods. A change restarts them."`
+	Config               Config           `option:"config" json:"config,omitzero" doc:"The CRD has this field and Rook does not read it, so it is written with a warning. Numbers and booleans become strings."`
+	SchedulerName        *string          `option:"schedulerName" json:"schedulerName,omitzero" doc:"The scheduler of its pods. A change restarts them."`
+	TuneDeviceClass      *bool            `option:"tuneDeviceClass" json:"tuneDeviceClass,omitzero" doc:"Tune its OSDs for slow volumes. A change restarts them."`
+	TuneFastDeviceClass  *bool            `option:"tuneFastDeviceClass" json:"tuneFastDeviceClass,omitzero" doc:"Tune its OSDs for fast volumes. A change restarts them."`
 }
 
 // Node is one item of nodes. Its JSON is what it asks of the CephCluster.
@@ -47,9 +47,9 @@ type Node struct {
 	UseAllDevices        *bool            `option:"useAllDevices" json:"useAllDevices,omitzero" doc:"As use_all_devices, for this node."`
 	DeviceFilter         *string          `option:"deviceFilter" json:"deviceFilter,omitzero" doc:"As device_filter, for this node."`
 	DevicePathFilter     *string          `option:"devicePathFilter" json:"devicePathFilter,omitzero" doc:"As device_path_filter, for this node."`
-	Resources            map[string]any   `option:"resources" json:"resources,omitzero" doc:"Requests and limits of its OSD pods."`
-	Config               Config           `option:"config" json:"config,omitzero" doc:"Rook's OSD settings. Numbers and booleans become strings."`
-	VolumeClaimTemplates []map[string]any `option:"volumeClaimTemplates" json:"volumeClaimTemplates,omitzero" doc:"The CRD's field of that name."`
+	Resources            map[string]any   `option:"resources" json:"resources,omitzero" doc:"Requests and limits of its OSD pods. A change restarts them."`
+	Config               Config           `option:"config" json:"config,omitzero" doc:"Rook's OSD settings. Numbers and booleans become strings. encryptedDevice cannot change while the node has OSDs."`
+	VolumeClaimTemplates []map[string]any `option:"volumeClaimTemplates" json:"volumeClaimTemplates,omitzero" doc:"The CRD has this field and Rook makes no claims from it, so it is written with a warning."`
 }
 
 // Device is one device of a node.

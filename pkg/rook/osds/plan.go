@@ -93,10 +93,11 @@ func makePlan(options *Options, before storage, have inventory) (plan, error) {
 		}
 		problems = nil
 	}
-	problems = slices.Concat(problems, p.ignoredNodes(options), p.losses(have))
+	unusableNodes, nodeWarnings := p.skippedNodes(have)
+	problems = slices.Concat(problems, p.ignoredNodes(options), p.losses(have), p.breakages(have), p.strandedOSDs(have), unusableNodes)
 	if len(problems) > 0 {
 		return p, errors.New("nothing was written, because " + phrase.Abridge(problems, "; ", 10))
 	}
-	p.warnings = append(p.warnings, p.cautions(have)...)
+	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.cautions(have), options.unread())
 	return p, nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (j *job) report(result *Result) {
-	result.Reconcile, result.OSDCount = j.cluster.Reconcile(), len(j.have.osds)
+	result.Reconcile, result.OSDCount, result.WillRestart = j.reconcile(), len(j.have.osds), j.restarts
 	if result.CephVia == "" {
 		result.HealthReport = rook.Recorded(j.cluster)
 	}
@@ -33,18 +33,26 @@ func (j *job) report(result *Result) {
 
 func (j *job) failures() []Failure {
 	var failures []Failure
-	if j.cluster.Reconcile().State == rook.Ready {
+	switch reconcile := j.reconcile(); {
+	case reconcile.State == rook.Ready:
 		return nil
-	}
-	if j.failure != "" {
+	case reconcile.State == rook.Failed:
+		failures = parseFailures(j.cluster.Name(), reconcile.Message)
+	case j.failure != "":
 		failures = parseFailures(j.cluster.Name(), j.failure)
 	}
 	return withReports(failures, j.maps.current())
 }
 
+// atOSDs reports whether the operator is at the OSDs, or gave up there.
+func (j *job) atOSDs() bool {
+	reconcile := j.reconcile()
+	return reconcile.State == rook.Progressing && j.cluster.AtOSDs() || reconcile.State == rook.Failed && stalled(reconcile.Message)
+}
+
 func (j *job) outstanding() []Pending {
 	pending := j.have.outstanding(storageOf(j.cluster))
-	if j.cluster.Reconcile().State != rook.Progressing {
+	if j.reconcile().State != rook.Progressing && !j.atOSDs() {
 		return pending
 	}
 	for _, m := range j.maps.open() {
@@ -65,12 +73,14 @@ func (j *job) sortOSDs(result *Result) {
 		case slices.ContainsFunc(result.Failures, func(f Failure) bool { return f.Target == ceph.Name(osd.ID) }):
 		case !old:
 			result.Created = append(result.Created, osd.ID)
-		case template != osd.Template:
+		case template != osd.Template, j.run.CheckMode && slices.Contains(j.restarts, osd.ID):
 			result.Updated = append(result.Updated, osd.ID)
 		case osd.SetAside() != "":
 			skip(osd.SetAside())
 		case !covered(osd):
 			skip("node_not_in_spec")
+		case j.have.downWithItsNode(osd):
+			skip("node_unavailable")
 		case image != "" && osd.Image != image && result.Reconcile.State == rook.Ready:
 			skip("not_updated")
 			older = append(older, osd.ID)
@@ -78,15 +88,33 @@ func (j *job) sortOSDs(result *Result) {
 			result.Unchanged = append(result.Unchanged, osd.ID)
 		}
 	}
+	if j.run.CheckMode && len(j.restarts) > 0 {
+		j.run.Warn("For this change the operator would restart %s.", phrase.List(ceph.Names(j.restarts)))
+	}
 	if len(older) > 0 {
 		j.run.Warn("The operator finished and left %s on another image than %s. It skips nodes that are cordoned or fail the placement.",
 			phrase.List(ceph.Names(older)), image)
 	}
 }
 
+// warnOfUncheckedNodes says what little is known of the spec's nodes when the user may not list nodes.
+func (j *job) warnOfUncheckedNodes() {
+	if j.have.nodes != nil {
+		return
+	}
+	waited := j.options.Wait && !j.run.CheckMode
+	unchecked := slices.DeleteFunc(storageOf(j.cluster).listedNodes(), func(name string) bool { return j.visited(name) || slices.Contains(j.addedNodes, name) })
+	if !waited {
+		unchecked = append(unchecked, j.addedNodes...)
+	}
+	if len(unchecked) > 0 {
+		j.run.Warn("Node %s has no OSD. Whether it exists and the operator can use it is not known without the right to list nodes.", phrase.List(unchecked))
+	}
+}
+
 func (j *job) reachOnce(ctx context.Context) func() (*rook.Ceph, error) {
 	return sync.OnceValues(func() (*rook.Ceph, error) {
-		ctx, cancel := wait.WithDeadline(ctx, lastLookLimit)
+		ctx, cancel := wait.WithDeadline(ctx, cephLimit)
 		defer cancel()
 		return j.site.Reach(ctx, j.cluster)
 	})

@@ -16,8 +16,8 @@ const (
 	opPatch = "patch"
 	// contestLimit is how long the patch is planned again while the operator keeps writing its status.
 	contestLimit = 30 * time.Second
-	// lastLookLimit bounds each kind of read that only adds detail to the result.
-	lastLookLimit = 20 * time.Second
+	// cephLimit bounds reaching Ceph, and then the questions to it. Both only add detail to the result.
+	cephLimit = 20 * time.Second
 )
 
 type job struct {
@@ -33,9 +33,15 @@ type job struct {
 	// templates holds each Deployment's pod template from before the patch, by UID.
 	templates map[string]uint64
 	patched   bool
+	// addedNodes are those that the plan brings into use, and restarts the OSDs whose pods it changes.
+	addedNodes []string
+	restarts   []int
 
-	// failure is the operator's last message of failure, until a pass succeeds.
+	passes passes
+	// failure is the operator's last message of a true failure, until a pass succeeds.
 	failure string
+	// unreachable says that the API server has stopped answering.
+	unreachable bool
 	// stuck is what a failed wait found out.
 	stuck []Pending
 	// reach tries Ceph once, when it is first needed.
@@ -47,6 +53,7 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	if j.site, j.cluster, j.clusterVersion, err = rook.Open(ctx, run, options.Target); err != nil {
 		return err
 	}
+	j.startFrom(j.cluster)
 	defer j.report(result)
 	if err := j.observe(ctx); err != nil {
 		return err
@@ -58,7 +65,8 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	if options.Wait && !run.CheckMode {
 		err = j.await(ctx)
 	}
-	if ctx.Err() == nil {
+	j.warnOfUncheckedNodes()
+	if ctx.Err() == nil && !j.unreachable {
 		j.reportHealth(result)
 	}
 	return err
@@ -66,7 +74,6 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 
 // observe reads what there is before the patch. The watch of status maps starts from this moment, so it misses none.
 func (j *job) observe(ctx context.Context) error {
-	j.see(j.cluster.Object)
 	found, version, err := j.readStatusMaps(ctx)
 	if err != nil {
 		return err
@@ -82,20 +89,32 @@ func (j *job) observe(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) statusMapQuery() kube.Query { return j.site.Select(rook.ConfigMaps, statusMapLabels) }
+func (j *job) statusMapQuery() kube.Query {
+	return j.site.Select(rook.ConfigMaps, rook.StatusMapLabels)
+}
 
 func (j *job) readStatusMaps(ctx context.Context) ([]statusMap, string, error) {
 	return kube.Digest(ctx, j.site.Kube, j.statusMapQuery(), parseStatusMap)
 }
 
-func (j *job) see(cluster kube.Object) {
-	j.cluster = rook.Cluster{Object: cluster}
-	if reconcile := j.cluster.Reconcile(); reconcile.State == rook.Failed {
+// startFrom takes a sight of the CephCluster from before the patch.
+func (j *job) startFrom(cluster rook.Cluster) {
+	j.cluster, j.passes, j.failure = cluster, newPasses(cluster, time.Now()), ""
+	if reconcile := cluster.Reconcile(); reconcile.State == rook.Failed {
 		j.failure = reconcile.Message
-	} else if !j.cluster.Condition().Exists() {
-		j.failure = ""
 	}
 }
+
+// see takes each later sight, and reports whether that holds a new failure.
+func (j *job) see(cluster kube.Object) failureSource {
+	j.cluster = rook.Cluster{Object: cluster}
+	if !j.cluster.Condition().Exists() {
+		j.failure = ""
+	}
+	return j.passes.see(j.cluster, time.Now())
+}
+
+func (j *job) reconcile() rook.Reconcile { return j.passes.reconcile(time.Now()) }
 
 // converge plans and patches, from a fresh read whenever someone else has written first.
 func (j *job) converge(ctx context.Context) error {
@@ -109,14 +128,24 @@ func (j *job) converge(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		j.see(cluster.Object)
+		j.startFrom(cluster)
 		j.clusterVersion = cluster.ResourceVersion()
+		// The other writer may be the operator, which has just made an OSD that the plan would harm.
+		if err := j.have.read(ctx, j.site); err != nil {
+			return err
+		}
 	}
 }
 
 func (j *job) planAndPatch(ctx context.Context) error {
 	before := storageOf(j.cluster)
-	if err := j.have.learnNodeNames(ctx, j.site, before, merge(j.options, before).after); err != nil {
+	merged := merge(j.options, before)
+	if merged.needsNodes() {
+		if err := j.have.readNodes(ctx, j.site, j.cluster); err != nil {
+			return err
+		}
+	}
+	if err := j.have.learnNodeNames(ctx, j.site, before, merged.after); err != nil {
 		return err
 	}
 	p, err := makePlan(j.options, before, j.have)
@@ -129,6 +158,7 @@ func (j *job) planAndPatch(ctx context.Context) error {
 	for _, warning := range p.warnings {
 		j.run.Warn("%s", warning)
 	}
+	j.addedNodes, j.restarts = p.addedNodes(j.have), p.restarts(j.cluster, j.have)
 	if len(p.changes) == 0 {
 		return nil
 	}
@@ -163,7 +193,7 @@ func (j *job) patch(ctx context.Context, p plan) error {
 			}
 			// The operator may have acted already. The watch replays that from the version that was patched.
 			j.patched = true
-			j.cluster.Object = withSpecOf(j.cluster, now)
+			j.see(withSpecOf(j.cluster, now))
 			return ansible.FullEffect, nil
 		},
 	})

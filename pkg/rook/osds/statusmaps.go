@@ -11,8 +11,6 @@ import (
 	"settle/pkg/kube"
 )
 
-const statusMapLabels = "app=rook-ceph-osd,status=provisioning"
-
 // statusMap is the ConfigMap through which one prepare job reports. The operator deletes it as soon as it has read the outcome.
 type statusMap struct {
 	Provisioning

@@ -6,8 +6,6 @@ import (
 	"reflect"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"settle/pkg/kube"
 )
 
@@ -15,6 +13,11 @@ import (
 type tree = map[string]any
 
 func asTree(value any) tree { return kube.ObjectOf(value).Tree() }
+
+// subtree is the dictionary at a path. It is empty if there is none.
+func subtree(object kube.Object, path string) tree {
+	return kube.Object{Result: object.Get(path)}.Tree()
+}
 
 func withoutNulls(fields tree) tree {
 	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
@@ -50,8 +53,8 @@ func meaning(key string, value any) any {
 	case tree:
 		fields := tree{}
 		for name, member := range value {
-			if amount, err := resource.ParseQuantity(fmt.Sprint(member)); err == nil && (key == "requests" || key == "limits") {
-				member = amount.AsApproximateFloat64()
+			if key == "requests" || key == "limits" {
+				member = amountOf(member)
 			}
 			fields[name] = meaning(name, member)
 			if member == "" && (key == "labels" || key == "matchLabels" || key == "annotations") {
@@ -78,4 +81,13 @@ func meaning(key string, value any) any {
 		return nil
 	}
 	return value
+}
+
+// amountOf turns a quantity into a number, and leaves anything else as it is.
+func amountOf(value any) any {
+	amount, err := kube.ParseQuantity(fmt.Sprint(value))
+	if err != nil {
+		return value
+	}
+	return amount.AsApproximateFloat64()
 }

@@ -3,10 +3,12 @@ package osds
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -24,7 +26,7 @@ func (s storage) problems() []string {
 	}{{setsKey, "device set", setProblems}, {nodesKey, "node", nodeProblems}} {
 		seen := map[string]bool{}
 		for _, item := range s.items(kind.key) {
-			name, found := item.Text("name"), slices.Concat(kind.check(item), memoryProblems(item))
+			name, found := item.Text("name"), slices.Concat(kind.check(item), resourceProblems(item))
 			if seen[name] {
 				found = append(found, "it is a duplicate name")
 			}
@@ -54,17 +56,38 @@ func nodeProblems(node kube.Object) []string {
 	return problems
 }
 
-func memoryProblems(item kube.Object) []string {
-	request, limit := quantity(item, "resources.requests.memory"), quantity(item, "resources.limits.memory")
-	if !limit.IsZero() && limit.Cmp(request) < 0 {
-		return []string{fmt.Sprintf("the memory limit %s is below the request %s", &limit, &request)}
+// resourceProblems lists what would keep an OSD's pod from being made.
+func resourceProblems(item kube.Object) []string {
+	problems := quantityProblems(item, "resources")
+	for _, name := range slices.Sorted(maps.Keys(subtree(item, "resources.limits"))) {
+		request, limit := quantity(item, "resources.requests."+gjson.Escape(name)), quantity(item, "resources.limits."+gjson.Escape(name))
+		if !limit.IsZero() && limit.Cmp(request) < 0 {
+			problems = append(problems, fmt.Sprintf("the %s limit %s is below the request %s", name, &limit, &request))
+		}
 	}
-	return nil
+	for _, template := range templatesOf(item) {
+		problems = append(problems, quantityProblems(template, "spec.resources")...)
+	}
+	return problems
+}
+
+// quantityProblems also catches what the CRD's pattern lets through and the operator would hang on, such as 1e999999999.
+func quantityProblems(object kube.Object, resources string) (problems []string) {
+	for _, path := range []string{resources + ".requests", resources + ".limits"} {
+		amounts := object.Get(path).Map()
+		for _, name := range slices.Sorted(maps.Keys(amounts)) {
+			amount, err := kube.ParseQuantity(amounts[name].String())
+			if amounts[name].Type != gjson.Null && (err != nil || amount.Sign() < 0) {
+				problems = append(problems, fmt.Sprintf("%s.%s is %.64q, and must be a quantity such as 500m or 4Gi", path, name, amounts[name].String()))
+			}
+		}
+	}
+	return problems
 }
 
 // quantity is zero if it is missing or unreadable.
 func quantity(object kube.Object, path string) resource.Quantity {
-	amount, _ := resource.ParseQuantity(object.Text(path))
+	amount, _ := kube.ParseQuantity(object.Text(path))
 	return amount
 }
 

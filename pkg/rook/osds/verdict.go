@@ -1,6 +1,7 @@
 package osds
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
+	"settle/pkg/wait"
 )
 
 // The causes of a failed wait, and of what is pending. Ceph's refusals bring their own.
@@ -20,6 +22,7 @@ const (
 	causeNoReport     = "prepare_not_reported"
 	causeNotReady     = "osd_not_ready"
 	causeNoOSD        = "index_without_osd"
+	causeNodeSkipped  = "node_skipped"
 )
 
 type evidence struct {
@@ -27,10 +30,11 @@ type evidence struct {
 	Pending   []Pending      `json:"pending,omitempty"`
 	Pools     []string       `json:"pools,omitempty"`
 	Failure   string         `json:"operator_failure,omitempty"`
+	wait.Sighting
 }
 
 func (w *waiter) fail(cause, format string, args ...any) error {
-	found := evidence{Reconcile: w.cluster.Reconcile(), Pending: w.stuck, Failure: summarize(w.failures())}
+	found := evidence{Reconcile: w.reconcile(), Pending: w.stuck, Failure: summarize(w.failures())}
 	for _, entry := range w.stuck {
 		found.Pools = append(found.Pools, entry.pools...)
 	}
@@ -39,8 +43,37 @@ func (w *waiter) fail(cause, format string, args ...any) error {
 	return ansible.Diagnose(fmt.Errorf(format, args...), cause, found)
 }
 
-func (w *waiter) passFailed() error {
-	return w.fail(causeFailed, "the operator's pass failed: %s. It retries by itself; run the task again to wait for that", summarize(w.failures()))
+// passFailed also investigates a failure that only says that the operator stopped waiting.
+func (w *waiter) passFailed(ctx context.Context) error {
+	cause, story := causeFailed, summarize(w.failures())
+	if stalled(w.failure) || slices.ContainsFunc(w.failures(), func(f Failure) bool { return f.Stage == stageUpdate }) {
+		look, cancel := wait.LastLook(ctx)
+		defer cancel()
+		w.stuck = w.investigate(ctx, look)
+	}
+	if len(w.stuck) > 0 {
+		story += ". What holds it up: " + tell(w.stuck)
+		if stalled(w.failure) {
+			cause = w.stuck[0].Cause
+		}
+	}
+	return w.fail(cause, "the operator's pass failed: %s. It retries by itself; run the task again to wait for that", story)
+}
+
+// visited reports whether the operator has run a prepare job on a node of the spec.
+func (j *job) visited(name string) bool {
+	return j.have.hasOSDOn(name) || slices.ContainsFunc(j.maps.current(), func(m statusMap) bool { return j.have.isHost(name, rook.OSD{Host: m.Target}) })
+}
+
+// passedOver lists the nodes that the task added and for which the operator started no prepare job.
+// A job's pod shows that when the status map was missed, or names the node otherwise than the spec does.
+func (w *waiter) passedOver() []string {
+	return slices.DeleteFunc(slices.Clone(w.addedNodes), func(name string) bool {
+		return w.visited(name) || slices.ContainsFunc(w.preparePods, func(pod rook.Pod) bool {
+			forClaim := slices.ContainsFunc(w.have.claims, func(claim rook.Claim) bool { return claim.Name == pod.Serves })
+			return !forClaim && (pod.Serves == name || pod.Node == name)
+		})
+	})
 }
 
 func summarize(failures []Failure) string {
@@ -66,7 +99,10 @@ func (w *waiter) shortfall(pending []Pending) error {
 	}
 	unfilled := func(entry Pending) bool { return entry.Cause != causeNotReady }
 	count, expected := len(w.have.osds), w.options.ExpectOSDs
-	switch {
+	switch passedOver := w.passedOver(); {
+	case len(passedOver) > 0:
+		return w.fail(causeNodeSkipped, "the operator finished and passed over node %s. It does so without an error when a node does not exist, "+
+			"is cordoned, is not ready, or has a taint or labels that spec.placement does not allow", phrase.List(passedOver))
 	case count == 0 && expected > 0:
 		return w.fail("no_osds", "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", hint)
 	case slices.ContainsFunc(pending, func(entry Pending) bool { return unfilled(entry) && slices.Contains(barren, entry.Target) }):

@@ -25,9 +25,13 @@ func (w *waiter) follow(ctx context.Context, query kube.Query, since string, han
 	w.run.Go(func() {
 		err := w.site.Kube.Follow(ctx, query, since, func(update kube.Update) {
 			post(func() {
-				if w.outage = update.Err; update.Kind != kube.Interrupted && update.Kind != kube.Resumed {
+				if update.Kind == kube.Interrupted {
+					return
+				}
+				if update.Kind != kube.Resumed {
 					handle(update)
 				}
+				w.noteSighting()
 			})
 		})
 		post(func() { w.broken = fmt.Errorf("cannot watch %s: %w", query.Plural, err) })
@@ -35,11 +39,36 @@ func (w *waiter) follow(ctx context.Context, query kube.Query, since string, han
 }
 
 func (w *waiter) updateCluster(update kube.Update) {
-	sight := update.Object
-	if update.Kind == kube.Deleted {
-		sight = kube.Object{}
-	} else if len(update.Items) > 0 {
-		sight = update.Items[0]
+	switch update.Kind {
+	case kube.Deleted:
+		w.takeCluster(kube.Object{})
+	case kube.Listed:
+		w.takeCluster(onlyItem(update.Items))
+		w.passes.missed()
+		w.outdated = true
+	default:
+		w.takeCluster(update.Object)
+	}
+}
+
+func onlyItem(items []kube.Object) kube.Object {
+	if len(items) == 0 {
+		return kube.Object{}
+	}
+	return items[0]
+}
+
+// updateStatusMap keeps the reports of a failed pass from being overwritten by the operator's retry.
+func (w *waiter) updateStatusMap(update kube.Update) {
+	if !w.failed || !w.maps[update.Object.Name()].gone {
+		w.maps.update(update)
+	}
+}
+
+func (w *waiter) takeCluster(sight kube.Object) {
+	if w.failed {
+		// The outcome is that of the failed pass, although the operator retries at once.
+		return
 	}
 	if err := w.site.Gone(sight); err != nil {
 		w.broken, w.outdated = err, true
@@ -50,14 +79,15 @@ func (w *waiter) updateCluster(update kube.Update) {
 		// After a lost reply the watch starts before our patch.
 		return
 	}
-	w.see(sight)
+	if source := w.see(sight); source != noFailure {
+		w.unjudged = &reportedFailure{w.cluster, source}
+	}
 	now := w.cluster.Reconcile()
-	w.stirred = w.stirred || w.cluster.Condition().Raw != w.inherited
-	w.outdated = w.outdated || now != previous || update.Kind == kube.Listed
+	w.outdated = w.outdated || now != previous
 	var id int
 	if _, err := fmt.Sscanf(now.Message, "Processing OSD %d", &id); err == nil {
 		w.processed[id] = true
-	} else {
+	} else if now.State != rook.Failed {
 		clear(w.processed)
 	}
 	switch {
