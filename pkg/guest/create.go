@@ -41,8 +41,11 @@ func (p *planner) chooseFolder() bool {
 		p.refuse("name", "is needed to create a VM, and none has the uuid %s", want.UUID)
 	case want.Folder == nil && p.seen.vcenter:
 		p.refuse("folder", "is needed to create %s, which does not exist", want.Name)
+	case len(folders) == 0 && len(want.folders(inventory)) > 0:
+		p.refuse("folder", "%s is a vApp; give it as resource_pool, with the folder that it is in", *want.Folder)
 	case len(folders) == 0:
-		p.refuse("folder", "%s does not exist in %s", valueOr(want.Folder, topFolder), listed(want.datacenters(inventory), (*vsphere.Entity).Label))
+		p.refuse("folder", "%s does not exist in %s%s%s", valueOr(want.Folder, topFolder), listed(want.datacenters(inventory), (*vsphere.Entity).Label),
+			want.nearFolders(inventory), unreadable(inventory, vsphere.KindFolder))
 	case len(folders) > 1:
 		p.refuse("folder", "could be any of %s; give its whole path, or datacenter", listed(folders, inventory.Path))
 	default:
@@ -59,10 +62,16 @@ func (p *planner) chooseFolder() bool {
 
 // identify gives a new VM the uuid that it was looked for by, so that the next run finds it.
 func (p *planner) identify(spec *types.VirtualMachineConfigSpec) {
+	if p.site.pool.Is(vsphere.KindVApp) {
+		p.path = p.seen.inventory.Path(p.site.pool) + "/" + vsphere.Escape(p.want.Name)
+	}
 	p.differ("state", stateAbsent, statePresent)
 	p.differ("name", nil, p.want.Name)
 	p.differ("folder", nil, p.seen.inventory.Path(p.site.folder))
 	p.differ("resource_pool", nil, p.seen.inventory.Path(p.site.pool))
+	if p.site.host != nil && p.seen.vcenter {
+		p.differ("esxi_hostname", nil, p.site.host.Label())
+	}
 	p.differ("datastore", nil, p.site.datastore.Label())
 	if p.want.UseInstanceUUID {
 		spec.InstanceUuid = string(p.want.UUID)
@@ -94,8 +103,11 @@ func (p *planner) create() {
 	p.configure()
 	p.initialVersion()
 	p.identify(&p.spec)
-	p.spec.Name, p.spec.Files = want.Name, &types.VirtualMachineFileInfo{VmPathName: "[" + p.site.datastore.Label() + "]"}
-	p.add(step{op: opCreate, request: &types.CreateVM_Task{
-		This: p.site.folder.Ref, Config: p.spec, Pool: p.site.pool.Ref, Host: refOf(p.site.host),
-	}})
+	p.spec.Name, p.spec.Files = vsphere.Escape(want.Name), &types.VirtualMachineFileInfo{VmPathName: "[" + p.site.datastore.Label() + "]"}
+	var request any = &types.CreateVM_Task{This: p.site.folder.Ref, Config: p.spec, Pool: p.site.pool.Ref, Host: refOf(p.site.host)}
+	if p.site.pool.Is(vsphere.KindVApp) {
+		// A vApp is its VMs' folder as well as their pool, and takes them by a call of its own.
+		request = &types.CreateChildVM_Task{This: p.site.pool.Ref, Config: p.spec, Host: refOf(p.site.host)}
+	}
+	p.add(step{op: opCreate, request: request})
 }

@@ -26,7 +26,7 @@ func (c storageChoice) admits(inventory *vsphere.Inventory, datastore *vsphere.E
 		c.automatic && strings.Contains(datastore.Label(), c.name)
 }
 
-// chooseHome picks a new VM's datastore, and reports whether it could.
+// chooseHome picks a new VM's datastore, and its host if it needs one, and reports whether it could.
 func (p *planner) chooseHome() bool {
 	reach := p.reach()
 	if reach == nil {
@@ -46,7 +46,7 @@ func (p *planner) chooseHome() bool {
 			p.site.datastore = p.chooseDatastore(storageChoice{option: "datastore", automatic: true})
 		}
 	}
-	return p.site.datastore != nil
+	return p.site.datastore != nil && p.ensureHost([]*vsphere.Entity{p.site.datastore})
 }
 
 func (p *planner) sourceDatastore() *vsphere.Entity {
@@ -80,14 +80,19 @@ func (p *planner) chooseDatastore(choice storageChoice) *vsphere.Entity {
 	usable := keep(matches, func(datastore *vsphere.Entity) bool { return datastore.Unusable == "" })
 	switch {
 	case len(matches) == 0:
-		p.refuse(choice.option, "%s matches no datastore or datastore cluster that %s reaches; it reaches %s",
-			cmp.Or(choice.name, "(any)"), reach.Label(), listed(all, (*vsphere.Entity).Label))
+		p.refuse(choice.option, "%s matches no datastore or datastore cluster that %s reaches; it reaches %s%s",
+			cmp.Or(choice.name, "(any)"), reach.Label(), listed(all, (*vsphere.Entity).Label), unreadable(inventory, vsphere.KindDatastore))
 		return nil
 	case len(usable) == 0:
 		p.refuse(choice.option, "has no usable datastore: %s is %s", matches[0].Label(), matches[0].Unusable)
 		return nil
 	}
-	if pod := inventory.Parent(usable[0]); pod.Is(vsphere.KindPod) && pod.StorageDRS && vsphere.Spells(choice.name, pod.Name) && p.site.pool != nil {
+	pod := inventory.Parent(usable[0])
+	namesPod := pod.Is(vsphere.KindPod) && vsphere.Spells(choice.name, pod.Name)
+	if namesPod && inventory.Unread(&pod.Ref) != nil {
+		p.warn("Storage DRS is not asked, so the datastore with the most free space is used%s.", because(inventory, &pod.Ref))
+	}
+	if namesPod && pod.StorageDRS && p.site.pool != nil {
 		advice, asked := p.seen.advice[pod.Ref]
 		if !asked {
 			p.needs.advice = &adviceRequest{pod: pod.Ref, pool: p.site.pool.Ref, folder: refOf(p.site.folder)}

@@ -66,7 +66,7 @@ func (id *Identity) folders(inventory *vsphere.Inventory) []*vsphere.Entity {
 	typed := valueOr(id.Folder, "")
 	var best []*vsphere.Entity
 	bestRank := -1
-	for _, folder := range id.inDatacenter(inventory, inventory.All(vsphere.KindFolder, vsphere.KindVApp)) {
+	for _, folder := range id.vmFolders(inventory) {
 		rank := slices.IndexFunc(spellings(inventory, folder), func(stored []string) bool { return spellsPath(typed, stored) })
 		switch {
 		case rank < 0:
@@ -76,7 +76,27 @@ func (id *Identity) folders(inventory *vsphere.Inventory) []*vsphere.Entity {
 			best = append(best, folder)
 		}
 	}
+	if len(best) == 0 && id.FolderMatch == matchTail {
+		return id.foldersByTail(inventory)
+	}
 	return best
+}
+
+// namesWholePath reports whether the folder option is a way to write that folder, and not just the end of its path.
+func (id *Identity) namesWholePath(inventory *vsphere.Inventory, folder *vsphere.Entity) bool {
+	return slices.ContainsFunc(spellings(inventory, folder), func(stored []string) bool { return spellsPath(valueOr(id.Folder, ""), stored) })
+}
+
+// vmFolders are the folders and vApps that can hold the VM.
+func (id *Identity) vmFolders(inventory *vsphere.Inventory) []*vsphere.Entity {
+	return keep(id.inDatacenter(inventory, inventory.All(vsphere.KindFolder, vsphere.KindVApp)), func(folder *vsphere.Entity) bool {
+		return spellings(inventory, folder) != nil
+	})
+}
+
+// foldersByTail are those whose path ends in the whole segments of the folder option.
+func (id *Identity) foldersByTail(inventory *vsphere.Inventory) []*vsphere.Entity {
+	return named(inventory, id.vmFolders(inventory), valueOr(id.Folder, ""))
 }
 
 // spellings lists the ways to write a folder of VMs, fullest first.

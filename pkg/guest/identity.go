@@ -13,20 +13,23 @@ type Identity struct {
 	NameMatch       string  `option:"name_match" choices:"first,last" doc:"Which to take, in the order of their paths, if several VMs have the name. Left out, that is an error."`
 	UUID            UUID    `option:"uuid" doc:"The VM's BIOS UUID."`
 	UseInstanceUUID bool    `option:"use_instance_uuid" default:"false" doc:"Read uuid as vCenter's instance UUID."`
-	MOID            string  `option:"moid" doc:"The VM's managed object id, such as vm-42. Not with uuid."`
+	MOID            string  `option:"moid" doc:"The VM's managed object id, such as vm-42. Beside uuid, both must name the same VM."`
 	Folder          *string `option:"folder" doc:"The VM's folder, as /DC/vm/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. Needed for a new VM on vCenter."`
-	FolderMatch     string  `option:"folder_match" default:"subfolders" choices:"subfolders,exact" doc:"With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. With exact it is ignored."`
+	FolderMatch     string  `option:"folder_match" default:"subfolders" choices:"subfolders,exact,tail" doc:"With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, both are ignored."`
 	Datacenter      string  `option:"datacenter" doc:"The datacenter to search, which must exist. Left out, all are searched. On a standalone host it is ha-datacenter."`
 }
+
+// The values of folder_match that differ from the default.
+const (
+	matchExact = "exact"
+	matchTail  = "tail"
+)
 
 // Validate refuses an empty name, which a template with an unset variable easily gives.
 func (id *Identity) Validate() error {
 	id.MOID = strings.TrimPrefix(strings.TrimSpace(id.MOID), "vim.VirtualMachine:")
-	switch {
-	case strings.TrimSpace(id.Name) == "" && id.byName():
+	if strings.TrimSpace(id.Name) == "" && id.byName() {
 		return errors.New("one of name, uuid, moid must not be empty")
-	case id.UUID != "" && id.MOID != "":
-		return errors.New("uuid and moid are mutually exclusive")
 	}
 	return nil
 }

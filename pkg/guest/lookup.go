@@ -2,6 +2,7 @@ package guest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,10 @@ type finder struct {
 	warn   func(format string, args ...any)
 	// also widens the one walk of the inventory to what a new VM needs.
 	also vsphere.Scan
+	// pool is the resource_pool option. If it names a vApp, the VM is in that vApp and not in a folder.
+	pool string
+	// removes says that the state is absent.
+	removes bool
 }
 
 // find sets seen.vm, or leaves it nil if there is no such VM.
@@ -33,24 +38,73 @@ func (f *finder) find(ctx context.Context) error {
 	if err := f.scan(ctx); err != nil {
 		return err
 	}
-	if valueOr(f.id.Folder, "") != "" && len(f.id.folders(f.seen.inventory)) == 0 && !f.also.Compute {
-		f.warn("The folder %s does not exist.", *f.id.Folder)
-	}
-	matches, below := f.id.matches(f.seen.inventory)
-	if len(matches) == 0 {
-		return nil
-	}
-	chosen, err := f.id.choose(f.seen.inventory, matches)
+	chosen, err := f.chooseByName()
 	if err != nil {
 		return err
 	}
-	if below {
-		f.seen.belowFolder = true
-		f.warn("There is no VM named %s in the folder %s, but there is %s. Correct folder, or set folder_match to exact.",
-			f.id.Name, *f.id.Folder, f.seen.inventory.Path(chosen))
+	broken := errors.Join(f.seen.inventory.Broken(vsphere.KindVM, vsphere.KindVApp, vsphere.KindFolder, vsphere.KindDatacenter)...)
+	switch {
+	case chosen == nil && broken != nil:
+		return fmt.Errorf("cannot tell whether %s exists: %w", f.id.Name, broken)
+	case chosen == nil:
+		return nil
+	case broken != nil:
+		f.warn("Another VM may have the name %s too: %v.", f.id.Name, broken)
 	}
 	f.seen.vm, err = f.client.ReadVM(ctx, f.seen.inventory, chosen.Ref)
 	return f.unlessGone(err, chosen.Ref)
+}
+
+// chooseByName picks the VM from a scanned inventory, or returns nil.
+func (f *finder) chooseByName() (*vsphere.Entity, error) {
+	id, inventory := f.id, f.seen.inventory
+	folder, folders := valueOr(id.Folder, ""), id.folders(inventory)
+	if len(folders) > 1 && id.FolderMatch == matchTail && !id.namesWholePath(inventory, folders[0]) {
+		return nil, fmt.Errorf("the folder %s could be any of %s; give more of its path", folder, listed(folders, inventory.Path))
+	}
+	namesakes := id.inDatacenter(inventory, id.namesakes(inventory))
+	if direct := keep(namesakes, f.isInPlace()); len(direct) > 0 {
+		return id.choose(inventory, direct)
+	}
+	ending := id.foldersByTail(inventory)
+	inTail := keep(namesakes, func(vm *vsphere.Entity) bool { return len(ending) == 1 && vm.Parent == ending[0].Ref })
+	below := keep(namesakes, func(vm *vsphere.Entity) bool { return isBelow(inventory, vm, folders) })
+	switch {
+	case id.FolderMatch != matchExact && len(below) > 0:
+		return f.chooseToRead(below, "which is below it", "folder_match: exact if it is not")
+	case id.FolderMatch != matchExact && len(folders) == 0 && len(inTail) > 0 && !f.removes:
+		return f.chooseToRead(inTail, "whose folder's path only ends in that", "folder_match: tail")
+	case folder != "" && len(folders) == 0 && !f.also.Compute:
+		f.warn("The folder %s does not exist%s.", folder, id.nearFolders(inventory))
+	}
+	return nil, nil
+}
+
+// chooseToRead picks a VM that is only near the given folder. It is probably the one meant, which is enough to read
+// it and not enough to change it.
+func (f *finder) chooseToRead(vms []*vsphere.Entity, how, otherwise string) (*vsphere.Entity, error) {
+	chosen, err := f.id.choose(f.seen.inventory, vms)
+	if err != nil {
+		return nil, err
+	}
+	name, folder, path := f.id.Name, *f.id.Folder, f.seen.inventory.Path(chosen)
+	advice := "Give its folder if it is the one meant, or " + otherwise
+	f.warn("There is no VM named %s in the folder %s, but there is %s, %s. %s.", name, folder, path, how, advice)
+	f.seen.readOnly = fmt.Errorf("there is no VM named %s in the folder %s, and %s, %s, is not changed. %s", name, folder, path, how, advice)
+	return chosen, nil
+}
+
+// isInPlace tests whether a VM lies directly in the given folder, or in the vApp that resource_pool names.
+func (f *finder) isInPlace() func(*vsphere.Entity) bool {
+	inventory := f.seen.inventory
+	inFolder, vApps := f.id.inFolder(inventory), named(inventory, inventory.All(vsphere.KindVApp), f.pool)
+	return func(vm *vsphere.Entity) bool { return inFolder(vm) || slices.Contains(vApps, inventory.Parent(vm)) }
+}
+
+func isBelow(inventory *vsphere.Inventory, vm *vsphere.Entity, folders []*vsphere.Entity) bool {
+	return slices.ContainsFunc(folders, func(folder *vsphere.Entity) bool {
+		return strings.HasPrefix(inventory.Path(vm), inventory.Path(folder)+"/")
+	})
 }
 
 func (f *finder) findByPath(ctx context.Context, path string) error {
@@ -58,8 +112,10 @@ func (f *finder) findByPath(ctx context.Context, path string) error {
 	if err != nil || ref == nil || ref.Type != vsphere.KindVM {
 		return err
 	}
-	vm, err := f.client.ReadVM(ctx, f.seen.inventory, *ref)
-	if matches, below := f.id.matches(f.seen.inventory); err == nil && len(matches) == 1 && !below {
+	inventory := f.seen.inventory
+	vm, err := f.client.ReadVM(ctx, inventory, *ref)
+	// vCenter ignores letter case in a path, and a name does not.
+	if err == nil && slices.ContainsFunc(f.id.inDatacenter(inventory, f.id.namesakes(inventory)), f.id.inFolder(inventory)) {
 		f.seen.vm = vm
 	}
 	return f.unlessGone(err, *ref)
@@ -74,13 +130,29 @@ func (f *finder) unlessGone(err error, ref vsphere.Ref) error {
 	return err
 }
 
-func (f *finder) findByID(ctx context.Context) (err error) {
+// candidates lists the VMs that uuid and moid name, and says whether the two agree.
+func (f *finder) candidates(ctx context.Context) (refs []vsphere.Ref, agree bool, err error) {
+	byMOID := []vsphere.Ref{{Type: vsphere.KindVM, Value: f.id.MOID}}
+	if f.id.UUID == "" {
+		return byMOID, true, nil
+	}
+	refs, err = f.client.FindByUUID(ctx, string(f.id.UUID), f.id.UseInstanceUUID)
+	switch {
+	case err != nil || f.id.MOID == "":
+		return refs, true, err
+	case slices.ContainsFunc(refs, func(ref vsphere.Ref) bool { return ref.Value == f.id.MOID }):
+		return byMOID, true, nil
+	case len(refs) == 0:
+		return byMOID, false, nil
+	}
+	return refs, false, nil
+}
+
+func (f *finder) findByID(ctx context.Context) error {
 	inventory := f.seen.inventory
-	refs := []vsphere.Ref{{Type: vsphere.KindVM, Value: f.id.MOID}}
-	if f.id.UUID != "" {
-		if refs, err = f.client.FindByUUID(ctx, string(f.id.UUID), f.id.UseInstanceUUID); err != nil {
-			return err
-		}
+	refs, agree, err := f.candidates(ctx)
+	if err != nil {
+		return err
 	}
 	var vms []*vsphere.VM
 	if len(refs) > 0 {
@@ -89,6 +161,9 @@ func (f *finder) findByID(ctx context.Context) (err error) {
 		}
 	}
 	all := inventory.All(vsphere.KindVM)
+	if !agree && len(vms) > 0 {
+		return fmt.Errorf("uuid %s and moid %s do not name the same VM; only one of them fits %s", f.id.UUID, f.id.MOID, listed(all, inventory.Path))
+	}
 	matches := f.id.inDatacenter(inventory, all)
 	if len(matches) == 0 || len(vms) == 0 {
 		if f.seen.outside = len(vms) > 0; f.seen.outside {
@@ -96,7 +171,7 @@ func (f *finder) findByID(ctx context.Context) (err error) {
 		}
 		return f.scan(ctx)
 	}
-	inFolder := f.id.inFolder(inventory)
+	inFolder := f.isInPlace()
 	chosen, err := f.id.choose(inventory, prefer(matches, inFolder))
 	if err != nil {
 		return err
@@ -111,6 +186,10 @@ func (f *finder) findByID(ctx context.Context) (err error) {
 func (f *finder) scan(ctx context.Context) error {
 	inventory := f.seen.inventory
 	err := f.client.Scan(ctx, inventory, vsphere.Scan{Compute: f.also.Compute, KeepVM: func(name string) bool {
+		if name == "" {
+			return false
+		}
+		f.seen.vmNames = append(f.seen.vmNames, vsphere.Unescape(name))
 		return vsphere.Spells(f.id.Name, name) || f.also.KeepVM != nil && f.also.KeepVM(name)
 	}})
 	if err != nil {
@@ -118,8 +197,8 @@ func (f *finder) scan(ctx context.Context) error {
 	}
 	f.seen.computeRead = f.also.Compute
 	if f.id.Datacenter != "" && len(f.id.datacenters(inventory)) == 0 {
-		return fmt.Errorf("there is no datacenter named %s; this user sees %s",
-			f.id.Datacenter, listed(inventory.All(vsphere.KindDatacenter), (*vsphere.Entity).Label))
+		return fmt.Errorf("there is no datacenter named %s; this user sees %s%s",
+			f.id.Datacenter, listed(inventory.All(vsphere.KindDatacenter), (*vsphere.Entity).Label), unreadable(inventory, vsphere.KindDatacenter))
 	}
 	return nil
 }
@@ -130,22 +209,6 @@ func (id *Identity) inFolder(inventory *vsphere.Inventory) func(*vsphere.Entity)
 	return func(vm *vsphere.Entity) bool {
 		return valueOr(id.Folder, "") == "" || slices.Contains(folders, inventory.Parent(vm))
 	}
-}
-
-// matches lists the VMs of that name in the folder, or failing those, the ones below it.
-func (id *Identity) matches(inventory *vsphere.Inventory) (vms []*vsphere.Entity, below bool) {
-	vms = keep(id.inDatacenter(inventory, inventory.All(vsphere.KindVM)), func(vm *vsphere.Entity) bool {
-		return vsphere.Spells(id.Name, vm.Name)
-	})
-	if direct := keep(vms, id.inFolder(inventory)); len(direct) > 0 || id.FolderMatch == "exact" {
-		return direct, false
-	}
-	folders := id.folders(inventory)
-	return keep(vms, func(vm *vsphere.Entity) bool {
-		return slices.ContainsFunc(folders, func(folder *vsphere.Entity) bool {
-			return strings.HasPrefix(inventory.Path(vm), inventory.Path(folder)+"/")
-		})
-	}), true
 }
 
 func (id *Identity) choose(inventory *vsphere.Inventory, matches []*vsphere.Entity) (*vsphere.Entity, error) {

@@ -11,6 +11,8 @@ import (
 	"settle/pkg/vsphere"
 )
 
+var networkKinds = []string{vsphere.KindNetwork, vsphere.KindPortgroup, vsphere.KindOpaque}
+
 // attachedTo is the network that a NIC is on, or nil if that is gone or hidden.
 func (p *planner) attachedTo(nic *types.VirtualEthernetCard) *vsphere.Entity {
 	for _, network := range p.seen.inventory.Resolve(p.vm.Network) {
@@ -51,7 +53,20 @@ func (n *Network) fits(network *vsphere.Entity) bool {
 }
 
 func (p *planner) switchOf(network *vsphere.Entity) *vsphere.Entity {
-	return p.seen.inventory.Get(&network.Switch)
+	return p.seen.inventory.SwitchOf(network)
+}
+
+func (p *planner) hidesSwitch(network *vsphere.Entity) bool {
+	return network.Is(vsphere.KindPortgroup) && p.switchOf(network) == nil
+}
+
+// askForSwitches reports whether there is still a way to learn the switches that this user may not read.
+func (p *planner) askForSwitches() bool {
+	if p.seen.switchesRead || p.site.compute == nil || p.site.compute.Browser == (vsphere.Ref{}) {
+		return false
+	}
+	p.needs.switches = &p.site.compute.Browser
+	return true
 }
 
 func (p *planner) onSwitch(wanted *Network, network *vsphere.Entity) bool {
@@ -74,11 +89,11 @@ func (p *planner) chooseNetwork(option string, wanted *Network, current *vsphere
 		}
 		return nil
 	}
-	var all []*vsphere.Entity
-	if datacenter := p.seen.inventory.Enclosing(reach, vsphere.KindDatacenter); datacenter != nil {
-		all = p.seen.inventory.Resolve(datacenter.Networks)
-	}
+	all := p.inDatacenter(networkKinds...)
 	matches := keep(all, wanted.fits)
+	if slices.ContainsFunc(matches, p.hidesSwitch) && p.askForSwitches() {
+		return nil
+	}
 	if slices.ContainsFunc(matches, func(network *vsphere.Entity) bool { return network.Is(vsphere.KindPortgroup) }) {
 		matches = keep(matches, func(network *vsphere.Entity) bool { return p.onSwitch(wanted, network) })
 	} else if len(matches) > 0 && (wanted.Switch != "" || wanted.VLAN != "" && wanted.Name != "") {
@@ -89,11 +104,14 @@ func (p *planner) chooseNetwork(option string, wanted *Network, current *vsphere
 	case suits && slices.Contains(matches, current):
 		return current
 	case len(matches) == 0:
-		p.refuse(option, "matches no network in %s, with %s%s", p.site.datacenter.Label(), wanted.words(), nearestNetwork(wanted, all))
+		p.refuse(option, "matches no network in %s, with %s%s%s", p.site.datacenter.Label(), wanted.words(), nearestNetwork(wanted, all),
+			unreadable(p.seen.inventory, networkKinds...))
 	case slices.ContainsFunc(matches, func(other *vsphere.Entity) bool { return !sameNetwork(other, matches[0]) }):
 		p.refuse(option, "could be any of %s; say which with name or dvswitch_name", listed(matches, p.networkWords))
-	case matches[0].Is(vsphere.KindPortgroup) && p.switchOf(matches[0]) == nil:
-		p.refuse(option, "is on a distributed switch that this user cannot see; that takes the read-only role on the switch")
+	case p.seen.inventory.Unread(&matches[0].Ref) != nil:
+		p.refuse(option, "is %s%s", matches[0].Label(), because(p.seen.inventory, &matches[0].Ref))
+	case p.hidesSwitch(matches[0]) && reached(matches[0]):
+		p.refuse(option, "is %s, and this user lacks the privilege System.Read on the distributed switch of that portgroup", matches[0].Label())
 	case reached(matches[0]):
 		return matches[0]
 	case matches[0].Is(vsphere.KindPortgroup):
@@ -139,10 +157,22 @@ func (p *planner) networkWords(network *vsphere.Entity) string {
 	return network.Label()
 }
 
+// leavePort drops what ties a NIC to one port, so that vSphere gives it a free one.
+func leavePort(nic *types.VirtualEthernetCard) {
+	if nic.ExternalId != "" {
+		nic.ExternalId = vsphere.Blank
+	}
+	if old, ok := nic.Backing.(*types.VirtualEthernetCardDistributedVirtualPortBackingInfo); ok && old.Port.PortgroupKey != "" {
+		nic.Backing = &types.VirtualEthernetCardDistributedVirtualPortBackingInfo{
+			Port: types.DistributedVirtualSwitchPortConnection{SwitchUuid: old.Port.SwitchUuid, PortgroupKey: old.Port.PortgroupKey},
+		}
+	}
+}
+
 // attach puts a NIC on a network.
 func (p *planner) attach(nic *types.VirtualEthernetCard, network *vsphere.Entity) {
-	// These two tie a NIC to a port of its old network.
-	nic.ExternalId, nic.SubnetId = "", ""
+	leavePort(nic)
+	nic.SubnetId = ""
 	switch {
 	case network == nil:
 	case network.Is(vsphere.KindPortgroup):

@@ -18,22 +18,25 @@ type observed struct {
 	inventory *vsphere.Inventory
 	// vm is nil if it does not exist.
 	vm *vsphere.VM
-	// belowFolder says that vm is in a subfolder of the given folder. outside says that the uuid or moid
-	// belongs to a VM in another datacenter.
-	belowFolder, outside bool
+	// readOnly says why vm, which is not quite in the given folder, must not be changed.
+	readOnly error
+	// outside says that the uuid or moid belongs to a VM in another datacenter.
+	outside bool
+	// vmNames has the name of every VM, if the inventory was walked.
+	vmNames []string
 	// fresh says that this run has just made vm, and customized that it did so with a customization.
 	fresh, customized bool
 
 	// The rest is read only when a plan asks for it.
-	computeRead    bool
-	reach          *vsphere.Entity
-	sourcesByUUID  []vsphere.Ref
-	source         *vsphere.VM
-	snapshotConfig *types.VirtualMachineConfigInfo
-	versions       map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor
-	advice         map[vsphere.Ref][]vsphere.Ref
-	savedSpec      *types.CustomizationSpec
-	memoryPolicy   *string
+	computeRead, hostsRead, switchesRead bool
+	reach                                *vsphere.Entity
+	sourcesByUUID                        []vsphere.Ref
+	source                               *vsphere.VM
+	snapshotConfig                       *types.VirtualMachineConfigInfo
+	versions                             map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor
+	advice                               map[vsphere.Ref][]vsphere.Ref
+	savedSpec                            *types.CustomizationSpec
+	memoryPolicy                         *string
 }
 
 func newObserved(client *vsphere.Client) *observed {
@@ -48,8 +51,10 @@ type needs struct {
 	compute, savedSpec, memoryPolicy bool
 	source, snapshot, versions       *vsphere.Ref
 	// reach is the host or cluster whose networks and datastores are wanted.
-	reach  *vsphere.Ref
-	advice *adviceRequest
+	reach *vsphere.Ref
+	// hosts is the cluster whose hosts are wanted, and switches the environment browser to ask for switches.
+	hosts, switches *vsphere.Ref
+	advice          *adviceRequest
 }
 
 // adviceRequest asks Storage DRS for a datastore.
@@ -60,15 +65,19 @@ type adviceRequest struct {
 
 // observe finds the VM. If it may have to be made, the same walk finds its source and its place.
 func (j *job) observe(ctx context.Context) (err error) {
-	search := finder{client: j.client, id: &j.want.Identity, seen: j.seen, warn: j.run.Warn}
+	search := finder{client: j.client, id: &j.want.Identity, seen: j.seen, warn: j.run.Warn, pool: j.want.ResourcePool, removes: j.want.State == stateAbsent}
 	template := j.want.Template
 	if j.want.creates() {
 		search.also = vsphere.Scan{Compute: true, KeepVM: func(name string) bool {
 			return strings.HasSuffix("/"+template, "/"+name) || strings.HasSuffix("/"+template, "/"+vsphere.Unescape(name))
 		}}
 	}
-	if err := search.find(ctx); err != nil || j.seen.vm != nil || !j.want.creates() {
+	if err := search.find(ctx); err != nil || j.seen.vm != nil {
 		return err
+	}
+	if !j.want.creates() {
+		j.warnOfMissingVM()
+		return nil
 	}
 	if j.want.MOID != "" {
 		return fmt.Errorf("there is no VM with the moid %s, and vSphere picks the moid of a new one", j.want.MOID)
@@ -85,12 +94,36 @@ func (j *job) completePlan(ctx context.Context) (*plan, error) {
 	for {
 		made := makePlan(j.want, j.seen)
 		if made.needs == (needs{}) {
+			checkInTouch(made, j.want, j.seen)
 			return made, nil
 		}
 		if err := j.fetch(ctx, made.needs); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// checkInTouch keeps a plan from trusting what vCenter last saw of a VM that it cannot reach now.
+// Such a VM can still be unregistered, and destroyed unless its host is away.
+func checkInTouch(made *plan, want *Options, seen *observed) {
+	if seen.vm == nil || vsphere.OutOfTouch(seen.vm) == "" {
+		return
+	}
+	state, path := vsphere.OutOfTouch(seen.vm), seen.inventory.Path(seen.inventory.Get(&seen.vm.Self))
+	hostAway := state == string(types.VirtualMachineConnectionStateDisconnected)
+	writes := len(made.steps) > 0 || len(made.problems) > 0
+	switch {
+	case want.State == stateAbsent && (!hostAway || want.DeleteFromInventory && len(made.steps) == 1):
+	case want.State != stateAbsent && seen.vm.Config == nil:
+	case writes:
+		made.problems = []problem{{text: fmt.Sprintf("%s is %s, so vSphere cannot change it; check its host and datastores, and run the task again", path, state)}}
+	default:
+		made.warnings = append(made.warnings, staleWords(seen.vm))
+	}
+}
+
+func staleWords(vm *vsphere.VM) string {
+	return fmt.Sprintf("The VM is %s, so its power state and its settings are those that vSphere last saw.", vsphere.OutOfTouch(vm))
 }
 
 func (j *job) fetch(ctx context.Context, need needs) (err error) {
@@ -101,6 +134,12 @@ func (j *job) fetch(ctx context.Context, need needs) (err error) {
 		return j.client.Scan(ctx, seen.inventory, vsphere.Scan{Compute: true})
 	case need.source != nil || need.reach != nil:
 		return j.fetchSurroundings(ctx, need)
+	case need.hosts != nil:
+		seen.hostsRead = true
+		_, err = j.client.Read(ctx, seen.inventory, vsphere.Query{HostsOf: need.hosts})
+	case need.switches != nil:
+		seen.switchesRead = true
+		err = j.client.ReadSwitches(ctx, seen.inventory, *need.switches)
 	case need.snapshot != nil:
 		seen.snapshotConfig, err = j.client.SnapshotConfig(ctx, *need.snapshot)
 	case need.versions != nil:
@@ -138,6 +177,10 @@ func (j *job) fetchSurroundings(ctx context.Context, need needs) error {
 	}
 	if need.reach != nil {
 		j.seen.reach = j.seen.inventory.Get(need.reach)
+		// A plan that went on without its lists would say that a datastore or a network does not exist.
+		if err := j.seen.inventory.Unread(need.reach); !vsphere.IsFault(err, "NoPermission") {
+			return err
+		}
 	}
 	return nil
 }

@@ -17,11 +17,12 @@ type site struct {
 	datastore *vsphere.Entity
 }
 
+// siteOf finds the compute resource through the pool if the user may not read the host.
 func siteOf(inventory *vsphere.Inventory, vm *vsphere.VM) site {
-	host := inventory.Get(vm.Runtime.Host)
+	host, pool := inventory.Get(vm.Runtime.Host), inventory.Get(vm.ResourcePool)
 	return site{
 		datacenter: inventory.Enclosing(inventory.Get(&vm.Self), vsphere.KindDatacenter), folder: inventory.Get(vm.Parent),
-		compute: inventory.Parent(host), host: host, pool: inventory.Get(vm.ResourcePool),
+		compute: inventory.Enclosing(cmp.Or(host, pool), vsphere.KindCluster, vsphere.KindCompute), host: host, pool: pool,
 	}
 }
 
@@ -48,7 +49,7 @@ func (p *planner) place() bool {
 	var host, pool *vsphere.Entity
 	switch {
 	case want.Cluster != "":
-		computes = []*vsphere.Entity{p.one("cluster", want.Cluster, computes, named(inventory, computes, want.Cluster))}
+		computes = []*vsphere.Entity{p.one("cluster", want.Cluster, computes, named(inventory, computes, want.Cluster), vsphere.KindCluster, vsphere.KindCompute)}
 	case want.ESXiHostname != "":
 		host = p.chooseHost()
 		computes = []*vsphere.Entity{inventory.Parent(host)}
@@ -65,8 +66,8 @@ func (p *planner) place() bool {
 		return false
 	}
 	compute := p.computeOf(pool)
-	if host == nil && compute == p.site.compute {
-		host = p.site.host
+	if now := p.site.host; host == nil && compute == p.site.compute && now != nil && now.Unusable == "" {
+		host = now
 	}
 	p.site.compute, p.site.host, p.site.pool = compute, host, pool
 	return true
@@ -82,13 +83,13 @@ func (p *planner) inDatacenter(kinds ...string) []*vsphere.Entity {
 	})
 }
 
-// one returns the only match, or refuses the option.
-func (p *planner) one(option, typed string, all, matches []*vsphere.Entity) *vsphere.Entity {
+// one returns the only match among objects of those kinds, or refuses the option.
+func (p *planner) one(option, typed string, all, matches []*vsphere.Entity, kinds ...string) *vsphere.Entity {
 	switch len(matches) {
 	case 1:
 		return matches[0]
 	case 0:
-		p.refuse(option, "%s was not found; the choices here are %s", typed, listed(all, (*vsphere.Entity).Label))
+		p.refuse(option, "%s was not found; the choices here are %s%s", typed, listed(all, (*vsphere.Entity).Label), unreadable(p.seen.inventory, kinds...))
 	default:
 		p.refuse(option, "%s could be any of %s; give more of its path", typed, listed(matches, p.seen.inventory.Path))
 	}
@@ -106,7 +107,7 @@ func (p *planner) chooseHost() *vsphere.Entity {
 		// A standalone host knows itself by its own name, which need not be the one that we reach it by.
 		matches = hosts
 	}
-	host := p.one("esxi_hostname", p.want.ESXiHostname, hosts, matches)
+	host := p.one("esxi_hostname", p.want.ESXiHostname, hosts, matches, vsphere.KindHost)
 	if host != nil && host.Unusable != "" {
 		p.refuse("esxi_hostname", "%s is %s", host.Label(), host.Unusable)
 	}
@@ -120,13 +121,14 @@ func (p *planner) choosePool(computes []*vsphere.Entity) *vsphere.Entity {
 	matches := prefer(named(p.seen.inventory, pools, p.want.ResourcePool), func(pool *vsphere.Entity) bool {
 		return p.origin == existingVM && p.computeOf(pool) == p.site.compute
 	})
-	return p.one("resource_pool", p.want.ResourcePool, pools, matches)
+	return p.one("resource_pool", p.want.ResourcePool, pools, matches, vsphere.KindPool, vsphere.KindVApp)
 }
 
 func (p *planner) rootPool(computes []*vsphere.Entity) *vsphere.Entity {
 	computes = prefer(computes, func(compute *vsphere.Entity) bool { return compute == p.site.compute })
 	if len(computes) == 0 {
-		p.refuse("datacenter", "%s has no cluster or host that this user can see", p.site.datacenter.Label())
+		p.refuse("datacenter", "%s has no cluster or host that this user can see%s", p.site.datacenter.Label(),
+			unreadable(p.seen.inventory, vsphere.KindCluster, vsphere.KindCompute))
 		return nil
 	}
 	if len(computes) > 1 {
@@ -134,7 +136,7 @@ func (p *planner) rootPool(computes []*vsphere.Entity) *vsphere.Entity {
 	}
 	pool := p.seen.inventory.Get(&computes[0].RootPool)
 	if pool == nil {
-		p.refuse("resource_pool", "is needed, since this user cannot see the top pool of %s", computes[0].Label())
+		p.refuse("resource_pool", "is needed, since this user cannot see the top pool of %s%s", computes[0].Label(), because(p.seen.inventory, &computes[0].RootPool))
 	}
 	return pool
 }
@@ -142,11 +144,18 @@ func (p *planner) rootPool(computes []*vsphere.Entity) *vsphere.Entity {
 // reach is the host or cluster whose networks and datastores the VM can use, or nil until those have been read.
 func (p *planner) reach() *vsphere.Entity {
 	if p.seen.reach == nil {
-		if p.needs.reach = refOf(cmp.Or(p.site.host, p.site.compute)); p.needs.reach == nil {
-			p.refuse("", "this user cannot see the VM's host, and so not its networks and datastores")
+		p.needs.reach = refOf(cmp.Or(p.site.host, p.site.compute))
+		if p.needs.reach == nil {
+			p.refuse("", "the networks and datastores that the VM can use are unknown, since %s", p.unplacedWords())
 		}
 	}
 	return p.seen.reach
+}
+
+// unplacedWords says why the VM's host or cluster is not known.
+func (p *planner) unplacedWords() string {
+	inventory := p.seen.inventory
+	return "this user can read neither its host nor its pool" + because(inventory, p.vm.Runtime.Host) + because(inventory, p.vm.ResourcePool)
 }
 
 // relocate moves an existing VM only for resource_pool. DRS moves VMs between hosts, and a rerun must not undo that.
@@ -163,26 +172,35 @@ func (p *planner) relocate() {
 	p.warnOfHome()
 	inPool := is(now.pool, want.ResourcePool)
 	if want.ResourcePool != "" && (!inPool || !inCluster || !onHost) {
-		if placed := p.place(); placed && p.site.pool != now.pool || !placed && (!inPool || !inCluster) {
-			p.moveTo(now.pool)
+		placed := p.place()
+		if placed && p.site.pool != now.pool || !placed && (!inPool || !inCluster) {
+			p.moveFrom(now)
 			return
 		}
 		p.site = now
 	}
-	if !onHost {
+	if !onHost && now.host == nil {
+		p.warn("esxi_hostname is not checked, since this user cannot read the VM's host%s.", because(p.seen.inventory, p.vm.Runtime.Host))
+	} else if !onHost {
 		p.warn("The VM is on %s, not on esxi_hostname %s. An existing VM is moved only to change its resource_pool.", now.host.Label(), want.ESXiHostname)
 	}
-	if !inCluster {
+	if !inCluster && now.compute == nil {
+		p.warn("cluster is not checked, since %s.", p.unplacedWords())
+	} else if !inCluster {
 		p.warn("The VM is in %s, not in cluster %s. An existing VM is moved only to change its resource_pool.", now.compute.Label(), want.Cluster)
 	}
 }
 
-func (p *planner) moveTo(from *vsphere.Entity) {
+func (p *planner) moveFrom(from site) {
 	inventory, spec := p.seen.inventory, types.VirtualMachineRelocateSpec{Pool: refOf(p.site.pool)}
-	if p.want.ESXiHostname != "" {
+	changesCluster := p.site.compute != from.compute
+	if changesCluster {
+		p.ensureHost(inventory.Resolve(p.vm.Datastore))
+	}
+	if p.want.ESXiHostname != "" || changesCluster {
 		spec.Host = refOf(p.site.host)
 	}
-	p.differ("resource_pool", inventory.Path(from), inventory.Path(p.site.pool))
+	p.differ("resource_pool", inventory.Path(from.pool), inventory.Path(p.site.pool))
 	p.add(step{
 		op: opRelocate, request: &types.RelocateVM_Task{This: p.vm.Self, Spec: spec},
 		changes: map[string]any{"resourcePool": vsphere.Tree(spec.Pool)},

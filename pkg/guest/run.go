@@ -63,11 +63,8 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 		return nil, ansible.Fail(ansible.OpLookup, err)
 	}
 	j.maskSecrets()
-	if j.seen.belowFolder && (len(made.steps) > 0 || len(made.problems) > 0) {
-		inventory := j.seen.inventory
-		return nil, ansible.Failf(ansible.OpLookup,
-			"there is no VM named %s in the folder %s, and %s, which is below it, is not changed. Give its folder if it is the one meant, or folder_match: exact if it is not",
-			j.want.Name, *j.want.Folder, inventory.Path(inventory.Get(&j.seen.vm.Self)))
+	if j.seen.readOnly != nil && (len(made.steps) > 0 || len(made.problems) > 0) {
+		return nil, ansible.Fail(ansible.OpLookup, j.seen.readOnly)
 	}
 	return made, ansible.Fail(ansible.OpValidate, made.err())
 }

@@ -11,10 +11,11 @@ import (
 // chooseSource reports whether the template has been found and read.
 func (p *planner) chooseSource() bool {
 	if source := p.seen.source; source != nil {
-		if source.Config == nil {
+		usable := source.Config != nil && vsphere.OutOfTouch(source) == ""
+		if !usable {
 			p.refuse("template", "%s cannot be cloned: it is %s", p.want.Template, connectionWords(source))
 		}
-		return source.Config != nil
+		return usable
 	}
 	inventory := p.seen.inventory
 	sources := named(inventory, inventory.All(vsphere.KindVM), p.want.Template)
@@ -27,13 +28,22 @@ func (p *planner) chooseSource() bool {
 	case len(byUUID) > 1:
 		p.refuse("template", "%s is the UUID of %d VMs; give a path instead", p.want.Template, len(byUUID))
 	case len(sources) == 0:
-		p.refuse("template", "%s does not exist", p.want.Template)
+		p.refuse("template", "%s does not exist%s%s", p.want.Template, p.nearTemplates(), unreadable(inventory, vsphere.KindVM))
 	case len(sources) > 1:
 		p.refuse("template", "could be any of %s; give its path", listed(sources, inventory.Path))
 	default:
 		p.needs.source = &sources[0].Ref
 	}
 	return false
+}
+
+// nearTemplates names the VMs that have the template's name under another path, or else a name like it.
+func (p *planner) nearTemplates() string {
+	inventory, name := p.seen.inventory, lastSegment(p.want.Template)
+	if others := named(inventory, inventory.All(vsphere.KindVM), name); len(others) > 0 {
+		return "; there is " + listed(others, inventory.Path)
+	}
+	return nearClause(nearNames(name, p.seen.vmNames))
 }
 
 func (p *planner) chooseSnapshot() *vsphere.Ref {

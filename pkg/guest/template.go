@@ -13,7 +13,7 @@ func (p *planner) markAsVM() {
 	}
 	p.differ("is_template", true, false)
 	request := &types.MarkAsVirtualMachine{This: p.vm.Self}
-	if p.place() {
+	if p.place() && p.ensureHost(p.seen.inventory.Resolve(p.vm.Datastore)) {
 		request.Pool, request.Host = p.site.pool.Ref, refOf(p.site.host)
 	}
 	p.add(step{op: opMarkVM, request: request, changes: map[string]any{"MarkAsVirtualMachine": true}})

@@ -1,6 +1,11 @@
 package vsphere
 
-import "github.com/vmware/govmomi/vim25/types"
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/vmware/govmomi/vim25/types"
+)
 
 const storageDRSPath = "podStorageDrsEntry.storageDrsConfig.podConfig.enabled"
 
@@ -16,22 +21,22 @@ func plainAll(refs []Ref) []Ref {
 	return refs
 }
 
-// load merges what was read of an object into the inventory.
+// load merges what was read of an object into the inventory. An object whose name was withheld is left out.
 func (c *Client) load(inventory *Inventory, object types.ObjectContent) {
+	c.noteUnread(inventory, object)
 	ref := plain(object.Obj)
-	entity := inventory.Entities[ref]
-	if entity == nil {
-		entity = &Entity{Ref: ref}
-		inventory.Entities[ref] = entity
-	}
+	entity := cmp.Or(inventory.Entities[ref], &Entity{Ref: ref})
 	for _, property := range object.PropSet {
 		if fields, ok := property.Val.(types.ArrayOfCustomFieldDef); ok && property.Name == "field" {
 			inventory.Fields, inventory.FieldManager = fields.CustomFieldDef, ref
 		}
 		entity.set(property.Name, property.Val)
 	}
+	if err := inventory.Unread(&ref); err != nil && entity.Is(KindDatastore) || isBreakdown(err) && entity.Is(KindHost) {
+		entity.Unusable = fmt.Sprintf("unreadable (%v)", err)
+	}
 	if entity.Name != "" {
-		c.names[ref] = entity.Name
+		inventory.Entities[ref], c.names[ref] = entity, entity.Name
 	}
 }
 
@@ -57,6 +62,8 @@ func (e *Entity) set(path string, value any) {
 		if value != types.HostSystemConnectionStateConnected {
 			e.Unusable = string(value)
 		}
+	case types.ClusterConfigInfoEx:
+		e.WithoutDRS = value.DrsConfig.Enabled != nil && !*value.DrsConfig.Enabled
 	case types.DatastoreSummary:
 		e.setDatastore(value)
 	case types.OpaqueNetworkSummary:

@@ -20,8 +20,11 @@ const (
 	KindVApp       = "VirtualApp"
 	KindDatastore  = "Datastore"
 	KindPod        = "StoragePod"
+	KindNetwork    = "Network"
 	KindPortgroup  = "DistributedVirtualPortgroup"
 	KindOpaque     = "OpaqueNetwork"
+
+	kindSwitch = "DistributedVirtualSwitch"
 )
 
 // Entity is what has been read of one inventory object. Only the fields of its kind are set.
@@ -39,6 +42,8 @@ type Entity struct {
 	RootPool, Browser Ref
 	// Unusable says why a host or datastore can take no VM now.
 	Unusable string
+	// WithoutDRS says that a cluster is known to have DRS off.
+	WithoutDRS bool
 
 	FreeSpace  int64
 	FileSystem string
@@ -72,6 +77,8 @@ type Inventory struct {
 	// Fields are the custom attributes that vCenter defines, and FieldManager sets their values.
 	Fields       []types.CustomFieldDef
 	FieldManager Ref
+
+	unread map[Ref]error
 }
 
 // NewInventory makes an empty inventory.
@@ -119,6 +126,14 @@ func (v *Inventory) Parent(entity *Entity) *Entity {
 		return nil
 	}
 	return v.Get(&entity.Parent)
+}
+
+// SwitchOf is a portgroup's distributed switch, or nil if that could not be read.
+func (v *Inventory) SwitchOf(portgroup *Entity) *Entity {
+	if parent := v.Get(&portgroup.Switch); parent != nil && parent.UUID != "" {
+		return parent
+	}
+	return nil
 }
 
 // Enclosing is the entity itself or its nearest ancestor of those kinds, or nil.

@@ -12,6 +12,15 @@ import (
 // VM is a virtual machine or a template. Config is nil while it is being created, and when it is inaccessible.
 type VM = mo.VirtualMachine
 
+// OutOfTouch says why vSphere cannot work with a VM now, such as "disconnected" or "orphaned". It is empty if it can.
+// What it then reports of the VM is what it last saw.
+func OutOfTouch(vm *VM) string {
+	if vm.Runtime.ConnectionState == types.VirtualMachineConnectionStateConnected {
+		return ""
+	}
+	return string(vm.Runtime.ConnectionState)
+}
+
 // Query says what Read reads.
 type Query struct {
 	// VMs are read with all that surrounds them: folders, host, cluster, pool, datastores and networks.
@@ -22,6 +31,8 @@ type Query struct {
 	NetworksOf *Ref
 	// VLANs reads those networks' VLAN ids too, which makes the reply several times larger.
 	VLANs bool
+	// HostsOf is a cluster. The lists of datastores and networks of each of its hosts are read.
+	HostsOf *Ref
 }
 
 // Read answers a query in one request. It returns the VMs, and adds all else to the inventory.
@@ -34,7 +45,10 @@ func (c *Client) Read(ctx context.Context, inventory *Inventory, query Query) ([
 		filters = append(filters, reachFilter(*query.Reach))
 	}
 	if query.NetworksOf != nil {
-		filters = append(filters, networkFilter(*query.NetworksOf, query.VLANs))
+		filters = append(filters, networkFilter(query))
+	}
+	if query.HostsOf != nil {
+		filters = append(filters, hostFilter(*query.HostsOf))
 	}
 	if manager := c.content.CustomFieldsManager; manager != nil {
 		filters = append(filters, types.PropertyFilterSpec{
@@ -97,12 +111,17 @@ func (c *Client) machine(object types.ObjectContent) (*VM, error) {
 	if err := c.missing(object, "NoPermission", "ManagedObjectNotFound"); err != nil {
 		return nil, err
 	}
+	breakdown := c.withheld(object.Obj, object.MissingSet, isBreakdown)
 	object.Obj, object.MissingSet = plain(object.Obj), nil
 	loaded, err := mo.ObjectContentToType(object, true)
 	if err != nil {
 		return nil, err
 	}
 	vm := loaded.(*VM)
+	// vCenter may fail to read a VM that it has lost touch with, and that VM can still be removed.
+	if breakdown != nil && OutOfTouch(vm) == "" {
+		return nil, breakdown
+	}
 	if vm.Config != nil {
 		sortDevices(vm.Config)
 	}
@@ -117,21 +136,16 @@ func sortDevices(config *types.VirtualMachineConfigInfo) {
 }
 
 func machineFilter(machines []Ref) types.PropertyFilterSpec {
-	objects := []types.ObjectSpec{{Obj: machines[0], Skip: new(false), SelectSet: []types.BaseSelectionSpec{
+	objects := startAt(machines,
 		hop("up", "ManagedEntity", "parent", "up", "appFolder"),
 		hop("app", KindVM, "parentVApp", "up", "appFolder"),
 		hop("appFolder", KindVApp, "parentFolder", "up"),
 		hop("host", KindVM, "runtime.host", "up"),
-		hop("pool", KindVM, "resourcePool", "up"),
+		hop("pool", KindVM, "resourcePool", "up", "appFolder"),
 		hop("datastores", KindVM, "datastore", "up"),
 		hop("networks", KindVM, "network", "switch"),
 		hop("switch", KindPortgroup, "config.distributedVirtualSwitch"),
-	}}}
-	for _, other := range machines[1:] {
-		objects = append(objects, types.ObjectSpec{
-			Obj: other, Skip: new(false), SelectSet: named("up", "app", "host", "pool", "datastores", "networks"),
-		})
-	}
+	)
 	return types.PropertyFilterSpec{ObjectSet: objects, PropSet: append(computeProperties(),
 		properties("ManagedEntity", "name", "parent"),
 		properties(KindVM, "parentVApp", "config", "guest", "runtime", "summary.guest", "summary.config", "layout", "snapshot",
@@ -139,41 +153,50 @@ func machineFilter(machines []Ref) types.PropertyFilterSpec {
 		properties(KindVApp, "parentFolder"),
 		properties(KindPortgroup, "key", "config"),
 		properties(KindOpaque, "summary"),
-		properties("DistributedVirtualSwitch", "uuid"),
+		properties(kindSwitch, "uuid"),
 	)}
 }
 
 func reachFilter(from Ref) types.PropertyFilterSpec {
 	return types.PropertyFilterSpec{
-		ObjectSet: []types.ObjectSpec{{Obj: from, Skip: new(false), SelectSet: []types.BaseSelectionSpec{
-			hop("reachedDatastores", from.Type, "datastore", "pod"),
-			hop("pod", KindDatastore, "parent"),
-		}}},
+		ObjectSet: startAt([]Ref{from}, hop("reachedDatastores", from.Type, "datastore", "pod"), hop("pod", KindDatastore, "parent")),
 		PropSet: []types.PropertySpec{
 			properties("ManagedEntity", "name", "parent"),
 			properties(from.Type, "network", "datastore"),
+			properties(KindCluster, "configurationEx"),
 			properties(KindDatastore, "summary"),
 			properties(KindPod, storageDRSPath),
 		},
 	}
 }
 
-func networkFilter(datacenter Ref, vlans bool) types.PropertyFilterSpec {
+func hostFilter(compute Ref) types.PropertyFilterSpec {
+	return types.PropertyFilterSpec{
+		ObjectSet: startAt([]Ref{compute}, hop("members", KindCompute, "host")),
+		PropSet:   []types.PropertySpec{properties(KindHost, "name", "parent", "network", "datastore")},
+	}
+}
+
+// networkFilter does not rely on the datacenter's own list, which takes System.Read on the datacenter. A user with
+// rights on a network can always walk the folders down to it. The list of the host or cluster reveals the networks
+// that the user may not read.
+func networkFilter(query Query) types.PropertyFilterSpec {
 	portgroup := properties(KindPortgroup, "key", "config.distributedVirtualSwitch")
-	if vlans {
+	if query.VLANs {
 		portgroup.PathSet = append(portgroup.PathSet, "config.defaultPortConfig")
 	}
-	return types.PropertyFilterSpec{
-		ObjectSet: []types.ObjectSpec{{Obj: datacenter, Skip: new(false), SelectSet: []types.BaseSelectionSpec{
-			hop("allNetworks", KindDatacenter, "network", "theirSwitch"),
-			hop("theirSwitch", KindPortgroup, "config.distributedVirtualSwitch"),
-		}}},
-		PropSet: []types.PropertySpec{
-			properties("ManagedEntity", "name"),
-			properties(KindDatacenter, "network"),
-			portgroup,
-			properties(KindOpaque, "summary"),
-			properties("DistributedVirtualSwitch", "uuid"),
-		},
+	objects := startAt([]Ref{*query.NetworksOf},
+		hop("allNetworks", KindDatacenter, "network"),
+		hop("networkFolder", KindDatacenter, "networkFolder", "inFolder"),
+		hop("inFolder", KindFolder, "childEntity", "inFolder"))
+	if query.Reach != nil {
+		objects = append(objects, startAt([]Ref{*query.Reach}, hop("reachedNetworks", query.Reach.Type, "network"))...)
 	}
+	return types.PropertyFilterSpec{ObjectSet: objects, PropSet: []types.PropertySpec{
+		properties("ManagedEntity", "name", "parent"),
+		properties(KindDatacenter, "network"),
+		portgroup,
+		properties(KindOpaque, "summary"),
+		properties(kindSwitch, "uuid"),
+	}}
 }

@@ -29,39 +29,65 @@ type Scan struct {
 	Compute bool
 }
 
-// Scan walks the whole inventory in one request, and keeps only what is asked for.
+// Scan walks the whole inventory in one paged request, and keeps only what is asked for. If there are vApps,
+// a second request opens them.
 func (c *Client) Scan(ctx context.Context, inventory *Inventory, scan Scan) error {
-	return c.retrieve(ctx, func(object types.ObjectContent) error {
+	visit := func(object types.ObjectContent) error {
 		if object.Obj.Type != KindVM || scan.KeepVM != nil && scan.KeepVM(nameOf(object)) {
 			c.load(inventory, object)
+		} else if nameOf(object) == "" {
+			c.noteUnread(inventory, object)
 		}
 		return nil
-	}, scan.filter(c.content.RootFolder))
+	}
+	if err := c.retrieve(ctx, visit, scan.filter(c.content.RootFolder)); err != nil {
+		return err
+	}
+	vApps := inventory.All(KindVApp)
+	if scan.KeepVM == nil || len(vApps) == 0 {
+		return nil
+	}
+	return c.retrieve(ctx, visit, vAppFilter(vApps))
 }
 
+// filter walks the folders of VMs and those of hosts by separate hops, so that the server tries few on each VM.
 func (s Scan) filter(root Ref) types.PropertyFilterSpec {
 	wanted := []types.PropertySpec{properties("ManagedEntity", "name", "parent")}
-	fromFolder := []string{"children"}
+	fromRoot := []string{"datacenters"}
 	var hops []types.BaseSelectionSpec
 	if s.KeepVM != nil {
-		fromFolder = append(fromFolder, "vmFolder", "appVMs", "childApps")
+		fromRoot = append(fromRoot, "vmFolder")
 		hops = append(hops,
-			hop("vmFolder", KindDatacenter, "vmFolder", "children"),
-			hop("appVMs", KindVApp, "vm"),
-			hop("childApps", KindVApp, "resourcePool", "appVMs", "childApps"))
-		wanted = append(wanted, properties(KindVM, "parentVApp"), properties(KindVApp, "parentFolder"))
+			hop("vmFolder", KindDatacenter, "vmFolder", "vms"),
+			hop("vms", KindFolder, "childEntity", "vms"))
+		wanted = append(wanted, properties(KindVApp, "parentFolder"))
 	}
 	if s.Compute {
-		fromFolder = append(fromFolder, "hostFolder", "hosts", "rootPool")
+		fromRoot = append(fromRoot, "hostFolder")
 		hops = append(hops,
-			hop("hostFolder", KindDatacenter, "hostFolder", "children"),
+			hop("hostFolder", KindDatacenter, "hostFolder", "computes"),
+			hop("computes", KindFolder, "childEntity", "computes", "hosts", "rootPool"),
 			hop("hosts", KindCompute, "host"),
 			hop("rootPool", KindCompute, "resourcePool", "pools"),
 			hop("pools", KindPool, "resourcePool", "pools"))
 		wanted = append(wanted, computeProperties()...)
 	}
-	hops = append(hops, hop("children", KindFolder, "childEntity", fromFolder...))
+	hops = append(hops, hop("datacenters", KindFolder, "childEntity", fromRoot...))
 	return types.PropertyFilterSpec{ObjectSet: []types.ObjectSpec{{Obj: root, Skip: new(false), SelectSet: hops}}, PropSet: wanted}
+}
+
+func vAppFilter(vApps []*Entity) types.PropertyFilterSpec {
+	refs := make([]Ref, len(vApps))
+	for i, vApp := range vApps {
+		refs[i] = vApp.Ref
+	}
+	return types.PropertyFilterSpec{
+		ObjectSet: startAt(refs, hop("appVMs", KindVApp, "vm"), hop("childApps", KindVApp, "resourcePool", "appVMs", "childApps")),
+		PropSet: []types.PropertySpec{
+			properties("ManagedEntity", "name", "parent"), properties(KindVM, "parentVApp"), properties(KindVApp, "parentFolder"),
+		},
+		ReportMissingObjectsInResults: new(true),
+	}
 }
 
 func computeProperties() []types.PropertySpec {

@@ -13,6 +13,20 @@ func (c *Client) HardwareVersions(ctx context.Context, browser Ref) ([]types.Vir
 	return read[[]types.VirtualMachineConfigOptionDescriptor](ctx, c, &types.QueryConfigOptionDescriptor{This: browser})
 }
 
+// ReadSwitches learns the switches of the portgroups that a compute resource reaches. The portgroup itself names
+// its switch only to a user who may read that switch.
+func (c *Client) ReadSwitches(ctx context.Context, inventory *Inventory, browser Ref) error {
+	target, err := read[types.ConfigTarget](ctx, c, &types.QueryConfigTarget{This: browser})
+	for _, offered := range target.DistributedVirtualPortgroup {
+		if portgroup := inventory.Get(&offered.Portgroup); portgroup != nil && inventory.SwitchOf(portgroup) == nil {
+			// The reply has no reference to the switch, so its UUID stands in for one.
+			portgroup.Key, portgroup.Switch = offered.PortgroupKey, Ref{Type: kindSwitch, Value: offered.SwitchUuid}
+			inventory.Entities[portgroup.Switch] = &Entity{Ref: portgroup.Switch, Name: offered.SwitchName, UUID: offered.SwitchUuid}
+		}
+	}
+	return err
+}
+
 // SavedCustomization reads a customization specification that is stored in vCenter.
 func (c *Client) SavedCustomization(ctx context.Context, name string) (*types.CustomizationSpec, error) {
 	if c.content.CustomizationSpecManager == nil {

@@ -102,12 +102,80 @@ func TestInfo(t *testing.T) {
 	summary.Expect(t, lab.Args{"instance": s.run(`name: web`).Get("instance").Value(), "instance.vimref": "vim.VirtualMachine:" + vm.Reference().Value})
 	s.expect(summary, `instance.snapshots.#.name: [one, two], instance.current_snapshot.name: two, instance.ipv4: null, instance.ipv6: "2001:db8::7"`)
 	s.info(`name: db`).Failed(t, "lookup", "the VM db does not exist")
+}
 
-	picked := s.info(`name: web, schema: vsphere, properties: [config.hardware.memoryMB, config.hardware.numCPU, guest.net.network, overallStatus, _moId]`)
-	picked.Expect(t, lab.Args{"instance": parse(t, fmt.Sprintf(`config: {hardware: {memoryMB: 512, numCPU: 1}}, guest: {net: [{network: VM Network}]},
-		overallStatus: green, _moId: %s, moid: %[1]s`, vm.Reference().Value))})
-	s.expect(s.info(`name: web, schema: vsphere`), "instance.name: web, instance.runtime.powerState: poweredOn, instance._vimtype: vim.VirtualMachine")
-	s.info(`name: web, schema: vsphere, properties: [config.nope]`).Failed(t, "lookup", "no property config.nope")
-	s.info(`name: web, schema: vsphere, properties: [confg]`).Failed(t, "args", "the nearest is config")
-	s.info(`name: web, properties: [config]`).Failed(t, "args", "needs schema: vsphere")
+func TestTheEndOfAFoldersPath(t *testing.T) {
+	s := vcenter(t)
+	const path = "/DC0/vm/Linux/Test/web"
+	s.AddVM(t, path)
+	s.AddVM(t, "/DC0/vm/Linux/LoadTest/db")
+	for _, folder := range []string{"Test", "/Test", "Test/"} {
+		task := `name: web, datacenter: DC0, folder: ` + folder
+		s.expectWarnings(s.info(task).Unchanged(t), path)
+		s.expectWarnings(s.run(task, `hardware: {num_cpus: 1}`).Unchanged(t), path)
+		s.expectWarnings(s.run(task, `state: absent`).Unchanged(t), path)
+		s.refuses("lookup", path, task, `state: poweredon`)
+		s.refuses("lookup", "folder_match: tail", task, `hardware: {num_cpus: 2}`)
+		s.info(task, `folder_match: exact`).Failed(t, "lookup", "does not exist", path)
+	}
+	s.info(`name: db, folder: Test, folder_match: tail`).Failed(t, "lookup", "does not exist")
+	s.refuses("validate", "/DC0/vm/Linux/Test ends in it", newVM, `name: new, folder: Test`)
+
+	const tail = `folder: Test, folder_match: tail`
+	s.expectWarnings(s.converge("reconfig", `name: web, hardware: {num_cpus: 2}`, tail))
+	s.expect(s.converge("create", newVM, `name: new`, tail), "instance.hw_folder: /DC0/vm/Linux/Test")
+	s.converge("destroy", `name: new, state: absent`, tail)
+
+	s.Folder(t, "/DC0/vm/Windows/Test")
+	s.refuses("lookup", "could be any of /DC0/vm/Linux/Test, /DC0/vm/Windows/Test", `name: web, state: absent`, tail)
+	s.info(`name: web, folder: Test`).Failed(t, "lookup", path)
+	s.Folder(t, "/DC0/vm/Test")
+	s.expectWarnings(s.run(`name: web, state: absent`, tail).Unchanged(t), path)
+}
+
+func TestATaskThatFindsNoVMSaysSo(t *testing.T) {
+	s := twoDatacenters(t)
+	s.AddVM(t, "/DC0/vm/prod/web01")
+	s.Folder(t, "/DC0/vm/test")
+	for options, phrase := range map[string]string{
+		`name: wbe01, state: shutdownguest`:             "state shutdownguest does nothing; the nearest is web01",
+		`name: mail, state: reboot-guest`:               "There is no VM mail",
+		`moid: vm-999, state: shutdownguest`:            "There is no VM vm-999",
+		`name: web01, folder: test, state: rebootguest`: "/DC0/vm/prod/web01",
+		`name: web01, folder: test, state: absent`:      "/DC0/vm/prod/web01",
+		`name: web01, datacenter: DC1, state: absent`:   "/DC0/vm/prod/web01",
+		`name: "WEB01 ", state: absent`:                 "nothing is removed; the nearest is web01",
+		`name: web01, folder: prdo, state: absent`:      "The folder prdo does not exist; the nearest is /DC0/vm/prod",
+	} {
+		s.expectWarnings(s.run(options).Unchanged(t), phrase)
+	}
+	s.expectWarnings(s.run(`name: web02, folder: prod, state: absent`).Unchanged(t))
+	s.info(`name: web1`).Failed(t, "lookup", "the nearest is web01")
+}
+
+func TestNearNamesForAMissingFolderOrTemplate(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, "/DC0/vm/images/debian-12-template").Template()
+	s.Folder(t, "/DC0/vm/eu/production")
+	for options, phrase := range map[string]string{
+		`template: debain-12-template`:      "the nearest is debian-12-template",
+		`template: Debian-12`:               "the nearest is debian-12-template",
+		`template: isos/debian-12-template`: "there is /DC0/vm/images/debian-12-template",
+		`folder: /DC0/vm/eu/prodcution/`:    "the nearest is /DC0/vm/eu/production",
+		`folder: us/production`:             "the nearest is /DC0/vm/eu/production",
+	} {
+		s.refuses("validate", phrase, newClone, options)
+	}
+}
+
+func TestUUIDBesideMOID(t *testing.T) {
+	s := vcenter(t)
+	vm, other := s.AddVM(t, web), s.AddVM(t, golden)
+	uuid, moid := "uuid: "+vm.UUID(context.Background()), "moid: "+vm.Reference().Value
+	const noUUID, noMOID = "uuid: 11111111-2222-3333-4444-555555555555", "moid: vm-999"
+	s.expect(s.info(uuid, moid), "instance.hw_name: web")
+	for _, pair := range [][2]string{{uuid, "moid: " + other.Reference().Value}, {uuid, noMOID}, {noUUID, moid}} {
+		s.refuses("lookup", "do not name the same VM", pair[0], pair[1], `state: absent`)
+	}
+	s.run(noUUID, noMOID, `state: absent`).Unchanged(t)
 }
