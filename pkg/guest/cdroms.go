@@ -10,12 +10,15 @@ import (
 
 // CDROM is one entry of the cdrom option.
 type CDROM struct {
-	State            string        `option:"state" default:"present" choices:"present,absent" doc:"Whether the slot has a drive."`
-	Type             string        `option:"type" default:"client" choices:"none,client,iso" doc:"What the drive holds: nothing, a console user's device, or an image."`
-	ISOPath          DatastorePath `option:"iso_path" doc:"The image for type iso, as [datastore] folder/name.iso."`
-	ControllerType   string        `option:"controller_type" default:"ide" choices:"ide,sata" doc:"The controller, which is added if it is missing. An IDE drive is added or removed only while the VM is off."`
-	ControllerNumber int32         `option:"controller_number,required" min:"0" doc:"The controller's bus number: up to 1 for IDE, and 3 for SATA."`
-	UnitNumber       int32         `option:"unit_number,required" min:"0" doc:"The drive's unit: up to 1 for IDE, and 29 for SATA."`
+	State           string        `option:"state" default:"present" choices:"present,absent" doc:"Whether the slot has a drive."`
+	Type            string        `option:"type" default:"client" choices:"none,client,iso" doc:"What the drive holds: nothing, a console user's device, or an image."`
+	ISOPath         DatastorePath `option:"iso_path" doc:"The image for type iso, as [datastore] folder/name.iso."`
+	ControllerType  string        `option:"controller_type" default:"ide" choices:"ide,sata" doc:"The controller, which is added if it is missing. An IDE drive is added or removed only while the VM is off."`
+	GivenController *int32        `option:"controller_number" min:"0" doc:"The controller's bus number: up to 1 for IDE, and 3 for SATA. Left out, any."`
+	GivenUnit       *int32        `option:"unit_number" min:"0" doc:"The drive's unit: up to 1 for IDE, and 29 for SATA. If this or controller_number is left out, the entry is for the first drive that fits, or else adds one in the first free slot."`
+
+	// ControllerNumber and UnitNumber are the given numbers, as Validate copies them.
+	ControllerNumber, UnitNumber int32
 }
 
 const (
@@ -26,6 +29,7 @@ const (
 
 // Validate checks the slot and the image.
 func (c *CDROM) Validate() error {
+	c.ControllerNumber, c.UnitNumber = valueOr(c.GivenController, c.ControllerNumber), valueOr(c.GivenUnit, c.UnitNumber)
 	if c.State == statePresent && c.Type == mediumISO && c.ISOPath == "" {
 		return errors.New("type iso needs iso_path")
 	}
@@ -38,7 +42,7 @@ func (c *CDROM) slot() slot {
 
 func validateCDROMSlots(drives []CDROM) error {
 	for i, drive := range drives {
-		if j := slices.IndexFunc(drives[:i], func(earlier CDROM) bool { return earlier.slot() == drive.slot() }); j >= 0 {
+		if j := slices.IndexFunc(drives[:i], func(earlier CDROM) bool { return earlier.hasSlot() && earlier.slot() == drive.slot() }); j >= 0 && drive.hasSlot() {
 			return fmt.Errorf("cdrom[%d] and cdrom[%d] are both at %s", j, i, drive.slot())
 		}
 	}
@@ -46,16 +50,21 @@ func validateCDROMSlots(drives []CDROM) error {
 }
 
 func (p *planner) cdroms() {
+	slots := p.driveSlots()
 	for i := range p.want.CDROMs {
 		wanted, option := &p.want.CDROMs[i], fmt.Sprintf("cdrom[%d]", i)
 		if wanted.ISOPath != "" && wanted.Type != mediumISO && wanted.State == statePresent {
 			p.warn("%s.iso_path has no effect with type %s.", option, wanted.Type)
 		}
-		holder := p.deviceAt(wanted.slot())
+		at, placed := slots[i]
+		if !placed {
+			continue
+		}
+		holder := p.deviceAt(at)
 		drive, isDrive := holder.(*types.VirtualCdrom)
 		switch {
 		case wanted.State == stateAbsent && isDrive:
-			p.plugDrive(option, wanted)
+			p.plugDrive(option, at)
 			p.differ(option, p.medium(drive), nil)
 			p.changeDevice(types.VirtualDeviceConfigSpecOperationRemove, drive)
 		case wanted.State == stateAbsent:
@@ -64,19 +73,19 @@ func (p *planner) cdroms() {
 				p.editDevice(loaded)
 			}
 		case holder != nil:
-			p.refuse(option, "cannot be at %s, which holds a disk or another device", wanted.slot())
+			p.refuse(option, "cannot be at %s, which holds a disk or another device", at)
 		default:
 			drive = p.loaded(&types.VirtualCdrom{}, wanted)
-			drive.ControllerKey, drive.UnitNumber = p.ensureController(wanted.slot(), wanted.ControllerType), &wanted.UnitNumber
-			p.plugDrive(option, wanted)
+			drive.ControllerKey, drive.UnitNumber = p.ensureController(at, wanted.ControllerType), &at.unit
+			p.plugDrive(option, at)
 			p.differ(option, nil, p.medium(drive))
 			p.addDevice(drive)
 		}
 	}
 }
 
-func (p *planner) plugDrive(option string, wanted *CDROM) {
-	if wanted.ControllerType == busIDE {
+func (p *planner) plugDrive(option string, at slot) {
+	if at.bus == busIDE {
 		p.needOffOr(option, ", since IDE has no hot-plug")
 	}
 }

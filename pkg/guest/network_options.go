@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,6 +18,7 @@ type Network struct {
 	Switch            string `option:"dvswitch_name" doc:"The distributed switch, if several have such a portgroup."`
 	DeviceType        string `option:"device_type" choices:"vmxnet3,vmxnet2,e1000,e1000e,pcnet32,sriov,pvrdma" doc:"The NIC's model, which cannot change. Left out, a new NIC is vmxnet3."`
 	MAC               MAC    `option:"mac" doc:"The NIC's address. Left out, vSphere picks one for a new NIC."`
+	State             string `option:"state" doc:"Not needed, since every entry is a NIC that is to exist. absent is refused, since this module removes no NIC."`
 	Connected         *bool  `option:"connected" doc:"Whether the NIC is connected while the VM runs."`
 	StartConnected    *bool  `option:"start_connected" doc:"Whether it connects at power-on. Left out, a new NIC does."`
 	AllowGuestControl *bool  `option:"allow_guest_control" doc:"Whether the guest may connect and disconnect it. Left out, it may for a new NIC."`
@@ -58,18 +60,29 @@ func (m *MAC) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Validate checks the entry and reads its addresses.
+// Validate checks that the entry names a network, and does not ask to remove the NIC.
 func (n *Network) Validate() error {
 	n.VLAN = strings.TrimSpace(n.VLAN)
-	var problems [6]error
+	var problems []error
 	if n.Name == "" && n.VLAN == "" {
-		problems[0] = errors.New("one of name, vlan is required")
+		problems = append(problems, errors.New("one of name, vlan is required"))
 	}
-	n.v4, problems[1] = staticAddress("type", n.Type, "ip", n.IP, "netmask", n.Netmask, 32)
-	n.v6, problems[2] = staticAddress("typev6", n.TypeV6, "ipv6", n.IPv6, "netmaskv6", n.NetmaskV6, 128)
-	n.Gateway, problems[3] = addresses("gateway", n.Gateway)
-	n.GatewayV6, problems[4] = addresses("gatewayv6", n.GatewayV6)
-	n.DNSServers, problems[5] = addresses("dns_servers", n.DNSServers)
+	// Older playbooks say new, as vmware_guest_network once did.
+	if !slices.Contains([]string{"", statePresent, "new"}, strings.ToLower(strings.TrimSpace(n.State))) {
+		problems = append(problems, fmt.Errorf("state must be present, since this module removes no NIC; connected and start_connected unplug one (got %s)", n.State))
+	}
+	problems = append(problems, n.readAddresses())
+	return errors.Join(problems...)
+}
+
+// readAddresses reads what only guest customization uses.
+func (n *Network) readAddresses() error {
+	var problems [5]error
+	n.v4, problems[0] = staticAddress("type", n.Type, "ip", n.IP, "netmask", n.Netmask, 32)
+	n.v6, problems[1] = staticAddress("typev6", n.TypeV6, "ipv6", n.IPv6, "netmaskv6", n.NetmaskV6, 128)
+	n.Gateway, problems[2] = addresses("gateway", n.Gateway)
+	n.GatewayV6, problems[3] = addresses("gatewayv6", n.GatewayV6)
+	n.DNSServers, problems[4] = addresses("dns_servers", n.DNSServers)
 	return errors.Join(problems[:]...)
 }
 

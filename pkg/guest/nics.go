@@ -15,6 +15,8 @@ const (
 	modelSRIOV = "sriov"
 	// lastNICUnit is the PCI unit of the tenth NIC.
 	lastNICUnit = 16
+	// mostNICs leaves out SR-IOV NICs, which have slots of their own.
+	mostNICs = 10
 )
 
 type nic = types.BaseVirtualEthernetCard
@@ -89,6 +91,10 @@ func (p *planner) nics() {
 		p.refuse("networks", "has no entry for %d of the %d NICs, and none is ever removed; list them all", len(unlisted), len(cards))
 		return
 	}
+	if count := countPlainNICs(p.want.Networks, matched); count > mostNICs {
+		p.refuse("networks", "has %d NICs, and a VM takes at most %d", count, mostNICs)
+		return
+	}
 	var last *types.VirtualEthernetCard
 	for _, card := range cards {
 		if !isSRIOV(card) {
@@ -103,6 +109,16 @@ func (p *planner) nics() {
 			last = added
 		}
 	}
+}
+
+// countPlainNICs counts the entries that are not for SR-IOV NICs.
+func countPlainNICs(wanted []Network, matched []nic) (count int) {
+	for i, entry := range wanted {
+		if entry.DeviceType != modelSRIOV && !isSRIOV(matched[i]) {
+			count++
+		}
+	}
+	return count
 }
 
 // addNIC puts the NIC after the last one. vSphere would fill a gap, and so shift the positions of the others.
@@ -123,7 +139,10 @@ func (p *planner) addNIC(index int, wanted *Network, last *types.VirtualEthernet
 		p.needOff(option)
 		passthrough.AllowGuestOSMtuChange = new(valueOr(wanted.GuestMTU, true))
 		passthrough.SriovBacking = withFunctions(nil, wanted)
-	} else if p.warnOfSRIOVKeys(option, wanted); last != nil && last.UnitNumber != nil {
+	} else {
+		p.warnOfSRIOVKeys(option, wanted)
+	}
+	if !isSRIOV(card) && last != nil && last.UnitNumber != nil {
 		base.ControllerKey, base.UnitNumber = last.ControllerKey, new(*last.UnitNumber+1)
 		if *base.UnitNumber > lastNICUnit {
 			p.refuse(option, "has no free slot after the last NIC")
@@ -168,9 +187,14 @@ func (p *planner) editNIC(option string, wanted *Network, card nic) {
 	} else {
 		p.warnOfSRIOVKeys(option, wanted)
 	}
-	if len(p.unclaimed) > before {
-		p.editDevice(edited.(types.BaseVirtualDevice))
+	if len(p.unclaimed) == before {
+		return
 	}
+	if p.origin == cloneSource {
+		// The source holds its port, and a clone that asks for the same one is refused.
+		leavePort(base)
+	}
+	p.editDevice(edited.(types.BaseVirtualDevice))
 }
 
 func (p *planner) warnOfSRIOVKeys(option string, wanted *Network) {

@@ -3,6 +3,8 @@ package guest
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -13,7 +15,7 @@ import (
 // VAppProperty is one entry of the vapp_properties option.
 type VAppProperty struct {
 	ID               string  `option:"id,required" doc:"The property's id."`
-	Operation        string  `option:"operation" choices:"add,edit,remove" doc:"With remove, the property is removed. Otherwise it is added or edited, as needed."`
+	Operation        string  `option:"operation" doc:"With remove, the property is removed. With add, edit or none, it is added or edited, as needed. So it is with another word, such as set, which gives a warning."`
 	Value            *string `option:"value" doc:"Its value, which is masked if the type is password or the id names a secret."`
 	Type             *string `option:"type" doc:"Its OVF type. Left out, a new property is a string."`
 	ClassID          *string `option:"classId" doc:"Its class. It also tells apart properties that share an id."`
@@ -25,10 +27,13 @@ type VAppProperty struct {
 	UserConfigurable *bool   `option:"userConfigurable" doc:"Whether it may be set at deployment. Left out, a new property may."`
 }
 
-// Validate refuses an empty id.
+// Validate refuses an empty id, and an operation that would set a property which the user means to remove.
 func (v *VAppProperty) Validate() error {
 	if v.ID == "" {
 		return errors.New("id must not be empty")
+	}
+	if v.Operation != "remove" && slices.Contains([]string{"remove", "delete", stateAbsent, "unset"}, strings.ToLower(strings.TrimSpace(v.Operation))) {
+		return fmt.Errorf("operation must be remove to remove the property (got %s)", v.Operation)
 	}
 	return nil
 }
@@ -50,6 +55,9 @@ func (p *planner) vAppProperties() {
 	entries := lastOfEach(p.want.VAppProperties, VAppProperty.fullID)
 	for _, wanted := range entries {
 		option, matches := "vapp_properties["+wanted.fullID()+"]", wanted.among(existing, entries)
+		if !slices.Contains([]string{"", "add", "edit", "remove"}, wanted.Operation) {
+			p.warn("%s has the operation %s, which is none of add, edit and remove, so the property is set.", option, wanted.Operation)
+		}
 		var change types.VAppPropertySpec
 		switch {
 		case len(matches) > 1:

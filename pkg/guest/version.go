@@ -40,7 +40,7 @@ func (v Version) key() string {
 // supportedVersions lists what the site can create or upgrade to, in order. It is empty until that has been read.
 func (p *planner) supportedVersions() []Version {
 	if p.site.compute == nil || p.site.compute.Browser == (vsphere.Ref{}) {
-		p.refuse("hardware.version", "cannot be checked, since this user cannot see the VM's cluster or host")
+		p.refuse("hardware.version", "cannot be checked, since %s", p.unplacedWords())
 		return nil
 	}
 	descriptors, read := p.seen.versions[p.site.compute.Browser]
@@ -48,10 +48,14 @@ func (p *planner) supportedVersions() []Version {
 		p.needs.versions = &p.site.compute.Browser
 		return nil
 	}
+	host := refOf(p.site.host)
+	if host == nil && p.origin == existingVM && !p.planned(opMarkVM) {
+		host = p.vm.Runtime.Host
+	}
 	var versions []Version
 	for _, descriptor := range descriptors {
-		onHost := p.site.host == nil || len(descriptor.Host) == 0 ||
-			slices.ContainsFunc(descriptor.Host, func(host vsphere.Ref) bool { return host.Value == p.site.host.Ref.Value })
+		onHost := host == nil || len(descriptor.Host) == 0 ||
+			slices.ContainsFunc(descriptor.Host, func(other vsphere.Ref) bool { return other.Value == host.Value })
 		if onHost && (p.origin == blankVM && descriptor.CreateSupported || p.origin != blankVM && descriptor.UpgradeSupported) {
 			versions = append(versions, parseVersion(descriptor.Key))
 		}
@@ -80,10 +84,18 @@ func (p *planner) initialVersion() {
 
 func (p *planner) upgrade() {
 	const option = "hardware.version"
-	wanted, now := p.wantedVersion(), parseVersion(p.config.Version)
-	latest := p.want.Hardware.Version == latestVersion
+	now, latest := parseVersion(p.config.Version), p.want.Hardware.Version == latestVersion
+	if latest && p.staysTemplate() && p.site.compute == nil {
+		p.warn("%s stays %d, since a template cannot be upgraded.", option, now)
+		return
+	}
+	wanted := p.wantedVersion()
 	switch {
 	case wanted == 0 || wanted == now || latest && wanted < now:
+		return
+	case wanted < now && (p.want.Template != "" || p.config.Template):
+		// The task that made a clone must also pass when it is run again.
+		p.warn("%s stays %d, since it cannot go down to %d.", option, now, wanted)
 		return
 	case wanted < now:
 		p.refuse(option, "cannot go down from %d to %d", now, wanted)

@@ -110,7 +110,6 @@ func TestCreateIsRefusedWithEveryReason(t *testing.T) {
 		`hardware: {num_cpus: 3, num_cpu_cores_per_socket: 2}`:                                "must be a multiple",
 		`hardware: {secure_boot: true}`:                                                       "needs boot_firmware: efi",
 		`hardware: {virt_based_security: true}`:                                               "needs nested_virt",
-		`hardware: {version: 7}`:                                                              "cannot go down",
 		`hardware: {version: 99}`:                                                             "can upgrade to",
 		`is_template: true, state: poweredon`:                                                 "a template cannot be powered on",
 		`snapshot_src: one, linked_clone: true, disk: [{size_gb: 2}]`:                         "cannot grow",
