@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +16,10 @@ import (
 type InfoOptions struct {
 	Identity
 	Schema     string   `option:"schema" default:"summary" choices:"summary,vsphere" doc:"With summary, instance is as vmware_guest returns it. With vsphere, it holds the API's own properties."`
-	Properties []string `option:"properties" doc:"With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. Left out, all of them."`
+	Properties []string `option:"properties" doc:"With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. A path may lead through a reference, as parent.name does. Left out, all of them."`
+	TypeNames  string   `option:"type_names" default:"api" choices:"api,pyvmomi" doc:"How _vimtype names the type of a value: as the API does, such as VirtualDisk, or as pyVmomi and community.vmware do, such as vim.vm.device.VirtualDisk."`
+	Tags       bool     `option:"tags" default:"false" doc:"Must be false, since this module reads no tags."`
+	TagDetails bool     `option:"tag_details" default:"false" doc:"Accepted with a warning, since it applies only with tags."`
 	vsphere.Connection
 }
 
@@ -25,13 +27,16 @@ type InfoOptions struct {
 func (o *InfoOptions) Validate() error {
 	o.Properties = words(o.Properties)
 	problems := []error{o.Identity.Validate()}
+	if o.Tags {
+		problems = append(problems, errors.New("tags must be false, since this module reads no tags; community.vmware.vmware_guest_info does"))
+	}
 	if len(o.Properties) == 0 {
-		return problems[0]
+		return errors.Join(problems...)
 	}
 	if o.Schema != "vsphere" {
 		problems = append(problems, errors.New("properties needs schema: vsphere"))
 	}
-	known := slices.Sorted(maps.Keys(propertyTree(&vsphere.VM{}, vsphere.Ref{})))
+	known := vmKeys()
 	for _, property := range o.Properties {
 		if first, _, _ := strings.Cut(property, "."); !slices.Contains(known, first) {
 			problems = append(problems, fmt.Errorf("properties: a VM has no %s (the nearest is %s)", first, ansible.Nearest(first, known)))
@@ -64,7 +69,7 @@ var InfoModule = ansible.Define(ansible.Docs{
 	Name: "vmware_guest_info", Group: "vmware", ReadOnly: true,
 	Summary: "Read a vSphere virtual machine",
 	Description: []string{
-		"Finds one VM or template as `vmware_guest` does, and returns it. It replaces `community.vmware.vmware_guest_info`, except for that module's `tags` and `tag_details`.",
+		"Finds one VM or template as `vmware_guest` does, and returns it. It replaces `community.vmware.vmware_guest_info`, except that it reads no tags.",
 		"A VM that does not exist is a failure.",
 	},
 	Privileges: []string{"The read-only role on the VM and the folders above it. To name its host, cluster and datastores, on those too."},
@@ -98,84 +103,26 @@ func inform(ctx context.Context, run *ansible.Run, want *InfoOptions, result *In
 		return err
 	}
 	if seen.vm == nil {
-		return fmt.Errorf("the VM %s does not exist", want.label())
+		return fmt.Errorf("the VM %s does not exist%s", want.label(), want.perhapsMeant(seen))
 	}
+	if vsphere.OutOfTouch(seen.vm) != "" {
+		run.Warn("%s", staleWords(seen.vm))
+	}
+	if want.TagDetails {
+		run.Warn("tag_details has no effect without tags.")
+	}
+	var found described
 	if want.Schema == "summary" {
-		result.Instance = &described{Instance: *instanceOf(seen.inventory, seen.vm)}
-		return nil
-	}
-	properties, err := readProperties(ctx, client, seen.vm.Self, want.Properties)
-	if err == nil {
-		result.Instance = &described{properties: properties}
-	}
-	return err
-}
-
-func propertyTree(vm *vsphere.VM, ref vsphere.Ref) map[string]any {
-	tree := vsphere.Tree(vm).(map[string]any)
-	tree["_moId"], tree["_vimid"], tree["_vimref"], tree[vsphere.TypeKey] = ref.Value, ref.Value, vsphere.VimRef(ref), "vim.VirtualMachine"
-	return tree
-}
-
-func readProperties(ctx context.Context, client *vsphere.Client, ref vsphere.Ref, paths []string) (map[string]any, error) {
-	var names []string
-	for _, path := range paths {
-		name, _, _ := strings.Cut(path, ".")
-		if strings.HasPrefix(name, "_") {
-			name = "name"
-		}
-		names = append(names, name)
-	}
-	vm, err := client.ReadProperties(ctx, ref, slices.Compact(slices.Sorted(slices.Values(names))))
-	if err != nil {
-		return nil, err
-	}
-	tree := propertyTree(vm, ref)
-	if len(paths) == 0 {
-		return tree, nil
-	}
-	var picked any
-	for _, path := range paths {
-		var found bool
-		if picked, found = pick(picked, tree, strings.Split(path, ".")); !found {
-			return nil, fmt.Errorf("the VM has no property %s", path)
+		found.Instance = *instanceOf(seen.inventory, seen.vm)
+	} else {
+		reader := propertyReader{client: client, warn: run.Warn, objects: map[vsphere.Link]map[string]any{}}
+		if found.properties, err = reader.readProperties(ctx, vsphere.Link(seen.vm.Self), want.Properties); err != nil {
+			return err
 		}
 	}
-	properties := picked.(map[string]any)
-	for name, alias := range map[string]string{"_moId": "moid", "_vimref": "vimref"} {
-		if value, asked := properties[name]; asked {
-			properties[alias] = value
-		}
+	if want.TypeNames == "pyvmomi" {
+		vsphere.UsePyVmomiNames([]any{found.properties, found.Question})
 	}
-	return properties, nil
-}
-
-// pick adds what a path selects to what was picked before. In a list it selects from each item that has it.
-func pick(picked, from any, path []string) (_ any, found bool) {
-	if len(path) == 0 || from == nil {
-		return from, true
-	}
-	switch from := from.(type) {
-	case map[string]any:
-		members, _ := picked.(map[string]any)
-		if members == nil {
-			members = map[string]any{}
-		}
-		if member, has := from[path[0]]; has {
-			members[path[0]], found = pick(members[path[0]], member, path[1:])
-		}
-		return members, found
-	case []any:
-		items, _ := picked.([]any)
-		if items == nil {
-			items = make([]any, len(from))
-		}
-		for i := range from {
-			var has bool
-			items[i], has = pick(items[i], from[i], path)
-			found = found || has
-		}
-		return items, found || len(from) == 0
-	}
-	return picked, false
+	result.Instance = &found
+	return nil
 }

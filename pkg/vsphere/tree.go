@@ -62,21 +62,30 @@ func structTree(value reflect.Value) any {
 	}
 	members := map[string]any{TypeKey: value.Type().Name()}
 	for _, field := range reflect.VisibleFields(value.Type()) {
-		tag, tagged := field.Tag.Lookup("xml")
-		if !tagged {
-			// Managed objects have only JSON names.
-			tag = field.Tag.Get("json")
-		}
-		name, flags, _ := strings.Cut(tag, ",")
-		if name == "" || name == "self" || name == "_this" {
+		name, optional := apiName(field)
+		if name == "" {
 			continue
 		}
 		member := value.FieldByIndex(field.Index)
-		if member.Kind() == reflect.String && member.IsZero() && strings.Contains(flags, "omitempty") {
+		if member.Kind() == reflect.String && member.IsZero() && optional {
 			members[name] = nil
 		} else {
 			members[name] = tree(member)
 		}
 	}
 	return members
+}
+
+// apiName is a field's name in the API, or "" if it is no property.
+func apiName(field reflect.StructField) (name string, optional bool) {
+	tag, tagged := field.Tag.Lookup("xml")
+	if !tagged {
+		// Managed objects have only JSON names.
+		tag = field.Tag.Get("json")
+	}
+	name, flags, _ := strings.Cut(tag, ",")
+	if name == "self" || name == "_this" {
+		return "", false
+	}
+	return name, strings.Contains(flags, "omitempty")
 }

@@ -32,7 +32,7 @@ options:
         type: str
       value:
         description:
-          - Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting.
+          - Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data.
         required: true
         type: raw
     type: list
@@ -53,9 +53,8 @@ options:
     suboptions:
       controller_number:
         description:
-          - 'The controller''s bus number: up to 1 for IDE, and 3 for SATA.'
+          - 'The controller''s bus number: up to 1 for IDE, and 3 for SATA. Left out, any.'
           - At least 0.
-        required: true
         type: int
       controller_type:
         choices:
@@ -88,9 +87,8 @@ options:
         type: str
       unit_number:
         description:
-          - 'The drive''s unit: up to 1 for IDE, and 29 for SATA.'
+          - 'The drive''s unit: up to 1 for IDE, and 29 for SATA. If this or controller_number is left out, the entry is for the first drive that fits, or else adds one in the first free slot.'
           - At least 0.
-        required: true
         type: int
     type: list
   cluster:
@@ -210,7 +208,7 @@ options:
         type: str
       value:
         description:
-          - Its value. An empty string clears it.
+          - Its value. An empty string clears it. It is masked if the key names a secret.
         required: true
         type: str
     type: list
@@ -343,9 +341,10 @@ options:
     choices:
       - subfolders
       - exact
+      - tail
     default: subfolders
     description:
-      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. With exact it is ignored.
+      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, both are ignored.
     type: str
   force:
     default: false
@@ -508,7 +507,7 @@ options:
     type: path
   moid:
     description:
-      - The VM's managed object id, such as vm-42. Not with uuid.
+      - The VM's managed object id, such as vm-42. Beside uuid, both must name the same VM.
     type: str
   name:
     description:
@@ -606,6 +605,10 @@ options:
         description:
           - Whether it connects at power-on. Left out, a new NIC does.
         type: bool
+      state:
+        description:
+          - Not needed, since every entry is a NIC that is to exist. absent is refused, since this module removes no NIC.
+        type: str
       type:
         choices:
           - dhcp
@@ -795,12 +798,8 @@ options:
           - Its name for people.
         type: str
       operation:
-        choices:
-          - add
-          - edit
-          - remove
         description:
-          - With remove, the property is removed. Otherwise it is added or edited, as needed.
+          - With remove, the property is removed. With add, edit or none, it is added or edited, as needed. So it is with another word, such as set, which gives a warning.
         type: str
       type:
         description:
@@ -812,7 +811,7 @@ options:
         type: bool
       value:
         description:
-          - Its value, which is masked if the type is password.
+          - Its value, which is masked if the type is password or the id names a secret.
         type: str
     type: list
   wait_for_customization:

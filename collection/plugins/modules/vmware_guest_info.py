@@ -13,7 +13,7 @@ attributes:
 author:
   - The Settle maintainers
 description:
-  - Finds one VM or template as C(vmware_guest) does, and returns it. It replaces C(community.vmware.vmware_guest_info), except for that module's C(tags) and C(tag_details).
+  - Finds one VM or template as C(vmware_guest) does, and returns it. It replaces C(community.vmware.vmware_guest_info), except that it reads no tags.
   - A VM that does not exist is a failure.
 module: vmware_guest_info
 notes:
@@ -36,9 +36,10 @@ options:
     choices:
       - subfolders
       - exact
+      - tail
     default: subfolders
     description:
-      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. With exact it is ignored.
+      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, both are ignored.
     type: str
   hostname:
     description:
@@ -52,7 +53,7 @@ options:
     type: path
   moid:
     description:
-      - The VM's managed object id, such as vm-42. Not with uuid.
+      - The VM's managed object id, such as vm-42. Beside uuid, both must name the same VM.
     type: str
   name:
     description:
@@ -84,7 +85,7 @@ options:
     type: int
   properties:
     description:
-      - With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. Left out, all of them.
+      - With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. A path may lead through a reference, as parent.name does. Left out, all of them.
     elements: str
     type: list
   proxy_host:
@@ -105,6 +106,24 @@ options:
     default: summary
     description:
       - With summary, instance is as vmware_guest returns it. With vsphere, it holds the API's own properties.
+    type: str
+  tag_details:
+    default: false
+    description:
+      - Accepted with a warning, since it applies only with tags.
+    type: bool
+  tags:
+    default: false
+    description:
+      - Must be false, since this module reads no tags.
+    type: bool
+  type_names:
+    choices:
+      - api
+      - pyvmomi
+    default: api
+    description:
+      - 'How _vimtype names the type of a value: as the API does, such as VirtualDisk, or as pyVmomi and community.vmware do, such as vim.vm.device.VirtualDisk.'
     type: str
   use_instance_uuid:
     default: false
