@@ -22,10 +22,11 @@ func init() {
 func operatorWait(t lab.T) func() time.Duration {
 	site, operator := rooklab.Start(t).Running(t, rooklab.NewModel(), rooklab.Disks(2))
 	operator.Stop()
+	generation := site.Generation(t)
 	return func() time.Duration {
 		site.Progress("True", "Configuring Ceph OSDs")
 		finish := startWaiting(t, "rook_osds", site.Args(), "watch=true", 1)
-		site.Finish(1)
+		site.Finish(generation)
 		return finish()
 	}
 }

@@ -152,6 +152,7 @@ func (s realSite) ways(t *testing.T) {
 	s.AddPod(t, rooklab.Toolbox)
 
 	other := plane(t).NewSite(t, rooklab.NewModel(), `{}`)
+	other.Finish(1)
 	lab.Spawn(t, "rook_osd_restart", other.Args().With(args{"ceph_via": "local", "all": true}), s.cluster.Env).Result(t).
 		Failed(t, "connect", "another Ceph cluster", s.cluster.FSID()).Expect(t, args{"changed": false})
 }

@@ -12,10 +12,11 @@ func TestInfo(t *testing.T) {
 	site, _, model := modelSite(t, mixedStorage(t))
 	site.Patch(t, site.Deployment(1), `{metadata: {labels: {%s: ""}}}`, rook.FenceLabel)
 	model.StartOSD(9, "node0")
+	claim := site.Get(t, site.Deployment(5)).Label("ceph.rook.io/pvc").String()
 	const fields = ".[id,node,claim,set,class,version,ready,fenced,up,in]"
 	runInfo(t, site).Unchanged(t).Expect(t, args{
-		"osds.1" + fields: []any{1, "node1", "", "", "hdd", "16.2.15-0", true, true, true, true},
-		"osds.5" + fields: []any{5, rooklab.LongNode, "fast-data-2", "fast", "ssd", "16.2.15-0", true, false, true, true},
+		"osds.1" + fields: []any{1, "node1", "", "", "hdd", rooklab.Version, true, true, true, true},
+		"osds.5" + fields: []any{5, rooklab.LongNode, claim, "fast", "ssd", rooklab.Version, true, false, true, true},
 		"osds.#":          6, "osds_without_deployment": []int{9}, "claims_without_osd": none, "reconcile.state": "ready", "ok_to_stop": false,
 	})
 	for node, ids := range map[string][]int{"node2": {2, 5}, rooklab.LongNode: {2, 5}, rooklab.SpareNode: none} {

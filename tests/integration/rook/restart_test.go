@@ -92,7 +92,7 @@ func TestRestartWaitsForTheOperator(t *testing.T) {
 
 	waiting := spawn(t, "rook_osd_restart", restartArgs(site).With(args{"osds": "0,1"})).until(t, "operator is at work")
 	site.Patch(t, site.Deployment(0), `{metadata: {labels: {%s: ""}}}`, rook.FenceLabel)
-	site.Finish(1)
+	site.Finish(site.Generation(t))
 	waiting.Result(t).Changed(t).Expect(t, args{"restarted": []int{1}, "skipped_osds": []args{{"id": 0, "reason": "fenced"}}})
 }
 

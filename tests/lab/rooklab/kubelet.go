@@ -1,17 +1,15 @@
 package rooklab
 
 import (
+	"cmp"
 	"context"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
-	"k8s.io/client-go/rest"
+	"k8s.io/apimachinery/pkg/api/resource"
 
-	"settle/pkg/ceph"
 	"settle/pkg/kube"
-	"settle/pkg/rook"
 	"settle/tests/lab"
 )
 
@@ -19,9 +17,7 @@ import (
 const Age = time.Hour
 
 // StartKubelet schedules the site's OSD pods, and runs an OSD of its Ceph for as long as each lasts.
-func (s *Site) StartKubelet(t lab.T) {
-	client, err := rest.HTTPClientFor(s.Client.Config)
-	lab.Must(t, err)
+func (s *Site) StartKubelet(lab.T) {
 	stops := map[string]context.CancelFunc{}
 	sight := func(pod kube.Object) {
 		if stops[pod.UID()] == nil {
@@ -29,7 +25,7 @@ func (s *Site) StartKubelet(t lab.T) {
 			stops[pod.UID()] = stop
 			s.workers.Go(func() {
 				s.runPod(ctx, pod)
-				s.finishDeletion(client, pod)
+				s.erase(kube.Pods.In(s.Namespace).Named(pod.Name()), "")
 			})
 		}
 		if pod.Terminating() {
@@ -37,7 +33,7 @@ func (s *Site) StartKubelet(t lab.T) {
 		}
 	}
 	s.workers.Go(func() {
-		_ = s.Client.Follow(s.ctx, kube.Query{Ref: kube.Pods.In(s.Namespace), Labels: rook.OSDLabels()}, "", func(update kube.Update) {
+		_ = s.Client.Follow(s.ctx, kube.Query{Ref: kube.Pods.In(s.Namespace), Labels: osdSelector}, "", func(update kube.Update) {
 			for _, pod := range append(update.Items, update.Object) {
 				if pod.Exists() {
 					sight(pod)
@@ -54,16 +50,61 @@ func (s *Site) Boots() map[int]int {
 	return maps.Clone(s.boots)
 }
 
-func (s *Site) runPod(ctx context.Context, object kube.Object) {
-	pod := rook.ParsePod(object)
-	id, name, ref := pod.OSD, ceph.Name(pod.OSD), kube.Pods.In(s.Namespace).Named(pod.Name)
-	host := object.Get("spec.nodeSelector").Map()[hostnameLabel].String()
-	if !slices.Contains(Hosts, host) {
-		host = Hosts[id%len(Hosts)]
+// fittingNodes lists the nodes on which a pod may run.
+func (s *Site) fittingNodes(pod kube.Object) []kube.Object {
+	memory := resource.MustParse(cmp.Or(pod.Text("spec.containers.0.resources.requests.memory"), "0"))
+	if memory.Cmp(resource.MustParse(NodeMemory)) > 0 {
+		return nil
 	}
+	return slices.DeleteFunc(s.nodes(), func(node kube.Object) bool {
+		for key, value := range pod.Get("spec.nodeSelector").Map() {
+			if node.Label(key).String() != value.String() {
+				return true
+			}
+		}
+		return !isReady(node) || !admits(node, pod.Get("spec.tolerations").Array()) || !meetsAffinity(node, pod.Get("spec.affinity.nodeAffinity"))
+	})
+}
+
+// schedule binds a pod as soon as a node fits, and returns its hostname, or "" if ctx ends first.
+// Where it can choose, OSD n runs on host n mod 3.
+func (s *Site) schedule(ctx context.Context, pod kube.Object, id int) string {
+	ref := kube.Pods.In(s.Namespace).Named(pod.Name())
+	nodes := s.fittingNodes(pod)
+	if len(nodes) == 0 {
+		s.setStatus(ref, unscheduled("no node has the labels, the memory and the taints that fit"))
+	}
+	for ; len(nodes) == 0; nodes = s.fittingNodes(pod) {
+		if ctx.Err() != nil {
+			return ""
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
+	preferred := slices.IndexFunc(nodes, func(node kube.Object) bool { return node.Name() == nodeName(Hosts[id%len(Hosts)]) })
+	node := nodes[max(preferred, 0)]
 	s.note(s.Client.Create(s.ctx, ref.Sub("binding"), lab.Args{
-		"apiVersion": "v1", "kind": "Binding", "metadata": lab.Args{"name": pod.Name}, "target": lab.Args{"name": nodeName(host)},
+		"apiVersion": "v1", "kind": "Binding", "metadata": lab.Args{"name": pod.Name()}, "target": lab.Args{"name": node.Name()},
 	}))
+	return node.Label(hostnameLabel).String()
+}
+
+// podStatus is that of a pod whose container runs, or waits for the given reason.
+func podStatus(container, waiting string) lab.Args {
+	ready, state := "True", lab.Args{"running": lab.Args{}}
+	if waiting != "" {
+		ready, state = "False", lab.Args{"waiting": lab.Args{"reason": waiting, "message": "back-off 10s"}}
+	}
+	return lab.Args{
+		"phase": "Running", "conditions": []lab.Args{{"type": "Ready", "status": ready}}, "containerStatuses": []lab.Args{{"name": container, "state": state}},
+	}
+}
+
+func (s *Site) runPod(ctx context.Context, pod kube.Object) {
+	id := int(pod.Label(idLabel).Int())
+	name, host := osdName(id), s.schedule(ctx, pod, id)
+	if host == "" {
+		return
+	}
 	select {
 	case s.lock(id) <- struct{}{}:
 		defer func() { <-s.lock(id) }()
@@ -74,22 +115,24 @@ func (s *Site) runPod(ctx context.Context, object kube.Object) {
 	if s.Boots()[id] == 0 && !s.rested.Load() {
 		started = started.Add(-Age)
 	}
-	report := func(ready string, state lab.Args) {
-		s.note(s.Client.Patch(s.ctx, ref.Sub("status"), kube.MergePatch, lab.Args{"status": lab.Args{
-			"phase": "Running", "startTime": started.UTC().Format(time.RFC3339), "conditions": []lab.Args{{"type": "Ready", "status": ready}},
-			"containerStatuses": []lab.Args{{"name": "osd", "state": state}},
-		}}))
+	report := func(waiting string) {
+		s.setStatus(kube.Pods.In(s.Namespace).Named(pod.Name()), podStatus("osd", waiting).With(lab.Args{"startTime": started.UTC().Format(time.RFC3339)}))
+	}
+	// A pod that takes a plain volume for an encrypted one, or the reverse, never starts.
+	if opensLUKS := pod.Get(`spec.initContainers.#(name=="` + luksContainer + `")`).Exists(); opensLUKS != s.encrypted(id) {
+		report("CrashLoopBackOff")
+		<-ctx.Done()
+		return
 	}
 	if s.has(Crashes, name) {
-		report("False", lab.Args{"waiting": lab.Args{"reason": "CrashLoopBackOff", "message": "back-off 10s"}})
+		report("CrashLoopBackOff")
 	}
 	if !s.outlast(ctx, Crashes, name) {
 		return
 	}
 	// Rook gives OSD pods no readiness probe, so one is ready before its OSD has booted.
-	running := func() { report("True", lab.Args{"running": lab.Args{}}) }
 	if s.has(NeverBoots, name) {
-		running()
+		report("")
 	}
 	if !s.outlast(ctx, NeverBoots, name) {
 		return
@@ -98,7 +141,7 @@ func (s *Site) runPod(ctx context.Context, object kube.Object) {
 	s.mu.Lock()
 	s.boots[id]++
 	s.mu.Unlock()
-	running()
+	report("")
 	if <-ctx.Done(); s.ctx.Err() == nil {
 		s.Ceph.StopOSD(id)
 	}
@@ -111,12 +154,4 @@ func (s *Site) lock(id int) chan struct{} {
 		s.locks[id] = make(chan struct{}, 1)
 	}
 	return s.locks[id]
-}
-
-func (s *Site) finishDeletion(client *http.Client, pod kube.Object) {
-	address := s.URL + kube.Pods.In(s.Namespace).Named(pod.Name()).Path() + "?gracePeriodSeconds=0"
-	request, _ := http.NewRequestWithContext(s.ctx, http.MethodDelete, address, nil)
-	if response, err := client.Do(request); err == nil {
-		_ = response.Body.Close()
-	}
 }

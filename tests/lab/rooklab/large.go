@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"settle/pkg/kube"
-	"settle/pkg/rook"
 	"settle/tests/lab"
 )
 
@@ -13,8 +12,8 @@ import (
 // The plane's controllers must have been stopped after the site was made, since they would redo all of it.
 func (s *Site) Fill(t lab.T, count int) {
 	t.Helper()
-	set := Set("large", count)
-	generation := s.Patch(t, s.Ref, `{spec: {storage: {storageClassDeviceSets: [%s]}}}`, lab.JSON(t, set)).Get("metadata.generation").Int()
+	set := Set("large", count).With(lab.Args{"portable": true})
+	cluster := s.Patch(t, s.Ref, `{spec: {storage: {storageClassDeviceSets: [%s]}}}`, lab.JSON(t, set))
 	var env []lab.Args
 	for i := range 60 {
 		env = append(env, lab.Args{"name": fmt.Sprint("ROOK_SETTING_", i), "value": strings.Repeat("x", 60)})
@@ -27,15 +26,15 @@ func (s *Site) Fill(t lab.T, count int) {
 		}
 	}
 	for id := range count {
-		claim, host := rook.Claim{Name: fmt.Sprint("large-data-", id), Set: "large", Index: id}, Hosts[id%len(Hosts)]
-		create(kube.Claims.In(s.Namespace), claimManifest(claim, Template("data", "10Gi")["spec"]), nil)
+		claim, host := claimManifest(fmt.Sprint("large-data-", id), "large", id, Template("data", "10Gi")["spec"]), Hosts[id%len(Hosts)]
+		create(kube.Claims.In(s.Namespace), claim.Tree(), nil)
 
-		deployment := s.manifest(rook.OSD{ID: id, Claim: claim.Name, Set: claim.Set, Image: Image})
+		deployment := s.manifest(osd{id: id, claim: claim.Name(), set: "large"}, cluster, kube.ObjectOf(set))
 		template := deployment["spec"].(lab.Args)["template"].(lab.Args)
 		spec := template["spec"].(lab.Args)
 		spec["containers"].([]lab.Args)[0]["env"] = env
-		deployment["metadata"].(lab.Args)["annotations"] = lab.Args{"lab/last-applied": strings.Repeat("x", 13_000)}
-		create(rook.Deployments.In(s.Namespace), deployment, lab.Args{"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1})
+		deployment["metadata"].(lab.Args)["annotations"] = lab.Args{lastApplied: strings.Repeat("x", 13_000)}
+		create(deployments.In(s.Namespace), deployment, lab.Args{"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1})
 
 		create(kube.Pods.In(s.Namespace), lab.Args{
 			"apiVersion": "v1", "kind": "Pod", "spec": spec.With(lab.Args{"nodeName": nodeName(host)}),
@@ -43,5 +42,5 @@ func (s *Site) Fill(t lab.T, count int) {
 		}, nil)
 		s.Ceph.StartOSD(id, host)
 	}
-	s.Finish(generation)
+	s.Finish(s.Generation(t))
 }

@@ -23,6 +23,12 @@ type Model struct {
 	epoch   int64
 	osds    map[int]*modelOSD
 	minSize int
+	// zones is the pool's peering_crush_bucket_count.
+	zones int
+	// monitors says of each whether it is in the quorum.
+	monitors map[string]bool
+	// failure, if set, is the reply to every command.
+	failure *ceph.Reply
 }
 
 type modelOSD struct {
@@ -32,7 +38,9 @@ type modelOSD struct {
 }
 
 // NewModel makes a cluster with no OSDs.
-func NewModel() *Model { return &Model{fsid: rand.Text(), osds: map[int]*modelOSD{}, minSize: 2} }
+func NewModel() *Model {
+	return &Model{fsid: rand.Text(), osds: map[int]*modelOSD{}, minSize: 2, monitors: map[string]bool{"a": true}}
+}
 
 // FSID identifies the cluster.
 func (m *Model) FSID() string { return m.fsid }
@@ -53,7 +61,9 @@ func (m *Model) StopOSD(id int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.epoch++
-	m.osds[id].up = false
+	if osd := m.osds[id]; osd != nil {
+		osd.up = false
+	}
 }
 
 // SetMinSize sets how many of the pool's three copies must be up.
@@ -63,29 +73,70 @@ func (m *Model) SetMinSize(copies int) {
 	m.minSize = copies
 }
 
-// Run answers the commands that the modules use.
+// Stretch makes the pool one of a stretch cluster. Like Ceph's, the model's ok-to-stop takes no notice of that.
+func (m *Model) Stretch() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.zones = 2
+}
+
+// SetMonitors replaces the monitors. The map says of each whether it is in the quorum.
+func (m *Model) SetMonitors(monitors map[string]bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.monitors = monitors
+}
+
+// Fail makes every command end with that reply, or with nil work again.
+func (m *Model) Fail(reply *ceph.Reply) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.failure = reply
+}
+
+// Ceph's exit codes.
+const busy, invalid = 16, 22
+
+// Run answers the commands that the modules and the operator use.
 func (m *Model) Run(_ context.Context, argv []string) (ceph.Reply, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.failure != nil {
+		return *m.failure, nil
+	}
 	var words []string
 	var ids []int
+	most := 0
 	for _, word := range argv[1:] {
 		if id, err := strconv.Atoi(strings.TrimPrefix(word, "osd.")); err == nil {
 			ids = append(ids, id)
+		} else if number, found := strings.CutPrefix(word, "--max="); found {
+			most, _ = strconv.Atoi(number)
 		} else if !strings.HasPrefix(word, "--") {
 			words = append(words, word)
 		}
 	}
-	answer, exitCode := m.answer(strings.Join(words, " "), ids)
+	command := strings.Join(words, " ")
+	if strings.HasPrefix(command, "mon ok-to-stop ") {
+		return m.monitorsMayStop(words[2:]), nil
+	}
+	answer, exitCode := m.answer(command, ids, most)
 	text, err := json.Marshal(answer)
 	return ceph.Reply{Stdout: string(text), ExitCode: exitCode}, err
 }
 
-func (m *Model) answer(command string, ids []int) (lab.Args, int) {
-	const busy, invalid = 16, 22
+func (m *Model) answer(command string, ids []int, most int) (any, int) {
 	switch command {
 	case "status":
 		return lab.Args{"fsid": m.fsid, "health": lab.Args{"status": "HEALTH_OK"}}, 0
+	case "mon dump":
+		var monitors []lab.Args
+		for _, name := range slices.Sorted(maps.Keys(m.monitors)) {
+			monitors = append(monitors, lab.Args{"name": name})
+		}
+		return lab.Args{"fsid": m.fsid, "mons": monitors}, 0
+	case "config get mon mon_osd_down_out_interval":
+		return 600, 0
 	case "osd dump":
 		return m.dump(), 0
 	case "pg stat":
@@ -95,10 +146,10 @@ func (m *Model) answer(command string, ids []int) (lab.Args, int) {
 		}
 		return lab.Args{"pg_ready": true, "pg_summary": lab.Args{"num_pgs": 1, "num_pg_by_state": []lab.Args{{"name": state, "num": 1}}}}, 0
 	case "osd ok-to-stop":
-		if len(Hosts)-m.hostsLost(ids) < m.minSize {
-			return lab.Args{"ok_to_stop": false, "bad_become_inactive": []string{"1.0"}}, busy
-		}
-		return lab.Args{"ok_to_stop": true}, 0
+		return m.osdsMayStop(ids, most)
+	case "osd purge":
+		delete(m.osds, ids[0])
+		return nil, 0
 	case "osd set-group noout", "osd unset-group noout":
 		for _, id := range ids {
 			if osd := m.osds[id]; osd != nil {
@@ -108,6 +159,36 @@ func (m *Model) answer(command string, ids []int) (lab.Args, int) {
 		return nil, 0
 	}
 	return nil, invalid
+}
+
+// osdsMayStop adds others that may stop too, until there are most.
+func (m *Model) osdsMayStop(ids []int, most int) (lab.Args, int) {
+	safe := func(stopping []int) bool { return len(Hosts)-m.hostsLost(stopping) >= m.minSize }
+	if !safe(ids) {
+		return lab.Args{"ok_to_stop": false, "osds": ids, "bad_become_inactive": []string{"1.0"}}, busy
+	}
+	for _, id := range slices.Sorted(maps.Keys(m.osds)) {
+		if more := append(slices.Clone(ids), id); len(ids) < most && !slices.Contains(ids, id) && safe(more) {
+			ids = more
+		}
+	}
+	slices.Sort(ids)
+	return lab.Args{"ok_to_stop": true, "osds": ids}, 0
+}
+
+// monitorsMayStop says yes, as Ceph does, whenever one of the names is not a monitor's.
+func (m *Model) monitorsMayStop(names []string) ceph.Reply {
+	left := 0
+	for name, inQuorum := range m.monitors {
+		if inQuorum && !slices.Contains(names, name) {
+			left++
+		}
+	}
+	known := slices.Collect(maps.Keys(m.monitors))
+	if 2*left > len(known) || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(known, name) }) {
+		return ceph.Reply{}
+	}
+	return ceph.Reply{Stderr: "Error EBUSY: not enough monitors would be available", ExitCode: busy}
 }
 
 func (m *Model) hostsLost(stopping []int) int {
@@ -127,7 +208,8 @@ func (m *Model) dump() lab.Args {
 		if osd.noout {
 			state = append(state, "noout")
 		}
-		osds = append(osds, lab.Args{"osd": id, "up": osd.up, "in": 1, "up_from": osd.upFrom, "state": state})
+		osds = append(osds, lab.Args{"osd": id, "up": map[bool]int{true: 1}[osd.up], "in": 1, "up_from": osd.upFrom, "state": state})
 	}
-	return lab.Args{"fsid": m.fsid, "osds": osds, "pools": []lab.Args{{"pool": 1, "pool_name": "data", "size": 3, "min_size": m.minSize}}}
+	pool := lab.Args{"pool": 1, "pool_name": "data", "size": 3, "min_size": m.minSize, "peering_crush_bucket_count": m.zones}
+	return lab.Args{"fsid": m.fsid, "flags": "sortbitwise", "osds": osds, "pools": []lab.Args{pool}}
 }

@@ -2,136 +2,175 @@ package rooklab
 
 import (
 	"context"
-	"fmt"
-	"strings"
+	"slices"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"settle/pkg/kube"
-	"settle/pkg/rook"
 	"settle/tests/lab"
 )
 
-// Behaviour is how an operator keeps the CephCluster's status.
+// Behaviour is the release of Rook that an operator follows.
 type Behaviour string
 
-// The behaviours. Up to Rook 1.18.4 the health check resets phase, state and message to Ready at any time.
 const (
+	// Older is Rook 1.18.4. Its health check resets phase, state and message to Ready at any time,
+	// and it does not know the fence label on a CephCluster.
 	Older Behaviour = "older"
+	// Newer is Rook 1.18.11.
 	Newer Behaviour = "newer"
 )
 
-// StandIn plays the Rook operator's part for one site: a pass for each generation, which cancels the pass before it.
-// It retries a failed pass only when it is told to.
+// StandIn plays the Rook operator's part for one site, after recordings of the real one. Each change of spec begins
+// a pass, which cancels the pass before it. A pass that fails is retried at once.
 type StandIn struct {
 	site      *Site
 	behaviour Behaviour
-	// ids holds the OSD on each disk or claim. Only the running pass touches it.
-	ids map[string]int
+	// generation is that of the latest pass. An older pass that reaches its end reports this one too.
+	generation atomic.Int64
 
-	mu       sync.Mutex
-	stopPass func()
-	stopped  bool
+	mu      sync.Mutex
+	latest  *pass
+	stopped bool
+	// queued asks for another pass when the latest has ended.
+	queued bool
+
+	emitting sync.Mutex
+	events   map[string]kube.Object
 }
 
-// StartOperator starts the stand-in.
+// StartOperator starts the stand-in. It has raised the generation by the time that this returns.
 func (s *Site) StartOperator(behaviour Behaviour) *StandIn {
-	o := &StandIn{site: s, behaviour: behaviour, ids: map[string]int{}, stopPass: func() {}}
+	o := &StandIn{site: s, behaviour: behaviour, events: map[string]kube.Object{}}
+	s.rookVersion = map[Behaviour]string{Older: "v1.18.4", Newer: "v1.18.11"}[behaviour]
+	o.addFinalizer()
 	var generation int64
+	sight := func(cluster kube.Object) {
+		next := cluster.Get("metadata.generation").Int()
+		switch {
+		case cluster.Terminating():
+			o.Stop()
+			s.note(s.Client.Patch(s.ctx, s.Ref, kube.MergePatch, lab.Args{"metadata": lab.Args{"finalizers": nil}}))
+		case next > generation && cluster.Label("do_not_reconcile").String() != "true":
+			generation = next
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.begin(false)
+		}
+	}
 	s.workers.Go(func() {
 		_ = s.Client.Follow(s.ctx, kube.Query{Ref: s.Ref}, "", func(update kube.Update) {
 			for _, cluster := range append(update.Items, update.Object) {
-				if next := cluster.Get("metadata.generation").Int(); next > generation {
-					generation = next
-					o.Reconcile()
-				}
+				sight(cluster)
 			}
 		})
 	})
 	return o
 }
 
-// Reconcile begins a pass.
-func (o *StandIn) Reconcile() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.stopPass(); o.stopped {
+// addFinalizer also stores the empty fields of the operator's Go types, which makes a new generation.
+func (o *StandIn) addFinalizer() {
+	s := o.site
+	cluster, err := s.Client.Patch(s.ctx, s.Ref, kube.MergePatch, lab.Args{
+		"metadata": lab.Args{"finalizers": []string{"cephcluster.ceph.rook.io"}},
+		"spec":     lab.Args{"storage": lab.Args{"migration": lab.Args{}, "store": lab.Args{}}},
+	})
+	s.note(cluster, err)
+	o.emitSuccess(cluster)
+}
+
+// begin starts a pass, with the lock held.
+func (o *StandIn) begin(retry bool) {
+	if o.stopped || o.site.ctx.Err() != nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(o.site.ctx)
-	done := make(chan struct{})
-	o.stopPass = func() {
-		cancel()
-		<-done
+	p := &pass{Site: o.site, operator: o, cancel: cancel, done: make(chan struct{}), abort: make(chan string, 1), retry: retry}
+	if retry {
+		p.faultsSeen = o.latest.faultsSeen
 	}
+	previous := o.latest
+	o.latest, o.queued = p, false
+	o.site.passes.Add(1)
 	o.site.workers.Go(func() {
-		defer close(done)
-		o.reconcile(ctx)
+		defer o.site.passes.Add(-1)
+		defer cancel()
+		failed := p.reconcile(ctx, previous)
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		close(p.done)
+		if o.latest == p && (failed || o.queued) {
+			o.begin(!o.queued)
+		}
 	})
 }
 
-// Stop makes it ignore the cluster from now on.
-func (o *StandIn) Stop() {
+func (o *StandIn) takeUp(generation int64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.stopPass()
-	o.stopped = true
+	o.generation.Store(max(generation, o.generation.Load()))
 }
 
-func (o *StandIn) reconcile(ctx context.Context) {
-	cluster, err := o.site.Client.Get(ctx, o.site.Ref)
-	if err != nil || !cluster.Exists() || cluster.Label(rook.FenceLabel).Exists() {
+// Reconcile asks for a pass with no new generation, as a deleted Deployment or a restart of the operator does.
+// A pass that has yet to reach the OSDs will do.
+func (o *StandIn) Reconcile() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.site.faultChanges.Add(1)
+	if o.latest == nil || o.latest.ended() {
+		o.begin(false)
 		return
 	}
-	o.progress("True", "Detecting Ceph version")
-	o.progress("True", "Configuring Ceph OSDs")
-	p := &pass{Site: o.site, operator: o, cluster: cluster}
-	p.run(ctx)
-	const prefix = "failed to create cluster: failed to start ceph osds: "
-	switch {
-	case ctx.Err() != nil:
-		o.progress("False", prefix+"context canceled")
-	case len(p.errors) > 0:
-		o.progress("False", fmt.Sprintf("%s%d failures encountered while running osds on nodes in namespace %q. \n%s",
-			prefix, len(p.errors), o.site.Namespace, strings.Join(p.errors, "\n")))
-	default:
-		o.site.Finish(cluster.Get("metadata.generation").Int())
+	o.queued = o.latest.atOSDs.Load()
+}
+
+// Abort makes the running pass give up on its OSDs for that reason, as Rook does since 1.18.5 after 20 minutes without progress.
+func (o *StandIn) Abort(reason string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.latest.abort <- reason
+}
+
+// Stop makes it ignore the cluster from now on. A running pass ends without a word, as if the operator was killed.
+func (o *StandIn) Stop() {
+	o.mu.Lock()
+	o.stopped = true
+	latest := o.latest
+	o.mu.Unlock()
+	if latest != nil {
+		latest.cancel()
+		<-latest.done
 	}
 }
 
-func (o *StandIn) progress(status, message string) {
-	o.site.Progress(status, message)
-	if o.behaviour == Older {
-		o.site.writeStatus(readyPhase())
+func (o *StandIn) isStopped() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.stopped
+}
+
+// Purge follows Rook's procedure for removing an OSD and preserving its claims, and begins the pass that follows.
+// The id is free again, and a node's disk is as if wiped.
+func (o *StandIn) Purge(t lab.T, id int) {
+	t.Helper()
+	s := o.site
+	osd := readOSD(s.Get(t, s.Deployment(id)))
+	if osd.claim != "" {
+		index := s.Get(t, kube.Claims.In(s.Namespace).Named(osd.claim)).Label(indexLabel).String()
+		for _, claim := range s.List(t, kube.Claims, setLabel+"="+osd.set+","+indexLabel+"="+index) {
+			s.Patch(t, kube.Claims.In(s.Namespace).Named(claim.Name()), `{metadata: {labels: {%s: null}}}`, claimIDLabel)
+		}
 	}
-}
-
-func readyPhase() lab.Args {
-	return lab.Args{"phase": "Ready", "state": "Created", "message": "Cluster created successfully"}
-}
-
-func condition(kind, status, reason, message string) lab.Args {
-	now := time.Now().UTC().Format(time.RFC3339)
-	return lab.Args{"type": kind, "status": status, "reason": reason, "message": message, "lastTransitionTime": now, "lastHeartbeatTime": now}
-}
-
-// Progress writes the Progressing condition. A Ready condition stays as it is.
-func (s *Site) Progress(status, message string) {
-	cluster, _ := s.Client.Get(s.ctx, s.Ref)
-	conditions, _ := cluster.Get(`status.conditions.#(type=="Ready")#`).Value().([]any)
-	s.writeStatus(lab.Args{
-		"phase": "Progressing", "state": map[string]string{"True": "Creating", "False": "Error"}[status], "message": message,
-		"conditions": append(conditions, condition("Progressing", status, "ClusterProgressing", message)),
-	})
-}
-
-// Finish writes the status of a pass that had no error.
-func (s *Site) Finish(generation int64) {
-	s.writeStatus(readyPhase().With(lab.Args{
-		"observedGeneration": generation, "conditions": []any{condition("Ready", "True", "ClusterCreated", "Cluster created successfully")},
-	}))
-}
-
-func (s *Site) writeStatus(status lab.Args) {
-	s.note(s.Client.Patch(s.ctx, s.Ref.Sub("status"), kube.MergePatch, lab.Args{"status": status}))
+	// No garbage collector runs, so each owner goes before what it made.
+	for _, resource := range []kube.Resource{deployments, {API: deployments.API, Plural: "replicasets"}, kube.Pods} {
+		for _, object := range s.List(t, resource, osdSelector+","+idLabel+"="+osd.idText()) {
+			s.Delete(t, resource.In(s.Namespace).Named(object.Name()))
+		}
+	}
+	lab.Eventually(t, "the OSD's pod is gone", func() bool { return len(s.List(t, kube.Pods, idLabel+"="+osd.idText())) == 0 })
+	s.ask(s.ctx, "osd", "purge", osd.idText(), "--force", "--yes-i-really-mean-it")
+	s.mu.Lock()
+	s.volumes[slices.IndexFunc(s.volumes, func(v volume) bool { return v.id == id })] = volume{id: -1}
+	s.mu.Unlock()
+	o.Reconcile()
 }

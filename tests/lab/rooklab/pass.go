@@ -4,130 +4,204 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
+	"strings"
+	"sync/atomic"
 	"time"
 
-	"settle/pkg/ceph"
 	"settle/pkg/kube"
-	"settle/pkg/rook"
-	"settle/pkg/wait"
 	"settle/tests/lab"
 )
 
-// pass is one reconcile of the OSDs. An error is collected, and the rest goes on.
+// retryDwell is how long a retry spends on the monitors, as every real pass does. It keeps a lasting fault from
+// becoming a busy loop, so Site.Break and StandIn.Reconcile cut it short.
+const retryDwell = 15 * time.Second
+
+// pass is one reconcile. Among the OSDs an error is collected, and the rest goes on.
 type pass struct {
 	*Site
 	operator *StandIn
-	cluster  kube.Object
-	existing []rook.OSD
+	cancel   context.CancelFunc
+	done     chan struct{}
+	abort    chan string
+	atOSDs   atomic.Bool
 
-	// turn lets one prepare job's report be handled at a time.
-	turn   sync.Mutex
-	errors []string
+	// retry says that the pass before failed, when the site's faults had been changed faultsSeen times.
+	retry      bool
+	faultsSeen int64
+
+	cluster  kube.Object
+	hosts    []string
+	specs    map[string]kube.Object
+	existing map[int]osd
+	errors   []string
+}
+
+func (p *pass) ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
 }
 
 func (p *pass) fail(format string, args ...any) {
 	p.errors = append(p.errors, fmt.Sprintf(format, args...))
 }
 
-func (p *pass) run(ctx context.Context) {
-	p.existing, _, _ = kube.Digest(ctx, p.Client, kube.Query{Ref: rook.Deployments.In(p.Namespace), Labels: rook.OSDLabels()}, rook.ParseOSD)
-	jobs := slices.Concat(p.nodeJobs(), p.claimJobs(ctx))
-	for _, job := range jobs {
-		p.report(job, "starting", "")
+// reconcile reports whether the pass truly failed. One that was cancelled writes a failure too, and then says that it succeeded.
+func (p *pass) reconcile(ctx context.Context, previous *pass) (failed bool) {
+	skipped := !p.start()
+	p.supersede(ctx, previous)
+	if skipped {
+		return false
 	}
-	var running sync.WaitGroup
-	for _, job := range jobs {
-		running.Go(func() { p.prepare(ctx, job) })
+	failure := p.configure(ctx)
+	if failure == "" {
+		p.finish(ctx)
+		return false
 	}
-	running.Wait()
-	for _, osd := range p.existing {
-		if ctx.Err() == nil && !osd.Fenced && (osd.Claim != "" || slices.Contains(p.hosts(), osd.Host)) {
-			p.update(ctx, osd)
+	cancelled := ctx.Err() != nil
+	if cancelled {
+		waitWhile(p.ctx, func() bool { return p.has(CancelledPassLingers, "") && !p.operator.isStopped() })
+	}
+	if p.operator.isStopped() {
+		return false
+	}
+	p.progress("False", failure)
+	if cancelled {
+		p.operator.emitSuccess(p.cluster)
+		return false
+	}
+	p.operator.emit(p.cluster, "Warning", "ReconcileFailed", fmt.Sprintf(
+		"failed to reconcile CephCluster %q. failed to reconcile cluster %q: failed to configure local ceph cluster: %s", p.Ref, p.Ref.Name, failure))
+	return true
+}
+
+// start reads the spec, and reports whether there is work to do.
+func (p *pass) start() bool {
+	p.cluster, _ = p.Client.Get(p.ctx, p.Ref)
+	if !p.cluster.Exists() {
+		return false
+	}
+	if p.cluster.Label(fenceLabel).Exists() && p.operator.behaviour != Older {
+		p.operator.emit(p.cluster, "Normal", "ReconcileSkipped", "the CephCluster has the label "+fenceLabel)
+		p.operator.emitSuccess(p.cluster)
+		return false
+	}
+	p.operator.takeUp(p.cluster.Get("metadata.generation").Int())
+	p.progress("True", AtVersionCheck)
+	return true
+}
+
+// supersede lets the previous pass write its last status after this one has written its first.
+func (p *pass) supersede(ctx context.Context, previous *pass) {
+	if previous != nil {
+		previous.cancel()
+		waitWhile(ctx, func() bool { return !previous.ended() && !p.has(CancelledPassLingers, "") })
+	}
+}
+
+// configure returns the pass's error, or "".
+func (p *pass) configure(ctx context.Context) string {
+	if !p.outlast(ctx, PassHeld, AtVersionCheck) {
+		return "failed the ceph version check: failed to complete ceph version job: context canceled"
+	}
+	p.patchStatus(lab.Args{"version": lab.Args{"image": p.image(), "version": Version}})
+	p.progress("True", "Configuring the Ceph cluster")
+	p.progress("True", AtMonitors)
+	until := time.Now().Add(retryDwell)
+	waitWhile(ctx, func() bool { return p.retry && p.faultChanges.Load() == p.faultsSeen && time.Now().Before(until) })
+	if !p.outlast(ctx, PassHeld, AtMonitors) {
+		return "failed to create cluster: failed to start ceph monitors: context canceled"
+	}
+	p.progress("True", "Configuring Ceph Mgr(s)")
+	p.progress("True", "Configuring Ceph OSDs")
+	p.atOSDs.Store(true)
+	p.faultsSeen = p.faultChanges.Load()
+	const prefix = "failed to create cluster: failed to start ceph osds: "
+	if reason := p.runOSDs(ctx); reason != "" {
+		return prefix + "failed to update/create OSDs: " + reason
+	}
+	if len(p.errors) > 0 {
+		return fmt.Sprintf("%s%d failures encountered while running osds on nodes in namespace %q. \n%s",
+			prefix, len(p.errors), p.Namespace, strings.Join(p.errors, "\n"))
+	}
+	return ""
+}
+
+// runOSDs updates one batch of OSDs between its looks at the prepare jobs. It returns why it gave up, or "".
+func (p *pass) runOSDs(ctx context.Context) string {
+	queue := p.readExisting()
+	p.chooseHosts()
+	running := slices.Concat(p.claimJobs(), p.nodeJobs())
+	for _, job := range running {
+		p.launch(job)
+	}
+	for len(running) > 0 || len(queue) > 0 {
+		select {
+		case <-ctx.Done():
+			return "context canceled"
+		case reason := <-p.abort:
+			return reason
+		default:
+		}
+		left := len(running) + len(queue)
+		running = slices.DeleteFunc(running, p.advance)
+		queue = p.updateBatch(ctx, queue)
+		if len(running)+len(queue) == left {
+			time.Sleep(100 * time.Millisecond)
 		}
 	}
-	if len(p.errors) == 0 && ctx.Err() == nil {
-		leftOver, _ := p.Client.List(ctx, kube.Query{Ref: rook.ConfigMaps.In(p.Namespace), Labels: "status=provisioning"})
-		for _, configMap := range leftOver.Items {
-			p.remove(rook.ConfigMaps.In(p.Namespace).Named(configMap.Name()))
-		}
+	return ""
+}
+
+// readExisting returns the OSDs' ids in the order of their Deployments' names.
+func (p *pass) readExisting() (ids []int) {
+	p.existing = map[int]osd{}
+	for _, deployment := range p.list(deployments, osdSelector) {
+		osd := readOSD(deployment)
+		p.existing[osd.id] = osd
+		ids = append(ids, osd.id)
+	}
+	return ids
+}
+
+// finish does not wait for the pods of new OSDs.
+func (p *pass) finish(ctx context.Context) {
+	for _, leftOver := range p.list(configMaps, "status=provisioning") {
+		p.erase(configMaps.In(p.Namespace).Named(leftOver.Name()), "")
+	}
+	storeTypes := lab.Args{}
+	if count := len(p.list(deployments, osdSelector)); count > 0 {
+		storeTypes["bluestore"] = count
+	}
+	status := lab.Args{"storage": lab.Args{"osd": lab.Args{"migrationStatus": lab.Args{}, "storeType": storeTypes}}}
+	if !p.cluster.Get("status.ceph").Exists() {
+		status = status.With(p.healthStatus())
+	}
+	p.patchStatus(status)
+	p.outlast(ctx, PassHeld, AtLastWrite)
+	if p.operator.isStopped() {
+		return
+	}
+	read, _ := p.Client.Get(p.ctx, p.Ref)
+	if p.has(ReadyWriteLost, "") {
+		p.patchStatus(lab.Args{"ceph": lab.Args{"lastChecked": time.Now().UTC().Format(time.RFC3339Nano)}})
+	}
+	generation := p.operator.generation.Load()
+	if !p.replaceStatus(read, readyStatus(generation)) {
+		p.unreported.Store(generation)
+	}
+	p.operator.emitSuccess(p.cluster)
+}
+
+func (p *pass) progress(status, message string) {
+	read, _ := p.Client.Get(p.ctx, p.Ref)
+	p.replaceStatus(read, progressStatus(read, status, message))
+	if p.operator.behaviour == Older {
+		p.patchStatus(readyPhase())
 	}
 }
 
 func (p *pass) image() string { return p.cluster.Text("spec.cephVersion.image") }
-
-func (p *pass) announce(osd rook.OSD) (where string) {
-	where = fmt.Sprintf("on node %q", osd.Host)
-	if osd.Claim != "" {
-		where = fmt.Sprintf("on PVC %q", osd.Claim)
-	}
-	p.operator.progress("True", fmt.Sprintf("Processing OSD %d %s", osd.ID, where))
-	return where
-}
-
-// create does not wait for the pod.
-func (p *pass) create(osd rook.OSD) {
-	if slices.Contains(rook.IDs(p.existing), osd.ID) {
-		return
-	}
-	if where := p.announce(osd); p.has(CreateFails, ceph.Name(osd.ID)) {
-		p.fail("failed to create OSD %d %s: induced failure", osd.ID, where)
-		return
-	}
-	osd.Image = p.image()
-	p.note(p.Client.Create(p.ctx, p.Deployment(osd.ID), p.manifest(osd)))
-}
-
-// update asks Ceph first, even if nothing differs, and shows a refusal nowhere.
-func (p *pass) update(ctx context.Context, osd rook.OSD) {
-	for len(p.existing) >= 3 {
-		if answer, _ := p.Link().OKToStop(ctx, []int{osd.ID}); answer.OK {
-			break
-		}
-		if wait.Sleep(ctx, 100*time.Millisecond) != nil {
-			return
-		}
-	}
-	ref := p.Deployment(osd.ID)
-	if p.announce(osd); p.has(UpdateFails, ceph.Name(osd.ID)) {
-		p.fail("failed to update OSD deployment %q: induced failure", ref.Name)
-		return
-	}
-	// An annotation raises the Deployment's generation, and restarts nothing.
-	patch := lab.Args{"metadata": lab.Args{"annotations": lab.Args{"lab/last-applied": p.image()}}}
-	patch["spec"] = lab.Args{"template": lab.Args{"spec": lab.Args{"containers": containers(p.image())}}}
-	deployment, err := p.Client.Patch(p.ctx, ref, kube.StrategicPatch, patch)
-	p.note(deployment, err)
-	for rook.ParseOSD(deployment).Template != osd.Template && !rook.ParseOSD(deployment).RolledOut && wait.Sleep(ctx, 30*time.Millisecond) == nil {
-		deployment, _ = p.Client.Get(ctx, ref)
-	}
-}
-
-func containers(image string) []lab.Args { return []lab.Args{{"name": "osd", "image": image}} }
-
-// manifest is an OSD's Deployment. An OSD on a claim has the class ssd, and any other hdd.
-func (s *Site) manifest(osd rook.OSD) lab.Args {
-	selector := lab.Args{"app": "rook-ceph-osd", "rook_cluster": s.Namespace, "ceph-osd-id": fmt.Sprint(osd.ID)}
-	labels := selector.With(lab.Args{"device-class": "hdd"})
-	if osd.Claim != "" {
-		labels = labels.With(lab.Args{"device-class": "ssd", claimLabel: osd.Claim, setLabel: osd.Set})
-	}
-	pod := lab.Args{"containers": containers(osd.Image)}
-	if osd.Host != "" {
-		pod["nodeSelector"] = lab.Args{hostnameLabel: osd.Host}
-	}
-	return lab.Args{
-		"apiVersion": "apps/v1", "kind": "Deployment",
-		"metadata": lab.Args{"name": s.Deployment(osd.ID).Name, "labels": labels.With(lab.Args{"ceph-version": "16.2.15-0"})},
-		"spec": lab.Args{
-			"replicas": 1, "strategy": lab.Args{"type": "Recreate"}, "selector": lab.Args{"matchLabels": selector},
-			"template": lab.Args{"metadata": lab.Args{"labels": labels}, "spec": pod},
-		},
-	}
-}
-
-func (s *Site) remove(ref kube.Ref) {
-	if object, _ := s.Client.Get(s.ctx, ref); object.Exists() {
-		s.note(s.Client.Delete(s.ctx, ref, object.UID()))
-	}
-}

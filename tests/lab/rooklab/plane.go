@@ -5,12 +5,13 @@ package rooklab
 import (
 	"context"
 	_ "embed"
+	"net/http"
 	"os"
-	"slices"
 	"sync"
 
+	"k8s.io/client-go/rest"
+
 	"settle/pkg/kube"
-	"settle/pkg/rook"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 )
@@ -18,30 +19,13 @@ import (
 //go:embed crd.yaml
 var minimalCRD string
 
-// Hosts are the hostname labels of the nodes that have disks.
-var Hosts = []string{"node0", "node1", "node2"}
-
-const (
-	// LongNode is the name of the node whose hostname label is node2. The others are named as they are labelled.
-	LongNode = "node2.lab"
-	// SpareNode has no disks, and runs the toolbox.
-	SpareNode = "spare"
-
-	hostnameLabel = "kubernetes.io/hostname"
-)
-
-func nodeName(host string) string {
-	if host == Hosts[2] {
-		return LongNode
-	}
-	return host
-}
-
 // Plane is a control plane with the CephCluster CRD, the Deployment controller, and nodes whose pods take exec.
 type Plane struct {
 	*kubelab.Cluster
 	// sites holds each *Site by its namespace.
-	sites sync.Map
+	sites    sync.Map
+	execPort int
+	http     *http.Client
 }
 
 // Start starts a plane that lasts as long as t.
@@ -60,14 +44,16 @@ func Start(t lab.T) *Plane {
 		crd = lab.ReadFile(t, path)
 	}
 	p.Create(t, "%s", crd)
-	port := p.serveExec(t)
-	for _, host := range append(slices.Clone(Hosts), SpareNode) {
-		p.Create(t, `{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {%s: %s}},
-			status: {addresses: [{type: InternalIP, address: 127.0.0.1}], daemonEndpoints: {kubeletEndpoint: {Port: %d}}}}`,
-			nodeName(host), hostnameLabel, host, port)
+	var err error
+	p.http, err = rest.HTTPClientFor(p.Client.Config)
+	lab.Must(t, err)
+	p.execPort = p.serveExec(t)
+	for _, host := range Hosts {
+		p.addNode(t, host, lab.Args{})
 	}
+	p.Patch(t, p.addNode(t, SpareNode, lab.Args{}), `{spec: {taints: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}]}}`)
 	lab.Eventually(t, "the CRD is served", func() bool {
-		_, err := p.Client.List(context.Background(), kube.Query{Ref: rook.CephClusters.In("default")})
+		_, err := p.Client.List(context.Background(), kube.Query{Ref: cephClusters.In("default")})
 		return err == nil
 	})
 	return p

@@ -2,94 +2,44 @@ package rooklab
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
-	"fmt"
-	"regexp"
-	"slices"
-
-	"github.com/tidwall/gjson"
 
 	"settle/pkg/kube"
-	"settle/pkg/rook"
 	"settle/tests/lab"
 )
 
-// disks are the devices that every host has.
-var disks = []string{"vda", "vdb", "vdc", "vdd", "vde", "vdf", "vdg", "vdh"}
-
-// job is one prepare job, for a host or for a data claim. It finds the OSDs that are there already, too.
+// job is one prepare job, for a host or for a data claim.
 type job struct {
-	host, claim, set string
-	osds             []rook.OSD
+	// osd is what its OSDs have in common.
+	osd
+	volumes   []string
+	encrypted bool
 	// unbound says that its claim will never get a volume.
 	unbound bool
+
+	pod     kube.Ref
+	running bool
 }
 
-func (j job) target() string { return cmp.Or(j.claim, j.host) }
+func (j *job) target() string { return cmp.Or(j.claim, j.host) }
 
 // subject is what a Fault names.
-func (j job) subject() string { return cmp.Or(j.set, j.host) }
+func (j *job) subject() string { return cmp.Or(j.set, j.host) }
 
-func (p *pass) id(device string) int {
-	if _, known := p.operator.ids[device]; !known {
-		p.operator.ids[device] = len(p.operator.ids)
-	}
-	return p.operator.ids[device]
+func (j *job) name() string { return "rook-ceph-osd-prepare-" + j.target() }
+
+func (p *pass) statusMap(j *job) kube.Ref {
+	return configMaps.In(p.Namespace).Named("rook-ceph-osd-" + j.target() + "-status")
 }
 
-func (p *pass) nodeSpec(host string) gjson.Result {
-	for _, node := range p.cluster.Get("spec.storage.nodes").Array() {
-		if name := node.Get("name").String(); name == host || name == nodeName(host) {
-			return node
-		}
-	}
-	return gjson.Result{}
-}
-
-func (p *pass) hosts() []string {
-	return slices.DeleteFunc(slices.Clone(Hosts), func(host string) bool {
-		return !p.cluster.Get("spec.storage.useAllNodes").Bool() && !p.nodeSpec(host).Exists()
-	})
-}
-
-func (p *pass) selects(host, disk string) bool {
-	storage, node := p.cluster.Get("spec.storage"), p.nodeSpec(host)
-	filter := cmp.Or(node.Get("deviceFilter").String(), storage.Get("deviceFilter").String())
-	matched, _ := regexp.MatchString(filter, disk)
-	return storage.Get("useAllDevices").Bool() || filter != "" && matched || node.Get(fmt.Sprintf("devices.#(name==%q)", disk)).Exists()
-}
-
-// nodeJobs numbers new OSDs across the hosts, so that OSD n of a new cluster is on host n mod 3.
-func (p *pass) nodeJobs() (jobs []job) {
-	for _, host := range p.hosts() {
-		jobs = append(jobs, job{host: host})
-	}
-	for _, disk := range disks {
-		for i, job := range jobs {
-			if p.selects(job.host, disk) {
-				jobs[i].osds = append(jobs[i].osds, rook.OSD{ID: p.id(job.host + "/" + disk), Host: job.host})
-			}
-		}
-	}
-	return jobs
-}
-
-func (p *pass) statusMap(j job) kube.Ref {
-	return rook.ConfigMaps.In(p.Namespace).Named("rook-ceph-osd-" + j.target() + "-status")
-}
-
-func (p *pass) report(j job, state, message string) {
+func (p *pass) report(j *job, state, message string, ids ...int) {
 	var osds []lab.Args
-	for _, osd := range j.osds {
-		if state == "completed" {
-			osds = append(osds, lab.Args{"id": osd.ID})
-		}
+	for _, id := range ids {
+		osds = append(osds, lab.Args{"id": id})
 	}
-	status, _ := json.Marshal(lab.Args{"status": state, "message": message, "pvc-backed-osd": j.claim != "", "osds": osds})
+	status := kube.ObjectOf(lab.Args{"status": state, "message": message, "pvc-backed-osd": j.claim != "", "osds": osds})
 	ref := p.statusMap(j)
 	configMap := lab.Args{
-		"apiVersion": "v1", "kind": "ConfigMap", "data": lab.Args{"status": string(status)},
+		"apiVersion": "v1", "kind": "ConfigMap", "data": lab.Args{"status": status.Raw},
 		"metadata": lab.Args{"name": ref.Name, "labels": lab.Args{"app": "rook-ceph-osd", "status": "provisioning", "node": j.target()}},
 	}
 	if _, err := p.Client.Replace(p.ctx, ref, configMap); kube.IsNotFound(err) {
@@ -97,51 +47,95 @@ func (p *pass) report(j job, state, message string) {
 	}
 }
 
-// prepare plays the job, and then the operator, which deletes the status map as soon as it has read it.
-func (p *pass) prepare(ctx context.Context, j job) {
-	if j.unbound {
-		<-ctx.Done()
-		return
+// launch keeps a Job that is still active, and replaces one that has finished. It plays the Job controller too.
+func (p *pass) launch(j *job) {
+	p.report(j, "starting", "")
+	ref := jobs.In(p.Namespace).Named(j.name())
+	current, _ := p.Client.Get(p.ctx, ref)
+	if current.Get("status.succeeded").Int() > 0 {
+		p.erase(ref, "")
+		p.erase(kube.Pods.In(p.Namespace), "job-name="+j.name())
+		current = kube.Object{}
 	}
-	if p.has(PrepareUnschedulable, j.subject()) {
-		defer p.remove(p.unschedulablePod(j))
+	labels := lab.Args{"app": "rook-ceph-osd-prepare", "rook_cluster": p.Namespace}
+	spec := lab.Args{"restartPolicy": "OnFailure", "containers": []lab.Args{{"name": "provision", "image": p.image()}}}
+	if j.claim != "" {
+		labels = labels.With(lab.Args{claimLabel: j.claim, setLabel: j.set})
+	} else {
+		spec["nodeSelector"] = lab.Args{p.HostLabel: j.host}
 	}
-	if !p.outlast(ctx, PrepareUnschedulable, j.subject()) {
-		return
+	if !current.Exists() {
+		created, err := p.Client.Create(p.ctx, ref, lab.Args{
+			"apiVersion": "batch/v1", "kind": "Job", "metadata": lab.Args{"name": ref.Name, "labels": labels},
+			"spec": lab.Args{"template": lab.Args{"metadata": lab.Args{"labels": labels}, "spec": spec}},
+		})
+		p.note(created, err)
+		current = created
 	}
-	p.report(j, "orchestrating", "")
-	if !p.outlast(ctx, PrepareHangs, j.subject()) {
-		return
-	}
-	if p.has(PrepareFindsNothing, j.subject()) {
-		j.osds = nil
-	}
-	p.turn.Lock()
-	defer p.turn.Unlock()
-	defer p.remove(p.statusMap(j))
-	if p.has(PrepareFails, j.subject()) {
-		message, kind := "failed to configure devices on "+j.target(), map[bool]string{false: "node", true: "PVC"}[j.claim != ""]
-		p.report(j, "failed", message)
-		p.fail("failed to provision OSD(s) on %s %s. &{OSDs:[] Status:failed PvcBackedOSD:%t Message:%s}", kind, j.target(), j.claim != "", message)
-		return
-	}
-	p.report(j, "completed", "")
-	for _, osd := range j.osds {
-		p.create(osd)
+	uid := current.UID()
+	j.pod = kube.Pods.In(p.Namespace).Named(j.name() + "-" + uid[:min(len(uid), 5)])
+	p.note(p.Client.Create(p.ctx, j.pod, lab.Args{
+		"apiVersion": "v1", "kind": "Pod", "spec": spec,
+		"metadata": lab.Args{"name": j.pod.Name, "labels": labels.With(lab.Args{"job-name": j.name()})},
+	}))
+	switch {
+	case j.unbound:
+		p.setStatus(j.pod, unscheduled("pod has unbound immediate PersistentVolumeClaims"))
+	case p.has(PrepareUnschedulable, j.subject()):
+		p.setStatus(j.pod, unscheduled("4 node(s) didn't match Pod's node affinity/selector"))
 	}
 }
 
-func (p *pass) unschedulablePod(j job) kube.Ref {
-	ref := kube.Pods.In(p.Namespace).Named("rook-ceph-osd-prepare-" + j.target())
-	labels, spec := lab.Args{"app": "rook-ceph-osd-prepare"}, lab.Args{"containers": containers(p.image())}
-	if j.claim != "" {
-		labels[claimLabel] = j.claim
-	} else {
-		spec["nodeSelector"] = lab.Args{hostnameLabel: j.host}
+func unscheduled(why string) lab.Args {
+	return lab.Args{"conditions": []lab.Args{{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "0/4 nodes are available: " + why}}}
+}
+
+// advance plays the job as far as it can go, and reports whether it has ended. It then plays the operator,
+// which deletes the status map as soon as it has read it. The Job and its pod stay.
+func (p *pass) advance(j *job) (ended bool) {
+	if j.unbound || p.has(PrepareUnschedulable, j.subject()) {
+		return false
 	}
-	p.note(p.Client.Create(p.ctx, ref, lab.Args{"apiVersion": "v1", "kind": "Pod", "metadata": lab.Args{"name": ref.Name, "labels": labels}, "spec": spec}))
-	p.note(p.Client.Patch(p.ctx, ref.Sub("status"), kube.MergePatch, lab.Args{"status": lab.Args{
-		"conditions": []lab.Args{{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "0/4 nodes are available"}},
-	}}))
-	return ref
+	if !j.running {
+		j.running = true
+		p.setStatus(j.pod, podStatus("provision", ""))
+		p.report(j, "orchestrating", "")
+	}
+	switch {
+	case p.has(PrepareHangs, j.subject()):
+		return false
+	case p.has(PrepareFails, j.subject()):
+		// Its container restarts and fails again within the pass.
+		p.failJob(j)
+		p.report(j, "orchestrating", "")
+		p.failJob(j)
+		p.setStatus(j.pod, podStatus("provision", "CrashLoopBackOff"))
+	default:
+		p.completeJob(j)
+	}
+	return true
+}
+
+func (p *pass) failJob(j *job) {
+	message, kind := "failed to configure devices on "+j.target(), map[bool]string{false: "node", true: "PVC"}[j.claim != ""]
+	p.report(j, "failed", message)
+	p.fail("failed to provision OSD(s) on %s %s. &{OSDs:[] Status:failed PvcBackedOSD:%t Message:%s}", kind, j.target(), j.claim != "", message)
+	p.erase(p.statusMap(j), "")
+}
+
+func (p *pass) completeJob(j *job) {
+	if p.has(PrepareFindsNothing, j.subject()) {
+		j.volumes = nil
+	}
+	var ids []int
+	for _, volume := range j.volumes {
+		ids = append(ids, p.format(volume, j.encrypted))
+	}
+	p.report(j, "completed", "", ids...)
+	p.setStatus(j.pod, lab.Args{"phase": "Succeeded", "conditions": []lab.Args{{"type": "Ready", "status": "False"}}, "containerStatuses": nil})
+	p.setStatus(jobs.In(p.Namespace).Named(j.name()), lab.Args{"succeeded": 1})
+	for _, j.id = range ids {
+		p.create(j.osd)
+	}
+	p.erase(p.statusMap(j), "")
 }

@@ -3,6 +3,8 @@ package rooklab
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"sync"
@@ -11,7 +13,6 @@ import (
 
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
-	"settle/pkg/rook"
 	"settle/pkg/wait"
 	"settle/tests/lab"
 )
@@ -22,8 +23,12 @@ const (
 	Operator = "rook-ceph-operator"
 )
 
-// Image is the Ceph image in a new site's spec. Nothing is pulled.
-const Image = "ceph:v16.2.15"
+const (
+	// Image is the Ceph image in a new site's spec. Nothing is pulled.
+	Image = "ceph:v18.2.7"
+	// Version is what the operator finds in any image.
+	Version = "18.2.7-0"
+)
 
 // Ceph is what a site's pods run. *cephlab.Cluster and *Model are both one.
 type Ceph interface {
@@ -39,50 +44,38 @@ type Site struct {
 	Namespace string
 	Ref       kube.Ref
 	Ceph      Ceph
+	// HostLabel is the operator's ROOK_CUSTOM_HOSTNAME_LABEL. It may be set to CustomHostLabel before the operator starts.
+	HostLabel string
 
-	ctx     context.Context
-	workers sync.WaitGroup
-	rested  atomic.Bool
+	ctx         context.Context
+	workers     sync.WaitGroup
+	rested      atomic.Bool
+	rookVersion string
+	// passes counts the running ones. unreported is the last generation whose Ready write was lost.
+	passes, unreported, faultChanges atomic.Int64
 
 	mu       sync.Mutex
 	commands []string
 	faults   map[Fault]bool
 	boots    map[int]int
+	volumes  []volume
 	// locks has one for each OSD's data, which one pod holds at a time.
 	locks map[int]chan struct{}
 }
-
-// Fault is something that goes wrong with one target: a host, a claim, or an OSD such as osd.3.
-type Fault struct{ Kind, Target string }
-
-// The kinds of fault.
-const (
-	// PrepareFails, PrepareHangs, PrepareUnschedulable and PrepareFindsNothing take a host or a device set.
-	PrepareFails         = "prepare fails"
-	PrepareHangs         = "prepare hangs"
-	PrepareUnschedulable = "prepare is unschedulable"
-	PrepareFindsNothing  = "prepare finds nothing"
-	CreateFails          = "create fails"
-	UpdateFails          = "update fails"
-	// Crashes keeps an OSD's next pod from becoming ready. With NeverBoots it is ready, and the OSD stays down.
-	Crashes    = "crashes"
-	NeverBoots = "never boots"
-)
 
 // NewSite makes a CephCluster with that spec.storage, given as YAML. Neither the kubelet nor the operator runs yet.
 func (p *Plane) NewSite(t lab.T, cluster Ceph, storage string) *Site {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Site{Plane: p, Namespace: p.Namespace(t), Ceph: cluster, ctx: ctx, boots: map[int]int{}, locks: map[int]chan struct{}{}}
+	s := &Site{Plane: p, Namespace: p.Namespace(t), Ceph: cluster, HostLabel: hostnameLabel, ctx: ctx, boots: map[int]int{}, locks: map[int]chan struct{}{}}
 	t.Cleanup(func() {
 		cancel()
 		s.workers.Wait()
 	})
-	s.Ref = rook.CephClusters.In(s.Namespace).Named("lab")
+	s.Ref = cephClusters.In(s.Namespace).Named("lab")
 	p.sites.Store(s.Namespace, s)
 	p.Create(t, `{apiVersion: ceph.rook.io/v1, kind: CephCluster, metadata: {namespace: %s, name: lab},
 		spec: {cephVersion: {image: %q}, dataDirHostPath: /var/lib/rook, storage: %s}}`, s.Namespace, Image, storage)
-	p.Patch(t, s.Ref.Sub("status"), `{status: {ceph: {fsid: %q, health: HEALTH_OK}}}`, cluster.FSID())
 	s.AddPod(t, Toolbox)
 	return s
 }
@@ -102,20 +95,12 @@ func (p *Plane) OneOSD(t lab.T) *Site {
 	t.Helper()
 	s := p.NewSite(t, NewModel(), `{nodes: [{name: node0}]}`)
 	s.StartKubelet(t)
-	_, err := s.Client.Create(s.ctx, s.Deployment(0), s.manifest(rook.OSD{Host: Hosts[0], Image: Image}))
+	_, err := s.Client.Create(s.ctx, s.Deployment(0), s.manifest(osd{host: Hosts[0]}, s.Get(t, s.Ref), kube.Object{}))
 	lab.Must(t, err)
 	s.Finish(1)
 	s.AwaitRest(t)
 	return s
 }
-
-// Disks is a spec.storage that takes the first count disks of each host.
-func Disks(count int) string {
-	return fmt.Sprintf(`{useAllNodes: true, deviceFilter: %q}`, Filter(count))
-}
-
-// Filter matches the first count disks of a host.
-func Filter(count int) string { return "^vd[a-" + disks[count-1][2:] + "]$" }
 
 // Args reach this site as a cluster admin. They never fall back on a ceph command of this host.
 func (s *Site) Args() lab.Args { return s.Cluster.Args().With(s.own()) }
@@ -137,6 +122,15 @@ func (s *Site) AddPod(t lab.T, app string) kube.Ref {
 	return ref
 }
 
+// AddMonitor adds the ready pod of a monitor, such as a, on a node.
+func (s *Site) AddMonitor(t lab.T, name, node string) {
+	t.Helper()
+	pod := s.Create(t, `{apiVersion: v1, kind: Pod,
+		metadata: {namespace: %s, generateName: rook-ceph-mon-%[2]s-, labels: {app: rook-ceph-mon, mon: %[2]s, ceph_daemon_id: %[2]s}},
+		spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [{name: mon, image: none}]}}`, s.Namespace, name, node)
+	s.setStatus(kube.Pods.In(s.Namespace).Named(pod.Name()), podStatus("mon", ""))
+}
+
 // List reads the site's objects that match a label selector.
 func (s *Site) List(t lab.T, resource kube.Resource, labels string) []kube.Object {
 	t.Helper()
@@ -147,7 +141,7 @@ func (s *Site) List(t lab.T, resource kube.Resource, labels string) []kube.Objec
 
 // Deployment is the address of an OSD's Deployment.
 func (s *Site) Deployment(id int) kube.Ref {
-	return rook.Deployments.In(s.Namespace).Named(fmt.Sprint("rook-ceph-osd-", id))
+	return deployments.In(s.Namespace).Named(fmt.Sprint("rook-ceph-osd-", id))
 }
 
 // AwaitRest waits until the operator has finished, and each OSD has one pod, which is ready.
@@ -164,39 +158,38 @@ func (s *Site) AwaitRest(t lab.T) {
 }
 
 func (s *Site) atRest(t lab.T) bool {
-	if (rook.Cluster{Object: s.Get(t, s.Ref)}).Reconcile().State != rook.Ready {
+	cluster := s.Get(t, s.Ref)
+	generation := cluster.Get("metadata.generation").Int()
+	reported := cluster.Get("status.observedGeneration").Int() == generation && !cluster.Get(`status.conditions.#(type=="Progressing")`).Exists()
+	if s.passes.Load() > 0 || !reported && s.unreported.Load() != generation {
 		return false
 	}
-	osds := s.List(t, rook.Deployments, rook.OSDLabels())
-	if slices.ContainsFunc(osds, func(osd kube.Object) bool { return !rook.ParseOSD(osd).RolledOut }) {
+	osds := s.List(t, deployments, osdSelector)
+	if slices.ContainsFunc(osds, func(osd kube.Object) bool { return !rolledOut(osd) }) {
 		return false
 	}
-	pods := s.List(t, kube.Pods, rook.OSDLabels())
-	return len(pods) == len(osds) && !slices.ContainsFunc(pods, func(pod kube.Object) bool { return pod.Terminating() || !rook.ParsePod(pod).Ready })
+	pods := s.List(t, kube.Pods, osdSelector)
+	return len(pods) == len(osds) && !slices.ContainsFunc(pods, func(pod kube.Object) bool { return pod.Terminating() || !isReady(pod) })
 }
 
-// Break replaces the site's faults. With none, all is well again.
-func (s *Site) Break(faults ...Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.faults = map[Fault]bool{}
-	for _, fault := range faults {
-		s.faults[fault] = true
+// list is List for a stand-in.
+func (s *Site) list(resource kube.Resource, labels string) []kube.Object {
+	list, err := s.Client.List(s.ctx, kube.Query{Ref: resource.In(s.Namespace), Labels: labels})
+	s.note(kube.Object{}, err)
+	return list.Items
+}
+
+func (s *Site) setStatus(ref kube.Ref, status lab.Args) {
+	s.note(s.Client.Patch(s.ctx, ref.Sub("status"), kube.MergePatch, lab.Args{"status": status}))
+}
+
+// erase deletes an object, or those of a collection that match a label selector, with no grace and no finalizer.
+func (s *Site) erase(ref kube.Ref, labels string) {
+	query := url.Values{"gracePeriodSeconds": {"0"}, "propagationPolicy": {"Background"}, "labelSelector": {labels}}
+	request, _ := http.NewRequestWithContext(s.ctx, http.MethodDelete, s.URL+ref.Path()+"?"+query.Encode(), nil)
+	if response, err := s.http.Do(request); err == nil {
+		_ = response.Body.Close()
 	}
-}
-
-func (s *Site) has(kind, target string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.faults[Fault{kind, target}]
-}
-
-// outlast waits while a fault lasts, and reports whether ctx did too.
-func (s *Site) outlast(ctx context.Context, kind, target string) bool {
-	for s.has(kind, target) && ctx.Err() == nil {
-		time.Sleep(20 * time.Millisecond)
-	}
-	return ctx.Err() == nil
 }
 
 // note shows the error of a stand-in's request, which has no test to fail.
