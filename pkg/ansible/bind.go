@@ -95,6 +95,9 @@ func (b *binder) bindOption(path string, option Option, value any, field reflect
 	if option.Secret {
 		return hiddenOption
 	}
+	if option.isDocument {
+		return withoutDocuments(shown)
+	}
 	return shown
 }
 

@@ -56,7 +56,9 @@ type Option struct {
 	isPath bool
 	// isAddress marks a server or a proxy, in which all between the first colon and the last @ is a password.
 	isAddress bool
-	index     []int
+	// isDocument marks paths that may be a file's content instead.
+	isDocument bool
+	index      []int
 }
 
 // optionsOf reads a struct's declarations. Embedded structs contribute theirs.
@@ -85,7 +87,8 @@ func declare(field reflect.StructField) Option {
 	}
 	flags := map[string]*bool{
 		"required": &option.Required, "secret": &option.Secret, "open": &option.Open,
-		"path": &option.isPath, "address": &option.isAddress, "truthy_env": &option.truthyEnv, "bare": &option.bare,
+		"path": &option.isPath, "address": &option.isAddress, "document": &option.isDocument,
+		"truthy_env": &option.truthyEnv, "bare": &option.bare,
 	}
 	for _, word := range words[1:] {
 		flag, known := flags[word]

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -60,9 +61,9 @@ func Connect(connection Connection, run Reporter) (*Client, error) {
 	config.Wrap(runlog.Transport)
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
-		return nil, err
+		return nil, errors.New("the server in the kubeconfig is not a URL such as https://HOST:6443")
 	}
-	transport, err := rest.TransportFor(config)
+	transport, err := transportFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the certificates or credentials: %w", err)
 	}
@@ -142,20 +143,5 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	if r.body != nil {
 		outgoing.Header.Set("Content-Type", r.contentType)
 	}
-	// client-go runs a credential plugin without looking at the context, so a hung one must not hold us.
-	type reply struct {
-		response *http.Response
-		err      error
-	}
-	replied := make(chan reply, 1)
-	go func() {
-		response, err := c.http.Do(outgoing)
-		replied <- reply{response, err}
-	}()
-	select {
-	case got := <-replied:
-		return got.response, got.err
-	case <-ctx.Done():
-		return nil, &url.Error{Op: r.method, URL: c.Server, Err: ctx.Err()}
-	}
+	return withPlugin(ctx, c, func(ctx context.Context) (*http.Response, error) { return c.http.Do(outgoing.WithContext(ctx)) })
 }

@@ -13,7 +13,7 @@ import (
 
 // Connection holds kubernetes.core's connection options. Embed it in a module's options.
 type Connection struct {
-	Kubeconfig        any          `option:"kubeconfig" env:"K8S_AUTH_KUBECONFIG" secret_keys:"token,password,client-key-data,id-token,refresh-token,access-token,client-secret,value" doc:"A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted."`
+	Kubeconfig        any          `option:"kubeconfig,document" env:"K8S_AUTH_KUBECONFIG" secret_keys:"token,password,client-key-data,id-token,refresh-token,access-token,client-secret,value" doc:"A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted."`
 	Context           string       `option:"context" env:"K8S_AUTH_CONTEXT" doc:"The kubeconfig context to use instead of the current one."`
 	Host              string       `option:"host,address" env:"K8S_AUTH_HOST" doc:"The API server's URL. Given with api_key, username and password, or client_cert and client_key, no kubeconfig is read."`
 	APIKey            string       `option:"api_key,secret" env:"K8S_AUTH_API_KEY" doc:"A bearer token."`
@@ -45,15 +45,23 @@ func (c Connection) server() (string, error) {
 	if !strings.Contains(host, "://") {
 		host = "https://" + host
 	}
-	if address, err := url.Parse(host); err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+	if address, ok := parseAddress(host); !ok || address.Scheme != "https" && address.Scheme != "http" {
 		return "", fmt.Errorf("host %q is not an http or https URL", c.Host)
 	}
 	return host, nil
 }
 
+// parseAddress refuses an @ after the host. That is a password with a bare /, ? or #, whose user would be dialled.
+// It returns no error, since the parser's quotes a part of the password.
+func parseAddress(text string) (*url.URL, bool) {
+	address, err := url.Parse(strings.TrimSpace(text))
+	return address, err == nil && address.Host != "" && !strings.Contains(address.Path+address.RawQuery+address.Fragment, "@")
+}
+
 // override lays the options over what was loaded.
 func (c Connection) override(config *rest.Config) error {
-	if token := strings.TrimSpace(c.APIKey); token != "" || c.Username != "" && c.Password != "" {
+	if c.hasLogin() {
+		token := strings.TrimSpace(c.APIKey)
 		config.BearerToken, config.BearerTokenFile, config.ExecProvider, config.AuthProvider = token, "", nil, nil
 		config.Username, config.Password = "", ""
 		if token == "" {

@@ -1,13 +1,17 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"strings"
 
+	gorilla "github.com/gorilla/websocket"
 	"github.com/tidwall/gjson"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/transport/websocket"
@@ -15,6 +19,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // The first byte of each message names its channel.
@@ -34,47 +39,24 @@ type Output struct {
 //
 // It does not use client-go's remotecommand, which reports a stream that ends with no exit status as a success.
 func (c *Client) Exec(ctx context.Context, pod Ref, container string, argv []string) (Output, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	query := url.Values{"container": {container}, "command": argv, "stdout": {"true"}, "stderr": {"true"}}
-	type reply struct {
-		output Output
-		err    error
-	}
-	// The handshake does not look at the context.
-	replied := make(chan reply, 1)
-	go func() {
-		output, err := c.exec(ctx, c.Server+pod.Sub("exec").Path()+"?"+query.Encode())
-		replied <- reply{output, err}
-	}()
-	select {
-	case got := <-replied:
-		if got.err == nil || ctx.Err() == nil {
-			return got.output, got.err
-		}
-	case <-ctx.Done():
-	}
-	return Output{}, wait.Explain(&url.Error{Op: "exec", URL: c.Server, Err: ctx.Err()})
-}
-
-func (c *Client) exec(ctx context.Context, address string) (Output, error) {
-	transport, holder, err := websocket.RoundTripperFor(c.Config)
+	connection, err := withPlugin(ctx, c, func(ctx context.Context) (*gorilla.Conn, error) {
+		return c.dial(ctx, c.Server+pod.Sub("exec").Path()+"?"+query.Encode())
+	})
 	if err != nil {
-		return Output{}, ansible.Refused(err)
+		return Output{}, wait.Explain(err)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return Output{}, ansible.Refused(err)
-	}
-	// Kubernetes 1.30 added v5. Without input the two are the same.
-	connection, err := websocket.Negotiate(transport, holder, request, "v5.channel.k8s.io", "v4.channel.k8s.io")
-	if err != nil {
-		return Output{}, c.handshakeError(err)
-	}
-	defer func() { _ = connection.Close() }()
-	defer context.AfterFunc(ctx, func() { _ = connection.Close() })()
 
 	var channels [statusChannel + 1][]byte
-	for {
+	connection.SetReadLimit(web.ReplyLimit)
+	for total := 0; ; {
 		_, message, err := connection.ReadMessage()
+		total += len(message)
+		if total > web.ReplyLimit || errors.Is(err, gorilla.ErrReadLimit) {
+			return Output{}, &web.TooLongError{What: "the output of a command in the pod " + pod.Name, Limit: web.ReplyLimit}
+		}
 		if err != nil {
 			break
 		}
@@ -83,7 +65,7 @@ func (c *Client) exec(ctx context.Context, address string) (Output, error) {
 		}
 	}
 	if !gjson.ValidBytes(channels[statusChannel]) {
-		return Output{}, wait.Explain(&url.Error{Op: "exec", URL: c.Server, Err: io.ErrUnexpectedEOF})
+		return Output{}, wait.Explain(&url.Error{Op: "exec", URL: c.Server, Err: cmp.Or(ctx.Err(), io.ErrUnexpectedEOF)})
 	}
 	status := gjson.ParseBytes(channels[statusChannel])
 	code := status.Get(`details.causes.#(reason=="ExitCode").message`)
@@ -91,6 +73,55 @@ func (c *Client) exec(ctx context.Context, address string) (Output, error) {
 		return Output{}, fmt.Errorf("the command did not run to its end: %s", status.Get("message"))
 	}
 	return Output{string(channels[stdoutChannel]), string(channels[stderrChannel]), int(code.Int())}, nil
+}
+
+// dial opens the WebSocket, and has it closed when ctx ends.
+func (c *Client) dial(ctx context.Context, address string) (*gorilla.Conn, error) {
+	transport, holder, err := websocket.RoundTripperFor(c.Config)
+	if err != nil {
+		return nil, ansible.Refused(err)
+	}
+	var dialed, connected bool
+	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { dialed = true },
+		GotConn: func(httptrace.GotConnInfo) { connected = true },
+	}), http.MethodGet, address, nil)
+	if err != nil {
+		return nil, ansible.Refused(err)
+	}
+	// Asked first, since the handshake changes the URL's scheme.
+	proxy := c.proxyFor(request)
+	// Kubernetes 1.30 added v5. Without input the two are the same.
+	connection, err := websocket.Negotiate(transport, holder, request, "v5.channel.k8s.io", "v4.channel.k8s.io")
+	if err == nil {
+		context.AfterFunc(ctx, func() { _ = connection.Close() })
+		return connection, nil
+	}
+	if dialed && !connected && proxy != nil && proxy.Scheme == "http" && !wait.Transient(err) {
+		err = &wait.TunnelError{Proxy: proxy.Host, Server: request.URL.Host, Status: statusNamed(err.Error())}
+	}
+	if !connected {
+		err = &wait.UnsentError{Err: err}
+	}
+	return nil, c.handshakeError(err)
+}
+
+func (c *Client) proxyFor(request *http.Request) *url.URL {
+	if c.Config.Proxy == nil {
+		return nil
+	}
+	proxy, _ := c.Config.Proxy(request)
+	return proxy
+}
+
+// statusNamed finds a status by its phrase, which is all that the WebSocket library tells of a refused tunnel.
+func statusNamed(phrase string) int {
+	for code := http.StatusBadRequest; code <= http.StatusNetworkAuthenticationRequired; code++ {
+		if strings.EqualFold(phrase, http.StatusText(code)) {
+			return code
+		}
+	}
+	return http.StatusBadGateway
 }
 
 // handshakeError words a failed upgrade as any other answer, and marks one after which nothing ran.

@@ -2,13 +2,11 @@ package kube
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,15 +15,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"settle/pkg/ansible"
 	"settle/pkg/phrase"
 )
-
-// source is one kubeconfig: a file, or content that the task gave.
-type source struct {
-	path    string
-	content []byte
-}
 
 // load picks the configuration in kubernetes.core's order.
 func (c Connection) load(run Reporter) (*rest.Config, error) {
@@ -50,38 +41,7 @@ func (c Connection) load(run Reporter) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.selectContext(merged, files, server)
-}
-
-func sourcesOf(kubeconfig any) ([]source, error) {
-	var sources []source
-	switch value := kubeconfig.(type) {
-	case nil:
-	case map[string]any:
-		content, err := json.Marshal(value)
-		return []source{{content: content}}, err
-	case []any:
-		for _, item := range value {
-			more, err := sourcesOf(item)
-			if err != nil {
-				return nil, err
-			}
-			sources = append(sources, more...)
-		}
-	case string:
-		text := strings.TrimSpace(value)
-		if strings.Contains(text, "\n") || strings.HasPrefix(text, "{") {
-			return []source{{content: []byte(value)}}, nil
-		}
-		for _, path := range filepath.SplitList(text) {
-			if path != "" {
-				sources = append(sources, source{path: ansible.ExpandPath(path)})
-			}
-		}
-	default:
-		return nil, errors.New("kubeconfig must be a path, a list of paths or a dictionary")
-	}
-	return sources, nil
+	return c.selectContext(merged, files, server, run)
 }
 
 // merge combines kubeconfigs as kubectl does: the first to define a name wins.
@@ -89,7 +49,7 @@ func merge(sources []source, run Reporter) (merged *api.Config, files []string, 
 	merged = api.NewConfig()
 	var missing []string
 	for _, from := range slices.Backward(sources) {
-		config, err := from.read()
+		config, err := from.read(run)
 		if errors.Is(err, fs.ErrNotExist) {
 			missing = append(missing, from.path)
 			continue
@@ -115,18 +75,7 @@ func merge(sources []source, run Reporter) (merged *api.Config, files []string, 
 	return merged, files, nil
 }
 
-func (s source) read() (*api.Config, error) {
-	if s.path == "" {
-		return clientcmd.Load(s.content)
-	}
-	config, err := clientcmd.LoadFromFile(s.path)
-	if err != nil {
-		return nil, err
-	}
-	return config, clientcmd.ResolveLocalPaths(config)
-}
-
-func (c Connection) selectContext(merged *api.Config, files []string, server string) (*rest.Config, error) {
+func (c Connection) selectContext(merged *api.Config, files []string, server string, run Reporter) (*rest.Config, error) {
 	name := cmp.Or(c.Context, merged.CurrentContext)
 	chosen := merged.Contexts[name]
 	known := namesOf(merged.Contexts)
@@ -139,8 +88,14 @@ func (c Connection) selectContext(merged *api.Config, files []string, server str
 		return nil, fmt.Errorf("the kubeconfig has no context %q (it has: %s)", name, known)
 	case merged.Clusters[chosen.Cluster] == nil && server == "":
 		return nil, fmt.Errorf("context %q names the cluster %q, which the kubeconfig lacks (it has: %s)", name, chosen.Cluster, namesOf(merged.Clusters))
-	case merged.AuthInfos[chosen.AuthInfo] == nil && chosen.AuthInfo != "":
+	case merged.AuthInfos[chosen.AuthInfo] == nil && chosen.AuthInfo != "" && !c.hasLogin() && c.ClientCert == "":
 		return nil, fmt.Errorf("context %q names the user %q, which the kubeconfig lacks (it has: %s)", name, chosen.AuthInfo, namesOf(merged.AuthInfos))
+	}
+	cluster, user := cmp.Or(merged.Clusters[chosen.Cluster], api.NewCluster()), cmp.Or(merged.AuthInfos[chosen.AuthInfo], api.NewAuthInfo())
+	addSecrets(user, run)
+	c.dropOverridden(cluster, user)
+	if err := checkEntries(cluster, user); err != nil {
+		return nil, fmt.Errorf("cannot use context %q of the kubeconfig: %w", name, err)
 	}
 	overrides := &clientcmd.ConfigOverrides{ClusterInfo: api.Cluster{Server: server}}
 	access := &clientcmd.ClientConfigLoadingRules{Precedence: files}

@@ -27,9 +27,9 @@ func (c Connection) configureProxy(config *rest.Config) error {
 		choose = utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment)
 	}
 	if c.Proxy != "" {
-		address, err := url.Parse(strings.TrimSpace(c.Proxy))
-		if err != nil || address.Host == "" {
-			return errors.New("proxy is not a URL such as http://HOST:PORT")
+		address, ok := parseAddress(c.Proxy)
+		if !ok {
+			return errors.New("proxy is not a URL such as http://HOST:PORT; a password in it must be percent-encoded")
 		}
 		choose = http.ProxyURL(address)
 	}

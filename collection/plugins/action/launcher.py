@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 from typing import Any
 
@@ -12,11 +13,16 @@ from ansible.errors import AnsibleFileNotFound
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..plugin_utils import bundles
-from ..plugin_utils.cache import Cache, Reply, read_reply
+from ..plugin_utils.cache import Cache, Reply, read_reply, stub_script
 from ..plugin_utils.errors import LaunchError
 from ..plugin_utils.internals import PortableAction
 
 Result = dict[str, Any]
+
+_CONTENT = re.compile(r'\n|^\s*\{|: |":')
+_LONGEST_PATH = 255
+# What sh exits with when a program is not executable, or not there.
+_CANNOT_RUN = (126, 127)
 
 
 class ActionModule(PortableAction):
@@ -46,15 +52,24 @@ class ActionModule(PortableAction):
             raise LaunchError("settle_use_stdin must be true or false.") from error
         arguments = self._arguments(task_vars)
         if self._task.async_val:
-            path = self._with_bundle(None).detail
-            arguments["_settle_timeout"] = self._task.async_val
-            return self.start_async(self._module, [path, self._module], arguments, task_vars)
+            return self._launch_async(arguments, task_vars)
         reply = self._with_bundle(arguments)
         result = self.parse_result(reply.output)
         if result is None:
             how = f"exit code {reply.output['rc']}: {reply.output['stderr'].strip()[:500] or 'no message'}"
             message = f"The module ended without a result ({how}). Its writes are unknown; run the task again."
             return _failure(message, changed=not self._task.check_mode)
+        return result
+
+    def _launch_async(self, arguments: dict[str, Any], task_vars: dict[str, Any]) -> Result:
+        path = self._with_bundle(None).detail
+        arguments["_settle_timeout"] = self._task.async_val
+        result = self.start_async(self._module, stub_script(path, self._module), arguments, task_vars)
+        if result.get("rc") in _CANNOT_RUN and "ansible_job_id" not in result:
+            raise LaunchError(
+                "async needs Python on the host, for Ansible's own wrapper, and none could be run there. "
+                "Install it or set ansible_python_interpreter, or leave async out."
+            )
         return result
 
     def _arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:
@@ -69,10 +84,12 @@ class ActionModule(PortableAction):
         """Looks paths up under files/. A vaulted file travels as its text, so that no decrypted copy is written."""
         if isinstance(value, list):
             return [self._local_files(item) if isinstance(item, str) else item for item in value]
-        if "\n" in value or value.lstrip().startswith("{"):
+        paths = [path for path in value.split(os.pathsep) if path]
+        # Content must stay whole, damaged too: in pieces it would look like paths, which messages quote.
+        if _CONTENT.search(value) or any(len(path) > _LONGEST_PATH for path in paths):
             return value
         found = []
-        for path in filter(None, value.split(os.pathsep)):
+        for path in paths:
             try:
                 located = self._loader.path_dwim_relative_stack(self._task.get_search_path(), "files", path)
             except AnsibleFileNotFound:

@@ -56,8 +56,8 @@ class Cache:
 
     def run(self, known: dict[str, Bundle], module: str, args_file: str | None) -> str:
         """Runs a module on an args file, or on standard input."""
-        arguments = quote(module) if args_file is None else f"{quote(module)} {quote(args_file)}"
-        return self._script(args_file is None, *_locate(known), f'exec "$f" {arguments}')
+        script = self._script(args_file is None, *_locate(known), f'exec "$f" {quote(module)}')
+        return script if args_file is None else f"{_consume(quote(args_file))}; {script}"
 
     def store(self, bundle: Bundle, source: str | None) -> str:
         """Stores an executable from a file, or from standard input, and prunes old ones."""
@@ -81,6 +81,17 @@ class Cache:
         drain = "cat >/dev/null; " if has_stdin else ""
         stop = f'stop() {{ {drain}printf "\\nsettle:%s:%s\\n" "$1" "$2"; exit 0; }}'
         return "; ".join([stop, self._choose_folder, _REQUIRE_OWN_FOLDER, *steps])
+
+
+def stub_script(executable: str, module: str) -> str:
+    """Is what Ansible's async wrapper runs, with the path of the args file."""
+    consume = _consume('"$1"')
+    return f"#!/bin/sh\n{consume}\nexec {quote(executable)} {quote(module)}\n"
+
+
+def _consume(args_file: str) -> str:
+    # After Ctrl-C Ansible cleans nothing up, so the file goes as soon as it is open.
+    return f"exec <{args_file}; rm -f {args_file} 2>/dev/null"
 
 
 def _locate(known: dict[str, Bundle]) -> list[str]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 from typing import Any
 
 from ansible.executor import module_common
@@ -109,10 +108,10 @@ class PortableAction(ActionBase):  # type: ignore[misc]
         return result
 
     def start_async(
-        self, module: str, command: list[str], arguments: dict[str, Any], task_vars: dict[str, Any]
+        self, module: str, stub: str, arguments: dict[str, Any], task_vars: dict[str, Any]
     ) -> dict[str, Any]:
         """Hands Ansible's async wrapper a stub that runs the cached executable, so that it is not copied again."""
-        self._stub = f'#!/bin/sh\nexec {shlex.join(command)} "$1"\n'.encode()
+        self._stub = stub.encode()
         result: dict[str, Any] = self._execute_module(
             module_name=module,
             module_args=arguments,

@@ -50,5 +50,5 @@ func TestHTTPProxy(t *testing.T) {
 	if header.Get("Proxy-Authorization") != basic("me:p@ss:word") || header.Get("Authorization") != basic("you:pw") || header.Get("User-Agent") != "agent" {
 		t.Errorf("the proxy got %v", header)
 	}
-	lookUp(t, args).Failed(t, "connect", "Proxy Authentication Required")
+	lookUp(t, args).Failed(t, "connect", "the proxy "+strings.TrimPrefix(url, "http://"), "407 Proxy Authentication Required")
 }

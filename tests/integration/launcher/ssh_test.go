@@ -132,14 +132,25 @@ func TestAsyncOverSSH(t *testing.T) {
 	})
 }
 
-func TestALostControllerEndsTheWait(t *testing.T) {
+func TestALostControllerEndsTheWaitAndLeavesNoArguments(t *testing.T) {
+	t.Parallel()
+	t.Run("on standard input", func(t *testing.T) { loseController(t, true) })
+	t.Run("through a file", func(t *testing.T) { loseController(t, false) })
+}
+
+func loseController(t *testing.T, stdin bool) {
 	t.Parallel()
 	host := sshlab.Start(t)
 	log := lab.WriteFile(t, filepath.Join(host.Shared, "log"), "")
-	play := playbook(t, map[string]lab.Args{"remote": host.Vars("root")},
+	tmp := filepath.Join(host.Shared, "tmp")
+	staged := lab.Args{"settle_use_stdin": stdin, "ansible_remote_tmp": tmp}
+	play := playbook(t, map[string]lab.Args{"remote": host.Vars("root").With(staged)},
 		"\n- settle.infra.kubevirt_pvc: {state: present, size: 1Gi, access_modes: [ReadWriteOnce], log_file: "+log+"}")
 	controller := lab.Start(t, filepath.Join(t.TempDir(), "output"), lab.CurrentAnsible(t).PlaybookCommand(t, play))
 	controller.Await(t, func() bool { return strings.Contains(lab.ReadFile(t, log), "msg=waiting") })
+	if left, _ := filepath.Glob(filepath.Join(tmp, "*", "args")); len(left) > 0 || !stdin && len(cached(tmp)) == 0 {
+		t.Errorf("%s holds %q, in the folders %q", tmp, left, cached(tmp))
+	}
 	controller.Signal(syscall.SIGINT)
-	lab.Eventually(t, "the module has stopped", func() bool { return strings.Contains(lab.ReadFile(t, log), "its output was closed") })
+	lab.Eventually(t, "the module has stopped", func() bool { return strings.Contains(lab.ReadFile(t, log), "the run was stopped") })
 }

@@ -102,6 +102,33 @@ func TestAsync(t *testing.T) {
 	})
 }
 
+func TestAsyncWithNoPythonSaysSo(t *testing.T) {
+	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+		ansible.Play(t, playbook(t, map[string]lab.Args{"local": noPython}, `
+- settle.infra.kubevirt_pvc:
+  async: 60
+  register: result
+  ignore_errors: true
+- assert: {that: [result is failed, result is not changed, result.op == 'launch', "'async needs Python' in result.msg"]}`))
+	})
+}
+
+func TestAKubeconfigThatIsNeitherPathNorYAMLIsNotQuoted(t *testing.T) {
+	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+		play := playbook(t, nil, `
+- settle.infra.kubevirt_pvc: {kubeconfig: "{{ lab_kubeconfig | to_nice_yaml | replace('
+', ' ') }}"}
+  register: folded
+  ignore_errors: true
+- settle.infra.kubevirt_pvc: {kubeconfig: "{{ lab_kubeconfig | to_nice_yaml | b64encode }}"}
+  register: encoded
+  ignore_errors: true
+- assert: {that: ["'neither a path nor YAML' in folded.msg", "'neither a path nor YAML' in encoded.msg"]}`)
+		play.Flags = []string{"-vvvvv"}
+		expectNoText(t, ansible.Play(t, play), cluster(t).Token, "YXBpVmVyc2lv")
+	})
+}
+
 const asyncTasks = `
 - environment: {K8S_AUTH_API_KEY: "{{ token }}"}
   block:

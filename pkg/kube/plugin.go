@@ -1,0 +1,153 @@
+package kube
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/client-go/rest"
+)
+
+// pluginOutput collects what credential plugins print on standard error, which Ansible does not show.
+// There is one for the process, since client-go keeps a plugin and its streams for that long.
+type pluginOutput struct {
+	mu    sync.Mutex
+	pipe  *os.File
+	taken chan string
+	// endMark is a line that take writes, and that so follows all that the plugin has printed.
+	endMark string
+}
+
+var sharedPluginOutput = sync.OnceValues(func() (*pluginOutput, error) {
+	reader, writer, err := os.Pipe()
+	output := &pluginOutput{pipe: writer, taken: make(chan string), endMark: rand.Text()}
+	if err == nil {
+		go output.collect(bufio.NewReader(reader))
+	}
+	return output, err
+})
+
+// collect keeps the last lines, which is where a plugin says why it gave up.
+func (o *pluginOutput) collect(reader *bufio.Reader) {
+	const mostLines = 8
+	var lines []string
+	for {
+		line, _, err := reader.ReadLine()
+		switch text := strings.TrimSpace(string(line)); {
+		case err != nil:
+			return
+		case text == o.endMark:
+			o.taken <- strings.Join(lines, " ")
+			lines = nil
+		case text != "":
+			lines = append(lines[max(len(lines)+1-mostLines, 0):], text)
+		}
+	}
+}
+
+// tokenLike is longer than any word, and is how a plugin's debug output shows a credential.
+var tokenLike = regexp.MustCompile(`[\w+=-]{32,}[\w+=./-]*`)
+
+// take returns, in one line, what was printed since it was last called.
+func (o *pluginOutput) take() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if _, err := o.pipe.WriteString("\n" + o.endMark + "\n"); err != nil {
+		return ""
+	}
+	return tokenLike.ReplaceAllString(<-o.taken, "********")
+}
+
+// transportFor is rest.TransportFor. client-go has no setting for a plugin's standard error, and takes os.Stderr here.
+func transportFor(config *rest.Config) (http.RoundTripper, error) {
+	if config.ExecProvider == nil {
+		return rest.TransportFor(config)
+	}
+	output, err := sharedPluginOutput()
+	if err != nil {
+		return nil, err
+	}
+	// Nobody would see a prompt.
+	config.ExecProvider.StdinUnavailable = true
+	output.mu.Lock()
+	defer output.mu.Unlock()
+	stderr := os.Stderr
+	os.Stderr = output.pipe
+	defer func() { os.Stderr = stderr }()
+	return rest.TransportFor(config)
+}
+
+// pluginError is a credential plugin that failed or is slow, so the server is not to blame.
+type pluginError struct {
+	text string
+	slow bool
+	err  error
+}
+
+func (e *pluginError) Error() string   { return e.text }
+func (e *pluginError) Unwrap() error   { return e.err }
+func (e *pluginError) Transient() bool { return e.slow }
+
+// withPlugin makes a request aside, since client-go runs a credential plugin without looking at the context.
+func withPlugin[V any](ctx context.Context, c *Client, request func(context.Context) (V, error)) (value V, err error) {
+	// The plugin runs before a connection is asked for, and again after a 401.
+	var withServer atomic.Bool
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn:              func(string) { withServer.Store(true) },
+		GotFirstResponseByte: func() { withServer.Store(false) },
+	})
+	type reply struct {
+		value V
+		err   error
+	}
+	replied := make(chan reply, 1)
+	go func() {
+		value, err := request(traced)
+		replied <- reply{value, err}
+	}()
+	select {
+	case got := <-replied:
+		return got.value, c.blamePlugin(got.err, false)
+	case <-ctx.Done():
+		return value, c.blamePlugin(&url.Error{Op: "request", URL: c.Server, Err: ctx.Err()}, !withServer.Load())
+	}
+}
+
+// blamePlugin rewords err if the credential plugin caused it. With stalled, the request ended while the plugin had it.
+func (c *Client) blamePlugin(err error, stalled bool) error {
+	if err == nil || c.Config.ExecProvider == nil {
+		return err
+	}
+	_, reason, failed := strings.Cut(err.Error(), "getting credentials: ")
+	switch {
+	case stalled:
+		reason = "did not finish in time"
+	case !failed:
+		return err
+	case strings.HasPrefix(reason, "decoding stdout"):
+		// The rest quotes the output.
+		reason = "printed something other than an ExecCredential"
+	case strings.HasPrefix(reason, "exec: executable") && strings.Contains(reason, " not found"):
+		reason = "cannot be run: " + c.Config.ExecProvider.Command + " not found on the PATH of the host that runs the task"
+		if hint := strings.Fields(c.Config.ExecProvider.InstallHint); len(hint) > 0 {
+			reason += ". " + strings.Join(hint, " ")
+		}
+	default:
+		reason = "gave no credential (" + strings.TrimPrefix(reason, "exec: ") + ")"
+	}
+	text := fmt.Sprintf("the kubeconfig's credential plugin %s %s", c.Config.ExecProvider.Command, reason)
+	output, _ := sharedPluginOutput()
+	if words := output.take(); words != "" {
+		text += "; it said: " + words
+	}
+	return &pluginError{text, stalled, err}
+}
