@@ -63,6 +63,11 @@ func (r *Run) AddSecret(secret string) {
 	r.secrets.add(secret)
 }
 
+// AddURL masks the password and the signature of a URL that was read from a server, also where they stand alone.
+func (r *Run) AddURL(address string) {
+	r.secrets.addURL(address)
+}
+
 // Go starts a goroutine whose panic cancels the run, instead of ending the process with no result.
 func (r *Run) Go(work func()) {
 	go func() {

@@ -116,8 +116,7 @@ func TestAsyncWithNoPythonSaysSo(t *testing.T) {
 func TestAKubeconfigThatIsNeitherPathNorYAMLIsNotQuoted(t *testing.T) {
 	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
 		play := playbook(t, nil, `
-- settle.infra.kubevirt_pvc: {kubeconfig: "{{ lab_kubeconfig | to_nice_yaml | replace('
-', ' ') }}"}
+- settle.infra.kubevirt_pvc: {kubeconfig: "{{ (lab_kubeconfig | to_nice_yaml).splitlines() | join(' ') }}"}
   register: folded
   ignore_errors: true
 - settle.infra.kubevirt_pvc: {kubeconfig: "{{ lab_kubeconfig | to_nice_yaml | b64encode }}"}
