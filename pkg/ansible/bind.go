@@ -19,6 +19,9 @@ type binder struct {
 	secrets  *masker
 	problems []string
 	warnings []string
+	// deferring says that the value being bound lies within an option that is flagged deferred.
+	deferring bool
+	deferred  []Problem
 }
 
 func (b *binder) problem(format string, args ...any) {
@@ -29,7 +32,11 @@ func (b *binder) err() error {
 	if len(b.problems) == 0 {
 		return nil
 	}
-	return errors.New("invalid options: " + phrase.Abridge(b.problems, "; ", 20))
+	all := slices.Clone(b.problems)
+	for _, problem := range b.deferred {
+		all = append(all, problem.Text)
+	}
+	return errors.New("invalid options: " + phrase.Abridge(all, "; ", 20))
 }
 
 // refuseUnknown reports each argument that no option spells. Its value is never shown: it may be a misspelt secret.
@@ -72,6 +79,9 @@ func (b *binder) bindStruct(prefix string, options []Option, arguments object, t
 	for _, option := range options {
 		b.checkSiblings(prefix, option, given)
 	}
+	if deferrer, ok := target.Addr().Interface().(Deferrer); ok {
+		deferrer.Defer(b.deferred)
+	}
 	if validator, ok := target.Addr().Interface().(Validator); ok && len(b.problems) == problemsBefore {
 		b.addValidation(prefix, validator.Validate())
 	}
@@ -79,11 +89,15 @@ func (b *binder) bindStruct(prefix string, options []Option, arguments object, t
 }
 
 func (b *binder) bindOption(path string, option Option, value any, field reflect.Value) any {
+	if option.deferred {
+		b.deferring = true
+		defer func() { b.deferring = false }()
+	}
 	switch {
 	case value == nil && option.Default != nil:
 		value = *option.Default
 	case value == nil && option.Required:
-		b.problem("%s is required", path)
+		b.badValue(path, path+" is required")
 		return nil
 	case value == nil && field.Kind() == reflect.Struct && option.Suboptions != nil:
 		// A struct that is not behind a pointer gets its suboptions' defaults even when it is left out.
@@ -160,11 +174,12 @@ func (b *binder) addValidation(prefix string, err error) {
 		where = strings.TrimSuffix(prefix, ".") + ": "
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		b.problem("%s%s", where, line)
+		b.badValue(strings.TrimSuffix(prefix, "."), where+line)
 	}
 }
 
 func (b *binder) bindValue(path string, option Option, argument any, target reflect.Value) any {
+	holder := target
 	if target.Kind() == reflect.Pointer {
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
@@ -185,7 +200,8 @@ func (b *binder) bindValue(path string, option Option, argument any, target refl
 		err = setScalar(option, value, target)
 	}
 	if err != nil {
-		b.problem("%s %v%s", path, err, b.quoteRefused(option, argument))
+		holder.SetZero()
+		b.badValue(path, fmt.Sprintf("%s %v%s", path, err, b.quoteRefused(option, argument)))
 		return nil
 	}
 	return plain(value)

@@ -58,7 +58,9 @@ type Option struct {
 	isAddress bool
 	// isDocument marks paths that may be a file's content instead.
 	isDocument bool
-	index      []int
+	// deferred leaves a bad value to the module, which is a Deferrer.
+	deferred bool
+	index    []int
 }
 
 // optionsOf reads a struct's declarations. Embedded structs contribute theirs.
@@ -88,7 +90,7 @@ func declare(field reflect.StructField) Option {
 	flags := map[string]*bool{
 		"required": &option.Required, "secret": &option.Secret, "open": &option.Open,
 		"path": &option.isPath, "address": &option.isAddress, "document": &option.isDocument,
-		"truthy_env": &option.truthyEnv, "bare": &option.bare,
+		"truthy_env": &option.truthyEnv, "bare": &option.bare, "deferred": &option.deferred,
 	}
 	for _, word := range words[1:] {
 		flag, known := flags[word]
