@@ -19,8 +19,10 @@ import (
 type task struct {
 	Name, Module string
 	Args         lab.Args
-	Check        bool
-	Differs      []string
+	// Ours holds options that only this collection has.
+	Ours    lab.Args
+	Check   bool
+	Differs []string
 }
 
 // facts are what one side made of a task, by path.
@@ -50,7 +52,7 @@ func report(task task, peer, ours facts) (surprises int) {
 	var lines []string
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		// The simulator leaves out an empty annotation, which vSphere sends and the peer then returns.
-		if peer[path] == ours[path] || path == "instance.annotation" && peer[path] == "null" && ours[path] == `""` {
+		if peer[path] == ours[path] || isNewerProperty(task, path, peer) || path == "instance.annotation" && peer[path] == "null" && ours[path] == `""` {
 			continue
 		}
 		covers := func(prefix string) bool { return strings.HasPrefix(path, prefix) }
@@ -70,6 +72,31 @@ func report(task task, peer, ours facts) (surprises int) {
 	}
 	fmt.Printf("%s %s\n%s", outcome, task.Name, strings.Join(lines, ""))
 	return surprises + len(unseen)
+}
+
+// isNewerProperty reports whether a path leads to a member that the peer's pyVmomi is too old to know.
+// The peer then has the object, which its _vimtype shows, and not the member.
+func isNewerProperty(task task, path string, peer facts) bool {
+	if task.Args["schema"] != "vsphere" {
+		return false
+	}
+	names := strings.Split(path, ".")
+	for depth := 1; depth < len(names); depth++ {
+		object, member := strings.Join(names[:depth], "."), strings.Join(names[:depth+1], ".")
+		if peer[object+"._vimtype"] != "" && !peer.has(member) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f facts) has(path string) bool {
+	for known := range f {
+		if known == path || strings.HasPrefix(known, path+".") {
+			return true
+		}
+	}
+	return false
 }
 
 func shown(side facts, path string) string {

@@ -25,6 +25,7 @@ func furnish(t lab.T) *vspherelab.Server {
 	server.AddVM(t, "/DC0/vm/windows").Configure(types.VirtualMachineConfigSpec{GuestId: "windows9Server64Guest"}).Template()
 	server.AddVM(t, "/DC0/vm/old")
 	server.AddVM(t, "/DC0/vm/prod-old/keep")
+	server.AddVM(t, "/DC0/vm/Linux/Test/deep")
 	server.Folder(t, "/DC0/vm/prod")
 	server.AddPool(t, "/DC0/host/DC0_C0/Resources/gold")
 	server.AddPortgroups(t, "/DC0/network/DVS0", "vlan", 30, 1)
@@ -48,6 +49,9 @@ func runAll(t lab.T, collection string, tasks []task) (found []facts) {
 	var steps []lab.Args
 	for _, task := range tasks {
 		args := vspherelab.ForPeer(server.Args()).With(lab.Args{"datacenter": "DC0"}, task.Args)
+		if collection == "settle.infra" {
+			args = args.With(task.Ours)
+		}
 		steps = append(steps,
 			lab.Args{"name": task.Name, collection + "." + cmp.Or(task.Module, "vmware_guest"): args, "check_mode": task.Check, "register": "result", "ignore_errors": true},
 			lab.Args{"ansible.builtin.uri": lab.Args{"url": collector.URL, "method": "POST", "body_format": "json", "body": "{{ result }}"}})
@@ -80,7 +84,7 @@ func gather(t lab.T, server *vspherelab.Server, task task, result gjson.Result) 
 		}
 	}
 	server.Rest()
-	for _, folder := range []string{"/DC0/vm/", "/DC0/vm/prod/", "/DC0/vm/prod-old/"} {
+	for _, folder := range []string{"/DC0/vm/", "/DC0/vm/prod/", "/DC0/vm/prod-old/", "/DC0/vm/Linux/Test/"} {
 		if path := fmt.Sprint(folder, task.Args["name"]); server.Find(t, path) != nil {
 			for _, line := range server.VM(t, path).Describe() {
 				found["vm."+line] = "present"

@@ -1,7 +1,7 @@
 ---
 # Each task runs through both modules, in this order, each on a simulator of its own. The datacenter is DC0 unless
 # given. UUID stands for that of /DC0/vm/old. Under differs are the paths at which the two must differ;
-# docs/migrating.md explains each task that has any.
+# docs/migrating.md explains each task that has any. Under ours are options that only this collection gets.
 - name: create
   args:
     name: a
@@ -94,6 +94,40 @@
 - name: read by uuid
   module: vmware_guest_info
   args: {uuid: UUID}
+- name: read with harmless options
+  module: vmware_guest_info
+  args: {name: old, tags: false, tag_details: false}
+- name: read the API's properties
+  differs: [instance.guest.powerPolicy, instance.guest.toolsUpdateStatus]
+  module: vmware_guest_info
+  args:
+    name: b
+    schema: vsphere
+    properties: [config.hardware, config.cpuAllocation, config.bootOptions, guest, runtime.powerState, summary.quickStats, snapshot, _moId]
+  ours: {type_names: pyvmomi}
+- name: read through references
+  module: vmware_guest_info
+  args: {name: golden, schema: vsphere, properties: [parent.name, parent.childType, snapshot]}
+  ours: {type_names: pyvmomi}
+- name: read a whole reference
+  module: vmware_guest_info
+  args: {name: deep, schema: vsphere, properties: [parent]}
+  ours: {type_names: pyvmomi}
+- name: read with the API's type names
+  differs: [instance.config.cpuAllocation._vimtype, instance.config.cpuAllocation.shares._vimtype]
+  module: vmware_guest_info
+  args: {name: old, schema: vsphere, properties: [config.cpuAllocation]}
+- name: read by the end of a folder's path
+  module: vmware_guest_info
+  args: {name: deep, folder: Test}
+- name: change by the end of a folder's path
+  args: {name: deep, folder: Test, hardware: {num_cpus: 2}, vapp_properties: [{id: role, value: db, operation: set}]}
+  ours: {folder_match: tail}
+- name: remove by the end of a folder's path
+  differs: [changed, vm]
+  args: {name: deep, folder: Test, state: absent}
+- name: clone with an older version than the template's
+  args: {name: e, folder: prod, template: golden, cluster: DC0_C0, hardware: {version: 12, memory_mb: 1024}}
 - name: customize an existing VM
   args: {name: old, customization: {existing_vm: true, hostname: db, domain: example.com}, networks: [{name: VM Network, ip: 192.0.2.6, netmask: 255.255.255.0}]}
 - name: custom values
