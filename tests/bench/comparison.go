@@ -34,6 +34,8 @@ type Tasks struct {
 	Python string
 	// Host holds inventory variables. Without it the connection is local.
 	Host lab.Args
+	// Changes says that the tasks are meant to change something.
+	Changes bool
 }
 
 // Task is a module with its arguments.

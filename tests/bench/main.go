@@ -46,6 +46,8 @@ func main() {
 				row(s.Name, took.String(), megabytes(peak))
 			})
 		}
+		header("In a large inventory", "Settle, ms", "Peer, ms", "Faster")
+		each(largeInventory, measureLargeInventory)
 		if *chart != "" {
 			lab.Must(t, os.WriteFile(*chart, []byte(drawChart(costs)), 0o644))
 		}

@@ -29,7 +29,7 @@ func play(t lab.T, tasks Tasks, rounds int, sides ...[]Task) []sample {
 		Env: []string{"ANSIBLE_ACTION_PLUGINS=" + filepath.Join(plugins, "action"), "ANSIBLE_CALLBACK_PLUGINS=" + filepath.Join(plugins, "callback"),
 			"BENCH_TASK_STARTS=" + starts},
 	})
-	if !strings.Contains(output, " changed=0 ") {
+	if !tasks.Changes && !strings.Contains(output, " changed=0 ") {
 		t.Fatalf("a task changed something:\n%s", output)
 	}
 	var times []time.Duration
