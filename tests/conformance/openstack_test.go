@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -29,18 +30,28 @@ func isOpenStackWrite(request lab.Request) bool {
 	return request.Method != http.MethodGet && request.URL.Path != "/v3/auth/tokens"
 }
 
+func openstackViaProxy(proxy *url.URL) (lab.Args, []string) {
+	return nil, []string{"HTTPS_PROXY=" + proxy.String()}
+}
+
+func novaCase(name string, args lab.Args) Case {
+	return Case{Module: "nova_service_wait", Name: name, IsWrite: isOpenStackWrite, ViaProxy: openstackViaProxy, Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
+		return Trial{
+			Args:    sharedNova(t).Through(t, proxy).With(args),
+			Secrets: openstackSecrets,
+			State:   func() string { return strings.Join(sharedNova(t).Statuses(t), ", ") },
+		}
+	}}
+}
+
 func init() {
+	missing := novaCase("a missing host", lab.Args{"hosts": "compute9", "wait_timeout": waitLimit.Seconds()})
+	joinWaits(Wait{Case: missing, Cause: "hosts_missing", Lost: "api_unavailable"})
 	join(
-		Case{Module: "nova_service_wait", Name: "registered", IsWrite: isOpenStackWrite, Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
-			return Trial{
-				Args:    sharedNova(t).Through(t, proxy).With(lab.Args{"hosts": "compute1,compute2", "poll_interval": 0.05}),
-				Secrets: openstackSecrets,
-				State:   func() string { return strings.Join(sharedNova(t).Statuses(t), ", ") },
-			}
-		}},
+		novaCase("registered", lab.Args{"hosts": "compute1,compute2", "poll_interval": 0.05}),
 		catalogCase("create service", nil),
 		catalogCase("update and delete endpoints", []string{"public", "admin"}),
-		Case{Module: "keystone_register", Name: "create user", IsWrite: isOpenStackWrite, Prepare: userTrial},
+		Case{Module: "keystone_register", Name: "create user", IsWrite: isOpenStackWrite, ViaProxy: openstackViaProxy, Prepare: userTrial},
 	)
 }
 
@@ -51,7 +62,7 @@ func nextKeystone(t *testing.T) *openstacklab.Keystone {
 // catalogCase starts from a service with those endpoints, or from none.
 func catalogCase(caseName string, existing []string) Case {
 	return Case{
-		Module: "keystone_register", Name: caseName, IsWrite: isOpenStackWrite,
+		Module: "keystone_register", Name: caseName, IsWrite: isOpenStackWrite, ViaProxy: openstackViaProxy,
 		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
 			keystone, name := nextKeystone(t), rand.Text()
 			if existing != nil {

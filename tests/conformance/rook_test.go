@@ -29,11 +29,16 @@ func init() {
 		}, func(t *testing.T) *rooklab.Site { return rookPlane(t).OneOSD(t) }),
 		rookCase("rook_osd_info", "gate", lab.Args{"ok_to_stop_node": "node0", "settle": 0}, func(t *testing.T) *rooklab.Site { return rookReadOnlySite(t) }),
 	)
+	noOperator := rookCase("rook_osds", "no operator", lab.Args{"nodes": []lab.Args{{"name": "node1"}}, "wait_timeout": waitLimit.Seconds()},
+		func(t *testing.T) *rooklab.Site { return rookPlane(t).OneOSD(t) })
+	unsettled := rookCase("rook_osd_restart", "its turn", lab.Args{"osds": 0, "settle": 600, "osd_timeout": waitLimit.Seconds()},
+		func(t *testing.T) *rooklab.Site { return rookPlane(t).OneOSD(t) })
+	joinWaits(Wait{Case: noOperator, Cause: "not_observed", Lost: "api_unreachable"}, Wait{Case: unsettled, Cause: "settling", Lost: "unreachable"})
 }
 
 func rookCase(module, name string, args lab.Args, prepare func(*testing.T) *rooklab.Site) Case {
 	return Case{
-		Module: module, Name: name, AtOnce: 16, StallLimit: 5 * time.Second,
+		Module: module, Name: name, ViaProxy: kubeViaProxy, AtOnce: 16, StallLimit: 5 * time.Second,
 		IsWrite: func(request lab.Request) bool {
 			return request.Method != http.MethodGet || slices.Contains(request.URL.Query()["command"], "noout")
 		},

@@ -6,13 +6,14 @@ package conformance
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"settle/modules/catalog"
+	"settle/pkg/ansible"
 	"settle/tests/lab"
 )
 
@@ -29,6 +30,8 @@ type Case struct {
 	StallLimit time.Duration
 	// Contended is in the message of a run that may lose to another of the same task. Without it, none may fail.
 	Contended string
+	// ViaProxy gives the options or variables that lead through an HTTP proxy.
+	ViaProxy func(proxy *url.URL) (lab.Args, []string)
 }
 
 // Trial is one starting state.
@@ -48,6 +51,11 @@ var cases []Case
 func join(more ...Case) { cases = append(cases, more...) }
 
 func TestMain(m *testing.M) { lab.Main(m) }
+
+func moduleNamed(name string) ansible.Module {
+	all := catalog.All()
+	return all[slices.IndexFunc(all, func(module ansible.Module) bool { return module.Name == name })]
+}
 
 func TestEveryModuleHasACase(t *testing.T) {
 	for _, module := range catalog.All() {
@@ -80,15 +88,8 @@ var faults = []lab.Fault{lab.Stall, lab.Refuse, lab.Status500, lab.Status429, la
 func (c Case) run(t *testing.T) int64 {
 	s := &suite{Case: c}
 	s.learnCleanRun(t)
-	var trials sync.WaitGroup
-	slots := make(chan struct{}, cmp.Or(c.AtOnce, 8))
-	start := func(name string, test func(*trial)) {
-		slots <- struct{}{}
-		trials.Go(func() {
-			defer func() { <-slots }()
-			t.Run(name, func(t *testing.T) { test(s.newTrial(t)) })
-		})
-	}
+	trials := newCrew(cmp.Or(c.AtOnce, 8))
+	start := func(name string, test func(*trial)) { trials.run(t, name, func(t *testing.T) { test(s.newTrial(t)) }) }
 	start("check mode", (*trial).checkMode)
 	for _, fault := range faults {
 		for number := range s.requests {

@@ -26,10 +26,15 @@ type trial struct {
 	t      *testing.T
 	proxy  *lab.Proxy
 	before string
+	// env is added to the module's environment, and log is the log_file of its latest run.
+	env []string
+	log string
 }
 
 func (s *suite) newTrial(t *testing.T) *trial {
 	r := &trial{suite: s, t: t, proxy: lab.NewProxy(t)}
+	// Go sends neither 127.0.0.1 nor localhost through HTTPS_PROXY, but it compares the name by letter case.
+	r.proxy.Host = "Localhost"
 	r.Trial = s.Prepare(t, r.proxy)
 	r.before = r.snapshot()
 	return r
@@ -45,9 +50,10 @@ func (r *trial) snapshot() string {
 // launch starts the module. Its result is checked for all that must hold whatever happens.
 func (r *trial) launch(args lab.Args, limit time.Duration) (*lab.Binary, func() lab.Result) {
 	t := r.t
-	log := t.TempDir() + "/log"
+	log := lab.WriteFile(t, t.TempDir()+"/log", "")
+	r.log = log
 	binary := lab.Spawn(t, r.suite.Module, args.With(lab.DiffMode,
-		lab.Args{"_settle_timeout": limit.Seconds(), "_ansible_verbosity": 3, "log_file": log}))
+		lab.Args{"_settle_timeout": limit.Seconds(), "_ansible_verbosity": 3, "log_file": log}), r.env...)
 	// A process that is killed prints no result, which fails the trial.
 	overdue := time.AfterFunc(limit+grace, func() { _ = binary.Process.Kill() })
 	return binary, func() lab.Result {

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"crypto/rand"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -17,6 +18,14 @@ func init() {
 	reconfigure := guestCase("vmware_guest", "reconfigure", true, lab.Args{"hardware": lab.Args{"num_cpus": 2}, "annotation": "new"})
 	destroy := guestCase("vmware_guest", "destroy", true, lab.Args{"state": "absent"})
 	join(clone, reconfigure, destroy, guestCase("vmware_guest_info", "summary", true, nil))
+
+	limit := waitLimit.Seconds()
+	address := guestCase("vmware_guest", "address", true, lab.Args{"state": "poweredon", "wait_for_ip_address": true, "wait_for_ip_address_timeout": limit})
+	joinWaits(Wait{Case: address, Cause: "tools_not_running", Lost: "api_unreachable"})
+}
+
+func vsphereViaProxy(proxy *url.URL) (lab.Args, []string) {
+	return lab.Args{"proxy_host": proxy.Hostname(), "proxy_port": proxy.Port()}, nil
 }
 
 // guestCase gives each trial a folder of its own.
@@ -27,7 +36,7 @@ func guestCase(module, name string, exists bool, args lab.Args) Case {
 		return server
 	})
 	return Case{
-		Module: module, Name: name, IsWrite: vspherelab.IsWrite,
+		Module: module, Name: name, IsWrite: vspherelab.IsWrite, ViaProxy: vsphereViaProxy,
 		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
 			server, id := vcenter(t), rand.Text()
 			folder := "/DC0/vm/" + id

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"io"
@@ -26,7 +27,12 @@ const (
 	Refuse    Fault = "refuse"
 	Status500 Fault = "500"
 	Status429 Fault = "429"
+	Status503 Fault = "503"
 	Status504 Fault = "504"
+	// Throttle is a 429 with Retry-After: 2.
+	Throttle Fault = "throttle"
+	// Endless is a success whose body never ends.
+	Endless   Fault = "endless"
 	HTMLPage  Fault = "html"
 	LoginPage Fault = "login page"
 	Stall     Fault = "stall"
@@ -47,7 +53,10 @@ type Request struct {
 type Proxy struct {
 	// CA signs the certificate of each https front.
 	CA Certificate
+	// Host, if set before a front is made, stands for 127.0.0.1 in its URL.
+	Host string
 
+	freezer  freezer
 	mu       sync.Mutex
 	requests []Request
 	decide   func(Request) Fault
@@ -58,7 +67,7 @@ type Proxy struct {
 
 // NewProxy makes a proxy with no fronts yet.
 func NewProxy(t T) *Proxy {
-	return &Proxy{CA: NewCA(t)}
+	return &Proxy{CA: NewCA(t), freezer: freezer{ended: make(chan struct{})}}
 }
 
 // Front listens for one upstream server and returns the URL to use instead. It speaks https when trust is
@@ -77,7 +86,7 @@ func (p *Proxy) Front(t T, upstream string, trust *tls.Config) string {
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.serve(forward, w, r) }))
-	server.Config.ErrorLog = quiet
+	server.Config.ErrorLog, server.Listener = quiet, freezingListener{server.Listener, &p.freezer}
 	if trust == nil {
 		server.Start()
 	} else {
@@ -85,6 +94,7 @@ func (p *Proxy) Front(t T, upstream string, trust *tls.Config) string {
 		server.StartTLS()
 	}
 	t.Cleanup(func() {
+		p.freezer.end()
 		server.CloseClientConnections()
 		server.Close()
 		transport.CloseIdleConnections()
@@ -92,8 +102,11 @@ func (p *Proxy) Front(t T, upstream string, trust *tls.Config) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.servers = append(p.servers, server)
-	return server.URL
+	return strings.Replace(server.URL, "127.0.0.1", cmp.Or(p.Host, "127.0.0.1"), 1)
 }
+
+// Freeze stops every front for good, in the middle of whatever it is doing.
+func (p *Proxy) Freeze() { p.freezer.frozen.Store(true) }
 
 // Rename replaces text in every reply, so that a service catalog points at a front. It buffers replies.
 func (p *Proxy) Rename(from, to string) {
@@ -162,9 +175,18 @@ func (p *Proxy) serve(forward http.Handler, w http.ResponseWriter, r *http.Reque
 	switch fault {
 	case Refuse:
 		panic(http.ErrAbortHandler)
-	case Status500, Status429, Status504:
+	case Status500, Status429, Status503, Status504:
 		code, _ := strconv.Atoi(string(fault))
 		http.Error(w, http.StatusText(code), code)
+	case Throttle:
+		w.Header().Set("Retry-After", "2")
+		w.WriteHeader(http.StatusTooManyRequests)
+	case Endless:
+		block := bytes.Repeat([]byte("a"), 1<<16)
+		_, err := io.WriteString(w, `{"items": ["`)
+		for err == nil {
+			_, err = w.Write(block)
+		}
 	case HTMLPage:
 		w.Header().Set("Content-Type", "text/html")
 		w.WriteHeader(http.StatusBadGateway)

@@ -1,0 +1,113 @@
+package conformance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"settle/pkg/wait"
+	"settle/tests/lab"
+)
+
+// waitLimit is the time limit that each Wait gives its module. An outage of 2 s and the pause after it must fit.
+const waitLimit = 8 * time.Second
+
+// Wait is a task whose wait cannot succeed, and ends at waitLimit.
+type Wait struct {
+	Case
+	// Cause is the diagnosis while the server answers, and Lost the one when it has stopped.
+	Cause, Lost string
+}
+
+var waits []Wait
+
+func joinWaits(more ...Wait) { waits = append(waits, more...) }
+
+// TestWaits checks that a wait says why it ended, whatever else happened on the way.
+func TestWaits(t *testing.T) {
+	trials := newCrew(16)
+	defer trials.Wait()
+	for _, w := range waits {
+		start := func(name string, test func(*trial)) {
+			trials.run(t, fmt.Sprintf("%s/%s/%s", w.Module, w.Name, name), func(t *testing.T) { test((&suite{Case: w.Case}).newTrial(t)) })
+		}
+		start("frozen", w.frozen)
+		start("time-out", func(r *trial) { w.expectOwnCause(r, r.execute(r.Args, patience, nil)) })
+		for _, fault := range []lab.Fault{lab.Refuse, lab.Status503, lab.Status429, lab.CutReply} {
+			start(string(fault)+" then time-out", func(r *trial) { w.passingFault(r, fault) })
+		}
+		start("proxy refuses for 2 s", w.proxyRefuses)
+		start("endless reply", w.endlessReply)
+	}
+}
+
+// whileWaiting runs the task, and calls disturb once its wait has seen the object.
+func (r *trial) whileWaiting(disturb func()) (_ lab.Result, sinceDisturbed time.Duration) {
+	r.t.Helper()
+	_, finish := r.launch(r.Args, patience)
+	lab.Eventually(r.t, "the module waits", func() bool {
+		log := lab.ReadFile(r.t, r.log)
+		// A wait that began before the write was for the write.
+		_, sinceWrite, _ := strings.Cut(log[max(strings.LastIndex(log, "msg=writing"), 0):], "msg=write ")
+		if !strings.Contains(log, "msg=writing") {
+			sinceWrite = log
+		}
+		return strings.Contains(sinceWrite, "msg=waiting") || strings.Contains(log, "msg=finished")
+	})
+	disturb()
+	disturbed := time.Now()
+	return finish(), time.Since(disturbed)
+}
+
+func (w Wait) expectOwnCause(r *trial, result lab.Result) {
+	r.t.Helper()
+	result.Expect(r.t, lab.Args{"failed": true, "diagnosis.cause": w.Cause})
+	r.expectTruth(result)
+}
+
+func (w Wait) passingFault(r *trial, fault lab.Fault) {
+	result, _ := r.whileWaiting(func() {
+		r.proxy.Reset(lab.Once(fault, func(request lab.Request) bool { return !w.IsWrite(request) }))
+		r.proxy.CloseConnections()
+	})
+	w.expectOwnCause(r, result)
+}
+
+func (w Wait) proxyRefuses(r *trial) {
+	tunnel := r.throughTunnel()
+	result, _ := r.whileWaiting(func() {
+		tunnel.RefuseFor(2 * time.Second)
+		r.proxy.CloseConnections()
+	})
+	w.expectOwnCause(r, result)
+	if _, refused := tunnel.Counts(); refused == 0 {
+		r.t.Error("the proxy refused nothing")
+	}
+}
+
+func (w Wait) frozen(r *trial) {
+	result, took := r.whileWaiting(r.proxy.Freeze)
+	result.Expect(r.t, lab.Args{"failed": true, "diagnosis.cause": w.Lost})
+	if result.Get("diagnosis.last_seen").Str == "" || result.Get("diagnosis.last_seen_at").Time().IsZero() {
+		r.t.Errorf("the diagnosis lacks what was last seen, or when: %s", result.Get("diagnosis"))
+	}
+	const busyMachine = 4 * time.Second
+	if took > waitLimit+wait.LastLookTime+wait.CleanupTime+busyMachine {
+		r.t.Errorf("a wait of %s took %s", waitLimit, took)
+	}
+}
+
+func (w Wait) endlessReply(r *trial) {
+	result, _ := r.whileWaiting(func() {
+		r.proxy.Reset(func(request lab.Request) lab.Fault {
+			// Clean-up and pod exec go through: one is not the wait, and the other has no body.
+			if w.IsWrite(request) || request.Header.Get("Upgrade") != "" {
+				return lab.Pass
+			}
+			return lab.Endless
+		})
+		r.proxy.CloseConnections()
+	})
+	r.expectFailure(result, "longer than the limit")
+}
