@@ -3,13 +3,14 @@ package ansible
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"settle/pkg/internal/pattern"
 )
 
 // base64Text does not start with a slash, which the encoding of a text never does.
-var base64Text = regexp.MustCompile(`^[A-Za-z0-9+][A-Za-z0-9+/= ]{63,}$`)
+var base64Text = pattern.Lazy(`^[A-Za-z0-9+][A-Za-z0-9+/= ]{63,}$`)
 
 // IsPaths tells a path, or several joined by colons, from a document given in their place. A path may be quoted
 // in a message and a document never, so whatever a damaged document could be counts as one.
@@ -27,7 +28,7 @@ func IsPaths(text string) bool {
 		return true
 	}
 	return !strings.Contains(text, ": ") && !strings.Contains(text, `":`) &&
-		!slices.ContainsFunc(paths, func(path string) bool { return len(path) > longestName || base64Text.MatchString(path) })
+		!slices.ContainsFunc(paths, func(path string) bool { return len(path) > longestName || base64Text().MatchString(path) })
 }
 
 // withoutDocuments is what the invocation shows of an option that takes paths or a document. A secret in a

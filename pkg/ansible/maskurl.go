@@ -2,16 +2,17 @@ package ansible
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
+
+	"settle/pkg/internal/pattern"
 )
 
 var (
-	urlInText = regexp.MustCompile(`\b[a-zA-Z][a-zA-Z0-9+.-]*://[^\s"<>]+`)
+	urlInText = pattern.Lazy(`\b[a-zA-Z][a-zA-Z0-9+.-]*://[^\s"<>]+`)
 	// hostThenPath is the start of a URL that has no login, so that a later @ belongs to its path.
-	hostThenPath = regexp.MustCompile(`^(\[[^\]]*\]|[^:@/?#]*)(:\d*)?([/?#]|$)`)
+	hostThenPath = pattern.Lazy(`^(\[[^\]]*\]|[^:@/?#]*)(:\d*)?([/?#]|$)`)
 	// secretParameter matches the names under which signed URLs carry their proof.
-	secretParameter = regexp.MustCompile(`(?i)sig|token|credential|key|secret|pass|auth`)
+	secretParameter = pattern.Lazy(`(?i)sig|token|credential|key|secret|pass|auth`)
 )
 
 // hideInURLs masks the password and the query's values of every URL in text. That covers secrets that no option
@@ -20,7 +21,7 @@ func hideInURLs(text string) string {
 	if !strings.Contains(text, "://") {
 		return text
 	}
-	return urlInText.ReplaceAllStringFunc(text, func(match string) string {
+	return urlInText().ReplaceAllStringFunc(text, func(match string) string {
 		address := strings.TrimRight(match, `.,:;)'\`)
 		return hideInURL(address) + match[len(address):]
 	})
@@ -55,7 +56,7 @@ func hideInURL(address string) string {
 // cutLogin splits what follows a URL's scheme after "user:password@". People paste passwords unescaped,
 // so the login runs to the last @, other than an image digest's.
 func cutLogin(afterScheme string) (login, rest string) {
-	if hostThenPath.MatchString(afterScheme) {
+	if hostThenPath().MatchString(afterScheme) {
 		return "", afterScheme
 	}
 	beforeDigest, _, _ := strings.Cut(afterScheme, "@sha256:")
@@ -91,7 +92,7 @@ func (m *masker) addURLsWithin(value any) {
 		}
 	case string:
 		text := strings.TrimSpace(value)
-		if at := urlInText.FindStringIndex(text); at != nil && at[0] == 0 && !strings.Contains(text, "\n") {
+		if at := urlInText().FindStringIndex(text); at != nil && at[0] == 0 && !strings.Contains(text, "\n") {
 			m.addURL(text)
 		}
 	}
@@ -106,7 +107,7 @@ func (m *masker) addURL(address string) {
 	_, query, _ := strings.Cut(rest, "?")
 	for parameter := range strings.SplitSeq(query, "&") {
 		name, value, _ := strings.Cut(parameter, "=")
-		if secretParameter.MatchString(name) && len(value) >= shortestSignature {
+		if secretParameter().MatchString(name) && len(value) >= shortestSignature {
 			secrets = append(secrets, value)
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"settle/pkg/ansible"
+	"settle/pkg/internal/pattern"
 )
 
 // source is one kubeconfig: a file, or content that the task gave.
@@ -54,7 +54,7 @@ func sourcesOf(kubeconfig any) ([]source, error) {
 
 // secretInText finds secrets without parsing. A slip in the YAML can make one a part of a name or a path, which
 // messages quote. Shorter values are left out, since they would be masked wherever they occur.
-var secretInText = regexp.MustCompile(`(?i)(?:token|password|secret|key-data)["']?[\s:=|>]+["']?([^\s"',}\]\\]{12,})`)
+var secretInText = pattern.Lazy(`(?i)(?:token|password|secret|key-data)["']?[\s:=|>]+["']?([^\s"',}\]\\]{12,})`)
 
 func (s source) read(run Reporter) (*api.Config, error) {
 	content := s.content
@@ -64,7 +64,7 @@ func (s source) read(run Reporter) (*api.Config, error) {
 			return nil, err
 		}
 	}
-	for _, match := range secretInText.FindAllSubmatch(content, -1) {
+	for _, match := range secretInText().FindAllSubmatch(content, -1) {
 		run.AddSecret(string(match[1]))
 	}
 	config, err := clientcmd.Load(content)
@@ -85,22 +85,22 @@ func (s source) read(run Reporter) (*api.Config, error) {
 
 // The parts of client-go's errors that are known to quote no value.
 var (
-	duplicateName = regexp.MustCompile(`Named(\w+) into \S+ duplicate name "([^"\s]*)`)
-	syntaxProblem = regexp.MustCompile(`yaml: (line \d+: [\w %<>':,{}\[\]-]+)$`)
-	wrongType     = regexp.MustCompile(`cannot unmarshal (\w+).* into Go struct field \w*\.([\w.-]+) of type`)
+	duplicateName = pattern.Lazy(`Named(\w+) into \S+ duplicate name "([^"\s]*)`)
+	syntaxProblem = pattern.Lazy(`yaml: (line \d+: [\w %<>':,{}\[\]-]+)$`)
+	wrongType     = pattern.Lazy(`cannot unmarshal (\w+).* into Go struct field \w*\.([\w.-]+) of type`)
 )
 
 // explain never passes on client-go's own text, which can hold every user's credentials.
 func (s source) explain(content []byte, err error) error {
 	text := err.Error()
-	if match := duplicateName.FindStringSubmatch(text); match != nil {
+	if match := duplicateName().FindStringSubmatch(text); match != nil {
 		kind := strings.ToLower(strings.Replace(match[1], "AuthInfo", "user", 1))
 		return fmt.Errorf("it lists the %s %q twice", kind, match[2])
 	}
-	if match := syntaxProblem.FindStringSubmatch(text); match != nil && bytes.Count(bytes.TrimSpace(content), []byte("\n")) > 0 {
+	if match := syntaxProblem().FindStringSubmatch(text); match != nil && bytes.Count(bytes.TrimSpace(content), []byte("\n")) > 0 {
 		return fmt.Errorf("it is not valid YAML (%s)", match[1])
 	}
-	if match := wrongType.FindStringSubmatch(text); match != nil {
+	if match := wrongType().FindStringSubmatch(text); match != nil {
 		return fmt.Errorf("its %s must not be a YAML %s", match[2], match[1])
 	}
 	switch {

@@ -3,10 +3,11 @@ package kube
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"k8s.io/client-go/tools/clientcmd/api"
+
+	"settle/pkg/internal/pattern"
 )
 
 const (
@@ -64,13 +65,13 @@ func checkEntries(cluster *api.Cluster, user *api.AuthInfo) error {
 	return nil
 }
 
-var secretVariable = regexp.MustCompile(`(?i)(token|secret|password|key)$`)
+var secretVariable = pattern.Lazy(`(?i)(token|secret|password|key)$`)
 
 // addSecrets reports the user's secrets that a plugin or an OIDC issuer may quote.
 func addSecrets(user *api.AuthInfo, run Reporter) {
 	if user.Exec != nil {
 		for _, variable := range user.Exec.Env {
-			if secretVariable.MatchString(variable.Name) {
+			if secretVariable().MatchString(variable.Name) {
 				run.AddSecret(variable.Value)
 			}
 		}

@@ -9,12 +9,13 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"k8s.io/client-go/rest"
+
+	"settle/pkg/internal/pattern"
 )
 
 // pluginOutput collects what credential plugins print on standard error, which Ansible does not show.
@@ -55,7 +56,7 @@ func (o *pluginOutput) collect(reader *bufio.Reader) {
 }
 
 // tokenLike is longer than any word, and is how a plugin's debug output shows a credential.
-var tokenLike = regexp.MustCompile(`[\w+=-]{32,}[\w+=./-]*`)
+var tokenLike = pattern.Lazy(`[\w+=-]{32,}[\w+=./-]*`)
 
 // take returns, in one line, what was printed since it was last called.
 func (o *pluginOutput) take() string {
@@ -64,7 +65,7 @@ func (o *pluginOutput) take() string {
 	if _, err := o.pipe.WriteString("\n" + o.endMark + "\n"); err != nil {
 		return ""
 	}
-	return tokenLike.ReplaceAllString(<-o.taken, "********")
+	return tokenLike().ReplaceAllString(<-o.taken, "********")
 }
 
 // transportFor is rest.TransportFor. client-go has no setting for a plugin's standard error, and takes os.Stderr here.

@@ -20,31 +20,46 @@ func init() {
 		claimCase("replace", true, labels.With(lab.Args{"force": true})),
 		claimCase("delete", true, lab.Args{"state": "absent"}),
 	)
-	limited := lab.Args{"wait_timeout": waitLimit.Seconds()}
-	unbound := claimCase("binding", false, limited.With(lab.Args{"size": "1Ti", "access_modes": "ReadWriteOnce"}))
-	held := claimCase("deletion", true, limited.With(lab.Args{"state": "absent"}))
-	prepare := held.Prepare
-	held.Prepare = func(t *testing.T, proxy *lab.Proxy) Trial {
-		trial := prepare(t, proxy)
-		claimCluster(t).Patch(t, kube.Claims.In("default").Named(trial.Args["name"].(string)), `{metadata: {finalizers: [lab.test/hold]}}`)
-		return trial
-	}
-	joinWaits(Wait{Case: unbound, Cause: "no_matching_volume", Lost: "api_unreachable"}, Wait{Case: held, Cause: "finalizers", Lost: "api_unreachable"})
+	huge := lab.Args{"size": "1Ti", "access_modes": "ReadWriteOnce"}
+	joinWaits(
+		claimWait("binding", "no_volume_fits", huge, func(*testing.T, *kubelab.Cluster, kube.Ref) {}),
+		claimWait("import", "cdi_silent", lab.Args{"size": "1Gi", "access_modes": "ReadWriteOnce", "cdi_source": lab.Args{"blank": true}},
+			func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) { cluster.ReserveVolume(t, ref, "") }),
+		claimWait("resize", "resizer_silent", lab.Args{"size": "2Gi"}, func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) {
+			cluster.BoundClaim(t, ref, cluster.Class(t, "allowVolumeExpansion: true"))
+		}),
+		claimWait("deletion", "finalizer_blocks_delete", lab.Args{"state": "absent"}, func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) {
+			cluster.BoundClaim(t, ref, "")
+			cluster.Patch(t, ref, `{metadata: {finalizers: [lab.test/hold]}}`)
+		}),
+	)
+}
+
+type claimSetUp func(*testing.T, *kubelab.Cluster, kube.Ref)
+
+func claimWait(name, cause string, args lab.Args, setUp claimSetUp) Wait {
+	return Wait{Case: claimCaseFrom(name, args.With(lab.Args{"wait_timeout": waitLimit.Seconds()}), setUp), Cause: cause, Lost: "api_unreachable"}
 }
 
 func kubeViaProxy(proxy *url.URL) (lab.Args, []string) { return lab.Args{"proxy": proxy.String()}, nil }
 
 func claimCase(name string, exists bool, args lab.Args) Case {
+	return claimCaseFrom(name, args, func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) {
+		if exists {
+			cluster.BoundClaim(t, ref, "")
+		} else {
+			cluster.ReserveVolume(t, ref, "")
+		}
+	})
+}
+
+func claimCaseFrom(name string, args lab.Args, setUp claimSetUp) Case {
 	return Case{
 		Module: "kubevirt_pvc", Name: name, ViaProxy: kubeViaProxy,
 		IsWrite: func(request lab.Request) bool { return request.Method != http.MethodGet },
 		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
 			cluster, ref := claimCluster(t), kube.Claims.In("default").Named(kubelab.Unique("claim"))
-			if exists {
-				cluster.BoundClaim(t, ref, "")
-			} else {
-				cluster.ReserveVolume(t, ref, "")
-			}
+			setUp(t, cluster, ref)
 			return Trial{
 				Args:    cluster.Through(t, proxy).With(args, lab.Args{"namespace": ref.Namespace, "name": ref.Name}),
 				Secrets: []string{cluster.Token},

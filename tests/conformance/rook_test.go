@@ -29,11 +29,30 @@ func init() {
 		}, func(t *testing.T) *rooklab.Site { return rookPlane(t).OneOSD(t) }),
 		rookCase("rook_osd_info", "gate", lab.Args{"ok_to_stop_node": "node0", "settle": 0}, func(t *testing.T) *rooklab.Site { return rookReadOnlySite(t) }),
 	)
-	noOperator := rookCase("rook_osds", "no operator", lab.Args{"nodes": []lab.Args{{"name": "node1"}}, "wait_timeout": waitLimit.Seconds()},
-		func(t *testing.T) *rooklab.Site { return rookPlane(t).OneOSD(t) })
-	unsettled := rookCase("rook_osd_restart", "its turn", lab.Args{"osds": 0, "settle": 600, "osd_timeout": waitLimit.Seconds()},
-		func(t *testing.T) *rooklab.Site { return rookPlane(t).OneOSD(t) })
-	joinWaits(Wait{Case: noOperator, Cause: "not_observed", Lost: "api_unreachable"}, Wait{Case: unsettled, Cause: "settling", Lost: "unreachable"})
+	limit := waitLimit.Seconds()
+	restart := lab.Args{"osds": 0, "settle": 0, "osd_timeout": limit}
+	joinWaits(
+		Wait{Cause: "not_observed", Lost: "api_unreachable",
+			Case: stuckRook("rook_osds", "the operator", lab.Args{"nodes": []lab.Args{{"name": "node1"}}, "wait_timeout": limit}, func(*rooklab.Site) {})},
+		Wait{Cause: "operator_busy", Lost: "unreachable", Logged: "operator",
+			Case: stuckRook("rook_osd_restart", "its turn", restart, func(site *rooklab.Site) { site.Progress("True", rooklab.AtMonitors) })},
+		Wait{Cause: "osd_not_back", Lost: "unreachable", Logged: "to return",
+			Case: stuckRook("rook_osd_restart", "the OSD", restart, func(site *rooklab.Site) { site.Break(rooklab.Fault{Kind: rooklab.Crashes, Target: "osd.0"}) })},
+	)
+}
+
+// stuckRook is a case on a site that never comes to rest.
+func stuckRook(module, name string, args lab.Args, jam func(*rooklab.Site)) Case {
+	c := rookCase(module, name, args, nil)
+	c.Prepare = func(t *testing.T, proxy *lab.Proxy) Trial {
+		site := rookPlane(t).OneOSD(t)
+		jam(site)
+		return Trial{
+			Args: site.Through(t, proxy).With(args), Secrets: []string{site.Token},
+			State: func() string { return site.Get(t, site.Ref).ResourceVersion() },
+		}
+	}
+	return c
 }
 
 func rookCase(module, name string, args lab.Args, prepare func(*testing.T) *rooklab.Site) Case {

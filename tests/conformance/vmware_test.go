@@ -20,16 +20,41 @@ func init() {
 	join(clone, reconfigure, destroy, guestCase("vmware_guest_info", "summary", true, nil))
 
 	limit := waitLimit.Seconds()
-	address := guestCase("vmware_guest", "address", true, lab.Args{"state": "poweredon", "wait_for_ip_address": true, "wait_for_ip_address_timeout": limit})
-	joinWaits(Wait{Case: address, Cause: "tools_not_running", Lost: "api_unreachable"})
+	joinWaits(
+		guestWait("address", "tools_not_running", "Tools", lab.Args{"state": "poweredon", "wait_for_ip_address": true, "wait_for_ip_address_timeout": limit},
+			func(*testing.T, *vspherelab.Server, vspherelab.Machine) {}),
+		guestWait("customization", "customization_not_started", "customization",
+			lab.Args{"state": "poweredon", "wait_for_customization": true, "wait_for_customization_timeout": limit},
+			func(_ *testing.T, _ *vspherelab.Server, vm vspherelab.Machine) {
+				vm.Set("config.tools.pendingCustomization", "package")
+			}),
+		guestWait("task", "task_timeout", "task-", lab.Args{"annotation": "new", "task_timeout": limit},
+			func(_ *testing.T, server *vspherelab.Server, _ vspherelab.Machine) {
+				server.Reset(func(vspherelab.Call) vspherelab.Fault { return vspherelab.Fault{Hold: make(chan struct{})} })
+			}),
+	)
+}
+
+// guestWait has a server of its own, so its set-up may give that server a lasting fault.
+func guestWait(name, cause, logged string, args lab.Args, setUp func(*testing.T, *vspherelab.Server, vspherelab.Machine)) Wait {
+	return Wait{Cause: cause, Lost: "api_unreachable", Logged: logged, Case: guestCaseFrom("vmware_guest", name, args,
+		func(t *testing.T, server *vspherelab.Server, path string) { setUp(t, server, server.AddVM(t, path)) })}
 }
 
 func vsphereViaProxy(proxy *url.URL) (lab.Args, []string) {
 	return lab.Args{"proxy_host": proxy.Hostname(), "proxy_port": proxy.Port()}, nil
 }
 
-// guestCase gives each trial a folder of its own.
 func guestCase(module, name string, exists bool, args lab.Args) Case {
+	return guestCaseFrom(module, name, args, func(t *testing.T, server *vspherelab.Server, path string) {
+		if exists {
+			server.AddVM(t, path)
+		}
+	})
+}
+
+// guestCaseFrom gives each trial a folder of its own.
+func guestCaseFrom(module, name string, args lab.Args, setUp func(t *testing.T, server *vspherelab.Server, path string)) Case {
 	vcenter := lab.Shared(func(t lab.T) *vspherelab.Server {
 		server := vspherelab.Start(t, vspherelab.Options{})
 		server.AddVM(t, "/DC0/vm/golden").Template()
@@ -41,9 +66,7 @@ func guestCase(module, name string, exists bool, args lab.Args) Case {
 			server, id := vcenter(t), rand.Text()
 			folder := "/DC0/vm/" + id
 			server.Folder(t, folder)
-			if exists {
-				server.AddVM(t, folder+"/"+id)
-			}
+			setUp(t, server, folder+"/"+id)
 			return Trial{
 				Args:    server.Through(t, proxy).With(args, lab.Args{"folder": folder, "name": id}),
 				Secrets: []string{vspherelab.Password},

@@ -2,7 +2,7 @@ package conformance
 
 import (
 	"fmt"
-	"strings"
+	"regexp"
 	"testing"
 	"time"
 
@@ -18,6 +18,8 @@ type Wait struct {
 	Case
 	// Cause is the diagnosis while the server answers, and Lost the one when it has stopped.
 	Cause, Lost string
+	// Logged is in the log's line for this wait, if the task has another before it.
+	Logged string
 }
 
 var waits []Wait
@@ -43,18 +45,11 @@ func TestWaits(t *testing.T) {
 }
 
 // whileWaiting runs the task, and calls disturb once its wait has seen the object.
-func (r *trial) whileWaiting(disturb func()) (_ lab.Result, sinceDisturbed time.Duration) {
+func (w Wait) whileWaiting(r *trial, disturb func()) (_ lab.Result, sinceDisturbed time.Duration) {
 	r.t.Helper()
 	_, finish := r.launch(r.Args, patience)
-	lab.Eventually(r.t, "the module waits", func() bool {
-		log := lab.ReadFile(r.t, r.log)
-		// A wait that began before the write was for the write.
-		_, sinceWrite, _ := strings.Cut(log[max(strings.LastIndex(log, "msg=writing"), 0):], "msg=write ")
-		if !strings.Contains(log, "msg=writing") {
-			sinceWrite = log
-		}
-		return strings.Contains(sinceWrite, "msg=waiting") || strings.Contains(log, "msg=finished")
-	})
+	waitingOrOver := regexp.MustCompile("msg=waiting.*" + w.Logged + "|msg=finished")
+	lab.Eventually(r.t, "the module waits", func() bool { return waitingOrOver.MatchString(lab.ReadFile(r.t, r.log)) })
 	disturb()
 	disturbed := time.Now()
 	return finish(), time.Since(disturbed)
@@ -67,7 +62,7 @@ func (w Wait) expectOwnCause(r *trial, result lab.Result) {
 }
 
 func (w Wait) passingFault(r *trial, fault lab.Fault) {
-	result, _ := r.whileWaiting(func() {
+	result, _ := w.whileWaiting(r, func() {
 		r.proxy.Reset(lab.Once(fault, func(request lab.Request) bool { return !w.IsWrite(request) }))
 		r.proxy.CloseConnections()
 	})
@@ -76,7 +71,7 @@ func (w Wait) passingFault(r *trial, fault lab.Fault) {
 
 func (w Wait) proxyRefuses(r *trial) {
 	tunnel := r.throughTunnel()
-	result, _ := r.whileWaiting(func() {
+	result, _ := w.whileWaiting(r, func() {
 		tunnel.RefuseFor(2 * time.Second)
 		r.proxy.CloseConnections()
 	})
@@ -87,7 +82,7 @@ func (w Wait) proxyRefuses(r *trial) {
 }
 
 func (w Wait) frozen(r *trial) {
-	result, took := r.whileWaiting(r.proxy.Freeze)
+	result, took := w.whileWaiting(r, r.proxy.Freeze)
 	result.Expect(r.t, lab.Args{"failed": true, "diagnosis.cause": w.Lost})
 	if result.Get("diagnosis.last_seen").Str == "" || result.Get("diagnosis.last_seen_at").Time().IsZero() {
 		r.t.Errorf("the diagnosis lacks what was last seen, or when: %s", result.Get("diagnosis"))
@@ -99,7 +94,7 @@ func (w Wait) frozen(r *trial) {
 }
 
 func (w Wait) endlessReply(r *trial) {
-	result, _ := r.whileWaiting(func() {
+	result, _ := w.whileWaiting(r, func() {
 		r.proxy.Reset(func(request lab.Request) lab.Fault {
 			// Clean-up and pod exec go through: one is not the wait, and the other has no body.
 			if w.IsWrite(request) || request.Header.Get("Upgrade") != "" {
