@@ -2,6 +2,7 @@
 package vmware
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -33,6 +34,7 @@ type site struct {
 
 func start(t *testing.T, options vspherelab.Options) *site {
 	t.Parallel()
+	options.Strict = options.Strict || os.Getenv("STRICT") != ""
 	server := vspherelab.Start(t, options)
 	return &site{server, t, server.Args()}
 }
@@ -44,6 +46,11 @@ func vcenter(t *testing.T) *site {
 // in is the same site for a subtest.
 func (s *site) in(t *testing.T) *site {
 	return &site{s.Server, t, s.connection}
+}
+
+// as is the same site for a user who has only those permissions.
+func (s *site) as(name string, grants ...vspherelab.Grant) *site {
+	return &site{s.Server, s.t, s.connection.With(s.AddUser(s.t, name, grants...))}
 }
 
 // proxied puts a proxy before the server.

@@ -6,28 +6,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere"
 	"settle/tests/lab"
 )
 
 // Read gives the VM's properties under the API's names.
 func (m Machine) Read() lab.Result {
-	return m.tree(m.read())
+	return asResult(m.read())
 }
 
 func (m Machine) read() *mo.VirtualMachine {
 	var vm mo.VirtualMachine
 	lab.Must(m.t, m.Properties(context.Background(), m.Reference(), []string{"name", "config", "runtime", "guest", "resourcePool", "customValue"}, &vm))
 	return &vm
-}
-
-func (m Machine) tree(value any) lab.Result {
-	return lab.Result{Result: gjson.Parse(lab.JSON(m.t, vsphere.Tree(value)))}
 }
 
 var describedPaths = strings.Fields(`name runtime.powerState config.template config.version config.guestId config.annotation config.firmware
@@ -42,7 +36,7 @@ var describedPaths = strings.Fields(`name runtime.powerState config.template con
 // so two VMs that were given the same options read the same.
 func (m Machine) Describe() []string {
 	vm := m.read()
-	tree := m.tree(vm)
+	tree := asResult(vm)
 	var lines []string
 	for _, path := range describedPaths {
 		if value := tree.Get(path); value.Value() != nil && value.Raw != "false" && value.Raw != "[]" {
@@ -58,7 +52,7 @@ func (m Machine) Describe() []string {
 	return append(lines, m.Devices()...)
 }
 
-func (m Machine) nameOf(ref vsphere.Ref) string {
+func (m Machine) nameOf(ref Ref) string {
 	name, err := object.NewCommon(m.Client(), ref).ObjectName(context.Background())
 	lab.Must(m.t, err)
 	return name
@@ -82,7 +76,7 @@ func (m Machine) Devices() []string {
 }
 
 func (m Machine) describeDevice(device types.BaseVirtualDevice, slot string) string {
-	tree := m.tree(device)
+	tree := asResult(device)
 	flags := func(paths ...string) (set string) {
 		for _, path := range paths {
 			if tree.Get(path).Bool() {
@@ -103,15 +97,15 @@ func (m Machine) describeDevice(device types.BaseVirtualDevice, slot string) str
 	case types.BaseVirtualEthernetCard:
 		card, network := device.GetVirtualEthernetCard(), tree.Get("backing.deviceName").String()
 		if key := tree.Get("backing.port.portgroupKey").String(); key != "" {
-			network = m.nameOf(vsphere.Ref{Type: vsphere.KindPortgroup, Value: key})
+			network = m.nameOf(Ref{Type: "DistributedVirtualPortgroup", Value: key})
 		}
 		if card.AddressType == "manual" {
 			network += " " + strings.ToLower(card.MacAddress)
 		}
-		return fmt.Sprintf("nic %02d %s %s%s", *card.UnitNumber-7, vsphere.Method(device), network,
+		return fmt.Sprintf("nic %02d %s %s%s", *card.UnitNumber-7, tree.Get(typeKey), network,
 			flags("connectable.startConnected", "connectable.connected", "connectable.allowGuestControl", "wakeOnLanEnabled"))
 	case types.BaseVirtualSCSIController, types.BaseVirtualSATAController, *types.VirtualNVMEController, *types.VirtualNVDIMMController:
-		return fmt.Sprintf("controller %s %s", vsphere.Method(device), tree.Get("busNumber"))
+		return fmt.Sprintf("controller %s %s", tree.Get(typeKey), tree.Get("busNumber"))
 	}
 	return ""
 }

@@ -8,10 +8,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
-	"slices"
-	"strings"
 
 	"settle/tests/lab"
+	"settle/tests/lab/vspherelab/strict"
 )
 
 func serveAside(handler http.Handler, r *http.Request, body []byte) <-chan *httptest.ResponseRecorder {
@@ -44,13 +43,5 @@ func MethodOf(request lab.Request) string {
 
 // IsWrite reports whether a request may change the inventory. Any method that is not known to only read does.
 func IsWrite(request lab.Request) bool {
-	return writes(MethodOf(request))
-}
-
-func writes(method string) bool {
-	reads := []string{
-		"Retrieve", "ContinueRetrieve", "Fetch", "Find", "Query", "Get", "Pbm", "Login", "Logout", "WaitForUpdates",
-		"CreateFilter", "CreatePropertyCollector", "CreateCollectorForEvents", "RecommendDatastores",
-	}
-	return !slices.ContainsFunc(reads, func(prefix string) bool { return strings.HasPrefix(method, prefix) })
+	return strict.Writes(MethodOf(request))
 }

@@ -3,6 +3,7 @@ package vspherelab
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"path"
 
 	"github.com/vmware/govmomi/find"
@@ -11,7 +12,6 @@ import (
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere"
 	"settle/tests/lab"
 )
 
@@ -24,7 +24,7 @@ func (s *Server) Find(t lab.T, inventoryPath string) object.Reference {
 }
 
 // Ref is the reference of what must be at an inventory path.
-func (s *Server) Ref(t lab.T, inventoryPath string) vsphere.Ref {
+func (s *Server) Ref(t lab.T, inventoryPath string) Ref {
 	t.Helper()
 	found := s.Find(t, inventoryPath)
 	if found == nil {
@@ -38,7 +38,7 @@ func (s *Server) Finish(t lab.T) func(*object.Task, error) types.AnyType {
 	return func(task *object.Task, err error) types.AnyType {
 		t.Helper()
 		lab.Must(t, err)
-		info := awaitTask(s.model.Map(), s.model.Map().Get(task.Reference()).(*simulator.Task))
+		info := s.Await(task.Reference())
 		if info.Error != nil {
 			t.Fatalf("%s failed: %s", info.Name, info.Error.LocalizedMessage)
 		}
@@ -52,7 +52,11 @@ func (s *Server) Folder(t lab.T, inventoryPath string) *object.Folder {
 	if found := s.Find(t, inventoryPath); found != nil {
 		return found.(*object.Folder)
 	}
-	folder, err := s.Folder(t, path.Dir(inventoryPath)).CreateFolder(context.Background(), vsphere.Unescape(path.Base(inventoryPath)))
+	name := path.Base(inventoryPath)
+	if unescaped, err := url.PathUnescape(name); err == nil {
+		name = unescaped
+	}
+	folder, err := s.Folder(t, path.Dir(inventoryPath)).CreateFolder(context.Background(), name)
 	lab.Must(t, err)
 	return folder
 }
@@ -76,7 +80,7 @@ func (s *Server) AddVM(t lab.T, inventoryPath string) Machine {
 	scsi, err := devices.CreateSCSIController("pvscsi")
 	lab.Must(t, err)
 	devices = append(devices, scsi)
-	disk := devices.CreateDisk(scsi.(types.BaseVirtualController), vsphere.Ref{}, "")
+	disk := devices.CreateDisk(scsi.(types.BaseVirtualController), Ref{}, "")
 	disk.CapacityInKB = 1 << 20
 	network := &types.VirtualEthernetCardNetworkBackingInfo{}
 	network.DeviceName = "VM Network"
@@ -89,7 +93,7 @@ func (s *Server) AddVM(t lab.T, inventoryPath string) Machine {
 		Name: name, GuestId: "debian11_64Guest", NumCPUs: 1, MemoryMB: 512, DeviceChange: changes,
 		Files: &types.VirtualMachineFileInfo{VmPathName: "[LocalDS_0]"},
 	}, pool, host))
-	return Machine{object.NewVirtualMachine(s.Client.Client, made.(vsphere.Ref)), s, t}
+	return Machine{object.NewVirtualMachine(s.Client.Client, made.(Ref)), s, t}
 }
 
 func (s *Server) firstHost(t lab.T, folder *object.Folder) *object.HostSystem {
@@ -98,7 +102,7 @@ func (s *Server) firstHost(t lab.T, folder *object.Folder) *object.HostSystem {
 	lab.Must(t, err)
 	finder := find.NewFinder(s.Client.Client)
 	for _, ancestor := range ancestors {
-		if ancestor.Self.Type == vsphere.KindDatacenter {
+		if ancestor.Self.Type == "Datacenter" {
 			finder.SetDatacenter(object.NewDatacenter(s.Client.Client, ancestor.Self))
 		}
 	}
@@ -148,8 +152,18 @@ func (m Machine) WithTools() Machine {
 	return m.Set("guest.toolsRunningStatus", "guestToolsRunning")
 }
 
+// Disconnected cuts the VM's host off. The VM keeps its config, and refuses writes.
+func (m Machine) Disconnected() Machine {
+	return m.Set("runtime.connectionState", types.VirtualMachineConnectionStateDisconnected)
+}
+
+// Inaccessible takes the VM's datastore away. Clients get no config of it.
+func (m Machine) Inaccessible() Machine {
+	return m.Set("runtime.connectionState", types.VirtualMachineConnectionStateInaccessible)
+}
+
 // Set changes a property of any object.
-func (s *Server) Set(ref vsphere.Ref, property string, value any) {
+func (s *Server) Set(ref Ref, property string, value any) {
 	registry := s.model.Map()
 	registry.AtomicUpdate(&simulator.Context{Map: registry}, registry.Get(ref), []types.PropertyChange{{Name: property, Val: value}})
 }
@@ -161,7 +175,7 @@ func (s *Server) Crowd(t lab.T, like Machine, folderPath string, count int) {
 	folder := registry.Get(s.Folder(t, folderPath).Reference()).(*simulator.Folder)
 	for i := range count {
 		vm, config := &simulator.VirtualMachine{VirtualMachine: original.VirtualMachine}, *original.Config
-		vm.Self = vsphere.Ref{Type: vsphere.KindVM, Value: fmt.Sprint("vm-", 100_000+i)}
+		vm.Self = Ref{Type: "VirtualMachine", Value: fmt.Sprint("vm-", 100_000+i)}
 		vm.Name, vm.Parent, vm.Config = fmt.Sprintf("other-%05d", i), &folder.Self, &config
 		config.Name, config.Uuid, config.InstanceUuid = vm.Name, fmt.Sprintf("00000000-0000-4000-8000-%012d", i), ""
 		folder.ChildEntity = append(folder.ChildEntity, registry.Put(vm).Reference())
@@ -189,6 +203,8 @@ func (s *Server) AddOpaqueNetwork(t lab.T, name, portgroupPath string) {
 	network.Name, network.Entity().Name, network.Parent = name, name, &datacenter.NetworkFolder
 	network.Summary = &types.OpaqueNetworkSummary{OpaqueNetworkId: portgroup.Config.LogicalSwitchUuid, OpaqueNetworkType: "nsx.LogicalSwitch"}
 	datacenter.Network = append(datacenter.Network, registry.Put(network).Reference())
+	folder := registry.Get(datacenter.NetworkFolder).(*simulator.Folder)
+	folder.ChildEntity = append(folder.ChildEntity, network.Self)
 }
 
 // AddPool makes a resource pool.
@@ -198,9 +214,36 @@ func (s *Server) AddPool(t lab.T, inventoryPath string) {
 	lab.Must(t, err)
 }
 
+// AddVApp makes a vApp in a pool. Among the VMs it is in the given folder.
+func (s *Server) AddVApp(t lab.T, inventoryPath, folderPath string) {
+	parent, folder := object.NewResourcePool(s.Client.Client, s.Ref(t, path.Dir(inventoryPath))), s.Folder(t, folderPath)
+	app, err := parent.CreateVApp(context.Background(), path.Base(inventoryPath), types.DefaultResourceConfigSpec(), simulator.NewVAppConfigSpec(), folder)
+	lab.Must(t, err)
+	registry := s.model.Map()
+	holder := registry.Get(folder.Reference()).(*simulator.Folder)
+	registry.AddReference(&simulator.Context{}, holder, &holder.ChildEntity, app.Reference())
+}
+
+// TurnDRSOff leaves a cluster unable to pick a host.
+func (s *Server) TurnDRSOff(t lab.T, clusterPath string) {
+	spec := &types.ClusterConfigSpecEx{DrsConfig: &types.ClusterDrsConfigInfo{Enabled: new(false)}}
+	s.Finish(t)(object.NewClusterComputeResource(s.Client.Client, s.Ref(t, clusterPath)).Reconfigure(context.Background(), spec, true))
+}
+
+// AddFile puts an empty file, such as "[LocalDS_0] a.iso", on the datastore of that name in each datacenter.
+func (s *Server) AddFile(t lab.T, datastorePath string) {
+	var file object.DatastorePath
+	file.FromString(datastorePath)
+	for _, datacenter := range s.model.Map().All("Datacenter") {
+		if local := s.LocalPath(datacenter.Reference(), file); local != "" {
+			lab.WriteFile(t, local, "")
+		}
+	}
+}
+
 // DefineAttribute defines a custom attribute for VMs.
 func (s *Server) DefineAttribute(t lab.T, name string) {
-	_, err := object.NewCustomFieldsManager(s.Client.Client).Add(context.Background(), name, vsphere.KindVM, nil, nil)
+	_, err := object.NewCustomFieldsManager(s.Client.Client).Add(context.Background(), name, "VirtualMachine", nil, nil)
 	lab.Must(t, err)
 }
 

@@ -1,7 +1,9 @@
-// Package vspherelab runs govmomi's vSphere simulator on loopback, with ways to fill it, read it and make it fail.
+// Package vspherelab runs govmomi's vSphere simulator on loopback, behind the rules of package strict,
+// with ways to fill it, read it and make it fail.
 package vspherelab
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"io"
@@ -14,15 +16,23 @@ import (
 	"github.com/vmware/govmomi"
 	_ "github.com/vmware/govmomi/pbm/simulator" // The storage policy service, for NVDIMMs.
 	"github.com/vmware/govmomi/simulator"
+	"github.com/vmware/govmomi/vim25"
 
 	"settle/tests/lab"
+	"settle/tests/lab/vspherelab/strict"
 )
 
-// The login that the server accepts.
+// The administrator's login. Every other user has the same password.
 const (
 	User     = "lab-admin"
 	Password = "lab-s3cret-word"
 )
+
+// fixtureUser is the one that Server.Client logs in as.
+const fixtureUser = "lab-fixture"
+
+// Ref names a managed object.
+type Ref = strict.Ref
 
 // Options say what server to start. By default it is a vCenter with the datacenter DC0, which has the cluster
 // DC0_C0 of two hosts, the datastores LocalDS_0 and LocalDS_1, VM Network, and DC0_DVPG0 on the switch DVS0.
@@ -31,7 +41,13 @@ type Options struct {
 	ESXi bool
 	// ForPeer makes it fit for Debian's pyVmomi too.
 	ForPeer bool
-	// Unmended leaves the gaps that mend.go closes.
+	// APIVersion is the server's, such as 7.0.0.0. It is the newest that govmomi knows unless given.
+	APIVersion string
+	// WholeSpecs makes a new VM take every setting in its spec. Without it, some are left for the client's second pass.
+	WholeSpecs bool
+	// Strict is temporary: it turns on the rules that refuse.
+	Strict bool
+	// Unmended is temporary, and has no effect.
 	Unmended bool
 	// Shape changes the model before it is built.
 	Shape func(*simulator.Model)
@@ -39,7 +55,8 @@ type Options struct {
 
 // Server is a running simulator.
 type Server struct {
-	// Client is a session of the lab's own, whose calls are never recorded or failed.
+	*strict.Layer
+	// Client is a session of the lab's own, whose calls are never recorded or refused.
 	Client *govmomi.Client
 
 	model   *simulator.Model
@@ -50,9 +67,6 @@ type Server struct {
 	mu     sync.Mutex
 	calls  []Call
 	decide func(Call) Fault
-	tasks  int
-	// making lets one VM be made at a time.
-	making sync.Mutex
 }
 
 // Start starts a server that lasts as long as t.
@@ -66,8 +80,9 @@ func Start(t lab.T, options Options) *Server {
 	}
 	model.Machine, model.Datastore = 0, 2
 	if options.ForPeer {
-		model.ServiceContent.About.ApiVersion = "8.0.3.0"
+		options.APIVersion = cmp.Or(options.APIVersion, "8.0.3.0")
 	}
+	model.ServiceContent.About.ApiVersion = cmp.Or(options.APIVersion, vim25.Version)
 	if options.Shape != nil {
 		options.Shape(model)
 	}
@@ -75,15 +90,15 @@ func Start(t lab.T, options Options) *Server {
 	lab.Must(t, model.Create())
 	s := &Server{model: model, options: options, ca: lab.NewCA(t)}
 	model.Service.RegisterEndpoints = true
-	model.Service.Listen = &url.URL{Host: "127.0.0.1:0", User: url.UserPassword(User, Password)}
+	model.Service.Listen = &url.URL{Host: "127.0.0.1:0", User: url.UserPassword(fixtureUser, Password)}
 	inner := model.Service.NewServer()
 	t.Cleanup(inner.Close)
+	s.Layer = strict.Install(model, strict.Config{WholeSpecs: options.WholeSpecs, Intercept: s.record, Lax: !options.Strict})
+	s.Admit(strict.User{Name: fixtureUser, Password: Password, Fixture: true})
+	s.Admit(strict.User{Name: User, Password: Password, Administrator: true})
 	client, err := govmomi.NewClient(context.Background(), inner.URL, false)
 	lab.Must(t, err)
 	s.Client = client
-	session, err := client.SessionManager.UserSession(context.Background())
-	lab.Must(t, err)
-	model.Map().Handler = s.handler(session.Key)
 	s.listen(t)
 	return s
 }
@@ -96,7 +111,7 @@ func (s *Server) listen(t lab.T) {
 	front := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The simulator sits out a long poll whose client has gone, which would hold up Close.
 		body, _ := io.ReadAll(r.Body)
-		reply := serveAside(handler, r, body)
+		reply := serveAside(handler, r, strict.MarkEmpty(body))
 		select {
 		case recorded := <-reply:
 			replay(w, recorded, recorded.Body.Bytes())
