@@ -14,19 +14,26 @@ import (
 // Only the loop in until touches its fields and the job's.
 type waiter struct {
 	*job
-	news chan func()
+	// shortfall starts the message of a failure, and explain finds its cause at the deadline.
+	shortfall string
+	explain   func(kube.Object, evidence) *finding
+	// anyNamesake follows the name, so the claim may come and go.
+	anyNamesake bool
 
-	seen history
+	news     chan func()
+	seen     history
+	sighting wait.Sighting
 	// gone is set when the claim that we wait for no longer exists; replaced, when a namesake does.
 	gone, replaced bool
-	// outage is the fault that the watch is riding out, and broken the one that ended it.
-	outage, broken error
+	// broken is the fault that ended the watch.
+	broken error
 
 	probedClass string
+	following   []followed
 }
 
 func (j *job) awaitReady(ctx context.Context, p plan) (Outcome, error) {
-	w := &waiter{job: j, seen: history{resizing: p.resizes}}
+	w := &waiter{job: j, shortfall: "claim " + j.ref.String() + " did not become ready", explain: diagnose, seen: history{resizing: p.resizes}}
 	// The version of a claim that was not just written may have expired long ago.
 	since := ""
 	if !p.change.empty() {
@@ -41,12 +48,14 @@ func (j *job) awaitReady(ctx context.Context, p plan) (Outcome, error) {
 		}
 		w.seen.note(w.claim)
 		w.probeBinding(ctx)
+		w.probeWorkers(ctx)
+		w.probeCloneRefusal(ctx)
 		return judge(w.claim, w.seen, j.options.MaxImportRestarts)
 	})
 }
 
 func (j *job) awaitGone(ctx context.Context) error {
-	w := &waiter{job: j}
+	w := &waiter{job: j, shortfall: "claim " + j.ref.String() + " is not gone", explain: diagnose}
 	_, err := w.until(ctx, "", func(context.Context) verdict {
 		if w.gone {
 			return verdict{outcome: deleted}
@@ -64,13 +73,14 @@ func (w *waiter) until(ctx context.Context, since string, decide func(context.Co
 	defer cancel()
 	defer func() { w.waited += time.Since(started) }()
 	w.news = make(chan func())
+	w.sighting.Note(summarize(w.claim))
 	for watching := false; ; watching = true {
 		now := decide(ctx)
 		if now.outcome != "" {
 			return now.outcome, nil
 		}
 		if now.fatal != nil || w.broken != nil || ctx.Err() != nil {
-			return "", w.fail(ctx, now.fatal)
+			return w.giveUp(ctx, now.fatal, decide)
 		}
 		runlog.State(ctx, summarize(w.claim))
 		if !watching {
@@ -101,23 +111,37 @@ func (w *waiter) followClaim(ctx context.Context, since string) {
 }
 
 func (w *waiter) update(update kube.Update) {
-	w.outage = update.Err
-	sight := update.Object
-	switch {
+	switch objects := objectsOf(update); {
 	case update.Kind == kube.Interrupted, update.Kind == kube.Resumed:
-		return
-	case update.Kind == kube.Listed && len(update.Items) > 0:
-		sight = update.Items[0]
+	case len(objects) == 0:
+		w.see(kube.Object{})
+	case update.Kind == kube.Deleted:
+		w.see(objects[0])
+		w.see(kube.Object{})
+	default:
+		w.see(objects[0])
 	}
-	if sight.UID() == w.claim.UID() {
-		w.claim, w.gone = sight, update.Kind == kube.Deleted
-	} else {
+}
+
+// see takes what has the claim's name now, or the zero Object.
+func (w *waiter) see(sight kube.Object) {
+	switch {
+	case sight.UID() == w.claim.UID():
+		w.keep(sight)
+	case w.anyNamesake:
+		w.keep(sight)
+		w.seen = history{}
+	default:
 		w.gone, w.replaced = true, sight.Exists()
 	}
+	w.sighting.Note(summarize(sight))
 }
 
 // summarize is the claim's state in the log.
 func summarize(claim kube.Object) string {
+	if !claim.Exists() {
+		return "absent"
+	}
 	state := phaseOf(claim)
 	if claim.Terminating() {
 		return state + ", terminating"

@@ -30,7 +30,7 @@ func (w *waiter) probeBinding(ctx context.Context) {
 // waitsForConsumer asks the class and the volumes, and where they may not be read, the binder's events.
 func (j *job) waitsForConsumer(ctx context.Context, claim kube.Object) bool {
 	var class kube.Object
-	_ = wait.Retry(ctx, kube.Transient, func() (err error) {
+	_ = wait.Retry(ctx, wait.Transient, func() (err error) {
 		class, err = j.readClass(ctx, classOf(claim))
 		return err
 	})
@@ -42,7 +42,7 @@ func (j *job) waitsForConsumer(ctx context.Context, claim kube.Object) bool {
 		return false
 	}
 	reserved := false
-	err := wait.Retry(ctx, kube.Transient, func() error {
+	err := wait.Retry(ctx, wait.Transient, func() error {
 		_, err := j.client.Each(ctx, kube.Query{Ref: kube.Volumes.In("")}, func(volume kube.Object) {
 			reserved = reserved || reservedFor(claim, volume)
 		})
@@ -69,7 +69,7 @@ func (j *job) binderDefers(ctx context.Context, claim kube.Object) (defers bool)
 	}
 	// If events may not be read either, the time-out's diagnosis finds that out again and reports it.
 	_ = j.client.Follow(ctx, kube.EventsOf(claim), "", func(update kube.Update) {
-		if says(update.Object) || slices.ContainsFunc(update.Items, says) {
+		if slices.ContainsFunc(objectsOf(update), says) {
 			defers = true
 			cancel()
 		}

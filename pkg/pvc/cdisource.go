@@ -26,10 +26,10 @@ const (
 // CDISource follows a DataVolume's source.
 type CDISource struct {
 	HTTP        *Endpoint `option:"http" doc:"Import from an http or https URL."`
-	S3          *Endpoint `option:"s3" doc:"Import from S3."`
-	GCS         *Bucket   `option:"gcs" doc:"Import from Google Cloud Storage."`
+	S3          *Endpoint `option:"s3" doc:"Import from S3, by an http or https URL."`
+	GCS         *Bucket   `option:"gcs" doc:"Import from Google Cloud Storage, by a gs, http or https URL."`
 	Registry    *Endpoint `option:"registry" doc:"Import a container disk, from a docker:// URL."`
-	PVC         *Original `option:"pvc" doc:"Clone a claim. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume."`
+	PVC         *Original `option:"pvc" doc:"Clone a claim. With wait, nothing is written until it exists and is filled. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume."`
 	Upload      any       `option:"upload,bare" doc:"True to prepare for an upload. The wait ends when CDI is ready for it."`
 	Blank       any       `option:"blank,bare" doc:"True for an empty disk image."`
 	ContentType string    `option:"content_type" choices:"kubevirt,archive" doc:"What the source is: a disk image, as CDI assumes, or a tar archive."`
@@ -37,7 +37,7 @@ type CDISource struct {
 
 // Bucket is a source that has no CA setting.
 type Bucket struct {
-	URL       string `option:"url,required" doc:"Where the data is."`
+	URL       string `option:"url,required" doc:"Where the data is. Its password and the values of its query are masked in all output."`
 	SecretRef string `option:"secretRef" doc:"The name of a Secret with the credentials."`
 }
 
@@ -143,22 +143,40 @@ func describesSource(key string) bool {
 	return strings.HasPrefix(key, cdiPrefix+"import.") || key == uploadTarget || key == contentType || key == cloneRequest
 }
 
-// checkClone refuses a clone that CDI would leave unfinished for ever, without even an event.
-func checkClone(claim kube.Object) error {
-	request := claim.Annotation(cloneRequest)
-	namespace, name, _ := strings.Cut(request.String(), "/")
-	own := namespace == claim.Text("metadata.namespace")
-	hasToken := claim.Annotation(cdiPrefix+"clone.token").Exists() || claim.Annotation(cdiPrefix+"extended.clone.token").Exists()
-	switch {
-	case !request.Exists():
+// checkSameSource refuses to give an existing claim another source.
+func checkSameSource(wanted tree, observed kube.Object) error {
+	for _, key := range slices.Sorted(maps.Keys(wanted)) {
+		want, have := wanted[key], observed.Annotation(key)
+		text, _ := want.(string)
+		resigned := key == importEndpoint && have.Exists() && withoutSignature(text) == withoutSignature(have.String())
+		switch {
+		case !describesSource(key), want == have.Value(), key == contentType && want == contentTypeOf(observed), resigned && filled(observed):
+		case resigned:
+			return fmt.Errorf("the claim is not filled yet, and its URL has another signature (%s differs). "+
+				"Leave cdi_source out to wait for it, or delete it first with state: absent to start again", key)
+		default:
+			return fmt.Errorf("the claim exists with another CDI source, or none (%s differs), and changing that could overwrite its data. "+
+				"Leave cdi_source out, or delete the claim first with state: absent", key)
+		}
+	}
+	return nil
+}
+
+// checkImport refuses an import that CDI would try for ever.
+func checkImport(claim kube.Object) error {
+	if workOf(claim) != importWork || populatorWork(claim) != noWork {
 		return nil
-	case claim.Annotation(uploadTarget).Exists():
-		return errors.New("a claim cannot be both a clone and an upload target")
-	case own && name == claim.Name():
-		return errors.New("a claim cannot be a clone of itself")
-	case !own && !hasToken:
-		return fmt.Errorf("a clone of %s can never finish: across namespaces CDI needs a clone token, which it issues only to a DataVolume. "+
-			"Use a DataVolume, or clone within one namespace", request)
+	}
+	source, isArchive := cmp.Or(claim.Annotation(importSource).String(), "http"), contentTypeOf(claim) == "archive"
+	switch endpoint := claim.Annotation(importEndpoint); {
+	case isArchive && source == "none":
+		return errors.New("a blank source cannot have content_type archive")
+	case isArchive && source == "registry":
+		return errors.New("a registry source cannot have content_type archive")
+	case isArchive && volumeModeOf(claim) == "Block":
+		return errors.New("content_type archive needs volume_mode Filesystem")
+	case endpoint.Exists():
+		return checkURL(source, endpoint.String())
 	}
 	return nil
 }

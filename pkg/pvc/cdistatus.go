@@ -1,11 +1,6 @@
 package pvc
 
-import (
-	"cmp"
-	"strings"
-
-	"settle/pkg/kube"
-)
+import "settle/pkg/kube"
 
 // work is what CDI has been asked to do with a claim.
 type work string
@@ -17,7 +12,10 @@ const (
 	cloneWork  work = "clone"
 )
 
-const workerPhase = cdiPrefix + "pod.phase"
+const (
+	clonePhase        = "cdi.kubevirt.io/clonePhase"
+	currentCheckpoint = cdiPrefix + "checkpoint.current"
+)
 
 // populatorWork is the work that a dataSourceRef asks of CDI's populators.
 func populatorWork(claim kube.Object) work {
@@ -54,55 +52,45 @@ func filled(claim kube.Object) bool {
 		// The worker succeeds before the source's pod has ended.
 		return claim.Annotation("k8s.io/CloneOf").Bool()
 	}
-	return claim.Annotation(workerPhase).String() == "Succeeded"
+	return claim.Annotation(workerPhase).String() == "Succeeded" && !awaitsCheckpoint(claim)
 }
 
-// workerFailure is the last thing that a stopped worker said. CDI blanks it each time the worker runs again.
-type workerFailure struct {
-	reason  string
-	message string
+func awaitsFilling(claim kube.Object) bool { return workOf(claim) != noWork && !filled(claim) }
+
+// awaitsCheckpoint reports a warm import that has more to copy. Its worker succeeds after each checkpoint.
+func awaitsCheckpoint(claim kube.Object) bool {
+	current := claim.Annotation(currentCheckpoint).String()
+	finalIsCopied := claim.Annotation(cdiPrefix+"checkpoint.final").Bool() && claim.Annotation(cdiPrefix+"checkpoint.copied."+current).Exists()
+	return current != "" && !finalIsCopied && !claim.Annotation(cdiPrefix+"checkpoint.done").Exists()
 }
 
-// A clone has a worker at each end.
-var runningConditions = [...]string{cdiPrefix + "condition.running", cdiPrefix + "condition.source.running"}
-
-func (w *workerFailure) note(claim kube.Object) {
-	for _, condition := range runningConditions {
-		reason, message := claim.Annotation(condition+".reason").String(), claim.Annotation(condition+".message").String()
-		// The kubelet's words about backing off would hide the worker's own.
-		if claim.Annotation(condition).Bool() || reason == "CrashLoopBackOff" || message == "" && !harmless(reason) {
-			continue
-		}
-		w.reason, w.message = reason, cmp.Or(message, reason)
-	}
-}
-
-// harmless reasons are those that CDI answers by starting another worker.
-func harmless(reason string) bool {
-	return reason == "OOMKilled" || strings.EqualFold(reason, "Scratch space required")
-}
-
-// workersRun is false during a crash loop's pauses, and true once an old trouble has been cured.
-func workersRun(claim kube.Object) bool {
-	source := claim.Annotation(runningConditions[1])
-	return claim.Annotation(runningConditions[0]).Bool() && (!source.Exists() || source.Bool())
-}
-
-func cdiFailure(claim kube.Object, worker workerFailure, maxRestarts int64) *finding {
-	work := workOf(claim)
-	if work == noWork || filled(claim) {
+// cdiFailure finds what waiting cannot cure. The phase Failed is no such thing: CDI sets it on any error
+// in making its pod, and tries again.
+func cdiFailure(claim kube.Object, seen history, maxRestarts int64) *finding {
+	if !awaitsFilling(claim) {
 		return nil
 	}
-	phase, restarts := claim.Annotation(workerPhase).String(), claim.Annotation(cdiPrefix+"pod.restarts").Int()
+	work, restarts := workOf(claim), seen.crashes.restartsWhileDown()
 	switch err := checkClone(claim); {
 	case err != nil:
 		return found("clone_impossible", "%v", err)
-	case phase == "Succeeded" || harmless(worker.reason):
-		return nil
-	case phase == "Failed" || claim.Annotation(cdiPrefix+"import.fatalError").Bool():
+	case claim.Annotation(cdiPrefix + "import.fatalError").Bool():
 		return found(string(work)+"_failed", "CDI's %s failed", work)
-	case restarts >= max(maxRestarts, 1) && !workersRun(claim):
+	case claim.Annotation(workerPhase).String() == "Succeeded":
+		return nil
+	case seen.cloneRefusal != "":
+		return found("clone_impossible", "CDI refuses the clone: %s", seen.cloneRefusal)
+	case restarts >= max(maxRestarts, 1):
 		return found(string(work)+"_failed", "CDI's %s keeps failing (%d restarts)", work, restarts)
 	}
 	return nil
+}
+
+// dataVolumeOf names the DataVolume that controls the claim, if one does.
+func dataVolumeOf(claim kube.Object) string {
+	owner := kube.Object{Result: claim.Get("metadata.ownerReferences.#(controller==true)")}
+	if owner.Text("kind") != "DataVolume" {
+		return ""
+	}
+	return owner.Text("name")
 }

@@ -15,8 +15,8 @@ func diagnose(claim kube.Object, facts evidence) *finding {
 		return whyNotGone(facts)
 	case phaseOf(claim) != "Bound":
 		return whyPending(claim, facts)
-	case workOf(claim) != noWork && !filled(claim):
-		return cmp.Or(unschedulable(claim, facts), whyUnfilled(claim, facts))
+	case awaitsFilling(claim):
+		return whyUnfilled(claim, facts)
 	}
 	return whyNotResized(claim, facts)
 }
@@ -40,7 +40,8 @@ func whyNotGone(facts evidence) *finding {
 }
 
 func whyPending(claim kube.Object, facts evidence) *finding {
-	cause := cmp.Or(namedVolumeProblem(claim, facts), classProblem(claim, facts), unschedulable(claim, facts), provisioningProblem(claim, facts))
+	cause := cmp.Or(namedVolumeProblem(claim, facts), classProblem(claim, facts), helperClaimProblem(claim, facts),
+		unschedulable(claim, facts), provisioningProblem(claim, facts))
 	blind := slices.Contains(facts.Forbidden, readClassPermission) && slices.Contains(facts.Forbidden, readEventsPermission)
 	if !blind {
 		return cmp.Or(cause, found("pending", "it is still Pending, and nothing says why. Check that kube-controller-manager runs"))
@@ -85,9 +86,10 @@ func classProblem(claim kube.Object, facts evidence) *finding {
 }
 
 func unschedulable(claim kube.Object, facts evidence) *finding {
-	// The scheduler also turns a pod away for an unbound claim, and then the pod is not the cause.
 	for _, pod := range facts.Pods {
-		if pod.Unschedulable != "" && !strings.Contains(pod.Unschedulable, "unbound immediate") {
+		// The scheduler also turns a pod away for an unbound claim, and a running worker does not need anyone else's pod.
+		isCause := !strings.Contains(pod.Unschedulable, "unbound immediate") && (pod.Role != "" || claim.Annotation(workerPhase).String() != "Running")
+		if pod.Unschedulable != "" && isCause {
 			return found("pod_unschedulable", "the pod %s that uses it cannot be scheduled: %s", pod.Name, pod.Unschedulable)
 		}
 	}
@@ -120,41 +122,6 @@ func provisioningProblem(claim kube.Object, facts evidence) *finding {
 		return whyUnfilled(claim, facts)
 	}
 	return nil
-}
-
-func whyUnfilled(claim kube.Object, facts evidence) *finding {
-	work := workOf(claim)
-	started := claim.Annotation(workerPhase).Exists() || claim.Annotation(clonePhase).Exists()
-	obstacle := facts.latest("ImportTargetInUse", "UploadTargetInUse", "CloneSourceInUse", "ErrStartingPod", "ErrExceededQuota")
-	switch {
-	case !started && obstacle.Reason != "":
-		return found("cdi_blocked", "CDI cannot start the %s: %s", work, obstacle.Message)
-	case !started:
-		return found("cdi_silent", "CDI has not started the %s. Check that CDI is installed and running", work)
-	case claim.Annotation(runningConditions[0]+".reason").String() == "ImagePullFailed":
-		return withWorkerMessage(found("image_pull_failed", "CDI's worker cannot pull its image"), facts)
-	}
-	facts.Worker = cmp.Or(facts.Worker, claim.Annotation("cdi.kubevirt.io/cloneError").String())
-	return withWorkerMessage(found(string(work)+"_unfinished", "CDI's %s is %s", work, workerState(claim)), facts)
-}
-
-const clonePhase = "cdi.kubevirt.io/clonePhase"
-
-func workerState(claim kube.Object) string {
-	state := cmp.Or(claim.Annotation(clonePhase).String(), claim.Annotation(workerPhase).String(), "not started")
-	if progress := claim.Annotation(cdiPrefix + "populator.progress").String(); strings.HasSuffix(progress, "%") {
-		state += " at " + progress
-	}
-	return state
-}
-
-// withWorkerMessage adds the worker's own words, from its event if the annotation was blank whenever we looked.
-func withWorkerMessage(cause *finding, facts evidence) *finding {
-	said := cmp.Or(facts.Worker, facts.latest("ErrImportFailed").Message)
-	if said == "" || strings.HasPrefix(cause.cause, "claim_") {
-		return cause
-	}
-	return found(cause.cause, "%s. The worker said: %s", cause.text, said)
 }
 
 func whyNotResized(claim kube.Object, facts evidence) *finding {

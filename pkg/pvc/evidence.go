@@ -1,14 +1,9 @@
 package pvc
 
 import (
-	"context"
-	"fmt"
 	"slices"
-	"time"
+	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/wait"
 )
@@ -17,17 +12,19 @@ const eventsShown = 10
 
 // evidence is the result's diagnosis, and what diagnose reasons from.
 type evidence struct {
-	Phase        string       `json:"phase"`
-	Conditions   []any        `json:"conditions"`
-	StorageClass classFacts   `json:"storage_class"`
-	Events       []kube.Event `json:"events"`
-	Pods         []podFacts   `json:"pods,omitempty"`
-	Finalizers   []any        `json:"finalizers,omitempty"`
-	Worker       string       `json:"worker_message,omitempty"`
+	Phase        string        `json:"phase"`
+	Conditions   []any         `json:"conditions"`
+	StorageClass classFacts    `json:"storage_class"`
+	Events       []kube.Event  `json:"events"`
+	Pods         []podFacts    `json:"pods,omitempty"`
+	HelperClaims []helperFacts `json:"helper_claims,omitempty"`
+	Finalizers   []any         `json:"finalizers,omitempty"`
+	Worker       string        `json:"worker_message,omitempty"`
 	// Forbidden lists the permissions that a fuller diagnosis would need.
 	Forbidden []string `json:"missing_permissions,omitempty"`
+	wait.Sighting
 
-	volumeMissing bool
+	volumeMissing, sourceMissing bool
 }
 
 type classFacts struct {
@@ -38,11 +35,30 @@ type classFacts struct {
 	BindingMode string `json:"binding_mode,omitempty"`
 }
 
+// The roles of CDI's pods.
+const (
+	targetWorker = "worker"
+	sourceWorker = "clone_source"
+)
+
 type podFacts struct {
 	Name          string `json:"name"`
 	Phase         string `json:"phase"`
 	Node          string `json:"node,omitempty"`
 	Unschedulable string `json:"unschedulable,omitempty"`
+	// Role is empty for a pod that is not CDI's.
+	Role string `json:"role,omitempty"`
+	// Events are read for a pod of CDI's that is Pending.
+	Events []kube.Event `json:"events,omitempty"`
+}
+
+// helperFacts describes a claim that CDI makes for its own use.
+type helperFacts struct {
+	Name string `json:"name"`
+	Role string `json:"role"`
+	// Phase is empty if there is no such claim.
+	Phase  string       `json:"phase,omitempty"`
+	Events []kube.Event `json:"events,omitempty"`
 }
 
 const (
@@ -50,73 +66,10 @@ const (
 	readEventsPermission = "list events"
 )
 
-// fail turns the end of a wait into its error: a fatal finding, a broken watch, the deadline or a cancellation.
-func (w *waiter) fail(ctx context.Context, fatal *finding) error {
-	facts := w.gather(ctx)
-	goal := "did not become ready"
-	if fatal == nil && w.claim.Terminating() {
-		goal = "is not gone"
-	}
-	switch {
-	case fatal != nil:
-		fatal = withWorkerMessage(fatal, facts)
-	case w.broken != nil:
-		fatal = found("watch_refused", "it cannot be watched: %v", w.broken)
-	default:
-		if wait.Expired(ctx) {
-			goal += fmt.Sprintf(" within %d s", w.options.WaitTimeout)
-		}
-		fatal = diagnose(w.claim, facts)
-		if w.outage != nil {
-			fatal = found("api_unreachable", "it could not be watched to the end: %v", w.outage)
-		}
-	}
-	return ansible.Diagnose(fmt.Errorf("claim %s %s: %s", w.ref, goal, fatal.text), fatal.cause, facts)
-}
-
-// gather reads what may explain the claim. Whatever cannot be read is left out.
-func (w *waiter) gather(ctx context.Context) evidence {
-	limit := wait.CleanupTime
-	if ctx.Err() != nil && !wait.Expired(ctx) {
-		// Someone is waiting for this process to end.
-		limit = time.Second
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
-	defer cancel()
-	facts := evidenceFrom(w.claim, w.seen)
-	succeeded := func(permission string, err error) bool {
-		if kube.IsForbidden(err) {
-			facts.Forbidden = append(facts.Forbidden, permission)
-		}
-		return err == nil
-	}
-	if events, err := w.client.List(ctx, kube.EventsOf(w.claim)); succeeded(readEventsPermission, err) {
-		facts.Events = kube.SummarizeEvents(events.Items)
-		facts.Events = facts.Events[max(0, len(facts.Events)-eventsShown):]
-	}
-	if class, err := w.readClass(ctx, classOf(w.claim)); succeeded(readClassPermission, err) {
-		facts.StorageClass = classFacts{classOf(w.claim), new(class.Exists()), class.Text("provisioner"), class.Text("volumeBindingMode")}
-	}
-	if name := w.claim.Text("spec.volumeName"); name != "" && phaseOf(w.claim) == "Pending" {
-		volume, err := w.client.Get(ctx, kube.Volumes.In("").Named(name))
-		facts.volumeMissing = succeeded("get persistentvolumes", err) && !volume.Exists()
-	}
-	_, err := w.client.Each(ctx, kube.Query{Ref: kube.Pods.In(w.ref.Namespace)}, func(pod kube.Object) {
-		if mounts(pod, w.ref.Name) {
-			facts.Pods = append(facts.Pods, podFacts{
-				Name: pod.Name(), Phase: pod.Text("status.phase"), Node: pod.Text("spec.nodeName"),
-				Unschedulable: pod.Text(`status.conditions.#(reason=="Unschedulable").message`),
-			})
-		}
-	})
-	succeeded("list pods", err)
-	return facts
-}
-
 func evidenceFrom(claim kube.Object, seen history) evidence {
-	facts := evidence{
-		Phase: phaseOf(claim), Conditions: []any{}, StorageClass: classFacts{Name: classOf(claim)}, Events: []kube.Event{},
-		Worker: seen.worker.message,
+	facts := evidence{Conditions: []any{}, StorageClass: classFacts{Name: classOf(claim)}, Events: []kube.Event{}, Worker: seen.crashes.message}
+	if claim.Exists() {
+		facts.Phase = phaseOf(claim)
 	}
 	if conditions, ok := claim.Get("status.conditions").Value().([]any); ok {
 		facts.Conditions = conditions
@@ -127,20 +80,33 @@ func evidenceFrom(claim kube.Object, seen history) evidence {
 	return facts
 }
 
-// mounts also knows an ephemeral volume's claim, which is named after the pod and the volume.
-func mounts(pod kube.Object, claim string) bool {
-	return slices.ContainsFunc(pod.Get("spec.volumes").Array(), func(volume gjson.Result) bool {
-		return volume.Get("persistentVolumeClaim.claimName").String() == claim ||
-			volume.Get("ephemeral").Exists() && pod.Name()+"-"+volume.Get("name").String() == claim
-	})
+// shown leaves out the older events, and the helper claims that CDI did not need.
+func (e evidence) shown() evidence {
+	e.Events = newest(e.Events)
+	e.HelperClaims = slices.DeleteFunc(slices.Clone(e.HelperClaims), func(helper helperFacts) bool { return helper.Phase == "" })
+	return e
 }
 
-// latest is the newest event with one of the reasons, or the zero Event.
-func (e evidence) latest(reasons ...string) kube.Event {
-	for _, event := range slices.Backward(e.Events) {
-		if slices.Contains(reasons, event.Reason) {
-			return event
+func newest(events []kube.Event) []kube.Event { return events[max(0, len(events)-eventsShown):] }
+
+func (e evidence) hasPod(role string) bool {
+	return slices.ContainsFunc(e.Pods, func(pod podFacts) bool { return pod.Role == role })
+}
+
+func (e evidence) schedulerSays(words string) bool {
+	return slices.ContainsFunc(e.Pods, func(pod podFacts) bool { return strings.Contains(pod.Unschedulable, words) })
+}
+
+func (e evidence) latest(reasons ...string) kube.Event { return latest(e.Events, reasons...) }
+
+// latest is the newest event with one of the reasons, or the zero Event. A warning goes before any other event.
+func latest(events []kube.Event, reasons ...string) (match kube.Event) {
+	for _, event := range events {
+		// Healthy runs have these too: two controllers wrote at once, and one of them tried again.
+		passing := strings.Contains(event.Message, "the object has been modified")
+		if slices.Contains(reasons, event.Reason) && !passing && (event.Type == "Warning" || match.Type != "Warning") {
+			match = event
 		}
 	}
-	return kube.Event{}
+	return match
 }

@@ -33,12 +33,21 @@ type plan struct {
 	warnings []string
 }
 
+// updateRules are the options that say how an existing claim is compared and written.
+type updateRules struct {
+	force, atLeast bool
+}
+
+func (o *Options) updateRules() updateRules {
+	return updateRules{force: o.Force, atLeast: o.SizeMatch == "at_least"}
+}
+
 // planPresent is pure. observed is the zero Object when there is no claim.
-func planPresent(wanted tree, observed kube.Object, force bool) (plan, error) {
+func planPresent(wanted tree, observed kube.Object, rules updateRules) (plan, error) {
 	var p plan
 	var err error
 	if observed.Exists() {
-		p, err = planUpdate(wanted, observed, force)
+		p, err = planUpdate(wanted, observed, rules)
 	} else {
 		p, err = planCreate(wanted)
 	}
@@ -55,7 +64,7 @@ func planCreate(wanted tree) (plan, error) {
 	var missing []string
 	if size := claim.Text(requestPath); size == "" {
 		missing = append(missing, "size")
-	} else if bytesOf(size) < 1<<20 {
+	} else if bytesOf(size) < mebibyte {
 		p.warnings = append(p.warnings, fmt.Sprintf("The size %s is under 1Mi; a number with no unit counts bytes.", size))
 	}
 	if claim.Get("spec.accessModes.#").Int() == 0 {
@@ -67,10 +76,10 @@ func planCreate(wanted tree) (plan, error) {
 	return p, checkClone(claim)
 }
 
-func planUpdate(wanted tree, observed kube.Object, force bool) (plan, error) {
+func planUpdate(wanted tree, observed kube.Object, rules updateRules) (plan, error) {
 	p := plan{op: opPatch, target: observed.Tree()}
 	metadata := branch(p.target, "metadata")
-	if force {
+	if rules.force {
 		p.op = opReplace
 		for _, kind := range []string{"labels", "annotations"} {
 			maps.DeleteFunc(branch(metadata, kind), func(key string, value any) bool { return !setByController(kind, key, value) })
@@ -78,7 +87,7 @@ func planUpdate(wanted tree, observed kube.Object, force bool) (plan, error) {
 	}
 	err := errors.Join(
 		p.updateMetadata(metadata, branch(wanted, "metadata"), observed),
-		p.updateSpec(branch(p.target, "spec"), branch(wanted, "spec"), observed),
+		p.updateSpec(branch(p.target, "spec"), branch(wanted, "spec"), observed, rules),
 	)
 	return p, err
 }
@@ -99,15 +108,10 @@ func (p *plan) updateMetadata(target, wanted tree, observed kube.Object) error {
 		p.warnings = append(p.warnings, "The label app was left as it is, because CDI resets it on every claim that it imports into.")
 		delete(labels, "app")
 	}
-	if annotations[contentType] == "kubevirt" && !observed.Annotation(contentType).Exists() {
-		delete(annotations, contentType)
+	if err := checkSameSource(annotations, observed); err != nil {
+		return err
 	}
-	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		if describesSource(key) && annotations[key] != observed.Annotation(key).Value() {
-			return fmt.Errorf("the claim exists with another CDI source, or none (%s differs), and changing that could overwrite its data. "+
-				"Leave cdi_source out, or delete the claim first with state: absent", key)
-		}
-	}
+	maps.DeleteFunc(annotations, func(key string, _ any) bool { return describesSource(key) })
 	target["labels"] = pruned(merged(branch(target, "labels"), labels))
 	target["annotations"] = pruned(merged(branch(target, "annotations"), annotations))
 	for key, value := range wanted {
@@ -138,7 +142,7 @@ func addMissing(metadata tree, key string, wanted []any) {
 	}
 }
 
-func (p *plan) updateSpec(target, wanted tree, observed kube.Object) error {
+func (p *plan) updateSpec(target, wanted tree, observed kube.Object, rules updateRules) error {
 	bound := phaseOf(observed) != "Pending"
 	var problems []error
 	for _, field := range slices.Sorted(maps.Keys(wanted)) {
@@ -148,7 +152,7 @@ func (p *plan) updateSpec(target, wanted tree, observed kube.Object) error {
 		}
 		switch {
 		case field == "resources":
-			problems = append(problems, p.updateResources(target, kube.ObjectOf(tree{"spec": wanted}), observed))
+			problems = append(problems, p.updateResources(target, kube.ObjectOf(tree{"spec": wanted}), observed, rules))
 		case field == "storageClassName" && have == nil && !bound:
 			// Even "" says something here: it keeps a later default class from being filled in.
 			target[field] = want
@@ -177,7 +181,7 @@ func immutable(field string, have, want any) error {
 		name, strings.Replace(values.Get("have").Raw, "null", "not set", 1), values.Get("want").Raw)
 }
 
-func (p *plan) updateResources(target tree, wanted, observed kube.Object) error {
+func (p *plan) updateResources(target tree, wanted, observed kube.Object, rules updateRules) error {
 	const limitPath = "spec.resources.limits.storage"
 	if limit := wanted.Text(limitPath); limit != "" && bytesOf(limit) != bytesOf(observed.Text(limitPath)) {
 		return immutable("resources.limits.storage", observed.Get(limitPath).Value(), limit)
@@ -186,11 +190,13 @@ func (p *plan) updateResources(target tree, wanted, observed kube.Object) error 
 	switch {
 	case want == "" || bytesOf(want) == bytesOf(have):
 		return nil
+	case rules.atLeast && bytesOf(want) <= max(bytesOf(have), bytesOf(capacity)):
+		return nil
 	case phaseOf(observed) != "Bound":
 		return fmt.Errorf("size cannot be changed from %s to %s while the claim is %s; only a bound claim can be resized", have, want, phaseOf(observed))
 	case bytesOf(want) < bytesOf(have) && bytesOf(want) <= bytesOf(capacity):
 		// A request above the capacity may be lowered, which is how a failed expansion is retried.
-		return fmt.Errorf("a claim cannot shrink: it asks for %s and holds %s, and the task asks for %s", have, capacity, want)
+		return fmt.Errorf("a claim cannot shrink: it asks for %s and holds %s, and the task asks for %s. To accept a larger claim, give size_match: at_least", have, capacity, want)
 	}
 	branch(target, "resources", "requests")["storage"] = want
 	p.resizes, p.grows = true, bytesOf(want) > bytesOf(have)

@@ -43,10 +43,17 @@ func (j *job) report() {
 	j.result.Duration = int(j.waited.Seconds())
 }
 
-func (j *job) observe(ctx context.Context) (err error) {
+func (j *job) observe(ctx context.Context) error {
 	j.run.Step(ansible.OpLookup)
-	j.claim, err = j.client.Get(ctx, j.ref)
+	claim, err := j.client.Get(ctx, j.ref)
+	j.keep(claim)
 	return kube.AtConnect(err)
+}
+
+// keep takes a sight of the claim. CDI's messages may quote parts of its URL, which this task need not have been given.
+func (j *job) keep(claim kube.Object) {
+	j.claim = claim
+	j.run.AddURL(claim.Annotation(importEndpoint).String())
 }
 
 // untilUncontested repeats observe, plan and apply when a write finds that the claim has changed under it.
@@ -83,7 +90,18 @@ func (j *job) ensurePresent(ctx context.Context) error {
 		return nil
 	}
 	j.result.Outcome, err = j.awaitReady(ctx, p)
+	if j.result.Outcome == awaitingConsumer && awaitsFilling(j.claim) {
+		j.warnOfEmptyDisk()
+	}
 	return err
+}
+
+func (j *job) warnOfEmptyDisk() {
+	risk := ""
+	if dataVolumeOf(j.claim) == "" {
+		risk = " KubeVirt holds a VM back only for a claim that a DataVolume owns, so a VM could start on the empty disk."
+	}
+	j.run.Warn("The disk is empty: CDI's %s waits until a pod uses the claim.%s To fill it now, give immediate_binding: true.", workOf(j.claim), risk)
 }
 
 // prepare reads the claim and plans its write.
@@ -95,7 +113,7 @@ func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
 	if observed.Terminating() {
 		observed = kube.Object{}
 	}
-	p, err := planPresent(wanted, observed, j.options.Force)
+	p, err := planPresent(wanted, observed, j.options.updateRules())
 	j.result.Method = p.op
 	if j.claim.Terminating() && (err != nil || !j.options.Wait) {
 		return p, ansible.Failf(ansible.OpValidate, "claim %s is being deleted. To make it again once it is gone, give wait: true and all that a new claim needs", j.ref)
@@ -108,6 +126,11 @@ func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
 	}
 	for _, warning := range p.warnings {
 		j.run.Warn("%s", warning)
+	}
+	if target := kube.ObjectOf(p.target); startsClone(observed, target) {
+		if err := j.checkSource(ctx, target); err != nil {
+			return p, err
+		}
 	}
 	if j.claim.Terminating() && !j.run.CheckMode {
 		if err := j.awaitGone(ctx); err != nil {
@@ -150,6 +173,9 @@ func (j *job) ensureAbsent(ctx context.Context) error {
 		before := j.claim.Tree()
 		delete(branch(before, "metadata"), "managedFields")
 		j.result.Diff = compare(before, tree{})
+		if owner := dataVolumeOf(j.claim); owner != "" {
+			j.run.Warn("The DataVolume %s controls this claim, so CDI will make it again and fill it anew. To remove the disk, delete the DataVolume.", owner)
+		}
 		return j.delete(ctx)
 	})
 	switch {

@@ -4,14 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"unicode"
 
-	"k8s.io/apimachinery/pkg/api/resource"
+	"settle/pkg/kube"
 )
 
 // Size is a storage request in the spelling that is sent, or "".
 type Size string
+
+var exponentForm = regexp.MustCompile(`^[+-]?[\d.]+[eE][+-]?\d+$`)
 
 // UnmarshalText refuses what Kubernetes would refuse with a regular expression, or accept as a fraction of a byte.
 func (s *Size) UnmarshalText(typed []byte) error {
@@ -23,10 +26,12 @@ func (s *Size) UnmarshalText(typed []byte) error {
 	unit := text[len(number):]
 	number = strings.TrimSpace(number)
 	text = number + unit
-	quantity, err := resource.ParseQuantity(text)
+	quantity, err := kube.ParseQuantity(text)
 	switch {
 	case unit == "m":
 		return fmt.Errorf("is in thousandths of a byte; write %[1]sMi or %[1]sM", number)
+	case err != nil && exponentForm.MatchString(text):
+		return errors.New("is out of range")
 	case err != nil || number == "" || unit == "n" || unit == "u":
 		return errors.New("is not a Kubernetes quantity; write " + suggestSize(number, unit))
 	case quantity.Sign() <= 0:
@@ -42,7 +47,7 @@ func (s *Size) UnmarshalText(typed []byte) error {
 }
 
 func suggestSize(number, unit string) string {
-	if _, err := resource.ParseQuantity(number); err != nil || unit == "" || !strings.ContainsAny(strings.ToUpper(unit[:1]), "KMGTP") {
+	if _, err := kube.ParseQuantity(number); err != nil || unit == "" || !strings.ContainsAny(strings.ToUpper(unit[:1]), "KMGTP") {
 		return "a number and a unit, such as 10Gi"
 	}
 	prefix := strings.ToUpper(unit[:1])
@@ -51,6 +56,9 @@ func suggestSize(number, unit string) string {
 
 // bytesOf is a quantity in whole bytes, or 0 for none.
 func bytesOf(quantity string) int64 {
-	parsed, _ := resource.ParseQuantity(quantity)
+	parsed, _ := kube.ParseQuantity(quantity)
+	if parsed.CmpInt64(math.MaxInt64) > 0 {
+		return math.MaxInt64
+	}
 	return parsed.Value()
 }

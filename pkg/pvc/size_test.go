@@ -1,6 +1,7 @@
 package pvc
 
 import (
+	"math"
 	"strings"
 	"testing"
 )
@@ -15,10 +16,19 @@ func TestSize(t *testing.T) {
 	for typed, want := range map[string]string{
 		"1GB": "1Gi (powers of 1024) or 1G (", "1gi": "write 1Gi", "5GiB": "write 5Gi", "2K": "2Ki (powers of 1024) or 2k (", "100m": "100Mi or 100M",
 		"0": "more than zero", "-1Gi": "more than zero", "Gi": "such as 10Gi", "1,5Gi": "such as 10Gi", "big": "such as 10Gi", "9Ei": "too large",
-		"1 5Gi": "such as 10Gi",
+		"1 5Gi": "such as 10Gi", "1e999999999": "out of range", "1e-999999999": "out of range", "1E+999999999": "out of range",
+		"1e999999999GB": "such as 10Gi", "1e99": "too large",
 	} {
 		if err := new(Size).UnmarshalText([]byte(typed)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", typed, err, want)
+		}
+	}
+}
+
+func TestAServersQuantityIsReadWithinBounds(t *testing.T) {
+	for quantity, want := range map[string]int64{"1Gi": 1 << 30, "": 0, "1e30": math.MaxInt64, "1e999999999": 0} {
+		if got := bytesOf(quantity); got != want {
+			t.Errorf("%q gives %d, want %d", quantity, got, want)
 		}
 	}
 }

@@ -49,23 +49,25 @@ type history struct {
 	// waitsForConsumer is true once it is known that the class defers binding and no volume is reserved.
 	waitsForConsumer bool
 	resizing         bool
-	worker           workerFailure
+	crashes          crashHistory
+	// cloneRefusal is why CDI will not start the clone.
+	cloneRefusal string
 }
 
 func (h *history) note(claim kube.Object) {
 	h.resizing = h.resizing || resizePending(claim)
-	h.worker.note(claim)
+	h.crashes.note(claim)
 }
 
 // judge is pure.
 func judge(claim kube.Object, seen history, maxRestarts int64) verdict {
-	if fatal := cmp.Or(hopeless(claim), cdiFailure(claim, seen.worker, maxRestarts), resizeFailure(claim)); fatal != nil {
+	if fatal := cmp.Or(hopeless(claim), cdiFailure(claim, seen, maxRestarts), resizeFailure(claim)); fatal != nil {
 		return verdict{fatal: fatal}
 	}
 	work, isBound := workOf(claim), phaseOf(claim) == "Bound"
-	filling := work != noWork && !filled(claim)
+	filling := awaitsFilling(claim)
 	switch {
-	case filling && work == uploadWork && claim.Annotation(cdiPrefix+"pod.ready").Bool() && !resizePending(claim):
+	case filling && work == uploadWork && claim.Annotation(workerReady).Bool() && !resizePending(claim):
 		return verdict{outcome: uploadReady}
 	case !isBound && seen.waitsForConsumer && !aboutToBind(claim):
 		return verdict{outcome: awaitingConsumer}

@@ -16,15 +16,24 @@ import (
 
 // Validate checks all that can be checked without the server.
 func (o *Options) Validate() error {
-	_, err := o.wanted()
-	if len(content.IsDNS1123Subdomain(o.Name)) > 0 {
-		err = errors.Join(err, fmt.Errorf("name %q is not a Kubernetes name: use lower-case letters, digits, - and ., at most 253", o.Name))
-	}
-	if len(content.IsDNS1123Label(o.Namespace)) > 0 {
-		err = errors.Join(err, fmt.Errorf("namespace %q is not a Kubernetes name: use lower-case letters, digits and -, at most 63", o.Namespace))
+	claim, err := o.wanted()
+	err = errors.Join(err, checkNames(o.Namespace, o.Name))
+	// The task that made a claim with a bad source can still delete it.
+	if o.State != "absent" {
+		err = errors.Join(err, checkImport(kube.ObjectOf(claim)))
 	}
 	if len(o.MergeType) == 0 {
 		err = errors.Join(err, errors.New("merge_type must not be empty"))
+	}
+	return err
+}
+
+func checkNames(namespace, name string) (err error) {
+	if len(content.IsDNS1123Subdomain(name)) > 0 {
+		err = fmt.Errorf("name %q is not a Kubernetes name: use lower-case letters, digits, - and ., at most 253", name)
+	}
+	if len(content.IsDNS1123Label(namespace)) > 0 {
+		err = errors.Join(err, fmt.Errorf("namespace %q is not a Kubernetes name: use lower-case letters, digits and -, at most 63", namespace))
 	}
 	return err
 }
@@ -46,7 +55,7 @@ func (o *Options) wanted() (tree, error) {
 	return claim, errors.Join(
 		stringify("labels", branch(metadata, "labels"), content.IsLabelValue),
 		stringify("annotations", branch(metadata, "annotations"), nil),
-		normalizeSize(spec), normalizeSelector(spec), checkVolumeMode(spec["volumeMode"]),
+		normalizeSizes(spec), normalizeSelector(spec), checkVolumeMode(spec["volumeMode"]),
 	)
 }
 
@@ -60,7 +69,7 @@ func checkDefinition(definition kube.Object) error {
 			problems = append(problems, fmt.Errorf("resource_definition has %s at its top, where a claim has metadata and spec", key))
 		}
 	}
-	for _, path := range []string{"metadata", "metadata.labels", "metadata.annotations", "spec", "spec.selector", "spec.resources", "spec.resources.requests"} {
+	for _, path := range []string{"metadata", "metadata.labels", "metadata.annotations", "spec", "spec.selector", "spec.resources", "spec.resources.requests", "spec.resources.limits"} {
 		if value := definition.Get(path); value.Type != gjson.Null && !value.IsObject() {
 			problems = append(problems, fmt.Errorf("resource_definition.%s must be a dictionary", path))
 		}
@@ -131,18 +140,20 @@ func stringify(option string, values tree, checkValue func(string) []string) err
 	return errors.Join(problems...)
 }
 
-func normalizeSize(spec tree) error {
+// normalizeSizes checks every quantity, since one such as 1e999999999 would hang the API server too.
+func normalizeSizes(spec tree) error {
 	resources, _ := spec["resources"].(tree)
-	requests, _ := resources["requests"].(tree)
-	if requests["storage"] == nil {
-		return nil
+	for _, kind := range []string{"requests", "limits"} {
+		sizes, _ := resources[kind].(tree)
+		for _, name := range slices.Sorted(maps.Keys(sizes)) {
+			var size Size
+			typed := ansible.Text(sizes[name])
+			if err := size.UnmarshalText([]byte(typed)); err != nil {
+				return fmt.Errorf("the size %q in resource_definition.spec.resources.%s.%s %w", typed, kind, name, err)
+			}
+			sizes[name] = string(size)
+		}
 	}
-	var size Size
-	typed := ansible.Text(requests["storage"])
-	if err := size.UnmarshalText([]byte(typed)); err != nil {
-		return fmt.Errorf("the size %q in resource_definition %w", typed, err)
-	}
-	requests["storage"] = string(size)
 	return nil
 }
 

@@ -31,7 +31,7 @@ func (j *job) write(ctx context.Context, wanted tree, p plan) error {
 			if err != nil || now.ResourceVersion() == j.claim.ResourceVersion() {
 				return ansible.NoEffect, err
 			}
-			if again, err := planPresent(wanted, now, j.options.Force); err != nil || !again.change.empty() {
+			if again, err := planPresent(wanted, now, j.options.updateRules()); err != nil || !again.change.empty() {
 				return ansible.NoEffect, errContested
 			}
 			j.claim = now

@@ -17,7 +17,7 @@ description:
   - A claim whose class waits for a first consumer returns at once, unless something is about to bind it. A failed wait names its cause.
 module: kubevirt_pvc
 notes:
-  - 'Least privileges: C(get), C(list) and C(watch) on C(persistentvolumeclaims), and C(create), C(patch), C(update) (for C(force)) or C(delete) as the task needs. To recognise a class that waits for a consumer, C(get) on C(storageclasses), or C(list) and C(watch) on C(events). For a fuller diagnosis, both of those, C(list) on C(pods), and C(get) and C(list) on C(persistentvolumes).'
+  - 'Least privileges: C(get), C(list) and C(watch) on C(persistentvolumeclaims), and C(create), C(patch), C(update) (for C(force)) or C(delete) as the task needs. To recognise a class that waits for a consumer, C(get) on C(storageclasses), or C(list) and C(watch) on C(events). For a clone, C(get), C(list) and C(watch) on its source, and C(list) and C(watch) on C(events). To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods). For a fuller diagnosis, C(get) on C(storageclasses), C(list) on C(events) and C(pods), and C(get) and C(list) on C(persistentvolumes).'
 options:
   access_modes:
     choices:
@@ -62,7 +62,7 @@ options:
         type: str
       gcs:
         description:
-          - Import from Google Cloud Storage.
+          - Import from Google Cloud Storage, by a gs, http or https URL.
         suboptions:
           secretRef:
             description:
@@ -70,7 +70,7 @@ options:
             type: str
           url:
             description:
-              - Where the data is.
+              - Where the data is. Its password and the values of its query are masked in all output.
             required: true
             type: str
         type: dict
@@ -88,13 +88,13 @@ options:
             type: str
           url:
             description:
-              - Where the data is.
+              - Where the data is. Its password and the values of its query are masked in all output.
             required: true
             type: str
         type: dict
       pvc:
         description:
-          - Clone a claim. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume.
+          - Clone a claim. With wait, nothing is written until it exists and is filled. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume.
         suboptions:
           name:
             description:
@@ -120,13 +120,13 @@ options:
             type: str
           url:
             description:
-              - Where the data is.
+              - Where the data is. Its password and the values of its query are masked in all output.
             required: true
             type: str
         type: dict
       s3:
         description:
-          - Import from S3.
+          - Import from S3, by an http or https URL.
         suboptions:
           certConfigMap:
             description:
@@ -138,7 +138,7 @@ options:
             type: str
           url:
             description:
-              - Where the data is.
+              - Where the data is. Its password and the values of its query are masked in all output.
             required: true
             type: str
         type: dict
@@ -207,7 +207,7 @@ options:
   max_import_restarts:
     default: 3
     description:
-      - The wait fails when CDI's worker is down and has been restarted this many times, and at least once.
+      - The wait fails when CDI's worker is down and has been restarted this many times, and at least once. The restarts of a pod that was deleted before the task do not count.
       - At least 0.
     type: int
   merge_type:
@@ -288,6 +288,14 @@ options:
       - storage
     description:
       - The storage to request, such as 10Gi. Needed for a new claim. A bound claim can grow if its class allows it.
+    type: str
+  size_match:
+    choices:
+      - exact
+      - at_least
+    default: exact
+    description:
+      - With at_least, a claim that asks for or holds size or more is left as it is, so the task that made it can run again after it has grown.
     type: str
   state:
     choices:
@@ -448,7 +456,7 @@ outcome:
   type: str
 result:
   description:
-    - The claim as last seen, or in check mode as it would be. Empty if there was none.
+    - The claim as last seen, or in check mode as it would be, with secrets masked. Empty if there was none.
   returned: always
   type: dict
 """

@@ -34,3 +34,11 @@ func TestATerminatingClaimIsNotPresent(t *testing.T) {
 		t.Error("the old claim was returned")
 	}
 }
+
+func TestDeletingADataVolumesClaimWarns(t *testing.T) {
+	c := newClaim(t).bound("")
+	c.run(absent, lab.CheckMode).Expect(t, lab.Args{"warnings": nil})
+	c.Patch(t, c.ref, `{metadata: {ownerReferences: [{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataVolume, name: root-disk, uid: "1", controller: true}]}}`)
+	expectWarning(t, c.run(absent, lab.CheckMode).Changed(t), "DataVolume root-disk", "again")
+	expectWarning(t, c.run(absent).Changed(t).Expect(t, outcome("deleted")), "DataVolume root-disk", "again")
+}

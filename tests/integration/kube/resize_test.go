@@ -42,3 +42,12 @@ func TestAnInfeasibleResizeFailsAndCanBeLowered(t *testing.T) {
 	c.Patch(t, c.ref.Sub("status"), `{status: {capacity: {storage: 2Gi}, allocatedResourceStatuses: null, conditions: null}}`)
 	w.finish().Changed(t).Expect(t, outcome("resized"))
 }
+
+func TestTheTaskThatMadeAClaimRunsAgainAfterAGrow(t *testing.T) {
+	c, atLeast := expandable(t), lab.Args{"size_match": "at_least"}
+	c.run(twoGi, atLeast, noWait).Changed(t)
+	c.Patch(t, c.ref.Sub("status"), `{status: {capacity: {storage: 2Gi}}}`)
+	c.refuses(oneGi, "validate", "cannot shrink", "size_match: at_least")
+	c.run(oneGi, atLeast).Unchanged(t).Expect(t, outcome("bound"))
+	c.run(oneGi, atLeast, lab.Args{"force": true, "labels": lab.Args{"a": "b"}}).Changed(t).Expect(t, lab.Args{"result.spec.resources.requests.storage": "2Gi"})
+}

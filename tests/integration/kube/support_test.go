@@ -51,6 +51,13 @@ func claimOn(t *testing.T, cluster *kubelab.Cluster) *claim {
 	return c
 }
 
+// named is another claim in the same namespace.
+func (c *claim) named(name string) *claim {
+	other := *c
+	other.ref, other.args = c.ref.Named(name), c.args.With(lab.Args{"name": name})
+	return &other
+}
+
 func (c *claim) run(args ...lab.Args) lab.Result {
 	c.t.Helper()
 	return lab.Execute(c.t, pvc.Module, c.args.With(args...))
@@ -75,11 +82,19 @@ type waiting struct {
 
 func (c *claim) start(args ...lab.Args) waiting {
 	c.t.Helper()
-	w := waiting{t: c.t, log: lab.WriteFile(c.t, filepath.Join(c.t.TempDir(), "log"), "")}
-	w.finish = lab.Background(c.t, pvc.Module, c.args.With(args...).With(lab.Args{"log_file": w.log, "_ansible_verbosity": 3}))
+	w := c.launch(args...)
 	w.awaitLog("metadata.name%3Ddata&resourceVersion")
 	return w
 }
+
+// launch starts a run that logs each request.
+func (c *claim) launch(args ...lab.Args) waiting {
+	w := waiting{t: c.t, log: lab.WriteFile(c.t, filepath.Join(c.t.TempDir(), "log"), "")}
+	w.finish = lab.Background(c.t, pvc.Module, c.args.With(args...).With(lab.Args{"log_file": w.log, "_ansible_verbosity": 3}))
+	return w
+}
+
+func (w waiting) hasLogged(text string) bool { return strings.Contains(lab.ReadFile(w.t, w.log), text) }
 
 func (w waiting) awaitLog(text string) {
 	w.t.Helper()
@@ -121,6 +136,17 @@ func (c *claim) awaitEvent(reason string) {
 // as is a user who may do anything to claims, and has the given RBAC rules besides.
 func (c *claim) as(rules string) lab.Args {
 	return lab.Args{"api_key": c.User(c.t, `[{apiGroups: [""], resources: [persistentvolumeclaims], verbs: ["*"]}, `+rules+`]`)}
+}
+
+// expectWarning wants one warning that has all the phrases.
+func expectWarning(t *testing.T, result lab.Result, phrases ...string) {
+	t.Helper()
+	for _, warning := range result.Get("warnings").Array() {
+		if !slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(warning.Str, phrase) }) {
+			return
+		}
+	}
+	t.Fatalf("no warning has %q: %s", phrases, result.Get("warnings"))
 }
 
 func class(name string) lab.Args   { return lab.Args{"storage_class_name": name} }

@@ -47,6 +47,51 @@ func TestAnOutageAtTheDeadlineIsTheCause(t *testing.T) {
 	c.run(oneGi, briefly).Failed(t, "wait", "500").Expect(t, cause("api_unreachable").With(lab.Args{"change_applied": true}))
 }
 
+func TestAFrozenServerIsNotBlamedOnTheClaim(t *testing.T) {
+	for name, prepare := range map[string]func(*claim) lab.Args{
+		"Pending": func(*claim) lab.Args { return oneGi },
+		"Bound, terminating": func(c *claim) lab.Args {
+			c.bound("").Patch(c.t, c.ref, `{metadata: {finalizers: [example.com/hold]}}`)
+			return absent
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newClaim(t)
+			args := prepare(c)
+			c.proxy.Reset(func(request lab.Request) lab.Fault { return []lab.Fault{lab.Pass, lab.Stall}[min(request.Number/2, 1)] })
+			result := c.run(args, briefly).Failed(t, "wait", name).Expect(t, cause("api_unreachable").With(lab.Args{"diagnosis.last_seen": name}))
+			if result.Get("diagnosis.last_seen_at").Time().IsZero() {
+				t.Errorf("it does not say when: %s", result.Raw)
+			}
+		})
+	}
+}
+
+func TestAPassingFaultIsForgottenAtTheDeadline(t *testing.T) {
+	for _, fault := range []lab.Fault{lab.Status500, lab.Status429, lab.Refuse, lab.Stall} {
+		t.Run(string(fault), func(t *testing.T) {
+			c := newClaim(t)
+			c.proxy.Reset(lab.Once(fault, isWatch))
+			c.run(oneGi, briefly).Failed(t, "wait", "it has no StorageClass").Expect(t, cause("no_volume_fits"))
+		})
+	}
+}
+
+func TestTheLastLookSeesWhatASilentWatchMissed(t *testing.T) {
+	c := newClaim(t)
+	c.proxy.Reset(func(request lab.Request) lab.Fault {
+		if isWatch(request) {
+			return lab.Stall
+		}
+		if request.Number > 1 {
+			c.Await(t, c.ref, "status.phase", "Bound")
+		}
+		return lab.Pass
+	})
+	c.provision("")
+	c.run(oneGi, briefly).Changed(t).Expect(t, outcome("bound"))
+}
+
 func TestAForbiddenWatchEndsTheWaitAtOnce(t *testing.T) {
 	c := newClaim(t)
 	token := c.User(t, `[{apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, create]}]`)

@@ -111,6 +111,9 @@ func TestBadValuesAreRefusedBeforeAnyRequest(t *testing.T) {
 	for phrase, args := range map[string]lab.Args{
 		"write 1Gi (powers of 1024) or 1G (powers of 1000)": {"size": "1GB"},
 		"write 100Mi or 100M":                               {"size": "100m"},
+		"is out of range":                                   {"size": "1e999999999"},
+		"spec.resources.requests.storage":                   {"size": nil, "definition": lab.Args{"spec": lab.Args{"resources": lab.Args{"requests": lab.Args{"storage": "1e-999999999"}}}}},
+		"spec.resources.limits.storage":                     {"definition": lab.Args{"spec": lab.Args{"resources": lab.Args{"limits": lab.Args{"storage": "1e999999999"}}}}},
 		"is not a Kubernetes name":                          {"name": "../secrets/x"},
 		"labels.version must be a string; put it in quotes": {"labels": lab.Args{"version": 1.10}},
 		"labels.owner must be at most 63":                   {"labels": lab.Args{"owner": "two words"}},
