@@ -6,13 +6,19 @@ VERSION := $(shell sed -n 's/^version: //p' galaxy.yml)
 TARBALL := dist/settle-infra-$(VERSION).tar.gz
 MODULES := $(filter-out bundle catalog,$(notdir $(wildcard modules/*)))
 LINT := $(SETTLE_TOOLS)/lint/bin
+# The commit of the last release, which `make released` records and `make compat` holds this one to.
+RELEASED := 3a56b19
+UNIT := ./pkg/... ./modules/... ./tools/...
+# One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
+GO_TEST = go test -p=1 -count=1 -timeout=20m $(TESTFLAGS)
+CONFORMANCE = $(GO_TEST) ./tests/conformance
 
 # One set of build flags for everything, so that each dependency is compiled once.
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath -buildvcs=false
 export SETTLE_TOOLS GALAXY
 
-.PHONY: build dist install generate lint test demo demo-openstack demo-rook compare bench clean
+.PHONY: build dist install generate lint compat released unit race test test-launcher test-kube test-vsphere test-openstack test-rook demo demo-openstack demo-rook compare bench clean
 
 build:
 	go build -ldflags='-s -w' -o bin/ $(addprefix ./modules/,$(MODULES))
@@ -32,16 +38,56 @@ lint:
 	go run ./tools/generate -check
 	go vet ./...
 	$(LINT)/golangci-lint run
+	cd tools/compat && $(LINT)/golangci-lint run
 	$(LINT)/ruff check .
 	$(LINT)/ruff format --check .
 	$(LINT)/mypy
 	scripts/ansible-lint.sh
 
+compat:
+	go -C tools/compat run .
+
+released:
+	go -C tools/compat run . -record $(RELEASED)
+
+unit:
+	go test $(TESTFLAGS) $(UNIT)
+	go -C tools/compat test $(TESTFLAGS) .
+
+# The detector needs cgo, and so a C compiler.
+race:
+	@scripts/tools.sh xz time ansible
+	CGO_ENABLED=1 $(GO_TEST) -race $(UNIT) ./tests/integration/vmware
+
 test:
 	@scripts/tools.sh xz time ansible debian-ansible ssh kube servers
 	go build ./...
-	@# One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
-	go test -p=1 -count=1 -timeout=20m $(TESTFLAGS) ./...
+	$(GO_TEST) ./...
+	go -C tools/compat test $(TESTFLAGS) .
+
+test-launcher:
+	@scripts/tools.sh xz ansible debian-ansible ssh kube servers
+	$(GO_TEST) ./tests/integration/launcher
+
+test-kube:
+	@scripts/tools.sh xz time ansible kube servers
+	$(GO_TEST) ./tests/integration/kube
+	$(CONFORMANCE) -run '/^kubevirt_'
+
+test-vsphere:
+	@scripts/tools.sh xz time ansible
+	$(GO_TEST) ./tests/lab/vspherelab/... ./tests/integration/vmware
+	$(CONFORMANCE) -run '/^vmware_'
+
+test-openstack:
+	@scripts/tools.sh xz time ansible debian-ansible servers
+	$(GO_TEST) ./tests/integration/openstack
+	$(CONFORMANCE) -run '/^(nova|keystone)_'
+
+test-rook:
+	@scripts/tools.sh xz time ansible kube servers
+	$(GO_TEST) ./tests/integration/rook
+	$(CONFORMANCE) -run '/^rook_'
 
 demo:
 	@scripts/tools.sh xz ansible kube
