@@ -27,13 +27,16 @@ func (c *Client) Endpoint(ctx context.Context, service Service) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	address := c.settings[service.Type+"_endpoint_override"]
-	if address == "" {
-		if address, err = c.fromCatalog(token, service); err != nil {
-			return "", loginError{err}
-		}
+	var address string
+	if override := service.Type + "_endpoint_override"; c.settings.hasAny(override) {
+		address, err = c.settings.address(override)
+	} else {
+		address, err = c.fromCatalog(token, service)
 	}
-	address = strings.NewReplacer("%(project_id)s", token.Project.ID, "%(tenant_id)s", token.Project.ID).Replace(address)
+	if err != nil {
+		return "", loginError{err}
+	}
+	address = withProject(address, token.Project.ID)
 	if service == Identity {
 		return identityRoot(address), nil
 	}

@@ -1,11 +1,13 @@
 package openstack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/tidwall/gjson"
@@ -28,6 +30,8 @@ type Client struct {
 	reporter    Reporter
 	provider    *gophercloud.ProviderClient
 	token       *Token
+	// timeout is the user's limit for a request, or 0.
+	timeout time.Duration
 	// refusal is kept, since each further try with a wrong password counts towards a lock-out.
 	refusal error
 }
@@ -38,8 +42,8 @@ func NewClient(connection *Connection, reporter Reporter) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range secretKeys {
-		reporter.AddSecret(found[key])
+	for _, secret := range found.secrets() {
+		reporter.AddSecret(secret)
 	}
 	client := &Client{settings: found, reporter: reporter, provider: &gophercloud.ProviderClient{}}
 	client.provider.UserAgent.Prepend("settle")
@@ -50,6 +54,9 @@ func NewClient(connection *Connection, reporter Reporter) (*Client, error) {
 		if _, err := found.interfaceOf(service); err != nil {
 			return nil, err
 		}
+	}
+	if client.timeout, err = found.apiTimeout(); err != nil {
+		return nil, err
 	}
 	if client.provider.HTTPClient, err = found.httpClient(); err != nil {
 		return nil, err
@@ -70,6 +77,8 @@ type Request struct {
 	Path    string
 	Body    any
 	Headers map[string]string
+	// Timeout replaces the usual limit for a request, unless the user has set one.
+	Timeout time.Duration
 }
 
 // Do makes a request and returns its JSON reply. It repeats the request only after a 401, with a new token.
@@ -100,6 +109,7 @@ func (c *Client) send(ctx context.Context, request Request) (gjson.Result, error
 
 func (c *Client) exchange(ctx context.Context, root string, request Request) (gjson.Result, http.Header, error) {
 	server := request.Service.Name + " at " + strings.TrimSuffix(root, "/")
+	c.provider.HTTPClient.Timeout = cmp.Or(c.timeout, request.Timeout, wait.RequestTimeout)
 	response, err := c.provider.Request(ctx, request.Method, root+request.Path, &gophercloud.RequestOpts{
 		JSONBody: request.Body, MoreHeaders: request.Headers, KeepResponseBody: true,
 		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusNoContent},

@@ -9,6 +9,14 @@ import (
 	"strings"
 )
 
+// unknownCloudError is a name that no readable file defines.
+type unknownCloudError struct{ error }
+
+func isUnknownCloud(err error) bool {
+	_, unknown := errors.AsType[unknownCloudError](err)
+	return unknown
+}
+
 // namedCloud reads a cloud from clouds.yaml and secure.yaml. With no name, it must be the only one.
 func namedCloud(name, region string) (settings, error) {
 	public, path, err := readSection("clouds", "OS_CLIENT_CONFIG_FILE", "clouds")
@@ -21,7 +29,12 @@ func namedCloud(name, region string) (settings, error) {
 	}
 	files := strings.Join(slices.DeleteFunc([]string{path, securePath}, func(path string) bool { return path == "" }), " with ")
 	clouds := mergeTrees(public, secure)
-	names := slices.Sorted(maps.Keys(clouds))
+	// A key with no settings below it may be a stray password, so no message lists it.
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(clouds)), func(name string) bool {
+		_, isCloud := clouds[name].(map[string]any)
+		return !isCloud || holdsSecretSetting(name)
+	})
+	_, defined := clouds[name]
 	switch {
 	case name == "" && len(names) == 1:
 		name = names[0]
@@ -30,9 +43,9 @@ func namedCloud(name, region string) (settings, error) {
 	case name == "":
 		return nil, fmt.Errorf("%s has the clouds %s; choose one with cloud or OS_CLOUD", files, strings.Join(names, ", "))
 	case files == "":
-		return nil, fmt.Errorf("the cloud %q is not defined: there is no readable clouds.yaml in %s", name, strings.Join(configFolders(), ", "))
-	case !slices.Contains(names, name):
-		return nil, fmt.Errorf("%s has no cloud %q; under clouds it has: %s", files, name, cmp.Or(strings.Join(names, ", "), "nothing"))
+		return nil, unknownCloudError{fmt.Errorf("the cloud %q is not defined: there is no readable clouds.yaml in %s", name, strings.Join(configFolders(), ", "))}
+	case !defined:
+		return nil, unknownCloudError{fmt.Errorf("%s has no cloud %q; under clouds it has: %s", files, name, cmp.Or(strings.Join(names, ", "), "nothing"))}
 	}
 	where := fmt.Sprintf("the cloud %q in %s", name, files)
 	if path != "" && securePath != "" && public[name] == nil {
@@ -69,6 +82,9 @@ func cloudSettings(where string, cloud map[string]any, region string) (settings,
 	flat.setAll(scalars(cloud))
 	flat.setAll(scalars(auth))
 	flat.setAll(map[string]string{"region_name": region})
+	if key := flat.runOnSetting(); key != "" {
+		return nil, fmt.Errorf("%s has a %s that runs on into a secret setting; check its quotes, and the indentation below it", where, key)
+	}
 	flat[origin] = where
 	return flat, nil
 }
@@ -84,7 +100,7 @@ func withProfile(cloud map[string]any) (map[string]any, error) {
 	}
 	profile, found := profiles[name].(map[string]any)
 	if auth, _ := cloud["auth"].(map[string]any); !found && auth["auth_url"] == nil {
-		return nil, fmt.Errorf("has the profile %q, which no clouds-public.yaml defines; give its auth_url", name)
+		return nil, errors.New("has a profile that no clouds-public.yaml defines; give its auth_url")
 	}
 	return mergeTrees(profile, cloud), nil
 }
@@ -109,6 +125,11 @@ func chooseRegion(cloud map[string]any, wanted string) (name string, values map[
 			return name, values, nil
 		}
 		names = append(names, name)
+	}
+	// If the secret is not under its own key, it may have slipped into the list.
+	auth, _ := cloud["auth"].(map[string]any)
+	if !settings(scalars(auth)).hasAny(secretKeys...) || slices.ContainsFunc(names, holdsSecretSetting) {
+		return "", nil, fmt.Errorf("has no region %q among its regions", wanted)
 	}
 	return "", nil, fmt.Errorf("has no region %q; it has %s", wanted, strings.Join(names, ", "))
 }

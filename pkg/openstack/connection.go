@@ -10,21 +10,23 @@ import (
 
 // Connection holds openstack.cloud's connection options. An empty string counts as left out.
 type Connection struct {
-	Cloud         any       `option:"cloud" secret_keys:"password,token,auth_token,auth-token,application_credential_secret,application-credential-secret,client_secret,access_token,passcode" doc:"The name of a cloud in clouds.yaml, or a dictionary shaped like one. The other connection options override its settings. Left out, it is the cloud that OS_CLOUD names, or else the OS_* variables of an openrc, or else the only cloud in clouds.yaml."`
+	Cloud         any       `option:"cloud" secret_keys:"password,token,auth_token,auth-token,application_credential_secret,application-credential-secret,client_secret,access_token,passcode" doc:"The name of a cloud in clouds.yaml, or a dictionary shaped like one. The name envvars, or the one in OS_CLOUD_NAME, stands for the OS_* variables. The other connection options override its settings. Left out, it is the cloud that OS_CLOUD names, or else the OS_* variables of an openrc, or else the only cloud in clouds.yaml."`
 	Auth          *Auth     `option:"auth" doc:"Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest."`
+	FallbackAuth  *Auth     `option:"fallback_auth" doc:"Credentials for a host where no clouds.yaml has the named cloud. The task then runs as if cloud were left out, with auth merged over these. They need an auth_url."`
 	AuthType      string    `option:"auth_type" doc:"One of password, token and v3applicationcredential; v3password and v3token mean the same as the first two. Left out, it follows from the credentials."`
 	RegionName    string    `option:"region_name" doc:"The region whose endpoints are called."`
 	Interface     Interface `option:"interface" aliases:"endpoint_type" doc:"Which endpoints are called: public, internal or admin, with or without the suffix URL. Left out, it is the cloud's setting, or else public."`
 	ValidateCerts *bool     `option:"validate_certs" aliases:"verify" doc:"Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true."`
-	CACert        string    `option:"ca_cert,path" aliases:"cacert" doc:"A PEM file of the authorities to trust, in place of the system's."`
+	CACert        string    `option:"ca_cert,path" aliases:"cacert" doc:"A PEM file, or a folder of them, with the authorities to trust in place of the system's. It is read for the first https request. Left out, it is the cloud's setting, or else REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE."`
+	ExtraCACerts  string    `option:"extra_ca_certs" doc:"PEM text with more authorities to trust, besides those of ca_cert or the system."`
 	ClientCert    string    `option:"client_cert,path" aliases:"cert" doc:"A PEM file with a client certificate."`
 	ClientKey     string    `option:"client_key,path" aliases:"key" doc:"A PEM file with the client certificate's key, unless client_cert holds it too."`
-	APITimeout    *float64  `option:"api_timeout" min:"0.1" doc:"The seconds that one request may take. Left out, it is the cloud's setting, or else 30."`
+	APITimeout    *float64  `option:"api_timeout" min:"0.1" doc:"The seconds that one request may take. Left out, it is the cloud's setting, or else 30, and 75 for nova's list of services."`
 }
 
 // Auth is the auth option.
 type Auth struct {
-	AuthURL                     string `option:"auth_url" doc:"Keystone's URL, with or without /v3."`
+	AuthURL                     string `option:"auth_url,address" doc:"Keystone's URL, with or without /v3."`
 	Username                    string `option:"username" aliases:"user_name" doc:"The user's name."`
 	UserID                      string `option:"user_id" doc:"The user's id."`
 	Password                    string `option:"password,secret" doc:"The user's password."`
@@ -61,10 +63,10 @@ func (i *Interface) UnmarshalText(text []byte) error {
 
 // settings gives the options under the names that they have in clouds.yaml.
 func (c *Connection) settings() settings {
-	given := settings{}
+	given := c.Auth.settings()
 	given.setAll(map[string]string{
 		"auth_type": c.AuthType, "region_name": c.RegionName, "interface": string(c.Interface),
-		"cacert": c.CACert, "cert": c.ClientCert, "key": c.ClientKey,
+		"cacert": c.CACert, "cert": c.ClientCert, "key": c.ClientKey, "extra_ca_certs": c.ExtraCACerts,
 	})
 	if c.ValidateCerts != nil {
 		given["verify"] = strconv.FormatBool(*c.ValidateCerts)
@@ -72,7 +74,12 @@ func (c *Connection) settings() settings {
 	if c.APITimeout != nil {
 		given["api_timeout"] = strconv.FormatFloat(*c.APITimeout, 'f', -1, 64)
 	}
-	if a := c.Auth; a != nil {
+	return given
+}
+
+func (a *Auth) settings() settings {
+	given := settings{}
+	if a != nil {
 		given.setAll(map[string]string{
 			"auth_url": a.AuthURL, "username": a.Username, "user_id": a.UserID, "password": a.Password, "token": a.Token,
 			"user_domain_name": a.UserDomainName, "user_domain_id": a.UserDomainID,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -17,12 +16,20 @@ const (
 	byApplicationCredential = "v3applicationcredential"
 )
 
+const supportedMethods = "use password, token or v3applicationcredential"
+
 // credentials checks the settings and turns them into a login request. Where a thing has both an id and
 // a name, as in Horizon's openrc, the id is used: gophercloud refuses to take both.
 func (s settings) credentials() (options gophercloud.AuthOptions, err error) {
-	if options.IdentityEndpoint, err = s.authURL(); err != nil {
+	// These come first, since they quote nothing. A secret that has lost its key may be in any other value.
+	if err := cmp.Or(s.require("auth_url"), s.requireSecret()); err != nil {
 		return options, err
 	}
+	address, err := s.address("auth_url")
+	if err != nil {
+		return options, err
+	}
+	options.IdentityEndpoint = identityRoot(address)
 	method, err := s.method()
 	if err != nil {
 		return options, err
@@ -53,15 +60,19 @@ func (s settings) require(key string) error {
 	return fmt.Errorf("the credentials have no %s; give it in auth, or as OS_%s", key, strings.ToUpper(key))
 }
 
-func (s settings) authURL() (string, error) {
-	if err := s.require("auth_url"); err != nil {
-		return "", err
+func (s settings) requireSecret() error {
+	if s.hasAny(secretKeys...) {
+		return nil
 	}
-	address, err := url.Parse(s["auth_url"])
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return "", fmt.Errorf("auth_url must be a URL that starts with http:// or https:// (got %q)", s["auth_url"])
+	switch method, err := s.method(); {
+	case err != nil:
+		return errors.New("auth_type is not supported; " + supportedMethods)
+	case method == byToken:
+		return s.require("token")
+	case method == byApplicationCredential, s.hasAny("application_credential_id", "application_credential_name"):
+		return s.require("application_credential_secret")
 	}
-	return identityRoot(s["auth_url"]), nil
+	return errors.Join(s.identifyUser(&gophercloud.AuthOptions{}), s.require("password"))
 }
 
 // identityRoot is the v3 API of a Keystone URL that has any version, or none.
@@ -79,7 +90,7 @@ func (s settings) method() (string, error) {
 	case named == "", named == byPassword, named == "v3password":
 		return byPassword, nil
 	}
-	return "", fmt.Errorf("auth_type %q is not supported; use password, token or v3applicationcredential", s["auth_type"])
+	return "", fmt.Errorf("auth_type %q is not supported; %s", s["auth_type"], supportedMethods)
 }
 
 func (s settings) identifyUser(options *gophercloud.AuthOptions) error {

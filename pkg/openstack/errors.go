@@ -56,7 +56,7 @@ func NotApplied(err error) bool {
 func Cause(err error) string {
 	status, _ := errors.AsType[statusError](err)
 	switch {
-	case Transient(err):
+	case wait.Transient(err):
 		return "api_unavailable"
 	case status.code == http.StatusUnauthorized:
 		return "unauthorized"

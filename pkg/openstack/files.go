@@ -1,6 +1,7 @@
 package openstack
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,6 +28,9 @@ func configFolders() []string {
 func readSection(base, variable, section string) (_ map[string]any, path string, _ error) {
 	if path = ansible.ExpandPath(strings.TrimSpace(os.Getenv(variable))); path != "" {
 		content, err := os.ReadFile(path)
+		if err != nil && (strings.Contains(path, "\n") || holdsSecretSetting(path)) {
+			return nil, "", fmt.Errorf("%s must be the path of a file, and not its content", variable)
+		}
 		if err != nil {
 			return nil, "", fmt.Errorf("cannot read the file that %s names: %w", variable, err)
 		}
@@ -53,7 +57,7 @@ func parseSection(path string, content []byte, section string) (map[string]any, 
 	err := yaml.Unmarshal(content, &document)
 	if err == nil && !document.IsZero() {
 		keepText(&document)
-		err = document.Decode(&tree)
+		err = cmp.Or(checkKeys(&document), document.Decode(&tree))
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("%s is not valid YAML: %s", path, yamlProblem(err))
@@ -71,6 +75,32 @@ func keepText(node *yaml.Node) {
 	for _, child := range node.Content {
 		keepText(child)
 	}
+}
+
+// checkKeys refuses a repeated key, as the parser does. It names the key only if that has a value, since a
+// password that has lost its own key looks like one that has none.
+func checkKeys(node *yaml.Node) error {
+	lines := map[string]int{}
+	for i, child := range node.Content {
+		if err := checkKeys(child); err != nil {
+			return err
+		}
+		if node.Kind != yaml.MappingNode || i%2 == 1 {
+			continue
+		}
+		if child.Kind == yaml.MappingNode || child.Kind == yaml.SequenceNode {
+			return fmt.Errorf("line %d: a value starts with { or [; put it in quotes", child.Line)
+		}
+		if first, repeated := lines[child.Value]; repeated {
+			key := "a key"
+			if node.Content[i+1].Tag != "!!null" && !holdsSecretSetting(child.Value) {
+				key = fmt.Sprintf("mapping key %q", child.Value)
+			}
+			return fmt.Errorf("line %d: %s already defined at line %d", child.Line, key, first)
+		}
+		lines[child.Value] = child.Line
+	}
+	return nil
 }
 
 // yamlProblem adds the usual cause to the parser's message. It leaves out those that quote a value, which may be

@@ -16,8 +16,6 @@ type settings map[string]string
 // origin is the key that says which cloud the settings came from, for messages. No file can set it.
 const origin = "-origin"
 
-var secretKeys = []string{"password", "token", "application_credential_secret"}
-
 // modernName maps the older and alternative names that openstacksdk takes.
 func modernName(key string) string {
 	switch key {
@@ -56,6 +54,14 @@ func (s settings) setAll(values map[string]string) {
 
 func (s settings) hasAny(keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return s[key] != "" })
+}
+
+// describe names a setting, and its cloud if it has one.
+func (s settings) describe(key string) string {
+	if s.hasAny(origin) {
+		return fmt.Sprintf("the %s for %s", key, s[origin])
+	}
+	return key
 }
 
 // alternatives are ways to say one thing. When a layer uses one, the others of a lower layer must not
@@ -100,10 +106,16 @@ func environmentSettings() settings {
 // resolve merges the options over the cloud that they select.
 func (c *Connection) resolve() (settings, error) {
 	given, environment := c.settings(), environmentSettings()
-	merged, err := c.selectCloud(given, environment)
+	merged, err := selectCloud(c.Cloud, given, environment)
+	if fallback := c.FallbackAuth.settings(); isUnknownCloud(err) && fallback.hasAny("auth_url") {
+		fallback.overlay(given)
+		given = fallback
+		merged, err = selectCloud(nil, given, environment)
+	}
 	if err != nil {
 		return nil, err
 	}
+	merged.splitVerify()
 	merged.overlay(given)
 	// The clouds.yaml that Horizon hands out has no password, and people supply it this way.
 	if password := environment["password"]; password != "" && !merged.hasAny(secretKeys...) {
@@ -112,9 +124,9 @@ func (c *Connection) resolve() (settings, error) {
 	return merged, nil
 }
 
-func (c *Connection) selectCloud(given, environment settings) (settings, error) {
+func selectCloud(option any, given, environment settings) (settings, error) {
 	region := given["region_name"]
-	switch cloud := c.Cloud.(type) {
+	switch cloud := option.(type) {
 	case map[string]any:
 		return cloudSettings("the cloud option", cloud, region)
 	case []any:
@@ -122,16 +134,25 @@ func (c *Connection) selectCloud(given, environment settings) (settings, error) 
 	case nil:
 	default:
 		if name := strings.TrimSpace(fmt.Sprint(cloud)); name != "" {
-			return namedCloud(name, region)
+			return namedOrEnvironment(name, region, environment)
 		}
 	}
 	region = cmp.Or(region, environment["region_name"])
 	switch {
 	case environment.hasAny("cloud"):
-		return namedCloud(environment["cloud"], region)
+		return namedOrEnvironment(environment["cloud"], region, environment)
 	case environment.hasAny("auth_url") || given.hasAny("auth_url"):
 		// A file that nobody named must not lend its password to another Keystone.
 		return environment, nil
 	}
 	return namedCloud("", region)
+}
+
+// namedOrEnvironment also knows the name under which openstacksdk offers the OS_* variables as a cloud.
+func namedOrEnvironment(name, region string, environment settings) (settings, error) {
+	found, err := namedCloud(name, region)
+	if isUnknownCloud(err) && name == cmp.Or(environment["cloud_name"], "envvars") {
+		return environment, nil
+	}
+	return found, err
 }

@@ -51,24 +51,33 @@ func (s setting) with(env string, connection Connection) setting {
 	return setting{s.files, env, connection}
 }
 
-// login describes the login that the setting leads to. It makes no request.
-func (s setting) login(t *testing.T) (string, error) {
+// isolate moves the test to an empty folder, where it finds none of the developer's settings.
+func isolate(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "OS_") || name == "XDG_CONFIG_HOME" {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "OS_") || strings.HasSuffix(name, "_CA_BUNDLE") || name == "XDG_CONFIG_HOME" {
 			t.Setenv(name, "")
 		}
 	}
 	t.Setenv("HOME", "home")
-	for variable := range strings.FieldsSeq(s.env) {
-		name, value, _ := strings.Cut(variable, "=")
-		t.Setenv(name, value)
-	}
-	for name, text := range s.files {
+}
+
+func writeFiles(t *testing.T, files map[string]string) {
+	for name, text := range files {
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+// login describes the login that the setting leads to. It makes no request.
+func (s setting) login(t *testing.T) (string, error) {
+	isolate(t)
+	for variable := range strings.FieldsSeq(s.env) {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	writeFiles(t, s.files)
 	client, err := NewClient(&s.connection, silent{})
 	if err != nil {
 		return "", err
@@ -116,6 +125,14 @@ func TestWhereSettingsComeFrom(t *testing.T) {
 		"an old interface":                    {edited("Near", "Near\n    endpoint_type: internalURL"), "public", "internal"},
 		"an openrc":                           {setting{env: openrc + "OS_PROJECT_NAME=one OS_USER_DOMAIN_NAME=People"}, "@default", "@People"},
 		"the task's project beats a leftover": {setting: setting{env: openrc + "OS_PROJECT_ID=123", connection: Connection{Auth: &Auth{ProjectName: "one"}}}},
+		"a region in auth_url":                {edited("127.0.0.1:1", "127.0.0.1:1/{region_name}"), ":1/", ":1/Near/"},
+		"the task's region in auth_url": {
+			clouds(strings.NewReplacer(":1\n", ":1/{region_name}\n", "Near", "Far").Replace(labCloud)).with("", Connection{Cloud: "lab", RegionName: "Near"}), ":1/", ":1/Near/"},
+		"the cloud envvars":                       {setting: edited("s3cret", "old").with(openrc+"OS_PROJECT_NAME=one", Connection{Cloud: "envvars"})},
+		"OS_CLOUD_NAME":                           {setting: setting{env: openrc + "OS_PROJECT_NAME=one OS_CLOUD_NAME=shell OS_CLOUD=shell"}},
+		"a cloud that is found needs no fallback": {setting: clouds(labCloud).with("", Connection{Cloud: "lab", FallbackAuth: &Auth{AuthURL: "http://127.0.0.1:2", Username: "x"}})},
+		"a fallback for a cloud that is not found": {setting: setting{connection: Connection{Cloud: "lab", RegionName: "Near", Auth: &Auth{Password: "s3cret"},
+			FallbackAuth: &Auth{AuthURL: "http://127.0.0.1:1", Username: "rené", Password: "old", ProjectName: "one"}}}},
 		"system scope over a cloud's project": {
 			clouds(labCloud).with("", Connection{Cloud: "lab", Auth: &Auth{SystemScope: "all"}}), `a project "one"`, "the system"},
 	} {
@@ -134,20 +151,28 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 		"has the clouds lab, two; choose one":                                 clouds(labCloud+"  two: {}\n").with("", Connection{}),
 		"the file that OS_CLIENT_CONFIG_FILE names":                           clouds(labCloud).with("OS_CLIENT_CONFIG_FILE=typo.yaml", Connection{Cloud: "lab"}),
 		"line 4: found character that cannot start any token; look for a tab": edited("      auth_url", "\tauth_url"),
-		"a Markdown fence":                                   clouds("```yaml\n" + labCloud + "```\n"),
-		"not a no-break one":                                 edited("auth_url: ", "auth_url:\u00a0"),
-		"with secure.yaml has an auth that is not":           clouds(labCloud).file("secure.yaml", "clouds:\n lab:\n  auth:\n   password:\u00a0s3cret"),
-		"which clouds.yaml does not define, has no auth_url": clouds("").file("secure.yaml", "clouds: {lab: {auth: {password: s3cret}}}"),
-		"with secure.yaml has no password":                   edited("s3cret", "").file("secure.yaml", ""),
-		"a value starts with *":                              edited("s3cret", "*s3cret"),
-		"password that is not text":                          edited("s3cret", "[s3cret]"),
-		"starts with http://":                                edited("http://", ""),
-		`has no region "Far"; it has Near`:                   edited("region_name: Near", "regions: [Near]").with("", Connection{Cloud: "lab", RegionName: "Far"}),
-		`(got "internl")`:                                    edited("Near", "Near\n    interface: internl"),
-		`verify must be`:                                     edited("Near", "Near\n    verify: maybe"),
-		`"v3oidcpassword" is not supported`:                  edited("Near", "Near\n    auth_type: v3oidcpassword"),
-		"both system_scope and a project":                    edited("one", "one\n      system_scope: all"),
-		"holds no PEM certificate":                           edited("Near", "Near\n    cacert: clouds.yaml"),
+		"a Markdown fence":                                         clouds("```yaml\n" + labCloud + "```\n"),
+		"not a no-break one":                                       edited("auth_url: ", "auth_url:\u00a0"),
+		"with secure.yaml has an auth that is not":                 clouds(labCloud).file("secure.yaml", "clouds:\n lab:\n  auth:\n   password:\u00a0s3cret"),
+		"which clouds.yaml does not define, has no auth_url":       clouds("").file("secure.yaml", "clouds: {lab: {auth: {password: s3cret}}}"),
+		"with secure.yaml has no password":                         edited("s3cret", "").file("secure.yaml", ""),
+		"a value starts with *":                                    edited("s3cret", "*s3cret"),
+		"password that is not text":                                edited("s3cret", "[s3cret]"),
+		"starts with http://":                                      edited("http://", ""),
+		`has no region "Far"; it has Near`:                         edited("region_name: Near", "regions: [Near]").with("", Connection{Cloud: "lab", RegionName: "Far"}),
+		`(got "internl")`:                                          edited("Near", "Near\n    interface: internl"),
+		`verify must be`:                                           edited("Near", "Near\n    verify: maybe"),
+		`"v3oidcpassword" is not supported`:                        edited("Near", "Near\n    auth_type: v3oidcpassword"),
+		"both system_scope and a project":                          edited("one", "one\n      system_scope: all"),
+		"must be paths, and not PEM text":                          edited("Near", "Near\n    cert: a.pem\n    key: -----BEGIN PRIVATE KEY----- s3cret"),
+		"extra_ca_certs holds no PEM":                              clouds(labCloud).with("", Connection{Cloud: "lab", ExtraCACerts: "/etc/ca.pem"}),
+		`line 7: mapping key "password" already defined at line 6`: edited("s3cret", "s3cret\n      password: s3cret"),
+		"username that runs on into a secret setting":              edited("rené", "rené\n        password:s3cret"),
+		"percent-encode any password":                              edited("http://", "http://bob:1/s3cret@"),
+		"no region is set":                                         clouds(strings.NewReplacer("127.0.0.1:1", "{region_name}.localhost", "Near", "").Replace(labCloud)),
+		"that no setting fills":                                    edited("127.0.0.1:1", "127.0.0.1:1/{password}"),
+		"or as OS_AUTH_URL":                                        clouds(labCloud).with("", Connection{Cloud: "envvars"}),
+		`has no cloud "envvars"`:                                   clouds(labCloud).with("OS_CLOUD_NAME=shell", Connection{Cloud: "envvars"}),
 		// The file's password must not go to a Keystone that the file does not name.
 		"the credentials have no password": clouds(labCloud).with("", Connection{Auth: &Auth{AuthURL: "http://127.0.0.1:2", Username: "u"}}),
 	} {

@@ -1,71 +1,67 @@
 package openstack
 
 import (
-	"cmp"
 	"crypto/tls"
 	"fmt"
 	"net/http"
 	"strconv"
+	"sync"
+	"time"
 
-	"settle/pkg/ansible"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
-func (s settings) httpClient() (http.Client, error) {
-	timeout := wait.RequestTimeout
-	if text := s["api_timeout"]; text != "" {
-		seconds, err := strconv.ParseFloat(text, 64)
-		if positive := seconds > 0; err != nil || !positive {
-			return http.Client{}, fmt.Errorf("api_timeout must be a number of seconds above 0 (got %q)", text)
-		}
-		timeout = wait.Seconds(seconds)
+// apiTimeout is 0 if the user has set none.
+func (s settings) apiTimeout() (time.Duration, error) {
+	text := s["api_timeout"]
+	if text == "" {
+		return 0, nil
 	}
-	config, err := s.tlsConfig()
+	seconds, err := strconv.ParseFloat(text, 64)
+	if positive := seconds > 0; err != nil || !positive {
+		return 0, fmt.Errorf("api_timeout must be a number of seconds above 0 (got %q)", text)
+	}
+	return wait.Seconds(seconds), nil
+}
+
+func (s settings) httpClient() (http.Client, error) {
+	trust, err := s.tlsSettings()
 	if err != nil {
 		return http.Client{}, err
 	}
-	client := web.NewClient(runlog.Transport(&http.Transport{Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: web.CheckTunnel, TLSClientConfig: config}))
-	client.Timeout = timeout
-	return *client, nil
+	secure := sync.OnceValues(func() (*http.Transport, error) {
+		config, err := trust.load()
+		return newTransport(config), err
+	})
+	return *web.NewClient(runlog.Transport(lazyTLS{newTransport(nil), secure})), nil
 }
 
-func (s settings) tlsConfig() (*tls.Config, error) {
-	verify, err := s.boolean("verify", true)
-	if err != nil {
-		return nil, err
-	}
-	insecure, err := s.boolean("insecure", false)
-	if err != nil {
-		return nil, err
-	}
-	config := &tls.Config{InsecureSkipVerify: insecure || !verify}
-	if path := ansible.ExpandPath(s["cacert"]); path != "" && !config.InsecureSkipVerify {
-		if config.RootCAs, err = web.Authorities(path); err != nil {
-			return nil, err
-		}
-	}
-	if s.hasAny("key") && !s.hasAny("cert") {
-		return nil, fmt.Errorf("client_key needs client_cert too")
-	}
-	if path := ansible.ExpandPath(s["cert"]); path != "" {
-		pair, err := tls.LoadX509KeyPair(path, cmp.Or(ansible.ExpandPath(s["key"]), path))
-		if err != nil {
-			return nil, fmt.Errorf("cannot use client_cert and client_key: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
+func newTransport(config *tls.Config) *http.Transport {
+	return &http.Transport{Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: web.CheckTunnel, TLSClientConfig: config}
 }
 
-func (s settings) boolean(key string, fallback bool) (bool, error) {
-	if s[key] == "" {
-		return fallback, nil
-	}
-	value, err := ansible.Bool(s[key])
-	if err != nil {
-		return false, fmt.Errorf("the cloud's %s %w (got %q)", key, err, s[key])
-	}
-	return value, nil
+// lazyTLS reads certificates at the first request that needs them. A deployment often names files that
+// only its containers have, which does no harm while its API is http.
+type lazyTLS struct {
+	plain  *http.Transport
+	secure func() (*http.Transport, error)
 }
+
+func (l lazyTLS) RoundTrip(request *http.Request) (*http.Response, error) {
+	proxy, _ := l.plain.Proxy(request)
+	if request.URL.Scheme != "https" && (proxy == nil || proxy.Scheme != "https") {
+		return l.plain.RoundTrip(request)
+	}
+	secure, err := l.secure()
+	if err != nil {
+		return nil, certificateError{err}
+	}
+	return secure.RoundTrip(request)
+}
+
+// certificateError is a file that cannot be used, which waiting does not cure.
+type certificateError struct{ error }
+
+func (certificateError) Transient() bool { return false }

@@ -86,3 +86,39 @@ func TestCustomAuthorityAndClientCertificate(t *testing.T) {
 	waitFor(t, args, certified, lab.Args{"cacert": ca.CertFile}).Unchanged(t)
 	waitFor(t, args, certified, lab.Args{"verify": "no"}).Unchanged(t)
 }
+
+func TestWaysToNameAnAuthority(t *testing.T) {
+	t.Parallel()
+	proxy, dir := lab.NewProxy(t), t.TempDir()
+	cloud := nova(t).Through(t, proxy).With(lab.Args{"ca_cert": nil})
+	right, wrong, missing := proxy.CA.CertFile, lab.NewCA(t).CertFile, filepath.Join(dir, "missing.pem")
+	lab.WriteFile(t, filepath.Join(dir, "ca", "1a2b3c4d.0"), lab.ReadFile(t, right))
+	notes := lab.WriteFile(t, filepath.Join(dir, "ca", "old", "notes"), "no certificate")
+	for name, test := range map[string]struct {
+		cloud, args lab.Args
+		env         []string
+		failure     string
+	}{
+		"verify":                        {cloud: lab.Args{"verify": right}},
+		"verify, and validate_certs":    {cloud: lab.Args{"verify": right}, args: lab.Args{"validate_certs": true}},
+		"cacert beats verify":           {cloud: lab.Args{"verify": right, "cacert": wrong}, failure: "not signed by a trusted authority"},
+		"a folder":                      {cloud: lab.Args{"cacert": filepath.Join(dir, "ca")}},
+		"REQUESTS_CA_BUNDLE":            {env: []string{"REQUESTS_CA_BUNDLE=" + right, "CURL_CA_BUNDLE=" + wrong}},
+		"CURL_CA_BUNDLE":                {env: []string{"CURL_CA_BUNDLE=" + right}},
+		"ca_cert beats the environment": {args: lab.Args{"ca_cert": right}, env: []string{"REQUESTS_CA_BUNDLE=" + missing}},
+		"text beside a file":            {args: lab.Args{"ca_cert": wrong, "extra_ca_certs": lab.ReadFile(t, right)}},
+		"a file beside text":            {args: lab.Args{"ca_cert": right, "extra_ca_certs": lab.ReadFile(t, wrong)}},
+		"a missing file":                {env: []string{"REQUESTS_CA_BUNDLE=" + missing}, failure: "cannot read REQUESTS_CA_BUNDLE"},
+		"a file of something else":      {args: lab.Args{"ca_cert": notes}, failure: "holds no PEM certificate"},
+		"missing files, and http":       {cloud: nova(t).Connection(), args: lab.Args{"ca_cert": missing, "client_cert": missing}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := lab.Spawn(t, "nova_service_wait", test.args.With(lab.Args{"cloud": cloud.With(test.cloud), "hosts": "quiet"}), test.env...).Result(t)
+			if test.failure == "" {
+				result.Unchanged(t)
+			} else {
+				result.Failed(t, "connect", test.failure)
+			}
+		})
+	}
+}

@@ -1,0 +1,45 @@
+package openstack
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var secretKeys = []string{"password", "token", "application_credential_secret"}
+
+var (
+	// secretSetting matches a secret's key with something after it, as a value holds that has lost its end.
+	secretSetting = regexp.MustCompile(`(?i)(^|[\s"',{])[\w-]*(password|secret|token)["']?\s*[:=]\s*\S`)
+	// quotedSetting matches the keys whose values a message may quote, or a request may carry in clear.
+	quotedSetting = regexp.MustCompile(`(name|_id|interface|auth_url|_override|auth_type|system_scope|api_timeout|cert)$|^(key|verify|insecure)$`)
+)
+
+func holdsSecretSetting(text string) bool { return secretSetting.MatchString(text) }
+
+// runOnSetting names a setting whose value has swallowed a secret's line, or is "". A lost quote does that.
+func (s settings) runOnSetting() string {
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		if quotedSetting.MatchString(key) && holdsSecretSetting(s[key]) && !holdsSecretSetting(key) {
+			return key
+		}
+	}
+	return ""
+}
+
+// secrets lists what must be masked. That includes a key given in place of its path, and a URL so malformed
+// that its password cannot be told from the rest.
+func (s settings) secrets() []string {
+	var found []string
+	for key, value := range s {
+		isAddress := key == "auth_url" || strings.HasSuffix(key, "_endpoint_override")
+		switch {
+		case slices.Contains(secretKeys, key),
+			(key == "key" || key == "cert" || key == "cacert") && isPEM(value),
+			isAddress && strings.Contains(value, "@") && addressProblem(value) != "":
+			found = append(found, value)
+		}
+	}
+	return found
+}

@@ -1,0 +1,123 @@
+package openstack
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"settle/pkg/ansible"
+)
+
+// tlsSettings say whom to trust, and which certificate to show. Making them reads no file.
+type tlsSettings struct {
+	insecure bool
+	// authorities is a file or a folder, or empty for the system's. authoritiesName is what messages call it.
+	authorities, authoritiesName string
+	extraPEM                     string
+	cert, key                    string
+}
+
+func (s settings) tlsSettings() (tlsSettings, error) {
+	verify, verifyErr := s.boolean("verify", true)
+	insecure, insecureErr := s.boolean("insecure", false)
+	if err := cmp.Or(verifyErr, insecureErr, s.checkCertificateSettings()); err != nil {
+		return tlsSettings{}, err
+	}
+	found := tlsSettings{
+		insecure: insecure || !verify, authorities: ansible.ExpandPath(s["cacert"]), authoritiesName: "ca_cert",
+		extraPEM: s["extra_ca_certs"], cert: ansible.ExpandPath(s["cert"]), key: ansible.ExpandPath(s["key"]),
+	}
+	// Python's requests, and so openstacksdk, falls back on these.
+	for _, variable := range []string{"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"} {
+		if found.authorities == "" {
+			found.authorities, found.authoritiesName = strings.TrimSpace(os.Getenv(variable)), variable
+		}
+	}
+	return found, nil
+}
+
+func (s settings) checkCertificateSettings() error {
+	switch extra := s["extra_ca_certs"]; {
+	case isPEM(s["cacert"]):
+		return errors.New("ca_cert must be a path; give PEM text in extra_ca_certs")
+	case isPEM(s["cert"]) || isPEM(s["key"]):
+		return errors.New("client_cert and client_key must be paths, and not PEM text")
+	case s.hasAny("key") && !s.hasAny("cert"):
+		return errors.New("client_key needs client_cert too")
+	case extra != "" && !x509.NewCertPool().AppendCertsFromPEM([]byte(extra)):
+		return errors.New("extra_ca_certs holds no PEM certificate; it takes text, and ca_cert takes a path")
+	}
+	return nil
+}
+
+func isPEM(text string) bool { return strings.Contains(text, "-----BEGIN") }
+
+func (s settings) boolean(key string, fallback bool) (bool, error) {
+	if s[key] == "" {
+		return fallback, nil
+	}
+	value, err := ansible.Bool(s[key])
+	if err != nil {
+		return false, fmt.Errorf("the cloud's %s %w (got %q)", key, err, s[key])
+	}
+	return value, nil
+}
+
+// splitVerify turns a verify that is a path into the two settings that it stands for.
+func (s settings) splitVerify() {
+	if _, err := ansible.Bool(s["verify"]); err != nil && strings.ContainsAny(s["verify"], "/.") {
+		s["cacert"], s["verify"] = cmp.Or(s["cacert"], s["verify"]), "true"
+	}
+}
+
+func (t tlsSettings) load() (config *tls.Config, err error) {
+	config = &tls.Config{InsecureSkipVerify: t.insecure}
+	if !t.insecure && t.authorities+t.extraPEM != "" {
+		if config.RootCAs, err = t.loadAuthorities(); err != nil {
+			return nil, err
+		}
+		config.RootCAs.AppendCertsFromPEM([]byte(t.extraPEM))
+	}
+	if t.cert != "" {
+		pair, err := tls.LoadX509KeyPair(t.cert, cmp.Or(t.key, t.cert))
+		if err != nil {
+			return nil, fmt.Errorf("cannot use client_cert and client_key: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+func (t tlsSettings) loadAuthorities() (*x509.CertPool, error) {
+	if t.authorities == "" {
+		return x509.SystemCertPool()
+	}
+	pem, err := readFileOrFolder(t.authorities)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", t.authoritiesName, err)
+	}
+	pool := x509.NewCertPool()
+	if !pool.AppendCertsFromPEM(pem) {
+		return nil, fmt.Errorf("%s %s holds no PEM certificate", t.authoritiesName, t.authorities)
+	}
+	return pool, nil
+}
+
+func readFileOrFolder(path string) ([]byte, error) {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return os.ReadFile(path)
+	}
+	var all []byte
+	for _, entry := range entries {
+		// Such a folder also holds subfolders, dangling links and private keys.
+		content, _ := os.ReadFile(filepath.Join(path, entry.Name()))
+		all = append(append(all, content...), '\n')
+	}
+	return all, nil
+}
