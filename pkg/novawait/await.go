@@ -14,12 +14,8 @@ import (
 	"settle/pkg/wait"
 )
 
-const (
-	// lastPollTime lets the poll that is made at the deadline finish.
-	lastPollTime = 2 * time.Second
-	// manyHosts is where memory starts to matter more than the time spent collecting garbage.
-	manyHosts = 5000
-)
+// manyHosts is where memory starts to matter more than the time spent collecting garbage.
+const manyHosts = 5000
 
 func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
 	w := &waiter{options: options}
@@ -51,11 +47,13 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 
 // waiter polls, and keeps what the latest answer said.
 type waiter struct {
-	options  *Options
-	list     func(context.Context) ([]Service, error)
-	latest   assessment
-	answered bool
-	// trouble is why the latest poll failed, or nil.
+	options *Options
+	list    func(context.Context) ([]Service, error)
+	latest  assessment
+	// sighting is empty until nova has answered, and answerTime is how long its latest answer took.
+	sighting   wait.Sighting
+	answerTime time.Duration
+	// trouble is why a poll since that answer failed, or nil.
 	trouble error
 }
 
@@ -63,72 +61,102 @@ func (w *waiter) see(services []Service) {
 	w.latest = assess(w.options.Hosts, w.options.Require == "up", services)
 }
 
+func (w *waiter) answered() bool { return !w.sighting.At.IsZero() }
+
 // await returns nil when no host is missing, or when the deadline came and nova was answering.
 func (w *waiter) await(ctx context.Context) error {
 	limit := wait.Seconds(w.options.WaitTimeout)
-	deadline := time.Now().Add(limit)
-	if limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = wait.WithDeadline(ctx, limit+lastPollTime)
-		defer cancel()
+	if limit == 0 {
+		return w.conclude(ctx, w.poll(ctx))
 	}
-	for {
-		err := w.poll(ctx)
-		switch {
-		case err == nil && len(w.latest.Missing) == 0:
-			return nil
-		case ctx.Err() != nil && !wait.Expired(ctx):
-			return w.cancelled(context.Cause(ctx))
-		case err != nil && ctx.Err() == nil && !openstack.Transient(err):
-			return refused(err)
-		case !time.Now().Before(deadline):
-			return w.unavailable()
+	waiting, cancel := wait.WithDeadline(ctx, limit)
+	defer cancel()
+	for waiting.Err() == nil {
+		err := w.poll(waiting)
+		arrived := err == nil && len(w.latest.Missing) == 0
+		hopeless := err != nil && waiting.Err() == nil && !wait.Transient(err)
+		if arrived || hopeless {
+			return w.conclude(ctx, err)
 		}
-		// If this ends early, so does the next poll.
-		_ = wait.Sleep(ctx, min(wait.Seconds(w.options.PollInterval), time.Until(deadline)))
+		_ = wait.Sleep(waiting, max(wait.Seconds(w.options.PollInterval), wait.RetryAfter(err)))
 	}
+	if ctx.Err() != nil {
+		return w.cancelled(context.Cause(ctx))
+	}
+	return w.conclude(ctx, w.lastLook(ctx))
+}
+
+func (w *waiter) lastLook(ctx context.Context) error {
+	look, cancel := wait.LastLook(ctx)
+	defer cancel()
+	err := w.poll(look)
+	if look.Err() != nil && w.slowButAnswering() {
+		return nil
+	}
+	return err
+}
+
+// slowButAnswering reports that nova needs longer than a last look lasts, as when a cell's database hangs,
+// and that its next answer is not overdue. Its latest answer then stands.
+func (w *waiter) slowButAnswering() bool {
+	due := w.sighting.At.Add(wait.Seconds(w.options.PollInterval) + w.answerTime + 2*wait.LastLookTime)
+	return w.trouble == nil && w.answerTime >= wait.LastLookTime && time.Now().Before(due)
 }
 
 func (w *waiter) poll(ctx context.Context) error {
+	started := time.Now()
 	services, err := w.list(ctx)
-	if err != nil && ctx.Err() != nil && (w.answered || w.trouble != nil) {
-		// We cut this poll short, so the one before it is the better witness.
-		return err
-	}
-	if w.trouble = err; err != nil {
+	if err != nil {
 		runlog.State(ctx, "no answer: "+err.Error())
+		// A poll that we cut short says nothing about nova.
+		if ctx.Err() == nil {
+			w.trouble = err
+		}
 		return err
 	}
-	w.answered = true
+	w.trouble, w.answerTime = nil, time.Since(started)
 	w.see(services)
+	w.sighting.Note(w.latest.describe(w.options.Binary))
 	runlog.State(ctx, fmt.Sprintf("%d registered, %d missing: %s", len(w.latest.Registered), len(w.latest.Missing), phrase.List(w.latest.Missing)))
 	return nil
 }
 
-// refused reports what waiting cannot cure.
-func refused(err error) error {
-	if openstack.LoginFailed(err) {
+// conclude turns the error of the wait's final poll into the task's.
+func (w *waiter) conclude(ctx context.Context, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return w.cancelled(context.Cause(ctx))
+	case wait.Transient(err):
+		return w.unavailable(err)
+	case openstack.LoginFailed(err):
 		err = ansible.Fail(ansible.OpConnect, err)
 	}
 	return ansible.Diagnose(err, openstack.Cause(err), nil)
 }
 
-// unavailable reports a deadline at which the last poll had failed, and is nil if it had not.
-func (w *waiter) unavailable() error {
-	switch {
-	case w.trouble == nil:
-		return nil
-	case !w.answered:
-		return ansible.Diagnose(fmt.Errorf("nova's services could not be listed within %g seconds: %w", w.options.WaitTimeout, w.trouble), "api_unavailable", nil)
+func (w *waiter) unavailable(err error) error {
+	lost := fmt.Errorf("nova's services could not be listed within %g seconds: %w", w.options.WaitTimeout, w.sighting.Lost(err))
+	if wait.Abandoned(err) && !openstack.LoginFailed(err) {
+		lost = fmt.Errorf("%w. One possible cause is a cell's database that hangs, which delays each list by 60 seconds", lost)
 	}
-	return ansible.Diagnose(fmt.Errorf("nova's services could no longer be listed after %g seconds: %w. At its last answer, %s",
-		w.options.WaitTimeout, w.trouble, w.latest.describe(w.options.Binary)), "api_unavailable", w.latest)
+	if !w.answered() {
+		return ansible.Diagnose(lost, "api_unavailable", nil)
+	}
+	return ansible.Diagnose(lost, "api_unavailable", struct {
+		assessment
+		wait.Sighting
+	}{w.latest, w.sighting})
 }
 
 // cancelled says how far the wait had come. The runtime supplies the diagnosis's cause.
 func (w *waiter) cancelled(cause error) error {
-	if !w.answered {
+	switch {
+	case w.answered():
+		return ansible.Diagnose(fmt.Errorf("%w while %s", cause, w.sighting.State), "cancelled", w.latest)
+	case w.trouble != nil:
 		return fmt.Errorf("%w before nova's services could be listed: %w", cause, w.trouble)
 	}
-	return ansible.Diagnose(fmt.Errorf("%w while %s", cause, w.latest.describe(w.options.Binary)), "cancelled", w.latest)
+	return fmt.Errorf("%w before nova's services could be listed", cause)
 }

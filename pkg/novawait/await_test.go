@@ -1,13 +1,17 @@
 package novawait
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"settle/pkg/wait"
 )
 
 func TestHowAWaitEnds(t *testing.T) {
@@ -21,23 +25,34 @@ func TestHowAWaitEnds(t *testing.T) {
 		return nil, context.Cause(ctx)
 	}
 	const s = time.Second
+	slow := func(ctx context.Context) ([]Service, error) { return nil, wait.Sleep(ctx, 7*s) }
+	busy := func(context.Context) ([]Service, error) {
+		return nil, &wait.TunnelError{Status: http.StatusTooManyRequests, Delay: wait.DelayOf(http.Header{"Retry-After": {"7"}})}
+	}
 	for name, test := range map[string]struct {
 		// The last poll repeats.
 		polls          []poll
 		cancelAt, took time.Duration
+		timeout        float64
 		missing        int
 		message        string
 	}{
-		"at once":                    {polls: []poll{present}},
-		"after an outage":            {polls: []poll{broken, absent, present}, took: 8 * s},
-		"with a poll at the end":     {polls: []poll{absent, absent, absent, present}, took: 10 * s},
-		"never":                      {polls: []poll{absent}, took: 10 * s, missing: 1},
-		"on what cannot be cured":    {polls: []poll{absent, hopeless}, took: 4 * s, missing: 1, message: "hopeless"},
-		"in an outage":               {polls: []poll{absent, broken}, took: 10 * s, missing: 1, message: "At its last answer, nova-compute is not registered on h"},
-		"with the last poll stalled": {polls: []poll{absent, absent, absent, stalled}, took: 12 * s, missing: 1},
-		"with only a stalled poll":   {polls: []poll{stalled}, took: 12 * s, missing: 1, message: "could not be listed within 10 seconds"},
-		"cancelled in an outage":     {polls: []poll{broken, stalled}, cancelAt: 5 * s, took: 5 * s, missing: 1, message: "could be listed: unexpected EOF"},
-		"cancelled between polls":    {polls: []poll{absent}, cancelAt: s, took: s, missing: 1, message: "while nova-compute is not registered on h"},
+		"at once":                       {polls: []poll{present}},
+		"after an outage":               {polls: []poll{broken, absent, present}, took: 8 * s},
+		"with a poll at the end":        {polls: []poll{absent, absent, absent, present}, took: 10 * s},
+		"never":                         {polls: []poll{absent}, took: 10 * s, missing: 1},
+		"on what cannot be cured":       {polls: []poll{absent, hopeless}, took: 4 * s, missing: 1, message: "hopeless"},
+		"in an outage":                  {polls: []poll{absent, broken}, took: 10 * s, missing: 1, message: "Last seen 10s ago, at 2000-01-01T00:00:00Z: nova-compute is not registered on h"},
+		"on a server that freezes":      {polls: []poll{absent, stalled}, took: 15 * s, missing: 1, message: "the server stopped answering"},
+		"after one poll that stalls":    {polls: []poll{absent, stalled, absent}, took: 10 * s, missing: 1},
+		"after a passing fault":         {polls: []poll{broken, absent}, took: 10 * s, missing: 1},
+		"on a slow server":              {polls: []poll{slow}, took: 15 * s, missing: 1},
+		"on a slow server that fails":   {polls: []poll{slow, broken}, took: 10 * s, missing: 1, message: "the server stopped answering"},
+		"on a slow server that freezes": {polls: []poll{slow, stalled}, timeout: 60, took: 65 * s, missing: 1, message: "the server stopped answering"},
+		"after Retry-After":             {polls: []poll{busy, present}, took: 7 * s},
+		"with only a stalled poll":      {polls: []poll{stalled}, took: 15 * s, missing: 1, message: "could not be listed within 10 seconds"},
+		"cancelled in an outage":        {polls: []poll{broken, stalled}, cancelAt: 5 * s, took: 5 * s, missing: 1, message: "could be listed: unexpected EOF"},
+		"cancelled between polls":       {polls: []poll{absent}, cancelAt: s, took: s, missing: 1, message: "while nova-compute is not registered on h"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -46,7 +61,7 @@ func TestHowAWaitEnds(t *testing.T) {
 				if test.cancelAt > 0 {
 					time.AfterFunc(test.cancelAt, cancel)
 				}
-				w, polls := &waiter{options: &Options{Hosts: []string{"h"}, Binary: "nova-compute", WaitTimeout: 10, PollInterval: 4}}, 0
+				w, polls := &waiter{options: &Options{Hosts: []string{"h"}, Binary: "nova-compute", WaitTimeout: cmp.Or(test.timeout, 10), PollInterval: 4}}, 0
 				w.list = func(ctx context.Context) ([]Service, error) {
 					polls++
 					return test.polls[min(polls, len(test.polls))-1](ctx)

@@ -2,7 +2,6 @@
 package novawait
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 // Options are the module's options.
 type Options struct {
 	Hosts         []string `option:"hosts,required" doc:"The host names to wait for, as nova knows them. Names match exactly. An empty list succeeds with no request."`
-	Binary        string   `option:"binary" default:"nova-compute" doc:"The service to look for."`
+	Binary        string   `option:"binary" default:"nova-compute" doc:"The service to look for: nova-compute, nova-conductor or nova-scheduler. nova lists neither its API servers nor the services of other projects."`
 	Require       string   `option:"require" default:"registered" choices:"registered,up" doc:"With registered, any record counts, even a disabled or down one. With up, the service must also be sending heartbeats; it may be disabled."`
 	WaitTimeout   float64  `option:"wait_timeout" default:"200" min:"0" doc:"The seconds to wait. With 0, nova is asked once."`
 	PollInterval  float64  `option:"poll_interval" default:"1" min:"0.01" doc:"The seconds between two requests."`
@@ -28,10 +27,8 @@ func (o *Options) Validate() error {
 			return fmt.Errorf("hosts[%d] is empty", i)
 		}
 	}
-	if o.Binary = strings.TrimSpace(o.Binary); o.Binary == "" {
-		return errors.New("binary is empty")
-	}
-	return nil
+	o.Binary = strings.TrimSpace(o.Binary)
+	return checkBinary(o.Binary)
 }
 
 // Result is what the latest list of services says of the hosts.
@@ -50,11 +47,13 @@ var Module = ansible.Define(ansible.Docs{
 		"Logs in once and polls nova's list of services, with one request per poll for any number of hosts. It changes nothing, and waits in check mode too.",
 		"It rides out refused connections, 429 and 5xx from Keystone and nova, and logs in again when its token expires. " +
 			"A refused login, a 403 or an untrusted certificate ends it at once.",
-		"A failed wait has one of these in `diagnosis.cause`: `hosts_missing`, `services_down`, `cell_down`, `api_unavailable`, `unauthorized`, `forbidden` or `request_failed`.",
+		"A failed wait has one of these in `diagnosis.cause`: `hosts_missing`, `services_down`, `cell_down`, `api_unavailable`, `unauthorized`, `forbidden` or `request_failed`. " +
+			"With `api_unavailable`, `diagnosis.last_seen` and `diagnosis.last_seen_at` give nova's last answer, if there was one.",
 	},
 	Privileges: []string{"The policy `os_compute_api:os-services:list`. By default that is the role `admin` on any project; system scope is refused where nova enforces scope."},
 	Notes: []string{
 		"A host in a cell whose database does not answer is not counted. nova names such a host only if it is already mapped, and only from microversion 2.69 (Stein).",
+		"When a cell's database hangs, nova takes 60 seconds over each list. A shorter `wait_timeout` or `api_timeout` then ends in `api_unavailable`, and not in `cell_down`.",
 		"nova calls a new record `up` before its first heartbeat. `require: up` also wants `updated_at`, which a heartbeat sets. " +
 			"Any other change to a new record sets it too, and then the record counts until nova's `service_down_time` has passed.",
 	},

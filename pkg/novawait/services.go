@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -28,6 +29,9 @@ func (s Service) inDownCell() bool { return s.Status == "UNKNOWN" }
 
 func (s Service) beating() bool { return s.State == "up" && s.UpdatedAt != "" && !s.ForcedDown }
 
+// listTimeout outlasts the 60 s for which nova waits on a cell's database, before it answers for the other cells.
+const listTimeout = 75 * time.Second
+
 // lister asks nova for the services of one binary.
 type lister struct {
 	client *openstack.Client
@@ -37,7 +41,9 @@ type lister struct {
 }
 
 func (l *lister) list(ctx context.Context) ([]Service, error) {
-	request := openstack.Request{Service: openstack.Compute, Method: http.MethodGet, Path: "os-services?binary=" + url.QueryEscape(l.binary)}
+	request := openstack.Request{
+		Service: openstack.Compute, Method: http.MethodGet, Path: "os-services?binary=" + url.QueryEscape(l.binary), Timeout: listTimeout,
+	}
 	if !l.old {
 		// Below 2.69, the hosts of a down cell are silently left out.
 		request.Headers = map[string]string{"OpenStack-API-Version": "compute 2.69"}
