@@ -26,7 +26,7 @@ func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen direc
 			seen.records[step.subject] = parseRecord(created)
 		}
 		before, after := step.shown()
-		j.diff.add(w.target, before, after)
+		j.diff.add(step.label(), before, after)
 	}
 }
 
@@ -43,6 +43,8 @@ func (k keystone) accountWrite(step accountStep, seen directory) write {
 	case opSetPassword:
 		w.method, w.path = http.MethodPatch, pathOf("users", seen.records[step.subject].ID)
 		w.body = fields{"user": fields{"password": step.password}}
+	case opUpdateUser:
+		return k.userRepair(w, step, seen)
 	default:
 		domainID := seen.records[domainRef(step.subject.domain)].ID
 		w.method, w.path, w.body = http.MethodPost, step.subject.kind+"s", creation(step, domainID, seen)
@@ -51,6 +53,22 @@ func (k keystone) accountWrite(step accountStep, seen directory) write {
 			seen.records[step.subject], err = k.findNamed(ctx, step.subject, domainID)
 			return seen.has(step.subject), err
 		}
+	}
+	return w
+}
+
+func (k keystone) userRepair(w write, step accountStep, seen directory) write {
+	id, changes := seen.records[step.subject].ID, fields{}
+	if step.enable {
+		changes["enabled"] = true
+	}
+	for _, project := range step.needs {
+		changes["default_project_id"] = seen.records[project].ID
+	}
+	w.method, w.path, w.body = http.MethodPatch, pathOf("users", id), fields{"user": changes}
+	w.done = func(ctx context.Context) (bool, error) {
+		now, err := k.get(ctx, "user", id)
+		return now.ID != "" && !now.Disabled && (step.needs == nil || now.DefaultProjectID != ""), err
 	}
 	return w
 }
@@ -69,11 +87,28 @@ func creation(step accountStep, domainID string, seen directory) fields {
 	return fields{step.subject.kind: entity}
 }
 
+// label is the step's key in the diff. A repair has its own, since the same user's password may be set too.
+func (s accountStep) label() string {
+	if s.op == opUpdateUser {
+		return "settings of " + s.target()
+	}
+	return s.target()
+}
+
 // shown is the step's part in the diff.
 func (s accountStep) shown() (before, after any) {
 	switch s.op {
 	case opSetPassword:
 		return "present", "present, with the given password"
+	case opUpdateUser:
+		was, becomes := fields{}, fields{}
+		if s.enable {
+			was["enabled"], becomes["enabled"] = false, true
+		}
+		for _, project := range s.needs {
+			was["default_project"], becomes["default_project"] = nil, project.name
+		}
+		return was, becomes
 	case opDeleteUser, opRevokeRole:
 		return "present", nil
 	}
@@ -84,7 +119,7 @@ func (j *job) reportUsers(want accounts, seen directory) {
 	for _, user := range want.users {
 		if found := seen.records[user.ref]; found.ID != "" && !user.absent {
 			j.result.Users = append(j.result.Users, UserResult{string(user.name), found.ID})
-			j.warnAbout(user.String(), []record{found})
+			j.warnAbout(user.String(), []record{found}, j.repair)
 		}
 	}
 }

@@ -10,6 +10,7 @@ const (
 	opCreateProject = "create_project"
 	opCreateRole    = "create_role"
 	opCreateUser    = "create_user"
+	opUpdateUser    = "update_user"
 	opDeleteUser    = "delete_user"
 	opSetPassword   = "set_password"
 	opGrantRole     = "grant_role"
@@ -21,9 +22,11 @@ type accountStep struct {
 	op      string
 	subject ref
 	grant   grant
-	// needs is what must exist first. For a new user, it is their default project.
+	// needs is what must exist first. For a new or an updated user, it is the default project to set.
 	needs    []ref
 	password string
+	// enable says that an updated user is disabled now.
+	enable bool
 }
 
 func (s accountStep) target() string {
@@ -39,6 +42,13 @@ type problem struct {
 	err  error
 }
 
+// accountPolicy says how far a plan may change users that exist.
+type accountPolicy struct {
+	alwaysSetPassword, repair bool
+	// selfID is the user who is logged in.
+	selfID string
+}
+
 type accountPlanner struct {
 	seen     directory
 	steps    []accountStep
@@ -48,8 +58,8 @@ type accountPlanner struct {
 }
 
 // planAccounts lists the writes in an order that works. An item that has a problem, or that rests on a failed
-// look-up, gets no step, not even for its project or role. selfID is the user who is logged in.
-func planAccounts(want accounts, seen directory, alwaysSetPassword bool, selfID string) ([]accountStep, []problem) {
+// look-up, gets no step, not even for its project or role.
+func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accountStep, []problem) {
 	p := &accountPlanner{seen: seen, coming: map[ref]bool{}}
 	for _, role := range want.roles {
 		if p.known(role) {
@@ -64,7 +74,10 @@ func planAccounts(want accounts, seen directory, alwaysSetPassword bool, selfID 
 			revoking = append(revoking, accountStep{op: opDeleteUser, subject: user.ref})
 		case !user.absent:
 			p.addUser(user)
-			if alwaysSetPassword && seen.has(user.ref) && user.password != "" {
+			if policy.repair && seen.has(user.ref) {
+				p.repairUser(user)
+			}
+			if policy.alwaysSetPassword && seen.has(user.ref) && user.password != "" {
 				revoking = append(revoking, accountStep{op: opSetPassword, subject: user.ref, password: user.password})
 			}
 		}
@@ -81,7 +94,7 @@ func planAccounts(want accounts, seen directory, alwaysSetPassword bool, selfID 
 	// These end a user's tokens. The run's own must last until the other steps are done.
 	for _, own := range []bool{false, true} {
 		for _, step := range revoking {
-			if own == (seen.records[step.subject].ID == selfID || seen.records[step.grant.user].ID == selfID) {
+			if own == (seen.records[step.subject].ID == policy.selfID || seen.records[step.grant.user].ID == policy.selfID) {
 				p.steps = append(p.steps, step)
 			}
 		}
@@ -126,6 +139,18 @@ func (p *accountPlanner) addUser(user wantedUser) {
 	if !p.seen.has(user.ref) {
 		step := accountStep{op: opCreateUser, subject: user.ref, password: user.password, needs: user.projects[:min(1, len(user.projects))]}
 		p.steps, p.coming[user.ref] = append(p.steps, step), true
+	}
+}
+
+// repairUser leaves a default project that is set, since one user may be in several tasks with different projects.
+func (p *accountPlanner) repairUser(user wantedUser) {
+	found := p.seen.records[user.ref]
+	step := accountStep{op: opUpdateUser, subject: user.ref, enable: found.Disabled}
+	if found.DefaultProjectID == "" && len(user.projects) > 0 {
+		step.needs = user.projects[:1]
+	}
+	if step.enable || step.needs != nil {
+		p.steps = append(p.steps, step)
 	}
 }
 

@@ -78,14 +78,21 @@ func (k keystone) catalogWrite(step catalogStep) write {
 			found, err := k.findEndpoints(ctx, after)
 			return len(found) > 0, err
 		}
-	case opUpdateService, opUpdateEndpoint:
-		w.method, w.path, w.body = http.MethodPatch, path, fields{"endpoint": fields{"url": after.URL}}
-		if step.op == opUpdateService {
-			w.body = fields{"service": fields{"description": after.Description}}
-		}
+	case opUpdateService:
+		w.method, w.path, w.body = http.MethodPatch, path, fields{"service": fields{"description": after.Description}}
 		w.done = func(ctx context.Context) (bool, error) {
 			now, err := k.get(ctx, step.kind, step.before.ID)
-			return now.ID != "" && now.URL == after.URL && (step.op == opUpdateEndpoint || now.Description == after.Description), err
+			return now.ID != "" && now.Description == after.Description, err
+		}
+	case opUpdateEndpoint:
+		changes := fields{"url": after.URL}
+		if step.before.Disabled && !after.Disabled {
+			changes["enabled"] = true
+		}
+		w.method, w.path, w.body = http.MethodPatch, path, fields{"endpoint": changes}
+		w.done = func(ctx context.Context) (bool, error) {
+			now, err := k.get(ctx, step.kind, step.before.ID)
+			return now.ID != "" && now.URL == after.URL && now.Disabled == after.Disabled, err
 		}
 	default:
 		return k.removal(step.op, step.target, path)

@@ -51,7 +51,7 @@ func (s *serviceJob) round(ctx context.Context) bool {
 	if len(withdrawals) > 0 {
 		return s.withdraw(ctx, withdrawals)
 	}
-	steps := planService(s.want, s.region, s.seen)
+	steps := planService(s.want, s.region, s.seen, s.repair)
 	// A create that succeeded and is planned again has not reached the database replica that was read.
 	lagging := slices.ContainsFunc(steps, s.awaitsCreate)
 	if patient && (lagging || contested && len(steps)+len(s.tried) > 0) {
@@ -154,10 +154,10 @@ func (s *serviceJob) report() {
 		return
 	}
 	s.result.Services = append(s.result.Services, ServiceResult{string(s.want.Name), string(s.want.Type), service.ID})
-	s.warnAbout(s.want.String(), s.seen.services)
+	s.warnAbout(s.want.String(), s.seen.services, false)
 	for _, endpoint := range s.want.Endpoints {
 		if alike := s.seen.endpointsAt(string(endpoint.Interface), s.region); len(alike) > 0 && endpoint.State != absent {
-			s.warnAbout(endpointLabel(s.want, alike[0]), alike)
+			s.warnAbout(endpointLabel(s.want, alike[0]), alike, s.repair)
 		}
 	}
 }

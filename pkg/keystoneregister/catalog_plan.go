@@ -48,7 +48,7 @@ type catalogStep struct {
 }
 
 // planService lists the writes that give one service the wanted state.
-func planService(want Service, region string, seen entry) []catalogStep {
+func planService(want Service, region string, seen entry, repair bool) []catalogStep {
 	var steps []catalogStep
 	add := func(op string, before, after record) {
 		steps = append(steps, catalogStep{op, "service", want.String(), before, after})
@@ -72,12 +72,12 @@ func planService(want Service, region string, seen entry) []catalogStep {
 	}
 	for _, endpoint := range want.Endpoints {
 		after := record{ServiceID: current.ID, Interface: string(endpoint.Interface), Region: region, URL: string(endpoint.URL)}
-		steps = append(steps, planEndpoint(want, endpoint.State, after, seen.endpointsAt(after.Interface, region))...)
+		steps = append(steps, planEndpoint(want, endpoint.State, after, seen.endpointsAt(after.Interface, region), repair)...)
 	}
 	return steps
 }
 
-func planEndpoint(service Service, state string, wanted record, existing []record) []catalogStep {
+func planEndpoint(service Service, state string, wanted record, existing []record, repair bool) []catalogStep {
 	var steps []catalogStep
 	add := func(op string, before, after record) {
 		steps = append(steps, catalogStep{op, "endpoint", endpointLabel(service, wanted), before, after})
@@ -86,10 +86,13 @@ func planEndpoint(service Service, state string, wanted record, existing []recor
 		add(opCreateEndpoint, record{}, wanted)
 	}
 	// A client may pick any of several duplicates, so each one gets the URL.
-	for _, endpoint := range existing {
+	for i, endpoint := range existing {
+		// One enabled endpoint is enough; its duplicates may be disabled on purpose.
+		enable := repair && i == 0 && allDisabled(existing)
+		wanted.Disabled = endpoint.Disabled && !enable
 		if state == absent {
 			add(opDeleteEndpoint, endpoint, record{})
-		} else if endpoint.URL != wanted.URL {
+		} else if endpoint.URL != wanted.URL || enable {
 			add(opUpdateEndpoint, endpoint, wanted)
 		}
 	}
@@ -141,6 +144,8 @@ func (r record) shown(kind string) any {
 		return nil
 	case kind == "service":
 		return map[string]string{"description": r.Description}
+	case r.Disabled:
+		return r.URL + " (disabled)"
 	}
 	return r.URL
 }

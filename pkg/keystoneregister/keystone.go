@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"settle/pkg/ansible"
 	"settle/pkg/openstack"
 	"settle/pkg/wait"
 )
@@ -20,6 +19,7 @@ import (
 type record struct {
 	ID, Name, Type, Description       string
 	ServiceID, Interface, Region, URL string
+	DefaultProjectID                  string
 	Disabled                          bool
 }
 
@@ -28,11 +28,15 @@ func parseRecord(entity gjson.Result) record {
 	return record{
 		ID: text("id"), Name: text("name"), Type: text("type"), Description: text("description"),
 		ServiceID: text("service_id"), Interface: text("interface"), Region: text("region_id"), URL: text("url"),
-		Disabled: entity.Get("enabled").Type == gjson.False,
+		DefaultProjectID: text("default_project_id"), Disabled: entity.Get("enabled").Type == gjson.False,
 	}
 }
 
 func byID(a, b record) int { return strings.Compare(a.ID, b.ID) }
+
+func allDisabled(records []record) bool {
+	return !slices.ContainsFunc(records, func(r record) bool { return !r.Disabled })
+}
 
 // filter keeps the records that match, and leaves its argument alone.
 func filter(records []record, keep func(record) bool) []record {
@@ -58,9 +62,9 @@ func (k keystone) call(ctx context.Context, method, path string, body any) (repl
 		return err
 	}
 	if method == http.MethodGet {
-		err = wait.Briefly(ctx, openstack.Transient, send)
+		err = wait.Briefly(ctx, wait.Transient, send)
 	} else {
-		err = wait.Resend(ctx, func(err error) bool { return openstack.Transient(err) && openstack.NotApplied(err) }, send)
+		err = wait.Resend(ctx, func(err error) bool { return wait.Transient(err) && openstack.NotApplied(err) }, send)
 	}
 	return reply, err
 }
@@ -116,47 +120,4 @@ func (k keystone) exists(ctx context.Context, path string) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
-}
-
-// write is one request that changes Keystone.
-type write struct {
-	op, target   string
-	method, path string
-	body         any
-	// done reads whether Keystone is as the write wants it. It is nil where that cannot be read.
-	done func(context.Context) (bool, error)
-}
-
-// apply sends a write through the ledger. If another run got there first, that is a success with no change.
-func (k keystone) apply(ctx context.Context, run *ansible.Run, w write) (reply gjson.Result, err error) {
-	entry := ansible.Write{Op: w.op, Target: w.target, Do: func(ctx context.Context) (err error) {
-		if reply, err = k.call(ctx, w.method, w.path, w.body); openstack.NotApplied(err) {
-			return ansible.Refused(err)
-		}
-		return err
-	}}
-	if w.done != nil {
-		entry.Verify = func(ctx context.Context) (ansible.Effect, error) {
-			done, err := w.done(ctx)
-			if done {
-				return ansible.FullEffect, err
-			}
-			return ansible.NoEffect, err
-		}
-	}
-	err = run.Apply(ctx, entry)
-	if status := openstack.Status(err); w.done != nil && (status == http.StatusConflict || status == http.StatusNotFound) {
-		if done, readErr := w.done(ctx); readErr == nil && done {
-			return reply, nil
-		}
-	}
-	return reply, err
-}
-
-// removal deletes what is at a path.
-func (k keystone) removal(op, target, path string) write {
-	return write{op: op, target: target, method: http.MethodDelete, path: path, done: func(ctx context.Context) (bool, error) {
-		exists, err := k.exists(ctx, path)
-		return !exists, err
-	}}
 }

@@ -8,7 +8,8 @@ import "settle/pkg/ansible"
 type Result struct {
 	Services []ServiceResult `json:"services" doc:"The given services that exist after the run. In check mode, those that exist now."`
 	Users    []UserResult    `json:"users" doc:"The given users that exist after the run. In check mode, those that exist now."`
-	Failures []Failure       `json:"failures" doc:"What failed, in order."`
+	Failures []Failure       `json:"failures" doc:"What failed in the last try, in order."`
+	Attempts int             `json:"attempts" doc:"The number of tries. It is above 1 only with outage_retries."`
 }
 
 // ServiceResult is one service.
@@ -39,16 +40,17 @@ var Module = ansible.Define(ansible.Docs{
 		"Does in one task and one login what kolla-ansible's `service-ks-register` role does, and takes the same items. " +
 			"It creates a missing region, project or role, and writes only what differs.",
 		"When an item fails, the task fails and names it, and the items that do not depend on it still go ahead. `ops` shows what was applied.",
+		"A request that meets an outage is tried for 15 seconds. After that the task fails with `api_unavailable` in `diagnosis.cause`, unless `outage_retries` allows another try.",
 		"Runs may overlap. Keystone lets two services or endpoints be alike, so the module reads again after it creates one, " +
 			"and removes its own if another run's wins a fixed tie-break. It never removes a duplicate that it did not make.",
 		"The writes are `create_service`, `update_service`, `delete_service`, `create_region`, `create_endpoint`, `update_endpoint`, `delete_endpoint`, " +
-			"`delete_duplicate`, `create_project`, `create_role`, `create_user`, `delete_user`, `grant_role`, `revoke_role` and `set_password`.",
+			"`delete_duplicate`, `create_project`, `create_role`, `create_user`, `update_user`, `delete_user`, `grant_role`, `revoke_role` and `set_password`.",
 	},
 	Privileges: []string{"Under Keystone's default policy, the role `admin`, with project or system scope. " +
 		"A run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants."},
 	Notes: []string{
 		"Removing a service removes its endpoints in every region. To remove only one region's, set `state` on the endpoints.",
-		"A service, endpoint or user that is disabled in Keystone stays so, with a warning.",
+		"A service that is disabled in Keystone stays so, with a warning. Without `repair`, so does an endpoint or a user.",
 		"A password cannot be read, and trying one counts towards a lock-out. So `update_password: always` sets it, and reports a change, on every run. " +
 			"Setting a password revokes the user's tokens.",
 	},

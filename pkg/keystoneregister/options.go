@@ -22,6 +22,9 @@ type Options struct {
 	EndpointRegion Name       `option:"endpoint_region" doc:"The endpoints' region, which is created if need be. Left out, it is the connection's region."`
 	Domain         Name       `option:"domain" default:"default" doc:"The id or name of the domain that holds the users and projects. It must exist."`
 	UpdatePassword string     `option:"update_password" default:"on_create" choices:"on_create,always" doc:"With on_create, only a new user's password is set. With always, every given password is set, on every run."`
+	Repair         bool       `option:"repair" default:"false" doc:"Whether to enable a given user or endpoint that is disabled in Keystone, and to give a user with no default project the one in its item."`
+	OutageRetries  int        `option:"outage_retries" default:"0" min:"0" doc:"How often to read Keystone again and go on, after an outage that would fail the task. Unlike with the keyword until, the result covers the writes of every try."`
+	OutageDelay    float64    `option:"outage_delay" default:"10" min:"0" doc:"The seconds between those tries."`
 	openstack.Connection
 }
 

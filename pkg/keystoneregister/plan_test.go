@@ -55,7 +55,7 @@ func TestAccountsThatEndTheRunsOwnTokenComeLast(t *testing.T) {
 	steps, problems := planAccounts(want, directory{
 		records: map[ref]record{domainRef("d"): {ID: "d"}, user("self"): {ID: "1"}, user("old"): {ID: "2"}},
 		unknown: map[fmt.Stringer]bool{user("unreadable"): true},
-	}, true, "1")
+	}, accountPolicy{alwaysSetPassword: true, selfID: "1"})
 	var got []string
 	for _, step := range steps {
 		got = append(got, step.op+" "+step.target())

@@ -13,22 +13,25 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/openstack"
+	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
 
-// job is one run. It records each failure and goes on, until going on is pointless.
+// job is one try at the registration. It records each failure and goes on, until going on is pointless.
 type job struct {
 	keystone
 	run    *ansible.Run
 	result *Result
 	region string
+	repair bool
 	// regionExists is nil until an endpoint needs the region.
 	regionExists *bool
-	diff         difference
+	diff         *difference
 	// fatal is the failure after which no more requests are made.
 	fatal error
-	// unanswered counts the failures in a row that got no reply.
+	// unanswered counts the failures in a row that waiting may cure, and outage is the latest of them.
 	unanswered int
+	outage     error
 }
 
 func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
@@ -39,23 +42,50 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	if err != nil {
 		return err
 	}
-	j := &job{keystone: keystone{client}, run: run, result: result, region: cmp.Or(string(options.EndpointRegion), client.Region())}
-	if j.region == "" && slices.ContainsFunc(options.Services, func(s Service) bool { return len(s.Endpoints) > 0 }) {
+	region := cmp.Or(string(options.EndpointRegion), client.Region())
+	if region == "" && slices.ContainsFunc(options.Services, func(s Service) bool { return len(s.Endpoints) > 0 }) {
 		return ansible.Failf(ansible.OpValidate, "endpoints need a region; give endpoint_region or region_name")
 	}
-	token, err := connect(ctx, client)
+	diff := &difference{}
+	for {
+		*result = Result{Attempts: result.Attempts + 1}
+		j := &job{keystone: keystone{client}, run: run, result: result, region: region, repair: options.Repair, diff: diff}
+		err := j.try(ctx, options)
+		if !j.worthRetrying() || result.Attempts > options.OutageRetries {
+			return err
+		}
+		runlog.State(ctx, fmt.Sprintf("try %d met an outage: %v", result.Attempts, err))
+		if wait.Sleep(ctx, wait.Seconds(options.OutageDelay)) != nil {
+			return err
+		}
+	}
+}
+
+func (j *job) worthRetrying() bool {
+	// Check mode changes nothing, so a second try would plan the same writes again.
+	planned := j.run.CheckMode && j.diff.before != nil
+	return wait.Transient(j.reason()) && !planned
+}
+
+// reason is the failure that gives the try its diagnosis, or nil if only single items were refused.
+func (j *job) reason() error { return cmp.Or(j.fatal, j.outage) }
+
+func (j *job) try(ctx context.Context, options *Options) error {
+	j.run.Step(ansible.OpConnect)
+	token, err := connect(ctx, j.client)
 	if err != nil {
+		j.fatal = err
 		return ansible.Diagnose(err, openstack.Cause(err), nil)
 	}
 	j.register(ctx, options, token)
 	if j.diff.before != nil {
-		run.SetDiff(j.diff.before, j.diff.after)
+		j.run.SetDiff(j.diff.before, j.diff.after)
 	}
 	return j.verdict(ctx)
 }
 
 func connect(ctx context.Context, client *openstack.Client) (*openstack.Token, error) {
-	if err := wait.Briefly(ctx, openstack.Transient, func() error {
+	if err := wait.Briefly(ctx, wait.Transient, func() error {
 		_, err := client.Endpoint(ctx, openstack.Identity)
 		return err
 	}); err != nil {
@@ -72,7 +102,7 @@ func (j *job) register(ctx context.Context, options *Options, token *openstack.T
 	if j.stopped(ctx) {
 		return
 	}
-	steps, problems := planAccounts(want, seen, options.UpdatePassword == "always", token.User.ID)
+	steps, problems := planAccounts(want, seen, accountPolicy{options.UpdatePassword == "always", j.repair, token.User.ID})
 	for _, found := range problems {
 		j.fail(found.item, ansible.OpValidate, found.err)
 	}
@@ -113,13 +143,13 @@ func (j *job) stopped(ctx context.Context) bool { return j.fatal != nil || ctx.E
 
 // answered reports whether Keystone itself replied to the request, so that another request may fare better.
 func answered(err error) bool {
-	return openstack.Status(err) != 0 && openstack.Status(err) != http.StatusUnauthorized
+	return openstack.Status(err) != 0 && openstack.Status(err) != http.StatusUnauthorized && !wait.Transient(err)
 }
 
 func (j *job) fail(item, op string, err error) {
 	j.result.Failures = append(j.result.Failures, Failure{item, op, err.Error()})
 	if wait.Transient(err) {
-		j.unanswered++
+		j.unanswered, j.outage = j.unanswered+1, err
 	}
 	// Each further item would only wait for its own time-out.
 	if j.unanswered > 1 || openstack.LoginFailed(err) || openstack.Status(err) == http.StatusUnauthorized {
@@ -138,7 +168,7 @@ func (j *job) skip(item, op, lacking string) {
 	j.fail(item, op, errors.New("skipped, since "+lacking+" failed"))
 }
 
-func (j *job) warnAbout(item string, alike []record) {
+func (j *job) warnAbout(item string, alike []record, repaired bool) {
 	if len(alike) > 1 {
 		var ids []string
 		for _, duplicate := range alike {
@@ -146,7 +176,7 @@ func (j *job) warnAbout(item string, alike []record) {
 		}
 		j.run.Warn("The %s exists %d times, as %s. Unless another run is at work, delete all but one.", item, len(alike), strings.Join(ids, ", "))
 	}
-	if !slices.ContainsFunc(alike, func(r record) bool { return !r.Disabled }) {
+	if allDisabled(alike) && !repaired {
 		j.run.Warn("The %s is disabled in Keystone, and stays so.", item)
 	}
 }
@@ -177,7 +207,10 @@ func (j *job) verdict(ctx context.Context) error {
 	}
 	err := ansible.Fail(failures[0].Op, errors.New(strings.Join(sentences, "; ")))
 	if j.fatal != nil {
-		return ansible.Diagnose(fmt.Errorf("%w. Any remaining items were not tried", err), openstack.Cause(j.fatal), nil)
+		err = fmt.Errorf("%w. Any remaining items were not tried", err)
+	}
+	if reason := j.reason(); reason != nil {
+		return ansible.Diagnose(err, openstack.Cause(reason), nil)
 	}
 	return err
 }

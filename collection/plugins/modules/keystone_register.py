@@ -14,18 +14,19 @@ author:
 description:
   - Does in one task and one login what kolla-ansible's C(service-ks-register) role does, and takes the same items. It creates a missing region, project or role, and writes only what differs.
   - When an item fails, the task fails and names it, and the items that do not depend on it still go ahead. C(ops) shows what was applied.
+  - A request that meets an outage is tried for 15 seconds. After that the task fails with C(api_unavailable) in C(diagnosis.cause), unless C(outage_retries) allows another try.
   - Runs may overlap. Keystone lets two services or endpoints be alike, so the module reads again after it creates one, and removes its own if another run's wins a fixed tie-break. It never removes a duplicate that it did not make.
-  - The writes are C(create_service), C(update_service), C(delete_service), C(create_region), C(create_endpoint), C(update_endpoint), C(delete_endpoint), C(delete_duplicate), C(create_project), C(create_role), C(create_user), C(delete_user), C(grant_role), C(revoke_role) and C(set_password).
+  - The writes are C(create_service), C(update_service), C(delete_service), C(create_region), C(create_endpoint), C(update_endpoint), C(delete_endpoint), C(delete_duplicate), C(create_project), C(create_role), C(create_user), C(update_user), C(delete_user), C(grant_role), C(revoke_role) and C(set_password).
 module: keystone_register
 notes:
   - Removing a service removes its endpoints in every region. To remove only one region's, set C(state) on the endpoints.
-  - A service, endpoint or user that is disabled in Keystone stays so, with a warning.
+  - A service that is disabled in Keystone stays so, with a warning. Without C(repair), so does an endpoint or a user.
   - 'A password cannot be read, and trying one counts towards a lock-out. So C(update_password: always) sets it, and reports a change, on every run. Setting a password revokes the user''s tokens.'
   - 'Least privileges: Under Keystone''s default policy, the role C(admin), with project or system scope. A run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants.'
 options:
   api_timeout:
     description:
-      - The seconds that one request may take. Left out, it is the cloud's setting, or else 30.
+      - The seconds that one request may take. Left out, it is the cloud's setting, or else 30, and 75 for nova's list of services.
       - At least 0.1.
     type: float
   auth:
@@ -131,7 +132,7 @@ options:
     aliases:
       - cacert
     description:
-      - A PEM file of the authorities to trust, in place of the system's.
+      - A PEM file, or a folder of them, with the authorities to trust in place of the system's. It is read for the first https request. Left out, it is the cloud's setting, or else REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE.
     type: path
   client_cert:
     aliases:
@@ -147,7 +148,7 @@ options:
     type: path
   cloud:
     description:
-      - The name of a cloud in clouds.yaml, or a dictionary shaped like one. The other connection options override its settings. Left out, it is the cloud that OS_CLOUD names, or else the OS_* variables of an openrc, or else the only cloud in clouds.yaml.
+      - The name of a cloud in clouds.yaml, or a dictionary shaped like one. The name envvars, or the one in OS_CLOUD_NAME, stands for the OS_* variables. The other connection options override its settings. Left out, it is the cloud that OS_CLOUD names, or else the OS_* variables of an openrc, or else the only cloud in clouds.yaml.
     type: raw
   domain:
     default: default
@@ -158,6 +159,105 @@ options:
     description:
       - The endpoints' region, which is created if need be. Left out, it is the connection's region.
     type: str
+  extra_ca_certs:
+    description:
+      - PEM text with more authorities to trust, besides those of ca_cert or the system.
+    type: str
+  fallback_auth:
+    description:
+      - Credentials for a host where no clouds.yaml has the named cloud. The task then runs as if cloud were left out, with auth merged over these. They need an auth_url.
+    suboptions:
+      application_credential_id:
+        description:
+          - An application credential's id. It brings its own scope.
+        type: str
+      application_credential_name:
+        description:
+          - An application credential's name. It needs the user too.
+        type: str
+      application_credential_secret:
+        description:
+          - The application credential's secret.
+        type: str
+      auth_url:
+        description:
+          - Keystone's URL, with or without /v3.
+        type: str
+      default_domain_id:
+        aliases:
+          - default_domain
+        description:
+          - The same, by id. With neither, it is the domain whose id is default.
+        type: str
+      default_domain_name:
+        description:
+          - The name of the domain of the user and the project, when nothing else gives one.
+        type: str
+      domain_id:
+        description:
+          - The same, by id.
+        type: str
+      domain_name:
+        description:
+          - The name of the domain of the user and the project. With no other scope, the domain to scope to.
+        type: str
+      password:
+        description:
+          - The user's password.
+        type: str
+      project_domain_id:
+        description:
+          - The id of the project's domain.
+        type: str
+      project_domain_name:
+        description:
+          - The name of the project's domain.
+        type: str
+      project_id:
+        aliases:
+          - tenant_id
+        description:
+          - The id of the project to scope to.
+        type: str
+      project_name:
+        aliases:
+          - tenant_name
+        description:
+          - The name of the project to scope to.
+        type: str
+      system_scope:
+        description:
+          - Set it to all for system scope.
+        type: str
+      token:
+        aliases:
+          - auth_token
+        description:
+          - A token to log in with. It cannot be renewed when it expires.
+        type: str
+      trust_id:
+        description:
+          - The id of the trust to scope to.
+        type: str
+      user_domain_id:
+        description:
+          - The id of the user's domain.
+        type: str
+      user_domain_name:
+        description:
+          - The name of the user's domain.
+        type: str
+      user_id:
+        description:
+          - The user's id.
+        type: str
+      username:
+        aliases:
+          - user_name
+        description:
+          - The user's name.
+        type: str
+    type: dict
   interface:
     aliases:
       - endpoint_type
@@ -168,10 +268,27 @@ options:
     description:
       - 'A file on the executing host to append progress to: each write, each change of state in a wait, and a line at least every 30 seconds. At -vvv, each request too.'
     type: path
+  outage_delay:
+    default: 10
+    description:
+      - The seconds between those tries.
+      - At least 0.
+    type: float
+  outage_retries:
+    default: 0
+    description:
+      - How often to read Keystone again and go on, after an outage that would fail the task. Unlike with the keyword until, the result covers the writes of every try.
+      - At least 0.
+    type: int
   region_name:
     description:
       - The region whose endpoints are called.
     type: str
+  repair:
+    default: false
+    description:
+      - Whether to enable a given user or endpoint that is disabled in Keystone, and to give a user with no default project the one in its item.
+    type: bool
   roles:
     description:
       - The names of more roles to create.
@@ -359,6 +476,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+attempts:
+  description:
+    - The number of tries. It is above 1 only with outage_retries.
+  returned: always
+  type: int
 change_applied:
   description:
     - At least one write is known to have taken effect. False in check mode.
@@ -392,7 +514,7 @@ failures:
       returned: always
       type: str
   description:
-    - What failed, in order.
+    - What failed in the last try, in order.
   elements: dict
   returned: always
   type: list

@@ -15,16 +15,17 @@ author:
 description:
   - Logs in once and polls nova's list of services, with one request per poll for any number of hosts. It changes nothing, and waits in check mode too.
   - It rides out refused connections, 429 and 5xx from Keystone and nova, and logs in again when its token expires. A refused login, a 403 or an untrusted certificate ends it at once.
-  - 'A failed wait has one of these in C(diagnosis.cause): C(hosts_missing), C(services_down), C(cell_down), C(api_unavailable), C(unauthorized), C(forbidden) or C(request_failed).'
+  - 'A failed wait has one of these in C(diagnosis.cause): C(hosts_missing), C(services_down), C(cell_down), C(api_unavailable), C(unauthorized), C(forbidden) or C(request_failed). With C(api_unavailable), C(diagnosis.last_seen) and C(diagnosis.last_seen_at) give nova''s last answer, if there was one.'
 module: nova_service_wait
 notes:
   - A host in a cell whose database does not answer is not counted. nova names such a host only if it is already mapped, and only from microversion 2.69 (Stein).
+  - When a cell's database hangs, nova takes 60 seconds over each list. A shorter C(wait_timeout) or C(api_timeout) then ends in C(api_unavailable), and not in C(cell_down).
   - 'nova calls a new record C(up) before its first heartbeat. C(require: up) also wants C(updated_at), which a heartbeat sets. Any other change to a new record sets it too, and then the record counts until nova''s C(service_down_time) has passed.'
   - 'Least privileges: The policy C(os_compute_api:os-services:list). By default that is the role C(admin) on any project; system scope is refused where nova enforces scope.'
 options:
   api_timeout:
     description:
-      - The seconds that one request may take. Left out, it is the cloud's setting, or else 30.
+      - The seconds that one request may take. Left out, it is the cloud's setting, or else 30, and 75 for nova's list of services.
       - At least 0.1.
     type: float
   auth:
@@ -129,13 +130,13 @@ options:
   binary:
     default: nova-compute
     description:
-      - The service to look for.
+      - 'The service to look for: nova-compute, nova-conductor or nova-scheduler. nova lists neither its API servers nor the services of other projects.'
     type: str
   ca_cert:
     aliases:
       - cacert
     description:
-      - A PEM file of the authorities to trust, in place of the system's.
+      - A PEM file, or a folder of them, with the authorities to trust in place of the system's. It is read for the first https request. Left out, it is the cloud's setting, or else REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE.
     type: path
   client_cert:
     aliases:
@@ -151,13 +152,112 @@ options:
     type: path
   cloud:
     description:
-      - The name of a cloud in clouds.yaml, or a dictionary shaped like one. The other connection options override its settings. Left out, it is the cloud that OS_CLOUD names, or else the OS_* variables of an openrc, or else the only cloud in clouds.yaml.
+      - The name of a cloud in clouds.yaml, or a dictionary shaped like one. The name envvars, or the one in OS_CLOUD_NAME, stands for the OS_* variables. The other connection options override its settings. Left out, it is the cloud that OS_CLOUD names, or else the OS_* variables of an openrc, or else the only cloud in clouds.yaml.
     type: raw
+  extra_ca_certs:
+    description:
+      - PEM text with more authorities to trust, besides those of ca_cert or the system.
+    type: str
   fail_on_missing:
     default: true
     description:
       - Whether hosts that are still missing at the deadline fail the task. If not, they give a warning. An API that does not answer fails it either way.
     type: bool
+  fallback_auth:
+    description:
+      - Credentials for a host where no clouds.yaml has the named cloud. The task then runs as if cloud were left out, with auth merged over these. They need an auth_url.
+    suboptions:
+      application_credential_id:
+        description:
+          - An application credential's id. It brings its own scope.
+        type: str
+      application_credential_name:
+        description:
+          - An application credential's name. It needs the user too.
+        type: str
+      application_credential_secret:
+        description:
+          - The application credential's secret.
+        type: str
+      auth_url:
+        description:
+          - Keystone's URL, with or without /v3.
+        type: str
+      default_domain_id:
+        aliases:
+          - default_domain
+        description:
+          - The same, by id. With neither, it is the domain whose id is default.
+        type: str
+      default_domain_name:
+        description:
+          - The name of the domain of the user and the project, when nothing else gives one.
+        type: str
+      domain_id:
+        description:
+          - The same, by id.
+        type: str
+      domain_name:
+        description:
+          - The name of the domain of the user and the project. With no other scope, the domain to scope to.
+        type: str
+      password:
+        description:
+          - The user's password.
+        type: str
+      project_domain_id:
+        description:
+          - The id of the project's domain.
+        type: str
+      project_domain_name:
+        description:
+          - The name of the project's domain.
+        type: str
+      project_id:
+        aliases:
+          - tenant_id
+        description:
+          - The id of the project to scope to.
+        type: str
+      project_name:
+        aliases:
+          - tenant_name
+        description:
+          - The name of the project to scope to.
+        type: str
+      system_scope:
+        description:
+          - Set it to all for system scope.
+        type: str
+      token:
+        aliases:
+          - auth_token
+        description:
+          - A token to log in with. It cannot be renewed when it expires.
+        type: str
+      trust_id:
+        description:
+          - The id of the trust to scope to.
+        type: str
+      user_domain_id:
+        description:
+          - The id of the user's domain.
+        type: str
+      user_domain_name:
+        description:
+          - The name of the user's domain.
+        type: str
+      user_id:
+        description:
+          - The user's id.
+        type: str
+      username:
+        aliases:
+          - user_name
+        description:
+          - The user's name.
+        type: str
+    type: dict
   hosts:
     description:
       - The host names to wait for, as nova knows them. Names match exactly. An empty list succeeds with no request.

@@ -178,3 +178,27 @@ func TestThreeEndpointsUnderAListLimitOfTwo(t *testing.T) {
 	register(t, limited, three("http://127.0.0.1:2")).Changed(t).Expect(t, writes("update_endpoint", "update_endpoint", "update_endpoint"))
 	equal(t, "endpoints", len(endpoints(t, "paged")), 3)
 }
+
+func TestRepair(t *testing.T) {
+	t.Parallel()
+	k, disabled := keystone(t), lab.Args{"enabled": false}
+	args := services(service("neglected", "http://127.0.0.1:1")).With(lab.DiffMode, users(lab.Args{"user": "neglected", "project": "care", "role": "member"}))
+	k.Call(t, http.MethodPatch, "users/"+k.AddUser(t, "neglected", "member"), lab.Args{"user": disabled})
+	register(t, args).Changed(t)
+	public := "endpoints?interface=public&service_id=" + k.ID(t, "services?type=neglected")
+	k.Call(t, http.MethodPatch, "endpoints/"+k.ID(t, public), lab.Args{"endpoint": disabled})
+	contains(t, register(t, args).Unchanged(t).Get("warnings").Raw, "public endpoint of service neglected", "user neglected is disabled")
+
+	repair := args.With(lab.Args{"repair": true})
+	for _, mode := range []lab.Args{lab.CheckMode, nil} {
+		register(t, repair, mode).Changed(t).Expect(t, writes("update_endpoint", "update_user")).Expect(t, lab.Args{
+			"diff.before.public*": "http://127.0.0.1:1/out (disabled)", "diff.after.public*": "http://127.0.0.1:1/out",
+			"diff.after.settings*": lab.Args{"enabled": true, "default_project": "care"}, "warnings.0": nil,
+		})
+	}
+	equal(t, "the endpoint is enabled", k.List(t, public)[0].Get("enabled").Bool(), true)
+	equal(t, "the default project", k.List(t, "users?name=neglected")[0].Get("default_project_id").Str, k.ID(t, "projects?name=care"))
+	equal(t, "the user logs in", k.Token(t, "neglected", openstacklab.Password, "care") != "", true)
+	register(t, repair).Unchanged(t)
+	register(t, repair, users(lab.Args{"user": "neglected", "project": "admin", "role": "member"})).Unchanged(t)
+}

@@ -95,6 +95,7 @@ func TestBadItemsAreRefusedBeforeAnyRequest(t *testing.T) {
 	}
 	lab.Execute(t, keystoneregister.Module, connection.With(services(sound))).Failed(t, "validate", "give endpoint_region or region_name")
 	lab.Execute(t, keystoneregister.Module, connection.With(services(sound.With(lab.Args{"enabled": false})))).Unchanged(t)
+	lab.Execute(t, novawait.Module, connection.With(lab.Args{"hosts": "a", "binary": "cinder-volume"})).Failed(t, "args", "nova cannot list")
 	lab.Execute(t, novawait.Module, connection.With(lab.Args{"hosts": []string{"a", ""}})).Failed(t, "args", "hosts[1] is empty")
 }
 

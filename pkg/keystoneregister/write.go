@@ -1,0 +1,96 @@
+package keystoneregister
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+	"settle/pkg/wait"
+)
+
+// write is one request that changes Keystone.
+type write struct {
+	op, target   string
+	method, path string
+	body         any
+	// done reads whether Keystone is as the write wants it. It is nil where that cannot be read.
+	done func(context.Context) (bool, error)
+}
+
+// apply sends a write through the ledger. If another run got there first, that is a success with no change.
+func (k keystone) apply(ctx context.Context, run *ansible.Run, w write) (reply gjson.Result, err error) {
+	sender := &sender{keystone: k, write: w}
+	entry := ansible.Write{Op: w.op, Target: w.target, Do: func(ctx context.Context) (err error) {
+		reply, err = sender.send(ctx)
+		return err
+	}}
+	if w.done != nil {
+		entry.Verify = sender.verify
+	}
+	err = run.Apply(ctx, entry)
+	if status := openstack.Status(err); w.done != nil && (status == http.StatusConflict || status == http.StatusNotFound) {
+		if done, readErr := w.done(ctx); readErr == nil && done {
+			return reply, nil
+		}
+	}
+	return reply, err
+}
+
+// sender makes one write. It sends it again after a 503, once a read has shown that it had no effect.
+type sender struct {
+	keystone
+	write
+	// unreadable is why that read failed. It has already sat out the outage, so verify does not read again.
+	unreadable error
+	// mayBeApplied says that a write which cannot be read back got a 503.
+	mayBeApplied bool
+}
+
+func (s *sender) send(ctx context.Context) (reply gjson.Result, err error) {
+	err = wait.Resend(ctx, func(err error) bool { return s.worthResending(ctx, err) }, func() (err error) {
+		reply, err = s.call(ctx, s.method, s.path, s.body)
+		return err
+	})
+	if openstack.NotApplied(err) && !s.mayBeApplied {
+		return reply, ansible.Refused(err)
+	}
+	return reply, err
+}
+
+func (s *sender) worthResending(ctx context.Context, err error) bool {
+	if openstack.Status(err) != http.StatusServiceUnavailable {
+		return false
+	}
+	if s.done == nil {
+		// That is a password, and setting it twice is as setting it once.
+		s.mayBeApplied = true
+		return true
+	}
+	done, err := s.done(ctx)
+	if ctx.Err() == nil {
+		s.unreadable = err
+	}
+	return err == nil && !done
+}
+
+func (s *sender) verify(ctx context.Context) (ansible.Effect, error) {
+	if s.unreadable != nil {
+		return ansible.NoEffect, s.unreadable
+	}
+	done, err := s.done(ctx)
+	if done {
+		return ansible.FullEffect, err
+	}
+	return ansible.NoEffect, err
+}
+
+// removal deletes what is at a path.
+func (k keystone) removal(op, target, path string) write {
+	return write{op: op, target: target, method: http.MethodDelete, path: path, done: func(ctx context.Context) (bool, error) {
+		exists, err := k.exists(ctx, path)
+		return !exists, err
+	}}
+}
