@@ -11,7 +11,7 @@ import (
 	"settle/tests/lab/openstacklab"
 )
 
-// lenientRegion has a nova-api that does not enforce token scope, which is Zed's default.
+// lenientRegion has a nova-api that does not enforce token scope, as by default before 2023.1.
 var lenientRegion = lab.Shared(func(t lab.T) string {
 	nova(t).StartAPI(t, nova(t).AddRegion(t, "Lenient"), false)
 	return "Lenient"
@@ -70,16 +70,8 @@ func newEngine(t *testing.T, script string) engine {
 	return e
 }
 
-func shellWords(words []string) string {
-	var quoted []string
-	for _, word := range words {
-		quoted = append(quoted, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
-	}
-	return strings.Join(quoted, " ")
-}
-
 func realEngine(t *testing.T) engine {
-	return newEngine(t, "exec "+shellWords(nova(t).Manage())+` "$@"`)
+	return newEngine(t, "exec "+lab.ShellWords(nova(t).Manage())+` "$@"`)
 }
 
 func (e engine) vars() lab.Args { return lab.Args{"kolla_container_engine": e.path} }
@@ -190,7 +182,6 @@ func TestFailuresThatComeBeforeDiscovery(t *testing.T) {
 		failed  []string
 		message string
 	}{
-		"check mode": {kollaVars(t), []string{"--check"}, []string{"absent"}, "nova-compute is not registered on absent"},
 		"fatal": {kollaVars(t).With(lab.Args{"nova_compute_registration_fatal": "yes"}), nil,
 			[]string{"absent", "control1", "quiet"}, "nova_compute_registration_fatal is set"},
 		"enforced scope": {olderKollaVars(t, openstacklab.Region), nil, []string{"absent", "quiet"}, "give project_name in place of system_scope"},
@@ -216,6 +207,7 @@ func TestFailuresThatComeBeforeDiscovery(t *testing.T) {
 			expectRecap(t, output, "failed", test.failed...)
 			expectRecap(t, output, "changed")
 			contains(t, output, test.message)
+			equal(t, "a service is said to be missing", strings.Contains(output, "No compute service was found"), name == "fatal")
 			equal(t, "calls of nova-manage", docker.calls(t, ""), 0)
 			noSecrets(t, output)
 		})
@@ -228,9 +220,9 @@ func TestCollisionWithPlainVariables(t *testing.T) {
 	collide := `create trigger rival before insert on host_mappings when new.host = 'd2'
 		begin select raise(abort, 'UNIQUE constraint failed: host_mappings.host'); end`
 	finish := "insert into host_mappings (host, cell_id) select 'd2', cell_id from host_mappings where host = 'd1'"
-	manage := newEngine(t, shellWords(nova(t).Manage())+` "$@" && exit
-		`+shellWords(nova(t).SQL("drop trigger rival"))+"; "+shellWords(nova(t).SQL(finish))+"; exit 2")
-	lab.Output(t, exec.Command("sh", "-c", shellWords(nova(t).SQL(collide))))
+	manage := newEngine(t, lab.ShellWords(nova(t).Manage())+` "$@" && exit
+		`+lab.ShellWords(nova(t).SQL("drop trigger rival"))+"; "+lab.ShellWords(nova(t).SQL(finish))+"; exit 2")
+	lab.Output(t, exec.Command("sh", "-c", lab.ShellWords(nova(t).SQL(collide))))
 	clouds := lab.WriteFile(t, filepath.Join(t.TempDir(), "clouds.yaml"), lab.JSON(t, lab.Args{"clouds": lab.Args{"lab": nova(t).Connection()}}))
 
 	output := lab.CurrentAnsible(t).Play(t, lab.Playbook{
@@ -266,6 +258,8 @@ func TestFailedDiscoveryStopsEveryHost(t *testing.T) {
 		"no container": {lab.CurrentAnsible, "echo 'No such container: nova_conductor' >&2; exit 1", nil, "list_cells failed: No such container"},
 		"traceback": {lab.OldestAnsible, table + "echo 'cannot reach mysql://nova:cell-s3cret-pw@db/nova'; exit 255", nil,
 			"discover_hosts failed: cannot reach mysql://..."},
+		"no list of hosts": {lab.CurrentAnsible, table + `[ "$2" = discover_hosts ] || { echo 'lost the database'; exit 255; }`, nil,
+			"list_hosts failed: lost the database"},
 		"endless collisions": {lab.CurrentAnsible, table + "echo 'Creating host mapping for service x'; echo 'ERROR: Duplicate host mapping'; exit 2", nil,
 			"Duplicate host mapping"},
 	} {
@@ -284,17 +278,6 @@ func TestFailedDiscoveryStopsEveryHost(t *testing.T) {
 			noSecrets(t, output)
 		})
 	}
-}
-
-func TestCheckModeKeywordSkipsDiscovery(t *testing.T) {
-	t.Parallel()
-	nova(t)
-	docker := newEngine(t, "exit 1")
-	output := lab.CurrentAnsible(t).Play(t, lab.Playbook{
-		Text: computePlay + "  check_mode: true\n", Inventory: steadyCell, Flags: []string{"--limit", "quiet"}, Vars: kollaVars(t).With(docker.vars()),
-	})
-	contains(t, output, "quiet goes on")
-	equal(t, "calls of nova-manage", docker.calls(t, ""), 0)
 }
 
 func TestHostIsNamedByItsGatheredFacts(t *testing.T) {

@@ -3,6 +3,7 @@ package openstack_test
 import (
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"settle/tests/lab"
@@ -37,4 +38,7 @@ func TestTheDocumentedChangeToAKollaCheckout(t *testing.T) {
 	equal(t, "roles", len(keystone(t).List(t, "roles?name=from-a-checkout")), 1)
 	expectRecap(t, output, "failed", "absent", "control1", "quiet")
 	contains(t, output, "No compute service was found for absent")
+	_, validation, _ := strings.Cut(output, "TASK [settle.infra.service_register : Validating arguments")
+	validation, _, _ = strings.Cut(validation, "TASK")
+	equal(t, "hosts that validate the registration's arguments", strings.Count(validation, "ok: ["), 1)
 }

@@ -26,6 +26,8 @@ var nova = lab.Shared(func(t lab.T) *openstacklab.Nova {
 		openstacklab.Cell{Name: "east", Hosts: []string{"b1"}},
 		openstacklab.Cell{Name: "batches", Hosts: []string{"c1", "c2", "rack1-s1-ironic", "default-default-ironic", "legacy-ironic"}},
 		openstacklab.Cell{Name: "busy cell", Hosts: []string{"d1", "d2"}},
+		openstacklab.Cell{Name: "intended", Hosts: []string{"f1"}},
+		openstacklab.Cell{Name: "undiscovered", Hosts: []string{"g1"}},
 		openstacklab.Cell{Name: "fragile", Hosts: []string{"e1"}, Mapped: true},
 		openstacklab.Cell{Name: "steady", Hosts: []string{"quiet", "retired", "Mixed.example.org"}, Mapped: true},
 	)

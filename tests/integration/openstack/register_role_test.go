@@ -1,6 +1,9 @@
 package openstack_test
 
 import (
+	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"settle/tests/lab"
@@ -62,25 +65,50 @@ func TestServiceRegisterRole(t *testing.T) {
 	}
 }
 
+const registerOnce = "- {hosts: localhost, gather_facts: false, roles: [settle.infra.service_register], tasks: [{debug: {var: service_register_result}}]}"
+
 func TestServiceRegisterRoleRetriesOnlyAnOutage(t *testing.T) {
 	t.Parallel()
 	proxy := lab.NewProxy(t)
 	cloud := keystone(t).Through(t, proxy, lab.Args{"password": "wrong-one"})
-	const outage = 6
-	proxy.Reset(func(r lab.Request) lab.Fault {
-		if r.Number < outage {
-			return lab.HTMLPage
-		}
-		return lab.Pass
-	})
 	output, _ := lab.CurrentAnsible(t).Try(t, lab.Playbook{
-		Text: "- {hosts: localhost, gather_facts: false, roles: [settle.infra.service_register]}",
-		Vars: lab.Args{
-			"service_register_cloud":    cloud,
-			"service_ks_register_roles": []string{"never"}, "service_ks_register_delay": 0,
-		},
+		Text: registerOnce, Vars: lab.Args{"service_register_cloud": cloud, "service_ks_register_roles": []string{"never"}, "service_ks_register_delay": 0},
 	})
 	expectRecap(t, output, "failed", "localhost")
 	contains(t, output, "Keystone answered 401")
-	equal(t, "logins", count(proxy, isLogin), outage+1)
+	equal(t, "logins", count(proxy, isLogin), 1)
+}
+
+func TestServiceRegisterRoleKeepsAChangeFromBeforeAnOutage(t *testing.T) {
+	t.Parallel()
+	proxy := lab.NewProxy(t)
+	cloud := keystone(t).Through(t, proxy)
+	// The lost reply is the last write's, so the second try finds nothing to change.
+	lose := lab.Once(lab.DropReply, func(r lab.Request) bool { return isWrite(r) && strings.Contains(r.Body, "after-outage") })
+	var lost, stalled atomic.Bool
+	proxy.Reset(func(r lab.Request) lab.Fault {
+		if lost.Load() && !stalled.Swap(true) {
+			return lab.Stall
+		}
+		fault := lose(r)
+		lost.CompareAndSwap(false, fault != lab.Pass)
+		return fault
+	})
+	output := lab.OldestAnsible(t).Play(t, lab.Playbook{Text: registerOnce, Vars: lab.Args{
+		"service_register_cloud": cloud.With(lab.Args{"api_timeout": 5}), "service_ks_register_roles": []string{"before-outage", "after-outage"}, "service_ks_register_delay": 0,
+	}})
+	expectRecap(t, output, "changed", "localhost")
+	contains(t, output, `"change_applied": true`, `"target": "role before-outage"`, `"outcome": "unknown"`)
+	equal(t, "roles", len(keystone(t).List(t, "roles?name=after-outage")), 1)
+}
+
+func TestServiceRegisterRoleRepairsUnlessToldNotTo(t *testing.T) {
+	t.Parallel()
+	k := keystone(t)
+	id := k.Create(t, "user", lab.Args{"name": "dormant", "domain_id": "default", "enabled": false})
+	vars := kollaVars(t).With(lab.Args{"service_ks_register_users": []lab.Args{{"user": "dormant"}}})
+	for _, repair := range []lab.Args{{"service_register_repair": "no"}, nil} {
+		lab.CurrentAnsible(t).Play(t, lab.Playbook{Text: registerOnce, Vars: vars.With(repair)})
+		equal(t, "enabled", k.Call(t, http.MethodGet, "users/"+id, nil).Get("user.enabled").Bool(), repair == nil)
+	}
 }

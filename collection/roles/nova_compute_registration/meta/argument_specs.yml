@@ -4,7 +4,7 @@ argument_specs:
     short_description: Wait for nova-compute services to register, and map them to their cells
     description:
       - Waits once per cell for the compute services of the hosts in the current batch, runs nova's host discovery
-        once per cell, and then fails the hosts whose service is missing.
+        once per cell, and then fails the hosts whose service is missing or is not mapped to their cell.
       - It reads kolla-ansible's variables where they are set. Each host's own values decide its cell and its names.
         The other settings of a cell are those of its first host in the batch.
       - It needs the linear strategy, which is Ansible's default.
@@ -22,6 +22,7 @@ argument_specs:
         type: bool
         default: false
         description: Whether one missing service fails every host of the batch, before any discovery.
+          So does, after discovery, one that is not mapped to its cell.
       nova_compute_registration_log_file:
         type: str
         default: ""
@@ -64,6 +65,7 @@ argument_specs:
         type: raw
         no_log: true
         description: The name of a cloud in clouds.yaml on the host that waits, or a dictionary shaped like one.
+          If empty, the role uses C(openstack_auth_cloud) where that host has it.
       nova_compute_registration_auth:
         type: dict
         no_log: true
@@ -78,7 +80,12 @@ argument_specs:
         description: Which endpoints to call. Defaults to C(openstack_interface).
       nova_compute_registration_ca_cert:
         type: str
-        description: A PEM file of trusted authorities on the host that waits. Defaults to C(openstack_cacert).
+        description: A PEM file or a folder of trusted authorities on the host that waits. Defaults to C(openstack_cacert);
+          but to the system's authorities where kolla copies certificates into its containers.
+      nova_compute_registration_extra_ca_certs:
+        type: str
+        description: PEM text with more authorities to trust. With C(kolla_copy_ca_into_containers), defaults to the certificates
+          in the folder C(ca) of C(kolla_certificates_dir), on the controller.
       nova_compute_registration_discover:
         type: bool
         default: true

@@ -22,11 +22,14 @@
          | map(attribute='names') | flatten }}
     require: "{{ nova_compute_registration_require }}"
     wait_timeout: "{{ nova_compute_registration_timeout }}"
-    cloud: "{{ nova_compute_registration_cloud }}"
+    cloud: "{{ nova_compute_registration_cloud or _nova_compute_registration_kolla_cloud }}"
     auth: "{{ nova_compute_registration_auth }}"
+    fallback_auth: >-
+      {{ _nova_compute_registration_kolla_auth if _nova_compute_registration_kolla_cloud and keystone_internal_url is defined else {} }}
     region_name: "{{ nova_compute_registration_region_name }}"
     interface: "{{ nova_compute_registration_interface }}"
     ca_cert: "{{ nova_compute_registration_ca_cert }}"
+    extra_ca_certs: "{{ nova_compute_registration_extra_ca_certs }}"
     log_file: "{{ nova_compute_registration_log_file }}"
   delegate_to: "{{ nova_compute_registration_wait_on or inventory_hostname }}"
   register: _nova_compute_registration_wait
@@ -44,12 +47,20 @@
       {%- for cell, leader in _nova_compute_registration_leaders.items() -%}
         {%- set wait = hostvars[leader]._nova_compute_registration_wait -%}
         {%- if wait.msg is defined -%}
-          {%- set _ = failures.update({cell: {'msg': wait.msg, 'missing': wait.missing | default([])}}) -%}
+          {%- set answered = wait.diagnosis.cause | default('') in ['hosts_missing', 'cell_down'] -%}
+          {%- set _ = failures.update({cell: {
+                'msg': wait.msg | regex_replace(_ca_options, 'nova_compute_registration_'),
+                'missing': wait.missing | default([]),
+                'unregistered': wait.diagnosis.unregistered if answered else []}}) -%}
         {%- endif -%}
       {%- endfor -%}
       {{ failures }}
     # A host that skips a later use of the role must not be found with this one's entry.
     _nova_compute_registration_entry: {}
+    _nova_compute_registration_misplaced: {}
+  vars:
+    # Matches just before the module's name for one of the role's variables.
+    _ca_options: '\b(?=(ca_cert|extra_ca_certs)\b)'
   run_once: true
 
 - name: Map the cell's registered hosts
@@ -59,18 +70,28 @@
     - _nova_compute_registration_wait.registered | default([]) | length > 0
     - nova_compute_registration_discover | bool
     - not _nova_compute_registration_all_fail
-    - not ansible_check_mode
 
-- name: Fail the hosts whose compute service is missing
+- name: Share the unmapped services with the batch  # noqa: run-once[task]
+  ansible.builtin.set_fact:
+    _nova_compute_registration_unmapped: >-
+      {{ _nova_compute_registration_leaders.values() | map('extract', hostvars, '_nova_compute_registration_misplaced') | list | combine }}
+  run_once: true
+
+- name: Fail the hosts whose compute service is missing or unmapped
   ansible.builtin.fail:
-    msg: >-
-      {{ 'No compute service was found for ' ~ _missing | join(', ') ~ ': ' ~ _failure.msg
-         if _missing
-         else 'nova_compute_registration_fatal is set, and a wait failed: '
-              ~ _nova_compute_registration_failures.values() | map(attribute='msg') | join(' ') }}
+    msg: "{{ _own | join(' ') if _own else 'nova_compute_registration_fatal is set, and another host failed: ' ~ _all | join(' ') }}"
   vars:
     _failure: "{{ _nova_compute_registration_failures[_nova_compute_registration_key] | default({}) }}"
-    _missing: >-
-      {{ _nova_compute_registration_names | select('in', _failure.missing or _nova_compute_registration_names) | list
-         if _failure else [] }}
-  when: _missing | length > 0 or _nova_compute_registration_all_fail
+    _unmapped: "{{ _nova_compute_registration_unmapped[_nova_compute_registration_key] | default({}) }}"
+    _own: >-
+      {%- set names = _nova_compute_registration_names -%}
+      {%- set messages = names | select('in', _unmapped) | map('extract', _unmapped) | list -%}
+      {%- if _failure and names | select('in', _failure.missing or names) | list -%}
+        {%- set unregistered = names | select('in', _failure.unregistered) | join(', ') -%}
+        {%- set _ = messages.append(('No compute service was found for ' ~ unregistered ~ ': ' if unregistered else '') ~ _failure.msg) -%}
+      {%- endif -%}
+      {{ messages }}
+    _all: >-
+      {{ _nova_compute_registration_failures.values() | map(attribute='msg') | list
+         + (_nova_compute_registration_unmapped.values() | list | combine).values() | list }}
+  when: _own | length > 0 or nova_compute_registration_fatal | default(false) | bool and _all | length > 0

@@ -33,10 +33,15 @@ argument_specs:
         type: str
         choices: [on_create, always]
         description: When to set passwords. Defaults to C(always) if C(update_keystone_service_user_passwords) is true.
+      service_register_repair:
+        type: bool
+        default: true
+        description: Whether to enable a given user or endpoint that is disabled, and to give a user with no default project one.
       service_register_cloud:
         type: raw
         no_log: true
         description: The name of a cloud in clouds.yaml on the host that runs the task, or a dictionary shaped like one.
+          If empty, the role uses C(openstack_auth_cloud) where that host has it.
       service_register_auth:
         type: dict
         no_log: true
@@ -51,11 +56,15 @@ argument_specs:
         description: Which endpoint to call. Defaults to C(service_ks_register_interface), or C(openstack_interface).
       service_register_ca_cert:
         type: str
-        description: A PEM file of trusted authorities on the host that runs the task. Defaults to C(service_ks_cacert),
-          or C(openstack_cacert).
+        description: A PEM file or a folder of trusted authorities on the host that runs the task. Defaults to C(service_ks_cacert),
+          or C(openstack_cacert); but to the system's authorities where kolla copies certificates into its containers.
+      service_register_extra_ca_certs:
+        type: str
+        description: PEM text with more authorities to trust. With C(kolla_copy_ca_into_containers), defaults to the certificates
+          in the folder C(ca) of C(kolla_certificates_dir), on the controller.
       service_register_retries:
         type: int
-        description: How often to try again when Keystone does not answer and nothing was changed.
+        description: How often to try again after an outage of Keystone.
           Defaults to C(service_ks_register_retries), or 5.
       service_register_delay:
         type: int
