@@ -162,8 +162,14 @@ func explainRefusal(options gophercloud.AuthOptions) string {
 	} else if strings.ContainsRune(options.Password, '\u00a0') {
 		text += ". The password holds a no-break space"
 	}
+	// Keystone compares code points, and may hold either form, so trying the other would be a guess towards a lock-out.
+	if strings.ContainsFunc(options.Username+options.Password+options.DomainName+options.Scope.ProjectName, isCombiningAccent) {
+		text += ". A name or the password has an accent as a separate character (Unicode NFD), which Keystone may not match; type it again"
+	}
 	return text
 }
+
+func isCombiningAccent(r rune) bool { return r >= '\u0300' && r <= '\u036f' }
 
 func describeScope(scope *gophercloud.AuthScope) string {
 	switch {

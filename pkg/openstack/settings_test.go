@@ -184,8 +184,8 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 	}
 }
 
-func TestARefusedLoginPointsAtInvisibleSpace(t *testing.T) {
-	for password, hint := range map[string]string{"pasted\n": "ends with white space", "two\u00a0words": "a no-break space"} {
+func TestARefusedLoginPointsAtWhatCannotBeSeen(t *testing.T) {
+	for password, hint := range map[string]string{"pasted\n": "ends with white space", "two\u00a0words": "a no-break space", "rene\u0301": "accent as a separate character"} {
 		options, err := settings{"auth_url": "http://127.0.0.1:1", "username": "u", "password": password}.credentials()
 		if text := explainRefusal(options); err != nil || !strings.Contains(text, hint) {
 			t.Errorf("got %s (%v), want %q", text, err, hint)
