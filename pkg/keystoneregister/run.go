@@ -152,7 +152,8 @@ func (j *job) fail(item, op string, err error) {
 		j.unanswered, j.outage = j.unanswered+1, err
 	}
 	// Each further item would only wait for its own time-out.
-	if j.unanswered > 1 || openstack.LoginFailed(err) || openstack.Status(err) == http.StatusUnauthorized {
+	_, silent := errors.AsType[silenceError](err)
+	if silent || wait.Abandoned(err) || j.unanswered > 1 || openstack.LoginFailed(err) || openstack.Status(err) == http.StatusUnauthorized {
 		j.fatal = err
 	}
 }

@@ -36,15 +36,25 @@ func (k keystone) apply(ctx context.Context, run *ansible.Run, w write) (reply g
 			return reply, nil
 		}
 	}
+	if err != nil && wait.Transient(sender.unreadable) {
+		return reply, silenceError{err}
+	}
 	return reply, err
 }
+
+// silenceError is a failed write after which Keystone could not be read either.
+type silenceError struct{ error }
+
+func (e silenceError) Unwrap() error { return e.error }
 
 // sender makes one write. It sends it again after a 503, once a read has shown that it had no effect.
 type sender struct {
 	keystone
 	write
-	// unreadable is why that read failed. It has already sat out the outage, so verify does not read again.
+	// unreadable is why the read after it failed. That read has sat out the outage, so there is no other.
 	unreadable error
+	// abandoned says that the write timed out.
+	abandoned bool
 	// mayBeApplied says that a write which cannot be read back got a 503.
 	mayBeApplied bool
 }
@@ -54,6 +64,7 @@ func (s *sender) send(ctx context.Context) (reply gjson.Result, err error) {
 		reply, err = s.call(ctx, s.method, s.path, s.body)
 		return err
 	})
+	s.abandoned = wait.Abandoned(err)
 	if openstack.NotApplied(err) && !s.mayBeApplied {
 		return reply, ansible.Refused(err)
 	}
@@ -80,7 +91,14 @@ func (s *sender) verify(ctx context.Context) (ansible.Effect, error) {
 	if s.unreadable != nil {
 		return ansible.NoEffect, s.unreadable
 	}
+	if s.abandoned {
+		// A frozen Keystone is not waited for twice.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, wait.LastLookTime)
+		defer cancel()
+	}
 	done, err := s.done(ctx)
+	s.unreadable = err
 	if done {
 		return ansible.FullEffect, err
 	}

@@ -81,3 +81,22 @@ func TestNovaWaitsOnACellsDatabase(t *testing.T) {
 	t.Parallel()
 	result().Failed(t, "wait", "whose cell is down").Expect(t, lab.Args{"diagnosis.cause": "cell_down", "registered": []string{"sound"}})
 }
+
+func TestKeystoneFreezesAtTheFirstWrite(t *testing.T) {
+	var posts atomic.Int32
+	connection := openstacklab.StandIn(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			posts.Add(1)
+			// The server notices a closed connection only once the body is read.
+			_, _ = io.Copy(io.Discard, r.Body)
+		}
+		if posts.Load() > 0 {
+			<-r.Context().Done()
+		}
+		_, _ = io.WriteString(w, `{"roles": []}`)
+	})
+	result := lab.Background(t, keystoneregister.Module, connection.With(lab.Args{"roles": "a,b,c", "api_timeout": 3}))
+	t.Parallel()
+	result().Failed(t, "create_role", "did not answer in time", "remaining items were not tried").
+		Expect(t, lab.Args{"diagnosis.cause": "api_unavailable", "ops.#.outcome": []string{"unknown"}})
+}
