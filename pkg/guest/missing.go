@@ -85,13 +85,15 @@ func (id *Identity) perhapsMeant(seen *observed) string {
 // unreadable names what keeps this user from reading objects of those kinds, one of which may be the one sought.
 func unreadable(inventory *vsphere.Inventory, kinds ...string) string {
 	var faults []string
-	for _, err := range inventory.Nameless(kinds...) {
-		faults = append(faults, err.Error())
+	for _, err := range slices.Concat(inventory.Broken(kinds...), inventory.Nameless(kinds...)) {
+		if !slices.Contains(faults, err.Error()) {
+			faults = append(faults, err.Error())
+		}
 	}
 	if len(faults) == 0 {
 		return ""
 	}
-	return "; it may be one that is hidden: " + phrase.Abridge(faults, "; ", mostHints)
+	return "; it may be one that could not be read: " + phrase.Abridge(faults, "; ", mostHints)
 }
 
 // because gives the reason that an object, or a property of it, could not be read.

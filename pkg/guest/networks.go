@@ -60,6 +60,11 @@ func (p *planner) hidesSwitch(network *vsphere.Entity) bool {
 	return network.Is(vsphere.KindPortgroup) && p.switchOf(network) == nil
 }
 
+// lacksID reports whether something that a NIC needs to refer to the network is unknown.
+func (p *planner) lacksID(network *vsphere.Entity) bool {
+	return p.hidesSwitch(network) || network.Is(vsphere.KindPortgroup) && network.Key == "" || network.Is(vsphere.KindOpaque) && network.LogicalSwitch == ""
+}
+
 // askForSwitches reports whether there is still a way to learn the switches that this user may not read.
 func (p *planner) askForSwitches() bool {
 	if p.seen.switchesRead || p.site.compute == nil || p.site.compute.Browser == (vsphere.Ref{}) {
@@ -91,7 +96,9 @@ func (p *planner) chooseNetwork(option string, wanted *Network, current *vsphere
 	}
 	all := p.inDatacenter(networkKinds...)
 	matches := keep(all, wanted.fits)
-	if slices.ContainsFunc(matches, p.hidesSwitch) && p.askForSwitches() {
+	reached := func(network *vsphere.Entity) bool { return slices.Contains(reach.Networks, network.Ref) }
+	stays := suits && reached(current)
+	if !stays && slices.ContainsFunc(matches, p.hidesSwitch) && p.askForSwitches() {
 		return nil
 	}
 	if slices.ContainsFunc(matches, func(network *vsphere.Entity) bool { return network.Is(vsphere.KindPortgroup) }) {
@@ -99,8 +106,8 @@ func (p *planner) chooseNetwork(option string, wanted *Network, current *vsphere
 	} else if len(matches) > 0 && (wanted.Switch != "" || wanted.VLAN != "" && wanted.Name != "") {
 		p.warn("%s is not a distributed portgroup, so its dvswitch_name and vlan have no effect.", option)
 	}
-	reached := func(network *vsphere.Entity) bool { return slices.Contains(reach.Networks, network.Ref) }
-	switch matches = prefer(matches, reached); {
+	matches = prefer(matches, reached)
+	switch {
 	case suits && slices.Contains(matches, current):
 		return current
 	case len(matches) == 0:
@@ -108,7 +115,7 @@ func (p *planner) chooseNetwork(option string, wanted *Network, current *vsphere
 			unreadable(p.seen.inventory, networkKinds...))
 	case slices.ContainsFunc(matches, func(other *vsphere.Entity) bool { return !sameNetwork(other, matches[0]) }):
 		p.refuse(option, "could be any of %s; say which with name or dvswitch_name", listed(matches, p.networkWords))
-	case p.seen.inventory.Unread(&matches[0].Ref) != nil:
+	case p.lacksID(matches[0]) && p.seen.inventory.Unread(&matches[0].Ref) != nil:
 		p.refuse(option, "is %s%s", matches[0].Label(), because(p.seen.inventory, &matches[0].Ref))
 	case p.hidesSwitch(matches[0]) && reached(matches[0]):
 		p.refuse(option, "is %s, and this user lacks the privilege System.Read on the distributed switch of that portgroup", matches[0].Label())

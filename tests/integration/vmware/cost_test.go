@@ -1,9 +1,12 @@
 package vmware
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/vmware/govmomi/vim25/mo"
 
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
@@ -59,5 +62,36 @@ func TestRequestsDoNotGrowWithTheInventory(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestALargeInventoryIsReadInPages(t *testing.T) {
+	s := vcenter(t)
+	s.Crowd(t, s.AddVM(t, web), "/DC0/vm/prod", 2000)
+	// Real VMs are on their pool's list too. A walk that went from each VM to that list would not end in time.
+	var folder mo.Folder
+	lab.Must(t, s.Client.RetrieveOne(context.Background(), s.Ref(t, "/DC0/vm/prod"), []string{"childEntity"}, &folder))
+	s.Set(s.Ref(t, "/DC0/host/DC0_C0/Resources"), "vm", folder.ChildEntity)
+	proxy := s.proxied()
+	for _, find := range []func() lab.Result{
+		func() lab.Result { return s.run(`name: other-01999`) },
+		func() lab.Result {
+			return s.info(`name: other-01999, schema: vsphere, properties: [parent.childEntity.name]`)
+		},
+	} {
+		proxy.Reset(nil)
+		find().Unchanged(t)
+		continued := 0
+		for _, request := range proxy.Requests() {
+			switch method := vspherelab.MethodOf(request); {
+			case method == "ContinueRetrievePropertiesEx":
+				continued++
+			case method == "RetrievePropertiesEx" && !strings.Contains(request.Body, "<maxObjects>500<"):
+				t.Errorf("a read has no page size: %.500s", request.Body)
+			}
+		}
+		if continued < 4 {
+			t.Errorf("2,000 VMs took only %d further pages", continued)
+		}
 	}
 }

@@ -85,6 +85,10 @@ func TestASystemErrorIsNotAMissingValue(t *testing.T) {
 
 	s.Unreadable(s.Ref(t, "/DC0/datastore/LocalDS_1"), "summary", lasting)
 	s.refuses("validate", "LocalDS_1 is unreadable", newVM, `name: new, datastore: LocalDS_1`)
+	s.Unreadable(s.Ref(t, "/DC0/network/DC0_DVPG0"), "key", lasting)
+	s.refuses("validate", "cannot read key", newVM, `name: new, networks: [{name: DC0_DVPG0}]`)
+	s.Unreadable(s.Ref(t, "/DC0/network/DC0_DVPG0"), "config", lasting)
+	s.refuses("validate", "cannot read config", newVM, `name: new, networks: [{vlan: 0}]`)
 	s.Unreadable(s.Ref(t, "/DC0/host/DC0_C0"), "datastore", lasting)
 	s.refuses("lookup", "cannot read datastore", newVM, `name: new`)
 }
