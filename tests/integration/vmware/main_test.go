@@ -36,6 +36,8 @@ func start(t *testing.T, options vspherelab.Options) *site {
 	t.Parallel()
 	options.Strict = options.Strict || os.Getenv("STRICT") != ""
 	server := vspherelab.Start(t, options)
+	server.AddFile(t, "[LocalDS_0] a.iso")
+	server.AddFile(t, "[LocalDS_0] iso/a b.iso")
 	return &site{server, t, server.Args()}
 }
 
