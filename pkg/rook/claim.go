@@ -34,8 +34,9 @@ func ParseClaim(claim kube.Object) Claim {
 	}
 }
 
-// ClaimQuery selects the claims of every device set.
-func (s *Site) ClaimQuery() kube.Query { return s.Select(kube.Claims, setLabel) }
+// ClaimQuery selects the claims of every device set as Rook does. Its removal of an OSD detaches a claim
+// by taking away this one label, and leaves the set's.
+func (s *Site) ClaimQuery() kube.Query { return s.Select(kube.Claims, "ceph.rook.io/DeviceSetPVCId") }
 
 // Claims reads them, by name. It also returns the resourceVersion to watch from.
 func (s *Site) Claims(ctx context.Context) ([]Claim, string, error) {
