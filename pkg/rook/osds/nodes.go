@@ -1,14 +1,12 @@
 package osds
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
@@ -16,36 +14,14 @@ import (
 	"settle/pkg/rook"
 )
 
-// kubeNode is what matters of a Node. It shares no memory with the Node's long text.
-type kubeNode struct {
-	name               string
-	labels             labels.Set
-	taints             []taint
-	cordoned, notReady bool
-}
-
-func parseNode(object kube.Object) kubeNode {
-	ready := object.Get(`status.conditions.#(type=="Ready").status`)
-	node := kubeNode{
-		name: strings.Clone(object.Name()), labels: labels.Set{},
-		cordoned: object.Get("spec.unschedulable").Bool(), notReady: ready.Exists() && ready.String() != "True",
-	}
-	for key, value := range object.Get("metadata.labels").Map() {
-		node.labels[strings.Clone(key)] = strings.Clone(value.String())
-	}
-	for _, item := range object.Get("spec.taints").Array() {
-		text := func(key string) string { return strings.Clone(item.Get(key).String()) }
-		// This taint only repeats the Ready condition, and lags behind it.
-		if text("key") != "node.kubernetes.io/not-ready" {
-			node.taints = append(node.taints, taint{text("key"), text("value"), text("effect")})
-		}
-	}
-	return node
+// trimNode keeps what placement goes by, and none of the Node's long text.
+func trimNode(node kube.Object) kube.Object {
+	return kube.Object{Result: node.Get(`{"metadata":metadata.{name,labels},"spec":spec.{unschedulable,taints},"status":{"conditions":status.conditions.#.{type,status}}}`)}
 }
 
 // readNodes leaves have.nodes nil if the user may not list nodes.
 func (have *inventory) readNodes(ctx context.Context, site *rook.Site, cluster rook.Cluster) error {
-	nodes, _, err := kube.Digest(ctx, site.Kube, kube.Query{Ref: kube.Nodes.In("")}, parseNode)
+	nodes, _, err := kube.Digest(ctx, site.Kube, kube.Query{Ref: kube.Nodes.In("")}, trimNode)
 	if kube.IsForbidden(err) {
 		return nil
 	}
@@ -57,62 +33,43 @@ func (have *inventory) readNodes(ctx context.Context, site *rook.Site, cluster r
 
 // nodeList holds the Kubernetes nodes, and what decides which of them the operator uses.
 type nodeList struct {
-	all []kubeNode
-	// hosts holds each node's hostname label, by its name.
+	all []kube.Object
+	// byName has each node under its name and under its hostname label, and hosts that label by the node's name.
+	byName  map[string]kube.Object
 	hosts   map[string]string
 	cluster rook.Cluster
 }
 
-func newNodeList(nodes []kubeNode, hostLabel string, cluster rook.Cluster) *nodeList {
-	list := &nodeList{all: nodes, hosts: map[string]string{}, cluster: cluster}
+func newNodeList(nodes []kube.Object, hostLabel string, cluster rook.Cluster) *nodeList {
+	list := &nodeList{all: nodes, byName: map[string]kube.Object{}, hosts: map[string]string{}, cluster: cluster}
 	for _, node := range nodes {
-		list.hosts[node.name] = node.labels[hostLabel]
+		host := cmp.Or(node.Label(hostLabel).String(), node.Name())
+		list.byName[node.Name()], list.byName[host], list.hosts[node.Name()] = node, node, host
 	}
 	return list
 }
 
 // named finds the nodes that a name in the spec may mean. The operator can be set to know nodes by any label,
 // and only an OSD shows which, so at last any label will do.
-func (list nodeList) named(name string) []kubeNode {
-	if at := slices.IndexFunc(list.all, func(node kubeNode) bool { return node.name == name || list.hosts[node.name] == name }); at >= 0 {
-		return list.all[at : at+1]
+func (list nodeList) named(name string) []kube.Object {
+	if node, found := list.byName[name]; found {
+		return []kube.Object{node}
 	}
-	return slices.DeleteFunc(slices.Clone(list.all), func(node kubeNode) bool { return !slices.Contains(slices.Collect(maps.Values(node.labels)), name) })
+	isName := func(value gjson.Result) bool { return value.String() == name }
+	return slices.DeleteFunc(slices.Clone(list.all), func(node kube.Object) bool {
+		return !slices.ContainsFunc(node.Get("metadata.labels.@values").Array(), isName)
+	})
 }
 
 // whySkipped says why the operator passes over a node without a word, or is "".
 func (list nodeList) whySkipped(name string) string {
 	reason := "does not exist"
 	for _, node := range list.named(name) {
-		if reason = node.whySkipped(list.cluster); reason == "" {
+		if reason = list.cluster.WhySkips(node); reason == "" {
 			break
 		}
 	}
 	return reason
-}
-
-func (node kubeNode) whySkipped(cluster rook.Cluster) string {
-	all, own := cluster.Get("spec.placement.all"), cluster.Get("spec.placement.osd")
-	affinity := all
-	if own.Get("nodeAffinity").IsObject() {
-		affinity = own
-	}
-	always := cluster.Get("spec.storage.scheduleAlways").Bool()
-	switch {
-	case node.cordoned && !always:
-		return "is cordoned"
-	case node.notReady && !always:
-		return "is not ready"
-	case !meetsAffinity(affinity, node.labels):
-		return "is outside the nodeAffinity in spec.placement"
-	}
-	// Unlike the scheduler, the operator also honours PreferNoSchedule.
-	for _, taint := range node.taints {
-		if !taint.toleratedBy(all, own) {
-			return fmt.Sprintf("has the taint %s:%s, which spec.placement does not tolerate", taint.key, taint.effect)
-		}
-	}
-	return ""
 }
 
 // onSkippedNode reports whether an OSD on a node's own disk is known to be out of the operator's reach.
@@ -191,12 +148,5 @@ func (list nodeList) canRun(osd rook.OSD, placement gjson.Result) bool {
 	if osd.Host != "" {
 		candidates = list.named(osd.Host)
 	}
-	repels := func(t taint) bool {
-		// Kubernetes's own taints, such as a cordon's, come and go.
-		lasting := t.effect != "PreferNoSchedule" && !strings.HasPrefix(t.key, "node.kubernetes.io/")
-		return lasting && !t.toleratedBy(placement, list.cluster.Get("spec.placement.all"))
-	}
-	return slices.ContainsFunc(candidates, func(node kubeNode) bool {
-		return meetsAffinity(placement, node.labels) && !slices.ContainsFunc(node.taints, repels)
-	})
+	return slices.ContainsFunc(candidates, func(node kube.Object) bool { return list.cluster.Allows(node, placement) })
 }

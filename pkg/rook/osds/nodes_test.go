@@ -3,6 +3,7 @@ package osds
 import (
 	"testing"
 
+	"settle/pkg/kube"
 	"settle/pkg/rook"
 )
 
@@ -11,9 +12,9 @@ func requiring(expression string) string {
 }
 
 func nodesOf(t *testing.T, clusterSpec string, nodes ...string) *nodeList {
-	var parsed []kubeNode
+	var parsed []kube.Object
 	for _, node := range nodes {
-		parsed = append(parsed, parseNode(spec(t, node).Object))
+		parsed = append(parsed, trimNode(spec(t, node).Object))
 	}
 	return newNodeList(parsed, "kubernetes.io/hostname", rook.Cluster{Object: spec(t, `{spec: {`+clusterSpec+`}}`).Object})
 }
@@ -22,7 +23,7 @@ func TestWhyTheOperatorSkipsANode(t *testing.T) {
 	const (
 		tainted  = `spec: {taints: [{key: disk, value: slow, effect: PreferNoSchedule}]}`
 		notReady = `status: {conditions: [{type: Ready, status: Unknown}]}`
-		hasTaint = "has the taint disk:PreferNoSchedule, which spec.placement does not tolerate"
+		hasTaint = "has the taint disk=slow:PreferNoSchedule, which spec.placement does not tolerate"
 		outside  = "is outside the nodeAffinity in spec.placement"
 	)
 	storageRole, otherRole := requiring(`{key: role, operator: In, values: [storage]}`), requiring(`{key: role, operator: NotIn, values: [storage]}`)

@@ -108,7 +108,7 @@ func (j *job) warnOfUncheckedNodes() {
 		unchecked = append(unchecked, j.addedNodes...)
 	}
 	if len(unchecked) > 0 {
-		j.run.Warn("Node %s has no OSD. Whether it exists and the operator can use it is not known without the right to list nodes.", phrase.List(unchecked))
+		j.run.Warn("No OSD is on node %s. Without the right to list nodes, it is not known whether the operator can use it.", phrase.List(unchecked))
 	}
 }
 
