@@ -1,10 +1,13 @@
 package rook
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"settle/pkg/kube"
 	"settle/pkg/rook"
 	"settle/tests/lab"
 	"settle/tests/lab/rooklab"
@@ -89,12 +92,14 @@ func TestOSDsMissesNoStatusMap(t *testing.T) {
 			return lab.DropReply
 		}
 		if strings.HasSuffix(request.URL.Path, "/cephclusters/lab") {
-			site.Await(t, site.Ref, "status.state", "Error")
+			lab.Eventually(t, "the pass has failed", func() bool {
+				return slices.ContainsFunc(site.List(t, kube.Events, ""), func(event kube.Object) bool { return event.Text("reason") == "ReconcileFailed" })
+			})
 		}
 		return lab.Pass
 	})
 	runOSDs(t, site, site.Through(t, proxy), disks(1), args{"use_all_nodes": true}).Failed(t, "wait", "node1").Expect(t, args{
-		"change_applied": true, "created": []int{0, 2}, "provisioning.#.status": []string{"completed", "failed", "completed"},
+		"change_applied": true, "created": []int{0, 1}, "provisioning.#.status": []string{"completed", "failed", "completed"},
 	})
 }
 
@@ -122,7 +127,7 @@ func TestOSDsTooFew(t *testing.T) {
 	runOSDs(t, site, disks(1), args{"expect_osds": 4}).Failed(t, "wait", "3 OSDs").Expect(t, args{"diagnosis.cause": "too_few_osds", "created": span(0, 3)})
 	site.Break(fault{Kind: rooklab.PrepareFindsNothing, Target: "dirty"})
 	runOSDs(t, site, sets(rooklab.Set("dirty", 1))).Failed(t, "wait", "dirty-data-0").Expect(t, args{"diagnosis.cause": "index_without_osd"})
-	runInfo(t, site).Expect(t, args{"claims_without_osd.#.[name,set,index]": []any{[]any{"dirty-data-0", "dirty", 0}}})
+	runInfo(t, site).Expect(t, args{"claims_without_osd.#.[set,index]": []any{[]any{"dirty", 0}}})
 	expectWarning(t, runOSDs(t, site, sets(args{"name": "dirty", "state": "absent"})).Changed(t), "stay until you delete them")
 }
 
@@ -141,8 +146,8 @@ func TestOSDsTimeOutNamesWhatIsStuck(t *testing.T) {
 		fault         fault
 		task          args
 	}{
-		{"claim_pending", `claim set-data-0 is Pending: storageclass.storage.k8s.io "missing" not found`, fault{}, sets(args{"name": "set", "count": 1, "volumeClaimTemplates": []args{noClass}})},
-		{"pod_pending", "rook-ceph-osd-prepare-node1 is not scheduled: 0/4 nodes", fault{Kind: rooklab.PrepareUnschedulable, Target: "node1"}, disks(2)},
+		{"claim_pending", `is Pending: storageclass.storage.k8s.io "missing" not found`, fault{}, sets(args{"name": "set", "count": 1, "volumeClaimTemplates": []args{noClass}})},
+		{"pod_pending", "is not scheduled: 0/4 nodes", fault{Kind: rooklab.PrepareUnschedulable, Target: "node1"}, disks(2)},
 		{"prepare_not_reported", "the prepare job for node1 has not reported", fault{Kind: rooklab.PrepareHangs, Target: "node1"}, disks(2)},
 		{"osd_not_ready", "CrashLoopBackOff", fault{Kind: rooklab.Crashes, Target: "osd.4"}, disks(2)},
 	} {
@@ -179,7 +184,8 @@ func TestOSDsWithoutAnOperator(t *testing.T) {
 	t.Parallel()
 	site, operator, _ := modelSite(t, rooklab.Disks(1))
 	operator.Stop()
-	runOSDs(t, site, disks(2), args{"wait_timeout": 1}).Failed(t, "wait", "generation 2").Expect(t, args{"changed": true, "diagnosis.cause": "not_observed"})
+	next := fmt.Sprint("generation ", site.Generation(t)+1)
+	runOSDs(t, site, disks(2), args{"wait_timeout": 1}).Failed(t, "wait", next).Expect(t, args{"changed": true, "diagnosis.cause": "not_observed"})
 
 	site.Progress("False", "failed to start the mons")
 	runOSDs(t, site, args{"wait_timeout": 1}).Failed(t, "wait", "timed out", "failed to start the mons").

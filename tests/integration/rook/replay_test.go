@@ -24,10 +24,6 @@ const (
 	longestReplayPause = 100 * time.Millisecond
 	// replayPatience is how long a wait must go on after an unfinished recording. It covers several of those looks.
 	replayPatience = 8 * time.Second
-
-	// leastRules have no right on events or nodes.
-	leastRules = `[{apiGroups: ["", apps, ceph.rook.io], resources: [cephclusters, deployments, configmaps, persistentvolumeclaims], verbs: [list, watch]},
-		{apiGroups: [ceph.rook.io], resources: [cephclusters], verbs: [get, patch]}, {apiGroups: [""], resources: [pods], verbs: [list]}]`
 )
 
 // The ways in which the module takes part in a recording's last change of spec.
@@ -35,8 +31,13 @@ const (
 	patching      = "patching"
 	patchingBlind = "patching without events and nodes"
 	onlyWaiting   = "only waiting"
-	missingNode   = "storage-4"
-	stillWaiting  = "cancelled"
+)
+
+const (
+	// missingNode is the one node of the recordings that did not exist.
+	missingNode = "storage-4"
+	// stillWaiting is the cause of a wait that the test had to end.
+	stillWaiting = "cancelled"
 )
 
 // replayed is what a recording must end in.
@@ -79,10 +80,9 @@ func TestReplayOfTheRealOperator(t *testing.T) {
 	if os.Getenv(rookrecord.FolderVariable) == "" {
 		t.Skipf("%s does not name the folder of recordings", rookrecord.FolderVariable)
 	}
-	recordings, err := rookrecord.Whole()
-	lab.Must(t, err)
+	recordings := rookrecord.Whole(t)
 	own := rooklab.Start(t)
-	least := args{"api_key": own.User(t, leastRules)}
+	least := leastUser(t, own)
 	for _, recording := range recordings {
 		addRecordedNodes(t, own, recording)
 		for way, user := range map[string]args{patching: nil, patchingBlind: least, onlyWaiting: nil} {

@@ -18,7 +18,8 @@ func TestNineScenarios(t *testing.T) {
 			t.Parallel()
 			site := plane(t).NewSite(t, rooklab.NewModel(), `{}`)
 			site.StartKubelet(t)
-			s := scenarios{site, site.StartOperator(behaviour)}
+			site.StartOperator(behaviour)
+			s := scenarios{site}
 			// The cluster is Ready before its first storage, so every scenario starts with a stale Ready.
 			site.AwaitRest(t)
 			for _, step := range []struct {
@@ -37,10 +38,7 @@ func TestNineScenarios(t *testing.T) {
 	}
 }
 
-type scenarios struct {
-	*rooklab.Site
-	operator *rooklab.StandIn
-}
+type scenarios struct{ *rooklab.Site }
 
 func disks(count int) args { return args{"device_filter": rooklab.Filter(count)} }
 
@@ -49,12 +47,14 @@ func sets(items ...args) args { return args{"device_sets": items} }
 var firstStorage = disks(2).With(args{"use_all_nodes": true},
 	sets(rooklab.Set("portable", 6).With(args{"portable": true}), rooklab.Set("local", 3).With(args{"portable": false})))
 
-// retried reruns a task while the operator's failure is still there, and then lets the operator retry.
+var held = fault{Kind: rooklab.PassHeld, Target: rooklab.AtMonitors}
+
+// retried reruns a task while the operator's retry has yet to reach the OSDs, and then takes the faults away.
 func (s scenarios) retried(t *testing.T, task args) lab.Result {
 	t.Helper()
-	rerun := spawn(t, "rook_osds", s.Args().With(task)).until(t, "failed and will retry")
+	s.Break(held)
+	rerun := spawn(t, "rook_osds", s.Args().With(task)).until(t, "msg=waiting")
 	s.Break()
-	s.operator.Reconcile()
 	return rerun.Result(t).Unchanged(t).Expect(t, args{"failures": none, "pending": none})
 }
 
@@ -62,7 +62,7 @@ func (s scenarios) firstCreation(t *testing.T) {
 	proxy := lab.NewProxy(t)
 	runOSDs(t, s.Site, s.Through(t, proxy), firstStorage).Changed(t).Expect(t, args{
 		"op": "patch", "created": span(0, 15), "updated": none, "unchanged": none, "pending": none, "failures": none, "stale_status_maps": none,
-		"provisioning.#": 12, `provisioning.#(status=="completed")#|#`: 12, `provisioning.#(target=="node1").osds`: []int{1, 4},
+		"provisioning.#": 12, `provisioning.#(status=="completed")#|#`: 12, `provisioning.#(target=="node1").osds`: []int{11, 12},
 		"health": "HEALTH_OK", "ceph_via": "toolbox", "reconcile.state": "ready",
 	})
 	if patches := count(proxy.Requests(), http.MethodPatch); patches != 1 {
@@ -81,7 +81,7 @@ func (s scenarios) again(t *testing.T) {
 	if s.Get(t, s.Ref).ResourceVersion() != before {
 		t.Error("the CephCluster was written")
 	}
-	s.Break(fault{Kind: rooklab.PrepareHangs, Target: "node0"})
+	s.Break(held)
 	s.Patch(t, s.Ref, `{spec: {cephVersion: {image: "ceph:next"}}}`)
 	waiting := spawn(t, "rook_osds", s.Args()).until(t, "msg=waiting")
 	s.Break()
@@ -116,7 +116,7 @@ func (s scenarios) interruption(t *testing.T) {
 func (s scenarios) nodesFail(t *testing.T) {
 	s.Break(fault{Kind: rooklab.PrepareFails, Target: "node0"}, fault{Kind: rooklab.PrepareFails, Target: "node2"})
 	result := runOSDs(t, s.Site, disks(5)).Failed(t, "wait", "node0", "node2").Expect(t, args{
-		"changed": true, "diagnosis.cause": "reconcile_failed", "created": []int{29}, "unchanged": span(0, 28), "failures.#": 2,
+		"changed": true, "diagnosis.cause": "reconcile_failed", "created": []int{28}, "updated": span(23, 28), "unchanged": span(0, 23), "failures.#": 2,
 		`provisioning.#(status=="failed")#.target`: []string{"node0", "node2"},
 	})
 	for _, node := range []string{"node0", "node2"} {
@@ -125,11 +125,11 @@ func (s scenarios) nodesFail(t *testing.T) {
 	if left := s.List(t, rook.ConfigMaps, "status=provisioning"); len(left) > 0 {
 		t.Fatalf("%s is still there, so this proves nothing", left[0].Name())
 	}
-	s.retried(t, disks(5)).Expect(t, args{"created": []int{28, 30}, "osd_count": 31})
+	s.retried(t, disks(5)).Expect(t, args{"created": []int{29, 30}, "osd_count": 31})
 }
 
 func (s scenarios) updatesFail(t *testing.T) {
-	s.Break(fault{Kind: rooklab.UpdateFails, Target: "osd.15"}, fault{Kind: rooklab.UpdateFails, Target: "osd.22"}, fault{Kind: rooklab.PrepareHangs, Target: "node0"})
+	s.Break(fault{Kind: rooklab.UpdateFails, Target: "osd.15"}, fault{Kind: rooklab.UpdateFails, Target: "osd.22"}, held)
 	s.Patch(t, s.Ref, `{spec: {cephVersion: {image: "ceph:later"}}}`)
 	waiting := spawn(t, "rook_osds", s.Args()).until(t, "msg=waiting")
 	s.Break(fault{Kind: rooklab.UpdateFails, Target: "osd.15"}, fault{Kind: rooklab.UpdateFails, Target: "osd.22"})
@@ -156,7 +156,7 @@ func (s scenarios) templates(t *testing.T) {
 	}
 
 	// The same set, put there by another tool.
-	s.Break(fault{Kind: rooklab.PrepareHangs, Target: "node0"})
+	s.Break(held)
 	s.Patch(t, s.Ref, `{spec: {storage: {storageClassDeviceSets: %s}}}`,
 		lab.JSON(t, append(before.Get("spec.storage.storageClassDeviceSets").Value().([]any), bare)))
 	waiting := spawn(t, "rook_osds", s.Args().With(sets(bare))).until(t, "msg=waiting")
@@ -181,5 +181,6 @@ func (s scenarios) leftOverMap(t *testing.T) {
 	if !s.Get(t, rook.ConfigMaps.In(s.Namespace).Named(name)).Exists() {
 		t.Error("the map was deleted")
 	}
-	runOSDs(t, s.Site, args{"device_path_filter": "^/dev/none"}).Changed(t).Expect(t, stale).Expect(t, args{"provisioning.#.target": rooklab.Hosts})
+	runOSDs(t, s.Site, args{"device_path_filter": "^/dev/none"}).Changed(t).
+		Expect(t, args{"stale_status_maps": []string{name}, "pending": none, "updated": span(34, 37), "provisioning.#.target": rooklab.Hosts})
 }

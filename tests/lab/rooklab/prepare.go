@@ -2,6 +2,7 @@ package rooklab
 
 import (
 	"cmp"
+	"strings"
 
 	"settle/pkg/kube"
 	"settle/tests/lab"
@@ -71,6 +72,9 @@ func (p *pass) launch(j *job) {
 		})
 		p.note(created, err)
 		current = created
+	}
+	if j.claim == "" && !p.has(PrepareUnschedulable, j.subject()) {
+		spec["nodeName"] = nodeName(strings.TrimSuffix(j.host, customSuffix))
 	}
 	uid := current.UID()
 	j.pod = kube.Pods.In(p.Namespace).Named(j.name() + "-" + uid[:min(len(uid), 5)])

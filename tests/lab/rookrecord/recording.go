@@ -6,7 +6,6 @@ package rookrecord
 
 import (
 	"embed"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/kube"
+	"settle/tests/lab"
 )
 
 // FolderVariable names the folder whose rook folder holds the whole recordings.
@@ -61,22 +61,21 @@ func Reduced(name string) Recording {
 	return parse(text)
 }
 
-// Whole reads every recording in the folder that FolderVariable names.
-func Whole() ([]Recording, error) {
-	pattern := filepath.Join(os.Getenv(FolderVariable), "rook", "*.json")
-	paths, _ := filepath.Glob(pattern)
+// Whole reads every recording in the folder that FolderVariable names. A relative path starts at the checkout's top.
+func Whole(t lab.T) (recordings []Recording) {
+	t.Helper()
+	folder := os.Getenv(FolderVariable)
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(lab.Root(t), folder)
+	}
+	paths, _ := filepath.Glob(filepath.Join(folder, "rook", "*.json"))
 	if len(paths) == 0 {
-		return nil, fmt.Errorf("no file matches %s; check %s", pattern, FolderVariable)
+		t.Fatalf("%s has no rook/*.json; check %s", folder, FolderVariable)
 	}
-	var recordings []Recording
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		recordings = append(recordings, parse(text))
+		recordings = append(recordings, parse([]byte(lab.ReadFile(t, path))))
 	}
-	return recordings, nil
+	return recordings
 }
 
 // Objects lists the objects of a kind that exist once the steps up to that time have been taken, by name.

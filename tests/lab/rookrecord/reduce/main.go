@@ -3,7 +3,6 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/kube"
+	"settle/tests/lab"
 	"settle/tests/lab/rookrecord"
 )
 
@@ -27,15 +27,11 @@ var keptFields = map[string]string{
 }
 
 func main() {
-	recordings, err := rookrecord.Whole()
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, recording := range recordings {
-		if err := os.WriteFile(filepath.Join(os.Args[1], recording.Name+".json"), []byte(reduce(recording)), 0o644); err != nil {
-			log.Fatal(err)
+	lab.Run(func(t lab.T) {
+		for _, recording := range rookrecord.Whole(t) {
+			lab.WriteFile(t, filepath.Join(os.Args[1], recording.Name+".json"), reduce(recording))
 		}
-	}
+	})
 }
 
 // reduce also drops the steps that change no field that is kept.
