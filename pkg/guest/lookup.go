@@ -1,8 +1,8 @@
 package guest
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,7 +42,7 @@ func (f *finder) find(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	broken := errors.Join(f.seen.inventory.Broken(vsphere.KindVM, vsphere.KindVApp, vsphere.KindFolder, vsphere.KindDatacenter)...)
+	broken := cmp.Or(f.seen.inventory.Broken(vsphere.KindVM, vsphere.KindVApp, vsphere.KindFolder, vsphere.KindDatacenter)...)
 	switch {
 	case chosen == nil && broken != nil:
 		return fmt.Errorf("cannot tell whether %s exists: %w", f.id.Name, broken)
@@ -64,7 +64,7 @@ func (f *finder) chooseByName() (*vsphere.Entity, error) {
 	}
 	namesakes := id.inDatacenter(inventory, id.namesakes(inventory))
 	if direct := keep(namesakes, f.isInPlace()); len(direct) > 0 {
-		return id.choose(inventory, direct)
+		return id.choose(inventory, prefer(direct, id.inFolder(inventory)))
 	}
 	ending := id.foldersByTail(inventory)
 	inTail := keep(namesakes, func(vm *vsphere.Entity) bool { return len(ending) == 1 && vm.Parent == ending[0].Ref })
@@ -94,11 +94,13 @@ func (f *finder) chooseToRead(vms []*vsphere.Entity, how, otherwise string) (*vs
 	return chosen, nil
 }
 
-// isInPlace tests whether a VM lies directly in the given folder, or in the vApp that resource_pool names.
+// isInPlace tests whether a VM lies directly in the given folder, or in the one vApp that resource_pool names.
 func (f *finder) isInPlace() func(*vsphere.Entity) bool {
 	inventory := f.seen.inventory
-	inFolder, vApps := f.id.inFolder(inventory), named(inventory, inventory.All(vsphere.KindVApp), f.pool)
-	return func(vm *vsphere.Entity) bool { return inFolder(vm) || slices.Contains(vApps, inventory.Parent(vm)) }
+	inFolder, folders := f.id.inFolder(inventory), f.id.folders(inventory)
+	vApps := named(inventory, f.id.inDatacenter(inventory, inventory.All(vsphere.KindVApp)), f.pool)
+	vApps = prefer(vApps, func(vApp *vsphere.Entity) bool { return slices.Contains(folders, inventory.Get(&vApp.Folder)) })
+	return func(vm *vsphere.Entity) bool { return inFolder(vm) || len(vApps) == 1 && vm.Parent == vApps[0].Ref }
 }
 
 func isBelow(inventory *vsphere.Inventory, vm *vsphere.Entity, folders []*vsphere.Entity) bool {
@@ -128,59 +130,6 @@ func (f *finder) unlessGone(err error, ref vsphere.Ref) error {
 		return nil
 	}
 	return err
-}
-
-// candidates lists the VMs that uuid and moid name, and says whether the two agree.
-func (f *finder) candidates(ctx context.Context) (refs []vsphere.Ref, agree bool, err error) {
-	byMOID := []vsphere.Ref{{Type: vsphere.KindVM, Value: f.id.MOID}}
-	if f.id.UUID == "" {
-		return byMOID, true, nil
-	}
-	refs, err = f.client.FindByUUID(ctx, string(f.id.UUID), f.id.UseInstanceUUID)
-	switch {
-	case err != nil || f.id.MOID == "":
-		return refs, true, err
-	case slices.ContainsFunc(refs, func(ref vsphere.Ref) bool { return ref.Value == f.id.MOID }):
-		return byMOID, true, nil
-	case len(refs) == 0:
-		return byMOID, false, nil
-	}
-	return refs, false, nil
-}
-
-func (f *finder) findByID(ctx context.Context) error {
-	inventory := f.seen.inventory
-	refs, agree, err := f.candidates(ctx)
-	if err != nil {
-		return err
-	}
-	var vms []*vsphere.VM
-	if len(refs) > 0 {
-		if vms, err = f.client.Read(ctx, inventory, vsphere.Query{VMs: refs}); err != nil && !vsphere.IsGone(err) {
-			return err
-		}
-	}
-	all := inventory.All(vsphere.KindVM)
-	if !agree && len(vms) > 0 {
-		return fmt.Errorf("uuid %s and moid %s do not name the same VM; only one of them fits %s", f.id.UUID, f.id.MOID, listed(all, inventory.Path))
-	}
-	matches := f.id.inDatacenter(inventory, all)
-	if len(matches) == 0 || len(vms) == 0 {
-		if f.seen.outside = len(vms) > 0; f.seen.outside {
-			f.warn("The VM %s is %s, outside the datacenter %s.", f.id.label(), listed(all, inventory.Path), f.id.Datacenter)
-		}
-		return f.scan(ctx)
-	}
-	inFolder := f.isInPlace()
-	chosen, err := f.id.choose(inventory, prefer(matches, inFolder))
-	if err != nil {
-		return err
-	}
-	if !inFolder(chosen) {
-		f.warn("The VM %s is %s. It is not in the folder %s, and is not moved there.", f.id.label(), inventory.Path(chosen), *f.id.Folder)
-	}
-	f.seen.vm = vms[slices.IndexFunc(vms, func(vm *vsphere.VM) bool { return vm.Self == chosen.Ref })]
-	return nil
 }
 
 func (f *finder) scan(ctx context.Context) error {

@@ -67,7 +67,10 @@ func TestVMsInAVApp(t *testing.T) {
 	s.converge("clone", newClone, `name: copy, resource_pool: shop`)
 	s.info(`name: copy, folder: apps/shop`).Unchanged(t)
 	s.refuses("validate", "apps/shop is a vApp; give it as resource_pool", newVM, `name: other, folder: apps/shop`)
-	s.converge("destroy", `name: web, state: absent`)
+	s.AddPool(t, "/DC0/host/DC0_C0/Resources/test")
+	s.AddVApp(t, "/DC0/host/DC0_C0/Resources/test/shop", "/DC0/vm/test")
+	s.expectWarnings(s.run(`name: web, folder: test, resource_pool: shop, state: absent`).Unchanged(t), "/DC0/vm/apps/shop/web")
+	s.converge("destroy", `name: web, folder: apps, resource_pool: shop, state: absent`)
 }
 
 func TestNewNamesAreEscaped(t *testing.T) {
