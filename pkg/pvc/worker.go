@@ -56,6 +56,7 @@ func workerReports(claim kube.Object) []workerReport {
 				report.status = workerCrashed
 			}
 		case "pod is running", "populator is running", "pending", "containercreating", "podinitializing", "completed", "scratch space required":
+			report.status = workerFine
 		case "errstartingpod", "errexceededquota":
 			report.status = workerRefused
 		case "createcontainerconfigerror", "createcontainererror":

@@ -50,6 +50,7 @@ func TestAnOutageAtTheDeadlineIsTheCause(t *testing.T) {
 func TestAFrozenServerIsNotBlamedOnTheClaim(t *testing.T) {
 	for name, prepare := range map[string]func(*claim) lab.Args{
 		"Pending": func(*claim) lab.Args { return oneGi },
+		"absent":  func(*claim) lab.Args { return fromGolden },
 		"Bound, terminating": func(c *claim) lab.Args {
 			c.bound("").Patch(c.t, c.ref, `{metadata: {finalizers: [example.com/hold]}}`)
 			return absent
