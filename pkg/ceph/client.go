@@ -18,16 +18,8 @@ import (
 	"settle/pkg/runlog"
 )
 
-const (
-	// callTimeout limits a whole call. The command's own limits are shorter, so that it also ends inside a pod.
-	callTimeout = 30 * time.Second
-	// Ceph's exit codes are Linux's error numbers.
-	exitAgain    = 11
-	exitDenied   = 13
-	exitBusy     = 16
-	exitInvalid  = 22
-	exitTimedOut = 110
-)
+// callTimeout limits a whole call. The command's own limits are shorter, so that it also ends inside a pod.
+const callTimeout = 30 * time.Second
 
 // Reply is what a command that ran to its end left behind.
 type Reply struct {
@@ -73,21 +65,6 @@ func (e *CommandError) Error() string {
 	// A traceback or a log may come before the line that says why.
 	lines := strings.Split(strings.TrimSpace(e.Stderr), "\n")
 	return fmt.Sprintf("`ceph %s` exited with %d: %s", e.Command, e.ExitCode, cmp.Or(lines[len(lines)-1], "it gave no reason"))
-}
-
-var errManagerSilent = errors.New("the Ceph manager does not answer")
-
-// ManagerSilent reports whether a question to the manager ran out of time.
-func ManagerSilent(err error) bool { return errors.Is(err, errManagerSilent) }
-
-// Rejected reports whether Ceph turned the command down for good: the key may not run it, or Ceph does not know it.
-func Rejected(err error) bool { return exitCode(err) == exitDenied || exitCode(err) == exitInvalid }
-
-func exitCode(err error) int {
-	if failure, ok := errors.AsType[*CommandError](err); ok {
-		return failure.ExitCode
-	}
-	return 0
 }
 
 // ErrWrongCluster marks an answer from a cluster with another fsid.

@@ -4,6 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // OSD is one entry of the OSD map.
@@ -13,12 +17,16 @@ type OSD struct {
 	UpFrom int64
 	// Noout is the OSD's own flag, not that of a CRUSH bucket or of the cluster.
 	Noout bool
+	// DownSince is when it was last marked down, by the monitors' clock.
+	DownSince time.Time
 }
 
 // Pool is one pool of the OSD map.
 type Pool struct {
 	Name          string
 	Size, MinSize int64
+	// Stretched says that a PG is active only with copies in several zones.
+	Stretched bool
 }
 
 // Fragile reports whether the pool stops serving when any one of its OSDs stops, however healthy it is.
@@ -28,6 +36,9 @@ func (p Pool) Fragile() bool { return p.Size <= p.MinSize }
 type OSDMap struct {
 	OSDs  map[int]OSD
 	Pools map[int]Pool
+	// Noout is the cluster's flag. NooutGroups are the CRUSH buckets and device classes that have one.
+	Noout       bool
+	NooutGroups []string
 }
 
 // OSDMap reads the current map.
@@ -36,17 +47,37 @@ func (c *Client) OSDMap(ctx context.Context) (OSDMap, error) {
 	if err != nil {
 		return OSDMap{}, err
 	}
-	osdMap := OSDMap{OSDs: map[int]OSD{}, Pools: map[int]Pool{}}
+	return parseOSDMap(dump), nil
+}
+
+func parseOSDMap(dump gjson.Result) OSDMap {
+	osdMap := OSDMap{OSDs: map[int]OSD{}, Pools: map[int]Pool{}, Noout: slices.Contains(strings.Split(dump.Get("flags").String(), ","), "noout")}
+	hasNoout := func(flags gjson.Result) bool { return flags.Get(`#(=="noout")`).Exists() }
+	downSince := map[int64]time.Time{}
+	for _, osd := range dump.Get("osd_xinfo").Array() {
+		downSince[osd.Get("osd").Int()], _ = time.Parse("2006-01-02T15:04:05-0700", osd.Get("down_stamp").String())
+	}
 	for _, osd := range dump.Get("osds").Array() {
-		osdMap.OSDs[int(osd.Get("osd").Int())] = OSD{
-			Up: osd.Get("up").Bool(), In: osd.Get("in").Bool(), UpFrom: osd.Get("up_from").Int(),
-			Noout: osd.Get(`state.#(=="noout")`).Exists(),
+		id := osd.Get("osd").Int()
+		osdMap.OSDs[int(id)] = OSD{
+			Up: osd.Get("up").Bool(), In: osd.Get("in").Bool(), UpFrom: osd.Get("up_from").Int(), Noout: hasNoout(osd.Get("state")), DownSince: downSince[id],
 		}
 	}
 	for _, pool := range dump.Get("pools").Array() {
-		osdMap.Pools[int(pool.Get("pool").Int())] = Pool{pool.Get("pool_name").String(), pool.Get("size").Int(), pool.Get("min_size").Int()}
+		osdMap.Pools[int(pool.Get("pool").Int())] = Pool{
+			Name: pool.Get("pool_name").String(), Size: pool.Get("size").Int(), MinSize: pool.Get("min_size").Int(),
+			Stretched: pool.Get("peering_crush_bucket_count").Int() != 0,
+		}
 	}
-	return osdMap, nil
+	for _, kind := range []string{"crush_node_flags", "device_class_flags"} {
+		for group, flags := range dump.Get(kind).Map() {
+			if hasNoout(flags) {
+				osdMap.NooutGroups = append(osdMap.NooutGroups, group)
+			}
+		}
+	}
+	slices.Sort(osdMap.NooutGroups)
+	return osdMap
 }
 
 // Down lists the OSDs that should hold data and are not running.
@@ -57,6 +88,11 @@ func (m OSDMap) Down() []int {
 // HasFragilePool reports whether any pool is Fragile.
 func (m OSDMap) HasFragilePool() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(m.Pools)), Pool.Fragile)
+}
+
+// HasStretchPool reports whether any pool is Stretched.
+func (m OSDMap) HasStretchPool() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.Pools)), func(pool Pool) bool { return pool.Stretched })
 }
 
 // Lacks lists those of ids that Ceph does not know.

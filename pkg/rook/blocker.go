@@ -22,6 +22,7 @@ type Blocker struct {
 	Message string   `json:"message" masked:"true" doc:"The same for a reader."`
 	OSDs    []int    `json:"osds,omitempty" returned:"when it is about OSDs" doc:"The OSDs that it is about."`
 	Pools   []string `json:"pools,omitempty" returned:"when Ceph refuses" doc:"The pools in which PGs would become inactive."`
+	Node    string   `json:"node,omitempty" returned:"when it is about a node" doc:"The node to which the OSD could not return."`
 }
 
 // Moved says that answers from before a change in the OSD map no longer count.
@@ -54,13 +55,17 @@ func refusal(answer ceph.StopAnswer, osdMap ceph.OSDMap, ids []int) *Blocker {
 		}
 		pools = append(pools, pool.Name)
 	}
+	blocker := &Blocker{Cause: "not_ok_to_stop", OSDs: ids, Pools: pools}
 	switch {
 	case len(fragile) > 0:
-		return &Blocker{CauseFragilePool, fmt.Sprintf("stopping %s would make PGs inactive in pool %s, which has no copy to spare", who, phrase.List(sizes)), ids, fragile}
+		blocker.Cause, blocker.Pools = CauseFragilePool, fragile
+		blocker.Message = fmt.Sprintf("stopping %s would make PGs inactive in pool %s, which has no copy to spare", who, phrase.List(sizes))
 	case len(pools) > 0:
-		return &Blocker{"not_ok_to_stop", fmt.Sprintf("stopping %s would make PGs inactive in pool %s%s", who, phrase.List(pools), whileDown(osdMap)), ids, pools}
+		blocker.Message = fmt.Sprintf("stopping %s would make PGs inactive in pool %s%s", who, phrase.List(pools), whileDown(osdMap))
+	default:
+		blocker.Message = fmt.Sprintf("Ceph does not say that %s may stop; %d PGs are in an unknown state", who, answer.UnknownPGs)
 	}
-	return &Blocker{"not_ok_to_stop", fmt.Sprintf("Ceph does not say that %s may stop; %d PGs are in an unknown state", who, answer.UnknownPGs), ids, nil}
+	return blocker
 }
 
 // PGBlocker asks once whether every PG is clean. It is nil if so.

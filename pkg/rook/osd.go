@@ -54,6 +54,8 @@ type OSD struct {
 	// A portable OSD has neither.
 	Host, HostLabel                   string
 	Claim, Set, Class, Version, Image string
+	// RookVersion is that of the operator that last wrote the Deployment.
+	RookVersion string
 	// Template changes when the operator restarts the OSD. The generation also changes with an annotation.
 	Template                      uint64
 	Fenced, ScaledDown, RolledOut bool
@@ -73,7 +75,7 @@ func ParseOSD(deployment kube.Object) OSD {
 	return OSD{
 		ID: int(tags[idLabel].Int()), UID: strings.Clone(metadata.Get("uid").String()), Host: host, HostLabel: hostLabel,
 		Claim: label(claimLabel), Set: label(setLabel), Class: label("device-class"), Version: label("ceph-version"),
-		Image: strings.Clone(container.Get("image").String()), Template: hash.Sum64(),
+		Image: strings.Clone(container.Get("image").String()), Template: hash.Sum64(), RookVersion: label("rook-version"),
 		Fenced: tags[FenceLabel].Exists(), ScaledDown: deployment.Text("spec.replicas") == "0",
 		RolledOut: status.Get("observedGeneration").Int() >= metadata.Get("generation").Int() &&
 			status.Get("replicas").Int() == 1 && status.Get("updatedReplicas").Int() == 1 && status.Get("readyReplicas").Int() == 1,
@@ -169,8 +171,13 @@ func (s *Site) OnNode(ctx context.Context, osds []OSD, node string) ([]int, erro
 	if err != nil {
 		return nil, err
 	}
-	elsewhere := func(osd OSD) bool { return !slices.ContainsFunc(names, osd.On) }
-	return IDs(slices.DeleteFunc(slices.Clone(osds), elsewhere)), nil
+	return IDsOn(osds, names), nil
+}
+
+// IDsOn lists the OSDs of the node that has those names.
+func IDsOn(osds []OSD, nodeNames []string) []int {
+	elsewhere := func(osd OSD) bool { return !slices.ContainsFunc(nodeNames, osd.On) }
+	return IDs(slices.DeleteFunc(slices.Clone(osds), elsewhere))
 }
 
 // NodeNames lists what a node is called: its name, and its hostname label. It is given by either.

@@ -7,6 +7,9 @@ import (
 	"settle/pkg/kube"
 )
 
+// CauseUnreachable is the blocker of a wait during which the API server, pod exec or the monitors do not answer.
+const CauseUnreachable = "unreachable"
+
 // Outages sorts the errors of a wait that polls. The zero value is ready to use.
 type Outages struct{ api kube.Outage }
 
@@ -16,21 +19,20 @@ func (o *Outages) Curable(err error) bool {
 	return blocker != nil
 }
 
-// Ride turns an error that waiting may cure into a blocker, and returns any other as it is.
+// Ride turns a known outage into a blocker, and returns any other error as it is.
 func (o *Outages) Ride(err error) (*Blocker, error) {
+	_, podAway := errors.AsType[podAwayError](err)
 	switch {
-	case err == nil:
-		return nil, nil
-	case kube.IsDenied(err):
-		if !o.api.Recent() {
-			return nil, err
-		}
-	case ceph.Rejected(err), errors.Is(err, ceph.ErrWrongCluster), errors.Is(err, errDeleted), errors.Is(err, errCleanPattern):
-		return nil, err
 	case ceph.ManagerSilent(err):
 		return &Blocker{Cause: "mgr_unavailable", Message: err.Error()}, nil
-	default:
-		o.api.Note()
+	case ceph.Away(err), podAway, o.api.Curable(err):
+		return &Blocker{Cause: CauseUnreachable, Message: err.Error()}, nil
 	}
-	return &Blocker{Cause: "unreachable", Message: err.Error()}, nil
+	return nil, err
 }
+
+// podAwayError says that the pod in which ceph runs is being replaced. A wait rides that out.
+// It is not transient for wait.Briefly, so that Reach goes on to the next way at once.
+type podAwayError struct{ error }
+
+func (e podAwayError) Unwrap() error { return e.error }

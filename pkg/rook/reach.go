@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"settle/pkg/ansible"
@@ -41,7 +42,7 @@ func (s *Site) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
 	for _, via := range ways {
 		client := &ceph.Client{Run: s.runner(via), FSID: fsid}
 		var health ceph.Health
-		err := wait.Briefly(ctx, kube.Transient, func() (err error) {
+		err := wait.Briefly(ctx, wait.Transient, func() (err error) {
 			health, err = client.Health(ctx)
 			return err
 		})
@@ -120,7 +121,16 @@ func (r *podRunner) run(ctx context.Context, argv []string) (ceph.Reply, error) 
 	if known && kube.IsNotFound(err) {
 		return r.run(ctx, argv)
 	}
+	if err != nil && podWentAway(err) {
+		err = podAwayError{err}
+	}
 	return ceph.Reply(output), err
+}
+
+// podWentAway reads a failed exec. The API server answers 400 for a pod that has no node any more,
+// and the kubelet ends the stream without an exit code when the container has stopped.
+func podWentAway(err error) bool {
+	return kube.IsNotFound(err) || kube.Code(err) == http.StatusBadRequest || strings.Contains(err.Error(), "did not run to its end")
 }
 
 func (r *podRunner) findPod(ctx context.Context) error {
@@ -137,7 +147,7 @@ func (r *podRunner) findPod(ctx context.Context) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("no pod with the label app=%s is ready in the namespace %s", r.app, r.namespace)
+	return podAwayError{fmt.Errorf("no pod with the label app=%s is ready in the namespace %s", r.app, r.namespace)}
 }
 
 // HealthReport is the part of a result that tells Ceph's health.
@@ -160,7 +170,7 @@ func (c *Ceph) Report() HealthReport {
 
 // ReadMap is OSDMap, tried again after a hiccup on the way to the pod.
 func (c *Ceph) ReadMap(ctx context.Context) (osdMap ceph.OSDMap, err error) {
-	err = wait.Briefly(ctx, kube.Transient, func() error {
+	err = wait.Briefly(ctx, wait.Transient, func() error {
 		osdMap, err = c.OSDMap(ctx)
 		return err
 	})

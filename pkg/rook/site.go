@@ -4,7 +4,6 @@ package rook
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -103,10 +102,8 @@ func (s *Site) Gone(object kube.Object) error {
 	if object.UID() == s.uid {
 		return nil
 	}
-	return ansible.Diagnose(fmt.Errorf("the CephCluster %s %w", s.Ref, errDeleted), "cluster_deleted", nil)
+	return ansible.Diagnose(fmt.Errorf("the CephCluster %s was deleted", s.Ref), "cluster_deleted", nil)
 }
-
-var errDeleted = errors.New("was deleted")
 
 // Select is a query for a resource in the cluster's namespace.
 func (s *Site) Select(resource kube.Resource, labels string) kube.Query {

@@ -18,7 +18,7 @@ description:
 module: rook_osd_info
 notes:
   - 'The answer reserves nothing. Reboot one node at a time, with C(serial: 1).'
-  - 'Least privileges: In the cluster''s namespace: C(list) on cephclusters, deployments, pods and persistentvolumeclaims. C(list) on nodes, for an C(ok_to_stop_node) that is a hostname label or has no OSD pod. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
+  - 'Least privileges: In the cluster''s namespace: C(list) on cephclusters, deployments, pods and persistentvolumeclaims. C(list) on nodes, for an C(ok_to_stop_node) that is a hostname label or has no OSD pod. Optional: C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
 options:
   api_key:
     description:
@@ -103,11 +103,11 @@ options:
     type: str
   ok_to_stop_node:
     description:
-      - Ask whether all OSDs of this node may stop together. It is the node's name or its hostname label. A node with no OSDs may stop; one that does not exist is an error.
+      - Ask whether all OSDs and monitors of this node may stop together. It is the node's name or its hostname label. A node with neither may stop; one that does not exist is an error.
     type: str
   ok_to_stop_osds:
     description:
-      - Ask whether these OSDs may stop together. Each is an id such as 3 or osd.3.
+      - Ask whether these OSDs may stop together. Each is an id such as 3 or osd.3. The answer for an empty list is no.
       - Cannot be given with C(ok_to_stop_node).
     elements: str
     type: list
@@ -200,6 +200,11 @@ blocked_by:
         - The same for a reader.
       returned: always
       type: str
+    node:
+      description:
+        - The node to which the OSD could not return.
+      returned: when it is about a node
+      type: str
     osds:
       description:
         - The OSDs that it is about.
@@ -281,9 +286,15 @@ msg:
   type: str
 ok_to_stop:
   description:
-    - Every PG stays active without the OSDs that were asked about. False when none were asked about, and on any failure.
+    - Every PG stays active, and the monitors keep their quorum, without what was asked about. False when no OSDs or node were asked about, and on any failure.
   returned: always
   type: bool
+ok_to_stop_monitors:
+  description:
+    - The monitors of ok_to_stop_node that were asked about. Empty in a cluster with fewer than three, which has none to spare.
+  elements: str
+  returned: always
+  type: list
 ok_to_stop_osds:
   description:
     - The OSDs that were asked about.

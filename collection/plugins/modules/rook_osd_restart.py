@@ -12,13 +12,13 @@ attributes:
 author:
   - The Settle maintainers
 description:
-  - Before each batch the operator must be idle, every PG clean, and the batch ok to stop, all for C(settle) seconds. It then sets C(noout) on those OSDs, deletes their pods, waits until Ceph has seen each boot again, and clears the flags that it set.
+  - Before each batch the operator must be idle, each OSD able to return to a node, every PG clean, and the batch ok to stop, all for C(settle) seconds. It then sets C(noout) on those OSDs, deletes their pods, waits until Ceph has seen each boot again, and clears the flags that it set.
   - It halts at the first OSD that does not return. It refuses to run without Ceph, and fails before any write if a pool has no copy to spare.
   - Restarts of one cluster take turns, through a lease in the CephCluster's annotation C(settle.infra/osd-restart). The lease also records the flags, so that the next run clears those of one that was killed.
 module: rook_osd_restart
 notes:
   - Without C(started_before) every run restarts the selection again. Give it the time of the change that calls for the restart.
-  - 'Least privileges: In the cluster''s namespace: C(get), C(list) and C(patch) on cephclusters, C(list) on deployments, and C(get), C(list) and C(delete) on pods. C(list) on nodes, for a node that is given by its hostname label or has no OSD pod. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
+  - 'Least privileges: In the cluster''s namespace: C(get), C(list) and C(patch) on cephclusters, C(list) on deployments, and C(get), C(list) and C(delete) on pods. C(list) on nodes, for a node that is given by its hostname label or has no OSD pod. Optional: C(list) on nodes, to hold back an OSD that could not return to its node; without it the task warns. C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
 options:
   all:
     default: false
@@ -110,7 +110,7 @@ options:
   max_parallel:
     default: 1
     description:
-      - The most OSDs to restart together. A batch is smaller when Ceph allows no more.
+      - The most OSDs to restart together. A batch is smaller when Ceph allows no more. In a stretch cluster it stays on one node.
       - At least 1.
     type: int
   name:
@@ -233,6 +233,11 @@ blocked_by:
       description:
         - The same for a reader.
       returned: always
+      type: str
+    node:
+      description:
+        - The node to which the OSD could not return.
+      returned: when it is about a node
       type: str
     osds:
       description:

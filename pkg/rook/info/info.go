@@ -7,18 +7,20 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
+	"settle/pkg/wait"
 )
 
 // Options are the module's options.
 type Options struct {
 	rook.Target
-	StopOSDs []rook.ID `option:"ok_to_stop_osds" excludes:"ok_to_stop_node" doc:"Ask whether these OSDs may stop together. Each is an id such as 3 or osd.3."`
-	StopNode *string   `option:"ok_to_stop_node" doc:"Ask whether all OSDs of this node may stop together. It is the node's name or its hostname label. A node with no OSDs may stop; one that does not exist is an error."`
+	StopOSDs []rook.ID `option:"ok_to_stop_osds" excludes:"ok_to_stop_node" doc:"Ask whether these OSDs may stop together. Each is an id such as 3 or osd.3. The answer for an empty list is no."`
+	StopNode *string   `option:"ok_to_stop_node" doc:"Ask whether all OSDs and monitors of this node may stop together. It is the node's name or its hostname label. A node with neither may stop; one that does not exist is an error."`
 	Settle   int       `option:"settle" default:"10" min:"0" doc:"For how many seconds a yes must hold, with no OSD stopping or starting. Ceph's answers lag by about 5 seconds. A no is returned at once."`
 }
 
@@ -44,10 +46,11 @@ type Result struct {
 	ClaimsWithoutOSD  []rook.Claim   `json:"claims_without_osd" doc:"The claims of each device set index that has no OSD."`
 	Reconcile         rook.Reconcile `json:"reconcile" doc:"How far the operator has come with the spec."`
 	rook.HealthReport
-	OKToStop  bool           `json:"ok_to_stop" doc:"Every PG stays active without the OSDs that were asked about. False when none were asked about, and on any failure."`
-	PGsClean  bool           `json:"pgs_clean" doc:"Every PG was clean each time that Ceph was asked. False when no OSDs or node were asked about."`
-	Asked     []int          `json:"ok_to_stop_osds" doc:"The OSDs that were asked about."`
-	BlockedBy []rook.Blocker `json:"blocked_by" doc:"Why ok_to_stop or pgs_clean is false."`
+	OKToStop      bool           `json:"ok_to_stop" doc:"Every PG stays active, and the monitors keep their quorum, without what was asked about. False when no OSDs or node were asked about, and on any failure."`
+	PGsClean      bool           `json:"pgs_clean" doc:"Every PG was clean each time that Ceph was asked. False when no OSDs or node were asked about."`
+	Asked         []int          `json:"ok_to_stop_osds" doc:"The OSDs that were asked about."`
+	AskedMonitors []string       `json:"ok_to_stop_monitors" doc:"The monitors of ok_to_stop_node that were asked about. Empty in a cluster with fewer than three, which has none to spare."`
+	BlockedBy     []rook.Blocker `json:"blocked_by" doc:"Why ok_to_stop or pgs_clean is false."`
 }
 
 // Module is rook_osd_info.
@@ -62,6 +65,7 @@ var Module = ansible.Define(ansible.Docs{
 	Privileges: []string{
 		"In the cluster's namespace: `list` on cephclusters, deployments, pods and persistentvolumeclaims. " +
 			"`list` on nodes, for an `ok_to_stop_node` that is a hostname label or has no OSD pod.",
+		"Optional: `list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost.",
 		rook.ExecPrivileges,
 	},
 	Notes: []string{"The answer reserves nothing. Reboot one node at a time, with `serial: 1`."},
@@ -87,7 +91,10 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	if err != nil {
 		return err
 	}
-	result.Reconcile, result.HealthReport = cluster.Reconcile(), rook.Recorded(cluster)
+	result.HealthReport = rook.Recorded(cluster)
+	if result.Reconcile, err = site.Reconcile(ctx, cluster); err != nil {
+		return err
+	}
 	osds, err := site.OSDsWithPods(ctx)
 	if err != nil {
 		return err
@@ -111,11 +118,17 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	if !gated {
 		return nil
 	}
-	if result.Asked, err = askedAbout(ctx, site, options, osds, osdMap); err != nil {
-		return ansible.Fail(ansible.OpValidate, err)
+	if options.StopNode == nil && len(options.StopOSDs) == 0 {
+		result.block(&rook.Blocker{Cause: "nothing_asked", Message: "ok_to_stop_osds is empty, so Ceph was not asked"})
+		return nil
 	}
+	g := &gate{site: site, link: link, cluster: cluster, osdMap: osdMap, osds: osds}
+	if err := g.choose(ctx, run, options); err != nil {
+		return err
+	}
+	result.Asked, result.AskedMonitors = g.ids, g.monitors
 	run.Step(ansible.OpWait)
-	return gate{link, cluster, osdMap}.hold(ctx, options.Settle, result)
+	return g.hold(ctx, wait.Seconds(options.Settle), result)
 }
 
 func readCeph(ctx context.Context, site *rook.Site, cluster rook.Cluster) (*rook.Ceph, ceph.OSDMap, error) {
@@ -149,16 +162,23 @@ func (r *Result) addCeph(link *rook.Ceph, osdMap ceph.OSDMap) {
 	r.WithoutDeployment = slices.Sorted(maps.Keys(unmatched))
 }
 
-func askedAbout(ctx context.Context, site *rook.Site, options *Options, osds []rook.OSD, osdMap ceph.OSDMap) ([]int, error) {
-	if options.StopNode != nil {
-		ids, err := site.OnNode(ctx, osds, *options.StopNode)
-		// The Deployment of a purged OSD holds no data.
-		purged := osdMap.Lacks(ids)
-		return slices.DeleteFunc(ids, func(id int) bool { return slices.Contains(purged, id) }), err
+// choose finds what the options ask about.
+func (g *gate) choose(ctx context.Context, run *ansible.Run, options *Options) error {
+	if options.StopNode == nil {
+		g.ids = rook.Numbers(options.StopOSDs)
+		if unknown := g.osdMap.Lacks(g.ids); len(unknown) > 0 {
+			return ansible.Failf(ansible.OpValidate, "Ceph has no %s; check ok_to_stop_osds", phrase.List(ceph.Names(unknown)))
+		}
+		return nil
 	}
-	ids := rook.Numbers(options.StopOSDs)
-	if unknown := osdMap.Lacks(ids); len(unknown) > 0 {
-		return nil, fmt.Errorf("Ceph has no %s; check ok_to_stop_osds", phrase.List(ceph.Names(unknown)))
+	nodeNames, err := g.site.NodeNames(ctx, g.osds, strings.TrimSpace(*options.StopNode))
+	if err != nil {
+		return ansible.Fail(ansible.OpValidate, err)
 	}
-	return ids, nil
+	ids := rook.IDsOn(g.osds, nodeNames)
+	// The Deployment of a purged OSD holds no data.
+	purged := g.osdMap.Lacks(ids)
+	g.ids = slices.DeleteFunc(ids, func(id int) bool { return slices.Contains(purged, id) })
+	g.monitors, err = g.monitorsOn(ctx, run, nodeNames)
+	return err
 }

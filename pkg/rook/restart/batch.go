@@ -18,7 +18,7 @@ import (
 
 const opDeletePod = "delete_pod"
 
-var errMapMoved = errors.New("an OSD has just stopped or started")
+var errAnswerOutdated = errors.New("an OSD or a node has changed since the gate was passed")
 
 // restart takes a batch that the lease records through its restart. After an error the clean-up clears its flags.
 func (j *job) restart(ctx context.Context, batch []rook.OSD) error {
@@ -26,7 +26,7 @@ func (j *job) restart(ctx context.Context, batch []rook.OSD) error {
 	if err := j.setFlags(ctx); err != nil {
 		return err
 	}
-	if err := j.confirm(ctx, before); errors.Is(err, errMapMoved) {
+	if err := j.confirm(ctx, batch, before); errors.Is(err, errAnswerOutdated) {
 		// The batch stays in the queue, and goes through the gate again.
 		return j.endBatch(ctx)
 	} else if err != nil {
@@ -56,16 +56,19 @@ func (j *job) restart(ctx context.Context, batch []rook.OSD) error {
 }
 
 // confirm is the last check before the pods go, since recording and setting the flags can take a while.
-func (j *job) confirm(ctx context.Context, before ceph.OSDMap) error {
+func (j *job) confirm(ctx context.Context, batch []rook.OSD, before ceph.OSDMap) error {
 	if j.run.CheckMode {
 		return nil
 	}
 	if err := j.lease.amend(ctx, func(rook.Cluster, *record) error { return nil }); err != nil {
 		return err
 	}
-	err := j.readMap(ctx)
-	if err == nil && !j.osdMap.SameOSDs(before) {
-		return errMapMoved
+	_, unavailable, err := j.nodeBlocker(ctx, batch)
+	if err == nil {
+		err = j.readMap(ctx)
+	}
+	if err == nil && (unavailable != nil || !j.osdMap.SameOSDs(before)) {
+		return errAnswerOutdated
 	}
 	return err
 }
@@ -111,7 +114,7 @@ func (j *job) deletePod(ctx context.Context, pod rook.Pod) error {
 func (j *job) awaitReturn(ctx context.Context, batch []rook.OSD, before ceph.OSDMap, returned func(id int)) error {
 	away := slices.Clone(batch)
 	goal := "for " + phrase.List(ceph.Names(rook.IDs(batch))) + " to return"
-	return j.poll(ctx, wait.Seconds(j.options.OSDTimeout), goal, func(ctx context.Context) (*rook.Blocker, error) {
+	err := j.poll(ctx, wait.Seconds(j.options.OSDTimeout), goal, func(ctx context.Context) (*rook.Blocker, error) {
 		pods, err := j.site.Pods(ctx, rook.OSDLabels(rook.IDs(away)...))
 		if err != nil {
 			return nil, err
@@ -136,6 +139,10 @@ func (j *job) awaitReturn(ctx context.Context, batch []rook.OSD, before ceph.OSD
 		}
 		return &rook.Blocker{Cause: "osd_not_back", Message: strings.Join(troubles, "; "), OSDs: rook.IDs(away)}, nil
 	})
+	if err != nil {
+		return j.explainAbsence(ctx, err, rook.IDs(away))
+	}
+	return nil
 }
 
 // podTrouble is "" once the OSD's old pod is gone and a new one is ready.

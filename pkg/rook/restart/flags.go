@@ -73,7 +73,7 @@ func (j *job) clearFlags(ctx context.Context) error {
 	}
 	err := wait.Briefly(ctx, j.outages.Curable, func() error { return j.run.Apply(ctx, j.nooutWrite(opClearNoout, false)) })
 	if err != nil {
-		return fmt.Errorf("noout may still be set on %s, which the next run clears: %w", phrase.List(ceph.Names(j.flagged)), err)
+		return fmt.Errorf("noout may still be set on %s, which the next run clears: %w", phrase.List(ceph.Names(j.flagged)), wait.Explain(err))
 	}
 	if !j.mayStillSet {
 		j.flagged = nil

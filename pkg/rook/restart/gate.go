@@ -43,7 +43,12 @@ func (g *gate) ask(ctx context.Context) ([]rook.OSD, *rook.Blocker, error) {
 	if blocker, err := g.askKubernetes(ctx); blocker != nil || err != nil || len(g.queue) == 0 {
 		return nil, blocker, err
 	}
-	batch, blocker, err := g.askManager(ctx)
+	// Those before an OSD that could not return may go without it.
+	fitting, blocker, err := g.nodeBlocker(ctx, g.head())
+	if fitting == 0 {
+		return nil, blocker, err
+	}
+	batch, blocker, err := g.askManager(ctx, g.head()[:fitting])
 	if err != nil {
 		return nil, nil, err
 	}
@@ -66,12 +71,12 @@ func (g *gate) askKubernetes(ctx context.Context) (*rook.Blocker, error) {
 	g.cluster = cluster
 	switch stored, err := recordOf(cluster); {
 	case g.lease.held && stored.Holder != g.lease.holder:
-		return nil, final{ansible.Diagnose(errLeaseLost, "lease_lost", nil)}
+		return nil, final(ansible.Diagnose(errLeaseLost, "lease_lost", nil))
 	case !g.lease.held && (err != nil || stored.exists()):
-		return nil, final{errLeaseTaken}
+		return nil, final(errLeaseTaken)
 	}
-	if blocker := operatorBlocker(cluster); blocker != nil {
-		return blocker, nil
+	if blocker, err := g.operatorBlocker(ctx); blocker != nil || err != nil {
+		return blocker, err
 	}
 	if err := g.refreshHead(ctx); err != nil {
 		return nil, err
@@ -81,15 +86,6 @@ func (g *gate) askKubernetes(ctx context.Context) (*rook.Blocker, error) {
 		return &rook.Blocker{Cause: "no_pod", Message: ceph.Name(id) + " has no pod; its Deployment's events say why", OSDs: []int{id}}, nil
 	}
 	return nil, nil
-}
-
-// operatorBlocker is nil if the operator will not touch an OSD. After a failure it may retry at any moment.
-func operatorBlocker(cluster rook.Cluster) *rook.Blocker {
-	reconcile := cluster.Reconcile()
-	if reconcile.State == rook.Ready || reconcile.PausedBy != "" && reconcile.State != rook.Progressing {
-		return nil
-	}
-	return &rook.Blocker{Cause: "operator_busy", Message: "the operator " + reconcile.String()}
 }
 
 // refreshHead reads the next OSDs again, since one may have been fenced or restarted by others in the meantime.
@@ -112,12 +108,12 @@ func (g *gate) refreshHead(ctx context.Context) error {
 }
 
 // askManager returns the largest batch that is ok to stop. It names only selected OSDs, and never lets Ceph add any.
-func (g *gate) askManager(ctx context.Context) ([]rook.OSD, *rook.Blocker, error) {
+func (g *gate) askManager(ctx context.Context, candidates []rook.OSD) ([]rook.OSD, *rook.Blocker, error) {
 	unclean, err := g.link.PGBlocker(ctx, g.cluster, g.osdMap)
 	if err != nil {
 		return nil, nil, err
 	}
-	choices := batches(g.head())
+	choices := batches(candidates, rook.Stretched(g.cluster, g.osdMap))
 	if unclean != nil {
 		// Nothing can stop now. One OSD's answer still names the pools that are at risk.
 		choices = choices[len(choices)-1:]
@@ -129,7 +125,7 @@ func (g *gate) askManager(ctx context.Context) ([]rook.OSD, *rook.Blocker, error
 		}
 	}
 	if refusal.Cause == rook.CauseFragilePool && unclean == nil {
-		return nil, nil, final{g.hopeless(refusal)}
+		return nil, nil, final(g.hopeless(refusal))
 	}
 	return nil, refusal, nil
 }

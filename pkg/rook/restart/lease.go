@@ -132,7 +132,7 @@ func (l *lease) amend(ctx context.Context, edit func(rook.Cluster, *record) erro
 func persist(ctx context.Context, attempt func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
 	defer cancel()
-	return wait.Retry(ctx, func(err error) bool { return kube.IsConflict(err) || kube.Transient(err) }, func() error { return attempt(ctx) })
+	return wait.Retry(ctx, func(err error) bool { return kube.IsConflict(err) || wait.Transient(err) }, func() error { return attempt(ctx) })
 }
 
 // release removes the annotation. With flags that may still be set, it leaves their record, free for the next run to take.

@@ -20,7 +20,7 @@ type Options struct {
 	DeviceClass   *string   `option:"device_class" doc:"Restart the OSDs of this device class."`
 	All           bool      `option:"all" default:"false" doc:"Restart every OSD."`
 	StartedBefore *Moment   `option:"started_before" doc:"Restart only pods that started before this time, so that a rerun goes on where it stopped. It is ISO 8601, such as 2026-03-01T12:00:00Z, or seconds since 1970. With no zone it is UTC."`
-	MaxParallel   int       `option:"max_parallel" default:"1" min:"1" doc:"The most OSDs to restart together. A batch is smaller when Ceph allows no more."`
+	MaxParallel   int       `option:"max_parallel" default:"1" min:"1" doc:"The most OSDs to restart together. A batch is smaller when Ceph allows no more. In a stretch cluster it stays on one node."`
 	Settle        int       `option:"settle" default:"10" min:"0" doc:"For how many seconds Ceph's yes must hold before each batch, with no OSD stopping or starting. Its answers lag by about 5 seconds, so less than that is not safe."`
 	OSDTimeout    int       `option:"osd_timeout" default:"600" min:"1" doc:"How many seconds to wait for a batch's turn (besides settle), and again for its OSDs to return. The wait for another restart starts afresh whenever that one moves on."`
 	LeaseDuration int       `option:"lease_duration" default:"60" min:"4" doc:"For how many seconds the lease outlives a run that was killed. It is renewed four times in that period."`
@@ -73,7 +73,7 @@ var Module = ansible.Define(ansible.Docs{
 	Name: "rook_osd_restart", Group: "k8s",
 	Summary: "Restart the OSDs of a Rook Ceph cluster in turn, keeping every PG active",
 	Description: []string{
-		"Before each batch the operator must be idle, every PG clean, and the batch ok to stop, all for `settle` seconds. " +
+		"Before each batch the operator must be idle, each OSD able to return to a node, every PG clean, and the batch ok to stop, all for `settle` seconds. " +
 			"It then sets `noout` on those OSDs, deletes their pods, waits until Ceph has seen each boot again, and clears the flags that it set.",
 		"It halts at the first OSD that does not return. It refuses to run without Ceph, and fails before any write if a pool has no copy to spare.",
 		"Restarts of one cluster take turns, through a lease in the CephCluster's annotation `" + leaseAnnotation + "`. " +
@@ -82,6 +82,8 @@ var Module = ansible.Define(ansible.Docs{
 	Privileges: []string{
 		"In the cluster's namespace: `get`, `list` and `patch` on cephclusters, `list` on deployments, and `get`, `list` and `delete` on pods. " +
 			"`list` on nodes, for a node that is given by its hostname label or has no OSD pod.",
+		"Optional: `list` on nodes, to hold back an OSD that could not return to its node; without it the task warns. " +
+			"`list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost.",
 		rook.ExecPrivileges,
 	},
 	Notes: []string{"Without `started_before` every run restarts the selection again. Give it the time of the change that calls for the restart."},

@@ -2,58 +2,37 @@ package restart
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
+	"settle/pkg/ansible"
 	"settle/pkg/rook"
-	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
 
-// poll repeats look until nothing blocks, and rides out what waiting may cure. goal completes "waiting ...".
-func (j *job) poll(parent context.Context, limit time.Duration, goal string, look func(context.Context) (*rook.Blocker, error)) error {
-	ctx, cancel := wait.WithDeadline(parent, limit)
-	defer cancel()
-	var last *rook.Blocker
-	for pause := rook.PollInterval / 4; ; pause = min(2*pause, rook.PollInterval) {
-		// The first look may overrun the deadline, so that a time-out has something to report. Its calls have their own limits.
-		limited := ctx
-		if last == nil {
-			limited = parent
-		}
-		blocker, err := look(limited)
-		if blocker == nil && err == nil {
-			return nil
-		}
-		// A look that the deadline cut short says less than the one before it.
-		if err == nil || ctx.Err() == nil || last == nil {
-			if err != nil {
-				if blocker, err = j.ride(err); err != nil {
-					return err
-				}
-			}
-			last = blocker
-		}
-		runlog.State(ctx, "waiting "+goal+": "+last.Message)
-		if wait.Sleep(ctx, pause) == nil {
-			continue
-		}
-		if parent.Err() != nil {
-			return j.blocked(last, fmt.Errorf("it was waiting %s: %s", goal, last.Message))
-		}
-		return j.blocked(last, fmt.Errorf("timed out after %.0f s waiting %s: %s", limit.Seconds(), goal, last.Message))
+// poll repeats look until nothing blocks, or fails with what does. goal completes "waiting ...".
+func (j *job) poll(ctx context.Context, limit time.Duration, goal string, look rook.Look) error {
+	poll := rook.Poll{Site: j.site, Outages: &j.outages, Goal: goal}
+	blocker, err := poll.Until(ctx, limit, look)
+	switch {
+	case blocker == nil:
+		return ansible.Fail(ansible.OpWait, err)
+	case err != nil:
+		return j.blocked(blocker, ansible.Failf(ansible.OpWait, "it was waiting %s: %s", goal, blocker.Message))
 	}
+	return j.timedOut(limit, goal, blocker, poll.Sighting)
+}
+
+func (j *job) timedOut(limit time.Duration, goal string, blocker *rook.Blocker, sighting wait.Sighting) error {
+	err := ansible.Failf(ansible.OpWait, "timed out after %.0f s waiting %s: %s", limit.Seconds(), goal, blocker.Message)
+	if blocker.Cause != rook.CauseUnreachable {
+		return j.blocked(blocker, err)
+	}
+	j.unreachable, j.result.BlockedBy = true, []rook.Blocker{*blocker}
+	return ansible.Diagnose(err, blocker.Cause, struct {
+		*rook.Blocker
+		wait.Sighting
+	}{blocker, sighting})
 }
 
 // final marks an error from a look that ends the wait, whatever its kind.
-type final struct{ error }
-
-func (f final) Unwrap() error { return f.error }
-
-func (j *job) ride(err error) (*rook.Blocker, error) {
-	if _, over := errors.AsType[final](err); over {
-		return nil, err
-	}
-	return j.outages.Ride(err)
-}
+func final(err error) error { return rook.FinalError{Err: err} }

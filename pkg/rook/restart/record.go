@@ -14,7 +14,7 @@ import (
 
 const (
 	leaseAnnotation = "settle.infra/osd-restart"
-	// recordVersion changes only when an older release could no longer act on the record. docs/rook.md has the format.
+	// recordVersion changes only when an older release could no longer act on the record. docs/rook-maintenance.md has the format.
 	recordVersion = 1
 )
 

@@ -30,6 +30,13 @@ type job struct {
 	// flagged lists the OSDs whose noout is ours to clear. mayStillSet says that the command that sets it may yet land.
 	flagged     []int
 	mayStillSet bool
+	// ignored is a generation that a paused operator has not taken up, and when that was first seen.
+	ignored struct {
+		generation int64
+		since      time.Time
+	}
+	// unreachable says that a wait has ended with no answer.
+	unreachable bool
 }
 
 func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) (err error) {
@@ -151,8 +158,15 @@ func (j *job) rehearse(ctx context.Context) error {
 	} else if stored.exists() {
 		j.run.Warn("A real run would first wait for the restart by %s.", stored.Holder)
 	}
+	_, unavailable, err := j.nodeBlocker(ctx, j.queue)
+	if err != nil {
+		return err
+	}
+	if unavailable != nil {
+		j.run.Warn("A real run would wait, and might time out: %s.", unavailable.Message)
+	}
 	for len(j.queue) > 0 {
-		choices := batches(j.head())
+		choices := batches(j.head(), rook.Stretched(j.cluster, j.osdMap))
 		batch := choices[slices.IndexFunc(choices, func(batch []rook.OSD) bool { return batch[len(batch)-1].Node() == batch[0].Node() })]
 		err := j.claim(ctx, batch)
 		if err == nil {
@@ -175,12 +189,25 @@ func (j *job) readMap(ctx context.Context) error {
 
 func (j *job) head() []rook.OSD { return j.queue[:min(len(j.queue), j.options.MaxParallel)] }
 
+// After a wait whose last look got no answer, the clean-up has 5 s in all. What it cannot do is left to the next run.
+const (
+	unreachableClearTime   = 4 * time.Second
+	unreachableReleaseTime = time.Second
+)
+
 // cleanUp runs on every exit. Each part gets its own time after a signal.
 func (j *job) cleanUp(ctx context.Context) error {
-	clearing, cancel := wait.Cleanup(ctx)
+	clearing, cancel := j.cleanupContext(ctx, unreachableClearTime)
 	defer cancel()
 	flagsErr := j.clearFlags(clearing)
-	releasing, cancel := wait.Cleanup(ctx)
+	releasing, cancel := j.cleanupContext(ctx, unreachableReleaseTime)
 	defer cancel()
 	return errors.Join(flagsErr, j.lease.release(releasing, j.flagged))
+}
+
+func (j *job) cleanupContext(ctx context.Context, limitIfUnreachable time.Duration) (context.Context, context.CancelFunc) {
+	if j.unreachable {
+		return context.WithTimeout(context.WithoutCancel(ctx), limitIfUnreachable)
+	}
+	return wait.Cleanup(ctx)
 }

@@ -82,10 +82,18 @@ func (o *Options) skipReason(osd rook.OSD, osdMap ceph.OSDMap) string {
 }
 
 // batches lists the batches to ask Ceph about, largest first: the head of the queue, its part on one node, and one OSD.
-func batches(head []rook.OSD) [][]rook.OSD {
+func batches(head []rook.OSD, stretched bool) [][]rook.OSD {
 	together := 1
 	for together < len(head) && head[together].Node() == head[0].Node() {
+		// A portable OSD is a CRUSH host of its own, so two on one node may hold both copies of a zone.
+		if stretched && (head[0].Host == "" || head[together].Host == "") {
+			break
+		}
 		together++
 	}
-	return slices.CompactFunc([][]rook.OSD{head, head[:together], head[:1]}, func(a, b []rook.OSD) bool { return len(a) == len(b) })
+	choices := [][]rook.OSD{head, head[:together], head[:1]}
+	if stretched {
+		choices = choices[1:]
+	}
+	return slices.CompactFunc(choices, func(a, b []rook.OSD) bool { return len(a) == len(b) })
 }

@@ -25,17 +25,20 @@ func (j *job) awaitLease(ctx context.Context) error {
 }
 
 func (j *job) outlastHolder(ctx context.Context) error {
+	const goal = "for the lease"
 	var other sighting
+	var seen wait.Sighting
 	limit := wait.Seconds(j.options.OSDTimeout)
 	for moved := time.Now(); ; {
-		stored, blocker, err := j.readLease(ctx)
+		stored, failure := j.readLease(ctx, max(0, limit-time.Since(moved)))
+		blocker, err := j.outages.Ride(failure)
 		now := time.Now()
 		switch {
 		case err != nil:
 			return err
 		case blocker != nil:
 			// We cannot tell whether it was renewed meanwhile.
-			other.changed = now
+			blocker, other.changed = rook.Lost(seen, failure), now
 		case !stored.exists():
 			return nil
 		default:
@@ -49,27 +52,30 @@ func (j *job) outlastHolder(ctx context.Context) error {
 			}
 			blocker = &rook.Blocker{Cause: "lease_held", OSDs: stored.Noout, Message: fmt.Sprintf(
 				"another restart (%s) holds the lease until %s", stored.Holder, stored.Renewed.Add(wait.Seconds(stored.Duration)).Format(time.RFC3339))}
+			seen.Note(blocker.Message)
 		}
 		// A lease that has lapsed is about to be ours, so only its renewal can bring on the time-out.
 		if other.changed.Sub(moved) > limit || !other.lapsed(now) && now.Sub(moved) > limit {
-			return j.blocked(blocker, fmt.Errorf("timed out after %d s waiting for the lease: %s", j.options.OSDTimeout, blocker.Message))
+			return j.timedOut(limit, goal, blocker, seen)
 		}
-		runlog.State(ctx, "waiting for the lease: "+blocker.Cause+" "+stored.Holder)
+		runlog.State(ctx, "waiting "+goal+": "+blocker.Cause+" "+stored.Holder)
 		if wait.Sleep(ctx, rook.PollInterval) != nil {
-			return j.blocked(blocker, errors.New("it was waiting for the lease: "+blocker.Message))
+			return j.blocked(blocker, errors.New("it was waiting "+goal+": "+blocker.Message))
 		}
 	}
 }
 
-func (j *job) readLease(ctx context.Context) (record, *rook.Blocker, error) {
+// readLease may take what is left of the wait, and the time of a last look.
+func (j *job) readLease(ctx context.Context, left time.Duration) (record, error) {
+	ctx, cancel := context.WithTimeout(ctx, left+wait.LastLookTime)
+	defer cancel()
 	cluster, err := j.site.Cluster(ctx)
 	if err != nil {
-		blocker, err := j.outages.Ride(err)
-		return record{}, blocker, err
+		return record{}, err
 	}
 	j.cluster = cluster
 	stored, err := recordOf(cluster)
-	return stored, nil, ansible.Fail(ansible.OpValidate, err)
+	return stored, ansible.Fail(ansible.OpValidate, err)
 }
 
 // takeOver takes an abandoned lease, and clears the flags that it records.

@@ -29,7 +29,7 @@ func (j *job) awaitTurn(ctx context.Context) ([]rook.OSD, error) {
 		case kube.IsConflict(err), errors.Is(err, errOperatorWoke):
 			return &rook.Blocker{Cause: "cluster_changed", Message: "the CephCluster changed just as the lease was written"}, nil
 		case err != nil:
-			return nil, final{err}
+			return nil, final(err)
 		}
 		return nil, nil
 	})
@@ -41,7 +41,8 @@ func (j *job) claim(ctx context.Context, batch []rook.OSD) (err error) {
 	ours := slices.DeleteFunc(rook.IDs(batch), func(id int) bool { return j.osdMap.OSDs[id].Noout })
 	if j.lease.held {
 		err = j.lease.amend(ctx, func(cluster rook.Cluster, stored *record) error {
-			if operatorBlocker(cluster) != nil {
+			// The gate found the operator idle with the status as it was then.
+			if cluster.Reconcile() != j.cluster.Reconcile() || cluster.Condition().Raw != j.cluster.Condition().Raw {
 				return errOperatorWoke
 			}
 			stored.Noout, stored.Batch = ours, stored.Batch+1

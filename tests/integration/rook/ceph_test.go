@@ -160,6 +160,11 @@ func (s realSite) ways(t *testing.T) {
 func (s realSite) gate(t *testing.T) {
 	runInfo(t, s.Site, args{"ok_to_stop_node": "node2", "settle": 1}).Expect(t, args{"ok_to_stop": true, "pgs_clean": true, "ok_to_stop_osds": []int{2}})
 	runInfo(t, s.Site, args{"ok_to_stop_osds": "osd.0,1"}).Expect(t, args{"failed": false, "ok_to_stop": false, "blocked_by.0.cause": "not_ok_to_stop"})
+	s.AddMonitor(t, "a", "node0")
+	expectWarning(t, runInfo(t, s.Site, args{"ok_to_stop_node": "node0", "settle": 0}).Expect(t, args{"ok_to_stop": true}), "the monitor a")
+	if ok, err := s.Link().MonitorsOKToStop(t.Context(), []string{"a"}); ok || err != nil {
+		t.Errorf("Ceph's answer about its only monitor is %t, %v", ok, err)
+	}
 	// Ceph itself says yes to an OSD that does not exist.
 	runInfo(t, s.Site, args{"ok_to_stop_osds": 99}).Failed(t, "validate", "osd.99").Expect(t, args{"ok_to_stop": false})
 }
@@ -180,9 +185,10 @@ func (s realSite) twoRuns(t *testing.T) {
 
 func (s realSite) staysDown(t *testing.T) {
 	s.AwaitClean(t)
+	s.cluster.Ceph(t, "config", "set", "mon", "mon_osd_down_out_interval", "900")
 	s.Break(fault{Kind: rooklab.NeverBoots, Target: "osd.0"})
 	task, boots := afresh(0, 1), s.Boots()
-	runRestart(t, s.Site, task, args{"osd_timeout": 25}).Failed(t, "wait", "osd.0", "has not seen it boot").Expect(t, args{
+	runRestart(t, s.Site, task, args{"osd_timeout": 25}).Failed(t, "wait", "osd.0", "has not seen it boot", "Ceph will mark osd.0 out at about", "after 900 s down").Expect(t, args{
 		"changed": true, "restarted": none, "remaining": []int{0, 1}, "diagnosis.cause": "osd_not_back", "blocked_by.0.osds": []int{0},
 	})
 	expectTidy(t, s.Site)

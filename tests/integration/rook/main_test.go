@@ -37,11 +37,21 @@ func TestMain(m *testing.M) {
 	lab.Main(m)
 }
 
+func admit(t *testing.T) {
+	shortTests <- struct{}{}
+	t.Cleanup(func() { <-shortTests })
+}
+
+// oneOSD is the cheapest site. It does not wait its turn, so it suits a test that mostly sleeps.
+func oneOSD(t *testing.T) *rooklab.Site {
+	t.Helper()
+	return plane(t).OneOSD(t)
+}
+
 // modelSite runs that storage on a model of Ceph.
 func modelSite(t *testing.T, storage string) (*rooklab.Site, *rooklab.StandIn, *rooklab.Model) {
 	t.Helper()
-	shortTests <- struct{}{}
-	t.Cleanup(func() { <-shortTests })
+	admit(t)
 	model := rooklab.NewModel()
 	site, operator := plane(t).Running(t, model, storage)
 	return site, operator, model

@@ -19,6 +19,7 @@ func TestDocumentedPrivilegesSuffice(t *testing.T) {
 
 	runOSDs(t, site, sets(rooklab.Set("set", 1)), user(`{`+all+`, resources: [cephclusters, deployments, configmaps, persistentvolumeclaims], verbs: [list, watch]},
 		{`+all+`, resources: [cephclusters], verbs: [get, patch]}`)).Changed(t).Expect(t, args{"warnings": nil})
-	runRestart(t, site, args{"nodes": "node0"}, user(`{`+all+`, resources: [cephclusters], verbs: [get, list, patch]},
+	restarted := runRestart(t, site, args{"nodes": "node0"}, user(`{`+all+`, resources: [cephclusters], verbs: [get, list, patch]},
 		{`+all+`, resources: [deployments], verbs: [list]}, {`+all+`, resources: [pods], verbs: [get, delete]}`)).Changed(t)
+	expectWarning(t, restarted, "Without `list` on nodes")
 }

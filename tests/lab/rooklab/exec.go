@@ -2,6 +2,7 @@ package rooklab
 
 import (
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -66,11 +67,13 @@ func (p *Plane) exec(w http.ResponseWriter, r *http.Request) {
 	}
 	// As in a real pod, the command goes on if the client hangs up.
 	reply, err := site.(*Site).runInPod(r.PathValue("container"), argv)
-	if err != nil {
-		return
-	}
 	status := `{"status":"Success"}`
-	if reply.ExitCode != 0 {
+	switch {
+	case errors.Is(err, errContainerStopped):
+		status = fmt.Sprintf(`{"status":"Failure","reason":"InternalError","message":%q}`, err)
+	case err != nil:
+		return
+	case reply.ExitCode != 0:
 		status = fmt.Sprintf(`{"status":"Failure","reason":"NonZeroExitCode","details":{"causes":[{"reason":"ExitCode","message":"%d"}]}}`, reply.ExitCode)
 	}
 	for _, part := range [][2]string{{"stdout", reply.Stdout}, {"stderr", reply.Stderr}, {"error", status}} {
@@ -79,7 +82,12 @@ func (p *Plane) exec(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+var errContainerStopped = errors.New("cannot exec in a stopped container")
+
 func (s *Site) runInPod(container string, argv []string) (ceph.Reply, error) {
+	if s.has(ContainerStopped, container) {
+		return ceph.Reply{}, errContainerStopped
+	}
 	// The operator's pod has no configuration in the usual place.
 	conf := fmt.Sprintf("--conf=/var/lib/rook/%[1]s/%[1]s.config", s.Namespace)
 	if container == Operator && !slices.Contains(argv, conf) {

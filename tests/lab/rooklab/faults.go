@@ -21,6 +21,8 @@ const (
 	// Crashes keeps an OSD's next pod from becoming ready. With NeverBoots it is ready, and the OSD stays down.
 	Crashes    = "crashes"
 	NeverBoots = "never boots"
+	// ContainerStopped takes Toolbox or Operator, whose pod still looks ready.
+	ContainerStopped = "container has stopped"
 	// PassHeld keeps each pass at a stage.
 	PassHeld = "pass is held"
 	// CancelledPassLingers delays a cancelled pass's last words while the next pass goes on. It takes no target.

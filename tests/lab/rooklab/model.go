@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"settle/pkg/ceph"
 	"settle/tests/lab"
@@ -35,6 +36,7 @@ type modelOSD struct {
 	host      string
 	up, noout bool
 	upFrom    int64
+	downSince time.Time
 }
 
 // NewModel makes a cluster with no OSDs.
@@ -62,7 +64,7 @@ func (m *Model) StopOSD(id int) {
 	defer m.mu.Unlock()
 	m.epoch++
 	if osd := m.osds[id]; osd != nil {
-		osd.up = false
+		osd.up, osd.downSince = false, time.Now()
 	}
 }
 
@@ -202,14 +204,15 @@ func (m *Model) hostsLost(stopping []int) int {
 }
 
 func (m *Model) dump() lab.Args {
-	var osds []lab.Args
+	var osds, details []lab.Args
 	for _, id := range slices.Sorted(maps.Keys(m.osds)) {
 		osd, state := m.osds[id], []string{"exists"}
 		if osd.noout {
 			state = append(state, "noout")
 		}
 		osds = append(osds, lab.Args{"osd": id, "up": map[bool]int{true: 1}[osd.up], "in": 1, "up_from": osd.upFrom, "state": state})
+		details = append(details, lab.Args{"osd": id, "down_stamp": osd.downSince.Format("2006-01-02T15:04:05.000000-0700")})
 	}
 	pool := lab.Args{"pool": 1, "pool_name": "data", "size": 3, "min_size": m.minSize, "peering_crush_bucket_count": m.zones}
-	return lab.Args{"fsid": m.fsid, "flags": "sortbitwise", "osds": osds, "pools": []lab.Args{pool}}
+	return lab.Args{"fsid": m.fsid, "flags": "sortbitwise", "osds": osds, "osd_xinfo": details, "pools": []lab.Args{pool}}
 }
