@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,8 +18,8 @@ type OSD struct {
 	UpFrom int64
 	// Noout is the OSD's own flag, not that of a CRUSH bucket or of the cluster.
 	Noout bool
-	// DownSince is when it was last marked down, by the monitors' clock.
-	DownSince time.Time
+	// DownAt is the epoch in which it was last marked down.
+	DownAt int64
 }
 
 // Pool is one pool of the OSD map.
@@ -53,14 +54,9 @@ func (c *Client) OSDMap(ctx context.Context) (OSDMap, error) {
 func parseOSDMap(dump gjson.Result) OSDMap {
 	osdMap := OSDMap{OSDs: map[int]OSD{}, Pools: map[int]Pool{}, Noout: slices.Contains(strings.Split(dump.Get("flags").String(), ","), "noout")}
 	hasNoout := func(flags gjson.Result) bool { return flags.Get(`#(=="noout")`).Exists() }
-	downSince := map[int64]time.Time{}
-	for _, osd := range dump.Get("osd_xinfo").Array() {
-		downSince[osd.Get("osd").Int()], _ = time.Parse("2006-01-02T15:04:05-0700", osd.Get("down_stamp").String())
-	}
 	for _, osd := range dump.Get("osds").Array() {
-		id := osd.Get("osd").Int()
-		osdMap.OSDs[int(id)] = OSD{
-			Up: osd.Get("up").Bool(), In: osd.Get("in").Bool(), UpFrom: osd.Get("up_from").Int(), Noout: hasNoout(osd.Get("state")), DownSince: downSince[id],
+		osdMap.OSDs[int(osd.Get("osd").Int())] = OSD{
+			Up: osd.Get("up").Bool(), In: osd.Get("in").Bool(), UpFrom: osd.Get("up_from").Int(), Noout: hasNoout(osd.Get("state")), DownAt: osd.Get("down_at").Int(),
 		}
 	}
 	for _, pool := range dump.Get("pools").Array() {
@@ -78,6 +74,16 @@ func parseOSDMap(dump gjson.Result) OSDMap {
 	}
 	slices.Sort(osdMap.NooutGroups)
 	return osdMap
+}
+
+// EpochTime is when the map of that epoch was made, by the monitors' clock. It tells when an OSD went down:
+// the map's own down_stamp is not set for one that shut down cleanly.
+func (c *Client) EpochTime(ctx context.Context, epoch int64) (time.Time, error) {
+	dump, err := c.identified(ctx, "osd", "dump", strconv.FormatInt(epoch, 10))
+	if err != nil {
+		return time.Time{}, err
+	}
+	return time.Parse("2006-01-02T15:04:05-0700", dump.Get("modified").String())
 }
 
 // Down lists the OSDs that should hold data and are not running.

@@ -1,6 +1,7 @@
 package restart
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,12 +21,8 @@ func (j *job) explainAbsence(ctx context.Context, err error, away []int) error {
 	forecast := fmt.Sprintf("Without noout, Ceph marks %s out after mon_osd_down_out_interval (600 s by default) of being down, and moves the data",
 		phrase.List(ceph.Names(away)))
 	if ctx.Err() == nil && !j.unreachable {
-		look, cancel := wait.LastLook(ctx)
-		defer cancel()
-		osdMap, mapErr := j.link.OSDMap(look)
-		interval, intervalErr := j.link.DownOutInterval(look)
-		if mapErr == nil && intervalErr == nil {
-			forecast = markOutForecast(osdMap, away, j.flagged, interval, time.Now())
+		if exact, askErr := j.askAboutMarkOut(ctx, away); askErr == nil {
+			forecast = exact
 		}
 	}
 	if forecast == "" {
@@ -34,33 +31,46 @@ func (j *job) explainAbsence(ctx context.Context, err error, away []int) error {
 	return fmt.Errorf("%w. %s", err, forecast)
 }
 
-// markOutForecast says when Ceph will mark the OSDs out once our flags are cleared, or is "" if it will not.
-func markOutForecast(osdMap ceph.OSDMap, away, ourFlags []int, interval time.Duration, now time.Time) string {
-	var exposed []int
-	var firstDown time.Time
-	for _, id := range away {
+// askAboutMarkOut is "" if Ceph will mark none of the OSDs out.
+func (j *job) askAboutMarkOut(ctx context.Context, away []int) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, wait.BriefTime)
+	defer cancel()
+	osdMap, err := j.link.OSDMap(ctx)
+	if err != nil {
+		return "", err
+	}
+	exposed := unprotected(osdMap, away, j.flagged)
+	if len(exposed) == 0 {
+		return "", nil
+	}
+	interval, err := j.link.DownOutInterval(ctx)
+	if err != nil || interval == 0 {
+		return "", err
+	}
+	first := slices.MinFunc(exposed, func(a, b int) int { return cmp.Compare(osdMap.OSDs[a].DownAt, osdMap.OSDs[b].DownAt) })
+	wentDown, err := j.link.EpochTime(ctx, osdMap.OSDs[first].DownAt)
+	return markOutForecast(exposed, osdMap.NooutGroups, wentDown, interval, time.Now()), err
+}
+
+// unprotected lists those of the OSDs that are down and in, and have no noout once ours is cleared.
+func unprotected(osdMap ceph.OSDMap, away, ourFlags []int) []int {
+	return slices.DeleteFunc(slices.Clone(away), func(id int) bool {
 		osd := osdMap.OSDs[id]
-		if osd.Up || !osd.In || osd.Noout && !slices.Contains(ourFlags, id) {
-			continue
-		}
-		exposed = append(exposed, id)
-		if firstDown.IsZero() || osd.DownSince.Before(firstDown) {
-			firstDown = osd.DownSince
-		}
-	}
-	if len(exposed) == 0 || osdMap.Noout || interval == 0 {
-		return ""
-	}
+		return osd.Up || !osd.In || osdMap.Noout || osd.Noout && !slices.Contains(ourFlags, id)
+	})
+}
+
+func markOutForecast(ids []int, nooutGroups []string, wentDown time.Time, interval time.Duration, now time.Time) string {
 	// The monitors count from when it went down, also while it had the flag.
 	when := "at any moment"
-	if due := firstDown.Add(interval); due.After(now) {
+	if due := wentDown.Add(interval); due.After(now) {
 		when = "at about " + due.UTC().Format(time.RFC3339)
 	}
 	unless := ""
-	if len(osdMap.NooutGroups) > 0 {
-		unless = ", unless the noout on " + phrase.List(osdMap.NooutGroups) + " applies"
+	if len(nooutGroups) > 0 {
+		unless = ", unless the noout on " + phrase.List(nooutGroups) + " applies"
 	}
-	names := ceph.Names(exposed)
+	names := ceph.Names(ids)
 	return fmt.Sprintf("This task leaves no noout flag, so Ceph will mark %s out %s (after %.0f s down) and move the data%s. To prevent that, run `ceph osd set-group noout %s`",
 		phrase.List(names), when, interval.Seconds(), unless, strings.Join(names, " "))
 }

@@ -20,8 +20,10 @@ import (
 type Model struct {
 	fsid string
 
-	mu      sync.Mutex
-	epoch   int64
+	mu    sync.Mutex
+	epoch int64
+	// stops has the time of each epoch in which an OSD went down.
+	stops   map[int64]time.Time
 	osds    map[int]*modelOSD
 	minSize int
 	// zones is the pool's peering_crush_bucket_count.
@@ -36,12 +38,12 @@ type modelOSD struct {
 	host      string
 	up, noout bool
 	upFrom    int64
-	downSince time.Time
+	downAt    int64
 }
 
 // NewModel makes a cluster with no OSDs.
 func NewModel() *Model {
-	return &Model{fsid: rand.Text(), osds: map[int]*modelOSD{}, minSize: 2, monitors: map[string]bool{"a": true}}
+	return &Model{fsid: rand.Text(), osds: map[int]*modelOSD{}, stops: map[int64]time.Time{}, minSize: 2, monitors: map[string]bool{"a": true}}
 }
 
 // FSID identifies the cluster.
@@ -64,7 +66,7 @@ func (m *Model) StopOSD(id int) {
 	defer m.mu.Unlock()
 	m.epoch++
 	if osd := m.osds[id]; osd != nil {
-		osd.up, osd.downSince = false, time.Now()
+		osd.up, osd.downAt, m.stops[m.epoch] = false, m.epoch, time.Now()
 	}
 }
 
@@ -140,6 +142,9 @@ func (m *Model) answer(command string, ids []int, most int) (any, int) {
 	case "config get mon mon_osd_down_out_interval":
 		return 600, 0
 	case "osd dump":
+		if len(ids) > 0 {
+			return lab.Args{"fsid": m.fsid, "modified": m.stops[int64(ids[0])].Format("2006-01-02T15:04:05.000000-0700")}, 0
+		}
 		return m.dump(), 0
 	case "pg stat":
 		state := "active+clean"
@@ -204,15 +209,14 @@ func (m *Model) hostsLost(stopping []int) int {
 }
 
 func (m *Model) dump() lab.Args {
-	var osds, details []lab.Args
+	var osds []lab.Args
 	for _, id := range slices.Sorted(maps.Keys(m.osds)) {
 		osd, state := m.osds[id], []string{"exists"}
 		if osd.noout {
 			state = append(state, "noout")
 		}
-		osds = append(osds, lab.Args{"osd": id, "up": map[bool]int{true: 1}[osd.up], "in": 1, "up_from": osd.upFrom, "state": state})
-		details = append(details, lab.Args{"osd": id, "down_stamp": osd.downSince.Format("2006-01-02T15:04:05.000000-0700")})
+		osds = append(osds, lab.Args{"osd": id, "up": map[bool]int{true: 1}[osd.up], "in": 1, "up_from": osd.upFrom, "down_at": osd.downAt, "state": state})
 	}
 	pool := lab.Args{"pool": 1, "pool_name": "data", "size": 3, "min_size": m.minSize, "peering_crush_bucket_count": m.zones}
-	return lab.Args{"fsid": m.fsid, "flags": "sortbitwise", "osds": osds, "osd_xinfo": details, "pools": []lab.Args{pool}}
+	return lab.Args{"fsid": m.fsid, "flags": "sortbitwise", "osds": osds, "pools": []lab.Args{pool}}
 }
