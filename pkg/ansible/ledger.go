@@ -49,6 +49,21 @@ func Refused(err error) error {
 	return refusal{err}
 }
 
+// RefusedIfCertain marks err as Refused if wait.NotApplied holds. err must come from the write's own request,
+// since a 403 to a later read proves nothing about the write.
+func RefusedIfCertain(err error) error {
+	if wait.NotApplied(err) {
+		return Refused(err)
+	}
+	return err
+}
+
+// IsRefused reports whether err is marked as a definite "no".
+func IsRefused(err error) bool {
+	_, refused := errors.AsType[refusal](err)
+	return refused
+}
+
 const (
 	outcomeApplied = "applied"
 	outcomeFailed  = "failed"
@@ -123,7 +138,7 @@ func perform(ctx context.Context, write Write) (string, error) {
 	if err == nil {
 		return outcomeApplied, nil
 	}
-	if _, refused := errors.AsType[refusal](err); refused {
+	if IsRefused(err) {
 		return outcomeFailed, err
 	}
 	if write.Verify != nil {

@@ -128,19 +128,12 @@ func statusNamed(phrase string) int {
 func (c *Client) handshakeError(err error) error {
 	upgrade, answered := errors.AsType[*httpstream.UpgradeFailureError](err)
 	if !answered {
-		explained := wait.Explain(&url.Error{Op: "exec", URL: c.Server, Err: err})
-		if wait.NotSent(err) {
-			return ansible.Refused(explained)
-		}
-		return explained
+		return ansible.RefusedIfCertain(wait.Explain(&url.Error{Op: "exec", URL: c.Server, Err: err}))
 	}
 	refusal, ok := errors.AsType[*apierrors.StatusError](upgrade.Cause)
 	if !ok {
 		return &APIError{Code: http.StatusBadGateway, Message: "the server or a proxy before it did not open a WebSocket for pod exec"}
 	}
 	failure := &APIError{Code: int(refusal.ErrStatus.Code), Reason: string(refusal.ErrStatus.Reason), Message: refusal.ErrStatus.Message}
-	if failure.Code < http.StatusInternalServerError {
-		return ansible.Refused(failure)
-	}
-	return failure
+	return ansible.RefusedIfCertain(failure)
 }

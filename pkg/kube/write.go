@@ -53,8 +53,5 @@ func (c *Client) write(ctx context.Context, r request) (object Object, err error
 		object, err = c.call(ctx, r)
 		return err
 	})
-	if code := Code(err); wait.NotSent(err) || code > 0 && code < http.StatusInternalServerError {
-		return object, ansible.Refused(err)
-	}
-	return object, err
+	return object, ansible.RefusedIfCertain(err)
 }

@@ -22,6 +22,24 @@ type TransientError interface {
 	Transient() bool
 }
 
+// NotAppliedError is an error that knows for itself whether the request that gave it certainly changed nothing.
+type NotAppliedError interface {
+	error
+	NotApplied() bool
+}
+
+// NotApplied reports whether the request that gave err certainly changed nothing: it was never sent, it was
+// answered with a status below 500, or the error says so.
+func NotApplied(err error) bool {
+	if known, ok := errors.AsType[NotAppliedError](err); ok {
+		return known.NotApplied()
+	}
+	if answer, ok := errors.AsType[StatusError](err); ok {
+		return answer.HTTPStatus() >= http.StatusMultipleChoices && answer.HTTPStatus() < http.StatusInternalServerError
+	}
+	return NotSent(err)
+}
+
 // Delay is a reply's Retry-After. A status error embeds it, and the back-off then honours it.
 type Delay struct{ delay time.Duration }
 

@@ -194,3 +194,40 @@ func TestRealNetworkFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestConflictsAreRetriedForALimitedTime(t *testing.T) {
+	for name, c := range map[string]struct {
+		conflicts  int
+		then, want error
+	}{
+		"they pass":              {conflicts: 3},
+		"another error ends it":  {3, errDenied, errDenied},
+		"they outlast the limit": {conflicts: 1000, want: errBusy},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				started, tries := time.Now(), 0
+				err := wait.RetryConflicts(t.Context(), time.Minute, busy, func() error {
+					if tries++; tries <= c.conflicts {
+						return errBusy
+					}
+					return c.then
+				})
+				if !errors.Is(err, c.want) || time.Since(started) > time.Minute+2*time.Second {
+					t.Errorf("got %v after %d tries and %s", err, tries, time.Since(started))
+				}
+			})
+		})
+	}
+}
+
+func TestWhichErrorsProveThatNothingWasApplied(t *testing.T) {
+	for err, want := range map[error]bool{
+		status{code: 403}: true, status{code: 302}: true, &wait.UnsentError{Err: io.EOF}: true,
+		status{code: 200}: false, status{code: 503}: false, io.EOF: false, context.Canceled: false, nil: false,
+	} {
+		if wait.NotApplied(err) != want {
+			t.Errorf("%v: want %v", err, want)
+		}
+	}
+}
