@@ -15,7 +15,7 @@ func (p *planner) clone() {
 	// A template cannot be edited, so a clone that may need a second pass becomes one afterwards.
 	untouched := len(p.unclaimed) == 0 && len(later) == 0
 	spec.Customization = p.cloneCustomization()
-	spec.Template = isTrue(p.want.IsTemplate) && untouched && spec.Customization == nil
+	spec.Template = isTrue(p.want.IsTemplate) && untouched
 	if spec.Template {
 		p.differ("is_template", nil, true)
 	}
@@ -31,22 +31,53 @@ func (p *planner) clone() {
 }
 
 // configureClone fills the clone's spec, and returns the steps that must follow it. An upgrade can only follow,
-// and other settings may depend on it, so then the clone takes just the NICs, which its customization needs.
+// and so must the settings that the source's hardware version cannot hold.
 func (p *planner) configureClone() (later []step) {
 	p.upgrade()
 	later, p.steps = p.steps, nil
-	nicsOnly := &planner{want: p.want, seen: p.seen, power: p.power, site: p.site}
-	nicsOnly.compareWith(p.vm, cloneSource)
+	upgraded := len(p.unclaimed)
 	p.configure()
 	if len(later) == 0 {
 		return nil
 	}
-	nicsOnly.nics()
-	p.spec = nicsOnly.spec
-	if len(p.unclaimed) > len(nicsOnly.unclaimed) {
+	early := &planner{want: p.want.heldBy(parseVersion(p.config.Version)), seen: p.seen, power: p.power, site: p.site}
+	early.compareWith(p.vm, cloneSource)
+	early.configure()
+	p.spec = early.spec
+	if len(p.unclaimed)-upgraded > len(early.unclaimed) {
 		later = append(later, step{op: opReconfig, target: p.path})
 	}
 	return later
+}
+
+// heldBy gives the options without those that may need a hardware version after the given one.
+// The NICs always stay, since the clone's customization needs them.
+func (o *Options) heldBy(version Version) *Options {
+	held := *o
+	hardware := &held.Hardware
+	cpus, memoryGB := int32(8), int64(255)
+	if version >= 11 {
+		cpus, memoryGB = 128, 4080
+	}
+	if valueOr(hardware.NumCPUs, 0) > cpus {
+		hardware.NumCPUs, hardware.CoresPerSocket = nil, nil
+	}
+	if valueOr(hardware.MemoryMB, 0) > memoryGB<<10 {
+		hardware.MemoryMB, hardware.MemoryReservation = nil, nil
+	}
+	if version >= 14 {
+		return &held
+	}
+	hardware.SecureBoot, hardware.IOMMU, hardware.VBS, held.NVDIMM = nil, nil, nil, NVDIMM{}
+	if slices.ContainsFunc(o.Disks, func(d Disk) bool {
+		return d.ControllerType == busNVMe && version < 13 || d.ControllerType == busSATA && version < 10 || valueOr(d.UnitNumber, 0) > 15
+	}) {
+		held.Disks = nil
+	}
+	if version < 10 {
+		hardware.NestedVirt, hardware.VPMC, held.CDROMs = nil, nil, nil
+	}
+	return &held
 }
 
 // prepareClone settles what is cloned and where to.

@@ -2,10 +2,10 @@ package guest
 
 import (
 	"cmp"
-	"errors"
 	"net"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
 
@@ -13,10 +13,12 @@ import (
 	"settle/pkg/vsphere"
 )
 
+const optionExistingVM = "customization.existing_vm"
+
 // Customization is the customization option.
 type Customization struct {
 	ExistingVM *bool    `option:"existing_vm" doc:"Customize a VM that exists, which must be off. This happens on every run, unless a customization is still pending."`
-	Hostname   string   `option:"hostname" doc:"The guest's name. Left out, it is made from the VM's. Windows takes 15 characters."`
+	Hostname   string   `option:"hostname" doc:"The guest's name. Left out, it is made from the VM's. Windows takes 15 characters, which must not all be digits."`
 	Domain     string   `option:"domain" doc:"The DNS domain, which also leads the search list."`
 	DNSServers []string `option:"dns_servers" doc:"The DNS servers."`
 	DNSSuffix  []string `option:"dns_suffix" doc:"The DNS search list."`
@@ -26,7 +28,7 @@ type Customization struct {
 	ScriptText string `option:"script_text" doc:"For Linux, a script to run before and after customization."`
 
 	Password            string   `option:"password,secret" doc:"For Windows, the administrator's password."`
-	Autologon           *bool    `option:"autologon" doc:"For Windows, whether the administrator is logged on after customization."`
+	Autologon           *bool    `option:"autologon" doc:"For Windows, whether the administrator is logged on after customization. Needs password."`
 	AutologonCount      *int32   `option:"autologoncount" min:"0" doc:"For Windows, how many times. Left out, once."`
 	FullName            string   `option:"fullname" doc:"For Windows, the owner's name. Left out, it is Administrator."`
 	OrgName             string   `option:"orgname" doc:"For Windows, the organization. Left out, it is ACME."`
@@ -34,21 +36,18 @@ type Customization struct {
 	JoinDomain          string   `option:"joindomain" doc:"For Windows, the domain to join. Needs domainadmin and domainadminpassword."`
 	DomainAdmin         string   `option:"domainadmin" doc:"For Windows, the user who joins the domain."`
 	DomainAdminPassword string   `option:"domainadminpassword,secret" doc:"For Windows, that user's password."`
-	DomainOU            string   `option:"domain_ou" doc:"For Windows, the organizational unit to join."`
+	DomainOU            string   `option:"domain_ou" doc:"For Windows, the organizational unit to join. Needs vCenter 8.0 U2."`
 	JoinWorkgroup       string   `option:"joinworkgroup" doc:"For Windows, the workgroup to join instead of a domain."`
 	RunOnce             []string `option:"runonce" doc:"For Windows, commands to run at the first logon."`
 }
 
-// Validate reads the DNS lists, and checks that a domain can be joined.
+// Validate reads the DNS lists.
 func (c *Customization) Validate() (err error) {
 	if len(c.DNSSuffix) > 0 {
 		c.DNSSuffix = words(c.DNSSuffix)
 	}
 	if len(c.DNSServers) > 0 {
 		c.DNSServers, err = addresses("dns_servers", c.DNSServers)
-	}
-	if c.JoinDomain != "" && (c.DomainAdmin == "" || c.DomainAdminPassword == "") {
-		err = errors.Join(err, errors.New("joindomain needs domainadmin and domainadminpassword"))
 	}
 	return err
 }
@@ -75,7 +74,19 @@ func (p *planner) cloneCustomization() *types.CustomizationSpec {
 	if p.skipsCustomization() || !p.want.describesGuest() && len(p.want.Networks) == 0 && !isTrue(p.want.Customization.ExistingVM) {
 		return nil
 	}
+	if p.makesTemplate() {
+		return nil
+	}
 	return p.customizationSpec()
+}
+
+// makesTemplate warns that a template is not customized. A customization that is staged on one would stay pending,
+// and leave the NICs of its clones disconnected.
+func (p *planner) makesTemplate() bool {
+	if isTrue(p.want.IsTemplate) {
+		p.warn("A template is not customized, so customization, customization_spec and the addresses in networks have no effect with is_template: true.")
+	}
+	return isTrue(p.want.IsTemplate)
 }
 
 func customizationPending(vm *vsphere.VM) bool {
@@ -88,8 +99,12 @@ func (p *planner) customizationAhead() bool {
 }
 
 func (p *planner) customizeExisting() {
-	const option = "customization.existing_vm"
-	if !isTrue(p.want.Customization.ExistingVM) || p.skipsCustomization() {
+	const option = optionExistingVM
+	if !isTrue(p.want.Customization.ExistingVM) {
+		p.warnOfGuestDrift()
+		return
+	}
+	if p.skipsCustomization() || !p.staysTemplate() && p.makesTemplate() {
 		return
 	}
 	switch {
@@ -124,9 +139,13 @@ func (p *planner) customizationSpec() *types.CustomizationSpec {
 	}
 	want := &p.want.Customization
 	spec := &types.CustomizationSpec{
-		Identity:         p.guestIdentity(),
-		GlobalIPSettings: types.CustomizationGlobalIPSettings{DnsServerList: want.DNSServers, DnsSuffixList: want.DNSSuffix},
+		Identity: p.guestIdentity(),
+		GlobalIPSettings: types.CustomizationGlobalIPSettings{
+			DnsServerList: p.shownList("customization.dns_servers", want.DNSServers), DnsSuffixList: p.shownList("customization.dns_suffix", want.DNSSuffix),
+		},
 	}
+	p.shown("customization.timezone", want.Timezone)
+	p.shown("customization.domain", want.Domain)
 	if want.Domain != "" {
 		others := keep(want.DNSSuffix, func(suffix string) bool { return suffix != want.Domain })
 		spec.GlobalIPSettings.DnsSuffixList = append([]string{want.Domain}, others...)
@@ -144,45 +163,53 @@ func (p *planner) customizationSpec() *types.CustomizationSpec {
 	return spec
 }
 
-func (p *planner) savedCustomization(nics int) *types.CustomizationSpec {
-	saved := p.seen.savedSpec
-	if saved == nil {
-		p.needs.savedSpec = true
-		return nil
-	}
-	if p.want.describesInline() {
-		p.warn("customization_spec is used as it is saved, so customization and the addresses in networks have no effect.")
-	}
-	_, cloudInit := saved.Identity.(*types.CustomizationCloudinitPrep)
-	if !cloudInit && len(saved.NicSettingMap) != nics {
-		p.refuse("customization_spec", "%s sets up %d NICs, but the VM has %d", p.want.CustomizationSpec, len(saved.NicSettingMap), nics)
-	}
-	return saved
-}
-
 func (p *planner) adapter(option string, network *Network) types.CustomizationIPSettings {
 	global := &p.want.Customization
-	settings := types.CustomizationIPSettings{
-		Ip: &types.CustomizationDhcpIpGenerator{}, Gateway: network.Gateway,
-		DnsDomain: cmp.Or(network.Domain, global.Domain), DnsServerList: network.DNSServers,
-		IpV6Spec: &types.CustomizationIPSettingsIpV6AddressSpec{
-			Ip: []types.BaseCustomizationIpV6Generator{&types.CustomizationDhcpIpV6Generator{}}, Gateway: network.GatewayV6,
-		},
+	var settings types.CustomizationIPSettings
+	settings.Ip, settings.SubnetMask = p.addressV4(option, network)
+	settings.Gateway = p.shownList(option+".gateway", network.Gateway)
+	settings.IpV6Spec = &types.CustomizationIPSettingsIpV6AddressSpec{
+		Ip: []types.BaseCustomizationIpV6Generator{p.addressV6(option, network)}, Gateway: p.shownList(option+".gatewayv6", network.GatewayV6),
 	}
+	settings.DnsDomain = cmp.Or(p.shown(option+".domain", network.Domain), global.Domain)
+	settings.DnsServerList = p.shownList(option+".dns_servers", network.DNSServers)
 	if len(settings.DnsServerList) == 0 {
 		settings.DnsServerList = global.DNSServers
 	}
+	return settings
+}
+
+func (p *planner) addressV4(option string, network *Network) (source types.BaseCustomizationIpGenerator, mask string) {
 	if v4 := network.v4; v4.IsValid() {
-		settings.Ip, settings.SubnetMask = &types.CustomizationFixedIp{IpAddress: v4.Addr().String()}, net.IP(net.CIDRMask(v4.Bits(), 32)).String()
 		p.differ(option+".ip", nil, v4.String())
-	} else if network.Type == "static" {
+		return &types.CustomizationFixedIp{IpAddress: v4.Addr().String()}, net.IP(net.CIDRMask(v4.Bits(), 32)).String()
+	}
+	if network.Type == "static" {
 		p.refuse(option+".type", "static needs ip and netmask")
 	}
+	return &types.CustomizationDhcpIpGenerator{}, ""
+}
+
+func (p *planner) addressV6(option string, network *Network) types.BaseCustomizationIpV6Generator {
 	if v6 := network.v6; v6.IsValid() {
-		settings.IpV6Spec.Ip[0] = &types.CustomizationFixedIpV6{IpAddress: v6.Addr().String(), SubnetMask: int32(v6.Bits())}
 		p.differ(option+".ipv6", nil, v6.String())
-	} else if network.TypeV6 == "static" {
+		return &types.CustomizationFixedIpV6{IpAddress: v6.Addr().String(), SubnetMask: int32(v6.Bits())}
+	}
+	if network.TypeV6 == "static" {
 		p.refuse(option+".typev6", "static needs ipv6 and netmaskv6")
 	}
-	return settings
+	return &types.CustomizationDhcpIpV6Generator{}
+}
+
+// shown puts a value that the guest gets in the diff, if it is given, and returns it.
+func (p *planner) shown(option, value string) string {
+	if value != "" {
+		p.differ(option, nil, value)
+	}
+	return value
+}
+
+func (p *planner) shownList(option string, values []string) []string {
+	p.shown(option, strings.Join(values, ", "))
+	return values
 }

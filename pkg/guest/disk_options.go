@@ -13,7 +13,7 @@ import (
 
 // Disk is one entry of the disk option.
 type Disk struct {
-	Size             Size          `option:"size" doc:"The size with a unit of kb, mb, gb or tb, in any letter case. Units are powers of 1024. A new disk needs one of the size options, or filename."`
+	Size             Size          `option:"size" doc:"The size with a unit of kb, mb, gb or tb, in any letter case. Units are powers of 1024, and the most is 62tb. A new disk needs one of the size options, or filename."`
 	SizeKB           int64         `option:"size_kb" min:"0" doc:"The size in KiB."`
 	SizeMB           int64         `option:"size_mb" min:"0" doc:"The size in MiB."`
 	SizeGB           int64         `option:"size_gb" min:"0" doc:"The size in GiB."`
@@ -40,12 +40,15 @@ func (s *Size) UnmarshalText(text []byte) error {
 	if typed == "" {
 		return nil
 	}
+	if strings.HasPrefix(typed, "+") {
+		return errors.New("must be the whole size that the disk is to have, and not an amount to add")
+	}
 	digits := strings.TrimRightFunc(typed, unicode.IsLetter)
 	unit := strings.TrimSuffix(strings.TrimSuffix(typed[len(digits):], "b"), "i")
 	power := slices.Index([]string{"k", "m", "g", "t"}, unit)
 	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	kb := math.Floor(number * math.Pow(1024, float64(power)))
-	if err != nil || power < 0 || kb < 1 || kb > mostKB {
+	if err != nil || strings.Trim(digits, "0123456789. ") != "" || power < 0 || kb < 1 || kb > mostKB {
 		return errors.New("must be a positive number and a unit of kb, mb, gb or tb, such as 20gb")
 	}
 	*s = Size(kb)

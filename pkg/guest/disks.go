@@ -10,6 +10,9 @@ import (
 	"settle/pkg/vsphere"
 )
 
+// largestDisk is the most that vSphere allows one disk.
+const largestDisk Size = 62 << 30
+
 type flatBacking = types.VirtualDiskFlatVer2BackingInfo
 
 func formatBacking(format string) *flatBacking {
@@ -46,6 +49,7 @@ func (p *planner) addDisk(option string, wanted *Disk, at slot, kind string) {
 	if wanted.Size == 0 {
 		p.refuse(option, "is a new disk, so it needs a size or a filename")
 	}
+	p.checkDiskSize(option, wanted.Size)
 	change.FileOperation = types.VirtualDeviceConfigSpecFileOperationCreate
 	disk.CapacityInKB, disk.CapacityInBytes = int64(wanted.Size), int64(wanted.Size)*1024
 	shown := fmt.Sprintf("%s, %s, at %s", wanted.Size, formatOf(disk), at)
@@ -54,6 +58,12 @@ func (p *planner) addDisk(option string, wanted *Disk, at slot, kind string) {
 		shown += ", on " + datastore.Label()
 	}
 	p.differ(option, nil, shown)
+}
+
+func (p *planner) checkDiskSize(option string, size Size) {
+	if size > largestDisk {
+		p.refuse(option+".size", "is %s, and a disk holds at most %s", size, largestDisk)
+	}
 }
 
 // ownDatastore is where a disk goes, or nil for the VM's home.
@@ -108,13 +118,10 @@ func (p *planner) editDisk(option string, wanted *Disk, disk *types.VirtualDisk)
 		p.warn("%s is %s, not %s. A disk that is given by filename is not resized.", option, now, wanted.Size)
 	case wanted.Size < now:
 		p.refuse(option+".size", "is %s but the disk is %s, and a disk cannot shrink", wanted.Size, now)
+		p.drift = append(p.drift, Drift{Option: option + ".size", Wanted: wanted.Size.String(), Actual: now.String()})
 	default:
-		if p.origin == cloneSource && p.want.LinkedClone || p.origin == existingVM && len(files(disk)) > 1 {
-			p.refuse(option+".size", "cannot grow, since the disk has a snapshot or belongs to a linked clone")
-		}
-		if p.slotOf(disk).bus == busIDE {
-			p.needOff(option + ".size")
-		}
+		p.checkGrowth(option, disk)
+		p.checkDiskSize(option, wanted.Size)
 		p.differ(option+".size", now.String(), wanted.Size.String())
 		edited.CapacityInKB, edited.CapacityInBytes = int64(wanted.Size), int64(wanted.Size)*1024
 	}
@@ -127,6 +134,17 @@ func (p *planner) editDisk(option string, wanted *Disk, disk *types.VirtualDisk)
 	}
 	if len(p.unclaimed) > before {
 		p.editDevice(edited)
+	}
+}
+
+func (p *planner) checkGrowth(option string, disk *types.VirtualDisk) {
+	switch {
+	case p.origin == existingVM && len(snapshotsOf(p.vm)) > 0:
+		p.refuse(option+".size", "cannot grow while the VM has a snapshot; remove its snapshots first")
+	case p.origin == existingVM && len(files(disk)) > 1, p.origin == cloneSource && p.want.LinkedClone:
+		p.refuse(option+".size", "cannot grow, since the disk has a snapshot or belongs to a linked clone")
+	case p.slotOf(disk).bus == busIDE:
+		p.needOff(option + ".size")
 	}
 }
 
@@ -148,6 +166,10 @@ func (p *planner) locateDisk(option string, wanted *Disk, disk *types.VirtualDis
 		backing := formatBacking(format)
 		backing.DiskMode = cmp.Or(wanted.Mode, *modeOf(disk.Backing))
 		locator.DiskBackingInfo = backing
+	}
+	if p.want.LinkedClone {
+		// A locator does not inherit this from the clone, and without it the disk is copied whole.
+		locator.DiskMoveType = string(types.VirtualMachineRelocateDiskMoveOptionsCreateNewChildDiskBacking)
 	}
 	datastore := p.ownDatastore(wanted.storage(option))
 	if datastore != nil {

@@ -28,6 +28,8 @@ type guestState struct {
 	power  types.VirtualMachinePowerState
 	guest  types.GuestInfo
 	events []types.BaseEvent
+	// configured is false while the VM is being made.
+	configured bool
 }
 
 // verdict ends a wait if it is met or hopeless. Otherwise cause and reason explain a time-out.
@@ -56,29 +58,33 @@ func (p *planner) plannedWaits() {
 }
 
 func (p *planner) waitForCustomization() {
-	var info types.GuestInfoCustomizationInfo
-	if p.vm.Guest != nil {
-		info = valueOr(p.vm.Guest.CustomizationInfo, info)
+	switch {
+	case slices.ContainsFunc(p.steps, func(planned step) bool { return planned.first != nil }):
+		// That step has waited already.
+	case p.customizationAhead() || p.seen.customized || customizationStatus(p.vm) == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_RUNNING:
+		p.goals = append(p.goals, p.customizationGoal())
+	case customizationStatus(p.vm) == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_FAILED:
+		p.warn("The guest's last customization failed: %s", p.vm.Guest.CustomizationInfo.ErrorMsg)
 	}
-	status := types.GuestInfoCustomizationStatus(info.CustomizationStatus)
+}
+
+func (p *planner) customizationGoal() goal {
 	op := opWaitCustomizeOld
 	if p.seen.fresh {
 		op = opWaitCustomization
 	}
-	switch {
-	case p.customizationAhead() || p.seen.customized || status == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_RUNNING:
-		p.goals = append(p.goals, goal{
-			op: op, limit: wait.Seconds(p.want.WaitForCustomizationTimeout), judge: judgeCustomization,
-			events: true, underway: !p.planned(opPower),
-		})
-	case status == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_FAILED:
-		p.warn("The guest's last customization failed: %s", info.ErrorMsg)
-	}
+	return goal{op: op, limit: wait.Seconds(p.want.WaitForCustomizationTimeout), judge: judgeCustomization, events: true, underway: !p.planned(opPower)}
 }
 
 func offGoal(seconds int64) goal {
 	return goal{op: opPower, limit: wait.Seconds(seconds), judge: func(state guestState) verdict {
 		return verdict{met: state.power == powerOff, cause: "still_running", reason: "the guest has not shut down"}
+	}}
+}
+
+func createdGoal(op string, seconds int64) goal {
+	return goal{op: op, limit: wait.Seconds(seconds), judge: func(state guestState) verdict {
+		return verdict{met: state.configured, cause: causeTaskTimeout, reason: "someone else is still making a VM of this name"}
 	}}
 }
 

@@ -33,9 +33,8 @@ func (p *planner) guestIdentity() types.BaseCustomizationIdentitySettings {
 	if windowsText != "" || want.Autologon != nil || want.AutologonCount != nil || len(want.RunOnce) > 0 {
 		p.warn("The guest is not Windows, so the Windows options of customization, password among them, have no effect.")
 	}
-	label, _, _ := strings.Cut(cmp.Or(want.Hostname, p.vmName()), ".")
 	return &types.CustomizationLinuxPrep{
-		HostName: p.hostName(hostCharacters(label)), Domain: want.Domain, TimeZone: want.Timezone,
+		HostName: p.linuxName(), Domain: want.Domain, TimeZone: want.Timezone,
 		HwClockUTC: want.HWClockUTC, ScriptText: want.ScriptText,
 	}
 }
@@ -54,8 +53,30 @@ func hostCharacters(name string) string {
 	}, name)
 }
 
+func firstLabel(name string) string {
+	label, _, _ := strings.Cut(name, ".")
+	return label
+}
+
+func (p *planner) linuxName() *types.CustomizationFixedName {
+	return p.hostName(hostCharacters(firstLabel(cmp.Or(p.want.Customization.Hostname, p.vmName()))))
+}
+
+func (p *planner) windowsName() *types.CustomizationFixedName {
+	asked := firstLabel(p.want.Customization.Hostname)
+	whole := hostCharacters(cmp.Or(asked, p.vmName()))
+	name := whole[:min(len(whole), windowsNameLength)]
+	if asked == "" && name != whole {
+		p.warn("The guest's name is cut to %s, since Windows takes %d characters; give customization.hostname to choose it.", name, windowsNameLength)
+	}
+	if name != "" && strings.Trim(name, "0123456789") == "" {
+		p.refuse("customization.hostname", "must not be all digits for Windows, and it would be %s", name)
+	}
+	return p.hostName(name)
+}
+
 func (p *planner) hostName(name string) *types.CustomizationFixedName {
-	asked, _, _ := strings.Cut(p.want.Customization.Hostname, ".")
+	asked := firstLabel(p.want.Customization.Hostname)
 	if name == "" {
 		p.refuse("customization.hostname", "is needed, with at least one letter from a to z or a digit")
 	} else if asked != "" && asked != name {
@@ -74,15 +95,16 @@ func password(text string) *types.CustomizationPassword {
 
 func (p *planner) sysprep() *types.CustomizationSysprep {
 	want := &p.want.Customization
-	label, _, _ := strings.Cut(want.Hostname, ".")
-	name := hostCharacters(cmp.Or(label, p.vmName()))
 	sysprep := &types.CustomizationSysprep{
 		UserData: types.CustomizationUserData{
-			ComputerName: p.hostName(name[:min(len(name), windowsNameLength)]), ProductId: want.ProductID,
+			ComputerName: p.windowsName(), ProductId: want.ProductID,
 			FullName: cmp.Or(want.FullName, "Administrator"), OrgName: cmp.Or(want.OrgName, "ACME"),
 		},
 		GuiUnattended:  types.CustomizationGuiUnattended{Password: password(want.Password), AutoLogon: isTrue(want.Autologon)},
-		Identification: types.CustomizationIdentification{JoinWorkgroup: want.JoinWorkgroup},
+		Identification: p.membership(),
+	}
+	if isTrue(want.Autologon) && want.Password == "" {
+		p.refuse("customization.autologon", "needs password, or the customization fails in the guest")
 	}
 	if isTrue(want.Autologon) {
 		sysprep.GuiUnattended.AutoLogonCount = valueOr(want.AutologonCount, 1)
@@ -96,15 +118,30 @@ func (p *planner) sysprep() *types.CustomizationSysprep {
 	if len(want.RunOnce) > 0 {
 		sysprep.GuiRunOnce = &types.CustomizationGuiRunOnce{CommandList: want.RunOnce}
 	}
-	if want.JoinDomain != "" {
-		sysprep.Identification = types.CustomizationIdentification{
-			JoinDomain: want.JoinDomain, DomainAdmin: want.DomainAdmin, DomainAdminPassword: password(want.DomainAdminPassword), DomainOU: want.DomainOU,
-		}
-		if want.JoinWorkgroup != "" {
-			p.warn("customization.joinworkgroup has no effect beside joindomain.")
-		}
-	} else if want.DomainAdmin+want.DomainAdminPassword+want.DomainOU != "" {
-		p.warn("customization.domainadmin, domainadminpassword and domain_ou have no effect without joindomain.")
-	}
 	return sysprep
+}
+
+// membership is the domain or the workgroup that a Windows guest joins.
+func (p *planner) membership() types.CustomizationIdentification {
+	want := &p.want.Customization
+	if want.JoinDomain == "" {
+		if want.DomainAdmin+want.DomainAdminPassword+want.DomainOU != "" {
+			p.warn("customization.domainadmin, domainadminpassword and domain_ou have no effect without joindomain.")
+		}
+		return types.CustomizationIdentification{JoinWorkgroup: p.shown("customization.joinworkgroup", want.JoinWorkgroup)}
+	}
+	if want.JoinWorkgroup != "" {
+		p.warn("customization.joinworkgroup has no effect beside joindomain.")
+	}
+	if want.DomainAdmin == "" || want.DomainAdminPassword == "" {
+		p.refuse("customization.joindomain", "needs domainadmin and domainadminpassword")
+	}
+	if want.DomainOU != "" && p.seen.apiVersion.Before("8.0.2") {
+		p.refuse("customization.domain_ou", "needs vCenter 8.0 U2, and this one has the API version %s. "+
+			"Leave it out, and create the computer's account in that unit beforehand", p.seen.apiVersion)
+	}
+	return types.CustomizationIdentification{
+		JoinDomain: p.shown("customization.joindomain", want.JoinDomain), DomainOU: p.shown("customization.domain_ou", want.DomainOU),
+		DomainAdmin: want.DomainAdmin, DomainAdminPassword: password(want.DomainAdminPassword),
+	}
 }

@@ -2,6 +2,7 @@ package guest
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -40,7 +41,7 @@ type Hardware struct {
 // Encryption is the encryption option.
 type Encryption struct {
 	VMotion string `option:"encrypted_vmotion" choices:"disabled,opportunistic,required" doc:"For vMotion."`
-	FT      string `option:"encrypted_ft" choices:"disabled,opportunistic,required" doc:"For Fault Tolerance."`
+	FT      string `option:"encrypted_ft" choices:"disabled,opportunistic,required" doc:"For Fault Tolerance. Before vSphere 7.0 U2, required is refused and the others have no effect."`
 }
 
 // coldFlag plans a switch that needs the VM off. It returns the value for the spec, or nil.
@@ -92,6 +93,7 @@ func (p *planner) memory() {
 		p.spec.MemoryMB = *want.MemoryMB
 		if *want.MemoryMB > now {
 			p.hotChange("hardware.memory_mb", p.config.MemoryHotAddEnabled, "hotadd_memory")
+			p.checkHotAddedMemory(now, *want.MemoryMB)
 		} else {
 			p.needOffOr("hardware.memory_mb", ", since memory cannot be hot-removed")
 		}
@@ -99,6 +101,18 @@ func (p *planner) memory() {
 	p.spec.MemoryHotAddEnabled = p.coldFlag("hardware.hotadd_memory", want.HotAddMemory, p.config.MemoryHotAddEnabled)
 	if differs(p, "hardware.memory_reservation_lock", want.ReservationLock, isTrue(p.config.MemoryReservationLockedToMax)) {
 		p.spec.MemoryReservationLockedToMax = want.ReservationLock
+	}
+}
+
+// checkHotAddedMemory holds a running VM to the limit and the step that it reports.
+func (p *planner) checkHotAddedMemory(now, wanted int64) {
+	limit, increment := p.config.HotPlugMemoryLimit, p.config.HotPlugMemoryIncrementSize
+	switch {
+	case p.power != powerOn || !isTrue(p.config.MemoryHotAddEnabled):
+	case limit > 0 && wanted > limit:
+		p.needOffOr("hardware.memory_mb", fmt.Sprintf(", since hot-add takes it only up to %d", limit))
+	case increment > 0 && (wanted-now)%increment != 0:
+		p.needOffOr("hardware.memory_mb", fmt.Sprintf(", since hot-add raises it from %d only in steps of %d", now, increment))
 	}
 }
 
@@ -139,6 +153,15 @@ func (p *planner) encryption() {
 	want := p.want.Encryption
 	if differs(p, "encryption.encrypted_vmotion", given(want.VMotion), p.config.MigrateEncryption) {
 		p.spec.MigrateEncryption = want.VMotion
+	}
+	if want.FT != "" && p.seen.apiVersion.Before("7.0.2") {
+		const reason = "needs vSphere 7.0 U2, and this server has the API version %s"
+		if want.FT == "required" {
+			p.refuse("encryption.encrypted_ft", reason, p.seen.apiVersion)
+		} else {
+			p.warn("encryption.encrypted_ft has no effect. It "+reason+".", p.seen.apiVersion)
+		}
+		return
 	}
 	const prefix = "ftEncryption"
 	if differs(p, "encryption.encrypted_ft", given(want.FT), strings.ToLower(strings.TrimPrefix(p.config.FtEncryptionMode, prefix))) {

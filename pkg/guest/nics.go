@@ -228,22 +228,3 @@ func withFunctions(current *types.VirtualSriovEthernetCardSriovBackingInfo, want
 	}
 	return &backing
 }
-
-// connectAfterStart plans the connections that power-on, which follows start_connected, leaves wrong.
-func (p *planner) connectAfterStart() {
-	matched, _ := matchNICs(p.want.Networks, nicsInOrder(p.config.Hardware.Device))
-	for i, wanted := range p.want.Networks {
-		starts := matched[i] == nil || p.connection(matched[i].GetVirtualEthernetCard()).StartConnected
-		differs(p, networkOption(i)+".connected", wanted.Connected, valueOr(wanted.StartConnected, starts))
-	}
-	if len(p.unclaimed) == 0 {
-		return
-	}
-	onlyNICs, seen := &Options{Networks: p.want.Networks}, p.seen
-	p.add(step{op: opReconfig, late: func(vm *vsphere.VM) *step {
-		if steps := trial(onlyNICs, seen, vm).steps; len(steps) > 0 {
-			return &steps[0]
-		}
-		return nil
-	}})
-}

@@ -14,8 +14,9 @@ import (
 
 // observed is all that has been read from the server. A plan is made from it and the options alone.
 type observed struct {
-	vcenter   bool
-	inventory *vsphere.Inventory
+	vcenter    bool
+	apiVersion vsphere.APIVersion
+	inventory  *vsphere.Inventory
 	// vm is nil if it does not exist.
 	vm *vsphere.VM
 	// readOnly says why vm, which is not quite in the given folder, must not be changed.
@@ -41,7 +42,7 @@ type observed struct {
 
 func newObserved(client *vsphere.Client) *observed {
 	return &observed{
-		vcenter: client.IsVCenter(), inventory: vsphere.NewInventory(),
+		vcenter: client.IsVCenter(), apiVersion: client.APIVersion(), inventory: vsphere.NewInventory(),
 		versions: map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor{}, advice: map[vsphere.Ref][]vsphere.Ref{},
 	}
 }

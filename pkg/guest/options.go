@@ -47,7 +47,7 @@ type Options struct {
 	WaitForCustomization        bool  `option:"wait_for_customization" default:"false" doc:"Wait until guest customization has ended. A new or newly customized VM is powered on for this."`
 	WaitForCustomizationTimeout int64 `option:"wait_for_customization_timeout" default:"3600" min:"0" doc:"How many seconds to wait for customization."`
 	StateChangeTimeout          int64 `option:"state_change_timeout" default:"0" min:"0" doc:"How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies."`
-	TaskTimeout                 int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task. After that its outcome is unknown; it is not cancelled."`
+	TaskTimeout                 int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task, or to wait for the answer to marking or unregistering the VM. After that its outcome is unknown; it is not cancelled."`
 
 	vsphere.Connection
 }

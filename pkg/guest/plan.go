@@ -41,6 +41,7 @@ type plan struct {
 	goals    []goal
 	problems []problem
 	warnings []string
+	drift    []Drift
 	needs    needs
 }
 
@@ -56,8 +57,8 @@ type step struct {
 	changes map[string]any
 	// effect judges from the VM, or nil if that is gone, what a step that reported an error has done.
 	effect func(*vsphere.VM) (ansible.Effect, error)
-	// then is a wait between this step and the next.
-	then *goal
+	// first is a wait before this step, and then is one after it.
+	first, then *goal
 }
 
 // difference is an option that the VM does not meet.
@@ -69,8 +70,12 @@ type difference struct {
 // problem is a reason to write nothing.
 type problem struct {
 	option, text string
-	// cured says that powering off would solve it.
-	cured bool
+	// needsPowerOff says that powering off would solve it.
+	needsPowerOff bool
+}
+
+func (p problem) sentence() string {
+	return strings.TrimSpace(p.option + " " + p.text)
 }
 
 // origin says what the VM that is compared with the options stands for.
@@ -178,7 +183,7 @@ func (p *planner) needOff(option string) {
 func (p *planner) needOffOr(option, unless string) {
 	if p.power != powerOff {
 		text := "cannot change while the VM is " + powerWords(p.power) + unless
-		p.problems = append(p.problems, problem{option: option, text: text, cured: true})
+		p.problems = append(p.problems, problem{option: option, text: text, needsPowerOff: true})
 	}
 }
 
@@ -190,7 +195,7 @@ func (p *planner) warn(format string, args ...any) {
 func (p *plan) err() error {
 	var texts []string
 	for _, found := range p.problems {
-		if text := strings.TrimSpace(found.option + " " + found.text); !slices.Contains(texts, text) {
+		if text := found.sentence(); !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
@@ -198,23 +203,38 @@ func (p *plan) err() error {
 		return nil
 	}
 	text := strings.Join(texts, "; ")
-	if slices.ContainsFunc(p.problems, func(found problem) bool { return found.cured }) {
-		text += ". Power it off first, or use state poweredoff or restarted with reconfigure: true"
+	if p.needsPowerOff() {
+		text += ". Use state shutdownguest with reconfigure: true, which lets the guest shut down before the change. " +
+			"Power it off first, or use state poweredoff or restarted with reconfigure: true, only if the guest may lose power"
 	}
 	return errors.New(text)
 }
 
-// diff gives the plan's differences by option.
+func (p *plan) needsPowerOff() bool {
+	return slices.ContainsFunc(p.problems, func(found problem) bool { return found.needsPowerOff })
+}
+
+// differences lists what the steps remove, in order.
+func (p *plan) differences() (all []difference) {
+	for _, planned := range p.steps {
+		all = append(all, planned.differences...)
+	}
+	return all
+}
+
+// diff gives the plan's differences by option. Power shows each state on the way, so that a cycle is seen.
 func (p *plan) diff() (before, after map[string]any) {
 	before, after = map[string]any{}, map[string]any{}
-	for _, planned := range p.steps {
-		for _, found := range planned.differences {
-			if _, earlier := after[found.option]; !earlier && found.before != nil {
-				before[found.option] = found.before
-			}
-			if found.after != nil {
-				after[found.option] = found.after
-			}
+	for _, found := range p.differences() {
+		earlier, repeated := after[found.option]
+		if !repeated && found.before != nil {
+			before[found.option] = found.before
+		}
+		switch {
+		case repeated && found.option == opPower:
+			after[found.option] = fmt.Sprintf("%v, then %v", earlier, found.after)
+		case found.after != nil:
+			after[found.option] = found.after
 		}
 	}
 	return before, after

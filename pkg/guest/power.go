@@ -3,7 +3,6 @@ package guest
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -31,7 +30,7 @@ func (p *planner) stopsForEdits() bool {
 		return false
 	}
 	if p.want.State == stateRestarted {
-		return slices.ContainsFunc(trial(p.want, p.seen, p.vm).problems, func(found problem) bool { return found.cured })
+		return trial(p.want, p.seen, p.vm).needsPowerOff()
 	}
 	return p.want.State == stateOff || p.want.State == stateShutdown
 }
@@ -85,7 +84,7 @@ func (p *planner) changePower() {
 }
 
 func (p *planner) startNewVM() {
-	if p.want.startsNewVM() {
+	if p.want.startsNewVM() && p.power != powerOn {
 		p.powerOn()
 	}
 }

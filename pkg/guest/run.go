@@ -1,17 +1,14 @@
 package guest
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"strings"
 	"time"
 
-	"github.com/vmware/govmomi/vim25/types"
-
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/wait"
 )
 
 // job is one run of vmware_guest.
@@ -25,6 +22,12 @@ type job struct {
 	firstTaskTime *time.Time
 	// stale says that the VM may have changed since it was read.
 	stale bool
+	// done and left are the steps that have been taken, and those still to take.
+	done, left []step
+	// refusals counts the writes that lost a race.
+	refusals int
+	// lastLookEnds is when a run that has failed stops reading, so that a frozen server cannot hold it up.
+	lastLookEnds time.Time
 }
 
 func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result) error {
@@ -47,14 +50,14 @@ func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result
 	}
 	j.announce(made)
 	if j.seen.vm == nil && len(made.steps) > 0 && !run.CheckMode {
-		err = j.createVM(ctx, made.steps[0])
+		err = j.createVM(ctx, made)
 	} else {
 		err = j.carryOut(ctx, made)
 	}
-	if reportErr := j.reportInstance(ctx); err == nil {
-		return reportErr
+	if err != nil && j.lastLookEnds.IsZero() {
+		j.lastLookEnds = time.Now().Add(wait.LastLookTime)
 	}
-	return err
+	return cmp.Or(err, j.reportInstance(ctx))
 }
 
 func (j *job) validPlan(ctx context.Context) (*plan, error) {
@@ -69,11 +72,20 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 	return made, ansible.Fail(ansible.OpValidate, made.err())
 }
 
-// announce puts the plan in the result.
-func (j *job) announce(made *plan) {
+// warnOf gives a plan's warnings. The first plan of a new VM has given them already.
+func (j *job) warnOf(made *plan) {
+	if j.seen.fresh {
+		return
+	}
 	for _, warning := range made.warnings {
 		j.run.Warn("%s", warning)
 	}
+	j.result.Drift = made.drift
+}
+
+// announce puts the plan in the result.
+func (j *job) announce(made *plan) {
+	j.warnOf(made)
 	j.run.SetDiff(made.diff())
 	vm, result := j.seen.vm, j.result
 	if vm != nil && j.want.edits() {
@@ -92,93 +104,12 @@ func (j *job) announce(made *plan) {
 	}
 }
 
-func (j *job) carryOut(ctx context.Context, made *plan) error {
-	for _, planned := range made.steps {
-		if planned.late != nil && !j.run.CheckMode {
-			j.run.Step(planned.op)
-			if err := j.refresh(ctx, j.seen.vm.Self); err != nil {
-				return err
-			}
-			needed := planned.late(j.seen.vm)
-			if needed == nil {
-				continue
-			}
-			planned, planned.changes = *needed, nil
-		}
-		j.stale = !j.run.CheckMode
-		if _, err := j.perform(ctx, planned); j.want.State == stateAbsent && vsphere.IsGone(err) {
-			// Someone else has just removed it.
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if j.result.Changes != nil {
-			maps.Copy(j.result.Changes, planned.changes)
-		}
-		if planned.then != nil {
-			if err := j.await(ctx, *planned.then); err != nil {
-				return err
-			}
-		}
+// withinLastLook keeps a read that follows a wait's deadline within the time of that wait's last look.
+func (j *job) withinLastLook(ctx context.Context) (context.Context, context.CancelFunc) {
+	if j.lastLookEnds.IsZero() {
+		return ctx, func() {}
 	}
-	j.stale = j.stale || len(made.goals) > 0 && !j.run.CheckMode
-	return j.await(ctx, made.goals...)
-}
-
-// createVM makes the VM, and then gives it whatever it still lacks.
-func (j *job) createVM(ctx context.Context, first step) error {
-	made, err := j.perform(ctx, first)
-	if err != nil {
-		j.reportSpec(first.request)
-		if made == nil && vsphere.Refused(err) {
-			return err
-		}
-		return j.adviseRerun(err, "The VM may exist")
-	}
-	if made == nil {
-		return ansible.Fail(first.op, errors.New("vSphere reported success but named no new VM; run the task again"))
-	}
-	clone, cloned := first.request.(*types.CloneVM_Task)
-	j.seen.fresh, j.seen.customized = true, cloned && clone.Spec.Customization != nil
-	if j.want.WaitForCustomization && !j.seen.customized {
-		j.run.Warn("The new VM is not customized, so wait_for_customization has nothing to wait for.")
-	}
-	return j.adviseRerun(j.finishVM(ctx, *made), "The VM exists now")
-}
-
-func (j *job) finishVM(ctx context.Context, ref vsphere.Ref) error {
-	if err := j.refresh(ctx, ref); err != nil {
-		return fmt.Errorf("cannot read the new VM: %w", err)
-	}
-	rest, err := j.validPlan(ctx)
-	if err != nil {
-		return err
-	}
-	return j.carryOut(ctx, rest)
-}
-
-// adviseRerun says how to finish a new VM when the same task would not, since it then finds an existing one.
-func (j *job) adviseRerun(err error, lead string) error {
-	var changes []string
-	if j.want.startsNewVM() && j.want.State != stateOn && j.want.State != stateRestarted {
-		changes = append(changes, "state: poweredon")
-	}
-	if !j.want.Reconfigure && (j.want.State != statePresent || len(changes) > 0) {
-		changes = append(changes, "reconfigure: true")
-	}
-	if err == nil || len(changes) == 0 {
-		return err
-	}
-	return fmt.Errorf("%w. %s; to finish it, run the task again with %s", err, lead, strings.Join(changes, " and "))
-}
-
-func (j *job) reportSpec(request any) {
-	switch request := request.(type) {
-	case *types.CreateVM_Task:
-		j.result.CloneMethod, j.result.ConfigSpec = "CreateVM_Task", shownSpec(request.Config)
-	case *types.CloneVM_Task:
-		j.result.CloneMethod, j.result.ConfigSpec, j.result.CloneSpec = "Clone", shownSpec(request.Spec.Config), shownSpec(request.Spec)
-	}
+	return context.WithDeadline(ctx, j.lastLookEnds)
 }
 
 func (j *job) reportInstance(ctx context.Context) error {
@@ -186,6 +117,8 @@ func (j *job) reportInstance(ctx context.Context) error {
 		return nil
 	}
 	if j.stale {
+		ctx, cancel := j.withinLastLook(ctx)
+		defer cancel()
 		if err := j.refresh(ctx, j.seen.vm.Self); err != nil {
 			return ansible.Failf(ansible.OpLookup, "the task's work is done, but the VM cannot be read for the result: %w", err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 )
 
@@ -23,6 +24,12 @@ type Setting struct {
 type CustomValue struct {
 	Key   string `option:"key,required" doc:"The attribute's name."`
 	Value string `option:"value,required" doc:"Its value. An empty string clears it. It is masked if the key names a secret."`
+}
+
+// typedSettings are .vmx keys that vSphere takes only through the option beside them.
+var typedSettings = map[string]string{
+	"numvcpus": "hardware.num_cpus", "memsize": "hardware.memory_mb", "virtualhw.version": "hardware.version",
+	"guestos": "guest_id", "displayname": "name", "annotation": "annotation",
 }
 
 // Validate turns the value into the text that vSphere stores.
@@ -44,7 +51,8 @@ func (s *Setting) Validate() error {
 
 // sameText compares as text comes back from the server, whose XML parser may have evened out the line ends.
 func sameText(a, b string) bool {
-	return strings.ReplaceAll(a, "\r\n", "\n") == strings.ReplaceAll(b, "\r\n", "\n")
+	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	return lineEnds.Replace(a) == lineEnds.Replace(b)
 }
 
 func (p *planner) annotation() {
@@ -72,6 +80,10 @@ func settingOf(settings []types.BaseOptionValue, key string) (spelling, value st
 // advancedSettings ignores letter case in keys and in booleans, as a .vmx file does.
 func (p *planner) advancedSettings() {
 	for _, setting := range lastOfEach(p.want.AdvancedSettings, func(s Setting) string { return strings.ToLower(s.Key) }) {
+		if option, typed := typedSettings[strings.ToLower(setting.Key)]; typed {
+			p.warn("advanced_settings[%s] has no effect, since vSphere ignores that key there; use %s.", setting.Key, option)
+			continue
+		}
 		wanted := setting.Value.(string)
 		key, now := settingOf(p.config.ExtraConfig, setting.Key)
 		if sameText(wanted, now) || isBoolean(wanted) && strings.EqualFold(wanted, now) {
@@ -94,7 +106,7 @@ func (p *planner) customValues() {
 		option := opCustomValues + "[" + wanted.Key + "]"
 		i := slices.IndexFunc(fields, func(field types.CustomFieldDef) bool { return field.Name == wanted.Key })
 		if i < 0 {
-			p.refuse(option, "is not a custom attribute that vCenter defines for VMs")
+			p.refuse(option, "is not a custom attribute that vCenter defines for VMs%s", attributeAdvice(wanted.Key, fields))
 			continue
 		}
 		if now := customValuesOf(p.vm)[fields[i].Key]; !sameText(now, wanted.Value) {
@@ -105,6 +117,21 @@ func (p *planner) customValues() {
 			})
 		}
 	}
+}
+
+// attributeAdvice knows that old playbooks give .vmx keys, which have dots, in customvalues.
+func attributeAdvice(key string, fields []types.CustomFieldDef) (advice string) {
+	var names []string
+	for _, field := range fields {
+		names = append(names, field.Name)
+	}
+	if len(names) > 0 {
+		advice = ", which are " + phrase.List(names)
+	}
+	if strings.Contains(key, ".") {
+		advice += ". A .vmx key goes in advanced_settings"
+	}
+	return advice
 }
 
 func customValuesOf(vm *vsphere.VM) map[int32]string {

@@ -2,7 +2,6 @@ package guest
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,7 +12,10 @@ import (
 	"settle/pkg/vsphere"
 )
 
-var errVMGone = errors.New("the VM no longer exists")
+var (
+	errVMGone = errors.New("the VM no longer exists")
+	errNoPlan = errors.New("the VM can no longer be compared with the options")
+)
 
 // planUpdate plans for a VM that exists and is to stay.
 func planUpdate(want *Options, seen *observed) *plan {
@@ -72,9 +74,10 @@ func (p *planner) edits() {
 		p.customizeExisting()
 	}
 	p.markAsTemplate()
+	replan := func(vm *vsphere.VM) *planner { return trial(p.want, p.seen, vm) }
 	for i := first; i < len(p.steps); i++ {
 		if p.steps[i].effect == nil {
-			p.steps[i].effect = effectByPlanning(p.want, p.seen, p.steps[i])
+			p.steps[i].effect = effectByPlanning(replan, p.steps[i].differences)
 		}
 	}
 }
@@ -91,7 +94,7 @@ func (p *planner) configure() {
 	p.disks()
 	p.cdroms()
 	p.nvdimm()
-	p.nics()
+	p.nicsAndConnections()
 	p.vAppProperties()
 	p.advancedSettings()
 }
@@ -128,25 +131,26 @@ func (p *planner) reconfigure() {
 }
 
 // effectByPlanning judges a step by planning again, and seeing how many of its differences are left.
-func effectByPlanning(want *Options, seen *observed, done step) func(*vsphere.VM) (ansible.Effect, error) {
+func effectByPlanning(replan func(*vsphere.VM) *planner, differences []difference) func(*vsphere.VM) (ansible.Effect, error) {
 	return func(vm *vsphere.VM) (ansible.Effect, error) {
 		if vm == nil || vm.Config == nil {
 			return ansible.NoEffect, errVMGone
 		}
-		var remaining []difference
-		for _, planned := range trial(want, seen, vm).steps {
-			remaining = append(remaining, planned.differences...)
-		}
-		untouched, met := 0, 0
-		for _, found := range done.differences {
+		again := replan(vm)
+		// A plan that stops short leaves out differences that are still there.
+		stoppedShort := again.needs != needs{} || slices.ContainsFunc(again.problems, func(found problem) bool { return !found.needsPowerOff })
+		remaining, untouched, met := again.differences(), 0, 0
+		for _, found := range differences {
 			switch i := slices.IndexFunc(remaining, func(other difference) bool { return other.option == found.option }); {
+			case i < 0 && stoppedShort:
+				return ansible.NoEffect, errNoPlan
 			case i < 0:
 				met++
 			case reflect.DeepEqual(remaining[i].before, found.before):
 				untouched++
 			}
 		}
-		switch len(done.differences) {
+		switch len(differences) {
 		case met:
 			return ansible.FullEffect, nil
 		case untouched:
@@ -165,50 +169,4 @@ func (p *planner) rename() {
 		op: opRename, request: &types.Rename_Task{This: p.vm.Self, NewName: p.want.Name},
 		changes: map[string]any{"name": p.want.Name},
 	})
-}
-
-// warnOfDrift names each option that a power state leaves unmet.
-func (p *planner) warnOfDrift() {
-	unmet := trial(p.want, p.seen, p.vm)
-	p.needs.versions = unmet.needs.versions
-	advice := fmt.Sprintf("State %s changes only the power of an existing VM; add reconfigure: true to apply it.", p.want.State)
-	var warned []string
-	for _, planned := range unmet.steps {
-		for _, found := range planned.differences {
-			warned = append(warned, found.option)
-			p.warn("%s differs from the VM. %s", found.option, advice)
-		}
-	}
-	for _, found := range unmet.problems {
-		if !slices.Contains(warned, found.option) {
-			p.warn("%s %s. State %s changes only the power of an existing VM.", found.option, found.text, p.want.State)
-		}
-	}
-	p.warnings = append(p.warnings, unmet.warnings...)
-}
-
-// planRemoval plans for state absent. It needs no configuration, so it can remove an orphaned VM.
-func planRemoval(want *Options, seen *observed) *plan {
-	p := plannerFor(want, seen, seen.vm)
-	switch {
-	case p.power != powerOff && want.Force:
-		p.powerOff()
-	case p.power == powerOn:
-		p.refuse("", "%s is running; power it off first, or give force: true", p.path)
-	}
-	p.differ("state", statePresent, stateAbsent)
-	removal := step{op: opDestroy, request: &types.Destroy_Task{This: p.vm.Self}, effect: func(vm *vsphere.VM) (ansible.Effect, error) {
-		if vm == nil {
-			return ansible.FullEffect, nil
-		}
-		if p.config != nil && (vm.Config == nil || len(vm.Config.Hardware.Device) < len(p.devices)) {
-			return ansible.PartialEffect, nil
-		}
-		return ansible.NoEffect, nil
-	}}
-	if want.DeleteFromInventory {
-		removal.op, removal.request = opUnregister, &types.UnregisterVM{This: p.vm.Self}
-	}
-	p.add(removal)
-	return &p.plan
 }

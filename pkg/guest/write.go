@@ -6,15 +6,23 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
+	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
 	"settle/pkg/wait"
 )
 
-const causeQuestion = "question_pending"
+// The causes that both kinds of wait give.
+const (
+	causeQuestion    = "question_pending"
+	causeUnreachable = "api_unreachable"
+	causeRequest     = "request_failed"
+	causeTaskTimeout = "task_timeout"
+)
 
 var errUnsettled = errors.New("the task may still be running")
 
@@ -39,37 +47,74 @@ type write struct {
 	suspects []types.TaskInfo
 	// made is the VM that a create or a clone made.
 	made *vsphere.Ref
+	// refused says that the write certainly did nothing.
+	refused bool
 }
 
-// perform sends a step through the ledger. It returns the VM that the step made, if any, on an error too.
-func (j *job) perform(ctx context.Context, planned step) (*vsphere.Ref, error) {
+// perform sends a step through the ledger.
+func (j *job) perform(ctx context.Context, planned step) (*write, error) {
 	w := &write{job: j, step: planned}
 	err := j.run.Apply(ctx, ansible.Write{Op: w.op, Target: w.target, Do: w.do, Verify: w.verify})
-	return w.made, err
+	if err == nil {
+		j.lastLookEnds = time.Time{}
+	}
+	return w, err
 }
 
 func (w *write) do(ctx context.Context) (err error) {
-	if isTask(w.request) {
+	limit := wait.Seconds(w.want.TaskTimeout)
+	ends := time.Now().Add(limit)
+	ctx, cancel := wait.WithDeadline(ctx, limit)
+	defer cancel()
+	switch {
+	case isTask(w.request):
 		err = w.runTask(ctx)
-	} else if err = w.client.Call(ctx, w.request); vsphere.Refused(err) {
+	case answersWhenDone(w.request):
+		err = w.callPatiently(ctx)
+	default:
+		err = w.client.Call(ctx, w.request)
+		w.refused = vsphere.Refused(err)
+	}
+	if err == nil {
+		return nil
+	}
+	if wait.Expired(ctx) {
+		w.lastLookEnds = ends.Add(wait.LastLookTime)
+	}
+	if w.refused {
 		err = ansible.Refused(err)
 	}
-	if err != nil {
-		return fmt.Errorf("%s of %s failed: %w", vsphere.Method(w.request), w.target, err)
-	}
-	return nil
+	return fmt.Errorf("%s of %s failed: %w", vsphere.Method(w.request), w.target, err)
 }
 
 func isTask(request any) bool {
 	return strings.HasSuffix(vsphere.Method(request), "_Task")
 }
 
+// answersWhenDone reports whether a call does a task's work, which on a busy server is slow, before it answers.
+func answersWhenDone(request any) bool {
+	switch request.(type) {
+	case *types.MarkAsTemplate, *types.MarkAsVirtualMachine, *types.UnregisterVM:
+		return true
+	}
+	return false
+}
+
+func (w *write) callPatiently(ctx context.Context) error {
+	runlog.State(ctx, vsphere.Method(w.request)+" has not been answered")
+	err := w.client.CallPatiently(ctx, w.request)
+	w.refused = vsphere.Refused(err)
+	if err == nil || w.refused {
+		return err
+	}
+	return w.settle(ctx, err)
+}
+
 func (w *write) runTask(ctx context.Context) error {
-	ctx, cancel := wait.WithDeadline(ctx, wait.Seconds(w.want.TaskTimeout))
-	defer cancel()
 	task, err := w.client.Start(ctx, w.request)
-	if vsphere.Refused(err) {
-		return ansible.Refused(err)
+	w.refused = vsphere.Refused(err)
+	if w.refused {
+		return err
 	}
 	if err != nil {
 		return w.settle(ctx, err)
@@ -84,10 +129,8 @@ func (w *write) runTask(ctx context.Context) error {
 	}
 	err = w.client.TaskError(infos[0])
 	// With these the task did nothing, so whatever differs now is someone else's doing.
-	if vsphere.IsFault(err, "DuplicateName", "ConcurrentAccess", "TaskInProgress") ||
-		w.seen.vm != nil && vsphere.IsFault(err, "InvalidPowerState", "ManagedObjectNotFound") {
-		return ansible.Refused(err)
-	}
+	w.refused = busy(w.op, err) || vsphere.IsFault(err, "DuplicateName", "AlreadyUpgraded") ||
+		w.seen.vm != nil && vsphere.IsFault(err, "InvalidPowerState", "ManagedObjectNotFound")
 	return err
 }
 
@@ -96,8 +139,17 @@ func (w *write) settle(ctx context.Context, lost error) error {
 	w.progress = taskRunning
 	entity, known := w.subject()
 	tasks, err := w.client.NewTasks(ctx, entity, known)
+	if silent, ok := errors.AsType[*vsphere.UnreachableError](err); ok {
+		return ansible.Diagnose(fmt.Errorf("%w; then %w", lost, silent), causeUnreachable, silent.Sighting)
+	}
 	if err != nil {
 		return lost
+	}
+	if wait.Expired(ctx) {
+		if !isTask(w.request) {
+			w.progress = replyLost
+		}
+		return ansible.Diagnose(fmt.Errorf("task_timeout (%d s) passed; it is not cancelled: %w", w.want.TaskTimeout, lost), causeTaskTimeout, nil)
 	}
 	if len(tasks) > 0 {
 		if w.suspects, err = w.follow(ctx, tasks...); err != nil {
@@ -119,6 +171,8 @@ func (w *write) subject() (vsphere.Ref, []vsphere.Ref) {
 	switch request := w.request.(type) {
 	case *types.CreateVM_Task:
 		return request.This, nil
+	case *types.CreateChildVM_Task:
+		return request.This, nil
 	case *types.CloneVM_Task:
 		return request.This, w.seen.source.RecentTask
 	}
@@ -139,80 +193,27 @@ func (w *write) follow(ctx context.Context, tasks ...vsphere.Ref) ([]types.TaskI
 		return infos, nil
 	}
 	i := max(0, slices.IndexFunc(infos, func(info types.TaskInfo) bool { return !vsphere.Ended(info) }))
-	id, cause := tasks[i].Value, "request_failed"
+	evidence := taskEvidence{Task: tasks[i].Value, State: orNil(string(infos[i].State)), Progress: infos[i].Progress}
+	cause := causeRequest
 	_, asked := errors.AsType[*vsphere.QuestionError](err)
+	silent, unreachable := errors.AsType[*vsphere.UnreachableError](err)
 	switch {
 	case asked:
 		cause = causeQuestion
+	case unreachable:
+		cause, evidence.Sighting = causeUnreachable, silent.Sighting
 	case errors.Is(err, vsphere.ErrTaskLost):
 		cause, w.progress = "task_lost", taskLost
-	case wait.Expired(ctx) && wait.Abandoned(err):
-		cause, err = "task_timeout", fmt.Errorf("task_timeout (%d s) passed; it is not cancelled", w.want.TaskTimeout)
-	case wait.Expired(ctx):
-		cause, err = "task_timeout", fmt.Errorf("task_timeout (%d s) passed: %w", w.want.TaskTimeout, err)
+	case errors.Is(err, wait.ErrDeadline):
+		cause, err = causeTaskTimeout, fmt.Errorf("task_timeout (%d s) passed; it is not cancelled", w.want.TaskTimeout)
 	}
-	evidence := map[string]any{"task": id, "state": orNil(string(infos[i].State)), "progress": infos[i].Progress}
-	return infos, ansible.Diagnose(fmt.Errorf("the task %s was not seen to end: %w", id, err), cause, evidence)
+	return infos, ansible.Diagnose(fmt.Errorf("the task %s was not seen to end: %w", evidence.Task, err), cause, evidence)
 }
 
-func (w *write) verify(ctx context.Context) (ansible.Effect, error) {
-	if w.progress == taskRunning {
-		return ansible.NoEffect, errUnsettled
-	}
-	effect, err := w.readEffect(ctx)
-	// A task that failed, or never started, has not done what leaves no trace.
-	if errors.Is(err, errNoTrace) && isTask(w.request) && (w.progress == taskFailed || w.progress == replyLost && len(w.suspects) == 0) {
-		effect, err = ansible.NoEffect, nil
-	}
-	switch {
-	case err != nil:
-		return effect, err
-	case w.progress == taskFailed && effect == ansible.FullEffect:
-		return ansible.PartialEffect, nil
-	case w.progress == taskLost && effect == ansible.NoEffect:
-		return effect, errUnsettled
-	}
-	return effect, nil
-}
-
-func (w *write) readEffect(ctx context.Context) (ansible.Effect, error) {
-	switch request := w.request.(type) {
-	case *types.CreateVM_Task:
-		return w.findMade(ctx, request.This)
-	case *types.CloneVM_Task:
-		return w.findMade(ctx, request.Folder)
-	}
-	if w.effect == nil {
-		return ansible.NoEffect, errNoTrace
-	}
-	vm, err := w.client.ReadVM(ctx, w.seen.inventory, w.seen.vm.Self)
-	if err != nil && !vsphere.IsGone(err) {
-		return ansible.NoEffect, err
-	}
-	return w.effect(vm)
-}
-
-// findMade looks for the new VM. It is whole if a task that succeeded made it, or if none failed.
-func (w *write) findMade(ctx context.Context, folder vsphere.Ref) (_ ansible.Effect, err error) {
-	for _, name := range slices.Compact([]string{vsphere.Escape(w.want.Name), w.want.Name}) {
-		if w.made, err = w.client.FindChild(ctx, folder, name); err != nil {
-			return ansible.NoEffect, err
-		}
-		if w.made != nil && w.made.Type == vsphere.KindVM {
-			break
-		}
-		w.made = nil
-	}
-	if w.made == nil {
-		return ansible.NoEffect, nil
-	}
-	madeIt := func(info types.TaskInfo) bool {
-		result, _ := info.Result.(vsphere.Ref)
-		return result.Value == w.made.Value
-	}
-	failed := func(info types.TaskInfo) bool { return info.State == types.TaskInfoStateError }
-	if w.progress == taskLost || slices.ContainsFunc(w.suspects, failed) && !slices.ContainsFunc(w.suspects, madeIt) {
-		return ansible.PartialEffect, nil
-	}
-	return ansible.FullEffect, nil
+// taskEvidence is the diagnosis of a task that was not seen to end.
+type taskEvidence struct {
+	Task     string `json:"task"`
+	State    any    `json:"state"`
+	Progress int32  `json:"progress"`
+	wait.Sighting
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/vmware/govmomi/vim25"
 	"github.com/vmware/govmomi/vim25/types"
@@ -11,6 +12,9 @@ import (
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
+
+// logoutTime keeps a wait's last look and the logout under 10 s together.
+const logoutTime = 4 * time.Second
 
 // Ref names a managed object.
 type Ref = types.ManagedObjectReference
@@ -22,6 +26,8 @@ type Client struct {
 	transport  *http.Transport
 	http       *http.Client
 	content    types.ServiceContent
+	// loggedIn is false after a login that failed, when there is no session to close.
+	loggedIn bool
 	// collector is the property collector that the first wait makes. It dies with the session.
 	collector Ref
 	// names lets a fault name its object.
@@ -70,6 +76,7 @@ func (c *Client) login(ctx context.Context) error {
 	_, err := send[struct{}](ctx, c, vimMessage(&types.Login{
 		This: *c.content.SessionManager, UserName: c.connection.Username, Password: c.connection.Password, Locale: "en_US",
 	}))
+	c.loggedIn = err == nil
 	if err != nil {
 		return &loginError{c.connection.Username, err}
 	}
@@ -79,7 +86,11 @@ func (c *Client) login(ctx context.Context) error {
 
 // Close logs out, even when ctx has ended. A session that cannot be closed expires by itself.
 func (c *Client) Close(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.CleanupTime)
+	defer c.transport.CloseIdleConnections()
+	if !c.loggedIn {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTime)
 	defer cancel()
 	err := wait.Briefly(ctx, func(err error) bool { return wait.Transient(err) && !IsFault(err, "NotAuthenticated") }, func() error {
 		_, err := send[struct{}](ctx, c, vimMessage(&types.Logout{This: *c.content.SessionManager}))
@@ -88,7 +99,6 @@ func (c *Client) Close(ctx context.Context) {
 	if err != nil {
 		runlog.From(ctx).Info("cannot log out", "error", err)
 	}
-	c.transport.CloseIdleConnections()
 }
 
 // inSession does work, and once more after a new login if the session had expired.
@@ -132,5 +142,13 @@ func write[V any](ctx context.Context, c *Client, m message) (value V, err error
 // Call makes a write that is not a task.
 func (c *Client) Call(ctx context.Context, request any) error {
 	_, err := write[struct{}](ctx, c, vimMessage(request))
+	return err
+}
+
+// CallPatiently is Call for a method that answers only when its work is done. Only ctx limits it.
+func (c *Client) CallPatiently(ctx context.Context, request any) error {
+	m := vimMessage(request)
+	m.patient = true
+	_, err := write[struct{}](ctx, c, m)
 	return err
 }

@@ -12,6 +12,10 @@ import (
 	"settle/pkg/wait"
 )
 
+// sessionObjectGone is our own kind for a ManagedObjectNotFound that names a collector or a filter. Those end
+// with their session, so it says nothing of the task or the VM that was watched.
+const sessionObjectGone = "SessionObjectGone"
+
 // Fault is vSphere's own refusal of a call, or a task's error.
 type Fault struct {
 	// Kind is the fault's type in the API, such as NoPermission.
@@ -36,7 +40,7 @@ func IsGone(err error) bool {
 func (c *Client) fault(summary string, detail any) *Fault {
 	kind, parts := "Fault", []string{summary}
 	if typed, ok := asMethodFault(detail); ok {
-		kind = Method(typed)
+		kind = kindOf(typed)
 		parts = append(parts, c.details(typed)...)
 	}
 	var sentences []string
@@ -50,6 +54,14 @@ func (c *Client) fault(summary string, detail any) *Fault {
 		return &Fault{kind, kind}
 	}
 	return &Fault{kind, strings.Join(sentences, "; ") + " (" + kind + ")"}
+}
+
+func kindOf(fault types.BaseMethodFault) string {
+	missing, is := fault.(*types.ManagedObjectNotFound)
+	if is && slices.Contains([]string{"PropertyCollector", "PropertyFilter", "EventHistoryCollector"}, missing.Obj.Type) {
+		return sessionObjectGone
+	}
+	return Method(fault)
 }
 
 // asMethodFault evens out the decoder, which gives a SOAP fault by value and a task's by pointer.
@@ -70,11 +82,16 @@ func (c *Client) details(fault types.BaseMethodFault) []string {
 	}
 	if cause := fault.GetMethodFault().FaultCause; cause != nil {
 		parts = append(parts, cause.LocalizedMessage)
+		if inner, ok := asMethodFault(cause.Fault); ok {
+			parts = append(parts, c.details(inner)...)
+		}
 	}
 	switch fault := fault.(type) {
 	case *types.NoPermission:
 		if fault.PrivilegeId != "" && fault.Object != nil {
 			parts = append(parts, c.lacks(*fault.Object, fault.PrivilegeId))
+		} else if fault.PrivilegeId != "" && len(fault.MissingPrivileges) == 0 {
+			parts = append(parts, c.connection.Username+" lacks the privilege "+fault.PrivilegeId)
 		}
 		for _, missing := range fault.MissingPrivileges {
 			parts = append(parts, c.lacks(missing.Entity, missing.PrivilegeIds...))
@@ -97,7 +114,7 @@ func (c *Client) lacks(object Ref, privileges ...string) string {
 
 // Transient makes it a wait.TransientError.
 func (f *Fault) Transient() bool {
-	return IsFault(f, "NotAuthenticated", "HostCommunication", "RequestCanceled")
+	return IsFault(f, "NotAuthenticated", "HostCommunication", "RequestCanceled", sessionObjectGone)
 }
 
 // Refused reports whether the error of a call proves that vSphere did nothing.

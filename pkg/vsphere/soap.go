@@ -26,6 +26,8 @@ type message struct {
 	path, namespace string
 	header          soap.Header
 	body            any
+	// patient lifts the limit of an ordinary request, and leaves only that of the context.
+	patient bool
 }
 
 func vimMessage(body any) message {
@@ -64,8 +66,11 @@ func send[V any](ctx context.Context, c *Client, m message) (value V, err error)
 	if err != nil {
 		return value, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
-	defer cancel()
+	if !m.patient {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, wait.RequestTimeout)
+		defer cancel()
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "https://"+c.server+m.path, bytes.NewReader(body))
 	if err != nil {
 		return value, err

@@ -61,6 +61,8 @@ func (c *Client) Follow(ctx context.Context, vm *Ref, tasks ...Ref) ([]types.Tas
 	}
 	infos := make([]types.TaskInfo, len(tasks))
 	var verdict error
+	var sighting wait.Sighting
+	sighting.Note(tasks[0].Value + " has started")
 	err := c.Watch(ctx, Fixed(targets...), func(seen Seen) bool {
 		for i, task := range tasks {
 			info, known := seen[task]["info"].(types.TaskInfo)
@@ -75,7 +77,8 @@ func (c *Client) Follow(ctx context.Context, vm *Ref, tasks ...Ref) ([]types.Tas
 		if running < 0 {
 			return true
 		}
-		runlog.State(ctx, fmt.Sprintf("%s is %s, at %d%%", tasks[running].Value, infos[running].State, infos[running].Progress))
+		sighting.Note(fmt.Sprintf("%s is %s, at %d%%", tasks[running].Value, infos[running].State, infos[running].Progress))
+		runlog.State(ctx, sighting.State)
 		if vm != nil {
 			verdict = Question(seen[*vm])
 		}
@@ -83,6 +86,9 @@ func (c *Client) Follow(ctx context.Context, vm *Ref, tasks ...Ref) ([]types.Tas
 	})
 	if IsGone(err) {
 		return infos, ErrTaskLost
+	}
+	if silent, ok := errors.AsType[*UnreachableError](err); ok {
+		silent.Sighting = sighting
 	}
 	return infos, errors.Join(err, verdict)
 }
@@ -104,13 +110,19 @@ func (c *Client) TaskError(info types.TaskInfo) error {
 }
 
 // NewTasks lists an entity's recent tasks, but for those that are known or that this client has followed.
-// A task whose start got no reply is among them. It tries until ctx ends.
+// A task whose start got no reply is among them. It tries until ctx ends, and at a deadline once more.
 func (c *Client) NewTasks(ctx context.Context, entity Ref, known []Ref) ([]Ref, error) {
 	var recent types.ArrayOfManagedObjectReference
-	err := wait.Retry(ctx, wait.Transient, func() (err error) {
-		recent, err = property[types.ArrayOfManagedObjectReference](ctx, c, entity, "recentTask")
-		return err
-	})
+	list := func(ctx context.Context) error {
+		return wait.Retry(ctx, wait.Transient, func() (err error) {
+			recent, err = property[types.ArrayOfManagedObjectReference](ctx, c, entity, "recentTask")
+			return err
+		})
+	}
+	err := list(ctx)
+	if wait.Expired(ctx) && wait.Transient(err) {
+		err = lookOnceMore(ctx, list)
+	}
 	if err != nil && !IsGone(err) && !errors.Is(err, errUnset) {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package vsphere
 
 import (
 	"context"
+	"errors"
 
 	"github.com/vmware/govmomi/vim25/types"
 
@@ -20,17 +21,68 @@ type Target struct {
 // Seen holds the watched properties of each target that exists.
 type Seen map[Ref]map[string]any
 
-// Watch tells check the targets' state, and then each change that the server pushes, until check returns true.
+// UnreachableError is a wait that reached its deadline, and whose last look then got no answer.
+type UnreachableError struct {
+	// Sighting is set by the waits that know what they saw.
+	wait.Sighting
+	Err error
+}
+
+func (e *UnreachableError) Error() string { return e.Lost(e.Err).Error() }
+func (e *UnreachableError) Unwrap() error { return e.Err }
+
+// lookOnceMore is the last look of a wait whose deadline has passed.
+func lookOnceMore(ctx context.Context, look func(context.Context) error) error {
+	ctx, cancel := wait.LastLook(ctx)
+	defer cancel()
+	err := look(ctx)
+	if _, answered := errors.AsType[*Fault](err); !answered && wait.Transient(err) {
+		return &UnreachableError{Err: err}
+	}
+	return err
+}
+
+// Watch is WatchTargets for targets that need no context.
+func (c *Client) Watch(ctx context.Context, targets func() ([]Target, error), check func(Seen) bool) error {
+	return c.WatchTargets(ctx, func(context.Context) ([]Target, error) { return targets() }, check)
+}
+
+// WatchTargets tells check the targets' state, and then each change that the server pushes, until check returns true.
 // It starts over after a dropped connection or an expired session, until ctx ends. It asks for the targets each
 // time, since some objects live only as long as a session.
-func (c *Client) Watch(ctx context.Context, targets func() ([]Target, error), check func(Seen) bool) error {
-	return wait.Retry(ctx, wait.Transient, func() error {
+//
+// A frozen server is as silent as an object that does not change. So at a deadline it looks once more,
+// and unless check is then content, returns wait.ErrDeadline or an UnreachableError.
+func (c *Client) WatchTargets(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
+	err := c.keepWatching(ctx, targets, check)
+	if !wait.Expired(ctx) || !wait.Transient(err) {
+		return err
+	}
+	over := false
+	err = lookOnceMore(ctx, func(ctx context.Context) error {
+		return c.keepWatching(ctx, targets, func(seen Seen) bool {
+			over = check(seen)
+			return true
+		})
+	})
+	if err == nil && !over {
+		return wait.ErrDeadline
+	}
+	return err
+}
+
+func (c *Client) keepWatching(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
+	return wait.RetryLong(ctx, wait.Transient, func(progressed func()) error {
 		return c.inSession(ctx, func() error {
-			watched, err := targets()
+			watched, err := targets(ctx)
 			if err != nil {
 				return err
 			}
-			if err = c.watchOnce(ctx, watched, check); err != nil {
+			err = c.watchOnce(ctx, watched, func(seen Seen) bool {
+				progressed()
+				return check(seen)
+			})
+			if err != nil {
 				// The server may still hold the poll that broke, and a collector serves one at a time.
 				c.collector = Ref{}
 			}
@@ -63,6 +115,9 @@ func (c *Client) watchOnce(ctx context.Context, targets []Target, check func(See
 			return err
 		}
 		if updates != nil {
+			if err := c.unreadable(updates); err != nil {
+				return err
+			}
 			poll.Version = updates.Version
 			seen.update(filter, updates)
 			if updates.Truncated != nil && *updates.Truncated {
@@ -73,6 +128,18 @@ func (c *Client) watchOnce(ctx context.Context, targets []Target, check func(See
 			return nil
 		}
 	}
+}
+
+// unreadable finds an expired session or a missing privilege, which would otherwise look like an unset property.
+func (c *Client) unreadable(updates *types.UpdateSet) error {
+	for _, filtered := range updates.FilterSet {
+		for _, object := range filtered.ObjectSet {
+			if err := c.missing(types.ObjectContent{Obj: object.Obj, MissingSet: object.MissingSet}, "NotAuthenticated", "NoPermission"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func watchFilter(targets []Target) types.PropertyFilterSpec {

@@ -150,9 +150,9 @@ func TestCloneGetsWhatTheCloneTaskDrops(t *testing.T) {
 	s.converge("clone", newClone, `name: c, is_template: true`)
 	s.converge("clone reconfig mark_template", newClone, `name: d, is_template: true, hardware: {hotadd_memory: true}`)
 	upgraded := `name: e, hardware: {version: latest, num_cpus: 2}, networks: [{name: DC0_DVPG0}], disk: [{size_gb: 1}, {size_gb: 1, datastore: LocalDS_1}]`
-	s.expect(s.run(newClone, upgraded, checkMode), "ops.#.op: [clone, upgrade, reconfig], desired_operation: deploy_vm")
-	s.converge("clone upgrade reconfig", newClone, upgraded)
-	s.expect(s.Sent(t, "CloneVM_Task"), "spec.config.numCPUs: 0, spec.config.deviceChange.#: 1")
+	s.expect(s.run(newClone, upgraded, checkMode), "ops.#.op: [clone, upgrade], desired_operation: deploy_vm")
+	s.converge("clone upgrade", newClone, upgraded)
+	s.expect(s.Sent(t, "CloneVM_Task"), "spec.config.numCPUs: 2, spec.config.deviceChange.#: 2")
 	if fmt.Sprint(source.Describe()) != fmt.Sprint(before) {
 		t.Errorf("the template changed: %v", source.Describe())
 	}

@@ -1,7 +1,6 @@
 package vmware
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
 	"strings"
@@ -243,31 +242,11 @@ func TestReconfigurationThatFailsHalfWay(t *testing.T) {
 func TestAdviceAfterANewVMFailsToStart(t *testing.T) {
 	s := vcenter(t)
 	s.Reset(vspherelab.Once("PowerOnVM_Task", vspherelab.Fault{Fail: "No."}))
-	s.run(newVM, `wait_for_ip_address: true`).Failed(t, "power", "state: poweredon and reconfigure: true")
-}
-
-func TestLosingTheRaceToCreateIsNotAChange(t *testing.T) {
-	s := vcenter(t)
-	proxy := s.proxied()
-	release := s.hold("CreateVM_Task")
-	finish := lab.Background(t, guest.Module, s.args(newVM))
-	untilPolls(t, proxy, 2)
-	winner := s.AddVM(t, web)
-	release()
-	s.expect(finish().Failed(t, "create", "already exists"), "changed: false")
-	s.run(newVM).Unchanged(t).Expect(t, lab.Args{"instance.hw_product_uuid": winner.UUID(context.Background())})
-}
-
-func TestLosingTheRaceToRemoveIsASuccess(t *testing.T) {
-	s := vcenter(t)
-	proxy, vm := s.proxied(), s.AddVM(t, web)
-	proxy.Reset(func(request lab.Request) lab.Fault {
-		if vspherelab.IsWrite(request) {
-			s.Finish(t)(vm.Destroy(context.Background()))
-		}
-		return lab.Pass
-	})
-	s.run(`name: web, state: absent`).Unchanged(t)
+	s.run(newVM, `wait_for_ip_address: true`).Failed(t, "power", "run the task again with state: poweredon.")
+	s.Reset(vspherelab.Once("PowerOnVM_Task", vspherelab.Fault{Fail: "No."}))
+	if msg := s.run(newVM, `name: db, state: poweredon`).Failed(t, "power").Get("msg").String(); strings.Contains(msg, "again") {
+		t.Errorf("the same task finishes the work, but the message is %s", msg)
+	}
 }
 
 func TestTaskThatTheServerForgets(t *testing.T) {

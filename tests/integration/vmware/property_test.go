@@ -97,6 +97,8 @@ func TestRandomOptionsConvergeAndCheckModeTellsTheTruth(t *testing.T) {
 		run := func(more ...lab.Args) lab.Result { return lab.Execute(t, guest.Module, identity.With(more...)) }
 		first := rapid.SampledFrom([]lab.Args{{"template": "golden"}, {"guest_id": "debian11_64Guest", "datastore": "LocalDS_0"}}).Draw(r, "origin").
 			With(drawOptions(r, 0), some(r, oneOf("state", "poweredon", "poweredoff")))
+		// A NIC can be disconnected only once the guest's customization has connected it.
+		first["wait_for_customization"] = first["state"] == "poweredon"
 		run(first).Changed(t)
 		run(first).Unchanged(t)
 
