@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
 )
 
 func (p *planner) clone() {
@@ -26,7 +28,7 @@ func (p *planner) clone() {
 	spec.Location.DeviceChange = keep(p.spec.DeviceChange, onOpaqueNetwork)
 	p.spec.DeviceChange = slices.DeleteFunc(p.spec.DeviceChange, onOpaqueNetwork)
 	spec.Config = new(p.spec)
-	p.add(step{op: opClone, request: &types.CloneVM_Task{This: p.seen.source.Self, Folder: p.site.folder.Ref, Name: p.want.Name, Spec: spec}})
+	p.add(step{op: opClone, request: &types.CloneVM_Task{This: p.seen.source.Self, Folder: p.site.folder.Ref, Name: vsphere.Escape(p.want.Name), Spec: spec}})
 	p.steps = append(p.steps, later...)
 }
 

@@ -56,7 +56,8 @@ func (c *Customization) Validate() (err error) {
 func (o *Options) describesInline() bool {
 	inline := o.Customization
 	inline.ExistingVM = nil
-	return !reflect.ValueOf(inline).IsZero() || slices.ContainsFunc(o.Networks, func(n Network) bool { return n.addressed() })
+	return len(o.badValuesFor(useGuest, useLinux, useWindows)) > 0 || !reflect.ValueOf(inline).IsZero() ||
+		slices.ContainsFunc(o.Networks, func(n Network) bool { return n.addressed() })
 }
 
 func (o *Options) describesGuest() bool {
@@ -137,6 +138,7 @@ func (p *planner) customizationSpec() *types.CustomizationSpec {
 		p.differ("customization", nil, "as saved in "+name)
 		return p.savedCustomization(nics)
 	}
+	p.use(useGuest)
 	want := &p.want.Customization
 	spec := &types.CustomizationSpec{
 		Identity: p.guestIdentity(),

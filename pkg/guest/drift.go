@@ -36,7 +36,7 @@ func valueWords(value any) string {
 
 // warnOfDrift names each option that a power state leaves unmet.
 func (p *planner) warnOfDrift() {
-	unmet := trial(p.want, p.seen, p.vm)
+	unmet := trial(p.want.withoutBadValues(), p.seen, p.vm)
 	p.needs.versions, p.drift = unmet.needs.versions, append([]Drift{}, unmet.drift...)
 	onlyPower := fmt.Sprintf("State %s changes only the power of an existing VM", p.want.State)
 	var warned []string

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 )
 
@@ -26,8 +27,10 @@ func (p *planner) guestIdentity() types.BaseCustomizationIdentitySettings {
 		if want.HWClockUTC != nil || want.ScriptText != "" {
 			p.warn("The guest is Windows, so customization.hwclockUTC and script_text have no effect.")
 		}
+		p.use(useWindows)
 		return p.sysprep()
 	}
+	p.use(useLinux)
 	windowsText := want.Password + want.FullName + want.OrgName + want.ProductID + want.JoinDomain + want.JoinWorkgroup +
 		want.DomainAdmin + want.DomainAdminPassword + want.DomainOU
 	if windowsText != "" || want.Autologon != nil || want.AutologonCount != nil || len(want.RunOnce) > 0 {
@@ -134,7 +137,7 @@ func (p *planner) membership() types.CustomizationIdentification {
 		p.warn("customization.joinworkgroup has no effect beside joindomain.")
 	}
 	if want.DomainAdmin == "" || want.DomainAdminPassword == "" {
-		p.refuse("customization.joindomain", "needs domainadmin and domainadminpassword")
+		p.badValues = append(p.badValues, ansible.Problem{Path: "customization.joindomain", Text: "customization.joindomain needs domainadmin and domainadminpassword"})
 	}
 	if want.DomainOU != "" && p.seen.apiVersion.Before("8.0.2") {
 		p.refuse("customization.domain_ou", "needs vCenter 8.0 U2, and this one has the API version %s. "+

@@ -71,7 +71,6 @@ func (n *Network) Validate() error {
 	if !slices.Contains([]string{"", statePresent, "new"}, strings.ToLower(strings.TrimSpace(n.State))) {
 		problems = append(problems, fmt.Errorf("state must be present, since this module removes no NIC; connected and start_connected unplug one (got %s)", n.State))
 	}
-	problems = append(problems, n.readAddresses())
 	return errors.Join(problems...)
 }
 

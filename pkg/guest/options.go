@@ -2,8 +2,10 @@ package guest
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 )
 
@@ -14,12 +16,12 @@ type Options struct {
 	Reconfigure         bool   `option:"reconfigure" default:"false" doc:"With a power state, apply the other options to an existing VM too: after powering off, or before powering on."`
 	Force               bool   `option:"force" default:"false" doc:"Allow removing a running VM, and changing the power of a suspended one."`
 	DeleteFromInventory bool   `option:"delete_from_inventory" default:"false" doc:"With state absent, unregister the VM and keep its files."`
-	IsTemplate          *bool  `option:"is_template" doc:"Whether it is a template. Left out, a new VM is not one and an existing one stays as it is."`
+	IsTemplate          *bool  `option:"is_template,deferred" doc:"Whether it is a template. Left out, a new VM is not one and an existing one stays as it is."`
 
 	Template    string `option:"template" aliases:"template_src" doc:"The template or VM to clone a new VM from: its name, path or BIOS UUID."`
 	SnapshotSrc string `option:"snapshot_src" doc:"The snapshot of the template to clone."`
-	LinkedClone bool   `option:"linked_clone" default:"false" doc:"Share the disks of snapshot_src instead of copying them."`
-	Convert     string `option:"convert" choices:"thin,thick,eagerzeroedthick" doc:"The format to give a clone's copied disks."`
+	LinkedClone bool   `option:"linked_clone,deferred" default:"false" doc:"Share the disks of snapshot_src instead of copying them."`
+	Convert     string `option:"convert,deferred" choices:"thin,thick,eagerzeroedthick" doc:"The format to give a clone's copied disks."`
 
 	Cluster      string `option:"cluster" doc:"The cluster for a new VM, and the one in which resource_pool is looked for. Not with esxi_hostname."`
 	ESXiHostname string `option:"esxi_hostname" doc:"The host for a new VM, and the one in whose cluster resource_pool is looked for."`
@@ -28,28 +30,31 @@ type Options struct {
 
 	GuestID          string         `option:"guest_id" doc:"The guest's type, such as debian12_64Guest. Needed for a new VM without a template. For a clone it must be the template's."`
 	Annotation       *string        `option:"annotation" aliases:"notes" doc:"The VM's notes. An empty string clears them."`
-	Hardware         Hardware       `option:"hardware" doc:"CPU, memory and platform settings. What is left out stays as it is."`
-	Encryption       Encryption     `option:"encryption" doc:"Whether the VM's traffic between hosts is encrypted."`
-	Disks            []Disk         `option:"disk" doc:"The disks. They are matched by position, or by slot if they name controllers. None is ever shrunk or removed."`
-	CDROMs           []CDROM        `option:"cdrom" doc:"CD-ROM drives, matched by slot."`
-	NVDIMM           NVDIMM         `option:"nvdimm" doc:"A persistent memory device. The VM must be off to change it."`
-	Networks         []Network      `option:"networks,open" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
-	VAppProperties   []VAppProperty `option:"vapp_properties,open" doc:"vApp properties to set or remove. Others are kept."`
-	AdvancedSettings []Setting      `option:"advanced_settings,open" doc:"Entries of the VM's advanced configuration. Others are kept."`
-	CustomValues     []CustomValue  `option:"customvalues,open" doc:"Values for custom attributes that vCenter already defines."`
+	Hardware         Hardware       `option:"hardware,deferred" doc:"CPU, memory and platform settings. What is left out stays as it is."`
+	Encryption       Encryption     `option:"encryption,deferred" doc:"Whether the VM's traffic between hosts is encrypted."`
+	Disks            []Disk         `option:"disk,deferred" doc:"The disks. They are matched by position, or by slot if they name controllers. None is ever shrunk or removed."`
+	CDROMs           []CDROM        `option:"cdrom,deferred" doc:"CD-ROM drives, matched by slot."`
+	NVDIMM           NVDIMM         `option:"nvdimm,deferred" doc:"A persistent memory device. The VM must be off to change it."`
+	Networks         []Network      `option:"networks,open,deferred" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
+	VAppProperties   []VAppProperty `option:"vapp_properties,open,deferred" doc:"vApp properties to set or remove. Others are kept."`
+	AdvancedSettings []Setting      `option:"advanced_settings,open,deferred" doc:"Entries of the VM's advanced configuration. Others are kept."`
+	CustomValues     []CustomValue  `option:"customvalues,open,deferred" doc:"Values for custom attributes that vCenter already defines."`
 
-	Customization     Customization `option:"customization" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
+	Customization     Customization `option:"customization,deferred" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
 	CustomizationSpec string        `option:"customization_spec" doc:"A specification saved in vCenter, to use instead of customization and the addresses in networks."`
-	SkipCustomization bool          `option:"skip_customization" default:"false" doc:"Never customize the guest, as for an image that cloud-init sets up."`
+	SkipCustomization bool          `option:"skip_customization,deferred" default:"false" doc:"Never customize the guest, as for an image that cloud-init sets up."`
 
 	WaitForIP                   bool  `option:"wait_for_ip_address" default:"false" doc:"Wait until a running VM reports an address that is not link-local. A new VM is powered on for this."`
-	WaitForIPTimeout            int64 `option:"wait_for_ip_address_timeout" default:"300" min:"0" doc:"How many seconds to wait for an address, from the end of any wait for customization."`
+	WaitForIPTimeout            int64 `option:"wait_for_ip_address_timeout,deferred" default:"300" min:"0" doc:"How many seconds to wait for an address, from the end of any wait for customization."`
 	WaitForCustomization        bool  `option:"wait_for_customization" default:"false" doc:"Wait until guest customization has ended. A new or newly customized VM is powered on for this."`
-	WaitForCustomizationTimeout int64 `option:"wait_for_customization_timeout" default:"3600" min:"0" doc:"How many seconds to wait for customization."`
-	StateChangeTimeout          int64 `option:"state_change_timeout" default:"0" min:"0" doc:"How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies."`
+	WaitForCustomizationTimeout int64 `option:"wait_for_customization_timeout,deferred" default:"3600" min:"0" doc:"How many seconds to wait for customization."`
+	StateChangeTimeout          int64 `option:"state_change_timeout,deferred" default:"0" min:"0" doc:"How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies."`
 	TaskTimeout                 int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task, or to wait for the answer to marking or unregistering the VM. After that its outcome is unknown; it is not cancelled."`
 
 	vsphere.Connection
+
+	// badValues are refused only if the run uses them.
+	badValues []ansible.Problem
 }
 
 // The states, as Validate spells them.
@@ -67,9 +72,18 @@ const (
 // Validate checks the rules that span options, and settles on one spelling of the state.
 func (o *Options) Validate() error {
 	o.State = strings.ReplaceAll(o.State, "-", "")
-	problems := []error{o.Identity.Validate(), validateDiskSlots(o.Disks), validateCDROMSlots(o.CDROMs)}
+	o.deferError("disk", "", validateDiskSlots(o.Disks))
+	o.deferError("cdrom", "", validateCDROMSlots(o.CDROMs))
+	for i := range o.Networks {
+		o.deferError(networkOption(i)+".ip", networkOption(i)+": ", o.Networks[i].readAddresses())
+	}
 	if o.Cluster != "" && o.ESXiHostname != "" {
-		problems = append(problems, errors.New("cluster and esxi_hostname are mutually exclusive"))
+		o.deferError("cluster", "", errors.New("cluster and esxi_hostname are mutually exclusive"))
+	}
+	o.badValues = append(o.badValues, unsendableTexts("", reflect.ValueOf(o))...)
+	problems := []error{o.Identity.Validate()}
+	for _, text := range describeBadValues(o.certainBadValues()) {
+		problems = append(problems, errors.New(text))
 	}
 	return errors.Join(problems...)
 }

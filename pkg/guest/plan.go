@@ -40,9 +40,11 @@ type plan struct {
 	steps    []step
 	goals    []goal
 	problems []problem
-	warnings []string
-	drift    []Drift
-	needs    needs
+	// badValues are those of the options' bad values that the plan uses.
+	badValues []ansible.Problem
+	warnings  []string
+	drift     []Drift
+	needs     needs
 }
 
 // step is one write.

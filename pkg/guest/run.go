@@ -61,11 +61,17 @@ func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result
 }
 
 func (j *job) validPlan(ctx context.Context) (*plan, error) {
+	if err := refuseBadValues(j.want.badValuesFor(j.want.usesOf(j.seen.vm != nil)...)); err != nil {
+		return nil, err
+	}
 	made, err := j.completePlan(ctx)
 	if err != nil {
 		return nil, ansible.Fail(ansible.OpLookup, err)
 	}
 	j.maskSecrets()
+	if err := refuseBadValues(made.badValues); err != nil {
+		return nil, err
+	}
 	if j.seen.readOnly != nil && (len(made.steps) > 0 || len(made.problems) > 0) {
 		return nil, ansible.Fail(ansible.OpLookup, j.seen.readOnly)
 	}
@@ -86,6 +92,9 @@ func (j *job) warnOf(made *plan) {
 // announce puts the plan in the result.
 func (j *job) announce(made *plan) {
 	j.warnOf(made)
+	for _, text := range describeBadValues(j.want.badValues) {
+		j.run.Warn("%s. This run does not use that value, so it goes on.", text)
+	}
 	j.run.SetDiff(made.diff())
 	vm, result := j.seen.vm, j.result
 	if vm != nil && j.want.edits() {

@@ -59,6 +59,7 @@ func (p *planner) answerName(identity types.BaseCustomizationIdentitySettings) t
 func (p *planner) answerAddresses(option string, network *Network, adapter *types.CustomizationIPSettings) {
 	const missing = "is needed, or %s: dhcp, since customization_spec %s prompts for this address"
 	if _, prompts := adapter.Ip.(*types.CustomizationUnknownIpGenerator); prompts {
+		p.use(useGuest)
 		if !network.v4.IsValid() && network.Type != "dhcp" {
 			p.refuse(option+".ip", missing, "type", p.want.CustomizationSpec)
 		}
@@ -78,6 +79,7 @@ func (p *planner) answerAddresses(option string, network *Network, adapter *type
 	if i < 0 {
 		return
 	}
+	p.use(useGuest)
 	if !network.v6.IsValid() && network.TypeV6 != "dhcp" {
 		p.refuse(option+".ipv6", missing, "typev6", p.want.CustomizationSpec)
 	}

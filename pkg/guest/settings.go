@@ -18,12 +18,14 @@ import (
 type Setting struct {
 	Key   string `option:"key,required" doc:"The setting's name."`
 	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data."`
+	State string `option:"state" choices:"present" doc:"Not needed. absent is refused, since it is an empty value that removes a setting."`
 }
 
 // CustomValue is one entry of the customvalues option.
 type CustomValue struct {
 	Key   string `option:"key,required" doc:"The attribute's name."`
 	Value string `option:"value,required" doc:"Its value. An empty string clears it. It is masked if the key names a secret."`
+	State string `option:"state" choices:"present" doc:"Not needed. absent is refused, since it is an empty value that clears an attribute."`
 }
 
 // typedSettings are .vmx keys that vSphere takes only through the option beside them.

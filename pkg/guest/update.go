@@ -166,7 +166,7 @@ func (p *planner) rename() {
 	}
 	p.differ("name", vsphere.Unescape(p.vm.Name), p.want.Name)
 	p.add(step{
-		op: opRename, request: &types.Rename_Task{This: p.vm.Self, NewName: p.want.Name},
+		op: opRename, request: &types.Rename_Task{This: p.vm.Self, NewName: vsphere.Escape(p.want.Name)},
 		changes: map[string]any{"name": p.want.Name},
 	})
 }

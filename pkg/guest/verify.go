@@ -41,6 +41,9 @@ func (w *write) readEffect(ctx context.Context) (ansible.Effect, error) {
 	case *types.CreateChildVM_Task:
 		return w.findMade(ctx, request.This)
 	case *types.CloneVM_Task:
+		if pool := *request.Spec.Location.Pool; pool.Type == vsphere.KindVApp {
+			return w.findMade(ctx, pool)
+		}
 		return w.findMade(ctx, request.Folder)
 	}
 	if w.effect == nil {
@@ -54,19 +57,12 @@ func (w *write) readEffect(ctx context.Context) (ansible.Effect, error) {
 }
 
 // findMade looks for the new VM. It is whole if a task that succeeded made it, or if none failed.
-func (w *write) findMade(ctx context.Context, folder vsphere.Ref) (_ ansible.Effect, err error) {
-	for _, name := range slices.Compact([]string{vsphere.Escape(w.want.Name), w.want.Name}) {
-		if w.made, err = w.client.FindChild(ctx, folder, name); err != nil {
-			return ansible.NoEffect, err
-		}
-		if w.made != nil && w.made.Type == vsphere.KindVM {
-			break
-		}
-		w.made = nil
+func (w *write) findMade(ctx context.Context, parent vsphere.Ref) (ansible.Effect, error) {
+	found, err := w.client.FindChild(ctx, parent, vsphere.Escape(w.want.Name))
+	if err != nil || found == nil || found.Type != vsphere.KindVM {
+		return ansible.NoEffect, err
 	}
-	if w.made == nil {
-		return ansible.NoEffect, nil
-	}
+	w.made = found
 	madeIt := func(info types.TaskInfo) bool {
 		result, _ := info.Result.(vsphere.Ref)
 		return result.Value == w.made.Value
