@@ -13,6 +13,7 @@
         template: "{{ template }}"
         cluster: "{{ cluster }}"
         state: poweredon
+        reconfigure: true  # A rerun then finishes a VM that is half built.
         hardware:
           num_cpus: 2
           memory_mb: 2048
@@ -40,15 +41,14 @@
             cluster: "{{ cluster }}"
             annotation: Made by the example playbook
             state: poweredon
+            reconfigure: true
       rescue:
         - name: Show which step failed, and whether the VM was touched
           ansible.builtin.debug:
             msg: "op={{ ansible_failed_result.op }} changed={{ ansible_failed_result.changed }}"
 
         - name: Finish the same VM
-          settle.infra.vmware_guest:
-            <<: *database
-            reconfigure: true
+          settle.infra.vmware_guest: *database
 
     - name: Read the database server
       settle.infra.vmware_guest_info:

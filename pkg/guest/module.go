@@ -1,7 +1,7 @@
 // Package guest is vmware_guest and vmware_guest_info.
 //
 // A run finds the VM (lookup.go), makes a plan from the options and what it has read (plan.go, with one file for
-// each concern), sends the plan's steps through the ledger (write.go), waits (await.go), and reports (instance.go).
+// each concern), takes the plan's steps (steps.go) through the ledger (write.go), waits (await.go), and reports (instance.go).
 package guest
 
 import "settle/pkg/ansible"
@@ -27,7 +27,8 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Manage a vSphere virtual machine",
 	Description: []string{
 		"Creates, clones, reconfigures, powers and removes one VM or template, on vCenter or a standalone ESXi host. It is a drop-in for `community.vmware.vmware_guest`.",
-		"It validates the whole change before the first write. After a failure, `changed` says whether the VM was touched and `op` names the step, and running the task again finishes the work.",
+		"It validates the whole change before the first write. After a failure, `changed` says whether the VM was touched and `op` names the step. Running the task again finishes the work if the state is `present` or `reconfigure` is true. Without that, a power state would start a half-built VM as it is, so give `reconfigure: true` in every task that builds a VM with one.",
+		"A bad value is refused only by a run that would use it, and is otherwise a warning. So one task can serve `present` and `absent`.",
 		"Check mode and `--diff` show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show.",
 	},
 	Privileges: []string{
@@ -47,6 +48,7 @@ var Module = ansible.Define(ansible.Docs{
     name: web01
     template: debian-12
     state: poweredon
+    reconfigure: true
     hardware:
       num_cpus: 2
       memory_mb: 4096

@@ -1,6 +1,10 @@
 package vmware
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/vmware/govmomi/vim25/types"
+)
 
 func TestABadValueIsRefusedOnlyByARunThatUsesIt(t *testing.T) {
 	s := vcenter(t)
@@ -44,4 +48,20 @@ func TestValuesThatAWriteDoesNotUse(t *testing.T) {
 	s.converge("reconfig", `name: web, cdrom: [{type: none, iso_path: "[ds] ", controller_number: 0, unit_number: 0}]`, blankAddress)
 	s.refuses("args", "need each other", `name: web, customization: {existing_vm: true}`, blankAddress)
 	s.refuses("args", "name holds the control character U+0007", `name: "web\a", state: absent`)
+}
+
+func TestBadAddressesAreRefusedByACloneThatIsCustomized(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, golden).Configure(types.VirtualMachineConfigSpec{GuestId: "windows2019srv_64Guest"}).Template()
+	for options, phrase := range map[string]string{
+		`networks: [{name: VM Network, ip: 192.0.2.1}]`:                            "ip and netmask need each other",
+		`networks: [{name: VM Network, ip: 192.0.2.300, netmask: 24}]`:             "ip is not an address",
+		`networks: [{name: VM Network, ip: 192.0.2.1, netmask: 255.0.255.0}]`:      "netmask is not a mask",
+		`networks: [{name: VM Network, ip: 192.0.2.1/25, netmask: 255.255.255.0}]`: "different masks",
+		`networks: [{name: VM Network, type: dhcp, ip: 192.0.2.1/24}]`:             "type dhcp cannot go with ip",
+		`networks: [{name: VM Network, gateway: router}]`:                          "gateway must hold IP addresses",
+		`customization: {joindomain: example.com}`:                                 "needs domainadmin",
+	} {
+		s.refuses("args", phrase, newClone, options)
+	}
 }
