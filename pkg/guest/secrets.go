@@ -3,33 +3,33 @@ package guest
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/internal/pattern"
 	"settle/pkg/vsphere"
 )
 
 // The patterns match a key's words, in lower case with one space between them.
 var (
-	secretWords = regexp.MustCompile(`(password|passwd|passphrase|pwd|secret|token|credential)s?\b|\b(pass|pw|psk|rootpw|ovf ?env)\b|` +
+	secretWords = pattern.Lazy(`(password|passwd|passphrase|pwd|secret|token|credential)s?\b|\b(pass|pw|psk|rootpw|ovf ?env)\b|` +
 		`\b(user|vendor) ?data\b|^guestinfo meta ?data\b|\bconfig data\b|` +
 		`\b(private|priv|api|access|secret|auth|vnc|license|activation|encryption|join|shared) ?key\b`)
 	// traitWords end a key that describes a secret and does not hold it, such as guestinfo.userdata.encoding.
-	traitWords = regexp.MustCompile(`\b(encoding|enabled?|disabled?|required|policy|type|format|length|expiry|expires|expiration|` +
+	traitWords = pattern.Lazy(`\b(encoding|enabled?|disabled?|required|policy|type|format|length|expiry|expires|expiration|` +
 		`days|age|ttl|timeout|count|file|path|url|name|user|username|owner|id|date|map|auth|authentication)$`)
-	wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
-	wordGap   = regexp.MustCompile(`[^a-z]+`)
+	wordStart = pattern.Lazy(`([a-z])([A-Z])`)
+	wordGap   = pattern.Lazy(`[^a-z]+`)
 )
 
 // namesSecret reports whether the key of a setting, an attribute or a vApp property says that its value is secret.
 func namesSecret(key string) bool {
-	spaced := strings.ToLower(wordStart.ReplaceAllString(key, "$1 $2"))
-	spaced = strings.TrimSpace(wordGap.ReplaceAllString(spaced, " "))
+	spaced := strings.ToLower(wordStart().ReplaceAllString(key, "$1 $2"))
+	spaced = strings.TrimSpace(wordGap().ReplaceAllString(spaced, " "))
 	spaced = strings.Replace(spaced, "guest info", "guestinfo", 1)
-	return secretWords.MatchString(spaced) && !traitWords.MatchString(spaced)
+	return secretWords().MatchString(spaced) && !traitWords().MatchString(spaced)
 }
 
 // textsOf lists the texts in a secret value. A switch is no secret, and masking TRUE would hide every other switch.

@@ -3,11 +3,11 @@ package guest
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/internal/pattern"
 )
 
 // Roles share one task between states, so a bad value is refused only by a run that would use it.
@@ -28,11 +28,11 @@ const (
 	useWindows
 )
 
-var optionPath = regexp.MustCompile(`^(\w+)(?:\[(\d+)\])?(?:\.(\w+))?`)
+var optionPath = pattern.Lazy(`^(\w+)(?:\[(\d+)\])?(?:\.(\w+))?`)
 
 // splitPath reads a path such as cdrom[1].type.
 func splitPath(path string) (option string, index int, key string) {
-	parts := optionPath.FindStringSubmatch(path)
+	parts := optionPath().FindStringSubmatch(path)
 	if parts == nil {
 		return "", 0, ""
 	}

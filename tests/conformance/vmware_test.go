@@ -14,7 +14,6 @@ func init() {
 	clone := guestCase("vmware_guest", "clone", false, lab.Args{
 		"template": "golden", "hardware": lab.Args{"num_cpus": 2}, "networks": []lab.Args{{"name": "DC0_DVPG0", "ip": "192.0.2.5/24"}},
 	})
-	clone.Contended = "already exists"
 	reconfigure := guestCase("vmware_guest", "reconfigure", true, lab.Args{"hardware": lab.Args{"num_cpus": 2}, "annotation": "new"})
 	destroy := guestCase("vmware_guest", "destroy", true, lab.Args{"state": "absent"})
 	join(clone, reconfigure, destroy, guestCase("vmware_guest_info", "summary", true, nil))
