@@ -19,7 +19,7 @@ const (
 	pathPower   = "runtime.powerState"
 	pathAddress = "guest.ipAddress"
 	pathNICs    = "guest.net"
-	pathUUID    = "config.uuid"
+	pathConfig  = "config"
 	pathTools   = "guest.toolsRunningStatus"
 	// firstLook is the least time that a wait gets, so that even a limit of zero sees the VM once.
 	firstLook = time.Second
@@ -75,7 +75,10 @@ func (j *job) watch(ctx context.Context, w *waiter) error {
 	defer w.timer.Stop()
 	j.run.Step(w.goals[0].op)
 	return j.client.WatchTargets(ctx, func(ctx context.Context) (targets []vsphere.Target, err error) {
-		targets = []vsphere.Target{{Ref: w.vm, Paths: []string{pathPower, pathUUID, pathAddress, pathNICs, pathTools, vsphere.QuestionPath}}}
+		targets = []vsphere.Target{{Ref: w.vm, Paths: []string{pathPower, pathAddress, pathNICs, pathTools, vsphere.QuestionPath}}}
+		if w.goals[0].config {
+			targets[0].Paths = append(targets[0].Paths, pathConfig)
+		}
 		if i := slices.IndexFunc(w.goals, func(g goal) bool { return g.events }); i >= 0 {
 			w.events, err = j.client.CustomizationEvents(ctx, w.vm, j.eventsSince(w.goals[i]))
 			targets = append(targets, w.events)
@@ -112,7 +115,7 @@ func (w *waiter) check(ctx context.Context, seen vsphere.Seen) (over bool) {
 	w.state.power, _ = properties[pathPower].(types.VirtualMachinePowerState)
 	w.state.guest.IpAddress, _ = properties[pathAddress].(string)
 	w.state.guest.ToolsRunningStatus, _ = properties[pathTools].(string)
-	_, w.state.configured = properties[pathUUID].(string)
+	_, w.state.configured = properties[pathConfig].(types.VirtualMachineConfigInfo)
 	cards, _ := properties[pathNICs].(types.ArrayOfGuestNicInfo)
 	w.state.guest.Net = cards.GuestNicInfo
 	for w.last = w.goals[0].judge(w.state); w.last.met; w.last = w.goals[0].judge(w.state) {

@@ -71,7 +71,7 @@ func planNICs(networks []Network, seen *observed, vm *vsphere.VM) *planner {
 // connectAfterStart plans the connections that power-on, which follows start_connected, leaves wrong.
 func (p *planner) connectAfterStart() {
 	if p.customizationStaged() || p.stagesCustomization() {
-		p.disconnectAfterCustomization()
+		p.connectAfterCustomization()
 		return
 	}
 	matched, _ := matchNICs(p.want.Networks, nicsInOrder(p.config.Hardware.Device))
@@ -84,8 +84,8 @@ func (p *planner) connectAfterStart() {
 	}
 }
 
-// disconnectAfterCustomization undoes the connections that a customization makes and the options do not want.
-func (p *planner) disconnectAfterCustomization() {
+// connectAfterCustomization plans the connections that a customization leaves wrong.
+func (p *planner) connectAfterCustomization() {
 	if !p.want.WaitForCustomization {
 		for i, wanted := range p.want.Networks {
 			if starts := valueOr(wanted.StartConnected, true); valueOr(wanted.Connected, starts) != starts {
@@ -97,7 +97,10 @@ func (p *planner) disconnectAfterCustomization() {
 	for i, wanted := range p.want.Networks {
 		differs(p, networkOption(i)+".connected", wanted.Connected, valueOr(wanted.StartConnected, true))
 	}
-	if slices.ContainsFunc(p.want.Networks, func(n Network) bool { return !valueOr(n.Connected, true) || !valueOr(n.StartConnected, true) }) {
+	// An earlier run staged the customization with other options, perhaps, so then true needs a look too.
+	stagedEarlier := !p.seen.fresh && p.customizationStaged()
+	needsLook := func(option *bool) bool { return option != nil && (!*option || stagedEarlier) }
+	if slices.ContainsFunc(p.want.Networks, func(n Network) bool { return needsLook(n.Connected) || needsLook(n.StartConnected) }) {
 		p.add(step{op: opReconfig, first: new(p.customizationGoal()), late: p.lateConnections()})
 	}
 }

@@ -20,7 +20,9 @@ type goal struct {
 	limit time.Duration
 	// events says that the judge needs the guest's customization events, and underway that they began before this run.
 	events, underway bool
-	judge            func(guestState) verdict
+	// config says that the judge needs to know whether the VM has a configuration.
+	config bool
+	judge  func(guestState) verdict
 }
 
 // guestState is what a wait sees of a VM.
@@ -83,7 +85,7 @@ func offGoal(seconds int64) goal {
 }
 
 func createdGoal(op string, seconds int64) goal {
-	return goal{op: op, limit: wait.Seconds(seconds), judge: func(state guestState) verdict {
+	return goal{op: op, limit: wait.Seconds(seconds), config: true, judge: func(state guestState) verdict {
 		return verdict{met: state.configured, cause: causeTaskTimeout, reason: "someone else is still making a VM of this name"}
 	}}
 }

@@ -27,6 +27,11 @@ func init() {
 			func(_ *testing.T, _ *vspherelab.Server, vm vspherelab.Machine) {
 				vm.Set("config.tools.pendingCustomization", "package")
 			}),
+		guestWait("shutdown", "still_running", "shut down", lab.Args{"state": "shutdownguest", "state_change_timeout": limit},
+			func(_ *testing.T, server *vspherelab.Server, vm vspherelab.Machine) {
+				vm.Running().WithTools()
+				server.Reset(func(vspherelab.Call) vspherelab.Fault { return vspherelab.Fault{Ignore: true} })
+			}),
 		guestWait("task", "task_timeout", "task-", lab.Args{"annotation": "new", "task_timeout": limit},
 			func(_ *testing.T, server *vspherelab.Server, _ vspherelab.Machine) {
 				server.Reset(func(vspherelab.Call) vspherelab.Fault { return vspherelab.Fault{Hold: make(chan struct{})} })

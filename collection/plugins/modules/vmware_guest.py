@@ -13,7 +13,8 @@ author:
   - The Settle maintainers
 description:
   - Creates, clones, reconfigures, powers and removes one VM or template, on vCenter or a standalone ESXi host. It is a drop-in for C(community.vmware.vmware_guest).
-  - It validates the whole change before the first write. After a failure, C(changed) says whether the VM was touched and C(op) names the step, and running the task again finishes the work.
+  - 'It validates the whole change before the first write. After a failure, C(changed) says whether the VM was touched and C(op) names the step. Running the task again finishes the work if the state is C(present) or C(reconfigure) is true. Without that, a power state would start a half-built VM as it is, so give C(reconfigure: true) in every task that builds a VM with one.'
+  - A bad value is refused only by a run that would use it, and is otherwise a warning. So one task can serve C(present) and C(absent).
   - Check mode and C(--diff) show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show.
 module: vmware_guest
 notes:
@@ -29,6 +30,12 @@ options:
         description:
           - The setting's name.
         required: true
+        type: str
+      state:
+        choices:
+          - present
+        description:
+          - Not needed. absent is refused, since it is an empty value that removes a setting.
         type: str
       value:
         description:
@@ -109,7 +116,7 @@ options:
     suboptions:
       autologon:
         description:
-          - For Windows, whether the administrator is logged on after customization.
+          - For Windows, whether the administrator is logged on after customization. Needs password.
         type: bool
       autologoncount:
         description:
@@ -132,7 +139,7 @@ options:
         type: str
       domain_ou:
         description:
-          - For Windows, the organizational unit to join.
+          - For Windows, the organizational unit to join. Needs vCenter 8.0 U2.
         type: str
       domainadmin:
         description:
@@ -152,7 +159,7 @@ options:
         type: str
       hostname:
         description:
-          - The guest's name. Left out, it is made from the VM's. Windows takes 15 characters.
+          - The guest's name. Left out, it is made from the VM's. Windows takes 15 characters, which must not all be digits.
         type: str
       hwclockUTC:
         description:
@@ -205,6 +212,12 @@ options:
         description:
           - The attribute's name.
         required: true
+        type: str
+      state:
+        choices:
+          - present
+        description:
+          - Not needed. absent is refused, since it is an empty value that clears an attribute.
         type: str
       value:
         description:
@@ -272,7 +285,7 @@ options:
         type: str
       size:
         description:
-          - The size with a unit of kb, mb, gb or tb, in any letter case. Units are powers of 1024. A new disk needs one of the size options, or filename.
+          - The size with a unit of kb, mb, gb or tb, in any letter case. Units are powers of 1024, and the most is 62tb. A new disk needs one of the size options, or filename.
         type: str
       size_gb:
         description:
@@ -318,7 +331,7 @@ options:
           - opportunistic
           - required
         description:
-          - For Fault Tolerance.
+          - For Fault Tolerance. Before vSphere 7.0 U2, required is refused and the others have no effect.
         type: str
       encrypted_vmotion:
         choices:
@@ -688,7 +701,7 @@ options:
   reconfigure:
     default: false
     description:
-      - 'With a power state, apply the other options to an existing VM too: after powering off, or before powering on.'
+      - 'With a power state, apply the other options to an existing VM too: after powering off, or before powering on. It also lets a rerun finish a VM whose building failed half way.'
     type: bool
   resource_pool:
     description:
@@ -730,7 +743,7 @@ options:
   task_timeout:
     default: 3600
     description:
-      - How many seconds to follow one vSphere task. After that its outcome is unknown; it is not cancelled.
+      - How many seconds to follow one vSphere task, or to wait for the answer to marking or unregistering the VM. After that its outcome is unknown; it is not cancelled.
       - At least 1.
     type: int
   template:
@@ -848,6 +861,7 @@ EXAMPLES = r"""
     name: web01
     template: debian-12
     state: poweredon
+    reconfigure: true
     hardware:
       num_cpus: 2
       memory_mb: 4096
@@ -941,6 +955,28 @@ diagnosis:
     - The evidence, and under cause a stable snake_case word for why the wait ended.
   returned: on a failed wait
   type: dict
+drift:
+  contains:
+    actual:
+      description:
+        - What the VM has, or null for something that it lacks.
+      returned: always
+      type: raw
+    option:
+      description:
+        - The option, such as hardware.memory_mb.
+      returned: always
+      type: str
+    wanted:
+      description:
+        - What the task gives, or null for something to remove.
+      returned: always
+      type: raw
+  description:
+    - Each option that the VM does not meet, and that the task leaves so.
+  elements: dict
+  returned: when a power state leaves the options of an existing VM unapplied, or the guest has another address or name
+  type: list
 instance:
   contains:
     advanced_settings:

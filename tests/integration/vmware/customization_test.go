@@ -61,7 +61,7 @@ func TestFailedCloneReturnsItsSpecWithoutSecrets(t *testing.T) {
 			t.Errorf("%s is in %s", secret, result.Raw)
 		}
 	}
-	s.expect(s.run(newClone, `customization_spec: vcsim-windows-domain`), `clonespec.customization.identity.identification.domainAdminPassword.value: "********"`)
+	s.expect(s.run(newClone, `customization_spec: vcsim-windows-domain, networks: [{name: VM Network, ip: 192.0.2.5/24}]`), `clonespec.customization.identity.identification.domainAdminPassword.value: "********"`)
 	s.expect(s.run(newVM).Failed(t, "create"), `clone_method: CreateVM_Task, configspec.name: web, clonespec: null`)
 }
 

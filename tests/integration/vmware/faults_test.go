@@ -231,12 +231,11 @@ func TestWritesThatLeaveNoTrace(t *testing.T) {
 	s.expect(s.run(`name: web, state: restarted`).Failed(t, "power"), "changed: false")
 }
 
-// The simulator applies a reconfiguration piece by piece, and stops at the first that it refuses.
-func TestReconfigurationThatFailsHalfWay(t *testing.T) {
+func TestReconfigurationThatFailsAfterItsWork(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
-	result := s.run(`name: web, hardware: {num_cpus: 2}, disk: [{}, {filename: "[LocalDS_0] missing.vmdk"}]`)
-	s.expect(result.Failed(t, "reconfig"), "changed: true, ops.0.partial: true, instance.hw_processor_count: 2")
+	s.Reset(vspherelab.Once("ReconfigVM_Task", vspherelab.Fault{Fail: "The host did not finish.", Apply: true}))
+	s.expect(s.run(`name: web, hardware: {num_cpus: 2}`).Failed(t, "reconfig"), "changed: true, ops.0.partial: true, instance.hw_processor_count: 2")
 }
 
 func TestAdviceAfterANewVMFailsToStart(t *testing.T) {

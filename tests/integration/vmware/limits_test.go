@@ -4,8 +4,6 @@ import (
 	"testing"
 
 	"github.com/vmware/govmomi/vim25/types"
-
-	"settle/tests/lab/vspherelab"
 )
 
 func TestMemoryHotAddHasALimitAndAStep(t *testing.T) {
@@ -39,7 +37,7 @@ func TestALinkedCloneStaysLinkedOnAnotherDatastore(t *testing.T) {
 }
 
 func TestACloneThatIsUpgradedTakesAllThatItsVersionHolds(t *testing.T) {
-	s := start(t, vspherelab.Options{WholeClones: true})
+	s := vcenter(t)
 	s.AddVM(t, golden).Template()
 	const task = newClone + `, annotation: hello, disk: [{size_gb: 2}], advanced_settings: [{key: a.b, value: c}],
 		hardware: {version: 17, num_cpus: 4, memory_mb: 2048, boot_firmware: efi, secure_boot: true}`

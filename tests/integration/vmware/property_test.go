@@ -98,7 +98,7 @@ func TestRandomOptionsConvergeAndCheckModeTellsTheTruth(t *testing.T) {
 		first := rapid.SampledFrom([]lab.Args{{"template": "golden"}, {"guest_id": "debian11_64Guest", "datastore": "LocalDS_0"}}).Draw(r, "origin").
 			With(drawOptions(r, 0), some(r, oneOf("state", "poweredon", "poweredoff")))
 		// A NIC can be disconnected only once the guest's customization has connected it.
-		first["wait_for_customization"] = first["state"] == "poweredon"
+		first["wait_for_customization"], first["skip_customization"] = first["state"] == "poweredon", first["state"] != "poweredon"
 		run(first).Changed(t)
 		run(first).Unchanged(t)
 

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/guest"
@@ -97,19 +98,17 @@ func TestLosingTheRaceToMakeAVMGoesOnWithTheWinners(t *testing.T) {
 	// A VM has no configuration until its clone task ends.
 	config := make(chan types.VirtualMachineConfigInfo, 1)
 	justBefore(proxy, "CloneVM_Task", func() {
-		var read struct {
-			Config types.VirtualMachineConfigInfo `mo:"config"`
-		}
+		var read mo.VirtualMachine
 		vm := s.AddVM(t, "/DC0/vm/db")
 		lab.Must(t, vm.Properties(context.Background(), vm.Reference(), []string{"config"}, &read))
 		vm.Set("config", nil)
-		config <- read.Config
+		config <- *read.Config
 	})
 	log := s.logFile()
 	finish := lab.Background(t, guest.Module, s.args(newClone, `name: db, state: poweredon`, log.option()))
 	log.until("still making a VM")
 	s.VM(t, "/DC0/vm/db").Set("config", <-config)
-	s.expect(finish().Changed(t), "ops.#.[op,outcome]: [[clone, failed], [power, applied]]")
+	s.expect(finish().Changed(t), "'ops.#.[op,outcome]': [[clone, failed], [power, applied]]")
 }
 
 func TestPowerOnJustAfterACloneIsTriedAgain(t *testing.T) {
