@@ -193,11 +193,12 @@ func (p *planner) relocate() {
 
 func (p *planner) moveFrom(from site) {
 	inventory, spec := p.seen.inventory, types.VirtualMachineRelocateSpec{Pool: refOf(p.site.pool)}
-	changesCluster := p.site.compute != from.compute
-	if changesCluster {
+	// Without DRS, vSphere picks no host for a VM that runs, not even the one that it is on.
+	needsHost := p.site.compute != from.compute || p.power == powerOn
+	if needsHost {
 		p.ensureHost(inventory.Resolve(p.vm.Datastore))
 	}
-	if p.want.ESXiHostname != "" || changesCluster {
+	if p.want.ESXiHostname != "" || needsHost {
 		spec.Host = refOf(p.site.host)
 	}
 	p.differ("resource_pool", inventory.Path(from.pool), inventory.Path(p.site.pool))

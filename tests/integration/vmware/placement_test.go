@@ -29,7 +29,9 @@ func TestAClusterWithoutDRSGetsAHost(t *testing.T) {
 	if len(used) != 2 {
 		t.Errorf("six VMs went to %v", used)
 	}
-	s.run(`name: web0, state: poweredon`).Changed(t)
+	host := s.run(`name: web0, state: poweredon`).Changed(t).Get("instance.hw_esxi_host").String()
+	s.AddPool(t, "/DC0/host/DC0_C0/Resources/spare")
+	s.expect(s.converge("relocate", `name: web0, resource_pool: spare`), "instance.hw_esxi_host: "+host)
 	s.expect(s.converge("relocate", `name: web0, cluster: DC0_C1, resource_pool: Resources`), "instance.hw_cluster: DC0_C1")
 
 	// Of the two hosts, only the second reaches LocalDS_1, and only the first reaches the portgroup.
