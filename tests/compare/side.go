@@ -32,6 +32,7 @@ func furnish(t lab.T) *vspherelab.Server {
 	// The peer takes the first attribute's key, which is 0 here, for a missing one.
 	server.DefineAttribute(t, "unused")
 	server.DefineAttribute(t, "owner")
+	server.AddFile(t, "[LocalDS_0] a.iso")
 	return server
 }
 
