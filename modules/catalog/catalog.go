@@ -1,23 +1,33 @@
-// Package catalog lists every module, for the bundle and the generators. Each system adds its own in a file here.
+// Package catalog lists every module, for the bundle and the generators.
 package catalog
 
 import (
 	"slices"
-	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/guest"
+	"settle/pkg/keystoneregister"
+	"settle/pkg/novawait"
+	"settle/pkg/pvc"
+	"settle/pkg/rook/info"
+	"settle/pkg/rook/osds"
+	"settle/pkg/rook/restart"
 )
 
-var modules []ansible.Module
-
-func add(more ...ansible.Module) {
-	modules = append(modules, more...)
+// modules is in the order of their names. `make generate` reads this list to write each module's main.go.
+var modules = []ansible.Module{
+	keystoneregister.Module,
+	pvc.Module,
+	novawait.Module,
+	info.Module,
+	restart.Module,
+	osds.Module,
+	guest.Module,
+	guest.InfoModule,
 }
 
 // All returns the modules, by name.
-func All() []ansible.Module {
-	return slices.SortedFunc(slices.Values(modules), func(a, b ansible.Module) int { return strings.Compare(a.Name, b.Name) })
-}
+func All() []ansible.Module { return slices.Clone(modules) }
 
 // Find returns the module of that name.
 func Find(name string) (ansible.Module, bool) {

@@ -3,6 +3,7 @@ package catalog_test
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
@@ -55,5 +56,11 @@ func expectExamples(t *testing.T, module ansible.Module) {
 				t.Errorf("an example uses %s, which is not an option's name", name)
 			}
 		}
+	}
+}
+
+func TestModulesAreListedByName(t *testing.T) {
+	if !slices.IsSortedFunc(catalog.All(), func(a, b ansible.Module) int { return strings.Compare(a.Name, b.Name) }) {
+		t.Error("the catalog is not in the order of the modules' names")
 	}
 }

@@ -26,6 +26,11 @@ func main() {
 	flag.Parse()
 
 	files := map[string]string{"collection/meta/runtime.yml": routing(catalog.All())}
+	programs, err := mains(catalog.All())
+	if err != nil {
+		log.Fatal(err)
+	}
+	maps.Copy(files, programs)
 	for _, module := range catalog.All() {
 		files[filepath.Join(ansibleDocFolder, module.Name+".py")] = ansibleDoc(module)
 		files[filepath.Join(actionFolder, module.Name+".py")] = preloader
@@ -49,7 +54,9 @@ func stalePaths(files map[string]string) []string {
 	stubs, _ := filepath.Glob(ansibleDocFolder + "/*.py")
 	actions, _ := filepath.Glob(actionFolder + "/*.py")
 	actions = slices.DeleteFunc(actions, func(path string) bool { return filepath.Base(path) == "launcher.py" })
-	paths := slices.Concat(pages, stubs, actions, slices.Collect(maps.Keys(files)))
+	programs, _ := filepath.Glob("modules/*/main.go")
+	programs = slices.DeleteFunc(programs, func(path string) bool { return path == "modules/bundle/main.go" })
+	paths := slices.Concat(pages, stubs, actions, programs, slices.Collect(maps.Keys(files)))
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
 		current, _ := os.ReadFile(path)

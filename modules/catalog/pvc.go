@@ -1,5 +1,0 @@
-package catalog
-
-import "settle/pkg/pvc"
-
-func init() { add(pvc.Module) }
