@@ -51,7 +51,7 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 		*result = Result{Attempts: result.Attempts + 1}
 		j := &job{keystone: keystone{client}, run: run, result: result, region: region, repair: options.Repair, diff: diff}
 		err := j.try(ctx, options)
-		if !j.worthRetrying() || result.Attempts > options.OutageRetries {
+		if ctx.Err() != nil || !j.worthRetrying() || result.Attempts > options.OutageRetries {
 			return err
 		}
 		runlog.State(ctx, fmt.Sprintf("try %d met an outage: %v", result.Attempts, err))
