@@ -9,7 +9,7 @@ type Result struct {
 	Services []ServiceResult `json:"services" doc:"The given services that exist after the run. In check mode, those that exist now."`
 	Users    []UserResult    `json:"users" doc:"The given users that exist after the run. In check mode, those that exist now."`
 	Failures []Failure       `json:"failures" doc:"What failed in the last try, in order."`
-	Attempts int             `json:"attempts" doc:"The number of tries. It is above 1 only with outage_retries."`
+	Tries    int             `json:"tries" doc:"The number of tries. It is above 1 only with outage_retries."`
 }
 
 // ServiceResult is one service.

@@ -48,13 +48,13 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	}
 	diff := &difference{}
 	for {
-		*result = Result{Attempts: result.Attempts + 1}
+		*result = Result{Tries: result.Tries + 1}
 		j := &job{keystone: keystone{client}, run: run, result: result, region: region, repair: options.Repair, diff: diff}
 		err := j.try(ctx, options)
-		if ctx.Err() != nil || !j.worthRetrying() || result.Attempts > options.OutageRetries {
+		if ctx.Err() != nil || !j.worthRetrying() || result.Tries > options.OutageRetries {
 			return err
 		}
-		runlog.State(ctx, fmt.Sprintf("try %d met an outage: %v", result.Attempts, err))
+		runlog.State(ctx, fmt.Sprintf("try %d met an outage: %v", result.Tries, err))
 		if wait.Sleep(ctx, wait.Seconds(options.OutageDelay)) != nil {
 			return err
 		}

@@ -476,11 +476,6 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-attempts:
-  description:
-    - The number of tries. It is above 1 only with outage_retries.
-  returned: always
-  type: int
 change_applied:
   description:
     - At least one write is known to have taken effect. False in check mode.
@@ -582,6 +577,11 @@ services:
   elements: dict
   returned: always
   type: list
+tries:
+  description:
+    - The number of tries. It is above 1 only with outage_retries.
+  returned: always
+  type: int
 users:
   contains:
     id:

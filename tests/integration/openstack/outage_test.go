@@ -49,10 +49,10 @@ func TestKeystoneAnswers503AfterTheLogin(t *testing.T) {
 
 	briefRead().Changed(t).Expect(t, writes("create_role"))
 	briefWrite().Changed(t).Expect(t, writes("create_role"))
-	unavailable := lab.Args{"diagnosis.cause": "api_unavailable", "changed": false, "attempts": 1}
+	unavailable := lab.Args{"diagnosis.cause": "api_unavailable", "changed": false, "tries": 1}
 	lasting().Failed(t, "lookup", "503").Expect(t, unavailable)
 	lastingWrite().Failed(t, "create_role", "503").Expect(t, unavailable)
-	retried().Changed(t).Expect(t, lab.Args{"attempts": 2, "failures": []string{}})
+	retried().Changed(t).Expect(t, lab.Args{"tries": 2, "failures": []string{}})
 }
 
 func TestNovaFreezesDuringAWait(t *testing.T) {
