@@ -18,7 +18,7 @@ export CGO_ENABLED := 0
 export GOFLAGS += -trimpath -buildvcs=false
 export SETTLE_TOOLS GALAXY
 
-.PHONY: build dist install generate lint compat released unit race test test-launcher test-kube test-vsphere test-openstack test-rook demo demo-openstack demo-rook compare bench clean
+.PHONY: build dist install generate lint compat released unit race test test-launcher test-kube test-vsphere test-vcenter test-openstack test-rook demo demo-openstack demo-rook compare bench clean
 
 build:
 	go build -ldflags='-s -w' -o bin/ $(addprefix ./modules/,$(MODULES))
@@ -78,6 +78,10 @@ test-vsphere:
 	@scripts/tools.sh xz time ansible
 	$(GO_TEST) ./tests/lab/vspherelab/... ./tests/integration/vmware
 	$(CONFORMANCE) -run '/^vmware_'
+
+# Runs vmware_guest on a real vCenter. docs/vmware-privileges.md lists the variables that it needs.
+test-vcenter:
+	go run ./tests/vcenter
 
 test-openstack:
 	@scripts/tools.sh xz time ansible debian-ansible servers
