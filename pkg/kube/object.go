@@ -72,7 +72,7 @@ func (r Ref) Path() string {
 }
 
 // Object is an API object as the server sent it. Get takes a gjson path. The zero value does not exist.
-// Objects stay JSON so that fields newer than this code survive, and no API types need loading at start.
+// Objects stay JSON so that fields newer than this code survive a write. Decode gives a typed view for reading.
 type Object struct{ gjson.Result }
 
 // Parse wraps an object's JSON.
