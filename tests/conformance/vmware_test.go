@@ -2,7 +2,10 @@ package conformance
 
 import (
 	"crypto/rand"
+	"fmt"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,10 +42,24 @@ func init() {
 	)
 }
 
-// guestWait has a server of its own, so its set-up may give that server a lasting fault.
+func startVCenter(t lab.T) *vspherelab.Server {
+	server := vspherelab.Start(t, vspherelab.Options{})
+	server.AddVM(t, "/DC0/vm/golden").Template()
+	return server
+}
+
+// guestWait gives each trial a server of its own, so its set-up may give that server a lasting fault.
 func guestWait(name, cause, logged string, args lab.Args, setUp func(*testing.T, *vspherelab.Server, vspherelab.Machine)) Wait {
-	return Wait{Cause: cause, Lost: "api_unreachable", Logged: logged, Case: guestCaseFrom("vmware_guest", name, args,
-		func(t *testing.T, server *vspherelab.Server, path string) { setUp(t, server, server.AddVM(t, path)) })}
+	prepare := func(t *testing.T, server *vspherelab.Server, vmPath string) (state func() string) {
+		vm := server.AddVM(t, vmPath)
+		setUp(t, server, vm)
+		// The folder's state would wait for a task that is held for ever.
+		return func() string {
+			asked := slices.ContainsFunc(server.Writes(), func(call vspherelab.Call) bool { return call.Method == "ShutdownGuest" })
+			return fmt.Sprint(vm.Describe(), " asked to shut down: ", asked)
+		}
+	}
+	return Wait{Cause: cause, Lost: "api_unreachable", Logged: logged, Case: guestCaseFrom("vmware_guest", name, args, startVCenter, prepare)}
 }
 
 func vsphereViaProxy(proxy *url.URL) (lab.Args, []string) {
@@ -50,31 +67,28 @@ func vsphereViaProxy(proxy *url.URL) (lab.Args, []string) {
 }
 
 func guestCase(module, name string, exists bool, args lab.Args) Case {
-	return guestCaseFrom(module, name, args, func(t *testing.T, server *vspherelab.Server, path string) {
+	return guestCaseFrom(module, name, args, lab.Shared(startVCenter), func(t *testing.T, server *vspherelab.Server, vmPath string) (state func() string) {
 		if exists {
-			server.AddVM(t, path)
+			server.AddVM(t, vmPath)
 		}
+		return func() string { return server.State(t, path.Dir(vmPath)) }
 	})
 }
 
 // guestCaseFrom gives each trial a folder of its own.
-func guestCaseFrom(module, name string, args lab.Args, setUp func(t *testing.T, server *vspherelab.Server, path string)) Case {
-	vcenter := lab.Shared(func(t lab.T) *vspherelab.Server {
-		server := vspherelab.Start(t, vspherelab.Options{})
-		server.AddVM(t, "/DC0/vm/golden").Template()
-		return server
-	})
+func guestCaseFrom(module, name string, args lab.Args, vcenter func(lab.T) *vspherelab.Server,
+	setUp func(t *testing.T, server *vspherelab.Server, vmPath string) (state func() string)) Case {
 	return Case{
 		Module: module, Name: name, IsWrite: vspherelab.IsWrite, ViaProxy: vsphereViaProxy,
 		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
 			server, id := vcenter(t), rand.Text()
 			folder := "/DC0/vm/" + id
 			server.Folder(t, folder)
-			setUp(t, server, folder+"/"+id)
+			state := setUp(t, server, folder+"/"+id)
 			return Trial{
 				Args:    server.Through(t, proxy).With(args, lab.Args{"folder": folder, "name": id}),
 				Secrets: []string{vspherelab.Password},
-				State:   func() string { return strings.ReplaceAll(server.State(t, folder), id, "NAME") },
+				State:   func() string { return strings.ReplaceAll(state(), id, "NAME") },
 			}
 		},
 	}
