@@ -9,6 +9,7 @@ import (
 	"github.com/vmware/govmomi/vim25"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/ansible"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
@@ -69,6 +70,9 @@ type loginError struct {
 func (e *loginError) Error() string { return fmt.Sprintf("cannot log in as %s: %v", e.user, e.err) }
 func (e *loginError) Unwrap() error { return e.err }
 
+// NotApplied holds whatever became of the login, since the request that needed it was refused unseen.
+func (e *loginError) NotApplied() bool { return true }
+
 func (c *Client) login(ctx context.Context) error {
 	// A login is seen through even when the run is cancelled, since only its reply lets us log out.
 	ctx, cancel := wait.Cleanup(ctx)
@@ -128,7 +132,7 @@ func read[V any](ctx context.Context, c *Client, request any) (value V, err erro
 	return value, err
 }
 
-// write sends a request again only when it certainly did not arrive.
+// write sends a request again only when it certainly did not arrive, and marks a definite "no" for the ledger.
 func write[V any](ctx context.Context, c *Client, m message) (value V, err error) {
 	err = wait.Resend(ctx, wait.TurnedAway, func() error {
 		return c.inSession(ctx, func() (err error) {
@@ -136,7 +140,7 @@ func write[V any](ctx context.Context, c *Client, m message) (value V, err error
 			return err
 		})
 	})
-	return value, err
+	return value, ansible.RefusedIfCertain(err)
 }
 
 // Call makes a write that is not a task.

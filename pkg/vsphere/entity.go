@@ -2,119 +2,68 @@ package vsphere
 
 import (
 	"cmp"
-	"fmt"
-
-	"github.com/vmware/govmomi/vim25/types"
+	"slices"
 )
 
-const storageDRSPath = "podStorageDrsEntry.storageDrsConfig.podConfig.enabled"
+// The types of managed objects that this package tells apart.
+const (
+	KindVM         = "VirtualMachine"
+	KindFolder     = "Folder"
+	KindDatacenter = "Datacenter"
+	KindCluster    = "ClusterComputeResource"
+	KindCompute    = "ComputeResource"
+	KindHost       = "HostSystem"
+	KindPool       = "ResourcePool"
+	KindVApp       = "VirtualApp"
+	KindDatastore  = "Datastore"
+	KindPod        = "StoragePod"
+	KindNetwork    = "Network"
+	KindPortgroup  = "DistributedVirtualPortgroup"
+	KindOpaque     = "OpaqueNetwork"
 
-// plain drops the server's GUID, which only some replies carry, so that refs compare equal.
-func plain(ref Ref) Ref {
-	return Ref{Type: ref.Type, Value: ref.Value}
+	kindSwitch = "DistributedVirtualSwitch"
+)
+
+// Entity is what has been read of one inventory object. Only the fields of its kind are set.
+type Entity struct {
+	Ref Ref
+	// Name is as vSphere stores it, with escapes.
+	Name   string
+	Parent Ref
+	// Folder is a vApp's place among the VMs. Its Parent is a pool.
+	Folder Ref
+
+	// A host or compute resource reaches Networks and Datastores. A datacenter holds Networks.
+	Networks, Datastores []Ref
+	// RootPool and Browser belong to a compute resource.
+	RootPool, Browser Ref
+	// Unusable says why a host or datastore can take no VM now.
+	Unusable string
+	// WithoutDRS says that a cluster is known to have DRS off.
+	WithoutDRS bool
+
+	FreeSpace  int64
+	FileSystem string
+	StorageDRS bool
+
+	// Key, Switch and VLAN belong to a distributed portgroup, and UUID to its switch.
+	Key    string
+	Switch Ref
+	VLAN   *int32
+	UUID   string
+	// LogicalSwitch is the NSX id of an opaque network or of a portgroup.
+	LogicalSwitch, OpaqueType string
 }
 
-func plainAll(refs []Ref) []Ref {
-	for i := range refs {
-		refs[i] = plain(refs[i])
-	}
-	return refs
+// Is reports whether the entity is of one of those kinds.
+func (e *Entity) Is(kinds ...string) bool {
+	return e != nil && slices.Contains(kinds, e.Ref.Type)
 }
 
-// load merges what was read of an object into the inventory. An object whose name was withheld is left out.
-func (c *Client) load(inventory *Inventory, object types.ObjectContent) {
-	c.noteUnread(inventory, object)
-	ref := plain(object.Obj)
-	entity := cmp.Or(inventory.Entities[ref], &Entity{Ref: ref})
-	for _, property := range object.PropSet {
-		if fields, ok := property.Val.(types.ArrayOfCustomFieldDef); ok && property.Name == "field" {
-			inventory.Fields, inventory.FieldManager = fields.CustomFieldDef, ref
-		}
-		entity.set(property.Name, property.Val)
+// Label is the name as people see it.
+func (e *Entity) Label() string {
+	if e == nil {
+		return ""
 	}
-	if err := inventory.Unread(&ref); err != nil && entity.Is(KindDatastore) || isBreakdown(err) && entity.Is(KindHost) {
-		entity.Unusable = fmt.Sprintf("unreadable (%v)", err)
-	}
-	if entity.Name != "" {
-		inventory.Entities[ref], c.names[ref] = entity, entity.Name
-	}
-}
-
-func (e *Entity) set(path string, value any) {
-	switch value := value.(type) {
-	case string:
-		e.setText(path, value)
-	case Ref:
-		e.setRef(path, plain(value))
-	case types.ArrayOfManagedObjectReference:
-		switch path {
-		case "network":
-			e.Networks = plainAll(value.ManagedObjectReference)
-		case "datastore":
-			e.Datastores = plainAll(value.ManagedObjectReference)
-		}
-	case bool:
-		e.StorageDRS = e.StorageDRS || value && path == storageDRSPath
-		if value && path == "runtime.inMaintenanceMode" {
-			e.Unusable = "in maintenance mode"
-		}
-	case types.HostSystemConnectionState:
-		if value != types.HostSystemConnectionStateConnected {
-			e.Unusable = string(value)
-		}
-	case types.ClusterConfigInfoEx:
-		e.WithoutDRS = value.DrsConfig.Enabled != nil && !*value.DrsConfig.Enabled
-	case types.DatastoreSummary:
-		e.setDatastore(value)
-	case types.OpaqueNetworkSummary:
-		e.LogicalSwitch, e.OpaqueType = value.OpaqueNetworkId, value.OpaqueNetworkType
-	case types.DVPortgroupConfigInfo:
-		e.LogicalSwitch = value.LogicalSwitchUuid
-		if value.DistributedVirtualSwitch != nil {
-			e.Switch = plain(*value.DistributedVirtualSwitch)
-		}
-		if setting, ok := value.DefaultPortConfig.(*types.VMwareDVSPortSetting); ok {
-			e.set("", *setting)
-		}
-	case types.VMwareDVSPortSetting:
-		if vlan, ok := value.Vlan.(*types.VmwareDistributedVirtualSwitchVlanIdSpec); ok {
-			e.VLAN = &vlan.VlanId
-		}
-	}
-}
-
-func (e *Entity) setText(path, value string) {
-	switch path {
-	case "name":
-		e.Name = value
-	case "key":
-		e.Key = value
-	case "uuid":
-		e.UUID = value
-	}
-}
-
-func (e *Entity) setRef(path string, ref Ref) {
-	switch path {
-	case "parent", "parentVApp":
-		e.Parent = ref
-	case "parentFolder":
-		e.Folder = ref
-	case "resourcePool":
-		e.RootPool = ref
-	case "environmentBrowser":
-		e.Browser = ref
-	case "config.distributedVirtualSwitch":
-		e.Switch = ref
-	}
-}
-
-func (e *Entity) setDatastore(summary types.DatastoreSummary) {
-	e.FreeSpace, e.FileSystem, e.Unusable = summary.FreeSpace, summary.Type, ""
-	switch {
-	case !summary.Accessible:
-		e.Unusable = "inaccessible"
-	case summary.MaintenanceMode != "" && summary.MaintenanceMode != "normal":
-		e.Unusable = "in maintenance mode"
-	}
+	return cmp.Or(Unescape(e.Name), e.Ref.Value)
 }

@@ -117,15 +117,10 @@ func (f *Fault) Transient() bool {
 	return IsFault(f, "NotAuthenticated", "HostCommunication", "RequestCanceled", sessionObjectGone)
 }
 
-// Refused reports whether the error of a call proves that vSphere did nothing.
-func Refused(err error) bool {
-	if reply, ok := errors.AsType[*statusError](err); ok {
-		return reply.status >= 300 && reply.status < 500
-	}
-	if _, ok := errors.AsType[*Fault](err); ok {
-		// With these, vCenter itself does not know how far the host got.
-		return !IsFault(err, "HostCommunication", "SystemError", "Timedout", "RequestCanceled")
-	}
-	_, loggedOut := errors.AsType[*loginError](err)
-	return loggedOut || wait.NotSent(err)
+// NotApplied makes it a wait.NotAppliedError. After these four, vCenter itself does not know how far the host got.
+func (f *Fault) NotApplied() bool {
+	return !IsFault(f, "HostCommunication", "SystemError", "Timedout", "RequestCanceled")
 }
+
+// Refused is wait.NotApplied.
+func Refused(err error) bool { return wait.NotApplied(err) }

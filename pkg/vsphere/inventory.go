@@ -8,69 +8,6 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-// The types of managed objects that this package tells apart.
-const (
-	KindVM         = "VirtualMachine"
-	KindFolder     = "Folder"
-	KindDatacenter = "Datacenter"
-	KindCluster    = "ClusterComputeResource"
-	KindCompute    = "ComputeResource"
-	KindHost       = "HostSystem"
-	KindPool       = "ResourcePool"
-	KindVApp       = "VirtualApp"
-	KindDatastore  = "Datastore"
-	KindPod        = "StoragePod"
-	KindNetwork    = "Network"
-	KindPortgroup  = "DistributedVirtualPortgroup"
-	KindOpaque     = "OpaqueNetwork"
-
-	kindSwitch = "DistributedVirtualSwitch"
-)
-
-// Entity is what has been read of one inventory object. Only the fields of its kind are set.
-type Entity struct {
-	Ref Ref
-	// Name is as vSphere stores it, with escapes.
-	Name   string
-	Parent Ref
-	// Folder is a vApp's place among the VMs. Its Parent is a pool.
-	Folder Ref
-
-	// A host or compute resource reaches Networks and Datastores. A datacenter holds Networks.
-	Networks, Datastores []Ref
-	// RootPool and Browser belong to a compute resource.
-	RootPool, Browser Ref
-	// Unusable says why a host or datastore can take no VM now.
-	Unusable string
-	// WithoutDRS says that a cluster is known to have DRS off.
-	WithoutDRS bool
-
-	FreeSpace  int64
-	FileSystem string
-	StorageDRS bool
-
-	// Key, Switch and VLAN belong to a distributed portgroup, and UUID to its switch.
-	Key    string
-	Switch Ref
-	VLAN   *int32
-	UUID   string
-	// LogicalSwitch is the NSX id of an opaque network or of a portgroup.
-	LogicalSwitch, OpaqueType string
-}
-
-// Is reports whether the entity is of one of those kinds.
-func (e *Entity) Is(kinds ...string) bool {
-	return e != nil && slices.Contains(kinds, e.Ref.Type)
-}
-
-// Label is the name as people see it.
-func (e *Entity) Label() string {
-	if e == nil {
-		return ""
-	}
-	return cmp.Or(Unescape(e.Name), e.Ref.Value)
-}
-
 // Inventory is the part of the server's inventory that has been read so far.
 type Inventory struct {
 	Entities map[Ref]*Entity
