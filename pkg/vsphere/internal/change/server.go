@@ -1,0 +1,72 @@
+package change
+
+import (
+	"cmp"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+)
+
+// Server is what has been read from the server, apart from the VM itself.
+type Server struct {
+	VCenter    bool
+	APIVersion vsphere.APIVersion
+	Inventory  *vsphere.Inventory
+
+	// The rest is read only when a Set's Needs ask for it.
+	ComputeRead, HostsRead, SwitchesRead bool
+	// Reach is the host or cluster whose networks and datastores the VM can use.
+	Reach *vsphere.Entity
+	// Source is the VM to clone, and SnapshotConfig its configuration at the snapshot to clone.
+	Source         *vsphere.VM
+	SnapshotConfig *types.VirtualMachineConfigInfo
+	// Versions has the hardware versions by environment browser.
+	Versions map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor
+	// Advice has the datastores that Storage DRS recommends, by datastore cluster.
+	Advice    map[vsphere.Ref][]vsphere.Ref
+	SavedSpec *types.CustomizationSpec
+	// MemoryPolicy is the id of the storage policy for persistent memory.
+	MemoryPolicy *string
+}
+
+// NewServer starts with what the login has told.
+func NewServer(client *vsphere.Client) *Server {
+	return &Server{
+		VCenter: client.IsVCenter(), APIVersion: client.APIVersion(), Inventory: vsphere.NewInventory(),
+		Versions: map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor{}, Advice: map[vsphere.Ref][]vsphere.Ref{},
+	}
+}
+
+// Needs is what must be read before a plan is complete. Reading only on demand keeps a task that changes nothing at a few requests.
+type Needs struct {
+	Compute, SavedSpec, MemoryPolicy bool
+	// Source is a VM, Snapshot a snapshot, and Versions the environment browser to ask for hardware versions.
+	Source, Snapshot, Versions *vsphere.Ref
+	// Reach is the host or cluster whose networks and datastores are wanted.
+	Reach *vsphere.Ref
+	// Hosts is the cluster whose hosts are wanted, and Switches the environment browser to ask for switches.
+	Hosts, Switches *vsphere.Ref
+	Advice          *AdviceRequest
+}
+
+// AdviceRequest asks Storage DRS for a datastore.
+type AdviceRequest struct {
+	Pod, Pool vsphere.Ref
+	Folder    *vsphere.Ref
+}
+
+// None reports whether nothing is left to read.
+func (n Needs) None() bool {
+	return n == Needs{}
+}
+
+// with adds later needs. Where both name an object, the later one wins, and the next plan asks for the other again.
+func (n Needs) with(later Needs) Needs {
+	return Needs{
+		Compute: n.Compute || later.Compute, SavedSpec: n.SavedSpec || later.SavedSpec, MemoryPolicy: n.MemoryPolicy || later.MemoryPolicy,
+		Source: cmp.Or(later.Source, n.Source), Snapshot: cmp.Or(later.Snapshot, n.Snapshot), Versions: cmp.Or(later.Versions, n.Versions),
+		Reach: cmp.Or(later.Reach, n.Reach), Hosts: cmp.Or(later.Hosts, n.Hosts), Switches: cmp.Or(later.Switches, n.Switches),
+		Advice: cmp.Or(later.Advice, n.Advice),
+	}
+}

@@ -1,0 +1,153 @@
+package change
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+)
+
+// Set is what one concern would change. It is complete only when it has no Needs, and may be applied only if it has no Problems.
+type Set struct {
+	// Spec is this concern's part of a reconfiguration, or of a new VM's configuration, and Differences are what Spec removes.
+	Spec        types.VirtualMachineConfigSpec
+	Differences []Difference
+	// Writes are the calls that this concern makes by itself.
+	Writes   []Write
+	Problems []Problem
+	Warnings []string
+	// Drift has the differences that nothing removes. Each has a warning too.
+	Drift []Difference
+	Needs Needs
+}
+
+// Difference is an option that the VM does not meet. Before is nil for something to add, and After for something to remove.
+type Difference struct {
+	Option        string
+	Before, After any
+}
+
+// Problem is a reason to write nothing.
+type Problem struct {
+	// Text completes the sentence that Option begins. Without an Option it is the whole sentence.
+	Option, Text string
+	// NeedsPowerOff says that powering off would solve it.
+	NeedsPowerOff bool
+}
+
+// Sentence words the problem.
+func (p Problem) Sentence() string {
+	return strings.TrimSpace(p.Option + " " + p.Text)
+}
+
+// Write is one call that changes something.
+type Write struct {
+	// Op and Target name it in the result. An empty Target stands for the VM's path.
+	Op, Target string
+	// Request is the call, such as a *types.PowerOnVM_Task.
+	Request any
+	// Differences are what the write removes.
+	Differences []Difference
+	// Changes is the write's part of vmware_guest's result of that name.
+	Changes map[string]any
+}
+
+// Differ records a difference.
+func (s *Set) Differ(option string, before, after any) {
+	s.Differences = append(s.Differences, Difference{option, before, after})
+}
+
+// Differs reports whether an option is given and is not met, and if so records it.
+func Differs[T comparable](s *Set, option string, wanted *T, current T) bool {
+	if wanted == nil || *wanted == current {
+		return false
+	}
+	s.Differ(option, current, *wanted)
+	return true
+}
+
+// Add appends a write, and moves to it the differences that have been recorded since the last one.
+func (s *Set) Add(write Write) {
+	write.Differences, s.Differences = slices.Concat(s.Differences, write.Differences), nil
+	s.Writes = append(s.Writes, write)
+}
+
+// Refuse records a problem. Its text completes the sentence "<option> ...".
+func (s *Set) Refuse(option, format string, args ...any) {
+	s.Problems = append(s.Problems, Problem{Option: option, Text: fmt.Sprintf(format, args...)})
+}
+
+// NeedOff refuses a change that vSphere makes only to a VM that is off.
+func (s *Set) NeedOff(target Target, option string) {
+	s.NeedOffSince(target, option, "")
+}
+
+// NeedOffSince is NeedOff with the reason, such as "hotadd_cpu is off", why the change cannot be made while the VM runs.
+func (s *Set) NeedOffSince(target Target, option, reason string) {
+	if target.Power == Off {
+		return
+	}
+	text := "cannot change while the VM is " + PowerWords(target.Power)
+	if reason != "" {
+		text += ", since " + reason
+	}
+	s.Problems = append(s.Problems, Problem{Option: option, Text: text, NeedsPowerOff: true})
+}
+
+// Warn records a warning.
+func (s *Set) Warn(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Drifts records and warns of a difference that nothing removes.
+func (s *Set) Drifts(target Target, found Difference, advice string) {
+	s.Drift = append(s.Drift, found)
+	s.Warn("%s differs from the VM %s, which has %s where the task gives %s. %s",
+		found.Option, target.Path, valueWords(found.Before), valueWords(found.After), advice)
+}
+
+// valueWords gives a text whole, since a secret that is cut short would no longer be masked.
+func valueWords(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return "none"
+	case string:
+		return fmt.Sprintf("%q", value)
+	}
+	return fmt.Sprint(value)
+}
+
+// Merge joins sets in order. Their lists are joined, those in Spec too. Of any other field of Spec, the last value that is set wins.
+func Merge(sets ...Set) Set {
+	var all Set
+	for _, set := range sets {
+		mergeSpec(&all.Spec, set.Spec)
+		all.Differences = append(all.Differences, set.Differences...)
+		all.Writes = append(all.Writes, set.Writes...)
+		all.Problems = append(all.Problems, set.Problems...)
+		all.Warnings = append(all.Warnings, set.Warnings...)
+		all.Drift = append(all.Drift, set.Drift...)
+		all.Needs = all.Needs.with(set.Needs)
+	}
+	return all
+}
+
+// Include merges another set into this one.
+func (s *Set) Include(other Set) {
+	*s = Merge(*s, other)
+}
+
+func mergeSpec(spec *types.VirtualMachineConfigSpec, part types.VirtualMachineConfigSpec) {
+	into, from := reflect.ValueOf(spec).Elem(), reflect.ValueOf(&part).Elem()
+	for i := range from.NumField() {
+		switch value := from.Field(i); {
+		case value.IsZero():
+		case value.Kind() == reflect.Slice:
+			into.Field(i).Set(reflect.AppendSlice(into.Field(i), value))
+		default:
+			into.Field(i).Set(value)
+		}
+	}
+}
