@@ -141,7 +141,7 @@ func TestCloneSources(t *testing.T) {
 }
 
 func TestCloneGetsWhatTheCloneTaskDrops(t *testing.T) {
-	s := start(t, vspherelab.Options{Unmended: true})
+	s := vcenter(t)
 	source := s.AddVM(t, golden).Template()
 	before := source.Describe()
 	s.converge("clone annotation", newClone, `name: a, annotation: hello`)

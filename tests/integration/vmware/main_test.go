@@ -2,7 +2,6 @@
 package vmware
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -34,7 +33,6 @@ type site struct {
 
 func start(t *testing.T, options vspherelab.Options) *site {
 	t.Parallel()
-	options.Strict = options.Strict || os.Getenv("STRICT") != ""
 	server := vspherelab.Start(t, options)
 	server.AddFile(t, "[LocalDS_0] a.iso")
 	server.AddFile(t, "[LocalDS_0] iso/a b.iso")

@@ -13,6 +13,11 @@ import (
 	"settle/tests/lab"
 )
 
+// Inspect lets a test read and describe a VM on any server, a real one too.
+func Inspect(t lab.T, vm *object.VirtualMachine) Machine {
+	return Machine{VirtualMachine: vm, t: t}
+}
+
 // Read gives the VM's properties under the API's names.
 func (m Machine) Read() lab.Result {
 	return asResult(m.read())
@@ -46,7 +51,7 @@ func (m Machine) Describe() []string {
 	if vm.ResourcePool != nil {
 		lines = append(lines, "pool "+m.nameOf(*vm.ResourcePool))
 	}
-	if vm.Config.Tools.PendingCustomization != "" {
+	if tree.Get("config.tools.pendingCustomization").String() != "" {
 		lines = append(lines, "customization pending")
 	}
 	return append(lines, m.Devices()...)

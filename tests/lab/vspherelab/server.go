@@ -45,10 +45,6 @@ type Options struct {
 	APIVersion string
 	// WholeSpecs makes a new VM take every setting in its spec. Without it, some are left for the client's second pass.
 	WholeSpecs bool
-	// Strict is temporary: it turns on the rules that refuse.
-	Strict bool
-	// Unmended is temporary, and has no effect.
-	Unmended bool
 	// Shape changes the model before it is built.
 	Shape func(*simulator.Model)
 }
@@ -93,7 +89,7 @@ func Start(t lab.T, options Options) *Server {
 	model.Service.Listen = &url.URL{Host: "127.0.0.1:0", User: url.UserPassword(fixtureUser, Password)}
 	inner := model.Service.NewServer()
 	t.Cleanup(inner.Close)
-	s.Layer = strict.Install(model, strict.Config{WholeSpecs: options.WholeSpecs, Intercept: s.record, Lax: !options.Strict})
+	s.Layer = strict.Install(model, strict.Config{WholeSpecs: options.WholeSpecs, Intercept: s.record})
 	s.Admit(strict.User{Name: fixtureUser, Password: Password, Fixture: true})
 	s.Admit(strict.User{Name: User, Password: Password, Administrator: true})
 	client, err := govmomi.NewClient(context.Background(), inner.URL, false)

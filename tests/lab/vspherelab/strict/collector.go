@@ -72,8 +72,11 @@ func (c *call) takePage(token string) (page, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	rest := c.pages[token]
+	if rest.session != c.ctx.Session.Key {
+		return page{}, false
+	}
 	delete(c.pages, token)
-	return rest, rest.session == c.ctx.Session.Key
+	return rest, true
 }
 
 // retrieve answers each filter alone. The simulator would give every object the properties of all the filters.

@@ -23,7 +23,7 @@ type customization struct {
 func (c *call) stagingDisconnectsNICs(vm *simulator.VirtualMachine, spec *types.CustomizationSpec) {
 	staged, devices := &customization{spec: spec}, deepCopy(vm.Config.Hardware.Device)
 	for _, nic := range nicsOf(devices) {
-		if nic.Connectable.StartConnected && !c.config.Lax {
+		if nic.Connectable.StartConnected {
 			nic.Connectable.StartConnected, staged.reconnect = false, append(staged.reconnect, nic.Key)
 		}
 	}

@@ -30,8 +30,6 @@ type Config struct {
 	WholeSpecs bool
 	// Intercept sees each write before any rule does, and picks its fault. It does not see a fixture's writes.
 	Intercept func(method string, request any) Fault
-	// Lax is temporary.
-	Lax bool
 }
 
 // Layer stands between the simulator's clients and its objects.
@@ -117,9 +115,6 @@ func firstRefusal[S any](subject S, rules ...func(S) *refusal) *refusal {
 
 func (l *Layer) handle(ctx *simulator.Context, method *simulator.Method) (mo.Reference, types.BaseMethodFault) {
 	if ctx.Session == nil {
-		if l.config.Lax {
-			return nil, nil
-		}
 		return nil, collectorsEndWithTheirSession(method.This)
 	}
 	user := l.user(ctx.Session.UserName)

@@ -58,9 +58,6 @@ func (v version) lacksPath(kind, path string) bool {
 // newerElementsAreRefused: a server cannot parse an element that its version lacks, and refuses the whole request.
 // API: the version of each field.
 func newerElementsAreRefused(c *call) *refusal {
-	if c.config.Lax {
-		return nil
-	}
 	return c.version.refuseNewer(reflect.ValueOf(c.request))
 }
 

@@ -18,7 +18,7 @@ func (c *call) carryOut() (result any, refused *refusal) {
 	if c.ctx.Session.Get(c.this) == nil {
 		return nil, notFound(c.this)
 	}
-	if !c.user.Fixture && !c.config.Lax {
+	if !c.user.Fixture {
 		refused = firstRefusal(c, unreachableVMsRefuseWrites, hostsHaveNoTemplates, percentSignsAreEscaped, checkPlacement, checkEdit, checkCustomization)
 	}
 	if refused != nil {
