@@ -4,7 +4,10 @@
 // each concern), takes the plan's steps (steps.go) through the ledger (write.go), waits (await.go), and reports (instance.go).
 package guest
 
-import "settle/pkg/ansible"
+import (
+	"settle/internal/vsphereroles"
+	"settle/pkg/ansible"
+)
 
 // Result has the peer's keys.
 type Result struct {
@@ -31,14 +34,8 @@ var Module = ansible.Define(ansible.Docs{
 		"A bad value is refused only by a run that would use it, and is otherwise a warning. So one task can serve `present` and `absent`.",
 		"Check mode and `--diff` show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show.",
 	},
-	Privileges: []string{
-		"Always, the read-only role on the VM, its folders, its cluster or host, and the datastores, networks and distributed switches that the task names.",
-		"To create, `VirtualMachine.Inventory.Create`. To clone, `VirtualMachine.Inventory.CreateFromExisting`, and on the source `VirtualMachine.Provisioning.DeployTemplate` or `Clone` (for a new template, `CloneTemplate` or `CreateTemplateFromVM`). For both, `Resource.AssignVMToPool`, `Datastore.AllocateSpace` and `Network.Assign`.",
-		"To reconfigure, those of `VirtualMachine.Config` that cover the change, such as `CPUCount`, `Memory`, `AddNewDisk`, `DiskExtend`, `EditDevice`, `AdvancedConfig`, `Annotation`, `Rename` and `UpgradeVirtualHardware`. For vApp properties, `VApp.ApplicationConfig`; for custom values, `Global.SetCustomField`; for an NVDIMM, `StorageProfile.View`.",
-		"To move, `Resource.AssignVMToPool`, and `Resource.ColdMigrate` or `HotMigrate`. To customize, `VirtualMachine.Provisioning.Customize`, and `ReadCustSpecs` for a saved specification. For templates, `VirtualMachine.Provisioning.MarkAsTemplate` or `MarkAsVM`.",
-		"For power, `VirtualMachine.Interact.PowerOn`, `PowerOff`, `Reset` or `Suspend`. To remove, `VirtualMachine.Inventory.Delete` or `Unregister`.",
-	},
-	Notes: []string{simulatorNote},
+	Privileges: vsphereroles.Summary(),
+	Notes:      []string{simulatorNote},
 	Examples: `
 - name: Clone a template, set up the guest, and wait for its address
   settle.infra.vmware_guest:

@@ -1,0 +1,22 @@
+package main
+
+import (
+	_ "embed"
+	"log"
+	"strings"
+	"text/template"
+
+	"settle/internal/vsphereroles"
+)
+
+//go:embed vmware-privileges.md.tmpl
+var privilegesTemplate string
+
+// privilegesPage is docs/vmware-privileges.md.
+func privilegesPage() string {
+	var page strings.Builder
+	if err := template.Must(template.New("").Parse(privilegesTemplate)).Execute(&page, vsphereroles.All()); err != nil {
+		log.Fatal(err)
+	}
+	return page.String()
+}
