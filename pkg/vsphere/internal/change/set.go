@@ -52,6 +52,10 @@ type Write struct {
 	Differences []Difference
 	// Changes is the write's part of vmware_guest's result of that name.
 	Changes map[string]any
+	// WaitBefore and WaitAfter are optional waits around the write.
+	WaitBefore, WaitAfter *Goal
+	// Deferred says that the request can be made only from the VM as the earlier writes leave it, and may then not be needed.
+	Deferred bool
 }
 
 // Differ records a difference.
