@@ -96,7 +96,7 @@ func gather(t lab.T, server *vspherelab.Server, task task, result gjson.Result) 
 }
 
 // unstable matches what two simulators pick differently: times, and the ids of objects and switches.
-var unstable = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}(\.\d{6})?|\b(vm|dvportgroup)-\d+|DVSwitch: [0-9a-f -]+`)
+var unstable = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}(\.\d+)?|\b(vm|dvportgroup)-\d+|DVSwitch: [0-9a-f -]+`)
 
 func (f facts) add(path string, value gjson.Result) {
 	if members := value.Map(); value.IsObject() && len(members) > 0 {

@@ -128,13 +128,23 @@
   args: {name: deep, folder: Test, state: absent}
 - name: clone with an older version than the template's
   args: {name: e, folder: prod, template: golden, cluster: DC0_C0, hardware: {version: 12, memory_mb: 1024}}
+- name: a CD-ROM with no slot
+  differs: [changed, changes, failed, instance, vm.cdrom]
+  args: {name: e, cdrom: [{type: iso, iso_path: "[LocalDS_0] a.iso"}]}
+- name: remove with values that only other states use
+  args:
+    name: e
+    state: absent
+    hardware: {num_cpus: 0}
+    networks: [{name: VM Network, ip: "", netmask: 255.255.255.0, state: absent}]
+    cdrom: [{type: none, iso_path: "[LocalDS_0] "}]
 - name: customize an existing VM
   args: {name: old, customization: {existing_vm: true, hostname: db, domain: example.com}, networks: [{name: VM Network, ip: 192.0.2.6, netmask: 255.255.255.0}]}
 - name: custom values
   differs: [changes.configspec, instance.customvalues]
   args: {name: old, customvalues: [{key: owner, value: ops}]}
 - name: rename
-  differs: [instance.customvalues, instance.hw_name]
+  differs: [instance.customvalues]
   args: {uuid: UUID, name: new}
 - name: unregister
   args: {name: new, state: absent, delete_from_inventory: true}
