@@ -35,9 +35,8 @@ type attempt struct {
 	runner  *Runner
 	planner Planner
 	write   change.Write
-	// owner is the object that vSphere files the write's task under, and earlierTasks are the tasks that it had before.
-	owner        vsphere.Ref
-	earlierTasks []vsphere.Ref
+	// source is the VM that a clone copies.
+	source *vsphere.VM
 
 	ending ending
 	// possibleTasks are the tasks that may be ours, after a lost reply.
@@ -141,7 +140,8 @@ func (a *attempt) runTask(ctx context.Context) error {
 // settleLostReply waits out every task that the request may have started, so that verify sees the end of it.
 func (a *attempt) settleLostReply(ctx context.Context, lost error) error {
 	a.ending = taskRunning
-	tasks, err := a.runner.Client.NewTasks(ctx, a.owner, a.earlierTasks)
+	owner, earlier := a.taskOwner()
+	tasks, err := a.runner.Client.NewTasks(ctx, owner, earlier)
 	if silent, ok := errors.AsType[*vsphere.UnreachableError](err); ok {
 		return ansible.Diagnose(fmt.Errorf("%w; then %w", lost, silent), await.CauseUnreachable, silent.Sighting)
 	}
@@ -169,6 +169,19 @@ func (a *attempt) settleLostReply(ctx context.Context, lost error) error {
 		}
 	}
 	return lost
+}
+
+// taskOwner is the object that vSphere files the write's task under, with the tasks that it had before.
+func (a *attempt) taskOwner() (owner vsphere.Ref, earlier []vsphere.Ref) {
+	switch request := a.write.Request.(type) {
+	case *types.CreateVM_Task:
+		return request.This, nil
+	case *types.CreateChildVM_Task:
+		return request.This, nil
+	case *types.CloneVM_Task:
+		return request.This, a.source.RecentTask
+	}
+	return a.runner.VM.Self, a.runner.VM.RecentTask
 }
 
 func (a *attempt) timedOut() error {

@@ -5,7 +5,6 @@
 package task
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -137,7 +136,7 @@ func (r *Runner) send(ctx context.Context, planned change.Write, planner Planner
 			return err
 		}
 		r.stale = !r.Run.CheckMode
-		try := &attempt{runner: r, write: *write, planner: planner, owner: r.VM.Self, earlierTasks: r.VM.RecentTask}
+		try := &attempt{runner: r, write: *write, planner: planner}
 		err = try.perform(ctx)
 		if err == nil {
 			r.Done = append(r.Done, planned)
@@ -173,17 +172,15 @@ func (r *Runner) complete(ctx context.Context, planned change.Write, planner Pla
 		write = needed[0]
 		write.Deferred = true
 	}
-	write.Target = cmp.Or(write.Target, r.Inventory.Path(r.Inventory.Get(&r.VM.Self)))
+	if write.Target == "" {
+		write.Target = r.Inventory.Path(r.Inventory.Get(&r.VM.Self))
+	}
 	return &write, nil
 }
 
 // Create makes a write that creates a VM, or clones the source. It returns the new VM if it knows of one, on an error too.
 func (r *Runner) Create(ctx context.Context, write change.Write, source *vsphere.VM) (*vsphere.Ref, error) {
-	try := &attempt{runner: r, write: write}
-	try.owner, _ = parentOfNewVM(write.Request)
-	if write.Op == change.OpClone {
-		try.owner, try.earlierTasks = source.Self, source.RecentTask
-	}
+	try := &attempt{runner: r, write: write, source: source}
 	err := try.perform(ctx)
 	r.created = err == nil
 	return try.made, err
