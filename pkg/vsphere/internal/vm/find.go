@@ -1,0 +1,98 @@
+// Package vm finds the VM that a task means, and gives its facts.
+//
+// A module embeds Identity in its options, and starts with:
+//
+//	found, err := vm.Find(ctx, client, vm.Search{Identity: want.Identity, Warn: run.Warn})
+//	if err != nil || found.VM == nil {
+//		return cmp.Or(err, found.Missing())
+//	}
+package vm
+
+import (
+	"context"
+	"fmt"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+)
+
+// SimulatorNote is the note that the docs of each vSphere module carry.
+const SimulatorNote = "It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host."
+
+// Search says which VM to find. Only Identity and Warn are needed.
+type Search struct {
+	Identity Identity
+	Warn     func(format string, args ...any)
+	// Also widens the one walk of the inventory to what a new VM needs.
+	Also vsphere.Scan
+	// Pool is the resource_pool option. If it names a vApp, the VM is in that vApp and not in a folder.
+	Pool string
+	// Removes says that the task would remove the VM.
+	Removes bool
+}
+
+// Found is the VM, and what was read on the way to it.
+type Found struct {
+	*change.Server
+	Identity Identity
+	// VM is nil if it does not exist.
+	VM *vsphere.VM
+	// ReadOnly says why a VM that is only near the given folder must not be changed. A module fails with it in place of any write.
+	ReadOnly error
+	// Outside says that the uuid or moid belongs to a VM in another datacenter.
+	Outside bool
+	// Names has the name of every VM, if the inventory was walked.
+	Names []string
+}
+
+// Find looks for one VM. A VM that does not exist is no error. After an error, Found holds what was read before it.
+func Find(ctx context.Context, client *vsphere.Client, search Search) (Found, error) {
+	f := &finder{Found: Found{Server: change.NewServer(client), Identity: search.Identity}, client: client, search: search, id: &search.Identity}
+	find := f.findByID
+	if ByName(f.id) {
+		find = f.findByName
+	}
+	err := find(ctx)
+	return f.Found, err
+}
+
+// finder looks for one VM, and gathers what it reads on the way.
+type finder struct {
+	Found
+	client *vsphere.Client
+	search Search
+	id     *Identity
+}
+
+// scan walks the inventory, and keeps the VMs that have the name.
+func (f *finder) scan(ctx context.Context) error {
+	inventory := f.Inventory
+	err := f.client.Scan(ctx, inventory, vsphere.Scan{Compute: f.search.Also.Compute, KeepVM: func(name string) bool {
+		if name == "" {
+			return false
+		}
+		f.Names = append(f.Names, vsphere.Unescape(name))
+		return vsphere.Spells(f.id.Name, name) || f.search.Also.KeepVM != nil && f.search.Also.KeepVM(name)
+	}})
+	if err != nil {
+		return err
+	}
+	f.ComputeRead = f.search.Also.Compute
+	if f.id.Datacenter != "" && len(f.id.datacenters(inventory)) == 0 {
+		return fmt.Errorf("there is no datacenter named %s; this user sees %s%s",
+			f.id.Datacenter, Listed(inventory.All(vsphere.KindDatacenter), (*vsphere.Entity).Label), Unreadable(inventory, vsphere.KindDatacenter))
+	}
+	return nil
+}
+
+// choose picks one of the matches, of which there is at least one.
+func (id *Identity) choose(inventory *vsphere.Inventory, matches []*vsphere.Entity) (*vsphere.Entity, error) {
+	switch {
+	case len(matches) == 1 || ByName(id) && id.NameMatch == "first":
+		return matches[0], nil
+	case ByName(id) && id.NameMatch == "last":
+		return matches[len(matches)-1], nil
+	}
+	paths := Listed(matches, func(vm *vsphere.Entity) string { return inventory.Path(vm) + " (" + vm.Ref.Value + ")" })
+	return nil, fmt.Errorf("%d VMs match %s: %s. Say which with folder, datacenter or moid", len(matches), Label(id), paths)
+}

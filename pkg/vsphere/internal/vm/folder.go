@@ -1,0 +1,118 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+)
+
+// topFolder is the fixed name of a datacenter's folder of VMs.
+const topFolder = "vm"
+
+// datacenters are those that the search may cover.
+func (id *Identity) datacenters(inventory *vsphere.Inventory) []*vsphere.Entity {
+	all := inventory.All(vsphere.KindDatacenter)
+	if id.Datacenter == "" {
+		return all
+	}
+	return Named(inventory, all, id.Datacenter)
+}
+
+// inDatacenter keeps the entities that lie in the given datacenter.
+func (id *Identity) inDatacenter(inventory *vsphere.Inventory, entities []*vsphere.Entity) []*vsphere.Entity {
+	datacenters := id.datacenters(inventory)
+	return change.Keep(entities, func(entity *vsphere.Entity) bool {
+		return id.Datacenter == "" || slices.Contains(datacenters, inventory.Enclosing(entity, vsphere.KindDatacenter))
+	})
+}
+
+// folders are those that the folder option names: one, or without a datacenter one in each.
+// The fullest reading that fits any folder wins, and a reading always takes whole segments from a fixed start.
+func (id *Identity) folders(inventory *vsphere.Inventory) []*vsphere.Entity {
+	typed := change.ValueOr(id.Folder, "")
+	var best []*vsphere.Entity
+	bestRank := -1
+	for _, folder := range id.vmFolders(inventory) {
+		rank := slices.IndexFunc(spellings(inventory, folder), func(stored []string) bool { return spellsPath(typed, stored) })
+		switch {
+		case rank < 0:
+		case bestRank < 0 || rank < bestRank:
+			best, bestRank = []*vsphere.Entity{folder}, rank
+		case rank == bestRank:
+			best = append(best, folder)
+		}
+	}
+	if len(best) == 0 && id.FolderMatch == matchTail {
+		return id.foldersByTail(inventory)
+	}
+	return best
+}
+
+// namesWholePath reports whether the folder option is a way to write that folder, and not just the end of its path.
+func (id *Identity) namesWholePath(inventory *vsphere.Inventory, folder *vsphere.Entity) bool {
+	return slices.ContainsFunc(spellings(inventory, folder), func(stored []string) bool { return spellsPath(change.ValueOr(id.Folder, ""), stored) })
+}
+
+// vmFolders are the folders and vApps that can hold the VM.
+func (id *Identity) vmFolders(inventory *vsphere.Inventory) []*vsphere.Entity {
+	return change.Keep(id.inDatacenter(inventory, inventory.All(vsphere.KindFolder, vsphere.KindVApp)), func(folder *vsphere.Entity) bool {
+		return spellings(inventory, folder) != nil
+	})
+}
+
+// foldersByTail are those whose path ends in the whole segments of the folder option.
+func (id *Identity) foldersByTail(inventory *vsphere.Inventory) []*vsphere.Entity {
+	return Named(inventory, id.vmFolders(inventory), change.ValueOr(id.Folder, ""))
+}
+
+// spellings lists the ways to write a folder of VMs, fullest first.
+func spellings(inventory *vsphere.Inventory, folder *vsphere.Entity) [][]string {
+	path := inventory.Segments(folder)
+	top := len(inventory.Segments(inventory.Enclosing(folder, vsphere.KindDatacenter)))
+	if top == 0 || len(path) <= top || path[top] != topFolder {
+		return nil
+	}
+	ways := [][]string{path, path[top-1:], path[top:], path[top+1:]}
+	if len(path) == top+1 {
+		ways = append(ways, path[:top], path[top-1:top])
+	}
+	return ways
+}
+
+// likelyPath guesses the VM's inventory path, or gives "" if the options do not pin one down.
+func (id *Identity) likelyPath() string {
+	if change.ValueOr(id.Folder, "") == "" {
+		return ""
+	}
+	folder, datacenter := segments(*id.Folder), segments(id.Datacenter)
+	top := slices.Index(folder, topFolder)
+	switch {
+	case top > 0 && (len(datacenter) == 0 || folder[top-1] == datacenter[len(datacenter)-1]):
+	case len(datacenter) == 0:
+		return ""
+	case top == 0:
+		folder = slices.Concat(datacenter, folder)
+	default:
+		folder = slices.Concat(datacenter, []string{topFolder}, folder)
+	}
+	return "/" + strings.Join(append(folder, vsphere.Escape(id.Name)), "/")
+}
+
+// NewVMFolder is the one folder that a new VM is to be made in. Without one, it gives the text that completes the sentence "folder ...".
+func NewVMFolder(id *Identity, inventory *vsphere.Inventory) (folder *vsphere.Entity, problem string) {
+	matches := id.folders(inventory)
+	folders := change.Keep(matches, func(match *vsphere.Entity) bool { return match.Is(vsphere.KindFolder) })
+	switch {
+	case len(folders) == 1:
+		return folders[0], ""
+	case len(folders) > 1:
+		return nil, fmt.Sprintf("could be any of %s; give its whole path, or datacenter", Listed(folders, inventory.Path))
+	case len(matches) > 0:
+		return nil, *id.Folder + " is a vApp; give it as resource_pool, with the folder that it is in"
+	}
+	return nil, fmt.Sprintf("%s does not exist in %s%s%s", change.ValueOr(id.Folder, topFolder), Listed(id.datacenters(inventory), (*vsphere.Entity).Label),
+		id.nearFolders(inventory), Unreadable(inventory, vsphere.KindFolder))
+}

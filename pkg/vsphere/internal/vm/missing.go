@@ -1,0 +1,114 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/phrase"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+)
+
+// mostHints bounds the near names and the faults in one message.
+const mostHints = 3
+
+// nearNames picks the names that typed may be a slip for, nearest first, and then those that contain it.
+func nearNames(typed string, names []string) (near []string) {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	for len(near) < mostHints {
+		name := ansible.Misspelt(typed, names)
+		if name == "" {
+			break
+		}
+		near, names = append(near, name), change.Keep(names, func(other string) bool { return other != name })
+	}
+	near = append(near, change.Keep(names, func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(typed)) })...)
+	return near[:min(len(near), mostHints)]
+}
+
+// nearClause words near names as a clause to append to a message. It is empty for none.
+func nearClause(near []string) string {
+	switch len(near) {
+	case 0:
+		return ""
+	case 1:
+		return "; the nearest is " + near[0]
+	}
+	return "; the nearest are " + phrase.List(near)
+}
+
+func lastSegment(path string) string {
+	return path[strings.LastIndex(strings.TrimRight(path, "/"), "/")+1:]
+}
+
+// nearFolders names the folders whose name is like the end of the folder option.
+func (id *Identity) nearFolders(inventory *vsphere.Inventory) string {
+	if ending := id.foldersByTail(inventory); len(ending) == 1 && id.FolderMatch != matchTail {
+		return fmt.Sprintf("; %s ends in it, so give that path, or folder_match: tail", inventory.Path(ending[0]))
+	}
+	folders := id.vmFolders(inventory)
+	var names, paths []string
+	for _, folder := range folders {
+		names = append(names, folder.Label())
+	}
+	for _, name := range nearNames(strings.TrimRight(lastSegment(change.ValueOr(id.Folder, "")), "/"), names) {
+		for _, folder := range change.Keep(folders, func(folder *vsphere.Entity) bool { return folder.Label() == name }) {
+			paths = append(paths, inventory.Path(folder))
+		}
+	}
+	return nearClause(paths)
+}
+
+// namesakes are the VMs that have the name, wherever they are.
+func (id *Identity) namesakes(inventory *vsphere.Inventory) []*vsphere.Entity {
+	return change.Keep(inventory.All(vsphere.KindVM), func(vm *vsphere.Entity) bool { return vsphere.Spells(id.Name, vm.Name) })
+}
+
+// Missing is the error of a task that needs the VM, when there is none.
+func (f *Found) Missing() error {
+	return fmt.Errorf("the VM %s does not exist%s", Label(&f.Identity), f.PerhapsMeant())
+}
+
+// PerhapsMeant says which VM the user may have meant, as a clause to append to a message, or "".
+func (f *Found) PerhapsMeant() string {
+	if clause := f.elsewhere(); clause != "" || !ByName(&f.Identity) {
+		return clause
+	}
+	return nearClause(nearNames(f.Identity.Name, f.Names)) + Unreadable(f.Inventory, vsphere.KindVM)
+}
+
+// NothingRemoved is the warning of a removal that found no VM. That is routine, so the warning is empty
+// unless a VM elsewhere has the name, or has it but for letter case or spaces.
+func (f *Found) NothingRemoved() string {
+	id := &f.Identity
+	clause := f.elsewhere()
+	if clause == "" && ByName(id) {
+		clause = nearClause(change.Keep(f.Names, func(name string) bool {
+			return name != id.Name && strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(id.Name))
+		}))
+	}
+	if clause == "" {
+		return ""
+	}
+	return fmt.Sprintf("There is no VM %s, so nothing is removed%s.", Label(id), clause)
+}
+
+// elsewhere names the VMs that have the name but lie outside the folder or the datacenter.
+func (f *Found) elsewhere() string {
+	if others := f.Identity.namesakes(f.Inventory); ByName(&f.Identity) && len(others) > 0 {
+		return "; outside the given folder or datacenter there is " + Listed(others, f.Inventory.Path)
+	}
+	return ""
+}
+
+// NearPath names the VMs that have the path's last name under another path, or else those of the names that are like it.
+// It gives a clause to append to a message, or "".
+func NearPath(inventory *vsphere.Inventory, path string, names []string) string {
+	name := lastSegment(path)
+	if others := Named(inventory, inventory.All(vsphere.KindVM), name); len(others) > 0 {
+		return "; there is " + Listed(others, inventory.Path)
+	}
+	return nearClause(nearNames(name, names))
+}
