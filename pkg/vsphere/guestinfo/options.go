@@ -1,0 +1,45 @@
+package guestinfo
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// Options are those of vmware_guest_info.
+type Options struct {
+	vm.Identity
+	Schema     string   `option:"schema" default:"summary" choices:"summary,vsphere" doc:"With summary, instance is as vmware_guest returns it. With vsphere, it holds the API's own properties."`
+	Properties []string `option:"properties" doc:"With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. A path may lead through a reference, as parent.name does. Left out, all of them."`
+	TypeNames  string   `option:"type_names" default:"api" choices:"api,pyvmomi" doc:"How _vimtype names the type of a value: as the API does, such as VirtualDisk, or as pyVmomi and community.vmware do, such as vim.vm.device.VirtualDisk."`
+	Tags       bool     `option:"tags" default:"false" doc:"Must be false, since this module reads no tags."`
+	TagDetails bool     `option:"tag_details" default:"false" doc:"Accepted with a warning, since it applies only with tags."`
+	vsphere.Connection
+}
+
+// Validate checks the properties' first names, which are all that is known before the VM is read.
+func (o *Options) Validate() error {
+	o.Properties = strings.Fields(strings.ReplaceAll(strings.Join(o.Properties, " "), ",", " "))
+	problems := []error{o.Identity.Validate()}
+	if o.Tags {
+		problems = append(problems, errors.New("tags must be false, since this module reads no tags; community.vmware.vmware_guest_info does"))
+	}
+	if len(o.Properties) == 0 {
+		return errors.Join(problems...)
+	}
+	if o.Schema != "vsphere" {
+		problems = append(problems, errors.New("properties needs schema: vsphere"))
+	}
+	known := vmKeys()
+	for _, property := range o.Properties {
+		if first, _, _ := strings.Cut(property, "."); !slices.Contains(known, first) {
+			problems = append(problems, fmt.Errorf("properties: a VM has no %s (the nearest is %s)", first, ansible.Nearest(first, known)))
+		}
+	}
+	return errors.Join(problems...)
+}

@@ -1,0 +1,41 @@
+package guestinfo
+
+import (
+	"cmp"
+	"context"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+func inform(ctx context.Context, run *ansible.Run, want *Options, result *Result) error {
+	client, err := vsphere.Connect(ctx, want.Connection)
+	if err != nil {
+		return err
+	}
+	defer client.Close(ctx)
+	run.Step(ansible.OpLookup)
+	found, err := vm.Find(ctx, client, vm.Search{Identity: want.Identity, Warn: run.Warn})
+	if err != nil || found.VM == nil {
+		return cmp.Or(err, found.Missing())
+	}
+	for _, warning := range warnings(want, found.VM) {
+		run.Warn("%s", warning)
+	}
+	var instance described
+	if want.Schema == "summary" {
+		instance.Instance = *vm.InstanceOf(found.Inventory, found.VM)
+	} else {
+		reader := propertyReader{client: client, warn: run.Warn, objects: map[vsphere.Link]map[string]any{}}
+		instance.properties, err = reader.readProperties(ctx, vsphere.Link(found.VM.Self), want.Properties)
+		if err != nil {
+			return err
+		}
+	}
+	if want.TypeNames == "pyvmomi" {
+		vsphere.UsePyVmomiNames([]any{instance.properties, instance.Question})
+	}
+	result.Instance = &instance
+	return nil
+}
