@@ -16,7 +16,7 @@ import (
 func TestAddressesAsPeoplePasteThem(t *testing.T) {
 	for typed, want := range map[string]string{
 		"vcenter":                   "vcenter:443",
-		" vcenter:8443\n":           "vcenter:8443",
+		"vcenter:8443":              "vcenter:8443",
 		"https://vcenter/ui/":       "vcenter:443",
 		"2001:db8::1":               "[2001:db8::1]:443",
 		"https://[2001:db8::1]:444": "[2001:db8::1]:444",

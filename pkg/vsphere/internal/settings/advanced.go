@@ -1,0 +1,77 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere/internal/change"
+)
+
+// Setting is one entry of the advanced_settings option.
+type Setting struct {
+	Key   string `option:"key,required" doc:"The setting's name."`
+	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data."`
+	State string `option:"state" choices:"present" doc:"Not needed. absent is refused, since it is an empty value that removes a setting."`
+}
+
+// typedSettings are .vmx keys that vSphere takes only through the option beside them.
+var typedSettings = map[string]string{
+	"numvcpus": "hardware.num_cpus", "memsize": "hardware.memory_mb", "virtualhw.version": "hardware.version",
+	"guestos": "guest_id", "displayname": "name", "annotation": "annotation",
+}
+
+// Validate turns the value into the text that vSphere stores.
+func (s *Setting) Validate() error {
+	switch value := s.Value.(type) {
+	case string:
+	case bool, int64:
+		s.Value = strings.ToUpper(fmt.Sprint(value))
+	case float64:
+		s.Value = strconv.FormatFloat(value, 'f', -1, 64)
+	default:
+		return errors.New("value must be a string, a number or a boolean")
+	}
+	s.Key = strings.TrimSpace(s.Key)
+	if s.Key == "" {
+		return errors.New("key must not be empty")
+	}
+	return nil
+}
+
+// IsBoolean reports whether a .vmx file reads text as true or false.
+func IsBoolean(text string) bool {
+	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+}
+
+// SettingOf finds a setting, and gives its key as the VM spells it.
+func SettingOf(settings []types.BaseOptionValue, key string) (spelling, value string) {
+	spelling = key
+	for _, entry := range settings {
+		if entry := entry.GetOptionValue(); strings.EqualFold(entry.Key, key) && entry.Value != nil {
+			spelling, value = entry.Key, fmt.Sprint(entry.Value)
+		}
+	}
+	return spelling, value
+}
+
+// PlanAdvanced ignores letter case in keys and in booleans, as a .vmx file does.
+func PlanAdvanced(want []Setting, target change.Target) (set change.Set) {
+	for _, setting := range change.LastOfEach(want, func(s Setting) string { return strings.ToLower(s.Key) }) {
+		if option, typed := typedSettings[strings.ToLower(setting.Key)]; typed {
+			set.Warn("advanced_settings[%s] has no effect, since vSphere ignores that key there; use %s.", setting.Key, option)
+			continue
+		}
+		wanted := setting.Value.(string)
+		key, now := SettingOf(target.Config.ExtraConfig, setting.Key)
+		if sameText(wanted, now) || IsBoolean(wanted) && strings.EqualFold(wanted, now) {
+			continue
+		}
+		set.Differ(change.OpAdvancedSettings+"["+setting.Key+"]", change.OrNil(now), change.OrNil(wanted))
+		set.Spec.ExtraConfig = append(set.Spec.ExtraConfig, &types.OptionValue{Key: key, Value: wanted})
+	}
+	return set
+}

@@ -1,0 +1,25 @@
+// Package settings plans the keys and texts that a VM carries: its notes, advanced settings, custom attributes and vApp properties.
+package settings
+
+import (
+	"cmp"
+	"strings"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+)
+
+// sameText compares as text comes back from the server, whose XML parser may have evened out the line ends.
+func sameText(a, b string) bool {
+	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	return lineEnds.Replace(a) == lineEnds.Replace(b)
+}
+
+// PlanAnnotation compares the VM's notes.
+func PlanAnnotation(wanted *string, target change.Target) (set change.Set) {
+	if wanted != nil && !sameText(*wanted, target.Config.Annotation) {
+		set.Differ(change.OpAnnotation, target.Config.Annotation, *wanted)
+		set.Spec.Annotation = cmp.Or(*wanted, vsphere.Blank)
+	}
+	return set
+}
