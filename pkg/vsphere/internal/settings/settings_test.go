@@ -1,0 +1,55 @@
+package settings_test
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/plantest"
+	"settle/pkg/vsphere/internal/settings"
+)
+
+func TestPlans(t *testing.T) {
+	target := plantest.Target(types.VirtualMachineConfigInfo{
+		Annotation:  "a\nb",
+		ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "disk.EnableUUID", Value: "TRUE"}},
+		VAppConfig:  &types.VmConfigInfo{Property: []types.VAppPropertyInfo{{Key: 3, Id: "ip", Value: "old"}}},
+	}, change.On)
+	target.Inventory.Fields = []types.CustomFieldDef{{Key: 1, Name: "owner"}}
+	advanced := func(key, value string) change.Set {
+		return settings.PlanAdvanced([]settings.Setting{{Key: key, Value: value}}, target)
+	}
+	custom := func(key string) change.Set {
+		return settings.PlanCustomValues([]settings.CustomValue{{Key: key, Value: "me"}}, target)
+	}
+	vApp := func(property settings.VAppProperty) change.Set {
+		return settings.PlanVAppProperties([]settings.VAppProperty{property}, target)
+	}
+	for name, c := range map[string]struct {
+		set   change.Set
+		lines []string
+	}{
+		"notes with Windows line ends":     {set: settings.PlanAnnotation(new("a\r\nb"), target)},
+		"notes that are cleared":           {settings.PlanAnnotation(new(""), target), []string{"annotation: a\nb to "}},
+		"a setting in another letter case": {set: advanced("DISK.enableuuid", "true")},
+		"a setting that is removed":        {advanced("disk.EnableUUID", ""), []string{"advanced_settings[disk.EnableUUID]: TRUE to <nil>"}},
+		"a setting that has an option": {advanced("memSize", "1"),
+			[]string{"warn: advanced_settings[memSize] has no effect, since vSphere ignores that key there; use hardware.memory_mb."}},
+		"an attribute": {custom("owner"), []string{"customvalues[owner]: <nil> to me", "send SetField"}},
+		"a .vmx key as an attribute": {custom("a.b"), []string{
+			"refuse: customvalues[a.b] is not a custom attribute that vCenter defines for VMs, which are owner. A .vmx key goes in advanced_settings",
+		}},
+		"a property that is edited":  {vApp(settings.VAppProperty{ID: "ip", Value: new("new")}), []string{"vapp_properties[ip].value: old to new"}},
+		"a property that is added":   {vApp(settings.VAppProperty{ID: "dns"}), []string{"vapp_properties[dns]: <nil> to present"}},
+		"a property that is removed": {vApp(settings.VAppProperty{ID: "ip", Operation: "remove"}), []string{"vapp_properties[ip]: present to absent"}},
+		"a property that is gone":    {set: vApp(settings.VAppProperty{ID: "dns", Operation: "remove"})},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if diff := cmp.Diff(c.lines, plantest.Lines(c.set)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
