@@ -1,6 +1,6 @@
 // Package kube is a small Kubernetes client: client-go's configuration and authentication, and plain JSON over it.
 //
-// It does not use client-go's REST client, which resends a write by itself on some answers.
+// It does not use client-go's REST client, so that one set of rules, in package wait, decides what is sent again.
 package kube
 
 import (

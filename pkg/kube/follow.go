@@ -29,7 +29,7 @@ const (
 	Changed
 	// Deleted is the last state of an Object that is gone.
 	Deleted
-	// Interrupted is a fault, in Err, that Follow is riding out.
+	// Interrupted is a fault, in Err, after which Follow tries again.
 	Interrupted
 	// Resumed says that the server answers again after an interruption.
 	Resumed

@@ -24,7 +24,7 @@ type pluginOutput struct {
 	mu    sync.Mutex
 	pipe  *os.File
 	taken chan string
-	// endMark is a line that take writes, and that so follows all that the plugin has printed.
+	// endMark is a line that take writes to the pipe. When collect reads it, it has read all that the plugin printed.
 	endMark string
 }
 
@@ -98,7 +98,7 @@ func (e *pluginError) Error() string   { return e.text }
 func (e *pluginError) Unwrap() error   { return e.err }
 func (e *pluginError) Transient() bool { return e.slow }
 
-// withPlugin makes a request aside, since client-go runs a credential plugin without looking at the context.
+// withPlugin makes a request in a goroutine of its own, since client-go runs a credential plugin without looking at the context.
 func withPlugin[V any](ctx context.Context, c *Client, request func(context.Context) (V, error)) (value V, err error) {
 	// The plugin runs before a connection is asked for, and again after a 401.
 	var withServer atomic.Bool

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"settle/pkg/kube"
-	"settle/pkg/pvc"
+	claimmodule "settle/pkg/kube/claim"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 )
@@ -60,7 +60,7 @@ func (c *claim) named(name string) *claim {
 
 func (c *claim) run(args ...lab.Args) lab.Result {
 	c.t.Helper()
-	return lab.Execute(c.t, pvc.Module, c.args.With(args...))
+	return lab.Execute(c.t, claimmodule.Module, c.args.With(args...))
 }
 
 // refuses expects a failure before any write.
@@ -90,7 +90,7 @@ func (c *claim) start(args ...lab.Args) waiting {
 // launch starts a run that logs each request.
 func (c *claim) launch(args ...lab.Args) waiting {
 	w := waiting{t: c.t, log: lab.WriteFile(c.t, filepath.Join(c.t.TempDir(), "log"), "")}
-	w.finish = lab.Background(c.t, pvc.Module, c.args.With(args...).With(lab.Args{"log_file": w.log, "_ansible_verbosity": 3}))
+	w.finish = lab.Background(c.t, claimmodule.Module, c.args.With(args...).With(lab.Args{"log_file": w.log, "_ansible_verbosity": 3}))
 	return w
 }
 

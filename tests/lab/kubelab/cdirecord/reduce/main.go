@@ -1,6 +1,6 @@
-// Command reduce cuts recordings of CDI down to the test data of pkg/pvc:
+// Command reduce cuts recordings of CDI down to the test data of pkg/kube/claim:
 //
-//	go run ./tests/lab/kubelab/cdirecord/reduce RECORDINGS/cdi pkg/pvc/testdata/cdi
+//	go run ./tests/lab/kubelab/cdirecord/reduce RECORDINGS/cdi pkg/kube/claim/testdata/cdi
 //
 // A file's first line says how the run went. Each further line is a JSON merge patch to the claim, or one of its warnings.
 package main
@@ -20,7 +20,7 @@ import (
 
 type tree = map[string]any
 
-// readAnnotations matches those that pkg/pvc reads.
+// readAnnotations matches those that kubevirt_pvc reads.
 var readAnnotations = regexp.MustCompile(`/(Clone(Request|Of)|clone(Phase|Error)|selected-node|storage\.(` +
 	`pod\.(phase|ready|restarts|schedulable)|condition\.(source\.)?running.*|import\.(source|fatalError)|upload\.target|` +
 	`checkpoint\.(current|final|copied.*|done)|populator\.(progress|pvcPrime)|populatedFor|bind\..*|clone\.token))$|^volume.kubernetes.io/storage-provisioner$`)

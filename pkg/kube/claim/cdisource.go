@@ -1,0 +1,128 @@
+package claim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/kube/internal/cdi"
+)
+
+// CDISource has the shape of a DataVolume's source.
+type CDISource struct {
+	HTTP        *Endpoint `option:"http" doc:"Import from an http or https URL."`
+	S3          *Endpoint `option:"s3" doc:"Import from S3, by an http or https URL."`
+	GCS         *Bucket   `option:"gcs" doc:"Import from Google Cloud Storage, by a gs, http or https URL."`
+	Registry    *Endpoint `option:"registry" doc:"Import a container disk, from a docker:// URL."`
+	PVC         *Original `option:"pvc" doc:"Clone a claim. With wait, nothing is written until it exists and is filled. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume."`
+	Upload      any       `option:"upload,bare" doc:"True to prepare for an upload. The wait ends when CDI is ready for it."`
+	Blank       any       `option:"blank,bare" doc:"True for an empty disk image."`
+	ContentType string    `option:"content_type" choices:"kubevirt,archive" doc:"What the source is: a disk image, as CDI assumes, or a tar archive."`
+}
+
+// Bucket is a source that has no CA setting.
+type Bucket struct {
+	URL       string `option:"url,required" doc:"Where the data is. Its password and the values of its query are masked in all output."`
+	SecretRef string `option:"secretRef" doc:"The name of a Secret with the credentials."`
+}
+
+// Endpoint is a source with a URL.
+type Endpoint struct {
+	Bucket
+	CertConfigMap string `option:"certConfigMap" doc:"The name of a ConfigMap with the CA certificate."`
+}
+
+// Original is the claim to clone.
+type Original struct {
+	Name      string `option:"name,required" doc:"Its name."`
+	Namespace string `option:"namespace" doc:"Its namespace. Left out, the new claim's."`
+}
+
+// Validate refuses a URL that CDI could never fetch.
+func (b *Bucket) Validate() error {
+	b.URL = strings.TrimSpace(b.URL)
+	if !strings.Contains(b.URL, "://") {
+		return errors.New("url must start with a scheme, such as https:// or docker://")
+	}
+	return nil
+}
+
+// Validate allows no source, as in "blank: false", which asks for a plain claim.
+func (s *CDISource) Validate() error {
+	_, uploadErr := isRequested("upload", s.Upload)
+	_, blankErr := isRequested("blank", s.Blank)
+	if err := errors.Join(uploadErr, blankErr); err != nil {
+		return err
+	}
+	switch sources := s.sources(""); {
+	case len(sources) > 1:
+		return fmt.Errorf("give one source, not %s", strings.Join(slices.Sorted(maps.Keys(sources)), " and "))
+	case len(sources) == 0 && s.ContentType != "":
+		return errors.New("content_type needs a source")
+	}
+	return nil
+}
+
+// isRequested reads a boolean, or the empty dictionary that a DataVolume has.
+func isRequested(name string, value any) (bool, error) {
+	if settings, isDict := value.(map[string]any); value == nil || isDict && len(settings) == 0 {
+		return isDict, nil
+	}
+	on, err := ansible.Bool(value)
+	if err != nil {
+		return false, fmt.Errorf("%s %w", name, err)
+	}
+	return on, nil
+}
+
+// sources gives the annotations for each source that is asked for.
+func (s *CDISource) sources(namespace string) map[string]tree {
+	sources := map[string]tree{}
+	endpoints := map[string]*Endpoint{"http": s.HTTP, "s3": s.S3, "registry": s.Registry}
+	if s.GCS != nil {
+		endpoints["gcs"] = &Endpoint{Bucket: *s.GCS}
+	}
+	for name, endpoint := range endpoints {
+		if endpoint != nil {
+			sources[name] = tree{
+				cdi.ImportSource: name, cdi.ImportEndpoint: endpoint.URL,
+				cdi.ImportSecret: endpoint.SecretRef, cdi.ImportCertConfigMap: endpoint.CertConfigMap,
+			}
+			maps.DeleteFunc(sources[name], func(_ string, value any) bool { return value == "" })
+		}
+	}
+	if s.PVC != nil {
+		sources["pvc"] = tree{cdi.CloneRequest: cmp.Or(s.PVC.Namespace, namespace) + "/" + s.PVC.Name}
+	}
+	if on, _ := isRequested("upload", s.Upload); on {
+		sources["upload"] = tree{cdi.UploadTarget: ""}
+	}
+	if on, _ := isRequested("blank", s.Blank); on {
+		sources["blank"] = tree{cdi.ImportSource: "none"}
+	}
+	return sources
+}
+
+func (o *Options) cdiAnnotations() tree {
+	annotations := tree{}
+	if o.CDISource != nil {
+		for _, source := range o.CDISource.sources(o.Namespace) {
+			maps.Copy(annotations, source)
+		}
+		if o.CDISource.ContentType != "" {
+			annotations[cdi.ContentType] = o.CDISource.ContentType
+		}
+	}
+	if o.ImmediateBinding != nil {
+		// CDI takes any value as a yes, even "false", so a no is a removal.
+		annotations[cdi.ImmediateBinding] = nil
+		if *o.ImmediateBinding {
+			annotations[cdi.ImmediateBinding] = "true"
+		}
+	}
+	return annotations
+}

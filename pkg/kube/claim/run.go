@@ -1,0 +1,199 @@
+package claim
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	storagev1 "k8s.io/api/storage/v1"
+
+	"settle/pkg/ansible"
+	"settle/pkg/internal/jsontree"
+	"settle/pkg/kube"
+	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/storage"
+	"settle/pkg/wait"
+)
+
+// conflictLimit is how long a write is planned again while others keep changing the claim.
+const conflictLimit = 30 * time.Second
+
+type job struct {
+	run     *ansible.Run
+	options *Options
+	result  *Result
+	client  *kube.Client
+	ref     kube.Ref
+	// claim is the latest version that was seen; it does not exist before its creation.
+	claim storage.Claim
+	// waited is the time that has been spent of wait_timeout.
+	waited time.Duration
+}
+
+func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
+	j := &job{run: run, options: options, result: result, ref: kube.Claims.In(options.Namespace).Named(options.Name)}
+	defer j.report()
+	var err error
+	if j.client, err = kube.Connect(options.Connection, run); err != nil {
+		return err
+	}
+	if options.State == "absent" {
+		return j.ensureAbsent(ctx)
+	}
+	return j.ensurePresent(ctx)
+}
+
+func (j *job) report() {
+	j.result.Result = j.claim.JSON.Tree()
+	j.result.Duration = int(j.waited.Seconds())
+}
+
+func (j *job) observe(ctx context.Context) error {
+	j.run.Step(ansible.OpLookup)
+	claim, err := j.client.Get(ctx, j.ref)
+	j.keep(storage.ClaimOf(claim))
+	return kube.AtConnect(err)
+}
+
+// keep takes a newer version of the claim. CDI's messages may quote parts of its URL, which this task need not have been given.
+func (j *job) keep(claim storage.Claim) {
+	j.claim = claim
+	j.run.AddURL(claim.Annotations[cdi.ImportEndpoint])
+}
+
+// retryConflicts repeats observe, plan and apply when a write finds that the claim has changed under it.
+func retryConflicts(ctx context.Context, attempt func() error) error {
+	return wait.RetryConflicts(ctx, conflictLimit, func(err error) bool { return errors.Is(err, errConflict) }, attempt)
+}
+
+func (j *job) ensurePresent(ctx context.Context) error {
+	wanted, err := j.options.wanted()
+	if err != nil {
+		return ansible.Fail(ansible.OpArgs, err)
+	}
+	var p plan
+	err = retryConflicts(ctx, func() (err error) {
+		p, err = j.prepare(ctx, wanted)
+		if err != nil || p.change.Empty() {
+			return err
+		}
+		return j.write(ctx, wanted, p)
+	})
+	if err != nil {
+		return err
+	}
+	if j.run.CheckMode && !p.change.Empty() {
+		j.claim = claimFrom(p.target)
+	}
+	if j.run.CheckMode || !j.options.Wait {
+		j.result.Outcome = notWaited
+		return nil
+	}
+	j.result.Outcome, err = j.awaitReady(ctx, p)
+	if j.result.Outcome == awaitingConsumer && cdi.AwaitsFilling(j.claim) {
+		j.warnOfEmptyDisk()
+	}
+	return err
+}
+
+func (j *job) warnOfEmptyDisk() {
+	risk := ""
+	if cdi.DataVolumeOf(j.claim) == "" {
+		risk = " KubeVirt holds a VM back only for a claim that a DataVolume owns, so a VM could start on the empty disk."
+	}
+	j.run.Warn("The disk is empty: CDI's %s waits until a pod uses the claim.%s To fill it now, give immediate_binding: true.", cdi.WorkOf(j.claim), risk)
+}
+
+// prepare reads the claim and plans its write.
+func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
+	if err := j.observe(ctx); err != nil {
+		return plan{}, err
+	}
+	observed := j.claim
+	if observed.Terminating() {
+		observed = storage.Claim{}
+	}
+	p, err := planPresent(wanted, observed, j.options.updateRules())
+	j.result.Method = p.op
+	if j.claim.Terminating() && (err != nil || !j.options.Wait) {
+		return p, ansible.Failf(ansible.OpValidate, "claim %s is being deleted. To make it again once it is gone, give wait: true and all that a new claim needs", j.ref)
+	}
+	if err == nil && p.grows {
+		err = j.checkClassExpands(ctx)
+	}
+	if err != nil {
+		return p, ansible.Fail(ansible.OpValidate, err)
+	}
+	for _, warning := range p.warnings {
+		j.run.Warn("%s", warning)
+	}
+	if target := claimFrom(p.target); cdi.StartsClone(observed, target) {
+		if err := j.checkSource(ctx, target); err != nil {
+			return p, err
+		}
+	}
+	if j.claim.Terminating() && !j.run.CheckMode {
+		if err := j.awaitGone(ctx); err != nil {
+			return p, err
+		}
+		j.claim = storage.Claim{}
+	}
+	j.result.Diff = Change(p.change)
+	return p, nil
+}
+
+func (j *job) checkClassExpands(ctx context.Context) error {
+	class, err := j.readClass(ctx, j.claim.Class())
+	if kube.IsForbidden(err) {
+		// The server will say.
+		return nil
+	}
+	if err != nil {
+		return ansible.Fail(ansible.OpLookup, err)
+	}
+	return checkExpansion(j.claim.Class(), class)
+}
+
+// readClass returns nil if there is no such class.
+func (j *job) readClass(ctx context.Context, name string) (*storagev1.StorageClass, error) {
+	if name == "" {
+		return nil, nil
+	}
+	class, err := j.client.Get(ctx, kube.StorageClasses.In("").Named(name))
+	if !class.Exists() {
+		return nil, err
+	}
+	return kube.Decode[storagev1.StorageClass](class), nil
+}
+
+func (j *job) ensureAbsent(ctx context.Context) error {
+	err := retryConflicts(ctx, func() error {
+		if err := j.observe(ctx); err != nil {
+			return err
+		}
+		j.result.Method, j.result.Diff = opDelete, Change{}
+		if !j.claim.Exists() || j.claim.Terminating() {
+			return nil
+		}
+		before := j.claim.JSON.Tree()
+		delete(jsontree.Branch(before, "metadata"), "managedFields")
+		j.result.Diff = Change(jsontree.Diff(before, tree{}))
+		if owner := cdi.DataVolumeOf(j.claim); owner != "" {
+			j.run.Warn("The DataVolume %s controls this claim, so CDI will make it again and fill it anew. To remove the disk, delete the DataVolume.", owner)
+		}
+		return j.delete(ctx)
+	})
+	switch {
+	case err != nil:
+		return err
+	case j.claim.Exists() && (j.run.CheckMode || !j.options.Wait):
+		j.result.Outcome = notWaited
+		return nil
+	case j.claim.Exists():
+		if err := j.awaitGone(ctx); err != nil {
+			return err
+		}
+	}
+	j.result.Outcome = deleted
+	return nil
+}

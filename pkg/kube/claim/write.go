@@ -1,0 +1,121 @@
+package claim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/internal/jsontree"
+	"settle/pkg/kube"
+	"settle/pkg/kube/internal/storage"
+)
+
+var errConflict = errors.New("others keep changing the claim")
+
+// write makes the plan's write. An update carries the resourceVersion that it was planned on.
+func (j *job) write(ctx context.Context, wanted tree, p plan) error {
+	return j.explain(p.op, j.run.Apply(ctx, ansible.Write{
+		Op: p.op, Target: j.ref.String(),
+		Do: func(ctx context.Context) error {
+			written, err := j.send(ctx, p)
+			if err == nil {
+				j.claim = storage.ClaimOf(written)
+			}
+			return err
+		},
+		Verify: func(ctx context.Context) (ansible.Effect, error) {
+			object, err := j.client.Get(ctx, j.ref)
+			now := storage.ClaimOf(object)
+			if err != nil || now.ResourceVersion == j.claim.ResourceVersion {
+				return ansible.NoEffect, err
+			}
+			again, err := planPresent(wanted, now, j.options.updateRules())
+			if err != nil || !again.change.Empty() {
+				return ansible.NoEffect, errConflict
+			}
+			j.claim = now
+			return ansible.FullEffect, nil
+		},
+	}))
+}
+
+func (j *job) send(ctx context.Context, p plan) (written kube.Object, err error) {
+	switch p.op {
+	case opCreate:
+		return j.client.Create(ctx, j.ref, p.target)
+	case opReplace:
+		return j.client.Replace(ctx, j.ref, p.target)
+	}
+	for _, mergeType := range j.options.MergeType {
+		kind, patch := patchFor(mergeType, p, j.claim.ResourceVersion)
+		written, err = j.client.Patch(ctx, j.ref, kind, patch)
+		if kube.Code(err) != http.StatusUnsupportedMediaType {
+			break
+		}
+	}
+	return written, err
+}
+
+func patchFor(mergeType string, p plan, resourceVersion string) (kube.PatchType, any) {
+	patch := p.change.Patch()
+	jsontree.Branch(patch, "metadata")["resourceVersion"] = resourceVersion
+	switch mergeType {
+	case "merge":
+		return kube.MergePatch, patch
+	case "strategic-merge":
+		return kube.StrategicPatch, patch
+	}
+	// Setting whole fields is safe, since the resourceVersion is one of them.
+	var operations []tree
+	for _, section := range slices.Sorted(maps.Keys(patch)) {
+		for _, field := range slices.Sorted(maps.Keys(jsontree.Branch(patch, section))) {
+			operations = append(operations, tree{"op": "add", "path": "/" + section + "/" + field, "value": jsontree.Branch(p.target, section)[field]})
+		}
+	}
+	return kube.JSONPatch, operations
+}
+
+func (j *job) delete(ctx context.Context) error {
+	return j.explain(opDelete, j.run.Apply(ctx, ansible.Write{
+		Op: opDelete, Target: j.ref.String(),
+		Do: func(ctx context.Context) error {
+			answer, err := j.client.Delete(ctx, j.ref, j.claim.JSON.UID())
+			if answer.UID() == j.claim.JSON.UID() {
+				j.claim = storage.ClaimOf(answer)
+			}
+			return err
+		},
+		Verify: func(ctx context.Context) (ansible.Effect, error) {
+			now, err := j.client.Get(ctx, j.ref)
+			if now.UID() == j.claim.JSON.UID() && !now.Terminating() {
+				return ansible.NoEffect, err
+			}
+			return ansible.FullEffect, err
+		},
+	}))
+}
+
+// explain rewords the refusals whose own text misleads, and marks those that planning again may cure.
+func (j *job) explain(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	_, quota, overQuota := strings.Cut(err.Error(), "exceeded quota: ")
+	switch {
+	case kube.IsNotFound(err) && op == opCreate:
+		return ansible.Failf(op, "the namespace %s does not exist; create it first", j.ref.Namespace)
+	case kube.IsConflict(err), kube.IsNotFound(err):
+		return fmt.Errorf("%w: %w", errConflict, err)
+	case kube.IsForbidden(err) && overQuota:
+		name, amounts, _ := strings.Cut(quota, ", ")
+		return ansible.Failf(op, "claim %s would exceed the quota %s (%s). Ask for less, or raise the quota", j.ref, name, amounts)
+	case kube.IsForbidden(err) && strings.Contains(err.Error(), "must support resize"):
+		return ansible.Fail(op, cannotExpand(j.claim.Class()))
+	}
+	return fmt.Errorf("cannot %s claim %s: %w", op, j.ref, err)
+}

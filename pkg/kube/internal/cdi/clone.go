@@ -1,0 +1,92 @@
+package cdi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settle/pkg/kube"
+	"settle/pkg/kube/internal/storage"
+)
+
+// fileSystemOverhead is what CDI, unless it is set up otherwise, adds to an image's size for the file system around it.
+const fileSystemOverhead = 0.06
+
+// SourceOf is the claim that a clone request names.
+func SourceOf(clone storage.Claim) kube.Ref {
+	namespace, name, _ := strings.Cut(clone.Annotations[CloneRequest], "/")
+	return kube.Claims.In(namespace).Named(name)
+}
+
+// CheckClone refuses a clone that CDI would leave unfinished for ever, without even an event.
+func CheckClone(claim storage.Claim) error {
+	source := SourceOf(claim)
+	sameNamespace := source.Namespace == claim.Namespace
+	hasToken := claim.Has(cloneToken) || claim.Has(extendedCloneToken)
+	switch {
+	case !claim.Has(CloneRequest):
+		return nil
+	case claim.Has(UploadTarget):
+		return errors.New("a claim cannot be both a clone and an upload target")
+	case storage.CheckNames(source.Namespace, source.Name) != nil:
+		return fmt.Errorf("the clone's source %q is not NAMESPACE/NAME, in lower-case letters, digits and -", claim.Annotations[CloneRequest])
+	case sameNamespace && source.Name == claim.Name:
+		return errors.New("a claim cannot be a clone of itself")
+	case !sameNamespace && !hasToken:
+		return fmt.Errorf("a clone of %s can never finish: across namespaces CDI needs a clone token, which it issues only to a DataVolume. "+
+			"Use a DataVolume, or clone within one namespace", source)
+	}
+	return nil
+}
+
+// CheckCloneFits refuses what CDI would refuse only after the claim is made. A source that does not exist fits.
+func CheckCloneFits(clone, source storage.Claim) error {
+	name, size, sourceSize := SourceOf(clone), clone.Request(), source.Request()
+	sameMode := clone.VolumeMode() == source.VolumeMode()
+	needed := bytesForClone(source, clone.VolumeMode())
+	switch {
+	case !source.Exists():
+		return nil
+	case contentTypeOf(clone) != contentTypeOf(source):
+		return fmt.Errorf("the clone has the content type %s, and its source %s has %s. Give content_type: %[3]s", contentTypeOf(clone), name, contentTypeOf(source))
+	case !sameMode && contentTypeOf(source) == "archive":
+		return fmt.Errorf("the clone of an archive needs the volume_mode of its source %s, which is %s", name, source.VolumeMode())
+	case size.Bytes >= needed || clone.Has(permissiveClone):
+		return nil
+	case !sameMode && source.VolumeMode() == corev1.PersistentVolumeBlock:
+		return fmt.Errorf("a file system of %s has no room for its Block source %s of %s. Give a size of at least %dMi, or volume_mode: Block",
+			size, name, sourceSize, (needed-1)/storage.Mebibyte+1)
+	}
+	return fmt.Errorf("the clone's size %s is smaller than its source %s, which asks for %s", size, name, sourceSize)
+}
+
+// bytesForClone is the smallest request that holds the source's image in that volume mode.
+func bytesForClone(source storage.Claim, volumeMode corev1.PersistentVolumeMode) int64 {
+	size := source.Request().Bytes
+	switch volumeMode {
+	case source.VolumeMode():
+		return size
+	case corev1.PersistentVolumeBlock:
+		return int64(float64(size)/(1+fileSystemOverhead)) / storage.Mebibyte * storage.Mebibyte
+	}
+	return int64(min(math.Ceil(float64(size)*(1+fileSystemOverhead)), math.MaxInt64/2))
+}
+
+func contentTypeOf(claim storage.Claim) string {
+	return cmp.Or(claim.Annotations[ContentType], "kubevirt")
+}
+
+// StartsClone reports whether writing target lets CDI begin to copy.
+func StartsClone(observed, target storage.Claim) bool {
+	bindsNow := target.Has(ImmediateBinding) && !observed.Has(ImmediateBinding)
+	return target.Has(CloneRequest) && !filled(target) && (!observed.Exists() || bindsNow && !WorkerStarted(observed))
+}
+
+// HoldsData reports whether a claim is worth copying. CDI itself asks that only of a claim that a DataVolume owns.
+func HoldsData(source storage.Claim) bool {
+	return source.Bound() && !source.Terminating() && !AwaitsFilling(source)
+}

@@ -1,0 +1,88 @@
+package cdi
+
+import (
+	"cmp"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settle/pkg/kube"
+	"settle/pkg/kube/internal/storage"
+)
+
+const crashLoop = "CrashLoopBackOff"
+
+// History is what a wait remembers of CDI's work. It counts the workers' restarts for itself: the count on the claim
+// never falls, so on its own it would hold a deleted pod's crashes against the next pod.
+type History struct {
+	// WorkerMessage is the last thing that a crashed worker said. CDI blanks it each time the worker runs again.
+	WorkerMessage string
+
+	// restartsAtStart is the claim's count when the wait began, and restartsSince what it has gained.
+	restartsAtStart, restartsSince int64
+	// crashesSeen is how often this wait saw a worker go down.
+	crashesSeen int64
+	// downPods holds the restarts of each live pod that is down.
+	downPods              map[kube.Ref]int64
+	started, workerIsDown bool
+	// cloneRefusal is why CDI will not start the clone.
+	cloneRefusal string
+}
+
+// NoteClaim takes each version of the claim that the wait sees.
+func (h *History) NoteClaim(claim storage.Claim) {
+	count, _ := strconv.ParseInt(claim.Annotations[workerRestarts], 10, 64)
+	report, down := workerThatIs(claim, workerCrashed)
+	if !h.started {
+		h.restartsAtStart = count
+	} else if down && !h.workerIsDown {
+		h.crashesSeen++
+	}
+	h.started, h.workerIsDown, h.restartsSince = true, down, count-h.restartsAtStart
+	// Older releases pass on the kubelet's words about backing off, which would hide the worker's own.
+	if down && report.reason != crashLoop {
+		h.WorkerMessage = cmp.Or(report.message, report.reason)
+	}
+	// CDI answers an importer's first OOM kill with a pod that bypasses the page cache.
+	if report.reason == "OOMKilled" && WorkOf(claim) == Import && h.crashesSeen <= 1 {
+		h.restartsSince = 0
+	}
+}
+
+// HasEarlierRestarts reports restarts from before the wait. Only a worker pod knows whether they are its own.
+func (h *History) HasEarlierRestarts() bool { return h.restartsAtStart != 0 }
+
+// NotePod takes a live worker pod, or the zero Object when there is none.
+func (h *History) NotePod(ref kube.Ref, object kube.Object) {
+	if h.downPods == nil {
+		h.downPods = map[kube.Ref]int64{}
+	}
+	delete(h.downPods, ref)
+	pod := kube.Decode[corev1.Pod](object)
+	if pod.DeletionTimestamp != nil || len(pod.Status.ContainerStatuses) == 0 {
+		return
+	}
+	container := pod.Status.ContainerStatuses[0]
+	if storage.ValueOf(container.State.Terminated).ExitCode != 0 || storage.ValueOf(container.State.Waiting).Reason == crashLoop {
+		h.downPods[ref] = int64(container.RestartCount)
+	}
+}
+
+// NoteEvent takes an event of the claim. An event is CDI's only word on a clone that does not fit its source.
+func (h *History) NoteEvent(event *corev1.Event) {
+	if event.Reason == "ErrIncompatiblePVC" {
+		h.cloneRefusal = event.Message
+	}
+}
+
+// restartsWhileDown is how often the worker that is down now has been restarted, or 0 if none is down.
+func (h *History) restartsWhileDown() int64 {
+	if !h.workerIsDown {
+		return 0
+	}
+	restarts := max(h.restartsSince, h.crashesSeen-1)
+	for _, ofPod := range h.downPods {
+		restarts = max(restarts, ofPod)
+	}
+	return restarts
+}

@@ -1,0 +1,121 @@
+package cdi
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settle/pkg/internal/pattern"
+	"settle/pkg/kube"
+	"settle/pkg/kube/internal/storage"
+)
+
+// The roles of CDI's pods, in the order of WorkerPods.
+const (
+	TargetWorker = "worker"
+	SourceWorker = "clone_source"
+)
+
+func workerPhaseOf(claim storage.Claim) corev1.PodPhase {
+	return corev1.PodPhase(claim.Annotations[workerPhase])
+}
+
+// workerStatus is what a reason in targetCondition or sourceCondition means.
+type workerStatus int
+
+const (
+	// workerFine is a worker that is starting, running or done, or that nothing is said of.
+	workerFine workerStatus = iota
+	// workerRefused is a pod that CDI could not make. It tries again, and healthy runs show this for a moment.
+	workerRefused
+	workerLacksImage
+	// workerMisconfigured is a container that the kubelet cannot set up, as when its Secret is missing.
+	workerMisconfigured
+	workerCrashed
+)
+
+// workerReport is CDI's word on one pod.
+type workerReport struct {
+	status          workerStatus
+	reason, message string
+	atSource        bool
+}
+
+// ownImageMessage is how CDI words a pod's own image. An importer that cannot pull its source gets the same reason.
+var ownImageMessage = pattern.Lazy(`^(failed to pull image: \S+)?$`)
+
+// workerReports reads the conditions' reasons, and not their true or false, which misleads:
+// when a clone's source pod stops, CDI clears the target's.
+func workerReports(claim storage.Claim) []workerReport {
+	var reports []workerReport
+	for _, condition := range []string{targetCondition, sourceCondition} {
+		report := workerReport{
+			reason: claim.Annotations[condition+".reason"], message: claim.Annotations[condition+".message"],
+			atSource: condition == sourceCondition,
+		}
+		switch strings.ToLower(report.reason) {
+		case "":
+			if claim.Annotations[condition] == "false" {
+				report.status = workerCrashed
+			}
+		case "pod is running", "populator is running", "pending", "containercreating", "podinitializing", "completed", "scratch space required":
+			report.status = workerFine
+		case "errstartingpod", "errexceededquota":
+			report.status = workerRefused
+		case "createcontainerconfigerror", "createcontainererror":
+			report.status = workerMisconfigured
+		case "errimagepull", "imagepullbackoff", "invalidimagename":
+			report.status = workerLacksImage
+		case "imagepullfailed":
+			report.status = workerLacksImage
+			if WorkOf(claim) == Import && !ownImageMessage().MatchString(report.message) {
+				report.status = workerCrashed
+			}
+		default:
+			report.status = workerCrashed
+		}
+		reports = append(reports, report)
+	}
+	return reports
+}
+
+// workerThatIs finds the first worker with that status.
+func workerThatIs(claim storage.Claim, status workerStatus) (workerReport, bool) {
+	for _, report := range workerReports(claim) {
+		if report.status == status {
+			return report, true
+		}
+	}
+	return workerReport{}, false
+}
+
+// WorkerStarted reports whether CDI has got as far as a pod, or has tried to.
+func WorkerStarted(claim storage.Claim) bool {
+	return claim.Has(workerPhase) || !slices.Contains([]string{"", "Pending", "Error"}, claim.Annotations[clonePhase])
+}
+
+// WorkClaim names the claim that the worker writes to. A populator fills a second one, and then moves its volume.
+func WorkClaim(claim storage.Claim) string {
+	switch populatorWork(claim) {
+	case NoWork:
+		return claim.Name
+	case Clone:
+		return "tmp-pvc-" + string(claim.UID)
+	}
+	return cmp.Or(claim.Annotations[stagingClaim], "prime-"+string(claim.UID))
+}
+
+// WorkerPods addresses the pod that writes the claim, and after it a clone's source pod once CDI has named that.
+func WorkerPods(claim storage.Claim) []kube.Ref {
+	name := cmp.Or(claim.Annotations[uploadPodName], "cdi-upload-"+WorkClaim(claim))
+	if WorkOf(claim) == Import {
+		name = cmp.Or(claim.Annotations[importPodName], "importer-"+WorkClaim(claim))
+	}
+	pods := []kube.Ref{kube.Pods.In(claim.Namespace).Named(name)}
+	if source := claim.Annotations[sourcePodName]; source != "" {
+		pods = append(pods, kube.Pods.In(SourceOf(claim).Namespace).Named(source))
+	}
+	return pods
+}
