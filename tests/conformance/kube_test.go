@@ -25,6 +25,9 @@ func init() {
 		claimWait("binding", "no_volume_fits", huge, func(*testing.T, *kubelab.Cluster, kube.Ref) {}),
 		claimWait("import", "cdi_silent", lab.Args{"size": "1Gi", "access_modes": "ReadWriteOnce", "cdi_source": lab.Args{"blank": true}},
 			func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) { cluster.ReserveVolume(t, ref, "") }),
+		claimWait("clone source", "clone_source_missing",
+			lab.Args{"size": "1Gi", "access_modes": "ReadWriteOnce", "cdi_source": lab.Args{"pvc": lab.Args{"name": "none"}}},
+			func(*testing.T, *kubelab.Cluster, kube.Ref) {}),
 		claimWait("resize", "resizer_silent", lab.Args{"size": "2Gi"}, func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) {
 			cluster.BoundClaim(t, ref, cluster.Class(t, "allowVolumeExpansion: true"))
 		}),
