@@ -104,7 +104,7 @@ func (c Connection) selectContext(merged *api.Config, files []string, server str
 		return nil, fmt.Errorf("cannot use context %q of the kubeconfig: %w", name, err)
 	}
 	if !c.PersistConfig || len(files) == 0 {
-		config.AuthConfigPersister = forgetful{}
+		config.AuthConfigPersister = noPersister{}
 	}
 	// A token pasted as a YAML block ends in a newline, which no header may hold.
 	config.BearerToken = strings.TrimSpace(config.BearerToken)
@@ -115,6 +115,7 @@ func namesOf[V any](entries map[string]V) string {
 	return cmp.Or(phrase.List(slices.Sorted(maps.Keys(entries))), "none")
 }
 
-type forgetful struct{}
+// noPersister keeps a refreshed OIDC token out of the kubeconfig file.
+type noPersister struct{}
 
-func (forgetful) Persist(map[string]string) error { return nil }
+func (noPersister) Persist(map[string]string) error { return nil }

@@ -36,7 +36,7 @@ func (c Connection) dropOverridden(cluster *api.Cluster, user *api.AuthInfo) {
 	}
 }
 
-// checkEntries gives the remedy for what client-go refuses bare, or with a quote of a password.
+// checkEntries refuses, with a remedy, what client-go would refuse with no advice or by quoting a password.
 func checkEntries(cluster *api.Cluster, user *api.AuthInfo) error {
 	if _, ok := parseAddress(cluster.ProxyURL); !ok && cluster.ProxyURL != "" {
 		return errors.New("its proxy-url is not a URL such as http://HOST:PORT; a password in it must be percent-encoded")
