@@ -1,0 +1,238 @@
+package storage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/device"
+	"settle/pkg/vsphere/internal/placement"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// largestDisk is the most that vSphere allows one disk.
+const largestDisk Size = 62 << 30
+
+// DiskOptions are the options that decide on a VM's disks.
+type DiskOptions struct {
+	Disks []Disk
+	// SCSI is the type of the first SCSI controller, if one is asked for.
+	SCSI string
+	// Convert is the format for all disks of a clone, and LinkedClone says that the clone shares its source's disks.
+	Convert     string
+	LinkedClone bool
+}
+
+// Locator says where and in what format a clone copies one disk.
+type Locator = types.VirtualMachineRelocateSpecDiskLocator
+
+type diskEditor struct {
+	*device.Editor
+	want   DiskOptions
+	target change.Target
+}
+
+// PlanDisks adds and grows disks, and sets their modes. It never removes, shrinks or moves one.
+// For a clone it also gives a locator for each disk that is not simply copied to the target's datastore.
+func PlanDisks(want DiskOptions, target change.Target, earlier device.Changes) (change.Set, []Locator) {
+	e := &diskEditor{device.NewEditor(target, earlier), want, target}
+	existing := device.Disks(e.Devices)
+	matches := e.match(existing)
+	var locators []Locator
+	for _, disk := range existing {
+		wanted, option := &Disk{}, "disk"
+		if i, listed := matches.entryOf[disk]; listed {
+			wanted, option = &want.Disks[i], diskOption(i)
+		}
+		e.edit(option, wanted, disk)
+		if target.Origin != change.CloneSource {
+			e.warnOfFixedTraits(option, wanted, disk)
+		} else if locator, needed := e.locate(option, wanted, disk); needed {
+			locators = append(locators, locator)
+		}
+	}
+	for _, disk := range matches.missing {
+		e.add(disk)
+	}
+	e.ensureFirstSCSIController()
+	return e.Set, locators
+}
+
+// RemovedDisks describes the disks that are lost when a VM with those devices is destroyed.
+func RemovedDisks(devices device.List) (lost []change.Difference) {
+	for i, disk := range device.Disks(devices) {
+		shown := fmt.Sprintf("%s, %s", Size(disk.CapacityInKB), strings.Join(device.Files(disk), " over "))
+		lost = append(lost, change.Difference{Option: diskOption(i), Before: shown})
+	}
+	return lost
+}
+
+func (e *diskEditor) add(missing newDisk) {
+	option, wanted, slot := diskOption(missing.index), &e.want.Disks[missing.index], missing.slot
+	backing := formatBacking(wanted.Type)
+	backing.DiskMode = cmp.Or(wanted.Mode, string(types.VirtualDiskModePersistent))
+	disk := &types.VirtualDisk{}
+	disk.ControllerKey = e.EnsureController(slot, missing.controller)
+	disk.UnitNumber, disk.Backing = &slot.Unit, backing
+	if slot.Bus == device.IDE {
+		e.NeedOff(e.target, option)
+	}
+	added := e.AddDevice(disk)
+	if wanted.Filename != "" {
+		backing.FileName = string(wanted.Filename)
+		e.Differ(option, nil, fmt.Sprintf("%s at %s", wanted.Filename, slot))
+		return
+	}
+	if wanted.Size == 0 {
+		e.Refuse(option, "is a new disk, so it needs a size or a filename")
+	}
+	e.checkSize(option, wanted.Size)
+	added.FileOperation = types.VirtualDeviceConfigSpecFileOperationCreate
+	setCapacity(disk, wanted.Size)
+	shown := fmt.Sprintf("%s, %s, at %s", wanted.Size, formatOf(disk), slot)
+	if datastore := e.ownDatastore(option, wanted); datastore != nil {
+		backing.FileName, backing.Datastore = "["+datastore.Label()+"]", &datastore.Ref
+		shown += ", on " + datastore.Label()
+	}
+	e.Differ(option, nil, shown)
+}
+
+func setCapacity(disk *types.VirtualDisk, size Size) {
+	disk.CapacityInKB, disk.CapacityInBytes = int64(size), int64(size)*1024
+}
+
+func (e *diskEditor) checkSize(option string, size Size) {
+	if size > largestDisk {
+		e.Refuse(option+".size", "is %s, and a disk holds at most %s", size, largestDisk)
+	}
+}
+
+// ownDatastore is where a disk goes, or nil if it goes with the VM's own files.
+func (e *diskEditor) ownDatastore(option string, wanted *Disk) *vsphere.Entity {
+	choice := wanted.datastoreChoice(option)
+	if !choice.Given() {
+		return nil
+	}
+	datastore, set := placement.ChooseDatastore(choice, e.target)
+	e.Include(set)
+	if datastore == e.target.Placement.Datastore {
+		return nil
+	}
+	return datastore
+}
+
+func (e *diskEditor) edit(option string, wanted *Disk, disk *types.VirtualDisk) {
+	if wanted.Filename != "" && !slices.Contains(device.Files(disk), string(wanted.Filename)) {
+		e.Refuse(option+".filename", "cannot replace the disk at %s, which is %v; list the file after the existing disks",
+			device.SlotOf(e.Devices, disk), device.Files(disk))
+		return
+	}
+	edited := device.Copy(disk)
+	grown := e.grow(option, wanted, edited)
+	modeChanged := e.setMode(option+".disk_mode", wanted.Mode, edited)
+	if grown || modeChanged {
+		e.EditDevice(edited)
+	}
+}
+
+// grow gives a disk the wanted size, and reports whether that is a change.
+func (e *diskEditor) grow(option string, wanted *Disk, disk *types.VirtualDisk) bool {
+	now := Size(disk.CapacityInKB)
+	resize := change.Difference{Option: option + ".size", Before: now.String(), After: wanted.Size.String()}
+	switch {
+	case wanted.Size == 0 || wanted.Size == now:
+		return false
+	case wanted.Filename != "":
+		e.Warn("%s is %s, not %s. A disk that is given by filename is not resized.", option, now, wanted.Size)
+		return false
+	case wanted.Size < now:
+		e.Refuse(resize.Option, "is %s but the disk is %s, and a disk cannot shrink", wanted.Size, now)
+		e.Drift = append(e.Drift, resize)
+		return false
+	}
+	e.checkGrowth(resize.Option, disk)
+	e.checkSize(option, wanted.Size)
+	e.Differences = append(e.Differences, resize)
+	setCapacity(disk, wanted.Size)
+	return true
+}
+
+func (e *diskEditor) checkGrowth(option string, disk *types.VirtualDisk) {
+	exists := e.target.Origin == change.Existing
+	switch {
+	case exists && len(vm.Snapshots(e.target.VM)) > 0:
+		e.Refuse(option, "cannot grow while the VM has a snapshot; remove its snapshots first")
+	case exists && len(device.Files(disk)) > 1, e.target.Origin == change.CloneSource && e.want.LinkedClone:
+		e.Refuse(option, "cannot grow, since the disk has a snapshot or belongs to a linked clone")
+	case device.SlotOf(e.Devices, disk).Bus == device.IDE:
+		e.NeedOff(e.target, option)
+	}
+}
+
+// setMode gives a disk the wanted mode, and reports whether that is a change.
+func (e *diskEditor) setMode(option, wanted string, disk *types.VirtualDisk) bool {
+	now := modeOf(disk.Backing)
+	switch {
+	case wanted == "", now != nil && *now == wanted:
+		return false
+	case now == nil:
+		e.Refuse(option, "cannot be set on this kind of disk")
+		return false
+	}
+	e.Differ(option, *now, wanted)
+	e.NeedOff(e.target, option)
+	disk.Backing = device.Copy(disk.Backing)
+	*modeOf(disk.Backing) = wanted
+	return true
+}
+
+// locate says where and in what format a clone copies a disk, and whether that differs from the default.
+func (e *diskEditor) locate(option string, wanted *Disk, disk *types.VirtualDisk) (locator Locator, needed bool) {
+	format, now, linked := cmp.Or(e.want.Convert, wanted.Type), formatOf(disk), e.want.LinkedClone
+	if wanted.Type != "" && (wanted.Type != format || linked && wanted.Type != now) {
+		e.Warn("%s.type has no effect beside convert or linked_clone.", option)
+	}
+	locator = Locator{DiskId: disk.Key, Datastore: e.target.Placement.Datastore.Ref}
+	if format != "" && !linked && now != "" && (e.want.Convert != "" || format != now) {
+		backing := formatBacking(format)
+		backing.DiskMode = cmp.Or(wanted.Mode, *modeOf(disk.Backing))
+		locator.DiskBackingInfo = backing
+	}
+	if linked {
+		// A locator does not inherit this from the clone, and without it the disk is copied whole.
+		locator.DiskMoveType = string(types.VirtualMachineRelocateDiskMoveOptionsCreateNewChildDiskBacking)
+	}
+	datastore := e.ownDatastore(option, wanted)
+	if datastore != nil {
+		locator.Datastore = datastore.Ref
+	}
+	return locator, datastore != nil || locator.DiskBackingInfo != nil
+}
+
+// warnOfFixedTraits names what only a storage migration could change.
+func (e *diskEditor) warnOfFixedTraits(option string, wanted *Disk, disk *types.VirtualDisk) {
+	format := formatOf(disk)
+	if wanted.Type != "" && format != "" && format != wanted.Type && len(device.Files(disk)) == 1 {
+		e.Warn("%s is %s, not %s. An existing disk is not converted.", option, format, wanted.Type)
+	}
+	choice, now := wanted.datastoreChoice(option), device.DatastoreOf(e.target.Inventory, disk)
+	if now != nil && choice.Given() && !choice.Admits(e.target.Inventory, now) {
+		e.Warn("%s is on %s, not on %s. An existing disk is not moved.", option, now.Label(), choice.Name)
+	}
+}
+
+func (e *diskEditor) ensureFirstSCSIController() {
+	wanted, first := e.want.SCSI, device.Slot{Bus: device.SCSI}
+	if wanted == "" {
+		return
+	}
+	e.EnsureController(first, wanted)
+	if kind := device.ControllerType(device.ControllerAt(e.Devices, first)); kind != wanted {
+		e.Warn("hardware.scsi is %s, but SCSI controller 0 is %s. It is not replaced, since the guest might not boot.", wanted, kind)
+	}
+}
