@@ -1,0 +1,156 @@
+package nic
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/placement"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+var networkKinds = []string{vsphere.KindNetwork, vsphere.KindPortgroup, vsphere.KindOpaque}
+
+// chooseNetwork keeps a NIC on the network that it has if that will do. Otherwise it picks one in the
+// datacenter. It returns nil if it has refused the entry, or cannot decide yet.
+func (e *editor) chooseNetwork(option string, wanted *Network, current *vsphere.Entity) *vsphere.Entity {
+	suits := current != nil && wanted.fits(current) && e.onSwitch(wanted, current)
+	moves := e.target.Origin != change.Existing || e.want.Moves
+	if suits && !moves {
+		return current
+	}
+	reach, set := placement.Reach(e.target)
+	e.Include(set)
+	if reach == nil {
+		if suits {
+			return current
+		}
+		return nil
+	}
+	all := placement.InDatacenter(e.target, networkKinds...)
+	matches := change.Keep(all, wanted.fits)
+	stays := suits && e.reached(current)
+	if !stays && slices.ContainsFunc(matches, e.hidesSwitch) && e.canAskForSwitches() {
+		e.Needs.Switches = &e.target.Placement.Compute.Browser
+		return nil
+	}
+	if slices.ContainsFunc(matches, func(network *vsphere.Entity) bool { return network.Is(vsphere.KindPortgroup) }) {
+		matches = change.Keep(matches, func(network *vsphere.Entity) bool { return e.onSwitch(wanted, network) })
+	} else if len(matches) > 0 && (wanted.Switch != "" || wanted.VLAN != "" && wanted.Name != "") {
+		e.Warn("%s is not a distributed portgroup, so its dvswitch_name and vlan have no effect.", option)
+	}
+	matches = change.Prefer(matches, e.reached)
+	switch {
+	case suits && slices.Contains(matches, current):
+		return current
+	case len(matches) == 0:
+		e.Refuse(option, "matches no network in %s, with %s%s%s", e.target.Placement.Datacenter.Label(), wanted.criteria(),
+			nearestNetwork(wanted, all), vm.Unreadable(e.target.Inventory, networkKinds...))
+		return nil
+	case slices.ContainsFunc(matches, func(other *vsphere.Entity) bool { return !sameNetwork(other, matches[0]) }):
+		e.Refuse(option, "could be any of %s; say which with name or dvswitch_name", vm.Listed(matches, e.networkWords))
+		return nil
+	}
+	return e.checkNetwork(option, matches[0])
+}
+
+// checkNetwork returns the network if a NIC can be put on it. Otherwise it refuses the entry and returns nil.
+func (e *editor) checkNetwork(option string, network *vsphere.Entity) *vsphere.Entity {
+	inventory, reach := e.target.Inventory, e.target.Reach
+	switch {
+	case e.lacksID(network) && inventory.Unread(&network.Ref) != nil:
+		e.Refuse(option, "is %s%s", network.Label(), vm.Because(inventory, &network.Ref))
+	case e.hidesSwitch(network) && e.reached(network):
+		e.Refuse(option, "is %s, and this user lacks the privilege System.Read on the distributed switch of that portgroup", network.Label())
+	case e.reached(network):
+		return network
+	case network.Is(vsphere.KindPortgroup):
+		e.Refuse(option, "is %s, which %s does not reach", e.networkWords(network), reach.Label())
+	default:
+		// vSphere accepts this, and the NIC works once the host has the network.
+		e.Warn("%s is %s, which %s does not list among its networks.", option, network.Label(), reach.Label())
+		return network
+	}
+	return nil
+}
+
+// Fits gives a test for each entry, which says whether a network has its name and VLAN.
+func Fits(networks []Network) (tests []func(*vsphere.Entity) bool) {
+	for i := range networks {
+		tests = append(tests, networks[i].fits)
+	}
+	return tests
+}
+
+// fits reports whether a network has the entry's name and VLAN. Only a portgroup shows its VLAN.
+func (n *Network) fits(network *vsphere.Entity) bool {
+	if n.Name != "" && !vsphere.Spells(n.Name, network.Name) {
+		return false
+	}
+	if n.VLAN == "" || vsphere.Spells(n.VLAN, network.Name) || n.Name != "" && !network.Is(vsphere.KindPortgroup) {
+		return true
+	}
+	id, err := strconv.Atoi(n.VLAN)
+	return err == nil && network.VLAN != nil && int(*network.VLAN) == id
+}
+
+func (e *editor) onSwitch(wanted *Network, network *vsphere.Entity) bool {
+	parent := e.target.Inventory.SwitchOf(network)
+	return wanted.Switch == "" || parent != nil && vsphere.Spells(wanted.Switch, parent.Name)
+}
+
+// reached reports whether the VM's host or cluster has the network.
+func (e *editor) reached(network *vsphere.Entity) bool {
+	return slices.Contains(e.target.Reach.Networks, network.Ref)
+}
+
+// hidesSwitch reports whether the network is a portgroup whose switch could not be read.
+func (e *editor) hidesSwitch(network *vsphere.Entity) bool {
+	return network.Is(vsphere.KindPortgroup) && e.target.Inventory.SwitchOf(network) == nil
+}
+
+// lacksID reports whether something that a NIC needs to refer to the network is unknown.
+func (e *editor) lacksID(network *vsphere.Entity) bool {
+	return e.hidesSwitch(network) || network.Is(vsphere.KindPortgroup) && network.Key == "" || network.Is(vsphere.KindOpaque) && network.LogicalSwitch == ""
+}
+
+// canAskForSwitches reports whether there is still a way to learn the switches that this user may not read.
+func (e *editor) canAskForSwitches() bool {
+	compute := e.target.Placement.Compute
+	return !e.target.SwitchesRead && compute != nil && compute.Browser != vsphere.Ref{}
+}
+
+// criteria says what the entry asks of its network, such as "name web and vlan 10".
+func (n *Network) criteria() string {
+	var parts []string
+	for _, part := range [][2]string{{"name", n.Name}, {"vlan", n.VLAN}, {"dvswitch_name", n.Switch}} {
+		if part[1] != "" {
+			parts = append(parts, part[0]+" "+part[1])
+		}
+	}
+	return strings.Join(parts, " and ")
+}
+
+func nearestNetwork(wanted *Network, networks []*vsphere.Entity) string {
+	names := make([]string, len(networks))
+	for i, network := range networks {
+		names[i] = network.Label()
+	}
+	if nearest := ansible.Nearest(wanted.Name, names); wanted.Name != "" && nearest != "" && nearest != wanted.Name {
+		return " (the nearest name is " + nearest + ")"
+	}
+	return ""
+}
+
+func (e *editor) networkWords(network *vsphere.Entity) string {
+	if network == nil {
+		return "an unknown network"
+	}
+	if parent := e.target.Inventory.SwitchOf(network); parent != nil {
+		return network.Label() + " on " + parent.Label()
+	}
+	return network.Label()
+}
