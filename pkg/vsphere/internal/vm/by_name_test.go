@@ -1,0 +1,69 @@
+package vm
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/vm/vmtest"
+)
+
+func twoDatacenters() *vsphere.Inventory {
+	inventory := vmtest.NewInventory()
+	inventory.Add(vsphere.KindDatacenter, "/East", "/West")
+	inventory.Add(vsphere.KindVApp, "/East/vm/shop")
+	inventory.Add(vsphere.KindVM, "/East/vm/prod/web", "/West/vm/prod/web", "/East/vm/prod/eu/db", "/East/vm/a%2fb", "/East/vm/shop/cart")
+	return inventory.Inventory
+}
+
+// holds reports whether a text has that part, or is empty if the part is.
+func holds(text, part string) bool {
+	return strings.Contains(text, part) && (text == "") == (part == "")
+}
+
+func TestWhichVMANameMeans(t *testing.T) {
+	for name, row := range map[string]struct {
+		search               Search
+		want, warning, fault string
+		readOnly             bool
+	}{
+		"the only one":        {search: Search{Identity: Identity{Name: "db"}}, want: "/East/vm/prod/eu/db"},
+		"a slash in the name": {search: Search{Identity: Identity{Name: "a/b"}}, want: "/East/vm/a%2fb"},
+		"another letter case": {search: Search{Identity: Identity{Name: "DB"}}},
+		"two have the name":   {search: Search{Identity: Identity{Name: "web"}}, fault: "2 VMs match web"},
+		"the first of two":    {search: Search{Identity: Identity{Name: "web", NameMatch: "first"}}, want: "/East/vm/prod/web"},
+		"the last of two":     {search: Search{Identity: Identity{Name: "web", NameMatch: "last"}}, want: "/West/vm/prod/web"},
+		"a datacenter":        {search: Search{Identity: Identity{Name: "web", Datacenter: "West"}}, want: "/West/vm/prod/web"},
+		"a whole folder path": {search: Search{Identity: Identity{Name: "web", Folder: new("/West/vm/prod/")}}, want: "/West/vm/prod/web"},
+		"below the folder": {
+			search: Search{Identity: Identity{Name: "db", Folder: new("prod")}},
+			want:   "/East/vm/prod/eu/db", warning: "which is below it", readOnly: true,
+		},
+		"below it, but exact": {search: Search{Identity: Identity{Name: "db", Folder: new("prod"), FolderMatch: matchExact}}},
+		"the end of a path": {
+			search: Search{Identity: Identity{Name: "db", Folder: new("eu")}},
+			want:   "/East/vm/prod/eu/db", warning: "only ends in that", readOnly: true,
+		},
+		"the end of a path, with tail": {search: Search{Identity: Identity{Name: "db", Folder: new("eu"), FolderMatch: matchTail}}, want: "/East/vm/prod/eu/db"},
+		"the end of a path, to remove": {
+			search:  Search{Identity: Identity{Name: "db", Folder: new("eu")}, Removes: true},
+			warning: "The folder eu does not exist; /East/vm/prod/eu ends in it",
+		},
+		"in the vApp that the pool names": {search: Search{Identity: Identity{Name: "cart", Folder: new("/East/vm")}, Pool: "shop"}, want: "/East/vm/shop/cart"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var warning, fault string
+			row.search.Warn = func(format string, args ...any) { warning += fmt.Sprintf(format, args...) }
+			f := finder{Found: Found{Server: &change.Server{Inventory: twoDatacenters()}}, search: row.search, id: &row.search.Identity}
+			chosen, err := f.chooseByName()
+			if err != nil {
+				fault = err.Error()
+			}
+			if vmtest.PathOf(chosen) != row.want || !holds(warning, row.warning) || !holds(fault, row.fault) || (f.ReadOnly != nil) != row.readOnly {
+				t.Errorf("chose %q; warning %q; fault %q; read only: %v", vmtest.PathOf(chosen), warning, fault, f.ReadOnly)
+			}
+		})
+	}
+}
