@@ -8,6 +8,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/nic"
 	"settle/pkg/vsphere/internal/vm"
 )
 
@@ -24,7 +25,7 @@ type Options struct {
 
 // Validate checks the properties' first names, which are all that is known before the VM is read.
 func (o *Options) Validate() error {
-	o.Properties = strings.Fields(strings.ReplaceAll(strings.Join(o.Properties, " "), ",", " "))
+	o.Properties = nic.Words(o.Properties)
 	problems := []error{o.Identity.Validate()}
 	if o.Tags {
 		problems = append(problems, errors.New("tags must be false, since this module reads no tags; community.vmware.vmware_guest_info does"))

@@ -18,14 +18,9 @@ func Reach(t change.Target) (reach *vsphere.Entity, set change.Set) {
 	}
 	set.Needs.Reach = change.RefOf(cmp.Or(t.Placement.Host, t.Placement.Compute))
 	if set.Needs.Reach == nil {
-		set.Refuse("", "the networks and datastores that the VM can use are unknown, since %s", whyUnplaced(t))
+		set.Refuse("", "the networks and datastores that the VM can use are unknown, since %s", t.WhyUnplaced())
 	}
 	return nil, set
-}
-
-// whyUnplaced says why the VM's host or cluster is not known.
-func whyUnplaced(t change.Target) string {
-	return "this user can read neither its host nor its pool" + vm.Because(t.Inventory, t.VM.Runtime.Host) + vm.Because(t.Inventory, t.VM.ResourcePool)
 }
 
 func (o Options) namesHost(host *vsphere.Entity) bool {

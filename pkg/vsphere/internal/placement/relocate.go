@@ -53,7 +53,7 @@ func warnOfHost(set *change.Set, wanted string, t change.Target) {
 
 func warnOfCluster(set *change.Set, wanted string, t change.Target) {
 	if t.Placement.Compute == nil {
-		set.Warn("cluster is not checked, since %s.", whyUnplaced(t))
+		set.Warn("cluster is not checked, since %s.", t.WhyUnplaced())
 		return
 	}
 	set.Warn("The VM is in %s, not in cluster %s. An existing VM is moved only to change its resource_pool.", t.Placement.Compute.Label(), wanted)
