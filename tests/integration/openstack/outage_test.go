@@ -2,6 +2,7 @@ package openstack_test
 
 import (
 	"io"
+	"maps"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -17,10 +18,16 @@ import (
 
 // flakyKeystone has no roles at first. It answers 503 to the requests that unavailable picks.
 func flakyKeystone(t *testing.T, unavailable func(*http.Request) bool) lab.Args {
+	return flakyKeystoneWith(t, nil, unavailable)
+}
+
+// flakyKeystoneWith also sends headers with each 503.
+func flakyKeystoneWith(t *testing.T, headers http.Header, unavailable func(*http.Request) bool) lab.Args {
 	var created atomic.Bool
 	return openstacklab.StandIn(t, func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case unavailable(r):
+			maps.Copy(w.Header(), headers)
 			w.WriteHeader(http.StatusServiceUnavailable)
 		case r.Method == http.MethodPost && created.Swap(true):
 			t.Error("the role was created twice")

@@ -29,3 +29,4 @@ _service_register_kolla_cloud: >-
 
 # Matches just before the name of either option.
 _service_register_ca_options: '\b(?=(ca_cert|extra_ca_certs)\b)'
+_service_register_names_ca_option: "{{ service_register_result.msg | default('') is search(_service_register_ca_options) }}"
