@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"settle/pkg/keystoneregister"
+	"settle/pkg/openstack/register"
 	"settle/tests/lab"
 )
 
@@ -19,7 +19,7 @@ func expectOneOfEverything(t *testing.T, name string) {
 	t.Helper()
 	equal(t, "endpoints", endpoints(t, name), []string{name + " internal http://127.0.0.1:1/in", name + " public http://127.0.0.1:1/out"})
 	equal(t, "grants", grants(t, name), 1)
-	register(t, everything(name)).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
+	runRegister(t, everything(name)).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
 }
 
 func creates(collection string) func(lab.Request) bool {
@@ -40,11 +40,11 @@ func TestARivalRunsBetweenTheReadAndTheCreate(t *testing.T) {
 			var rival lab.Result
 			proxy.Reset(func(r lab.Request) lab.Fault {
 				if creates(collection)(r) {
-					once.Do(func() { rival = register(t, everything(name)) })
+					once.Do(func() { rival = runRegister(t, everything(name)) })
 				}
 				return lab.Pass
 			})
-			register(t, connection, everything(name)).Expect(t, lab.Args{"failed": false})
+			runRegister(t, connection, everything(name)).Expect(t, lab.Args{"failed": false})
 			once.Do(func() { t.Fatal("the rival never ran") })
 			rival.Changed(t).Expect(t, lab.Args{`ops.#(op=="delete_duplicate")`: nil, "services.0.id": k.ID(t, "services?type="+name)})
 			expectOneOfEverything(t, name)
@@ -70,7 +70,7 @@ func TestRunsThatAllCreateAtOnce(t *testing.T) {
 	})
 	var results []func() lab.Result
 	for range runs {
-		results = append(results, lab.Background(t, keystoneregister.Module, args))
+		results = append(results, lab.Background(t, register.Module, args))
 	}
 	for _, result := range results {
 		result().Changed(t)

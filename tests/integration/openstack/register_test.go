@@ -6,14 +6,14 @@ import (
 	"slices"
 	"testing"
 
-	"settle/pkg/keystoneregister"
+	"settle/pkg/openstack/register"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
 
-func register(t *testing.T, args ...lab.Args) lab.Result {
+func runRegister(t *testing.T, args ...lab.Args) lab.Result {
 	t.Helper()
-	return lab.Execute(t, keystoneregister.Module, keystone(t).Connection().With(args...))
+	return lab.Execute(t, register.Module, keystone(t).Connection().With(args...))
 }
 
 // service has a type of the same name, and an internal and a public endpoint. Nothing ever calls them.
@@ -56,10 +56,10 @@ func TestRegistrationFromNothingToNothing(t *testing.T) {
 	creation := writes("create_service", "create_region", "create_endpoint", "create_endpoint",
 		"create_role", "create_project", "create_user", "create_role", "grant_role", "grant_role", "grant_role")
 
-	planned := register(t, args, lab.CheckMode).Changed(t).Expect(t, creation).Expect(t, lab.Args{"change_applied": false})
+	planned := runRegister(t, args, lab.CheckMode).Changed(t).Expect(t, creation).Expect(t, lab.Args{"change_applied": false})
 	equal(t, "writes in check mode", count(proxy, isWrite), 0)
 	proxy.Reset(nil)
-	created := register(t, args).Changed(t).Expect(t, creation).Expect(t, lab.Args{
+	created := runRegister(t, args).Changed(t).Expect(t, creation).Expect(t, lab.Args{
 		"diff": planned.Get("diff").Value(), "services.0.id": k.ID(t, "services?type=image"), "users.0.id": k.ID(t, "users?name=glance"),
 	})
 	noSecrets(t, created.Raw, "glance-pw-1")
@@ -69,27 +69,27 @@ func TestRegistrationFromNothingToNothing(t *testing.T) {
 	equal(t, "the new user logs in", k.Token(t, "glance", "glance-pw-1", "images") != "", true)
 
 	proxy.Reset(nil)
-	register(t, args).Unchanged(t).Expect(t, lab.Args{"diff": nil})
-	register(t, args, users(user.With(lab.Args{"password": "glance-pw-2"}))).Unchanged(t)
+	runRegister(t, args).Unchanged(t).Expect(t, lab.Args{"diff": nil})
+	runRegister(t, args, users(user.With(lab.Args{"password": "glance-pw-2"}))).Unchanged(t)
 	equal(t, "writes of a rerun", count(proxy, isWrite), 0)
 
 	moved := service("image", "http://127.0.0.1:2").With(lab.Args{"description": "Pictures"})
-	register(t, args, services(moved), users(user.With(lab.Args{"password": "glance-pw-2"})), lab.Args{"update_password": "always"}).
+	runRegister(t, args, services(moved), users(user.With(lab.Args{"password": "glance-pw-2"})), lab.Args{"update_password": "always"}).
 		Changed(t).Expect(t, writes("update_service", "update_endpoint", "update_endpoint", "set_password")).
 		Expect(t, lab.Args{"diff.before.public*": "http://127.0.0.1:1/out", "diff.after.public*": "http://127.0.0.1:2/out"})
 	equal(t, "the new password works", k.Token(t, "glance", "glance-pw-2", "images") != "", true)
 
-	register(t, services(moved)).Changed(t).Expect(t, writes("create_endpoint", "create_endpoint"))
+	runRegister(t, services(moved)).Changed(t).Expect(t, writes("create_endpoint", "create_endpoint"))
 	gone := lab.Args{"state": "absent"}
-	register(t, services(moved.With(lab.Args{"endpoints": []lab.Args{gone.With(lab.Args{"interface": "public"})}})), lab.Args{"user_roles": []lab.Args{grant.With(gone)}}).
+	runRegister(t, services(moved.With(lab.Args{"endpoints": []lab.Args{gone.With(lab.Args{"interface": "public"})}})), lab.Args{"user_roles": []lab.Args{grant.With(gone)}}).
 		Changed(t).Expect(t, writes("delete_endpoint", "revoke_role"))
 	equal(t, "endpoints", endpoints(t, "image"),
 		[]string{"Far internal http://127.0.0.1:2/in", "Far public http://127.0.0.1:2/out", "RegionOne internal http://127.0.0.1:2/in"})
 	equal(t, "grants", grants(t, "glance"), 2)
 
 	removal := services(moved.With(gone)).With(users(user.With(gone)))
-	register(t, removal).Changed(t).Expect(t, writes("delete_service", "delete_user"))
-	register(t, removal).Unchanged(t)
+	runRegister(t, removal).Changed(t).Expect(t, writes("delete_service", "delete_user"))
+	runRegister(t, removal).Unchanged(t)
 	equal(t, "what is left", []int{
 		len(k.List(t, "services?type=image")), len(k.List(t, "users?name=glance")), len(k.List(t, "projects?name=images")), len(k.List(t, "roles?name=imager")),
 	}, []int{0, 0, 1, 1})
@@ -97,7 +97,7 @@ func TestRegistrationFromNothingToNothing(t *testing.T) {
 
 func TestAFailedItemDoesNotHoldUpTheOthers(t *testing.T) {
 	t.Parallel()
-	result := register(t,
+	result := runRegister(t,
 		services(service("broken", "http://127.0.0.1:1/%(no_such_key)s"), service("sound", "http://127.0.0.1:1/%(project_id)s")),
 		users(lab.Args{"user": "passwordless", "project": "never-made", "role": "member"}, lab.Args{"user": "sound", "password": "sound-pw", "project": "admin", "role": "member"}),
 		lab.Args{"user_roles": []lab.Args{{"user": "stranger", "role": "member", "project": "admin"}}},
@@ -113,7 +113,7 @@ func TestAFailedItemDoesNotHoldUpTheOthers(t *testing.T) {
 func TestAReaderIsToldWhichRoleItLacks(t *testing.T) {
 	t.Parallel()
 	keystone(t).AddUser(t, "bystander", "reader")
-	register(t, keystone(t).Connection(lab.Args{"username": "bystander"}), services(service("forbidden", "http://127.0.0.1:1"))).
+	runRegister(t, keystone(t).Connection(lab.Args{"username": "bystander"}), services(service("forbidden", "http://127.0.0.1:1"))).
 		Failed(t, "lookup", "403", "needs the role admin").Expect(t, lab.Args{"changed": false})
 }
 
@@ -123,8 +123,8 @@ func TestNamesStayText(t *testing.T) {
 	password := ` "quoted" \ {{ not a template }} `
 	args := services(service(name, "http://127.0.0.1:1")).With(
 		users(lab.Args{"user": " " + name + " ", "password": password, "project": name, "role": name}), lab.Args{"endpoint_region": "Île de France"})
-	register(t, args).Changed(t)
-	register(t, args).Unchanged(t)
+	runRegister(t, args).Changed(t)
+	runRegister(t, args).Unchanged(t)
 	equal(t, "the user logs in", keystone(t).Token(t, name, password, name) != "", true)
 }
 
@@ -133,12 +133,12 @@ func TestAnotherDomainWithSystemScope(t *testing.T) {
 	k := keystone(t)
 	domain, system := k.Create(t, "domain", lab.Args{"name": "stacks"}), lab.Args{"auth": k.SystemAuth()}
 	user := users(lab.Args{"user": "stack-admin", "password": "stack-pw", "project": "stack-project", "role": "member"})
-	register(t, system, user, lab.Args{"domain": "stacks"}).Changed(t)
-	register(t, system, user, lab.Args{"domain": domain}).Unchanged(t)
+	runRegister(t, system, user, lab.Args{"domain": "stacks"}).Changed(t)
+	runRegister(t, system, user, lab.Args{"domain": domain}).Unchanged(t)
 	equal(t, "the domain's users and projects", len(k.List(t, "users?domain_id="+domain))+len(k.List(t, "projects?domain_id="+domain)), 2)
 
-	register(t, system, lab.Args{"user_roles": []lab.Args{{"user": "stack-admin", "role": "admin", "domain": "stacks"}}}).Changed(t).Expect(t, writes("grant_role"))
-	register(t, system, user, lab.Args{"domain": "stack"}).Failed(t, "validate", "the domain stack does not exist").Expect(t, writes())
+	runRegister(t, system, lab.Args{"user_roles": []lab.Args{{"user": "stack-admin", "role": "admin", "domain": "stacks"}}}).Changed(t).Expect(t, writes("grant_role"))
+	runRegister(t, system, user, lab.Args{"domain": "stack"}).Failed(t, "validate", "the domain stack does not exist").Expect(t, writes())
 }
 
 func TestWhatOthersMadeIsKept(t *testing.T) {
@@ -149,7 +149,7 @@ func TestWhatOthersMadeIsKept(t *testing.T) {
 	k.AddEndpoints(t, used, openstacklab.Region, "http://127.0.0.1:1")
 	k.Call(t, http.MethodPatch, "users/"+k.AddUser(t, "suspended", "member"), lab.Args{"user": lab.Args{"enabled": false}})
 
-	result := register(t, services(service("twin", "http://127.0.0.1:2").With(lab.Args{"description": nil}), lab.Args{"name": "keystone", "type": "identity", "state": "absent", "enabled": "no"}),
+	result := runRegister(t, services(service("twin", "http://127.0.0.1:2").With(lab.Args{"description": nil}), lab.Args{"name": "keystone", "type": "identity", "state": "absent", "enabled": "no"}),
 		users(lab.Args{"user": "suspended"})).Changed(t).Expect(t, writes("update_endpoint", "update_endpoint")).Expect(t, lab.Args{"services.#.id": []string{used}})
 	contains(t, result.Get("warnings").Raw, "exists 2 times", "user suspended is disabled")
 }
@@ -159,10 +159,10 @@ func TestKeystoneThatCutsListsShort(t *testing.T) {
 	k := keystone(t)
 	limited := lab.Args{"cloud": lab.Args{"identity_endpoint_override": k.Twin(t, "OS_DEFAULT__LIST_LIMIT=1")}}
 	args := services(service("limited", "http://127.0.0.1:1")).With(users(lab.Args{"user": "limited", "password": "limited-pw", "project": "limited", "role": "member"}))
-	register(t, limited, args).Changed(t).Expect(t, writes("create_service", "create_endpoint", "create_endpoint", "create_project", "create_user", "grant_role"))
-	register(t, limited, args).Unchanged(t)
-	register(t, limited, args, lab.Args{"endpoint_region": "Limited"}).Changed(t).Expect(t, writes("create_region", "create_endpoint", "create_endpoint"))
-	register(t, limited, args, lab.Args{"endpoint_region": "Limited"}).Unchanged(t)
+	runRegister(t, limited, args).Changed(t).Expect(t, writes("create_service", "create_endpoint", "create_endpoint", "create_project", "create_user", "grant_role"))
+	runRegister(t, limited, args).Unchanged(t)
+	runRegister(t, limited, args, lab.Args{"endpoint_region": "Limited"}).Changed(t).Expect(t, writes("create_region", "create_endpoint", "create_endpoint"))
+	runRegister(t, limited, args, lab.Args{"endpoint_region": "Limited"}).Unchanged(t)
 }
 
 func TestThreeEndpointsUnderAListLimitOfTwo(t *testing.T) {
@@ -173,9 +173,9 @@ func TestThreeEndpointsUnderAListLimitOfTwo(t *testing.T) {
 			{"interface": "admin", "url": address}, {"interface": "internal", "url": address}, {"interface": "public", "url": address},
 		}})
 	}
-	register(t, limited, three("http://127.0.0.1:1")).Changed(t).Expect(t, writes("create_service", "create_endpoint", "create_endpoint", "create_endpoint"))
-	register(t, limited, three("http://127.0.0.1:1")).Unchanged(t)
-	register(t, limited, three("http://127.0.0.1:2")).Changed(t).Expect(t, writes("update_endpoint", "update_endpoint", "update_endpoint"))
+	runRegister(t, limited, three("http://127.0.0.1:1")).Changed(t).Expect(t, writes("create_service", "create_endpoint", "create_endpoint", "create_endpoint"))
+	runRegister(t, limited, three("http://127.0.0.1:1")).Unchanged(t)
+	runRegister(t, limited, three("http://127.0.0.1:2")).Changed(t).Expect(t, writes("update_endpoint", "update_endpoint", "update_endpoint"))
 	equal(t, "endpoints", len(endpoints(t, "paged")), 3)
 }
 
@@ -184,14 +184,14 @@ func TestRepair(t *testing.T) {
 	k, disabled := keystone(t), lab.Args{"enabled": false}
 	args := services(service("neglected", "http://127.0.0.1:1")).With(lab.DiffMode, users(lab.Args{"user": "neglected", "project": "care", "role": "member"}))
 	k.Call(t, http.MethodPatch, "users/"+k.AddUser(t, "neglected", "member"), lab.Args{"user": disabled})
-	register(t, args).Changed(t)
+	runRegister(t, args).Changed(t)
 	public := "endpoints?interface=public&service_id=" + k.ID(t, "services?type=neglected")
 	k.Call(t, http.MethodPatch, "endpoints/"+k.ID(t, public), lab.Args{"endpoint": disabled})
-	contains(t, register(t, args).Unchanged(t).Get("warnings").Raw, "public endpoint of service neglected", "user neglected is disabled")
+	contains(t, runRegister(t, args).Unchanged(t).Get("warnings").Raw, "public endpoint of service neglected", "user neglected is disabled")
 
 	repair := args.With(lab.Args{"repair": true})
 	for _, mode := range []lab.Args{lab.CheckMode, nil} {
-		register(t, repair, mode).Changed(t).Expect(t, writes("update_endpoint", "update_user")).Expect(t, lab.Args{
+		runRegister(t, repair, mode).Changed(t).Expect(t, writes("update_endpoint", "update_user")).Expect(t, lab.Args{
 			"diff.before.public*": "http://127.0.0.1:1/out (disabled)", "diff.after.public*": "http://127.0.0.1:1/out",
 			"diff.after.settings*": lab.Args{"enabled": true, "default_project": "care"}, "warnings.0": nil,
 		})
@@ -199,6 +199,6 @@ func TestRepair(t *testing.T) {
 	equal(t, "the endpoint is enabled", k.List(t, public)[0].Get("enabled").Bool(), true)
 	equal(t, "the default project", k.List(t, "users?name=neglected")[0].Get("default_project_id").Str, k.ID(t, "projects?name=care"))
 	equal(t, "the user logs in", k.Token(t, "neglected", openstacklab.Password, "care") != "", true)
-	register(t, repair).Unchanged(t)
-	register(t, repair, users(lab.Args{"user": "neglected", "project": "admin", "role": "member"})).Unchanged(t)
+	runRegister(t, repair).Unchanged(t)
+	runRegister(t, repair, users(lab.Args{"user": "neglected", "project": "admin", "role": "member"})).Unchanged(t)
 }

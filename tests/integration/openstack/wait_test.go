@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"settle/pkg/novawait"
+	"settle/pkg/openstack/servicewait"
 	"settle/tests/lab"
 )
 
 func waitFor(t *testing.T, args ...lab.Args) lab.Result {
 	t.Helper()
-	return lab.Execute(t, novawait.Module, nova(t).Connection().With(args...))
+	return lab.Execute(t, servicewait.Module, nova(t).Connection().With(args...))
 }
 
 func TestDisabledAndSilentServicesAreRegisteredButNotUp(t *testing.T) {

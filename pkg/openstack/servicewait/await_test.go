@@ -1,4 +1,4 @@
-package novawait
+package servicewait
 
 import (
 	"cmp"

@@ -1,5 +1,5 @@
-// Package novawait is the module nova_service_wait: it waits until nova lists a service on each of some hosts.
-package novawait
+// Package servicewait is the module nova_service_wait: it waits until nova lists a service on each of some hosts.
+package servicewait
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
-// Package keystoneregister is the module keystone_register: it makes Keystone hold a service's catalog entries,
+// Package register is the module keystone_register: it makes Keystone hold a service's catalog entries,
 // users, roles and grants.
-package keystoneregister
+package register
 
 import "settle/pkg/ansible"
 

@@ -1,4 +1,4 @@
-package keystoneregister
+package register
 
 import (
 	"fmt"
