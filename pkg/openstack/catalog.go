@@ -5,20 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
-)
-
-// Service is an API in the catalog.
-type Service struct{ Type, Name string }
-
-// The services that the modules call.
-var (
-	Identity = Service{"identity", "Keystone"}
-	Compute  = Service{"compute", "nova"}
 )
 
 // Endpoint logs in if need be, and returns the root of a service's API, with its version and a final slash.
@@ -28,7 +18,7 @@ func (c *Client) Endpoint(ctx context.Context, service Service) (string, error) 
 		return "", err
 	}
 	var address string
-	if override := service.Type + "_endpoint_override"; c.settings.hasAny(override) {
+	if override := c.settings.keyFor(service, "endpoint_override"); override != "" {
 		address, err = c.settings.address(override)
 	} else {
 		address, err = c.fromCatalog(token, service)
@@ -36,52 +26,53 @@ func (c *Client) Endpoint(ctx context.Context, service Service) (string, error) 
 	if err != nil {
 		return "", loginError{err}
 	}
-	address = withProject(address, token.Project.ID)
-	if service == Identity {
-		return identityRoot(address), nil
-	}
-	return computeRoot(address), nil
+	return service.root(address, token.Project.ID), nil
 }
 
-func computeRoot(address string) string {
-	address = strings.TrimRight(address, "/") + "/"
-	if parsed, err := url.Parse(address); err == nil && !strings.Contains(parsed.Path, "/v2") {
-		return address + "v2.1/"
+// keyFor finds a service's own setting, such as block_storage_interface or volumev3_interface. It is "" if there is none.
+func (s settings) keyFor(service Service, setting string) string {
+	for _, serviceType := range service.api().types {
+		if key := strings.ReplaceAll(serviceType, "-", "_") + "_" + setting; s.hasAny(key) {
+			return key
+		}
 	}
-	return address
+	return ""
+}
+
+// valueFor is a service's own setting, or else the cloud's.
+func (s settings) valueFor(service Service, setting string) string {
+	return s[cmp.Or(s.keyFor(service, setting), setting)]
 }
 
 func (s settings) interfaceOf(service Service) (string, error) {
-	text := cmp.Or(s[service.Type+"_interface"], s["interface"], "public")
-	var face Interface
-	if err := face.UnmarshalText([]byte(text)); err != nil {
+	text := cmp.Or(s.valueFor(service, "interface"), "public")
+	var iface Interface
+	if err := iface.UnmarshalText([]byte(text)); err != nil {
 		return "", fmt.Errorf("the cloud's interface %w (got %q)", err, text)
 	}
-	return string(face), nil
+	return string(iface), nil
 }
 
 func (c *Client) fromCatalog(token *Token, service Service) (string, error) {
 	if token.scope() == "" {
 		return "", errors.New("the token has no scope, and so no catalog; give project_name or system_scope in the credentials")
 	}
-	face, err := c.settings.interfaceOf(service)
+	iface, err := c.settings.interfaceOf(service)
 	if err != nil {
 		return "", err
 	}
-	region := cmp.Or(c.settings[service.Type+"_region_name"], c.Region())
+	region := c.settings.valueFor(service, "region_name")
 	var all, matching []tokens.Endpoint
-	for _, entry := range token.Catalog {
-		if entry.Type == service.Type {
-			all = append(all, entry.Endpoints...)
-		}
-	}
-	for _, endpoint := range all {
-		if endpoint.Interface == face && (region == "" || regionOf(endpoint) == region) {
-			matching = append(matching, endpoint)
+	for _, serviceType := range service.api().types {
+		endpoints := token.endpoints(serviceType)
+		all = append(all, endpoints...)
+		matching = slices.DeleteFunc(endpoints, func(e tokens.Endpoint) bool { return e.Interface != iface || region != "" && regionOf(e) != region })
+		if len(matching) > 0 {
+			break
 		}
 	}
 	if len(matching) == 0 {
-		return "", missingEndpoint(token, service, face, region, all)
+		return "", missingEndpoint(token, service, iface, region, all)
 	}
 	first := matching[0]
 	if slices.ContainsFunc(matching, func(e tokens.Endpoint) bool { return regionOf(e) != regionOf(first) && e.URL != first.URL }) {
@@ -90,12 +81,22 @@ func (c *Client) fromCatalog(token *Token, service Service) (string, error) {
 	return first.URL, nil
 }
 
+func (t *Token) endpoints(serviceType string) []tokens.Endpoint {
+	var endpoints []tokens.Endpoint
+	for _, entry := range t.Catalog {
+		if entry.Type == serviceType {
+			endpoints = append(endpoints, entry.Endpoints...)
+		}
+	}
+	return endpoints
+}
+
 func regionOf(endpoint tokens.Endpoint) string {
 	return cmp.Or(endpoint.RegionID, endpoint.Region)
 }
 
-func missingEndpoint(token *Token, service Service, face, region string, all []tokens.Endpoint) error {
-	text := fmt.Sprintf("the catalog has no %s endpoint for %s", face, service.Type)
+func missingEndpoint(token *Token, service Service, iface, region string, all []tokens.Endpoint) error {
+	text := fmt.Sprintf("the catalog has no %s endpoint for %s", iface, service.Type)
 	if region != "" {
 		text += fmt.Sprintf(" in the region %q", region)
 	}
@@ -112,7 +113,7 @@ func missingEndpoint(token *Token, service Service, face, region string, all []t
 	}
 	slices.Sort(has)
 	text += "; it has " + cmp.Or(strings.Join(slices.Compact(has), ", "), "nothing")
-	if token.Project.ID == "" && service == Compute {
+	if token.Project.ID == "" && service.api().projectInURL {
 		text += ". An endpoint with a project id in its URL is listed only for a token with project scope"
 	}
 	return errors.New(text)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -77,8 +78,19 @@ type Request struct {
 	Path    string
 	Body    any
 	Headers map[string]string
+	// Microversion is the version to ask for, such as 2.69. Left out, the service answers in its oldest.
+	Microversion string
 	// Timeout replaces the usual limit for a request, unless the user has set one.
 	Timeout time.Duration
+}
+
+func (r Request) headers() map[string]string {
+	headers := map[string]string{}
+	if r.Microversion != "" {
+		headers["OpenStack-API-Version"] = cmp.Or(r.Service.api().microversionName, r.Service.Type) + " " + r.Microversion
+	}
+	maps.Copy(headers, r.Headers)
+	return headers
 }
 
 // Do makes a request and returns its JSON reply. It repeats the request only after a 401, with a new token.
@@ -111,7 +123,7 @@ func (c *Client) exchange(ctx context.Context, root string, request Request) (gj
 	server := request.Service.Name + " at " + strings.TrimSuffix(root, "/")
 	c.provider.HTTPClient.Timeout = cmp.Or(c.timeout, request.Timeout, wait.RequestTimeout)
 	response, err := c.provider.Request(ctx, request.Method, root+request.Path, &gophercloud.RequestOpts{
-		JSONBody: request.Body, MoreHeaders: request.Headers, KeepResponseBody: true,
+		JSONBody: request.Body, MoreHeaders: request.headers(), KeepResponseBody: true,
 		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusNoContent},
 	})
 	if err != nil {

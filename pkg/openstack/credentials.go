@@ -75,12 +75,6 @@ func (s settings) requireSecret() error {
 	return errors.Join(s.identifyUser(&gophercloud.AuthOptions{}), s.require("password"))
 }
 
-// identityRoot is the v3 API of a Keystone URL that has any version, or none.
-func identityRoot(address string) string {
-	address = strings.TrimRight(address, "/")
-	return strings.TrimSuffix(strings.TrimSuffix(address, "/v3"), "/v2.0") + "/v3/"
-}
-
 func (s settings) method() (string, error) {
 	switch named := strings.ToLower(s["auth_type"]); {
 	case named == "" && s.hasAny("application_credential_secret"), named == byApplicationCredential:

@@ -81,13 +81,15 @@ func explain(server string, err error) error {
 	return statusError{reply.Actual, text, wait.DelayOf(reply.ResponseHeader)}
 }
 
-// faultMessage finds the message in {"error": {"message": ...}}. nova names the outer key after the fault.
+// faultMessage finds the message in {"error": {"message": ...}}. nova and neutron name the outer key after the fault.
+// placement has {"errors": [{"detail": ...}]}, with a general sentence on the first line and the particular one below.
 func faultMessage(body []byte) string {
 	const most = 300
 	if !gjson.ValidBytes(body) {
 		return ""
 	}
-	message := cmp.Or(gjson.GetBytes(body, "*.message").Str, gjson.GetBytes(body, "message").Str)
+	detail := strings.Join(strings.Fields(gjson.GetBytes(body, "errors.0.detail").Str), " ")
+	message := cmp.Or(gjson.GetBytes(body, "*.message").Str, gjson.GetBytes(body, "message").Str, detail)
 	// A long one goes on to quote the request, and cutting it could leave half of a password unmasked.
 	message, _, _ = strings.Cut(message, "\n")
 	if len(message) > most {

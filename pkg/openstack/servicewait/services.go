@@ -46,7 +46,7 @@ func (l *lister) list(ctx context.Context) ([]Service, error) {
 	}
 	if !l.old {
 		// Below 2.69, the hosts of a down cell are silently left out.
-		request.Headers = map[string]string{"OpenStack-API-Version": "compute 2.69"}
+		request.Microversion = "2.69"
 	}
 	reply, err := l.client.Do(ctx, request)
 	if openstack.Status(err) == http.StatusNotAcceptable && !l.old {
