@@ -55,7 +55,7 @@ func pathOf(parts ...string) string {
 	return strings.Join(escaped, "/")
 }
 
-// call retries only what is safe to send again: a read, or a write that was turned away at the door.
+// call retries only what is safe to send again: a read, or a write that certainly had no effect.
 func (k keystone) call(ctx context.Context, method, path string, body any) (reply gjson.Result, err error) {
 	send := func() (err error) {
 		reply, err = k.client.Do(ctx, openstack.Request{Service: openstack.Identity, Method: method, Path: path, Body: body})
@@ -64,7 +64,7 @@ func (k keystone) call(ctx context.Context, method, path string, body any) (repl
 	if method == http.MethodGet {
 		err = wait.Briefly(ctx, wait.Transient, send)
 	} else {
-		err = wait.Resend(ctx, func(err error) bool { return wait.Transient(err) && openstack.NotApplied(err) }, send)
+		err = wait.Resend(ctx, func(err error) bool { return wait.Transient(err) && wait.NotApplied(err) }, send)
 	}
 	return reply, err
 }
@@ -76,7 +76,8 @@ var errTruncated = errors.New("Keystone cut the list short, even with filters; r
 // marker, and others ignore it and repeat the first page.
 func (k keystone) list(ctx context.Context, kind string, query url.Values) ([]record, error) {
 	var records []record
-	for page, first := query.Encode(), true; ; first = false {
+	page := query.Encode()
+	for first := true; ; first = false {
 		reply, err := k.call(ctx, http.MethodGet, kind+"s?"+page, nil)
 		if !first && openstack.Status(err) == http.StatusBadRequest {
 			return records, errTruncated

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"settle/pkg/openstack"
+	"settle/pkg/phrase"
 )
 
 const absent = "absent"
@@ -80,12 +81,12 @@ type UserRole struct {
 	Item
 }
 
-// Validate checks one service.
+// Validate checks one service, and drops the endpoints that are skipped or repeated.
 func (s *Service) Validate() error {
 	if s.skipped() {
 		return nil
 	}
-	problems := []error{named("name", s.Name), named("type", s.Type)}
+	problems := []error{requireName("name", s.Name), requireName("type", s.Type)}
 	s.Endpoints = slices.DeleteFunc(s.Endpoints, Endpoint.skipped)
 	if s.State == absent {
 		s.Endpoints = nil
@@ -119,7 +120,7 @@ func (u *User) Validate() error {
 	case u.State != absent && u.Role != "" && u.Project == "":
 		return errors.New("role needs project too")
 	}
-	return named("user", u.Name)
+	return requireName("user", u.Name)
 }
 
 // Validate checks one grant.
@@ -133,7 +134,7 @@ func (r *UserRole) Validate() error {
 	case r.System != "" && r.System != "all":
 		return fmt.Errorf("system must be all (got %q)", r.System)
 	}
-	return errors.Join(named("user", r.User), named("role", r.Role))
+	return errors.Join(requireName("user", r.User), requireName("role", r.Role))
 }
 
 // Validate drops the skipped items, and refuses items that contradict each other.
@@ -143,15 +144,15 @@ func (o *Options) Validate() error {
 	var repeated error
 	o.Services, repeated = distinct(slices.DeleteFunc(o.Services, Service.skipped), Service.String)
 	_, contradicted := o.accounts()
-	problems := []error{repeated, contradicted, named("domain", o.Domain)}
+	problems := []error{repeated, contradicted, requireName("domain", o.Domain)}
 	for i, role := range o.Roles {
-		problems = append(problems, named(fmt.Sprintf("roles[%d]", i), role))
+		problems = append(problems, requireName(fmt.Sprintf("roles[%d]", i), role))
 	}
 	return errors.Join(problems...)
 }
 
-// named refuses an empty name: as a filter, it could match every record.
-func named(option string, name Name) error {
+// requireName refuses an empty name: as a filter, it could match every record.
+func requireName(option string, name Name) error {
 	if name == "" {
 		return errors.New(option + " is empty")
 	}
@@ -165,7 +166,8 @@ func distinct[T any](items []T, label func(T) string) ([]T, error) {
 	for _, item := range items {
 		first, repeated := seen[label(item)]
 		if !repeated {
-			seen[label(item)], kept = item, append(kept, item)
+			seen[label(item)] = item
+			kept = append(kept, item)
 		} else if !reflect.DeepEqual(first, item) {
 			return nil, fmt.Errorf("%s is given twice, with different values", label(item))
 		}
@@ -175,4 +177,23 @@ func distinct[T any](items []T, label func(T) string) ([]T, error) {
 
 func (s Service) String() string {
 	return fmt.Sprintf("service %s (%s)", s.Name, s.Type)
+}
+
+// Subject names what is registered, in warnings and in the log.
+func (o *Options) Subject() string {
+	var names []string
+	for _, service := range o.Services {
+		names = append(names, string(service.Name))
+	}
+	for _, user := range o.Users {
+		names = append(names, string(user.Name))
+	}
+	for _, grant := range o.UserRoles {
+		names = append(names, string(grant.User))
+	}
+	for _, role := range o.Roles {
+		names = append(names, string(role))
+	}
+	slices.Sort(names)
+	return phrase.Abridge(slices.Compact(names), ", ", 3)
 }

@@ -1,69 +1,83 @@
 package register
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestWhoGivesWayAmongDuplicates(t *testing.T) {
+func TestWhichDuplicateIsRemoved(t *testing.T) {
 	want := Service{Name: "s", Type: "t", Endpoints: []Endpoint{{Interface: "public", URL: "http://h"}}}
 	endpoint := func(id, service string) record {
 		return record{ID: id, ServiceID: service, Interface: "public", Region: "r"}
 	}
 	one, two := []record{{ID: "s1"}}, []record{{ID: "s1"}, {ID: "s2"}}
 	for name, test := range map[string]struct {
-		seen      entry
-		made      string
-		impatient bool
-		removes   string
-		contested bool
+		seen            catalogEntry
+		created         string
+		waitIsOver      bool
+		removes         string
+		othersMayRemove bool
 	}{
-		"no duplicate":                           {seen: entry{one, []record{endpoint("e1", "s1")}}, made: "e1"},
-		"the higher service":                     {seen: entry{services: two}, made: "s2", removes: "s2"},
-		"the lower service waits":                {seen: entry{services: two}, made: "s1", contested: true},
-		"the lower service, out of patience":     {seen: entry{services: two}, made: "s1", impatient: true, removes: "s1"},
-		"the lower service, if the other's used": {seen: entry{two, []record{endpoint("e1", "s2")}}, made: "s1", removes: "s1"},
-		"never one that has endpoints":           {seen: entry{two, []record{endpoint("e1", "s2")}}, made: "s2", impatient: true, contested: true},
-		"never another run's":                    {seen: entry{two, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, impatient: true, contested: true},
-		"the higher endpoint":                    {seen: entry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, made: "e2", removes: "e2"},
-		"the lower endpoint waits":               {seen: entry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, made: "e1", contested: true},
-		"the lower endpoint, out of patience":    {seen: entry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, made: "e1", impatient: true, removes: "e1"},
+		"no duplicate":                           {seen: catalogEntry{one, []record{endpoint("e1", "s1")}}, created: "e1"},
+		"the higher service":                     {seen: catalogEntry{services: two}, created: "s2", removes: "s2"},
+		"the lower service waits":                {seen: catalogEntry{services: two}, created: "s1", othersMayRemove: true},
+		"the lower service, after the wait":      {seen: catalogEntry{services: two}, created: "s1", waitIsOver: true, removes: "s1"},
+		"the lower service, if the other's used": {seen: catalogEntry{two, []record{endpoint("e1", "s2")}}, created: "s1", removes: "s1"},
+		"never one that has endpoints":           {seen: catalogEntry{two, []record{endpoint("e1", "s2")}}, created: "s2", waitIsOver: true, othersMayRemove: true},
+		"never another run's":                    {seen: catalogEntry{two, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, waitIsOver: true, othersMayRemove: true},
+		"the higher endpoint":                    {seen: catalogEntry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e2", removes: "e2"},
+		"the lower endpoint waits":               {seen: catalogEntry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e1", othersMayRemove: true},
+		"the lower endpoint, after the wait":     {seen: catalogEntry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e1", waitIsOver: true, removes: "e1"},
 	} {
-		steps, contested := planDuplicates(want, "r", test.seen, map[string]bool{test.made: true}, !test.impatient)
-		removes := ""
-		for _, step := range steps {
-			removes += step.before.ID
-		}
-		if removes != test.removes || contested != test.contested {
-			t.Errorf("%s: removes %q and contested is %v, want %q and %v", name, removes, contested, test.removes, test.contested)
-		}
+		t.Run(name, func(t *testing.T) {
+			steps, othersMayRemove := planDuplicates(want, "r", test.seen, map[string]bool{test.created: true}, !test.waitIsOver)
+			removes := ""
+			for _, step := range steps {
+				removes += step.before.ID
+			}
+			if removes != test.removes || othersMayRemove != test.othersMayRemove {
+				t.Errorf("removes %q and othersMayRemove is %v, want %q and %v", removes, othersMayRemove, test.removes, test.othersMayRemove)
+			}
+		})
 	}
 }
 
-func TestAccountsThatEndTheRunsOwnTokenComeLast(t *testing.T) {
-	options := Options{Domain: "d", Users: []User{
-		{Name: "self", Password: "x"}, {Name: "old", Item: Item{State: absent}}, {Name: "unreadable", Password: "x", Project: "unwanted"},
-		{Name: "new", Password: "x", Project: "p", Role: "r"},
-	}}
-	want, err := options.accounts()
-	if err != nil {
-		t.Fatal(err)
+func TestPlanService(t *testing.T) {
+	service := []record{{ID: "s1", Description: "old"}}
+	endpoint := func(id, region, url string, disabled bool) record {
+		return record{ID: id, ServiceID: "s1", Interface: "public", Region: region, URL: url, Disabled: disabled}
 	}
-	user := func(name Name) ref { return ref{"user", name, "d"} }
-	steps, problems := planAccounts(want, directory{
-		records: map[ref]record{domainRef("d"): {ID: "d"}, user("self"): {ID: "1"}, user("old"): {ID: "2"}},
-		unknown: map[fmt.Stringer]bool{user("unreadable"): true},
-	}, accountPolicy{alwaysSetPassword: true, selfID: "1"})
-	var got []string
-	for _, step := range steps {
-		got = append(got, step.op+" "+step.target())
-	}
-	if diff := cmp.Diff([]string{
-		"create_project project p", "create_user user new", "create_role role r", "grant_role role r of user new on project p",
-		"delete_user user old", "set_password user self",
-	}, got); diff != "" || len(problems) > 0 {
-		t.Fatal(diff, problems)
+	holding := func(endpoints ...record) catalogEntry { return catalogEntry{service, endpoints} }
+	public := Service{Endpoints: []Endpoint{{Interface: "public", URL: "http://new"}}}
+	for name, test := range map[string]struct {
+		want   Service
+		seen   catalogEntry
+		repair bool
+		steps  []string
+	}{
+		"nothing exists":                {want: public, steps: []string{"create_service ", "create_endpoint "}},
+		"nothing differs":               {want: public, seen: holding(endpoint("e1", "r", "http://new", false))},
+		"another description":           {want: Service{Description: new("new")}, seen: holding(), steps: []string{"update_service s1"}},
+		"an endpoint in another region": {want: public, seen: holding(endpoint("e1", "far", "http://new", false)), steps: []string{"create_endpoint "}},
+		"each duplicate gets the URL": {want: public, seen: holding(endpoint("e1", "r", "http://old", false), endpoint("e2", "r", "http://old", false)),
+			steps: []string{"update_endpoint e1", "update_endpoint e2"}},
+		"a disabled endpoint stays so": {want: public, seen: holding(endpoint("e1", "r", "http://new", true))},
+		"repair enables one duplicate": {want: public, repair: true, seen: holding(endpoint("e1", "r", "http://new", true), endpoint("e2", "r", "http://new", true)),
+			steps: []string{"update_endpoint e1"}},
+		"an absent endpoint": {want: Service{Endpoints: []Endpoint{{Interface: "public", Item: Item{State: absent}}}},
+			seen: holding(endpoint("e1", "r", "http://old", false), endpoint("e2", "far", "http://old", false)), steps: []string{"delete_endpoint e1"}},
+		"an absent service":              {want: Service{Item: Item{State: absent}}, seen: holding(), steps: []string{"delete_service s1"}},
+		"an absent service that is gone": {want: Service{Item: Item{State: absent}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			for _, step := range planService(test.want, "r", test.seen, test.repair) {
+				got = append(got, step.op+" "+step.before.ID)
+			}
+			if diff := cmp.Diff(test.steps, got); diff != "" {
+				t.Error(diff)
+			}
+		})
 	}
 }

@@ -11,6 +11,9 @@ import (
 	"settle/pkg/wait"
 )
 
+// fields is a JSON object in a request or in the diff.
+type fields = map[string]any
+
 // write is one request that changes Keystone.
 type write struct {
 	op, target   string
@@ -23,35 +26,37 @@ type write struct {
 // apply sends a write through the ledger. If another run got there first, that is a success with no change.
 func (k keystone) apply(ctx context.Context, run *ansible.Run, w write) (reply gjson.Result, err error) {
 	sender := &sender{keystone: k, write: w}
-	entry := ansible.Write{Op: w.op, Target: w.target, Do: func(ctx context.Context) (err error) {
+	recorded := ansible.Write{Op: w.op, Target: w.target, Do: func(ctx context.Context) (err error) {
 		reply, err = sender.send(ctx)
 		return err
 	}}
 	if w.done != nil {
-		entry.Verify = sender.verify
+		recorded.Verify = sender.verify
 	}
-	err = run.Apply(ctx, entry)
-	if status := openstack.Status(err); w.done != nil && (status == http.StatusConflict || status == http.StatusNotFound) {
-		if done, readErr := w.done(ctx); readErr == nil && done {
+	err = run.Apply(ctx, recorded)
+	status := openstack.Status(err)
+	if w.done != nil && (status == http.StatusConflict || status == http.StatusNotFound) {
+		done, readErr := w.done(ctx)
+		if readErr == nil && done {
 			return reply, nil
 		}
 	}
 	if err != nil && wait.Transient(sender.unreadable) {
-		return reply, silenceError{err}
+		return reply, unreadableError{err}
 	}
 	return reply, err
 }
 
-// silenceError is a failed write after which Keystone could not be read either.
-type silenceError struct{ error }
+// unreadableError is a failed write after which Keystone could not be read either.
+type unreadableError struct{ error }
 
-func (e silenceError) Unwrap() error { return e.error }
+func (e unreadableError) Unwrap() error { return e.error }
 
 // sender makes one write. It sends it again after a 503, once a read has shown that it had no effect.
 type sender struct {
 	keystone
 	write
-	// unreadable is why the read after it failed. That read has sat out the outage, so there is no other.
+	// unreadable is why reading the write back failed. That read was retried already, so verify does not repeat it.
 	unreadable error
 	// abandoned says that the write timed out.
 	abandoned bool
@@ -65,10 +70,10 @@ func (s *sender) send(ctx context.Context) (reply gjson.Result, err error) {
 		return err
 	})
 	s.abandoned = wait.Abandoned(err)
-	if openstack.NotApplied(err) && !s.mayBeApplied {
-		return reply, ansible.Refused(err)
+	if s.mayBeApplied {
+		return reply, err
 	}
-	return reply, err
+	return reply, ansible.RefusedIfCertain(err)
 }
 
 func (s *sender) worthResending(ctx context.Context, err error) bool {
@@ -76,7 +81,7 @@ func (s *sender) worthResending(ctx context.Context, err error) bool {
 		return false
 	}
 	if s.done == nil {
-		// That is a password, and setting it twice is as setting it once.
+		// Only a password cannot be read back, and setting it twice does no harm.
 		s.mayBeApplied = true
 		return true
 	}
@@ -92,7 +97,7 @@ func (s *sender) verify(ctx context.Context) (ansible.Effect, error) {
 		return ansible.NoEffect, s.unreadable
 	}
 	if s.abandoned {
-		// A frozen Keystone is not waited for twice.
+		// The write has already waited out a whole time-out, so the read gets only a short one.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, wait.LastLookTime)
 		defer cancel()

@@ -1,35 +1,7 @@
 // Package servicewait is the module nova_service_wait: it waits until nova lists a service on each of some hosts.
 package servicewait
 
-import (
-	"fmt"
-	"strings"
-
-	"settle/pkg/ansible"
-	"settle/pkg/openstack"
-)
-
-// Options are the module's options.
-type Options struct {
-	Hosts         []string `option:"hosts,required" doc:"The host names to wait for, as nova knows them. Names match exactly. An empty list succeeds with no request."`
-	Binary        string   `option:"binary" default:"nova-compute" doc:"The service to look for: nova-compute, nova-conductor or nova-scheduler. nova lists neither its API servers nor the services of other projects."`
-	Require       string   `option:"require" default:"registered" choices:"registered,up" doc:"With registered, any record counts, even a disabled or down one. With up, the service must also be sending heartbeats; it may be disabled."`
-	WaitTimeout   float64  `option:"wait_timeout" default:"200" min:"0" doc:"The seconds to wait. With 0, nova is asked once."`
-	PollInterval  float64  `option:"poll_interval" default:"1" min:"0.01" doc:"The seconds between two requests."`
-	FailOnMissing bool     `option:"fail_on_missing" default:"true" doc:"Whether hosts that are still missing at the deadline fail the task. If not, they give a warning. An API that does not answer fails it either way."`
-	openstack.Connection
-}
-
-// Validate refuses an empty name, which is usually a fact that was not gathered.
-func (o *Options) Validate() error {
-	for i, host := range o.Hosts {
-		if strings.TrimSpace(host) == "" {
-			return fmt.Errorf("hosts[%d] is empty", i)
-		}
-	}
-	o.Binary = strings.TrimSpace(o.Binary)
-	return checkBinary(o.Binary)
-}
+import "settle/pkg/ansible"
 
 // Result is what the latest list of services says of the hosts.
 type Result struct {

@@ -27,7 +27,7 @@ type Service struct {
 
 func (s Service) inDownCell() bool { return s.Status == "UNKNOWN" }
 
-func (s Service) beating() bool { return s.State == "up" && s.UpdatedAt != "" && !s.ForcedDown }
+func (s Service) sendsHeartbeats() bool { return s.State == "up" && s.UpdatedAt != "" && !s.ForcedDown }
 
 // listTimeout outlasts the 60 s for which nova waits on a cell's database, before it answers for the other cells.
 const listTimeout = 75 * time.Second
@@ -36,21 +36,21 @@ const listTimeout = 75 * time.Second
 type lister struct {
 	client *openstack.Client
 	binary string
-	// old is set once nova has refused the microversion.
-	old bool
+	// beforeStein is set once nova has refused microversion 2.69.
+	beforeStein bool
 }
 
 func (l *lister) list(ctx context.Context) ([]Service, error) {
 	request := openstack.Request{
 		Service: openstack.Compute, Method: http.MethodGet, Path: "os-services?binary=" + url.QueryEscape(l.binary), Timeout: listTimeout,
 	}
-	if !l.old {
+	if !l.beforeStein {
 		// Below 2.69, the hosts of a down cell are silently left out.
 		request.Microversion = "2.69"
 	}
 	reply, err := l.client.Do(ctx, request)
-	if openstack.Status(err) == http.StatusNotAcceptable && !l.old {
-		l.old = true
+	if openstack.Status(err) == http.StatusNotAcceptable && !l.beforeStein {
+		l.beforeStein = true
 		return l.list(ctx)
 	}
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
+
+	"settle/pkg/wait"
 )
 
 func up(host string) Service {
@@ -30,12 +32,34 @@ func TestWhichRecordsCount(t *testing.T) {
 		"left behind in another cell":  {[]Service{{Host: "h", State: "down", UpdatedAt: beat}, up("h")}, true, true},
 		"under another name, and only": {[]Service{up("H"), up("h.example.org")}, false, false},
 	} {
-		counts := func(needHeartbeat bool) bool {
-			return len(assess([]string{"h"}, needHeartbeat, test.records).Registered) == 1
-		}
-		if counts(false) != test.registered || counts(true) != test.up {
-			t.Errorf("%s: registered %v and up %v, want %v and %v", name, counts(false), counts(true), test.registered, test.up)
-		}
+		t.Run(name, func(t *testing.T) {
+			counts := func(needHeartbeat bool) bool {
+				return len(assess([]string{"h"}, needHeartbeat, test.records).Registered) == 1
+			}
+			if counts(false) != test.registered || counts(true) != test.up {
+				t.Errorf("registered %v and up %v, want %v and %v", counts(false), counts(true), test.registered, test.up)
+			}
+		})
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	silent, cutOff := Service{Host: "a", State: "down"}, Service{Host: "a", Status: "UNKNOWN"}
+	for name, test := range map[string]struct {
+		services []Service
+		want     wait.Verdict
+	}{
+		"all are up":          {[]Service{up("a"), up("b")}, wait.Done},
+		"one is silent":       {[]Service{silent, up("b")}, wait.NotYet("services_down", "x is registered but down, or has sent no heartbeat, on a")},
+		"one is unregistered": {[]Service{up("a")}, wait.NotYet("hosts_missing", "x is not registered on b")},
+		"a down cell outweighs a missing host": {[]Service{cutOff}, wait.NotYet("cell_down",
+			"x is not registered on b; a cell is down, and nova cannot list that cell's new hosts; the state of x is unknown on a, whose cell is down")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if diff := cmp.Diff(test.want, assess([]string{"a", "b"}, true, test.services).verdict("x")); diff != "" {
+				t.Error(diff)
+			}
+		})
 	}
 }
 

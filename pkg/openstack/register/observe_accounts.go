@@ -18,25 +18,29 @@ type directory struct {
 	unknown map[fmt.Stringer]bool
 }
 
+func newDirectory() directory {
+	return directory{records: map[ref]record{{kind: "system"}: {ID: "all"}}, granted: map[grant]bool{}, unknown: map[fmt.Stringer]bool{}}
+}
+
 func (d directory) has(name ref) bool { return d.records[name].ID != "" }
 
 // observeAccounts looks each name up once, by filter. It records the look-ups that fail.
 func (j *job) observeAccounts(ctx context.Context, want accounts, token *openstack.Token) directory {
-	o := observer{j, token, directory{map[ref]record{{kind: "system"}: {ID: "all"}}, map[grant]bool{}, map[fmt.Stringer]bool{}}}
+	o := observer{job: j, token: token, seen: newDirectory()}
 	for _, role := range want.roles {
-		o.look(ctx, role)
+		o.lookUp(ctx, role)
 	}
 	for _, user := range want.users {
-		o.look(ctx, user.ref)
+		o.lookUp(ctx, user.ref)
 		for _, project := range user.projects {
-			o.look(ctx, project)
+			o.lookUp(ctx, project)
 		}
 	}
 	for _, wanted := range want.grants {
-		o.look(ctx, wanted.role)
-		o.look(ctx, wanted.scope)
-		o.look(ctx, wanted.user)
-		o.lookGrant(ctx, o.seen.locate(wanted.grant, want))
+		o.lookUp(ctx, wanted.role)
+		o.lookUp(ctx, wanted.scope)
+		o.lookUp(ctx, wanted.user)
+		o.lookUpGrant(ctx, o.seen.locate(wanted.grant, want))
 	}
 	return o.seen
 }
@@ -55,14 +59,15 @@ type observer struct {
 	seen  directory
 }
 
-func (o observer) look(ctx context.Context, name ref) {
+func (o observer) lookUp(ctx context.Context, name ref) {
 	if _, known := o.seen.records[name]; known || o.stopped(ctx) {
 		return
 	}
 	o.seen.records[name] = record{}
 	domain := domainRef(name.domain)
 	if name.domain != "" {
-		if o.look(ctx, domain); !o.seen.has(domain) {
+		o.lookUp(ctx, domain)
+		if !o.seen.has(domain) {
 			o.seen.unknown[name] = o.seen.unknown[domain]
 			return
 		}
@@ -89,12 +94,14 @@ func (o observer) find(ctx context.Context, name ref, domainID string) (record, 
 	return found, err
 }
 
-func (o observer) lookGrant(ctx context.Context, g grant) {
-	if o.look(ctx, g.user); o.stopped(ctx) || !o.seen.has(g.user) || !o.seen.has(g.role) || !o.seen.has(g.scope) {
+func (o observer) lookUpGrant(ctx context.Context, g grant) {
+	o.lookUp(ctx, g.user)
+	if o.stopped(ctx) || !o.seen.has(g.user) || !o.seen.has(g.role) || !o.seen.has(g.scope) {
 		return
 	}
-	var err error
-	if o.seen.granted[g], err = o.exists(ctx, o.seen.grantPath(g)); err != nil {
+	granted, err := o.exists(ctx, o.seen.grantPath(g))
+	o.seen.granted[g] = granted
+	if err != nil {
 		o.seen.unknown[g] = true
 		o.failLookup(g.String(), err)
 	}

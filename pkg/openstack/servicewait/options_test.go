@@ -8,8 +8,10 @@ func TestBinariesThatNovaCanList(t *testing.T) {
 		"cinder-volume": false, "neutron-l3-agent": false, "nova-api": false, "nova-novncproxy": false,
 		"nova_compute": false, "nova-comptue": false, "Nova-Compute": false, "nova-compute-ironic": false, "": false,
 	} {
-		if err := checkBinary(binary); (err == nil) != listable {
-			t.Errorf("%q gives %v", binary, err)
-		}
+		t.Run(binary, func(t *testing.T) {
+			if err := checkBinary(binary); (err == nil) != listable {
+				t.Errorf("got %v", err)
+			}
+		})
 	}
 }

@@ -19,7 +19,7 @@ func TestHowAWaitEnds(t *testing.T) {
 	absent := func(context.Context) ([]Service, error) { return nil, nil }
 	present := func(context.Context) ([]Service, error) { return []Service{up("h")}, nil }
 	broken := func(context.Context) ([]Service, error) { return nil, io.ErrUnexpectedEOF }
-	hopeless := func(context.Context) ([]Service, error) { return nil, errors.New("hopeless") }
+	permanent := func(context.Context) ([]Service, error) { return nil, errors.New("hopeless") }
 	stalled := func(ctx context.Context) ([]Service, error) {
 		<-ctx.Done()
 		return nil, context.Cause(ctx)
@@ -41,7 +41,7 @@ func TestHowAWaitEnds(t *testing.T) {
 		"after an outage":               {polls: []poll{broken, absent, present}, took: 8 * s},
 		"with a poll at the end":        {polls: []poll{absent, absent, absent, present}, took: 10 * s},
 		"never":                         {polls: []poll{absent}, took: 10 * s, missing: 1},
-		"on what cannot be cured":       {polls: []poll{absent, hopeless}, took: 4 * s, missing: 1, message: "hopeless"},
+		"on what cannot be cured":       {polls: []poll{absent, permanent}, took: 4 * s, missing: 1, message: "hopeless"},
 		"in an outage":                  {polls: []poll{absent, broken}, took: 10 * s, missing: 1, message: "Last seen 10s ago, at 2000-01-01T00:00:00Z: nova-compute is not registered on h"},
 		"on a server that freezes":      {polls: []poll{absent, stalled}, took: 15 * s, missing: 1, message: "the server stopped answering"},
 		"after one poll that stalls":    {polls: []poll{absent, stalled, absent}, took: 10 * s, missing: 1},
@@ -66,7 +66,7 @@ func TestHowAWaitEnds(t *testing.T) {
 					polls++
 					return test.polls[min(polls, len(test.polls))-1](ctx)
 				}
-				w.see(nil)
+				w.record(nil)
 				started := time.Now()
 				err := w.await(ctx)
 				if took := time.Since(started); took != test.took || len(w.latest.Missing) != test.missing {

@@ -19,7 +19,7 @@ const manyHosts = 5000
 
 func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
 	w := &waiter{options: options}
-	w.see(nil)
+	w.record(nil)
 	defer func() { *result = w.latest.Result }()
 	if len(options.Hosts) == 0 {
 		return nil
@@ -34,12 +34,13 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	}
 	w.list = (&lister{client: client, binary: options.Binary}).list
 	run.Step(ansible.OpWait)
-	if err := w.await(ctx); err != nil || len(w.latest.Missing) == 0 {
+	err = w.await(ctx)
+	if err != nil || w.verdict.Status == wait.Ready {
 		return err
 	}
-	text := fmt.Sprintf("after %g seconds, %s", options.WaitTimeout, w.latest.describe(options.Binary))
+	text := fmt.Sprintf("after %g seconds, %s", options.WaitTimeout, w.verdict.Message)
 	if options.FailOnMissing {
-		return ansible.Diagnose(errors.New(text), w.latest.cause(), w.latest)
+		return ansible.Diagnose(errors.New(text), w.verdict.Cause, w.latest)
 	}
 	run.Warn("Hosts are missing: %s.", text)
 	return nil
@@ -50,15 +51,17 @@ type waiter struct {
 	options *Options
 	list    func(context.Context) ([]Service, error)
 	latest  assessment
+	verdict wait.Verdict
 	// sighting is empty until nova has answered, and answerTime is how long its latest answer took.
 	sighting   wait.Sighting
 	answerTime time.Duration
-	// trouble is why a poll since that answer failed, or nil.
-	trouble error
+	// pollError is why a poll since that answer failed, or nil.
+	pollError error
 }
 
-func (w *waiter) see(services []Service) {
+func (w *waiter) record(services []Service) {
 	w.latest = assess(w.options.Hosts, w.options.Require == "up", services)
+	w.verdict = w.latest.verdict(w.options.Binary)
 }
 
 func (w *waiter) answered() bool { return !w.sighting.At.IsZero() }
@@ -73,9 +76,9 @@ func (w *waiter) await(ctx context.Context) error {
 	defer cancel()
 	for waiting.Err() == nil {
 		err := w.poll(waiting)
-		arrived := err == nil && len(w.latest.Missing) == 0
-		hopeless := err != nil && waiting.Err() == nil && !wait.Transient(err)
-		if arrived || hopeless {
+		arrived := err == nil && w.verdict.Over()
+		permanent := err != nil && waiting.Err() == nil && !wait.Transient(err)
+		if arrived || permanent {
 			return w.conclude(ctx, err)
 		}
 		_ = wait.Sleep(waiting, max(wait.Seconds(w.options.PollInterval), wait.RetryAfter(err)))
@@ -100,7 +103,7 @@ func (w *waiter) lastLook(ctx context.Context) error {
 // and that its next answer is not overdue. Its latest answer then stands.
 func (w *waiter) slowButAnswering() bool {
 	due := w.sighting.At.Add(wait.Seconds(w.options.PollInterval) + w.answerTime + 2*wait.LastLookTime)
-	return w.trouble == nil && w.answerTime >= wait.LastLookTime && time.Now().Before(due)
+	return w.pollError == nil && w.answerTime >= wait.LastLookTime && time.Now().Before(due)
 }
 
 func (w *waiter) poll(ctx context.Context) error {
@@ -110,13 +113,13 @@ func (w *waiter) poll(ctx context.Context) error {
 		runlog.State(ctx, "no answer: "+err.Error())
 		// A poll that we cut short says nothing about nova.
 		if ctx.Err() == nil {
-			w.trouble = err
+			w.pollError = err
 		}
 		return err
 	}
-	w.trouble, w.answerTime = nil, time.Since(started)
-	w.see(services)
-	w.sighting.Note(w.latest.describe(w.options.Binary))
+	w.pollError, w.answerTime = nil, time.Since(started)
+	w.record(services)
+	w.sighting.Note(w.verdict.Message)
 	runlog.State(ctx, fmt.Sprintf("%d registered, %d missing: %s", len(w.latest.Registered), len(w.latest.Missing), phrase.List(w.latest.Missing)))
 	return nil
 }
@@ -155,8 +158,8 @@ func (w *waiter) cancelled(cause error) error {
 	switch {
 	case w.answered():
 		return ansible.Diagnose(fmt.Errorf("%w while %s", cause, w.sighting.State), "cancelled", w.latest)
-	case w.trouble != nil:
-		return fmt.Errorf("%w before nova's services could be listed: %w", cause, w.trouble)
+	case w.pollError != nil:
+		return fmt.Errorf("%w before nova's services could be listed: %w", cause, w.pollError)
 	}
 	return fmt.Errorf("%w before nova's services could be listed", cause)
 }

@@ -17,24 +17,24 @@ const (
 	opDeleteDuplicate = "delete_duplicate"
 )
 
-// entry is what Keystone holds for one service. Both lists are sorted by id.
-type entry struct {
+// catalogEntry is what Keystone holds for one service. Both lists are sorted by id.
+type catalogEntry struct {
 	// services has more than one record when there are duplicates.
 	services []record
 	// endpoints are theirs, in every region.
 	endpoints []record
 }
 
-func (e entry) endpointsOf(service record) []record {
+func (e catalogEntry) endpointsOf(service record) []record {
 	return filter(e.endpoints, func(r record) bool { return r.ServiceID == service.ID })
 }
 
-func (e entry) endpointsAt(face, region string) []record {
-	return filter(e.endpoints, func(r record) bool { return r.Interface == face && r.Region == region })
+func (e catalogEntry) endpointsAt(iface, region string) []record {
+	return filter(e.endpoints, func(r record) bool { return r.Interface == iface && r.Region == region })
 }
 
 // primary is the service that gets new endpoints: among duplicates, the first with the most.
-func (e entry) primary() record {
+func (e catalogEntry) primary() record {
 	if len(e.services) == 0 {
 		return record{}
 	}
@@ -48,7 +48,7 @@ type catalogStep struct {
 }
 
 // planService lists the writes that give one service the wanted state.
-func planService(want Service, region string, seen entry, repair bool) []catalogStep {
+func planService(want Service, region string, seen catalogEntry, repair bool) []catalogStep {
 	var steps []catalogStep
 	add := func(op string, before, after record) {
 		steps = append(steps, catalogStep{op, "service", want.String(), before, after})
@@ -103,12 +103,12 @@ func endpointLabel(service Service, endpoint record) string {
 	return fmt.Sprintf("%s endpoint of %s in %s", endpoint.Interface, service, endpoint.Region)
 }
 
-// planDuplicates decides about the duplicates that this run made. Keystone records no order of creation, so
-// the lowest id wins. But a rival that read before ours existed has seen no duplicate and will never give way,
-// so ours waits to win only while the run is patient, and then gives way itself.
+// planDuplicates lists which duplicates this run must remove. It removes only those that it created.
+// Keystone records no order of creation, so the lowest id stays. But another run that read before ours existed
+// has seen no duplicate, and will never remove its own. So once mayWait is false, ours goes even if its id is lowest.
 //
-// contested says that duplicates remain which another run may yet remove.
-func planDuplicates(want Service, region string, seen entry, made map[string]bool, patient bool) (steps []catalogStep, contested bool) {
+// othersMayRemove says that duplicates remain which another run may yet remove.
+func planDuplicates(want Service, region string, seen catalogEntry, created map[string]bool, mayWait bool) (steps []catalogStep, othersMayRemove bool) {
 	if want.State == absent {
 		return nil, false
 	}
@@ -116,36 +116,23 @@ func planDuplicates(want Service, region string, seen entry, made map[string]boo
 		for i, service := range seen.services {
 			// Deleting a service takes its endpoints along, and those may be another run's.
 			unused := len(seen.endpointsOf(service)) == 0
-			if made[service.ID] && unused && (i > 0 || len(seen.endpoints) > 0 || !patient) {
+			if created[service.ID] && unused && (i > 0 || len(seen.endpoints) > 0 || !mayWait) {
 				return []catalogStep{{opDeleteDuplicate, "service", want.String(), service, record{}}}, false
 			}
 		}
-		contested = true
+		othersMayRemove = true
 	}
 	for _, wanted := range want.Endpoints {
 		alike := seen.endpointsAt(string(wanted.Interface), region)
 		for i, endpoint := range alike {
 			switch {
-			case !made[endpoint.ID] || len(alike) == 1:
-			case i > 0 || !patient:
+			case !created[endpoint.ID] || len(alike) == 1:
+			case i > 0 || !mayWait:
 				steps = append(steps, catalogStep{opDeleteDuplicate, "endpoint", endpointLabel(want, endpoint), endpoint, record{}})
 			default:
-				contested = true
+				othersMayRemove = true
 			}
 		}
 	}
-	return steps, contested
-}
-
-// shown is a record's part in the diff, or nil if it does not exist.
-func (r record) shown(kind string) any {
-	switch {
-	case r == record{}:
-		return nil
-	case kind == "service":
-		return map[string]string{"description": r.Description}
-	case r.Disabled:
-		return r.URL + " (disabled)"
-	}
-	return r.URL
+	return steps, othersMayRemove
 }

@@ -2,14 +2,12 @@ package servicewait
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
 	"settle/pkg/phrase"
+	"settle/pkg/wait"
 )
-
-const mostNearMisses = 5
 
 // assessment is what one list of services says. Each missing host is in one of the three lists of reasons.
 type assessment struct {
@@ -21,7 +19,7 @@ type assessment struct {
 	anyCellDown bool
 }
 
-// assess sorts the hosts, in time linear in the hosts and the services.
+// assess sorts the hosts into registered and missing. Its time grows only linearly with the hosts and the services.
 func assess(hosts []string, needHeartbeat bool, services []Service) assessment {
 	found := assessment{
 		Result: Result{NearMisses: map[string][]string{}}, Unregistered: []string{}, DownCell: []string{}, NotUp: []string{},
@@ -41,8 +39,9 @@ func assess(hosts []string, needHeartbeat bool, services []Service) assessment {
 	}
 	for _, host := range hosts {
 		name := strings.TrimSpace(host)
-		own, pending := records[name]
-		if !pending {
+		// A host that is given twice is counted once.
+		own, firstMention := records[name]
+		if !firstMention {
 			continue
 		}
 		delete(records, name)
@@ -64,7 +63,7 @@ func (a *assessment) add(host string, records []Service, needHeartbeat bool) {
 		a.Unregistered = append(a.Unregistered, host)
 	case slices.ContainsFunc(records, Service.inDownCell):
 		a.DownCell = append(a.DownCell, host)
-	case needHeartbeat && !slices.ContainsFunc(records, Service.beating):
+	case needHeartbeat && !slices.ContainsFunc(records, Service.sendsHeartbeats):
 		a.NotUp = append(a.NotUp, host)
 	default:
 		a.Registered = append(a.Registered, host)
@@ -73,24 +72,29 @@ func (a *assessment) add(host string, records []Service, needHeartbeat bool) {
 	a.Missing = append(a.Missing, host)
 }
 
-func (a assessment) cause() string {
+// verdict is never Failed, since any missing host may still come.
+func (a assessment) verdict(binary string) wait.Verdict {
+	cause := "services_down"
 	switch {
+	case len(a.Missing) == 0:
+		return wait.Done
 	case len(a.DownCell) > 0:
-		return "cell_down"
+		cause = "cell_down"
 	case len(a.Unregistered) > 0:
-		return "hosts_missing"
+		cause = "hosts_missing"
 	}
-	return "services_down"
+	return wait.NotYet(cause, "%s", a.describe(binary))
 }
 
 // describe says why each missing host is missing.
 func (a assessment) describe(binary string) string {
-	var unregistered, plain, reasons []string
+	// Hosts with a near miss come first, so that abridging the list keeps them.
+	var withNearMiss, others, reasons []string
 	for _, host := range a.Unregistered {
 		if near := a.NearMisses[host]; near != nil {
-			unregistered = append(unregistered, fmt.Sprintf("%s (nova has %s; names must match exactly)", host, strings.Join(near, ", ")))
+			withNearMiss = append(withNearMiss, fmt.Sprintf("%s (nova has %s; names must match exactly)", host, strings.Join(near, ", ")))
 		} else {
-			plain = append(plain, host)
+			others = append(others, host)
 		}
 	}
 	note := func(format string, hosts []string) {
@@ -98,49 +102,11 @@ func (a assessment) describe(binary string) string {
 			reasons = append(reasons, fmt.Sprintf(format, binary, phrase.List(hosts)))
 		}
 	}
-	note("%s is not registered on %s", append(unregistered, plain...))
+	note("%s is not registered on %s", append(withNearMiss, others...))
 	if a.anyCellDown && len(a.Unregistered) > 0 {
 		reasons = append(reasons, "a cell is down, and nova cannot list that cell's new hosts")
 	}
 	note("the state of %s is unknown on %s, whose cell is down", a.DownCell)
 	note("%s is registered but down, or has sent no heartbeat, on %s", a.NotUp)
 	return strings.Join(reasons, "; ")
-}
-
-// nameIndex finds the listed names that were probably meant. Each bucket is capped, to keep look-ups constant.
-type nameIndex map[nameKey][]string
-
-type nameKey struct {
-	folded string
-	short  bool
-}
-
-// nameKeys gives the closest kind of match first.
-func nameKeys(name string) []nameKey {
-	folded := strings.ToLower(name)
-	if _, err := netip.ParseAddr(name); err == nil {
-		return []nameKey{{folded, false}}
-	}
-	short, _, _ := strings.Cut(folded, ".")
-	return []nameKey{{folded, false}, {short, true}}
-}
-
-func (n nameIndex) add(name string) {
-	for _, key := range nameKeys(name) {
-		if len(n[key]) < mostNearMisses {
-			n[key] = append(n[key], name)
-		}
-	}
-}
-
-func (n nameIndex) near(name string) []string {
-	var near []string
-	for _, key := range nameKeys(name) {
-		for _, candidate := range n[key] {
-			if len(near) < mostNearMisses && !slices.Contains(near, candidate) {
-				near = append(near, candidate)
-			}
-		}
-	}
-	return near
 }

@@ -53,48 +53,51 @@ type accountPlanner struct {
 	seen     directory
 	steps    []accountStep
 	problems []problem
-	// coming holds what the steps so far create.
-	coming map[ref]bool
+	// planned holds what the steps so far create.
+	planned map[ref]bool
 }
 
 // planAccounts lists the writes in an order that works. An item that has a problem, or that rests on a failed
 // look-up, gets no step, not even for its project or role.
 func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accountStep, []problem) {
-	p := &accountPlanner{seen: seen, coming: map[ref]bool{}}
+	p := &accountPlanner{seen: seen, planned: map[ref]bool{}}
 	for _, role := range want.roles {
 		if p.known(role) {
 			p.create(role)
 		}
 	}
-	var revoking []accountStep
+	// Deleting a user, setting a password and revoking a role each end that user's tokens.
+	var endingTokens []accountStep
 	for _, user := range want.users {
 		switch {
 		case !p.known(append([]ref{user.ref}, user.projects...)...):
 		case user.absent && seen.has(user.ref):
-			revoking = append(revoking, accountStep{op: opDeleteUser, subject: user.ref})
+			endingTokens = append(endingTokens, accountStep{op: opDeleteUser, subject: user.ref})
 		case !user.absent:
 			p.addUser(user)
 			if policy.repair && seen.has(user.ref) {
 				p.repairUser(user)
 			}
 			if policy.alwaysSetPassword && seen.has(user.ref) && user.password != "" {
-				revoking = append(revoking, accountStep{op: opSetPassword, subject: user.ref, password: user.password})
+				endingTokens = append(endingTokens, accountStep{op: opSetPassword, subject: user.ref, password: user.password})
 			}
 		}
 	}
 	for _, wanted := range want.grants {
-		switch g := seen.locate(wanted.grant, want); {
+		g := seen.locate(wanted.grant, want)
+		switch {
 		case seen.unknown[g] || !p.known(g.user, g.role, g.scope):
 		case wanted.absent && seen.granted[g]:
-			revoking = slices.Insert(revoking, 0, accountStep{op: opRevokeRole, grant: g})
+			endingTokens = slices.Insert(endingTokens, 0, accountStep{op: opRevokeRole, grant: g})
 		case !wanted.absent && !seen.granted[g]:
 			p.addGrant(g, want.user(g.user) != nil)
 		}
 	}
-	// These end a user's tokens. The run's own must last until the other steps are done.
+	// The steps that end the run's own token come last, since it needs the token for the others.
 	for _, own := range []bool{false, true} {
-		for _, step := range revoking {
-			if own == (seen.records[step.subject].ID == policy.selfID || seen.records[step.grant.user].ID == policy.selfID) {
+		for _, step := range endingTokens {
+			isOwn := seen.records[step.subject].ID == policy.selfID || seen.records[step.grant.user].ID == policy.selfID
+			if isOwn == own {
 				p.steps = append(p.steps, step)
 			}
 		}
@@ -102,11 +105,12 @@ func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accoun
 	return p.steps, p.problems
 }
 
+// known reports whether each name could be looked up.
 func (p *accountPlanner) known(names ...ref) bool {
 	return !slices.ContainsFunc(names, func(name ref) bool { return p.seen.unknown[name] })
 }
 
-func (p *accountPlanner) available(name ref) bool { return p.seen.has(name) || p.coming[name] }
+func (p *accountPlanner) available(name ref) bool { return p.seen.has(name) || p.planned[name] }
 
 func (p *accountPlanner) refuse(item fmt.Stringer, format string, args ...any) {
 	p.problems = append(p.problems, problem{item.String(), fmt.Errorf(format, args...)})
@@ -121,7 +125,8 @@ func (p *accountPlanner) create(name ref) {
 	if name.kind == "project" {
 		op = opCreateProject
 	}
-	p.steps, p.coming[name] = append(p.steps, accountStep{op: op, subject: name}), true
+	p.steps = append(p.steps, accountStep{op: op, subject: name})
+	p.planned[name] = true
 }
 
 func (p *accountPlanner) addUser(user wantedUser) {
@@ -138,7 +143,8 @@ func (p *accountPlanner) addUser(user wantedUser) {
 	}
 	if !p.seen.has(user.ref) {
 		step := accountStep{op: opCreateUser, subject: user.ref, password: user.password, needs: user.projects[:min(1, len(user.projects))]}
-		p.steps, p.coming[user.ref] = append(p.steps, step), true
+		p.steps = append(p.steps, step)
+		p.planned[user.ref] = true
 	}
 }
 

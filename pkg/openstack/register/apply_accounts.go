@@ -12,8 +12,9 @@ func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen direc
 		if j.stopped(ctx) {
 			return
 		}
-		if i := slices.IndexFunc(step.needs, func(name ref) bool { return !seen.has(name) }); i >= 0 && !j.run.CheckMode {
-			j.skip(step.target(), step.op, step.needs[i].String())
+		missing := slices.IndexFunc(step.needs, func(name ref) bool { return !seen.has(name) })
+		if missing >= 0 && !j.run.CheckMode {
+			j.skip(step.target(), step.op, step.needs[missing].String())
 			continue
 		}
 		w := j.accountWrite(step, seen)
@@ -25,8 +26,8 @@ func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen direc
 		if created := reply.Get(step.subject.kind); w.method == http.MethodPost && created.Exists() {
 			seen.records[step.subject] = parseRecord(created)
 		}
-		before, after := step.shown()
-		j.diff.add(step.label(), before, after)
+		before, after := step.inDiff()
+		j.diff.add(step.diffKey(), before, after)
 	}
 }
 
@@ -85,34 +86,6 @@ func creation(step accountStep, domainID string, seen directory) fields {
 		}
 	}
 	return fields{step.subject.kind: entity}
-}
-
-// label is the step's key in the diff. A repair has its own, since the same user's password may be set too.
-func (s accountStep) label() string {
-	if s.op == opUpdateUser {
-		return "settings of " + s.target()
-	}
-	return s.target()
-}
-
-// shown is the step's part in the diff.
-func (s accountStep) shown() (before, after any) {
-	switch s.op {
-	case opSetPassword:
-		return "present", "present, with the given password"
-	case opUpdateUser:
-		was, becomes := fields{}, fields{}
-		if s.enable {
-			was["enabled"], becomes["enabled"] = false, true
-		}
-		for _, project := range s.needs {
-			was["default_project"], becomes["default_project"] = nil, project.name
-		}
-		return was, becomes
-	case opDeleteUser, opRevokeRole:
-		return "present", nil
-	}
-	return nil, "present"
 }
 
 func (j *job) reportUsers(want accounts, seen directory) {
