@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"settle/pkg/internal/pattern"
 )
 
-var placeholder = regexp.MustCompile(`\{\w+\}`)
+var placeholder = pattern.Lazy(`\{\w+\}`)
 
 // address reads the URL under key, with placeholders such as {region_name} filled in from the other settings.
 // Its errors never quote the URL: where one is malformed, nothing tells which part is a password.
 func (s settings) address(key string) (string, error) {
-	text := placeholder.ReplaceAllStringFunc(s[key], func(match string) string {
+	text := placeholder().ReplaceAllStringFunc(s[key], func(match string) string {
 		name := strings.Trim(match, "{}")
 		if slices.Contains(secretKeys, name) {
 			return match

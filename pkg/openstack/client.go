@@ -33,7 +33,7 @@ type Client struct {
 	token       *Token
 	// timeout is the user's limit for a request, or 0.
 	timeout time.Duration
-	// refusal is kept, since each further try with a wrong password counts towards a lock-out.
+	// refusal is Keystone's 401 to a login. It is not tried again, since each wrong password counts towards a lock-out.
 	refusal error
 }
 
@@ -48,7 +48,8 @@ func NewClient(connection *Connection, reporter Reporter) (*Client, error) {
 	}
 	client := &Client{settings: found, reporter: reporter, provider: &gophercloud.ProviderClient{}}
 	client.provider.UserAgent.Prepend("settle")
-	if client.credentials, err = found.credentials(); err != nil {
+	client.credentials, err = found.credentials()
+	if err != nil {
 		return nil, err
 	}
 	for _, service := range []Service{Identity, Compute} {
@@ -56,10 +57,12 @@ func NewClient(connection *Connection, reporter Reporter) (*Client, error) {
 			return nil, err
 		}
 	}
-	if client.timeout, err = found.apiTimeout(); err != nil {
+	client.timeout, err = found.apiTimeout()
+	if err != nil {
 		return nil, err
 	}
-	if client.provider.HTTPClient, err = found.httpClient(); err != nil {
+	client.provider.HTTPClient, err = found.httpClient()
+	if err != nil {
 		return nil, err
 	}
 	return client, nil

@@ -120,13 +120,14 @@ func chooseRegion(cloud map[string]any, wanted string) (name string, values map[
 		if detailed {
 			region = entry["name"]
 		}
-		if name, _ = scalarText(region); wanted == "" || wanted == name {
+		name, _ = scalarText(region)
+		if wanted == "" || wanted == name {
 			values, _ = entry["values"].(map[string]any)
 			return name, values, nil
 		}
 		names = append(names, name)
 	}
-	// If the secret is not under its own key, it may have slipped into the list.
+	// If the secret is not under its own key, a damaged file may have put it in the list, so the list is not shown.
 	auth, _ := cloud["auth"].(map[string]any)
 	if !settings(scalars(auth)).hasAny(secretKeys...) || slices.ContainsFunc(names, holdsSecretSetting) {
 		return "", nil, fmt.Errorf("has no region %q among its regions", wanted)

@@ -21,7 +21,8 @@ const supportedMethods = "use password, token or v3applicationcredential"
 // credentials checks the settings and turns them into a login request. Where a thing has both an id and
 // a name, as in Horizon's openrc, the id is used: gophercloud refuses to take both.
 func (s settings) credentials() (options gophercloud.AuthOptions, err error) {
-	// These come first, since they quote nothing. A secret that has lost its key may be in any other value.
+	// These checks come first, since their messages quote no value. If the secret is not under its own key,
+	// a damaged file may have put it in any other value.
 	if err := cmp.Or(s.require("auth_url"), s.requireSecret()); err != nil {
 		return options, err
 	}
@@ -36,9 +37,11 @@ func (s settings) credentials() (options gophercloud.AuthOptions, err error) {
 	}
 	switch method {
 	case byToken:
-		options.TokenID, err = s["token"], s.require("token")
+		options.TokenID = s["token"]
+		err = s.require("token")
 	case byPassword:
-		options.Password, err = s["password"], errors.Join(s.identifyUser(&options), s.require("password"))
+		options.Password = s["password"]
+		err = errors.Join(s.identifyUser(&options), s.require("password"))
 	default:
 		// Keystone refuses an application credential that comes with a scope.
 		return options, s.applicationCredential(&options)
@@ -88,7 +91,8 @@ func (s settings) method() (string, error) {
 }
 
 func (s settings) identifyUser(options *gophercloud.AuthOptions) error {
-	if options.UserID = s["user_id"]; options.UserID != "" {
+	options.UserID = s["user_id"]
+	if options.UserID != "" {
 		return nil
 	}
 	options.Username = s["username"]
@@ -99,20 +103,21 @@ func (s settings) identifyUser(options *gophercloud.AuthOptions) error {
 func (s settings) applicationCredential(options *gophercloud.AuthOptions) error {
 	options.ApplicationCredentialSecret = s["application_credential_secret"]
 	options.ApplicationCredentialID = s["application_credential_id"]
-	identified := s.require("application_credential_id")
-	if identified != nil && s.hasAny("application_credential_name") {
-		options.ApplicationCredentialName, identified = s["application_credential_name"], s.identifyUser(options)
+	unidentified := s.require("application_credential_id")
+	if unidentified != nil && s.hasAny("application_credential_name") {
+		options.ApplicationCredentialName = s["application_credential_name"]
+		unidentified = s.identifyUser(options)
 	}
-	return errors.Join(identified, s.require("application_credential_secret"))
+	return errors.Join(unidentified, s.require("application_credential_secret"))
 }
 
 // domainOf gives the domain of the user or the project, by id or else by name.
 func (s settings) domainOf(owner string) (id, name string) {
 	for _, prefix := range []string{owner, "", "default_"} {
-		if id = s[prefix+"domain_id"]; id != "" {
+		if id := s[prefix+"domain_id"]; id != "" {
 			return id, ""
 		}
-		if name = s[prefix+"domain_name"]; name != "" {
+		if name := s[prefix+"domain_name"]; name != "" {
 			return "", name
 		}
 	}
@@ -156,7 +161,7 @@ func explainRefusal(options gophercloud.AuthOptions) string {
 	} else if strings.ContainsRune(options.Password, '\u00a0') {
 		text += ". The password holds a no-break space"
 	}
-	// Keystone compares code points, and may hold either form, so trying the other would be a guess towards a lock-out.
+	// Keystone compares code points, and may hold either Unicode form. Trying the other form could lock the user out.
 	if strings.ContainsFunc(options.Username+options.Password+options.DomainName+options.Scope.ProjectName, isCombiningAccent) {
 		text += ". A name or the password has an accent as a separate character (Unicode NFD), which Keystone may not match; type it again"
 	}

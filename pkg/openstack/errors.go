@@ -23,10 +23,13 @@ type statusError struct {
 func (e statusError) Error() string   { return e.text }
 func (e statusError) HTTPStatus() int { return e.code }
 
-// loginError is a failure to get a token or an endpoint, so the request itself was not accepted.
+// loginError is a failure to get a token or an endpoint, so the request itself was never sent, or was answered with 401.
 type loginError struct{ error }
 
 func (e loginError) Unwrap() error { return e.error }
+
+// NotApplied makes it a wait.NotAppliedError.
+func (loginError) NotApplied() bool { return true }
 
 // Status is the HTTP status with which the request was answered, or 0. A failed login has none.
 func Status(err error) int {
@@ -46,11 +49,8 @@ func LoginFailed(err error) bool {
 // Transient is wait.Transient.
 func Transient(err error) bool { return wait.Transient(err) }
 
-// NotApplied reports whether the write that gave err certainly changed nothing.
-func NotApplied(err error) bool {
-	status := Status(err)
-	return LoginFailed(err) || wait.NotSent(err) || status != 0 && status < http.StatusInternalServerError
-}
+// NotApplied is wait.NotApplied.
+func NotApplied(err error) bool { return wait.NotApplied(err) }
 
 // Cause is a stable word for a diagnosis.
 func Cause(err error) string {

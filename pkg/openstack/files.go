@@ -26,7 +26,8 @@ func configFolders() []string {
 // readSection reads one top-level key of the file that the variable names, or else of the first
 // readable file with that base name. The path is empty when there is none.
 func readSection(base, variable, section string) (_ map[string]any, path string, _ error) {
-	if path = ansible.ExpandPath(strings.TrimSpace(os.Getenv(variable))); path != "" {
+	path = ansible.ExpandPath(strings.TrimSpace(os.Getenv(variable)))
+	if path != "" {
 		content, err := os.ReadFile(path)
 		if err != nil && (strings.Contains(path, "\n") || holdsSecretSetting(path)) {
 			return nil, "", fmt.Errorf("%s must be the path of a file, and not its content", variable)
@@ -78,7 +79,7 @@ func keepText(node *yaml.Node) {
 }
 
 // checkKeys refuses a repeated key, as the parser does. It names the key only if that has a value, since a
-// password that has lost its own key looks like one that has none.
+// password alone on its line is parsed as a key with no value.
 func checkKeys(node *yaml.Node) error {
 	lines := map[string]int{}
 	for i, child := range node.Content {

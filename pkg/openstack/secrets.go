@@ -2,26 +2,27 @@ package openstack
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"settle/pkg/internal/pattern"
 )
 
 var secretKeys = []string{"password", "token", "application_credential_secret"}
 
 var (
-	// secretSetting matches a secret's key with something after it, as a value holds that has lost its end.
-	secretSetting = regexp.MustCompile(`(?i)(^|[\s"',{])[\w-]*(password|secret|token)["']?\s*[:=]\s*\S`)
+	// secretSetting matches text such as `password: x`. A value holds that when its closing quote is missing.
+	secretSetting = pattern.Lazy(`(?i)(^|[\s"',{])[\w-]*(password|secret|token)["']?\s*[:=]\s*\S`)
 	// quotedSetting matches the keys whose values a message may quote, or a request may carry in clear.
-	quotedSetting = regexp.MustCompile(`(name|_id|interface|auth_url|_override|auth_type|system_scope|api_timeout|cert)$|^(key|verify|insecure)$`)
+	quotedSetting = pattern.Lazy(`(name|_id|interface|auth_url|_override|auth_type|system_scope|api_timeout|cert)$|^(key|verify|insecure)$`)
 )
 
-func holdsSecretSetting(text string) bool { return secretSetting.MatchString(text) }
+func holdsSecretSetting(text string) bool { return secretSetting().MatchString(text) }
 
-// runOnSetting names a setting whose value has swallowed a secret's line, or is "". A lost quote does that.
+// runOnSetting names a setting whose value includes a secret's line, as after a missing quote. It is "" if there is none.
 func (s settings) runOnSetting() string {
 	for _, key := range slices.Sorted(maps.Keys(s)) {
-		if quotedSetting.MatchString(key) && holdsSecretSetting(s[key]) && !holdsSecretSetting(key) {
+		if quotedSetting().MatchString(key) && holdsSecretSetting(s[key]) && !holdsSecretSetting(key) {
 			return key
 		}
 	}

@@ -107,7 +107,8 @@ func environmentSettings() settings {
 func (c *Connection) resolve() (settings, error) {
 	given, environment := c.settings(), environmentSettings()
 	merged, err := selectCloud(c.Cloud, given, environment)
-	if fallback := c.FallbackAuth.settings(); isUnknownCloud(err) && fallback.hasAny("auth_url") {
+	fallback := c.FallbackAuth.settings()
+	if isUnknownCloud(err) && fallback.hasAny("auth_url") {
 		fallback.overlay(given)
 		given = fallback
 		merged, err = selectCloud(nil, given, environment)
@@ -142,7 +143,7 @@ func selectCloud(option any, given, environment settings) (settings, error) {
 	case environment.hasAny("cloud"):
 		return namedOrEnvironment(environment["cloud"], region, environment)
 	case environment.hasAny("auth_url") || given.hasAny("auth_url"):
-		// A file that nobody named must not lend its password to another Keystone.
+		// No cloud was named, so clouds.yaml is not read: its password must not be sent to another Keystone.
 		return environment, nil
 	}
 	return namedCloud("", region)

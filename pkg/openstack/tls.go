@@ -78,7 +78,8 @@ func (s settings) splitVerify() {
 func (t tlsSettings) load() (config *tls.Config, err error) {
 	config = &tls.Config{InsecureSkipVerify: t.insecure}
 	if !t.insecure && t.authorities+t.extraPEM != "" {
-		if config.RootCAs, err = t.loadAuthorities(); err != nil {
+		config.RootCAs, err = t.loadAuthorities()
+		if err != nil {
 			return nil, err
 		}
 		config.RootCAs.AppendCertsFromPEM([]byte(t.extraPEM))

@@ -3,6 +3,7 @@ package openstack
 import (
 	"crypto/tls"
 	"fmt"
+	"math"
 	"net/http"
 	"strconv"
 	"sync"
@@ -20,7 +21,7 @@ func (s settings) apiTimeout() (time.Duration, error) {
 		return 0, nil
 	}
 	seconds, err := strconv.ParseFloat(text, 64)
-	if positive := seconds > 0; err != nil || !positive {
+	if err != nil || seconds <= 0 || math.IsNaN(seconds) {
 		return 0, fmt.Errorf("api_timeout must be a number of seconds above 0 (got %q)", text)
 	}
 	return wait.Seconds(seconds), nil
