@@ -13,7 +13,7 @@ import (
 
 const (
 	windows  = "windows2019srv_64Guest"
-	namedWeb = "customization.hostname: <nil> -> web"
+	namedWeb = "customization.hostname: <nil> to web"
 )
 
 func networks(t *testing.T, entry nic.Network) []nic.Network {
@@ -45,35 +45,35 @@ func TestForClone(t *testing.T) {
 		{name: "skipped in silence", options: Options{Networks: dhcp, Skip: true}},
 		{
 			name: "skipped", options: Options{Saved: "base", Skip: true},
-			want: []string{"warning: skip_customization is true, so customization, customization_spec and the addresses in networks have no effect."},
+			want: []string{"warn: skip_customization is true, so customization, customization_spec and the addresses in networks have no effect."},
 		},
 		{
 			name: "a template", options: Options{Networks: dhcp, IsTemplate: true},
-			want: []string{"warning: A template is not customized, so customization, customization_spec and the addresses in networks have no effect with is_template: true."},
+			want: []string{"warn: A template is not customized, so customization, customization_spec and the addresses in networks have no effect with is_template: true."},
 		},
-		{name: "a name from the VM's", options: Options{Networks: dhcp, Name: "db_1.example.org"}, family: "linux", want: []string{"customization.hostname: <nil> -> db1"}},
+		{name: "a name from the VM's", options: Options{Networks: dhcp, Name: "db_1.example.org"}, family: "linux", want: []string{"customization.hostname: <nil> to db1"}},
 		{
 			name: "static without an address", options: Options{Networks: []nic.Network{{Type: "static"}}}, family: "linux",
-			want: []string{namedWeb, "refused: networks[0].type static needs ip and netmask"},
+			want: []string{namedWeb, "refuse: networks[0].type static needs ip and netmask"},
 		},
 		{
 			name: "a password for Linux", options: Options{Customization: Customization{Password: "x"}}, family: "linux",
-			want: []string{namedWeb, "warning: The guest is not Windows, so the Windows options of customization, password among them, have no effect."},
+			want: []string{namedWeb, "warn: The guest is not Windows, so the Windows options of customization, password among them, have no effect."},
 		},
 		{
 			name: "a long name for Windows", options: Options{Networks: dhcp, GuestID: windows, Name: "a-name-that-is-too-long"}, family: "windows",
 			want: []string{
-				"customization.hostname: <nil> -> a-name-that-is-",
-				"warning: The guest's name is cut to a-name-that-is-, since Windows takes 15 characters; give customization.hostname to choose it.",
+				"customization.hostname: <nil> to a-name-that-is-",
+				"warn: The guest's name is cut to a-name-that-is-, since Windows takes 15 characters; give customization.hostname to choose it.",
 			},
 		},
 		{
 			name: "what Windows refuses", options: Options{GuestID: windows, Customization: Customization{Hostname: "42", Autologon: new(true), Timezone: "UTC"}}, family: "windows",
 			want: []string{
-				"customization.hostname: <nil> -> 42", "customization.timezone: <nil> -> UTC",
-				"refused: customization.hostname must not be all digits for Windows, and it would be 42",
-				"refused: customization.autologon needs password, or the customization fails in the guest",
-				"refused: customization.timezone must be a number for Windows, such as 85 for GMT (got UTC)",
+				"customization.hostname: <nil> to 42", "customization.timezone: <nil> to UTC",
+				"refuse: customization.hostname must not be all digits for Windows, and it would be 42",
+				"refuse: customization.autologon needs password, or the customization fails in the guest",
+				"refuse: customization.timezone must be a number for Windows, such as 85 for GMT (got UTC)",
 			},
 		},
 	} {
@@ -123,23 +123,23 @@ func TestASavedSpecification(t *testing.T) {
 			NicSettingMap: []types.CustomizationAdapterMapping{{Adapter: types.CustomizationIPSettings{Ip: &types.CustomizationUnknownIpGenerator{}}}},
 		}
 	}
-	const saved = "customization: <nil> -> as saved in base"
+	const saved = "customization: <nil> to as saved in base"
 	for _, row := range []struct {
 		name  string
 		entry nic.Network
 		nics  int
 		want  []string
 	}{
-		{name: "its prompts are answered", entry: nic.Network{IP: "192.0.2.5/24"}, nics: 1, want: []string{saved, namedWeb, "networks[0].ip: <nil> -> 192.0.2.5/24"}},
+		{name: "its prompts are answered", entry: nic.Network{IP: "192.0.2.5/24"}, nics: 1, want: []string{saved, namedWeb, "networks[0].ip: <nil> to 192.0.2.5/24"}},
 		{
 			name: "an answer is missing", nics: 1,
-			want: []string{saved, namedWeb, "refused: networks[0].ip is needed, or type: dhcp, since customization_spec base prompts for this address"},
+			want: []string{saved, namedWeb, "refuse: networks[0].ip is needed, or type: dhcp, since customization_spec base prompts for this address"},
 		},
 		{
 			name: "more than it prompts for", entry: nic.Network{Type: "dhcp", Domain: "example.org"}, nics: 1,
-			want: []string{saved, namedWeb, "warning: customization_spec is used as it is saved, so customization and the addresses in networks give only what it prompts for."},
+			want: []string{saved, namedWeb, "warn: customization_spec is used as it is saved, so customization and the addresses in networks give only what it prompts for."},
 		},
-		{name: "too few NICs", entry: nic.Network{Type: "dhcp"}, nics: 2, want: []string{saved, namedWeb, "refused: customization_spec base sets up 1 NICs, but the VM has 2"}},
+		{name: "too few NICs", entry: nic.Network{Type: "dhcp"}, nics: 2, want: []string{saved, namedWeb, "refuse: customization_spec base sets up 1 NICs, but the VM has 2"}},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			target, options := source(), Options{Saved: "base", Networks: networks(t, row.entry)}
@@ -156,23 +156,23 @@ func TestASavedSpecification(t *testing.T) {
 }
 
 func TestExisting(t *testing.T) {
-	const write = "write customize_exist"
+	const write = "send CustomizeVM_Task"
 	for _, row := range []struct {
 		name    string
 		prepare func(*change.Target)
 		nics    int
 		want    []string
 	}{
-		{name: "off", prepare: devicetest.Off, want: []string{write}},
-		{name: "running", prepare: devicetest.Running, want: []string{write, "refused: customization.existing_vm cannot change while the VM is powered on"}},
-		{name: "a NIC with no entry", prepare: devicetest.Off, nics: 1, want: []string{write, "refused: networks must list each NIC, since customization replaces the guest's addresses"}},
-		{name: "a template", prepare: func(target *change.Target) { target.StaysTemplate = true }, want: []string{write, "refused: customization.existing_vm cannot apply to a template"}},
-		{name: "a standalone host", prepare: func(target *change.Target) { target.VCenter = false }, want: []string{"refused: customization.existing_vm needs vCenter"}},
+		{name: "off", prepare: devicetest.Off, want: []string{namedWeb, write}},
+		{name: "running", prepare: devicetest.Running, want: []string{namedWeb, write, "refuse: customization.existing_vm cannot change while the VM is powered on"}},
+		{name: "a NIC with no entry", prepare: devicetest.Off, nics: 1, want: []string{namedWeb, write, "refuse: networks must list each NIC, since customization replaces the guest's addresses"}},
+		{name: "a template", prepare: func(target *change.Target) { target.StaysTemplate = true }, want: []string{namedWeb, write, "refuse: customization.existing_vm cannot apply to a template"}},
+		{name: "a standalone host", prepare: func(target *change.Target) { target.VCenter = false }, want: []string{"refuse: customization.existing_vm needs vCenter"}},
 		{
 			name: "one is pending", prepare: func(target *change.Target) {
 				target.Config.Tools = &types.ToolsConfigInfo{PendingCustomization: "imc.cab"}
 			},
-			want: []string{"warning: A customization is already pending on the VM, and vSphere takes no other until that has run."},
+			want: []string{"warn: A customization is already pending on the VM, and vSphere takes no other until that has run."},
 		},
 	} {
 		t.Run(row.name, func(t *testing.T) {

@@ -53,37 +53,37 @@ func TestPlan(t *testing.T) {
 		{name: "connected means nothing when off", networks: []Network{{Name: "lan", Connected: new(true)}}},
 		{
 			name: "connected", running: true, networks: []Network{{Name: "lan", Connected: new(true)}},
-			want: []string{"networks[0].connected: false -> true", "edit VirtualVmxnet3 4000"},
+			want: []string{"networks[0].connected: false to true", "edit VirtualVmxnet3 4000"},
 		},
 		{
 			name: "not connected during a customization", running: true, staged: true, networks: []Network{{Name: "lan", Connected: new(true), StartConnected: new(true)}},
-			want: []string{"warning: Guest customization is pending or running and connects the NICs when it succeeds, so connected and start_connected are not applied now."},
+			want: []string{"warn: Guest customization is pending or running and connects the NICs when it succeeds, so connected and start_connected are not applied now."},
 		},
-		{name: "by VLAN", networks: []Network{{VLAN: "20"}}, want: []string{"networks[0].name: lan -> db on east", "edit VirtualVmxnet3 4000"}},
+		{name: "by VLAN", networks: []Network{{VLAN: "20"}}, want: []string{"networks[0].name: lan to db on east", "edit VirtualVmxnet3 4000"}},
 		{
 			name: "added by switch", networks: []Network{lan, {Name: "web", Switch: "west", DeviceType: "e1000"}},
-			want: []string{"networks[1]: <nil> -> e1000 NIC on web on west", "add VirtualE1000 -100"},
+			want: []string{"networks[1]: <nil> to e1000 NIC on web on west", "add VirtualE1000 -100"},
 		},
 		{
 			name: "a MAC changes only when off", running: true, networks: []Network{{Name: "lan", MAC: "00:50:56:00:00:01"}},
-			want: []string{"networks[0].mac: 00:50:56:aa:bb:cc -> 00:50:56:00:00:01", "edit VirtualVmxnet3 4000", "refused: networks[0].mac cannot change while the VM is powered on"},
+			want: []string{"networks[0].mac: 00:50:56:aa:bb:cc to 00:50:56:00:00:01", "edit VirtualVmxnet3 4000", "refuse: networks[0].mac cannot change while the VM is powered on"},
 		},
 		{
 			name: "the model stays", networks: []Network{{Name: "lan", DeviceType: "e1000"}},
-			want: []string{"refused: networks[0].device_type is e1000 but the NIC is a VirtualVmxnet3, and a NIC's model cannot change"},
+			want: []string{"refuse: networks[0].device_type is e1000 but the NIC is a VirtualVmxnet3, and a NIC's model cannot change"},
 		},
 		{
 			name: "SR-IOV counts apart", networks: []Network{{Name: "lan", DeviceType: modelSRIOV}, lan},
-			want: []string{"networks[0]: <nil> -> sriov NIC on lan", "add VirtualSriovEthernetCard -100"},
+			want: []string{"networks[0]: <nil> to sriov NIC on lan", "add VirtualSriovEthernetCard -100"},
 		},
 		{
 			name: "a NIC with no entry", networks: []Network{{Name: "lan", DeviceType: modelSRIOV}},
-			want: []string{"refused: networks has no entry for 1 of the 1 NICs, and none is ever removed; list them all"},
+			want: []string{"refuse: networks has no entry for 1 of the 1 NICs, and none is ever removed; list them all"},
 		},
-		{name: "eleven", networks: slices.Repeat([]Network{lan}, 11), want: []string{"refused: networks has 11 NICs, and a VM takes at most 10"}},
+		{name: "eleven", networks: slices.Repeat([]Network{lan}, 11), want: []string{"refuse: networks has 11 NICs, and a VM takes at most 10"}},
 		{
 			name: "a plain network out of reach", networks: []Network{{Name: "far"}},
-			want: []string{"networks[0].name: lan -> far", "edit VirtualVmxnet3 4000", "warning: networks[0] is far, which esx does not list among its networks."},
+			want: []string{"networks[0].name: lan to far", "edit VirtualVmxnet3 4000", "warn: networks[0] is far, which esx does not list among its networks."},
 		},
 	} {
 		t.Run(row.name, func(t *testing.T) {
@@ -157,7 +157,7 @@ func TestAfterStart(t *testing.T) {
 	}{
 		{name: "not given"},
 		{name: "power-on connects it", entry: Network{Connected: new(true), StartConnected: new(true)}},
-		{name: "power-on does not", entry: Network{Connected: new(true)}, want: []string{"networks[0].connected: false -> true"}},
+		{name: "power-on does not", entry: Network{Connected: new(true)}, want: []string{"networks[0].connected: false to true"}},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			devicetest.Check(t, AfterStart([]Network{row.entry}, vmOnLAN()), row.want)
@@ -174,10 +174,10 @@ func TestAfterCustomization(t *testing.T) {
 	}{
 		{name: "it connects the NIC", connected: true, waits: true},
 		{name: "an earlier run's may not", connected: true, waits: true, stagedEarlier: true, wantPlanAgain: true},
-		{name: "to be unplugged", waits: true, wantPlanAgain: true, want: []string{"networks[0].connected: true -> false"}},
+		{name: "to be unplugged", waits: true, wantPlanAgain: true, want: []string{"networks[0].connected: true to false"}},
 		{
 			name: "no wait",
-			want: []string{"warning: networks[0].connected is not applied while guest customization runs; add wait_for_customization: true, or run the task again afterwards."},
+			want: []string{"warn: networks[0].connected is not applied while guest customization runs; add wait_for_customization: true, or run the task again afterwards."},
 		},
 	} {
 		t.Run(row.name, func(t *testing.T) {

@@ -59,66 +59,66 @@ func TestPlanDisks(t *testing.T) {
 		{name: "met", has: one, options: DiskOptions{Disks: []Disk{{Size: 10 * gb, Type: "thin", Mode: "persistent", Datastore: "home"}}, SCSI: "lsilogic"}},
 		{
 			name: "grows while running", has: one, prepare: devicetest.Running, options: DiskOptions{Disks: []Disk{{Size: 20 * gb}}},
-			want: []string{"disk[0].size: 10 GB -> 20 GB", "edit VirtualDisk 2000"},
+			want: []string{"disk[0].size: 10 GB to 20 GB", "edit VirtualDisk 2000"},
 		},
 		{
 			name: "does not shrink", has: one, options: DiskOptions{Disks: []Disk{{Size: gb}}},
-			want: []string{"refused: disk[0].size is 1 GB but the disk is 10 GB, and a disk cannot shrink"},
+			want: []string{"refuse: disk[0].size is 1 GB but the disk is 10 GB, and a disk cannot shrink"},
 		},
 		{
 			name: "does not grow under a snapshot", has: one, prepare: withSnapshot, options: DiskOptions{Disks: []Disk{{Size: 20 * gb}}},
-			want: []string{"disk[0].size: 10 GB -> 20 GB", "edit VirtualDisk 2000", "refused: disk[0].size cannot grow while the VM has a snapshot; remove its snapshots first"},
+			want: []string{"disk[0].size: 10 GB to 20 GB", "edit VirtualDisk 2000", "refuse: disk[0].size cannot grow while the VM has a snapshot; remove its snapshots first"},
 		},
 		{
 			name: "IDE grows only when off", has: device.List{diskAt(ideKey, 0)}, prepare: devicetest.Running, options: DiskOptions{Disks: []Disk{{Size: 20 * gb}}},
-			want: []string{"disk[0].size: 10 GB -> 20 GB", "edit VirtualDisk 2000", "refused: disk[0].size cannot change while the VM is powered on"},
+			want: []string{"disk[0].size: 10 GB to 20 GB", "edit VirtualDisk 2000", "refuse: disk[0].size cannot change while the VM is powered on"},
 		},
 		{
 			name: "size and mode are one edit", has: one, options: DiskOptions{Disks: []Disk{{Size: 20 * gb, Mode: "independent_persistent"}}},
-			want: []string{"disk[0].size: 10 GB -> 20 GB", "disk[0].disk_mode: persistent -> independent_persistent", "edit VirtualDisk 2000"},
+			want: []string{"disk[0].size: 10 GB to 20 GB", "disk[0].disk_mode: persistent to independent_persistent", "edit VirtualDisk 2000"},
 		},
 		{
 			name: "format and datastore stay", has: one, options: DiskOptions{Disks: []Disk{{Type: "thick", Datastore: "fast"}}},
-			want: []string{"warning: disk[0] is thin, not thick. An existing disk is not converted.", "warning: disk[0] is on home, not on fast. An existing disk is not moved."},
+			want: []string{"warn: disk[0] is thin, not thick. An existing disk is not converted.", "warn: disk[0] is on home, not on fast. An existing disk is not moved."},
 		},
 		{
 			name: "a new disk follows the last, past unit 7", has: device.List{diskAt(scsiKey, 6)}, options: DiskOptions{Disks: []Disk{{}, {Size: gb, Datastore: "fast"}}},
-			want: []string{"disk[1]: <nil> -> 1 GB, thick, at scsi0:8, on fast", "add VirtualDisk -100, create its file"},
+			want: []string{"disk[1]: <nil> to 1 GB, thick, at scsi0:8, on fast", "add VirtualDisk -100, create its file"},
 		},
 		{
 			name: "no slot after the last", has: device.List{diskAt(scsiKey, 15)}, options: DiskOptions{Disks: []Disk{{}, {Size: gb}}},
-			want: []string{"refused: disk[1] has no free slot after the last disk; give each disk controller_type, controller_number and unit_number"},
+			want: []string{"refuse: disk[1] has no free slot after the last disk; give each disk controller_type, controller_number and unit_number"},
 		},
 		{
 			name: "too few entries", has: device.List{diskAt(scsiKey, 0), diskAt(scsiKey, 1)}, options: DiskOptions{Disks: []Disk{{}}},
-			want: []string{"refused: disk lists 1 disks but there are 2, and none is ever removed; list them all, or name their slots"},
+			want: []string{"refuse: disk lists 1 disks but there are 2, and none is ever removed; list them all, or name their slots"},
 		},
 		{
 			name: "a slot on a new controller", has: one, options: DiskOptions{Disks: []Disk{inSlot(device.NVMe, 1, 2)}},
 			want: []string{
-				"controller nvme1: <nil> -> nvme", "disk[0]: <nil> -> 1 GB, thick, at nvme1:2",
+				"controller nvme1: <nil> to nvme", "disk[0]: <nil> to 1 GB, thick, at nvme1:2",
 				"add VirtualNVMEController -100", "add VirtualDisk -101, create its file",
 			},
 		},
 		{
 			name: "a slot on a controller of another type", options: DiskOptions{Disks: []Disk{inSlot(device.Paravirtual, 0, 1)}},
-			want: []string{"refused: disk[0].controller_type is paravirtual, but SCSI controller 0 is lsilogic"},
+			want: []string{"refuse: disk[0].controller_type is paravirtual, but SCSI controller 0 is lsilogic"},
 		},
 		{
 			name: "a file is attached, not created", options: DiskOptions{Disks: []Disk{{Filename: "[fast] a.vmdk"}}},
-			want: []string{"disk[0]: <nil> -> [fast] a.vmdk at scsi0:0", "add VirtualDisk -100"},
+			want: []string{"disk[0]: <nil> to [fast] a.vmdk at scsi0:0", "add VirtualDisk -100"},
 		},
 		{
 			name: "a file replaces no disk", has: one, options: DiskOptions{Disks: []Disk{{Filename: "[fast] a.vmdk"}}},
-			want: []string{"refused: disk[0].filename cannot replace the disk at scsi0:0, which is [[home] web/0.vmdk]; list the file after the existing disks"},
+			want: []string{"refuse: disk[0].filename cannot replace the disk at scsi0:0, which is [[home] web/0.vmdk]; list the file after the existing disks"},
 		},
 		{
 			name: "over the largest size", options: DiskOptions{Disks: []Disk{{Size: 63 << 30}}},
-			want: []string{"disk[0]: <nil> -> 63 TB, thick, at scsi0:0", "add VirtualDisk -100, create its file", "refused: disk[0].size is 63 TB, and a disk holds at most 62 TB"},
+			want: []string{"disk[0]: <nil> to 63 TB, thick, at scsi0:0", "add VirtualDisk -100, create its file", "refuse: disk[0].size is 63 TB, and a disk holds at most 62 TB"},
 		},
 		{
 			name: "the first controller stays", options: DiskOptions{SCSI: device.Paravirtual},
-			want: []string{"warning: hardware.scsi is paravirtual, but SCSI controller 0 is lsilogic. It is not replaced, since the guest might not boot."},
+			want: []string{"warn: hardware.scsi is paravirtual, but SCSI controller 0 is lsilogic. It is not replaced, since the guest might not boot."},
 		},
 	} {
 		t.Run(row.name, func(t *testing.T) {
@@ -186,5 +186,5 @@ func TestValidateDiskSlots(t *testing.T) {
 func TestRemovedDisksNameEachFile(t *testing.T) {
 	delta := diskAt(scsiKey, 0)
 	delta.Backing.(*flatBacking).Parent = diskAt(scsiKey, 1).Backing.(*flatBacking)
-	devicetest.Check(t, change.Set{Differences: RemovedDisks(device.List{delta})}, []string{"disk[0]: 10 GB, [home] web/0.vmdk over [home] web/1.vmdk -> <nil>"})
+	devicetest.Check(t, change.Set{Differences: RemovedDisks(device.List{delta})}, []string{"disk[0]: 10 GB, [home] web/0.vmdk over [home] web/1.vmdk to <nil>"})
 }

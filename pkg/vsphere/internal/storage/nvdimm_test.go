@@ -16,19 +16,19 @@ func TestPlanNVDIMM(t *testing.T) {
 		needsPolicy bool
 	}{
 		{name: "left out", option: NVDIMM{SizeMB: 1024}},
-		{name: "no state", option: NVDIMM{SizeMB: 512}, want: []string{"warning: nvdimm has no effect without its state."}},
+		{name: "no state", option: NVDIMM{SizeMB: 512}, want: []string{"warn: nvdimm has no effect without its state."}},
 		{name: "one has the size", option: NVDIMM{State: statePresent, SizeMB: 1024}},
 		{name: "already gone", option: NVDIMM{State: stateAbsent, Label: "NVDIMM 2"}},
 		{
 			name: "the next label adds one", option: NVDIMM{State: statePresent, Label: "NVDIMM 2", SizeMB: 1024}, needsPolicy: true,
-			want: []string{"nvdimm: <nil> -> NVDIMM 2, 1024 MB", "add VirtualNVDIMM -100, create its file"},
+			want: []string{"nvdimm: <nil> to NVDIMM 2, 1024 MB", "add VirtualNVDIMM -100, create its file"},
 		},
-		{name: "grows", option: NVDIMM{State: statePresent, Label: "NVDIMM 1", SizeMB: 2048}, want: []string{"nvdimm.size_mb: 1024 -> 2048", "edit VirtualNVDIMM 28000"}},
+		{name: "grows", option: NVDIMM{State: statePresent, Label: "NVDIMM 1", SizeMB: 2048}, want: []string{"nvdimm.size_mb: 1024 to 2048", "edit VirtualNVDIMM 28000"}},
 		{
 			name: "does not shrink", option: NVDIMM{State: statePresent, Label: "NVDIMM 1", SizeMB: 512},
-			want: []string{"refused: nvdimm.size_mb is 512 but the device has 1024, and it cannot shrink"},
+			want: []string{"refuse: nvdimm.size_mb is 512 but the device has 1024, and it cannot shrink"},
 		},
-		{name: "removed", option: NVDIMM{State: stateAbsent, Label: "NVDIMM 1"}, want: []string{"nvdimm: NVDIMM 1 -> <nil>", "remove VirtualNVDIMM 28000, destroy its file"}},
+		{name: "removed", option: NVDIMM{State: stateAbsent, Label: "NVDIMM 1"}, want: []string{"nvdimm: NVDIMM 1 to <nil>", "remove VirtualNVDIMM 28000, destroy its file"}},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			module := &types.VirtualNVDIMM{CapacityInMB: 1024}

@@ -1,8 +1,9 @@
-// Package devicetest builds the VMs that tests of device plans compare options with, and words the plans for comparison.
+// Package devicetest adds devices and a small inventory to what plantest gives.
 package devicetest
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -10,17 +11,16 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/plantest"
 )
 
-// Target is the VM /dc/vm/web on vCenter. It is off, has those devices, and its host reaches nothing yet.
+// Target is a VM named web on vCenter. It is off, has those devices, and its host reaches nothing yet.
 func Target(devices ...types.BaseVirtualDevice) change.Target {
-	target := change.Target{Server: &change.Server{VCenter: true, Inventory: vsphere.NewInventory()}, VM: &vsphere.VM{}, Path: "/dc/vm/web"}
-	target.Config = &types.VirtualMachineConfigInfo{Hardware: types.VirtualHardware{Device: devices}}
-	target.VM.Name, target.VM.Config = "web", target.Config
+	target := plantest.Target(types.VirtualMachineConfigInfo{Hardware: types.VirtualHardware{Device: devices}}, change.Off)
+	target.VM.Name = "web"
 	target.Placement.Datacenter = Add(target, vsphere.KindDatacenter, "dc")
 	target.Placement.Host = Add(target, vsphere.KindHost, "esx")
 	target.Reach = target.Placement.Host
-	Off(&target)
 	return target
 }
 
@@ -49,30 +49,19 @@ func AsSource(target *change.Target) {
 	target.Origin = change.CloneSource
 }
 
-// Check fails the test unless the set has exactly those lines: its differences, device changes, writes, problems and warnings.
+// Check fails the test unless the set has exactly those lines: plantest.Lines, with the device changes after the differences.
 func Check(t *testing.T, set change.Set, want []string) {
 	t.Helper()
-	var got []string
-	for _, found := range set.Differences {
-		got = append(got, fmt.Sprintf("%s: %v -> %v", found.Option, found.Before, found.After))
-	}
+	var devices []string
 	for _, planned := range set.Spec.DeviceChange {
 		spec := planned.GetVirtualDeviceConfigSpec()
 		line := fmt.Sprintf("%s %s %d", spec.Operation, vsphere.Method(spec.Device), spec.Device.GetVirtualDevice().Key)
 		if spec.FileOperation != "" {
 			line += fmt.Sprintf(", %s its file", spec.FileOperation)
 		}
-		got = append(got, line)
+		devices = append(devices, line)
 	}
-	for _, write := range set.Writes {
-		got = append(got, "write "+write.Op)
-	}
-	for _, problem := range set.Problems {
-		got = append(got, "refused: "+problem.Sentence())
-	}
-	for _, warning := range set.Warnings {
-		got = append(got, "warning: "+warning)
-	}
+	got := slices.Insert(plantest.Lines(set), len(set.Differences), devices...)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("the set differs (-want +got):\n%s", diff)
 	}
