@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"settle/pkg/ansible"
-	"settle/pkg/guest"
 	"settle/pkg/keystoneregister"
 	"settle/pkg/novawait"
 	"settle/pkg/pvc"
 	"settle/pkg/rook/info"
 	"settle/pkg/rook/osds"
 	"settle/pkg/rook/restart"
+	"settle/pkg/vsphere/guest"
+	"settle/pkg/vsphere/guestinfo"
 )
 
 // modules is in the order of their names. `make generate` reads this list to write each module's main.go.
@@ -23,7 +24,7 @@ var modules = []ansible.Module{
 	restart.Module,
 	osds.Module,
 	guest.Module,
-	guest.InfoModule,
+	guestinfo.Module,
 }
 
 // All returns the modules, by name.

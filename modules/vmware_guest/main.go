@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"settle/pkg/ansible"
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guest"
 )
 
 func main() { ansible.Main(guest.Module, os.Args[1:]) }

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"settle/pkg/ansible"
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guestinfo"
 )
 
-func main() { ansible.Main(guest.InfoModule, os.Args[1:]) }
+func main() { ansible.Main(guestinfo.Module, os.Args[1:]) }

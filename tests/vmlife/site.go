@@ -10,7 +10,7 @@ import (
 	"github.com/vmware/govmomi/vim25"
 	"sigs.k8s.io/yaml"
 
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/internal/vsphereroles"
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 	"settle/tests/vmlife"

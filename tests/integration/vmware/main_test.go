@@ -10,7 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 	"sigs.k8s.io/yaml"
 
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guest"
+	"settle/pkg/vsphere/guestinfo"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -76,7 +77,7 @@ func (s *site) run(options ...string) lab.Result {
 
 func (s *site) info(options ...string) lab.Result {
 	s.t.Helper()
-	return lab.Execute(s.t, guest.InfoModule, s.args(options...))
+	return lab.Execute(s.t, guestinfo.Module, s.args(options...))
 }
 
 // converge expects a task to make those writes, and a second run to make none. It returns the first result.

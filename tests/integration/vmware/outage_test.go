@@ -10,7 +10,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guest"
 	"settle/pkg/wait"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guest"
 	"settle/tests/lab"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/vmware/govmomi/event"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/guest"
+	"settle/pkg/vsphere/guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )

@@ -3,7 +3,6 @@ package await
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/vm"
 	"settle/pkg/wait"
 )
 
@@ -46,7 +46,7 @@ func judgeAddress(now state) wait.Verdict {
 	switch {
 	case now.power != change.On:
 		return notRunning(now)
-	case UsableAddress(&now.guest) != "":
+	case vm.UsableAddress(&now.guest) != "":
 		return wait.Done
 	case now.guest.IpAddress != "":
 		return wait.NotYet("link_local_only", "the guest has only the address %s; check its network and DHCP", now.guest.IpAddress)
@@ -54,25 +54,6 @@ func judgeAddress(now state) wait.Verdict {
 		return wait.NotYet("tools_not_running", "the guest reports no IP address, since VMware Tools is not running")
 	}
 	return wait.NotYet("no_address", "VMware Tools is running but reports no IP address; check the guest's network")
-}
-
-// UsableAddress is the guest's main address, or if that is link-local, another one of its NICs, or else "".
-func UsableAddress(guest *types.GuestInfo) string {
-	if guest == nil || guest.IpAddress == "" {
-		return ""
-	}
-	candidates := []string{guest.IpAddress}
-	for _, card := range guest.Net {
-		if card.DeviceConfigId > 0 {
-			candidates = append(candidates, card.IpAddress...)
-		}
-	}
-	for _, candidate := range candidates {
-		if address, err := netip.ParseAddr(candidate); err == nil && address.IsGlobalUnicast() {
-			return candidate
-		}
-	}
-	return ""
 }
 
 func judgeCustomization(now state) wait.Verdict {

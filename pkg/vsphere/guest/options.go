@@ -1,0 +1,131 @@
+package guest
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/customize"
+	"settle/pkg/vsphere/internal/nic"
+	"settle/pkg/vsphere/internal/placement"
+	"settle/pkg/vsphere/internal/power"
+	"settle/pkg/vsphere/internal/storage"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// Options are community.vmware.vmware_guest's, and a few more.
+type Options struct {
+	Identity
+	State               string `option:"state" default:"present" choices:"absent,poweredoff,powered-off,poweredon,powered-on,present,rebootguest,reboot-guest,restarted,shutdownguest,shutdown-guest,suspended" doc:"What to bring about. A missing VM is created, except by absent and the guest states. On an existing VM, present applies the other options, and a power state changes only power unless reconfigure is true."`
+	Reconfigure         bool   `option:"reconfigure" default:"false" doc:"With a power state, apply the other options to an existing VM too: after powering off, or before powering on. It also lets a rerun finish a VM whose building failed half way."`
+	Force               bool   `option:"force" default:"false" doc:"Allow removing a running VM, and changing the power of a suspended one."`
+	DeleteFromInventory bool   `option:"delete_from_inventory" default:"false" doc:"With state absent, unregister the VM and keep its files."`
+	IsTemplate          *bool  `option:"is_template,deferred" doc:"Whether it is a template. Left out, a new VM is not one and an existing one stays as it is."`
+
+	Template    string `option:"template" aliases:"template_src" doc:"The template or VM to clone a new VM from: its name, path or BIOS UUID."`
+	SnapshotSrc string `option:"snapshot_src" doc:"The snapshot of the template to clone."`
+	LinkedClone bool   `option:"linked_clone,deferred" default:"false" doc:"Share the disks of snapshot_src instead of copying them."`
+	Convert     string `option:"convert,deferred" choices:"thin,thick,eagerzeroedthick" doc:"The format to give a clone's copied disks."`
+
+	Cluster      string `option:"cluster" doc:"The cluster for a new VM, and the one in which resource_pool is looked for. Not with esxi_hostname."`
+	ESXiHostname string `option:"esxi_hostname" doc:"The host for a new VM, and the one in whose cluster resource_pool is looked for."`
+	ResourcePool string `option:"resource_pool" doc:"The resource pool, by its name or the end of its path. An existing VM in another pool is moved."`
+	Datastore    string `option:"datastore" doc:"The datastore or datastore cluster for a new VM, and for its disks that name none."`
+
+	GuestID          string         `option:"guest_id" doc:"The guest's type, such as debian12_64Guest. Needed for a new VM without a template. For a clone it must be the template's."`
+	Annotation       *string        `option:"annotation" aliases:"notes" doc:"The VM's notes. An empty string clears them."`
+	Hardware         Hardware       `option:"hardware,deferred" doc:"CPU, memory and platform settings. What is left out stays as it is."`
+	Encryption       Encryption     `option:"encryption,deferred" doc:"Whether the VM's traffic between hosts is encrypted."`
+	Disks            []Disk         `option:"disk,deferred" doc:"The disks. They are matched by position, or by slot if they name controllers. None is ever shrunk or removed."`
+	CDROMs           []CDROM        `option:"cdrom,deferred" doc:"CD-ROM drives, matched by slot."`
+	NVDIMM           NVDIMM         `option:"nvdimm,deferred" doc:"A persistent memory device. The VM must be off to change it."`
+	Networks         []Network      `option:"networks,open,deferred" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
+	VAppProperties   []VAppProperty `option:"vapp_properties,open,deferred" doc:"vApp properties to set or remove. Others are kept."`
+	AdvancedSettings []Setting      `option:"advanced_settings,open,deferred" doc:"Entries of the VM's advanced configuration. Others are kept."`
+	CustomValues     []CustomValue  `option:"customvalues,open,deferred" doc:"Values for custom attributes that vCenter already defines."`
+
+	Customization     Customization `option:"customization,deferred" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
+	CustomizationSpec string        `option:"customization_spec" doc:"A specification saved in vCenter, to use instead of customization and the addresses in networks."`
+	SkipCustomization bool          `option:"skip_customization,deferred" default:"false" doc:"Never customize the guest, as for an image that cloud-init sets up."`
+
+	WaitForIP                   bool  `option:"wait_for_ip_address" default:"false" doc:"Wait until a running VM reports an address that is not link-local. A new VM is powered on for this."`
+	WaitForIPTimeout            int64 `option:"wait_for_ip_address_timeout,deferred" default:"300" min:"0" doc:"How many seconds to wait for an address, from the end of any wait for customization."`
+	WaitForCustomization        bool  `option:"wait_for_customization" default:"false" doc:"Wait until guest customization has ended. A new or newly customized VM is powered on for this."`
+	WaitForCustomizationTimeout int64 `option:"wait_for_customization_timeout,deferred" default:"3600" min:"0" doc:"How many seconds to wait for customization."`
+	StateChangeTimeout          int64 `option:"state_change_timeout,deferred" default:"0" min:"0" doc:"How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies."`
+	TaskTimeout                 int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task, or to wait for the answer to marking or unregistering the VM. After that its outcome is unknown; it is not cancelled."`
+
+	vsphere.Connection
+
+	// badValues are refused only if the run uses them.
+	badValues []ansible.Problem
+}
+
+// The states that are not about power.
+const (
+	stateAbsent  = "absent"
+	statePresent = "present"
+)
+
+// Validate checks the rules that span options, and settles on one spelling of the state.
+func (o *Options) Validate() error {
+	o.State = strings.ReplaceAll(o.State, "-", "")
+	o.deferError("disk", "", storage.ValidateDiskSlots(o.Disks))
+	o.deferError("cdrom", "", storage.ValidateCDROMSlots(o.CDROMs))
+	for i := range o.Networks {
+		o.deferError(nic.Option(i)+".ip", nic.Option(i)+": ", nic.ReadAddresses(&o.Networks[i]))
+	}
+	if o.Cluster != "" && o.ESXiHostname != "" {
+		o.deferError("cluster", "", errors.New("cluster and esxi_hostname are mutually exclusive"))
+	}
+	o.badValues = append(o.badValues, unsendableTexts("", reflect.ValueOf(o))...)
+	problems := []error{o.Identity.Validate()}
+	for _, text := range describeBadValues(o.certainBadValues()) {
+		problems = append(problems, errors.New(text))
+	}
+	return errors.Join(problems...)
+}
+
+// creates reports whether the state makes a VM that is missing.
+func (o *Options) creates() bool {
+	return o.State != stateAbsent && o.State != power.StateShutdown && o.State != power.StateReboot
+}
+
+// edits reports whether the options are applied to an existing VM.
+func (o *Options) edits() bool {
+	return o.State == statePresent || o.State != stateAbsent && o.Reconfigure
+}
+
+// startsNewVM reports whether a new VM is powered on.
+func (o *Options) startsNewVM() bool {
+	return o.State == power.StateOn || o.State == power.StateRestarted || o.WaitForIP || o.WaitForCustomization
+}
+
+func (o *Options) placementOptions() placement.Options {
+	options := placement.Options{
+		Cluster: o.Cluster, ESXiHostname: o.ESXiHostname, ResourcePool: o.ResourcePool, Datastore: o.Datastore,
+		Address: o.Hostname, VMLabel: vm.Label(&o.Identity), Networks: nic.Fits(o.Networks),
+	}
+	for i := range o.Disks {
+		options.Disks = append(options.Disks, storage.DatastoreChoice(o.Disks, i))
+	}
+	return options
+}
+
+func (o *Options) diskOptions() storage.DiskOptions {
+	return storage.DiskOptions{Disks: o.Disks, SCSI: o.Hardware.SCSI, Convert: o.Convert, LinkedClone: o.LinkedClone}
+}
+
+func (o *Options) customizeOptions() customize.Options {
+	return customize.Options{
+		Customization: o.Customization, Saved: o.CustomizationSpec, Skip: o.SkipCustomization, Networks: o.Networks,
+		Name: o.Name, GuestID: o.GuestID, IsTemplate: change.IsTrue(o.IsTemplate), HasBadValues: len(o.badValuesFor(useGuest, useLinux, useWindows)) > 0,
+	}
+}
+
+func (o *Options) powerOptions() power.Options {
+	return power.Options{State: o.State, Force: o.Force}
+}

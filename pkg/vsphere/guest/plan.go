@@ -1,0 +1,94 @@
+package guest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/placement"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// plan is what a run would do: the change sets of all concerns, in the order that vSphere allows.
+type plan struct {
+	change.Set
+	// goals are the waits that end the run.
+	goals []change.Goal
+	// badValues are those of the options' bad values that the plan uses.
+	badValues []ansible.Problem
+	// listsDrift says that the result has the key drift even if nothing differs.
+	listsDrift bool
+	// target is the VM as the writes so far leave it, which is what the next concern plans for.
+	target change.Target
+}
+
+// makePlan reads nothing from the server, and changes neither want nor seen.
+func makePlan(want *Options, seen *observed) *plan {
+	var made *plan
+	switch {
+	case seen.VM == nil && want.creates():
+		return planCreation(want, seen)
+	case seen.VM == nil:
+		return &plan{}
+	case want.State == stateAbsent:
+		made = planRemoval(want, seen)
+	default:
+		made = planUpdate(want, seen)
+	}
+	checkInTouch(made, want, seen.VM)
+	return made
+}
+
+// planFor starts a plan for a VM that exists.
+func planFor(server *change.Server, machine *vsphere.VM) *plan {
+	target := change.TargetOf(server, machine)
+	if target.Config != nil {
+		target.Placement.Datastore = placement.HomeDatastore(target)
+	}
+	return &plan{target: target}
+}
+
+// add appends a concern's change set.
+func (p *plan) add(set change.Set) {
+	set.Writes = slices.Clone(set.Writes)
+	for i := range set.Writes {
+		set.Writes[i].Target = cmp.Or(set.Writes[i].Target, p.target.Path)
+	}
+	p.Include(set)
+}
+
+// err gives every problem in one message.
+func (p *plan) err() error {
+	if p.NeedsPowerOff() {
+		return fmt.Errorf("%w. Use state shutdownguest with reconfigure: true, which lets the guest shut down before the change. "+
+			"Power it off first, or use state poweredoff or restarted with reconfigure: true, only if the guest may lose power", p.Err())
+	}
+	return p.Err()
+}
+
+// wouldWrite reports whether the plan has a write, or would have one but for a problem.
+func (p *plan) wouldWrite() bool {
+	return len(p.Writes) > 0 || len(p.Problems) > 0
+}
+
+// checkInTouch keeps a plan from trusting what vCenter last saw of a VM that it cannot reach now.
+// Such a VM can still be unregistered, and destroyed unless its host is away.
+func checkInTouch(made *plan, want *Options, machine *vsphere.VM) {
+	state := vsphere.OutOfTouch(machine)
+	hostAway := state == string(types.VirtualMachineConnectionStateDisconnected)
+	switch {
+	case state == "":
+	case want.State == stateAbsent && (!hostAway || want.DeleteFromInventory && len(made.Writes) == 1):
+	case want.State != stateAbsent && machine.Config == nil:
+	case made.wouldWrite():
+		made.Problems = nil
+		made.Refuse("", "%s is %s, so vSphere cannot change it; check its host and datastores, and run the task again", made.target.Path, state)
+	default:
+		made.Warn("%s", vm.StaleWords(machine))
+	}
+}

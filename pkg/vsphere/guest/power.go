@@ -1,0 +1,72 @@
+package guest
+
+import (
+	"cmp"
+
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/power"
+)
+
+// stopsForEdits reports whether the state takes the VM down, so that the edits go after that.
+func stopsForEdits(want *Options, seen *observed) bool {
+	if seen.VM.Runtime.PowerState == change.Off {
+		return false
+	}
+	if want.State == power.StateRestarted {
+		return planEdits(want, seen, seen.VM).NeedsPowerOff()
+	}
+	return want.State == power.StateOff || want.State == power.StateShutdown
+}
+
+func (p *plan) stopThenEdit(want *Options, seen *observed) {
+	if want.State == power.StateRestarted {
+		p.add(power.CheckLeavingSuspension(want.powerOptions(), p.target))
+		p.addPower(power.Off(p.target), want, seen)
+		p.addEdits(want, seen)
+		p.addPower(power.On(p.target), want, seen)
+		return
+	}
+	p.changePower(want, seen)
+	p.addEdits(want, seen)
+	if len(p.Writes) > 1 && want.State == power.StateShutdown {
+		p.Writes[0].WaitAfter = shutdownGoal(cmp.Or(want.StateChangeTimeout, want.TaskTimeout))
+	}
+}
+
+// changePower adds the way to the wanted state. State present starts a VM only to wait for its customization.
+func (p *plan) changePower(want *Options, seen *observed) {
+	if want.State == statePresent {
+		if want.WaitForCustomization && change.IsTrue(want.Customization.ExistingVM) && p.customizationAhead() && p.target.Power == change.Off {
+			p.addPower(power.On(p.target), want, seen)
+		}
+		return
+	}
+	set := power.Plan(want.powerOptions(), p.target)
+	if want.State == power.StateShutdown && want.StateChangeTimeout > 0 && len(set.Writes) > 0 {
+		set.Writes[0].WaitAfter = shutdownGoal(want.StateChangeTimeout)
+	}
+	p.addPower(set, want, seen)
+}
+
+func (p *plan) startNewVM(want *Options, seen *observed) {
+	if want.startsNewVM() && p.target.Power != change.On {
+		p.addPower(power.On(p.target), want, seen)
+	}
+}
+
+// addPower adds a change of power, and what goes with it if it starts the VM.
+func (p *plan) addPower(set change.Set, want *Options, seen *observed) {
+	before := p.target.Power
+	p.add(set)
+	p.target.Power = power.After(set, before)
+	if before == change.On || p.target.Power != change.On {
+		return
+	}
+	isNew := p.target.Origin != change.Existing
+	if p.target.StaysTemplate || p.Plans(change.OpMarkTemplate) || isNew && change.IsTrue(want.IsTemplate) {
+		p.Refuse("", "a template cannot be powered on; make it a VM with is_template: false and reconfigure: true, or drop the state and the waits")
+	}
+	if before != change.Suspended && (want.edits() || isNew || seen.created) {
+		p.connectAfterStart(want, seen)
+	}
+}

@@ -1,0 +1,154 @@
+package guest
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/task"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// job is one run of vmware_guest.
+type job struct {
+	run    *ansible.Run
+	client *vsphere.Client
+	runner *task.Runner
+	want   *Options
+	seen   *observed
+	result *Result
+	// goals are the last plan's.
+	goals []change.Goal
+}
+
+func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result) error {
+	j := &job{run: run, want: want, result: result}
+	j.maskSecrets()
+	defer j.maskSecrets()
+	client, err := vsphere.Connect(ctx, want.Connection)
+	if err != nil {
+		return err
+	}
+	defer client.Close(ctx)
+	j.client, j.runner = client, &task.Runner{Run: run, Client: client, TimeoutSeconds: want.TaskTimeout}
+	run.Step(ansible.OpLookup)
+	if err := j.observe(ctx); err != nil {
+		return err
+	}
+	made, err := j.validPlan(ctx)
+	if err != nil {
+		return err
+	}
+	j.announce(made)
+	if j.seen.VM == nil && len(made.Writes) > 0 && !run.CheckMode {
+		err = j.createVM(ctx, made)
+	} else {
+		err = j.carryOut(ctx, made)
+	}
+	return cmp.Or(err, j.reportInstance(ctx, err))
+}
+
+// validPlan plans for the VM as it was last read. It returns an error if nothing may be written.
+func (j *job) validPlan(ctx context.Context) (*plan, error) {
+	j.seen.VM = j.runner.VM
+	if err := refuseBadValues(j.want.badValuesFor(j.want.usesOf(j.seen.VM != nil)...)); err != nil {
+		return nil, err
+	}
+	made, err := j.completePlan(ctx)
+	if err != nil {
+		return nil, ansible.Fail(ansible.OpLookup, err)
+	}
+	j.maskSecrets()
+	if err := refuseBadValues(made.badValues); err != nil {
+		return nil, err
+	}
+	if j.seen.ReadOnly != nil && made.wouldWrite() {
+		return nil, ansible.Fail(ansible.OpLookup, j.seen.ReadOnly)
+	}
+	return made, ansible.Fail(ansible.OpValidate, made.err())
+}
+
+// carryOut makes a plan's writes and then waits for its goals.
+func (j *job) carryOut(ctx context.Context, made *plan) error {
+	j.goals = made.goals
+	err := j.runner.Apply(ctx, made.Writes, j)
+	if j.result.Changes != nil {
+		for _, done := range j.runner.Done {
+			maps.Copy(j.result.Changes, done.Changes)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return j.runner.Await(ctx, j.goals...)
+}
+
+// PlanAgain makes the job a task.Planner.
+func (j *job) PlanAgain(ctx context.Context, _ *vsphere.VM) ([]change.Write, error) {
+	made, err := j.validPlan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j.warnOf(made)
+	j.goals = made.goals
+	return made.Writes, nil
+}
+
+// Compare makes the job a task.Planner. The only deferred write is the one that connects the NICs.
+func (j *job) Compare(write change.Write, machine *vsphere.VM) change.Set {
+	if write.Deferred {
+		return planNICs(j.want.Networks, j.seen.Server, machine)
+	}
+	return planEdits(j.want, j.seen, machine).Set
+}
+
+// warnOf gives a plan's warnings and its drift. The first plan of a new VM has given them already.
+func (j *job) warnOf(made *plan) {
+	if j.seen.created {
+		return
+	}
+	for _, warning := range made.Warnings {
+		j.run.Warn("%s", warning)
+	}
+	j.result.Drift = driftOf(made)
+}
+
+// announce puts the plan in the result.
+func (j *job) announce(made *plan) {
+	j.warnOf(made)
+	for _, text := range describeBadValues(j.want.badValues) {
+		j.run.Warn("%s. This run does not use that value, so it goes on.", text)
+	}
+	j.run.SetDiff(change.Diff(made.Writes))
+	machine, result := j.seen.VM, j.result
+	if machine != nil && j.want.edits() {
+		result.Changes = map[string]any{}
+	}
+	switch {
+	case !j.run.CheckMode:
+	case machine == nil && len(made.Writes) > 0:
+		result.DesiredOperation = "deploy_vm"
+	case machine != nil && j.want.State != statePresent:
+		result.VMName, result.CurrentPowerState = machine.Name, strings.ToLower(string(machine.Runtime.PowerState))
+		result.DesiredOperation = "set_vm_power_state"
+		if j.want.State == stateAbsent {
+			result.DesiredOperation = "remove_vm"
+		}
+	}
+}
+
+// reportInstance puts the VM in the result, after a failure too.
+func (j *job) reportInstance(ctx context.Context, failure error) error {
+	if j.runner.VM == nil || j.want.State == stateAbsent {
+		return nil
+	}
+	if err := j.runner.ReadForResult(ctx, failure); err != nil {
+		return err
+	}
+	j.result.Instance = vm.InstanceOf(j.seen.Inventory, j.runner.VM)
+	return nil
+}

@@ -1,0 +1,162 @@
+package guest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/customize"
+	"settle/pkg/vsphere/internal/hardware"
+	"settle/pkg/vsphere/internal/nic"
+	"settle/pkg/vsphere/internal/placement"
+	"settle/pkg/vsphere/internal/power"
+	"settle/pkg/vsphere/internal/settings"
+	"settle/pkg/vsphere/internal/storage"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// planUpdate plans for a VM that exists and is to stay.
+func planUpdate(want *Options, seen *observed) *plan {
+	p := planFor(seen.Server, seen.VM)
+	switch {
+	case seen.VM.Config == nil:
+		p.Refuse("", "%s has no configuration: it is still being created, or it is %s. Run the task again when that is over",
+			p.target.Path, vm.ConnectionWords(seen.VM))
+		return p
+	case seen.created:
+		p.addEdits(want, seen)
+		p.startNewVM(want, seen)
+	case !want.edits():
+		p.add(unappliedOptions(want, seen))
+		p.listsDrift = true
+		p.changePower(want, seen)
+	case stopsForEdits(want, seen):
+		p.stopThenEdit(want, seen)
+	default:
+		p.addEdits(want, seen)
+		p.changePower(want, seen)
+	}
+	p.addWaits(want, seen)
+	return p
+}
+
+// planEdits plans the edits alone, for a VM as it is.
+func planEdits(want *Options, seen *observed, machine *vsphere.VM) *plan {
+	p := planFor(seen.Server, machine)
+	p.addEdits(want, seen)
+	return p
+}
+
+// addEdits adds every write but power, in the order that vSphere allows. A VM that this run has made is already
+// in its place, under its name, and customized.
+func (p *plan) addEdits(want *Options, seen *observed) {
+	if !seen.created {
+		p.markAsVM(want)
+	}
+	p.add(upgrade(want, p.target))
+	if !seen.created {
+		p.relocate(want)
+	}
+	config, _ := configure(want, p.target, p.nicOptions(want, seen))
+	nics := nic.Count(p.target, config.Spec.DeviceChange)
+	p.add(reconfigure(config, p.target, reconfigureOp(config.Differences, seen.created), len(p.Writes) == 0))
+	p.add(settings.PlanCustomValues(want.CustomValues, p.target))
+	if !seen.created {
+		p.add(rename(&want.Identity, p.target))
+		p.add(p.noteBadValues(want, customize.Existing(want.customizeOptions(), p.target, nics)))
+	}
+	p.add(power.MarkAsTemplate(want.IsTemplate, p.target))
+}
+
+// markAsVM also places the VM, since a template is in no pool.
+func (p *plan) markAsVM(want *Options) {
+	if !power.LeavesTemplate(want.IsTemplate, p.target) {
+		return
+	}
+	if p.choosePool(want) {
+		p.moveTo(placement.EnsureHost(want.placementOptions(), p.target, p.target.Inventory.Resolve(p.target.VM.Datastore)))
+	}
+	p.add(power.MarkAsVM(p.target))
+	p.target.StaysTemplate, p.target.LeavesTemplate = false, true
+}
+
+func (p *plan) relocate(want *Options) {
+	place, set := placement.Relocate(want.placementOptions(), p.target)
+	p.add(set)
+	p.target.Placement = place
+}
+
+func upgrade(want *Options, target change.Target) change.Set {
+	return hardware.Upgrade(want.Hardware.Version, want.Template != "", target)
+}
+
+// configure merges all that one reconfiguration can change. The locators move or convert the disks that a clone copies.
+func configure(want *Options, target change.Target, nics nic.Options) (set change.Set, locators []types.VirtualMachineRelocateSpecDiskLocator) {
+	set = change.Merge(
+		hardware.PlanGuestID(want.GuestID, target),
+		settings.PlanAnnotation(want.Annotation, target),
+		hardware.Plan(want.Hardware, target),
+		hardware.PlanEncryption(want.Encryption, target),
+	)
+	// Each kind of device sees the changes before it, since they share controllers and keys.
+	disks, locators := storage.PlanDisks(want.diskOptions(), target, nil)
+	set.Include(disks)
+	set.Include(storage.PlanCDROMs(want.CDROMs, target, set.Spec.DeviceChange))
+	set.Include(storage.PlanNVDIMM(want.NVDIMM, target, set.Spec.DeviceChange))
+	set.Include(nic.Plan(nics, target, set.Spec.DeviceChange))
+	return change.Merge(set, settings.PlanVAppProperties(want.VAppProperties, target), settings.PlanAdvanced(want.AdvancedSettings, target)), locators
+}
+
+// reconfigureOp names the reconfiguration. That of a new VM has a name of its own if it changes only one of two options.
+func reconfigureOp(differences []change.Difference, created bool) string {
+	for _, op := range []string{change.OpAnnotation, change.OpAdvancedSettings} {
+		other := func(found change.Difference) bool { return !strings.HasPrefix(found.Option, op) }
+		if created && !slices.ContainsFunc(differences, other) {
+			return op
+		}
+	}
+	return change.OpReconfig
+}
+
+// reconfigure turns a set's Spec into one write, if anything differs. isFirst says that no write comes before it.
+func reconfigure(set change.Set, target change.Target, op string, isFirst bool) change.Set {
+	spec := takeSpec(&set)
+	if len(set.Differences) == 0 {
+		return set
+	}
+	for _, found := range set.Differences {
+		if target.StaysTemplate && found.Option != change.OpAnnotation {
+			set.Refuse(found.Option, "cannot change on a template, unless is_template: false makes it a VM")
+		}
+	}
+	if len(spec.DeviceChange) > 0 && isFirst {
+		// Devices were matched by position, so vSphere must refuse if someone else has changed them since.
+		spec.ChangeVersion = target.Config.ChangeVersion
+	}
+	set.Add(change.Write{
+		Op: op, Request: &types.ReconfigVM_Task{This: target.VM.Self, Spec: spec},
+		Changes: map[string]any{"configspec": shownSpec(spec)},
+	})
+	return set
+}
+
+// takeSpec takes a set's Spec out of it, for a write that sends it.
+func takeSpec(set *change.Set) (spec types.VirtualMachineConfigSpec) {
+	spec, set.Spec = set.Spec, spec
+	return spec
+}
+
+func rename(want *Identity, target change.Target) (set change.Set) {
+	if vm.ByName(want) || want.Name == "" || vsphere.Spells(want.Name, target.VM.Name) {
+		return set
+	}
+	set.Differ("name", vsphere.Unescape(target.VM.Name), want.Name)
+	set.Add(change.Write{
+		Op: change.OpRename, Request: &types.Rename_Task{This: target.VM.Self, NewName: vsphere.Escape(want.Name)},
+		Changes: map[string]any{"name": want.Name},
+	})
+	return set
+}
