@@ -10,7 +10,8 @@ LINT := $(SETTLE_TOOLS)/lint/bin
 RELEASED := 3a56b19
 UNIT := ./pkg/... ./modules/... ./tools/...
 # One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
-GO_TEST = go test -p=1 -count=1 -timeout=20m $(TESTFLAGS)
+# Within one, most tests wait for a server, so four run at once.
+GO_TEST = go test -p=1 -count=1 -parallel=4 -timeout=30m $(TESTFLAGS)
 CONFORMANCE = $(GO_TEST) ./tests/conformance
 
 # One set of build flags for everything, so that each dependency is compiled once.
@@ -57,7 +58,7 @@ unit:
 # The detector needs cgo, and so a C compiler.
 race:
 	@scripts/tools.sh xz time ansible
-	CGO_ENABLED=1 $(GO_TEST) -race $(UNIT) ./tests/integration/vmware
+	CGO_ENABLED=1 $(GO_TEST) -race $(UNIT) ./tests/integration/vsphere
 
 test:
 	@scripts/tools.sh xz time ansible debian-ansible ssh kube servers
@@ -76,10 +77,10 @@ test-kube:
 
 test-vsphere:
 	@scripts/tools.sh xz time ansible
-	$(GO_TEST) ./tests/lab/vspherelab/... ./tests/integration/vmware
+	$(GO_TEST) ./tests/lab/vspherelab/... ./tests/integration/vsphere
 	$(CONFORMANCE) -run '/^vmware_'
 
-# Runs vmware_guest on a real vCenter. docs/vmware-privileges.md lists the variables that it needs.
+# Runs vmware_guest on a real vCenter. docs/vsphere-privileges.md lists the variables that it needs.
 test-vcenter:
 	go run ./tests/vcenter
 
@@ -95,7 +96,7 @@ test-rook:
 
 demo:
 	@scripts/tools.sh xz ansible kube
-	go run ./tests/demo/vmware
+	go run ./tests/demo/vsphere
 	go run ./tests/demo/kube
 
 demo-openstack:

@@ -14,7 +14,7 @@ trap 'rm -rf "$work"' EXIT
 # The staging folder has real folders where the checkout has links, and no Go source.
 stage=$work/stage
 mkdir -p "$stage/bundles"
-cp -R collection/. galaxy.yml README.md LICENSE docs "$stage"
+cp -R collection/. galaxy.yml README.md CHANGELOG.md LICENSE docs "$stage"
 find "$stage" -name __pycache__ -prune -exec rm -rf {} +
 
 for platform; do

@@ -1,5 +1,5 @@
 // Package vsphereroles is the one table of the privileges that vmware_guest needs.
-// The module's documentation, docs/vmware-privileges.md and the roles in the tests are all made from it.
+// The module's documentation, docs/vsphere-privileges.md and the roles in the tests are all made from it.
 package vsphereroles
 
 import "strings"
@@ -100,7 +100,7 @@ func (r Role) IDs() []string {
 
 // Summary is the table as sentences, for the module's documentation.
 func Summary() []string {
-	sentences := []string{"A task needs only those that cover what it changes; `docs/vmware-privileges.md` in the repository says what each is for."}
+	sentences := []string{"A task needs only those that cover what it changes; `docs/vsphere-privileges.md` in the repository says what each is for."}
 	for _, role := range All() {
 		sentences = append(sentences, "On "+string(role.On)+", `"+strings.Join(role.IDs(), "`, `")+"`.")
 	}

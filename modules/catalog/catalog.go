@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"settle/pkg/ansible"
-	"settle/pkg/keystoneregister"
-	"settle/pkg/novawait"
-	"settle/pkg/pvc"
+	"settle/pkg/kube/claim"
+	"settle/pkg/openstack/register"
+	"settle/pkg/openstack/servicewait"
 	"settle/pkg/rook/info"
 	"settle/pkg/rook/osds"
 	"settle/pkg/rook/restart"
@@ -17,9 +17,9 @@ import (
 
 // modules is in the order of their names. `make generate` reads this list to write each module's main.go.
 var modules = []ansible.Module{
-	keystoneregister.Module,
-	pvc.Module,
-	novawait.Module,
+	register.Module,
+	claim.Module,
+	servicewait.Module,
 	info.Module,
 	restart.Module,
 	osds.Module,

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"settle/pkg/ansible"
-	"settle/pkg/keystoneregister"
+	"settle/pkg/openstack/register"
 )
 
-func main() { ansible.Main(keystoneregister.Module, os.Args[1:]) }
+func main() { ansible.Main(register.Module, os.Args[1:]) }

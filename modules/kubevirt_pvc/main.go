@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"settle/pkg/ansible"
-	"settle/pkg/pvc"
+	"settle/pkg/kube/claim"
 )
 
-func main() { ansible.Main(pvc.Module, os.Args[1:]) }
+func main() { ansible.Main(claim.Module, os.Args[1:]) }

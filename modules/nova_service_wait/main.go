@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"settle/pkg/ansible"
-	"settle/pkg/novawait"
+	"settle/pkg/openstack/servicewait"
 )
 
-func main() { ansible.Main(novawait.Module, os.Args[1:]) }
+func main() { ansible.Main(servicewait.Module, os.Args[1:]) }

@@ -9,10 +9,10 @@ import (
 	"settle/internal/vsphereroles"
 )
 
-//go:embed vmware-privileges.md.tmpl
+//go:embed vsphere-privileges.md.tmpl
 var privilegesTemplate string
 
-// privilegesPage is docs/vmware-privileges.md.
+// privilegesPage is docs/vsphere-privileges.md.
 func privilegesPage() string {
 	var page strings.Builder
 	if err := template.Must(template.New("").Parse(privilegesTemplate)).Execute(&page, vsphereroles.All()); err != nil {

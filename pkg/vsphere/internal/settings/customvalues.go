@@ -9,6 +9,7 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/vm"
 )
 
 // CustomValue is one entry of the customvalues option.
@@ -34,7 +35,7 @@ func PlanCustomValues(want []CustomValue, target change.Target) (set change.Set)
 			set.Refuse(option, "is not a custom attribute that vCenter defines for VMs%s", attributeAdvice(wanted.Key, fields))
 			continue
 		}
-		if now := CustomValuesOf(target.VM)[fields[i].Key]; !sameText(now, wanted.Value) {
+		if now := vm.CustomValues(target.VM)[fields[i].Key]; !sameText(now, wanted.Value) {
 			set.Differ(option, change.OrNil(now), change.OrNil(wanted.Value))
 			set.Add(change.Write{
 				Op: change.OpCustomValues, Target: target.Path + ": " + wanted.Key,
@@ -58,15 +59,4 @@ func attributeAdvice(key string, fields []types.CustomFieldDef) (advice string) 
 		advice += ". A .vmx key goes in advanced_settings"
 	}
 	return advice
-}
-
-// CustomValuesOf gives a VM's attributes by the key of their definition.
-func CustomValuesOf(vm *vsphere.VM) map[int32]string {
-	values := map[int32]string{}
-	for _, entry := range vm.CustomValue {
-		if text, ok := entry.(*types.CustomFieldStringValue); ok {
-			values[text.Key] = text.Value
-		}
-	}
-	return values
 }

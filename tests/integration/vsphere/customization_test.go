@@ -1,4 +1,4 @@
-package vmware
+package vsphere_test
 
 import (
 	"strings"

@@ -1,5 +1,5 @@
-// Package vmware tests vmware_guest and vmware_guest_info on govmomi's simulator.
-package vmware
+// Package vsphere_test tests vmware_guest and vmware_guest_info on govmomi's simulator.
+package vsphere_test
 
 import (
 	"slices"
