@@ -15,6 +15,8 @@ var (
 )
 
 // The types of their options and results.
+//
+//nolint:revive // Each is documented where it is declared.
 type (
 	CDROM         = guest.CDROM
 	CustomValue   = guest.CustomValue

@@ -10,6 +10,8 @@ import (
 )
 
 // The types within Options and Result. Each is declared beside the code that plans it.
+//
+//nolint:revive // Each is documented where it is declared.
 type (
 	Identity      = vm.Identity
 	UUID          = vm.UUID
