@@ -49,7 +49,7 @@ func goModule(t *testing.T, a, b string) string {
 }
 
 func TestWhatBreaksAProgram(t *testing.T) {
-	const declarations = "type Options struct{ Name string; hidden int }\nfunc (*Options) Check() error { return nil }\n"
+	const declarations = "type Options struct{ Name string; Inner inner; hidden int }\ntype inner struct{ Size int }\nfunc (*Options) Check() error { return nil }\n"
 	stubs, err := apiOf(goModule(t, declarations+"const Limit = 3", ""))
 	if err != nil {
 		t.Fatal(err)
@@ -57,10 +57,11 @@ func TestWhatBreaksAProgram(t *testing.T) {
 	released := writeTree(t, map[string]string{"settle/pkg/a.txt": stubs["settle/pkg/a"]})
 	const forward = "import \"settle/pkg/b\"\ntype Options = b.Options\nconst Limit = 3"
 	for name, c := range map[string]struct{ a, b, want string }{
-		"nothing changes":               {a: declarations + "const Limit = 3"},
-		"a name is removed":             {a: declarations, want: "settle/pkg/a: Limit: removed"},
-		"a type moves and is forwarded": {a: forward, b: declarations},
-		"a moved type loses a field":    {a: forward, b: strings.Replace(declarations, "Name", "Title", 1), want: "settle/pkg/a: Options.Name: removed"},
+		"nothing changes":                   {a: declarations + "const Limit = 3"},
+		"a name is removed":                 {a: declarations, want: "settle/pkg/a: Limit: removed"},
+		"a type moves and is forwarded":     {a: forward, b: declarations},
+		"its unexported part loses a field": {a: forward, b: strings.Replace(declarations, "Size", "Length", 1), want: "settle/pkg/a: inner.Size: removed"},
+		"a moved type loses a field":        {a: forward, b: strings.Replace(declarations, "Name", "Title", 1), want: "settle/pkg/a: Options.Name: removed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := brokenAPI(released, goModule(t, c.a, c.b))

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"go/token"
 	"go/types"
 	"maps"
 	"regexp"
@@ -18,10 +19,12 @@ type stub struct {
 	declarations map[string]string
 	// forwarded maps a type that has moved to the alias that it left here. apidiff would take the move for a change.
 	forwarded map[string]string
+	// imported has the packages by the names that the stub gives them.
+	imported map[string]*types.Package
 }
 
 func stubOf(pkg *types.Package) string {
-	s := stub{pkg, map[string]string{}, map[string]string{}, map[string]string{}}
+	s := stub{pkg, map[string]string{}, map[string]string{}, map[string]string{}, map[string]*types.Package{}}
 	for _, name := range pkg.Scope().Names() {
 		if object := pkg.Scope().Lookup(name); object.Exported() {
 			s.declare(object)
@@ -47,6 +50,7 @@ func (s stub) qualify(other *types.Package) string {
 	}
 	// Two imports may have one name, and never one path.
 	s.imports[other.Path()] = strings.Join(word.FindAllString(other.Path(), -1), "_")
+	s.imported[s.imports[other.Path()]] = other
 	return s.imports[other.Path()]
 }
 
@@ -75,6 +79,14 @@ func (s stub) declare(object types.Object) {
 			s.declare(mentioned)
 		}
 	}
+	// An unexported type that moved with a forwarded one can leave no alias.
+	for _, qualified := range qualifiedName.FindAllString(text, -1) {
+		from, name, _ := strings.Cut(qualified, ".")
+		if home := s.imported[from]; home != nil && !token.IsExported(name) && s.forwarded[qualified] == "" {
+			s.forwarded[qualified] = name
+			s.declare(home.Scope().Lookup(name))
+		}
+	}
 }
 
 func (s stub) typeDeclaration(object *types.TypeName) string {
@@ -83,7 +95,10 @@ func (s stub) typeDeclaration(object *types.TypeName) string {
 		if !ok || named.Obj().Pkg() == s.pkg || !strings.HasPrefix(named.Obj().Pkg().Path(), modulePath) {
 			return types.ObjectString(object, s.qualify)
 		}
-		s.forwarded[s.text(named)] = object.Name()
+		// A type in an internal package is forwarded by way of a second alias, which other types may mention.
+		for link, isAlias := object.Type().(*types.Alias); isAlias; link, isAlias = link.Rhs().(*types.Alias) {
+			s.forwarded[s.text(link.Rhs())] = object.Name()
+		}
 	}
 	lines := []string{"type " + s.text(named) + " " + s.text(withoutPrivateFields(named.Underlying()))}
 	for method := range named.Methods() {
