@@ -68,35 +68,16 @@ func (w *waiter) answered() bool { return !w.sighting.At.IsZero() }
 
 // await returns nil when no host is missing, or when the deadline came and nova was answering.
 func (w *waiter) await(ctx context.Context) error {
-	limit := wait.Seconds(w.options.WaitTimeout)
-	if limit == 0 {
-		return w.conclude(ctx, w.poll(ctx))
+	timeout := wait.Seconds(w.options.WaitTimeout)
+	if timeout == 0 {
+		_, err := w.poll(ctx)
+		return w.conclude(ctx, err)
 	}
-	waiting, cancel := wait.WithDeadline(ctx, limit)
-	defer cancel()
-	for waiting.Err() == nil {
-		err := w.poll(waiting)
-		arrived := err == nil && w.verdict.Over()
-		permanent := err != nil && waiting.Err() == nil && !wait.Transient(err)
-		if arrived || permanent {
-			return w.conclude(ctx, err)
-		}
-		_ = wait.Sleep(waiting, max(wait.Seconds(w.options.PollInterval), wait.RetryAfter(err)))
-	}
-	if ctx.Err() != nil {
-		return w.cancelled(context.Cause(ctx))
-	}
-	return w.conclude(ctx, w.lastLook(ctx))
-}
-
-func (w *waiter) lastLook(ctx context.Context) error {
-	look, cancel := wait.LastLook(ctx)
-	defer cancel()
-	err := w.poll(look)
-	if look.Err() != nil && w.slowButAnswering() {
+	outcome := wait.Poll{Timeout: timeout, Interval: wait.Seconds(w.options.PollInterval), Look: w.poll}.Until(ctx)
+	if outcome.CutShort && w.slowButAnswering() {
 		return nil
 	}
-	return err
+	return w.conclude(ctx, outcome.Err)
 }
 
 // slowButAnswering reports that nova needs longer than a last look lasts, as when a cell's database hangs,
@@ -106,7 +87,7 @@ func (w *waiter) slowButAnswering() bool {
 	return w.pollError == nil && w.answerTime >= wait.LastLookTime && time.Now().Before(due)
 }
 
-func (w *waiter) poll(ctx context.Context) error {
+func (w *waiter) poll(ctx context.Context) (wait.Verdict, error) {
 	started := time.Now()
 	services, err := w.list(ctx)
 	if err != nil {
@@ -115,13 +96,13 @@ func (w *waiter) poll(ctx context.Context) error {
 		if ctx.Err() == nil {
 			w.pollError = err
 		}
-		return err
+		return wait.Verdict{}, err
 	}
 	w.pollError, w.answerTime = nil, time.Since(started)
 	w.record(services)
 	w.sighting.Note(w.verdict.Message)
 	runlog.State(ctx, fmt.Sprintf("%d registered, %d missing: %s", len(w.latest.Registered), len(w.latest.Missing), phrase.List(w.latest.Missing)))
-	return nil
+	return w.verdict, nil
 }
 
 // conclude turns the error of the wait's final poll into the task's.
