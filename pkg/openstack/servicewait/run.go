@@ -92,10 +92,7 @@ func (w *waiter) poll(ctx context.Context) (wait.Verdict, error) {
 	services, err := w.list(ctx)
 	if err != nil {
 		runlog.State(ctx, "no answer: "+err.Error())
-		// A poll that we cut short says nothing about nova.
-		if ctx.Err() == nil {
-			w.pollError = err
-		}
+		w.noteFailure(err, ctx.Err() != nil)
 		return wait.Verdict{}, err
 	}
 	w.pollError, w.answerTime = nil, time.Since(started)
@@ -103,6 +100,17 @@ func (w *waiter) poll(ctx context.Context) (wait.Verdict, error) {
 	w.sighting.Note(w.verdict.Message)
 	runlog.State(ctx, fmt.Sprintf("%d registered, %d missing: %s", len(w.latest.Registered), len(w.latest.Missing), phrase.List(w.latest.Missing)))
 	return w.verdict, nil
+}
+
+// noteFailure keeps why a poll failed. A poll that we cut short says nothing about nova.
+// But if it got past the login, an earlier failure to log in has passed.
+func (w *waiter) noteFailure(err error, cutShort bool) {
+	switch {
+	case !cutShort:
+		w.pollError = err
+	case openstack.LoginFailed(w.pollError) && !openstack.LoginFailed(err):
+		w.pollError = nil
+	}
 }
 
 // conclude turns the error of the wait's final poll into the task's.
