@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"settle/pkg/phrase"
 )
 
 // OSD is one entry of the OSD map.
@@ -89,6 +91,14 @@ func (c *Client) EpochTime(ctx context.Context, epoch int64) (time.Time, error) 
 // Down lists the OSDs that should hold data and are not running.
 func (m OSDMap) Down() []int {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.OSDs)), func(id int) bool { return m.OSDs[id].Up || !m.OSDs[id].In })
+}
+
+// WhileDown ends a sentence with the OSDs that are Down, as in ", with osd.3 down". It is "" if none is.
+func (m OSDMap) WhileDown() string {
+	if down := m.Down(); len(down) > 0 {
+		return ", with " + phrase.List(Names(down)) + " down"
+	}
+	return ""
 }
 
 // HasFragilePool reports whether any pool is Fragile.

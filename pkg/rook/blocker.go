@@ -61,7 +61,7 @@ func refusal(answer ceph.StopAnswer, osdMap ceph.OSDMap, ids []int) *Blocker {
 		blocker.Cause, blocker.Pools = CauseFragilePool, fragile
 		blocker.Message = fmt.Sprintf("stopping %s would make PGs inactive in pool %s, which has no copy to spare", who, phrase.List(sizes))
 	case len(pools) > 0:
-		blocker.Message = fmt.Sprintf("stopping %s would make PGs inactive in pool %s%s", who, phrase.List(pools), whileDown(osdMap))
+		blocker.Message = fmt.Sprintf("stopping %s would make PGs inactive in pool %s%s", who, phrase.List(pools), osdMap.WhileDown())
 	default:
 		blocker.Message = fmt.Sprintf("Ceph does not say that %s may stop; %d PGs are in an unknown state", who, answer.UnknownPGs)
 	}
@@ -79,14 +79,7 @@ func (c *Ceph) PGBlocker(ctx context.Context, cluster Cluster, osdMap ceph.OSDMa
 		return nil, err
 	}
 	if unclean := pgs.Unclean(pattern); unclean != "" {
-		return &Blocker{Cause: "pgs_not_clean", Message: "not all PGs are clean (" + unclean + ")" + whileDown(osdMap), OSDs: osdMap.Down()}, nil
+		return &Blocker{Cause: "pgs_not_clean", Message: "not all PGs are clean (" + unclean + ")" + osdMap.WhileDown(), OSDs: osdMap.Down()}, nil
 	}
 	return nil, nil
-}
-
-func whileDown(osdMap ceph.OSDMap) string {
-	if down := osdMap.Down(); len(down) > 0 {
-		return ", with " + phrase.List(ceph.Names(down)) + " down"
-	}
-	return ""
 }

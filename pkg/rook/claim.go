@@ -3,7 +3,8 @@ package rook
 import (
 	"context"
 	"slices"
-	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/kube"
 )
@@ -28,19 +29,20 @@ func (c Claim) Slot() Slot { return Slot{c.Set, c.Index} }
 
 // ParseClaim reads a claim. The result shares no memory with the claim's text.
 func ParseClaim(claim kube.Object) Claim {
+	decoded := kube.Decode[corev1.PersistentVolumeClaim](claim)
 	return Claim{
-		Name: strings.Clone(claim.Name()), UID: strings.Clone(claim.UID()), Phase: strings.Clone(claim.Text("status.phase")),
-		Set: strings.Clone(claim.Label(setLabel).String()), Index: int(claim.Label("ceph.rook.io/setIndex").Int()),
+		Name: decoded.Name, UID: string(decoded.UID), Phase: string(decoded.Status.Phase),
+		Set: decoded.Labels[setLabel], Index: numberLabel(decoded.Labels, "ceph.rook.io/setIndex"),
 	}
 }
 
 // ClaimQuery selects the claims of every device set as Rook does. Its removal of an OSD detaches a claim
 // by taking away this one label, and leaves the set's.
-func (s *Site) ClaimQuery() kube.Query { return s.Select(kube.Claims, "ceph.rook.io/DeviceSetPVCId") }
+func (c *Client) ClaimQuery() kube.Query { return c.Select(kube.Claims, "ceph.rook.io/DeviceSetPVCId") }
 
 // Claims reads them, by name. It also returns the resourceVersion to watch from.
-func (s *Site) Claims(ctx context.Context) ([]Claim, string, error) {
-	return kube.Digest(ctx, s.Kube, s.ClaimQuery(), ParseClaim)
+func (c *Client) Claims(ctx context.Context) ([]Claim, string, error) {
+	return kube.Digest(ctx, c.Kube, c.ClaimQuery(), ParseClaim)
 }
 
 // ClaimsWithoutOSD goes by slot, since an OSD's Deployment names only its data claim.

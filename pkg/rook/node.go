@@ -1,81 +1,79 @@
 package rook
 
 import (
+	"context"
+	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
 
 	"settle/pkg/kube"
 )
 
-// NodeObstacle says why a node would not run a new pod, or is "". It completes "the node ...".
-// podSpec needs only its nodeSelector, tolerations and affinity.nodeAffinity.
-func NodeObstacle(node kube.Object, podSpec gjson.Result) string {
-	tolerations := podSpec.Get("tolerations").Array()
-	if node.Get("spec.unschedulable").Bool() && !tolerated(taint{"node.kubernetes.io/unschedulable", "", "NoSchedule"}, tolerations) {
-		return "is cordoned"
-	}
-	if ready := node.Get(`status.conditions.#(type=="Ready")`); ready.Exists() && ready.Get("status").String() != "True" {
-		return "is not ready"
-	}
-	for _, entry := range node.Get("spec.taints").Array() {
-		found := taint{entry.Get("key").String(), entry.Get("value").String(), entry.Get("effect").String()}
-		if found.effect != "PreferNoSchedule" && !tolerated(found, tolerations) {
-			return "has the taint " + found.String()
+// HostLabel is the label by which the operator knows nodes, as far as its OSDs show.
+func HostLabel(osds []OSD) string {
+	for _, osd := range osds {
+		if osd.HostLabel != "" {
+			return osd.HostLabel
 		}
 	}
-	for key, value := range podSpec.Get("nodeSelector").Map() {
-		if label := node.Label(key); !label.Exists() || label.String() != value.String() {
-			return "lacks the label " + key + "=" + value.String()
+	return corev1.LabelHostname
+}
+
+// OnNode lists the OSDs of a node. A node with none must exist, so that a misspelt name never reads as "nothing there".
+func (c *Client) OnNode(ctx context.Context, osds []OSD, node string) ([]int, error) {
+	names, err := c.NodeNames(ctx, osds, node)
+	if err != nil {
+		return nil, err
+	}
+	return IDsOn(osds, names), nil
+}
+
+// IDsOn lists the OSDs of the node that has those names.
+func IDsOn(osds []OSD, nodeNames []string) []int {
+	elsewhere := func(osd OSD) bool { return !slices.ContainsFunc(nodeNames, osd.On) }
+	return IDs(slices.DeleteFunc(slices.Clone(osds), elsewhere))
+}
+
+// NodeNames lists what a node is called: its name, and its hostname label. It is given by either.
+func (c *Client) NodeNames(ctx context.Context, osds []OSD, node string) ([]string, error) {
+	// A node on which an OSD's pod runs needs no look-up, and so no right to read nodes.
+	var names []string
+	for _, osd := range osds {
+		if node != "" && osd.Pod.Node == node {
+			names = append(names, node, osd.Host)
 		}
 	}
-	terms := podSpec.Get("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms").Array()
-	if len(terms) > 0 && !slices.ContainsFunc(terms, func(term gjson.Result) bool { return meetsTerm(node, term) }) {
-		return "is outside the placement's node affinity"
+	if len(names) > 0 {
+		return names, nil
 	}
-	return ""
-}
-
-type taint struct{ key, value, effect string }
-
-// String is as kubectl writes it.
-func (t taint) String() string { return strings.TrimSuffix(t.key+"="+t.value, "=") + ":" + t.effect }
-
-func tolerated(t taint, tolerations []gjson.Result) bool {
-	return slices.ContainsFunc(tolerations, func(toleration gjson.Result) bool {
-		key, effect := toleration.Get("key").String(), toleration.Get("effect").String()
-		valueFits := toleration.Get("operator").String() == "Exists" || toleration.Get("value").String() == t.value
-		return (key == "" || key == t.key) && (effect == "" || effect == t.effect) && valueFits
-	})
-}
-
-func meetsTerm(node kube.Object, term gjson.Result) bool {
-	nodeLabels := labels.Set{}
-	for key, value := range node.Get("metadata.labels").Map() {
-		nodeLabels[key] = value.String()
+	hostLabel := HostLabel(osds)
+	found, err := c.findNode(ctx, node, hostLabel)
+	if err != nil {
+		return nil, fmt.Errorf("no OSD pod runs on a node named %q, and the node cannot be looked up: %w", node, err)
 	}
-	return meetsAll(nodeLabels, term.Get("matchExpressions")) && meetsAll(labels.Set{"metadata.name": node.Name()}, term.Get("matchFields"))
+	if !found.Exists() && !slices.ContainsFunc(osds, func(osd OSD) bool { return osd.On(node) }) {
+		return nil, fmt.Errorf("there is no node %q", node)
+	}
+	return []string{node, found.Name(), found.Label(hostLabel).String()}, nil
 }
 
-var selectorOperators = map[string]selection.Operator{
-	"In": selection.In, "NotIn": selection.NotIn, "Exists": selection.Exists, "DoesNotExist": selection.DoesNotExist,
-	"Gt": selection.GreaterThan, "Lt": selection.LessThan,
-}
-
-// meetsAll passes over an expression that it cannot read, so that it never blames a node without proof.
-func meetsAll(set labels.Set, expressions gjson.Result) bool {
-	for _, expression := range expressions.Array() {
-		var values []string
-		for _, value := range expression.Get("values").Array() {
-			values = append(values, value.String())
-		}
-		requirement, err := labels.NewRequirement(expression.Get("key").String(), selectorOperators[expression.Get("operator").String()], values)
-		if err == nil && !requirement.Matches(set) {
-			return false
+func (c *Client) findNode(ctx context.Context, name, hostLabel string) (kube.Object, error) {
+	queries := []kube.Query{{Ref: kube.Nodes.In(""), Fields: map[string]string{"metadata.name": name}}}
+	for _, key := range slices.Compact([]string{hostLabel, corev1.LabelHostname}) {
+		if selector, err := (labels.Set{key: name}).AsValidatedSelector(); err == nil {
+			queries = append(queries, kube.Query{Ref: kube.Nodes.In(""), Labels: selector.String()})
 		}
 	}
-	return true
+	for _, query := range queries {
+		list, err := c.Kube.List(ctx, query)
+		if err != nil {
+			return kube.Object{}, err
+		}
+		if len(list.Items) > 0 {
+			return list.Items[0], nil
+		}
+	}
+	return kube.Object{}, nil
 }

@@ -10,17 +10,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-	"k8s.io/apimachinery/pkg/labels"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/kube"
 )
 
 const (
-	idLabel       = "ceph-osd-id"
-	setLabel      = "ceph.rook.io/DeviceSet"
-	claimLabel    = "ceph.rook.io/pvc"
-	hostnameLabel = "kubernetes.io/hostname"
+	idLabel    = "ceph-osd-id"
+	setLabel   = "ceph.rook.io/DeviceSet"
+	claimLabel = "ceph.rook.io/pvc"
 )
 
 // ID is an OSD's id as an option, typed as 3 or as osd.3.
@@ -59,49 +58,57 @@ type OSD struct {
 	// Template changes when the operator restarts the OSD. The generation also changes with an annotation.
 	Template                      uint64
 	Fenced, ScaledDown, RolledOut bool
-	// Pod is filled in by Site.AttachPods. It is the zero Pod while there is none.
+	// Pod is filled in by Client.AttachPods. It is the zero Pod while there is none.
 	Pod Pod
 }
 
 // ParseOSD reads a Deployment.
 func ParseOSD(deployment kube.Object) OSD {
-	metadata, template, status := deployment.Get("metadata"), deployment.Get("spec.template"), deployment.Get("status")
-	tags := metadata.Get("labels").Map()
-	label := func(key string) string { return strings.Clone(tags[key].String()) }
-	container := template.Get(`spec.containers.#(name=="osd")`)
+	decoded := kube.Decode[appsv1.Deployment](deployment)
+	tags, replicas := decoded.Labels, decoded.Spec.Replicas
+	_, fenced := tags[FenceLabel]
+	hostLabel, host := pinnedHost(decoded.Spec.Template.Spec.NodeSelector)
+	// The hash is of the text, so that a change in a field newer than k8s.io/api counts too.
 	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(template.Raw))
-	hostLabel, host := PinnedHost(template.Get("spec"))
+	_, _ = hash.Write([]byte(deployment.Get("spec.template").Raw))
 	return OSD{
-		ID: int(tags[idLabel].Int()), UID: strings.Clone(metadata.Get("uid").String()), Host: host, HostLabel: hostLabel,
-		Claim: label(claimLabel), Set: label(setLabel), Class: label("device-class"), Version: label("ceph-version"),
-		Image: strings.Clone(container.Get("image").String()), Template: hash.Sum64(), RookVersion: label("rook-version"),
-		Fenced: tags[FenceLabel].Exists(), ScaledDown: deployment.Text("spec.replicas") == "0",
-		RolledOut: status.Get("observedGeneration").Int() >= metadata.Get("generation").Int() &&
-			status.Get("replicas").Int() == 1 && status.Get("updatedReplicas").Int() == 1 && status.Get("readyReplicas").Int() == 1,
+		ID: numberLabel(tags, idLabel), UID: string(decoded.UID), Host: host, HostLabel: hostLabel,
+		Claim: tags[claimLabel], Set: tags[setLabel], Class: tags["device-class"], Version: tags["ceph-version"],
+		Image: osdContainer(decoded).Image, Template: hash.Sum64(), RookVersion: tags["rook-version"],
+		Fenced: fenced, ScaledDown: replicas != nil && *replicas == 0, RolledOut: rolledOut(decoded),
 	}
 }
 
-// PinnedHost reads the nodeSelector in the spec of an OSD's pod or a prepare pod. Rook writes one entry, whose key
+func rolledOut(deployment *appsv1.Deployment) bool {
+	status := deployment.Status
+	return status.ObservedGeneration >= deployment.Generation && status.Replicas == 1 && status.UpdatedReplicas == 1 && status.ReadyReplicas == 1
+}
+
+// osdContainer is the zero Container if the Deployment has none.
+func osdContainer(deployment *appsv1.Deployment) corev1.Container {
+	for _, container := range deployment.Spec.Template.Spec.Containers {
+		if container.Name == "osd" {
+			return container
+		}
+	}
+	return corev1.Container{}
+}
+
+// numberLabel is 0 for a label that is missing or holds no number.
+func numberLabel(tags map[string]string, key string) int {
+	number, _ := strconv.Atoi(tags[key])
+	return number
+}
+
+// pinnedHost reads the nodeSelector of an OSD's pod or a prepare pod. Rook writes one entry, whose key
 // the operator's ROOK_CUSTOM_HOSTNAME_LABEL may change. Among several, which others added, only the usual key is known.
-func PinnedHost(podSpec gjson.Result) (label, host string) {
-	selector := podSpec.Get("nodeSelector").Map()
+func pinnedHost(selector map[string]string) (label, host string) {
 	for key, value := range selector {
-		if len(selector) == 1 || key == hostnameLabel {
-			return strings.Clone(key), strings.Clone(value.String())
+		if len(selector) == 1 || key == corev1.LabelHostname {
+			return key, value
 		}
 	}
 	return "", ""
-}
-
-// HostLabel is the label by which the operator knows nodes, as far as its OSDs show.
-func HostLabel(osds []OSD) string {
-	for _, osd := range osds {
-		if osd.HostLabel != "" {
-			return osd.HostLabel
-		}
-	}
-	return hostnameLabel
 }
 
 // Node is where the OSD runs, or would run.
@@ -150,74 +157,17 @@ func OSDLabels(ids ...int) string {
 }
 
 // OSDs reads the given OSDs, or with none all, in order of id. It also returns the resourceVersion to watch from.
-func (s *Site) OSDs(ctx context.Context, ids ...int) ([]OSD, string, error) {
-	osds, version, err := kube.Digest(ctx, s.Kube, s.Select(Deployments, OSDLabels(ids...)), ParseOSD)
+func (c *Client) OSDs(ctx context.Context, ids ...int) ([]OSD, string, error) {
+	osds, version, err := kube.Digest(ctx, c.Kube, c.Select(Deployments, OSDLabels(ids...)), ParseOSD)
 	slices.SortFunc(osds, func(a, b OSD) int { return cmp.Compare(a.ID, b.ID) })
 	return osds, version, err
 }
 
 // OSDsWithPods is OSDs and then AttachPods.
-func (s *Site) OSDsWithPods(ctx context.Context, ids ...int) ([]OSD, error) {
-	osds, _, err := s.OSDs(ctx, ids...)
+func (c *Client) OSDsWithPods(ctx context.Context, ids ...int) ([]OSD, error) {
+	osds, _, err := c.OSDs(ctx, ids...)
 	if err != nil {
 		return nil, err
 	}
-	return osds, s.AttachPods(ctx, osds, ids...)
-}
-
-// OnNode lists the OSDs of a node. A node with none must exist, so that a misspelt name never reads as "nothing there".
-func (s *Site) OnNode(ctx context.Context, osds []OSD, node string) ([]int, error) {
-	names, err := s.NodeNames(ctx, osds, node)
-	if err != nil {
-		return nil, err
-	}
-	return IDsOn(osds, names), nil
-}
-
-// IDsOn lists the OSDs of the node that has those names.
-func IDsOn(osds []OSD, nodeNames []string) []int {
-	elsewhere := func(osd OSD) bool { return !slices.ContainsFunc(nodeNames, osd.On) }
-	return IDs(slices.DeleteFunc(slices.Clone(osds), elsewhere))
-}
-
-// NodeNames lists what a node is called: its name, and its hostname label. It is given by either.
-func (s *Site) NodeNames(ctx context.Context, osds []OSD, node string) ([]string, error) {
-	// A node on which an OSD's pod runs needs no look-up, and so no right to read nodes.
-	var names []string
-	for _, osd := range osds {
-		if node != "" && osd.Pod.Node == node {
-			names = append(names, node, osd.Host)
-		}
-	}
-	if len(names) > 0 {
-		return names, nil
-	}
-	hostLabel := HostLabel(osds)
-	found, err := s.findNode(ctx, node, hostLabel)
-	if err != nil {
-		return nil, fmt.Errorf("no OSD pod runs on a node named %q, and the node cannot be looked up: %w", node, err)
-	}
-	if !found.Exists() && !slices.ContainsFunc(osds, func(osd OSD) bool { return osd.On(node) }) {
-		return nil, fmt.Errorf("there is no node %q", node)
-	}
-	return []string{node, found.Name(), found.Label(hostLabel).String()}, nil
-}
-
-func (s *Site) findNode(ctx context.Context, name, hostLabel string) (kube.Object, error) {
-	queries := []kube.Query{{Ref: kube.Nodes.In(""), Fields: map[string]string{"metadata.name": name}}}
-	for _, key := range slices.Compact([]string{hostLabel, hostnameLabel}) {
-		if selector, err := (labels.Set{key: name}).AsValidatedSelector(); err == nil {
-			queries = append(queries, kube.Query{Ref: kube.Nodes.In(""), Labels: selector.String()})
-		}
-	}
-	for _, query := range queries {
-		list, err := s.Kube.List(ctx, query)
-		if err != nil {
-			return kube.Object{}, err
-		}
-		if len(list.Items) > 0 {
-			return list.Items[0], nil
-		}
-	}
-	return kube.Object{}, nil
+	return osds, c.AttachPods(ctx, osds, ids...)
 }

@@ -40,3 +40,16 @@ func TestFSIDArgument(t *testing.T) {
 		})
 	}
 }
+
+func TestAHugeQuantityDoesNotStopADecode(t *testing.T) {
+	const huge = `"resources":{"requests":{"memory":"1e999999999"}}`
+	if osd := ParseOSD(deploymentWith(`{"containers":[{"name":"osd",` + huge + `,"image":"ceph"}]}`)); osd.Image != "ceph" {
+		t.Errorf("the OSD is %+v", osd)
+	}
+	if pod := ParsePod(kube.Parse(`{"spec":{"containers":[{` + huge + `}],"nodeName":"a"}}`)); pod.Node != "a" {
+		t.Errorf("the pod is %+v", pod)
+	}
+	if claim := ParseClaim(kube.Parse(`{"spec":{` + huge + `},"status":{"phase":"Bound"}}`)); claim.Phase != "Bound" {
+		t.Errorf("the claim is %+v", claim)
+	}
+}

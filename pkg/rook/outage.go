@@ -15,12 +15,17 @@ type Outages struct{ api kube.Outage }
 
 // Curable reports whether waiting may cure err.
 func (o *Outages) Curable(err error) bool {
-	blocker, _ := o.Ride(err)
+	blocker, _ := o.Classify(err)
 	return blocker != nil
 }
 
-// Ride turns a known outage into a blocker, and returns any other error as it is.
-func (o *Outages) Ride(err error) (*Blocker, error) {
+// Ride is the former name of Classify.
+//
+// Deprecated: use Classify.
+func (o *Outages) Ride(err error) (*Blocker, error) { return o.Classify(err) }
+
+// Classify turns a known outage into a blocker, and returns any other error as it is.
+func (o *Outages) Classify(err error) (*Blocker, error) {
 	_, podAway := errors.AsType[podAwayError](err)
 	switch {
 	case ceph.ManagerSilent(err):
@@ -31,7 +36,7 @@ func (o *Outages) Ride(err error) (*Blocker, error) {
 	return nil, err
 }
 
-// podAwayError says that the pod in which ceph runs is being replaced. A wait rides that out.
+// podAwayError says that the pod in which ceph runs is being replaced. A wait outlasts that.
 // It is not transient for wait.Briefly, so that Reach goes on to the next way at once.
 type podAwayError struct{ error }
 

@@ -11,7 +11,7 @@ import (
 	"settle/pkg/kube"
 )
 
-func TestRide(t *testing.T) {
+func TestClassify(t *testing.T) {
 	for _, c := range []struct {
 		name string
 		err  error
@@ -34,7 +34,7 @@ func TestRide(t *testing.T) {
 		{name: "anything else", err: errors.New("the credential plugin failed")},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			blocker, err := new(Outages).Ride(c.err)
+			blocker, err := new(Outages).Classify(c.err)
 			if c.cause == "" && (blocker != nil || !errors.Is(err, c.err)) || c.cause != "" && (err != nil || blocker.Cause != c.cause) {
 				t.Errorf("it gives %+v, %v", blocker, err)
 			}
@@ -42,7 +42,7 @@ func TestRide(t *testing.T) {
 	}
 }
 
-func TestRideOutlastsTheRefusalsOfARestartedServer(t *testing.T) {
+func TestClassifyOutlastsTheRefusalsOfARestartedServer(t *testing.T) {
 	var outages Outages
 	denied := &kube.APIError{Code: 403}
 	if !outages.Curable(&ceph.CommandError{ExitCode: 1}) || outages.Curable(denied) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"settle/pkg/kube"
 )
 
@@ -27,68 +29,76 @@ type Pod struct {
 
 // ParsePod reads a pod.
 func ParsePod(pod kube.Object) Pod {
-	status := kube.Object{Result: pod.Get("status")}
-	phase := status.Text("phase")
+	decoded := kube.Decode[corev1.Pod](pod)
+	status := &decoded.Status
+	ended := status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded
+	_, host := pinnedHost(decoded.Spec.NodeSelector)
 	parsed := Pod{
-		Name: strings.Clone(pod.Name()), UID: strings.Clone(pod.UID()), Node: strings.Clone(pod.Text("spec.nodeName")),
-		OSD: int(pod.Label(idLabel).Int()), Live: !pod.Terminating() && phase != "Failed" && phase != "Succeeded",
-		Pending: phase == "Pending", Ready: status.Text(`conditions.#(type=="Ready").status`) == "True",
+		Name: decoded.Name, UID: string(decoded.UID), Node: decoded.Spec.NodeName,
+		OSD: numberLabel(decoded.Labels, idLabel), Serves: cmp.Or(decoded.Labels[claimLabel], host),
+		Started: cmp.Or(status.StartTime, &decoded.CreationTimestamp).UTC(), Live: decoded.DeletionTimestamp == nil && !ended,
+		Pending: status.Phase == corev1.PodPending, Ready: podCondition(status, corev1.PodReady).Status == corev1.ConditionTrue,
 	}
-	_, host := PinnedHost(pod.Get("spec"))
-	parsed.Serves = strings.Clone(cmp.Or(pod.Label(claimLabel).String(), host))
-	parsed.Started, _ = time.Parse(time.RFC3339, cmp.Or(status.Text("startTime"), pod.Text("metadata.creationTimestamp")))
 	if !parsed.Ready {
-		parsed.Trouble = strings.Clone(trouble(status))
+		parsed.Trouble = trouble(status)
 	}
 	return parsed
 }
 
-func trouble(status kube.Object) string {
-	if scheduled := status.Get(`conditions.#(type=="PodScheduled")`); scheduled.Get("status").String() == "False" {
-		return "is not scheduled: " + scheduled.Get("message").String()
-	}
-	initContainers := status.Get("initContainerStatuses").Array()
-	for _, container := range slices.Concat(initContainers, status.Get("containerStatuses").Array()) {
-		if trouble := containerTrouble(kube.Object{Result: container}); trouble != "" {
-			return "has its container " + container.Get("name").String() + " " + trouble
+func podCondition(status *corev1.PodStatus, wanted corev1.PodConditionType) corev1.PodCondition {
+	for _, condition := range status.Conditions {
+		if condition.Type == wanted {
+			return condition
 		}
 	}
-	for _, container := range initContainers {
-		if container.Get("state.running").Exists() {
-			return "is still running its init container " + container.Get("name").String()
+	return corev1.PodCondition{}
+}
+
+func trouble(status *corev1.PodStatus) string {
+	if scheduled := podCondition(status, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
+		return "is not scheduled: " + scheduled.Message
+	}
+	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		if trouble := containerTrouble(container); trouble != "" {
+			return "has its container " + container.Name + " " + trouble
 		}
 	}
-	return "is " + status.Text("phase") + " and not ready"
+	for _, container := range status.InitContainerStatuses {
+		if container.State.Running != nil {
+			return "is still running its init container " + container.Name
+		}
+	}
+	return "is " + string(status.Phase) + " and not ready"
 }
 
 // containerTrouble covers both halves of a crash loop: the container has just ended, or waits for its next start.
-func containerTrouble(container kube.Object) string {
-	exit := func(state string) string {
-		return fmt.Sprintf("%s, exit code %s", container.Text(state+".terminated.reason"), container.Text(state+".terminated.exitCode"))
+func containerTrouble(container corev1.ContainerStatus) string {
+	exit := func(ended *corev1.ContainerStateTerminated) string {
+		return fmt.Sprintf("%s, exit code %d", ended.Reason, ended.ExitCode)
 	}
-	if container.Get("state.terminated.exitCode").Int() != 0 {
-		return "stopped (" + exit("state") + ")"
+	if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 {
+		return "stopped (" + exit(ended) + ")"
 	}
-	reason := container.Text("state.waiting.reason")
-	if reason == "" || reason == "PodInitializing" {
+	waiting := container.State.Waiting
+	if waiting == nil || waiting.Reason == "" || waiting.Reason == "PodInitializing" {
 		return ""
 	}
-	trouble := strings.TrimSuffix("in "+reason+": "+container.Text("state.waiting.message"), ": ")
-	if container.Get("lastState.terminated").Exists() {
-		trouble += " (last " + exit("lastState") + ")"
+	trouble := strings.TrimSuffix("in "+waiting.Reason+": "+waiting.Message, ": ")
+	if ended := container.LastTerminationState.Terminated; ended != nil {
+		trouble += " (last " + exit(ended) + ")"
 	}
 	return trouble
 }
 
 // Pods reads the pods in the cluster's namespace that match a label selector.
-func (s *Site) Pods(ctx context.Context, labels string) ([]Pod, error) {
-	pods, _, err := kube.Digest(ctx, s.Kube, s.Select(kube.Pods, labels), ParsePod)
+func (c *Client) Pods(ctx context.Context, labels string) ([]Pod, error) {
+	pods, _, err := kube.Digest(ctx, c.Kube, c.Select(kube.Pods, labels), ParsePod)
 	return pods, err
 }
 
 // AttachPods gives each OSD its newest live pod. ids, if given, narrow the request.
-func (s *Site) AttachPods(ctx context.Context, osds []OSD, ids ...int) error {
-	pods, err := s.Pods(ctx, OSDLabels(ids...))
+func (c *Client) AttachPods(ctx context.Context, osds []OSD, ids ...int) error {
+	pods, err := c.Pods(ctx, OSDLabels(ids...))
 	newest := map[int]Pod{}
 	for _, pod := range pods {
 		if pod.Live && !pod.Started.Before(newest[pod.OSD].Started) {

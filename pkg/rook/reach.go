@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
@@ -26,21 +28,21 @@ type Ceph struct {
 }
 
 // Reach finds the first way that ceph_via allows on which this cluster's Ceph answers.
-func (s *Site) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
-	ways := []string{s.target.CephVia}
-	switch s.target.CephVia {
+func (c *Client) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
+	ways := []string{c.target.CephVia}
+	switch c.target.CephVia {
 	case "none":
 		return nil, ErrCephOff
 	case "auto":
 		ways = []string{"toolbox", "operator", "local"}
 	}
-	fsid, err := s.fsid(ctx, cluster)
+	fsid, err := c.fsid(ctx, cluster)
 	if err != nil {
 		return nil, err
 	}
 	var failures []string
 	for _, via := range ways {
-		client := &ceph.Client{Run: s.runner(via), FSID: fsid}
+		client := &ceph.Client{Run: c.runner(via), FSID: fsid}
 		var health ceph.Health
 		err := wait.Briefly(ctx, wait.Transient, func() (err error) {
 			health, err = client.Health(ctx)
@@ -59,11 +61,11 @@ func (s *Site) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
 
 // fsid identifies this cluster's Ceph. The status has none until the operator's first pass ends, and for a minute after
 // a health check that did not reach the monitors. Each OSD is started with it.
-func (s *Site) fsid(ctx context.Context, cluster Cluster) (string, error) {
+func (c *Client) fsid(ctx context.Context, cluster Cluster) (string, error) {
 	if fsid := cluster.Text("status.ceph.fsid"); fsid != "" {
 		return fsid, nil
 	}
-	fsids, _, err := kube.Digest(ctx, s.Kube, s.Select(Deployments, OSDLabels()), fsidArgument)
+	fsids, _, err := kube.Digest(ctx, c.Kube, c.Select(Deployments, OSDLabels()), fsidArgument)
 	if err != nil {
 		return "", err
 	}
@@ -76,24 +78,24 @@ func (s *Site) fsid(ctx context.Context, cluster Cluster) (string, error) {
 // fsidArgument is the fsid on an OSD Deployment's command line, or "".
 func fsidArgument(deployment kube.Object) string {
 	previous := ""
-	for _, argument := range deployment.Get(`spec.template.spec.containers.#(name=="osd").args`).Array() {
-		fsid, joined := strings.CutPrefix(argument.String(), "--fsid=")
+	for _, argument := range osdContainer(kube.Decode[appsv1.Deployment](deployment)).Args {
+		fsid, joined := strings.CutPrefix(argument, "--fsid=")
 		if joined || previous == "--fsid" {
-			return strings.Clone(fsid)
+			return fsid
 		}
-		previous = argument.String()
+		previous = argument
 	}
 	return ""
 }
 
-func (s *Site) runner(via string) ceph.Runner {
-	namespace := s.Ref.Namespace
+func (c *Client) runner(via string) ceph.Runner {
+	namespace := c.Ref.Namespace
 	switch via {
 	case "toolbox":
-		return (&podRunner{client: s.Kube, namespace: namespace, app: "rook-ceph-tools"}).run
+		return (&podRunner{client: c.Kube, namespace: namespace, app: "rook-ceph-tools"}).run
 	case "operator":
 		return (&podRunner{
-			client: s.Kube, namespace: cmp.Or(s.target.OperatorNamespace, namespace), app: "rook-ceph-operator",
+			client: c.Kube, namespace: cmp.Or(c.target.OperatorNamespace, namespace), app: "rook-ceph-operator",
 			flags: []string{fmt.Sprintf("--conf=/var/lib/rook/%[1]s/%[1]s.config", namespace)},
 		}).run
 	}
@@ -168,7 +170,7 @@ func (c *Ceph) Report() HealthReport {
 	return HealthReport{c.Health.Status, c.Health.Checks, c.Via}
 }
 
-// ReadMap is OSDMap, tried again after a hiccup on the way to the pod.
+// ReadMap is OSDMap, tried again after a transient fault on the way to the pod.
 func (c *Ceph) ReadMap(ctx context.Context) (osdMap ceph.OSDMap, err error) {
 	err = wait.Briefly(ctx, wait.Transient, func() error {
 		osdMap, err = c.OSDMap(ctx)

@@ -2,15 +2,16 @@ package osds
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"settle/pkg/ansible"
+	"settle/pkg/internal/watch"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
-	"settle/pkg/runlog"
+	"settle/pkg/rook/internal/pass"
+	"settle/pkg/rook/internal/provision"
 	"settle/pkg/wait"
 )
 
@@ -24,19 +25,17 @@ const (
 // fenceGrace is how long the operator gets to ignore the fence label on a CephCluster, as it does before Rook 1.18.9.
 const fenceGrace = 5 * time.Second
 
-// waiter is one wait. Its watches run aside and post news. Only its loop touches its fields and the job's.
+// waiter is one wait. Only the goroutine of its loop touches its fields and the job's.
 type waiter struct {
 	*job
-	news     chan func()
-	sighting wait.Sighting
-	// broken is the fault that ended the wait.
-	broken error
+	loop *watch.Loop
 
-	// joinedLate says that a pass was under way before the watches began.
-	joinedLate bool
-	// unjudged is a failure that may or may not be the latest pass's, and failed says that one was.
-	unjudged *reportedFailure
-	failed   bool
+	// joinedMidPass says that a pass was under way before the watches began.
+	joinedMidPass bool
+	// unjudged is a failure that may or may not be the latest pass's.
+	unjudged *pass.Failure
+	// failed says that the latest pass has failed.
+	failed bool
 	// lookedAt is when the wait last looked for a lost Ready.
 	lookedAt time.Time
 	// processed holds the OSDs that the operator has got past in this pass.
@@ -52,78 +51,67 @@ type waiter struct {
 func (j *job) await(parent context.Context) error {
 	j.run.Step(ansible.OpWait)
 	w := &waiter{
-		job: j, news: make(chan func()), processed: map[int]bool{},
-		joinedLate: j.cluster.Condition().Exists(), outdated: j.reconcile().State != rook.Ready,
+		job: j, processed: map[int]bool{},
+		joinedMidPass: j.cluster.Condition().Exists(), outdated: j.reconcile().State != rook.Ready,
 	}
-	w.noteSighting()
+	w.loop = watch.New(j.client.Kube, j.run.Go, w.describe)
 	// The watches outlive the deadline, so that the last status maps can still be read.
 	watching, stop := context.WithCancel(parent)
 	defer stop()
-	ctx, cancel := wait.WithDeadline(watching, wait.Seconds(j.options.WaitTimeout))
-	defer cancel()
-	// A status that stands still is news too.
-	clock := time.NewTicker(firstLookPause / 2)
-	defer clock.Stop()
-	for started := false; ; started = true {
-		if over, err := w.decide(ctx, watching); over {
-			return err
-		}
-		if w.broken != nil || ctx.Err() != nil {
+	return w.loop.Until(watching, watch.Condition{
+		Timeout: wait.Seconds(j.options.WaitTimeout),
+		Judge:   func(ctx context.Context) wait.Verdict { return w.judge(ctx, watching) },
+		Start: func(context.Context) {
+			w.loop.Follow(watching, kube.Query{Ref: j.client.Ref}, j.clusterVersion, w.updateCluster)
+			w.loop.Follow(watching, provision.Query(j.client), j.mapsVersion, w.updateStatusMap)
+		},
+		GiveUp: func(ctx context.Context, last wait.Verdict) error {
+			if last.Over() {
+				return w.conclude(last)
+			}
 			return w.giveUp(parent, wait.Expired(ctx))
-		}
-		if !started {
-			w.follow(watching, kube.Query{Ref: j.site.Ref}, j.clusterVersion, w.updateCluster)
-			w.follow(watching, j.statusMapQuery(), j.mapsVersion, w.updateStatusMap)
-		}
-		select {
-		case apply := <-w.news:
-			apply()
-		case <-clock.C:
-			w.lookForLostReady(ctx)
-		case <-ctx.Done():
-		}
-	}
+		},
+		// A status that stands still is news too.
+		Tick: w.lookForLostReady, TickEvery: firstLookPause / 2,
+	})
 }
 
-func (w *waiter) noteSighting() { w.sighting.Note("the operator " + w.reconcile().String()) }
+func (w *waiter) describe() string { return "the operator " + w.reconcile().String() }
 
-// decide says whether the wait is over, and how.
-func (w *waiter) decide(ctx, watching context.Context) (bool, error) {
+// judge says where the wait stands. ctx ends at the deadline, and watching only with the wait.
+func (w *waiter) judge(ctx, watching context.Context) wait.Verdict {
 	if w.unjudged != nil {
 		w.judgeFailure(ctx)
 	}
 	reconcile := w.reconcile()
 	if reconcile.State != rook.Ready && !w.failed {
-		runlog.State(ctx, "the operator "+reconcile.String())
 		if w.paused(reconcile) {
-			return true, w.fail(causeNotObserved, "the operator will not take up generation %d while %s is set on the CephCluster", reconcile.Generation, reconcile.PausedBy)
+			return wait.Never(causeNotObserved, "the operator will not take up generation %d while %s is set on the CephCluster", reconcile.Generation, reconcile.PausedBy)
 		}
-		return false, nil
+		return wait.NotYet(causeBusy, "%s", w.describe())
 	}
 	if w.outdated {
 		if !w.catchUp(ctx, watching) {
-			return false, nil
+			return wait.Verdict{}
 		}
 		// Another pass may have begun meanwhile.
-		return w.decide(ctx, watching)
+		return w.judge(ctx, watching)
 	}
 	if w.failed {
-		return true, w.passFailed(watching)
+		return w.passFailed(watching)
 	}
-	pending := w.have.outstanding(storageOf(w.cluster))
-	if err := w.shortfall(pending); err != nil || len(pending) == 0 {
-		return true, err
+	verdict := w.passSucceeded()
+	if !verdict.Over() {
+		w.followInventory(watching)
 	}
-	runlog.State(ctx, fmt.Sprintf("the operator has finished; %d pending, first: %s", len(pending), pending[0].Message))
-	w.followInventory(watching)
-	return false, nil
+	return verdict
 }
 
 func (w *waiter) paused(reconcile rook.Reconcile) bool {
 	if reconcile.PausedBy == "" || reconcile.State == rook.Progressing {
 		return false
 	}
-	return !strings.HasSuffix(reconcile.PausedBy, rook.FenceLabel) || time.Since(w.passes.since) >= fenceGrace
+	return !strings.HasSuffix(reconcile.PausedBy, rook.FenceLabel) || w.passes.Quiet(time.Now()) >= fenceGrace
 }
 
 // catchUp reads what a pass has left. Watches of different resources keep no order, so it takes a list to be sure.
@@ -132,59 +120,42 @@ func (w *waiter) catchUp(ctx, watching context.Context) bool {
 	err := wait.Retry(ctx, new(kube.Outage).Curable, func() error { return w.readOutcome(ctx) })
 	if err != nil {
 		if ctx.Err() == nil {
-			w.broken = err
+			w.loop.Broken = err
 		}
 		return false
 	}
-	w.drain(watching)
-	return w.broken == nil
+	w.loop.Drain(watching, drainQuiet, drainLimit, w.accountedFor)
+	return w.loop.Broken == nil
 }
 
 func (w *waiter) readOutcome(ctx context.Context) (err error) {
-	if err := w.have.read(ctx, w.site); err != nil {
+	if err := w.have.read(ctx, w.client); err != nil {
 		return err
 	}
 	// An OSD is let off only if its node is still out of use.
 	if slices.ContainsFunc(w.have.osds, w.have.downWithItsNode) {
-		if err := w.have.readNodes(ctx, w.site, w.cluster); err != nil {
+		if err := w.have.readNodes(ctx, w.client, w.cluster); err != nil {
 			return err
 		}
 	}
-	if err := w.have.learnNodeNames(ctx, w.site, storageOf(w.cluster)); err != nil {
+	if err := w.have.learnNodeNames(ctx, w.client, storageOf(w.cluster)); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }) {
-		w.preparePods, err = w.site.Pods(ctx, "app=rook-ceph-osd-prepare")
+		w.preparePods, err = w.client.Pods(ctx, "app=rook-ceph-osd-prepare")
 	}
 	w.outdated = err != nil
 	return err
 }
 
-func (w *waiter) drain(ctx context.Context) {
-	for limit := time.After(drainLimit); ; {
-		select {
-		case apply := <-w.news:
-			apply()
-		case <-time.After(drainQuiet):
-			if w.accountedFor() {
-				return
-			}
-		case <-limit:
-			return
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
 // accountedFor reports whether each new OSD and each failed prepare job has been seen in a finished status map.
 func (w *waiter) accountedFor() bool {
-	if w.reconcile().State == rook.Progressing || w.broken != nil || w.failed && stalled(w.failure) {
+	if w.reconcile().State == rook.Progressing || w.loop.Broken != nil || w.failed && provision.Stalled(w.failure) {
 		return true
 	}
 	targets := map[string]bool{}
-	for _, m := range w.maps.current() {
-		if !m.gone {
+	for _, m := range w.maps.Current() {
+		if !m.Gone {
 			return false
 		}
 		targets[m.Target] = true
@@ -195,6 +166,6 @@ func (w *waiter) accountedFor() bool {
 		}
 	}
 	// A pass that was under way at the start may have handled its failures before the watch began.
-	unseen := func(f Failure) bool { return f.Stage == stagePrepare && !targets[f.Target] }
-	return w.joinedLate || !slices.ContainsFunc(parseFailures(w.cluster.Name(), w.failure), unseen)
+	unseen := func(f Failure) bool { return f.Stage == provision.StagePrepare && !targets[f.Target] }
+	return w.joinedMidPass || !slices.ContainsFunc(provision.ParseFailures(w.cluster.Name(), w.failure), unseen)
 }

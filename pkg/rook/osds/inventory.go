@@ -21,12 +21,12 @@ type inventory struct {
 	nodes *nodeList
 }
 
-func (have *inventory) read(ctx context.Context, site *rook.Site) error {
-	osds, osdsVersion, err := site.OSDs(ctx)
+func (have *inventory) read(ctx context.Context, client *rook.Client) error {
+	osds, osdsVersion, err := client.OSDs(ctx)
 	if err != nil {
 		return err
 	}
-	claims, claimsVersion, err := site.Claims(ctx)
+	claims, claimsVersion, err := client.Claims(ctx)
 	if err == nil {
 		*have = inventory{osds: osds, claims: claims, osdsVersion: osdsVersion, claimsVersion: claimsVersion, nodes: have.nodes}
 	}
@@ -34,7 +34,7 @@ func (have *inventory) read(ctx context.Context, site *rook.Site) error {
 }
 
 // learnNodeNames reads the OSD pods, but only if hostname labels leave an OSD outside one of the specs.
-func (have *inventory) learnNodeNames(ctx context.Context, site *rook.Site, specs ...storage) error {
+func (have *inventory) learnNodeNames(ctx context.Context, client *rook.Client, specs ...storage) error {
 	leavesOut := func(spec storage) bool {
 		covered := have.coverage(spec)
 		return slices.ContainsFunc(have.osds, func(osd rook.OSD) bool { return !covered(osd) })
@@ -42,7 +42,7 @@ func (have *inventory) learnNodeNames(ctx context.Context, site *rook.Site, spec
 	if !slices.ContainsFunc(specs, leavesOut) {
 		return nil
 	}
-	if err := site.AttachPods(ctx, have.osds); err != nil {
+	if err := client.AttachPods(ctx, have.osds); err != nil {
 		return err
 	}
 	have.nodeNames = map[string]string{}

@@ -51,7 +51,7 @@ func (w *waiter) explainClaims(ctx context.Context, pending []Pending) {
 		}
 		probes++
 		claim := w.have.claims[slices.IndexFunc(w.have.claims, func(claim rook.Claim) bool { return claim.Name == entry.Target })]
-		list, _ := w.site.Kube.List(ctx, kube.Query{Ref: kube.Events.In(w.site.Ref.Namespace), Fields: map[string]string{"involvedObject.uid": claim.UID}})
+		list, _ := w.client.Kube.List(ctx, kube.Query{Ref: kube.Events.In(w.client.Ref.Namespace), Fields: map[string]string{"involvedObject.uid": claim.UID}})
 		if events := kube.SummarizeEvents(list.Items); len(events) > 0 {
 			pending[i].Message += ": " + events[len(events)-1].Message
 		}
@@ -64,7 +64,7 @@ func (w *waiter) stuckPods(ctx context.Context, pending []Pending) (stuck []Pend
 	if len(pending) == 0 {
 		return nil
 	}
-	pods, _ := w.site.Pods(ctx, "app in (rook-ceph-osd,rook-ceph-osd-prepare)")
+	pods, _ := w.client.Pods(ctx, "app in (rook-ceph-osd,rook-ceph-osd-prepare)")
 	for _, pod := range pods {
 		target, cause := ceph.Name(pod.OSD), causeNotReady
 		if strings.HasPrefix(pod.Name, "rook-ceph-osd-prepare-") {
@@ -90,11 +90,11 @@ func (w *waiter) refusals(ctx context.Context) (refused []Pending) {
 	}
 	ctx, cancel := wait.WithDeadline(ctx, cephLimit)
 	defer cancel()
-	link, err := w.reach()
+	cephClient, err := w.reach()
 	if err != nil {
 		return nil
 	}
-	osdMap, err := link.ReadMap(ctx)
+	osdMap, err := cephClient.ReadMap(ctx)
 	if err != nil {
 		return nil
 	}
@@ -107,15 +107,16 @@ func (w *waiter) refusals(ctx context.Context) (refused []Pending) {
 		}
 	}
 	if w.cluster.Get("spec.upgradeOSDRequiresHealthyPGs").Bool() {
-		blocker, err := link.PGBlocker(ctx, w.cluster, osdMap)
+		blocker, err := cephClient.PGBlocker(ctx, w.cluster, osdMap)
 		note(w.cluster.Name(), blocker, err)
 	}
 	if len(w.have.osds) < 3 || w.cluster.Get("spec.continueUpgradeAfterChecksEvenIfNotHealthy").Bool() {
 		return refused
 	}
 	for _, id := range queue[:min(len(queue), mostProbes)] {
-		blocker, err := link.StopBlocker(ctx, osdMap, []int{id})
-		if note(ceph.Name(id), blocker, err); err != nil {
+		blocker, err := cephClient.StopBlocker(ctx, osdMap, []int{id})
+		note(ceph.Name(id), blocker, err)
+		if err != nil {
 			break
 		}
 	}

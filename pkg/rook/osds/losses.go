@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"settle/pkg/ceph"
+	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
 )
@@ -63,8 +64,8 @@ func templateLosses(old, set kube.Object, hasOSDs bool) (problems []string) {
 	return problems
 }
 
-// cautions lists what the plan may be expected to do, and does not.
-func (p plan) cautions(have inventory) (warnings []string) {
+// caveats lists what the plan may be expected to do, and does not.
+func (p plan) caveats(have inventory) (warnings []string) {
 	for _, old := range p.before.items(setsKey) {
 		name := old.Text("name")
 		set, kept := p.after.set(name)
@@ -95,10 +96,10 @@ func changesClass(old, set kube.Object) bool {
 	})
 }
 
-// unread warns of the fields that the CRD takes and the operator never reads.
-func (o *Options) unread() (warnings []string) {
+// ignoredFields warns of the fields that the CRD takes and the operator never reads.
+func (o *Options) ignoredFields() (warnings []string) {
 	for _, set := range o.DeviceSets {
-		if len(withoutNulls(maps.Clone(set.Config))) > 0 && set.State != "absent" {
+		if len(jsontree.WithoutNulls(set.Config)) > 0 && set.State != "absent" {
 			warnings = append(warnings, fmt.Sprintf("Rook does not read the config of device set %q. It takes a set's class, weight and affinity from "+
 				"the annotations crushDeviceClass, crushInitialWeight and crushPrimaryAffinity of its templates.", set.Name))
 		}

@@ -4,6 +4,7 @@ package osds
 import (
 	"settle/pkg/ansible"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/provision"
 )
 
 // Result is the module's result.
@@ -23,19 +24,10 @@ type Result struct {
 }
 
 // Provisioning is what one prepare job reported.
-type Provisioning struct {
-	Target  string `json:"target" doc:"The node or the data claim."`
-	Status  string `json:"status" doc:"starting, orchestrating, completed or failed."`
-	Message string `json:"message" masked:"true" doc:"Why it failed."`
-	OSDs    []int  `json:"osds" doc:"Ids of the OSDs that it found or made. None means that no device matched."`
-}
+type Provisioning = provision.Report
 
 // Failure is one thing that could not be done.
-type Failure struct {
-	Target  string `json:"target" doc:"A node, a claim, a device set, an OSD such as osd.3, or the CephCluster."`
-	Stage   string `json:"stage" doc:"device_set, prepare, create, update, or reconcile for the rest of the operator's work."`
-	Message string `json:"message" masked:"true" doc:"Why."`
-}
+type Failure = provision.Failure
 
 // Pending is one thing that has not happened yet.
 type Pending struct {

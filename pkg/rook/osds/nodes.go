@@ -4,24 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/schedule"
 )
 
-// trimNode keeps what placement goes by, and none of the Node's long text.
-func trimNode(node kube.Object) kube.Object {
-	return kube.Object{Result: node.Get(`{"metadata":metadata.{name,labels},"spec":spec.{unschedulable,taints},"status":{"conditions":status.conditions.#.{type,status}}}`)}
-}
-
 // readNodes leaves have.nodes nil if the user may not list nodes.
-func (have *inventory) readNodes(ctx context.Context, site *rook.Site, cluster rook.Cluster) error {
-	nodes, _, err := kube.Digest(ctx, site.Kube, kube.Query{Ref: kube.Nodes.In("")}, trimNode)
+func (have *inventory) readNodes(ctx context.Context, client *rook.Client, cluster rook.Cluster) error {
+	nodes, _, err := kube.Digest(ctx, client.Kube, kube.Query{Ref: kube.Nodes.In("")}, schedule.ParseNode)
 	if kube.IsForbidden(err) {
 		return nil
 	}
@@ -33,31 +30,30 @@ func (have *inventory) readNodes(ctx context.Context, site *rook.Site, cluster r
 
 // nodeList holds the Kubernetes nodes, and what decides which of them the operator uses.
 type nodeList struct {
-	all []kube.Object
+	all []*corev1.Node
 	// byName has each node under its name and under its hostname label, and hosts that label by the node's name.
-	byName  map[string]kube.Object
-	hosts   map[string]string
-	cluster rook.Cluster
+	byName   map[string]*corev1.Node
+	hosts    map[string]string
+	operator schedule.Operator
 }
 
-func newNodeList(nodes []kube.Object, hostLabel string, cluster rook.Cluster) *nodeList {
-	list := &nodeList{all: nodes, byName: map[string]kube.Object{}, hosts: map[string]string{}, cluster: cluster}
+func newNodeList(nodes []*corev1.Node, hostLabel string, cluster rook.Cluster) *nodeList {
+	list := &nodeList{all: nodes, byName: map[string]*corev1.Node{}, hosts: map[string]string{}, operator: schedule.OperatorOf(cluster)}
 	for _, node := range nodes {
-		host := cmp.Or(node.Label(hostLabel).String(), node.Name())
-		list.byName[node.Name()], list.byName[host], list.hosts[node.Name()] = node, node, host
+		host := cmp.Or(node.Labels[hostLabel], node.Name)
+		list.byName[node.Name], list.byName[host], list.hosts[node.Name] = node, node, host
 	}
 	return list
 }
 
 // named finds the nodes that a name in the spec may mean. The operator can be set to know nodes by any label,
-// and only an OSD shows which, so at last any label will do.
-func (list nodeList) named(name string) []kube.Object {
+// and only an OSD shows which. So if neither a name nor a hostname fits, any label with that value does.
+func (list nodeList) named(name string) []*corev1.Node {
 	if node, found := list.byName[name]; found {
-		return []kube.Object{node}
+		return []*corev1.Node{node}
 	}
-	isName := func(value gjson.Result) bool { return value.String() == name }
-	return slices.DeleteFunc(slices.Clone(list.all), func(node kube.Object) bool {
-		return !slices.ContainsFunc(node.Get("metadata.labels.@values").Array(), isName)
+	return slices.DeleteFunc(slices.Clone(list.all), func(node *corev1.Node) bool {
+		return !slices.Contains(slices.Collect(maps.Values(node.Labels)), name)
 	})
 }
 
@@ -65,7 +61,8 @@ func (list nodeList) named(name string) []kube.Object {
 func (list nodeList) whySkipped(name string) string {
 	reason := "does not exist"
 	for _, node := range list.named(name) {
-		if reason = list.cluster.WhySkips(node); reason == "" {
+		reason = list.operator.WhySkips(node)
+		if reason == "" {
 			break
 		}
 	}
@@ -102,7 +99,7 @@ func (p plan) needsNodes() bool {
 
 func (p plan) movesSet(set kube.Object) bool {
 	old, existed := p.before.set(set.Text("name"))
-	return existed && !same("placement", subtree(old, "placement"), subtree(set, "placement"))
+	return existed && !specRules.Same("placement", subtree(old, "placement"), subtree(set, "placement"))
 }
 
 // skippedNodes refuses a new node that the operator would pass over. An older one may only be under maintenance.
@@ -130,9 +127,10 @@ func (p plan) strandedOSDs(have inventory) (problems []string) {
 			continue
 		}
 		old, _ := p.before.set(set.Text("name"))
+		before, after := schedule.ParsePlacement(old.Get("placement")), schedule.ParsePlacement(set.Get("placement"))
 		var stranded []int
 		for _, osd := range have.osds {
-			if osd.Set == set.Text("name") && have.nodes.canRun(osd, old.Get("placement")) && !have.nodes.canRun(osd, set.Get("placement")) {
+			if osd.Set == set.Text("name") && have.nodes.canRun(osd, before) && !have.nodes.canRun(osd, after) {
 				stranded = append(stranded, osd.ID)
 			}
 		}
@@ -143,10 +141,10 @@ func (p plan) strandedOSDs(have inventory) (problems []string) {
 	return problems
 }
 
-func (list nodeList) canRun(osd rook.OSD, placement gjson.Result) bool {
+func (list nodeList) canRun(osd rook.OSD, placement schedule.Placement) bool {
 	candidates := list.all
 	if osd.Host != "" {
 		candidates = list.named(osd.Host)
 	}
-	return slices.ContainsFunc(candidates, func(node kube.Object) bool { return list.cluster.Allows(node, placement) })
+	return slices.ContainsFunc(candidates, func(node *corev1.Node) bool { return list.operator.Allows(node, placement) })
 }

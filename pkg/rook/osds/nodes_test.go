@@ -3,8 +3,10 @@ package osds
 import (
 	"testing"
 
-	"settle/pkg/kube"
+	corev1 "k8s.io/api/core/v1"
+
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/schedule"
 )
 
 func requiring(expression string) string {
@@ -12,9 +14,9 @@ func requiring(expression string) string {
 }
 
 func nodesOf(t *testing.T, clusterSpec string, nodes ...string) *nodeList {
-	var parsed []kube.Object
+	var parsed []*corev1.Node
 	for _, node := range nodes {
-		parsed = append(parsed, trimNode(spec(t, node).Object))
+		parsed = append(parsed, schedule.ParseNode(spec(t, node).Object))
 	}
 	return newNodeList(parsed, "kubernetes.io/hostname", rook.Cluster{Object: spec(t, `{spec: {`+clusterSpec+`}}`).Object})
 }

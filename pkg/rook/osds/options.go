@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"settle/pkg/internal/jsontree"
 	"settle/pkg/rook"
 )
 
@@ -98,7 +99,7 @@ func (o *Options) nodes() (items []item) {
 
 // selection is what the task asks of the fields directly under spec.storage.
 func (o *Options) selection() tree {
-	return withoutNulls(asTree(tree{
+	return jsontree.WithoutNulls(asTree(tree{
 		"useAllNodes": o.UseAllNodes, "useAllDevices": o.UseAllDevices, "deviceFilter": o.DeviceFilter, "devicePathFilter": o.DevicePathFilter,
 	}))
 }

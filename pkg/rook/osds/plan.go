@@ -53,7 +53,7 @@ func merge(options *Options, before storage) plan {
 		delete(wanted, "useAllDevices")
 	}
 	wanted[setsKey], wanted[nodesKey] = mergeByName(old[setsKey], options.sets()), mergeByName(old[nodesKey], options.nodes())
-	maps.DeleteFunc(wanted, func(key string, value any) bool { return same(key, old[key], value) })
+	maps.DeleteFunc(wanted, func(key string, value any) bool { return specRules.Same(key, old[key], value) })
 	maps.Copy(old, wanted)
 	return plan{before: before, after: storage{kube.ObjectOf(old)}, changes: wanted}
 }
@@ -70,9 +70,9 @@ func mergeByName(existing any, wanted []item) []any {
 		case wish.absent:
 			items = slices.DeleteFunc(items, named)
 		case at < 0:
-			items = append(items, overlaid(tree{"name": wish.name}, wish.fields))
+			items = append(items, specRules.Merge(tree{"name": wish.name}, wish.fields))
 		default:
-			items[at] = overlaid(items[at].(tree), wish.fields)
+			items[at] = specRules.Merge(items[at].(tree), wish.fields)
 		}
 	}
 	return items
@@ -98,6 +98,6 @@ func makePlan(options *Options, before storage, have inventory) (plan, error) {
 	if len(problems) > 0 {
 		return p, errors.New("nothing was written, because " + phrase.Abridge(problems, "; ", 10))
 	}
-	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.cautions(have), options.unread())
+	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.caveats(have), options.ignoredFields())
 	return p, nil
 }

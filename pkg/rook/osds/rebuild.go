@@ -87,7 +87,7 @@ func (have inventory) nodeItem(spec storage, osd rook.OSD) kube.Object {
 
 // nodeConfig lays the config of an OSD's node over the cluster's.
 func (have inventory) nodeConfig(spec storage, osd rook.OSD) tree {
-	return overlaid(subtree(spec.Object, "config"), subtree(have.nodeItem(spec, osd), "config"))
+	return specRules.Merge(subtree(spec.Object, "config"), subtree(have.nodeItem(spec, osd), "config"))
 }
 
 func (have inventory) encrypts(spec storage, osd rook.OSD) bool {
@@ -97,7 +97,7 @@ func (have inventory) encrypts(spec storage, osd rook.OSD) bool {
 // restarts lists the OSDs whose pod the plan changes. Filters, devices, count and preparePlacement reach no OSD's pod.
 func (p plan) restarts(cluster rook.Cluster, have inventory) (ids []int) {
 	for _, osd := range p.keptOSDs(have) {
-		differs := !same("", have.podSettings(cluster, p.before, osd), have.podSettings(cluster, p.after, osd))
+		differs := !specRules.Same("", have.podSettings(cluster, p.before, osd), have.podSettings(cluster, p.after, osd))
 		if differs && !osd.Fenced && !have.onSkippedNode(osd) {
 			ids = append(ids, osd.ID)
 		}
@@ -125,7 +125,7 @@ func (have inventory) podSettings(cluster rook.Cluster, spec storage, osd rook.O
 }
 
 func nodePodSettings(node kube.Object, config, defaultResources tree) tree {
-	settings := tree{"resources": overlaid(defaultResources, subtree(node, "resources")), "class": config["deviceClass"]}
+	settings := tree{"resources": specRules.Merge(defaultResources, subtree(node, "resources")), "class": config["deviceClass"]}
 	for _, key := range []string{"databaseSizeMB", "walSizeMB", "initialWeight"} {
 		settings[key] = config[key]
 	}
@@ -139,7 +139,7 @@ func setPodSettings(set kube.Object, defaultResources tree) tree {
 	fields := set.Tree()
 	settings := tree{"resources": defaultResources}
 	for _, key := range []string{"resources", "placement", "schedulerName", "tuneDeviceClass", "tuneFastDeviceClass"} {
-		if !same(key, fields[key], nil) {
+		if !specRules.Same(key, fields[key], nil) {
 			settings[key] = fields[key]
 		}
 	}

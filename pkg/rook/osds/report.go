@@ -10,6 +10,8 @@ import (
 	"settle/pkg/ceph"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/pass"
+	"settle/pkg/rook/internal/provision"
 	"settle/pkg/wait"
 )
 
@@ -22,12 +24,12 @@ func (j *job) report(result *Result) {
 	if j.stuck == nil && j.templates != nil {
 		result.Pending = j.outstanding()
 	}
-	j.sortOSDs(result)
-	for _, m := range j.maps.current() {
-		result.Provisioning = append(result.Provisioning, m.Provisioning)
+	j.groupOSDs(result)
+	for _, m := range j.maps.Current() {
+		result.Provisioning = append(result.Provisioning, m.Report)
 	}
-	for _, m := range j.maps.where(func(m statusMap) bool { return m.stale || !m.gone && result.Reconcile.State == rook.Ready }) {
-		result.StaleMaps = append(result.StaleMaps, m.name)
+	for _, m := range j.maps.Where(func(m provision.StatusMap) bool { return m.Stale || !m.Gone && result.Reconcile.State == rook.Ready }) {
+		result.StaleMaps = append(result.StaleMaps, m.Name)
 	}
 }
 
@@ -37,17 +39,17 @@ func (j *job) failures() []Failure {
 	case reconcile.State == rook.Ready:
 		return nil
 	case reconcile.State == rook.Failed:
-		failures = parseFailures(j.cluster.Name(), reconcile.Message)
+		failures = provision.ParseFailures(j.cluster.Name(), reconcile.Message)
 	case j.failure != "":
-		failures = parseFailures(j.cluster.Name(), j.failure)
+		failures = provision.ParseFailures(j.cluster.Name(), j.failure)
 	}
-	return withReports(failures, j.maps.current())
+	return provision.WithReports(failures, j.maps.Current())
 }
 
 // atOSDs reports whether the operator is at the OSDs, or gave up there.
 func (j *job) atOSDs() bool {
 	reconcile := j.reconcile()
-	return reconcile.State == rook.Progressing && j.cluster.AtOSDs() || reconcile.State == rook.Failed && stalled(reconcile.Message)
+	return reconcile.State == rook.Progressing && pass.AtOSDs(j.cluster) || reconcile.State == rook.Failed && provision.Stalled(reconcile.Message)
 }
 
 func (j *job) outstanding() []Pending {
@@ -55,8 +57,8 @@ func (j *job) outstanding() []Pending {
 	if j.reconcile().State != rook.Progressing && !j.atOSDs() {
 		return pending
 	}
-	for _, m := range j.maps.open() {
-		if !m.reported() {
+	for _, m := range j.maps.Open() {
+		if !m.Finished() {
 			message := fmt.Sprintf("the prepare job for %s has not reported (it is %s)", m.Target, m.Status)
 			pending = append(pending, Pending{Target: m.Target, Cause: causeNoReport, Message: message})
 		}
@@ -64,7 +66,7 @@ func (j *job) outstanding() []Pending {
 	return pending
 }
 
-func (j *job) sortOSDs(result *Result) {
+func (j *job) groupOSDs(result *Result) {
 	covered, image := j.have.coverage(storageOf(j.cluster)), j.cluster.Text("spec.cephVersion.image")
 	var older []int
 	for _, osd := range j.have.osds {
@@ -116,13 +118,13 @@ func (j *job) reachOnce(ctx context.Context) func() (*rook.Ceph, error) {
 	return sync.OnceValues(func() (*rook.Ceph, error) {
 		ctx, cancel := wait.WithDeadline(ctx, cephLimit)
 		defer cancel()
-		return j.site.Reach(ctx, j.cluster)
+		return j.client.Reach(ctx, j.cluster)
 	})
 }
 
 func (j *job) reportHealth(result *Result) {
-	if link, err := j.reach(); err == nil {
-		result.HealthReport = link.Report()
+	if cephClient, err := j.reach(); err == nil {
+		result.HealthReport = cephClient.Report()
 	} else if !errors.Is(err, rook.ErrCephOff) {
 		j.run.Warn("Ceph was not reached, so health is what the operator last saw: %v", err)
 	}

@@ -9,13 +9,15 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/pass"
+	"settle/pkg/rook/internal/provision"
 	"settle/pkg/wait"
 )
 
 const (
 	opPatch = "patch"
-	// contestLimit is how long the patch is planned again while the operator keeps writing its status.
-	contestLimit = 30 * time.Second
+	// conflictLimit is how long the patch is planned again while the operator keeps writing its status.
+	conflictLimit = 30 * time.Second
 	// cephLimit bounds reaching Ceph, and then the questions to it. Both only add detail to the result.
 	cephLimit = 20 * time.Second
 )
@@ -23,13 +25,13 @@ const (
 type job struct {
 	run     *ansible.Run
 	options *Options
-	site    *rook.Site
+	client  *rook.Client
 
-	// cluster is the latest sight of it, and the two versions are where the watches start.
+	// cluster is its latest version seen, and the two versions are where the watches start.
 	cluster                     rook.Cluster
 	clusterVersion, mapsVersion string
 	have                        inventory
-	maps                        statusMaps
+	maps                        provision.StatusMaps
 	// templates holds each Deployment's pod template from before the patch, by UID.
 	templates map[string]uint64
 	patched   bool
@@ -37,7 +39,7 @@ type job struct {
 	addedNodes []string
 	restarts   []int
 
-	passes passes
+	passes pass.Tracker
 	// failure is the operator's last message of a true failure, until a pass succeeds.
 	failure string
 	// unreachable says that the API server has stopped answering.
@@ -50,7 +52,7 @@ type job struct {
 
 func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) (err error) {
 	j := &job{run: run, options: options}
-	if j.site, j.cluster, j.clusterVersion, err = rook.Open(ctx, run, options.Target); err != nil {
+	if j.client, j.cluster, j.clusterVersion, err = rook.Open(ctx, run, options.Target); err != nil {
 		return err
 	}
 	j.startFrom(j.cluster)
@@ -74,12 +76,12 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 
 // observe reads what there is before the patch. The watch of status maps starts from this moment, so it misses none.
 func (j *job) observe(ctx context.Context) error {
-	found, version, err := j.readStatusMaps(ctx)
+	found, version, err := kube.Digest(ctx, j.client.Kube, provision.Query(j.client), provision.ParseStatusMap)
 	if err != nil {
 		return err
 	}
-	j.maps, j.mapsVersion = newStatusMaps(found, j.cluster.Reconcile().State == rook.Progressing), version
-	if err := j.have.read(ctx, j.site); err != nil {
+	j.maps, j.mapsVersion = provision.NewStatusMaps(found, j.cluster.Reconcile().State == rook.Progressing), version
+	if err := j.have.read(ctx, j.client); err != nil {
 		return err
 	}
 	j.templates = map[string]uint64{}
@@ -89,68 +91,64 @@ func (j *job) observe(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) statusMapQuery() kube.Query {
-	return j.site.Select(rook.ConfigMaps, rook.StatusMapLabels)
-}
-
-func (j *job) readStatusMaps(ctx context.Context) ([]statusMap, string, error) {
-	return kube.Digest(ctx, j.site.Kube, j.statusMapQuery(), parseStatusMap)
-}
-
-// startFrom takes a sight of the CephCluster from before the patch.
+// startFrom takes the CephCluster as it is before the patch.
 func (j *job) startFrom(cluster rook.Cluster) {
-	j.cluster, j.passes, j.failure = cluster, newPasses(cluster, time.Now()), ""
+	j.cluster, j.passes, j.failure = cluster, pass.NewTracker(cluster, time.Now()), ""
 	if reconcile := cluster.Reconcile(); reconcile.State == rook.Failed {
 		j.failure = reconcile.Message
 	}
 }
 
-// see takes each later sight, and reports whether that holds a new failure.
-func (j *job) see(cluster kube.Object) failureSource {
+// see takes each later version, and reports whether that holds a new failure.
+func (j *job) see(cluster kube.Object) pass.Source {
 	j.cluster = rook.Cluster{Object: cluster}
 	if !j.cluster.Condition().Exists() {
 		j.failure = ""
 	}
-	return j.passes.see(j.cluster, time.Now())
+	return j.passes.See(j.cluster, time.Now())
 }
 
-func (j *job) reconcile() rook.Reconcile { return j.passes.reconcile(time.Now()) }
+func (j *job) reconcile() rook.Reconcile { return j.passes.Reconcile(time.Now()) }
 
 // converge plans and patches, from a fresh read whenever someone else has written first.
 func (j *job) converge(ctx context.Context) error {
-	var backoff wait.Backoff
-	for started := time.Now(); ; {
-		err := j.planAndPatch(ctx)
-		if !kube.IsConflict(err) || time.Since(started) > contestLimit || backoff.Sleep(ctx) != nil {
-			return err
+	attempted := false
+	return wait.RetryConflicts(ctx, conflictLimit, kube.IsConflict, func() error {
+		if attempted {
+			if err := j.readAgain(ctx); err != nil {
+				return err
+			}
 		}
-		cluster, err := j.site.Cluster(ctx)
-		if err != nil {
-			return err
-		}
-		j.startFrom(cluster)
-		j.clusterVersion = cluster.ResourceVersion()
-		// The other writer may be the operator, which has just made an OSD that the plan would harm.
-		if err := j.have.read(ctx, j.site); err != nil {
-			return err
-		}
+		attempted = true
+		return j.planAndPatch(ctx)
+	})
+}
+
+func (j *job) readAgain(ctx context.Context) error {
+	cluster, err := j.client.Cluster(ctx)
+	if err != nil {
+		return err
 	}
+	j.startFrom(cluster)
+	j.clusterVersion = cluster.ResourceVersion()
+	// The other writer may be the operator, which has just made an OSD that the plan would harm.
+	return j.have.read(ctx, j.client)
 }
 
 func (j *job) planAndPatch(ctx context.Context) error {
 	before := storageOf(j.cluster)
 	merged := merge(j.options, before)
 	if merged.needsNodes() {
-		if err := j.have.readNodes(ctx, j.site, j.cluster); err != nil {
+		if err := j.have.readNodes(ctx, j.client, j.cluster); err != nil {
 			return err
 		}
 	}
-	if err := j.have.learnNodeNames(ctx, j.site, before, merged.after); err != nil {
+	if err := j.have.learnNodeNames(ctx, j.client, before, merged.after); err != nil {
 		return err
 	}
 	p, err := makePlan(j.options, before, j.have)
 	if err == nil && j.cluster.Terminating() {
-		err = fmt.Errorf("the CephCluster %s is being deleted", j.site.Ref)
+		err = fmt.Errorf("the CephCluster %s is being deleted", j.client.Ref)
 	}
 	if err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
@@ -172,19 +170,19 @@ func (j *job) patch(ctx context.Context, p plan) error {
 		j.clusterVersion, j.patched = cluster.ResourceVersion(), true
 	}
 	return j.run.Apply(ctx, ansible.Write{
-		Op: opPatch, Target: j.site.Ref.String(),
+		Op: opPatch, Target: j.client.Ref.String(),
 		Do: func(ctx context.Context) error {
 			// A merge patch replaces lists whole, which is safe only together with the resourceVersion.
 			patch := tree{"metadata": tree{"resourceVersion": j.cluster.ResourceVersion()}, "spec": tree{"storage": p.changes}}
-			cluster, err := j.site.Kube.Patch(ctx, j.site.Ref, kube.MergePatch, patch)
+			cluster, err := j.client.Kube.Patch(ctx, j.client.Ref, kube.MergePatch, patch)
 			if err != nil {
-				return fmt.Errorf("cannot patch the CephCluster %s: %w", j.site.Ref, err)
+				return fmt.Errorf("cannot patch the CephCluster %s: %w", j.client.Ref, err)
 			}
 			written(cluster)
 			return nil
 		},
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
-			now, err := j.site.Cluster(ctx)
+			now, err := j.client.Cluster(ctx)
 			switch {
 			case err != nil || now.Reconcile().Generation == j.cluster.Reconcile().Generation:
 				return ansible.NoEffect, err

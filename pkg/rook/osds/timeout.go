@@ -6,9 +6,12 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/internal/watch"
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/pass"
+	"settle/pkg/rook/internal/provision"
 	"settle/pkg/wait"
 )
 
@@ -16,77 +19,77 @@ import (
 func (w *waiter) giveUp(ctx context.Context, timedOut bool) error {
 	look, cancel := wait.LastLook(ctx)
 	defer cancel()
-	if w.broken != nil || !timedOut {
+	if w.loop.Broken != nil || !timedOut {
 		return w.interrupted(look)
 	}
 	prefix := fmt.Sprintf("timed out after %d s", w.options.WaitTimeout)
 	if err := w.lookAgain(look); err != nil {
 		w.unreachable = true
-		return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, w.sighting.Lost(err)), "api_unreachable", evidence{Reconcile: w.reconcile(), Sighting: w.sighting})
+		return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, w.loop.Sighting.Lost(err)), "api_unreachable", evidence{Reconcile: w.reconcile(), Sighting: w.loop.Sighting})
 	}
-	if w.broken != nil {
-		return w.broken
+	if w.loop.Broken != nil {
+		return w.loop.Broken
 	}
 	if w.failed {
-		return w.passFailed(ctx)
+		return w.conclude(w.passFailed(ctx))
 	}
 	if w.reconcile().State == rook.Ready {
-		pending := w.have.outstanding(storageOf(w.cluster))
-		if err := w.shortfall(pending); err != nil || len(pending) == 0 {
-			return err
+		if verdict := w.passSucceeded(); verdict.Over() {
+			return w.conclude(verdict)
 		}
 	}
 	w.stuck = w.investigate(ctx, look)
-	cause, story := w.explain()
+	cause, explanation := w.explain()
 	if failures := w.failures(); len(failures) > 0 {
-		story += ". The last failure was: " + summarize(failures)
+		explanation += ". The last failure was: " + provision.Summarize(failures)
 	}
-	return w.fail(cause, "%s: %s", prefix, story)
+	return w.fail(cause, "%s: %s", prefix, explanation)
 }
 
 func (w *waiter) interrupted(look context.Context) error {
 	if w.outdated {
 		// A read that fails here only costs detail in the result.
-		_ = w.have.read(look, w.site)
+		_ = w.have.read(look, w.client)
 	}
-	if w.broken != nil {
-		return w.broken
+	if w.loop.Broken != nil {
+		return w.loop.Broken
 	}
 	return w.fail("cancelled", "the operator %s", w.reconcile())
 }
 
 // lookAgain reads what the watches should have brought, since one on a frozen server is silent too.
 func (w *waiter) lookAgain(look context.Context) error {
-	list, err := w.site.Kube.List(look, kube.Query{Ref: w.site.Ref})
+	list, err := w.client.Kube.List(look, kube.Query{Ref: w.client.Ref})
 	if err != nil {
 		return err
 	}
-	w.takeCluster(onlyItem(list.Items))
-	w.noteSighting()
+	w.takeCluster(watch.Current(kube.Update{Kind: kube.Listed, Items: list.Items}))
+	w.loop.NoteSighting()
 	w.checkLostReady(look)
 	return w.readOutcome(look)
 }
 
-func (w *waiter) explain() (cause, story string) {
+func (w *waiter) explain() (cause, explanation string) {
 	reconcile := w.reconcile()
 	switch {
 	// A condition that has not changed since the patch belongs to an older generation.
-	case reconcile.State == rook.NotObserved, w.patched && !w.passes.written && reconcile.State != rook.Ready:
+	case reconcile.State == rook.NotObserved, w.patched && !w.passes.OperatorWrote() && reconcile.State != rook.Ready:
 		if reconcile.PausedBy != "" {
 			return causeNotObserved, fmt.Sprintf("the operator has not taken up generation %d, and %s is set on the CephCluster", reconcile.Generation, reconcile.PausedBy)
 		}
 		return causeNotObserved, fmt.Sprintf("the operator has not taken up generation %d; check that it runs, and read its log", reconcile.Generation)
-	case reconcile.State == rook.Failed && w.passes.written:
+	case reconcile.State == rook.Failed && w.passes.OperatorWrote():
 		return causeFailed, "the operator has failed, and has not tried again"
 	case reconcile.State == rook.Failed:
 		return causeFailed, "the operator had failed before this run, and has not tried again"
 	case len(w.stuck) == 0:
-		return causeBusy, "the operator " + reconcile.String() + "; its log says more" + w.cluster.LostStatusHint()
+		return causeBusy, "the operator " + reconcile.String() + "; its log says more" + pass.LostStatusHint(w.cluster)
 	}
-	return w.stuck[0].Cause, tell(w.stuck)
+	return w.stuck[0].Cause, describeStuck(w.stuck)
 }
 
-func tell(stuck []Pending) string {
+// describeStuck words the first few entries in one line.
+func describeStuck(stuck []Pending) string {
 	messages := make([]string, len(stuck))
 	for i, entry := range stuck {
 		messages[i] = strings.TrimSuffix(entry.Message, ".")

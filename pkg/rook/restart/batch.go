@@ -13,6 +13,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/lease"
 	"settle/pkg/wait"
 )
 
@@ -26,10 +27,12 @@ func (j *job) restart(ctx context.Context, batch []rook.OSD) error {
 	if err := j.setFlags(ctx); err != nil {
 		return err
 	}
-	if err := j.confirm(ctx, batch, before); errors.Is(err, errAnswerOutdated) {
+	err := j.confirm(ctx, batch, before)
+	if errors.Is(err, errAnswerOutdated) {
 		// The batch stays in the queue, and goes through the gate again.
 		return j.endBatch(ctx)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	for _, osd := range batch {
@@ -60,7 +63,7 @@ func (j *job) confirm(ctx context.Context, batch []rook.OSD, before ceph.OSDMap)
 	if j.run.CheckMode {
 		return nil
 	}
-	if err := j.lease.amend(ctx, func(rook.Cluster, *record) error { return nil }); err != nil {
+	if err := j.lease.Renew(ctx); err != nil {
 		return err
 	}
 	_, unavailable, err := j.nodeBlocker(ctx, batch)
@@ -78,24 +81,24 @@ func (j *job) endBatch(ctx context.Context) error {
 	if err := j.clearFlags(ctx); err != nil {
 		return err
 	}
-	return j.lease.amend(ctx, func(_ rook.Cluster, stored *record) error {
+	return j.lease.Amend(ctx, func(_ rook.Cluster, stored *lease.Record) error {
 		stored.Noout = nil
 		return nil
 	})
 }
 
 func (j *job) deletePod(ctx context.Context, pod rook.Pod) error {
-	ref := kube.Pods.In(j.site.Ref.Namespace).Named(pod.Name)
+	ref := kube.Pods.In(j.client.Ref.Namespace).Named(pod.Name)
 	err := j.run.Apply(ctx, ansible.Write{
 		Op: opDeletePod, Target: ref.String(),
 		Do: func(ctx context.Context) error {
-			if _, err := j.site.Kube.Delete(ctx, ref, pod.UID); err != nil {
+			if _, err := j.client.Kube.Delete(ctx, ref, pod.UID); err != nil {
 				return fmt.Errorf("cannot delete the pod %s: %w", ref, err)
 			}
 			return nil
 		},
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
-			now, err := j.site.Kube.Get(ctx, ref)
+			now, err := j.client.Kube.Get(ctx, ref)
 			if now.UID() == pod.UID && !now.Terminating() {
 				return ansible.NoEffect, err
 			}
@@ -115,7 +118,7 @@ func (j *job) awaitReturn(ctx context.Context, batch []rook.OSD, before ceph.OSD
 	away := slices.Clone(batch)
 	goal := "for " + phrase.List(ceph.Names(rook.IDs(batch))) + " to return"
 	err := j.poll(ctx, wait.Seconds(j.options.OSDTimeout), goal, func(ctx context.Context) (*rook.Blocker, error) {
-		pods, err := j.site.Pods(ctx, rook.OSDLabels(rook.IDs(away)...))
+		pods, err := j.client.Pods(ctx, rook.OSDLabels(rook.IDs(away)...))
 		if err != nil {
 			return nil, err
 		}

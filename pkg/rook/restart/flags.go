@@ -10,6 +10,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/phrase"
+	"settle/pkg/rook/internal/lease"
 	"settle/pkg/wait"
 )
 
@@ -44,14 +45,14 @@ func (j *job) nooutWrite(op string, on bool) ansible.Write {
 	return ansible.Write{
 		Op: op, Target: strings.Join(ceph.Names(ids), ","),
 		Do: func(ctx context.Context) error {
-			err := j.link.SetNoout(ctx, ids, on)
+			err := j.cephClient.SetNoout(ctx, ids, on)
 			if ceph.Rejected(err) {
 				return ansible.Refused(err)
 			}
 			return err
 		},
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
-			osdMap, err := j.link.ReadMap(ctx)
+			osdMap, err := j.cephClient.ReadMap(ctx)
 			if err == nil && slices.ContainsFunc(ids, func(id int) bool { return osdMap.OSDs[id].Noout != on }) {
 				err = errors.New("the command may still be running")
 			}
@@ -66,7 +67,8 @@ func (j *job) clearFlags(ctx context.Context) error {
 		return nil
 	}
 	if !j.run.CheckMode {
-		if _, _, err := j.lease.read(ctx); errors.Is(err, errLeaseLost) && j.takenOver(ctx) {
+		err := j.lease.Verify(ctx)
+		if errors.Is(err, lease.ErrLost) && j.takenOver(ctx) {
 			j.flagged = nil
 			return err
 		}
@@ -84,6 +86,6 @@ func (j *job) clearFlags(ctx context.Context) error {
 // takenOver tells a lease that another run took, with our flags in it, from one that someone merely removed.
 // The other run has cleared those flags, and any that are set now are its own.
 func (j *job) takenOver(ctx context.Context) bool {
-	cluster, err := j.site.Cluster(ctx)
-	return err == nil && cluster.Annotation(leaseAnnotation).Exists()
+	cluster, err := j.client.Cluster(ctx)
+	return err == nil && cluster.Annotation(lease.Annotation).Exists()
 }

@@ -1,99 +1,116 @@
 package restart
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/rook"
-	"settle/pkg/wait"
+	"settle/pkg/rook/internal/gate"
+	"settle/pkg/rook/internal/lease"
+	"settle/pkg/rook/internal/poll"
 )
 
-// gate finds the next batch. For seconds after an OSD stops, Ceph still says that all is well,
-// so a yes counts only once it has held for the settle period over an unchanged OSD map.
-type gate struct {
+// batchFinder finds the next batch that may stop.
+type batchFinder struct {
 	*job
-	// batch is what the last look allowed, and since is when it was first allowed.
+	gate gate.Gate
+	// batch is what the last look allowed.
 	batch []rook.OSD
-	since time.Time
 }
 
 // look is nil when the batch may stop, or when the queue has emptied.
-func (g *gate) look(ctx context.Context) (*rook.Blocker, error) {
-	began, previous := time.Now(), g.batch
-	g.batch = nil
-	batch, blocker, err := g.ask(ctx)
+func (f *batchFinder) look(ctx context.Context) (*rook.Blocker, error) {
+	asked, previous := time.Now(), f.batch
+	f.batch = nil
+	batch, blocker, err := f.ask(ctx)
 	if blocker != nil || err != nil || len(batch) == 0 {
 		return blocker, err
 	}
-	g.batch = slices.Clone(batch)
+	f.batch = slices.Clone(batch)
 	if !slices.EqualFunc(batch, previous, func(a, b rook.OSD) bool { return a.Pod.UID == b.Pod.UID }) {
-		g.since = time.Now()
+		f.gate.StartPeriod()
 	}
-	if g.options.Settle > 0 && began.Sub(g.since) < wait.Seconds(g.options.Settle) {
-		return &rook.Blocker{Cause: "settling", OSDs: rook.IDs(batch), Message: fmt.Sprintf("Ceph says yes, which has yet to hold for %d s", g.options.Settle)}, nil
+	if !f.gate.Settled(asked) {
+		return &rook.Blocker{Cause: "settling", OSDs: rook.IDs(batch), Message: fmt.Sprintf("Ceph says yes, which has yet to hold for %d s", f.options.Settle)}, nil
 	}
 	return nil, nil
 }
 
-func (g *gate) ask(ctx context.Context) ([]rook.OSD, *rook.Blocker, error) {
-	if blocker, err := g.askKubernetes(ctx); blocker != nil || err != nil || len(g.queue) == 0 {
+func (f *batchFinder) ask(ctx context.Context) ([]rook.OSD, *rook.Blocker, error) {
+	blocker, err := f.askKubernetes(ctx)
+	if blocker != nil || err != nil || len(f.queue) == 0 {
 		return nil, blocker, err
 	}
-	// Those before an OSD that could not return may go without it.
-	fitting, blocker, err := g.nodeBlocker(ctx, g.head())
+	// If one OSD could not return to its node, those before it in the queue may still go.
+	fitting, blocker, err := f.nodeBlocker(ctx, f.head())
 	if fitting == 0 {
 		return nil, blocker, err
 	}
-	batch, blocker, err := g.askManager(ctx, g.head()[:fitting])
-	if err != nil {
-		return nil, nil, err
-	}
-	// The map comes last: the monitors know of a stop at once, and the manager only later.
-	before := g.osdMap
-	if err := g.readMap(ctx); err != nil {
-		return nil, nil, err
-	}
-	if blocker == nil && !g.osdMap.SameOSDs(before) {
-		blocker = rook.Moved()
-	}
-	return batch, blocker, nil
+	return f.askCeph(ctx, f.head()[:fitting])
 }
 
-func (g *gate) askKubernetes(ctx context.Context) (*rook.Blocker, error) {
-	cluster, err := g.site.Cluster(ctx)
+// askCeph returns the largest batch that is ok to stop, and leaves the OSD map fresh for the next look.
+func (f *batchFinder) askCeph(ctx context.Context, candidates []rook.OSD) ([]rook.OSD, *rook.Blocker, error) {
+	choices := batches(candidates, gate.Stretched(f.cluster, f.osdMap))
+	question := gate.Question{Cluster: f.cluster, Map: f.osdMap}
+	for _, batch := range choices {
+		question.Choices = append(question.Choices, rook.IDs(batch))
+	}
+	answer, err := f.gate.Ask(ctx, question)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case answer.Map != nil:
+		f.osdMap = *answer.Map
+		return choices[answer.Choice], cmp.Or(answer.Unclean, answer.Refused), nil
+	case answer.Refused.Cause == rook.CauseFragilePool && answer.Unclean == nil:
+		return nil, nil, poll.Final(f.refuseForGood(answer.Refused))
+	}
+	return nil, answer.Refused, f.readMap(ctx)
+}
+
+func (f *batchFinder) askKubernetes(ctx context.Context) (*rook.Blocker, error) {
+	cluster, err := f.client.Cluster(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g.cluster = cluster
-	switch stored, err := recordOf(cluster); {
-	case g.lease.held && stored.Holder != g.lease.holder:
-		return nil, final(ansible.Diagnose(errLeaseLost, "lease_lost", nil))
-	case !g.lease.held && (err != nil || stored.exists()):
-		return nil, final(errLeaseTaken)
+	f.cluster = cluster
+	if err := f.checkLease(); err != nil {
+		return nil, poll.Final(err)
 	}
-	if blocker, err := g.operatorBlocker(ctx); blocker != nil || err != nil {
+	if blocker, err := f.operatorBlocker(ctx); blocker != nil || err != nil {
 		return blocker, err
 	}
-	if err := g.refreshHead(ctx); err != nil {
+	if err := f.refreshHead(ctx); err != nil {
 		return nil, err
 	}
-	if at := slices.IndexFunc(g.head(), func(osd rook.OSD) bool { return !osd.Pod.Live }); at >= 0 {
-		id := g.queue[at].ID
+	if at := slices.IndexFunc(f.head(), func(osd rook.OSD) bool { return !osd.Pod.Live }); at >= 0 {
+		id := f.queue[at].ID
 		return &rook.Blocker{Cause: "no_pod", Message: ceph.Name(id) + " has no pod; its Deployment's events say why", OSDs: []int{id}}, nil
 	}
 	return nil, nil
 }
 
+// checkLease wants the lease to be ours once we have taken it, and free until then.
+func (f *batchFinder) checkLease() error {
+	if f.lease.Held() {
+		return f.lease.Check(f.cluster)
+	}
+	if stored, err := lease.RecordOf(f.cluster); err != nil || stored.Exists() {
+		return errLeaseTaken
+	}
+	return nil
+}
+
 // refreshHead reads the next OSDs again, since one may have been fenced or restarted by others in the meantime.
-func (g *gate) refreshHead(ctx context.Context) error {
-	for length := 0; len(g.queue) > 0 && len(g.queue) != length; g.dropSkipped() {
-		length = len(g.queue)
-		head := g.head()
-		current, err := g.site.OSDsWithPods(ctx, rook.IDs(head)...)
+func (f *batchFinder) refreshHead(ctx context.Context) error {
+	for len(f.queue) > 0 {
+		length, head := len(f.queue), f.head()
+		current, err := f.client.OSDsWithPods(ctx, rook.IDs(head)...)
 		if err != nil {
 			return err
 		}
@@ -103,29 +120,11 @@ func (g *gate) refreshHead(ctx context.Context) error {
 				head[i] = current[at]
 			}
 		}
-	}
-	return nil
-}
-
-// askManager returns the largest batch that is ok to stop. It names only selected OSDs, and never lets Ceph add any.
-func (g *gate) askManager(ctx context.Context, candidates []rook.OSD) ([]rook.OSD, *rook.Blocker, error) {
-	unclean, err := g.link.PGBlocker(ctx, g.cluster, g.osdMap)
-	if err != nil {
-		return nil, nil, err
-	}
-	choices := batches(candidates, rook.Stretched(g.cluster, g.osdMap))
-	if unclean != nil {
-		// Nothing can stop now. One OSD's answer still names the pools that are at risk.
-		choices = choices[len(choices)-1:]
-	}
-	var refusal *rook.Blocker
-	for _, batch := range choices {
-		if refusal, err = g.link.StopBlocker(ctx, g.osdMap, rook.IDs(batch)); refusal == nil {
-			return batch, unclean, err
+		// Each OSD that drops out brings another into the head, which has to be read too.
+		f.dropSkipped()
+		if len(f.queue) == length {
+			break
 		}
 	}
-	if refusal.Cause == rook.CauseFragilePool && unclean == nil {
-		return nil, nil, final(g.hopeless(refusal))
-	}
-	return nil, refusal, nil
+	return nil
 }

@@ -35,7 +35,7 @@ func (j *job) explainAbsence(ctx context.Context, err error, away []int) error {
 func (j *job) askAboutMarkOut(ctx context.Context, away []int) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, wait.BriefTime)
 	defer cancel()
-	osdMap, err := j.link.OSDMap(ctx)
+	osdMap, err := j.cephClient.OSDMap(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -43,12 +43,12 @@ func (j *job) askAboutMarkOut(ctx context.Context, away []int) (string, error) {
 	if len(exposed) == 0 {
 		return "", nil
 	}
-	interval, err := j.link.DownOutInterval(ctx)
+	interval, err := j.cephClient.DownOutInterval(ctx)
 	if err != nil || interval == 0 {
 		return "", err
 	}
 	first := slices.MinFunc(exposed, func(a, b int) int { return cmp.Compare(osdMap.OSDs[a].DownAt, osdMap.OSDs[b].DownAt) })
-	wentDown, err := j.link.EpochTime(ctx, osdMap.OSDs[first].DownAt)
+	wentDown, err := j.cephClient.EpochTime(ctx, osdMap.OSDs[first].DownAt)
 	return markOutForecast(exposed, osdMap.NooutGroups, wentDown, interval, time.Now()), err
 }
 

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/schedule"
 )
 
 // nodeBlocker is nil if a new pod of each OSD would have a node. It also returns how many of them, from the first, would.
@@ -20,13 +21,18 @@ func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, bl
 	if len(osds) == 0 {
 		return 0, nil, nil
 	}
-	podSpecs, err := j.podSpecs(ctx, osds)
+	placements, err := j.placements(ctx, osds)
 	if err != nil {
 		return 0, nil, err
 	}
-	finder := nodeFinder{client: j.site.Kube, byName: map[string]kube.Object{}}
+	finder := nodeFinder{client: j.client.Kube, byName: map[string]*corev1.Node{}}
 	for i, osd := range osds {
-		trouble, err := finder.trouble(ctx, osd, podSpecs[osd.Pod.UID])
+		placement, hasPod := placements[osd.Pod.UID]
+		if !hasPod {
+			// Its pod has just gone, so there is none to lose.
+			continue
+		}
+		trouble, err := finder.trouble(ctx, osd, placement)
 		if kube.IsForbidden(err) {
 			j.run.Warn("Without `list` on nodes, an OSD is restarted even if its node is cordoned, tainted or not ready, and then it cannot return.")
 			break
@@ -42,34 +48,31 @@ func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, bl
 	return len(osds), nil, nil
 }
 
-// podSpecs has what the scheduler reads of each pod, by UID. Unlike the Deployment, a pod shows what admission will add.
-func (j *job) podSpecs(ctx context.Context, osds []rook.OSD) (map[string]gjson.Result, error) {
-	specs := map[string]gjson.Result{}
-	_, err := j.site.Kube.Each(ctx, j.site.Select(kube.Pods, rook.OSDLabels(rook.IDs(osds)...)), func(pod kube.Object) {
-		specs[pod.UID()] = pod.Get("spec.{nodeSelector,tolerations,affinity}")
+// placements has that of each OSD's pod, by UID. Unlike the Deployment, a pod shows what admission will add.
+func (j *job) placements(ctx context.Context, osds []rook.OSD) (map[string]schedule.Placement, error) {
+	placements := map[string]schedule.Placement{}
+	_, err := j.client.Kube.Each(ctx, j.client.Select(kube.Pods, rook.OSDLabels(rook.IDs(osds)...)), func(object kube.Object) {
+		pod := kube.Decode[corev1.Pod](object)
+		placements[string(pod.UID)] = schedule.PlacementOf(&pod.Spec)
 	})
-	return specs, err
+	return placements, err
 }
 
 // nodeFinder reads each node once.
 type nodeFinder struct {
 	client *kube.Client
-	byName map[string]kube.Object
+	byName map[string]*corev1.Node
 }
 
 // trouble says why no node would run a new pod of the OSD, or is "".
-func (f nodeFinder) trouble(ctx context.Context, osd rook.OSD, podSpec gjson.Result) (string, error) {
-	if !podSpec.Exists() {
-		// Its pod has just gone, so there is none to lose.
-		return "", nil
-	}
+func (f nodeFinder) trouble(ctx context.Context, osd rook.OSD, placement schedule.Placement) (string, error) {
 	node, err := f.named(ctx, osd.Pod.Node)
 	if err != nil {
 		return "", err
 	}
 	obstacle := "does not exist"
-	if node.Exists() {
-		obstacle = rook.NodeObstacle(node, podSpec)
+	if node != nil {
+		obstacle = placement.Obstacle(node)
 	}
 	if obstacle == "" {
 		return "", nil
@@ -78,7 +81,7 @@ func (f nodeFinder) trouble(ctx context.Context, osd rook.OSD, podSpec gjson.Res
 	if osd.Host != "" {
 		query.Labels = labels.Set{osd.HostLabel: osd.Host}.String()
 	}
-	obstacles, _, err := kube.Digest(ctx, f.client, query, func(node kube.Object) string { return rook.NodeObstacle(node, podSpec) })
+	obstacles, _, err := kube.Digest(ctx, f.client, query, func(node kube.Object) string { return placement.Obstacle(schedule.ParseNode(node)) })
 	switch {
 	case err != nil || slices.Contains(obstacles, ""):
 		return "", err
@@ -91,14 +94,15 @@ func (f nodeFinder) trouble(ctx context.Context, osd rook.OSD, podSpec gjson.Res
 	return fmt.Sprintf("it is pinned to the node %s, which %s", osd.Node(), cmp.Or(append(obstacles, obstacle)...)), nil
 }
 
-func (f nodeFinder) named(ctx context.Context, name string) (kube.Object, error) {
+// named is nil for a node that does not exist.
+func (f nodeFinder) named(ctx context.Context, name string) (*corev1.Node, error) {
 	if node, read := f.byName[name]; read || name == "" {
 		return node, nil
 	}
 	list, err := f.client.List(ctx, kube.Query{Ref: kube.Nodes.In("").Named(name)})
-	f.byName[name] = kube.Object{}
+	f.byName[name] = nil
 	if len(list.Items) > 0 {
-		f.byName[name] = list.Items[0]
+		f.byName[name] = schedule.ParseNode(list.Items[0])
 	}
 	return f.byName[name], err
 }

@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/pass"
 )
 
 // takeUpTime is ample for an operator that is going to begin a pass for a new generation.
@@ -16,11 +17,11 @@ const takeUpTime = 5 * time.Second
 
 // operatorBlocker is nil if the operator will not touch an OSD.
 func (j *job) operatorBlocker(ctx context.Context) (*rook.Blocker, error) {
-	reconcile, err := j.site.Reconcile(ctx, j.cluster)
+	reconcile, err := pass.Reconcile(ctx, j.client, j.cluster)
 	if err != nil || reconcile.State == rook.Ready {
 		return nil, err
 	}
-	busy := &rook.Blocker{Cause: "operator_busy", Message: "the operator " + reconcile.String() + j.cluster.LostStatusHint()}
+	busy := &rook.Blocker{Cause: "operator_busy", Message: "the operator " + reconcile.String() + pass.LostStatusHint(j.cluster)}
 	if reconcile.PausedBy == "" || reconcile.State == rook.Progressing {
 		return busy, nil
 	}
@@ -32,10 +33,10 @@ func (j *job) operatorBlocker(ctx context.Context) (*rook.Blocker, error) {
 		busy.Message += ". Only Rook 1.18.9 and later hold back a retry, for the label " + rook.FenceLabel
 		return busy, nil
 	}
-	if j.ignored.generation != reconcile.Generation {
-		j.ignored.generation, j.ignored.since = reconcile.Generation, time.Now()
+	if j.notTakenUp.generation != reconcile.Generation {
+		j.notTakenUp.generation, j.notTakenUp.since = reconcile.Generation, time.Now()
 	}
-	if time.Since(j.ignored.since) < takeUpTime {
+	if time.Since(j.notTakenUp.since) < takeUpTime {
 		return busy, nil
 	}
 	return nil, nil
@@ -53,7 +54,7 @@ func (j *job) certainlyPaused(ctx context.Context) (bool, error) {
 	if slices.ContainsFunc(j.queue, func(osd rook.OSD) bool { return knowsFence(osd.RookVersion) }) {
 		return true, nil
 	}
-	events, err := j.site.PassEvents(ctx)
+	events, err := pass.Events(ctx, j.client)
 	return slices.ContainsFunc(events, func(event kube.Event) bool { return event.Reason == "ReconcileSkipped" }), err
 }
 

@@ -6,20 +6,21 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/poll"
 	"settle/pkg/wait"
 )
 
 // poll repeats look until nothing blocks, or fails with what does. goal completes "waiting ...".
-func (j *job) poll(ctx context.Context, limit time.Duration, goal string, look rook.Look) error {
-	poll := rook.Poll{Site: j.site, Outages: &j.outages, Goal: goal}
-	blocker, err := poll.Until(ctx, limit, look)
+func (j *job) poll(ctx context.Context, limit time.Duration, goal string, look poll.Look) error {
+	waiting := poll.Wait{Client: j.client, Outages: &j.outages, Goal: goal}
+	blocker, err := waiting.Until(ctx, limit, look)
 	switch {
 	case blocker == nil:
 		return ansible.Fail(ansible.OpWait, err)
 	case err != nil:
 		return j.blocked(blocker, ansible.Failf(ansible.OpWait, "it was waiting %s: %s", goal, blocker.Message))
 	}
-	return j.timedOut(limit, goal, blocker, poll.Sighting)
+	return j.timedOut(limit, goal, blocker, waiting.Sighting)
 }
 
 func (j *job) timedOut(limit time.Duration, goal string, blocker *rook.Blocker, sighting wait.Sighting) error {
@@ -33,6 +34,3 @@ func (j *job) timedOut(limit time.Duration, goal string, blocker *rook.Blocker, 
 		wait.Sighting
 	}{blocker, sighting})
 }
-
-// final marks an error from a look that ends the wait, whatever its kind.
-func final(err error) error { return rook.FinalError{Err: err} }

@@ -5,24 +5,27 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/gate"
+	"settle/pkg/rook/internal/lease"
 	"settle/pkg/wait"
 )
 
 type job struct {
-	run     *ansible.Run
-	options *Options
-	result  *Result
-	site    *rook.Site
-	link    *rook.Ceph
-	lease   *lease
-	outages rook.Outages
+	run        *ansible.Run
+	options    *Options
+	result     *Result
+	client     *rook.Client
+	cephClient *rook.Ceph
+	lease      *lease.Lease
+	outages    rook.Outages
 
-	// cluster and osdMap are the latest sights of them.
+	// cluster and osdMap are as they were last read.
 	cluster rook.Cluster
 	osdMap  ceph.OSDMap
 	// queue holds the OSDs that are still to restart, or to return.
@@ -30,8 +33,8 @@ type job struct {
 	// flagged lists the OSDs whose noout is ours to clear. mayStillSet says that the command that sets it may yet land.
 	flagged     []int
 	mayStillSet bool
-	// ignored is a generation that a paused operator has not taken up, and when that was first seen.
-	ignored struct {
+	// notTakenUp is a generation that a paused operator has not taken up, and when that was first seen.
+	notTakenUp struct {
 		generation int64
 		since      time.Time
 	}
@@ -45,14 +48,14 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	if err := j.observe(ctx); err != nil {
 		return err
 	}
-	j.lease = newLease(run, j.site, options.LeaseDuration)
+	j.lease = lease.New(run, j.client, options.LeaseDuration)
 	defer func() { err = errors.Join(err, j.cleanUp(ctx)) }()
 	if run.CheckMode {
-		return j.rehearse(ctx)
+		return j.planWrites(ctx)
 	}
 	run.Step(ansible.OpWait)
 	// An earlier run may have left flags, even if it left no OSD to restart.
-	if stored, _ := recordOf(j.cluster); stored.exists() {
+	if stored, _ := lease.RecordOf(j.cluster); stored.Exists() {
 		if err := j.awaitLease(ctx); err != nil {
 			return err
 		}
@@ -76,20 +79,21 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 
 // observe fills the queue, and does all the refusing that can be done before a write.
 func (j *job) observe(ctx context.Context) (err error) {
-	if j.site, j.cluster, _, err = rook.Open(ctx, j.run, j.options.Target); err != nil {
+	if j.client, j.cluster, _, err = rook.Open(ctx, j.run, j.options.Target); err != nil {
 		return err
 	}
-	osds, err := j.site.OSDsWithPods(ctx)
+	osds, err := j.client.OSDsWithPods(ctx)
 	if err != nil {
 		return err
 	}
-	if _, err := recordOf(j.cluster); err != nil {
+	if _, err := lease.RecordOf(j.cluster); err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
 	if j.queue, err = j.choose(ctx, osds); err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
-	if j.link, err = j.site.Reach(ctx, j.cluster); err == nil {
+	j.cephClient, err = j.client.Reach(ctx, j.cluster)
+	if err == nil {
 		err = j.readMap(ctx)
 	}
 	if err != nil {
@@ -100,6 +104,19 @@ func (j *job) observe(ctx context.Context) (err error) {
 	}
 	j.dropSkipped()
 	return j.refuseFragilePools(ctx)
+}
+
+// choose applies the selection, and orders it by node. A name that matches nothing is an error.
+func (j *job) choose(ctx context.Context, osds []rook.OSD) ([]rook.OSD, error) {
+	var onNodes []int
+	for _, node := range j.options.Nodes {
+		ids, err := j.client.OnNode(ctx, osds, strings.TrimSpace(node))
+		if err != nil {
+			return nil, err
+		}
+		onNodes = append(onNodes, ids...)
+	}
+	return j.options.narrow(osds, onNodes)
 }
 
 // dropSkipped moves what is not to be restarted out of the queue.
@@ -119,13 +136,13 @@ func (j *job) refuseFragilePools(ctx context.Context) error {
 	if len(j.queue) == 0 || !j.osdMap.HasFragilePool() {
 		return nil
 	}
-	if blocker, _ := j.link.StopBlocker(ctx, j.osdMap, rook.IDs(j.queue)); blocker != nil && blocker.Cause == rook.CauseFragilePool {
-		return ansible.Fail(ansible.OpValidate, j.hopeless(blocker))
+	if blocker, _ := j.cephClient.StopBlocker(ctx, j.osdMap, rook.IDs(j.queue)); blocker != nil && blocker.Cause == rook.CauseFragilePool {
+		return ansible.Fail(ansible.OpValidate, j.refuseForGood(blocker))
 	}
 	return nil
 }
 
-func (j *job) hopeless(blocker *rook.Blocker) error {
+func (j *job) refuseForGood(blocker *rook.Blocker) error {
 	return j.blocked(blocker, fmt.Errorf("%s. Waiting cannot help: give the pool a size above its min_size, or leave out its OSDs", blocker.Message))
 }
 
@@ -148,14 +165,14 @@ func (j *job) awaitEarlier(ctx context.Context) error {
 	return j.awaitReturn(ctx, absent, ceph.OSDMap{}, func(int) {})
 }
 
-// rehearse plans the writes of a run in which Ceph allows every batch of one node.
-func (j *job) rehearse(ctx context.Context) error {
-	stored, _ := recordOf(j.cluster)
-	if other := (sighting{record: stored}); stored.exists() && (stored.Holder == "" || other.lapsed(time.Now())) {
+// planWrites plans the writes of a run in which Ceph allows every batch of one node.
+func (j *job) planWrites(ctx context.Context) error {
+	stored, _ := lease.RecordOf(j.cluster)
+	if stored.Exists() && (stored.Holder == "" || time.Now().After(stored.Expiry())) {
 		if err := j.takeOver(ctx, stored); err != nil {
 			return err
 		}
-	} else if stored.exists() {
+	} else if stored.Exists() {
 		j.run.Warn("A real run would first wait for the restart by %s.", stored.Holder)
 	}
 	_, unavailable, err := j.nodeBlocker(ctx, j.queue)
@@ -166,7 +183,7 @@ func (j *job) rehearse(ctx context.Context) error {
 		j.run.Warn("A real run would wait, and might time out: %s.", unavailable.Message)
 	}
 	for len(j.queue) > 0 {
-		choices := batches(j.head(), rook.Stretched(j.cluster, j.osdMap))
+		choices := batches(j.head(), gate.Stretched(j.cluster, j.osdMap))
 		batch := choices[slices.IndexFunc(choices, func(batch []rook.OSD) bool { return batch[len(batch)-1].Node() == batch[0].Node() })]
 		err := j.claim(ctx, batch)
 		if err == nil {
@@ -180,7 +197,7 @@ func (j *job) rehearse(ctx context.Context) error {
 }
 
 func (j *job) readMap(ctx context.Context) error {
-	osdMap, err := j.link.ReadMap(ctx)
+	osdMap, err := j.cephClient.ReadMap(ctx)
 	if err == nil {
 		j.osdMap = osdMap
 	}
@@ -202,7 +219,7 @@ func (j *job) cleanUp(ctx context.Context) error {
 	flagsErr := j.clearFlags(clearing)
 	releasing, cancel := j.cleanupContext(ctx, unreachableReleaseTime)
 	defer cancel()
-	return errors.Join(flagsErr, j.lease.release(releasing, j.flagged))
+	return errors.Join(flagsErr, j.lease.Release(releasing, j.flagged))
 }
 
 func (j *job) cleanupContext(ctx context.Context, limitIfUnreachable time.Duration) (context.Context, context.CancelFunc) {

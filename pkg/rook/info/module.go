@@ -1,0 +1,69 @@
+// Package info is the rook_osd_info module.
+package info
+
+import (
+	"settle/pkg/ansible"
+	"settle/pkg/rook"
+)
+
+// OSD is one entry of the result.
+type OSD struct {
+	ID      int    `json:"id" doc:"The OSD's id."`
+	Node    string `json:"node" doc:"The node on which its pod runs, or to which it is pinned. Empty for a portable OSD that is not scheduled."`
+	Claim   string `json:"claim" doc:"Its data claim. Empty for an OSD on a node's own device."`
+	Set     string `json:"set" doc:"Its device set, or an empty string."`
+	Class   string `json:"class" doc:"Its device class, from the Deployment's label."`
+	Version string `json:"version" doc:"Its Ceph version, from the Deployment's label."`
+	Pod     string `json:"pod" doc:"Its pod, or an empty string."`
+	Ready   bool   `json:"ready" doc:"Its Deployment has rolled out and the pod is ready. That does not prove that it is up."`
+	Fenced  bool   `json:"fenced" doc:"Its Deployment has the label ceph.rook.io/do-not-reconcile."`
+	Up      *bool  `json:"up" doc:"Ceph sees it running. Null when Ceph was not reached."`
+	In      *bool  `json:"in" doc:"Ceph places data on it. Null when Ceph was not reached."`
+}
+
+// Result is the module's result.
+type Result struct {
+	OSDs              []OSD          `json:"osds" doc:"Each OSD that has a Deployment, by id."`
+	WithoutDeployment []int          `json:"osds_without_deployment" doc:"Ids in Ceph's OSD map that have no Deployment. Empty when Ceph was not reached."`
+	ClaimsWithoutOSD  []rook.Claim   `json:"claims_without_osd" doc:"The claims of each device set index that has no OSD."`
+	Reconcile         rook.Reconcile `json:"reconcile" doc:"How far the operator has come with the spec."`
+	rook.HealthReport
+	OKToStop      bool           `json:"ok_to_stop" doc:"Every PG stays active, and the monitors keep their quorum, without what was asked about. False when no OSDs or node were asked about, and on any failure."`
+	PGsClean      bool           `json:"pgs_clean" doc:"Every PG was clean each time that Ceph was asked. False when no OSDs or node were asked about."`
+	Asked         []int          `json:"ok_to_stop_osds" doc:"The OSDs that were asked about."`
+	AskedMonitors []string       `json:"ok_to_stop_monitors" doc:"The monitors of ok_to_stop_node that were asked about. Empty in a cluster with fewer than three, which has none to spare."`
+	BlockedBy     []rook.Blocker `json:"blocked_by" doc:"Why ok_to_stop or pgs_clean is false."`
+}
+
+// Module is rook_osd_info.
+var Module = ansible.Define(ansible.Docs{
+	Name: "rook_osd_info", Group: "k8s", ReadOnly: true,
+	Summary: "Describe the OSDs of a Rook Ceph cluster, and ask whether some may stop",
+	Description: []string{
+		"Joins what Kubernetes and Ceph know of each OSD, and gives the state of the operator's reconcile and the claims that have no OSD.",
+		"With `ok_to_stop_osds` or `ok_to_stop_node` it is a gate for reboot playbooks, and fails if Ceph cannot be reached. " +
+			"Otherwise an unreachable Ceph is a warning, and `up` and `in` are null.",
+	},
+	Privileges: []string{
+		"In the cluster's namespace: `list` on cephclusters, deployments, pods and persistentvolumeclaims. " +
+			"`list` on nodes, for an `ok_to_stop_node` that is a hostname label or has no OSD pod.",
+		"Optional: `list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost.",
+		rook.ExecPrivileges,
+	},
+	Notes: []string{"The answer reserves nothing. Reboot one node at a time, with `serial: 1`."},
+	Examples: `
+- name: List the OSDs that are down
+  settle.infra.rook_osd_info:
+  register: rook
+  failed_when: rook.osds | rejectattr('up') | list | length > 0
+
+- name: Wait until this node may reboot
+  settle.infra.rook_osd_info:
+    ok_to_stop_node: "{{ inventory_hostname }}"
+  delegate_to: localhost
+  register: gate
+  until: gate.ok_to_stop and gate.pgs_clean
+  retries: 60
+  delay: 10
+`,
+}, run)

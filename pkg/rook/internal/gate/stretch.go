@@ -1,0 +1,37 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"settle/pkg/ceph"
+	"settle/pkg/phrase"
+	"settle/pkg/rook"
+)
+
+// Stretched reports whether PGs need a copy in each of several zones to stay active. Ceph's ok-to-stop only counts
+// copies, so it would let both copies of one zone stop.
+func Stretched(cluster rook.Cluster, osdMap ceph.OSDMap) bool {
+	return len(cluster.Get("spec.mon.stretchCluster.zones").Array()) > 0 || osdMap.HasStretchPool()
+}
+
+// stretchBlocker is nil if the OSDs, and those that are down already, are all on one node.
+// An OSD whose node is not known counts as being on a node of its own.
+func stretchBlocker(osds []rook.OSD, osdMap ceph.OSDMap, ids []int) *rook.Blocker {
+	var nodes []string
+	for _, id := range slices.Concat(ids, osdMap.Down()) {
+		node := "the node of " + ceph.Name(id)
+		if at := slices.IndexFunc(osds, func(osd rook.OSD) bool { return osd.ID == id }); at >= 0 && osds[at].Node() != "" {
+			node = osds[at].Node()
+		}
+		if !slices.Contains(nodes, node) {
+			nodes = append(nodes, node)
+		}
+	}
+	if len(ids) == 0 || len(nodes) == 1 {
+		return nil
+	}
+	return &rook.Blocker{Cause: "stretch_cluster", OSDs: ids, Message: fmt.Sprintf(
+		"in a stretch cluster the OSDs of only one node may be down, since Ceph does not check that each zone keeps a copy; stopping %s%s would affect %s",
+		phrase.List(ceph.Names(ids)), osdMap.WhileDown(), phrase.List(nodes))}
+}

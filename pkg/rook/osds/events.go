@@ -1,0 +1,80 @@
+package osds
+
+import (
+	"context"
+	"time"
+
+	"settle/pkg/kube"
+	"settle/pkg/rook"
+	"settle/pkg/rook/internal/pass"
+	"settle/pkg/wait"
+)
+
+// The status alone does not always tell how a pass ended. This file asks the operator's events.
+
+const (
+	// eventDelay is how long a failure waits for its event, which follows within milliseconds unless Kubernetes drops it.
+	eventDelay = 2 * time.Second
+	// eventPause comes before the first look for that event.
+	eventPause = 40 * time.Millisecond
+	// The pauses between looks for a lost Ready grow from the first to the longest, while the status stands still.
+	firstLookPause, longestLookPause = 2 * time.Second, 10 * time.Second
+)
+
+// judgeFailure decides whether the failure that has just been seen ends the wait. If it stays in doubt, the operator's retry will tell.
+func (w *waiter) judgeFailure(ctx context.Context) {
+	failure := *w.unjudged
+	w.unjudged = nil
+	switch failure.Weigh(w.awaitEvent(ctx, failure)) {
+	case pass.Cancelled:
+		w.passes.Discount(failure.Cluster)
+	case pass.Latest:
+		w.see(failure.Cluster.Object)
+		w.failed, w.failure, w.outdated = true, failure.Cluster.Reconcile().Message, true
+	}
+}
+
+// awaitEvent reads the operator's events until one confirms the failure, for eventDelay at most.
+func (w *waiter) awaitEvent(ctx context.Context, failure pass.Failure) (events []kube.Event) {
+	ctx, cancel := context.WithTimeout(ctx, eventDelay)
+	defer cancel()
+	if wait.Sleep(ctx, eventPause) != nil {
+		return nil
+	}
+	wait.Poll{
+		Timeout: wait.NoTimeout, FirstPause: 2 * eventPause, Interval: eventDelay,
+		Look: func(ctx context.Context) (wait.Verdict, error) {
+			if found, err := pass.Events(ctx, w.client); err == nil {
+				events = found
+			}
+			if failure.ConfirmedBy(events) {
+				return wait.Done, nil
+			}
+			return wait.Verdict{}, nil
+		},
+	}.Until(ctx)
+	return events
+}
+
+// lookForLostReady asks, now and then, whether a pass that has gone quiet at the OSDs has in fact ended.
+func (w *waiter) lookForLostReady(ctx context.Context) {
+	quiet := w.passes.Quiet(time.Now())
+	if quiet < firstLookPause || time.Since(w.lookedAt) < min(max(quiet/2, firstLookPause), longestLookPause) {
+		return
+	}
+	w.checkLostReady(ctx)
+}
+
+// checkLostReady leaves an outage to the watches, which outlast it.
+func (w *waiter) checkLostReady(ctx context.Context) {
+	if !w.passes.MayHaveLostReady() {
+		return
+	}
+	reconcile, _ := pass.Reconcile(ctx, w.client, w.cluster)
+	w.lookedAt = time.Now()
+	if reconcile.State == rook.Ready {
+		w.passes.NoteLostReady()
+		w.outdated = true
+		w.run.Warn("The operator finished its pass, but its last status write was lost. The CephCluster shows Progressing until the next pass, or a restart of the operator.")
+	}
+}
