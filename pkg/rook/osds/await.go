@@ -12,6 +12,7 @@ import (
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/pass"
 	"settle/pkg/rook/internal/provision"
+	"settle/pkg/rook/internal/storage"
 	"settle/pkg/wait"
 )
 
@@ -138,7 +139,7 @@ func (w *waiter) readOutcome(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := w.have.learnNodeNames(ctx, w.client, storageOf(w.cluster)); err != nil {
+	if err := w.have.learnNodeNames(ctx, w.client, storage.Of(w.cluster)); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }) {

@@ -9,6 +9,7 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/provision"
+	"settle/pkg/rook/internal/storage"
 	"settle/pkg/wait"
 )
 
@@ -86,7 +87,7 @@ func (w *waiter) passedOver() []string {
 
 // passSucceeded judges what the operator has left. With too few OSDs, waiting is pointless.
 func (w *waiter) passSucceeded() wait.Verdict {
-	pending := w.have.outstanding(storageOf(w.cluster))
+	pending := w.have.outstanding(storage.Of(w.cluster))
 	var withoutDevice []string
 	for _, m := range w.maps.Current() {
 		if m.Status == "completed" && len(m.OSDs) == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"settle/pkg/ceph"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/storage"
 )
 
 // inventory is what the operator has made.
@@ -34,8 +35,8 @@ func (have *inventory) read(ctx context.Context, client *rook.Client) error {
 }
 
 // learnNodeNames reads the OSD pods, but only if hostname labels leave an OSD outside one of the specs.
-func (have *inventory) learnNodeNames(ctx context.Context, client *rook.Client, specs ...storage) error {
-	leavesOut := func(spec storage) bool {
+func (have *inventory) learnNodeNames(ctx context.Context, client *rook.Client, specs ...storage.Spec) error {
+	leavesOut := func(spec storage.Spec) bool {
 		covered := have.coverage(spec)
 		return slices.ContainsFunc(have.osds, func(osd rook.OSD) bool { return !covered(osd) })
 	}
@@ -55,8 +56,8 @@ func (have *inventory) learnNodeNames(ctx context.Context, client *rook.Client, 
 }
 
 // coverage tells whether an OSD's node is in the spec. An OSD on a claim needs none there.
-func (have inventory) coverage(spec storage) func(rook.OSD) bool {
-	all, names := spec.Get("useAllNodes").Bool(), spec.names(nodesKey)
+func (have inventory) coverage(spec storage.Spec) func(rook.OSD) bool {
+	all, names := spec.Get("useAllNodes").Bool(), spec.Names(storage.NodesKey)
 	return func(osd rook.OSD) bool {
 		return all || osd.Claim != "" || slices.ContainsFunc(names, func(name string) bool { return have.isHost(name, osd) })
 	}
@@ -92,13 +93,13 @@ func (have inventory) slots(set string) int {
 }
 
 // unfilled lists the claims of the spec's sets whose index has no OSD.
-func (have inventory) unfilled(spec storage) []rook.Claim {
-	sets := spec.names(setsKey)
+func (have inventory) unfilled(spec storage.Spec) []rook.Claim {
+	sets := spec.Names(storage.SetsKey)
 	return slices.DeleteFunc(rook.ClaimsWithoutOSD(have.claims, have.osds), func(claim rook.Claim) bool { return !slices.Contains(sets, claim.Set) })
 }
 
 // outstanding lists what the spec asks for and is not there yet.
-func (have inventory) outstanding(spec storage) (pending []Pending) {
+func (have inventory) outstanding(spec storage.Spec) (pending []Pending) {
 	for _, claim := range have.unfilled(spec) {
 		entry := Pending{Target: claim.Name, Cause: causeNoOSD, Message: fmt.Sprintf("claim %s of device set %s has no OSD", claim.Name, claim.Set)}
 		if claim.Phase != "Bound" {
@@ -106,7 +107,7 @@ func (have inventory) outstanding(spec storage) (pending []Pending) {
 		}
 		pending = append(pending, entry)
 	}
-	for _, set := range spec.items(setsKey) {
+	for _, set := range spec.Items(storage.SetsKey) {
 		name, count := set.Text("name"), int(set.Get("count").Int())
 		if slots := have.slots(name); slots < count {
 			pending = append(pending, Pending{Target: name, Cause: causeNoOSD, Message: fmt.Sprintf("device set %s has claims for %d of its %d OSDs", name, slots, count)})

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/storage"
 	"settle/tests/lab/rookrecord"
 )
 
@@ -35,10 +36,10 @@ func TestWhatTheRealOperatorLeftPending(t *testing.T) {
 	}
 }
 
-func recorded(recording rookrecord.Recording, at time.Duration) (spec storage, have inventory) {
+func recorded(recording rookrecord.Recording, at time.Duration) (spec storage.Spec, have inventory) {
 	for _, step := range recording.Steps {
 		if step.At <= at && step.Get("spec.storage").Exists() {
-			spec = storageOf(rook.Cluster{Object: step.Object})
+			spec = storage.Of(rook.Cluster{Object: step.Object})
 		}
 	}
 	for _, deployment := range recording.Objects("Deployment", at) {

@@ -9,17 +9,18 @@ import (
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
+	"settle/pkg/rook/internal/storage"
 )
 
 // losses lists what the plan would take away from the OSDs that exist.
 func (p plan) losses(have inventory) (problems []string) {
 	const remedy = "purge them first, as Rook's guide to removing an OSD says"
-	for _, old := range p.before.items(setsKey) {
+	for _, old := range p.before.Items(storage.SetsKey) {
 		name := old.Text("name")
 		osds := have.ofSet(name)
-		set, kept := p.after.set(name)
+		set, kept := p.after.Set(name)
 		switch {
-		case kept && p.changes[setsKey] != nil:
+		case kept && p.changes[storage.SetsKey] != nil:
 			problems = append(problems, templateLosses(old, set, len(osds) > 0)...)
 		case !kept && len(osds) > 0:
 			problems = append(problems, fmt.Sprintf("device set %q still has %s; %s", name, phrase.List(ceph.Names(osds)), remedy))
@@ -39,25 +40,18 @@ func (p plan) losses(have inventory) (problems []string) {
 	return problems
 }
 
-func (s storage) set(name string) (kube.Object, bool) {
-	if at := slices.Index(s.names(setsKey), name); at >= 0 {
-		return s.items(setsKey)[at], true
-	}
-	return kube.Object{}, false
-}
-
 func templateLosses(old, set kube.Object, hasOSDs bool) (problems []string) {
-	templates := templatesOf(set)
-	for _, was := range templatesOf(old) {
-		role := templateName(was)
-		at := slices.IndexFunc(templates, func(template kube.Object) bool { return templateName(template) == role })
+	templates := storage.Templates(set)
+	for _, was := range storage.Templates(old) {
+		role := storage.TemplateName(was)
+		at := slices.IndexFunc(templates, func(template kube.Object) bool { return storage.TemplateName(template) == role })
 		if at < 0 {
 			if hasOSDs {
 				problems = append(problems, fmt.Sprintf("device set %q: its OSDs use the template %q, so that cannot be renamed or removed", set.Text("name"), role))
 			}
 			continue
 		}
-		if from, to := quantity(was, sizePath), quantity(templates[at], sizePath); to.Sign() > 0 && to.Cmp(from) < 0 {
+		if from, to := storage.Quantity(was, storage.SizePath), storage.Quantity(templates[at], storage.SizePath); to.Sign() > 0 && to.Cmp(from) < 0 {
 			problems = append(problems, fmt.Sprintf("device set %q: the %s volume cannot become smaller (%s to %s); add a new set instead", set.Text("name"), role, &from, &to))
 		}
 	}
@@ -66,9 +60,9 @@ func templateLosses(old, set kube.Object, hasOSDs bool) (problems []string) {
 
 // caveats lists what the plan may be expected to do, and does not.
 func (p plan) caveats(have inventory) (warnings []string) {
-	for _, old := range p.before.items(setsKey) {
+	for _, old := range p.before.Items(storage.SetsKey) {
 		name := old.Text("name")
-		set, kept := p.after.set(name)
+		set, kept := p.after.Set(name)
 		if from, to := old.Get("count").Int(), set.Get("count").Int(); kept && to < from {
 			warnings = append(warnings, fmt.Sprintf("Lowering the count of device set %q from %d to %d removes no OSD. It only keeps Rook from replacing those that you purge.", name, from, to))
 		}
@@ -79,9 +73,9 @@ func (p plan) caveats(have inventory) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("The claims of device set %q stay until you delete them.", name))
 		}
 	}
-	for _, set := range p.after.items(setsKey) {
+	for _, set := range p.after.Items(storage.SetsKey) {
 		notBlock := func(template kube.Object) bool { return template.Text("spec.volumeMode") != "Block" }
-		if p.changes[setsKey] != nil && slices.ContainsFunc(templatesOf(set), notBlock) {
+		if p.changes[storage.SetsKey] != nil && slices.ContainsFunc(storage.Templates(set), notBlock) {
 			warnings = append(warnings, fmt.Sprintf("A template of device set %q lacks volumeMode: Block, and an OSD needs a raw volume.", set.Text("name")))
 		}
 	}
@@ -89,9 +83,9 @@ func (p plan) caveats(have inventory) (warnings []string) {
 }
 
 func changesClass(old, set kube.Object) bool {
-	return slices.ContainsFunc(templatesOf(old), func(was kube.Object) bool {
-		return slices.ContainsFunc(templatesOf(set), func(template kube.Object) bool {
-			return templateName(template) == templateName(was) && template.Text("spec.storageClassName") != was.Text("spec.storageClassName")
+	return slices.ContainsFunc(storage.Templates(old), func(was kube.Object) bool {
+		return slices.ContainsFunc(storage.Templates(set), func(template kube.Object) bool {
+			return storage.TemplateName(template) == storage.TemplateName(was) && template.Text("spec.storageClassName") != was.Text("spec.storageClassName")
 		})
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/schedule"
+	"settle/pkg/rook/internal/storage"
 )
 
 // readNodes leaves have.nodes nil if the user may not list nodes.
@@ -78,28 +79,20 @@ func (have inventory) downWithItsNode(osd rook.OSD) bool {
 	return !osd.RolledOut && have.onSkippedNode(osd)
 }
 
-// listedNodes are the names under nodes, unless the operator ignores them.
-func (s storage) listedNodes() []string {
-	if s.Get("useAllNodes").Bool() {
-		return nil
-	}
-	return s.names(nodesKey)
-}
-
 // addedNodes are those that the plan brings into use.
 func (p plan) addedNodes(have inventory) []string {
-	before := p.before.listedNodes()
-	return slices.DeleteFunc(p.after.listedNodes(), func(name string) bool { return slices.Contains(before, name) || have.hasOSDOn(name) })
+	before := p.before.ListedNodes()
+	return slices.DeleteFunc(p.after.ListedNodes(), func(name string) bool { return slices.Contains(before, name) || have.hasOSDOn(name) })
 }
 
 // needsNodes reports whether there is anything to check against the nodes.
 func (p plan) needsNodes() bool {
-	return len(p.after.listedNodes()) > 0 || slices.ContainsFunc(p.after.items(setsKey), p.movesSet)
+	return len(p.after.ListedNodes()) > 0 || slices.ContainsFunc(p.after.Items(storage.SetsKey), p.movesSet)
 }
 
 func (p plan) movesSet(set kube.Object) bool {
-	old, existed := p.before.set(set.Text("name"))
-	return existed && !specRules.Same("placement", subtree(old, "placement"), subtree(set, "placement"))
+	old, existed := p.before.Set(set.Text("name"))
+	return existed && !storage.Rules.Same("placement", storage.Subtree(old, "placement"), storage.Subtree(set, "placement"))
 }
 
 // skippedNodes refuses a new node that the operator would pass over. An older one may only be under maintenance.
@@ -108,7 +101,7 @@ func (p plan) skippedNodes(have inventory) (problems, warnings []string) {
 		return nil, nil
 	}
 	added := p.addedNodes(have)
-	for _, name := range p.after.listedNodes() {
+	for _, name := range p.after.ListedNodes() {
 		switch reason := have.nodes.whySkipped(name); {
 		case reason == "":
 		case slices.Contains(added, name):
@@ -122,11 +115,11 @@ func (p plan) skippedNodes(have inventory) (problems, warnings []string) {
 
 // strandedOSDs refuses a set's new placement if it leaves an OSD no node to restart on.
 func (p plan) strandedOSDs(have inventory) (problems []string) {
-	for _, set := range p.after.items(setsKey) {
+	for _, set := range p.after.Items(storage.SetsKey) {
 		if have.nodes == nil || !p.movesSet(set) {
 			continue
 		}
-		old, _ := p.before.set(set.Text("name"))
+		old, _ := p.before.Set(set.Text("name"))
 		before, after := schedule.ParsePlacement(old.Get("placement")), schedule.ParsePlacement(set.Get("placement"))
 		var stranded []int
 		for _, osd := range have.osds {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"settle/pkg/internal/jsontree"
+	"settle/pkg/kube"
 	"settle/pkg/rook"
 )
 
@@ -75,6 +76,11 @@ func (c Config) MarshalJSON() ([]byte, error) {
 	}
 	return json.Marshal(quoted)
 }
+
+// tree is a decoded JSON object.
+type tree = jsontree.Tree
+
+func asTree(value any) tree { return kube.ObjectOf(value).Tree() }
 
 // item is a set or a node that the task names.
 type item struct {

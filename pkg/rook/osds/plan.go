@@ -7,55 +7,29 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
-	"settle/pkg/rook"
+	"settle/pkg/rook/internal/storage"
 )
-
-const (
-	setsKey  = "storageClassDeviceSets"
-	nodesKey = "nodes"
-)
-
-// storage is spec.storage of a CephCluster.
-type storage struct{ kube.Object }
-
-func storageOf(cluster rook.Cluster) storage {
-	return storage{kube.Object{Result: cluster.Get("spec.storage")}}
-}
-
-func (s storage) items(key string) (items []kube.Object) {
-	for _, item := range s.Get(key).Array() {
-		items = append(items, kube.Object{Result: item})
-	}
-	return items
-}
-
-func (s storage) names(key string) (names []string) {
-	for _, item := range s.items(key) {
-		names = append(names, item.Text("name"))
-	}
-	return names
-}
 
 // plan is the one patch that the task needs.
 type plan struct {
-	before, after storage
+	before, after storage.Spec
 	// changes holds the fields of spec.storage that differ, each whole. It is empty when there is nothing to write.
 	changes  tree
 	warnings []string
 }
 
 // merge lays the task's wishes over the spec.
-func merge(options *Options, before storage) plan {
+func merge(options *Options, before storage.Spec) plan {
 	old := before.Tree()
 	wanted := options.selection()
 	if wanted["useAllDevices"] == false && old["useAllDevices"] == nil {
 		// Nothing lies above the cluster's own setting for it to override.
 		delete(wanted, "useAllDevices")
 	}
-	wanted[setsKey], wanted[nodesKey] = mergeByName(old[setsKey], options.sets()), mergeByName(old[nodesKey], options.nodes())
-	maps.DeleteFunc(wanted, func(key string, value any) bool { return specRules.Same(key, old[key], value) })
+	wanted[storage.SetsKey], wanted[storage.NodesKey] = mergeByName(old[storage.SetsKey], options.sets()), mergeByName(old[storage.NodesKey], options.nodes())
+	maps.DeleteFunc(wanted, func(key string, value any) bool { return storage.Rules.Same(key, old[key], value) })
 	maps.Copy(old, wanted)
-	return plan{before: before, after: storage{kube.ObjectOf(old)}, changes: wanted}
+	return plan{before: before, after: storage.Spec{Object: kube.ObjectOf(old)}, changes: wanted}
 }
 
 func mergeByName(existing any, wanted []item) []any {
@@ -70,18 +44,18 @@ func mergeByName(existing any, wanted []item) []any {
 		case wish.absent:
 			items = slices.DeleteFunc(items, named)
 		case at < 0:
-			items = append(items, specRules.Merge(tree{"name": wish.name}, wish.fields))
+			items = append(items, storage.Rules.Merge(tree{"name": wish.name}, wish.fields))
 		default:
-			items[at] = specRules.Merge(items[at].(tree), wish.fields)
+			items[at] = storage.Rules.Merge(items[at].(tree), wish.fields)
 		}
 	}
 	return items
 }
 
 // makePlan merges and validates. When nothing is to be written, what is wrong with the spec is the operator's to say.
-func makePlan(options *Options, before storage, have inventory) (plan, error) {
+func makePlan(options *Options, before storage.Spec, have inventory) (plan, error) {
 	p := merge(options, before)
-	problems, known := p.after.problems(), before.problems()
+	problems, known := p.after.Problems(), before.Problems()
 	for i, problem := range problems {
 		if slices.Contains(known, problem) {
 			problems[i] += " (this is already in the CephCluster)"
@@ -100,4 +74,14 @@ func makePlan(options *Options, before storage, have inventory) (plan, error) {
 	}
 	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.caveats(have), options.ignoredFields())
 	return p, nil
+}
+
+// ignoredNodes objects only if the task has a part in it: a list that was already there does the operator no harm.
+func (p plan) ignoredNodes(options *Options) []string {
+	_, switched := p.changes["useAllNodes"]
+	given := slices.ContainsFunc(options.nodes(), func(node item) bool { return !node.absent })
+	if p.after.Get("useAllNodes").Bool() && len(p.after.Items(storage.NodesKey)) > 0 && (switched || given) {
+		return []string{"Rook ignores nodes while useAllNodes is true; give use_all_nodes: false, or leave no nodes"}
+	}
+	return nil
 }

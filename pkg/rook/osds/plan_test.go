@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/storage"
 )
 
 const block = `accessModes: [ReadWriteOnce], volumeMode: Block`
@@ -21,13 +22,13 @@ func set(name string, templates ...string) string {
 	return `{name: "` + name + `", count: 2, volumeClaimTemplates: [` + strings.Join(templates, ",") + `]}`
 }
 
-func spec(t *testing.T, text string) storage {
+func spec(t *testing.T, text string) storage.Spec {
 	t.Helper()
 	converted, err := yaml.YAMLToJSON([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return storage{kube.Parse(string(converted))}
+	return storage.Spec{Object: kube.Parse(string(converted))}
 }
 
 // task reads options whose keys are the Go fields' names.

@@ -9,6 +9,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/storage"
 )
 
 // Each pass rebuilds every OSD's Deployment from the spec, so a setting reaches old OSDs as well as new ones.
@@ -16,9 +17,9 @@ import (
 
 // breakages lists the changes after which an existing OSD would not start, since its disk was made for the old setting.
 func (p plan) breakages(have inventory) (problems []string) {
-	for _, old := range p.before.items(setsKey) {
+	for _, old := range p.before.Items(storage.SetsKey) {
 		name := old.Text("name")
-		set, kept := p.after.set(name)
+		set, kept := p.after.Set(name)
 		osds := have.ofSet(name)
 		if !kept || len(osds) == 0 {
 			continue
@@ -70,34 +71,34 @@ func layoutChanges(old, set kube.Object) (changes []string) {
 }
 
 func templateNames(set kube.Object) (names []string) {
-	for _, template := range templatesOf(set) {
-		names = append(names, templateName(template))
+	for _, template := range storage.Templates(set) {
+		names = append(names, storage.TemplateName(template))
 	}
 	return names
 }
 
 // nodeItem is the item of nodes that an OSD's pod is built from, or the zero Object.
-func (have inventory) nodeItem(spec storage, osd rook.OSD) kube.Object {
-	at := slices.IndexFunc(spec.listedNodes(), func(name string) bool { return have.isHost(name, osd) })
+func (have inventory) nodeItem(spec storage.Spec, osd rook.OSD) kube.Object {
+	at := slices.IndexFunc(spec.ListedNodes(), func(name string) bool { return have.isHost(name, osd) })
 	if at < 0 {
 		return kube.Object{}
 	}
-	return spec.items(nodesKey)[at]
+	return spec.Items(storage.NodesKey)[at]
 }
 
 // nodeConfig lays the config of an OSD's node over the cluster's.
-func (have inventory) nodeConfig(spec storage, osd rook.OSD) tree {
-	return specRules.Merge(subtree(spec.Object, "config"), subtree(have.nodeItem(spec, osd), "config"))
+func (have inventory) nodeConfig(spec storage.Spec, osd rook.OSD) tree {
+	return storage.Rules.Merge(storage.Subtree(spec.Object, "config"), storage.Subtree(have.nodeItem(spec, osd), "config"))
 }
 
-func (have inventory) encrypts(spec storage, osd rook.OSD) bool {
+func (have inventory) encrypts(spec storage.Spec, osd rook.OSD) bool {
 	return have.nodeConfig(spec, osd)["encryptedDevice"] == "true"
 }
 
 // restarts lists the OSDs whose pod the plan changes. Filters, devices, count and preparePlacement reach no OSD's pod.
 func (p plan) restarts(cluster rook.Cluster, have inventory) (ids []int) {
 	for _, osd := range p.keptOSDs(have) {
-		differs := !specRules.Same("", have.podSettings(cluster, p.before, osd), have.podSettings(cluster, p.after, osd))
+		differs := !storage.Rules.Same("", have.podSettings(cluster, p.before, osd), have.podSettings(cluster, p.after, osd))
 		if differs && !osd.Fenced && !have.onSkippedNode(osd) {
 			ids = append(ids, osd.ID)
 		}
@@ -106,26 +107,26 @@ func (p plan) restarts(cluster rook.Cluster, have inventory) (ids []int) {
 }
 
 // podSettings is what an OSD's pod takes from the fields that this module can change.
-func (have inventory) podSettings(cluster rook.Cluster, spec storage, osd rook.OSD) tree {
+func (have inventory) podSettings(cluster rook.Cluster, spec storage.Spec, osd rook.OSD) tree {
 	var settings tree
 	if osd.Claim == "" {
-		settings = nodePodSettings(have.nodeItem(spec, osd), have.nodeConfig(spec, osd), subtree(cluster.Object, "spec.resources.osd"))
+		settings = nodePodSettings(have.nodeItem(spec, osd), have.nodeConfig(spec, osd), storage.Subtree(cluster.Object, "spec.resources.osd"))
 	} else {
-		set, _ := spec.set(osd.Set)
-		settings = setPodSettings(set, subtree(cluster.Object, "spec.resources.osd"))
+		set, _ := spec.Set(osd.Set)
+		settings = setPodSettings(set, storage.Subtree(cluster.Object, "spec.resources.osd"))
 	}
 	if !spec.Get("allowDeviceClassUpdate").Bool() || settings["class"] == nil || settings["class"] == "" {
 		settings["class"] = osd.Class
 	}
 	// Resources for a device class take the place of all others.
-	if resources, given := subtree(cluster.Object, "spec.resources")[fmt.Sprint("osd-", settings["class"])]; given {
+	if resources, given := storage.Subtree(cluster.Object, "spec.resources")[fmt.Sprint("osd-", settings["class"])]; given {
 		settings["resources"] = resources
 	}
 	return settings
 }
 
 func nodePodSettings(node kube.Object, config, defaultResources tree) tree {
-	settings := tree{"resources": specRules.Merge(defaultResources, subtree(node, "resources")), "class": config["deviceClass"]}
+	settings := tree{"resources": storage.Rules.Merge(defaultResources, storage.Subtree(node, "resources")), "class": config["deviceClass"]}
 	for _, key := range []string{"databaseSizeMB", "walSizeMB", "initialWeight"} {
 		settings[key] = config[key]
 	}
@@ -139,16 +140,16 @@ func setPodSettings(set kube.Object, defaultResources tree) tree {
 	fields := set.Tree()
 	settings := tree{"resources": defaultResources}
 	for _, key := range []string{"resources", "placement", "schedulerName", "tuneDeviceClass", "tuneFastDeviceClass"} {
-		if !specRules.Same(key, fields[key], nil) {
+		if !storage.Rules.Same(key, fields[key], nil) {
 			settings[key] = fields[key]
 		}
 	}
-	templates := templatesOf(set)
+	templates := storage.Templates(set)
 	for _, template := range templates {
 		// The operator takes the weight from the last template, whichever that is.
 		settings["initialWeight"] = template.Annotation("crushInitialWeight").String()
-		if len(templates) == 1 || templateName(template) == "data" {
-			size := quantity(template, sizePath)
+		if len(templates) == 1 || storage.TemplateName(template) == "data" {
+			size := storage.Quantity(template, storage.SizePath)
 			settings["size"], settings["class"] = size.AsApproximateFloat64(), template.Annotation("crushDeviceClass").String()
 		}
 	}

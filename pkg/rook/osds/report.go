@@ -12,6 +12,7 @@ import (
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/pass"
 	"settle/pkg/rook/internal/provision"
+	"settle/pkg/rook/internal/storage"
 	"settle/pkg/wait"
 )
 
@@ -53,7 +54,7 @@ func (j *job) atOSDs() bool {
 }
 
 func (j *job) outstanding() []Pending {
-	pending := j.have.outstanding(storageOf(j.cluster))
+	pending := j.have.outstanding(storage.Of(j.cluster))
 	if j.reconcile().State != rook.Progressing && !j.atOSDs() {
 		return pending
 	}
@@ -67,7 +68,7 @@ func (j *job) outstanding() []Pending {
 }
 
 func (j *job) groupOSDs(result *Result) {
-	covered, image := j.have.coverage(storageOf(j.cluster)), j.cluster.Text("spec.cephVersion.image")
+	covered, image := j.have.coverage(storage.Of(j.cluster)), j.cluster.Text("spec.cephVersion.image")
 	var older []int
 	for _, osd := range j.have.osds {
 		skip := func(reason string) { result.Skipped = append(result.Skipped, rook.Skip{ID: osd.ID, Reason: reason}) }
@@ -105,7 +106,7 @@ func (j *job) warnOfUncheckedNodes() {
 		return
 	}
 	waited := j.options.Wait && !j.run.CheckMode
-	unchecked := slices.DeleteFunc(storageOf(j.cluster).listedNodes(), func(name string) bool { return j.visited(name) || slices.Contains(j.addedNodes, name) })
+	unchecked := slices.DeleteFunc(storage.Of(j.cluster).ListedNodes(), func(name string) bool { return j.visited(name) || slices.Contains(j.addedNodes, name) })
 	if !waited {
 		unchecked = append(unchecked, j.addedNodes...)
 	}

@@ -11,6 +11,7 @@ import (
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/pass"
 	"settle/pkg/rook/internal/provision"
+	"settle/pkg/rook/internal/storage"
 	"settle/pkg/wait"
 )
 
@@ -136,7 +137,7 @@ func (j *job) readAgain(ctx context.Context) error {
 }
 
 func (j *job) planAndPatch(ctx context.Context) error {
-	before := storageOf(j.cluster)
+	before := storage.Of(j.cluster)
 	merged := merge(j.options, before)
 	if merged.needsNodes() {
 		if err := j.have.readNodes(ctx, j.client, j.cluster); err != nil {
@@ -186,7 +187,7 @@ func (j *job) patch(ctx context.Context, p plan) error {
 			switch {
 			case err != nil || now.Reconcile().Generation == j.cluster.Reconcile().Generation:
 				return ansible.NoEffect, err
-			case len(merge(j.options, storageOf(now)).changes) > 0:
+			case len(merge(j.options, storage.Of(now)).changes) > 0:
 				return ansible.NoEffect, errors.New("someone else has changed the spec")
 			}
 			// The operator may have acted already. The watch replays that from the version that was patched.

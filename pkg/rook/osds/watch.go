@@ -10,6 +10,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/pass"
+	"settle/pkg/rook/internal/storage"
 )
 
 func (w *waiter) updateCluster(update kube.Update) {
@@ -55,7 +56,7 @@ func (w *waiter) takeCluster(latest kube.Object) {
 	switch {
 	case w.cluster.Terminating():
 		w.loop.Broken = w.fail("cluster_deleted", "the CephCluster %s is being deleted", w.client.Ref)
-	case now.Generation > previous.Generation && len(merge(w.options, storageOf(w.cluster)).changes) > 0:
+	case now.Generation > previous.Generation && len(merge(w.options, storage.Of(w.cluster)).changes) > 0:
 		w.loop.Broken = w.fail("spec_overwritten", "someone changed spec.storage during the wait, so that it no longer holds what this task asks for; "+
 			"if Helm or a GitOps tool owns the CephCluster, make the change there")
 	}

@@ -1,7 +1,6 @@
-package osds
+package storage
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -9,23 +8,20 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"settle/pkg/kube"
 )
 
-const sizePath = "spec.resources.requests.storage"
-
-// problems lists what the CRD lets through and the operator cannot use.
-func (s storage) problems() []string {
+// Problems lists what the CRD lets through and the operator cannot use.
+func (s Spec) Problems() []string {
 	problems := filterProblems(s.Object)
 	for _, kind := range []struct {
 		key, noun string
 		check     func(kube.Object) []string
-	}{{setsKey, "device set", setProblems}, {nodesKey, "node", nodeProblems}} {
+	}{{SetsKey, "device set", setProblems}, {NodesKey, "node", nodeProblems}} {
 		seen := map[string]bool{}
-		for _, item := range s.items(kind.key) {
+		for _, item := range s.Items(kind.key) {
 			name, found := item.Text("name"), slices.Concat(kind.check(item), resourceProblems(item))
 			if seen[name] {
 				found = append(found, "it is a duplicate name")
@@ -59,13 +55,13 @@ func nodeProblems(node kube.Object) []string {
 // resourceProblems lists what would keep an OSD's pod from being made.
 func resourceProblems(item kube.Object) []string {
 	problems := quantityProblems(item, "resources")
-	for _, name := range slices.Sorted(maps.Keys(subtree(item, "resources.limits"))) {
-		request, limit := quantity(item, "resources.requests."+gjson.Escape(name)), quantity(item, "resources.limits."+gjson.Escape(name))
+	for _, name := range slices.Sorted(maps.Keys(Subtree(item, "resources.limits"))) {
+		request, limit := Quantity(item, "resources.requests."+gjson.Escape(name)), Quantity(item, "resources.limits."+gjson.Escape(name))
 		if !limit.IsZero() && limit.Cmp(request) < 0 {
 			problems = append(problems, fmt.Sprintf("the %s limit %s is below the request %s", name, &limit, &request))
 		}
 	}
-	for _, template := range templatesOf(item) {
+	for _, template := range Templates(item) {
 		problems = append(problems, quantityProblems(template, "spec.resources")...)
 	}
 	return problems
@@ -85,19 +81,8 @@ func quantityProblems(object kube.Object, resources string) (problems []string) 
 	return problems
 }
 
-// quantity is zero if it is missing or unreadable.
-func quantity(object kube.Object, path string) resource.Quantity {
-	amount, _ := kube.ParseQuantity(object.Text(path))
-	return amount
-}
-
-func templatesOf(set kube.Object) []kube.Object { return storage{set}.items("volumeClaimTemplates") }
-
-// templateName is part of the name of the template's claims.
-func templateName(template kube.Object) string { return cmp.Or(template.Name(), "data") }
-
 func setProblems(set kube.Object) (problems []string) {
-	name, templates := set.Text("name"), templatesOf(set)
+	name, templates := set.Text("name"), Templates(set)
 	validName := len(validation.IsDNS1123Subdomain(name)) == 0
 	if !validName {
 		problems = append(problems, "the name is not valid; use lower-case letters, digits, dashes and dots")
@@ -110,10 +95,10 @@ func setProblems(set kube.Object) (problems []string) {
 	}
 	var roles []string
 	for _, template := range templates {
-		role := templateName(template)
+		role := TemplateName(template)
 		// The operator names and labels each claim so.
 		prefix := fmt.Sprintf("%s-%s-%d", strings.ReplaceAll(name, ".", "-"), strings.ReplaceAll(role, " ", "-"), max(0, set.Get("count").Int()-1))
-		size := quantity(template, sizePath)
+		size := Quantity(template, SizePath)
 		switch {
 		case slices.Contains(roles, role):
 			problems = append(problems, fmt.Sprintf("it has a duplicate template %q", role))
@@ -122,7 +107,7 @@ func setProblems(set kube.Object) (problems []string) {
 		case validName && (len(validation.IsDNS1123Subdomain(prefix)) > 0 || len(prefix) > validation.LabelValueMaxLength):
 			problems = append(problems, fmt.Sprintf("the claim name %q is not valid, or is over 63 characters", prefix))
 		case size.Sign() <= 0:
-			problems = append(problems, fmt.Sprintf("the template %q needs a size such as 100Gi in %s", role, sizePath))
+			problems = append(problems, fmt.Sprintf("the template %q needs a size such as 100Gi in %s", role, SizePath))
 		case !template.Get("spec.accessModes.0").Exists():
 			problems = append(problems, fmt.Sprintf("the template %q needs spec.accessModes", role))
 		}
@@ -132,14 +117,4 @@ func setProblems(set kube.Object) (problems []string) {
 		problems = append(problems, "it has no data template")
 	}
 	return problems
-}
-
-// ignoredNodes objects only if the task has a part in it: a list that was already there does the operator no harm.
-func (p plan) ignoredNodes(options *Options) []string {
-	_, switched := p.changes["useAllNodes"]
-	given := slices.ContainsFunc(options.nodes(), func(node item) bool { return !node.absent })
-	if p.after.Get("useAllNodes").Bool() && len(p.after.items(nodesKey)) > 0 && (switched || given) {
-		return []string{"Rook ignores nodes while useAllNodes is true; give use_all_nodes: false, or leave no nodes"}
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-package osds
+package storage
 
 import (
 	"fmt"
@@ -8,19 +8,9 @@ import (
 	"settle/pkg/kube"
 )
 
-// tree is a decoded JSON object.
-type tree = jsontree.Tree
-
-func asTree(value any) tree { return kube.ObjectOf(value).Tree() }
-
-// subtree is the dictionary at a path. It is empty if there is none.
-func subtree(object kube.Object, path string) tree {
-	return kube.Object{Result: object.Get(path)}.Tree()
-}
-
-// specRules merge and compare parts of the spec by meaning. A Go client that saves the CephCluster, as the operator
+// Rules merge and compare parts of the spec by meaning. A Go client that saves the CephCluster, as the operator
 // does to add its finalizer, drops false, adds empty objects and respells quantities.
-var specRules = jsontree.Rules{Meaning: meaning}
+var Rules = jsontree.Rules{Meaning: meaning}
 
 // meaning is nil for a value that says no more than its absence.
 func meaning(parent, key string, value any) any {
@@ -29,7 +19,7 @@ func meaning(parent, key string, value any) any {
 	}
 	saysNothing := false
 	switch value := value.(type) {
-	case tree:
+	case jsontree.Tree:
 		// An empty selector matches everything, and a missing one nothing.
 		saysNothing = len(value) == 0 && !strings.HasSuffix(key, "Selector")
 	case []any:
