@@ -34,7 +34,7 @@ func TestAddressesAsPeoplePasteThem(t *testing.T) {
 func TestNamesSurviveEscaping(t *testing.T) {
 	for typed, stored := range map[string]string{"web": "web", "50% off": "50%25 off", `a/b\c`: "a%2fb%5cc", "%2f": "%252f"} {
 		t.Run(typed, func(t *testing.T) {
-			if Escape(typed) != stored || Unescape(stored) != typed || !Spells(typed, stored) {
+			if Escape(typed) != stored || Unescape(stored) != typed || !SameName(typed, stored) {
 				t.Errorf("escaped as %q, and read back as %q", Escape(typed), Unescape(stored))
 			}
 		})

@@ -15,7 +15,12 @@ func Unescape(stored string) string {
 	return strings.NewReplacer("%25", "%", "%2f", "/", "%2F", "/", "%5c", `\`, "%5C", `\`).Replace(stored)
 }
 
-// Spells reports whether typed is a stored name, in either form.
-func Spells(typed, stored string) bool {
+// SameName reports whether typed is a stored name, in either form.
+func SameName(typed, stored string) bool {
 	return typed == stored || typed == Unescape(stored)
 }
+
+// Spells is SameName.
+//
+// Deprecated: Use SameName.
+func Spells(typed, stored string) bool { return SameName(typed, stored) }

@@ -150,7 +150,7 @@ func takeSpec(set *change.Set) (spec types.VirtualMachineConfigSpec) {
 }
 
 func rename(want *Identity, target change.Target) (set change.Set) {
-	if vm.ByName(want) || want.Name == "" || vsphere.Spells(want.Name, target.VM.Name) {
+	if vm.ByName(want) || want.Name == "" || vsphere.SameName(want.Name, target.VM.Name) {
 		return set
 	}
 	set.Differ("name", vsphere.Unescape(target.VM.Name), want.Name)

@@ -11,12 +11,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync"
 
 	"github.com/vmware/govmomi"
 	_ "github.com/vmware/govmomi/pbm/simulator" // The storage policy service, for NVDIMMs.
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vim25"
+	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab/strict"
@@ -83,11 +85,8 @@ func Start(t lab.T, options Options) *Server {
 		options.Shape(model)
 	}
 	t.Cleanup(model.Remove)
-	lab.Must(t, model.Create())
+	inner := create(t, model)
 	s := &Server{model: model, options: options, ca: lab.NewCA(t)}
-	model.Service.RegisterEndpoints = true
-	model.Service.Listen = &url.URL{Host: "127.0.0.1:0", User: url.UserPassword(fixtureUser, Password)}
-	inner := model.Service.NewServer()
 	t.Cleanup(inner.Close)
 	s.Layer = strict.Install(model, strict.Config{WholeSpecs: options.WholeSpecs, Intercept: s.record})
 	s.Admit(strict.User{Name: fixtureUser, Password: Password, Fixture: true})
@@ -99,12 +98,33 @@ func Start(t lab.T, options Options) *Server {
 	return s
 }
 
+// sharedDefaults guards govmomi's licence, settings and storage policies, which each new simulator rewrites for all.
+var sharedDefaults sync.RWMutex
+
+func create(t lab.T, model *simulator.Model) *simulator.Server {
+	t.Helper()
+	sharedDefaults.Lock()
+	defer sharedDefaults.Unlock()
+	lab.Must(t, model.Create())
+	// It would read the shared licence whenever a test adds a host or a cluster.
+	if licensing, ok := model.Map().Get(types.ManagedObjectReference{Type: "LicenseAssignmentManager", Value: "LicenseAssignmentManager"}).(simulator.RegisterObject); ok {
+		model.Map().RemoveHandler(licensing)
+	}
+	model.Service.RegisterEndpoints = true
+	model.Service.Listen = &url.URL{Host: "127.0.0.1:0", User: url.UserPassword(fixtureUser, Password)}
+	return model.Service.NewServer()
+}
+
 func (s *Server) listen(t lab.T) {
 	var handler http.Handler = s.model.Service.ServeMux
 	if s.options.ForPeer {
 		handler = peerSchema(t).filtering(handler)
 	}
 	front := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/pbm") {
+			sharedDefaults.RLock()
+			defer sharedDefaults.RUnlock()
+		}
 		// The simulator sits out a long poll whose client has gone, which would hold up Close.
 		body, _ := io.ReadAll(r.Body)
 		reply := serveAside(handler, r, strict.MarkEmpty(body))

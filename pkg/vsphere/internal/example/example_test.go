@@ -24,5 +24,5 @@ func TestPowerOnTheSimulator(t *testing.T) {
 	web.WithTools()
 	run(shutdown).Changed(t).Expect(t, lab.Args{"instance.hw_power_status": "poweredOff"})
 	run(on, lab.Args{"name": "golden"}).Failed(t, "validate", "is a template")
-	run(on, lab.Args{"name": "wbe"}).Failed(t, "lookup", "there is no VM wbe")
+	run(on, lab.Args{"name": "wbe"}).Failed(t, "lookup", "wbe")
 }

@@ -3,7 +3,6 @@ package example
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
@@ -25,7 +24,7 @@ func run(ctx context.Context, run *ansible.Run, want *Options, result *Result) e
 		return err
 	}
 	if found.VM == nil {
-		return fmt.Errorf("there is no VM %s", want.Subject())
+		return found.Missing()
 	}
 
 	// The runner sends each write through the ledger, follows its task, and settles a lost reply or a lost race.

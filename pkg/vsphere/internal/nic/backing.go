@@ -23,7 +23,7 @@ func attachedTo(target change.Target, card *types.VirtualEthernetCard) *vsphere.
 func backs(network *vsphere.Entity, card *types.VirtualEthernetCard) bool {
 	switch backing := card.Backing.(type) {
 	case *types.VirtualEthernetCardNetworkBackingInfo:
-		return !network.Is(vsphere.KindPortgroup, vsphere.KindOpaque) && vsphere.Spells(backing.DeviceName, network.Name)
+		return !network.Is(vsphere.KindPortgroup, vsphere.KindOpaque) && vsphere.SameName(backing.DeviceName, network.Name)
 	case *types.VirtualEthernetCardDistributedVirtualPortBackingInfo:
 		return network.Is(vsphere.KindPortgroup) && network.Key == backing.Port.PortgroupKey
 	case *types.VirtualEthernetCardOpaqueNetworkBackingInfo:

@@ -87,10 +87,10 @@ func Fits(networks []Network) (tests []func(*vsphere.Entity) bool) {
 
 // fits reports whether a network has the entry's name and VLAN. Only a portgroup shows its VLAN.
 func (n *Network) fits(network *vsphere.Entity) bool {
-	if n.Name != "" && !vsphere.Spells(n.Name, network.Name) {
+	if n.Name != "" && !vsphere.SameName(n.Name, network.Name) {
 		return false
 	}
-	if n.VLAN == "" || vsphere.Spells(n.VLAN, network.Name) || n.Name != "" && !network.Is(vsphere.KindPortgroup) {
+	if n.VLAN == "" || vsphere.SameName(n.VLAN, network.Name) || n.Name != "" && !network.Is(vsphere.KindPortgroup) {
 		return true
 	}
 	id, err := strconv.Atoi(n.VLAN)
@@ -99,7 +99,7 @@ func (n *Network) fits(network *vsphere.Entity) bool {
 
 func (e *editor) onSwitch(wanted *Network, network *vsphere.Entity) bool {
 	parent := e.target.Inventory.SwitchOf(network)
-	return wanted.Switch == "" || parent != nil && vsphere.Spells(wanted.Switch, parent.Name)
+	return wanted.Switch == "" || parent != nil && vsphere.SameName(wanted.Switch, parent.Name)
 }
 
 // reached reports whether the VM's host or cluster has the network.

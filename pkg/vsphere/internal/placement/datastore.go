@@ -26,12 +26,12 @@ func (c DatastoreChoice) Given() bool {
 
 // Admits reports whether the choice allows a datastore: by its own name, or by that of its cluster.
 func (c DatastoreChoice) Admits(inventory *vsphere.Inventory, datastore *vsphere.Entity) bool {
-	return vsphere.Spells(c.Name, datastore.Name) || c.namesPod(inventory.Parent(datastore)) || c.Automatic && strings.Contains(datastore.Label(), c.Name)
+	return vsphere.SameName(c.Name, datastore.Name) || c.namesPod(inventory.Parent(datastore)) || c.Automatic && strings.Contains(datastore.Label(), c.Name)
 }
 
 // namesPod reports whether the choice names that datastore cluster, which the API calls a pod.
 func (c DatastoreChoice) namesPod(pod *vsphere.Entity) bool {
-	return pod.Is(vsphere.KindPod) && vsphere.Spells(c.Name, pod.Name)
+	return pod.Is(vsphere.KindPod) && vsphere.SameName(c.Name, pod.Name)
 }
 
 // ChooseHome gives a new VM's placement the datastore for its own files, and a host if it needs one. It follows ChoosePool.

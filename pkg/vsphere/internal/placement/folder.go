@@ -25,7 +25,7 @@ func ChooseFolder(found vm.Found) (at change.Placement, path string, set change.
 		at = change.Placement{Folder: folder, Datacenter: inventory.Enclosing(folder, vsphere.KindDatacenter)}
 		path = inventory.Path(folder) + "/" + vsphere.Escape(id.Name)
 		takesName := func(other *vsphere.Entity) bool {
-			return other.Parent == folder.Ref && vsphere.Spells(id.Name, other.Name)
+			return other.Parent == folder.Ref && vsphere.SameName(id.Name, other.Name)
 		}
 		if slices.ContainsFunc(inventory.All(vsphere.KindVM), takesName) {
 			set.Refuse("name", "is taken by %s, which does not have the uuid %s", path, id.UUID)

@@ -62,7 +62,7 @@ func ChooseSnapshot(want Source, t change.Target) (_ *vsphere.Ref, set change.Se
 	}
 	all := vm.Snapshots(t.Source)
 	matches := change.Keep(all, func(snapshot types.VirtualMachineSnapshotTree) bool {
-		return vsphere.Spells(want.Snapshot, snapshot.Name)
+		return vsphere.SameName(want.Snapshot, snapshot.Name)
 	})
 	if len(matches) == 1 {
 		return &matches[0].Snapshot, set

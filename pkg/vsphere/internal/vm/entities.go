@@ -19,7 +19,7 @@ func Named(inventory *vsphere.Inventory, entities []*vsphere.Entity, typed strin
 				return true
 			}
 		}
-		return vsphere.Spells(typed, entity.Name)
+		return vsphere.SameName(typed, entity.Name)
 	})
 }
 
@@ -29,7 +29,7 @@ func segments(path string) []string {
 
 // spellsPath reports whether typed is those stored names, joined by slashes.
 func spellsPath(typed string, stored []string) bool {
-	return vsphere.Spells(strings.Join(segments(typed), "/"), strings.Join(stored, "/"))
+	return vsphere.SameName(strings.Join(segments(typed), "/"), strings.Join(stored, "/"))
 }
 
 // Listed words some of the entities for a message.

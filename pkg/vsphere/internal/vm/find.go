@@ -72,7 +72,7 @@ func (f *finder) scan(ctx context.Context) error {
 			return false
 		}
 		f.Names = append(f.Names, vsphere.Unescape(name))
-		return vsphere.Spells(f.id.Name, name) || f.search.Also.KeepVM != nil && f.search.Also.KeepVM(name)
+		return vsphere.SameName(f.id.Name, name) || f.search.Also.KeepVM != nil && f.search.Also.KeepVM(name)
 	}})
 	if err != nil {
 		return err

@@ -63,7 +63,7 @@ func (id *Identity) nearFolders(inventory *vsphere.Inventory) string {
 
 // namesakes are the VMs that have the name, wherever they are.
 func (id *Identity) namesakes(inventory *vsphere.Inventory) []*vsphere.Entity {
-	return change.Keep(inventory.All(vsphere.KindVM), func(vm *vsphere.Entity) bool { return vsphere.Spells(id.Name, vm.Name) })
+	return change.Keep(inventory.All(vsphere.KindVM), func(vm *vsphere.Entity) bool { return vsphere.SameName(id.Name, vm.Name) })
 }
 
 // Missing is the error of a task that needs the VM, when there is none.
