@@ -74,7 +74,7 @@ func TestVCenterCommandRefusesToStart(t *testing.T) {
 	s.Folder(t, "/DC0/vm/prod")
 	for setting, phrase := range map[string]string{
 		"VMWARE_TEST_FOLDER=":                "Set VMWARE_TEST_FOLDER;",
-		"VMWARE_TEST_CLUSTER= ":              "Set VMWARE_TEST_CLUSTER;",
+		"VMWARE_TEST_CLUSTER=" + " ":         "Set VMWARE_TEST_CLUSTER;",
 		"VMWARE_TEST_DATASTORE=":             "Set VMWARE_TEST_DATASTORE;",
 		"VMWARE_TEST_FOLDER=/DC0/vm/prod/":   "/DC0/vm/prod exists",
 		"VMWARE_TEST_FOLDER=/DC0/vm":         "/DC0/vm exists",
