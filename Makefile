@@ -8,7 +8,7 @@ MODULES := $(filter-out bundle catalog,$(notdir $(wildcard modules/*)))
 LINT := $(SETTLE_TOOLS)/lint/bin
 # The commit of the last release, which `make released` records and `make compat` holds this one to.
 RELEASED := 3a56b19
-UNIT := ./pkg/... ./modules/... ./tools/...
+UNIT := ./pkg/... ./internal/... ./modules/... ./tools/...
 # One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
 # Within one, most tests wait for a server, so four run at once.
 GO_TEST = go test -p=1 -count=1 -parallel=4 -timeout=30m $(TESTFLAGS)
@@ -58,13 +58,15 @@ unit:
 # The detector needs cgo, and so a C compiler.
 race:
 	@scripts/tools.sh xz time ansible
-	CGO_ENABLED=1 $(GO_TEST) -race $(UNIT) ./tests/integration/vsphere
+	CGO_ENABLED=1 go test -race -count=1 $(TESTFLAGS) $(UNIT)
+	CGO_ENABLED=1 $(GO_TEST) -race ./tests/integration/vsphere
 
 test:
 	@scripts/tools.sh xz time ansible debian-ansible ssh kube servers
 	go build ./...
-	$(GO_TEST) ./...
+	go test -count=1 $(TESTFLAGS) $(UNIT)
 	go -C tools/compat test $(TESTFLAGS) .
+	$(GO_TEST) ./tests/...
 
 test-launcher:
 	@scripts/tools.sh xz ansible debian-ansible ssh kube servers
