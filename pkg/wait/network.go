@@ -77,11 +77,11 @@ func dropped(err error) bool {
 		return true
 	}
 	// net/http exports no types for these.
-	return containsAny(err.Error(), "http2: ", "stream error: ", "server closed idle connection", "transport connection broken")
+	return mentions(err, "http2: ", "stream error: ", "server closed idle connection", "transport connection broken")
 }
 
 func tlsRefusal(err error) bool {
-	return handshakeRejected(err) || tlsAlert(err) && !containsAny(err.Error(), "internal error", "bad record MAC", "user canceled")
+	return handshakeRejected(err) || tlsAlert(err) && !mentions(err, "internal error", "bad record MAC", "user canceled")
 }
 
 // handshakeRejected reports that our side ended the handshake.
@@ -97,7 +97,12 @@ func tlsAlert(err error) bool {
 	return ok && operation.Op == "remote error"
 }
 
-func containsAny(text string, parts ...string) bool {
+// mentions reads the library's own words, also after Explain has replaced them.
+func mentions(err error, parts ...string) bool {
+	text := err.Error()
+	if reworded, ok := errors.AsType[explained](err); ok {
+		text = reworded.err.Error()
+	}
 	for _, part := range parts {
 		if strings.Contains(text, part) {
 			return true

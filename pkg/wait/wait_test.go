@@ -231,3 +231,15 @@ func TestWhichErrorsProveThatNothingWasApplied(t *testing.T) {
 		}
 	}
 }
+
+func TestAFaultKnownByItsTextStaysTransientWhenExplained(t *testing.T) {
+	for _, err := range []error{
+		errors.New("http: server closed idle connection"),
+		errors.New("http2: client connection lost"),
+		&net.OpError{Op: "remote error", Err: errors.New("tls: bad record MAC")},
+	} {
+		if explained := wait.Explain(err); !strings.Contains(explained.Error(), "was lost") || !wait.Transient(explained) {
+			t.Errorf("%v: %v", err, explained)
+		}
+	}
+}
