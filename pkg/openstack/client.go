@@ -96,7 +96,7 @@ func (r Request) headers() map[string]string {
 	return headers
 }
 
-// Do makes a request and returns its JSON reply. It repeats the request only after a 401, with a new token.
+// Do makes a request and returns its JSON reply, which a 202 or a 204 may lack. It repeats the request only after a 401, with a new token.
 func (c *Client) Do(ctx context.Context, request Request) (gjson.Result, error) {
 	hadToken := c.token != nil
 	reply, err := c.send(ctx, request)
@@ -127,7 +127,7 @@ func (c *Client) exchange(ctx context.Context, root string, request Request) (gj
 	c.provider.HTTPClient.Timeout = cmp.Or(c.timeout, request.Timeout, wait.RequestTimeout)
 	response, err := c.provider.Request(ctx, request.Method, root+request.Path, &gophercloud.RequestOpts{
 		JSONBody: request.Body, MoreHeaders: request.headers(), KeepResponseBody: true,
-		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusNoContent},
+		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNoContent},
 	})
 	if err != nil {
 		return gjson.Result{}, nil, explain(server, err)
@@ -140,7 +140,7 @@ func (c *Client) exchange(ctx context.Context, root string, request Request) (gj
 	}
 	reply := gjson.Parse(body.String())
 	switch {
-	case response.StatusCode == http.StatusNoContent, reply.IsObject() && gjson.Valid(reply.Raw):
+	case response.StatusCode == http.StatusAccepted, response.StatusCode == http.StatusNoContent, reply.IsObject() && gjson.Valid(reply.Raw):
 		return reply, response.Header, nil
 	case reply.IsObject() || body.Len() == 0:
 		return gjson.Result{}, nil, fmt.Errorf("the reply of %s was cut short: %w", server, io.ErrUnexpectedEOF)
