@@ -2,12 +2,12 @@ package guest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/needs"
 	"settle/pkg/vsphere/internal/placement"
 	"settle/pkg/vsphere/internal/storage"
 	"settle/pkg/vsphere/internal/vm"
@@ -58,76 +58,16 @@ func (j *job) warnOfMissingVM() {
 }
 
 // completePlan plans, reads what the plan lacks, and plans again until it lacks nothing.
-func (j *job) completePlan(ctx context.Context) (*plan, error) {
-	for {
-		made := makePlan(j.want, j.seen)
-		if made.Needs.None() {
-			return made, nil
-		}
-		if err := j.fetch(ctx, made.Needs); err != nil {
-			return nil, err
-		}
+func (j *job) completePlan(ctx context.Context) (made *plan, err error) {
+	want := j.want
+	reader := needs.Reader{
+		Client: j.client, Server: j.seen.Server, Warn: j.run.Warn,
+		Networks: len(want.Networks) > 0, VLANs: slices.ContainsFunc(want.Networks, func(n Network) bool { return n.VLAN != "" }),
+		SavedSpec: want.CustomizationSpec, VMName: vm.Label(&want.Identity), DiskKB: storage.TotalKB(want.Disks),
 	}
-}
-
-// fetch reads the first thing that is needed. The others may depend on it.
-func (j *job) fetch(ctx context.Context, need change.Needs) (err error) {
-	seen := j.seen
-	switch {
-	case need.Compute:
-		seen.ComputeRead = true
-		return j.client.Scan(ctx, seen.Inventory, vsphere.Scan{Compute: true})
-	case need.Source != nil || need.Reach != nil:
-		return j.fetchSurroundings(ctx, need)
-	case need.Hosts != nil:
-		seen.HostsRead = true
-		_, err = j.client.Read(ctx, seen.Inventory, vsphere.Query{HostsOf: need.Hosts})
-	case need.Switches != nil:
-		seen.SwitchesRead = true
-		err = j.client.ReadSwitches(ctx, seen.Inventory, *need.Switches)
-	case need.Snapshot != nil:
-		seen.SnapshotConfig, err = j.client.SnapshotConfig(ctx, *need.Snapshot)
-	case need.Versions != nil:
-		seen.Versions[*need.Versions], err = j.client.HardwareVersions(ctx, *need.Versions)
-	case need.SavedSpec:
-		seen.SavedSpec, err = j.client.SavedCustomization(ctx, j.want.CustomizationSpec)
-	case need.MemoryPolicy:
-		seen.MemoryPolicy = new(string)
-		*seen.MemoryPolicy, err = j.client.StoragePolicy(ctx, storage.PersistentMemoryPolicy)
-	case need.Advice != nil:
-		ask := need.Advice
-		seen.Advice[ask.Pod], err = j.client.RecommendDatastores(ctx, ask.Pod, ask.Pool, ask.Folder, vm.Label(&j.want.Identity), storage.TotalKB(j.want.Disks))
-		if _, refused := errors.AsType[*vsphere.Fault](err); refused {
-			j.run.Warn("Storage DRS gave no advice, so the datastore with the most free space is used: %v.", err)
-			return nil
-		}
-	}
-	return err
-}
-
-// fetchSurroundings reads, in one request, the source of a clone and the networks and datastores that the VM can use.
-func (j *job) fetchSurroundings(ctx context.Context, need change.Needs) error {
-	inventory := j.seen.Inventory
-	query := vsphere.Query{Reach: need.Reach, VLANs: slices.ContainsFunc(j.want.Networks, func(n Network) bool { return n.VLAN != "" })}
-	if len(j.want.Networks) > 0 {
-		query.NetworksOf = change.RefOf(inventory.Enclosing(inventory.Get(need.Reach), vsphere.KindDatacenter))
-	}
-	if need.Source != nil {
-		query.VMs = []vsphere.Ref{*need.Source}
-	}
-	vms, err := j.client.Read(ctx, inventory, query)
-	if err != nil {
-		return err
-	}
-	if need.Source != nil {
-		j.seen.Source = vms[0]
-	}
-	if need.Reach != nil {
-		j.seen.Reach = inventory.Get(need.Reach)
-		// A plan that went on without its lists would say that a datastore or a network does not exist.
-		if err := inventory.Unread(need.Reach); !vsphere.IsFault(err, "NoPermission") {
-			return err
-		}
-	}
-	return nil
+	err = reader.Complete(ctx, func() change.Needs {
+		made = makePlan(want, j.seen)
+		return made.Needs
+	})
+	return made, err
 }
