@@ -16,12 +16,12 @@ linters:
         runtime:
           files: ["**/pkg/ansible/*.go", "**/pkg/wait/*.go", "**/pkg/web/*.go", "**/pkg/runlog/*.go", "**/pkg/phrase/*.go", "!$test"]
           list-mode: lax
-          allow: [settle/pkg/wait, settle/pkg/runlog, settle/pkg/phrase, settle/pkg/internal/pattern]
+          allow: [settle/pkg/wait, settle/pkg/runlog, settle/pkg/phrase, settle/pkg/internal/pattern, settle/pkg/internal/kept]
           deny: [{pkg: settle/, desc: the runtime knows no system}]
         clients:
           files: ["**/pkg/kube/*.go", "**/pkg/vsphere/*.go", "**/pkg/openstack/*.go", "**/pkg/ceph/*.go", "!$test"]
           list-mode: lax
-          allow: [settle/pkg/ansible, settle/pkg/wait, settle/pkg/web, settle/pkg/runlog, settle/pkg/phrase, settle/pkg/internal/pattern]
+          allow: [settle/pkg/ansible, settle/pkg/wait, settle/pkg/web, settle/pkg/runlog, settle/pkg/phrase, settle/pkg/internal/pattern, settle/pkg/internal/kept]
           deny: [{pkg: settle/, desc: a client imports only the runtime}]
         modules and shared parts:
           files: ["**/pkg/*/*/**", "**/pkg/rook/*.go", "!$test"]
