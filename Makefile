@@ -111,7 +111,7 @@ demo-rook:
 
 compare:
 	@scripts/tools.sh xz ansible peers pyvmomi
-	go run ./tests/compare
+	go run ./tests/compare $(COMPAREFLAGS)
 
 bench:
 	@scripts/tools.sh xz time ansible peers pyvmomi ssh kube servers

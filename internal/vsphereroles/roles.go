@@ -1,13 +1,27 @@
-// Package vsphereroles is the one table of the privileges that vmware_guest needs.
+// Package vsphereroles has one table for each vSphere module, of the privileges that it needs.
 // The module's documentation, docs/vsphere-privileges.md and the roles in the tests are all made from it.
 package vsphereroles
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
+
+// Tables has one method for each module, which returns its Table. The generator finds them all by reflection.
+type Tables struct{}
+
+// Table is what one module needs.
+type Table struct {
+	Module string
+	Roles  []Role
+	// Note says what the roles cannot.
+	Note string
+}
 
 // Object says where a role is granted.
 type Object string
 
-// The objects that get a role.
+// The objects that get a role in most tables.
 const (
 	Folder    Object = "the VM's folder"
 	Source    Object = "the template or VM that is cloned"
@@ -17,7 +31,7 @@ const (
 	Root      Object = "the vCenter itself"
 )
 
-// Role is the privileges on one object.
+// Role is the privileges on one object. With none, it is the read-only role.
 type Role struct {
 	On Object
 	// Propagate says that the objects below need it too.
@@ -27,67 +41,6 @@ type Role struct {
 
 // Privilege is one of vSphere's, and the tasks that need it.
 type Privilege struct{ ID, For string }
-
-// All is the table.
-func All() []Role {
-	return []Role{
-		{Folder, true, []Privilege{
-			{"VirtualMachine.Inventory.Create", "A new VM without `template`"},
-			{"VirtualMachine.Inventory.CreateFromExisting", "A clone"},
-			{"VirtualMachine.Inventory.Delete", "`state: absent`"},
-			{"VirtualMachine.Inventory.Unregister", "`delete_from_inventory`"},
-			{"VirtualMachine.Config.CPUCount", "The number of CPUs, and their hot-add and hot-remove"},
-			{"VirtualMachine.Config.Memory", "The memory's size and hot-add"},
-			{"VirtualMachine.Config.Resource", "Limits, reservations and shares"},
-			{"VirtualMachine.Config.Settings", "`guest_id`, secure boot, `iommu`, `nested_virt`, `virt_based_security` and `vpmc_enabled`"},
-			{"VirtualMachine.Config.MksControl", "`max_connections`"},
-			{"VirtualMachine.Config.UpgradeVirtualHardware", "A higher `hardware.version`"},
-			{"VirtualMachine.Config.AddNewDisk", "A new disk, on a new VM too"},
-			{"VirtualMachine.Config.AddExistingDisk", "A disk with `filename`, on a new VM too"},
-			{"VirtualMachine.Config.DiskExtend", "A larger disk"},
-			{"VirtualMachine.Config.EditDevice", "Any change of an existing disk, NIC or NVDIMM"},
-			{"VirtualMachine.Config.AddRemoveDevice", "Adding or removing a NIC, controller, CD-ROM drive or NVDIMM"},
-			{"VirtualMachine.Config.AdvancedConfig", "`advanced_settings` and `max_connections: 0`, on a new VM too"},
-			{"VirtualMachine.Config.Annotation", "`annotation`"},
-			{"VirtualMachine.Config.Rename", "A new `name`"},
-			{"VirtualMachine.Interact.DeviceConnection", "Connecting or disconnecting a NIC or CD-ROM drive, now or at power-on"},
-			{"VirtualMachine.Interact.SetCDMedia", "Changing what is in a CD-ROM drive"},
-			{"VirtualMachine.Interact.PowerOn", "Powering on"},
-			{"VirtualMachine.Interact.PowerOff", "Powering off, `shutdownguest`, and removing a VM that runs"},
-			{"VirtualMachine.Interact.Reset", "`restarted` and `rebootguest`"},
-			{"VirtualMachine.Interact.Suspend", "`suspended`"},
-			{"VirtualMachine.Provisioning.Customize", "`customization.existing_vm`"},
-			{"VirtualMachine.Provisioning.MarkAsTemplate", "`is_template: true`"},
-			{"VirtualMachine.Provisioning.MarkAsVM", "`is_template: false` on a template"},
-			{"VApp.ApplicationConfig", "Adding, removing or describing one of `vapp_properties`"},
-			{"VApp.InstanceConfig", "The value of one of `vapp_properties`"},
-			{"Global.SetCustomField", "`customvalues`"},
-			{"Resource.ColdMigrate", "Moving a VM to another `resource_pool`"},
-			{"Resource.HotMigrate", "The same while it runs, as well as `Resource.ColdMigrate`"},
-		}},
-		{Source, false, []Privilege{
-			{"VirtualMachine.Provisioning.DeployTemplate", "A VM from a template"},
-			{"VirtualMachine.Provisioning.Clone", "A VM from a VM"},
-			{"VirtualMachine.Provisioning.CloneTemplate", "A template from a template"},
-			{"VirtualMachine.Provisioning.CreateTemplateFromVM", "A template from a VM"},
-			{"VirtualMachine.Provisioning.Customize", "A clone with `customization`, `customization_spec` or `networks`"},
-			{"Cryptographer.Clone", "A source that is encrypted"},
-		}},
-		{Pool, true, []Privilege{
-			{"Resource.AssignVMToPool", "A new VM, a move, and a template that becomes a VM"},
-		}},
-		{Datastore, false, []Privilege{
-			{"Datastore.AllocateSpace", "A new VM, and a new or larger disk"},
-		}},
-		{Network, false, []Privilege{
-			{"Network.Assign", "A NIC that is added or changed, on an existing VM too"},
-		}},
-		{Root, false, []Privilege{
-			{"VirtualMachine.Provisioning.ReadCustSpecs", "`customization_spec`"},
-			{"StorageProfile.View", "A new NVDIMM"},
-		}},
-	}
-}
 
 // IDs lists the role's privileges.
 func (r Role) IDs() []string {
@@ -99,10 +52,19 @@ func (r Role) IDs() []string {
 }
 
 // Summary is the table as sentences, for the module's documentation.
-func Summary() []string {
-	sentences := []string{"A task needs only those that cover what it changes; `docs/vsphere-privileges.md` in the repository says what each is for."}
-	for _, role := range All() {
-		sentences = append(sentences, "On "+string(role.On)+", `"+strings.Join(role.IDs(), "`, `")+"`.")
+func (t Table) Summary() (sentences []string) {
+	if slices.ContainsFunc(t.Roles, func(role Role) bool { return len(role.Privileges) > 0 }) {
+		sentences = []string{"A task needs only those that cover what it changes; `docs/vsphere-privileges.md` in the repository says what each is for."}
+	}
+	for _, role := range t.Roles {
+		needed := "the read-only role"
+		if len(role.Privileges) > 0 {
+			needed = "`" + strings.Join(role.IDs(), "`, `") + "`"
+		}
+		sentences = append(sentences, "On "+string(role.On)+", "+needed+".")
+	}
+	if t.Note != "" {
+		sentences = append(sentences, t.Note)
 	}
 	return sentences
 }

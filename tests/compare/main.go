@@ -1,46 +1,53 @@
-// Command compare runs the tasks of tasks.yml through community.vmware and through this collection, each on a fresh
-// simulator. It compares the results, the customization that was sent, and the VM, and fails on a difference that
-// is not declared, or on a declared one that does not occur.
+// Command compare holds our vSphere modules against their namesakes in community.vmware.
+//
+// It fails if the peer documents an option, alias, choice or default that we lack. It also runs the tasks of each file
+// in topics/ through both collections, each on a fresh simulator, and compares the results and the server's state.
+// It fails on a difference that is not declared, and on a declared one that does not occur.
 package main
 
 import (
+	"flag"
 	"fmt"
 	"maps"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"settle/tests/lab"
 )
-
-// task is an entry of tasks.yml.
-type task struct {
-	Name, Module string
-	Args         lab.Args
-	// Ours holds options that only this collection has.
-	Ours    lab.Args
-	Check   bool
-	Differs []string
-}
 
 // facts are what one side made of a task, by path.
 type facts map[string]string
 
 func main() {
+	only := flag.String("only", "", "run only the topics that this regular expression matches; the check of the options is the topic `options`")
+	flag.Parse()
 	lab.Run(func(t lab.T) {
-		var tasks []task
-		lab.Must(t, yaml.UnmarshalStrict([]byte(lab.ReadFile(t, filepath.Join(lab.Root(t), "tests", "compare", "tasks.yml"))), &tasks))
-		peer, ours := runAll(t, "community.vmware", tasks), runAll(t, "settle.infra", tasks)
-		compared, surprises := 0, 0
-		for i, task := range tasks {
-			compared += len(peer[i])
-			surprises += report(task, peer[i], ours[i])
+		chosen, err := regexp.Compile(*only)
+		lab.Must(t, err)
+		topics := readTopics(t)
+		var tasks, values, surprises int
+		if chosen.MatchString("options") {
+			values, surprises = compareOptions(t, topics)
 		}
-		fmt.Printf("\n%d tasks, %d values, %d surprises\n", len(tasks), compared, surprises)
+		for _, topic := range topics {
+			if len(topic.Tasks) == 0 || !chosen.MatchString(topic.name) {
+				continue
+			}
+			peer, ours := runAll(t, peerCollection, topic), runAll(t, ourCollection, topic)
+			for i, task := range topic.Tasks {
+				keys := comparedKeys(scenes[topic.name], peer[i].result)
+				peerFacts := peer[i].facts(keys)
+				tasks, values = tasks+1, values+len(peerFacts)
+				surprises += report(task, peerFacts, ours[i].facts(keys))
+			}
+		}
+		fmt.Printf("\n%d tasks, %d values, %d surprises\n", tasks, values, surprises)
+		if values == 0 {
+			t.Fatalf("-only %s matches no topic that has tasks", *only)
+		}
 		if surprises > 0 {
-			t.Fatalf("fix each surprise, or declare it in tasks.yml and explain it in docs/migrating.md")
+			t.Fatalf("fix each surprise, or declare it in tests/compare/topics and explain it in docs/migrating.md")
 		}
 	})
 }
@@ -66,11 +73,11 @@ func report(task task, peer, ours facts) (surprises int) {
 	for _, prefix := range unseen {
 		lines = append(lines, fmt.Sprintf("    SURPRISE %s does not differ\n", prefix))
 	}
-	outcome := "same   "
+	verdict := "same   "
 	if len(lines) > 0 {
-		outcome = "differs"
+		verdict = "differs"
 	}
-	fmt.Printf("%s %s\n%s", outcome, task.Name, strings.Join(lines, ""))
+	fmt.Printf("%s %s\n%s", verdict, task.Name, strings.Join(lines, ""))
 	return surprises + len(unseen)
 }
 

@@ -1,96 +1,102 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/vmware/govmomi/simulator"
-	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/catalog"
+	"settle/pkg/ansible"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
 
-func furnish(t lab.T) *vspherelab.Server {
-	// With more than one host, the simulator would pick one at random.
-	server := vspherelab.Start(t, vspherelab.Options{ForPeer: true, Shape: func(model *simulator.Model) { model.ClusterHost = 1 }})
-	server.AddVM(t, "/DC0/vm/golden").Snapshot("base").Snapshot("later").Template()
-	server.AddVM(t, "/DC0/vm/windows").Configure(types.VirtualMachineConfigSpec{GuestId: "windows9Server64Guest"}).Template()
-	server.AddVM(t, "/DC0/vm/old")
-	server.AddVM(t, "/DC0/vm/prod-old/keep")
-	server.AddVM(t, "/DC0/vm/Linux/Test/deep")
-	server.Folder(t, "/DC0/vm/prod")
-	server.AddPool(t, "/DC0/host/DC0_C0/Resources/gold")
-	server.AddPortgroups(t, "/DC0/network/DVS0", "vlan", 30, 1)
-	// The peer takes the first attribute's key, which is 0 here, for a missing one.
-	server.DefineAttribute(t, "unused")
-	server.DefineAttribute(t, "owner")
-	server.AddFile(t, "[LocalDS_0] a.iso")
-	return server
+const (
+	peerCollection = "community.vmware"
+	ourCollection  = "settle.infra"
+)
+
+// outcome is what one side made of a task.
+type outcome struct {
+	result gjson.Result
+	// observed is what the topic's scene read from the server.
+	observed facts
 }
 
-// runAll runs the tasks in one playbook. After each, the playbook posts the result here, and the VM is read.
-func runAll(t lab.T, collection string, tasks []task) (found []facts) {
-	fmt.Println("Running", len(tasks), "tasks through", collection)
-	server := furnish(t)
-	ids := strings.NewReplacer(`"UUID"`, `"`+server.VM(t, "/DC0/vm/old").UUID(context.Background())+`"`)
+// runAll runs a topic's tasks in one playbook. After each, the playbook posts the result here, and the server is read.
+func runAll(t lab.T, collection string, topic topic) (outcomes []outcome) {
+	fmt.Println("Running", len(topic.Tasks), "tasks of", topic.name, "through", collection)
+	scene := scenes[topic.name]
+	// With more than one host, the simulator would pick one at random.
+	server := vspherelab.Start(t, vspherelab.Options{ForPeer: true, Shape: func(model *simulator.Model) { model.ClusterHost = 1 }})
+	var replacements []string
+	for placeholder, value := range scene.furnish(t, server) {
+		replacements = append(replacements, lab.JSON(t, placeholder), lab.JSON(t, value))
+	}
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		result, _ := io.ReadAll(r.Body)
-		found = append(found, gather(t, server, tasks[len(found)], gjson.ParseBytes(result)))
+		body, _ := io.ReadAll(r.Body)
+		task, got := topic.Tasks[len(outcomes)], outcome{gjson.ParseBytes(body), facts{}}
+		if got.result.Get("failed").Bool() {
+			fmt.Printf("  %s failed: %s\n", task.Name, got.result.Get("msg"))
+		}
+		server.Rest()
+		if scene.observe != nil {
+			scene.observe(t, server, task, got.result, got.observed)
+		}
+		outcomes = append(outcomes, got)
 		server.Reset(nil)
 	}))
 	defer collector.Close()
 	var steps []lab.Args
-	for _, task := range tasks {
-		args := vspherelab.ForPeer(server.Args()).With(lab.Args{"datacenter": "DC0"}, task.Args)
-		if collection == "settle.infra" {
-			args = args.With(task.Ours)
-		}
+	for _, task := range topic.Tasks {
 		steps = append(steps,
-			lab.Args{"name": task.Name, collection + "." + cmp.Or(task.Module, "vmware_guest"): args, "check_mode": task.Check, "register": "result", "ignore_errors": true},
+			lab.Args{"name": task.Name, collection + "." + task.Module: argsOf(task, collection, server), "check_mode": task.Check, "register": "result", "ignore_errors": true},
 			lab.Args{"ansible.builtin.uri": lab.Args{"url": collector.URL, "method": "POST", "body_format": "json", "body": "{{ result }}"}})
 	}
 	lab.PeerAnsible(t).Play(t, lab.Playbook{
-		Text: ids.Replace(lab.JSON(t, []lab.Args{{"hosts": "localhost", "gather_facts": false, "tasks": steps}})),
+		Text: strings.NewReplacer(replacements...).Replace(lab.JSON(t, []lab.Args{{"hosts": "localhost", "gather_facts": false, "tasks": steps}})),
 		Vars: lab.Args{"ansible_python_interpreter": vspherelab.PeerPython(t)},
 	})
-	return found
+	return outcomes
 }
 
-func gather(t lab.T, server *vspherelab.Server, task task, result gjson.Result) facts {
-	found := facts{}
-	for _, key := range []string{"changed", "failed", "instance", "desired_operation", "vm_name", "current_powerstate"} {
-		found.add(key, result.Get(key))
+func argsOf(task task, collection string, server *vspherelab.Server) lab.Args {
+	args := vspherelab.ForPeer(server.Args())
+	module, _ := catalog.Find(task.Module)
+	if slices.ContainsFunc(module.Options(), func(option ansible.Option) bool { return option.Name == "datacenter" }) {
+		args["datacenter"] = "DC0"
 	}
-	if result.Get("failed").Bool() {
-		fmt.Printf("  %s failed: %s\n", task.Name, result.Get("msg"))
+	args = args.With(task.Args)
+	if collection == ourCollection {
+		args = args.With(task.Ours)
 	}
-	for key := range result.Get("changes").Map() {
-		found["changes."+key] = "present"
+	maps.DeleteFunc(args, func(_ string, value any) bool { return value == nil })
+	return args
+}
+
+// comparedKeys are the keys of the results that must agree. We may return more than the peer.
+func comparedKeys(scene scene, peerResult gjson.Result) []string {
+	keys := scene.resultKeys
+	if keys == nil {
+		// These are Ansible's own, or prose.
+		skipped := strings.Fields("msg invocation warnings deprecations exception diff ansible_facts module_stdout module_stderr")
+		keys = slices.DeleteFunc(slices.Collect(maps.Keys(peerResult.Map())), func(key string) bool { return slices.Contains(skipped, key) })
 	}
-	for _, write := range server.Writes() {
-		switch write.Method {
-		case "CloneVM_Task":
-			found.add("sent.customization", write.Body.Get("spec.customization"))
-			found.add("sent.diskMoveType", write.Body.Get("spec.location.diskMoveType"))
-		case "CustomizeVM_Task":
-			found.add("sent.customization", write.Body.Get("spec"))
-		}
-	}
-	server.Rest()
-	for _, folder := range []string{"/DC0/vm/", "/DC0/vm/prod/", "/DC0/vm/prod-old/", "/DC0/vm/Linux/Test/"} {
-		if path := fmt.Sprint(folder, task.Args["name"]); server.Find(t, path) != nil {
-			for _, line := range server.VM(t, path).Describe() {
-				found["vm."+line] = "present"
-			}
-		}
+	return append([]string{"changed", "failed"}, keys...)
+}
+
+func (o outcome) facts(resultKeys []string) facts {
+	found := maps.Clone(o.observed)
+	for _, key := range resultKeys {
+		found.add(key, o.result.Get(key))
 	}
 	return found
 }

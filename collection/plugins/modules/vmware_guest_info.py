@@ -18,7 +18,7 @@ description:
 module: vmware_guest_info
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: The read-only role on the VM and the folders above it. To name its host, cluster and datastores, on those too.'
+  - 'Least privileges: On the VM''s folder, the read-only role. To name the VM''s host, cluster and datastores, it needs the read-only role on those too.'
 options:
   ca_cert:
     description:

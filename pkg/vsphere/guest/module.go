@@ -34,7 +34,7 @@ var Module = ansible.Define(ansible.Docs{
 		"A bad value is refused only by a run that would use it, and is otherwise a warning. So one task can serve `present` and `absent`.",
 		"Check mode and `--diff` show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show.",
 	},
-	Privileges: vsphereroles.Summary(),
+	Privileges: vsphereroles.Tables{}.Guest().Summary(),
 	Notes:      []string{vm.SimulatorNote},
 	Examples: `
 - name: Clone a template, set up the guest, and wait for its address

@@ -4,6 +4,7 @@ package guestinfo
 import (
 	"encoding/json"
 
+	"settle/internal/vsphereroles"
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/internal/vm"
 )
@@ -35,7 +36,7 @@ var Module = ansible.Define(ansible.Docs{
 		"Finds one VM or template as `vmware_guest` does, and returns it. It replaces `community.vmware.vmware_guest_info`, except that it reads no tags.",
 		"A VM that does not exist is a failure.",
 	},
-	Privileges: []string{"The read-only role on the VM and the folders above it. To name its host, cluster and datastores, on those too."},
+	Privileges: vsphereroles.Tables{}.GuestInfo().Summary(),
 	Notes:      []string{vm.SimulatorNote},
 	Examples: `
 - name: Read a VM

@@ -110,6 +110,8 @@ func TestLifecycleAsAnAdministrator(t *testing.T) {
 	})
 }
 
+func guestRoles() []vsphereroles.Role { return vsphereroles.Tables{}.Guest().Roles }
+
 // objects are the inventory paths that get each role of the documented table.
 type objects map[vsphereroles.Object][]string
 
@@ -142,7 +144,7 @@ func onEachNetwork(t *testing.T, test func(*site, vmlife.Site)) {
 
 func TestLifecycleWithExactlyTheDocumentedPrivileges(t *testing.T) {
 	onEachNetwork(t, func(s *site, place vmlife.Site) {
-		place.Connection = s.as("documented", documentedObjects(place.Network).grants(vsphereroles.All())...).connection
+		place.Connection = s.as("documented", documentedObjects(place.Network).grants(guestRoles())...).connection
 		takeAll(s.t, place, vmlife.Steps(), moreSteps, rootSteps)
 	})
 }
@@ -151,7 +153,7 @@ func TestLifecycleAsATenant(t *testing.T) {
 	onEachNetwork(t, func(s *site, place vmlife.Site) {
 		granted := documentedObjects(place.Network)
 		granted[vsphereroles.Pool], granted[vsphereroles.Root] = []string{teamPool}, nil
-		place.Connection, place.Compute = s.as("tenant", granted.grants(vsphereroles.All())...).connection, lab.Args{"resource_pool": "team"}
+		place.Connection, place.Compute = s.as("tenant", granted.grants(guestRoles())...).connection, lab.Args{"resource_pool": "team"}
 		takeAll(s.t, place, vmlife.Steps(), moreSteps)
 	})
 }
@@ -168,7 +170,7 @@ var objectNames = map[vsphereroles.Object]string{
 
 // grantWhatIsNamed adds to the held roles each documented privilege that a message names with its object. It counts them.
 func grantWhatIsNamed(held []vsphereroles.Role, message string) (granted int) {
-	for i, role := range vsphereroles.All() {
+	for i, role := range guestRoles() {
 		for _, privilege := range role.Privileges {
 			named := regexp.MustCompile(fmt.Sprintf(`privileges? (\S+, )*%s(, \S+)* on %s`, regexp.QuoteMeta(privilege.ID), objectNames[role.On]))
 			if named.MatchString(message) && !slices.Contains(held[i].Privileges, privilege) {
@@ -187,7 +189,7 @@ func TestEachMissingPrivilegeIsNamedWithItsObject(t *testing.T) {
 	for _, version := range []string{"7.0.0.0", "8.0.3.0"} {
 		t.Run(version, func(t *testing.T) {
 			s := start(t, vspherelab.Options{APIVersion: version, WholeSpecs: true})
-			place, held := s.furnishTeam("DC0_DVPG0"), vsphereroles.All()
+			place, held := s.furnishTeam("DC0_DVPG0"), guestRoles()
 			for i := range held {
 				held[i].Privileges = nil
 			}
@@ -205,7 +207,7 @@ func TestEachMissingPrivilegeIsNamedWithItsObject(t *testing.T) {
 				}
 				place.Check(t, step)
 			}
-			for i, role := range vsphereroles.All() {
+			for i, role := range guestRoles() {
 				if spare := slices.DeleteFunc(role.IDs(), func(id string) bool { return slices.Contains(held[i].IDs(), id) }); len(spare) > 0 {
 					t.Errorf("no step needed %v on %s", spare, role.On)
 				}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vmware/govmomi"
 
+	"settle/internal/vsphereroles"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab/strict"
 )
@@ -31,6 +32,22 @@ func (s *Server) AddUser(t lab.T, name string, grants ...Grant) lab.Args {
 	}
 	s.Admit(user)
 	return lab.Args{"username": name, "password": Password}
+}
+
+// Places gives the inventory paths that get the role on each object of a table.
+type Places map[vsphereroles.Object][]string
+
+// AddDocumentedUser adds a user who has exactly a module's documented privileges, and returns the options that log in as that user.
+// An object that places leaves out gets no role.
+func (s *Server) AddDocumentedUser(t lab.T, table vsphereroles.Table, places Places) lab.Args {
+	t.Helper()
+	var grants []Grant
+	for _, role := range table.Roles {
+		for _, path := range places[role.On] {
+			grants = append(grants, Grant{On: path, Privileges: role.IDs(), Alone: !role.Propagate})
+		}
+	}
+	return s.AddUser(t, table.Module+"-user", grants...)
 }
 
 // Login opens a govmomi session that the rules apply to.

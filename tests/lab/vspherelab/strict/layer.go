@@ -40,6 +40,8 @@ type Layer struct {
 	root     Ref
 
 	lastTask, lastFixtureTask, lastToken, lastChange atomic.Int64
+	// states holds what stateOf gives out.
+	states sync.Map
 
 	// writing lets one write happen at a time. It guards the fields up to mu.
 	writing  sync.Mutex
@@ -150,9 +152,12 @@ func (*receiver) Unlock() {}
 func (r *receiver) Answer(any) soap.HasFault {
 	c := r.call
 	var reply soap.HasFault
-	if Writes(c.method) {
+	switch {
+	case Writes(c.method):
 		reply = c.write()
-	} else {
+	case addedMethods[c.method] != nil:
+		reply = c.readAdded()
+	default:
 		reply = c.read()
 	}
 	if c.user.Fixture {
@@ -173,11 +178,14 @@ func (c *call) admit() *refusal {
 }
 
 // Writes reports whether a method may change the inventory. Any that is not known to only read does.
-func Writes(method string) bool {
+func Writes(name string) bool {
+	if slices.ContainsFunc(addedMethods[name], func(added method) bool { return added.reads }) {
+		return false
+	}
 	reads := strings.Fields(`Retrieve ContinueRetrieve CancelRetrieve Fetch Find Query Get Does HasPrivilege Pbm Login Logout CurrentTime SessionIsActive
 		WaitForUpdates CancelWaitForUpdates CreateFilter CreatePropertyCollector DestroyProperty CreateContainerView CreateListView DestroyView
 		CreateCollectorFor DestroyCollector ReadNext ReadPrevious SetCollectorPageSize RecommendDatastores`)
-	return !slices.ContainsFunc(reads, func(prefix string) bool { return strings.HasPrefix(method, prefix) })
+	return !slices.ContainsFunc(reads, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // faultReply is the reply of any method that fails.

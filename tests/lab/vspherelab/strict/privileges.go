@@ -42,7 +42,7 @@ func callsNeedTheirPrivileges(c *call) *refusal {
 	if c.user.Administrator {
 		return nil
 	}
-	needs := c.methodNeeds()
+	needs := append(c.methodNeeds(), c.addedNeeds()...)
 	if e := c.edit(); e != nil {
 		needs = append(needs, e.fieldsNeedTheirPrivileges()...)
 	}

@@ -67,11 +67,7 @@ func (c *call) plainCallsAnswerWhenDone(fault Fault) soap.HasFault {
 	if fault.Ignore {
 		return &methodReply{&methodResponse{Method: c.method}}
 	}
-	result, refused := c.carryOut()
-	if refused != nil {
-		return replyWith(refused)
-	}
-	return result.(soap.HasFault)
+	return c.replyOf(c.carryOut())
 }
 
 func (l *Layer) countUnfinished(change int) (now int) {
@@ -161,14 +157,14 @@ func (c *call) run(this Ref, request any) (any, *refusal) {
 	return info.Result, info.Error
 }
 
-// methodReply is the reply of any method that returns a task or nothing.
+// methodReply is the reply of any method that the layer answers itself.
 type methodReply struct{ Res *methodResponse }
 
 func (*methodReply) Fault() *soap.Fault { return nil }
 
 type methodResponse struct {
 	Method string `xml:"-"`
-	Task   *Ref   `xml:"returnval,omitempty"`
+	Value  any    `xml:"returnval,omitempty"`
 }
 
 // MarshalXML names the element after the method, which pyVmomi insists on.

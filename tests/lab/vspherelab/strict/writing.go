@@ -19,7 +19,7 @@ func (c *call) carryOut() (result any, refused *refusal) {
 		return nil, notFound(c.this)
 	}
 	if !c.user.Fixture {
-		refused = firstRefusal(c, unreachableVMsRefuseWrites, hostsHaveNoTemplates, percentSignsAreEscaped, checkPlacement, checkEdit, checkCustomization)
+		refused = firstRefusal(c, unreachableVMsRefuseWrites, hostsHaveNoTemplates, percentSignsAreEscaped, checkPlacement, checkEdit, checkCustomization, addedChecks)
 	}
 	if refused != nil {
 		return nil, refused
@@ -32,6 +32,13 @@ func (c *call) carryOut() (result any, refused *refusal) {
 }
 
 func (c *call) perform() (any, *refusal) {
+	if perform := c.addedPerformer(); perform != nil {
+		return perform(c)
+	}
+	return c.performBuiltIn()
+}
+
+func (c *call) performBuiltIn() (any, *refusal) {
 	vm := c.vm(c.this)
 	switch request := c.request.(type) {
 	case *types.CreateVM_Task:
