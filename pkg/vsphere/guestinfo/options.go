@@ -2,13 +2,10 @@ package guestinfo
 
 import (
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
-	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/nic"
+	"settle/pkg/vsphere/internal/property"
 	"settle/pkg/vsphere/internal/vm"
 )
 
@@ -36,11 +33,7 @@ func (o *Options) Validate() error {
 	if o.Schema != "vsphere" {
 		problems = append(problems, errors.New("properties needs schema: vsphere"))
 	}
-	known := vmKeys()
-	for _, property := range o.Properties {
-		if first, _, _ := strings.Cut(property, "."); !slices.Contains(known, first) {
-			problems = append(problems, fmt.Errorf("properties: a VM has no %s (the nearest is %s)", first, ansible.Nearest(first, known)))
-		}
-	}
-	return errors.Join(problems...)
+	return errors.Join(append(problems, vmKind().Check(o.Properties))...)
 }
+
+func vmKind() property.Kind { return property.Kind{Type: vsphere.KindVM, Noun: "VM"} }

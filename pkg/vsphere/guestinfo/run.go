@@ -27,10 +27,14 @@ func inform(ctx context.Context, run *ansible.Run, want *Options, result *Result
 	if want.Schema == "summary" {
 		instance.Instance = *vm.InstanceOf(found.Inventory, found.VM)
 	} else {
-		reader := propertyReader{client: client, warn: run.Warn, objects: map[vsphere.Link]map[string]any{}}
-		instance.properties, err = reader.readProperties(ctx, vsphere.Link(found.VM.Self), want.Properties)
+		link := vsphere.Link(found.VM.Self)
+		selected, err := vmKind().Select(ctx, client, run.Warn, []vsphere.Link{link}, want.Properties)
 		if err != nil {
 			return err
+		}
+		instance.properties = selected[link]
+		if len(want.Properties) == 0 {
+			instance.properties["_moId"] = link.Value
 		}
 	}
 	if want.TypeNames == "pyvmomi" {

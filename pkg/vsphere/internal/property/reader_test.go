@@ -1,4 +1,4 @@
-package guestinfo
+package property
 
 import (
 	"encoding/json"
@@ -10,7 +10,7 @@ import (
 
 func TestPick(t *testing.T) {
 	machine, folder := vsphere.Link{Type: vsphere.KindVM, Value: "vm-1"}, vsphere.Link{Type: vsphere.KindFolder, Value: "group-1"}
-	reader := propertyReader{objects: map[vsphere.Link]map[string]any{
+	reader := reader{objects: map[vsphere.Link]map[string]any{
 		machine: {
 			"name": "web", "parent": folder, "snapshot": nil, "network": []any{},
 			"devices": []any{map[string]any{"key": 1}, map[string]any{"key": 2, "mac": "aa"}},
