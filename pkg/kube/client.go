@@ -45,8 +45,13 @@ type Client struct {
 
 var silenceKlog = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
 
-// Connect prepares a client. It makes no request.
+// Connect is Open for a program that keeps no logins.
 func Connect(connection Connection, run Reporter) (*Client, error) {
+	return Open(context.Background(), connection, run)
+}
+
+// Open prepares a client, with the connections and the credential that a worker has kept. It makes no request.
+func Open(ctx context.Context, connection Connection, run Reporter) (*Client, error) {
 	silenceKlog()
 	config, err := connection.load(run)
 	if err != nil {
@@ -63,11 +68,11 @@ func Connect(connection Connection, run Reporter) (*Client, error) {
 	if err != nil {
 		return nil, errors.New("the server in the kubeconfig is not a URL such as https://HOST:6443")
 	}
-	transport, err := transportFor(config)
+	login, err := connection.loginFor(ctx, config, server)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the certificates or credentials: %w", err)
 	}
-	return &Client{Config: config, Server: strings.TrimRight(server.String(), "/"), run: run, http: web.NewClient(transport)}, nil
+	return &Client{Config: login.config, Server: strings.TrimRight(server.String(), "/"), run: run, http: web.NewClient(login.transport)}, nil
 }
 
 type request struct {

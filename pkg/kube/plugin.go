@@ -68,6 +68,13 @@ func (o *pluginOutput) take() string {
 	return tokenLike().ReplaceAllString(<-o.taken, "********")
 }
 
+// forgetPluginOutput keeps what a plugin printed in an earlier task out of this one's messages.
+func forgetPluginOutput() {
+	if output, err := sharedPluginOutput(); err == nil {
+		output.take()
+	}
+}
+
 // transportFor is rest.TransportFor. client-go has no setting for a plugin's standard error, and takes os.Stderr here.
 func transportFor(config *rest.Config) (http.RoundTripper, error) {
 	if config.ExecProvider == nil {

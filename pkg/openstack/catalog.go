@@ -23,6 +23,11 @@ func (c *Client) Endpoint(ctx context.Context, service Service) (string, error) 
 	} else {
 		address, err = c.fromCatalog(token, service)
 	}
+	if err != nil && c.tokenIsKept {
+		// The service may have been registered since the token was issued.
+		c.dropToken()
+		return c.Endpoint(ctx, service)
+	}
 	if err != nil {
 		return "", loginError{err}
 	}

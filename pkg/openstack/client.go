@@ -30,7 +30,12 @@ type Client struct {
 	credentials gophercloud.AuthOptions
 	reporter    Reporter
 	provider    *gophercloud.ProviderClient
+	transport   *lazyTLS
 	token       *Token
+	// kept is shared with the worker, or nil. tokenIsKept says that the token is an earlier task's.
+	kept        *keptLogin
+	tokenIsKept bool
+	answered    bool
 	// timeout is the user's limit for a request, or 0.
 	timeout time.Duration
 	// refusal is Keystone's 401 to a login. It is not tried again, since each wrong password counts towards a lock-out.
@@ -61,10 +66,11 @@ func NewClient(connection *Connection, reporter Reporter) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client.provider.HTTPClient, err = found.httpClient()
+	transport, err := found.transport()
 	if err != nil {
 		return nil, err
 	}
+	client.useTransport(transport)
 	return client, nil
 }
 
@@ -96,12 +102,15 @@ func (r Request) headers() map[string]string {
 	return headers
 }
 
-// Do makes a request and returns its JSON reply, which a 202 or a 204 may lack. It repeats the request only after a 401, with a new token.
+// Do makes a request and returns its JSON reply, which a 202 or a 204 may lack. It repeats the request only with a new token:
+// after a 401, or after a refusal that a kept token may have caused.
 func (c *Client) Do(ctx context.Context, request Request) (gjson.Result, error) {
+	defer noteKeystoneWrite(ctx, request)
+	c.adoptKept(ctx)
 	hadToken := c.token != nil
 	reply, err := c.send(ctx, request)
-	if Status(err) == http.StatusUnauthorized && hadToken {
-		c.token = nil
+	if Status(err) == http.StatusUnauthorized && hadToken || c.mayBeStale(err) {
+		c.dropToken()
 		reply, err = c.send(ctx, request)
 	}
 	switch Status(err) {
@@ -119,6 +128,7 @@ func (c *Client) send(ctx context.Context, request Request) (gjson.Result, error
 		return gjson.Result{}, err
 	}
 	reply, _, err := c.exchange(ctx, root, request)
+	c.answered = c.answered || err == nil || Status(err) != 0 && !wait.Transient(err) && Status(err) != http.StatusUnauthorized
 	return reply, err
 }
 

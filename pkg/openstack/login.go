@@ -8,8 +8,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
+
+	"settle/pkg/internal/kept"
 )
 
 // Token is what Keystone says of a login.
@@ -24,10 +27,12 @@ type Token struct {
 
 // Login returns the current token, and logs in if there is none.
 func (c *Client) Login(ctx context.Context) (*Token, error) {
+	c.adoptKept(ctx)
 	if c.token != nil || c.refusal != nil {
 		return c.token, c.refusal
 	}
-	token, err := c.requestToken(ctx)
+	keystoneWrites := kept.Changes(ctx, keystoneSystem)
+	token, life, err := c.requestToken(ctx)
 	switch Status(err) {
 	case http.StatusUnauthorized:
 		c.refusal = loginError{statusError{code: http.StatusUnauthorized, text: "Keystone answered 401 to " + explainRefusal(c.credentials)}}
@@ -42,31 +47,32 @@ func (c *Client) Login(ctx context.Context) (*Token, error) {
 	if err != nil {
 		return nil, loginError{fmt.Errorf("cannot log in: %w", err)}
 	}
-	c.token = token
+	c.token, c.answered = token, true
+	c.keepToken(life, keystoneWrites)
 	return token, nil
 }
 
-func (c *Client) requestToken(ctx context.Context) (*Token, error) {
+func (c *Client) requestToken(ctx context.Context) (token *Token, life time.Duration, err error) {
 	scope, err := c.credentials.ToTokenV3ScopeMap()
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	body, err := c.credentials.ToTokenV3CreateMap(scope)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	c.provider.SetToken("")
 	reply, header, err := c.exchange(ctx, c.credentials.IdentityEndpoint, Request{Service: Identity, Method: http.MethodPost, Path: "auth/tokens", Body: body})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	token, id := &Token{}, header.Get("X-Subject-Token")
 	c.reporter.AddSecret(id)
 	if json.Unmarshal([]byte(reply.Get("token").Raw), token) != nil || id == "" {
-		return nil, fmt.Errorf("the reply of %s holds no token; check auth_url", c.credentials.IdentityEndpoint)
+		return nil, 0, fmt.Errorf("the reply of %s holds no token; check auth_url", c.credentials.IdentityEndpoint)
 	}
 	c.provider.SetToken(id)
-	return token, nil
+	return token, reply.Get("token.expires_at").Time().Sub(reply.Get("token.issued_at").Time()), nil
 }
 
 func (t *Token) scope() string {

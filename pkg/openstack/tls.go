@@ -94,6 +94,16 @@ func (t tlsSettings) load() (config *tls.Config, err error) {
 	return config, nil
 }
 
+// fileContents is what load would read. A file that cannot be read is left for load to report.
+func (t tlsSettings) fileContents() []byte {
+	var all []byte
+	for _, path := range []string{t.authorities, t.cert, t.key} {
+		content, _ := readFileOrFolder(path)
+		all = append(append(all, content...), 0)
+	}
+	return all
+}
+
 func (t tlsSettings) loadAuthorities() (*x509.CertPool, error) {
 	if t.authorities == "" {
 		return x509.SystemCertPool()

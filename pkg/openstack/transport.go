@@ -6,10 +6,8 @@ import (
 	"math"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 
-	"settle/pkg/runlog"
 	"settle/pkg/wait"
 	"settle/pkg/web"
 )
@@ -27,16 +25,9 @@ func (s settings) apiTimeout() (time.Duration, error) {
 	return wait.Seconds(seconds), nil
 }
 
-func (s settings) httpClient() (http.Client, error) {
+func (s settings) transport() (*lazyTLS, error) {
 	trust, err := s.tlsSettings()
-	if err != nil {
-		return http.Client{}, err
-	}
-	secure := sync.OnceValues(func() (*http.Transport, error) {
-		config, err := trust.load()
-		return newTransport(config), err
-	})
-	return *web.NewClient(runlog.Transport(lazyTLS{newTransport(nil), secure})), nil
+	return &lazyTLS{trust: trust, plain: newTransport(nil)}, err
 }
 
 func newTransport(config *tls.Config) *http.Transport {
@@ -46,20 +37,31 @@ func newTransport(config *tls.Config) *http.Transport {
 // lazyTLS reads certificates at the first request that needs them. A deployment often names files that
 // only its containers have, which does no harm while its API is http.
 type lazyTLS struct {
-	plain  *http.Transport
-	secure func() (*http.Transport, error)
+	trust tlsSettings
+	// secure is nil until a request needs it.
+	plain, secure *http.Transport
 }
 
-func (l lazyTLS) RoundTrip(request *http.Request) (*http.Response, error) {
+func (l *lazyTLS) RoundTrip(request *http.Request) (*http.Response, error) {
 	proxy, _ := l.plain.Proxy(request)
 	if request.URL.Scheme != "https" && (proxy == nil || proxy.Scheme != "https") {
 		return l.plain.RoundTrip(request)
 	}
-	secure, err := l.secure()
-	if err != nil {
-		return nil, certificateError{err}
+	if l.secure == nil {
+		config, err := l.trust.load()
+		if err != nil {
+			return nil, certificateError{err}
+		}
+		l.secure = newTransport(config)
 	}
-	return secure.RoundTrip(request)
+	return l.secure.RoundTrip(request)
+}
+
+func (l *lazyTLS) closeIdleConnections() {
+	l.plain.CloseIdleConnections()
+	if l.secure != nil {
+		l.secure.CloseIdleConnections()
+	}
 }
 
 // certificateError is a file that cannot be used, which waiting does not cure.

@@ -57,7 +57,7 @@ func Open(ctx context.Context, run *ansible.Run, target Target) (client *Client,
 	if strings.TrimSpace(target.Namespace) == "" {
 		return nil, Cluster{}, "", ansible.Failf(ansible.OpArgs, "namespace must not be empty")
 	}
-	api, err := kube.Connect(target.Connection, run)
+	api, err := kube.Open(ctx, target.Connection, run)
 	if err != nil {
 		return nil, Cluster{}, "", err
 	}

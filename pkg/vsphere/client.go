@@ -2,34 +2,29 @@ package vsphere
 
 import (
 	"context"
-	"fmt"
 	"net/http"
-	"time"
 
-	"github.com/vmware/govmomi/vim25"
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
-	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
-
-// logoutTime keeps a wait's last look and the logout under 10 s together.
-const logoutTime = 4 * time.Second
 
 // Ref names a managed object.
 type Ref = types.ManagedObjectReference
 
-// Client is one session. It is not safe for concurrent use.
+// Client is one task's use of a session. It is not safe for concurrent use.
 type Client struct {
+	*session
 	connection Connection
-	server     string
-	transport  *http.Transport
 	http       *http.Client
-	content    types.ServiceContent
-	// loggedIn is false after a login that failed, when there is no session to close.
-	loggedIn bool
-	// collector is the property collector that the first wait makes. It dies with the session.
+	// unconfirmed says that the session was kept from an earlier task, and has not worked in this one yet.
+	unconfirmed bool
+	// lastSendFailed and lostReply say that the latest request, or any in this session, got no answer from vSphere.
+	lastSendFailed, lostReply bool
+	// removals are the requests that remove what this task has made in the session.
+	removals []any
+	// collector is the property collector that the first wait makes.
 	collector Ref
 	// names lets a fault name its object.
 	names map[Ref]string
@@ -37,86 +32,9 @@ type Client struct {
 	followed []Ref
 }
 
-// Connect logs in. The caller must Close the client.
-func Connect(ctx context.Context, connection Connection) (*Client, error) {
-	c, err := newClient(connection)
-	if err != nil {
-		return nil, err
-	}
-	c.content, err = read[types.ServiceContent](ctx, c, &types.RetrieveServiceContent{This: vim25.ServiceInstance})
-	if err == nil && (c.content.SessionManager == nil || c.content.SearchIndex == nil) {
-		err = &statusError{server: c.server, status: http.StatusOK}
-	}
-	if err == nil {
-		err = wait.Briefly(ctx, wait.Transient, func() error { return c.login(ctx) })
-	}
-	if err != nil {
-		c.transport.CloseIdleConnections()
-		return nil, err
-	}
-	return c, nil
-}
-
 // IsVCenter tells vCenter from a standalone host.
 func (c *Client) IsVCenter() bool {
 	return c.content.About.ApiType == "VirtualCenter"
-}
-
-type loginError struct {
-	user string
-	err  error
-}
-
-func (e *loginError) Error() string { return fmt.Sprintf("cannot log in as %s: %v", e.user, e.err) }
-func (e *loginError) Unwrap() error { return e.err }
-
-// NotApplied holds whatever became of the login, since the request that needed it was refused unseen.
-func (e *loginError) NotApplied() bool { return true }
-
-func (c *Client) login(ctx context.Context) error {
-	// A login is seen through even when the run is cancelled, since only its reply lets us log out.
-	ctx, cancel := wait.Cleanup(ctx)
-	defer cancel()
-	_, err := send[struct{}](ctx, c, vimMessage(&types.Login{
-		This: *c.content.SessionManager, UserName: c.connection.Username, Password: c.connection.Password, Locale: "en_US",
-	}))
-	c.loggedIn = err == nil
-	if err != nil {
-		return &loginError{c.connection.Username, err}
-	}
-	c.collector = Ref{}
-	return nil
-}
-
-// Close logs out, even when ctx has ended. A session that cannot be closed expires by itself.
-func (c *Client) Close(ctx context.Context) {
-	defer c.transport.CloseIdleConnections()
-	if !c.loggedIn {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTime)
-	defer cancel()
-	err := wait.Briefly(ctx, func(err error) bool { return wait.Transient(err) && !IsFault(err, "NotAuthenticated") }, func() error {
-		_, err := send[struct{}](ctx, c, vimMessage(&types.Logout{This: *c.content.SessionManager}))
-		return err
-	})
-	if err != nil {
-		runlog.From(ctx).Info("cannot log out", "error", err)
-	}
-}
-
-// inSession does work, and once more after a new login if the session had expired.
-// That is safe for a write too: vSphere has refused it unseen.
-func (c *Client) inSession(ctx context.Context, work func() error) error {
-	err := work()
-	if !IsFault(err, "NotAuthenticated") || c.content.SessionManager == nil {
-		return err
-	}
-	runlog.From(ctx).Info("the session expired; logging in again")
-	if err := c.login(ctx); err != nil {
-		return err
-	}
-	return work()
 }
 
 // reading does work that changes nothing, and so can be repeated after a hiccup.

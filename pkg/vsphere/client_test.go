@@ -94,7 +94,7 @@ func TestBlankIsSentAsAnEmptyElement(t *testing.T) {
 }
 
 func TestAPageThatIsNotSOAPIsNotAnAnswer(t *testing.T) {
-	_, err := decode[string](&Client{server: "vcenter:443"}, &http.Response{StatusCode: http.StatusOK}, []byte("<html><body>Sign in</body></html>"))
+	_, err := decode[string](&Client{session: &session{server: "vcenter:443"}}, &http.Response{StatusCode: http.StatusOK}, []byte("<html><body>Sign in</body></html>"))
 	if _, is := errors.AsType[*statusError](err); !is || !strings.Contains(err.Error(), "check hostname and port") {
 		t.Errorf("got %v", err)
 	}

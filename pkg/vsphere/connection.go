@@ -11,10 +11,11 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 
-	"settle/pkg/runlog"
+	"settle/pkg/internal/kept"
 	"settle/pkg/web"
 )
 
@@ -73,7 +74,12 @@ func newClient(connection Connection) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := web.NewClient(runlog.Transport(transport))
-	client.Jar, _ = cookiejar.New(nil)
-	return &Client{connection: connection, server: server, transport: transport, names: map[Ref]string{}, http: client}, nil
+	cookies, _ := cookiejar.New(nil)
+	return (&session{server: server, transport: transport, cookies: cookies}).client(connection), nil
+}
+
+// key leaves a file that cannot be read to newClient, which says so.
+func (c Connection) key() kept.Key {
+	authorities, _ := os.ReadFile(c.CACert)
+	return kept.KeyOf(c, authorities)
 }

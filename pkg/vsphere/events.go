@@ -10,7 +10,7 @@ import (
 const eventsPath = "latestPage"
 
 // CustomizationEvents is a target for Watch: a VM's guest customization events from a time on the server's clock.
-// It lasts as long as the session.
+// It lasts until the client is closed, or its session expires.
 func (c *Client) CustomizationEvents(ctx context.Context, vm Ref, since *time.Time) (Target, error) {
 	filter := types.EventFilterSpec{
 		Entity: &types.EventFilterSpecByEntity{Entity: vm, Recursion: types.EventFilterSpecRecursionOptionSelf},
@@ -24,6 +24,9 @@ func (c *Client) CustomizationEvents(ctx context.Context, vm Ref, since *time.Ti
 		filter.Time = &types.EventFilterSpecByTime{BeginTime: since}
 	}
 	collector, err := send[Ref](ctx, c, vimMessage(&types.CreateCollectorForEvents{This: *c.content.EventManager, Filter: filter}))
+	if err == nil {
+		c.removeAtClose(&types.DestroyCollector{This: collector})
+	}
 	return Target{plain(collector), []string{eventsPath}}, err
 }
 

@@ -92,6 +92,9 @@ func eachInPages[O any](ctx context.Context, c *Client, filters []types.Property
 		}
 		for _, object := range read.Objects {
 			if err := visit(object); err != nil {
+				if read.Token != "" {
+					c.removeAtClose(&types.CancelRetrievePropertiesEx{This: c.content.PropertyCollector, Token: read.Token})
+				}
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package vsphere
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -79,6 +80,11 @@ func send[V any](ctx context.Context, c *Client, m message) (value V, err error)
 	request.Header.Set("SOAPAction", m.namespace+"/"+vim25.Version)
 	request.Header.Set("User-Agent", "settle.infra")
 	runlog.From(ctx).Debug("calling", "method", Method(m.body))
+	defer func() {
+		_, isFault := errors.AsType[*Fault](err)
+		c.lastSendFailed = err != nil && !isFault
+		c.lostReply = c.lostReply || c.lastSendFailed && !wait.NotApplied(err)
+	}()
 	response, err := c.http.Do(request)
 	if err != nil {
 		return value, wait.Explain(err)

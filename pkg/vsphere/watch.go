@@ -96,12 +96,13 @@ func Fixed(targets ...Target) func() ([]Target, error) {
 	return func() ([]Target, error) { return targets, nil }
 }
 
-// watchOnce leaves its filter for the logout to remove, which saves a request.
+// watchOnce leaves its filter to go with the collector, which saves a request.
 func (c *Client) watchOnce(ctx context.Context, targets []Target, check func(Seen) bool) (err error) {
 	if c.collector == (Ref{}) {
 		if c.collector, err = send[Ref](ctx, c, vimMessage(&types.CreatePropertyCollector{This: c.content.PropertyCollector})); err != nil {
 			return err
 		}
+		c.removeAtClose(&types.DestroyPropertyCollector{This: c.collector})
 	}
 	filter, err := send[Ref](ctx, c, vimMessage(&types.CreateFilter{This: c.collector, Spec: watchFilter(targets)}))
 	if err != nil {

@@ -70,14 +70,23 @@ func (j *job) try(ctx context.Context, options *Options) error {
 	j.run.Step(ansible.OpConnect)
 	token, err := connect(ctx, j.client)
 	if err != nil {
-		j.stopReason = err
-		return ansible.Diagnose(err, openstack.Cause(err), nil)
+		return j.failToConnect(err)
 	}
 	j.register(ctx, options, token)
+	if j.stopReason != nil && !j.client.Answered() {
+		// With a kept token, the first read meets what a login would have met.
+		*j.result = Result{Tries: j.result.Tries}
+		return j.failToConnect(j.stopReason)
+	}
 	if j.diff.before != nil {
 		j.run.SetDiff(j.diff.before, j.diff.after)
 	}
 	return j.taskError(ctx)
+}
+
+func (j *job) failToConnect(err error) error {
+	j.stopReason = err
+	return ansible.Diagnose(ansible.Fail(ansible.OpConnect, err), openstack.Cause(err), nil)
 }
 
 // connect logs in, and checks that the catalog has Keystone.
