@@ -34,7 +34,7 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	j := &job{run: run, options: options, result: result, ref: kube.Claims.In(options.Namespace).Named(options.Name)}
 	defer j.report()
 	var err error
-	if j.client, err = kube.Connect(options.Connection, run); err != nil {
+	if j.client, err = kube.Open(ctx, options.Connection, run); err != nil {
 		return err
 	}
 	if options.State == "absent" {
