@@ -51,6 +51,8 @@ type Entity struct {
 	Switch Ref
 	VLAN   *int32
 	UUID   string
+	// PrivateVLAN is the secondary id of a portgroup that is in a private VLAN.
+	PrivateVLAN *int32
 	// LogicalSwitch is the NSX id of an opaque network or of a portgroup.
 	LogicalSwitch, OpaqueType string
 }

@@ -77,8 +77,11 @@ func (e *Entity) set(path string, value any) {
 			e.set("", *setting)
 		}
 	case types.VMwareDVSPortSetting:
-		if vlan, ok := value.Vlan.(*types.VmwareDistributedVirtualSwitchVlanIdSpec); ok {
+		switch vlan := value.Vlan.(type) {
+		case *types.VmwareDistributedVirtualSwitchVlanIdSpec:
 			e.VLAN = &vlan.VlanId
+		case *types.VmwareDistributedVirtualSwitchPvlanSpec:
+			e.PrivateVLAN = &vlan.PvlanId
 		}
 	}
 }

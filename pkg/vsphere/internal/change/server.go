@@ -28,6 +28,8 @@ type Server struct {
 	SavedSpec *types.CustomizationSpec
 	// MemoryPolicy is the id of the storage policy for persistent memory.
 	MemoryPolicy *string
+	// DiskUses says which snapshots and VMs have which disk files.
+	DiskUses *vsphere.DiskUses
 }
 
 // NewServer starts with what the login has told.
@@ -48,6 +50,7 @@ type Needs struct {
 	// Hosts is the cluster whose hosts are wanted, and Switches the environment browser to ask for switches.
 	Hosts, Switches *vsphere.Ref
 	Advice          *AdviceRequest
+	DiskUses        *vsphere.DiskQuery
 }
 
 // AdviceRequest asks Storage DRS for a datastore.
@@ -67,6 +70,6 @@ func (n Needs) with(later Needs) Needs {
 		Compute: n.Compute || later.Compute, SavedSpec: n.SavedSpec || later.SavedSpec, MemoryPolicy: n.MemoryPolicy || later.MemoryPolicy,
 		Source: cmp.Or(later.Source, n.Source), Snapshot: cmp.Or(later.Snapshot, n.Snapshot), Versions: cmp.Or(later.Versions, n.Versions),
 		Reach: cmp.Or(later.Reach, n.Reach), Hosts: cmp.Or(later.Hosts, n.Hosts), Switches: cmp.Or(later.Switches, n.Switches),
-		Advice: cmp.Or(later.Advice, n.Advice),
+		Advice: cmp.Or(later.Advice, n.Advice), DiskUses: cmp.Or(later.DiskUses, n.DiskUses),
 	}
 }

@@ -59,6 +59,8 @@ func (r Reader) fetch(ctx context.Context, need change.Needs) (err error) {
 	case need.MemoryPolicy:
 		seen.MemoryPolicy = new(string)
 		*seen.MemoryPolicy, err = r.Client.StoragePolicy(ctx, storage.PersistentMemoryPolicy)
+	case need.DiskUses != nil:
+		seen.DiskUses, err = r.Client.ReadDiskUses(ctx, *need.DiskUses)
 	case need.Advice != nil:
 		ask := need.Advice
 		seen.Advice[ask.Pod], err = r.Client.RecommendDatastores(ctx, ask.Pod, ask.Pool, ask.Folder, r.VMName, r.DiskKB)
