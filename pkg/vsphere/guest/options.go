@@ -2,7 +2,6 @@ package guest
 
 import (
 	"errors"
-	"reflect"
 	"strings"
 
 	"settle/pkg/ansible"
@@ -12,6 +11,7 @@ import (
 	"settle/pkg/vsphere/internal/nic"
 	"settle/pkg/vsphere/internal/placement"
 	"settle/pkg/vsphere/internal/power"
+	"settle/pkg/vsphere/internal/sendable"
 	"settle/pkg/vsphere/internal/storage"
 	"settle/pkg/vsphere/internal/vm"
 )
@@ -81,7 +81,7 @@ func (o *Options) Validate() error {
 	if o.Cluster != "" && o.ESXiHostname != "" {
 		o.deferError("cluster", "", errors.New("cluster and esxi_hostname are mutually exclusive"))
 	}
-	o.badValues = append(o.badValues, unsendableTexts("", reflect.ValueOf(o))...)
+	o.badValues = append(o.badValues, sendable.Problems(o)...)
 	problems := []error{o.Identity.Validate()}
 	for _, text := range describeBadValues(o.certainBadValues()) {
 		problems = append(problems, errors.New(text))

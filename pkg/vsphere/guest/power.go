@@ -29,7 +29,7 @@ func (p *plan) stopThenEdit(want *Options, seen *observed) {
 	p.changePower(want, seen)
 	p.addEdits(want, seen)
 	if len(p.Writes) > 1 && want.State == power.StateShutdown {
-		p.Writes[0].WaitAfter = shutdownGoal(cmp.Or(want.StateChangeTimeout, want.TaskTimeout))
+		p.Writes[0].WaitAfter = power.Down(cmp.Or(want.StateChangeTimeout, want.TaskTimeout))
 	}
 }
 
@@ -43,7 +43,7 @@ func (p *plan) changePower(want *Options, seen *observed) {
 	}
 	set := power.Plan(want.powerOptions(), p.target)
 	if want.State == power.StateShutdown && want.StateChangeTimeout > 0 && len(set.Writes) > 0 {
-		set.Writes[0].WaitAfter = shutdownGoal(want.StateChangeTimeout)
+		set.Writes[0].WaitAfter = power.Down(want.StateChangeTimeout)
 	}
 	p.addPower(set, want, seen)
 }

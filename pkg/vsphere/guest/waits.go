@@ -59,7 +59,3 @@ func (p *plan) customizationGoal(want *Options, seen *observed) change.Goal {
 	}
 	return change.Goal{Op: op, Until: change.Customized, Limit: wait.Seconds(want.WaitForCustomizationTimeout), Underway: !p.Plans(change.OpPower)}
 }
-
-func shutdownGoal(seconds int64) *change.Goal {
-	return &change.Goal{Op: change.OpPower, Until: change.PoweredOff, Limit: wait.Seconds(seconds)}
-}

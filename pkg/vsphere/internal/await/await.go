@@ -3,6 +3,7 @@
 package await
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,12 +28,13 @@ const (
 )
 
 const (
-	causeGone   = "vm_gone"
-	pathPower   = "runtime.powerState"
-	pathAddress = "guest.ipAddress"
-	pathNICs    = "guest.net"
-	pathConfig  = "config"
-	pathTools   = "guest.toolsRunningStatus"
+	causeGone     = "vm_gone"
+	pathPower     = "runtime.powerState"
+	pathAddress   = "guest.ipAddress"
+	pathNICs      = "guest.net"
+	pathConfig    = "config"
+	pathTools     = "guest.toolsRunningStatus"
+	pathInstalled = "guest.toolsVersionStatus2"
 	// firstLook is the least time that a wait gets, so that even a limit of zero sees the VM once.
 	firstLook = time.Second
 )
@@ -57,8 +59,10 @@ type Waiter struct {
 	deadline      time.Time
 	metAtLastLook bool
 
-	state    state
-	verdict  wait.Verdict
+	state   state
+	verdict wait.Verdict
+	// question is what the VM asked, if that ended the wait.
+	question error
 	sighting wait.Sighting
 }
 
@@ -75,7 +79,7 @@ func (w *Waiter) Wait(ctx context.Context, goals ...change.Goal) error {
 	if len(goals) == 0 {
 		return nil
 	}
-	w.goals, w.verdict = goals, wait.NotYet(CauseRequest, "vSphere did not report on the VM")
+	w.goals, w.question, w.verdict = goals, nil, wait.NotYet(CauseRequest, "vSphere did not report on the VM")
 	err := w.watch(ctx)
 	for w.metAtLastLook && errors.Is(err, wait.ErrDeadline) {
 		err = w.watch(ctx)
@@ -102,7 +106,7 @@ func (w *Waiter) watch(ctx context.Context) error {
 }
 
 func (w *Waiter) targets(ctx context.Context) (targets []vsphere.Target, err error) {
-	vm := vsphere.Target{Ref: w.VM, Paths: []string{pathPower, pathAddress, pathNICs, pathTools, vsphere.QuestionPath}}
+	vm := vsphere.Target{Ref: w.VM, Paths: []string{pathPower, pathAddress, pathNICs, pathTools, pathInstalled, vsphere.QuestionPath}}
 	if w.goals[0].Until == change.Created {
 		vm.Paths = append(vm.Paths, pathConfig)
 	}
@@ -141,7 +145,7 @@ func (w *Waiter) check(ctx context.Context, seen vsphere.Seen) (over bool) {
 		w.metAtLastLook = wait.Expired(ctx)
 	}
 	if question := vsphere.Question(properties); question != nil && !w.verdict.Over() {
-		w.verdict = wait.Never(CauseQuestion, "%v", question)
+		w.question, w.verdict = question, wait.Never(CauseQuestion, "%v", question)
 	}
 	w.sighting.Note(w.verdict.Message)
 	runlog.State(ctx, w.verdict.Message)
@@ -153,6 +157,7 @@ func stateOf(properties map[string]any, events []types.BaseEvent) state {
 	now.power, _ = properties[pathPower].(types.VirtualMachinePowerState)
 	now.guest.IpAddress, _ = properties[pathAddress].(string)
 	now.guest.ToolsRunningStatus, _ = properties[pathTools].(string)
+	now.guest.ToolsVersionStatus2, _ = properties[pathInstalled].(string)
 	_, now.configured = properties[pathConfig].(types.VirtualMachineConfigInfo)
 	cards, _ := properties[pathNICs].(types.ArrayOfGuestNicInfo)
 	now.guest.Net = cards.GuestNicInfo
@@ -166,7 +171,7 @@ func (w *Waiter) failure(err error) error {
 	silent, unreachable := errors.AsType[*vsphere.UnreachableError](err)
 	switch {
 	case err == nil:
-		err = errors.New(w.verdict.Message)
+		err = cmp.Or(w.question, errors.New(w.verdict.Message))
 	case unreachable:
 		cause, err, found.Sighting = CauseUnreachable, w.sighting.Lost(silent.Err), w.sighting
 	case vsphere.IsGone(err):

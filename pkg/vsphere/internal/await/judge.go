@@ -30,12 +30,39 @@ func judge(condition change.Condition, now state) wait.Verdict {
 		return judgeAddress(now)
 	case condition == change.Customized:
 		return judgeCustomization(now)
+	case condition == change.ToolsRunning:
+		return Tools(now.power, now.guest)
 	case condition == change.PoweredOff && now.power != change.Off:
-		return wait.NotYet("still_running", "the guest has not shut down")
+		return wait.NotYet("still_running", "the guest has not shut down: %s", whyStillUp(now))
 	case condition == change.Created && !now.configured:
 		return wait.NotYet(CauseTaskTimeout, "someone else is still making a VM of this name")
 	}
 	return wait.Done
+}
+
+func whyStillUp(now state) string {
+	switch {
+	case now.power == change.Suspended:
+		return "someone has suspended the VM"
+	case vm.ToolsRun(&now.guest):
+		return "VMware Tools still runs, so the guest has ignored the request or a program in it holds the shutdown up"
+	}
+	return "VMware Tools has stopped, so the guest is far into its shutdown or hangs there; look at its console"
+}
+
+// Tools says whether VMware Tools runs, or why not. A VM that is off may yet be started, and an installer may yet bring Tools.
+func Tools(power types.VirtualMachinePowerState, guest types.GuestInfo) wait.Verdict {
+	switch {
+	case power != change.On:
+		return wait.NotYet("not_running", "the VM is %s, so VMware Tools cannot run", change.PowerWords(power))
+	case vm.ToolsRun(&guest):
+		return wait.Done
+	case guest.ToolsRunningStatus == string(types.VirtualMachineToolsRunningStatusGuestToolsExecutingScripts):
+		return wait.NotYet("tools_starting", "VMware Tools is still running its start-up scripts")
+	case guest.ToolsVersionStatus2 == string(types.VirtualMachineToolsVersionStatusGuestToolsNotInstalled):
+		return wait.NotYet("tools_not_installed", "VMware Tools has never run in this guest; check that it is installed")
+	}
+	return wait.NotYet("tools_not_running", "VMware Tools is not running; check that the guest has booted")
 }
 
 func notRunning(now state) wait.Verdict {
@@ -50,7 +77,7 @@ func judgeAddress(now state) wait.Verdict {
 		return wait.Done
 	case now.guest.IpAddress != "":
 		return wait.NotYet("link_local_only", "the guest has only the address %s; check its network and DHCP", now.guest.IpAddress)
-	case now.guest.ToolsRunningStatus != string(types.VirtualMachineToolsRunningStatusGuestToolsRunning):
+	case !vm.ToolsRun(&now.guest):
 		return wait.NotYet("tools_not_running", "the guest reports no IP address, since VMware Tools is not running")
 	}
 	return wait.NotYet("no_address", "VMware Tools is running but reports no IP address; check the guest's network")

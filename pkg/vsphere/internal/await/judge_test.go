@@ -31,6 +31,12 @@ func TestJudge(t *testing.T) {
 		"the VM is off":       {change.PoweredOff, state{power: change.Off}, wait.Ready, ""},
 		"the VM is suspended": {change.PoweredOff, state{power: change.Suspended}, wait.Pending, "still_running"},
 
+		"Tools runs":                 {change.ToolsRunning, running(types.GuestInfo{ToolsRunningStatus: tools}), wait.Ready, ""},
+		"Tools is starting":          {change.ToolsRunning, running(types.GuestInfo{ToolsRunningStatus: "guestToolsExecutingScripts"}), wait.Pending, "tools_starting"},
+		"Tools has never run":        {change.ToolsRunning, running(types.GuestInfo{ToolsVersionStatus2: "guestToolsNotInstalled"}), wait.Pending, "tools_not_installed"},
+		"Tools has stopped":          {change.ToolsRunning, running(types.GuestInfo{ToolsVersionStatus2: "guestToolsCurrent"}), wait.Pending, "tools_not_running"},
+		"the old Tools of an off VM": {change.ToolsRunning, state{power: change.Off, guest: types.GuestInfo{ToolsRunningStatus: tools}}, wait.Pending, "not_running"},
+
 		"the VM has been made": {change.Created, state{configured: true}, wait.Ready, ""},
 		"the VM is being made": {change.Created, state{}, wait.Pending, "task_timeout"},
 

@@ -14,6 +14,8 @@ const (
 	Customized
 	// Created is met once a VM that is being made has its configuration.
 	Created
+	// ToolsRunning is met once VMware Tools runs in the guest.
+	ToolsRunning
 )
 
 // Goal is one wait.

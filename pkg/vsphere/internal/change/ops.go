@@ -17,4 +17,8 @@ const (
 	OpPower            = "power"
 	OpDestroy          = "destroy"
 	OpUnregister       = "UnregisterVM"
+	OpCreateSnapshot   = "create_snapshot"
+	OpRenameSnapshot   = "rename_snapshot"
+	OpRevertSnapshot   = "revert_snapshot"
+	OpRemoveSnapshot   = "remove_snapshot"
 )

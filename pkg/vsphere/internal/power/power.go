@@ -7,6 +7,8 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/vm"
+	"settle/pkg/wait"
 )
 
 // The states that a task can ask for.
@@ -78,6 +80,16 @@ func Off(target change.Target) change.Set {
 	return write(&types.PowerOffVM_Task{This: target.VM.Self}, strings.ToLower(string(target.Power)), StateOff)
 }
 
+// ShutDown asks the guest to shut down. vSphere answers as soon as it has asked.
+func ShutDown(target change.Target) change.Set {
+	return write(&types.ShutdownGuest{This: target.VM.Self}, StateOn, StateOff)
+}
+
+// Down is the wait for a guest that has been asked to shut down.
+func Down(seconds int64) *change.Goal {
+	return &change.Goal{Op: change.OpPower, Until: change.PoweredOff, Limit: wait.Seconds(seconds)}
+}
+
 func write(request any, before, after string) (set change.Set) {
 	set.Differ(change.OpPower, before, after)
 	set.Add(change.Write{Op: change.OpPower, Request: request})
@@ -85,14 +97,13 @@ func write(request any, before, after string) (set change.Set) {
 }
 
 func askGuest(state string, target change.Target) change.Set {
-	set := write(&types.ShutdownGuest{This: target.VM.Self}, StateOn, StateOff)
+	set := ShutDown(target)
 	if state == StateReboot {
 		set = write(&types.RebootGuest{This: target.VM.Self}, StateOn, "rebooted")
 	}
-	guest := change.ValueOr(target.VM.Guest, types.GuestInfo{})
 	if target.Power == change.Suspended {
 		set.Refuse("state", "%s needs a running VM, and this one is suspended", state)
-	} else if guest.ToolsRunningStatus != string(types.VirtualMachineToolsRunningStatusGuestToolsRunning) {
+	} else if !vm.ToolsRun(target.VM.Guest) {
 		set.Refuse("state", "%s needs VMware Tools, which is not running in the guest", state)
 	}
 	return set

@@ -126,7 +126,7 @@ func (a *attempt) runTask(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.ending = taskFailed
+	a.ending, a.runner.TaskResult = taskFailed, infos[0].Result
 	if ref, ok := infos[0].Result.(vsphere.Ref); ok && ref.Type == vsphere.KindVM {
 		a.made = &ref
 	}
@@ -195,7 +195,11 @@ func (a *attempt) follow(ctx context.Context, tasks ...vsphere.Ref) ([]types.Tas
 	if a.runner.VM != nil {
 		vm = &a.runner.VM.Self
 	}
-	infos, err := a.runner.Client.Follow(ctx, vm, tasks...)
+	var infos []types.TaskInfo
+	err := a.runner.answering(ctx, func() (err error) {
+		infos, err = a.runner.Client.Follow(ctx, vm, tasks...)
+		return err
+	})
 	if a.runner.firstTaskTime == nil && !infos[0].QueueTime.IsZero() {
 		a.runner.firstTaskTime = &infos[0].QueueTime
 	}

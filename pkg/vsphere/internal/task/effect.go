@@ -11,6 +11,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/await"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/vm"
 )
 
 var (
@@ -32,7 +33,7 @@ func leavesNoTrace(request any) bool {
 	return reboots
 }
 
-// effectOfRequest judges the requests whose effect shows without the options: power, customization and removal.
+// effectOfRequest judges the requests whose effect shows without the options: power, customization, reverting and removal.
 // before is the VM that the request was planned for, and now is nil if the VM is gone.
 func effectOfRequest(request any, before, now *vsphere.VM) (ansible.Effect, error) {
 	_, shutsDown := request.(*types.ShutdownGuest)
@@ -48,7 +49,7 @@ func effectOfRequest(request any, before, now *vsphere.VM) (ansible.Effect, erro
 		return ansible.NoEffect, await.ErrGone
 	}
 	power := now.Runtime.PowerState
-	switch request.(type) {
+	switch request := request.(type) {
 	case *types.PowerOnVM_Task:
 		return fullIf(power == change.On), nil
 	case *types.PowerOffVM_Task:
@@ -57,6 +58,8 @@ func effectOfRequest(request any, before, now *vsphere.VM) (ansible.Effect, erro
 		return fullIf(power == change.Suspended), nil
 	case *types.ResetVM_Task:
 		return effectOfReset(before.Runtime, now.Runtime)
+	case *types.RevertToSnapshot_Task:
+		return effectOfRevert(request.This, before, now)
 	case *types.CustomizeVM_Task:
 		return fullIf(now.Config != nil && now.Config.Tools != nil && now.Config.Tools.PendingCustomization != ""), nil
 	}
@@ -77,6 +80,17 @@ func effectOfReset(before, now types.VirtualMachineRuntimeInfo) (ansible.Effect,
 		return ansible.PartialEffect, nil
 	case now.BootTime != nil && before.BootTime != nil && now.BootTime.After(*before.BootTime):
 		return ansible.FullEffect, nil
+	}
+	return ansible.NoEffect, errNoTrace
+}
+
+// effectOfRevert cannot rule a revert out, since going back to the current snapshot may change nothing but the disks' content.
+func effectOfRevert(snapshot vsphere.Ref, before, now *vsphere.VM) (ansible.Effect, error) {
+	switch {
+	case vm.RunsFrom(now, snapshot) && !vm.RunsFrom(before, snapshot):
+		return ansible.FullEffect, nil
+	case now.Runtime.PowerState != before.Runtime.PowerState:
+		return ansible.PartialEffect, nil
 	}
 	return ansible.NoEffect, errNoTrace
 }

@@ -34,7 +34,8 @@ const (
 // lostRace reports whether an error says that a write came after someone else's, and so did nothing.
 func lostRace(op string, err error) bool {
 	return isBusy(op, err) || vsphere.IsFault(err, "InvalidPowerState", "AlreadyUpgraded", "ToolsUnavailable") ||
-		(op == change.OpMarkTemplate || op == change.OpMarkVM) && vsphere.IsFault(err, "NotSupported")
+		(op == change.OpMarkTemplate || op == change.OpMarkVM) && vsphere.IsFault(err, "NotSupported") ||
+		op == change.OpRemoveSnapshot && vsphere.IsGone(err)
 }
 
 // isBusy reports whether an error is one that passes when other work on the VM ends. vCenter goes on

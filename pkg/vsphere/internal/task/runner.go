@@ -7,13 +7,16 @@ package task
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"settle/pkg/ansible"
+	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/await"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/vm"
 	"settle/pkg/wait"
 )
 
@@ -26,9 +29,16 @@ type Runner struct {
 	VM *vsphere.VM
 	// TimeoutSeconds is the module's task_timeout, which limits each write.
 	TimeoutSeconds int64
+	// Answer is optional. It is called when a question of the VM holds up a task or a wait, which goes on if it returns nil.
+	Answer func(context.Context) error
 
 	// Done are the writes that have been made, and Left those still to make.
 	Done, Left []change.Write
+	// TaskResult is what the last task that was seen to end returned, such as the snapshot that it took.
+	TaskResult any
+
+	// found is set by For.
+	found vm.Found
 
 	// plannedFor is the VM as it was when Left was planned.
 	plannedFor *vsphere.VM
@@ -193,11 +203,27 @@ func (r *Runner) Await(ctx context.Context, goals ...change.Goal) error {
 	}
 	r.stale = true
 	waiter := await.Waiter{Run: r.Run, Client: r.Client, VM: r.VM.Self, EventsSince: r.eventsSince(goals)}
-	err := waiter.Wait(ctx, goals...)
+	err := r.answering(ctx, func() error { return waiter.Wait(ctx, goals...) })
 	if err != nil && time.Now().After(waiter.Deadline()) {
 		r.lastLookEnds = waiter.Deadline().Add(wait.LastLookTime)
 	}
 	return err
+}
+
+// answering repeats a wait for as long as it ends at a question that Answer then settles.
+func (r *Runner) answering(ctx context.Context, waitOnce func() error) error {
+	for {
+		err := waitOnce()
+		question, asked := errors.AsType[*vsphere.QuestionError](err)
+		if !asked || r.Answer == nil {
+			return err
+		}
+		runlog.State(ctx, question.Error())
+		if unanswered := r.Answer(ctx); unanswered != nil {
+			// Only its words are kept: that the answer was refused does not mean that the write which waits for it was.
+			return fmt.Errorf("%w. %s", err, unanswered.Error())
+		}
+	}
 }
 
 // eventsSince is the earliest time at which the customization that the goals wait for can have begun.

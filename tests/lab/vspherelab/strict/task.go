@@ -103,7 +103,8 @@ func (l *Layer) Await(ref Ref) (info types.TaskInfo) {
 
 // startTask starts a task that, unlike the simulator's own, does not lock its object against reads while it is held.
 func (c *call) startTask() *simulator.Task {
-	task := simulator.CreateTask(c.this, strings.TrimSuffix(c.method, "_Task"), nil)
+	owner := c.taskOwner()
+	task := simulator.CreateTask(owner, strings.TrimSuffix(c.method, "_Task"), nil)
 	// Tests rely on the first task that is not a fixture's being task-lab-1.
 	prefix, counter := "task-lab-", &c.lastTask
 	if c.user.Fixture {
@@ -113,8 +114,16 @@ func (c *call) startTask() *simulator.Task {
 	info := &task.Info
 	info.Key, info.Task, info.Name, info.State, info.StartTime = task.Self.Value, task.Self, c.method, types.TaskInfoStateRunning, new(time.Now())
 	info.Reason = &types.TaskReasonUser{UserName: c.user.Name}
-	c.ctx.WithLock(c.this, func() { c.registry.Put(task) })
+	c.ctx.WithLock(owner, func() { c.registry.Put(task) })
 	return task
+}
+
+// taskOwner: a task is filed under a managed entity, which for a snapshot is its VM. API, TaskInfo.entity.
+func (c *call) taskOwner() Ref {
+	if snapshot, is := c.registry.Get(c.this).(*simulator.VirtualMachineSnapshot); is {
+		return snapshot.Vm
+	}
+	return c.this
 }
 
 func (c *call) finishTask(task *simulator.Task, fault Fault) {
@@ -149,7 +158,7 @@ func (c *call) run(this Ref, request any) (any, *refusal) {
 	task := returned(reply).Interface().(Ref)
 	info := c.Await(task)
 	// The client must see only the task that it started.
-	if entity, exists := c.registry.Get(this).(mo.Entity); exists {
+	if entity, exists := c.registry.Get(*cmp.Or(info.Entity, &this)).(mo.Entity); exists {
 		c.ctx.WithLock(entity, func() {
 			entity.Entity().RecentTask = slices.DeleteFunc(slices.Clone(entity.Entity().RecentTask), func(recent Ref) bool { return recent == task })
 		})

@@ -1,6 +1,8 @@
-package guest
+// Package sendable finds text in a module's options that the vSphere API cannot carry.
+package sendable
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -9,24 +11,37 @@ import (
 	"settle/pkg/vsphere"
 )
 
+// Problems finds the options, at any depth, whose text holds a character that cannot be sent.
+func Problems(options any) []ansible.Problem {
+	return problemsIn("", reflect.ValueOf(options))
+}
+
+// Check is Problems as one error, for a Validate method.
+func Check(options any) error {
+	var all []error
+	for _, problem := range Problems(options) {
+		all = append(all, errors.New(problem.Text))
+	}
+	return errors.Join(all...)
+}
+
 // unsendable reports whether the API's XML cannot carry a character. The encoder would put another in its place.
 func unsendable(r rune) bool {
 	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == '\ufffe' || r == '\uffff' || string(r) == vsphere.Blank
 }
 
-// unsendableTexts finds the options, at any depth, whose text holds such a character.
-func unsendableTexts(path string, value reflect.Value) (problems []ansible.Problem) {
+func problemsIn(path string, value reflect.Value) (problems []ansible.Problem) {
 	switch value.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		return unsendableTexts(path, value.Elem())
+		return problemsIn(path, value.Elem())
 	case reflect.Slice:
 		for i := range value.Len() {
-			problems = append(problems, unsendableTexts(fmt.Sprintf("%s[%d]", path, i), value.Index(i))...)
+			problems = append(problems, problemsIn(fmt.Sprintf("%s[%d]", path, i), value.Index(i))...)
 		}
 	case reflect.Struct:
 		for _, field := range reflect.VisibleFields(value.Type()) {
 			if name, _, _ := strings.Cut(field.Tag.Get("option"), ","); name != "" {
-				problems = append(problems, unsendableTexts(strings.TrimPrefix(path+"."+name, "."), value.FieldByIndex(field.Index))...)
+				problems = append(problems, problemsIn(strings.TrimPrefix(path+"."+name, "."), value.FieldByIndex(field.Index))...)
 			}
 		}
 	case reflect.String:
