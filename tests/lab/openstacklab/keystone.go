@@ -33,8 +33,20 @@ type Keystone struct {
 // StartKeystone makes a database and serves it.
 func StartKeystone(t lab.T) *Keystone {
 	t.Helper()
+	return startKeystone(t)
+}
+
+// StartKeystoneForBenchmark hashes passwords as Keystone does by default, and a nova on it caches tokens as it does by default.
+func StartKeystoneForBenchmark(t lab.T) *Keystone {
+	t.Helper()
+	return startKeystone(t, "OS_IDENTITY__PASSWORD_HASH_ROUNDS=12", "OS_KEYSTONE_AUTHTOKEN__TOKEN_CACHE_TIME=300")
+}
+
+func startKeystone(t lab.T, settings ...string) *Keystone {
+	t.Helper()
 	port := lab.Ports(t)
 	k := &Keystone{URL: "http://" + lab.Address(port), state: newState(t)}
+	k.state.settings = settings
 	k.state.configure(t, map[string]string{}, "keystone.conf")
 	lab.Must(t, os.Mkdir(k.state.path("keys"), 0o700))
 	for _, name := range []string{"0", "1"} {

@@ -35,6 +35,7 @@ type Nova struct {
 func StartNova(t lab.T, keystone *Keystone, cells ...Cell) *Nova {
 	t.Helper()
 	n := &Nova{Keystone: keystone, state: newState(t)}
+	n.state.settings = keystone.state.settings
 	login := fmt.Sprintf("auth_type = password\nauth_url = %s/v3\nregion_name = %s\nusername = admin\npassword = %s\n"+
 		"project_name = admin\nuser_domain_id = default\nproject_domain_id = default", keystone.URL, Region, Password)
 	n.state.configure(t, map[string]string{"keystone": keystone.URL, "login": login}, "nova.conf", "paste.ini", "placement.conf")

@@ -19,7 +19,9 @@ const Python = "/usr/bin/python3"
 
 // state is the folder that holds a server's configuration, databases and logs.
 type state struct {
-	dir string
+	// settings are variables that replace values of the configuration files.
+	settings []string
+	dir      string
 	// python is the command line that runs component.py.
 	python []string
 }
@@ -56,7 +58,7 @@ func (s state) command(env []string, component string, args ...string) *exec.Cmd
 	command := exec.Command(line[0], line[1:]...)
 	command.Env = append([]string{
 		"PATH=/usr/bin:/bin", "HOME=" + s.dir, "EVENTLET_NO_GREENDNS=yes", "PYTHONWARNINGS=ignore", "OPENBLAS_NUM_THREADS=1",
-	}, env...)
+	}, slices.Concat(s.settings, env)...)
 	return command
 }
 
