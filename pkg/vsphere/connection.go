@@ -29,6 +29,9 @@ type Connection struct {
 	CACert        string `option:"ca_cert,path" doc:"A PEM file of the authorities to trust, instead of the system's."`
 	ProxyHost     string `option:"proxy_host,address" env:"VMWARE_PROXY_HOST" doc:"An HTTP proxy to connect through."`
 	ProxyPort     int    `option:"proxy_port" min:"1" env:"VMWARE_PROXY_PORT" doc:"The proxy's port. Left out, it is 80."`
+
+	// proxyTLS is set by RESTConnection.
+	proxyTLS bool
 }
 
 // address reads a server as people paste it: a name, an IPv6 address, name:port or a whole URL.
@@ -60,7 +63,11 @@ func (c Connection) transport() (*http.Transport, error) {
 		if err != nil {
 			return nil, fmt.Errorf("proxy_host %w", err)
 		}
-		transport.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy})
+		scheme := "http"
+		if c.proxyTLS {
+			scheme = "https"
+		}
+		transport.Proxy = http.ProxyURL(&url.URL{Scheme: scheme, Host: proxy})
 	}
 	return transport, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/vmware/govmomi/vim25"
@@ -28,6 +29,8 @@ type session struct {
 	content   types.ServiceContent
 	// loggedIn is false after a login that failed, when there is no session to close.
 	loggedIn bool
+	// restSession is the id of the login to the Automation API, which is made when a task first needs it.
+	restSession string
 }
 
 // client starts a task's use of the session.
@@ -39,6 +42,20 @@ func (s *session) client(connection Connection) *Client {
 
 // Connect logs in, or takes the login that a worker has kept. The caller must Close the client.
 func Connect(ctx context.Context, connection Connection) (*Client, error) {
+	c, err := takeOrMakeClient(ctx, connection)
+	if err != nil || c.loggedIn {
+		return c, err
+	}
+	if err := c.open(ctx); err != nil {
+		c.Close(ctx)
+		return nil, err
+	}
+	c.unconfirmed = false
+	return c, nil
+}
+
+// takeOrMakeClient sends nothing. A kept session has a SOAP login, a REST login or both.
+func takeOrMakeClient(ctx context.Context, connection Connection) (*Client, error) {
 	key := connection.key()
 	if held, found := kept.Take[*session](ctx, key); found {
 		c := held.client(connection)
@@ -50,10 +67,6 @@ func Connect(ctx context.Context, connection Connection) (*Client, error) {
 		return nil, err
 	}
 	c.key = key
-	if err := c.open(ctx); err != nil {
-		c.transport.CloseIdleConnections()
-		return nil, err
-	}
 	return c, nil
 }
 
@@ -148,7 +161,7 @@ func (c *Client) removeAtClose(request any) { c.removals = append(c.removals, re
 func (c *Client) Close(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTime)
 	defer cancel()
-	if kept.Enabled(ctx) && c.loggedIn && c.tidy(ctx) {
+	if kept.Enabled(ctx) && (c.loggedIn || c.restSession != "") && c.tidy(ctx) {
 		kept.Keep(ctx, c.key, c.session)
 		return
 	}
@@ -175,12 +188,16 @@ func (s *session) End(ctx context.Context) {
 	s.client(Connection{}).logout(ctx)
 }
 
-// Secrets makes a session a kept.Login. Its cookie is in no message.
+// Secrets makes a session a kept.Login. Its cookie and its REST id are in no message.
 func (*session) Secrets() []string { return nil }
 
 // logout gives up quietly, since a session that cannot be closed expires by itself.
 func (c *Client) logout(ctx context.Context) {
 	defer c.transport.CloseIdleConnections()
+	// Both logouts share one time limit, so neither waits for the other.
+	var restLogout sync.WaitGroup
+	restLogout.Go(func() { c.logoutREST(ctx) })
+	defer restLogout.Wait()
 	if !c.loggedIn {
 		return
 	}

@@ -38,7 +38,10 @@ func MethodOf(request lab.Request) string {
 	if match := soapMethod.FindStringSubmatch(request.Body); match != nil {
 		return match[1]
 	}
-	return ""
+	if request.URL == nil {
+		return ""
+	}
+	return strict.RESTMethod(request.Method, request.URL)
 }
 
 // IsWrite reports whether a request may change the inventory. Any method that is not known to only read does.

@@ -116,7 +116,7 @@ func create(t lab.T, model *simulator.Model) *simulator.Server {
 }
 
 func (s *Server) listen(t lab.T) {
-	var handler http.Handler = s.model.Service.ServeMux
+	handler := s.ServeREST(s.model.Service.ServeMux)
 	if s.options.ForPeer {
 		handler = peerSchema(t).filtering(handler)
 	}

@@ -1,0 +1,160 @@
+package vsphere
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vmware/govmomi/vapi/rest"
+
+	"settle/pkg/ansible"
+	"settle/pkg/wait"
+)
+
+// RESTRequest is one call of vCenter's Automation API.
+type RESTRequest struct {
+	// Path is what follows /rest, with its query.
+	Method, Path string
+	// Body is sent as JSON, unless it is nil.
+	Body any
+}
+
+// RESTError is the Automation API's own refusal of a call.
+type RESTError struct {
+	// Kind is the last part of the error's type, such as already_exists.
+	Kind, Message string
+	status        int
+	wait.Delay
+}
+
+func (e *RESTError) Error() string {
+	return fmt.Sprintf("%s (%s)", cmp.Or(e.Message, "vCenter refused the request"), e.Kind)
+}
+
+// HTTPStatus makes it a wait.StatusError.
+func (e *RESTError) HTTPStatus() int { return e.status }
+
+// HasStatus reports whether err is a reply with one of those HTTP statuses.
+func HasStatus(err error, statuses ...int) bool {
+	answer, answered := errors.AsType[wait.StatusError](err)
+	return answered && slices.Contains(statuses, answer.HTTPStatus())
+}
+
+// ReadREST makes a call that changes nothing, and decodes its value. The first call logs in to the Automation API.
+func (c *Client) ReadREST(ctx context.Context, request RESTRequest, value any) error {
+	return wait.Briefly(ctx, wait.Transient, func() error {
+		return c.inRESTSession(ctx, func() error { return c.sendREST(ctx, request, value) })
+	})
+}
+
+// WriteREST sends a request again only when it certainly did not arrive, and marks a definite "no" for the ledger.
+// value is nil for a call that returns nothing.
+func (c *Client) WriteREST(ctx context.Context, request RESTRequest, value any) error {
+	return ansible.RefusedIfCertain(wait.Resend(ctx, wait.TurnedAway, func() error {
+		return c.inRESTSession(ctx, func() error { return c.sendREST(ctx, request, value) })
+	}))
+}
+
+// readsAtOnce is how many requests ReadEachREST has under way.
+const readsAtOnce = 8
+
+// ReadEachREST gets the value at each path, several at a time. It leaves out those that do not exist.
+func ReadEachREST[V any](ctx context.Context, c *Client, paths []string) ([]V, error) {
+	values, answered := make([]*V, len(paths)), make([]bool, len(paths))
+	readShare := func(first int) error {
+		for i := first; i < len(paths); i += readsAtOnce {
+			if answered[i] {
+				continue
+			}
+			err := c.sendREST(ctx, RESTRequest{Method: http.MethodGet, Path: paths[i]}, &values[i])
+			if err != nil && !HasStatus(err, http.StatusNotFound) {
+				return err
+			}
+			answered[i] = true
+		}
+		return nil
+	}
+	err := wait.Briefly(ctx, wait.Transient, func() error {
+		return c.inRESTSession(ctx, func() error {
+			var readers sync.WaitGroup
+			failures := make([]error, readsAtOnce)
+			for first := range readsAtOnce {
+				readers.Go(func() { failures[first] = readShare(first) })
+			}
+			readers.Wait()
+			return cmp.Or(failures...)
+		})
+	})
+	var found []V
+	for _, value := range values {
+		if value != nil {
+			found = append(found, *value)
+		}
+	}
+	return found, err
+}
+
+// sendREST makes one request, once. It changes nothing in the client, so several may run at a time.
+func (c *Client) sendREST(ctx context.Context, call RESTRequest, value any) error {
+	var body []byte
+	if call.Body != nil {
+		var err error
+		if body, err = json.Marshal(call.Body); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, call.Method, "https://"+c.server+rest.Path+call.Path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("User-Agent", "settle.infra")
+	c.authenticateREST(request)
+	response, err := c.http.Do(request)
+	if err != nil {
+		return wait.Explain(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	reply, err := io.ReadAll(response.Body)
+	if err != nil {
+		return wait.Explain(err)
+	}
+	return c.decodeREST(response, reply, value)
+}
+
+func (c *Client) decodeREST(response *http.Response, reply []byte, value any) error {
+	var envelope struct {
+		Type  string
+		Value json.RawMessage
+	}
+	succeeded, isJSON := response.StatusCode/100 == 2, json.Unmarshal(reply, &envelope) == nil
+	switch {
+	case succeeded && value == nil && (isJSON || len(reply) == 0):
+		return nil
+	case succeeded && value != nil && json.Unmarshal(envelope.Value, value) == nil:
+		return nil
+	case succeeded || envelope.Type == "":
+		return &statusError{c.server, response.StatusCode, wait.DelayOf(response.Header)}
+	}
+	var detail struct{ Messages []rest.LocalizableMessage }
+	_ = json.Unmarshal(envelope.Value, &detail) // The kind is enough of a reason.
+	var sentences []string
+	for _, message := range detail.Messages {
+		sentences = append(sentences, strings.TrimRight(message.DefaultMessage, ". "))
+	}
+	return &RESTError{
+		Kind: envelope.Type[strings.LastIndex(envelope.Type, ".")+1:], Message: strings.Join(sentences, "; "),
+		status: response.StatusCode, Delay: wait.DelayOf(response.Header),
+	}
+}
