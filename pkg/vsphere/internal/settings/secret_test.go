@@ -1,4 +1,4 @@
-package guest
+package settings
 
 import "testing"
 
@@ -15,7 +15,7 @@ func TestWhichKeysNameASecret(t *testing.T) {
 		"bypass": false, "keyboard.typematicMinDelay": false, "owner": false,
 	} {
 		t.Run(key, func(t *testing.T) {
-			if got := namesSecret(key); got != want {
+			if got := NamesSecret(key); got != want {
 				t.Errorf("got %v", got)
 			}
 		})
