@@ -2,7 +2,7 @@ package vsphereroles
 
 // Guest is the table of vmware_guest.
 func (Tables) Guest() Table {
-	return Table{Module: "vmware_guest", Roles: []Role{
+	return Table{Module: "vmware_guest", Note: "With `tags`, it needs the privileges of `vmware_tag_manager` too.", Roles: []Role{
 		{Folder, true, []Privilege{
 			{"VirtualMachine.Inventory.Create", "A new VM without `template`"},
 			{"VirtualMachine.Inventory.CreateFromExisting", "A clone"},

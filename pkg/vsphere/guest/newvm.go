@@ -84,7 +84,7 @@ func (j *job) adoptVM(ctx context.Context, op string) error {
 
 // adviseRerun says how to finish a new VM when the same task would not, since it then finds an existing one.
 func (j *job) adviseRerun(err error, lead string) error {
-	changes := rerunOptions(j.want, j.runner.Left)
+	changes := rerunOptions(j.want, append(j.tags.writes(), j.runner.Left...))
 	if err == nil || len(changes) == 0 {
 		return err
 	}

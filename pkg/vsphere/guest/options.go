@@ -46,6 +46,7 @@ type Options struct {
 	VAppProperties   []VAppProperty `option:"vapp_properties,open,deferred" doc:"vApp properties to set or remove. Others are kept."`
 	AdvancedSettings []Setting      `option:"advanced_settings,open,deferred" doc:"Entries of the VM's advanced configuration. Others are kept."`
 	CustomValues     []CustomValue  `option:"customvalues,open,deferred" doc:"Values for custom attributes that vCenter already defines."`
+	Tags             []any          `option:"tags,deferred" doc:"Tags to attach, which must exist. Each is a name that only one tag has, category:tag, or a dict with the keys category and tag. Others are kept, but for one that a tag replaces in a category that allows only one."`
 
 	Customization     Customization `option:"customization,deferred" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
 	CustomizationSpec string        `option:"customization_spec" doc:"A specification saved in vCenter, to use instead of customization and the addresses in networks."`

@@ -23,6 +23,7 @@ type job struct {
 	result *Result
 	// goals are the last plan's.
 	goals []change.Goal
+	tags  tagPlan
 }
 
 func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result) error {
@@ -66,7 +67,10 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 	if err := refuseBadValues(made.badValues); err != nil {
 		return nil, err
 	}
-	if j.seen.ReadOnly != nil && made.wouldWrite() {
+	if err := j.planTags(ctx, made); err != nil {
+		return nil, err
+	}
+	if j.seen.ReadOnly != nil && (made.wouldWrite() || len(j.tags.steps) > 0) {
 		return nil, ansible.Fail(ansible.OpLookup, j.seen.ReadOnly)
 	}
 	return made, ansible.Fail(ansible.OpValidate, made.err())
@@ -75,7 +79,11 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 // carryOut makes a plan's writes and then waits for its goals.
 func (j *job) carryOut(ctx context.Context, made *plan) error {
 	j.goals = made.goals
-	err := j.runner.Apply(ctx, made.Writes, j)
+	writes, err := j.applyTags(ctx, made.Writes)
+	if err != nil {
+		return err
+	}
+	err = j.runner.Apply(ctx, writes, j)
 	if j.result.Changes != nil {
 		for _, done := range j.runner.Done {
 			maps.Copy(j.result.Changes, done.Changes)
@@ -123,7 +131,7 @@ func (j *job) announce(made *plan) {
 	for _, text := range describeBadValues(j.want.badValues) {
 		j.run.Warn("%s. This run does not use that value, so it goes on.", text)
 	}
-	j.run.SetDiff(change.Diff(made.Writes))
+	j.run.SetDiff(change.Diff(append(j.tags.writes(), made.Writes...)))
 	machine, result := j.seen.VM, j.result
 	if machine != nil && j.want.edits() {
 		result.Changes = map[string]any{}

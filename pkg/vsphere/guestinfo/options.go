@@ -15,8 +15,8 @@ type Options struct {
 	Schema     string   `option:"schema" default:"summary" choices:"summary,vsphere" doc:"With summary, instance is as vmware_guest returns it. With vsphere, it holds the API's own properties."`
 	Properties []string `option:"properties" doc:"With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. A path may lead through a reference, as parent.name does. Left out, all of them."`
 	TypeNames  string   `option:"type_names" default:"api" choices:"api,pyvmomi" doc:"How _vimtype names the type of a value: as the API does, such as VirtualDisk, or as pyVmomi and community.vmware do, such as vim.vm.device.VirtualDisk."`
-	Tags       bool     `option:"tags" default:"false" doc:"Must be false, since this module reads no tags."`
-	TagDetails bool     `option:"tag_details" default:"false" doc:"Accepted with a warning, since it applies only with tags."`
+	Tags       bool     `option:"tags" default:"false" doc:"Return the VM's tags too, as instance.tags. It needs vCenter."`
+	TagDetails bool     `option:"tag_details" default:"false" doc:"With tags, return each as a dict and not as its name."`
 	vsphere.Connection
 }
 
@@ -24,9 +24,6 @@ type Options struct {
 func (o *Options) Validate() error {
 	o.Properties = nic.Words(o.Properties)
 	problems := []error{o.Identity.Validate()}
-	if o.Tags {
-		problems = append(problems, errors.New("tags must be false, since this module reads no tags; community.vmware.vmware_guest_info does"))
-	}
 	if len(o.Properties) == 0 {
 		return errors.Join(problems...)
 	}

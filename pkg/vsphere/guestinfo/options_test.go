@@ -17,7 +17,7 @@ func TestValidate(t *testing.T) {
 		"properties in one text":  {given: Options{Schema: "vsphere", Properties: []string{"parent.name, _moId"}}, properties: []string{"parent.name", "_moId"}},
 		"properties of a summary": {given: Options{Schema: "summary", Properties: []string{"name"}}, fault: "properties needs schema: vsphere"},
 		"a slip":                  {given: Options{Schema: "vsphere", Properties: []string{"confg.name"}}, fault: "a VM has no confg (the nearest is config)"},
-		"tags":                    {given: Options{Tags: true}, fault: "tags must be false"},
+		"tags":                    {given: Options{Tags: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			row.given.Name = "web"

@@ -2,6 +2,7 @@ package guestinfo
 
 import (
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/tagging"
 	"settle/pkg/vsphere/internal/vm"
 )
 
@@ -10,8 +11,21 @@ func warnings(want *Options, found *vsphere.VM) (texts []string) {
 	if vsphere.OutOfTouch(found) != "" {
 		texts = append(texts, vm.StaleWords(found))
 	}
-	if want.TagDetails {
+	if want.TagDetails && !want.Tags {
 		texts = append(texts, "tag_details has no effect without tags.")
 	}
 	return texts
+}
+
+// shownTags gives the tags in the form that the options ask for. It is never nil.
+func shownTags(want *Options, attached []*tagging.Tag) []any {
+	shown := []any{}
+	for _, detail := range tagging.Details(attached) {
+		if want.TagDetails {
+			shown = append(shown, detail)
+		} else {
+			shown = append(shown, detail.Name)
+		}
+	}
+	return shown
 }

@@ -6,6 +6,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/tagging"
 	"settle/pkg/vsphere/internal/vm"
 )
 
@@ -39,6 +40,14 @@ func inform(ctx context.Context, run *ansible.Run, want *Options, result *Result
 	}
 	if want.TypeNames == "pyvmomi" {
 		vsphere.UsePyVmomiNames([]any{instance.properties, instance.Question})
+	}
+	if want.Tags {
+		object := vsphere.Ref{Type: vsphere.KindVM, Value: found.VM.Self.Value}
+		attached, err := tagging.OnObjects(ctx, client, []vsphere.Ref{object})
+		if err != nil {
+			return err
+		}
+		instance.Tags = shownTags(want, attached[object])
 	}
 	result.Instance = &instance
 	return nil

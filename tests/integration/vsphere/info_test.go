@@ -59,5 +59,4 @@ func TestInfoTakesThePeersHarmlessOptions(t *testing.T) {
 	s.AddVM(t, web)
 	s.expectWarnings(s.info(`name: web, tags: false, tag_details: "no", properties: [], uuid: "", moid: "", folder: ""`).Unchanged(t))
 	s.expectWarnings(s.info(`name: web, tag_details: true`).Unchanged(t), "tag_details has no effect")
-	s.info(`name: web, tags: true`).Failed(t, "args", "reads no tags")
 }

@@ -142,3 +142,11 @@ func readOneByOne[V any](ctx context.Context, client *vsphere.Client, service Se
 	}
 	return vsphere.ReadEachREST[V](ctx, client, paths)
 }
+
+// CategoryNamed is the category of that name, or nil.
+func (c *Catalog) CategoryNamed(name string) *Category {
+	if at := slices.IndexFunc(c.Categories, func(category Category) bool { return category.Name == name }); at >= 0 {
+		return &c.Categories[at]
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+package attributes
+
+import (
+	"errors"
+	"strings"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/sendable"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+type options struct {
+	vm.Identity
+	State      string      `option:"state" default:"present" choices:"present,absent" doc:"With present the values are set, and with absent they are cleared."`
+	Attributes []attribute `option:"attributes" doc:"The attributes. Others are kept. Of two entries with one name, the last counts."`
+	vsphere.Connection
+}
+
+type attribute struct {
+	Name  string `option:"name,required" doc:"The attribute's name."`
+	Value string `option:"value" default:"" doc:"Its value, with state present. An empty one clears it. It is masked if the name is that of a secret."`
+}
+
+// Validate refuses what vSphere could not store.
+func (o *options) Validate() error {
+	return errors.Join(o.Identity.Validate(), sendable.Check(o))
+}
+
+// Validate refuses an empty name, which a template with an unset variable easily gives.
+func (a *attribute) Validate() error {
+	if strings.TrimSpace(a.Name) == "" {
+		return errors.New("name must not be empty")
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+package tagmanager
+
+import (
+	"fmt"
+	"strings"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/tagging"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// choose finds the one object that object_name means.
+func choose(want *options, inventory *vsphere.Inventory) (*vsphere.Entity, error) {
+	kinds := kindsOf(want)
+	var matches []*vsphere.Entity
+	var names []string
+	for _, entity := range inventory.All(kinds...) {
+		names = append(names, entity.Label())
+		if isMeant(want.ObjectName, entity, inventory) {
+			matches = append(matches, entity)
+		}
+	}
+	switch len(matches) {
+	case 1:
+		return matches[0], nil
+	case 0:
+		return nil, fmt.Errorf("there is no %s %q%s%s", want.ObjectType, want.ObjectName, tagging.Suggest(want.ObjectName, names), vm.Unreadable(inventory, kinds...))
+	}
+	paths := vm.Listed(matches, func(entity *vsphere.Entity) string { return inventory.Path(entity) + " (" + entity.Ref.Value + ")" })
+	return nil, fmt.Errorf("%d objects match %s: %s. Give the whole path as object_name, or moid", len(matches), want.ObjectName, paths)
+}
+
+// kindsOf lists the API's types that object_type stands for.
+func kindsOf(want *options) []string {
+	switch want.ObjectType {
+	case vsphere.KindSwitch:
+		return []string{vsphere.KindSwitch, vsphere.KindVMwareSwitch}
+	case vsphere.KindPool:
+		return []string{vsphere.KindPool, vsphere.KindVApp}
+	}
+	return []string{want.kind()}
+}
+
+func isMeant(typed string, entity *vsphere.Entity, inventory *vsphere.Inventory) bool {
+	if distributedSwitch := inventory.Get(&entity.Switch); distributedSwitch != nil && vsphere.SameName(typed, distributedSwitch.Name+":"+entity.Name) {
+		return true
+	}
+	return vsphere.SameName(typed, entity.Name) || strings.HasPrefix(typed, "/") && vsphere.SameName(strings.TrimRight(typed, "/"), inventory.Path(entity))
+}
+
+func statusOf(previous, current []*tagging.Tag) *status {
+	list := func(tags []*tagging.Tag) []string {
+		texts := make([]string, len(tags))
+		for i, tag := range tags {
+			texts[i] = tag.WithCategoryID()
+		}
+		return texts
+	}
+	return &status{
+		Previous: list(previous), Current: list(current),
+		Attached: list(tagging.Without(current, previous)), Detached: list(tagging.Without(previous, current)),
+	}
+}

@@ -1,0 +1,49 @@
+package vsphere_test
+
+import (
+	"strings"
+	"testing"
+
+	"settle/internal/vsphereroles"
+	"settle/pkg/vsphere/attributes"
+	"settle/tests/lab/vspherelab"
+)
+
+func TestCustomAttributesAreDefinedSetAndCleared(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, web)
+	s.AddVM(t, "/DC0/vm/away").Disconnected()
+	s.AddVM(t, "/DC0/vm/prod/deep/db")
+	task := s.asDocumented(attributes.Module, vsphereroles.Tables{}.CustomAttributes(), vspherelab.Places{vsphereroles.Folder: {"/DC0/vm"}, vsphereroles.Root: {"/"}})
+
+	made := task.settles("define_attribute define_attribute customvalues", `name: web, attributes: [{name: owner, value: dev}, {name: blank}, {name: owner, value: ops}]`)
+	s.expect(made, `custom_attributes: {owner: ops, blank: ""}`)
+	s.expect(task.settles("customvalues", `name: web, attributes: [{name: owner, value: ops}, {name: blank, value: 7}]`), `custom_attributes: {blank: "7"}`)
+	s.expect(s.info(`name: web`), `instance.customvalues: {owner: ops, blank: "7"}`)
+	s.expect(task.settles("customvalues", `name: web, state: absent, attributes: [{name: owner, value: ops}, {name: unknown}]`), `custom_attributes: {owner: ""}`)
+	s.expect(s.info(`name: web`), `instance.customvalues: {owner: "", blank: "7"}`)
+
+	task.settles("define_attribute customvalues", `name: web, attributes: [{name: db password, value: first-word}]`)
+	changed := task.settles("customvalues", `name: web, attributes: [{name: db password, value: second-word}]`)
+	if strings.Contains(changed.Raw, "first-word") || strings.Contains(changed.Raw, "second-word") {
+		t.Errorf("a secret is in the result: %s", changed.Raw)
+	}
+
+	const fresh = `attributes: [{name: fresh, value: x}]`
+	task.declines("lookup", "wbe", `name: wbe`, fresh)
+	task.declines("validate", "disconnected", `name: away`, fresh)
+	task.declines("lookup", "deep", `name: db, folder: /DC0/vm/prod`, fresh)
+	task.declines("args", "must not be empty", `name: web, attributes: [{name: " "}]`)
+
+	proxy := s.proxied()
+	tagTask{s, attributes.Module}.do(`name: web, attributes: [{name: blank, value: 7}]`).Unchanged(t)
+	if got := len(proxy.Requests()); got > 5 {
+		t.Errorf("an unchanged task made %d requests", got)
+	}
+}
+
+func TestAStandaloneHostHasNoCustomAttributes(t *testing.T) {
+	s := start(t, vspherelab.Options{ESXi: true})
+	s.AddVM(t, "/ha-datacenter/vm/web")
+	tagTask{s, attributes.Module}.declines("validate", "belong to vCenter", `name: web, attributes: [{name: owner, value: ops}]`)
+}
