@@ -8,8 +8,12 @@ action_groups:
     - rook_osd_info
     - rook_osd_restart
     - rook_osds
+    - vmware_category
     - vmware_guest
+    - vmware_guest_custom_attributes
     - vmware_guest_info
+    - vmware_tag
+    - vmware_tag_manager
   k8s:
     - kubevirt_pvc
     - rook_osd_info
@@ -19,8 +23,12 @@ action_groups:
     - keystone_register
     - nova_service_wait
   vmware:
+    - vmware_category
     - vmware_guest
+    - vmware_guest_custom_attributes
     - vmware_guest_info
+    - vmware_tag
+    - vmware_tag_manager
 plugin_routing:
   modules:
     keystone_register:
@@ -35,8 +43,16 @@ plugin_routing:
       action_plugin: settle.infra.launcher
     rook_osds:
       action_plugin: settle.infra.launcher
+    vmware_category:
+      action_plugin: settle.infra.launcher
     vmware_guest:
       action_plugin: settle.infra.launcher
+    vmware_guest_custom_attributes:
+      action_plugin: settle.infra.launcher
     vmware_guest_info:
+      action_plugin: settle.infra.launcher
+    vmware_tag:
+      action_plugin: settle.infra.launcher
+    vmware_tag_manager:
       action_plugin: settle.infra.launcher
 requires_ansible: '>=2.14.0'

@@ -11,8 +11,12 @@ import (
 	"settle/pkg/rook/info"
 	"settle/pkg/rook/osds"
 	"settle/pkg/rook/restart"
+	"settle/pkg/vsphere/attributes"
+	"settle/pkg/vsphere/category"
 	"settle/pkg/vsphere/guest"
 	"settle/pkg/vsphere/guestinfo"
+	"settle/pkg/vsphere/tag"
+	"settle/pkg/vsphere/tagmanager"
 )
 
 // modules is in the order of their names. `make generate` reads this list to write each module's main.go.
@@ -23,8 +27,12 @@ var modules = []ansible.Module{
 	info.Module,
 	restart.Module,
 	osds.Module,
+	category.Module,
 	guest.Module,
+	attributes.Module,
 	guestinfo.Module,
+	tag.Module,
+	tagmanager.Module,
 }
 
 // All returns the modules, by name.

@@ -19,7 +19,7 @@ description:
 module: vmware_guest
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Inventory.Create), C(VirtualMachine.Inventory.CreateFromExisting), C(VirtualMachine.Inventory.Delete), C(VirtualMachine.Inventory.Unregister), C(VirtualMachine.Config.CPUCount), C(VirtualMachine.Config.Memory), C(VirtualMachine.Config.Resource), C(VirtualMachine.Config.Settings), C(VirtualMachine.Config.MksControl), C(VirtualMachine.Config.UpgradeVirtualHardware), C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AddExistingDisk), C(VirtualMachine.Config.DiskExtend), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.AdvancedConfig), C(VirtualMachine.Config.Annotation), C(VirtualMachine.Config.Rename), C(VirtualMachine.Interact.DeviceConnection), C(VirtualMachine.Interact.SetCDMedia), C(VirtualMachine.Interact.PowerOn), C(VirtualMachine.Interact.PowerOff), C(VirtualMachine.Interact.Reset), C(VirtualMachine.Interact.Suspend), C(VirtualMachine.Provisioning.Customize), C(VirtualMachine.Provisioning.MarkAsTemplate), C(VirtualMachine.Provisioning.MarkAsVM), C(VApp.ApplicationConfig), C(VApp.InstanceConfig), C(Global.SetCustomField), C(Resource.ColdMigrate), C(Resource.HotMigrate). On the template or VM that is cloned, C(VirtualMachine.Provisioning.DeployTemplate), C(VirtualMachine.Provisioning.Clone), C(VirtualMachine.Provisioning.CloneTemplate), C(VirtualMachine.Provisioning.CreateTemplateFromVM), C(VirtualMachine.Provisioning.Customize), C(Cryptographer.Clone). On the cluster, host or resource pool, C(Resource.AssignVMToPool). On each datastore, C(Datastore.AllocateSpace). On each network or portgroup, C(Network.Assign). On the vCenter itself, C(VirtualMachine.Provisioning.ReadCustSpecs), C(StorageProfile.View).'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Inventory.Create), C(VirtualMachine.Inventory.CreateFromExisting), C(VirtualMachine.Inventory.Delete), C(VirtualMachine.Inventory.Unregister), C(VirtualMachine.Config.CPUCount), C(VirtualMachine.Config.Memory), C(VirtualMachine.Config.Resource), C(VirtualMachine.Config.Settings), C(VirtualMachine.Config.MksControl), C(VirtualMachine.Config.UpgradeVirtualHardware), C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AddExistingDisk), C(VirtualMachine.Config.DiskExtend), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.AdvancedConfig), C(VirtualMachine.Config.Annotation), C(VirtualMachine.Config.Rename), C(VirtualMachine.Interact.DeviceConnection), C(VirtualMachine.Interact.SetCDMedia), C(VirtualMachine.Interact.PowerOn), C(VirtualMachine.Interact.PowerOff), C(VirtualMachine.Interact.Reset), C(VirtualMachine.Interact.Suspend), C(VirtualMachine.Provisioning.Customize), C(VirtualMachine.Provisioning.MarkAsTemplate), C(VirtualMachine.Provisioning.MarkAsVM), C(VApp.ApplicationConfig), C(VApp.InstanceConfig), C(Global.SetCustomField), C(Resource.ColdMigrate), C(Resource.HotMigrate). On the template or VM that is cloned, C(VirtualMachine.Provisioning.DeployTemplate), C(VirtualMachine.Provisioning.Clone), C(VirtualMachine.Provisioning.CloneTemplate), C(VirtualMachine.Provisioning.CreateTemplateFromVM), C(VirtualMachine.Provisioning.Customize), C(Cryptographer.Clone). On the cluster, host or resource pool, C(Resource.AssignVMToPool). On each datastore, C(Datastore.AllocateSpace). On each network or portgroup, C(Network.Assign). On the vCenter itself, C(VirtualMachine.Provisioning.ReadCustSpecs), C(StorageProfile.View). With C(tags), it needs the privileges of C(vmware_tag_manager) too.'
 options:
   advanced_settings:
     description:
@@ -740,6 +740,11 @@ options:
       - 'How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies.'
       - At least 0.
     type: int
+  tags:
+    description:
+      - Tags to attach, which must exist. Each is a name that only one tag has, category:tag, or a dict with the keys category and tag. Others are kept, but for one that a tag replaces in a category that allows only one.
+    elements: raw
+    type: list
   task_timeout:
     default: 3600
     description:
@@ -922,7 +927,7 @@ changed:
   type: bool
 changes:
   description:
-    - What was changed or would be, under configspec, hardware.version, resourcePool, name, MarkAsTemplate, MarkAsVirtualMachine and customization.
+    - What was changed or would be, under configspec, hardware.version, resourcePool, name, MarkAsTemplate, MarkAsVirtualMachine, customization and tags.
   returned: when the options are applied to an existing VM
   type: dict
 clone_method:

@@ -13,12 +13,12 @@ attributes:
 author:
   - The Settle maintainers
 description:
-  - Finds one VM or template as C(vmware_guest) does, and returns it. It replaces C(community.vmware.vmware_guest_info), except that it reads no tags.
+  - Finds one VM or template as C(vmware_guest) does, and returns it. It replaces C(community.vmware.vmware_guest_info).
   - A VM that does not exist is a failure.
 module: vmware_guest_info
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: On the VM''s folder, the read-only role. To name the VM''s host, cluster and datastores, it needs the read-only role on those too.'
+  - 'Least privileges: On the VM''s folder, the read-only role. To name the VM''s host, cluster and datastores, it needs the read-only role on those too. With C(tags), it needs that role as a global permission.'
 options:
   ca_cert:
     description:
@@ -110,12 +110,12 @@ options:
   tag_details:
     default: false
     description:
-      - Accepted with a warning, since it applies only with tags.
+      - With tags, return each as a dict and not as its name.
     type: bool
   tags:
     default: false
     description:
-      - Must be false, since this module reads no tags.
+      - Return the VM's tags too, as instance.tags. It needs vCenter.
     type: bool
   type_names:
     choices:
@@ -343,6 +343,12 @@ instance:
         - Each snapshot's id, name, description, creation_time, state and quiesced.
       elements: dict
       returned: always
+      type: list
+    tags:
+      description:
+        - The names of its tags, by category and name. With tag_details, each has id, name, description, category_id and category_name.
+      elements: raw
+      returned: with tags, in either schema
       type: list
     tpm_info:
       description:
