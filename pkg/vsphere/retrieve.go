@@ -61,7 +61,7 @@ func (c *Client) retrieve(ctx context.Context, visit func(types.ObjectContent) e
 func retrieveAs[O any](ctx context.Context, c *Client, filters []types.PropertyFilterSpec, gaps func(O) (Ref, []types.MissingProperty), visit func(O) error) error {
 	for try := 1; ; try++ {
 		err := c.reading(ctx, func() error {
-			return eachInPages(ctx, c, filters, func(object O) error {
+			return eachInPages(ctx, c, filters, pageSize, func(object O) error {
 				ref, missing := gaps(object)
 				// That is how a read reports an expired session.
 				if err := c.withheld(ref, missing, func(fault error) bool { return IsFault(fault, "NotAuthenticated") }); err != nil {
@@ -81,9 +81,9 @@ func retrieveAs[O any](ctx context.Context, c *Client, filters []types.PropertyF
 }
 
 // eachInPages reads in pages, so that a request's time limit need not cover the whole inventory.
-func eachInPages[O any](ctx context.Context, c *Client, filters []types.PropertyFilterSpec, visit func(O) error) error {
+func eachInPages[O any](ctx context.Context, c *Client, filters []types.PropertyFilterSpec, size int32, visit func(O) error) error {
 	var request any = &types.RetrievePropertiesEx{
-		This: c.content.PropertyCollector, SpecSet: filters, Options: types.RetrieveOptions{MaxObjects: pageSize},
+		This: c.content.PropertyCollector, SpecSet: filters, Options: types.RetrieveOptions{MaxObjects: size},
 	}
 	for {
 		read, err := send[page[O]](ctx, c, vimMessage(request))
