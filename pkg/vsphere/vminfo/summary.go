@@ -1,0 +1,99 @@
+package vminfo
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/device"
+	"settle/pkg/vsphere/internal/fleet"
+	"settle/pkg/vsphere/internal/tagging"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// summarize takes what it needs from a VM that has only the wanted properties, so that the page it came in can be freed.
+func summarize(want *options, layout *vsphere.Layout, found *vsphere.VM) *summary {
+	about, config := found.Summary.Config, change.ValueOr(found.Config, types.VirtualMachineConfigInfo{})
+	s := &summary{
+		Name: change.Given(cmp.Or(about.Name, found.Name)), GuestFullName: change.Given(about.GuestFullName), MOID: found.Self.Value,
+		UUID: change.Given(about.Uuid), InstanceUUID: change.Given(about.InstanceUuid),
+		PowerState:   change.Given(string(found.Summary.Runtime.PowerState)),
+		IPAddress:    change.ValueOr(found.Summary.Guest, types.VirtualMachineGuestSummary{}).IpAddress,
+		Network:      addressesOf(change.ValueOr(found.Guest, types.GuestInfo{}).Net),
+		MACAddresses: []*string{}, Attributes: map[string]string{}, Datastores: []datastore{}, Allocated: map[string]int64{},
+		Tags:   tagging.Details(nil),
+		parent: fleet.ParentOf(found), host: found.Summary.Runtime.Host, pool: found.ResourcePool,
+	}
+	if want.ShowMAC {
+		for _, card := range device.OfType[device.NIC](config.Hardware.Device) {
+			s.MACAddresses = append(s.MACAddresses, change.Given(card.GetVirtualEthernetCard().MacAddress))
+		}
+	}
+	if want.ShowAllocated && found.Config != nil {
+		s.Allocated = map[string]int64{"cpu": int64(config.Hardware.NumCPU), "memory": int64(config.Hardware.MemoryMB), "storage": 0}
+		for _, disk := range device.OfType[*types.VirtualDisk](config.Hardware.Device) {
+			s.Allocated["storage"] += disk.CapacityInBytes
+		}
+	}
+	for key, value := range vm.CustomValues(found) {
+		s.Attributes[fleet.AttributeName(layout, key)] = value
+	}
+	for _, pair := range config.DatastoreUrl {
+		s.Datastores = append(s.Datastores, datastore{pair.Name, pair.Url})
+	}
+	return s
+}
+
+func addressesOf(cards []types.GuestNicInfo) map[string]addresses {
+	byMAC := map[string]addresses{}
+	for _, card := range cards {
+		found := addresses{IPv4: []string{}, IPv6: []string{}}
+		for _, address := range change.ValueOr(card.IpConfig, types.NetIpConfigInfo{}).IpAddress {
+			text := fmt.Sprintf("%s/%d", address.IpAddress, address.PrefixLength)
+			if strings.Contains(text, ":") {
+				found.IPv6 = append(found.IPv6, text)
+			} else {
+				found.IPv4 = append(found.IPv4, text)
+			}
+		}
+		// That is how Python writes a missing key in JSON.
+		byMAC[cmp.Or(card.MacAddress, "null")] = found
+	}
+	return byMAC
+}
+
+// place names the VM's surroundings, and lists the keys that stay null because the layout lacks something.
+func (s *summary) place(want *options, layout *vsphere.Layout) (unknown []string) {
+	name := func(key string, entity *vsphere.Entity) *string {
+		if entity == nil {
+			unknown = append(unknown, key)
+			return nil
+		}
+		return &entity.Name
+	}
+	if want.ShowFolder && s.parent.Type != vsphere.KindVApp {
+		if folder := fleet.Placed(layout, s.parent); name("folder", folder) != nil {
+			s.Folder = new(layout.Path(folder))
+		}
+	}
+	if want.ShowDatacenter {
+		s.Datacenter = name("datacenter", layout.Enclosing(layout.Get(&s.parent), vsphere.KindDatacenter))
+	}
+	host, pool := layout.Get(s.host), layout.Get(s.pool)
+	if s.host != nil && name("esxi_hostname", host) != nil {
+		s.Host = new(cmp.Or(layout.HostNames[host.Ref], host.Name))
+	}
+	// A tenant who may not see the host still sees the cluster above the pool.
+	compute := cmp.Or(layout.Parent(host), layout.Enclosing(pool, vsphere.KindCluster, vsphere.KindCompute))
+	if want.ShowCluster && s.host != nil && !compute.Is(vsphere.KindCompute) {
+		s.Cluster = name("cluster", compute)
+	}
+	if s.pool != nil && !layout.Parent(pool).Is(vsphere.KindCluster, vsphere.KindCompute) {
+		s.Pool = name("resource_pool", pool)
+	}
+	return unknown
+}
