@@ -1,7 +1,7 @@
 package vsphereroles
 
 // ListedDatastores is where vmware_datastore_info needs its role.
-const ListedDatastores Object = "each datastore to list"
+const ListedDatastores Object = "the folder or datastore cluster of the datastores to list"
 
 // VMInfo is the table of vmware_vm_info.
 func (Tables) VMInfo() Table {
@@ -19,7 +19,7 @@ func (Tables) GuestFind() Table {
 // DatastoreInfo is the table of vmware_datastore_info.
 func (Tables) DatastoreInfo() Table {
 	return Table{
-		Module: "vmware_datastore_info", Roles: []Role{{On: ListedDatastores}},
+		Module: "vmware_datastore_info", Roles: []Role{{On: ListedDatastores, Propagate: true}},
 		Note: "With `cluster`, it needs the read-only role on that cluster too.",
 	}
 }
