@@ -9,11 +9,14 @@ action_groups:
     - rook_osd_restart
     - rook_osds
     - vmware_category
+    - vmware_datastore_info
     - vmware_guest
     - vmware_guest_custom_attributes
+    - vmware_guest_find
     - vmware_guest_info
     - vmware_tag
     - vmware_tag_manager
+    - vmware_vm_info
   k8s:
     - kubevirt_pvc
     - rook_osd_info
@@ -24,11 +27,14 @@ action_groups:
     - nova_service_wait
   vmware:
     - vmware_category
+    - vmware_datastore_info
     - vmware_guest
     - vmware_guest_custom_attributes
+    - vmware_guest_find
     - vmware_guest_info
     - vmware_tag
     - vmware_tag_manager
+    - vmware_vm_info
 plugin_routing:
   modules:
     keystone_register:
@@ -45,14 +51,20 @@ plugin_routing:
       action_plugin: settle.infra.launcher
     vmware_category:
       action_plugin: settle.infra.launcher
+    vmware_datastore_info:
+      action_plugin: settle.infra.launcher
     vmware_guest:
       action_plugin: settle.infra.launcher
     vmware_guest_custom_attributes:
+      action_plugin: settle.infra.launcher
+    vmware_guest_find:
       action_plugin: settle.infra.launcher
     vmware_guest_info:
       action_plugin: settle.infra.launcher
     vmware_tag:
       action_plugin: settle.infra.launcher
     vmware_tag_manager:
+      action_plugin: settle.infra.launcher
+    vmware_vm_info:
       action_plugin: settle.infra.launcher
 requires_ansible: '>=2.14.0'

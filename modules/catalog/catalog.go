@@ -13,10 +13,13 @@ import (
 	"settle/pkg/rook/restart"
 	"settle/pkg/vsphere/attributes"
 	"settle/pkg/vsphere/category"
+	"settle/pkg/vsphere/datastoreinfo"
 	"settle/pkg/vsphere/guest"
+	"settle/pkg/vsphere/guestfind"
 	"settle/pkg/vsphere/guestinfo"
 	"settle/pkg/vsphere/tag"
 	"settle/pkg/vsphere/tagmanager"
+	"settle/pkg/vsphere/vminfo"
 )
 
 // modules is in the order of their names. `make generate` reads this list to write each module's main.go.
@@ -28,11 +31,14 @@ var modules = []ansible.Module{
 	restart.Module,
 	osds.Module,
 	category.Module,
+	datastoreinfo.Module,
 	guest.Module,
 	attributes.Module,
+	guestfind.Module,
 	guestinfo.Module,
 	tag.Module,
 	tagmanager.Module,
+	vminfo.Module,
 }
 
 // All returns the modules, by name.
