@@ -1,4 +1,5 @@
 // Command bundle is every module in one executable: bundle MODULE [ARGS_FILE].
+// The launcher starts it with --worker to run many tasks.
 package main
 
 import (
@@ -10,6 +11,13 @@ import (
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "--worker" {
+		if err := ansible.Serve(catalog.All(), os.Args[2:]); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(2)
+		}
+		return
+	}
 	if len(os.Args) > 1 {
 		if module, found := catalog.Find(os.Args[1]); found {
 			ansible.Main(module, os.Args[2:])

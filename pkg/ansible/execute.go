@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,19 +28,30 @@ type execution struct {
 	subject    string
 	result     any
 	invocation map[string]any
+	// A worker sets these two: show takes a line of progress, and onEnvironment is called once the task's variables are set.
+	show          func(line string)
+	onEnvironment func()
 }
 
 // Execute runs the module on Ansible's args JSON and returns its JSON result. It always returns one.
 func (m Module) Execute(ctx context.Context, arguments io.Reader) (result []byte, failed bool) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	e := &execution{module: m, run: &Run{step: OpArgs, cancel: cancel}}
-	return e.encode(guard(func() error {
+	e := m.newExecution(cancel)
+	return e.encode(e.execute(ctx, arguments))
+}
+
+func (m Module) newExecution(cancel context.CancelCauseFunc) *execution {
+	return &execution{module: m, run: &Run{step: OpArgs, cancel: cancel}, onEnvironment: func() {}}
+}
+
+func (e *execution) execute(ctx context.Context, arguments io.Reader) error {
+	return guard(func() error {
 		if err := e.parse(ctx, arguments); err != nil {
 			return err
 		}
 		return e.supervise(ctx)
-	}))
+	})
 }
 
 func (e *execution) parse(ctx context.Context, input io.Reader) error {
@@ -62,12 +74,24 @@ func (e *execution) parse(ctx context.Context, input io.Reader) error {
 		}
 	}
 	e.control, e.run.CheckMode = settings, settings.CheckMode
-	for name, value := range settings.Environment {
+	if err := setEnvironment(settings.Environment); err != nil {
+		return err
+	}
+	e.onEnvironment()
+	return e.bind(arguments)
+}
+
+// setEnvironment sets only what differs, which in a worker is nothing after its first task.
+func setEnvironment(variables map[string]string) error {
+	for name, value := range variables {
+		if current, set := os.LookupEnv(name); set && current == value {
+			continue
+		}
 		if err := os.Setenv(name, value); err != nil {
 			return fmt.Errorf("cannot set the environment variable %q: %w", name, err)
 		}
 	}
-	return e.bind(arguments)
+	return nil
 }
 
 func (e *execution) bind(arguments object) error {
@@ -96,6 +120,11 @@ func (e *execution) supervise(ctx context.Context) error {
 		ctx, stop = runlog.Start(ctx, file, e.module.Name, e.control.Verbosity >= 3, e.run.secrets.text)
 		defer stop()
 		runlog.About(ctx, e.subject)
+	}
+	if e.control.Progress && e.show != nil {
+		var stop func()
+		ctx, stop = runlog.StartConsole(ctx, cmp.Or(e.subject, e.module.Name), e.run.secrets.text, e.show)
+		defer stop()
 	}
 	if e.control.Timeout > 0 {
 		// Stop a little early, so that the result reaches Ansible before it gives up on the task.

@@ -21,6 +21,8 @@ type control struct {
 	// Timeout is the seconds left until Ansible gives up on the task.
 	Timeout     float64           `option:"_settle_timeout"`
 	Environment map[string]string `option:"_settle_environment"`
+	// Progress asks a worker for lines to show.
+	Progress bool `option:"_settle_progress"`
 }
 
 // readPayload splits Ansible's args JSON into the control keys and the task's own arguments.

@@ -77,12 +77,18 @@ func (r *Run) Go(work func()) {
 	}()
 }
 
+type panicError struct{ value any }
+
+func (p panicError) Error() string {
+	return fmt.Sprintf("internal error, which is a bug in this module: %v", p.value)
+}
+
 // guard turns a panic into an error. The stack goes to stderr; it holds no argument values.
 func guard(work func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			_, _ = os.Stderr.Write(debug.Stack())
-			err = fmt.Errorf("internal error, which is a bug in this module: %v", value)
+			err = panicError{value}
 		}
 	}()
 	return work()

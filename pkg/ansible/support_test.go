@@ -12,15 +12,20 @@ import (
 	"settle/tests/lab"
 )
 
-// asModule makes the test binary run as the sleeper module, for the tests of a real process.
+// asModule makes the test binary run as the sleeper module or as a worker, for the tests of a real process.
 const asModule = "SETTLE_TEST_AS_MODULE"
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asModule) != "" {
+	switch {
+	case os.Getenv(asModule) == "":
+		lab.Main(m)
+	case len(os.Args) > 1 && os.Args[1] == "--worker":
+		if err := ansible.Serve([]ansible.Module{sleeper, keeper}, os.Args[2:]); err != nil {
+			panic(err)
+		}
+	default:
 		ansible.Main(sleeper, os.Args[1:])
-		return
 	}
-	lab.Main(m)
 }
 
 type nothing struct{}

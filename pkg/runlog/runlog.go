@@ -1,4 +1,4 @@
-// Package runlog is a run's progress log. It travels in the context, so that clients and waits can write to it.
+// Package runlog is a run's progress, for its log and for the console. It travels in the context, so that clients and waits can write to it.
 package runlog
 
 import (
@@ -80,6 +80,12 @@ func From(ctx context.Context) *slog.Logger {
 
 // State records what a wait sees now. Only a change is logged; the heartbeat repeats the latest.
 func State(ctx context.Context, state string) {
+	StateInBrief(ctx, state, state)
+}
+
+// StateInBrief is State with fewer words for the console than for the log.
+func StateInBrief(ctx context.Context, state, brief string) {
+	updateConsole(ctx, func(c *console) { c.state = brief })
 	current, ok := ctx.Value(contextKey{}).(*log)
 	if !ok {
 		return

@@ -1,0 +1,58 @@
+package ansible
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// pipeListener works on synctest's clock, which a real socket does not.
+type pipeListener struct {
+	net.Listener
+	connections chan net.Conn
+}
+
+func (l pipeListener) Close() error { close(l.connections); return nil }
+
+func (l pipeListener) Accept() (net.Conn, error) {
+	if connection, open := <-l.connections; open {
+		return connection, nil
+	}
+	return nil, net.ErrClosed
+}
+
+func TestAWorkerEndsAMinuteAfterItsLastTask(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := Define(Docs{Name: "slow"}, func(context.Context, *Run, *struct{}, *struct{}) error {
+			time.Sleep(5 * time.Minute)
+			return nil
+		})
+		listener := pipeListener{connections: make(chan net.Conn)}
+		ask := func(setting, want string) {
+			ours, theirs := net.Pipe()
+			listener.connections <- theirs
+			_, _ = fmt.Fprintf(ours, "slow\n%s\n{}\n", setting)
+			if got, _ := io.ReadAll(ours); !strings.Contains(string(got), want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		}
+		go func() {
+			ask("first", `"failed":false`)
+			time.Sleep(59 * time.Second)
+			ask("first", `"failed":false`)
+			time.Sleep(30 * time.Second)
+			ask("another", "unfit")
+		}()
+		began := time.Now()
+		newWorker([]Module{slow}, listener, filepath.Join(t.TempDir(), "socket")).serve(t.Context())
+		if lived := time.Since(began); lived != 11*time.Minute+59*time.Second {
+			t.Errorf("it lived for %s", lived)
+		}
+	})
+}

@@ -1,0 +1,121 @@
+package runlog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+)
+
+const (
+	// firstLineAfter keeps a quick task silent.
+	firstLineAfter = 2 * time.Second
+	linesApart     = 5 * time.Second
+	longestLine    = 200
+)
+
+type consoleKey struct{}
+
+type console struct {
+	subject string
+	mask    func(string) string
+	show    func(string)
+	changed chan struct{}
+
+	mu    sync.Mutex
+	state string
+	// milestone has not been shown yet, and shown is the state that was shown last.
+	milestone, shown string
+}
+
+// StartConsole returns a context whose states go to show, a few lines a minute, until stop is called.
+// Each line starts with subject, passes through mask, and has no control characters.
+func StartConsole(ctx context.Context, subject string, mask func(string) string, show func(line string)) (_ context.Context, stop func()) {
+	current := &console{subject: subject, mask: mask, show: show, changed: make(chan struct{}, 1)}
+	done := make(chan struct{})
+	var showing sync.WaitGroup
+	showing.Go(func() { current.follow(done) })
+	return context.WithValue(ctx, consoleKey{}, current), func() {
+		close(done)
+		showing.Wait()
+	}
+}
+
+// Milestone records a step that is done, such as "OSD 7 is back (3 of 12)". The console shows the latest one
+// before any state, since the next wait has usually begun by the time that a line is due.
+func Milestone(ctx context.Context, text string) {
+	From(ctx).Info("reached", "milestone", text)
+	updateConsole(ctx, func(c *console) { c.milestone, c.state = text, "" })
+}
+
+func updateConsole(ctx context.Context, update func(*console)) {
+	current, ok := ctx.Value(consoleKey{}).(*console)
+	if !ok {
+		return
+	}
+	current.mu.Lock()
+	defer current.mu.Unlock()
+	update(current)
+	select {
+	case current.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (c *console) follow(done <-chan struct{}) {
+	began := time.Now()
+	heartbeat := time.NewTimer(HeartbeatInterval)
+	for pause := firstLineAfter; ; pause = linesApart {
+		select {
+		case <-done:
+			return
+		case <-time.After(pause):
+		}
+		text := c.takeNews()
+		for text == "" {
+			select {
+			case <-done:
+				return
+			case <-c.changed:
+				text = c.takeNews()
+			case <-heartbeat.C:
+				text = c.heartbeat(time.Since(began))
+			}
+		}
+		c.show(c.printable(c.subject) + ": " + text)
+		heartbeat.Reset(HeartbeatInterval)
+	}
+}
+
+// takeNews returns what has not been shown yet, if anything.
+func (c *console) takeNews() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var news string
+	switch {
+	case c.milestone != "":
+		news, c.milestone, c.shown = c.milestone, "", ""
+	case c.state != c.shown:
+		news, c.shown = c.state, c.state
+	}
+	return c.printable(news)
+}
+
+func (c *console) heartbeat(running time.Duration) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return fmt.Sprintf("%s (%s so far)", cmp.Or(c.printable(c.state), "still running"), running.Round(time.Second))
+}
+
+// printable makes a server's text one short line. It masks first, since a secret that was cut or respaced would not be found.
+func (c *console) printable(text string) string {
+	words := strings.FieldsFunc(c.mask(text), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	line := []rune(strings.Join(words, " "))
+	if len(line) > longestLine {
+		return string(line[:longestLine]) + "..."
+	}
+	return string(line)
+}
