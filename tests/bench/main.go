@@ -17,6 +17,12 @@ var (
 	chart  = flag.String("chart", "", "write the comparisons to this SVG file")
 )
 
+// eachCase runs a case's work if -only matches its name.
+type eachCase = func(name string, work func(lab.T))
+
+// tables are cases with columns of their own. Each prints its header and its rows.
+var tables []func(each eachCase)
+
 func main() {
 	flag.Parse()
 	lab.Run(func(t lab.T) {
@@ -48,6 +54,9 @@ func main() {
 		}
 		header("In a large inventory", "Settle, ms", "Peer, ms", "Faster")
 		each(largeInventory, measureLargeInventory)
+		for _, table := range tables {
+			table(each)
+		}
 		if *chart != "" {
 			lab.Must(t, os.WriteFile(*chart, []byte(drawChart(costs)), 0o644))
 		}

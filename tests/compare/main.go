@@ -34,7 +34,7 @@ func main() {
 			if len(topic.Tasks) == 0 || !chosen.MatchString(topic.name) {
 				continue
 			}
-			peer, ours := runAll(t, peerCollection, topic), runAll(t, ourCollection, topic)
+			peer, ours := runBoth(t, topic)
 			for i, task := range topic.Tasks {
 				keys := comparedKeys(scenes[topic.name], peer[i].result)
 				peerFacts := peer[i].facts(keys)
@@ -50,6 +50,13 @@ func main() {
 			t.Fatalf("fix each surprise, or declare it in tests/compare/topics and explain it in docs/migrating.md")
 		}
 	})
+}
+
+func runBoth(t lab.T, topic topic) (peer, ours []outcome) {
+	if own := scenes[topic.name].runBoth; own != nil {
+		return own(t, topic)
+	}
+	return runAll(t, peerCollection, topic), runAll(t, ourCollection, topic)
 }
 
 func report(task task, peer, ours facts) (surprises int) {

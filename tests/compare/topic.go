@@ -40,6 +40,8 @@ type scene struct {
 	furnish func(lab.T, *vspherelab.Server) placeholders
 	// observe adds to found what the topic compares beside the result, such as the server's state. It is optional.
 	observe func(t lab.T, server *vspherelab.Server, task task, result gjson.Result, found facts)
+	// runBoth replaces the playbooks, for a topic that is not about modules. It is optional.
+	runBoth func(lab.T, topic) (peer, ours []outcome)
 	// resultKeys are compared, beside changed and failed. Left out, all the keys that the peer returns are.
 	resultKeys []string
 }
