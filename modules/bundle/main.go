@@ -1,5 +1,5 @@
 // Command bundle is every module in one executable: bundle MODULE [ARGS_FILE].
-// The launcher starts it with --worker to run many tasks.
+// The launcher starts it with --worker to run many tasks, and the inventory plugin with its own name in place of a module's.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"settle/modules/catalog"
 	"settle/pkg/ansible"
+	"settle/pkg/vsphere/vminventory"
 )
 
 func main() {
@@ -16,6 +17,10 @@ func main() {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(2)
 		}
+		return
+	}
+	if len(os.Args) > 1 && os.Args[1] == vminventory.Reader.Name {
+		ansible.Main(vminventory.Reader, os.Args[2:])
 		return
 	}
 	if len(os.Args) > 1 {
