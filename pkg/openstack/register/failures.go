@@ -41,7 +41,7 @@ func (j *job) fail(item, op string, err error) {
 // failLookup also stops the run, before its first write, if Keystone cannot be reached.
 func (j *job) failLookup(item string, err error) {
 	j.fail(item, ansible.OpLookup, err)
-	if wait.Transient(err) {
+	if wait.Transient(err) || !j.client.Answered() {
 		j.stopReason = err
 	}
 }
