@@ -51,6 +51,7 @@ type cost struct {
 	Comparison
 	floor, server sample
 	ours, peer    sideCost
+	otherCosts
 }
 
 type sideCost struct {
@@ -83,22 +84,39 @@ func (c Comparison) measure(t lab.T) cost {
 	}
 	found := cost{Comparison: c}
 	proxy.Reset(delay)
-	took := play(t, timed, *rounds, []Task{{"floor", nil}}, []Task{{"settle.infra." + timed.Ours.Module, timed.Ours.Args}}, timed.Peer)
+	took := play(t, timed, *rounds, []Task{floor}, []Task{timed.oursInFull()}, timed.Peer)
 	found.floor, found.ours.took, found.peer.took = took[0], took[1], took[2]
+	found.otherCosts = measureOtherCosts(t, timed)
 
 	// Requests, the server's share and memory are taken in runs of their own, since measuring them costs time.
+	proxy.Reset(nil)
+	_, found.ours.peak = lab.PeakMemory(t, counted.Ours.Module, counted.Ours.Args)
+	run := counted.runner(t)
+	run().Unchanged(t)
 	for range *rounds {
 		proxy.Reset(nil)
 		before := proxy.ServerTime()
-		result, peak := lab.PeakMemory(t, counted.Ours.Module, counted.Ours.Args)
-		result.Unchanged(t)
-		found.ours.requests, found.ours.peak = len(proxy.Requests()), max(found.ours.peak, peak)
+		run().Unchanged(t)
+		found.ours.requests = len(proxy.Requests())
 		found.server = append(found.server, proxy.ServerTime()-before+time.Duration(found.ours.requests)*c.Latency)
 	}
 	proxy.Reset(nil)
 	found.peer.peak = peerPeak(t, counted)
 	found.peer.requests = len(proxy.Requests())
 	return found
+}
+
+func (tasks Tasks) oursInFull() Task {
+	return Task{"settle.infra." + tasks.Ours.Module, tasks.Ours.Args}
+}
+
+// runner runs our task without Ansible, as the launcher would: in a worker, unless the host is remote.
+func (tasks Tasks) runner(t lab.T) func() lab.Result {
+	if tasks.Host != nil {
+		return func() lab.Result { return lab.Spawn(t, tasks.Ours.Module, tasks.Ours.Args).Result(t) }
+	}
+	worker := lab.StartWorker(t)
+	return func() lab.Result { return worker.Run(t, tasks.Ours.Module, tasks.Ours.Args) }
 }
 
 func (tasks Tasks) python(t lab.T) string {

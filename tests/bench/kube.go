@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"settle/pkg/kube"
@@ -12,9 +13,12 @@ import (
 
 func init() {
 	comparisons = append(comparisons,
-		Comparison{Name: "kubevirt_pvc", Target: 12, Start: func(t lab.T) func(*lab.Proxy) Tasks { return claimTasks(t, nil) }},
+		Comparison{Name: "kubevirt_pvc", Target: 30, Start: func(t lab.T) func(*lab.Proxy) Tasks { return claimTasks(t, nil, withToken) }},
+		Comparison{Name: "kubevirt_pvc, with a credential plugin that takes 0.5 s", Target: 45, Start: func(t lab.T) func(*lab.Proxy) Tasks {
+			return claimTasks(t, nil, withSlowPlugin)
+		}},
 		Comparison{Name: "kubevirt_pvc over SSH", Target: 4, Start: func(t lab.T) func(*lab.Proxy) Tasks {
-			return claimTasks(t, sshlab.Start(t).Vars("root"))
+			return claimTasks(t, sshlab.Start(t).Vars("root"), withToken)
 		}},
 	)
 	waits = append(waits,
@@ -39,7 +43,16 @@ var benchClaim = kube.Claims.In("default").Named("data")
 
 func claimArgs(ref kube.Ref) lab.Args { return lab.Args{"namespace": ref.Namespace, "name": ref.Name} }
 
-func claimTasks(t lab.T, host lab.Args) func(*lab.Proxy) Tasks {
+func withToken(_ lab.T, _ *kubelab.Cluster, connection lab.Args) lab.Args { return connection }
+
+// withSlowPlugin turns connection options into a kubeconfig file, whose plugin gives the token.
+func withSlowPlugin(t lab.T, cluster *kubelab.Cluster, connection lab.Args) lab.Args {
+	kubeconfig := cluster.KubeconfigFor(kubelab.NewPlugin(t, cluster.Token, 500*time.Millisecond).User())
+	kubeconfig["clusters"] = []lab.Args{{"name": "lab", "cluster": lab.Args{"server": connection["host"], "certificate-authority": connection["ca_cert"]}}}
+	return lab.Args{"kubeconfig": lab.WriteFile(t, filepath.Join(t.TempDir(), "config"), lab.JSON(t, kubeconfig))}
+}
+
+func claimTasks(t lab.T, host lab.Args, login func(lab.T, *kubelab.Cluster, lab.Args) lab.Args) func(*lab.Proxy) Tasks {
 	cluster := kubelab.Start(t, kubelab.Options{})
 	cluster.BoundClaim(t, benchClaim, "")
 	return func(proxy *lab.Proxy) Tasks {
@@ -47,7 +60,7 @@ func claimTasks(t lab.T, host lab.Args) func(*lab.Proxy) Tasks {
 		if proxy != nil {
 			connection = cluster.Through(t, proxy)
 		}
-		connection = connection.With(claimArgs(benchClaim))
+		connection = login(t, cluster, connection).With(claimArgs(benchClaim))
 		spec := lab.Args{"accessModes": []string{"ReadWriteOnce"}, "resources": lab.Args{"requests": lab.Args{"storage": "1Gi"}}}
 		return Tasks{
 			Host: host,

@@ -41,6 +41,10 @@ func main() {
 				row(costs[len(costs)-1].cells()...)
 			})
 		}
+		header(overheadColumns...)
+		for _, c := range costs {
+			row(c.overheadCells()...)
+		}
 		header("Wait", "From ready to return, ms")
 		for _, w := range waits {
 			each(w.Name, func(t lab.T) { row(w.Name, w.measure(t).String()) })

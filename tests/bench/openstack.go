@@ -14,8 +14,8 @@ import (
 
 func init() {
 	comparisons = append(comparisons,
-		Comparison{Name: "nova_service_wait", Target: 6, Start: serviceWaitTasks},
-		Comparison{Name: "keystone_register", Target: 15, Start: registrationTasks},
+		Comparison{Name: "nova_service_wait", Target: 14, Start: serviceWaitTasks},
+		Comparison{Name: "keystone_register", Target: 60, Start: registrationTasks},
 	)
 	waits = append(waits, Wait{Name: "nova_service_wait: registered, polling each second (stand-in)", Start: serviceWait})
 	scales = append(scales, Scale{Name: "nova_service_wait, 10,000 services and hosts (stand-in)", Module: "nova_service_wait", Start: func(t lab.T) lab.Args {
@@ -26,7 +26,7 @@ func init() {
 
 func serviceWaitTasks(t lab.T) func(*lab.Proxy) Tasks {
 	hosts := []string{"compute1", "compute2", "compute3"}
-	nova := openstacklab.StartNova(t, openstacklab.StartKeystone(t), openstacklab.Cell{Hosts: hosts})
+	nova := openstacklab.StartNova(t, openstacklab.StartKeystoneForBenchmark(t), openstacklab.Cell{Hosts: hosts})
 	return func(proxy *lab.Proxy) Tasks {
 		connection := nova.Connection()
 		if proxy != nil {
@@ -41,7 +41,7 @@ func serviceWaitTasks(t lab.T) func(*lab.Proxy) Tasks {
 
 func registrationTasks(t lab.T) func(*lab.Proxy) Tasks {
 	const url, password = "http://127.0.0.1:1", "glance-password"
-	keystone := openstacklab.StartKeystone(t)
+	keystone := openstacklab.StartKeystoneForBenchmark(t)
 	service := lab.Args{"name": "glance", "type": "image", "description": "OpenStack Image"}
 	items := lab.Args{
 		"services": []lab.Args{service.With(lab.Args{"endpoints": []lab.Args{{"interface": "internal", "url": url}, {"interface": "public", "url": url}}})},

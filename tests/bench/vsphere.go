@@ -9,8 +9,8 @@ import (
 
 func init() {
 	comparisons = append(comparisons,
-		Comparison{Name: "vmware_guest, 1,000 VMs", Target: 10, Start: guestTasks},
-		Comparison{Name: "vmware_guest, 1,000 VMs, 20 ms added per request", Target: 12, Latency: 20 * time.Millisecond, Start: guestTasks},
+		Comparison{Name: "vmware_guest, 1,000 VMs", Target: 22, Start: guestTasks},
+		Comparison{Name: "vmware_guest, 1,000 VMs, 20 ms added per request", Target: 30, Latency: 20 * time.Millisecond, Start: guestTasks},
 	)
 	waits = append(waits, Wait{Name: "vmware_guest: a task", Start: taskWait}, Wait{Name: "vmware_guest: an IP address", Start: addressWait})
 	scales = append(scales,
