@@ -81,7 +81,7 @@ func TestAKeptTokenFailsAsANewLoginWould(t *testing.T) {
 	args := keystone(t).Through(t, proxy).With(roleNamed("admin"))
 	worker.Run(t, "keystone_register", args).Unchanged(t)
 	proxy.Reset(func(lab.Request) lab.Fault { return lab.LoginPage })
-	worker.Run(t, "keystone_register", args).Failed(t, "connect", "something other than JSON").Expect(t, lab.Args{"failures": nil})
+	worker.Run(t, "keystone_register", args).Failed(t, "connect", "something other than JSON").Expect(t, lab.Args{"failures.#": 0})
 }
 
 func TestAKeptTokenIsMaskedInALaterTask(t *testing.T) {
