@@ -1,0 +1,57 @@
+package powerstate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/task"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+func run(ctx context.Context, run *ansible.Run, want *options, result *result) error {
+	result.Answer = want.Answer
+	client, err := vsphere.Connect(ctx, want.Connection)
+	if err != nil {
+		return err
+	}
+	defer client.Close(ctx)
+
+	run.Step(ansible.OpLookup)
+	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
+	if err != nil {
+		return err
+	}
+
+	// The runner sends each write through the ledger, follows its task, and settles a lost reply or a lost race.
+	runner := task.For(run, client, found, want.TaskTimeout)
+	if want.ScheduledAt == nil {
+		err = changeNow(ctx, runner, want, found)
+	} else {
+		result.ScheduledTask = &scheduledTask{taskName(want, found.VM), inUTC(want.ScheduledAt.at), want.ScheduleEnabled}
+		err = scheduling{run, client, want, found}.converge(ctx)
+	}
+	readErr := runner.ReadForResult(ctx, err)
+	if readErr == nil {
+		result.Instance = vm.InstanceOf(found.Inventory, runner.VM)
+	}
+	return cmp.Or(err, readErr)
+}
+
+func changeNow(ctx context.Context, runner *task.Runner, want *options, found vm.Found) error {
+	answerer := &answerer{runner: runner, answers: want.Answer}
+	runner.Answer = answerer.answerNow
+	if answerable(want, found) {
+		if err := answerer.unblock(ctx); err != nil {
+			return err
+		}
+	}
+	err := runner.Change(ctx, func(target change.Target) change.Set { return plan(want, target) })
+	if len(answerer.sent.Differences) > 0 {
+		runner.Run.SetDiff(change.Diff(slices.Concat([]change.Write{answerer.sent}, runner.Done, runner.Left)))
+	}
+	return err
+}

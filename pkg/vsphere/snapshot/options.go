@@ -1,0 +1,83 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/sendable"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+type options struct {
+	vm.Identity
+	State          string  `option:"state" default:"present" choices:"present,absent,revert,remove_all" doc:"With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it. With remove_all, remove every snapshot."`
+	SnapshotName   *string `option:"snapshot_name" excludes:"snapshot_id" doc:"The snapshot's name. Needed unless snapshot_id, older_than or state remove_all is given."`
+	SnapshotID     *int32  `option:"snapshot_id" doc:"The id of an existing snapshot, as snapshot_results gives it."`
+	Description    string  `option:"description" default:"" doc:"The description of a new snapshot. To change that of an existing one, give new_description."`
+	Quiesce        bool    `option:"quiesce" default:"false" doc:"Have VMware Tools bring a running guest's file systems to rest for a new snapshot. If it cannot, the snapshot is taken with a warning."`
+	MemoryDump     bool    `option:"memory_dump" default:"false" doc:"Put a running VM's memory in a new snapshot, so that a revert leaves it running. If the VM cannot, the snapshot is taken with a warning."`
+	RemoveChildren bool    `option:"remove_children" default:"false" doc:"With state absent, also remove the snapshots that descend from it."`
+	NewName        string  `option:"new_snapshot_name" doc:"With state present, the name to give an existing snapshot. No snapshot is then taken."`
+	NewDescription string  `option:"new_description" doc:"With state present, the description to give an existing snapshot. No snapshot is then taken."`
+	OlderThan      *age    `option:"older_than" doc:"With state absent or remove_all, remove only snapshots that are older than this by the server's clock, such as 7d or 1d12h. The units are s, m, h, d and w. With absent, a snapshot_name or snapshot_id narrows them further, and every snapshot of that name counts."`
+	TaskTimeout    int64   `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task. After that its outcome is unknown; it is not cancelled."`
+	vsphere.Connection
+}
+
+const (
+	statePresent   = "present"
+	stateAbsent    = "absent"
+	stateRevert    = "revert"
+	stateRemoveAll = "remove_all"
+)
+
+// Validate checks the rules that span options.
+func (o *options) Validate() error {
+	return errors.Join(o.Identity.Validate(), sendable.Check(o), o.validateChoice())
+}
+
+// validateChoice checks that the options say which snapshots are meant.
+func (o *options) validateChoice() error {
+	switch byAge := o.OlderThan != nil; {
+	case byAge && !o.removes():
+		return fmt.Errorf("older_than needs state absent or remove_all, and not %s", o.State)
+	case byAge && o.RemoveChildren:
+		return errors.New("older_than and remove_children are mutually exclusive, since a snapshot's children are younger")
+	case o.State == stateRemoveAll:
+		return nil
+	case o.SnapshotName != nil && strings.TrimSpace(*o.SnapshotName) == "":
+		// With older_than, an unset variable would otherwise widen the removal to every snapshot.
+		return errors.New("snapshot_name must not be empty")
+	case o.takes() && o.SnapshotName == nil:
+		return errors.New("snapshot_name is needed to take a snapshot, and vSphere picks its id")
+	case !byAge && !o.namesOne():
+		return fmt.Errorf("state %s needs snapshot_name or snapshot_id", o.State)
+	}
+	return nil
+}
+
+func (o *options) renames() bool {
+	return o.State == statePresent && (o.NewName != "" || o.NewDescription != "")
+}
+
+func (o *options) takes() bool {
+	return o.State == statePresent && !o.renames()
+}
+
+func (o *options) removes() bool {
+	return o.State == stateAbsent || o.State == stateRemoveAll
+}
+
+func (o *options) namesOne() bool {
+	return o.SnapshotName != nil || o.SnapshotID != nil
+}
+
+// label completes "the snapshot ...".
+func (o *options) label() string {
+	if o.SnapshotID != nil {
+		return fmt.Sprintf("with the id %d", *o.SnapshotID)
+	}
+	return fmt.Sprintf("named %q", *o.SnapshotName)
+}

@@ -1,0 +1,31 @@
+// Package toolswait is vmware_guest_tools_wait.
+package toolswait
+
+import (
+	"settle/internal/vsphereroles"
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+type result struct {
+	Instance *vm.Instance `json:"instance,omitempty" returned:"when the VM was found" doc:"The VM at the end of the wait."`
+}
+
+// Module is vmware_guest_tools_wait.
+var Module = ansible.Define(ansible.Docs{
+	Name: "vmware_guest_tools_wait", Group: "vmware", ReadOnly: true,
+	Summary: "Wait until VMware Tools runs in a vSphere VM",
+	Description: []string{
+		"Waits until VMware Tools runs in one VM, which it finds as `vmware_guest` does. It is a drop-in for `community.vmware.vmware_guest_tools_wait`, but never reports a change.",
+		"The server pushes each change, so the wait ends at once. At the deadline `diagnosis.cause` is `not_running`, `tools_not_installed`, `tools_not_running` or `tools_starting`.",
+		"Check mode does not wait, since the task that would start the VM has not run. It warns if VMware Tools is not running.",
+	},
+	Privileges: vsphereroles.Tables{}.GuestToolsWait().Summary(),
+	Notes:      []string{vm.SimulatorNote},
+	Examples: `
+- name: Wait for the guest to boot
+  settle.infra.vmware_guest_tools_wait:
+    name: web01
+    timeout: 300
+`,
+}, run)

@@ -1,0 +1,18 @@
+package toolswait
+
+import (
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/await"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/wait"
+)
+
+// judge says whether the VM, as it was found, needs a wait at all, and whether one can succeed.
+func judge(machine *vsphere.VM) wait.Verdict {
+	if machine.Config != nil && machine.Config.Template {
+		return wait.Never("template", "the VM is a template, which never runs")
+	}
+	return await.Tools(machine.Runtime.PowerState, change.ValueOr(machine.Guest, types.GuestInfo{}))
+}
