@@ -109,7 +109,7 @@ func (a *answerer) send(ctx context.Context, asked *question) error {
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
 			now, err := a.read(ctx)
 			if now != nil && now.Id == asked.Id {
-				return ansible.NoEffect, nil
+				return ansible.NoEffect, errors.New("vCenter may not have heard of the answer yet")
 			}
 			return ansible.FullEffect, err
 		},

@@ -66,6 +66,7 @@ func Install(model *simulator.Model, config Config) *Layer {
 		ports: map[string]port{}, staged: map[Ref]*customization{}, users: map[string]*User{}, pages: map[string]page{},
 	}
 	l.registry.Handler = l.handle
+	l.addScheduler(model.ServiceContent)
 	l.registry.SessionManager().ValidLogin = func(login *types.Login) bool {
 		user := l.user(login.UserName)
 		return user != nil && user.Password == login.Password
