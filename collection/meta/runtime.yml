@@ -14,6 +14,10 @@ action_groups:
     - vmware_guest_custom_attributes
     - vmware_guest_find
     - vmware_guest_info
+    - vmware_guest_powerstate
+    - vmware_guest_snapshot
+    - vmware_guest_snapshot_info
+    - vmware_guest_tools_wait
     - vmware_tag
     - vmware_tag_manager
     - vmware_vm_info
@@ -32,6 +36,10 @@ action_groups:
     - vmware_guest_custom_attributes
     - vmware_guest_find
     - vmware_guest_info
+    - vmware_guest_powerstate
+    - vmware_guest_snapshot
+    - vmware_guest_snapshot_info
+    - vmware_guest_tools_wait
     - vmware_tag
     - vmware_tag_manager
     - vmware_vm_info
@@ -60,6 +68,14 @@ plugin_routing:
     vmware_guest_find:
       action_plugin: settle.infra.launcher
     vmware_guest_info:
+      action_plugin: settle.infra.launcher
+    vmware_guest_powerstate:
+      action_plugin: settle.infra.launcher
+    vmware_guest_snapshot:
+      action_plugin: settle.infra.launcher
+    vmware_guest_snapshot_info:
+      action_plugin: settle.infra.launcher
+    vmware_guest_tools_wait:
       action_plugin: settle.infra.launcher
     vmware_tag:
       action_plugin: settle.infra.launcher

@@ -17,8 +17,12 @@ import (
 	"settle/pkg/vsphere/guest"
 	"settle/pkg/vsphere/guestfind"
 	"settle/pkg/vsphere/guestinfo"
+	"settle/pkg/vsphere/powerstate"
+	"settle/pkg/vsphere/snapshot"
+	"settle/pkg/vsphere/snapshotinfo"
 	"settle/pkg/vsphere/tag"
 	"settle/pkg/vsphere/tagmanager"
+	"settle/pkg/vsphere/toolswait"
 	"settle/pkg/vsphere/vminfo"
 )
 
@@ -36,6 +40,10 @@ var modules = []ansible.Module{
 	attributes.Module,
 	guestfind.Module,
 	guestinfo.Module,
+	powerstate.Module,
+	snapshot.Module,
+	snapshotinfo.Module,
+	toolswait.Module,
 	tag.Module,
 	tagmanager.Module,
 	vminfo.Module,

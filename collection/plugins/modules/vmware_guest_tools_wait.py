@@ -1,0 +1,376 @@
+# SPDX-License-Identifier: Apache-2.0
+# Generated from the modules' Go declarations by `make generate`. Do not edit.
+
+DOCUMENTATION = r"""
+attributes:
+  check_mode:
+    description: Reports what it would change, and changes nothing.
+    support: full
+  diff_mode:
+    description: Shows what it changes under --diff.
+    details: It changes nothing.
+    support: N/A
+author:
+  - The Settle maintainers
+description:
+  - Waits until VMware Tools runs in one VM, which it finds as C(vmware_guest) does. It is a drop-in for C(community.vmware.vmware_guest_tools_wait), but never reports a change.
+  - The server pushes each change, so the wait ends at once. At the deadline C(diagnosis.cause) is C(not_running), C(tools_not_installed), C(tools_not_running) or C(tools_starting).
+  - Check mode does not wait, since the task that would start the VM has not run. It warns if VMware Tools is not running.
+module: vmware_guest_tools_wait
+notes:
+  - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
+  - 'Least privileges: On the VM''s folder, the read-only role.'
+options:
+  ca_cert:
+    description:
+      - A PEM file of the authorities to trust, instead of the system's.
+    type: path
+  datacenter:
+    description:
+      - The datacenter to search, which must exist. Left out, all are searched. On a standalone host it is ha-datacenter.
+    type: str
+  folder:
+    description:
+      - The VM's folder, as /DC/vm/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. Needed for a new VM on vCenter.
+    type: str
+  folder_match:
+    choices:
+      - subfolders
+      - exact
+      - tail
+    default: subfolders
+    description:
+      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, both are ignored.
+    type: str
+  hostname:
+    description:
+      - The name or address of the vCenter or ESXi server.
+      - Left out, it is read from C(VMWARE_HOST).
+    required: true
+    type: str
+  log_file:
+    description:
+      - 'A file on the executing host to append progress to: each write, each change of state in a wait, and a line at least every 30 seconds. At -vvv, each request too.'
+    type: path
+  moid:
+    description:
+      - The VM's managed object id, such as vm-42. Beside uuid, both must name the same VM.
+    type: str
+  name:
+    description:
+      - The VM's name. In vmware_guest, with uuid or moid, the name that it should have.
+      - Required, unless you give C(uuid) or C(moid).
+    type: str
+  name_match:
+    choices:
+      - first
+      - last
+    description:
+      - Which to take, in the order of their paths, if several VMs have the name. Left out, that is an error.
+    type: str
+  password:
+    aliases:
+      - pass
+      - pwd
+    description:
+      - The user's password.
+      - Left out, it is read from C(VMWARE_PASSWORD).
+    required: true
+    type: str
+  port:
+    default: 443
+    description:
+      - The server's HTTPS port.
+      - At least 1.
+      - Left out, it is read from C(VMWARE_PORT).
+    type: int
+  proxy_host:
+    description:
+      - An HTTP proxy to connect through.
+      - Left out, it is read from C(VMWARE_PROXY_HOST).
+    type: str
+  proxy_port:
+    description:
+      - The proxy's port. Left out, it is 80.
+      - At least 1.
+      - Left out, it is read from C(VMWARE_PROXY_PORT).
+    type: int
+  timeout:
+    default: 500
+    description:
+      - How many seconds to wait. A VM that is off is waited for too, since something else may start it.
+      - At least 0.
+    type: int
+  use_instance_uuid:
+    default: false
+    description:
+      - Read uuid as vCenter's instance UUID.
+    type: bool
+  username:
+    aliases:
+      - user
+      - admin
+    description:
+      - The user to log in as.
+      - Left out, it is read from C(VMWARE_USER).
+    required: true
+    type: str
+  uuid:
+    description:
+      - The VM's BIOS UUID.
+    type: str
+  validate_certs:
+    default: true
+    description:
+      - Whether to verify the server's TLS certificate.
+      - Left out, it is read from C(VMWARE_VALIDATE_CERTS).
+    type: bool
+short_description: Wait until VMware Tools runs in a vSphere VM
+"""
+
+EXAMPLES = r"""
+- name: Wait for the guest to boot
+  settle.infra.vmware_guest_tools_wait:
+    name: web01
+    timeout: 300
+"""
+
+RETURN = r"""
+change_applied:
+  description:
+    - At least one write is known to have taken effect. False in check mode.
+  returned: always
+  type: bool
+changed:
+  description:
+    - A write took effect or may have, on failure too. In check mode, one would be made.
+  returned: always
+  type: bool
+diagnosis:
+  description:
+    - The evidence, and under cause a stable snake_case word for why the wait ended.
+  returned: on a failed wait
+  type: dict
+instance:
+  contains:
+    advanced_settings:
+      description:
+        - The advanced configuration.
+      returned: always
+      type: dict
+    annotation:
+      description:
+        - The notes.
+      returned: always
+      type: str
+    current_snapshot:
+      description:
+        - The snapshot that it runs from.
+      returned: always
+      type: dict
+    customvalues:
+      description:
+        - Custom attributes, by name.
+      returned: always
+      type: dict
+    guest_consolidation_needed:
+      description:
+        - Whether its disks need consolidating.
+      returned: always
+      type: bool
+    guest_question:
+      description:
+        - The question that the VM is waiting on.
+      returned: always
+      type: raw
+    guest_tools_status:
+      description:
+        - Whether VMware Tools runs.
+      returned: always
+      type: str
+    guest_tools_version:
+      description:
+        - The version of VMware Tools.
+      returned: always
+      type: str
+    hw_cluster:
+      description:
+        - Its cluster.
+      returned: always
+      type: str
+    hw_cores_per_socket:
+      description:
+        - Cores in each socket.
+      returned: always
+      type: int
+    hw_datastores:
+      description:
+        - The datastores that it uses.
+      elements: str
+      returned: always
+      type: list
+    hw_esxi_host:
+      description:
+        - Its host.
+      returned: always
+      type: str
+    hw_files:
+      description:
+        - Its files.
+      elements: str
+      returned: always
+      type: list
+    hw_folder:
+      description:
+        - Its folder's path.
+      returned: always
+      type: str
+    hw_guest_full_name:
+      description:
+        - The guest's system, as VMware Tools reports it.
+      returned: always
+      type: str
+    hw_guest_ha_state:
+      description:
+        - Whether vSphere HA protects it.
+      returned: always
+      type: bool
+    hw_guest_id:
+      description:
+        - The guest's type, as VMware Tools reports it.
+      returned: always
+      type: str
+    hw_interfaces:
+      description:
+        - eth0, eth1 and so on. Each has a key such as hw_eth0, with addresstype, label, macaddress, macaddress_dash, ipaddresses, summary, portgroup_key and portgroup_portkey.
+      elements: str
+      returned: always
+      type: list
+    hw_is_template:
+      description:
+        - Whether it is a template.
+      returned: always
+      type: bool
+    hw_memtotal_mb:
+      description:
+        - Memory in MiB.
+      returned: always
+      type: int
+    hw_name:
+      description:
+        - The name, as vSphere stores it.
+      returned: always
+      type: str
+    hw_power_status:
+      description:
+        - poweredOn, poweredOff or suspended.
+      returned: always
+      type: str
+    hw_processor_count:
+      description:
+        - Virtual CPUs.
+      returned: always
+      type: int
+    hw_product_uuid:
+      description:
+        - The BIOS UUID.
+      returned: always
+      type: str
+    hw_version:
+      description:
+        - The hardware version, such as vmx-19.
+      returned: always
+      type: str
+    instance_uuid:
+      description:
+        - vCenter's UUID.
+      returned: always
+      type: str
+    ipv4:
+      description:
+        - The guest's main address, if that is IPv4.
+      returned: always
+      type: str
+    ipv6:
+      description:
+        - The guest's main address, if that is IPv6.
+      returned: always
+      type: str
+    module_hw:
+      description:
+        - Always true.
+      returned: always
+      type: bool
+    moid:
+      description:
+        - The managed object id.
+      returned: always
+      type: str
+    snapshots:
+      description:
+        - Each snapshot's id, name, description, creation_time, state and quiesced.
+      elements: dict
+      returned: always
+      type: list
+    tpm_info:
+      description:
+        - tpm_present, and the key provider's provider_id.
+      returned: always
+      type: dict
+    vimref:
+      description:
+        - That id with its type.
+      returned: always
+      type: str
+    vnc:
+      description:
+        - Those of enabled, ip, port and password that are set.
+      returned: always
+      type: dict
+  description:
+    - The VM at the end of the wait.
+  returned: when the VM was found
+  type: dict
+msg:
+  description:
+    - What failed, why, and what to do.
+  returned: on failure
+  type: str
+op:
+  description:
+    - On failure, the step that failed. On success, the last write, or none.
+  returned: always
+  type: str
+ops:
+  contains:
+    op:
+      description:
+        - The write's name.
+      returned: always
+      type: str
+    outcome:
+      description:
+        - One of applied, failed, unknown, or in check mode planned.
+      returned: always
+      type: str
+    partial:
+      description:
+        - The write failed after a part of it had been applied.
+      returned: when true
+      type: bool
+    seconds:
+      description:
+        - How long it took.
+      returned: always
+      type: float
+    target:
+      description:
+        - What it changes.
+      returned: always
+      type: str
+  description:
+    - The writes, in order.
+  elements: dict
+  returned: always
+  type: list
+"""
