@@ -160,7 +160,7 @@ func TestOSDsTimeOutNamesWhatIsStuck(t *testing.T) {
 			// How soon the stand-ins get that far depends on the load.
 			lab.Eventually(t, "the time-out says "+c.phrase, func() bool {
 				result = runOSDs(t, site, c.task, args{"wait_timeout": 1}).Failed(t, "wait", "timed out after 1 s")
-				return strings.Contains(result.Get("msg").String(), c.phrase)
+				return strings.Contains(result.Get("msg").String(), c.phrase) && result.Get("pending.0.cause").Str == c.cause
 			})
 			result.Expect(t, args{"diagnosis.cause": c.cause, "pending.0.cause": c.cause, "changed": false, "unchanged.0": 0, "health": "HEALTH_OK"})
 		})
