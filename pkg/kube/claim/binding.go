@@ -11,6 +11,7 @@ import (
 
 	"settle/pkg/internal/watch"
 	"settle/pkg/kube"
+	"settle/pkg/kube/internal/readiness"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/wait"
 )
@@ -22,13 +23,13 @@ const binderGrace = time.Second
 // A claim with no class can be given the default one during the wait.
 func (w *waiter) probeBinding(ctx context.Context) {
 	claim := w.claim
-	if !claim.Pending() || aboutToBind(claim) || claim.Class() == w.probedClass {
+	if !claim.Pending() || readiness.AboutToBind(claim) || claim.Class() == w.probedClass {
 		return
 	}
 	w.probedClass = claim.Class()
 	w.run.Go(func() {
 		if w.waitsForConsumer(ctx, claim) {
-			w.loop.Post(ctx, func() { w.seen.waitsForConsumer = true })
+			w.Loop.Post(ctx, func() { w.seen.WaitsForConsumer = true })
 		}
 	})
 }
@@ -37,7 +38,7 @@ func (w *waiter) probeBinding(ctx context.Context) {
 func (j *job) waitsForConsumer(ctx context.Context, claim storage.Claim) bool {
 	var class *storagev1.StorageClass
 	_ = wait.Retry(ctx, wait.Transient, func() (err error) {
-		class, err = j.readClass(ctx, claim.Class())
+		class, err = storage.ReadClass(ctx, j.client, claim.Class())
 		return err
 	})
 	if class == nil {
@@ -86,4 +87,13 @@ func (j *job) binderDefers(ctx context.Context, claim storage.Claim) (defers boo
 		}
 	})
 	return defers
+}
+
+// reservedFor reports whether the binder will give this volume to the claim.
+func reservedFor(claim storage.Claim, volume *corev1.PersistentVolume) bool {
+	holder := storage.ValueOf(volume.Spec.ClaimRef)
+	namesClaim := holder.Name == claim.Name && holder.Namespace == claim.Namespace && (holder.UID == "" || holder.UID == claim.UID)
+	fits := storage.AmountIn(volume.Spec.Capacity).Bytes >= claim.Request().Bytes &&
+		storage.ValueOf(volume.Spec.VolumeMode) == storage.ValueOf(claim.Spec.VolumeMode)
+	return namesClaim && fits && volume.DeletionTimestamp == nil
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"settle/pkg/ansible"
 	"settle/pkg/kube/internal/cdi"
 )
 
@@ -53,8 +52,8 @@ func (b *Bucket) Validate() error {
 
 // Validate allows no source, as in "blank: false", which asks for a plain claim.
 func (s *CDISource) Validate() error {
-	_, uploadErr := isRequested("upload", s.Upload)
-	_, blankErr := isRequested("blank", s.Blank)
+	_, uploadErr := cdi.IsRequested("upload", s.Upload)
+	_, blankErr := cdi.IsRequested("blank", s.Blank)
 	if err := errors.Join(uploadErr, blankErr); err != nil {
 		return err
 	}
@@ -65,18 +64,6 @@ func (s *CDISource) Validate() error {
 		return errors.New("content_type needs a source")
 	}
 	return nil
-}
-
-// isRequested reads a boolean, or the empty dictionary that a DataVolume has.
-func isRequested(name string, value any) (bool, error) {
-	if settings, isDict := value.(map[string]any); value == nil || isDict && len(settings) == 0 {
-		return isDict, nil
-	}
-	on, err := ansible.Bool(value)
-	if err != nil {
-		return false, fmt.Errorf("%s %w", name, err)
-	}
-	return on, nil
 }
 
 // sources gives the annotations for each source that is asked for.
@@ -98,10 +85,10 @@ func (s *CDISource) sources(namespace string) map[string]tree {
 	if s.PVC != nil {
 		sources["pvc"] = tree{cdi.CloneRequest: cmp.Or(s.PVC.Namespace, namespace) + "/" + s.PVC.Name}
 	}
-	if on, _ := isRequested("upload", s.Upload); on {
+	if on, _ := cdi.IsRequested("upload", s.Upload); on {
 		sources["upload"] = tree{cdi.UploadTarget: ""}
 	}
-	if on, _ := isRequested("blank", s.Blank); on {
+	if on, _ := cdi.IsRequested("blank", s.Blank); on {
 		sources["blank"] = tree{cdi.ImportSource: "none"}
 	}
 	return sources
@@ -118,11 +105,7 @@ func (o *Options) cdiAnnotations() tree {
 		}
 	}
 	if o.ImmediateBinding != nil {
-		// CDI takes any value as a yes, even "false", so a no is a removal.
-		annotations[cdi.ImmediateBinding] = nil
-		if *o.ImmediateBinding {
-			annotations[cdi.ImmediateBinding] = "true"
-		}
+		annotations[cdi.ImmediateBinding] = cdi.ImmediateBindingValue(*o.ImmediateBinding)
 	}
 	return annotations
 }

@@ -7,6 +7,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/readiness"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/wait"
 )
@@ -14,7 +15,7 @@ import (
 // checkSource comes before a write that starts a clone, since CDI would copy an empty disk and call it done.
 // If the task waits, it returns once the source holds its data.
 func (j *job) checkSource(ctx context.Context, clone storage.Claim) error {
-	source := &job{run: j.run, options: j.options, client: j.client, ref: cdi.SourceOf(clone), waited: j.waited}
+	source := &job{run: j.run, options: j.options, client: j.client, ref: cdi.SourceOf(clone), budget: j.budget}
 	err := source.observe(ctx)
 	if kube.IsForbidden(err) {
 		j.run.Warn("Its source %s may not be read, so nothing checks that it is filled and fits. That needs the permission to get it.", source.ref)
@@ -25,7 +26,6 @@ func (j *job) checkSource(ctx context.Context, clone storage.Claim) error {
 	}
 	if j.options.Wait && !j.run.CheckMode {
 		err = source.awaitData(ctx, clone)
-		j.waited = source.waited
 	}
 	if err != nil {
 		return err
@@ -44,23 +44,13 @@ func (j *job) checkSource(ctx context.Context, clone storage.Claim) error {
 
 // awaitData waits until this claim holds its data, or turns out not to fit the clone.
 func (j *job) awaitData(ctx context.Context, clone storage.Claim) error {
-	w := &waiter{
-		job: j, followsName: true, explain: whySourceIsEmpty,
-		failurePrefix: fmt.Sprintf("claim %s was not cloned, because its source %s was not filled", j.options.Subject(), j.ref),
-	}
-	_, err := w.until(ctx, "", func(ctx context.Context) wait.Verdict {
+	w := j.newWaiter(fmt.Sprintf("claim %s was not cloned, because its source %s was not filled", j.options.Subject(), j.ref), "", readiness.WhySourceIsEmpty)
+	w.followsName = true
+	_, err := w.Until(ctx, func(ctx context.Context) wait.Verdict {
 		if cdi.HoldsData(w.claim) || cdi.CheckCloneFits(clone, w.claim) != nil {
 			return wait.Done
 		}
-		if !w.claim.Exists() || w.claim.Terminating() {
-			return wait.Verdict{}
-		}
-		w.seen.note(w.claim)
-		w.watchWorkers(ctx)
-		if verdict := judge(w.claim, w.seen, j.options.MaxImportRestarts); verdict.Status == wait.Failed {
-			return wait.Never("clone_source_failed", "%s", verdict.Message)
-		}
-		return wait.Verdict{}
+		return w.JudgeSource(ctx, w.claim, &w.seen, j.options.MaxImportRestarts)
 	})
 	return err
 }

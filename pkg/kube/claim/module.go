@@ -4,20 +4,16 @@ package claim
 import (
 	"settle/pkg/ansible"
 	"settle/pkg/internal/jsontree"
+	"settle/pkg/kube/internal/readiness"
 )
 
 // Outcome is why a wait ended well.
 type Outcome string
 
 const (
-	bound              Outcome = "bound"
-	awaitingConsumer   Outcome = "awaiting_consumer"
-	populated          Outcome = "populated"
-	uploadReady        Outcome = "upload_ready"
-	resized            Outcome = "resized"
-	awaitingPodRestart Outcome = "awaiting_pod_restart"
-	deleted            Outcome = "deleted"
-	notWaited          Outcome = "not_waited"
+	awaitingConsumer Outcome = readiness.AwaitingConsumer
+	deleted          Outcome = "deleted"
+	notWaited        Outcome = "not_waited"
 )
 
 // Result has community.kubevirt's keys, and outcome.
@@ -46,7 +42,7 @@ var Module = ansible.Define(ansible.Docs{
 		"`get`, `list` and `watch` on `persistentvolumeclaims`, and `create`, `patch`, `update` (for `force`) or `delete` as the task needs.",
 		"To recognise a class that waits for a consumer, `get` on `storageclasses`, or `list` and `watch` on `events`.",
 		"For a clone, `get`, `list` and `watch` on its source, and `list` and `watch` on `events`. To see at once that a crash loop still goes on, `list` and `watch` on `pods`.",
-		"For a fuller diagnosis, `get` on `storageclasses`, `list` on `events` and `pods`, and `get` and `list` on `persistentvolumes`.",
+		"For a fuller diagnosis, `get` on `storageclasses`, `list` on `events`, `pods` and `resourcequotas`, and `get` and `list` on `persistentvolumes`.",
 	},
 	Examples: `
 - name: Make a claim and wait until it is bound

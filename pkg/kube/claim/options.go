@@ -33,6 +33,12 @@ type Options struct {
 	kube.Connection
 }
 
+// Size is a storage request in the spelling that is sent, or "".
+type Size storage.Size
+
+// UnmarshalText refuses what is no size.
+func (s *Size) UnmarshalText(typed []byte) error { return (*storage.Size)(s).UnmarshalText(typed) }
+
 // Subject names the claim in warnings and in the log.
 func (o *Options) Subject() string { return o.Namespace + "/" + o.Name }
 

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	storagev1 "k8s.io/api/storage/v1"
-
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
@@ -208,21 +206,4 @@ func (p *plan) updateResources(target tree, wanted, observed storage.Claim, rule
 	jsontree.Branch(target, "resources", "requests")["storage"] = want.Text
 	p.resizes, p.grows = true, want.Bytes > have.Bytes
 	return nil
-}
-
-// checkExpansion refuses growth that the server would answer with a misleading 403. class is nil if there is none.
-func checkExpansion(className string, class *storagev1.StorageClass) error {
-	switch {
-	case className == "":
-		return errors.New("the claim cannot grow, because it has no StorageClass")
-	case class == nil:
-		return fmt.Errorf("the claim cannot grow, because its StorageClass %q does not exist", className)
-	case !storage.ValueOf(class.AllowVolumeExpansion):
-		return cannotExpand(className)
-	}
-	return nil
-}
-
-func cannotExpand(className string) error {
-	return fmt.Errorf("the claim cannot grow, because its StorageClass %q does not have allowVolumeExpansion", className)
 }

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"time"
 
-	storagev1 "k8s.io/api/storage/v1"
-
 	"settle/pkg/ansible"
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/readiness"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/wait"
 )
@@ -25,13 +24,13 @@ type job struct {
 	client  *kube.Client
 	ref     kube.Ref
 	// claim is the latest version that was seen; it does not exist before its creation.
-	claim storage.Claim
-	// waited is the time that has been spent of wait_timeout.
-	waited time.Duration
+	claim  storage.Claim
+	budget *readiness.Budget
 }
 
 func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
 	j := &job{run: run, options: options, result: result, ref: kube.Claims.In(options.Namespace).Named(options.Name)}
+	j.budget = &readiness.Budget{Seconds: options.WaitTimeout}
 	defer j.report()
 	var err error
 	if j.client, err = kube.Open(ctx, options.Connection, run); err != nil {
@@ -45,7 +44,7 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 
 func (j *job) report() {
 	j.result.Result = j.claim.JSON.Tree()
-	j.result.Duration = int(j.waited.Seconds())
+	j.result.Duration = int(j.budget.Spent.Seconds())
 }
 
 func (j *job) observe(ctx context.Context) error {
@@ -119,7 +118,7 @@ func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
 		return p, ansible.Failf(ansible.OpValidate, "claim %s is being deleted. To make it again once it is gone, give wait: true and all that a new claim needs", j.ref)
 	}
 	if err == nil && p.grows {
-		err = j.checkClassExpands(ctx)
+		err = storage.CheckExpansion(ctx, j.client, j.claim.Class())
 	}
 	if err != nil {
 		return p, ansible.Fail(ansible.OpValidate, err)
@@ -140,30 +139,6 @@ func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
 	}
 	j.result.Diff = Change(p.change)
 	return p, nil
-}
-
-func (j *job) checkClassExpands(ctx context.Context) error {
-	class, err := j.readClass(ctx, j.claim.Class())
-	if kube.IsForbidden(err) {
-		// The server will say.
-		return nil
-	}
-	if err != nil {
-		return ansible.Fail(ansible.OpLookup, err)
-	}
-	return checkExpansion(j.claim.Class(), class)
-}
-
-// readClass returns nil if there is no such class.
-func (j *job) readClass(ctx context.Context, name string) (*storagev1.StorageClass, error) {
-	if name == "" {
-		return nil, nil
-	}
-	class, err := j.client.Get(ctx, kube.StorageClasses.In("").Named(name))
-	if !class.Exists() {
-		return nil, err
-	}
-	return kube.Decode[storagev1.StorageClass](class), nil
 }
 
 func (j *job) ensureAbsent(ctx context.Context) error {

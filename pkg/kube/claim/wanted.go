@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
-	"k8s.io/apimachinery/pkg/api/validate/content"
 
-	"settle/pkg/ansible"
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
+	"settle/pkg/kube/internal/storage"
 )
 
 // tree is a claim, or a part of one, in the form in which it is edited and written.
@@ -36,9 +34,8 @@ func (o *Options) wanted() (tree, error) {
 		delete(metadata, key)
 	}
 	return claim, errors.Join(
-		stringify("labels", jsontree.Branch(metadata, "labels"), content.IsLabelValue),
-		stringify("annotations", jsontree.Branch(metadata, "annotations"), nil),
-		normalizeSizes(spec), normalizeSelector(spec), checkVolumeMode(spec["volumeMode"]),
+		storage.NormalizeMetadata(metadata), storage.NormalizeSizes("resource_definition.spec", spec),
+		normalizeSelector(spec), checkVolumeMode(spec["volumeMode"]),
 	)
 }
 
@@ -97,50 +94,6 @@ func (o *Options) asClaim() tree {
 	}
 }
 
-// stringify gives YAML's whole numbers and booleans the spelling that they were typed in.
-// A fraction is refused, since 1.10 has become 1.1 by now.
-func stringify(option string, values tree, checkValue func(string) []string) error {
-	var problems []error
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		switch value := values[key].(type) {
-		case nil:
-			continue
-		case string, bool, int64:
-			values[key] = fmt.Sprint(value)
-		default:
-			problems = append(problems, fmt.Errorf("%s.%s must be a string; put it in quotes", option, key))
-			continue
-		}
-		if checkValue == nil {
-			// An annotation's key may have capitals anywhere.
-			key = strings.ToLower(key)
-		} else if len(checkValue(values[key].(string))) > 0 {
-			problems = append(problems, fmt.Errorf("%s.%s must be at most 63 letters, digits, -, _ and ., with a letter or digit at each end", option, key))
-		}
-		if len(content.IsLabelKey(key)) > 0 {
-			problems = append(problems, fmt.Errorf("%s has the key %q, which is not a name with an optional DOMAIN/ before it", option, key))
-		}
-	}
-	return errors.Join(problems...)
-}
-
-// normalizeSizes checks every quantity, since one such as 1e999999999 would hang the API server too.
-func normalizeSizes(spec tree) error {
-	resources, _ := spec["resources"].(tree)
-	for _, kind := range []string{"requests", "limits"} {
-		sizes, _ := resources[kind].(tree)
-		for _, name := range slices.Sorted(maps.Keys(sizes)) {
-			var size Size
-			typed := ansible.Text(sizes[name])
-			if err := size.UnmarshalText([]byte(typed)); err != nil {
-				return fmt.Errorf("the size %q in resource_definition.spec.resources.%s.%s %w", typed, kind, name, err)
-			}
-			sizes[name] = string(size)
-		}
-	}
-	return nil
-}
-
 func normalizeSelector(spec tree) error {
 	selector, _ := spec["selector"].(tree)
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
@@ -149,7 +102,7 @@ func normalizeSelector(spec tree) error {
 		}
 	}
 	labels, _ := selector["matchLabels"].(tree)
-	return stringify("selector.matchLabels", labels, content.IsLabelValue)
+	return storage.NormalizeLabels("selector.matchLabels", labels)
 }
 
 func checkVolumeMode(mode any) error {

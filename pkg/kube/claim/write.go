@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"settle/pkg/ansible"
 	"settle/pkg/internal/jsontree"
@@ -81,23 +80,8 @@ func patchFor(mergeType string, p plan, resourceVersion string) (kube.PatchType,
 }
 
 func (j *job) delete(ctx context.Context) error {
-	return j.explain(opDelete, j.run.Apply(ctx, ansible.Write{
-		Op: opDelete, Target: j.ref.String(),
-		Do: func(ctx context.Context) error {
-			answer, err := j.client.Delete(ctx, j.ref, j.claim.JSON.UID())
-			if answer.UID() == j.claim.JSON.UID() {
-				j.claim = storage.ClaimOf(answer)
-			}
-			return err
-		},
-		Verify: func(ctx context.Context) (ansible.Effect, error) {
-			now, err := j.client.Get(ctx, j.ref)
-			if now.UID() == j.claim.JSON.UID() && !now.Terminating() {
-				return ansible.NoEffect, err
-			}
-			return ansible.FullEffect, err
-		},
-	}))
+	keep := func(claim kube.Object) { j.claim = storage.ClaimOf(claim) }
+	return j.explain(opDelete, j.run.Apply(ctx, storage.Deletion(j.client, opDelete, j.ref, j.claim.JSON.UID(), keep)))
 }
 
 // explain rewords the refusals whose own text misleads, and marks those that planning again may cure.
@@ -105,17 +89,14 @@ func (j *job) explain(op string, err error) error {
 	if err == nil {
 		return nil
 	}
-	_, quota, overQuota := strings.Cut(err.Error(), "exceeded quota: ")
+	_, refusal := storage.ExplainRefusal(err, "claim "+j.ref.String(), j.claim.Class())
 	switch {
 	case kube.IsNotFound(err) && op == opCreate:
 		return ansible.Failf(op, "the namespace %s does not exist; create it first", j.ref.Namespace)
 	case kube.IsConflict(err), kube.IsNotFound(err):
 		return fmt.Errorf("%w: %w", errConflict, err)
-	case kube.IsForbidden(err) && overQuota:
-		name, amounts, _ := strings.Cut(quota, ", ")
-		return ansible.Failf(op, "claim %s would exceed the quota %s (%s). Ask for less, or raise the quota", j.ref, name, amounts)
-	case kube.IsForbidden(err) && strings.Contains(err.Error(), "must support resize"):
-		return ansible.Fail(op, cannotExpand(j.claim.Class()))
+	case refusal != nil:
+		return ansible.Fail(op, refusal)
 	}
 	return fmt.Errorf("cannot %s claim %s: %w", op, j.ref, err)
 }

@@ -20,18 +20,21 @@ const (
 
 	cloneToken         = prefix + "clone.token"
 	extendedCloneToken = prefix + "extended.clone.token"
+	allowAdoption      = group + "/allowClaimAdoption"
 	permissiveClone    = group + "/permissiveClone"
 )
 
 // The annotations in which CDI reports its work.
 const (
-	populatedFor = prefix + "populatedFor"
-	fatalError   = prefix + "import.fatalError"
-	progress     = prefix + "populator.progress"
-	stagingClaim = prefix + "populator.pvcPrime"
-	cloneDone    = "k8s.io/CloneOf"
-	clonePhase   = group + "/clonePhase"
-	cloneError   = group + "/cloneError"
+	populatedFor           = prefix + "populatedFor"
+	createdFor             = group + "/createdForDataVolume"
+	preallocationRequested = prefix + "preallocation.requested"
+	fatalError             = prefix + "import.fatalError"
+	progress               = prefix + "populator.progress"
+	stagingClaim           = prefix + "populator.pvcPrime"
+	cloneDone              = "k8s.io/CloneOf"
+	clonePhase             = group + "/clonePhase"
+	cloneError             = group + "/cloneError"
 
 	currentCheckpoint      = prefix + "checkpoint.current"
 	finalCheckpoint        = prefix + "checkpoint.final"

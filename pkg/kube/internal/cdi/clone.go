@@ -51,9 +51,9 @@ func CheckCloneFits(clone, source storage.Claim) error {
 	switch {
 	case !source.Exists():
 		return nil
-	case contentTypeOf(clone) != contentTypeOf(source):
-		return fmt.Errorf("the clone has the content type %s, and its source %s has %s. Give content_type: %[3]s", contentTypeOf(clone), name, contentTypeOf(source))
-	case !sameMode && contentTypeOf(source) == "archive":
+	case ContentTypeOf(clone) != ContentTypeOf(source):
+		return fmt.Errorf("the clone has the content type %s, and its source %s has %s. Give content_type: %[3]s", ContentTypeOf(clone), name, ContentTypeOf(source))
+	case !sameMode && ContentTypeOf(source) == "archive":
 		return fmt.Errorf("the clone of an archive needs the volume_mode of its source %s, which is %s", name, source.VolumeMode())
 	case size.Bytes >= needed || clone.Has(permissiveClone):
 		return nil
@@ -73,10 +73,16 @@ func bytesForClone(source storage.Claim, volumeMode corev1.PersistentVolumeMode)
 	case corev1.PersistentVolumeBlock:
 		return int64(float64(size)/(1+fileSystemOverhead)) / storage.Mebibyte * storage.Mebibyte
 	}
+	return WithOverhead(size)
+}
+
+// WithOverhead is the size of the file system that CDI makes for an image of that many bytes.
+func WithOverhead(size int64) int64 {
 	return int64(min(math.Ceil(float64(size)*(1+fileSystemOverhead)), math.MaxInt64/2))
 }
 
-func contentTypeOf(claim storage.Claim) string {
+// ContentTypeOf is kubevirt or archive.
+func ContentTypeOf(claim storage.Claim) string {
 	return cmp.Or(claim.Annotations[ContentType], "kubevirt")
 }
 

@@ -28,8 +28,8 @@ func WhyUnfilled(claim storage.Claim, facts storage.Evidence) wait.Verdict {
 	return WithWorkerMessage(wait.NotYet(string(work)+"_unfinished", "CDI's %s is %s", work, State(claim)), facts)
 }
 
-func blocked(claim storage.Claim, obstacle string) wait.Verdict {
-	return wait.NotYet("cdi_blocked", "CDI cannot start the %s: %s", WorkOf(claim), obstacle)
+func blocked(work Work, obstacle string) wait.Verdict {
+	return wait.NotYet("cdi_blocked", "CDI cannot start the %s: %s", work, obstacle)
 }
 
 func pausedImport(claim storage.Claim) wait.Verdict {
@@ -55,7 +55,7 @@ func HelperClaimProblem(claim storage.Claim, facts storage.Evidence) wait.Verdic
 	}
 	for _, helper := range facts.HelperClaims {
 		if problem := cmp.Or(whyHelperIsPending(helper, facts), whyHelperIsMissing(helper, facts)); problem != "" {
-			return blocked(claim, "its "+helper.Role+" claim "+helper.Name+" "+problem)
+			return blocked(WorkOf(claim), "its "+helper.Role+" claim "+helper.Name+" "+problem)
 		}
 	}
 	return wait.Verdict{}
@@ -80,7 +80,8 @@ func whyHelperIsMissing(helper storage.HelperFacts, facts storage.Evidence) stri
 		return ""
 	}
 	for _, event := range slices.Backward(facts.Events) {
-		if strings.Contains(event.Message, `"`+helper.Name+`" is forbidden`) {
+		stagingRefused := helper.Role == "staging" && event.Reason == "ErrCreatingPVCPrime" && strings.Contains(event.Message, "is forbidden")
+		if stagingRefused || strings.Contains(event.Message, `"`+helper.Name+`" is forbidden`) {
 			return "was refused " + cite(event.Reason, event.Message)
 		}
 	}
@@ -101,21 +102,24 @@ func refusedWorker(claim storage.Claim, facts storage.Evidence) wait.Verdict {
 			hasPod = phase != corev1.PodFailed && phase != ""
 		}
 		if report.status == workerRefused && !hasPod {
-			return refusal(claim, report.reason, report.message)
+			return refusal(WorkOf(claim), report.reason, report.message, facts)
 		}
 	}
 	event := facts.Latest("ErrStartingPod", "ErrExceededQuota")
 	if event.Reason != "" && facts.WorkerMessage == "" && (phase == corev1.PodFailed || !WorkerStarted(claim)) {
-		return refusal(claim, event.Reason, event.Message)
+		return refusal(WorkOf(claim), event.Reason, event.Message, facts)
 	}
 	return wait.Verdict{}
 }
 
-func refusal(claim storage.Claim, reason, message string) wait.Verdict {
-	if reason == "ErrExceededQuota" {
-		return blocked(claim, "it would exceed a quota "+cite(reason, message))
+func refusal(work Work, reason, message string, facts storage.Evidence) wait.Verdict {
+	switch {
+	case reason != overQuota:
+		return blocked(work, "its pod was refused "+cite(reason, message))
+	case len(facts.Quotas) > 0:
+		return blocked(work, "it would exceed a quota, "+strings.Join(facts.Quotas, " or ")+" "+cite(reason, message))
 	}
-	return blocked(claim, "its pod was refused "+cite(reason, message))
+	return blocked(work, "it would exceed a quota "+cite(reason, message))
 }
 
 // SchedulingProblem finds a pod that has no node, if that is what holds the claim up.
@@ -142,30 +146,43 @@ func SchedulingProblem(claim storage.Claim, facts storage.Evidence) wait.Verdict
 
 func claimInUse(claim storage.Claim, facts storage.Evidence) wait.Verdict {
 	if event := facts.Latest("ImportTargetInUse", "UploadTargetInUse"); event.Reason != "" && !WorkerStarted(claim) {
-		return blocked(claim, event.Message)
+		return blocked(WorkOf(claim), event.Message)
 	}
 	// A clone's target pod starts before CDI looks at the source.
 	copying := claim.Has(sourceCondition+".reason") || facts.HasPod(SourceWorker) || percentDone(claim) != ""
-	if event := facts.Latest("CloneSourceInUse"); event.Reason != "" && !copying {
-		return blocked(claim, "its source is in use: "+event.Message)
+	if copying {
+		return wait.Verdict{}
 	}
-	return wait.Verdict{}
+	return SourceInUse(facts)
+}
+
+// SourceInUse names the pod that keeps a clone from starting. Each way of cloning has its own event for that.
+func SourceInUse(facts storage.Evidence) wait.Verdict {
+	event := facts.Latest("CloneSourceInUse", "SmartCloneSourceInUse", "CSICloneSourceInUse", "HostAssistedCloneSourceInUse")
+	if event.Reason == "" {
+		return wait.Verdict{}
+	}
+	return blocked(Clone, "its source is in use: "+event.Message)
 }
 
 // stuckWorker explains a pod that has a node, and whose container cannot start.
 func stuckWorker(claim storage.Claim, facts storage.Evidence) wait.Verdict {
 	if report, lacksImage := workerThatIs(claim, workerLacksImage); lacksImage {
-		return wait.NotYet("image_pull_failed", "CDI's worker cannot pull its image (%s)", cmp.Or(report.message, report.reason))
+		return cannotPull(report)
 	}
 	if report, misconfigured := workerThatIs(claim, workerMisconfigured); misconfigured {
-		return blocked(claim, "its pod cannot run "+cite(report.reason, report.message))
+		return blocked(WorkOf(claim), "its pod cannot run "+cite(report.reason, report.message))
 	}
 	for _, pod := range facts.Pods {
 		if event := storage.Latest(pod.Events, "FailedMount", "FailedMapVolume", "FailedAttachVolume", "FailedCreatePodSandBox"); event.Reason != "" {
-			return blocked(claim, "its pod "+pod.Name+" is Pending "+cite(event.Reason, event.Message))
+			return blocked(WorkOf(claim), "its pod "+pod.Name+" is Pending "+cite(event.Reason, event.Message))
 		}
 	}
 	return wait.Verdict{}
+}
+
+func cannotPull(report workerReport) wait.Verdict {
+	return wait.NotYet("image_pull_failed", "CDI's worker cannot pull its image (%s)", cmp.Or(report.message, report.reason))
 }
 
 // WithWorkerMessage adds the worker's own words, from its event if the annotation was blank whenever we looked.

@@ -8,6 +8,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/storage"
+	"settle/pkg/wait"
 )
 
 const crashLoop = "CrashLoopBackOff"
@@ -32,7 +33,17 @@ type History struct {
 // NoteClaim takes each version of the claim that the wait sees.
 func (h *History) NoteClaim(claim storage.Claim) {
 	count, _ := strconv.ParseInt(claim.Annotations[workerRestarts], 10, 64)
-	report, down := workerThatIs(claim, workerCrashed)
+	report, _ := workerThatIs(claim, workerCrashed)
+	h.note(count, report, WorkOf(claim))
+}
+
+// NoteDataVolume is NoteClaim for a History that follows the DataVolume.
+func (h *History) NoteDataVolume(volume DataVolume) {
+	h.note(volume.Restarts(), volume.worker(), volume.Work())
+}
+
+func (h *History) note(count int64, report workerReport, work Work) {
+	down := report.status == workerCrashed
 	if !h.started {
 		h.restartsAtStart = count
 	} else if down && !h.workerIsDown {
@@ -44,7 +55,7 @@ func (h *History) NoteClaim(claim storage.Claim) {
 		h.WorkerMessage = cmp.Or(report.message, report.reason)
 	}
 	// CDI answers an importer's first OOM kill with a pod that bypasses the page cache.
-	if report.reason == "OOMKilled" && WorkOf(claim) == Import && h.crashesSeen <= 1 {
+	if report.reason == "OOMKilled" && work == Import && h.crashesSeen <= 1 {
 		h.restartsSince = 0
 	}
 }
@@ -85,4 +96,13 @@ func (h *History) restartsWhileDown() int64 {
 		restarts = max(restarts, ofPod)
 	}
 	return restarts
+}
+
+// CrashLoop fails a worker that is down and has been restarted that often, and otherwise returns the zero Verdict.
+func (h *History) CrashLoop(work Work, maxRestarts int64) wait.Verdict {
+	restarts := h.restartsWhileDown()
+	if restarts < max(maxRestarts, 1) {
+		return wait.Verdict{}
+	}
+	return wait.Never(string(work)+"_failed", "CDI's %s keeps failing (%d restarts)", work, restarts)
 }

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"settle/pkg/ansible"
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube/internal/storage"
 )
@@ -26,9 +27,9 @@ func CheckSameSource(wanted jsontree.Tree, observed storage.Claim) error {
 		have, has := observed.Annotations[key]
 		unchanged := has && want == have || !has && want == nil
 		text, _ := want.(string)
-		signedAgain := key == ImportEndpoint && has && withoutSignature(text) == withoutSignature(have)
+		signedAgain := key == ImportEndpoint && has && SameImage(text, have)
 		switch {
-		case !DescribesSource(key), unchanged, key == ContentType && want == contentTypeOf(observed), signedAgain && filled(observed):
+		case !DescribesSource(key), unchanged, key == ContentType && want == ContentTypeOf(observed), signedAgain && filled(observed):
 		case signedAgain:
 			return fmt.Errorf("the claim is not filled yet, and its URL has another signature (%s differs). "+
 				"Leave cdi_source out to wait for it, or delete it first with state: absent to start again", key)
@@ -45,7 +46,7 @@ func CheckImport(claim storage.Claim) error {
 	if WorkOf(claim) != Import || UsesPopulator(claim) {
 		return nil
 	}
-	source, isArchive := cmp.Or(claim.Annotations[ImportSource], "http"), contentTypeOf(claim) == "archive"
+	source, isArchive := cmp.Or(claim.Annotations[ImportSource], "http"), ContentTypeOf(claim) == "archive"
 	switch {
 	case isArchive && source == "none":
 		return errors.New("a blank source cannot have content_type archive")
@@ -54,7 +55,27 @@ func CheckImport(claim storage.Claim) error {
 	case isArchive && claim.VolumeMode() == corev1.PersistentVolumeBlock:
 		return errors.New("content_type archive needs volume_mode Filesystem")
 	case claim.Has(ImportEndpoint):
-		return checkURL(source, claim.Annotations[ImportEndpoint])
+		return CheckURL(source, claim.Annotations[ImportEndpoint])
+	}
+	return nil
+}
+
+// IsRequested reads a boolean, or the empty dictionary that a DataVolume has.
+func IsRequested(name string, value any) (bool, error) {
+	if settings, isDict := value.(map[string]any); value == nil || isDict && len(settings) == 0 {
+		return isDict, nil
+	}
+	on, err := ansible.Bool(value)
+	if err != nil {
+		return false, fmt.Errorf("%s %w", name, err)
+	}
+	return on, nil
+}
+
+// ImmediateBindingValue is what to set ImmediateBinding to. CDI takes any value as a yes, even "false", so a no is a removal.
+func ImmediateBindingValue(requested bool) any {
+	if requested {
+		return "true"
 	}
 	return nil
 }

@@ -87,24 +87,26 @@ func awaitsCheckpoint(claim storage.Claim) bool {
 // Failure finds what waiting cannot cure, and otherwise returns the zero Verdict.
 // The worker's phase Failed is no such thing: CDI sets it on any error in making its pod, and tries again.
 func Failure(claim storage.Claim, seen History, maxRestarts int64) wait.Verdict {
-	if !AwaitsFilling(claim) {
-		return wait.Verdict{}
-	}
-	if err := CheckClone(claim); err != nil {
+	if err := CheckClone(claim); err != nil && AwaitsFilling(claim) {
 		return wait.Never("clone_impossible", "%v", err)
 	}
-	work, restarts := WorkOf(claim), seen.restartsWhileDown()
+	return WorkFailure(claim, seen, maxRestarts)
+}
+
+// WorkFailure is Failure for a claim that CDI made itself, and so has no need to be checked.
+func WorkFailure(claim storage.Claim, seen History, maxRestarts int64) wait.Verdict {
+	work := WorkOf(claim)
 	switch {
+	case !AwaitsFilling(claim):
+		return wait.Verdict{}
 	case claim.IsTrue(fatalError):
 		return wait.Never(string(work)+"_failed", "CDI's %s failed", work)
 	case workerPhaseOf(claim) == corev1.PodSucceeded:
 		return wait.Verdict{}
 	case seen.cloneRefusal != "":
 		return wait.Never("clone_impossible", "CDI refuses the clone: %s", seen.cloneRefusal)
-	case restarts >= max(maxRestarts, 1):
-		return wait.Never(string(work)+"_failed", "CDI's %s keeps failing (%d restarts)", work, restarts)
 	}
-	return wait.Verdict{}
+	return seen.CrashLoop(work, maxRestarts)
 }
 
 // State words how far the work has got, as in "Running at 12%".

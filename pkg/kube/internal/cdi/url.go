@@ -13,11 +13,13 @@ var schemes = map[string][]string{
 	"http":     {"http", "https"},
 	"s3":       {"http", "https", "s3"},
 	"gcs":      {"gs", "http", "https"},
+	"vddk":     {"http", "https"},
+	"imageio":  {"http", "https"},
 	"registry": {"docker", "oci-archive"},
 }
 
-// checkURL never quotes the URL, which may hold a secret.
-func checkURL(source, address string) error {
+// CheckURL refuses an address that the source cannot read. It never quotes the URL, which may hold a secret.
+func CheckURL(source, address string) error {
 	allowed, known := schemes[source]
 	if !known {
 		return nil
@@ -50,6 +52,9 @@ var signatureParameters = map[string][]string{
 	"sig": {"sv", "ss", "srt", "sr", "sp", "st", "se", "si", "sip", "spr", "sdd", "ses",
 		"skoid", "sktid", "skt", "ske", "sks", "skv", "saoid", "suoid", "scid"},
 }
+
+// SameImage reports whether two URLs differ in their signatures at most.
+func SameImage(a, b string) bool { return withoutSignature(a) == withoutSignature(b) }
 
 // withoutSignature leaves what names the image: all but a signature's parameters, in a fixed order.
 func withoutSignature(address string) string {

@@ -13,14 +13,14 @@ func TestCheckURL(t *testing.T) {
 		"GCS over https":           {source: "gcs", url: "https://gcs.example.com/b/o"},
 		"an image by digest":       {source: "registry", url: "docker://x.example.com:5000/a@sha256:00"},
 		"an OCI archive":           {source: "registry", url: "oci-archive:///images/a.tar"},
-		"a source that is unknown": {source: "vddk", url: "anything"},
+		"a source that is unknown": {source: "ftp", url: "anything"},
 		"FTP":                      {source: "http", url: "ftp://x.example.com/a", refusal: "must start with http:// or https://"},
 		"a bucket as http":         {source: "http", url: "gs://b/o", refusal: "must start with"},
 		"an image with no host":    {source: "registry", url: "docker://fedora:latest", refusal: "docker://HOST/IMAGE:TAG"},
 		"an empty host":            {source: "http", url: "https:///a", refusal: "names no host"},
 		"a raw password":           {source: "http", url: "https://bob:a#b@x.example.com/a", refusal: "percent-encode"},
 	} {
-		t.Run(name, func(t *testing.T) { storagetest.ExpectRefusal(t, checkURL(c.source, c.url), c.refusal) })
+		t.Run(name, func(t *testing.T) { storagetest.ExpectRefusal(t, CheckURL(c.source, c.url), c.refusal) })
 	}
 }
 

@@ -22,6 +22,8 @@ func workerPhaseOf(claim storage.Claim) corev1.PodPhase {
 	return corev1.PodPhase(claim.Annotations[workerPhase])
 }
 
+const overQuota = "ErrExceededQuota"
+
 // workerStatus is what a reason in targetCondition or sourceCondition means.
 type workerStatus int
 
@@ -55,30 +57,37 @@ func workerReports(claim storage.Claim) []workerReport {
 			reason: claim.Annotations[condition+".reason"], message: claim.Annotations[condition+".message"],
 			atSource: condition == sourceCondition,
 		}
-		switch strings.ToLower(report.reason) {
-		case "":
-			if claim.Annotations[condition] == "false" {
-				report.status = workerCrashed
-			}
-		case "pod is running", "populator is running", "pending", "containercreating", "podinitializing", "completed", "scratch space required":
-			report.status = workerFine
-		case "errstartingpod", "errexceededquota":
-			report.status = workerRefused
-		case "createcontainerconfigerror", "createcontainererror":
-			report.status = workerMisconfigured
-		case "errimagepull", "imagepullbackoff", "invalidimagename":
-			report.status = workerLacksImage
-		case "imagepullfailed":
-			report.status = workerLacksImage
-			if WorkOf(claim) == Import && !ownImageMessage().MatchString(report.message) {
-				report.status = workerCrashed
-			}
-		default:
+		report.status = statusOf(report.reason, report.message, WorkOf(claim))
+		if report.reason == "" && claim.Annotations[condition] == "false" {
 			report.status = workerCrashed
 		}
 		reports = append(reports, report)
 	}
 	return reports
+}
+
+func statusOf(reason, message string, work Work) workerStatus {
+	switch strings.ToLower(reason) {
+	case "", "pod is running", "populator is running", "pending", "unschedulable", "containercreating", "podinitializing", "completed", "scratch space required":
+		return workerFine
+	case "errstartingpod", "errexceededquota":
+		return workerRefused
+	case "createcontainerconfigerror", "createcontainererror":
+		return workerMisconfigured
+	case "errimagepull", "imagepullbackoff", "invalidimagename":
+		return workerLacksImage
+	case "imagepullfailed":
+		if work != Import || ownImageMessage().MatchString(message) {
+			return workerLacksImage
+		}
+	}
+	return workerCrashed
+}
+
+// WorkerIsOverQuota reports whether a quota was the last thing to refuse one of CDI's pods.
+func WorkerIsOverQuota(claim storage.Claim) bool {
+	report, _ := workerThatIs(claim, workerRefused)
+	return report.reason == overQuota
 }
 
 // workerThatIs finds the first worker with that status.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -88,4 +89,11 @@ func CheckNames(namespace, name string) (err error) {
 		err = errors.Join(err, fmt.Errorf("namespace %q is not a Kubernetes name: use lower-case letters, digits and -, at most 63", namespace))
 	}
 	return err
+}
+
+// Mounts also knows an ephemeral volume's claim, which is named after the pod and the volume.
+func Mounts(pod *corev1.Pod, claim string) bool {
+	return slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool {
+		return ValueOf(volume.PersistentVolumeClaim).ClaimName == claim || volume.Ephemeral != nil && pod.Name+"-"+volume.Name == claim
+	})
 }

@@ -22,6 +22,8 @@ type Evidence struct {
 	Pods         []PodFacts                        `json:"pods,omitempty"`
 	HelperClaims []HelperFacts                     `json:"helper_claims,omitempty"`
 	Finalizers   []string                          `json:"finalizers,omitempty"`
+	// Quotas names those that limit pods, when one has refused CDI's.
+	Quotas []string `json:"quotas,omitempty"`
 	// WorkerMessage is the last thing that a crashed pod of CDI's said.
 	WorkerMessage string `json:"worker_message,omitempty"`
 	// Forbidden lists the permissions that a fuller diagnosis would need.
@@ -89,6 +91,14 @@ func (e Evidence) Shown() Evidence {
 	e.Events = Newest(e.Events)
 	e.HelperClaims = slices.DeleteFunc(slices.Clone(e.HelperClaims), func(helper HelperFacts) bool { return helper.Phase == "" })
 	return e
+}
+
+// Succeeded reports whether a read did. It notes the permission, if a refusal is why it failed.
+func (e *Evidence) Succeeded(permission string, err error) bool {
+	if kube.IsForbidden(err) && !slices.Contains(e.Forbidden, permission) {
+		e.Forbidden = append(e.Forbidden, permission)
+	}
+	return err == nil
 }
 
 // HasPod reports whether a pod has that role.

@@ -182,3 +182,9 @@ func (r Recording) RestartsAtLastCrash() (restarts int64) {
 	}
 	return restarts
 }
+
+// LacksClass reports whether CDI never found the DataVolume's class.
+func (r Recording) LacksClass() bool {
+	states := r.DataVolumes()
+	return len(states) > 0 && strings.Contains(states[len(states)-1].Get("status.conditions").Raw, "no storageClass")
+}

@@ -1,8 +1,9 @@
-// Command reduce cuts recordings of CDI down to the test data of pkg/kube/claim:
+// Command reduce cuts recordings of CDI down to the test data of pkg/kube:
 //
-//	go run ./tests/lab/kubelab/cdirecord/reduce RECORDINGS/cdi pkg/kube/claim/testdata/cdi
+//	go run ./tests/lab/kubelab/cdirecord/reduce RECORDINGS/cdi pkg/kube/internal/testdata/cdi
 //
-// A file's first line says how the run went. Each further line is a JSON merge patch to the claim, or one of its warnings.
+// A file's first line says how the run went. Each further line is a JSON merge patch to the claim or the DataVolume,
+// or a warning about one of them.
 package main
 
 import (
@@ -20,8 +21,8 @@ import (
 
 type tree = map[string]any
 
-// readAnnotations matches those that kubevirt_pvc reads.
-var readAnnotations = regexp.MustCompile(`/(Clone(Request|Of)|clone(Phase|Error)|selected-node|storage\.(` +
+// readAnnotations matches those that the modules read.
+var readAnnotations = regexp.MustCompile(`/(Clone(Request|Of)|clone(Phase|Error)|createdForDataVolume|selected-node|storage\.(` +
 	`pod\.(phase|ready|restarts|schedulable)|condition\.(source\.)?running.*|import\.(source|fatalError)|upload\.target|` +
 	`checkpoint\.(current|final|copied.*|done)|populator\.(progress|pvcPrime)|populatedFor|bind\..*|clone\.token))$|^volume.kubernetes.io/storage-provisioner$`)
 
@@ -34,9 +35,6 @@ func main() {
 		log.Fatal(err)
 	}
 	for _, recording := range recordings {
-		if !recording.HasOwnClaim() {
-			continue
-		}
 		if err := write(filepath.Join(os.Args[2], recording.Name+".jsonl"), reduce(recording)); err != nil {
 			log.Fatal(err)
 		}
@@ -54,35 +52,59 @@ func write(path string, lines []tree) error {
 }
 
 func reduce(recording cdirecord.Recording) []tree {
-	lines := []tree{{"about": recording.About, "cdi": recording.Commit, "phases": recording.Phases(), "waits_for_consumer": recording.WaitsForConsumer()}}
-	target, previous := recording.Target(), tree{}
+	lines := []tree{{
+		"about": recording.About, "cdi": recording.Commit, "phases": recording.Phases(),
+		"waits_for_consumer": recording.WaitsForConsumer(), "has_own_claim": recording.HasOwnClaim(),
+	}}
+	var volume kube.Object
+	if states := recording.DataVolumes(); len(states) > 0 {
+		volume = states[0]
+	}
+	previous := map[string]tree{}
+	addState := func(key string, state tree) {
+		if patch := difference(previous[key], state); len(patch) > 0 {
+			lines = append(lines, tree{key: patch})
+		}
+		previous[key] = state
+	}
+	warningKeys := map[string]string{recording.Target().UID(): "warning", volume.UID(): "datavolume_warning"}
 	for _, step := range recording.Steps {
 		switch object := step.Object; {
 		case step.IsTarget():
-			claim := readFields(object)
-			if patch := difference(previous, claim); len(patch) > 0 {
-				lines = append(lines, tree{"claim": patch})
-			}
-			previous = claim
-		case step.Type == "ADDED" && object.Text("type") == "Warning" && object.Text("involvedObject.uid") == target.UID():
-			lines = append(lines, tree{"warning": tree{"reason": object.Text("reason"), "message": object.Text("message")}})
+			addState("claim", readFields(object))
+		case step.Is("DataVolume") && object.UID() == volume.UID():
+			addState("datavolume", readVolumeFields(object))
+		case step.Type == "ADDED" && object.Text("type") == "Warning" && warningKeys[object.Text("involvedObject.uid")] != "":
+			lines = append(lines, tree{warningKeys[object.Text("involvedObject.uid")]: tree{"reason": object.Text("reason"), "message": object.Text("message")}})
 		}
 	}
 	return lines
 }
 
-func readFields(claim kube.Object) tree {
+func readVolumeFields(volume kube.Object) tree {
+	fields := kube.Object{Result: volume.Get(`{spec,"status":status.{phase,progress,restartCount,"conditions":conditions.#.{type,status,reason,message}}}`)}.Tree()
+	fields["metadata"] = readMetadata(volume)
+	return fields
+}
+
+func readMetadata(object kube.Object) tree {
 	annotations := tree{}
-	for key, value := range claim.Get("metadata.annotations").Map() {
+	for key, value := range object.Get("metadata.annotations").Map() {
 		if readAnnotations.MatchString(key) {
 			annotations[key] = value.Str
 		}
 	}
+	metadata := kube.Object{Result: object.Get(`metadata.{name,namespace,"ownerReferences":ownerReferences.#.{kind,name,controller}}`)}.Tree()
+	metadata["annotations"] = annotations
+	return metadata
+}
+
+func readFields(claim kube.Object) tree {
 	fields := kube.Object{Result: claim.Get(`{"spec":spec.{volumeName,storageClassName,dataSourceRef},"status":status.{phase}}`)}.Tree()
 	if reference, given := fields["spec"].(tree)["dataSourceRef"].(tree); given {
 		delete(reference, "name")
 	}
-	fields["metadata"] = tree{"name": claim.Name(), "namespace": claim.Text("metadata.namespace"), "annotations": annotations}
+	fields["metadata"] = readMetadata(claim)
 	return fields
 }
 

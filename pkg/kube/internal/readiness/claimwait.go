@@ -1,0 +1,46 @@
+package readiness
+
+import (
+	"context"
+
+	"settle/pkg/ansible"
+	"settle/pkg/kube"
+	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/storage"
+	"settle/pkg/wait"
+)
+
+// ForClaim is a Wait that reports on one claim. The caller sets FailurePrefix, and Objects to keep claim up to date.
+// diagnose finds the cause at the deadline.
+func ForClaim(run *ansible.Run, client *kube.Client, budget *Budget, claim *storage.Claim, seen *History,
+	diagnose func(storage.Claim, storage.Evidence) wait.Verdict) Wait {
+	return Wait{
+		Run: run, Client: client, Budget: budget,
+		Summary: func() string { return Summarize(*claim) },
+		Explain: func(ctx context.Context, last wait.Verdict) (wait.Verdict, any) {
+			facts := Gather(ctx, client, *claim, kube.Object{}, seen.CDI.WorkerMessage)
+			if last.Over() {
+				return cdi.WithWorkerMessage(last, facts), facts.Shown()
+			}
+			return diagnose(*claim, facts), facts.Shown()
+		},
+		LastSeen: func(sighting wait.Sighting) any {
+			facts := storage.EvidenceFrom(*claim, seen.CDI.WorkerMessage)
+			facts.Sighting = sighting
+			return facts
+		},
+	}
+}
+
+// JudgeSource judges a clone's source that is not filled yet. It fails if that can no longer happen.
+func (w *Wait) JudgeSource(ctx context.Context, source storage.Claim, seen *History, maxRestarts int64) wait.Verdict {
+	if !source.Exists() || source.Terminating() {
+		return wait.Verdict{}
+	}
+	seen.Note(source)
+	w.WatchWorkers(ctx, source, seen)
+	if verdict := Judge(source, *seen, maxRestarts); verdict.Status == wait.Failed {
+		return wait.Never("clone_source_failed", "%s", verdict.Message)
+	}
+	return wait.Verdict{}
+}
