@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"settle/pkg/kube"
+	claimmodule "settle/pkg/kube/claim"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 	"settle/tests/lab/kubelab/cdirecord"
@@ -19,25 +20,37 @@ var successes = map[string]string{
 	"Succeeded": "populated", "UploadReady": "upload_ready", "WaitForFirstConsumer": "awaiting_consumer", "PendingPopulation": "awaiting_consumer",
 }
 
-// TestRecordings plays each recording in $SETTLE_RECORDINGS/cdi, and starts the module anew at every change of the claim.
-func TestRecordings(t *testing.T) {
+// replayCluster runs no controllers, since a recording has their writes too.
+var replayCluster = lab.Shared(func(t lab.T) *kubelab.Cluster {
+	cluster := kubelab.Start(t, kubelab.Options{})
+	cluster.StopControllers()
+	cluster.InstallCDI(t)
+	return cluster
+})
+
+func loadRecordings(t *testing.T) []cdirecord.Recording {
 	dir := os.Getenv("SETTLE_RECORDINGS")
 	if dir == "" {
 		t.Skip("SETTLE_RECORDINGS does not name a folder of recordings")
 	}
-	t.Parallel()
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(lab.Root(t), dir)
 	}
 	recordings, err := cdirecord.Load(filepath.Join(dir, "cdi"))
 	lab.Must(t, err)
-	cluster := kubelab.Start(t, kubelab.Options{})
-	cluster.StopControllers()
+	return recordings
+}
+
+// TestRecordings plays each recording in $SETTLE_RECORDINGS/cdi, and starts the module anew at every change of the claim.
+func TestRecordings(t *testing.T) {
+	recordings := loadRecordings(t)
+	t.Parallel()
+	cluster := replayCluster(t)
 	for _, recording := range recordings {
 		t.Run(recording.Name, func(t *testing.T) {
 			t.Parallel()
 			replay := cluster.Replay(t, recording)
-			c := &claim{Cluster: cluster, t: t, ref: kube.Claims.In(replay.Namespace).Named(cmp.Or(recording.Target().Name(), "data"))}
+			c := &claim{Cluster: cluster, t: t, module: claimmodule.Module, ref: kube.Claims.In(replay.Namespace).Named(cmp.Or(recording.Target().Name(), "data"))}
 			c.args = cluster.Args().With(lab.Args{"namespace": c.ref.Namespace, "name": c.ref.Name, "wait_timeout": 180})
 			if recording.HasOwnClaim() {
 				c.followRecording(recording, replay)

@@ -1,4 +1,4 @@
-// Package kube_test runs kubevirt_pvc on a real control plane. The tests play the provisioner, the resizer and CDI.
+// Package kube_test runs kubevirt_pvc and kubevirt_datavolume on a real control plane. The tests play the provisioner, the resizer and CDI.
 package kube_test
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	claimmodule "settle/pkg/kube/claim"
 	"settle/tests/lab"
@@ -34,10 +35,11 @@ var (
 // claim is one test's claim, in a namespace of its own, which the module reaches through a proxy.
 type claim struct {
 	*kubelab.Cluster
-	t     *testing.T
-	ref   kube.Ref
-	proxy *lab.Proxy
-	args  lab.Args
+	t      *testing.T
+	ref    kube.Ref
+	proxy  *lab.Proxy
+	args   lab.Args
+	module ansible.Module
 }
 
 func newClaim(t *testing.T) *claim {
@@ -46,7 +48,7 @@ func newClaim(t *testing.T) *claim {
 }
 
 func claimOn(t *testing.T, cluster *kubelab.Cluster) *claim {
-	c := &claim{Cluster: cluster, t: t, ref: kube.Claims.In(cluster.Namespace(t)).Named("data"), proxy: lab.NewProxy(t)}
+	c := &claim{Cluster: cluster, t: t, ref: kube.Claims.In(cluster.Namespace(t)).Named("data"), proxy: lab.NewProxy(t), module: claimmodule.Module}
 	c.args = cluster.Through(t, c.proxy).With(lab.Args{"namespace": c.ref.Namespace, "name": c.ref.Name, "wait_timeout": 90})
 	return c
 }
@@ -60,7 +62,7 @@ func (c *claim) named(name string) *claim {
 
 func (c *claim) run(args ...lab.Args) lab.Result {
 	c.t.Helper()
-	return lab.Execute(c.t, claimmodule.Module, c.args.With(args...))
+	return lab.Execute(c.t, c.module, c.args.With(args...))
 }
 
 // refuses expects a failure before any write.
@@ -90,7 +92,7 @@ func (c *claim) start(args ...lab.Args) waiting {
 // launch starts a run that logs each request.
 func (c *claim) launch(args ...lab.Args) waiting {
 	w := waiting{t: c.t, log: lab.WriteFile(c.t, filepath.Join(c.t.TempDir(), "log"), "")}
-	w.finish = lab.Background(c.t, claimmodule.Module, c.args.With(args...).With(lab.Args{"log_file": w.log, "_ansible_verbosity": 3}))
+	w.finish = lab.Background(c.t, c.module, c.args.With(args...).With(lab.Args{"log_file": w.log, "_ansible_verbosity": 3}))
 	return w
 }
 

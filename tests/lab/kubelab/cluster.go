@@ -19,6 +19,8 @@ type Options struct {
 	Scheduler bool
 	// Controllers are run besides those for volumes, quotas, namespaces and service accounts.
 	Controllers []string
+	// CDI installs its resources, and runs the garbage collector, which removes a deleted DataVolume's claim.
+	CDI bool
 	// APIServerFlags is given the cluster, whose CA exists by then.
 	APIServerFlags func(*Cluster) []string
 	// CondaEtcd does without the Debian root, and so without the API server's watch cache,
@@ -67,6 +69,11 @@ func Start(t lab.T, options Options) *Cluster {
 	}
 	controllers := append([]string{"persistentvolume-binder", "persistentvolume-expander", "pvc-protection", "pv-protection",
 		"resourcequota", "namespace", "serviceaccount"}, options.Controllers...)
+	if options.CDI {
+		// A running collector would learn of a new resource only after 30 s.
+		c.InstallCDI(t)
+		controllers = append(controllers, "garbagecollector")
+	}
 	c.manager = c.start("kube-controller-manager", append(component, "--controllers", strings.Join(controllers, ","),
 		"--pvclaimbinder-sync-period=1s", "--flex-volume-plugin-dir", filepath.Join(c.dir, "flex"))...)
 	c.manager.Await(t, func() bool { return c.answers(serviceAccounts.In("default").Named("default")) })

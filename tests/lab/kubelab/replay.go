@@ -14,7 +14,7 @@ import (
 const StepAnnotation = "example.com/step"
 
 // Replay writes a recording of CDI to a cluster whose controllers are stopped, since the recording has their writes too.
-// DataVolumes are left out: their CRD is not ours to ship.
+// The cluster needs InstallCDI.
 type Replay struct {
 	// Namespace and Class take the place of the recorded ones.
 	Namespace, Class string
@@ -53,16 +53,21 @@ func (r *Replay) Step(number int) {
 	step := r.recording.Steps[number]
 	step.Object = kube.Parse(strings.NewReplacer(r.renames...).Replace(step.Object.Raw))
 	object := step.Object
-	if !step.Is("Event") && !step.Is("Pod") && !step.Is("PersistentVolumeClaim") {
+	ref := kube.Resource{API: "api/v1", Plural: strings.ToLower(object.Text("kind")) + "s"}.In(object.Text("metadata.namespace")).Named(object.Name())
+	switch {
+	case step.Is("DataVolume"):
+		ref.Resource = DataVolumes
+	case !step.Is("Event") && !step.Is("Pod") && !step.Is("PersistentVolumeClaim"):
 		return
 	}
-	ref := kube.Resource{API: "api/v1", Plural: strings.ToLower(object.Text("kind")) + "s"}.In(object.Text("metadata.namespace")).Named(object.Name())
 	r.ensureNamespace(ref.Namespace)
 	switch {
 	case step.Type == "DELETED":
 		r.Remove(ref)
 	case step.Is("Event"):
 		r.event(ref, object)
+	case step.Is("DataVolume"):
+		r.dataVolume(ref, object, number)
 	case step.Is("Pod"):
 		r.pod(ref, object)
 	case step.IsTarget():
@@ -82,6 +87,35 @@ func (r *Replay) Remove(ref kube.Ref) {
 		r.cluster.Patch(r.t, ref, `{metadata: {finalizers: null}}`)
 		r.cluster.Delete(r.t, ref)
 	}
+}
+
+// Spec is a recorded DataVolume's, with the live namespace and class. It keeps a class that the recording did not find.
+func (r *Replay) Spec(volume kube.Object) map[string]any {
+	spec := kube.Parse(strings.NewReplacer(r.renames...).Replace(volume.Get("spec").Raw)).Tree()
+	for _, form := range []string{"storage", "pvc"} {
+		if claim, given := spec[form].(map[string]any); given && !r.recording.LacksClass() {
+			claim["storageClassName"] = r.Class
+		}
+	}
+	return spec
+}
+
+// dataVolume writes the annotations and the status. It makes the DataVolume too, unless a module has.
+func (r *Replay) dataVolume(ref kube.Ref, recorded kube.Object, number int) {
+	live := r.cluster.Get(r.t, ref)
+	if !live.Exists() {
+		live = r.cluster.Create(r.t, `{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataVolume, metadata: {namespace: %s, name: %s, annotations: %s}, spec: %s}`,
+			ref.Namespace, ref.Name, lab.JSON(r.t, recorded.Get("metadata.annotations").Value()), lab.JSON(r.t, r.Spec(recorded)))
+	}
+	r.uids[[3]string{"DataVolume", ref.Namespace, ref.Name}] = live.UID()
+	if live.UID() != recorded.UID() {
+		r.renames = append(r.renames, recorded.UID(), live.UID())
+	}
+	annotations := lab.Args(kube.Object{Result: recorded.Get("metadata.annotations")}.Tree()).With(lab.Args{StepAnnotation: strconv.Itoa(number)})
+	written := r.cluster.Patch(r.t, ref, `{metadata: {annotations: %s}, spec: %s}`, lab.JSON(r.t, annotations), recorded.Get(`spec.{checkpoints,finalCheckpoint}`).Raw).Tree()
+	written["status"] = kube.Object{Result: recorded.Get("status")}.Tree()
+	_, err := r.cluster.Client.Replace(context.Background(), ref.Sub("status"), written)
+	lab.Must(r.t, err)
 }
 
 func (r *Replay) target(ref kube.Ref, recorded kube.Object, number int) {

@@ -21,9 +21,14 @@ func (c *Cluster) ReserveVolume(t lab.T, claim kube.Ref, class string) kube.Ref 
 // Volume makes a 1Gi volume, and waits until the binder knows it. Without a claimRef any claim of the class can bind it.
 func (c *Cluster) Volume(t lab.T, class string, claimRef lab.Args) kube.Ref {
 	t.Helper()
+	return c.volumeOfSize(t, "1Gi", class, claimRef)
+}
+
+func (c *Cluster) volumeOfSize(t lab.T, size, class string, claimRef lab.Args) kube.Ref {
+	t.Helper()
 	volume := RefOf(c.Create(t, `{apiVersion: v1, kind: PersistentVolume, metadata: {name: %[1]s},
-		spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], storageClassName: %[2]q, claimRef: %[3]s,
-		csi: {driver: csi.example.com, volumeHandle: %[1]s}}}`, Unique("volume"), class, lab.JSON(t, claimRef)))
+		spec: {capacity: {storage: %[4]q}, accessModes: [ReadWriteOnce], storageClassName: %[2]q, claimRef: %[3]s,
+		csi: {driver: csi.example.com, volumeHandle: %[1]s}}}`, Unique("volume"), class, lab.JSON(t, claimRef), size))
 	lab.Eventually(t, "the binder has seen the volume", func() bool { return c.Get(t, volume).Text("status.phase") != "Pending" })
 	return volume
 }
