@@ -3,6 +3,7 @@
 action_groups:
   all:
     - keystone_register
+    - kubevirt_datavolume
     - kubevirt_pvc
     - nova_service_wait
     - rook_osd_info
@@ -22,6 +23,7 @@ action_groups:
     - vmware_tag_manager
     - vmware_vm_info
   k8s:
+    - kubevirt_datavolume
     - kubevirt_pvc
     - rook_osd_info
     - rook_osd_restart
@@ -46,6 +48,8 @@ action_groups:
 plugin_routing:
   modules:
     keystone_register:
+      action_plugin: settle.infra.launcher
+    kubevirt_datavolume:
       action_plugin: settle.infra.launcher
     kubevirt_pvc:
       action_plugin: settle.infra.launcher

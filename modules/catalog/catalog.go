@@ -6,6 +6,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube/claim"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/openstack/register"
 	"settle/pkg/openstack/servicewait"
 	"settle/pkg/rook/info"
@@ -29,6 +30,7 @@ import (
 // modules is in the order of their names. `make generate` reads this list to write each module's main.go.
 var modules = []ansible.Module{
 	register.Module,
+	datavolume.Module,
 	claim.Module,
 	servicewait.Module,
 	info.Module,

@@ -17,7 +17,7 @@ description:
   - A claim whose class waits for a first consumer returns at once, unless something is about to bind it. A failed wait names its cause.
 module: kubevirt_pvc
 notes:
-  - 'Least privileges: C(get), C(list) and C(watch) on C(persistentvolumeclaims), and C(create), C(patch), C(update) (for C(force)) or C(delete) as the task needs. To recognise a class that waits for a consumer, C(get) on C(storageclasses), or C(list) and C(watch) on C(events). For a clone, C(get), C(list) and C(watch) on its source, and C(list) and C(watch) on C(events). To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods). For a fuller diagnosis, C(get) on C(storageclasses), C(list) on C(events) and C(pods), and C(get) and C(list) on C(persistentvolumes).'
+  - 'Least privileges: C(get), C(list) and C(watch) on C(persistentvolumeclaims), and C(create), C(patch), C(update) (for C(force)) or C(delete) as the task needs. To recognise a class that waits for a consumer, C(get) on C(storageclasses), or C(list) and C(watch) on C(events). For a clone, C(get), C(list) and C(watch) on its source, and C(list) and C(watch) on C(events). To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods). For a fuller diagnosis, C(get) on C(storageclasses), C(list) on C(events), C(pods) and C(resourcequotas), and C(get) and C(list) on C(persistentvolumes).'
 options:
   access_modes:
     choices:
