@@ -101,8 +101,8 @@ func (o outcome) facts(resultKeys []string) facts {
 	return found
 }
 
-// unstable matches what two simulators pick differently: times, and the ids of objects and switches.
-var unstable = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}(\.\d+)?|\b(vm|dvportgroup)-\d+|DVSwitch: [0-9a-f -]+`)
+// unstable matches what two simulators pick differently: times, their own folders, and the ids of objects and switches.
+var unstable = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}(\.\d+)?|\b(govcsim|vm|dvportgroup)-\d+|DVSwitch: [0-9a-f -]+`)
 
 func (f facts) add(path string, value gjson.Result) {
 	if members := value.Map(); value.IsObject() && len(members) > 0 {
