@@ -31,6 +31,10 @@ func Files(disk *types.VirtualDisk) (names []string) {
 		for ; backing != nil; backing = backing.Parent {
 			names = append(names, backing.FileName)
 		}
+	case *types.VirtualDiskRawDiskMappingVer1BackingInfo:
+		for ; backing != nil; backing = backing.Parent {
+			names = append(names, backing.FileName)
+		}
 	case types.BaseVirtualDeviceFileBackingInfo:
 		names = append(names, backing.GetVirtualDeviceFileBackingInfo().FileName)
 	}

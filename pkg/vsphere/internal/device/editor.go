@@ -23,6 +23,21 @@ func WithAdded(config *types.VirtualMachineConfigInfo, changes Changes) List {
 	return devices
 }
 
+// After lists the devices that a VM has once the changes are made.
+func After(config *types.VirtualMachineConfigInfo, changes Changes) List {
+	devices := slices.Clone(config.Hardware.Device)
+	for _, planned := range changes {
+		spec := planned.GetVirtualDeviceConfigSpec()
+		devices = slices.DeleteFunc(devices, func(old types.BaseVirtualDevice) bool {
+			return old.GetVirtualDevice().Key == spec.Device.GetVirtualDevice().Key
+		})
+		if spec.Operation != types.VirtualDeviceConfigSpecOperationRemove {
+			devices = append(devices, spec.Device)
+		}
+	}
+	return devices
+}
+
 // Editor builds the change set for one kind of device.
 type Editor struct {
 	change.Set
@@ -59,6 +74,20 @@ func (e *Editor) record(operation types.VirtualDeviceConfigSpecOperation, device
 	spec := &types.VirtualDeviceConfigSpec{Operation: operation, Device: device}
 	e.Spec.DeviceChange = append(e.Spec.DeviceChange, spec)
 	return spec
+}
+
+// Reconfigure puts the changes into one write, if there are any. vSphere refuses it if the VM has changed since it was read.
+func (e *Editor) Reconfigure(target change.Target, changes map[string]any) change.Set {
+	set := e.Set
+	if len(set.Spec.DeviceChange) == 0 {
+		return set
+	}
+	if target.StaysTemplate {
+		set.Refuse("", "%s is a template, whose devices cannot change", target.Path)
+	}
+	set.Spec.ChangeVersion = target.Config.ChangeVersion
+	set.Add(change.Write{Op: change.OpReconfig, Request: &types.ReconfigVM_Task{This: target.VM.Self, Spec: set.Spec}, Changes: changes})
+	return set
 }
 
 // EnsureController returns the key of a slot's controller, and adds one of that type if there is none.

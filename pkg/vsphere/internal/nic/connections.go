@@ -15,19 +15,25 @@ import (
 func planDuringCustomization(want Options, target change.Target, earlier device.Changes) change.Set {
 	entries := slices.Clone(want.Networks)
 	for i := range entries {
-		entries[i].Connected = nil
-		// To turn start_connected off does no harm, and a NIC that is added needs it.
-		if change.IsTrue(entries[i].StartConnected) {
-			entries[i].StartConnected = nil
-		}
+		leaveToCustomization(&entries[i])
 	}
 	set := Plan(Options{Networks: entries, Moves: want.Moves}, target, earlier)
 	whole := Plan(Options{Networks: want.Networks}, change.TargetOf(target.Server, target.VM), nil)
 	unmet := slices.ContainsFunc(whole.Differences, func(found change.Difference) bool { return strings.HasSuffix(found.Option, "connected") })
 	if unmet && (!want.WaitsForCustomization || target.Power != change.Off) {
-		set.Warn("Guest customization is pending or running and connects the NICs when it succeeds, so connected and start_connected are not applied now.")
+		set.Warn("%s", customizationConnects)
 	}
 	return set
+}
+
+const customizationConnects = "Guest customization is pending or running and connects the NICs when it succeeds, so connected and start_connected are not applied now."
+
+func leaveToCustomization(entry *Network) {
+	entry.Connected = nil
+	// To turn start_connected off does no harm, and a NIC that is added needs it.
+	if change.IsTrue(entry.StartConnected) {
+		entry.StartConnected = nil
+	}
 }
 
 // AfterStart finds the connections that power-on, which follows start_connected, leaves wrong.

@@ -1,6 +1,7 @@
 package nic
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,8 +40,9 @@ func (e *editor) chooseNetwork(option string, wanted *Network, current *vsphere.
 	}
 	if slices.ContainsFunc(matches, func(network *vsphere.Entity) bool { return network.Is(vsphere.KindPortgroup) }) {
 		matches = change.Keep(matches, func(network *vsphere.Entity) bool { return e.onSwitch(wanted, network) })
-	} else if len(matches) > 0 && (wanted.Switch != "" || wanted.VLAN != "" && wanted.Name != "") {
-		e.Warn("%s is not a distributed portgroup, so its dvswitch_name and vlan have no effect.", option)
+	} else if len(matches) > 0 {
+		matches = change.Prefer(matches, func(network *vsphere.Entity) bool { return e.onSwitch(wanted, network) })
+		e.warnOfStandardNetwork(option, wanted, matches[0])
 	}
 	matches = change.Prefer(matches, e.reached)
 	switch {
@@ -51,10 +53,20 @@ func (e *editor) chooseNetwork(option string, wanted *Network, current *vsphere.
 			nearestNetwork(wanted, all), vm.Unreadable(e.target.Inventory, networkKinds...))
 		return nil
 	case slices.ContainsFunc(matches, func(other *vsphere.Entity) bool { return !sameNetwork(other, matches[0]) }):
-		e.Refuse(option, "could be any of %s; say which with name or dvswitch_name", vm.Listed(matches, e.networkWords))
+		e.Refuse(option, "could be any of %s; say which with %s or %s", vm.Listed(matches, e.networkWords), wanted.keys().name, wanted.keys().onSwitch)
 		return nil
 	}
 	return e.checkNetwork(option, matches[0])
+}
+
+func (e *editor) warnOfStandardNetwork(option string, wanted *Network, network *vsphere.Entity) {
+	switch {
+	case e.onSwitch(wanted, network) && (wanted.VLAN == "" || wanted.Name == ""):
+	case wanted.single:
+		e.Warn("%s is not a distributed portgroup, so switch has no effect.", e.networkWords(network))
+	default:
+		e.Warn("%s is not a distributed portgroup, so its dvswitch_name and vlan have no effect.", option)
+	}
 }
 
 // checkNetwork returns the network if a NIC can be put on it. Otherwise it refuses the entry and returns nil.
@@ -85,16 +97,20 @@ func Fits(networks []Network) (tests []func(*vsphere.Entity) bool) {
 	return tests
 }
 
-// fits reports whether a network has the entry's name and VLAN. Only a portgroup shows its VLAN.
+// fits reports whether a network has the entry's name and VLAN. A standard network shows its VLAN only after ReadStandardNetworks.
 func (n *Network) fits(network *vsphere.Entity) bool {
 	if n.Name != "" && !vsphere.SameName(n.Name, network.Name) {
 		return false
 	}
-	if n.VLAN == "" || vsphere.SameName(n.VLAN, network.Name) || n.Name != "" && !network.Is(vsphere.KindPortgroup) {
+	if n.VLAN == "" || !n.single && vsphere.SameName(n.VLAN, network.Name) || n.Name != "" && !network.Is(vsphere.KindPortgroup) {
 		return true
 	}
 	id, err := strconv.Atoi(n.VLAN)
-	return err == nil && network.VLAN != nil && int(*network.VLAN) == id
+	vlan := network.VLAN
+	if n.single {
+		vlan = cmp.Or(vlan, network.PrivateVLAN)
+	}
+	return err == nil && vlan != nil && int(*vlan) == id
 }
 
 func (e *editor) onSwitch(wanted *Network, network *vsphere.Entity) bool {
@@ -123,10 +139,21 @@ func (e *editor) canAskForSwitches() bool {
 	return !e.target.SwitchesRead && compute != nil && compute.Browser != vsphere.Ref{}
 }
 
+// networkKeys are the names of the options that pick a network.
+type networkKeys struct{ name, vlan, onSwitch string }
+
+func (n *Network) keys() networkKeys {
+	if n.single {
+		return networkKeys{"network_name", "vlan_id", "switch"}
+	}
+	return networkKeys{"name", "vlan", "dvswitch_name"}
+}
+
 // criteria says what the entry asks of its network, such as "name web and vlan 10".
 func (n *Network) criteria() string {
 	var parts []string
-	for _, part := range [][2]string{{"name", n.Name}, {"vlan", n.VLAN}, {"dvswitch_name", n.Switch}} {
+	keys := n.keys()
+	for _, part := range [][2]string{{keys.name, n.Name}, {keys.vlan, n.VLAN}, {keys.onSwitch, n.Switch}} {
 		if part[1] != "" {
 			parts = append(parts, part[0]+" "+part[1])
 		}

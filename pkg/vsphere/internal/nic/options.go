@@ -42,6 +42,8 @@ type Network struct {
 
 	// v4 and v6 are the static addresses, if there are any.
 	v4, v6 netip.Prefix
+	// single says that the entry is made from the options of an Adapter, whose names differ, and whose VLAN is always an id.
+	single bool
 }
 
 // MAC is an Ethernet address in vSphere's form.
@@ -65,7 +67,7 @@ func (m *MAC) UnmarshalText(text []byte) error {
 func (n *Network) Validate() error {
 	n.VLAN = strings.TrimSpace(n.VLAN)
 	var problems []error
-	if n.Name == "" && n.VLAN == "" {
+	if !n.namesNetwork() {
 		problems = append(problems, errors.New("one of name, vlan is required"))
 	}
 	// Older playbooks say new, as vmware_guest_network once did.
@@ -73,6 +75,10 @@ func (n *Network) Validate() error {
 		problems = append(problems, fmt.Errorf("state must be present, since this module removes no NIC; connected and start_connected unplug one (got %s)", n.State))
 	}
 	return errors.Join(problems...)
+}
+
+func (n *Network) namesNetwork() bool {
+	return n.Name != "" || n.VLAN != ""
 }
 
 // Option names the entry with that index in messages and in the diff.

@@ -3,6 +3,7 @@ package nic
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -14,8 +15,9 @@ import (
 
 const (
 	modelSRIOV = "sriov"
-	// lastUnit is the PCI unit of the tenth NIC.
-	lastUnit = 16
+	modelRDMA  = "pvrdma"
+	// firstUnit and lastUnit are the PCI units of the first NIC and the tenth.
+	firstUnit, lastUnit = 7, 16
 	// mostNICs leaves out SR-IOV NICs, which have slots of their own.
 	mostNICs = 10
 )
@@ -64,15 +66,21 @@ func Plan(want Options, target change.Target, earlier device.Changes) change.Set
 	for i, card := range matched {
 		wanted := &want.Networks[i]
 		if card != nil {
-			e.edit(Option(i), wanted, card)
+			before := len(e.Differences)
+			e.save(e.edit(Option(i), wanted, card), before)
 			continue
 		}
-		added := e.add(i, wanted, last)
+		added := e.add(Option(i), wanted, last).GetVirtualEthernetCard()
+		added.DeviceInfo.GetDescription().Label = fmt.Sprintf("Network Adapter %d", i+1)
 		if wanted.DeviceType != modelSRIOV {
 			last = added
 		}
 	}
 	return e.Set
+}
+
+func models() []string {
+	return []string{"vmxnet3", "vmxnet2", "e1000", "e1000e", "pcnet32", modelSRIOV, modelRDMA}
 }
 
 func newCard(model string) device.NIC {
@@ -85,7 +93,7 @@ func newCard(model string) device.NIC {
 		return &types.VirtualE1000e{}
 	case "pcnet32":
 		return &types.VirtualPCNet32{}
-	case "pvrdma":
+	case modelRDMA:
 		return &types.VirtualVmxnet3Vrdma{}
 	case modelSRIOV:
 		return &types.VirtualSriovEthernetCard{}
@@ -93,12 +101,21 @@ func newCard(model string) device.NIC {
 	return &types.VirtualVmxnet3{}
 }
 
+// modelOf names a NIC's model as the options do.
+func modelOf(card device.NIC) string {
+	i := slices.IndexFunc(models(), func(model string) bool { return vsphere.Method(newCard(model)) == vsphere.Method(card) })
+	if i < 0 {
+		return strings.ToLower(strings.TrimPrefix(vsphere.Method(card), "Virtual"))
+	}
+	return models()[i]
+}
+
 // add puts the NIC after the last one. vSphere would fill a gap, and so shift the positions of the others.
-func (e *editor) add(index int, wanted *Network, last *types.VirtualEthernetCard) *types.VirtualEthernetCard {
-	option, card := Option(index), newCard(wanted.DeviceType)
+func (e *editor) add(option string, wanted *Network, last *types.VirtualEthernetCard) device.NIC {
+	card := newCard(wanted.DeviceType)
 	base, network := card.GetVirtualEthernetCard(), e.chooseNetwork(option, wanted, nil)
 	attach(e.target.Inventory, base, network)
-	base.DeviceInfo = &types.Description{Label: fmt.Sprintf("Network Adapter %d", index+1), Summary: network.Label()}
+	base.DeviceInfo = &types.Description{Summary: network.Label()}
 	base.AddressType, base.WakeOnLanEnabled = string(types.VirtualEthernetCardMacTypeGenerated), new(change.ValueOr(wanted.WakeOnLAN, true))
 	if wanted.MAC != "" {
 		setMAC(base, wanted.MAC)
@@ -122,20 +139,23 @@ func (e *editor) add(index int, wanted *Network, last *types.VirtualEthernetCard
 	}
 	e.Differ(option, nil, cmp.Or(wanted.DeviceType, "vmxnet3")+" NIC on "+e.networkWords(network))
 	e.AddDevice(card.(types.BaseVirtualDevice))
-	return base
+	return card
 }
 
 func setMAC(card *types.VirtualEthernetCard, address MAC) {
 	card.AddressType, card.MacAddress = string(types.VirtualEthernetCardMacTypeManual), string(address)
 }
 
-func (e *editor) edit(option string, wanted *Network, card device.NIC) {
+// edit returns a copy of the NIC that meets the entry.
+func (e *editor) edit(option string, wanted *Network, card device.NIC) device.NIC {
 	if wanted.DeviceType != "" && vsphere.Method(newCard(wanted.DeviceType)) != vsphere.Method(card) {
 		e.Refuse(option+".device_type", "is %s but the NIC is a %s, and a NIC's model cannot change", wanted.DeviceType, vsphere.Method(card))
 	}
-	edited, before := device.Copy(card), len(e.Differences)
+	edited := device.Copy(card)
 	base := edited.GetVirtualEthernetCard()
-	e.editNetwork(option, wanted, base)
+	if wanted.namesNetwork() {
+		e.editNetwork(option, wanted, base)
+	}
 	if change.Differs(&e.Set, option+".mac", change.Given(string(wanted.MAC)), strings.ToLower(base.MacAddress)) {
 		e.NeedOff(e.target, option+".mac")
 		setMAC(base, wanted.MAC)
@@ -149,12 +169,17 @@ func (e *editor) edit(option string, wanted *Network, card device.NIC) {
 	} else {
 		e.warnOfSRIOVKeys(option, wanted)
 	}
+	return edited
+}
+
+// save sends an edited NIC, unless there are no more differences than before the edit.
+func (e *editor) save(edited device.NIC, before int) {
 	if len(e.Differences) == before {
 		return
 	}
 	if e.target.Origin == change.CloneSource {
 		// The source holds its port, and a clone that asks for the same one is refused.
-		leavePort(base)
+		leavePort(edited.GetVirtualEthernetCard())
 	}
 	e.EditDevice(edited.(types.BaseVirtualDevice))
 }

@@ -8,6 +8,12 @@ import (
 // DatastorePath is a file's path in the form that vSphere gives back.
 type DatastorePath string
 
+// datastoreIn is the name between a path's brackets.
+func datastoreIn(path string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
+	return name
+}
+
 // UnmarshalText evens out the space after the datastore's name.
 func (d *DatastorePath) UnmarshalText(text []byte) error {
 	typed := strings.TrimSpace(string(text))

@@ -33,15 +33,20 @@ type Disk struct {
 
 // Validate gathers the size options in Size.
 func (d *Disk) Validate() error {
-	for power, count := range []int64{d.SizeKB, d.SizeMB, d.SizeGB, d.SizeTB} {
+	return d.Size.gather(d.SizeKB, d.SizeMB, d.SizeGB, d.SizeTB)
+}
+
+// gather takes the counts of KiB, MiB, GiB and TiB. All that are given must agree.
+func (s *Size) gather(counts ...int64) error {
+	for power, count := range counts {
 		if count > mostKB>>(10*power) {
 			return errors.New("the size is too large")
 		}
 		size := Size(count << (10 * power))
-		if size != 0 && d.Size != 0 && size != d.Size {
-			return fmt.Errorf("two sizes are given, %s and %s", d.Size, size)
+		if size != 0 && *s != 0 && size != *s {
+			return fmt.Errorf("two sizes are given, %s and %s", *s, size)
 		}
-		d.Size = cmp.Or(d.Size, size)
+		*s = cmp.Or(*s, size)
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ func PlanDisks(want DiskOptions, target change.Target, earlier device.Changes) (
 		}
 	}
 	for _, disk := range matches.missing {
-		e.add(disk)
+		e.add(disk, formatBacking(want.Disks[disk.index].Type))
 	}
 	e.ensureFirstSCSIController()
 	return e.Set, locators
@@ -66,17 +66,22 @@ func PlanDisks(want DiskOptions, target change.Target, earlier device.Changes) (
 // RemovedDisks describes the disks that are lost when a VM with those devices is destroyed.
 func RemovedDisks(devices device.List) (lost []change.Difference) {
 	for i, disk := range device.Disks(devices) {
-		shown := fmt.Sprintf("%s, %s", Size(disk.CapacityInKB), strings.Join(device.Files(disk), " over "))
-		lost = append(lost, change.Difference{Option: diskOption(i), Before: shown})
+		lost = append(lost, change.Difference{Option: diskOption(i), Before: sizeAndFiles(disk)})
 	}
 	return lost
 }
 
-func (e *diskEditor) add(missing newDisk) {
+func sizeAndFiles(disk *types.VirtualDisk) string {
+	return fmt.Sprintf("%s, %s", Size(disk.CapacityInKB), strings.Join(device.Files(disk), " over "))
+}
+
+// add attaches the entry's file, or else creates a disk, with that backing.
+func (e *diskEditor) add(missing newDisk, backing fileBacking) *types.VirtualDisk {
 	option, wanted, slot := diskOption(missing.index), &e.want.Disks[missing.index], missing.slot
-	backing := formatBacking(wanted.Type)
-	backing.DiskMode = cmp.Or(wanted.Mode, string(types.VirtualDiskModePersistent))
-	disk := &types.VirtualDisk{}
+	if mode := modeOf(backing); mode != nil {
+		*mode = cmp.Or(wanted.Mode, string(types.VirtualDiskModePersistent))
+	}
+	disk, file := &types.VirtualDisk{}, backing.GetVirtualDeviceFileBackingInfo()
 	disk.ControllerKey = e.EnsureController(slot, missing.controller)
 	disk.UnitNumber, disk.Backing = &slot.Unit, backing
 	if slot.Bus == device.IDE {
@@ -84,22 +89,32 @@ func (e *diskEditor) add(missing newDisk) {
 	}
 	added := e.AddDevice(disk)
 	if wanted.Filename != "" {
-		backing.FileName = string(wanted.Filename)
+		file.FileName = string(wanted.Filename)
 		e.Differ(option, nil, fmt.Sprintf("%s at %s", wanted.Filename, slot))
-		return
+		return disk
 	}
-	if wanted.Size == 0 {
-		e.Refuse(option, "is a new disk, so it needs a size or a filename")
-	}
-	e.checkSize(option, wanted.Size)
 	added.FileOperation = types.VirtualDeviceConfigSpecFileOperationCreate
-	setCapacity(disk, wanted.Size)
-	shown := fmt.Sprintf("%s, %s, at %s", wanted.Size, formatOf(disk), slot)
+	extent := wanted.Size.String()
+	if mapping, raw := backing.(*rawBacking); raw {
+		extent = mapping.DeviceName
+	} else {
+		e.setFirstSize(option, wanted.Size, disk)
+	}
+	shown := fmt.Sprintf("%s, %s, at %s", extent, typeOf(disk), slot)
 	if datastore := e.ownDatastore(option, wanted); datastore != nil {
-		backing.FileName, backing.Datastore = "["+datastore.Label()+"]", &datastore.Ref
+		file.FileName, file.Datastore = "["+datastore.Label()+"]", &datastore.Ref
 		shown += ", on " + datastore.Label()
 	}
 	e.Differ(option, nil, shown)
+	return disk
+}
+
+func (e *diskEditor) setFirstSize(option string, size Size, disk *types.VirtualDisk) {
+	if size == 0 {
+		e.Refuse(option, "is a new disk, so it needs a size or a filename")
+	}
+	e.checkSize(option, size)
+	setCapacity(disk, size)
 }
 
 func setCapacity(disk *types.VirtualDisk, size Size) {

@@ -1,0 +1,117 @@
+package storage
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/phrase"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/device"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+// removeDisks detaches or destroys the disks of the absent entries. It asks who else has them only if there are any.
+func (e *slotEditor) removeDisks() {
+	query, asks := vsphere.DiskQuery{VM: e.target.VM.Self}, false
+	for i, entry := range e.entries {
+		if entry.State != stateAbsent {
+			continue
+		}
+		disk, _ := e.diskAt(i)
+		if disk == nil {
+			continue
+		}
+		e.remove(i, disk)
+		if entry.Destroy {
+			query.Datastores = append(query.Datastores, e.datastoresOf(diskOption(i), disk)...)
+		}
+		asks = asks || entry.Destroy || len(vm.Snapshots(e.target.VM)) > 0
+		if e.target.DiskUses != nil {
+			e.checkUsers(i, disk)
+		}
+	}
+	if asks && e.target.DiskUses == nil {
+		e.Needs.DiskUses = &query
+	}
+}
+
+func (e *slotEditor) remove(index int, disk *types.VirtualDisk) {
+	option, entry := diskOption(index), &e.entries[index]
+	slot := entry.slot()
+	if kind := device.ControllerType(device.ControllerAt(e.Devices, slot)); entry.ControllerType != "" && entry.ControllerType != kind {
+		e.Refuse(option, "is on a %s controller, but SCSI controller %d is %s, so this may not be the disk that is meant", entry.ControllerType, slot.Controller, kind)
+	}
+	if slot.Bus == device.IDE || typeOf(disk) == typeMemory {
+		e.NeedOff(e.target, option)
+	}
+	removal, fate := e.RemoveDevice(disk), "detached, and its files are kept"
+	if entry.Destroy {
+		removal.FileOperation, fate = types.VirtualDeviceConfigSpecFileOperationDestroy, "destroyed: "+strings.Join(device.Files(disk), ", ")
+	}
+	e.Differ(option, fmt.Sprintf("%s, at %s", sizeAndFiles(disk), slot), fate)
+	e.outcomes[strconv.Itoa(index)] = diskDeleted
+}
+
+// datastoresOf lists the datastores that hold a disk's files.
+func (e *slotEditor) datastoresOf(option string, disk *types.VirtualDisk) (refs []vsphere.Ref) {
+	datastores := e.target.Inventory.Resolve(e.target.VM.Datastore)
+	for _, file := range device.Files(disk) {
+		i := slices.IndexFunc(datastores, func(datastore *vsphere.Entity) bool { return vsphere.SameName(datastoreIn(file), datastore.Name) })
+		if i < 0 || e.target.Inventory.Unread(&datastores[i].Ref) != nil {
+			e.Refuse(option, "is not destroyed, since this user cannot read the datastore %s to see whether another VM uses it", datastoreIn(file))
+			continue
+		}
+		refs = append(refs, datastores[i].Ref)
+	}
+	return refs
+}
+
+// checkUsers refuses to destroy a file that anything else has. It also refuses to detach a disk from under one of the VM's
+// own snapshots, since the detached file would be a delta whose parent goes with that snapshot.
+func (e *slotEditor) checkUsers(index int, disk *types.VirtualDisk) {
+	option, entry, files := diskOption(index), &e.entries[index], device.Files(disk)
+	var snapshots, others []string
+	for _, user := range e.target.DiskUses.Users {
+		own := user.VM == e.target.VM.Self
+		switch {
+		case !slices.ContainsFunc(user.Disks, func(other *types.VirtualDisk) bool { return sharesFile(files, other) }):
+		case own && user.Snapshot != nil:
+			snapshots = append(snapshots, fmt.Sprintf("%s (id %d)", vsphere.Unescape(user.Snapshot.Name), user.Snapshot.Id))
+		case own:
+		case user.Snapshot != nil:
+			others = append(others, "a snapshot of "+user.VMName)
+		default:
+			others = append(others, user.VMName)
+		}
+	}
+	slices.Sort(snapshots)
+	slices.Sort(others)
+	if len(snapshots) > 0 {
+		e.Refuse(option, "cannot be removed, since %s is part of the snapshot %s; remove that first", files[len(files)-1], phrase.List(snapshots))
+	}
+	switch hidden := e.target.DiskUses.Hidden; {
+	case !entry.Destroy:
+	case len(others) > 0:
+		e.Refuse(option, "cannot be destroyed, since %s is also used by %s; give destroy: false to only detach it",
+			files[len(files)-1], phrase.List(slices.Compact(others)))
+	case hidden > 0 && e.looksShared(disk):
+		e.Refuse(option, "is not destroyed, since it is made to be shared, and %d of the VMs on its datastore cannot be read; give destroy: false to only detach it", hidden)
+	case hidden > 0:
+		e.Warn("%d of the VMs on the datastore of %s cannot be read, so whether they use it is unknown.", hidden, option)
+	}
+}
+
+func sharesFile(files []string, disk *types.VirtualDisk) bool {
+	return slices.ContainsFunc(device.Files(disk), func(file string) bool { return slices.Contains(files, file) })
+}
+
+// looksShared reports whether a disk is multi-writer, on a shared bus, or a delta of another.
+func (e *slotEditor) looksShared(disk *types.VirtualDisk) bool {
+	bus := change.ValueOr(busSharingOf(e.Devices, device.SlotOf(e.Devices, disk)), "")
+	return isMultiWriter(disk) || bus != "" && bus != types.VirtualSCSISharingNoSharing || len(device.Files(disk)) > 1
+}
