@@ -1,0 +1,21 @@
+package guestdisk
+
+import (
+	"errors"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/sendable"
+	"settle/pkg/vsphere/internal/storage"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+type options struct {
+	vm.Identity
+	Disks       []storage.SlotDisk `option:"disk" doc:"The slots to manage. With none, the task only returns disk_data."`
+	TaskTimeout int64              `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow vSphere's task. After that its outcome is unknown; it is not cancelled."`
+	vsphere.Connection
+}
+
+func (o *options) Validate() error {
+	return errors.Join(o.Identity.Validate(), storage.ValidateSlots(o.Disks), sendable.Check(o))
+}

@@ -1,0 +1,38 @@
+package guestdisk
+
+import (
+	"cmp"
+	"context"
+	"maps"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/needs"
+	"settle/pkg/vsphere/internal/storage"
+	"settle/pkg/vsphere/internal/task"
+	"settle/pkg/vsphere/internal/vm"
+)
+
+func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
+	client, err := vsphere.Connect(ctx, want.Connection)
+	if err != nil {
+		return err
+	}
+	defer client.Close(ctx)
+	run.Step(ansible.OpLookup)
+	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
+	if err != nil {
+		return err
+	}
+	runner := task.For(run, client, found, want.TaskTimeout)
+	err = runner.ChangeReading(ctx, needs.Reader{VMName: found.VM.Name, DiskKB: storage.LargestKB(want.Disks)}, want.plan)
+	result.Changes = map[string]any{}
+	for _, done := range runner.Done {
+		maps.Copy(result.Changes, done.Changes)
+	}
+	readErr := runner.ReadForResult(ctx, err)
+	if readErr == nil && runner.VM.Config != nil {
+		result.Disks = storage.FactsOf(runner.VM.Config.Hardware.Device)
+	}
+	return cmp.Or(err, readErr)
+}

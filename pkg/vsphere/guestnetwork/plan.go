@@ -1,0 +1,40 @@
+package guestnetwork
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/customize"
+	"settle/pkg/vsphere/internal/device"
+	"settle/pkg/vsphere/internal/nic"
+)
+
+// plan takes the VM as the task first read it too. That one has a Config whenever the target does.
+func plan(want *options, first *vsphere.VM, target change.Target) change.Set {
+	return nic.PlanAdapter(&want.Adapter, target, nic.Circumstances{Staged: customize.Staged(target), First: first.Config.Hardware.Device})
+}
+
+// devicesAfter lists the devices that a VM would have after the writes.
+func devicesAfter(config *types.VirtualMachineConfigInfo, writes []change.Write) device.List {
+	var changes device.Changes
+	for _, write := range writes {
+		changes = append(changes, write.Request.(*types.ReconfigVM_Task).Spec.DeviceChange...)
+	}
+	return device.After(config, changes)
+}
+
+// byPosition keys the NICs by the order of their units.
+func byPosition(cards []nic.Facts) map[string]gatheredFacts {
+	cards = slices.Clone(cards)
+	slices.SortStableFunc(cards, func(a, b nic.Facts) int { return cmp.Compare(change.ValueOr(a.Unit, 0), change.ValueOr(b.Unit, 0)) })
+	all := map[string]gatheredFacts{}
+	for i, card := range cards {
+		all[strconv.Itoa(i)] = gatheredFacts{card, card.MAC, card.NetworkName}
+	}
+	return all
+}

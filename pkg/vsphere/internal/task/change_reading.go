@@ -1,0 +1,46 @@
+package task
+
+import (
+	"context"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/needs"
+)
+
+// ChangeReading is Change for a plan that has Needs. reader holds only the options that its reads depend on.
+func (r *Runner) ChangeReading(ctx context.Context, reader needs.Reader, plan func(change.Target) change.Set) error {
+	reader.Client, reader.Server, reader.Warn = r.Client, r.found.Server, r.Run.Warn
+	checked := func(now *vsphere.VM) change.Set { return planIfInTouch(change.TargetOf(r.found.Server, now), plan) }
+	planner := readingPlanner{planFunc{r.Run, checked}, reader, r.found.ReadOnly}
+	writes, err := planner.PlanAgain(ctx, r.VM)
+	if err != nil {
+		return err
+	}
+	r.Run.SetDiff(change.Diff(writes))
+	return r.Apply(ctx, writes, planner)
+}
+
+type readingPlanner struct {
+	planFunc
+	reader   needs.Reader
+	readOnly error
+}
+
+func (p readingPlanner) PlanAgain(ctx context.Context, vm *vsphere.VM) ([]change.Write, error) {
+	// Whoever has changed the VM may have taken a snapshot of it.
+	p.reader.Server.DiskUses = nil
+	var set change.Set
+	err := p.reader.Complete(ctx, func() change.Needs {
+		set = p.plan(vm)
+		return set.Needs
+	})
+	if err == nil && wouldWrite(set) {
+		err = p.readOnly
+	}
+	if err != nil {
+		return nil, ansible.Fail(ansible.OpLookup, err)
+	}
+	return p.planFunc.PlanAgain(ctx, vm)
+}
