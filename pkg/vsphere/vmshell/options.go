@@ -26,12 +26,12 @@ type options struct {
 	Folder      string `option:"folder" doc:"The VM's folder, as /DC/vm/prod, vm/prod or prod. Needed with inventory_path."`
 	FolderMatch string `option:"folder_match" default:"subfolders" choices:"subfolders,exact,tail" doc:"As in vmware_guest. With tail, the only folder whose path ends in folder counts as the one given. No program is started in a VM that is only below the folder."`
 
-	Username    string   `option:"vm_username,required" doc:"The guest's user, who runs the program."`
-	Password    string   `option:"vm_password,required,secret" doc:"That user's password."`
-	Program     string   `option:"vm_shell,required" doc:"The program's absolute path in the guest."`
-	Arguments   string   `option:"vm_shell_args" default:" " doc:"Its arguments, which are sent as they are. In a Linux guest bash reads them, so they may redirect output, and text from elsewhere needs the quote filter."`
-	Environment []string `option:"vm_shell_env" doc:"Variables as NAME=value. They replace the program's whole environment, PATH included."`
-	Directory   string   `option:"vm_shell_cwd" doc:"The working directory. Left out, on Linux it is the user's home."`
+	GuestUser     string   `option:"vm_username,required" doc:"The guest's user, who runs the program."`
+	GuestPassword string   `option:"vm_password,required,secret" doc:"That user's password."`
+	Program       string   `option:"vm_shell,required" doc:"The program's absolute path in the guest."`
+	Arguments     string   `option:"vm_shell_args" default:" " doc:"Its arguments, which are sent as they are. In a Linux guest bash reads them, so they may redirect output, and text from elsewhere needs the quote filter."`
+	Environment   []string `option:"vm_shell_env" doc:"Variables as NAME=value. They replace the program's whole environment, PATH included."`
+	Directory     string   `option:"vm_shell_cwd" doc:"The working directory. Left out, on Linux it is the user's home."`
 
 	Wait    bool  `option:"wait_for_process" default:"false" doc:"Wait for the program to end, and fail unless its exit code is 0."`
 	Timeout int64 `option:"timeout" default:"3600" doc:"How many seconds wait_for_process waits. The program is not stopped after that. With 0 or less there is no limit."`
@@ -46,7 +46,7 @@ func (o *options) Subject() string { return o.ID }
 func (o *options) Validate() error {
 	o.Program, o.Directory = strings.TrimSpace(o.Program), strings.TrimSpace(o.Directory)
 	problems := []error{sendable.Check(o), o.readIdentity()}
-	for _, required := range [][2]string{{"vm_id", o.ID}, {"vm_username", o.Username}, {"vm_shell", o.Program}} {
+	for _, required := range [][2]string{{"vm_id", o.ID}, {"vm_username", o.GuestUser}, {"vm_shell", o.Program}} {
 		if strings.TrimSpace(required[1]) == "" {
 			problems = append(problems, fmt.Errorf("%s must not be empty", required[0]))
 		}

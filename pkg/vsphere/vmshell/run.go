@@ -43,7 +43,7 @@ func execute(ctx context.Context, run *ansible.Run, want *options, result *resul
 		return ansible.Fail(ansible.OpValidate, err)
 	}
 	run.SetDiff(map[string]any{}, diffOf(j.program))
-	j.account, err = client.GuestAccount(ctx, found.VM.Self, want.Username, want.Password)
+	j.account, err = client.GuestAccount(ctx, found.VM.Self, want.GuestUser, want.GuestPassword)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (j *job) findStarted(ctx context.Context, before []process) (ansible.Effect
 func (j *job) explain(err error) error {
 	switch {
 	case vsphere.IsFault(err, "InvalidGuestLogin"):
-		return fmt.Errorf("the guest of %s refuses vm_username %s or its vm_password: %w", j.path, j.want.Username, err)
+		return fmt.Errorf("the guest of %s refuses vm_username %s or its vm_password: %w", j.path, j.want.GuestUser, err)
 	case vsphere.IsFault(err, "FileNotFound", "NotAFile", "NotADirectory", "CannotAccessFile"):
 		return fmt.Errorf("the guest of %s cannot start %s; vm_shell must be the absolute path of a program, with its arguments in vm_shell_args, and vm_shell_cwd must exist: %w",
 			j.path, j.want.Program, err)
