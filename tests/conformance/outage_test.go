@@ -81,7 +81,7 @@ func (r *trial) expectFailure(result lab.Result, words ...string) {
 func (r *trial) expectSuccess(result lab.Result) {
 	r.t.Helper()
 	r.expectTruth(result.Expect(r.t, lab.Args{"failed": false}))
-	r.execute(r.Args, patience, nil).Unchanged(r.t)
+	r.expectNothingLeft()
 }
 
 func (r *trial) unavailable() {

@@ -30,6 +30,8 @@ type Case struct {
 	StallLimit time.Duration
 	// Contended is in the message of a run that may lose to another of the same task. Without it, none may fail.
 	Contended string
+	// Repeats says that each run does the work again, as a command does. State then starts empty, and each run adds the same text.
+	Repeats bool
 	// ViaProxy gives the options or variables that lead through an HTTP proxy.
 	ViaProxy func(proxy *url.URL) (lab.Args, []string)
 }
@@ -129,5 +131,5 @@ func (s *suite) learnCleanRun(t *testing.T) {
 		t.Fatalf("changed is %v, which IsWrite does not bear out", s.changes)
 	}
 	r.expectTruth(result)
-	r.execute(r.Args, patience, nil).Unchanged(t)
+	r.expectNothingLeft()
 }

@@ -135,11 +135,25 @@ func (r *trial) expectGoal(after string) {
 	}
 }
 
+// expectNothingLeft reruns a task that has succeeded, unless that would do its work again.
+func (r *trial) expectNothingLeft() {
+	r.t.Helper()
+	if !r.suite.Repeats {
+		r.execute(r.Args, patience, nil).Unchanged(r.t)
+	}
+}
+
 func (r *trial) faultAt(number int, fault lab.Fault) {
 	result := r.inject(r.Args, number, fault)
 	r.expectTruth(result)
 	if !result.Get("failed").Bool() {
 		r.expectGoal("a run that reported success: " + result.Raw)
+	}
+	if r.suite.Repeats {
+		if r.State() != "" {
+			r.expectGoal("a run that may do its work once: " + result.Raw)
+		}
+		return
 	}
 	rerun := r.execute(r.Args, patience, nil)
 	if rerun.Get("failed").Bool() {
@@ -213,5 +227,9 @@ func (r *trial) crowd() {
 	if changed != r.suite.changes {
 		r.t.Errorf("some run reported changed: %v, want %v", changed, r.suite.changes)
 	}
-	r.expectGoal("50 runs at once")
+	if !r.suite.Repeats {
+		r.expectGoal("50 runs at once")
+	} else if state := r.State(); state != strings.Repeat(r.suite.goal, len(running)) {
+		r.t.Errorf("after 50 runs at once the server holds\n%s", state)
+	}
 }
