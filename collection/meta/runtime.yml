@@ -13,8 +13,11 @@ action_groups:
     - vmware_datastore_info
     - vmware_guest
     - vmware_guest_custom_attributes
+    - vmware_guest_disk
+    - vmware_guest_disk_info
     - vmware_guest_find
     - vmware_guest_info
+    - vmware_guest_network
     - vmware_guest_powerstate
     - vmware_guest_snapshot
     - vmware_guest_snapshot_info
@@ -22,6 +25,7 @@ action_groups:
     - vmware_tag
     - vmware_tag_manager
     - vmware_vm_info
+    - vmware_vm_shell
   k8s:
     - kubevirt_datavolume
     - kubevirt_pvc
@@ -36,8 +40,11 @@ action_groups:
     - vmware_datastore_info
     - vmware_guest
     - vmware_guest_custom_attributes
+    - vmware_guest_disk
+    - vmware_guest_disk_info
     - vmware_guest_find
     - vmware_guest_info
+    - vmware_guest_network
     - vmware_guest_powerstate
     - vmware_guest_snapshot
     - vmware_guest_snapshot_info
@@ -45,6 +52,7 @@ action_groups:
     - vmware_tag
     - vmware_tag_manager
     - vmware_vm_info
+    - vmware_vm_shell
 plugin_routing:
   modules:
     keystone_register:
@@ -69,9 +77,15 @@ plugin_routing:
       action_plugin: settle.infra.launcher
     vmware_guest_custom_attributes:
       action_plugin: settle.infra.launcher
+    vmware_guest_disk:
+      action_plugin: settle.infra.launcher
+    vmware_guest_disk_info:
+      action_plugin: settle.infra.launcher
     vmware_guest_find:
       action_plugin: settle.infra.launcher
     vmware_guest_info:
+      action_plugin: settle.infra.launcher
+    vmware_guest_network:
       action_plugin: settle.infra.launcher
     vmware_guest_powerstate:
       action_plugin: settle.infra.launcher
@@ -86,5 +100,7 @@ plugin_routing:
     vmware_tag_manager:
       action_plugin: settle.infra.launcher
     vmware_vm_info:
+      action_plugin: settle.infra.launcher
+    vmware_vm_shell:
       action_plugin: settle.infra.launcher
 requires_ansible: '>=2.14.0'

@@ -16,8 +16,11 @@ import (
 	"settle/pkg/vsphere/category"
 	"settle/pkg/vsphere/datastoreinfo"
 	"settle/pkg/vsphere/guest"
+	"settle/pkg/vsphere/guestdisk"
+	"settle/pkg/vsphere/guestdiskinfo"
 	"settle/pkg/vsphere/guestfind"
 	"settle/pkg/vsphere/guestinfo"
+	"settle/pkg/vsphere/guestnetwork"
 	"settle/pkg/vsphere/powerstate"
 	"settle/pkg/vsphere/snapshot"
 	"settle/pkg/vsphere/snapshotinfo"
@@ -25,6 +28,7 @@ import (
 	"settle/pkg/vsphere/tagmanager"
 	"settle/pkg/vsphere/toolswait"
 	"settle/pkg/vsphere/vminfo"
+	"settle/pkg/vsphere/vmshell"
 )
 
 // modules is in the order of their names. `make generate` reads this list to write each module's main.go.
@@ -40,8 +44,11 @@ var modules = []ansible.Module{
 	datastoreinfo.Module,
 	guest.Module,
 	attributes.Module,
+	guestdisk.Module,
+	guestdiskinfo.Module,
 	guestfind.Module,
 	guestinfo.Module,
+	guestnetwork.Module,
 	powerstate.Module,
 	snapshot.Module,
 	snapshotinfo.Module,
@@ -49,6 +56,7 @@ var modules = []ansible.Module{
 	tag.Module,
 	tagmanager.Module,
 	vminfo.Module,
+	vmshell.Module,
 }
 
 // All returns the modules, by name.
