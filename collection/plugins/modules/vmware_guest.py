@@ -321,6 +321,14 @@ options:
           - At least 0.
         type: int
     type: list
+  downtime:
+    choices:
+      - never
+      - graceful
+      - hard
+    description:
+      - What to do when an edit needs a running VM off. With graceful, shut the guest down, edit, and power on again, even if the edit fails; the power is never cut. With hard, cut the power in place of the shutdown. With never, refuse the edit, with state restarted too. Left out, the edit is refused unless the state takes the VM down.
+    type: str
   encryption:
     description:
       - Whether the VM's traffic between hosts is encrypted.
@@ -737,7 +745,7 @@ options:
   state_change_timeout:
     default: 0
     description:
-      - 'How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies.'
+      - 'How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies. It limits the shutdown of downtime graceful in the same way.'
       - At least 0.
     type: int
   tags:
@@ -902,6 +910,14 @@ EXAMPLES = r"""
     state: shutdownguest
     state_change_timeout: 300
     reconfigure: true
+    hardware:
+      memory_mb: 2048
+
+- name: Take memory away, with a clean shutdown and a start if the VM runs
+  settle.infra.vmware_guest:
+    name: web01
+    downtime: graceful
+    state_change_timeout: 300
     hardware:
       memory_mb: 2048
 
@@ -1167,6 +1183,11 @@ msg:
     - What failed, why, and what to do.
   returned: on failure
   type: str
+needs_downtime:
+  description:
+    - Whether the task has an edit that needs the VM off, while the VM was not off. It is returned also when that edit is refused.
+  returned: in check mode, and when downtime is given
+  type: bool
 op:
   description:
     - On failure, the step that failed. On success, the last write, or none.

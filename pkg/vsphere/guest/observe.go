@@ -20,6 +20,8 @@ type observed struct {
 	sourcesByUUID []vsphere.Ref
 	// created says that this run has just made the VM, and customized that it did so with a customization.
 	created, customized bool
+	// owesPowerOn says that this run set out to take the VM down for its edits, and to start it again.
+	owesPowerOn bool
 }
 
 // observe finds the VM. If it may have to be made, the same walk finds its source and its place.

@@ -21,6 +21,7 @@ type Options struct {
 	Identity
 	State               string `option:"state" default:"present" choices:"absent,poweredoff,powered-off,poweredon,powered-on,present,rebootguest,reboot-guest,restarted,shutdownguest,shutdown-guest,suspended" doc:"What to bring about. A missing VM is created, except by absent and the guest states. On an existing VM, present applies the other options, and a power state changes only power unless reconfigure is true."`
 	Reconfigure         bool   `option:"reconfigure" default:"false" doc:"With a power state, apply the other options to an existing VM too: after powering off, or before powering on. It also lets a rerun finish a VM whose building failed half way."`
+	Downtime            string `option:"downtime" choices:"never,graceful,hard" doc:"What to do when an edit needs a running VM off. With graceful, shut the guest down, edit, and power on again, even if the edit fails; the power is never cut. With hard, cut the power in place of the shutdown. With never, refuse the edit, with state restarted too. Left out, the edit is refused unless the state takes the VM down."`
 	Force               bool   `option:"force" default:"false" doc:"Allow removing a running VM, and changing the power of a suspended one."`
 	DeleteFromInventory bool   `option:"delete_from_inventory" default:"false" doc:"With state absent, unregister the VM and keep its files."`
 	IsTemplate          *bool  `option:"is_template,deferred" doc:"Whether it is a template. Left out, a new VM is not one and an existing one stays as it is."`
@@ -56,7 +57,7 @@ type Options struct {
 	WaitForIPTimeout            int64 `option:"wait_for_ip_address_timeout,deferred" default:"300" min:"0" doc:"How many seconds to wait for an address, from the end of any wait for customization."`
 	WaitForCustomization        bool  `option:"wait_for_customization" default:"false" doc:"Wait until guest customization has ended. A new or newly customized VM is powered on for this."`
 	WaitForCustomizationTimeout int64 `option:"wait_for_customization_timeout,deferred" default:"3600" min:"0" doc:"How many seconds to wait for customization."`
-	StateChangeTimeout          int64 `option:"state_change_timeout,deferred" default:"0" min:"0" doc:"How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies."`
+	StateChangeTimeout          int64 `option:"state_change_timeout,deferred" default:"0" min:"0" doc:"How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies. It limits the shutdown of downtime graceful in the same way."`
 	TaskTimeout                 int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task, or to wait for the answer to marking or unregistering the VM. After that its outcome is unknown; it is not cancelled."`
 
 	vsphere.Connection

@@ -23,6 +23,8 @@ type plan struct {
 	badValues []ansible.Problem
 	// listsDrift says that the result has the key drift even if nothing differs.
 	listsDrift bool
+	// needsDowntime is the result's key. restoresPower says that the VM is taken down only for the edits.
+	needsDowntime, restoresPower bool
 	// target is the VM as the writes so far leave it, which is what the next concern plans for.
 	target change.Target
 }
@@ -63,10 +65,9 @@ func (p *plan) add(set change.Set) {
 }
 
 // err gives every problem in one message.
-func (p *plan) err() error {
+func (p *plan) err(want *Options) error {
 	if p.NeedsPowerOff() {
-		return fmt.Errorf("%w. Use state shutdownguest with reconfigure: true, which lets the guest shut down before the change. "+
-			"Power it off first, or use state poweredoff or restarted with reconfigure: true, only if the guest may lose power", p.Err())
+		return fmt.Errorf("%w. %s", p.Err(), downtimeAdvice(want, p.target.VM.Runtime.PowerState == change.Suspended))
 	}
 	return p.Err()
 }

@@ -103,7 +103,7 @@ func TestTheOrderOfAPlan(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			made := makePlan(&c.want, c.seen)
-			err := made.err()
+			err := made.err(&c.want)
 			if (err != nil) != (c.refusal != "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 				t.Fatalf("got the error %v, want %q", err, c.refusal)
 			}

@@ -1,19 +1,17 @@
 package guest
 
 import (
-	"cmp"
-
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/power"
 )
 
 // stopsForEdits reports whether the state takes the VM down, so that the edits go after that.
-func stopsForEdits(want *Options, seen *observed) bool {
-	if seen.VM.Runtime.PowerState == change.Off {
+func stopsForEdits(want *Options, p *plan) bool {
+	if p.target.Power == change.Off {
 		return false
 	}
 	if want.State == power.StateRestarted {
-		return planEdits(want, seen, seen.VM).NeedsPowerOff()
+		return p.needsDowntime
 	}
 	return want.State == power.StateOff || want.State == power.StateShutdown
 }
@@ -29,7 +27,7 @@ func (p *plan) stopThenEdit(want *Options, seen *observed) {
 	p.changePower(want, seen)
 	p.addEdits(want, seen)
 	if len(p.Writes) > 1 && want.State == power.StateShutdown {
-		p.Writes[0].WaitAfter = power.Down(cmp.Or(want.StateChangeTimeout, want.TaskTimeout))
+		p.Writes[0].WaitAfter = power.Down(want.shutdownSeconds())
 	}
 }
 

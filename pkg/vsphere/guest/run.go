@@ -64,6 +64,7 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 		return nil, ansible.Fail(ansible.OpLookup, err)
 	}
 	j.maskSecrets()
+	j.reportDowntime(made)
 	if err := refuseBadValues(made.badValues); err != nil {
 		return nil, err
 	}
@@ -73,17 +74,17 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 	if j.seen.ReadOnly != nil && (made.wouldWrite() || len(j.tags.steps) > 0) {
 		return nil, ansible.Fail(ansible.OpLookup, j.seen.ReadOnly)
 	}
-	return made, ansible.Fail(ansible.OpValidate, made.err())
+	return made, ansible.Fail(ansible.OpValidate, made.err(j.want))
 }
 
 // carryOut makes a plan's writes and then waits for its goals.
 func (j *job) carryOut(ctx context.Context, made *plan) error {
-	j.goals = made.goals
+	j.adopt(made)
 	writes, err := j.applyTags(ctx, made.Writes)
 	if err != nil {
 		return err
 	}
-	err = j.runner.Apply(ctx, writes, j)
+	err = j.restorePower(ctx, j.runner.Apply(ctx, writes, j))
 	if j.result.Changes != nil {
 		for _, done := range j.runner.Done {
 			maps.Copy(j.result.Changes, done.Changes)
@@ -102,8 +103,21 @@ func (j *job) PlanAgain(ctx context.Context, _ *vsphere.VM) ([]change.Write, err
 		return nil, err
 	}
 	j.warnOf(made)
-	j.goals = made.goals
+	j.adopt(made)
 	return made.Writes, nil
+}
+
+// adopt keeps what a plan asks for beyond its writes. A later plan finds the VM off, and must still start it.
+func (j *job) adopt(made *plan) {
+	j.goals = made.goals
+	j.seen.owesPowerOn = j.seen.owesPowerOn || made.restoresPower
+}
+
+// reportDowntime gives needs_downtime, which stays true once a plan has needed it.
+func (j *job) reportDowntime(made *plan) {
+	if j.run.CheckMode || j.want.Downtime != "" {
+		j.result.NeedsDowntime = new(made.needsDowntime || change.IsTrue(j.result.NeedsDowntime))
+	}
 }
 
 // Compare makes the job a task.Planner. The only deferred write is the one that connects the NICs.

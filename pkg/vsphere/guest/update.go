@@ -21,11 +21,13 @@ import (
 // planUpdate plans for a VM that exists and is to stay.
 func planUpdate(want *Options, seen *observed) *plan {
 	p := planFor(seen.Server, seen.VM)
-	switch {
-	case seen.VM.Config == nil:
+	if seen.VM.Config == nil {
 		p.Refuse("", "%s has no configuration: it is still being created, or it is %s. Run the task again when that is over",
 			p.target.Path, vm.ConnectionWords(seen.VM))
 		return p
+	}
+	p.needsDowntime = needsDowntime(want, seen)
+	switch {
 	case seen.created:
 		p.addEdits(want, seen)
 		p.startNewVM(want, seen)
@@ -33,7 +35,14 @@ func planUpdate(want *Options, seen *observed) *plan {
 		p.add(unappliedOptions(want, seen))
 		p.listsDrift = true
 		p.changePower(want, seen)
-	case stopsForEdits(want, seen):
+	case p.needsDowntime && allowsDowntime(want, seen):
+		p.takeDown(want, seen)
+		p.editAndBringBack(want, seen)
+	case seen.owesPowerOn && p.target.Power == change.Off:
+		p.editAndBringBack(want, seen)
+	case p.needsDowntime && forbidsPowerCut(want):
+		p.addEdits(want, seen)
+	case stopsForEdits(want, p):
 		p.stopThenEdit(want, seen)
 	default:
 		p.addEdits(want, seen)
