@@ -32,7 +32,7 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 		err = changeNow(ctx, runner, want, found)
 	} else {
 		result.ScheduledTask = &scheduledTask{taskName(want, found.VM), inUTC(want.ScheduledAt.at), want.ScheduleEnabled}
-		err = scheduling{run, client, want, found}.converge(ctx)
+		err = scheduling{run, client, want, found, result}.converge(ctx)
 	}
 	readErr := runner.ReadForResult(ctx, err)
 	if readErr == nil {

@@ -114,6 +114,7 @@ type scheduling struct {
 	client *vsphere.Client
 	want   *options
 	found  vm.Found
+	result *result
 }
 
 func (s scheduling) converge(ctx context.Context) error {
@@ -138,6 +139,7 @@ func (s scheduling) attempt(ctx context.Context) error {
 	}
 	s.run.SetDiff(change.Diff(set.Writes))
 	if len(set.Writes) == 0 {
+		s.result.Details = fmt.Sprintf("The scheduled task %q already exists.", taskName(s.want, s.found.VM))
 		return nil
 	}
 	if s.found.ReadOnly != nil {

@@ -12,7 +12,7 @@ import (
 
 type options struct {
 	vm.Identity
-	State          string  `option:"state" default:"present" choices:"present,absent,revert,remove_all" doc:"With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it. With remove_all, remove every snapshot."`
+	State          string  `option:"state" default:"present" choices:"present,absent,revert,remove_all" doc:"With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it, or fail if there is none. With remove_all, remove every snapshot."`
 	SnapshotName   *string `option:"snapshot_name" excludes:"snapshot_id" doc:"The snapshot's name. Needed unless snapshot_id, older_than or state remove_all is given."`
 	SnapshotID     *int32  `option:"snapshot_id" doc:"The id of an existing snapshot, as snapshot_results gives it."`
 	Description    string  `option:"description" default:"" doc:"The description of a new snapshot. To change that of an existing one, give new_description."`
@@ -45,6 +45,8 @@ func (o *options) validateChoice() error {
 		return fmt.Errorf("older_than needs state absent or remove_all, and not %s", o.State)
 	case byAge && o.RemoveChildren:
 		return errors.New("older_than and remove_children are mutually exclusive, since a snapshot's children are younger")
+	case byAge && o.State == stateRemoveAll && o.namesOne():
+		return errors.New("state remove_all is not limited by snapshot_name or snapshot_id; use state absent to remove only those by age")
 	case o.State == stateRemoveAll:
 		return nil
 	case o.SnapshotName != nil && strings.TrimSpace(*o.SnapshotName) == "":

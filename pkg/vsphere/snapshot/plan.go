@@ -34,7 +34,8 @@ func plan(want *options, seen observed, target change.Target) (set change.Set) {
 	case want.State == statePresent && len(matches) == 0:
 		set = take(want, seen, target)
 	case want.State == stateRevert && len(matches) == 0:
-		set = missing(want, target, all, "revert to")
+		// A roll-back that did nothing must not look like one that worked.
+		set.Refuse("", "%s has no snapshot %s to revert to; it has %s", target.Path, want.label(), labels(all))
 	case want.State == stateRevert:
 		set = revert(target, matches[0])
 	case want.State == stateAbsent && len(matches) == 1:
@@ -65,12 +66,12 @@ func take(want *options, seen observed, target change.Target) (set change.Set) {
 	return set
 }
 
-// missing is the plan for a snapshot that should exist. As with community.vmware, only a VM that has none at all is a failure.
-func missing(want *options, target change.Target, all []snapshot, verb string) (set change.Set) {
+// nothingToRename fails, as community.vmware does, only for a VM that has no snapshot at all.
+func nothingToRename(want *options, target change.Target, all []snapshot) (set change.Set) {
 	if len(all) == 0 {
-		set.Refuse("", "%s has no snapshot to %s", target.Path, verb)
+		set.Refuse("", "%s has no snapshot to rename", target.Path)
 	} else {
-		set.Warn("There is no snapshot %s to %s, so nothing is done. The VM has %s.", want.label(), verb, listed(all, snapshot.label))
+		set.Warn("There is no snapshot %s to rename, so nothing is done. The VM has %s.", want.label(), labels(all))
 	}
 	return set
 }
@@ -85,7 +86,7 @@ func planRename(want *options, target change.Target, all, matches []snapshot) (s
 		matches = holders
 	}
 	if len(matches) == 0 {
-		return missing(want, target, all, "rename")
+		return nothingToRename(want, target, all)
 	}
 	chosen := matches[0]
 	request := &types.RenameSnapshot{This: chosen.Snapshot}

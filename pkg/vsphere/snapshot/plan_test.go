@@ -77,8 +77,8 @@ func TestPlan(t *testing.T) {
 		"a rename of nothing":      {want: options{State: statePresent, SnapshotName: new("y"), NewName: "z"}, target: some, starts: `warn: There is no snapshot named "y" `},
 
 		"a revert":                 {want: options{State: stateRevert, SnapshotName: new("b")}, target: some, starts: "RevertToSnapshot_Task(reverted_to, power)"},
-		"a revert to a wrong name": {want: options{State: stateRevert, SnapshotName: new("B")}, target: some, starts: `warn: There is no snapshot named "B" `},
-		"a revert with none":       {want: options{State: stateRevert, SnapshotName: new("b")}, target: none, starts: "refuse: /DC/vm/web has no snapshot to revert to"},
+		"a revert to a wrong name": {want: options{State: stateRevert, SnapshotName: new("B")}, target: some, starts: `refuse: /DC/vm/web has no snapshot named "B" to revert to; it has a (id 1), `},
+		"a revert with none":       {want: options{State: stateRevert, SnapshotName: new("b")}, target: none, starts: `refuse: /DC/vm/web has no snapshot named "b" to revert to; it has none`},
 
 		"a removal":            {want: options{State: stateAbsent, SnapshotName: new("b")}, target: some, starts: "RemoveSnapshot_Task(snapshot 2)"},
 		"one with children":    {want: options{State: stateAbsent, SnapshotName: new("b"), RemoveChildren: true}, target: some, starts: "RemoveSnapshot_Task(snapshot 2, snapshot 3)"},

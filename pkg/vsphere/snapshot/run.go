@@ -39,6 +39,9 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 		err = runner.Change(ctx, func(target change.Target) change.Set { return planTakeBack(*want.SnapshotName, taken, target) })
 		err = cmp.Or(err, runner.ReadForResult(ctx, err))
 	}
+	if err == nil && len(runner.Done) == 0 {
+		result.Message = whyUnchanged(want)
+	}
 	result.Snapshots = vm.SnapshotFactsOf(runner.VM)
 	if runner.VM.Runtime.ConsolidationNeeded {
 		run.Warn(vm.ConsolidationWords)
@@ -57,6 +60,16 @@ func observe(ctx context.Context, client *vsphere.Client, want *options, machine
 		}
 	}
 	return seen, err
+}
+
+func whyUnchanged(want *options) string {
+	switch {
+	case want.takes():
+		return "A snapshot " + want.label() + " already exists."
+	case want.renames():
+		return "There is nothing to rename."
+	}
+	return "There is no snapshot to remove."
 }
 
 func reportWrites(result *result, done []change.Write) {

@@ -70,6 +70,13 @@ func listed(snapshots []snapshot, words func(snapshot) string) string {
 	return phrase.List(texts)
 }
 
+func labels(snapshots []snapshot) string {
+	if len(snapshots) == 0 {
+		return "none"
+	}
+	return listed(snapshots, snapshot.label)
+}
+
 func idAndTime(s snapshot) string {
 	return fmt.Sprintf("id %d (taken %s)", s.Id, s.CreateTime.UTC().Format(time.RFC3339))
 }

@@ -129,7 +129,7 @@ func TestScheduling(t *testing.T) {
 	proxy.Reset(lab.Once(lab.DropReply, vspherelab.IsWrite))
 	s.expect(power(night).Changed(t), `ops.#.op: [schedule], ops.#.outcome: [applied], instance.hw_power_status: poweredOn`)
 	s.expect(s.Sent(t, "CreateScheduledTask"), `spec.action.name: ShutdownGuest, spec.scheduler.runAt: "2099-03-14T01:30:00Z", spec.enabled: true`)
-	power(night).Unchanged(t)
+	s.expect(power(night).Unchanged(t), `scheduled_task.run_at: "2099-03-14T01:30:00Z"`)
 
 	const named = `schedule_task_name: night`
 	power(night, named, `schedule_task_description: Planned work`).Changed(t)

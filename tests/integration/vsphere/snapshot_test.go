@@ -153,10 +153,12 @@ func TestBadSnapshotOptions(t *testing.T) {
 		`state: remove_all, older_than: ""`:                    "with a unit",
 		`state: remove_all, older_than: 7`:                     "with a unit",
 		`state: absent, older_than: 1s, snapshot_name: ""`:     "must not be empty",
+		`state: remove_all, older_than: 1d, snapshot_name: a`:  "use state absent",
 		`state: revert, older_than: 1d`:                        "needs state absent",
 		`state: absent, older_than: 1d, remove_children: true`: "children are younger",
 	} {
 		snap(options).Failed(t, "args", phrase)
 	}
+	snap(`state: revert, snapshot_name: "a "`).Failed(t, "validate", `no snapshot named "a " to revert to`, "a (id 1)")
 	s.expectNoWrites()
 }
