@@ -12,6 +12,11 @@
   module_defaults:
     group/settle.infra.vmware: "{{ vcenter | default({}) | combine({'name': vm_name | default(inventory_hostname)}) }}"
   tasks:
+    - name: Check the variables, since a missing one would set off a roll-back
+      ansible.builtin.assert:
+        that: [patch_command is defined, check_command is defined]
+        quiet: true
+
     - name: Take a snapshot
       delegate_to: localhost
       settle.infra.vmware_guest_snapshot:
@@ -62,8 +67,6 @@
           settle.infra.vmware_guest_snapshot:
             snapshot_name: patch-night
             state: revert
-          register: revert
-          failed_when: revert is failed or revert is not changed
 
         - name: Start the VM, which the revert has left off
           delegate_to: localhost

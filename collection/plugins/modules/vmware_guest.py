@@ -327,7 +327,7 @@ options:
       - graceful
       - hard
     description:
-      - What to do when an edit needs a running VM off. With graceful, shut the guest down, edit, and power on again, even if the edit fails; the power is never cut. With hard, cut the power in place of the shutdown. With never, refuse the edit, with state restarted too. Left out, the edit is refused unless the state takes the VM down.
+      - What to do when an edit needs a running VM off. With graceful, shut the guest down, edit, and power on again, even if the edit fails. It never cuts the power, so it shuts the guest down for the states poweredoff and restarted too. With hard, cut the power in place of the shutdown. With never, refuse the edit, with state restarted too. Left out, the edit is refused unless the state takes the VM down.
     type: str
   encryption:
     description:

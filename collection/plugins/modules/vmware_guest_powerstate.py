@@ -226,6 +226,11 @@ changed:
     - A write took effect or may have, on failure too. In check mode, one would be made.
   returned: always
   type: bool
+details:
+  description:
+    - Says so.
+  returned: when the scheduled task was already as wanted
+  type: str
 diagnosis:
   description:
     - The evidence, and under cause a stable snake_case word for why the wait ended.

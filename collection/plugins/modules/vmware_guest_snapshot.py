@@ -143,7 +143,7 @@ options:
       - remove_all
     default: present
     description:
-      - With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it. With remove_all, remove every snapshot.
+      - With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it, or fail if there is none. With remove_all, remove every snapshot.
     type: str
   task_timeout:
     default: 3600

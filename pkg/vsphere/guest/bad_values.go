@@ -83,7 +83,7 @@ func (o *Options) useOf(path string) use {
 	case "wait_for_customization_timeout":
 		return usedIf(o.WaitForCustomization && o.State != stateAbsent, useAlways)
 	case "state_change_timeout":
-		return usedIf(o.State == power.StateShutdown || o.Downtime == downtimeGraceful && o.edits(), useAlways)
+		return usedIf(o.State == power.StateShutdown || o.Downtime == downtimeGraceful && o.edits() || softensPowerCut(o), useAlways)
 	case "name", "moid", "folder", "datacenter", "username", "password":
 		return useAlways
 	}

@@ -33,7 +33,21 @@ func forbidsPowerCut(want *Options) bool {
 	return want.Downtime == downtimeGraceful || want.Downtime == downtimeNever && want.State == power.StateRestarted
 }
 
-// takeDown stops a running VM for its edits.
+// softensPowerCut reports whether the state would cut the power, and the option downtime asks for a shutdown in its place.
+func softensPowerCut(want *Options) bool {
+	return want.Downtime == downtimeGraceful && (want.State == power.StateOff || want.State == power.StateRestarted)
+}
+
+// stopGently reaches such a state for a VM that runs and gets no edits.
+func (p *plan) stopGently(want *Options, seen *observed) {
+	p.takeDown(want, seen)
+	if want.State == power.StateRestarted {
+		p.restoresPower = true
+		p.addPower(power.On(p.target), want, seen)
+	}
+}
+
+// takeDown stops a running VM as the option downtime says.
 func (p *plan) takeDown(want *Options, seen *observed) {
 	set := power.Off(p.target)
 	if want.Downtime == downtimeGraceful {

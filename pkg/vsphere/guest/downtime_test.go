@@ -54,6 +54,20 @@ func TestDowntime(t *testing.T) {
 			downtime: "hard", state: statePresent, seen: on, edit: func(o *Options) { o.Hardware, o.Annotation = Hardware{}, new("a") },
 			steps: "ReconfigVM_Task", needless: true,
 		},
+		"graceful powers off gently with no edit": {
+			downtime: "graceful", state: power.StateOff, seen: on, edit: func(o *Options) { o.Reconfigure = false }, steps: "ShutdownGuest, wait 1m0s", needless: true,
+		},
+		"graceful restarts gently with no edit": {
+			downtime: "graceful", state: power.StateRestarted, seen: on, edit: func(o *Options) { o.Reconfigure = false },
+			steps: "ShutdownGuest, wait 1m0s, PowerOnVM_Task", needless: true,
+		},
+		"graceful restarts gently with a hot edit": {
+			downtime: "graceful", state: power.StateRestarted, seen: on, edit: func(o *Options) { o.Hardware, o.Annotation = Hardware{}, new("a") },
+			steps: gentle + ", PowerOnVM_Task", needless: true,
+		},
+		"graceful does not reset a guest without Tools": {
+			downtime: "graceful", state: power.StateRestarted, seen: noTools, edit: func(o *Options) { o.Reconfigure = false }, refusal: "needs VMware Tools", needless: true,
+		},
 		"a power state that applies no edit": {
 			downtime: "hard", state: power.StateOn, seen: on, edit: func(o *Options) { o.Reconfigure = false }, needless: true,
 		},

@@ -20,7 +20,7 @@ type observed struct {
 	sourcesByUUID []vsphere.Ref
 	// created says that this run has just made the VM, and customized that it did so with a customization.
 	created, customized bool
-	// owesPowerOn says that this run set out to take the VM down for its edits, and to start it again.
+	// owesPowerOn says that this run set out to take the VM down, and to start it again.
 	owesPowerOn bool
 }
 

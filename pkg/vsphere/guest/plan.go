@@ -23,7 +23,7 @@ type plan struct {
 	badValues []ansible.Problem
 	// listsDrift says that the result has the key drift even if nothing differs.
 	listsDrift bool
-	// needsDowntime is the result's key. restoresPower says that the VM is taken down only for the edits.
+	// needsDowntime is the result's key. restoresPower says that the VM is taken down only for a while.
 	needsDowntime, restoresPower bool
 	// target is the VM as the writes so far leave it, which is what the next concern plans for.
 	target change.Target

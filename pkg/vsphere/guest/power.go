@@ -39,6 +39,10 @@ func (p *plan) changePower(want *Options, seen *observed) {
 		}
 		return
 	}
+	if softensPowerCut(want) && p.target.Power == change.On {
+		p.stopGently(want, seen)
+		return
+	}
 	set := power.Plan(want.powerOptions(), p.target)
 	if want.State == power.StateShutdown && want.StateChangeTimeout > 0 && len(set.Writes) > 0 {
 		set.Writes[0].WaitAfter = power.Down(want.StateChangeTimeout)

@@ -35,7 +35,7 @@ func planUpdate(want *Options, seen *observed) *plan {
 		p.add(unappliedOptions(want, seen))
 		p.listsDrift = true
 		p.changePower(want, seen)
-	case p.needsDowntime && allowsDowntime(want, seen):
+	case (p.needsDowntime || softensPowerCut(want)) && allowsDowntime(want, seen):
 		p.takeDown(want, seen)
 		p.editAndBringBack(want, seen)
 	case seen.owesPowerOn && p.target.Power == change.Off:

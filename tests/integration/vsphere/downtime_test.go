@@ -47,6 +47,12 @@ func TestDowntime(t *testing.T) {
 	run(`hardware: {num_cpus: 1}, downtime: hard`).Changed(t)
 	s.expectMethods("ShutdownGuest ReconfigVM_Task PowerOnVM_Task PowerOffVM_Task ReconfigVM_Task PowerOnVM_Task")
 	s.expect(vm.Read(), `runtime.powerState: poweredOn, config.hardware.numCPU: 1`)
+
+	s.Reset(nil)
+	run(graceful, `state: restarted`).Changed(t)
+	run(graceful, `state: poweredoff`).Changed(t)
+	s.expect(run(moreCPUs, graceful).Changed(t), `needs_downtime: false, instance.hw_power_status: poweredOff`)
+	s.expectMethods("ShutdownGuest PowerOnVM_Task ShutdownGuest ReconfigVM_Task")
 }
 
 func TestDowntimeRestoresThePowerWhenTheEditFails(t *testing.T) {
@@ -128,7 +134,7 @@ func TestPatchNight(t *testing.T) {
 	play := func(hosts string) (string, error) {
 		return lab.CurrentAnsible(t).Try(t, lab.Playbook{
 			Path:      "settle.infra.vmware_patch_night",
-			Inventory: `all: {hosts: {good: {check_command: "true"}, bad: {check_command: "false"}, stale: {}}, vars: {ansible_connection: local, ansible_python_interpreter: "{{ ansible_playbook_python }}"}}`,
+			Inventory: `all: {hosts: {good: {check_command: "true"}, bad: {check_command: "false"}, stale: {check_command: "true"}}, vars: {ansible_connection: local, ansible_python_interpreter: "{{ ansible_playbook_python }}"}}`,
 			Vars: lab.Args{
 				"vcenter": s.connection, "servers": hosts, "patch_command": "touch " + patched + "/{{ inventory_hostname }}", "hardware": lab.Args{"num_cpus": 2},
 			},
