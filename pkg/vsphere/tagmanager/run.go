@@ -21,7 +21,7 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 	defer client.Close(ctx)
 
 	run.Step(ansible.OpLookup)
-	object, err := observe(ctx, client, want)
+	object, err := observe(ctx, run, client, want)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 }
 
 // observe finds the object, and reads its tags and all that it could have.
-func observe(ctx context.Context, client *vsphere.Client, want *options) (object *tagging.Object, err error) {
+func observe(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *options) (object *tagging.Object, err error) {
 	object = &tagging.Object{Client: client, Ref: vsphere.Ref{Type: want.kind(), Value: want.MOID}, Path: want.MOID}
 	if want.MOID == "" {
 		inventory := vsphere.NewInventory()
@@ -51,6 +51,9 @@ func observe(ctx context.Context, client *vsphere.Client, want *options) (object
 		entity, err := choose(want, inventory)
 		if err != nil {
 			return nil, err
+		}
+		for _, broken := range inventory.Broken(append(kindsOf(want), vsphere.KindFolder, vsphere.KindDatacenter)...) {
+			run.Warn("Another object may have that name too: %v.", broken)
 		}
 		object.Ref, object.Path = entity.Ref, inventory.Path(entity)
 	}

@@ -157,6 +157,9 @@ func TestTagManagerAddsReplacesSetsAndRemoves(t *testing.T) {
 	manager.declines("validate", "allows one tag", named, `tag_names: [db, prod, dev]`)
 	manager.declines("args", "no space after the colon", named, `tag_names: [{env: prod}]`)
 	manager.declines("lookup", "there is no VirtualMachine vm-999", `object_type: VirtualMachine, moid: vm-999, state: remove, tag_names: [db]`)
+	fixture.AddCategory(tags.Category{Name: "year", Cardinality: "SINGLE", AssociableTypes: []string{"VirtualMachine"}}, "2024")
+	manager.declines("validate", "only for VirtualMachine", `object_type: Datacenter, object_name: DC0, tag_names: [2024]`)
+	manager.settles("attach_tags", named, `tag_names: [2024]`)
 	manager.settles("detach_tags", named, `state: set, tag_names: []`)
 	expectText(t, fixture.On(vm), "")
 }
@@ -256,19 +259,20 @@ func TestUnchangedTagTasksMakeFewRequests(t *testing.T) {
 	}
 	fixture.AddCategory(tags.Category{Name: "team", Cardinality: "MULTIPLE"}, many...)
 	fixture.Attach(env["prod"], vm.Reference())
-	proxy := s.proxied()
+	proxy, worker := s.proxied(), lab.StartWorker(t)
 	for _, row := range []struct {
 		module   ansible.Module
 		options  string
 		requests int
+		kept     int
 		soap     bool
 	}{
-		{category.Module, `category_name: env`, 3, false},
-		{tag.Module, `tag: prod, category: env, description: About prod`, 4, false},
-		{tagmanager.Module, `object_type: VirtualMachine, tag_names: [prod], moid: ` + vm.Reference().Value, 5, false},
-		{tagmanager.Module, `object_type: VirtualMachine, tag_names: [prod], object_name: web`, 9, true},
-		{guest.Module, `name: web, tags: [prod]`, 10, true},
-		{guestinfo.Module, `name: web, tags: true`, 10, true},
+		{category.Module, `category_name: env`, 3, 1, false},
+		{tag.Module, `tag: prod, category: env, description: About prod`, 4, 2, false},
+		{tagmanager.Module, `object_type: VirtualMachine, tag_names: [prod], moid: ` + vm.Reference().Value, 5, 3, false},
+		{tagmanager.Module, `object_type: VirtualMachine, tag_names: [prod], object_name: web`, 9, 4, true},
+		{guest.Module, `name: web, tags: [prod]`, 10, 5, true},
+		{guestinfo.Module, `name: web, tags: true`, 10, 5, true},
 	} {
 		proxy.Reset(nil)
 		tagTask{s, row.module}.do(row.options).Unchanged(t)
@@ -277,5 +281,16 @@ func TestUnchangedTagTasksMakeFewRequests(t *testing.T) {
 		if len(requests) != row.requests || soap != row.soap {
 			t.Errorf("%s with %s made %d requests, want %d; SOAP: %v", row.module.Name, row.options, len(requests), row.requests, soap)
 		}
+		for range 2 {
+			proxy.Reset(nil)
+			worker.Run(t, row.module.Name, s.args(row.options)).Unchanged(t)
+		}
+		if got := len(proxy.Requests()); got != row.kept {
+			t.Errorf("%s with %s made %d requests with kept logins, want %d", row.module.Name, row.options, got, row.kept)
+		}
+	}
+	worker.End(t)
+	if open := s.RESTSessions(); open > 0 {
+		t.Errorf("the worker left %d REST sessions", open)
 	}
 }
