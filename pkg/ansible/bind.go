@@ -132,8 +132,12 @@ func (b *binder) lookUp(path string, option Option, arguments object) any {
 	if found != nil {
 		return found
 	}
-	if option.bare && slices.ContainsFunc(arguments, func(m member) bool { return m.key == option.Name }) {
+	listed := slices.ContainsFunc(arguments, func(m member) bool { return m.key == option.Name })
+	if listed && option.bare {
 		return true
+	}
+	if listed && option.notNull {
+		b.problem("%s has no value; give one, or leave it out", path)
 	}
 	for _, variable := range option.Env {
 		if value := os.Getenv(variable); value != "" {
@@ -185,6 +189,9 @@ func (b *binder) bindValue(path string, option Option, argument any, target refl
 		target = target.Elem()
 	}
 	value, err := coerce(option.typeName(target.Type()), argument)
+	if err == nil && option.exact {
+		err = checkExact(argument, value)
+	}
 	if err == nil {
 		b.secrets.addDeclared(option, plain(value))
 		switch value := value.(type) {
@@ -205,6 +212,21 @@ func (b *binder) bindValue(path string, option Option, argument any, target refl
 		return nil
 	}
 	return plain(value)
+}
+
+// checkExact refuses the conversions that give a value which nobody has meant.
+func checkExact(argument, converted any) error {
+	switch argument.(type) {
+	case bool:
+		if _, isNumber := converted.(int64); isNumber {
+			return errors.New("must be a whole number")
+		}
+	case []any, object:
+		if _, isText := converted.(string); isText {
+			return errors.New("must be one text, and not a list or a dictionary")
+		}
+	}
+	return nil
 }
 
 // quoteRefused shows a refused value, unless it could hold a secret that has not been found yet.

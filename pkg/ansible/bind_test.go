@@ -94,6 +94,17 @@ func TestAllProblemsComeInOneMessage(t *testing.T) {
 	lab.Execute(t, echo[machine](), lab.Args{}).Failed(t, "args", "one of name, uuid is required")
 }
 
+func TestRiskyOptionsRefuseLooseValues(t *testing.T) {
+	type risky struct {
+		Destroy bool   `option:"destroy,not_null" default:"true"`
+		Unit    int32  `option:"unit,exact"`
+		Command string `option:"command,exact"`
+	}
+	lab.Execute(t, echo[risky](), lab.Args{"destroy": nil, "unit": false, "command": []string{"a"}}).
+		Failed(t, "args", "destroy has no value", "unit must be a whole number", "command must be one text")
+	lab.Execute(t, echo[risky](), lab.Args{"unit": "3", "command": 5}).Unchanged(t).Expect(t, lab.Args{"got": lab.Args{"Destroy": true, "Unit": 3, "Command": "5"}})
+}
+
 func TestRefusedArgumentsKeepTheirSecrets(t *testing.T) {
 	for _, args := range []lab.Args{
 		{"pasword": "hunter2"},

@@ -58,6 +58,10 @@ type Option struct {
 	isAddress bool
 	// isDocument marks paths that may be a file's content instead.
 	isDocument bool
+	// notNull refuses a key with no value, where the default would do harm.
+	notNull bool
+	// exact refuses a boolean for a number, and a list or a dictionary for a text, which Ansible would convert.
+	exact bool
 	// deferred leaves a bad value to the module, which is a Deferrer.
 	deferred bool
 	index    []int
@@ -90,7 +94,8 @@ func declare(field reflect.StructField) Option {
 	flags := map[string]*bool{
 		"required": &option.Required, "secret": &option.Secret, "open": &option.Open,
 		"path": &option.isPath, "address": &option.isAddress, "document": &option.isDocument,
-		"truthy_env": &option.truthyEnv, "bare": &option.bare, "deferred": &option.deferred,
+		"truthy_env": &option.truthyEnv, "bare": &option.bare,
+		"not_null": &option.notNull, "exact": &option.exact, "deferred": &option.deferred,
 	}
 	for _, word := range words[1:] {
 		flag, known := flags[word]
