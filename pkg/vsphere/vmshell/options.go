@@ -29,7 +29,7 @@ type options struct {
 	GuestUser     string   `option:"vm_username,required" doc:"The guest's user, who runs the program."`
 	GuestPassword string   `option:"vm_password,required,secret" doc:"That user's password."`
 	Program       string   `option:"vm_shell,required" doc:"The program's absolute path in the guest."`
-	Arguments     string   `option:"vm_shell_args" default:" " doc:"Its arguments, which are sent as they are. In a Linux guest bash reads them, so they may redirect output, and text from elsewhere needs the quote filter."`
+	Arguments     string   `option:"vm_shell_args,exact" default:" " doc:"Its arguments, which are sent as they are. In a Linux guest bash reads them, so they may redirect output, and text from elsewhere needs the quote filter."`
 	Environment   []string `option:"vm_shell_env" doc:"Variables as NAME=value. They replace the program's whole environment, PATH included."`
 	Directory     string   `option:"vm_shell_cwd" doc:"The working directory. Left out, on Linux it is the user's home."`
 
@@ -51,6 +51,8 @@ func (o *options) Validate() error {
 			problems = append(problems, fmt.Errorf("%s must not be empty", required[0]))
 		}
 	}
+	// A template that yields nothing becomes one empty item.
+	o.Environment = change.Keep(o.Environment, func(variable string) bool { return strings.TrimSpace(variable) != "" })
 	for i, variable := range o.Environment {
 		// One text with commas is split there, and people put a space after a comma.
 		o.Environment[i] = strings.TrimLeft(variable, " ")

@@ -23,7 +23,7 @@ func TestANICIsAddedMovedAndRemoved(t *testing.T) {
 	mac := added.Get(secondNICInfo + ".mac_address").String()
 
 	expectSecond(nics.run(`label: network adapter 2, vlan_id: 30`, checkMode), `network_name: vlan30`)
-	expectSecond(nics.changes(`label: network adapter 2, vlan_id: 30, switch: DVS0`), `network_name: vlan30`)
+	expectSecond(nics.changes(`label: network  adapter 2, vlan_id: 30, switch: DVS0`), `network_name: vlan30`)
 	moved := nics.changes(`mac_address: "` + mac + `", vlan_id: 40, switch: vSwitch0, connected: false, wake_onlan: true`)
 	expectSecond(moved, `network_name: backup, vlan_id: 40, switch: vSwitch0, connected: false, wake_onlan: true`)
 	s.expect(moved, `diff.after.network_name: backup on vSwitch0, diff.before.connected: true`)
@@ -38,6 +38,7 @@ func TestANICIsAddedMovedAndRemoved(t *testing.T) {
 	s.expectDevices(web, pvscsi, rootDisk, firstNIC+" connected", "nic 04 VirtualVmxnet3 backup startConnected connected allowGuestControl")
 	nics.refuses("validate", "the nearest name is backup", `network_name: bakcup`)
 	nics.refuses("validate", "with vlan_id 41", `vlan_id: 41`)
+	nics.refuses("args", "multicast", `mac_address: "01:50:56:aa:bb:cc", network_name: backup`)
 	nics.refuses("args", "needs mac_address or label", `state: absent, network_name: backup`)
 }
 

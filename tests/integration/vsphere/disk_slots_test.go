@@ -3,6 +3,7 @@ package vsphere_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/vmware/govmomi/object"
@@ -48,7 +49,7 @@ func TestDisksAreAddedGrownDetachedAndDestroyed(t *testing.T) {
 	s.expect(disks.changes(slotted(data, `iolimit: {limit: -1}, shares: {level: low}`)), `disk_data.1.iolimit_limit: -1, disk_data.1.shares_level: low`)
 	disks.changes(fmt.Sprintf(`disk: [{%s, filename: "%s"}, {%s, state: absent, destroy: false}]`, elsewhere, file, data))
 	disks.changes(slotted(elsewhere, `state: absent, destroy: false`))
-	disks.changes(slotted(data, `filename: "%s"`, file))
+	disks.changes(slotted(data, `filename: "%s"`, strings.Replace(file, "] ", "]/./", 1)))
 	destroyed := disks.changes(slotted(data, `state: absent`))
 	if got := destroyed.Get("diff.after").Map()["disk[0]"].String(); got != "destroyed: "+file || s.HasFile(t, file) {
 		t.Errorf("the diff has %q, and %s is still there: %v", got, file, s.HasFile(t, file))
@@ -70,6 +71,8 @@ func TestADiskTaskWithOneBadEntryWritesNothing(t *testing.T) {
 	}
 	disks.refuses("args", "both at scsi2:0", `disk: [`+good+`, `+good+`]`)
 	disks.refuses("args", "unit_number", `disk: [{scsi_controller: 0, state: absent}]`)
+	disks.refuses("args", "destroy has no value", slotted(firstSlot, `state: absent, destroy: null`))
+	disks.refuses("args", "unit_number must be a whole number", `disk: [{scsi_controller: 0, unit_number: false, state: absent}]`)
 	disks.refuses("validate", "is a template", `name: golden, disk: [`+good+`]`)
 	disks.run(slotted(secondSlot, `filename: "[LocalDS_0] no.vmdk"`)).Failed(t, "reconfig", "was not found").Expect(t, lab.Args{"changed": false})
 }

@@ -17,7 +17,7 @@ func TestAProgramGivesItsExitCodeAndTimes(t *testing.T) {
 	s := vcenter(t)
 	machine := s.AddVM(t, web).Running().WithTools()
 	shell := s.shellOperator()
-	shell.run(`vm_shell: /bin/true`).Changed(t).Expect(t, lab.Args{"msg": 1000, "pid": 1000, "exit_code": nil, "uuid": machine.UUID(context.Background())})
+	shell.run(`vm_shell: /bin/true, vm_shell_env: [""]`).Changed(t).Expect(t, lab.Args{"msg": 1000, "pid": 1000, "exit_code": nil, "uuid": machine.UUID(context.Background())})
 
 	s.Reset(nil)
 	slept := shell.run(`vm_shell: /bin/sleep, vm_shell_args: "0.1", vm_shell_cwd: /tmp, vm_shell_env: "A=<&>, B=2", wait_for_process: true`).Changed(t)
@@ -48,6 +48,7 @@ func TestAProgramThatCannotStartChangesNothing(t *testing.T) {
 	shell.refuses("lookup", "refuses vm_username root", program, `vm_password: mistyped`, checkMode)
 	shell.refuses("args", "NAME=value", program, `vm_shell_env: "A=1,2"`)
 	shell.refuses("args", "control character", program, `vm_shell_args: "\e[0m"`)
+	shell.refuses("args", "must be one text", program, `vm_shell_args: [-r, /tmp/a]`)
 	shell.refuses("args", "needs folder", program, `vm_id_type: inventory_path`)
 	s.expect(shell.run(program, checkMode).Changed(t), `diff.after.command: /bin/true`)
 	s.expect(shell.run(`vm_shell: /bin/echo hello`).Failed(t, "start_program", "arguments in vm_shell_args"), `changed: false`)

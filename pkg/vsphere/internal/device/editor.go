@@ -85,6 +85,12 @@ func (e *Editor) Reconfigure(target change.Target, changes map[string]any) chang
 	if target.StaysTemplate {
 		set.Refuse("", "%s is a template, whose devices cannot change", target.Path)
 	}
+	plugs := slices.ContainsFunc(set.Spec.DeviceChange, func(planned types.BaseVirtualDeviceConfigSpec) bool {
+		return planned.GetVirtualDeviceConfigSpec().Operation != types.VirtualDeviceConfigSpecOperationEdit
+	})
+	if plugs && target.Power == change.Suspended {
+		set.Refuse("", "%s is suspended, and its saved memory needs the devices that it has; power it on or off first", target.Path)
+	}
 	set.Spec.ChangeVersion = target.Config.ChangeVersion
 	set.Add(change.Write{Op: change.OpReconfig, Request: &types.ReconfigVM_Task{This: target.VM.Self, Spec: set.Spec}, Changes: changes})
 	return set

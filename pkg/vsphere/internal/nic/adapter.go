@@ -182,12 +182,13 @@ func (e *adapterEditor) addUnlessOnNetwork() {
 // isOn reports whether a NIC is on the network that a new one would get.
 func (e *adapterEditor) isOn(wanted *Network, card device.NIC) bool {
 	current := attachedTo(e.target, card.GetVirtualEthernetCard())
-	if current == nil || !wanted.fits(current) {
+	if current != nil && !wanted.fits(current) {
 		return false
 	}
 	trial := &editor{Editor: device.NewEditor(e.target, nil), target: e.target}
 	chosen := trial.chooseNetwork(theNIC, wanted, current)
-	return sameNetwork(chosen, current)
+	// The VM's list of networks can lag behind its devices, and lacks a network that its host does not have.
+	return chosen != nil && (sameNetwork(chosen, current) || backs(chosen, card.GetVirtualEthernetCard()))
 }
 
 func (e *adapterEditor) wasThere(card device.NIC) bool {

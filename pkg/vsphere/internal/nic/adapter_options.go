@@ -37,7 +37,7 @@ type Adapter struct {
 
 // Check tidies the options, and refuses those that no VM could meet.
 func (a *Adapter) Check() error {
-	a.Label, a.DeviceType.Value = strings.TrimSpace(a.Label), strings.ToLower(strings.TrimSpace(a.DeviceType.Value))
+	a.Label, a.DeviceType.Value = strings.Join(strings.Fields(a.Label), " "), strings.ToLower(strings.TrimSpace(a.DeviceType.Value))
 	a.Protocol = strings.ToLower(strings.TrimSpace(a.Protocol))
 	switch named := a.MAC != "" || a.Label != ""; {
 	case a.State == stateAbsent && !named:
@@ -45,6 +45,8 @@ func (a *Adapter) Check() error {
 	case a.State == stateAbsent:
 	case !named && a.NetworkName == "" && a.VLAN == nil:
 		return errors.New("one of network_name, vlan_id, mac_address, label is required")
+	case a.MAC == "00:00:00:00:00:00", a.MAC != "" && strings.ContainsAny(string(a.MAC[1:2]), "13579bdf"):
+		return fmt.Errorf("mac_address %s is all zeros or a multicast address, which no NIC can have", a.MAC)
 	case !slices.Contains(models(), a.DeviceType.Value):
 		return fmt.Errorf("device_type must be one of %s (got %s)", strings.Join(models(), ", "), a.DeviceType.Value)
 	case !slices.Contains([]string{"", "rocev1", "rocev2"}, a.Protocol):

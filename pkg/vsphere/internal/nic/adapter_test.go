@@ -76,6 +76,12 @@ func TestPlanAdapter(t *testing.T) {
 	}
 }
 
+func TestANICIsFoundOnANetworkThatTheVMDoesNotList(t *testing.T) {
+	target := adapterTarget()
+	target.VM.Network = nil
+	plantest.ExpectStarts(t, PlanAdapter(&Adapter{NetworkName: "lan"}, target, Circumstances{}), nil)
+}
+
 func TestOlderHardwareGetsAnRDMAProtocol(t *testing.T) {
 	target := adapterTarget()
 	target.Config.Version = "vmx-17"

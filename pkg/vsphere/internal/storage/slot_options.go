@@ -16,12 +16,12 @@ import (
 // SlotDisk is one entry of vmware_guest_disk's disk option. Unlike a Disk, it always names its slot, and it can be removed.
 type SlotDisk struct {
 	State   string `option:"state" default:"present" choices:"present,absent" doc:"Whether the slot holds a disk."`
-	Destroy bool   `option:"destroy" default:"true" doc:"With absent, delete the disk's files. With false, only detach it."`
+	Destroy bool   `option:"destroy,not_null" default:"true" doc:"With absent, delete the disk's files. With false, only detach it."`
 
-	Unit             int32  `option:"unit_number,required" min:"0" doc:"The disk's unit: up to 15 for SCSI, or 64 for paravirtual from hardware version 14, but not 7; up to 29 for SATA, 14 for NVMe and 1 for IDE."`
-	ControllerNumber *int32 `option:"controller_number" choices:"0,1,2,3" doc:"The controller's bus number. This or scsi_controller is needed."`
+	Unit             int32  `option:"unit_number,required,exact" min:"0" doc:"The disk's unit: up to 15 for SCSI, or 64 for paravirtual from hardware version 14, but not 7; up to 29 for SATA, 14 for NVMe and 1 for IDE."`
+	ControllerNumber *int32 `option:"controller_number,exact" choices:"0,1,2,3" doc:"The controller's bus number. This or scsi_controller is needed."`
 	ControllerType   string `option:"controller_type" choices:"buslogic,lsilogic,lsilogicsas,paravirtual,sata,nvme,ide" doc:"The controller, which is added if it is missing. Left out, it is the SCSI controller of that number, and a new one is paravirtual."`
-	SCSIController   *int32 `option:"scsi_controller" choices:"0,1,2,3" doc:"The same as controller_number, for SCSI."`
+	SCSIController   *int32 `option:"scsi_controller,exact" choices:"0,1,2,3" doc:"The same as controller_number, for SCSI."`
 	SCSIType         string `option:"scsi_type" choices:"buslogic,lsilogic,lsilogicsas,paravirtual" doc:"The same as controller_type, for SCSI."`
 	BusSharing       string `option:"bus_sharing" default:"noSharing" choices:"noSharing,physicalSharing,virtualSharing" doc:"How a new SCSI controller shares its bus with other VMs."`
 
@@ -83,6 +83,7 @@ func (d *SlotDisk) Validate() error {
 		return fmt.Errorf("controller_type %s takes controller_number, and neither scsi_controller nor bus_sharing", kind)
 	}
 	d.ControllerNumber, d.ControllerType, d.RDMPath = number, kind, strings.TrimSpace(d.RDMPath)
+	d.Filename = d.Filename.clean()
 	if d.RDMPath != "" && d.Type != typeRaw && d.State != stateAbsent {
 		return errors.New("rdm_path needs type rdm")
 	}

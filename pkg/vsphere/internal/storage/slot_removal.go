@@ -51,10 +51,23 @@ func (e *slotEditor) remove(index int, disk *types.VirtualDisk) {
 	}
 	removal, fate := e.RemoveDevice(disk), "detached, and its files are kept"
 	if entry.Destroy {
+		e.checkOwnership(option, disk)
 		removal.FileOperation, fate = types.VirtualDeviceConfigSpecFileOperationDestroy, "destroyed: "+strings.Join(device.Files(disk), ", ")
 	}
 	e.Differ(option, fmt.Sprintf("%s, at %s", sizeAndFiles(disk), slot), fate)
 	e.outcomes[strconv.Itoa(index)] = diskDeleted
+}
+
+// checkOwnership refuses to destroy what the VM's own devices show to be more than this slot's.
+func (e *slotEditor) checkOwnership(option string, disk *types.VirtualDisk) {
+	if disk.VDiskId != nil {
+		e.Refuse(option, "is the first class disk %s, such as a Kubernetes volume, which outlives its VMs; give destroy: false to only detach it", disk.VDiskId.Id)
+	}
+	for _, other := range device.Disks(e.target.Config.Hardware.Device) {
+		if other.Key != disk.Key && sharesFile(device.Files(disk), other) {
+			e.Refuse(option, "cannot be destroyed, since the disk at %s has one of its files too; detach one of them first, with destroy: false", device.SlotOf(e.Devices, other))
+		}
+	}
 }
 
 // datastoresOf lists the datastores that hold a disk's files.
@@ -100,18 +113,16 @@ func (e *slotEditor) checkUsers(index int, disk *types.VirtualDisk) {
 		e.Refuse(option, "cannot be destroyed, since %s is also used by %s; give destroy: false to only detach it",
 			files[len(files)-1], phrase.List(slices.Compact(others)))
 	case hidden > 0 && e.looksShared(disk):
-		e.Refuse(option, "is not destroyed, since it is made to be shared, and %d of the VMs on its datastore cannot be read; give destroy: false to only detach it", hidden)
+		e.Refuse(option, "is not destroyed, since it is shared, a delta or outside the VM's folder, and %d of the VMs on its datastore cannot be read; give destroy: false to only detach it", hidden)
 	case hidden > 0:
 		e.Warn("%d of the VMs on the datastore of %s cannot be read, so whether they use it is unknown.", hidden, option)
 	}
 }
 
-func sharesFile(files []string, disk *types.VirtualDisk) bool {
-	return slices.ContainsFunc(device.Files(disk), func(file string) bool { return slices.Contains(files, file) })
-}
-
-// looksShared reports whether a disk is multi-writer, on a shared bus, or a delta of another.
+// looksShared reports whether a disk is multi-writer, on a shared bus, a delta of another, or attached from another folder.
 func (e *slotEditor) looksShared(disk *types.VirtualDisk) bool {
 	bus := change.ValueOr(busSharingOf(e.Devices, device.SlotOf(e.Devices, disk)), "")
-	return isMultiWriter(disk) || bus != "" && bus != types.VirtualSCSISharingNoSharing || len(device.Files(disk)) > 1
+	files := device.Files(disk)
+	isDelta := len(files) > 1 || change.IsTrue(disk.NativeUnmanagedLinkedClone)
+	return isMultiWriter(disk) || bus != "" && bus != types.VirtualSCSISharingNoSharing || isDelta || len(files) == 1 && !e.isInOwnFolder(files[0])
 }

@@ -60,7 +60,10 @@ func (e *slotEditor) diskAt(index int) (disk *types.VirtualDisk, ok bool) {
 	case !isDisk:
 		e.Refuse(option, "names %s, which holds %s", slot, device.Describe(holder).Label)
 		return nil, false
-	case filename != "" && !slices.Contains(device.Files(disk), filename):
+	case filename == "", slices.Contains(device.Files(disk), filename):
+	case e.entries[index].State != stateAbsent && mayBeFile(disk, filename):
+		// A likely match is enough to keep a disk, and not to remove it.
+	default:
 		e.Refuse(option+".filename", "is %s, but %s holds %s", filename, slot, sizeAndFiles(disk))
 		return nil, false
 	}
@@ -95,6 +98,8 @@ func (e *slotEditor) addAt(index int) {
 	}
 	if entry.Sharing.Value {
 		e.share(option, true, disk, wanted.Filename != "")
+	} else if sharing := sharingOf(disk.Backing); sharing != nil {
+		*sharing = string(types.VirtualDiskSharingSharingNone)
 	}
 	if entry.Type != typeMemory {
 		e.allocateIO(option, entry, disk)
@@ -167,7 +172,10 @@ func (e *slotEditor) checkNotAttached(option, filename string) {
 	for _, disk := range device.Disks(e.target.Config.Hardware.Device) {
 		slot := device.SlotOf(e.Devices, disk)
 		detaches := func(entry SlotDisk) bool { return entry.slot() == slot && entry.State == stateAbsent && !entry.Destroy }
-		if slices.Contains(device.Files(disk), filename) && !slices.ContainsFunc(e.entries, detaches) {
+		switch files := device.Files(disk); {
+		case slices.Index(files, filename) > 0:
+			e.Refuse(option+".filename", "is a parent of %s at %s, which any write to it would corrupt", files[0], slot)
+		case slices.Contains(files, filename) && !slices.ContainsFunc(e.entries, detaches):
 			e.Refuse(option+".filename", "is already the disk at %s; to move it, give that slot state: absent and destroy: false", slot)
 		}
 	}
@@ -176,6 +184,10 @@ func (e *slotEditor) checkNotAttached(option, filename string) {
 func (e *slotEditor) editAt(index int, disk *types.VirtualDisk) {
 	option, entry, wanted := diskOption(index), &e.entries[index], e.want.Disks[index]
 	edited, before := device.Copy(disk), len(e.Differences)
+	if entry.SizeKB == 0 && wanted.Size != 0 && int64(wanted.Size)+1 == disk.CapacityInKB {
+		// community.vmware has made the disk, and rounds a size such as 0.3gb up where we round it down.
+		wanted.Size++
+	}
 	mapping, raw := disk.Backing.(*rawBacking)
 	if raw {
 		e.warnOfMapping(option, entry, disk, mapping)

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,8 +25,25 @@ func slotTarget() change.Target {
 	}
 	target := devicetest.Target(controller, disk(0, flat), disk(1, raw))
 	target.Config.Version, target.DiskUses = "vmx-13", &vsphere.DiskUses{}
+	target.Config.Files.VmPathName = "[ds] web/web.vmx"
 	target.VM.Datastore = []vsphere.Ref{devicetest.Add(target, vsphere.KindDatastore, "ds").Ref}
 	return target
+}
+
+func firstDisk(target *change.Target) *types.VirtualDisk {
+	return target.Config.Hardware.Device[1].(*types.VirtualDisk)
+}
+
+// storedAs gives the first disk a file, and parents.
+func storedAs(files ...string) func(*change.Target) {
+	return func(target *change.Target) {
+		var backing *flatBacking
+		for _, file := range slices.Backward(files) {
+			backing = &flatBacking{Parent: backing, DiskMode: "persistent"}
+			backing.FileName = file
+		}
+		firstDisk(target).Backing = backing
+	}
 }
 
 func at(controller, unit int32, entry SlotDisk) SlotDisk {
@@ -35,6 +53,8 @@ func at(controller, unit int32, entry SlotDisk) SlotDisk {
 
 func TestPlanSlots(t *testing.T) {
 	const write = "send ReconfigVM_Task"
+	const onVSAN = "[ds] 5f3c1a2b-9c1d-4e2f-8a3b-0cc47a8d1e20/data.vmdk"
+	destroy := at(0, 0, SlotDisk{State: stateAbsent, Destroy: true})
 	shared := ansible.Defaulted[bool]{Value: true, Given: true}
 	snapshot := func(target *change.Target) {
 		target.VM.Snapshot = &types.VirtualMachineSnapshotInfo{RootSnapshotList: []types.VirtualMachineSnapshotTree{{}}}
@@ -46,6 +66,7 @@ func TestPlanSlots(t *testing.T) {
 		starts []string
 	}{
 		{"no size keeps a disk as it is", at(0, 0, SlotDisk{}), nil, nil},
+		{"a size that was rounded up is met", at(0, 0, SlotDisk{Size: 1<<20 - 1}), nil, nil},
 		{"an empty slot is absent", at(3, 0, SlotDisk{State: stateAbsent, Destroy: true}), nil, nil},
 		{"a disk grows beside its filename", at(0, 0, SlotDisk{Size: 2 << 20, Filename: "[ds] web/web.vmdk"}), nil, []string{"disk[0].size: 1 GB to 2 GB", write}},
 		{"another file guards a removal", at(0, 0, SlotDisk{State: stateAbsent, Filename: "[ds] b.vmdk"}), nil, []string{"refuse: disk[0].filename is [ds] b.vmdk, but scsi0:0 holds"}},
@@ -53,6 +74,22 @@ func TestPlanSlots(t *testing.T) {
 			[]string{"disk[0]: 1 GB, [ds] web/web.vmdk, at scsi0:0 to detached", write, "refuse: disk[0] is on a buslogic controller"}},
 		{"unread VMs are a warning for a private disk", at(0, 0, SlotDisk{State: stateAbsent, Destroy: true}), func(target *change.Target) { target.DiskUses.Hidden = 2 },
 			[]string{"disk[0]: 1 GB, [ds] web/web.vmdk, at scsi0:0 to destroyed: [ds] web/web.vmdk", write, "warn: 2 of the VMs"}},
+		{"unread VMs save a disk from another folder", destroy, func(target *change.Target) {
+			storedAs("[ds] db/db.vmdk")(target)
+			target.DiskUses.Hidden = 1
+		}, []string{"disk[0]:", write, "refuse: disk[0] is not destroyed, since it is shared, a delta or outside"}},
+		{"the diff names a whole chain", destroy, storedAs("[ds] web/d.vmdk", "[ds] web/p.vmdk"),
+			[]string{"disk[0]: 1 GB, [ds] web/d.vmdk over [ds] web/p.vmdk, at scsi0:0 to destroyed: [ds] web/d.vmdk, [ds] web/p.vmdk", write}},
+		{"a file of another slot is not destroyed", destroy, storedAs("[ds] web/d.vmdk", "[ds] web/lun.vmdk"),
+			[]string{"disk[0]:", write, "refuse: disk[0] cannot be destroyed, since the disk at scsi0:1"}},
+		{"a first class disk is not destroyed", destroy, func(target *change.Target) { firstDisk(target).VDiskId = &types.ID{Id: "a1"} },
+			[]string{"disk[0]:", write, "refuse: disk[0] is the first class disk a1"}},
+		{"a suspended VM keeps its disks", destroy, func(target *change.Target) { target.Power = change.Suspended },
+			[]string{"disk[0]:", write, "refuse: /DC/vm/web is suspended"}},
+		{"a parent is not attached", at(0, 2, SlotDisk{Filename: "[ds] web/p.vmdk"}), storedAs("[ds] web/d.vmdk", "[ds] web/p.vmdk"),
+			[]string{"disk[0]: <nil> to", write, "refuse: disk[0].filename is a parent of [ds] web/d.vmdk"}},
+		{"vSAN shows a folder by its id", at(0, 0, SlotDisk{Filename: "[ds] db/data.vmdk"}), storedAs(onVSAN), nil},
+		{"a removal needs that id", at(0, 0, SlotDisk{State: stateAbsent, Filename: "[ds] db/data.vmdk"}), storedAs(onVSAN), []string{"refuse: disk[0].filename is"}},
 		{"a file is not attached twice", at(0, 2, SlotDisk{Filename: "[ds] web/web.vmdk"}), nil, []string{"disk[0]: <nil> to", write, "refuse: disk[0].filename is already the disk at scsi0:0"}},
 		{"the existing controller limits the unit", at(0, 20, SlotDisk{Size: 8}), nil, []string{"disk[0]: <nil> to", write, "refuse: disk[0].unit_number must be 0 to 15 for lsilogic"}},
 		{"the hardware version limits the unit", at(1, 20, SlotDisk{Size: 8}), nil,

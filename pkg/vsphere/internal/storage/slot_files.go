@@ -1,0 +1,51 @@
+package storage
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/internal/pattern"
+	"settle/pkg/vsphere/internal/device"
+)
+
+// namespaceID matches the name under which vSAN and vVols give a top folder back, whatever name it was asked for by.
+var namespaceID = pattern.Lazy(`^([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}|(naa|rfc4122)\.[0-9a-f-]+)$`)
+
+// clean drops the dots and the extra slashes of a path within a datastore, as vSphere does.
+func (d DatastorePath) clean() DatastorePath {
+	datastore, file, _ := strings.Cut(string(d), "] ")
+	if datastoreIn(datastore) == "" {
+		return d
+	}
+	return DatastorePath(datastore + "] " + strings.TrimPrefix(path.Clean(file), "/"))
+}
+
+// splitFile gives a file's top folder, and its path from there.
+func splitFile(file string) (folder, rest string) {
+	_, within, _ := strings.Cut(file, "] ")
+	folder, rest, _ = strings.Cut(within, "/")
+	return folder, rest
+}
+
+// mayBeFile reports whether a disk may be the file, though vSphere shows its folder by id and the user by name.
+func mayBeFile(disk *types.VirtualDisk, filename string) bool {
+	typedFolder, typedRest := splitFile(filename)
+	return !namespaceID().MatchString(typedFolder) && slices.ContainsFunc(device.Files(disk), func(file string) bool {
+		folder, rest := splitFile(file)
+		return datastoreIn(file) == datastoreIn(filename) && namespaceID().MatchString(folder) && rest == typedRest
+	})
+}
+
+// isInOwnFolder reports whether a file is where vSphere would have created it for the VM.
+func (e *slotEditor) isInOwnFolder(file string) bool {
+	folder, _ := splitFile(file)
+	home, _ := splitFile(e.target.Config.Files.VmPathName)
+	return folder == home || folder == e.target.VM.Name
+}
+
+func sharesFile(files []string, disk *types.VirtualDisk) bool {
+	return slices.ContainsFunc(device.Files(disk), func(file string) bool { return slices.Contains(files, file) })
+}
