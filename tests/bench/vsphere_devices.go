@@ -20,7 +20,7 @@ func deviceComparison(module string, args lab.Args) Comparison {
 	return Comparison{Name: module + ", 1,000 VMs", Target: 10, Start: func(t lab.T) func(*lab.Proxy) Tasks {
 		server := vcenterOf(t, vspherelab.Options{ForPeer: true}, 1000)
 		// Only a reconfiguration makes the simulator's controllers list their disks, which the peer relies on.
-		server.VM(t, benchVM).Configure(types.VirtualMachineConfigSpec{})
+		server.VM(t, benchVM).Configure(types.VirtualMachineConfigSpec{}).WithHostForPeer()
 		return func(proxy *lab.Proxy) Tasks {
 			connection := server.Args()
 			if proxy != nil {

@@ -17,8 +17,9 @@ func init() {
 func furnishDevices(t lab.T, server *vspherelab.Server) placeholders {
 	// The fixed UUID gives both sides the same MAC addresses.
 	web := server.AddVM(t, "/DC0/vm/web").Configure(types.VirtualMachineConfigSpec{Uuid: "42000000-0000-4000-8000-000000000001"})
-	web.AddStandardNetwork("backup", 40).Running().WithTools().Set("guest.hostName", "web.example.com")
-	server.AddVM(t, "/DC0/vm/held").Snapshot("base")
+	web.AddStandardNetwork("backup", 40).WithHostForPeer().Running().WithTools().Set("guest.hostName", "web.example.com")
+	// Only a reconfiguration makes the simulator's controllers list their disks, which the peer relies on.
+	server.AddVM(t, "/DC0/vm/held").Configure(types.VirtualMachineConfigSpec{}).Snapshot("base")
 	server.AddPortgroups(t, "/DC0/network/DVS0", "vlan", 30, 1)
 	return placeholders{"UUID": web.UUID(context.Background()), "LUN": server.AddLUN("naa.600a0980", 4096), "GUEST_PASSWORD": vspherelab.GuestPassword}
 }

@@ -9,15 +9,8 @@ import (
 )
 
 type result struct {
-	Info []nic.Facts              `json:"network_info,omitzero" returned:"when the VM was found" doc:"The NICs after the task, in the order of their addresses. In check mode, as they would be."`
-	Data map[string]gatheredFacts `json:"network_data,omitzero" returned:"with gather_network_info" doc:"The same NICs under their positions, from '0'. Each also has its address under mac_addr, and its network under name."`
-}
-
-// gatheredFacts adds the older names of two keys.
-type gatheredFacts struct {
-	nic.Facts
-	Address *string `json:"mac_addr"`
-	Network *string `json:"name"`
+	Info []nic.Facts          `json:"network_info,omitzero" returned:"when the VM was found" doc:"The NICs after the task, in the order of their addresses. In check mode, as they would be."`
+	Data map[string]nic.Facts `json:"network_data,omitzero" returned:"with gather_network_info" doc:"The same NICs under their positions, from '0'."`
 }
 
 // Module is vmware_guest_network.

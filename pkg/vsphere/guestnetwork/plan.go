@@ -29,12 +29,12 @@ func devicesAfter(config *types.VirtualMachineConfigInfo, writes []change.Write)
 }
 
 // byPosition keys the NICs by the order of their units.
-func byPosition(cards []nic.Facts) map[string]gatheredFacts {
+func byPosition(cards []nic.Facts) map[string]nic.Facts {
 	cards = slices.Clone(cards)
 	slices.SortStableFunc(cards, func(a, b nic.Facts) int { return cmp.Compare(change.ValueOr(a.Unit, 0), change.ValueOr(b.Unit, 0)) })
-	all := map[string]gatheredFacts{}
+	all := map[string]nic.Facts{}
 	for i, card := range cards {
-		all[strconv.Itoa(i)] = gatheredFacts{card, card.MAC, card.NetworkName}
+		all[strconv.Itoa(i)] = card
 	}
 	return all
 }

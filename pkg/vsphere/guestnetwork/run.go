@@ -61,6 +61,9 @@ func gather(run *ansible.Run, found vm.Found, result *result) error {
 		return err
 	}
 	result.Info = nic.FactsOf(found.Inventory, devices)
+	for i, card := range result.Info {
+		result.Info[i].OlderMAC, result.Info[i].OlderName = card.MAC, card.NetworkName
+	}
 	result.Data = byPosition(result.Info)
 	return nil
 }

@@ -29,7 +29,7 @@ func TestANICIsAddedMovedAndRemoved(t *testing.T) {
 	s.expect(moved, `diff.after.network_name: backup on vSwitch0, diff.before.connected: true`)
 	s.expectWarnings(moved)
 	expectSecond(nics.changes(`mac_address: "`+mac+`"`), `network_name: backup, connected: true, wake_onlan: false`)
-	s.expect(nics.run(`gather_network_facts: true, state: absent`).Unchanged(t), `network_data.0.name: VM Network, network_data.1.mac_addr: "`+mac+`"`)
+	s.expect(nics.run(`gather_network_facts: true, state: absent`).Unchanged(t), `network_data.0.name: VM Network, 'network_info.#(unit_number==8).name': backup, network_data.1.mac_addr: "`+mac+`"`)
 
 	nics.changes(`mac_address: 00-50-56-AA-BB-CC, network_name: backup, directpath_io: true`)
 	nics.changes(`label: Network adapter 5, network_name: backup`)

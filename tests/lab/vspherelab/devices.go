@@ -45,3 +45,14 @@ func (m Machine) AddStandardNetwork(name string, vlan int32) Machine {
 	simulated.Config.Network = &info
 	return m
 }
+
+// WithHostForPeer keeps only the networks of the host's configuration. The peer reads all of it to list NICs, and its pyVmomi cannot parse the rest.
+func (m Machine) WithHostForPeer() Machine {
+	host, err := m.HostSystem(context.Background())
+	lab.Must(m.t, err)
+	simulated := m.server.model.Map().Get(host.Reference()).(*simulator.HostSystem)
+	simulated.Config = &types.HostConfigInfo{Host: host.Reference(), Product: simulated.Config.Product, Network: simulated.Config.Network}
+	// The peer reaches a VLAN id through the network's hosts, which the simulator leaves empty.
+	m.server.model.Map().Get(m.server.Ref(m.t, "/DC0/network/VM Network")).(*mo.Network).Host = []Ref{host.Reference()}
+	return m
+}

@@ -29,6 +29,9 @@ type Facts struct {
 	PhysicalFunction string `json:"physical_function_backing,omitempty" returned:"for sriov, when it has one" doc:"The PCI id of the host's adapter."`
 	VirtualFunction  string `json:"virtual_function_backing,omitempty" returned:"for sriov, when it has one" doc:"The PCI id of the virtual function."`
 	Protocol         string `json:"device_protocol,omitempty" returned:"for pvrdma, when it has one" doc:"The RDMA protocol."`
+
+	OlderMAC  *string `json:"mac_addr,omitempty" returned:"with gather_network_info" doc:"The same as mac_address."`
+	OlderName *string `json:"name,omitempty" returned:"with gather_network_info" doc:"The same as network_name."`
 }
 
 // FactsOf describes the NICs in the order of their addresses.
