@@ -14,7 +14,7 @@ author:
 description:
   - Manages the disks in the slots that it is given, and leaves all others alone. It is a drop-in for C(community.vmware.vmware_guest_disk).
   - It checks every entry first, and then makes all changes in one reconfiguration. It never shrinks, converts or moves a disk.
-  - 'C(state: absent) deletes the disk''s files unless C(destroy) is false, and C(--diff) names each of them. It refuses to remove a disk that is part of one of the VM''s snapshots, and to destroy one that another VM uses.'
+  - 'C(state: absent) deletes the disk''s files unless C(destroy) is false, and C(--diff) names each of them. It refuses to remove a disk that is part of one of the VM''s snapshots, and to destroy a first class disk or one that another VM uses.'
 module: vmware_guest_disk
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.

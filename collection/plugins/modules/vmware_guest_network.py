@@ -269,7 +269,7 @@ msg:
   type: str
 network_data:
   description:
-    - The same NICs under their positions, from '0'. Each also has its address under mac_addr, and its network under name.
+    - The same NICs under their positions, from '0'.
   returned: with gather_network_info
   type: dict
 network_info:
@@ -304,10 +304,20 @@ network_info:
         - Its label.
       returned: always
       type: str
+    mac_addr:
+      description:
+        - The same as mac_address.
+      returned: with gather_network_info
+      type: str
     mac_address:
       description:
         - Its address. In check mode, null if vSphere is yet to pick one.
       returned: always
+      type: str
+    name:
+      description:
+        - The same as network_name.
+      returned: with gather_network_info
       type: str
     network_name:
       description:
