@@ -17,6 +17,7 @@ from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructa
 from ..plugin_utils.controller import run_here
 from ..plugin_utils.errors import LaunchError
 from ..plugin_utils.expressions import plain_text
+from ..plugin_utils.hosts_first import hosts_first
 
 DOCUMENTATION = r"""
 name: vmware_vm_inventory
@@ -52,8 +53,7 @@ options:
     required: true
     env: [{name: VMWARE_PASSWORD}]
   port:
-    description: The server's HTTPS port.
-    type: int
+    description: The server's HTTPS port. It may be a template.
     default: 443
     env: [{name: VMWARE_PORT}]
   validate_certs:
@@ -66,8 +66,7 @@ options:
     description: An HTTP proxy to connect through.
     env: [{name: VMWARE_PROXY_HOST}]
   proxy_port:
-    description: The proxy's port. Left out, it is 80.
-    type: int
+    description: The proxy's port. Left out, it is 80. It may be a template.
     env: [{name: VMWARE_PROXY_PORT}]
   properties:
     description:
@@ -214,7 +213,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         super().parse(inventory, loader, path, cache=cache)
         self._file: Variables = self._read_config_data(path)
         self._strict: bool = self.get_option("strict")
-        self._dotted_names: set[str] = set()
+        self._has_odd_name = False
         self._problems: dict[str, list[str]] = {}
         for name in self._file:
             if not self.has_option(name):
@@ -262,7 +261,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         except AnsibleError as error:
             # Ansible's message, and the error that it would chain, quote the text.
             reason = type(error).__name__ if name == "password" else str(error)
-        raise AnsibleParserError(f"Cannot evaluate the template in {name} ({reason}). If it is none, tag it !unsafe.")
+        raise AnsibleParserError(f"Cannot evaluate the template in {name} ({reason}). Tag plain text with !unsafe.")
 
     def _path_start(self) -> list[str] | None:
         """Is what comes before the folders in the names of their groups, or None without with_path."""
@@ -275,6 +274,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         if isinstance(expression, str) and not self.get_option("use_extra_vars"):
             text = plain_text(expression, variables)
             if text is not None:
+                # Ansible evaluates a keyed group's parent_group with the variables that the key has left behind.
+                self.templar.available_variables = variables
                 return _as_data(text)
         return super()._compose(expression, variables, *args, **kwargs)
 
@@ -328,16 +329,17 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
 
     def _add_host(self, host: str, variables: Variables) -> None:
         self.inventory.add_host(host)
-        if self.get_option("compose"):
-            self._set_composite_vars(self.get_option("compose"), variables, host, strict=self._strict)
-        elif (address := plain_text("guest.ipAddress", variables)) is not None:
-            self.inventory.set_variable(host, "ansible_host", _as_data(address))
-        self._add_host_to_composed_groups(self.get_option("groups"), variables, host, strict=self._strict)
+        with hosts_first(self):
+            if self.get_option("compose"):
+                self._set_composite_vars(self.get_option("compose"), variables, host, strict=self._strict)
+            elif (address := plain_text("guest.ipAddress", variables)) is not None:
+                self.inventory.set_variable(host, "ansible_host", _as_data(address))
+            self._add_host_to_composed_groups(self.get_option("groups"), variables, host, strict=self._strict)
         self._add_host_to_keyed_groups(self.get_option("keyed_groups"), variables, host, strict=self._strict)
         start = self._path_start()
         if start is not None and "path" in variables:
             self._add_to_folder_groups(host, start + variables["path"].split("/"))
-        self._set_variables(host, variables)
+        self._set_variables(self.inventory.get_host(host), variables)
 
     def _add_to_folder_groups(self, host: str, folders: list[str]) -> None:
         names = ["/".join(folders[:depth]) for depth in range(1, len(folders) + 1)]
@@ -346,24 +348,23 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
             self.inventory.add_child(parent, child)
         self.inventory.add_host(host, groups[-1])
 
-    def _set_variables(self, host: str, variables: Variables) -> None:
+    def _set_variables(self, host: Any, variables: Variables) -> None:
         sanitize = self.get_option("with_sanitized_property_name")
         if sanitize:
             variables = _as_data(camel_dict_to_snake_dict(variables))
         given = dict(variables) if self.get_option("with_nested_properties") else {}
         if self.get_option("enable_backward_compatibility"):
             given.update(_flattened(variables))
-        stored = self.inventory.get_host(host).vars
         for name, value in given.items():
             if sanitize:
                 name = self._sanitize_group_name(name)
-            if name in self._dotted_names:
-                # Ansible has said once that it deprecates this name. Building that notice for each host takes seconds.
-                stored[name] = value
-                continue
-            self.inventory.set_variable(host, name, value)
-            if "." in name:
-                self._dotted_names.add(name)
+            is_odd = not (name.isidentifier() and name.isascii())
+            if is_odd and self._has_odd_name:
+                # Ansible has said once that it deprecates such names. A notice for each fills the screen, and is slow.
+                host.vars[name] = value
+            else:
+                host.set_variable(name, value)
+                self._has_odd_name |= is_odd
 
 
 def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

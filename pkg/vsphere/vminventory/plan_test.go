@@ -86,7 +86,7 @@ func TestReasonToSkip(t *testing.T) {
 func TestAttributesBecomeVariables(t *testing.T) {
 	layout := &vsphere.Layout{Inventory: vsphere.NewInventory()}
 	var entries []any
-	for key, name := range []string{"guest", "backup.day", ""} {
+	for key, name := range []string{"guest", "backup.day", "", "guest.hostName", "backup.day.hour", "backup.size"} {
 		entries = append(entries, map[string]any{"key": int64(key), "value": "x"})
 		if name != "" {
 			layout.Fields = append(layout.Fields, types.CustomFieldDef{Key: int32(key), Name: name})
@@ -95,7 +95,7 @@ func TestAttributesBecomeVariables(t *testing.T) {
 	object := vsphere.Object{Properties: map[string]any{"guest.hostName": "web", attributesPath: entries}}
 	variables, clashes := variablesOf(plan{shown: []string{"guest.hostName", "guest.ipAddress"}, attributes: true}, layout, object)
 	got, _ := json.Marshal(variables)
-	if string(got) != `{"2":"x","backup":{"day":"x"},"guest":{"hostName":"web"}}` || fmt.Sprint(clashes) != "[guest]" {
+	if string(got) != `{"2":"x","backup":{"day":"x","size":"x"},"guest":{"hostName":"web"}}` || fmt.Sprint(clashes) != "[guest guest.hostName backup.day.hour]" {
 		t.Errorf("got %s, %v", got, clashes)
 	}
 }

@@ -74,7 +74,7 @@ func (r *reading) visit(link vsphere.Link, object vsphere.Object) {
 	}
 	variables, clashes := variablesOf(r.want.plan, r.layout, object)
 	for _, attribute := range clashes {
-		r.warnings.Add("The custom attribute "+attribute+" is left out of these VMs, since it would replace the properties of that name", vm.Label)
+		r.warnings.Add("The custom attribute "+attribute+" is left out of these VMs, since it would replace another variable", vm.Label)
 	}
 	parent, _ := cmp.Or(object.Properties["parent"], object.Properties["parentVApp"]).(vsphere.Link)
 	vm.parent = vsphere.Ref(parent)

@@ -25,7 +25,7 @@ func valueAt(object vsphere.Object, path string) any {
 }
 
 // variablesOf nests the wanted properties and the custom attributes at the dots in their names.
-// It also names the attributes that are left out because they would replace a whole tree, such as guest.
+// It also names the attributes that are left out because they would replace another variable, such as guest or config.uuid.
 func variablesOf(p plan, layout *vsphere.Layout, object vsphere.Object) (variables map[string]any, clashes []string) {
 	variables = map[string]any{}
 	paths := p.shown
@@ -45,13 +45,22 @@ func variablesOf(p plan, layout *vsphere.Layout, object vsphere.Object) (variabl
 		members, _ := entry.(map[string]any)
 		key, _ := members["key"].(int64)
 		name := fleet.AttributeName(layout, int32(key))
-		if _, isTree := variables[name].(map[string]any); isTree {
+		if isTaken(variables, name) {
 			clashes = append(clashes, name)
 		} else {
 			put(variables, name, members["value"])
 		}
 	}
 	return variables, clashes
+}
+
+// isTaken reports whether putting a value at a dotted path would replace one.
+func isTaken(tree map[string]any, path string) bool {
+	name, rest, goesOn := strings.Cut(path, ".")
+	if branch, isTree := tree[name].(map[string]any); isTree && goesOn {
+		return isTaken(branch, rest)
+	}
+	return tree[name] != nil
 }
 
 // tagVariables lists each tag's category at the tag's own position, so a category can be there twice.

@@ -16,16 +16,16 @@ import (
 const inventoryText = `
 plugin: settle.infra.vmware_vm_inventory
 hostname: "{{ '127.0.0.1' }}"
-port: %v
+port: "{{ %v }}"
 ca_cert: %v
 username: "{{ lookup('env', 'LAB_USER') }}"
 password: %s
 properties: [name, config.annotation, config.template, guest.ipAddress, customValue]
 filters: [not config.template, guest.ipAddress.startswith('192')]
 hostnames: [unknown.key, name]
-compose: {notes: config.annotation, loud: config.annotation | lower, ansible_connection: "'local'"}
-groups: {owned: owner is defined}
-keyed_groups: [{key: tags, prefix: tag}]
+compose: {ansible_host: guest.ipAddress, notes: config.annotation, loud: config.annotation | lower, ansible_connection: "'local'"}
+groups: {owned: owner is defined, db: "true"}
+keyed_groups: [{key: tags, prefix: tag}, {key: guest.ipAddress, prefix: ip, parent_group: "of_{{ name }}"}]
 with_tags: true
 with_path: lab
 with_tag: true
@@ -75,7 +75,13 @@ func TestInventoryPlugin(t *testing.T) {
 				"_meta.hostvars.@keys": []string{"db", hostile}, "owned.hosts": []string{hostile}, "tag____6___7___.hosts": []string{hostile},
 				"lab.children": []string{"lab_Datacenters"}, "lab_Datacenters_DC0_vm_prod.hosts": []string{"db"},
 				"_meta.hostvars.db.guest.ipAddress": "192.0.2.7", `_meta.hostvars.db.guest\.ipAddress`: "192.0.2.7",
+				"of_db.children": []string{"ip_192_0_2_7"}, "db.hosts.#": 2,
+				// The group db must not get the variables of the host db.
+				"_meta.hostvars.@values.#.ansible_host": []string{"192.0.2.7"},
 			})
+			if strings.Count(warnings, "with invalid name") > 1 {
+				t.Errorf("Ansible deprecates each dotted name by itself: %s", warnings)
+			}
 			for _, want := range []string{
 				fmt.Sprintf("The VMs db (%s) and db (%s) both get the host name db", first.Reference().Value, second.Reference().Value),
 				"since they are disconnected: away", "with_tag is not an option", "so it lets them pass: db (" + second.Reference().Value,
