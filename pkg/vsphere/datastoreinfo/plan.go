@@ -40,7 +40,7 @@ func choose(want *options, layout *vsphere.Layout) ([]*vsphere.Entity, error) {
 		}
 	}
 	return change.Keep(chosen, func(datastore *vsphere.Entity) bool {
-		return want.Name == "" || vsphere.SameName(want.Name, datastore.Name)
+		return want.Name == "" || vsphere.SameName(want.Name, datastore.Name) || vsphere.SameName(strings.TrimSpace(want.Name), datastore.Name)
 	}), nil
 }
 

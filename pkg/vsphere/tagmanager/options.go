@@ -13,7 +13,7 @@ type options struct {
 	Tags       []any  `option:"tag_names,required" doc:"The tags. Each is a name that only one tag has, category:tag, or a dict with the keys category and tag."`
 	State      string `option:"state" default:"add" choices:"present,absent,add,remove,set" doc:"With add or present the tags are attached, and with remove or absent they are detached. With set they become the object's only tags."`
 	ObjectType string `option:"object_type,required" choices:"VirtualMachine,Datacenter,ClusterComputeResource,HostSystem,DistributedVirtualSwitch,DistributedVirtualPortgroup,Datastore,DatastoreCluster,ResourcePool,Folder" doc:"The object's type."`
-	ObjectName string `option:"object_name" or:"moid" excludes:"moid" doc:"The object's name, or its whole path such as /DC1/vm/prod/web01. A portgroup may be given as switch:portgroup."`
+	ObjectName string `option:"object_name" or:"moid" excludes:"moid" doc:"The object's name, or its whole path such as /DC1/vm/prod/web01. A portgroup may be given as switch:portgroup, and a VM by its BIOS UUID."`
 	MOID       string `option:"moid" doc:"The object's managed object id, such as vm-42. It spares the search and its login."`
 	vsphere.RESTConnection
 

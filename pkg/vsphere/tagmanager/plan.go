@@ -9,11 +9,10 @@ import (
 	"settle/pkg/vsphere/internal/vm"
 )
 
-// choose finds the one object that object_name means.
-func choose(want *options, inventory *vsphere.Inventory) (*vsphere.Entity, error) {
+// choose finds the one object that object_name means. names are those of the objects that the inventory has left out.
+func choose(want *options, inventory *vsphere.Inventory, names []string) (*vsphere.Entity, error) {
 	kinds := kindsOf(want)
 	var matches []*vsphere.Entity
-	var names []string
 	for _, entity := range inventory.All(kinds...) {
 		names = append(names, entity.Label())
 		if isMeant(want.ObjectName, entity, inventory) {
@@ -45,7 +44,8 @@ func isMeant(typed string, entity *vsphere.Entity, inventory *vsphere.Inventory)
 	if distributedSwitch := inventory.Get(&entity.Switch); distributedSwitch != nil && vsphere.SameName(typed, distributedSwitch.Name+":"+entity.Name) {
 		return true
 	}
-	return vsphere.SameName(typed, entity.Name) || strings.HasPrefix(typed, "/") && vsphere.SameName(strings.TrimRight(typed, "/"), inventory.Path(entity))
+	// The path's first slash is optional, as it is in vCenter's own search.
+	return vsphere.SameName(typed, entity.Name) || strings.Contains(typed, "/") && vsphere.SameName("/"+strings.Trim(typed, "/"), inventory.Path(entity))
 }
 
 func statusOf(previous, current []*tagging.Tag) *status {

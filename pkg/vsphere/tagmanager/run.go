@@ -2,7 +2,6 @@ package tagmanager
 
 import (
 	"context"
-	"strings"
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
@@ -44,32 +43,12 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 func observe(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *options) (object *tagging.Object, err error) {
 	object = &tagging.Object{Client: client, Ref: vsphere.Ref{Type: want.kind(), Value: want.MOID}, Path: want.MOID}
 	if want.MOID == "" {
-		inventory := vsphere.NewInventory()
-		if err := scan(ctx, client, inventory, want); err != nil {
+		if object.Ref, object.Path, err = find(ctx, run, client, want); err != nil {
 			return nil, err
 		}
-		entity, err := choose(want, inventory)
-		if err != nil {
-			return nil, err
-		}
-		for _, broken := range inventory.Broken(append(kindsOf(want), vsphere.KindFolder, vsphere.KindDatacenter)...) {
-			run.Warn("Another object may have that name too: %v.", broken)
-		}
-		object.Ref, object.Path = entity.Ref, inventory.Path(entity)
 	}
 	if object.Catalog, err = tagging.ReadCatalog(ctx, client); err != nil {
 		return nil, err
 	}
 	return object, object.Read(ctx)
-}
-
-// scan keeps of the VMs, which may be very many, only those that object_name ends in.
-func scan(ctx context.Context, client *vsphere.Client, inventory *vsphere.Inventory, want *options) error {
-	if want.ObjectType != vsphere.KindVM {
-		return client.ScanKind(ctx, inventory, want.kind())
-	}
-	typed := strings.TrimRight(want.ObjectName, "/")
-	return client.Scan(ctx, inventory, vsphere.Scan{KeepVM: func(name string) bool {
-		return name != "" && (vsphere.SameName(want.ObjectName, name) || strings.HasSuffix(typed, name) || strings.HasSuffix(typed, vsphere.Unescape(name)))
-	}})
 }

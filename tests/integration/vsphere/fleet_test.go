@@ -217,7 +217,7 @@ func TestDatastoreInfo(t *testing.T) {
 	s.expect(result, `datastores.#.name: [LocalDS_0, LocalDS_1], datastores.#.type: [VMFS, NFS41], datastores.#.datastore_cluster: [N/A, pod],
 		datastores.0.provisioned: 48318382080, datastores.0.vmfs_blockSize: 1024, datastores.0.vmfs_version: "6.82", datastores.0.vmfs_uuid: 5a69b18a-c03cd88c,
 		datastores.#.nfs_server: [nas.example.com], datastores.#.nfs_path: [/export/vms]`)
-	s.expect(s.list(datastoreinfo.Module, `name: LocalDS_1`), `datastores.#.name: [LocalDS_1], datastores.0.nfs_server: null`)
+	s.expect(s.list(datastoreinfo.Module, `name: "LocalDS_1 "`), `datastores.#.name: [LocalDS_1], datastores.0.nfs_server: null`)
 	s.expect(s.list(datastoreinfo.Module, `name: none`).Unchanged(t), `datastores: []`)
 	s.expect(s.list(datastoreinfo.Module, `schema: vsphere, properties: [parent.name, info.vmfs.version]`),
 		`datastores: [{parent: {name: datastore}, info: {vmfs: {version: "6.82"}}}, {parent: {name: pod}, info: {}}]`)
@@ -276,6 +276,8 @@ func TestAListingTakesOneMoreRequestForEach500VMs(t *testing.T) {
 		t.Run(fmt.Sprint(size.vms, " VMs"), func(t *testing.T) {
 			s := start(t, vspherelab.Options{Shape: func(model *simulator.Model) { model.ClusterHost, model.Datastore = size.hosts, size.hosts }})
 			s.Multiply(t, s.AddVM(t, web), "/DC0/vm/prod", size.vms-1)
+			tagging := s.Tagging(t)
+			tagging.Attach(tagging.AddCategory(tags.Category{Name: "role", Cardinality: "SINGLE"}, "web")["web"], s.Ref(t, web))
 			proxy := s.proxied()
 			for _, task := range []struct {
 				module        ansible.Module
@@ -284,6 +286,7 @@ func TestAListingTakesOneMoreRequestForEach500VMs(t *testing.T) {
 			}{
 				{vminfo.Module, ``, fmt.Sprint("virtual_machines.#: ", size.vms), 5 + pages},
 				{vminfo.Module, `vm_name: web`, "virtual_machines.#: 1", 6 + pages},
+				{vminventory.Reader, `with_tags: true`, fmt.Sprint("vms.#: ", size.vms), 10 + pages},
 				{guestfind.Module, `name: web`, "folders.#: 1", 5 + pages},
 				{datastoreinfo.Module, `gather_vmfs_mount_info: true`, fmt.Sprint("datastores.#: ", size.hosts), 5},
 				{datastoreinfo.Module, `schema: vsphere, properties: [name, parent.name]`, fmt.Sprint("datastores.#: ", size.hosts), 6},

@@ -199,6 +199,7 @@ func TestTagManagerFindsEachTypeOfObject(t *testing.T) {
 	manager := tagTask{s, tagmanager.Module}
 	for _, row := range []struct{ kind, name, path string }{
 		{"VirtualMachine", "/DC0/vm/b/twin", "/DC0/vm/b/twin"},
+		{"VirtualMachine", "DC0/vm/a/twin", "/DC0/vm/a/twin"},
 		{"Datacenter", "DC0", "/DC0"},
 		{"ClusterComputeResource", "DC0_C0", "/DC0/host/DC0_C0"},
 		{"HostSystem", "DC0_C0_H1", "/DC0/host/DC0_C0/DC0_C0_H1"},
@@ -213,7 +214,10 @@ func TestTagManagerFindsEachTypeOfObject(t *testing.T) {
 			Expect(t, lab.Args{"ops.0.target": row.path + ": env:prod"})
 		expectText(t, fixture.On(s.Ref(t, row.path)), "env:prod")
 	}
+	manager.do(`object_type: VirtualMachine, tag_names: [web], object_name: ` + s.VM(t, "/DC0/vm/b/twin").UUID(t.Context())).Changed(t)
+	expectText(t, fixture.On(s.Ref(t, "/DC0/vm/b/twin")), "env:prod role:web")
 	manager.declines("lookup", "/DC0/vm/a/twin", `object_type: VirtualMachine, object_name: twin, tag_names: [prod]`)
+	manager.declines("lookup", `did you mean "twin"`, `object_type: VirtualMachine, object_name: "Twin ", tag_names: [prod]`)
 	manager.declines("lookup", "there is no DistributedVirtualPortgroup", `object_type: DistributedVirtualPortgroup, object_name: "other:DC0_DVPG0", tag_names: [prod]`)
 }
 

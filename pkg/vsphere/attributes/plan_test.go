@@ -1,0 +1,37 @@
+package attributes
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/plantest"
+)
+
+func TestPlan(t *testing.T) {
+	target := plantest.Target(types.VirtualMachineConfigInfo{}, change.On)
+	target.Inventory.Fields = []types.CustomFieldDef{{Key: 1, Name: "owner"}, {Key: 2, Name: "rack", ManagedObjectType: vsphere.KindHost}}
+	target.VM.CustomValue = []types.BaseCustomFieldValue{&types.CustomFieldStringValue{CustomFieldValue: types.CustomFieldValue{Key: 1}, Value: "ops"}}
+	for name, row := range map[string]struct {
+		state          string
+		attribute      attribute
+		defined, lines []string
+	}{
+		"the same value":           {state: "present", attribute: attribute{"owner", "ops"}},
+		"another value":            {"present", attribute{"owner", "dev"}, nil, []string{"customvalues[owner]: ops to dev", "send SetField"}},
+		"defined only for hosts":   {"present", attribute{"rack", "7"}, []string{"rack"}, []string{"customvalues[rack]: <nil> to 7", "send SetField"}},
+		"new, with no value":       {"present", attribute{"tier", ""}, []string{"tier"}, nil},
+		"absent ignores the value": {"absent", attribute{"owner", "ops"}, nil, []string{"customvalues[owner]: ops to <nil>", "send SetField"}},
+		"absent defines nothing":   {state: "absent", attribute: attribute{"tier", "1"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := &options{State: row.state, Attributes: []attribute{row.attribute}}
+			if diff := cmp.Diff(row.lines, plantest.Lines(plan(want, target))) + cmp.Diff(row.defined, undefined(want, target.Inventory.Fields)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
