@@ -40,7 +40,7 @@ options:
     type: str
   object_name:
     description:
-      - The object's name, or its whole path such as /DC1/vm/prod/web01. A portgroup may be given as switch:portgroup.
+      - The object's name, or its whole path such as /DC1/vm/prod/web01. A portgroup may be given as switch:portgroup, and a VM by its BIOS UUID.
       - Required, unless you give C(moid).
       - Cannot be given with C(moid).
     type: str
