@@ -1,0 +1,174 @@
+package deployovf
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/ansible"
+	"settle/pkg/phrase"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/appliance"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/placement"
+	"settle/pkg/vsphere/internal/power"
+	"settle/pkg/vsphere/internal/settings"
+	"settle/pkg/vsphere/internal/vm"
+	"settle/pkg/wait"
+)
+
+// importPlan says where a new VM goes, and how vSphere is to read its descriptor.
+type importPlan struct {
+	change.Set
+	place  change.Placement
+	params types.OvfCreateImportSpecParams
+}
+
+// planImport holds only if it has neither problems nor needs.
+func planImport(want *options, image appliance.Descriptor, found vm.Found) (plan importPlan) {
+	if id := want.DeploymentOption; id != "" && !slices.Contains(image.DeploymentOptions, id) {
+		plan.Refuse("deployment_option", "%s is not in the image, which has %s", id, listed(image.DeploymentOptions))
+	}
+	folder, problem := vm.NewVMFolder(&found.Identity, found.Inventory)
+	if folder == nil {
+		plan.Refuse("folder", "%s", problem)
+		return plan
+	}
+	target := change.Target{Server: found.Server, Origin: change.Blank, Power: change.Off}
+	target.Placement = change.Placement{Folder: folder, Datacenter: found.Inventory.Enclosing(folder, vsphere.KindDatacenter)}
+	for _, choose := range []func(placement.Options, change.Target) (change.Placement, change.Set, bool){placement.ChoosePool, placement.ChooseHome} {
+		place, set, chosen := choose(want.placement(), target)
+		plan.Include(set)
+		if !chosen {
+			return plan
+		}
+		target.Placement = place
+	}
+	networks, set := mapNetworks(want, image.Networks, target)
+	plan.Include(set)
+	plan.place = target.Placement
+	plan.params = types.OvfCreateImportSpecParams{
+		EntityName: vsphere.Escape(want.Name), HostSystem: change.RefOf(plan.place.Host), NetworkMapping: networks, DiskProvisioning: want.DiskProvisioning,
+	}
+	plan.params.DeploymentOption = want.DeploymentOption
+	for _, key := range slices.Sorted(maps.Keys(want.Properties)) {
+		plan.params.PropertyMapping = append(plan.params.PropertyMapping, types.KeyValue{Key: key, Value: want.Properties[key]})
+	}
+	return plan
+}
+
+func listed(names []string) string {
+	return cmp.Or(phrase.List(names), "none")
+}
+
+// mapNetworks looks up only the networks that the image names, so that the option's default does no harm.
+func mapNetworks(want *options, named []string, target change.Target) (mappings []types.OvfNetworkMapping, set change.Set) {
+	for _, name := range slices.Sorted(maps.Keys(want.Networks.Value)) {
+		if want.Networks.Given && !slices.Contains(named, name) {
+			set.Warn("networks[%s] has no effect, since the image's networks are %s.", name, listed(named))
+		}
+	}
+	kinds := []string{vsphere.KindNetwork, vsphere.KindPortgroup, vsphere.KindOpaque}
+	inventory, all := target.Inventory, placement.InDatacenter(target, kinds...)
+	reached := func(network *vsphere.Entity) bool { return slices.Contains(target.Reach.Networks, network.Ref) }
+	for _, name := range named {
+		option := "networks[" + name + "]"
+		wanted, given := want.Networks.Value[name]
+		if !given {
+			set.Warn("networks lacks the image's network %s, so vSphere picks one for it.", name)
+			continue
+		}
+		matches := change.Prefer(vm.Named(inventory, all, wanted), reached)
+		// NSX shows one network twice.
+		differs := func(other *vsphere.Entity) bool {
+			return other.LogicalSwitch == "" || other.LogicalSwitch != matches[0].LogicalSwitch
+		}
+		switch {
+		case len(matches) == 0:
+			set.Refuse(option, "is %s, which was not found; %s reaches %s%s", wanted, target.Reach.Label(),
+				vm.Listed(change.Keep(all, reached), (*vsphere.Entity).Label), vm.Unreadable(inventory, kinds...))
+		case slices.ContainsFunc(matches[1:], differs):
+			set.Refuse(option, "could be any of %s; give more of its path", vm.Listed(matches, inventory.Path))
+		case !reached(matches[0]):
+			set.Refuse(option, "is %s, which %s does not reach", wanted, target.Reach.Label())
+		default:
+			mappings = append(mappings, types.OvfNetworkMapping{Name: name, Network: matches[0].Ref})
+			set.Differ(option, nil, matches[0].Label())
+		}
+	}
+	return mappings, set
+}
+
+// importRequest completes the spec that vSphere made of the descriptor.
+func importRequest(want *options, place change.Placement, spec *types.VirtualMachineImportSpec) *types.ImportVApp {
+	if config := spec.ConfigSpec.VAppConfig; config != nil && want.EnableHiddenProperties {
+		for _, property := range config.GetVmConfigSpec().Property {
+			if property.Info != nil {
+				property.Info.UserConfigurable = new(true)
+			}
+		}
+	}
+	request := &types.ImportVApp{This: place.Pool.Ref, Spec: spec, Host: change.RefOf(place.Host)}
+	// A vApp is its VMs' folder as well as their pool.
+	if !place.Pool.Is(vsphere.KindVApp) {
+		request.Folder = &place.Folder.Ref
+	}
+	return request
+}
+
+// newVM gives a planned VM's path, and its part of the diff.
+func (p importPlan) newVM(want *options, inventory *vsphere.Inventory, storedName string) change.Write {
+	var set change.Set
+	set.Differ("state", "absent", "present")
+	set.Differ("name", nil, vsphere.Unescape(storedName))
+	set.Differ("folder", nil, inventory.Path(p.place.Folder))
+	set.Differ("resource_pool", nil, inventory.Path(p.place.Pool))
+	set.Differ("datastore", nil, p.place.Datastore.Label())
+	set.Differ("disk_provisioning", nil, want.DiskProvisioning)
+	parent := p.place.Folder
+	if p.place.Pool.Is(vsphere.KindVApp) {
+		parent = p.place.Pool
+	}
+	return change.Write{Op: opImport, Target: inventory.Path(parent) + "/" + storedName, Differences: slices.Concat(set.Differences, p.Differences)}
+}
+
+// planStart plans what follows the import. A VM that was there already gets the same, so a rerun finishes the work.
+func planStart(want *options, target change.Target, server product) (set change.Set) {
+	switch {
+	case target.StaysTemplate && want.PowerOn:
+		set.Warn("%s is a template, so it is not powered on.", target.Path)
+		return set
+	case target.StaysTemplate:
+		return set
+	case target.Power == change.Suspended && want.PowerOn:
+		set.Refuse("power_on", "does not wake %s, which is suspended", target.Path)
+		return set
+	}
+	if want.InjectOVFEnv && target.Power == change.Off && target.Config != nil {
+		if _, present := settings.SettingOf(target.Config.ExtraConfig, environmentKey); present == "" {
+			document := environment(server, target.VM.Self.Value, want.Properties)
+			// The diff has only the keys, since the values may be secrets.
+			set.Differ("inject_ovf_env", nil, append([]string{}, slices.Sorted(maps.Keys(want.Properties))...))
+			set.Add(change.Write{Op: change.OpReconfig, Request: &types.ReconfigVM_Task{This: target.VM.Self, Spec: types.VirtualMachineConfigSpec{
+				ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: environmentKey, Value: document}},
+			}}})
+		}
+	}
+	if want.PowerOn && target.Power == change.Off {
+		set.Include(power.On(target))
+	}
+	if want.WaitForIP && !want.PowerOn {
+		set.Warn("wait_for_ip_address has no effect without power_on.")
+	}
+	return set
+}
+
+// waits are those after the writes.
+func waits(want *options, machine *vsphere.VM) []change.Goal {
+	if !want.WaitForIP || !want.PowerOn || machine.Config != nil && machine.Config.Template {
+		return nil
+	}
+	return []change.Goal{{Op: ansible.OpWait, Until: change.HasAddress, Limit: wait.Seconds(want.WaitForIPTimeout)}}
+}

@@ -1,0 +1,249 @@
+// Package appliance reads an OVA or an OVF, from a disk or a web server, in constant memory.
+package appliance
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"settle/pkg/wait"
+)
+
+// Image is an appliance whose descriptor has been read and checked. It is not safe for concurrent use.
+type Image struct {
+	Descriptor
+
+	source Source
+	// archive is nil for an OVF whose files lie beside it.
+	archive *archive
+	// sums is nil if there is no manifest, or none is wanted.
+	sums manifest
+	// readers has a cursor for each file that has been opened, and under "" the archive's.
+	readers map[string]*cursor
+}
+
+// Load reads an image's descriptor. With verify, it and each file that is read later must match the manifest, if there is one.
+func Load(ctx context.Context, source Source, verify bool) (*Image, error) {
+	image := &Image{source: source, readers: map[string]*cursor{}}
+	name, text, err := image.readDescriptor(ctx)
+	if err == nil {
+		image.Descriptor, err = parseDescriptor(text)
+	}
+	if err == nil && verify {
+		err = image.readManifest(ctx)
+	}
+	if err == nil {
+		_, err = io.Copy(io.Discard, image.sums.verify(name, int64(len(text)), bytes.NewReader(text)))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s as an OVA or OVF: %w", source.name, err)
+	}
+	return image, nil
+}
+
+// readDescriptor tells the kind of file by its content, since a URL need not end in .ova.
+func (i *Image) readDescriptor(ctx context.Context) (name string, text []byte, err error) {
+	file := &cursor{ctx: ctx, open: i.source.open}
+	defer func() { _ = file.Close() }()
+	head, err := peek(file)
+	if err != nil {
+		return "", nil, err
+	}
+	decompress, err := decompressor(head)
+	if err != nil {
+		return "", nil, err
+	}
+	if decompress != nil {
+		_ = file.Close()
+		i.source.open = decompressed(i.source.open, decompress)
+		file = &cursor{ctx: ctx, open: i.source.open, cannotJump: true}
+		if head, err = peek(file); err != nil {
+			return "", nil, err
+		}
+	}
+	if !isArchive(head) {
+		if !bytes.HasPrefix(bytes.TrimLeft(head, byteOrderMark+" \t\r\n"), []byte("<")) {
+			return "", nil, errors.New("it is neither a tar archive nor XML in UTF-8")
+		}
+		text, err = readText(file)
+		return i.source.name, text, err
+	}
+	if i.archive, err = readArchive(file); err != nil {
+		return "", nil, err
+	}
+	i.readers[""] = &cursor{open: i.source.open, size: file.size, cannotJump: file.cannotJump}
+	return path.Base(i.archive.descriptor), i.archive.texts[i.archive.descriptor], nil
+}
+
+// peek reads a file's first bytes, and goes back to its start without a new request.
+func peek(file *cursor) ([]byte, error) {
+	head, err := io.ReadAll(io.LimitReader(file, 512))
+	if err == nil && file.current != nil {
+		file.current.Reader, file.current.start = io.MultiReader(bytes.NewReader(head), file.current.Reader), 0
+	}
+	file.position = 0
+	return head, err
+}
+
+func (i *Image) readManifest(ctx context.Context) (err error) {
+	var text []byte
+	name := strings.TrimSuffix(i.source.name, path.Ext(i.source.name)) + ".mf"
+	switch {
+	case i.archive == nil:
+		file := &cursor{ctx: ctx, open: i.source.beside(name)}
+		defer func() { _ = file.Close() }()
+		text, err = readText(file)
+	case i.archive.manifest == "":
+		return nil
+	default:
+		name, text = i.archive.manifest, i.archive.texts[i.archive.manifest]
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		i.sums, err = parseManifest(text)
+	}
+	if err != nil {
+		return fmt.Errorf("its manifest %s cannot be read: %w", name, err)
+	}
+	return nil
+}
+
+// File is one that the descriptor refers to.
+type File struct {
+	// Stored is how many bytes the image holds of it, as far as that is known. Size is that of its content, or -1.
+	Stored, Size int64
+	// Unlisted says that the image has a manifest, which has no checksum of this file.
+	Unlisted bool
+
+	// parts has the file, or its chunks.
+	parts      []part
+	decompress func(io.Reader) (io.Reader, error)
+}
+
+type part struct {
+	name string
+	member
+}
+
+// Find checks that a file of the descriptor exists. It may be compressed, and cut into numbered chunks.
+func (i *Image) Find(ctx context.Context, href, compression string, chunked bool) (file File, err error) {
+	if file.parts, err = i.findParts(ctx, href, chunked); err == nil {
+		file.decompress, err = decompressorNamed(compression)
+	}
+	if err != nil {
+		return file, fmt.Errorf("%s needs the file %q: %w", i.source.name, href, err)
+	}
+	sized := file.decompress == nil
+	for _, part := range file.parts {
+		_, listed := i.sums[part.name]
+		file.Unlisted = file.Unlisted || i.sums != nil && !listed
+		file.Stored, sized = file.Stored+max(part.size, 0), sized && part.size >= 0
+	}
+	file.Size = -1
+	if sized {
+		file.Size = file.Stored
+	}
+	return file, nil
+}
+
+func (i *Image) findParts(ctx context.Context, href string, chunked bool) (parts []part, err error) {
+	if !slices.Contains(i.Files, href) {
+		return nil, errors.New("the descriptor does not name it")
+	}
+	if !chunked {
+		whole, err := i.findPart(ctx, href)
+		return []part{whole}, err
+	}
+	for number := range mostMembers {
+		chunk, err := i.findPart(ctx, fmt.Sprintf("%s.%09d", href, number))
+		if errors.Is(err, fs.ErrNotExist) && number > 0 {
+			return parts, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, chunk)
+	}
+	return nil, fmt.Errorf("it has %d chunks or more", mostMembers)
+}
+
+func (i *Image) findPart(ctx context.Context, href string) (found part, err error) {
+	spellings, err := plainName(href)
+	for _, found.name = range spellings {
+		if i.archive != nil {
+			found.member, err = i.archive.beside(found.name)
+		} else {
+			found.size, err = sizeOf(ctx, i.source.beside(found.name))
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return found, err
+}
+
+func sizeOf(ctx context.Context, open opener) (size int64, err error) {
+	err = wait.Briefly(ctx, wait.Transient, func() error {
+		opened, err := open(ctx, 0)
+		if err != nil {
+			return err
+		}
+		size = opened.size
+		return opened.Close()
+	})
+	return size, err
+}
+
+// Open gives a file's content. Reading it fails if its checksum is wrong. count wraps the bytes as the image stores them.
+// Only the file that was opened last may be read, and every call must have the same context.
+func (i *Image) Open(ctx context.Context, file File, count func(io.Reader) io.Reader) (io.Reader, error) {
+	parts := make([]io.Reader, len(file.parts))
+	for n, part := range file.parts {
+		key := ""
+		if i.archive == nil {
+			key = part.name
+			if i.readers[key] == nil {
+				i.readers[key] = &cursor{open: i.source.beside(part.name), size: part.size}
+			}
+		}
+		i.readers[key].ctx = ctx
+		parts[n] = i.sums.verify(part.name, part.size, &section{i.readers[key], part.offset})
+	}
+	content := count(io.MultiReader(parts...))
+	if file.decompress == nil {
+		return content, nil
+	}
+	content, err := file.decompress(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be unpacked: %s", file.parts[0].name, err.Error())
+	}
+	return content, nil
+}
+
+// section reads on from its own place in a file that others read too.
+type section struct {
+	file   *cursor
+	offset int64
+}
+
+func (s *section) Read(buffer []byte) (int, error) {
+	s.file.position = s.offset
+	count, err := s.file.Read(buffer)
+	s.offset = s.file.position
+	return count, err
+}
+
+// Close ends the streams that are open.
+func (i *Image) Close() {
+	for _, reader := range i.readers {
+		_ = reader.Close()
+	}
+}
