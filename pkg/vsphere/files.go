@@ -135,7 +135,14 @@ func (u Upload) send(ctx context.Context, client *http.Client, method, address s
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return transferErrorOf(response)
 	}
-	_, err = io.Copy(io.Discard, web.Limit(response.Body, web.ReplyLimit, "the reply to an upload"))
+	reply := web.Limit(response.Body, web.ReplyLimit, "the reply to an upload")
+	start, err := io.ReadAll(io.LimitReader(reply, 512))
+	if err == nil {
+		_, err = io.Copy(io.Discard, reply)
+	}
+	if err == nil && response.StatusCode == http.StatusOK && strings.HasPrefix(http.DetectContentType(start), "text/html") {
+		return fmt.Errorf("%s answered the upload with a web page; check any proxy", request.URL.Host)
+	}
 	return err
 }
 

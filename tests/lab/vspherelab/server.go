@@ -121,6 +121,9 @@ func (s *Server) listen(t lab.T) {
 		handler = peerSchema(t).filtering(handler)
 	}
 	front := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.ServeTransfer(w, r) {
+			return
+		}
 		if strings.HasPrefix(r.URL.Path, "/pbm") {
 			sharedDefaults.RLock()
 			defer sharedDefaults.RUnlock()

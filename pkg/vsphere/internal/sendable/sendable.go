@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"settle/pkg/ansible"
@@ -37,6 +38,12 @@ func problemsIn(path string, value reflect.Value) (problems []ansible.Problem) {
 	case reflect.Slice:
 		for i := range value.Len() {
 			problems = append(problems, problemsIn(fmt.Sprintf("%s[%d]", path, i), value.Index(i))...)
+		}
+	case reflect.Map:
+		keys := value.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			problems = slices.Concat(problems, problemsIn(path, key), problemsIn(path+"."+key.String(), value.MapIndex(key)))
 		}
 	case reflect.Struct:
 		for _, field := range reflect.VisibleFields(value.Type()) {

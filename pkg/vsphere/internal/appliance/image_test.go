@@ -1,0 +1,199 @@
+package appliance
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+var disk = strings.Repeat("disk", 1<<20)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func naming(href string) string {
+	return `<Envelope xmlns:ovf="x"><References><File ovf:href="` + href + `"/></References></Envelope>`
+}
+
+func sumOf(name, content string) string {
+	return fmt.Sprintf("SHA256(%s)= %x\n", name, sha256.Sum256([]byte(content)))
+}
+
+// tarOf takes names and contents in turn. A content that starts with "->" is a link.
+func tarOf(t *testing.T, files ...string) string {
+	var packed bytes.Buffer
+	writer := tar.NewWriter(&packed)
+	for i := 0; i < len(files); i += 2 {
+		if target, isLink := strings.CutPrefix(files[i+1], "->"); isLink {
+			must(t, writer.WriteHeader(&tar.Header{Name: files[i], Typeflag: tar.TypeSymlink, Linkname: target}))
+			continue
+		}
+		must(t, writer.WriteHeader(&tar.Header{Name: files[i], Size: int64(len(files[i+1]))}))
+		_, err := io.WriteString(writer, files[i+1])
+		must(t, err)
+	}
+	must(t, writer.Close())
+	return packed.String()
+}
+
+func gzipOf(t *testing.T, content string) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, err := io.WriteString(writer, content)
+	must(t, errors.Join(err, writer.Close()))
+	return packed.String()
+}
+
+// folderOf writes names and contents, and returns the folder.
+func folderOf(t *testing.T, files ...string) string {
+	folder := t.TempDir()
+	for i := 0; i < len(files); i += 2 {
+		must(t, os.WriteFile(filepath.Join(folder, files[i]), []byte(files[i+1]), 0o600))
+	}
+	return folder
+}
+
+// readDisk gives the content of the descriptor's one file.
+func readDisk(t *testing.T, source Source, compression string, chunked bool) (string, error) {
+	image, err := Load(t.Context(), source, true)
+	if err != nil {
+		return "", err
+	}
+	defer image.Close()
+	file, err := image.Find(t.Context(), image.Files[0], compression, chunked)
+	if err != nil {
+		return "", err
+	}
+	content, err := image.Open(t.Context(), file, func(stored io.Reader) io.Reader { return stored })
+	if err != nil {
+		return "", err
+	}
+	all, err := io.ReadAll(content)
+	if err == nil && file.Size >= 0 && file.Size != int64(len(all)) {
+		t.Errorf("%d bytes were announced, and %d came", file.Size, len(all))
+	}
+	return string(all), err
+}
+
+func served(t *testing.T, handler http.Handler, name string) Source {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	address, err := url.Parse(server.URL + "/" + name)
+	must(t, err)
+	return AtURL(server.Client(), address)
+}
+
+func TestImagesFromEverySource(t *testing.T) {
+	ovf, wrong := naming("d.vmdk"), sumOf("d.vmdk", "other")
+	whole, packed := tarOf(t, "a.ovf", ovf, "d.vmdk", disk), gzipOf(t, disk)
+	ova := func(files ...string) []string { return []string{"a.ova", tarOf(t, files...)} }
+	for _, test := range []struct {
+		name        string
+		files       []string
+		compression string
+		chunked     bool
+		refusal     string
+	}{
+		{name: "an OVA", files: ova("a.ovf", ovf, "a.mf", sumOf("a.ovf", ovf)+sumOf("d.vmdk", disk), "d.vmdk", disk)},
+		{name: "an OVF", files: []string{"a.ovf", ovf, "a.mf", sumOf("d.vmdk", disk), "d.vmdk", disk}},
+		{name: "an OVF with no manifest, from Windows", files: []string{"a.ovf", byteOrderMark + `<?xml version="1.0" encoding="us-ascii"?>` + "\r\n" + ovf, "d.vmdk", disk}},
+		{name: "packed from a folder on macOS, disk first", files: ova("./x/d.vmdk", disk, "./x/._a.ovf", "junk", "./x/A.OVF", ovf)},
+		{name: "a gzipped OVA", files: []string{"a.tgz", gzipOf(t, whole)}},
+		{name: "a name written as a URL", files: ova("a.ovf", naming("./my%20d.vmdk"), "my d.vmdk", disk)},
+		{name: "a gzipped disk", files: ova("a.ovf", ovf, "a.mf", sumOf("d.vmdk", packed), "d.vmdk", packed), compression: "gzip"},
+		{name: "chunks", files: []string{"a.ovf", ovf, "d.vmdk.000000000", disk[:1000], "d.vmdk.000000001", disk[1000:]}, chunked: true},
+		{name: "SHA1 as VirtualBox writes it", files: ova("a.ovf", ovf, "a.mf", fmt.Sprintf("SHA1 (d.vmdk) = %X\r\n\r\n", sha1.Sum([]byte(disk))), "d.vmdk", disk)},
+		{name: "SHA512 as OpenSSL writes it", files: ova("a.ovf", ovf, "a.mf", fmt.Sprintf("SHA2-512(d.vmdk)= %x", sha512.Sum512([]byte(disk))), "d.vmdk", disk)},
+
+		{name: "a wrong checksum in a manifest that comes last", files: ova("a.ovf", ovf, "d.vmdk", disk, "a.mf", wrong), refusal: "d.vmdk has the SHA256 checksum"},
+		{name: "a wrong checksum beside an OVF", files: []string{"a.ovf", ovf, "a.mf", wrong, "d.vmdk", disk}, refusal: "d.vmdk has the SHA256 checksum"},
+		{name: "an edited descriptor", files: ova("a.ovf", ovf, "a.mf", sumOf("a.ovf", "other"), "d.vmdk", disk), refusal: "a.ovf has the SHA256 checksum"},
+		{name: "a manifest of MD5", files: ova("a.ovf", ovf, "a.mf", "MD5(d.vmdk)= 00"), refusal: "line 1"},
+		{name: "an OVA that is cut short", files: []string{"a.ova", whole[:len(whole)/2]}, refusal: "cut short"},
+		{name: "a gzipped OVA that is cut short", files: []string{"a.ova", gzipOf(t, whole)[:2000]}, refusal: "cannot be unpacked"},
+		{name: "a disk that is not gzip", files: ova("a.ovf", ovf, "d.vmdk", disk), compression: "gzip", refusal: "cannot be unpacked"},
+		{name: "no descriptor", files: ova("d.vmdk", disk), refusal: "no .ovf file"},
+		{name: "a disk twice", files: ova("a.ovf", ovf, "d.vmdk", "1", "./d.vmdk", "2"), refusal: "twice"},
+		{name: "a disk that is a link", files: ova("a.ovf", ovf, "d.vmdk", "->other", "other", disk), refusal: "as a link"},
+		{name: "a member outside the descriptor's folder", files: ova("a.ovf", ovf, "../d.vmdk", disk), refusal: "does not exist"},
+		{name: "a way up", files: []string{"a.ovf", naming("../d.vmdk")}, refusal: "only files beside it"},
+		{name: "an escaped way up", files: []string{"a.ovf", naming("..%2fd.vmdk")}, refusal: "only files beside it"},
+		{name: "an absolute path", files: []string{"a.ovf", naming("/d.vmdk")}, refusal: "only files beside it"},
+		{name: "a URL", files: []string{"a.ovf", naming("http://127.0.0.1/d.vmdk")}, refusal: "only files beside it"},
+		{name: "a vApp", files: []string{"a.ovf", "<Envelope><VirtualSystemCollection/></Envelope>"}, refusal: "several VMs"},
+		{name: "a login page", files: []string{"a.ova", "<html></html>"}, refusal: "<html>"},
+		{name: "a bare disk", files: []string{"a.ova", disk}, refusal: "neither a tar archive nor XML"},
+		{name: "an empty file", files: []string{"a.ova", ""}, refusal: "neither a tar archive nor XML"},
+		{name: "xz", files: []string{"a.ova", "\xfd7zXZ\x00"}, refusal: "unpack it first"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			folder, name := folderOf(t, test.files...), test.files[0]
+			files := http.FileServer(http.Dir(folder))
+			noRanges := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				r.Header.Del("Range")
+				files.ServeHTTP(w, r)
+			})
+			for kind, source := range map[string]Source{"path": AtPath(filepath.Join(folder, name)), "URL": served(t, files, name), "URL without ranges": served(t, noRanges, name)} {
+				got, err := readDisk(t, source, test.compression, test.chunked)
+				if test.refusal == "" && (err != nil || got != disk) || test.refusal != "" && (err == nil || !strings.Contains(err.Error(), test.refusal)) {
+					t.Errorf("from a %s: %d bytes, and %v", kind, len(got), err)
+				}
+			}
+		})
+	}
+}
+
+func TestALinkOutOfTheFolderIsNotFollowed(t *testing.T) {
+	folder := folderOf(t, "a.ovf", naming("d.vmdk"))
+	must(t, os.Symlink(filepath.Join(folderOf(t, "other", "not the image's"), "other"), filepath.Join(folder, "d.vmdk")))
+	if got, err := readDisk(t, AtPath(filepath.Join(folder, "a.ovf")), "", false); err == nil || !strings.Contains(err.Error(), "escapes") {
+		t.Errorf("got %q and %v", got, err)
+	}
+}
+
+// breaking ends a reply after a quota of bytes.
+type breaking struct {
+	http.ResponseWriter
+	left int
+}
+
+func (b *breaking) Write(piece []byte) (int, error) {
+	if b.left -= len(piece); b.left < 0 {
+		panic(http.ErrAbortHandler)
+	}
+	return b.ResponseWriter.Write(piece)
+}
+
+func TestADownloadGoesOnWhereItBroke(t *testing.T) {
+	ova := tarOf(t, "a.ovf", naming("d.vmdk"), "d.vmdk", disk, "a.mf", sumOf("d.vmdk", disk))
+	var requests atomic.Int64
+	got, err := readDisk(t, served(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1) == 4 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		http.ServeContent(&breaking{w, 1 << 20}, r, "", time.Time{}, strings.NewReader(ova))
+	}), "a.ova"), "", false)
+	if err != nil || got != disk || requests.Load() > 10 {
+		t.Errorf("%d bytes in %d requests, and %v", len(got), requests.Load(), err)
+	}
+}
