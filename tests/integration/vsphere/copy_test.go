@@ -54,7 +54,7 @@ func halfWay(disturb func() int) func(int64) int {
 func TestCopyLifecycle(t *testing.T) {
 	s := vcenter(t)
 	proxy := s.proxied()
-	s = s.asDocumented(vsphereroles.Tables{}.Copy(), vspherelab.Places{vsphereroles.Datastore: {"/DC0/datastore/LocalDS_0"}})
+	s = s.withRolesOf(vsphereroles.Tables{}.Copy(), vspherelab.Places{vsphereroles.Datastore: {"/DC0/datastore/LocalDS_0"}})
 	s.copyFile(payload, checkMode).Changed(t).Expect(t, lab.Args{"diff.before.state": "absent", "diff.after.size": len(payload)})
 	s.expectUploaded(map[string]string{})
 

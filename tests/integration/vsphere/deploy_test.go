@@ -53,7 +53,7 @@ func TestDeployLifecycle(t *testing.T) {
 	s.Folder(t, "/DC0/vm/prod")
 	s.SetLeasing(s.StartHost(t))
 	proxy := s.proxied()
-	s = s.asDocumented(vsphereroles.Tables{}.DeployOVF(), vspherelab.Places{
+	s = s.withRolesOf(vsphereroles.Tables{}.DeployOVF(), vspherelab.Places{
 		vsphereroles.Folder: {"/DC0/vm/prod"}, vsphereroles.Pool: {"/DC0/host/DC0_C0"},
 		vsphereroles.Datastore: {"/DC0/datastore/LocalDS_0"}, vsphereroles.Network: {"/DC0/network/DC0_DVPG0"},
 	})

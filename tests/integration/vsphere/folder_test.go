@@ -18,13 +18,13 @@ func (s *site) vcenterFolder(options ...string) lab.Result {
 	return lab.Execute(s.t, folder.Module, lab.Args{"datacenter": "DC0"}.With(s.args(options...)))
 }
 
-// asDocumented is the same site for a user who has exactly a module's documented privileges.
-func (s *site) asDocumented(table vsphereroles.Table, places vspherelab.Places) *site {
+// withRolesOf is the same site for a user who has exactly a module's documented privileges.
+func (s *site) withRolesOf(table vsphereroles.Table, places vspherelab.Places) *site {
 	return &site{s.Server, s.t, s.connection.With(s.AddDocumentedUser(s.t, table, places))}
 }
 
 func TestFolderLifecycle(t *testing.T) {
-	s := vcenter(t).asDocumented(vsphereroles.Tables{}.VCenterFolder(), vspherelab.Places{
+	s := vcenter(t).withRolesOf(vsphereroles.Tables{}.VCenterFolder(), vspherelab.Places{
 		vsphereroles.ParentFolder: {"/DC0/vm", "/DC0/host", "/DC0/datastore", "/DC0/network"},
 	})
 	for _, kind := range []string{"vm", "host", "datastore", "network"} {
@@ -50,7 +50,7 @@ func TestFolderThatHoldsVMsNeedsForce(t *testing.T) {
 	s := vcenter(t)
 	running := s.AddVM(t, "/DC0/vm/shop/web/a").Running()
 	s.AddVM(t, "/DC0/vm/shop/b")
-	s = s.asDocumented(vsphereroles.Tables{}.VCenterFolder(), vspherelab.Places{vsphereroles.ParentFolder: {"/DC0/vm"}})
+	s = s.withRolesOf(vsphereroles.Tables{}.VCenterFolder(), vspherelab.Places{vsphereroles.ParentFolder: {"/DC0/vm"}})
 	const absent = "folder_name: shop, state: absent"
 	s.Reset(nil)
 	s.vcenterFolder(absent).Failed(t, "validate", "holds /DC0/vm/shop/b, /DC0/vm/shop/web/a", "force: true")

@@ -1,6 +1,7 @@
 package strict
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -152,7 +153,22 @@ func (l *Layer) putFile(w http.ResponseWriter, r *http.Request, local string) {
 		return
 	}
 	defer func() { _ = file.Close() }()
-	if l.receive(w, r, file) {
+	if l.receive(w, r, &sparseFile{file: file}) {
 		w.WriteHeader(status)
 	}
+}
+
+// sparseFile leaves a hole for each piece of zeros, so that a large upload of them costs the lab no disk.
+type sparseFile struct {
+	file *os.File
+	size int64
+}
+
+func (s *sparseFile) Write(piece []byte) (int, error) {
+	start := s.size
+	s.size += int64(len(piece))
+	if bytes.Count(piece, []byte{0}) == len(piece) {
+		return len(piece), s.file.Truncate(s.size)
+	}
+	return s.file.WriteAt(piece, start)
 }

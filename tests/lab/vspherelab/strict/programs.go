@@ -23,7 +23,9 @@ const (
 func init() {
 	const privilege = "VirtualMachine.GuestOperations."
 	addMethod("StartProgramInGuest", method{
-		needs: func(c *call) []need { return []need{{c.request.(*types.StartProgramInGuest).Vm, privilege + "Execute"}} }, perform: startProgram,
+		needs: func(c *call) []need {
+			return []need{{c.request.(*types.StartProgramInGuest).Vm, privilege + "Execute"}}
+		}, perform: startProgram,
 	})
 	addMethod("ListProcessesInGuest", method{
 		needs: func(c *call) []need { return []need{{c.request.(*types.ListProcessesInGuest).Vm, privilege + "Query"}} }, perform: listProcesses, reads: true,
