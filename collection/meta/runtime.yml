@@ -9,8 +9,10 @@ action_groups:
     - rook_osd_info
     - rook_osd_restart
     - rook_osds
+    - vcenter_folder
     - vmware_category
     - vmware_datastore_info
+    - vmware_deploy_ovf
     - vmware_guest
     - vmware_guest_custom_attributes
     - vmware_guest_disk
@@ -26,6 +28,7 @@ action_groups:
     - vmware_tag_manager
     - vmware_vm_info
     - vmware_vm_shell
+    - vsphere_copy
   k8s:
     - kubevirt_datavolume
     - kubevirt_pvc
@@ -36,8 +39,10 @@ action_groups:
     - keystone_register
     - nova_service_wait
   vmware:
+    - vcenter_folder
     - vmware_category
     - vmware_datastore_info
+    - vmware_deploy_ovf
     - vmware_guest
     - vmware_guest_custom_attributes
     - vmware_guest_disk
@@ -53,6 +58,7 @@ action_groups:
     - vmware_tag_manager
     - vmware_vm_info
     - vmware_vm_shell
+    - vsphere_copy
 plugin_routing:
   modules:
     keystone_register:
@@ -69,9 +75,13 @@ plugin_routing:
       action_plugin: settle.infra.launcher
     rook_osds:
       action_plugin: settle.infra.launcher
+    vcenter_folder:
+      action_plugin: settle.infra.launcher
     vmware_category:
       action_plugin: settle.infra.launcher
     vmware_datastore_info:
+      action_plugin: settle.infra.launcher
+    vmware_deploy_ovf:
       action_plugin: settle.infra.launcher
     vmware_guest:
       action_plugin: settle.infra.launcher
@@ -102,5 +112,7 @@ plugin_routing:
     vmware_vm_info:
       action_plugin: settle.infra.launcher
     vmware_vm_shell:
+      action_plugin: settle.infra.launcher
+    vsphere_copy:
       action_plugin: settle.infra.launcher
 requires_ansible: '>=2.14.0'

@@ -14,7 +14,10 @@ import (
 	"settle/pkg/rook/restart"
 	"settle/pkg/vsphere/attributes"
 	"settle/pkg/vsphere/category"
+	"settle/pkg/vsphere/copyfile"
 	"settle/pkg/vsphere/datastoreinfo"
+	"settle/pkg/vsphere/deployovf"
+	"settle/pkg/vsphere/folder"
 	"settle/pkg/vsphere/guest"
 	"settle/pkg/vsphere/guestdisk"
 	"settle/pkg/vsphere/guestdiskinfo"
@@ -40,8 +43,10 @@ var modules = []ansible.Module{
 	info.Module,
 	restart.Module,
 	osds.Module,
+	folder.Module,
 	category.Module,
 	datastoreinfo.Module,
+	deployovf.Module,
 	guest.Module,
 	attributes.Module,
 	guestdisk.Module,
@@ -57,6 +62,7 @@ var modules = []ansible.Module{
 	tagmanager.Module,
 	vminfo.Module,
 	vmshell.Module,
+	copyfile.Module,
 }
 
 // All returns the modules, by name.
