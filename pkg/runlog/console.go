@@ -32,7 +32,7 @@ type console struct {
 }
 
 // StartConsole returns a context whose states go to show, a few lines a minute, until stop is called.
-// Each line starts with subject, passes through mask, and has no control characters.
+// A state follows subject. Each line passes through mask, and has no control characters.
 func StartConsole(ctx context.Context, subject string, mask func(string) string, show func(line string)) (_ context.Context, stop func()) {
 	current := &console{subject: subject, mask: mask, show: show, changed: make(chan struct{}, 1)}
 	done := make(chan struct{})
@@ -44,8 +44,8 @@ func StartConsole(ctx context.Context, subject string, mask func(string) string,
 	}
 }
 
-// Milestone records a step that is done, such as "OSD 7 is back (3 of 12)". The console shows the latest one
-// before any state, since the next wait has usually begun by the time that a line is due.
+// Milestone records a step that is done, in words that name its object, such as "OSD 7 is back (3 of 12)". The console
+// shows the latest one before any state, since the next wait has usually begun by the time that a line is due.
 func Milestone(ctx context.Context, text string) {
 	From(ctx).Info("reached", "milestone", text)
 	updateConsole(ctx, func(c *console) { c.milestone, c.state = text, "" })
@@ -85,7 +85,7 @@ func (c *console) follow(done <-chan struct{}) {
 				text = c.heartbeat(time.Since(began))
 			}
 		}
-		c.show(c.printable(c.subject) + ": " + text)
+		c.show(text)
 		heartbeat.Reset(HeartbeatInterval)
 	}
 }
@@ -94,20 +94,29 @@ func (c *console) follow(done <-chan struct{}) {
 func (c *console) takeNews() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var news string
-	switch {
-	case c.milestone != "":
-		news, c.milestone, c.shown = c.milestone, "", ""
-	case c.state != c.shown:
-		news, c.shown = c.state, c.state
+	if c.milestone != "" {
+		news := c.milestone
+		c.milestone, c.shown = "", ""
+		return c.printable(news)
 	}
-	return c.printable(news)
+	if c.state == c.shown {
+		return ""
+	}
+	c.shown = c.state
+	return c.about(c.printable(c.state))
 }
 
 func (c *console) heartbeat(running time.Duration) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return fmt.Sprintf("%s (%s so far)", cmp.Or(c.printable(c.state), "still running"), running.Round(time.Second))
+	return c.about(fmt.Sprintf("%s (%s so far)", cmp.Or(c.printable(c.state), "still running"), running.Round(time.Second)))
+}
+
+func (c *console) about(state string) string {
+	if state == "" {
+		return ""
+	}
+	return c.printable(c.subject) + ": " + state
 }
 
 // printable makes a server's text one short line. It masks first, since a secret that was cut or respaced would not be found.

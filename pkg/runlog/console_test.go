@@ -37,9 +37,9 @@ func TestTheConsole(t *testing.T) {
 		"the heartbeat repeats the state":   {[]event{{0, state, "a"}}, 62, []string{"2s web01: a", "32s web01: a (32s so far)", "1m2s web01: a (1m2s so far)"}},
 		"the heartbeat needs no state":      {nil, 30, []string{"30s web01: still running (30s so far)"}},
 		"a milestone comes before the next state": {
-			[]event{{0, state, "a"}, {3, milestone, "OSD 7 is back"}, {4, state, "a"}}, 20, []string{"2s web01: a", "7s web01: OSD 7 is back", "12s web01: a"},
+			[]event{{0, state, "a"}, {3, milestone, "OSD 7 is back"}, {4, state, "a"}}, 20, []string{"2s web01: a", "7s OSD 7 is back", "12s web01: a"},
 		},
-		"a milestone ends the state before it": {[]event{{0, state, "a"}, {1, milestone, "done"}}, 20, []string{"2s web01: done"}},
+		"a milestone ends the state before it": {[]event{{0, state, "a"}, {1, milestone, "done"}}, 20, []string{"2s done"}},
 		"control characters go":                {[]event{{0, state, "a\r\n\x1b[2Jb\u009b\u202ec\x00\té"}}, 2, []string{"2s web01: a [2Jb c é"}},
 		"a secret is masked before the cut": {
 			[]event{{0, state, strings.Repeat("a", 197) + "two\nlines and more"}}, 2, []string{"2s web01: " + strings.Repeat("a", 197) + "***..."},

@@ -78,7 +78,7 @@ func (c *Client) Follow(ctx context.Context, vm *Ref, tasks ...Ref) ([]types.Tas
 			return true
 		}
 		sighting.Note(fmt.Sprintf("%s is %s, at %d%%", tasks[running].Value, infos[running].State, infos[running].Progress))
-		runlog.State(ctx, sighting.State)
+		runlog.StateInBrief(ctx, sighting.State, progressOf(infos[running]))
 		if vm != nil {
 			verdict = Question(seen[*vm])
 		}

@@ -5,6 +5,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -42,6 +43,8 @@ type Condition struct {
 	Timeout time.Duration
 	// Judge is asked at once, and again after each piece of news. The message of a pending verdict goes to the log.
 	Judge func(context.Context) wait.Verdict
+	// Brief is optional. Unless it returns "", the console shows its words in place of the pending verdict's message.
+	Brief func() string
 	// Start begins the watches. It is not called if the first verdict ends the wait.
 	Start func(context.Context)
 	// GiveUp makes the result of a wait whose last verdict is not Ready: that verdict is Failed, the loop is Broken,
@@ -50,6 +53,13 @@ type Condition struct {
 	// Tick is optional. It is called every TickEvery, for a wait in which silence means something.
 	Tick      func(context.Context)
 	TickEvery time.Duration
+}
+
+func (c Condition) brief() string {
+	if c.Brief == nil {
+		return ""
+	}
+	return c.Brief()
 }
 
 // Until runs the loop. It returns nil when the verdict is Ready, and otherwise what GiveUp returns.
@@ -70,7 +80,7 @@ func (l *Loop) Until(ctx context.Context, condition Condition) error {
 			return condition.GiveUp(ctx, verdict)
 		}
 		if verdict.Message != "" {
-			runlog.State(ctx, verdict.Message)
+			runlog.StateInBrief(ctx, verdict.Message, cmp.Or(condition.brief(), verdict.Message))
 		}
 		if !started {
 			condition.Start(ctx)

@@ -35,8 +35,9 @@ func (j *job) newWaiter(failurePrefix, since string) *waiter {
 	w := &waiter{job: j}
 	w.Wait = readiness.Wait{
 		Run: j.run, Client: j.client, Budget: j.budget, FailurePrefix: "the disk " + j.volumeRef.String() + failurePrefix,
-		Objects: []readiness.Watched{{Ref: j.volumeRef, Since: since, See: w.seeVolume}, {Ref: j.claimRef, See: j.keepClaim}},
-		Summary: func() string { return summarize(w.disk) },
+		Objects:    []readiness.Watched{{Ref: j.volumeRef, Since: since, See: w.seeVolume}, {Ref: j.claimRef, See: j.keepClaim}},
+		Summary:    func() string { return summarize(w.disk) },
+		Percentage: func() string { return w.volume.Percentage() },
 		Explain: func(ctx context.Context, last wait.Verdict) (wait.Verdict, any) {
 			facts := j.gather(ctx, w.seen.workerMessage())
 			if last.Over() {

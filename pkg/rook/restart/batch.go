@@ -14,6 +14,7 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/lease"
+	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
 
@@ -43,6 +44,10 @@ func (j *job) restart(ctx context.Context, batch []rook.OSD) error {
 	returned := func(id int) {
 		j.result.Restarted = append(j.result.Restarted, id)
 		j.queue = slices.DeleteFunc(j.queue, func(osd rook.OSD) bool { return osd.ID == id })
+		if !j.run.CheckMode {
+			back := len(j.result.Restarted)
+			runlog.Milestone(ctx, fmt.Sprintf("OSD %d is back (%d of %d)", id, back, back+len(j.queue)))
+		}
 	}
 	if j.run.CheckMode {
 		for _, osd := range batch {

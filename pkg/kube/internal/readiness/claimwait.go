@@ -16,7 +16,8 @@ func ForClaim(run *ansible.Run, client *kube.Client, budget *Budget, claim *stor
 	diagnose func(storage.Claim, storage.Evidence) wait.Verdict) Wait {
 	return Wait{
 		Run: run, Client: client, Budget: budget,
-		Summary: func() string { return Summarize(*claim) },
+		Summary:    func() string { return Summarize(*claim) },
+		Percentage: func() string { return cdi.Percentage(*claim) },
 		Explain: func(ctx context.Context, last wait.Verdict) (wait.Verdict, any) {
 			facts := Gather(ctx, client, *claim, kube.Object{}, seen.CDI.WorkerMessage)
 			if last.Over() {

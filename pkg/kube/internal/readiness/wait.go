@@ -37,6 +37,8 @@ type Wait struct {
 	FailurePrefix string
 	// Summary words the state, for the progress line and for last_seen.
 	Summary func() string
+	// Percentage takes its place on the console, unless it returns "".
+	Percentage func() string
 	// Explain reads the evidence. It completes a verdict that has failed, and finds the cause of one that is pending.
 	Explain func(ctx context.Context, last wait.Verdict) (_ wait.Verdict, evidence any)
 	// LastSeen is the evidence when the server no longer answers.
@@ -67,7 +69,7 @@ func (w *Wait) Until(ctx context.Context, judge func(context.Context) wait.Verdi
 	w.Loop = watch.New(w.Client, w.Run.Go, w.Summary)
 	err = w.Loop.Until(ctx, watch.Condition{
 		Timeout: wait.Seconds(w.Budget.Seconds) - w.Budget.Spent,
-		Judge:   judgeAndRecord, Start: w.start, Tick: w.EverySecond, TickEvery: time.Second,
+		Judge:   judgeAndRecord, Brief: w.Percentage, Start: w.start, Tick: w.EverySecond, TickEvery: time.Second,
 		GiveUp: func(ctx context.Context, last wait.Verdict) error { return w.giveUp(ctx, last, judgeAndRecord) },
 	})
 	w.Budget.Spent += time.Since(started)

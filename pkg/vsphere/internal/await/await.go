@@ -148,7 +148,7 @@ func (w *Waiter) check(ctx context.Context, seen vsphere.Seen) (over bool) {
 		w.question, w.verdict = question, wait.Never(CauseQuestion, "%v", question)
 	}
 	w.sighting.Note(w.verdict.Message)
-	runlog.State(ctx, w.verdict.Message)
+	runlog.StateInBrief(ctx, w.verdict.Message, brief(w.goals[0].Until, w.verdict))
 	return w.verdict.Over()
 }
 

@@ -69,6 +69,8 @@ func notRunning(now state) wait.Verdict {
 	return wait.Never("not_running", "the VM is %s", change.PowerWords(now.power))
 }
 
+const noAddressSince = "the guest reports no IP address, since "
+
 func judgeAddress(now state) wait.Verdict {
 	switch {
 	case now.power != change.On:
@@ -78,7 +80,7 @@ func judgeAddress(now state) wait.Verdict {
 	case now.guest.IpAddress != "":
 		return wait.NotYet("link_local_only", "the guest has only the address %s; check its network and DHCP", now.guest.IpAddress)
 	case !vm.ToolsRun(&now.guest):
-		return wait.NotYet("tools_not_running", "the guest reports no IP address, since VMware Tools is not running")
+		return wait.NotYet("tools_not_running", noAddressSince+"VMware Tools is not running")
 	}
 	return wait.NotYet("no_address", "VMware Tools is running but reports no IP address; check the guest's network")
 }
