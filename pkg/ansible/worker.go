@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -94,8 +95,8 @@ func (w *worker) serve(ctx context.Context) {
 		}
 		next := readRequest(connection)
 		if w.mustEnd(next) {
-			// Whoever asked learns of the logout when this connection closes.
-			defer func() { _ = connection.Close() }()
+			// The process's end closes this connection, which tells the launcher that the place is free.
+			defer runtime.KeepAlive(connection)
 			break
 		}
 		if module, found := w.modules[next.module]; found && (w.setting == "" || w.setting == next.setting) {

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Runs a module's executable from a cache on the host, uploading it first when it is not there."""
+"""Runs a module's executable from a cache on the host, uploading it first when it is not there.
+
+On the controller itself, the executable stays as a worker and runs later tasks too.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +14,9 @@ from typing import Any
 
 from ansible.errors import AnsibleFileNotFound
 from ansible.module_utils.parsing.convert_bool import boolean
+from ansible.utils.display import Display
 
-from ..plugin_utils import bundles
+from ..plugin_utils import bundles, workers
 from ..plugin_utils.cache import Cache, Reply, read_reply, stub_script
 from ..plugin_utils.errors import LaunchError
 from ..plugin_utils.internals import PortableAction
@@ -23,6 +27,8 @@ _CONTENT = re.compile(r'\n|^\s*\{|: |":')
 _LONGEST_PATH = 255
 # What sh exits with when a program is not executable, or not there.
 _CANNOT_RUN = (126, 127)
+# Ansible loads this file before it forks. From 2.19 on, a fork has no standard error of its own to ask about.
+_STDERR_IS_TERMINAL = os.isatty(2)
 
 
 class ActionModule(PortableAction):
@@ -46,20 +52,45 @@ class ActionModule(PortableAction):
         if self.targets_windows():
             raise bundles.unsupported("Windows")
         self._cache = Cache(self.host_setting(task_vars, "settle_cache_dir"))
-        try:
-            self._use_stdin = boolean(self.host_setting(task_vars, "settle_use_stdin", True)) and self.can_use_stdin()
-        except TypeError as error:
-            raise LaunchError("settle_use_stdin must be true or false.") from error
+        self._use_stdin = self._switch(task_vars, "settle_use_stdin", True) and self.can_use_stdin()
+        keep_logins = self._switch(task_vars, "settle_keep_logins", True)
+        progress = self._switch(task_vars, "settle_progress", _STDERR_IS_TERMINAL)
         arguments = self._arguments(task_vars)
         if self._task.async_val:
             return self._launch_async(arguments, task_vars)
-        reply = self._with_bundle(arguments)
-        result = self.parse_result(reply.output)
+        if keep_logins and self._connection.transport == "local" and not self._connection.become:
+            answer = workers.run(self._worker_task(arguments, progress))
+            if answer is not None:
+                return self._result({"stdout": answer.result, "stderr": answer.last_words}, "its worker died")
+        output = self._with_bundle(arguments).output
+        return self._result(output, f"exit code {output['rc']}")
+
+    def _switch(self, task_vars: dict[str, Any], name: str, default: bool) -> bool:
+        try:
+            return bool(boolean(self.host_setting(task_vars, name, default)))
+        except TypeError as error:
+            raise LaunchError(f"{name} must be true or false.") from error
+
+    def _result(self, output: dict[str, Any], ending: str) -> Result:
+        result = self.parse_result(output)
         if result is None:
-            how = f"exit code {reply.output['rc']}: {reply.output['stderr'].strip()[:500] or 'no message'}"
+            how = f"{ending}: {output['stderr'].strip()[:500] or 'no message'}"
             message = f"The module ended without a result ({how}). Its writes are unknown; run the task again."
             return _failure(message, changed=not self._task.check_mode)
         return result
+
+    def _worker_task(self, arguments: dict[str, Any], progress: bool) -> workers.Task:
+        arguments["_settle_progress"] = progress and not self.hides_output()
+        folder = os.path.abspath(self._loader.get_basedir())
+        executable = [self._cache.choose_folder, bundles.installation()]
+        return workers.Task(
+            module=self._module,
+            setting=json.dumps([executable, folder, dict(os.environ), sorted(arguments["_settle_environment"].items())]),
+            working_folder=folder,
+            encode_arguments=lambda: self._encode(arguments),
+            find_executable=lambda: self._with_bundle(None).detail,
+            show=lambda line: Display().display(line, stderr=True),
+        )
 
     def _launch_async(self, arguments: dict[str, Any], task_vars: dict[str, Any]) -> Result:
         path = self._with_bundle(None).detail
@@ -113,12 +144,15 @@ class ActionModule(PortableAction):
         known = bundles.available()
         if arguments is None:
             return self._command(self._cache.find(known))
-        if self._task.timeout:
-            arguments["_settle_timeout"] = max(self._task.timeout - (time.monotonic() - self._started), 0.001)
-        payload = json.dumps(arguments).encode()
+        payload = self._encode(arguments).encode()
         if self._use_stdin:
             return self._command(self._cache.run(known, self._module, None), payload)
         return self._command(self._cache.run(known, self._module, self.stage("args", payload)))
+
+    def _encode(self, arguments: dict[str, Any]) -> str:
+        if self._task.timeout:
+            arguments["_settle_timeout"] = max(self._task.timeout - (time.monotonic() - self._started), 0.001)
+        return json.dumps(arguments)
 
     def _upload(self, uname: str) -> None:
         # Imported here because a warm task, which is nearly every task, needs none of it.

@@ -40,6 +40,11 @@ def available() -> dict[str, Bundle]:
     return {bundle.platform: bundle for bundle in found}
 
 
+def installation() -> int:
+    """Changes when the collection is installed again. Unlike available, it is cheap for a git install too."""
+    return os.stat(ROOT).st_ctime_ns
+
+
 def build_folder() -> Path:
     """Is where the builds of this source go. It changes when a source file does."""
     fingerprint = hashlib.sha256(str(ROOT).encode())

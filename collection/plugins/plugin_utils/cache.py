@@ -39,7 +39,7 @@ class Cache:
 
     def __init__(self, parent: str | None) -> None:
         if not parent:
-            self._choose_folder = (
+            self.choose_folder = (
                 'if [ -O "$HOME" ] && [ -w "$HOME" ]; then d=$HOME/.settle-cache; '
                 "else d=${TMPDIR:-/tmp}/settle-$(id -u); fi"
             )
@@ -48,7 +48,7 @@ class Cache:
         if not parent.startswith(("/", "~/")):
             raise LaunchError(f"settle_cache_dir must start with / or ~/, and is {parent}.")
         base = "$HOME" + quote(parent[1:]) if parent.startswith("~") else quote(parent)
-        self._choose_folder = f"d={base}/settle-$(id -u)"
+        self.choose_folder = f"d={base}/settle-$(id -u)"
 
     def find(self, known: dict[str, Bundle]) -> str:
         """Reports the executable's path."""
@@ -80,7 +80,7 @@ class Cache:
         # Input that is left unread looks like a broken connection to Ansible.
         drain = "cat >/dev/null; " if has_stdin else ""
         stop = f'stop() {{ {drain}printf "\\nsettle:%s:%s\\n" "$1" "$2"; exit 0; }}'
-        return "; ".join([stop, self._choose_folder, _REQUIRE_OWN_FOLDER, *steps])
+        return "; ".join([stop, self.choose_folder, _REQUIRE_OWN_FOLDER, *steps])
 
 
 def stub_script(executable: str, module: str) -> str:

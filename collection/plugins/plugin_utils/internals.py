@@ -4,10 +4,13 @@
 from __future__ import annotations
 
 import json
+import multiprocessing
+import os
 import re
 from typing import Any
 
 from ansible.executor import module_common
+from ansible.executor.process.worker import WorkerProcess
 from ansible.module_utils.common import json as ansible_json
 from ansible.parsing.vault import is_encrypted_file
 from ansible.plugins.action import ActionBase
@@ -25,6 +28,12 @@ if _HAS_PROFILES:
 _FORCED_TTY = re.compile(r"(?:^|\s)-[46AaCfGgKkMNnqsVvXxYy]*t|(?i:requesttty)[\s=]+(?i:yes|force)")
 
 
+def playbook_pid() -> int | None:
+    """Is the id of the process that runs the playbook, also when it has ended and one of its forks asks."""
+    parent = multiprocessing.parent_process()
+    return parent.pid if parent and isinstance(multiprocessing.current_process(), WorkerProcess) else os.getpid()
+
+
 class PortableAction(ActionBase):  # type: ignore[misc]
     """An ActionBase that is the same from ansible-core 2.14 on."""
 
@@ -40,6 +49,10 @@ class PortableAction(ActionBase):  # type: ignore[misc]
     def targets_windows(self) -> bool:
         """Says whether the host has no POSIX shell."""
         return bool(getattr(self._connection._shell, "_IS_WINDOWS", False))
+
+    def hides_output(self) -> bool:
+        """Says whether the task has no_log. In 2.14, only the play's context knows of Ansible's own setting."""
+        return bool(self._task.no_log or self._play_context.no_log)
 
     def can_use_stdin(self) -> bool:
         """Says whether a command's standard input is a pipe. It can be with pipelining off."""

@@ -76,6 +76,7 @@ func TestUnusableCacheFolders(t *testing.T) {
 		ansible.Play(t, playbook(t, nil, launchFails("settle_cache_dir: "+linked, "is a link or belongs to another user")+
 			launchFails("settle_cache_dir: "+file, "Cannot write the module's executable")+
 			launchFails("settle_cache_dir: relative", "must start with / or ~/")+
+			launchFails("settle_keep_logins: perhaps", "settle_keep_logins must be true or false")+
 			launchFails("settle_use_stdin: perhaps", "settle_use_stdin must be true or false")))
 	})
 }
@@ -95,6 +96,7 @@ func TestAModuleThatDiesMayHaveWritten(t *testing.T) {
 	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
 		play := playbook(t, nil, `
 - settle.infra.kubevirt_pvc:
+  vars: {settle_keep_logins: false}
   register: result
   ignore_errors: true
 - assert: {that: [result is failed, result is changed, not result.change_applied, "'without a result' in result.msg"]}`)

@@ -36,17 +36,21 @@ func kubeconfig(t *testing.T) lab.Args {
 		With(lab.Args{"clusters": []lab.Args{{"name": "lab", "cluster": lab.Args{"server": c.URL, "certificate-authority-data": authority}}}})
 }
 
-// playbook is one play of the given tasks. Each kubevirt_pvc task starts from a claim that is absent already.
-// The inventory's hosts are local unless their variables say otherwise.
-func playbook(t *testing.T, hosts map[string]lab.Args, tasks string) lab.Playbook {
+// localInventory makes hosts local unless their variables say otherwise. By default there is one.
+func localInventory(t *testing.T, hosts map[string]lab.Args) string {
 	if hosts == nil {
 		hosts = map[string]lab.Args{"local": {}}
 	}
 	for name, variables := range hosts {
 		hosts[name] = lab.Args{"ansible_connection": "local"}.With(variables)
 	}
+	return lab.JSON(t, lab.Args{"all": lab.Args{"hosts": hosts}})
+}
+
+// playbook is one play of the given tasks. Each kubevirt_pvc task starts from a claim that is absent already.
+func playbook(t *testing.T, hosts map[string]lab.Args, tasks string) lab.Playbook {
 	return lab.Playbook{
-		Inventory: lab.JSON(t, lab.Args{"all": lab.Args{"hosts": hosts}}),
+		Inventory: localInventory(t, hosts),
 		Vars:      lab.Args{"lab_kubeconfig": kubeconfig(t), "claim": kubelab.Unique("claim")},
 		Text: `
 - hosts: "{{ play_hosts_pattern | default('all') }}"
