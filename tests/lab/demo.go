@@ -14,6 +14,8 @@ func Demonstrate(t T, playbook Playbook, first Args) {
 	t.Helper()
 	playbook.Show = true
 	playbook.Env = append(playbook.Env, "ANSIBLE_CALLBACK_RESULT_FORMAT=yaml")
+	// The output goes through a pipe, on which progress is off unless it is asked for.
+	playbook.Vars = playbook.Vars.With(Args{"settle_progress": true})
 	initial := playbook
 	initial.Vars = playbook.Vars.With(first)
 	announce.Do(func() { fmt.Println("\n== Building the collection, and installing it in a scratch folder") })
