@@ -28,6 +28,8 @@ var Module = ansible.Define(ansible.Docs{
 		"When a cell's database hangs, nova takes 60 seconds over each list. A shorter `wait_timeout` or `api_timeout` then ends in `api_unavailable`, and not in `cell_down`.",
 		"nova calls a new record `up` before its first heartbeat. `require: up` also wants `updated_at`, which a heartbeat sets. " +
 			"Any other change to a new record sets it too, and then the record counts until nova's `service_down_time` has passed.",
+		"A stopped process stays `up` for `service_down_time`, 60 seconds by default. After a restart use `require: heartbeat`, which waits until `updated_at` advances " +
+			"with no other change to the record. That takes up to nova's `report_interval`, 10 seconds by default.",
 	},
 	Examples: `
 - name: Wait for the compute hosts of this play

@@ -8,6 +8,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/openstack"
+	"settle/pkg/openstack/internal/nova"
 	"settle/pkg/phrase"
 )
 
@@ -15,22 +16,20 @@ import (
 type Options struct {
 	Hosts         []string `option:"hosts,required" doc:"The host names to wait for, as nova knows them. Names match exactly. An empty list succeeds with no request."`
 	Binary        string   `option:"binary" default:"nova-compute" doc:"The service to look for: nova-compute, nova-conductor or nova-scheduler. nova lists neither its API servers nor the services of other projects."`
-	Require       string   `option:"require" default:"registered" choices:"registered,up" doc:"With registered, any record counts, even a disabled or down one. With up, the service must also be sending heartbeats; it may be disabled."`
+	Require       string   `option:"require" default:"registered" choices:"registered,up,heartbeat" doc:"With registered, any record counts, even a disabled or down one. With up, the service must also be sending heartbeats; it may be disabled. With heartbeat, one must also arrive during the wait, which proves that the process runs now."`
 	WaitTimeout   float64  `option:"wait_timeout" default:"200" min:"0" doc:"The seconds to wait. With 0, nova is asked once."`
 	PollInterval  float64  `option:"poll_interval" default:"1" min:"0.01" doc:"The seconds between two requests."`
 	FailOnMissing bool     `option:"fail_on_missing" default:"true" doc:"Whether hosts that are still missing at the deadline fail the task. If not, they give a warning. An API that does not answer fails it either way."`
 	openstack.Connection
 }
 
-// Validate refuses an empty name, which is usually a fact that was not gathered.
+// Validate refuses a wait that could not succeed.
 func (o *Options) Validate() error {
-	for i, host := range o.Hosts {
-		if strings.TrimSpace(host) == "" {
-			return fmt.Errorf("hosts[%d] is empty", i)
-		}
+	if o.Require == "heartbeat" && o.WaitTimeout == 0 {
+		return errors.New("require: heartbeat needs a wait_timeout above 0, since the heartbeat must arrive during the wait")
 	}
 	o.Binary = strings.TrimSpace(o.Binary)
-	return checkBinary(o.Binary)
+	return errors.Join(nova.CheckHosts(o.Hosts), checkBinary(o.Binary))
 }
 
 // Subject names the hosts in warnings and in the log.

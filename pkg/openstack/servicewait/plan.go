@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"settle/pkg/openstack/internal/nova"
 	"settle/pkg/phrase"
 	"settle/pkg/wait"
 )
@@ -17,24 +18,27 @@ type assessment struct {
 	NotUp        []string `json:"not_up"`
 	// anyCellDown matters to every unlisted host: nova lists only the mapped hosts of a down cell.
 	anyCellDown bool
+	// NotUp is made of down, and of silent: the hosts that nova still calls up.
+	down, silent []string
 }
 
-// assess sorts the hosts into registered and missing. Its time grows only linearly with the hosts and the services.
-func assess(hosts []string, needHeartbeat bool, services []Service) assessment {
+// assess sorts the hosts into registered and missing. With no isUp, any record counts.
+// Its time grows only linearly with the hosts and the services.
+func assess(hosts []string, isUp func(Service) bool, services []Service) assessment {
 	found := assessment{
 		Result: Result{NearMisses: map[string][]string{}}, Unregistered: []string{}, DownCell: []string{}, NotUp: []string{},
-		anyCellDown: slices.ContainsFunc(services, Service.inDownCell),
+		anyCellDown: slices.ContainsFunc(services, Service.InDownCell),
 	}
 	records := make(map[string][]Service, len(hosts))
 	for _, host := range hosts {
 		records[strings.TrimSpace(host)] = nil
 	}
-	others := nameIndex{}
+	others := nova.NameIndex{}
 	for _, service := range services {
 		if own, wanted := records[service.Host]; wanted {
 			records[service.Host] = append(own, service)
 		} else {
-			others.add(service.Host)
+			others.Add(service.Host)
 		}
 	}
 	for _, host := range hosts {
@@ -45,26 +49,31 @@ func assess(hosts []string, needHeartbeat bool, services []Service) assessment {
 			continue
 		}
 		delete(records, name)
-		found.add(host, own, needHeartbeat)
+		found.add(host, own, isUp)
 		if len(own) > 0 {
 			continue
 		}
-		if near := others.near(name); len(near) > 0 {
+		if near := others.Near(name); len(near) > 0 {
 			found.NearMisses[host] = near
 		}
 	}
 	return found
 }
 
-func (a *assessment) add(host string, records []Service, needHeartbeat bool) {
+func (a *assessment) add(host string, records []Service, isUp func(Service) bool) {
 	a.Services = append(a.Services, records...)
 	switch {
 	case len(records) == 0:
 		a.Unregistered = append(a.Unregistered, host)
-	case slices.ContainsFunc(records, Service.inDownCell):
+	case slices.ContainsFunc(records, Service.InDownCell):
 		a.DownCell = append(a.DownCell, host)
-	case needHeartbeat && !slices.ContainsFunc(records, Service.sendsHeartbeats):
+	case isUp != nil && !slices.ContainsFunc(records, isUp):
 		a.NotUp = append(a.NotUp, host)
+		if slices.ContainsFunc(records, Service.SendsHeartbeats) {
+			a.silent = append(a.silent, host)
+		} else {
+			a.down = append(a.down, host)
+		}
 	default:
 		a.Registered = append(a.Registered, host)
 		return
@@ -107,6 +116,7 @@ func (a assessment) describe(binary string) string {
 		reasons = append(reasons, "a cell is down, and nova cannot list that cell's new hosts")
 	}
 	note("the state of %s is unknown on %s, whose cell is down", a.DownCell)
-	note("%s is registered but down, or has sent no heartbeat, on %s", a.NotUp)
+	note("%s is registered but down, or has sent no heartbeat, on %s", a.down)
+	note("%s has sent no heartbeat during the wait on %s", a.silent)
 	return strings.Join(reasons, "; ")
 }

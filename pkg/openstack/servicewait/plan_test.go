@@ -33,11 +33,11 @@ func TestWhichRecordsCount(t *testing.T) {
 		"under another name, and only": {[]Service{up("H"), up("h.example.org")}, false, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			counts := func(needHeartbeat bool) bool {
-				return len(assess([]string{"h"}, needHeartbeat, test.records).Registered) == 1
+			counts := func(isUp func(Service) bool) bool {
+				return len(assess([]string{"h"}, isUp, test.records).Registered) == 1
 			}
-			if counts(false) != test.registered || counts(true) != test.up {
-				t.Errorf("registered %v and up %v, want %v and %v", counts(false), counts(true), test.registered, test.up)
+			if counts(nil) != test.registered || counts(Service.SendsHeartbeats) != test.up {
+				t.Errorf("registered %v and up %v, want %v and %v", counts(nil), counts(Service.SendsHeartbeats), test.registered, test.up)
 			}
 		})
 	}
@@ -56,7 +56,7 @@ func TestVerdicts(t *testing.T) {
 			"x is not registered on b; a cell is down, and nova cannot list that cell's new hosts; the state of x is unknown on a, whose cell is down")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(test.want, assess([]string{"a", "b"}, true, test.services).verdict("x")); diff != "" {
+			if diff := cmp.Diff(test.want, assess([]string{"a", "b"}, Service.SendsHeartbeats, test.services).verdict("x")); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -64,7 +64,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestNearMisses(t *testing.T) {
-	found := assess([]string{"short", "long.example.org", "Case", "10.0.0.1", "node1"}, false,
+	found := assess([]string{"short", "long.example.org", "Case", "10.0.0.1", "node1"}, nil,
 		[]Service{up("short.example.org"), up("long"), up("case.example.org"), up("case"), up("10.0.0.2"), up("node10")})
 	want := map[string][]string{"short": {"short.example.org"}, "long.example.org": {"long"}, "Case": {"case", "case.example.org"}}
 	if diff := cmp.Diff(want, found.NearMisses); diff != "" {
@@ -77,7 +77,7 @@ func TestALongMessageIsAbridgedButKeepsItsNearMisses(t *testing.T) {
 	for i := range 1000 {
 		hosts = append(hosts, fmt.Sprint("node", i))
 	}
-	message := assess(hosts, false, []Service{up("node999.example.org")}).describe("nova-compute")
+	message := assess(hosts, nil, []Service{up("node999.example.org")}).describe("nova-compute")
 	if !strings.Contains(message, "node999 (nova has node999.example.org") || !strings.HasSuffix(message, "and 990 more") {
 		t.Fatal(message)
 	}
@@ -99,7 +99,7 @@ func TestHostsAreSplitInTheirOrder(t *testing.T) {
 				want[1] = append(want[1], host)
 			}
 		}
-		found := assess(slices.Repeat(hosts, 2), false, services)
+		found := assess(slices.Repeat(hosts, 2), nil, services)
 		if diff := cmp.Diff(want, [2][]string{found.Registered, found.Missing}, cmpopts.EquateEmpty()); diff != "" {
 			t.Fatal(diff)
 		}

@@ -68,7 +68,7 @@ func TestHowAWaitEnds(t *testing.T) {
 				}
 				w.record(nil)
 				started := time.Now()
-				err := w.await(ctx)
+				_, err := w.await(ctx)
 				if took := time.Since(started); took != test.took || len(w.latest.Missing) != test.missing {
 					t.Errorf("took %v with %v missing, want %v with %d", took, w.latest.Missing, test.took, test.missing)
 				}

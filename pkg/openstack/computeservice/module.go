@@ -1,0 +1,44 @@
+// Package computeservice is the module nova_compute_service: it enables, disables or removes a compute host.
+package computeservice
+
+import (
+	"settle/pkg/ansible"
+	"settle/pkg/openstack/internal/nova"
+)
+
+type result struct {
+	Service       *nova.Service `json:"service" doc:"nova's record as the task leaves it, or null if there is none."`
+	RemovedAgents []string      `json:"removed_agents" doc:"The binaries of the neutron agents that the task removed."`
+}
+
+// Module is nova_compute_service.
+var Module = ansible.Define(ansible.Docs{
+	Name: "nova_compute_service", Group: "openstack",
+	Summary: "Enable, disable or remove a compute host",
+	Description: []string{
+		"Sets the state of a host's nova-compute service. A disable with another reason than `reason` is someone else's: without `force` the module " +
+			"neither overwrites nor undoes it, and warns with the reason that stands. The default reason is that of `nova_compute_drain`.",
+		"`absent` deletes the service and the host's neutron agents, and then fails if placement still has the host's provider. " +
+			"It is refused while the service is up, or the host has servers or open migrations.",
+		"An unknown host fails, and the message names near ones. With `absent` it succeeds, and warns if a name differs only in letter case or domain.",
+	},
+	Privileges: []string{"The role `admin` on any project, with the default policies of nova, and for `absent` of placement and neutron."},
+	Notes: []string{
+		"It needs nova's microversion 2.84 (Ussuri).",
+		"Stop nova-compute for good before `absent`. A running one makes its provider again within a minute, even if its service is forced down.",
+	},
+	Examples: `
+- name: Enable the host again, unless someone else has disabled it
+  settle.infra.nova_compute_service:
+    cloud: production
+    host: compute7
+    state: enabled
+    reason: Kernel update
+
+- name: Remove a host that is drained and switched off
+  settle.infra.nova_compute_service:
+    cloud: production
+    host: compute7
+    state: absent
+`,
+}, run)

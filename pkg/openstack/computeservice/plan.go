@@ -1,0 +1,75 @@
+package computeservice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"settle/pkg/openstack/internal/neutron"
+	"settle/pkg/openstack/internal/nova"
+	"settle/pkg/openstack/internal/placement"
+	"settle/pkg/phrase"
+)
+
+// planStatus gives the service as it should be, and a warning if someone else's disable stands in the way.
+func planStatus(want *options, service nova.Service) (_ nova.Service, warning string) {
+	if service.Disabled() && service.DisabledReason != want.Reason && !want.Force {
+		return service, fmt.Sprintf("The host stays disabled %s. This task's reason is %q, so the disable is someone else's; force overrides it.",
+			service.WhyDisabled(), want.Reason)
+	}
+	service.Status, service.DisabledReason = want.State, ""
+	if service.Disabled() {
+		service.DisabledReason = want.Reason
+	}
+	return service, ""
+}
+
+// holdings is what a host still has in the cloud.
+type holdings struct {
+	// service is nil once it is deleted.
+	service     *nova.Service
+	servers     []nova.Server
+	migrations  nova.Migrations
+	hypervisors []string
+	agents      []neutron.Agent
+}
+
+// refuseRemoval gives every reason why the host must not be removed yet, or nil.
+func refuseRemoval(want *options, has holdings) error {
+	var reasons, servers, migrating, alive []string
+	if has.service != nil && has.service.State == "up" {
+		reasons = append(reasons, "its service is up; stop nova-compute, and wait until nova calls it down")
+	}
+	for _, server := range has.servers {
+		servers = append(servers, server.Label())
+	}
+	for _, migration := range has.migrations {
+		if migration.Open() {
+			migrating = append(migrating, migration.Server)
+		}
+	}
+	slices.Sort(migrating)
+	for _, agent := range has.agents {
+		if agent.Alive && !want.Force {
+			alive = append(alive, agent.Binary)
+		}
+	}
+	note := func(format string, names []string) {
+		if len(names) > 0 {
+			reasons = append(reasons, fmt.Sprintf(format, phrase.List(names)))
+		}
+	}
+	note("it has the servers %s; drain or evacuate it first", servers)
+	note("it has open migrations of the servers %s", migrating)
+	note("its neutron agents %s are alive, and may be serving routers or networks; stop them and wait until neutron calls them dead, or set force", alive)
+	if len(reasons) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s cannot be removed: %s", want.Host, strings.Join(reasons, ". Also, "))
+}
+
+// mayBelongTo reports that a provider has a host's name, with or without a domain.
+// Once the service is deleted, nothing else links the two.
+func mayBelongTo(host string, provider placement.Provider) bool {
+	return provider.Name == host || nova.ShortName(provider.Name) == host || provider.Name == nova.ShortName(host)
+}

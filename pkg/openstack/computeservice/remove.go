@@ -1,0 +1,185 @@
+package computeservice
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+	"settle/pkg/openstack/internal/neutron"
+	"settle/pkg/openstack/internal/nova"
+	"settle/pkg/openstack/internal/placement"
+	"settle/pkg/openstack/internal/rest"
+	"settle/pkg/phrase"
+)
+
+// remover is state: absent.
+type remover struct {
+	run      *ansible.Run
+	cloud    rest.Cloud
+	want     *options
+	services []nova.Service
+}
+
+// remove deletes the service first, since nova may still refuse. A rerun finds the agents without it.
+func (r remover) remove(ctx context.Context, result *result) error {
+	has, err := r.readHoldings(ctx)
+	result.Service = has.service
+	if err != nil {
+		return err
+	}
+	if err := refuseRemoval(r.want, has); err != nil {
+		return ansible.Fail(ansible.OpValidate, err)
+	}
+	r.announce(has)
+	if has.service != nil {
+		if err := r.deleteService(ctx, has.service.ID); err != nil {
+			return err
+		}
+		result.Service = nil
+	}
+	for _, agent := range has.agents {
+		if err := r.deleteAgent(ctx, agent); err != nil {
+			return err
+		}
+		result.RemovedAgents = append(result.RemovedAgents, agent.Binary)
+	}
+	if r.run.CheckMode && has.service != nil {
+		return nil
+	}
+	return r.checkProviderIsGone(ctx, has.hypervisors)
+}
+
+func (r remover) readHoldings(ctx context.Context) (has holdings, err error) {
+	// The check at the end needs placement, so its absence from the catalog must show before any write.
+	if _, err := r.cloud.Endpoint(ctx, openstack.Placement); err != nil {
+		return has, err
+	}
+	if has.agents, err = r.readAgents(ctx); err != nil || !nova.HasHost(r.services, r.want.Host) {
+		return has, err
+	}
+	service, err := nova.Find(r.services, r.want.Host)
+	if err != nil {
+		return has, err
+	}
+	has.service = &service
+	if has.migrations, err = nova.ReadMigrations(ctx, r.cloud, r.want.Host, nil); err != nil {
+		return has, err
+	}
+	if has.servers, err = nova.ServersOn(ctx, r.cloud, r.want.Host); err != nil {
+		return has, err
+	}
+	has.hypervisors, err = nova.HypervisorsOf(ctx, r.cloud, r.want.Host)
+	return has, err
+}
+
+// readAgents finds none in a cloud that has no neutron.
+func (r remover) readAgents(ctx context.Context) ([]neutron.Agent, error) {
+	if _, missing := r.cloud.Endpoint(ctx, openstack.Network); missing != nil {
+		token, err := r.cloud.Login(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(token.Catalog, func(entry tokens.CatalogEntry) bool { return entry.Type == openstack.Network.Type }) {
+			r.run.Warn("The catalog has no neutron, so no agents are removed.")
+			return nil, nil
+		}
+	}
+	return neutron.Agents(ctx, r.cloud, r.want.Host)
+}
+
+// announce sets the diff and the warnings.
+func (r remover) announce(has holdings) {
+	before := map[string]any{}
+	if has.service != nil {
+		before = statusOf(*has.service)
+	}
+	var agents []string
+	for _, agent := range has.agents {
+		agents = append(agents, agent.Binary)
+	}
+	if len(agents) > 0 {
+		before["neutron_agents"] = agents
+	}
+	if len(before) > 0 {
+		r.run.SetDiff(before, map[string]any{})
+	}
+	if near := r.namesakes(); has.service == nil && len(near) > 0 {
+		r.run.Warn("nova has no service on this host, but has one on %s, which is left as it is. Names must match exactly.", strings.Join(near, ", "))
+	}
+	if has.service != nil && has.service.ForcedDown {
+		r.run.Warn("The service is forced down. If nova-compute still runs, its provider comes back within a minute.")
+	}
+}
+
+// namesakes lists the other hosts whose name differs only in letter case or domain.
+func (r remover) namesakes() []string {
+	index := nova.NameIndex{}
+	for _, service := range r.services {
+		if service.Host != r.want.Host {
+			index.Add(service.Host)
+		}
+	}
+	return index.Near(r.want.Host)
+}
+
+func (r remover) deleteService(ctx context.Context, id string) error {
+	request := nova.Request(http.MethodDelete, "os-services/"+url.PathEscape(id), nil)
+	return r.cloud.Remove(ctx, r.run, "delete_service", r.want.Host, request, func(ctx context.Context) (bool, error) {
+		services, err := nova.ComputeServices(ctx, r.cloud)
+		return !nova.HasHost(services, r.want.Host), err
+	})
+}
+
+func (r remover) deleteAgent(ctx context.Context, agent neutron.Agent) error {
+	request := openstack.Request{Service: openstack.Network, Path: "agents/" + url.PathEscape(agent.ID)}
+	return r.cloud.Remove(ctx, r.run, "delete_agent", agent.Binary+" on "+agent.Host, request, func(ctx context.Context) (bool, error) {
+		_, err := r.cloud.Get(ctx, request)
+		if rest.NotFound(err) {
+			return true, nil
+		}
+		return false, err
+	})
+}
+
+// checkProviderIsGone is needed because nova only logs a failure to remove a provider. One that is left blocks a new host of that name.
+func (r remover) checkProviderIsGone(ctx context.Context, hypervisors []string) error {
+	r.run.Step("check_provider")
+	providers, err := placement.Providers(ctx, r.cloud)
+	if err != nil {
+		return err
+	}
+	var left []string
+	for _, provider := range providers {
+		own, err := r.owns(ctx, provider, hypervisors)
+		if err != nil {
+			return err
+		}
+		if own {
+			left = append(left, provider.Name+" ("+provider.ID+")")
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	return ansible.Diagnose(fmt.Errorf("the service of %s is gone, but placement still has its provider %s. Make sure that nova-compute is stopped, "+
+		"then delete the provider's allocations and the provider; nova-api's log says why nova could not", r.want.Host, phrase.List(left)),
+		"provider_left", map[string]any{"providers": left})
+}
+
+func (r remover) owns(ctx context.Context, provider placement.Provider, hypervisors []string) (bool, error) {
+	if slices.Contains(hypervisors, provider.ID) {
+		return true, nil
+	}
+	if !mayBelongTo(r.want.Host, provider) || len(r.namesakes()) > 0 {
+		return false, nil
+	}
+	anothersHypervisor, err := nova.HasHypervisor(ctx, r.cloud, provider.ID)
+	return !anothersHypervisor, err
+}

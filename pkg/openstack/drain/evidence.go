@@ -1,0 +1,58 @@
+package drain
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/openstack/internal/nova"
+	"settle/pkg/openstack/internal/rest"
+)
+
+// memoryCopied gives the progress of a live migration, such as 45%, or "" before the hypervisor has reported any.
+func memoryCopied(ctx context.Context, cloud rest.Cloud, migration nova.Migration) (string, error) {
+	reply, err := cloud.Get(ctx, nova.Request(http.MethodGet, nova.ServerPath(migration.Server)+"/migrations", nil))
+	if rest.NotFound(err) {
+		return "", nil
+	}
+	for _, record := range reply.Get("migrations").Array() {
+		total := record.Get("memory_total_bytes").Float()
+		if record.Get("uuid").Str == migration.ID && total > 0 {
+			return fmt.Sprintf("%.0f%%", 100*(1-record.Get("memory_remaining_bytes").Float()/total)), nil
+		}
+	}
+	return "", err
+}
+
+// whyActionFailed gives nova's reason for the failure of a server's latest migration, or "", and the id of that request.
+// A migration that found no host leaves no fault on its server, only an event.
+func whyActionFailed(ctx context.Context, cloud rest.Cloud, server string) (reason, request string, err error) {
+	path := nova.ServerPath(server) + "/os-instance-actions"
+	list := rest.List{Request: nova.Request(http.MethodGet, path, nil), Key: "instanceActions"}
+	err = cloud.Each(ctx, list, func(action gjson.Result) bool {
+		// The newest comes first.
+		if slices.Contains([]string{"live-migration", "migrate", "confirmResize"}, action.Get("action").Str) {
+			request = action.Get("request_id").Str
+		}
+		return request == ""
+	})
+	var reply gjson.Result
+	if request != "" {
+		reply, err = cloud.Get(ctx, nova.Request(http.MethodGet, path+"/"+url.PathEscape(request), nil))
+	}
+	if rest.NotFound(err) {
+		return "", "", nil
+	}
+	var reasons []string
+	for _, event := range reply.Get(`instanceAction.events.#(result=="Error")#`).Array() {
+		if details := strings.Join(strings.Fields(event.Get("details").Str), " "); details != "" && !slices.Contains(reasons, details) {
+			reasons = append(reasons, details)
+		}
+	}
+	return strings.Join(reasons, "; "), request, err
+}

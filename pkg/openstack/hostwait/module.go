@@ -1,0 +1,50 @@
+// Package hostwait is the module openstack_host_wait: it waits until compute hosts can take servers.
+package hostwait
+
+import "settle/pkg/ansible"
+
+type result struct {
+	Ready    []string   `json:"ready" doc:"The given hosts that pass every check, in the given order."`
+	NotReady []notReady `json:"not_ready" doc:"The other given hosts. All of them, with no checks, if the cloud never answered."`
+}
+
+type notReady struct {
+	Host    string   `json:"host" doc:"The host's name."`
+	Checks  []string `json:"checks" doc:"The checks that it misses: registered, cell, heartbeat, mapped, provider, enabled, availability_zone, neutron_agents or cinder_volume."`
+	Reasons []string `json:"reasons" masked:"true" doc:"For each of those checks, what was found."`
+}
+
+// Module is openstack_host_wait.
+var Module = ansible.Define(ansible.Docs{
+	Name: "openstack_host_wait", Group: "openstack", ReadOnly: true,
+	Summary: "Wait until compute hosts can take servers",
+	Description: []string{
+		"Waits until each host's nova-compute has sent a heartbeat during the wait, the host is mapped to a cell, and placement has its provider. " +
+			"Options add checks of its status, its availability zone, its neutron agents and its cinder volume services. It changes nothing, and waits in check mode too.",
+		"Each poll lists each kind of record once, for any number of hosts. It rides out refused connections, 429 and 5xx, and logs in again when its token expires.",
+		"A failed wait says which checks each host misses. `diagnosis.cause` is one of `hosts_not_ready`, `cell_down`, `api_unavailable`, `unauthorized`, `forbidden` and `request_failed`.",
+	},
+	Privileges: []string{"The role `admin` on any project, with the default policies of nova and placement, and of neutron and cinder if they are checked."},
+	Notes: []string{
+		"It needs nova's microversion 2.84 (Ussuri).",
+		"The heartbeat takes up to nova's `report_interval`, 10 seconds by default, even on a host that is well.",
+		"neutron and cinder are taken at their word. They call a stopped process alive for 75 and 60 seconds by default.",
+	},
+	Examples: `
+- name: Wait until the rebooted host is back, with its network agent
+  settle.infra.openstack_host_wait:
+    cloud: production
+    hosts: ["{{ ansible_facts.nodename }}"]
+    neutron_agents: [neutron-openvswitch-agent]
+  delegate_to: localhost
+
+- name: Check a new rack before it gets customers
+  settle.infra.openstack_host_wait:
+    cloud: production
+    hosts: "{{ groups.rack7 }}"
+    enabled: true
+    availability_zone: east
+    cinder_volume: true
+    wait_timeout: 60
+`,
+}, run)

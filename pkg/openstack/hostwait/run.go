@@ -1,0 +1,142 @@
+package hostwait
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+	"settle/pkg/openstack/internal/neutron"
+	"settle/pkg/openstack/internal/nova"
+	"settle/pkg/openstack/internal/placement"
+	"settle/pkg/openstack/internal/polling"
+	"settle/pkg/openstack/internal/rest"
+	"settle/pkg/runlog"
+	"settle/pkg/wait"
+)
+
+func run(ctx context.Context, run *ansible.Run, want *options, latest *result) error {
+	*latest = result{Ready: []string{}, NotReady: []notReady{}}
+	for _, host := range distinct(want.Hosts) {
+		latest.NotReady = append(latest.NotReady, notReady{Host: host, Checks: []string{}, Reasons: []string{}})
+	}
+	if len(want.Hosts) == 0 {
+		return nil
+	}
+	client, err := openstack.NewClient(&want.Connection, run)
+	if err != nil {
+		return err
+	}
+	r := &reader{cloud: rest.Cloud{Client: client}, want: want, inventory: inventory{heartbeats: nova.Heartbeats{}}}
+	// The result has each host's checks.
+	evidence := func(sighting wait.Sighting) any {
+		return struct {
+			Summary string `json:"summary"`
+			wait.Sighting
+		}{latest.progress(), sighting}
+	}
+	run.Step(ansible.OpWait)
+	verdict, err := polling.Wait{
+		Timeout: wait.Seconds(want.WaitTimeout), Interval: wait.Seconds(want.PollInterval), What: "the hosts' records", Evidence: evidence,
+		Look: func(ctx context.Context) (wait.Verdict, error) {
+			if err := r.read(ctx); err != nil {
+				return wait.Verdict{}, err
+			}
+			*latest = assess(want, r.inventory)
+			runlog.State(ctx, latest.progress())
+			return latest.verdict(), nil
+		},
+	}.Until(ctx)
+	if err != nil || verdict.Status == wait.Ready {
+		return err
+	}
+	return ansible.Diagnose(fmt.Errorf("after %g seconds, %s", want.WaitTimeout, verdict.Message), verdict.Cause, evidence(wait.Sighting{}))
+}
+
+// reader keeps the inventory up to date.
+type reader struct {
+	cloud rest.Cloud
+	want  *options
+	inventory
+}
+
+func (r *reader) read(ctx context.Context) error {
+	if err := r.readCompute(ctx); err != nil {
+		return err
+	}
+	if len(r.want.NeutronAgents) > 0 {
+		agents, err := neutron.Agents(ctx, r.cloud, "")
+		if err != nil {
+			return err
+		}
+		r.agents = byHost(agents, func(a neutron.Agent) string { return a.Host })
+	}
+	if r.want.CinderVolume {
+		volumes, err := volumeServices(ctx, r.cloud)
+		if err != nil {
+			return err
+		}
+		r.volumes = byHost(volumes, volumeService.host)
+	}
+	return nil
+}
+
+func (r *reader) readCompute(ctx context.Context) error {
+	services, err := nova.ComputeServices(ctx, r.cloud)
+	if err != nil {
+		return err
+	}
+	r.heartbeats.Note(services)
+	r.services = byHost(services, func(s nova.Service) string { return s.Host })
+	providers, err := placement.Providers(ctx, r.cloud)
+	if err != nil {
+		return err
+	}
+	r.providers = map[string]bool{}
+	for _, provider := range providers {
+		r.providers[provider.ID] = true
+	}
+	return r.readHypervisors(ctx)
+}
+
+// readHypervisors asks only while a registered host has no known provider, since this is the list that costs nova most.
+func (r *reader) readHypervisors(ctx context.Context) error {
+	var lacking []string
+	for _, host := range r.want.Hosts {
+		name := strings.TrimSpace(host)
+		if records := r.services[name]; len(records) > 0 && !slices.ContainsFunc(records, nova.Service.InDownCell) && !r.hasProvider(name) {
+			lacking = append(lacking, name)
+		}
+	}
+	switch {
+	case len(lacking) == 0:
+		return nil
+	case len(r.want.Hosts) == 1:
+		own, err := nova.HypervisorsOf(ctx, r.cloud, lacking[0])
+		r.hypervisors = map[string][]string{lacking[0]: own}
+		return err
+	}
+	all, err := nova.Hypervisors(ctx, r.cloud)
+	r.hypervisors = all
+	return err
+}
+
+func volumeServices(ctx context.Context, cloud rest.Cloud) ([]volumeService, error) {
+	list := rest.List{Request: openstack.Request{Service: openstack.BlockStorage, Path: "os-services"}, Query: url.Values{"binary": {"cinder-volume"}}, Key: "services"}
+	return rest.All(ctx, cloud, list, func(record gjson.Result) volumeService {
+		return volumeService{name: rest.Text(record, "host"), up: record.Get("state").Str == "up", enabled: record.Get("status").Str == "enabled"}
+	})
+}
+
+func byHost[T any](records []T, host func(T) string) map[string][]T {
+	grouped := map[string][]T{}
+	for _, record := range records {
+		grouped[host(record)] = append(grouped[host(record)], record)
+	}
+	return grouped
+}

@@ -1,0 +1,48 @@
+package nova
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// DefaultReason marks a disable as this collection's. It is stored in nova, so a new text would orphan those that stand.
+const DefaultReason = "Maintenance (settle.infra)"
+
+// Target holds the options of a module that disables one host.
+type Target struct {
+	Host   string `option:"host,required" doc:"The host of the nova-compute service, as nova knows it. The name must match exactly."`
+	Reason string `option:"reason" doc:"Why the host is disabled, in at most 255 characters. It also marks a disable as this playbook's own, so give the same one to disable, drain and enable. Left out or empty, it is \"Maintenance (settle.infra)\"."`
+}
+
+// Check trims the options, and refuses what nova would.
+func (t *Target) Check() error {
+	t.Host, t.Reason = strings.TrimSpace(t.Host), cmp.Or(strings.TrimSpace(t.Reason), DefaultReason)
+	switch length := utf8.RuneCountInString(t.Reason); {
+	case t.Host == "":
+		return errors.New("host is empty")
+	case length > 255:
+		return fmt.Errorf("reason has %d characters, and nova takes at most 255", length)
+	}
+	return nil
+}
+
+// CheckHosts refuses an empty name, which is usually a fact that was not gathered.
+func CheckHosts(hosts []string) error {
+	for i, host := range hosts {
+		if strings.TrimSpace(host) == "" {
+			return fmt.Errorf("hosts[%d] is empty", i)
+		}
+	}
+	return nil
+}
+
+// WhyDisabled words the reason that stands, to follow the word "disabled".
+func (s Service) WhyDisabled() string {
+	if s.DisabledReason == "" {
+		return "with no reason"
+	}
+	return fmt.Sprintf("with the reason %q", s.DisabledReason)
+}

@@ -1,0 +1,132 @@
+// Package nova reads nova's services, hypervisors, servers and migrations, and enables or disables a service.
+package nova
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+	"settle/pkg/openstack/internal/rest"
+)
+
+// Request is a call at microversion 2.84 (Ussuri), the first that says why an action failed.
+// From 2.88 a list of hypervisors would ask each of them for its uptime.
+func Request(method, path string, body any) openstack.Request {
+	return openstack.Request{Service: openstack.Compute, Microversion: "2.84", Method: method, Path: path, Body: body}
+}
+
+// Service is one of nova's service records. One from a down cell has only its host, binary and status.
+type Service struct {
+	ID             string `json:"id" doc:"The record's id. Empty in a down cell."`
+	Host           string `json:"host" doc:"The host's name."`
+	Binary         string `json:"binary" doc:"The service's name."`
+	Zone           string `json:"zone" doc:"Its availability zone."`
+	Status         string `json:"status" doc:"One of enabled and disabled, or UNKNOWN in a down cell."`
+	State          string `json:"state" doc:"One of up and down. Empty in a down cell."`
+	UpdatedAt      string `json:"updated_at" doc:"When the record last changed, in UTC. Empty before the first heartbeat."`
+	ForcedDown     bool   `json:"forced_down" doc:"Whether an operator has marked it down."`
+	DisabledReason string `json:"disabled_reason" masked:"true" doc:"Why it is disabled."`
+}
+
+// InDownCell reports that nova could not read the record.
+func (s Service) InDownCell() bool { return s.Status == "UNKNOWN" }
+
+// Disabled reports that the scheduler puts no servers on the host.
+func (s Service) Disabled() bool { return s.Status == "disabled" }
+
+// SendsHeartbeats is stricter than nova's state, which is up for a new record too.
+func (s Service) SendsHeartbeats() bool { return s.State == "up" && s.UpdatedAt != "" && !s.ForcedDown }
+
+// listTimeout outlasts the 60 s for which nova waits on a cell's database, before it answers for the other cells.
+const listTimeout = 75 * time.Second
+
+// Services lists the services of one binary. Below microversion 2.69, the hosts of a down cell are silently left out.
+// It does not use gophercloud's type, which fails the whole list on a down cell's record.
+func Services(ctx context.Context, cloud rest.Cloud, binary, microversion string) ([]Service, error) {
+	list := rest.List{
+		Request: openstack.Request{Service: openstack.Compute, Path: "os-services", Microversion: microversion, Timeout: listTimeout},
+		Query:   url.Values{"binary": {binary}}, Key: "services",
+	}
+	var services []Service
+	err := cloud.Each(ctx, list, func(record gjson.Result) bool {
+		text := func(key string) string { return record.Get(key).String() }
+		if text("binary") == binary {
+			services = append(services, Service{
+				ID: text("id"), Host: text("host"), Binary: binary, Zone: text("zone"), Status: text("status"), State: text("state"),
+				UpdatedAt: text("updated_at"), ForcedDown: record.Get("forced_down").Bool(), DisabledReason: text("disabled_reason"),
+			})
+		}
+		return true
+	})
+	return services, err
+}
+
+// ComputeServices lists the nova-compute services.
+func ComputeServices(ctx context.Context, cloud rest.Cloud) ([]Service, error) {
+	return Services(ctx, cloud, "nova-compute", "2.69")
+}
+
+// HasHost reports whether a host has a service.
+func HasHost(services []Service, host string) bool {
+	return slices.ContainsFunc(services, func(s Service) bool { return s.Host == host })
+}
+
+// Find returns a host's one service, or says why there is none to work with.
+func Find(services []Service, host string) (Service, error) {
+	own := slices.DeleteFunc(slices.Clone(services), func(s Service) bool { return s.Host != host })
+	switch {
+	case len(own) == 0:
+		return Service{}, unknownHost(services, host)
+	case slices.ContainsFunc(own, Service.InDownCell):
+		return Service{}, ansible.Diagnose(fmt.Errorf("the cell of %s is down: nova cannot read its database", host), "cell_down", nil)
+	case len(own) > 1:
+		return Service{}, fmt.Errorf("%s has a nova-compute service in several cells, with the ids %s and %s; delete the one that is out of date",
+			host, own[0].ID, own[1].ID)
+	}
+	return own[0], nil
+}
+
+func unknownHost(services []Service, host string) error {
+	text := fmt.Sprintf("nova has no nova-compute service on %q", host)
+	if near := NearHosts(services, host); len(near) > 0 {
+		return fmt.Errorf("%s; names must match exactly, and it has %s", text, strings.Join(near, ", "))
+	}
+	var hosts []string
+	for _, service := range services {
+		hosts = append(hosts, service.Host)
+	}
+	if nearest := ansible.Nearest(host, hosts); nearest != "" {
+		return fmt.Errorf("%s; the nearest name that it has is %s", text, nearest)
+	}
+	return fmt.Errorf("%s, or on any other host; check the region", text)
+}
+
+// SetStatus gives a service the status and the reason of want.
+func SetStatus(ctx context.Context, run *ansible.Run, cloud rest.Cloud, want Service) error {
+	op, body := "enable", map[string]string{"status": want.Status}
+	if want.Disabled() {
+		op, body["disabled_reason"] = "disable", want.DisabledReason
+	}
+	return run.Apply(ctx, ansible.Write{
+		Op: op, Target: want.Host,
+		Do: func(ctx context.Context) error {
+			return cloud.Send(ctx, Request(http.MethodPut, "os-services/"+url.PathEscape(want.ID), body))
+		},
+		Verify: rest.Verified(func(ctx context.Context) (bool, error) {
+			services, err := ComputeServices(ctx, cloud)
+			if err != nil {
+				return false, err
+			}
+			now, err := Find(services, want.Host)
+			return now.Status == want.Status && now.DisabledReason == want.DisabledReason, err
+		}),
+	})
+}
