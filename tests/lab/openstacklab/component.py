@@ -12,8 +12,10 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
+from unittest import mock
 from wsgiref import simple_server
 
 STATE = Path(__file__).parent
@@ -36,6 +38,20 @@ def serve(application: Application, port: str) -> None:
             return application(environ, start_response)
 
     simple_server.make_server("127.0.0.1", int(port), in_turn, Server).serve_forever()
+
+
+def with_controls(application: Application, controls: dict[str, Callable[..., None]]) -> Application:
+    """Adds POST /lab/NAME, by which a test calls a function in the server's own process."""
+
+    def route(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        if not environ["PATH_INFO"].startswith("/lab/"):
+            return application(environ, start_response)
+        arguments = json.loads(environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"])))
+        controls[environ["PATH_INFO"].removeprefix("/lab/")](**arguments)
+        start_response("204 No Content", [])
+        return []
+
+    return route
 
 
 def keystone(port: str) -> None:
@@ -74,14 +90,15 @@ def stay_on_loopback(event: str, arguments: tuple[Any, ...]) -> None:
             raise PermissionError(f"the lab stays on loopback, and {address[0]} is not on it")
 
 
-def prepare_nova() -> None:
-    """Must run before anything else of nova's is imported."""
-    import nova.monkey_patch  # noqa: F401
+def answer_for_own_address() -> None:
+    """Must run before the options of nova, neutron or cinder are imported.
+
+    That works out the default of my_ip by connecting a socket to an outside address, whatever the configuration says.
+    """
     from oslo_utils import netutils
 
-    # Importing nova's options works out the default of my_ip by connecting a socket to an
-    # outside address, whatever the configuration says. Answer in its place.
     netutils.get_my_ipv4 = lambda: "127.0.0.1"
+    netutils.get_my_ipv6 = lambda: "::1"
 
 
 def nova_manage(*arguments: str) -> None:
@@ -139,6 +156,18 @@ def nova_compute(host: str) -> None:
     service.wait()
 
 
+def nova_cloud() -> None:
+    configure_nova()
+    import cloud
+    from nova import service
+
+    cloud.start_control_plane()
+    api = service.WSGIService("osapi_compute")
+    api.server.app = with_controls(api.server.app, cloud.CONTROLS)
+    api.start()
+    api.wait()
+
+
 def nova_records(*hosts: str) -> None:
     configure_nova()
     from nova import context
@@ -153,6 +182,56 @@ def add_records(context: Any, hosts: Iterable[str]) -> None:
         objects.Service(context, host=host, binary="nova-compute", topic="compute", report_count=0).create()
 
 
+def heartbeat_time(alive: bool) -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None) - timedelta(days=0 if alive else 1)
+
+
+def neutron(port: str) -> None:
+    from neutron.common import config
+    from neutron.db.migration.models import head
+    from neutron_lib import context
+    from neutron_lib.db import api as database
+    from neutron_lib.plugins import directory
+    from oslo_utils import timeutils
+
+    config.register_common_config_options()
+    config.init(["--config-file", str(STATE / "neutron.conf")], default_config_files=[])
+    config.setup_logging()
+    # neutron's migrations do not run on SQLite.
+    head.get_metadata().create_all(database.CONTEXT_WRITER.get_engine())
+
+    def report(alive: bool, **state: str) -> None:
+        """What neutron does with an agent's report."""
+        with mock.patch.object(timeutils, "utcnow", return_value=heartbeat_time(alive)):
+            directory.get_plugin().create_or_update_agent(context.get_admin_context(), {"topic": "N/A", **state})
+
+    serve(with_controls(config.load_paste_app("neutron"), {"report": report}), port)
+
+
+def cinder(port: str) -> None:
+    from cinder import context, objects, rpc
+    from cinder.common import config
+    from cinder.db import migration
+    from oslo_service import wsgi
+
+    objects.register_all()
+    config.CONF(["--config-file", str(STATE / "cinder.conf")], project="cinder", default_config_files=[])
+    migration.db_sync()
+    rpc.init(config.CONF)
+
+    def report(host: str, alive: bool) -> None:
+        """What cinder-volume does when it starts, and at each heartbeat."""
+        admin = context.get_admin_context()
+        if not objects.ServiceList.get_all(admin, {"host": host}):
+            objects.Service(admin, host=host, binary="cinder-volume", topic="cinder-volume", report_count=0).create()
+        record = objects.Service.get_by_args(admin, host, "cinder-volume")
+        record.report_count += 1
+        record.updated_at = heartbeat_time(alive)
+        record.save()
+
+    serve(with_controls(wsgi.Loader(config.CONF).load_app("osapi_volume"), {"report": report}), port)
+
+
 def api_sql(statement: str) -> None:
     with sqlite3.connect(STATE / "nova_api.db") as database:
         for row in database.execute(statement):
@@ -161,10 +240,13 @@ def api_sql(statement: str) -> None:
 
 COMPONENTS: dict[str, Callable[..., None]] = {
     "api-sql": api_sql,
+    "cinder": cinder,
     "keystone": keystone,
     "keystone-setup": keystone_setup,
     "placement": placement,
+    "neutron": neutron,
     "nova-api": nova_api,
+    "nova-cloud": nova_cloud,
     "nova-compute": nova_compute,
     "nova-manage": nova_manage,
     "nova-records": nova_records,
@@ -178,9 +260,12 @@ def main() -> None:
     del sys.argv[1:]
     # Collecting garbage as often as Python does by default takes a good part of their start-up.
     gc.set_threshold(100_000)
+    sys.addaudithook(stay_on_loopback)
     if name.startswith("nova"):
-        sys.addaudithook(stay_on_loopback)
-        prepare_nova()
+        # Before anything else of nova's, or of the libraries that it patches.
+        import nova.monkey_patch  # noqa: F401
+    if name.startswith(("nova", "neutron", "cinder")):
+        answer_for_own_address()
     COMPONENTS[name](*arguments)
 
 

@@ -177,6 +177,13 @@ func send(t lab.T, method, url, token string, body lab.Args) (http.Header, int, 
 	lab.Must(t, err)
 	request.Close = true
 	request.Header.Set("Content-Type", "application/json")
+	switch {
+	case strings.Contains(url, "/v2.1/os-services"):
+		// This version still takes a host's name in place of its service's id.
+		request.Header.Set("OpenStack-API-Version", "compute 2.11")
+	case strings.Contains(url, "/v2.1/"):
+		request.Header.Set("OpenStack-API-Version", "compute 2.88")
+	}
 	if token != "" {
 		request.Header.Set("X-Auth-Token", token)
 	}

@@ -26,31 +26,46 @@ const CellPassword = "cell-s3cret-pw"
 type Nova struct {
 	*Keystone
 	// API is nova-api's address, without a version.
-	API     string
-	state   state
-	service string
+	API string
+	// Placement is placement's address.
+	Placement string
+	state     state
+	service   string
 }
 
 // StartNova makes nova's databases, adds it to Keystone's catalog and serves it.
 func StartNova(t lab.T, keystone *Keystone, cells ...Cell) *Nova {
 	t.Helper()
+	n, port := prepareNova(t, keystone, cells)
+	n.StartAPI(t, port, true)
+	return n
+}
+
+// prepareNova starts placement, and returns the port that the catalog has for nova-api.
+func prepareNova(t lab.T, keystone *Keystone, cells []Cell) (*Nova, int) {
+	t.Helper()
 	n := &Nova{Keystone: keystone, state: newState(t)}
 	n.state.settings = keystone.state.settings
-	login := fmt.Sprintf("auth_type = password\nauth_url = %s/v3\nregion_name = %s\nusername = admin\npassword = %s\n"+
-		"project_name = admin\nuser_domain_id = default\nproject_domain_id = default", keystone.URL, Region, Password)
-	n.state.configure(t, map[string]string{"keystone": keystone.URL, "login": login}, "nova.conf", "paste.ini", "placement.conf")
+	n.state.configure(t, keystone.serviceSettings(), "nova.conf", "paste.ini", "placement.conf")
 
 	placementPort := lab.Ports(t)
+	n.Placement = "http://" + lab.Address(placementPort)
 	placement := n.state.start(t, nil, "placement", strconv.Itoa(placementPort))
-	n.AddEndpoints(t, n.Create(t, "service", lab.Args{"name": "placement", "type": "placement"}), Region, "http://"+lab.Address(placementPort))
+	n.AddEndpoints(t, n.Create(t, "service", lab.Args{"name": "placement", "type": "placement"}), Region, n.Placement)
 	lab.Output(t, n.state.command([]string{"LAB_PASSWORD=" + CellPassword}, "nova-setup", lab.JSON(t, cells)))
 
 	n.service = n.Create(t, "service", lab.Args{"name": "nova", "type": "compute"})
 	port := n.AddRegion(t, Region)
 	n.API = "http://" + lab.Address(port)
-	n.StartAPI(t, port, true)
 	placement.Await(t, func() bool { return lab.Listening(placementPort) })
-	return n
+	return n, port
+}
+
+// serviceSettings fills in the configuration of a service that uses this Keystone.
+func (k *Keystone) serviceSettings() map[string]string {
+	login := fmt.Sprintf("auth_type = password\nauth_url = %s/v3\nregion_name = %s\nusername = admin\npassword = %s\n"+
+		"project_name = admin\nuser_domain_id = default\nproject_domain_id = default", k.URL, Region, Password)
+	return map[string]string{"keystone": k.URL, "login": login}
 }
 
 // AddRegion puts compute endpoints in the catalog, and returns their port. Nothing listens there until StartAPI.
@@ -145,9 +160,10 @@ func (n *Nova) Mapped(t lab.T, cell string) []string {
 	return hosts
 }
 
-// Through puts the proxy before nova-api as well as Keystone.
+// Through puts the proxy before nova-api and placement as well as Keystone.
 func (n *Nova) Through(t lab.T, proxy *lab.Proxy, auth ...lab.Args) lab.Args {
 	t.Helper()
 	interpose(t, proxy, n.API)
+	interpose(t, proxy, n.Placement)
 	return n.Keystone.Through(t, proxy, auth...)
 }

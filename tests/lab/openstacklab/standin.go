@@ -9,7 +9,7 @@ import (
 	"settle/tests/lab"
 )
 
-// StandIn answers logins itself, and hands api every request below /v2.1 and /v3. It is for the faults and the
+// StandIn answers logins itself, and hands api every other request. It is for the faults and the
 // sizes that the real servers cannot give. It returns a module's connection options.
 func StandIn(t lab.T, api http.HandlerFunc) lab.Args {
 	t.Helper()
@@ -24,7 +24,7 @@ func StandIn(t lab.T, api http.HandlerFunc) lab.Args {
 		_, _ = io.WriteString(w, lab.JSON(t, lab.Args{"token": lab.Args{
 			"user":    lab.Args{"id": "1", "name": "admin", "domain": lab.Args{"id": "default", "name": "Default"}},
 			"project": lab.Args{"id": "2", "name": "admin"},
-			"catalog": []lab.Args{service("identity", "/v3"), service("compute", "/v2.1")},
+			"catalog": []lab.Args{service("identity", "/v3"), service("compute", "/v2.1"), service("placement", "/placement"), service("network", "/network"), service("block-storage", "/volume/v3")},
 		}}))
 	})
 	server := httptest.NewServer(mux)

@@ -1,4 +1,4 @@
-// Package openstacklab starts Debian 13's Keystone, nova and placement on loopback, on SQLite.
+// Package openstacklab starts Debian 13's Keystone, nova, placement, neutron and cinder on loopback, on SQLite.
 package openstacklab
 
 import (
@@ -11,7 +11,7 @@ import (
 	"settle/tests/lab"
 )
 
-//go:embed component.py config
+//go:embed component.py cloud.py config
 var files embed.FS
 
 // Python is Debian's interpreter. The one in the private root has the servers.
@@ -30,9 +30,11 @@ func newState(t lab.T) state {
 	t.Helper()
 	s := state{dir: t.TempDir()}
 	s.python = lab.ServerCommandLine(t, "env", "--chdir="+s.dir, Python, "-B", s.path("component.py"))
-	script, err := files.ReadFile("component.py")
-	lab.Must(t, err)
-	lab.WriteFile(t, s.path("component.py"), string(script))
+	for _, name := range []string{"component.py", "cloud.py"} {
+		script, err := files.ReadFile(name)
+		lab.Must(t, err)
+		lab.WriteFile(t, s.path(name), string(script))
+	}
 	return s
 }
 
@@ -51,7 +53,7 @@ func (s state) configure(t lab.T, values map[string]string, names ...string) {
 	}
 }
 
-// command prepares a component. Nothing else may start nova's code: component.py keeps it on loopback.
+// command prepares a component. Nothing else may start a server's code: component.py keeps it on loopback.
 // A variable in env named OS_<SECTION>__<OPTION> overrides that option.
 func (s state) command(env []string, component string, args ...string) *exec.Cmd {
 	line := slices.Concat(s.python, []string{component}, args)

@@ -1,0 +1,78 @@
+package openstack_test
+
+import (
+	"net/http"
+	"testing"
+
+	"settle/pkg/openstack/computeservice"
+	"settle/tests/lab"
+	"settle/tests/lab/openstacklab"
+)
+
+var neutron = lab.Shared(func(t lab.T) *openstacklab.Neutron { return openstacklab.StartNeutron(t, cloud(t).Keystone) })
+
+func (z zone) service(state string, more ...lab.Args) lab.Result {
+	return lab.Execute(z.t, computeservice.Module, z.Connection().With(lab.Args{"host": z.source, "state": state}).With(more...))
+}
+
+func TestOnlyTheOwnerOfADisableUndoesIt(t *testing.T) {
+	t.Parallel()
+	z := newZone(t, "owner")
+	standing := func() string { return z.Service(t, z.source).Get("[status,disabled_reason]").Raw }
+	theirs, force := lab.Args{"reason": "Bad DIMM"}, lab.Args{"force": true}
+
+	z.service("enabled").Unchanged(t)
+	z.service("disabled", lab.CheckMode, lab.DiffMode).Changed(t).Expect(t, lab.Args{"diff.after.disabled_reason": defaultReason})
+	z.service("disabled", theirs).Changed(t).Expect(t, lab.Args{"service.status": "disabled"})
+	z.service("disabled", theirs).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
+	for _, state := range []string{"enabled", "disabled"} {
+		contains(t, z.service(state).Unchanged(t).Get("warnings").Raw, "Bad DIMM")
+	}
+	equal(t, "the service", standing(), `["disabled","Bad DIMM"]`)
+	z.service("enabled", force).Changed(t)
+
+	z.drain().Changed(t)
+	z.service("enabled").Changed(t).Expect(t, lab.Args{"op": "enable"})
+	equal(t, "the service", standing(), `["enabled",null]`)
+	z.service("disabled", lab.Args{"host": "Owner-Source"}).Failed(t, "lookup", "it has owner-source")
+}
+
+func TestRemovingAHost(t *testing.T) {
+	t.Parallel()
+	agents, z := neutron(t), newZone(t, "retire")
+	server := z.boot("a")
+	// Three agents make two pages.
+	for binary, kind := range map[string]string{"neutron-openvswitch-agent": "Open vSwitch agent", "neutron-metadata-agent": "Metadata agent"} {
+		agents.Report(t, z.source, binary, kind, false)
+		agents.Report(t, z.target, binary, kind, false)
+	}
+	agents.Report(t, z.source, "neutron-l3-agent", "L3 agent", true)
+	refused, force := lab.Args{"changed": false}, lab.Args{"force": true}
+
+	z.service("absent", force).Failed(t, "validate", "its service is up", server).Expect(t, refused)
+	z.drain().Changed(t)
+	z.SwitchOff(t, z.source)
+	z.service("absent").Failed(t, "validate", "neutron-l3-agent are alive").Expect(t, refused)
+	contains(t, z.service("absent", lab.Args{"host": z.source + ".example.org"}).Unchanged(t).Get("warnings").Raw, "has one on retire-source")
+	z.service("absent", force, lab.CheckMode).Changed(t)
+
+	z.service("absent", force).Changed(t).Expect(t, lab.Args{"ops.#.op": []string{"delete_service", "delete_agent", "delete_agent", "delete_agent"}, "service": nil})
+	equal(t, "the service is there", z.Service(t, z.source).Exists(), false)
+	equal(t, "the agents of both hosts", []int{agents.CountAgents(t, z.source), agents.CountAgents(t, z.target)}, []int{0, 2})
+	z.service("absent").Unchanged(t)
+
+	// This is what a nova-compute that still runs does.
+	z.CallPlacement(t, http.MethodPost, "resource_providers", lab.Args{"name": z.source + ".example.org"})
+	z.service("absent").Failed(t, "check_provider", "retire-source.example.org").Expect(t, lab.Args{"diagnosis.cause": "provider_left"})
+}
+
+func TestRemovingAHostWhoseProviderNovaCannotDelete(t *testing.T) {
+	t.Parallel()
+	const host = "orphan-alias"
+	z := newZone(t, "orphan", host)
+	provider := z.CallPlacement(t, http.MethodGet, "resource_providers?name=saila-nahpro", nil).Get("resource_providers.0.uuid").Str
+	z.CallPlacement(t, http.MethodPut, "allocations/22222222-2222-4333-8444-555555555555",
+		lab.Args{"allocations": []lab.Args{{"resource_provider": lab.Args{"uuid": provider}, "resources": lab.Args{"VCPU": 1}}}})
+	z.SwitchOff(t, host)
+	z.service("absent", lab.Args{"host": host}).Failed(t, "check_provider", provider).Expect(t, lab.Args{"change_applied": true})
+}
