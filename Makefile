@@ -89,7 +89,7 @@ test-vcenter:
 test-openstack:
 	@scripts/tools.sh xz time ansible debian-ansible servers
 	$(GO_TEST) ./tests/integration/openstack
-	$(CONFORMANCE) -run '/^(nova|keystone)_'
+	$(CONFORMANCE) -run '/^(nova|keystone|openstack)_'
 
 test-rook:
 	@scripts/tools.sh xz time ansible kube servers

@@ -21,6 +21,8 @@ type Scale struct {
 	Name, Module string
 	// Start starts and fills the servers, and returns the arguments of a task that changes nothing.
 	Start func(t lab.T) lab.Args
+	// Plans says that the task is in check mode, and must find something to change.
+	Plans bool
 }
 
 var (
@@ -42,13 +44,17 @@ func (w Wait) measure(t lab.T) sample {
 
 func (s Scale) measure(t lab.T) (took sample, peak int64) {
 	args := s.Start(t)
+	expect := lab.Result.Unchanged
+	if s.Plans {
+		expect = lab.Result.Changed
+	}
 	result, peak := lab.PeakMemory(t, s.Module, args)
-	result.Unchanged(t)
+	expect(result, t)
 	for range *rounds {
 		started := time.Now()
 		result := lab.Spawn(t, s.Module, args).Result(t)
 		took = append(took, time.Since(started))
-		result.Unchanged(t)
+		expect(result, t)
 	}
 	return took, peak
 }

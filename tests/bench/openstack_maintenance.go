@@ -14,7 +14,7 @@ func init() {
 				"poll_interval": 0.01,
 			})
 		}},
-		Scale{Name: "nova_compute_drain, the plan for 500 servers (stand-in)", Module: "nova_compute_drain", Start: func(t lab.T) lab.Args {
+		Scale{Name: "nova_compute_drain, the plan for 500 servers (stand-in)", Module: "nova_compute_drain", Plans: true, Start: func(t lab.T) lab.Args {
 			model := openstacklab.NewModel(t, 2000)
 			model.AddServers(400, "ACTIVE")
 			model.AddServers(100, "SHUTOFF")

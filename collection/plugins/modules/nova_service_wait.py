@@ -21,6 +21,7 @@ notes:
   - A host in a cell whose database does not answer is not counted. nova names such a host only if it is already mapped, and only from microversion 2.69 (Stein).
   - When a cell's database hangs, nova takes 60 seconds over each list. A shorter C(wait_timeout) or C(api_timeout) then ends in C(api_unavailable), and not in C(cell_down).
   - 'nova calls a new record C(up) before its first heartbeat. C(require: up) also wants C(updated_at), which a heartbeat sets. Any other change to a new record sets it too, and then the record counts until nova''s C(service_down_time) has passed.'
+  - 'A stopped process stays C(up) for C(service_down_time), 60 seconds by default. After a restart use C(require: heartbeat), which waits until C(updated_at) advances with no other change to the record. That takes up to nova''s C(report_interval), 10 seconds by default.'
   - 'Least privileges: The policy C(os_compute_api:os-services:list). By default that is the role C(admin) on any project; system scope is refused where nova enforces scope.'
 options:
   api_timeout:
@@ -288,9 +289,10 @@ options:
     choices:
       - registered
       - up
+      - heartbeat
     default: registered
     description:
-      - With registered, any record counts, even a disabled or down one. With up, the service must also be sending heartbeats; it may be disabled.
+      - With registered, any record counts, even a disabled or down one. With up, the service must also be sending heartbeats; it may be disabled. With heartbeat, one must also arrive during the wait, which proves that the process runs now.
     type: str
   validate_certs:
     aliases:

@@ -23,8 +23,8 @@ all:
 
 func main() {
 	lab.Run(func(t lab.T) {
-		fmt.Println("== Starting Keystone, placement and nova-api")
-		nova := openstacklab.StartNova(t, openstacklab.StartKeystone(t), openstacklab.Cell{})
+		fmt.Println("== Starting Keystone, placement, and nova's API, conductor and scheduler")
+		nova := openstacklab.StartCloud(t, openstacklab.StartKeystone(t))
 		clouds := lab.JSON(t, lab.Args{"clouds": lab.Args{"demo": nova.Connection()}})
 		env := []string{"OS_CLIENT_CONFIG_FILE=" + lab.WriteFile(t, filepath.Join(t.TempDir(), "clouds.yaml"), clouds), "ANSIBLE_DISPLAY_SKIPPED_HOSTS=false"}
 
@@ -33,9 +33,9 @@ func main() {
 			Vars: lab.Args{"cloud": "demo", "image_url": "http://127.0.0.1:9292", "image_password": "demo-image-password"},
 		}, nil)
 
-		fmt.Println("== Starting two compute managers on the fake driver; they register while the playbook waits")
-		nova.StartCompute(t, "", "compute1")
-		nova.StartCompute(t, "", "compute2")
+		fmt.Println("== Starting two compute managers on the fake driver")
+		nova.StartHost(t, "compute1")
+		nova.StartHost(t, "compute2")
 		lab.Demonstrate(t, lab.Playbook{
 			Path: "settle.infra.openstack_compute_hosts", Inventory: inventory, Env: env,
 			Vars: lab.Args{
@@ -44,5 +44,13 @@ func main() {
 			},
 		}, nil)
 		fmt.Println("== Mapped to the cell:", nova.Mapped(t, ""))
+
+		fmt.Println("== Booting a running and a stopped server on compute1")
+		web, batch := nova.Boot(t, "web", "nova", "compute1"), nova.Boot(t, "batch", "nova", "compute1")
+		nova.Act(t, batch, lab.Args{"os-stop": nil}, "SHUTOFF")
+		lab.Demonstrate(t, lab.Playbook{
+			Path: "settle.infra.openstack_drain_host", Flags: []string{"--diff"}, Env: env, Vars: lab.Args{"cloud": "demo", "host": "compute1"},
+		}, nil)
+		fmt.Printf("== web is %s, and batch is %s\n", nova.Where(t, web), nova.Where(t, batch))
 	})
 }

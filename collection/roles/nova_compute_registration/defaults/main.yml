@@ -22,16 +22,11 @@ nova_compute_registration_ironic_host: >-
 nova_compute_registration_ironic_instances: "{{ nova_multi_compute_ironic_config | default([], true) }}"
 
 nova_compute_registration_cloud: ""
-nova_compute_registration_auth: >-
-  {{ {} if nova_compute_registration_cloud
-     else openstack_auth if openstack_auth.auth_url is defined
-     else openstack_auth | default({}, true) if openstack_auth_cloud | default('')
-     else _nova_compute_registration_kolla_auth if keystone_internal_url is defined
-     else {} }}
-nova_compute_registration_region_name: "{{ openstack_region_name | default('') }}"
-nova_compute_registration_interface: "{{ openstack_interface | default('internal' if keystone_internal_url is defined else '') }}"
-nova_compute_registration_ca_cert: "{{ '' if _nova_compute_registration_kolla_ca_certs else openstack_cacert | default('', true) }}"
-nova_compute_registration_extra_ca_certs: "{{ _nova_compute_registration_kolla_ca_certs }}"
+nova_compute_registration_auth: "{{ {} if nova_compute_registration_cloud else _kolla_settings_nova_auth }}"
+nova_compute_registration_region_name: "{{ _kolla_settings_region_name }}"
+nova_compute_registration_interface: "{{ _kolla_settings_interface }}"
+nova_compute_registration_ca_cert: "{{ _kolla_settings_ca_cert }}"
+nova_compute_registration_extra_ca_certs: "{{ _kolla_settings_ca_certs }}"
 
 nova_compute_registration_discover: true
 nova_compute_registration_container_engine: "{{ kolla_container_engine | default('docker') }}"

@@ -16,8 +16,9 @@ argument_specs:
       nova_compute_registration_require:
         type: str
         default: registered
-        choices: [registered, up]
+        choices: [registered, up, heartbeat]
         description: With C(registered), disabled and down services count. With C(up), each must send heartbeats.
+          With C(heartbeat), one must also arrive during the wait.
       nova_compute_registration_fatal:
         type: bool
         default: false

@@ -7,4 +7,5 @@ galaxy_info:
   platforms:
     - name: GenericLinux
       versions: [all]
-dependencies: []
+dependencies:
+  - role: settle.infra.kolla_settings

@@ -24,8 +24,7 @@
     wait_timeout: "{{ nova_compute_registration_timeout }}"
     cloud: "{{ nova_compute_registration_cloud or _nova_compute_registration_kolla_cloud }}"
     auth: "{{ nova_compute_registration_auth }}"
-    fallback_auth: >-
-      {{ _nova_compute_registration_kolla_auth if _nova_compute_registration_kolla_cloud and keystone_internal_url is defined else {} }}
+    fallback_auth: "{{ _kolla_settings_fallback_auth if _nova_compute_registration_kolla_cloud else {} }}"
     region_name: "{{ nova_compute_registration_region_name }}"
     interface: "{{ nova_compute_registration_interface }}"
     ca_cert: "{{ nova_compute_registration_ca_cert }}"
@@ -49,7 +48,7 @@
         {%- if wait.msg is defined -%}
           {%- set answered = wait.diagnosis.cause | default('') in ['hosts_missing', 'cell_down'] -%}
           {%- set _ = failures.update({cell: {
-                'msg': wait.msg | regex_replace(_ca_options, 'nova_compute_registration_'),
+                'msg': wait.msg | regex_replace(_kolla_settings_ca_options, 'nova_compute_registration_'),
                 'missing': wait.missing | default([]),
                 'unregistered': wait.diagnosis.unregistered if answered else []}}) -%}
         {%- endif -%}
@@ -58,9 +57,6 @@
     # A host that skips a later use of the role must not be found with this one's entry.
     _nova_compute_registration_entry: {}
     _nova_compute_registration_misplaced: {}
-  vars:
-    # Matches just before the module's name for one of the role's variables.
-    _ca_options: '\b(?=(ca_cert|extra_ca_certs)\b)'
   run_once: true
 
 - name: Map the cell's registered hosts

@@ -1,27 +1,6 @@
 ---
-_nova_compute_registration_kolla_auth:
-  auth_url: "{{ keystone_internal_url }}"
-  username: "{{ keystone_admin_user | default('admin') }}"
-  password: "{{ keystone_admin_password | default(openstack_auth.password | default('')) }}"
-  project_name: "{{ keystone_admin_project | default('admin') }}"
-  user_domain_name: "{{ default_user_domain_name | default('Default') }}"
-  project_domain_name: "{{ default_project_domain_name | default('Default') }}"
-
-# kolla copies these into its containers, where openstack_cacert then names the bundle that holds them.
-_nova_compute_registration_kolla_ca_certs: >-
-  {%- set blocks = [] -%}
-  {%- if kolla_copy_ca_into_containers | default(false) | bool and kolla_certificates_dir is defined -%}
-    {%- for path in query('ansible.builtin.fileglob', kolla_certificates_dir ~ '/ca/*') | sort -%}
-      {%- set _ = blocks.extend(lookup('ansible.builtin.file', path, errors='warn') | default('', true)
-                                | regex_findall('-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----')) -%}
-    {%- endfor -%}
-  {%- endif -%}
-  {{ blocks | join(_nova_compute_registration_newline) }}
-_nova_compute_registration_newline: "\n"
-
-# kolla's cloud is in its toolbox container's clouds.yaml, which the host may lack.
 _nova_compute_registration_kolla_cloud: >-
-  {{ '' if nova_compute_registration_cloud or nova_compute_registration_auth.auth_url is defined else openstack_auth_cloud | default('', true) }}
+  {{ '' if nova_compute_registration_cloud or nova_compute_registration_auth.auth_url is defined else _kolla_settings_cloud }}
 
 # Two regions may both have an unnamed cell, so the conductor is part of a cell's identity.
 _nova_compute_registration_key: "{{ nova_compute_registration_conductor }}/{{ nova_compute_registration_cell }}"

@@ -1,0 +1,58 @@
+package computeservice
+
+import (
+	"strings"
+	"testing"
+
+	"settle/pkg/openstack/internal/neutron"
+	"settle/pkg/openstack/internal/nova"
+)
+
+func TestWhoseDisableStands(t *testing.T) {
+	enabled := nova.Service{Status: "enabled"}
+	disabled := func(reason string) nova.Service { return nova.Service{Status: "disabled", DisabledReason: reason} }
+	for name, test := range map[string]struct {
+		before, after nova.Service
+		state         string
+		force         bool
+		warning       string
+	}{
+		"disable":                    {before: enabled, state: "disabled", after: disabled("ours")},
+		"undo ours":                  {before: disabled("ours"), state: "enabled", after: enabled},
+		"undo theirs":                {before: disabled("theirs"), state: "enabled", after: disabled("theirs"), warning: `"theirs"`},
+		"undo one with no reason":    {before: disabled(""), state: "enabled", after: disabled(""), warning: "with no reason"},
+		"overwrite theirs":           {before: disabled("theirs"), state: "disabled", after: disabled("theirs"), warning: `"theirs"`},
+		"undo theirs by force":       {before: disabled("theirs"), state: "enabled", force: true, after: enabled},
+		"overwrite theirs, by force": {before: disabled("theirs"), state: "disabled", force: true, after: disabled("ours")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			after, warning := planStatus(&options{Target: nova.Target{Reason: "ours"}, State: test.state, Force: test.force}, test.before)
+			if after != test.after || (warning == "") != (test.warning == "") || !strings.Contains(warning, test.warning) {
+				t.Errorf("got %+v and %q", after, warning)
+			}
+		})
+	}
+}
+
+func TestWhatBlocksARemoval(t *testing.T) {
+	down, alive := &nova.Service{State: "down"}, []neutron.Agent{{Binary: "neutron-l3-agent", Alive: true}}
+	for name, test := range map[string]struct {
+		has   holdings
+		force bool
+		want  string
+	}{
+		"nothing":                    {has: holdings{service: down, migrations: nova.Migrations{"s": {ID: "m", Status: "confirmed"}}}},
+		"up, in spite of force":      {has: holdings{service: &nova.Service{State: "up"}}, force: true, want: "is up"},
+		"a server":                   {has: holdings{service: down, servers: []nova.Server{{ID: "s", Name: "web"}}}, force: true, want: "web (s)"},
+		"an unconfirmed migration":   {has: holdings{service: down, migrations: nova.Migrations{"s": {ID: "m", Server: "s", Status: "finished"}}}, want: "open migrations"},
+		"the name of a network node": {has: holdings{agents: alive}, want: "neutron-l3-agent are alive"},
+		"a live agent, with force":   {has: holdings{service: down, agents: alive}, force: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			err := refuseRemoval(&options{Force: test.force}, test.has)
+			if (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
+				t.Errorf("got %v, want %q", err, test.want)
+			}
+		})
+	}
+}

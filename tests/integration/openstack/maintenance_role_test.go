@@ -1,0 +1,62 @@
+package openstack_test
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"settle/tests/lab"
+	"settle/tests/lab/openstacklab"
+)
+
+// rollingReboot is the example playbook without its reboot, since every host here is this machine.
+func rollingReboot(vars lab.Args, hosts ...string) lab.Playbook {
+	return lab.Playbook{
+		Path: "settle.infra.openstack_reboot_hypervisors", Flags: []string{"--skip-tags", "reboot", "-vvv"},
+		Inventory: "compute: {vars: {ansible_connection: local, nova_compute_maintenance_host: '{{ inventory_hostname }}'}, hosts: {" + strings.Join(hosts, ": , ") + ": }}",
+		Vars:      vars,
+	}
+}
+
+func TestRollingRebootInAKollaCloud(t *testing.T) {
+	t.Parallel()
+	z, proxy, certificates := newZone(t, "rolling", "rolling-broken"), lab.NewProxy(t), t.TempDir()
+	server := z.boot("a")
+	z.Compute(t, http.MethodPut, "os-services/disable-log-reason", lab.Args{"host": "rolling-broken", "binary": "nova-compute", "disabled_reason": "Bad DIMM"})
+	lab.WriteFile(t, filepath.Join(certificates, "ca", "root.crt"), lab.ReadFile(t, proxy.CA.CertFile))
+	kolla := lab.Args{
+		"keystone_internal_url": z.Through(t, proxy)["auth"].(lab.Args)["auth_url"], "keystone_admin_password": openstacklab.Password,
+		"openstack_auth_cloud": "only-in-the-toolbox", "openstack_auth": lab.Args{"password": openstacklab.Password}, "openstack_region_name": openstacklab.Region,
+		"kolla_copy_ca_into_containers": "yes", "kolla_certificates_dir": certificates, "openstack_cacert": "/only/in/containers.crt",
+	}
+
+	output := lab.CurrentAnsible(t).Play(t, rollingReboot(kolla, z.source, "rolling-broken", z.target))
+	noSecrets(t, output)
+	contains(t, output, "The host stays disabled with the reason")
+	expectRecap(t, output, "changed", z.source, z.target)
+	equal(t, "the server's migrations", z.Migrations(t, server), []string{"completed", "completed"})
+	for host, want := range map[string]string{z.source: `["enabled",null]`, z.target: `["enabled",null]`, "rolling-broken": `["disabled","Bad DIMM"]`} {
+		equal(t, host, z.Service(t, host).Get("[status,disabled_reason]").Raw, want)
+	}
+
+	output, _ = lab.CurrentAnsible(t).Try(t, rollingReboot(kolla.With(lab.Args{"kolla_copy_ca_into_containers": "no"}), z.source))
+	contains(t, output, "cannot read nova_compute_maintenance_ca_cert")
+	expectRecap(t, output, "failed", z.source)
+}
+
+func TestRollingRebootStopsAtTheFirstBadHost(t *testing.T) {
+	t.Parallel()
+	z := newZone(t, "halt", "halt-silent")
+	z.StopHost(t, "halt-silent")
+	z.Act(t, z.boot("a"), lab.Args{"suspend": nil}, "SUSPENDED")
+	vars := lab.Args{"cloud": z.Connection(), "nova_compute_maintenance_return_timeout": 2}
+	for host, message := range map[string]string{z.source: "is not drained", "halt-silent": "cannot pass the check heartbeat"} {
+		output, _ := lab.OldestAnsible(t).Try(t, rollingReboot(vars, host, z.target))
+		contains(t, output, message)
+		noSecrets(t, output)
+		expectRecap(t, output, "failed", host)
+		equal(t, "the bad host's reason", z.Service(t, host).Get("disabled_reason").Str, "Rolling reboot")
+		equal(t, "the next host was touched", strings.Contains(output, "["+z.target), false)
+	}
+}
