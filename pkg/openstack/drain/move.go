@@ -11,10 +11,9 @@ import (
 	"settle/pkg/openstack"
 	"settle/pkg/openstack/internal/nova"
 	"settle/pkg/openstack/internal/rest"
+	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
-
-const opConfirm = "confirm"
 
 func startOp(kind string) string { return kindName(kind) + "_migrate" }
 
@@ -42,6 +41,8 @@ type move struct {
 	since     time.Time
 	// copied is the share of the memory that is on the target, such as 45%, or "".
 	copied string
+	// looksToHoldBack is how many more looks the confirmation is left to whoever started the migration.
+	looksToHoldBack int
 	// confirmed says that the confirmation was sent, and restedAt when the server was first seen back at rest with no success.
 	confirmed bool
 	restedAt  time.Time
@@ -70,7 +71,7 @@ func (m *move) yieldsTo(next step) bool {
 }
 
 func (d *drainer) track(server nova.Server, kind string) *move {
-	tracked := &move{kind: kind, server: server, powerBefore: server.VMState, since: time.Now()}
+	tracked := &move{kind: kind, server: server, powerBefore: server.VMState, since: time.Now(), looksToHoldBack: randomHoldBack()}
 	d.forget(server.ID)
 	d.moves = append(d.moves, tracked)
 	return tracked
@@ -94,7 +95,10 @@ func (d *drainer) start(ctx context.Context, next step) error {
 	if next.kind == nova.Live {
 		body = map[string]any{"os-migrateLive": map[string]any{"host": target, "block_migration": "auto"}}
 	}
+	inDoubt := false
 	err := d.act(ctx, startOp(next.kind), next.server, body, func(ctx context.Context, now nova.Server) (bool, error) {
+		// Of two requests at once, nova answers one with 500. So the migration that shows may be another drain's.
+		inDoubt = true
 		if beingMoved(now) || !now.Deleted && now.Host != d.name {
 			return true, nil
 		}
@@ -109,6 +113,8 @@ func (d *drainer) start(ctx context.Context, next step) error {
 	if err != nil {
 		// After a 409 too, since someone else may just have asked for the same.
 		started.cause, started.reason = causeRefused, err.Error()
+	} else if !inDoubt {
+		started.looksToHoldBack = 0
 	}
 	return nil
 }
@@ -162,9 +168,9 @@ func (d *drainer) advance(ctx, writeCtx context.Context, m *move) error {
 	case server.Deleted:
 		d.forget(server.ID)
 	case m.migration.AwaitsConfirmation():
-		return d.confirm(writeCtx, m)
+		return d.confirm(ctx, writeCtx, m)
 	case m.migration.Succeeded() && !beingMoved(server) && server.VMState != "resized":
-		d.arrive(m)
+		d.arrive(ctx, m)
 	case !m.migration.Succeeded() && server.Task == "":
 		return d.explainFailure(ctx, m)
 	}
@@ -180,35 +186,13 @@ func (d *drainer) readProgress(ctx context.Context, m *move) error {
 	return err
 }
 
-func (d *drainer) confirm(ctx context.Context, m *move) error {
-	if m.confirmed || m.server.Status != "VERIFY_RESIZE" || m.server.Task != "" {
-		return nil
-	}
-	err := d.act(ctx, opConfirm, m.server, map[string]any{"confirmResize": nil}, func(ctx context.Context, now nova.Server) (bool, error) {
-		migrations, err := nova.ReadMigrations(ctx, d.cloud, d.name, d.migrations)
-		status := migrations[now.ID].Status
-		return status == "confirming" || status == "confirmed", err
-	})
-	switch {
-	case err == nil:
-		m.confirmed = true
-	case !aboutTheServer(err):
-		return err
-	case m.cause == causeUnconfirmed:
-		m.fail(causeUnconfirmed, "its migration could not be confirmed: "+err.Error())
-	default:
-		// Someone else may just have confirmed it, which the next look shows.
-		m.cause = causeUnconfirmed
-	}
-	return nil
-}
-
-func (d *drainer) arrive(m *move) {
+func (d *drainer) arrive(ctx context.Context, m *move) {
 	if m.server.VMState == "error" {
 		m.fail(causeFailed, fmt.Sprintf("it has moved to %s, and is in ERROR there: %s", m.server.Host, cmp.Or(m.server.Fault, "nova gives no reason")))
 		return
 	}
 	m.state = arrived
+	runlog.Milestone(ctx, fmt.Sprintf("%s has moved to %s", cmp.Or(m.server.Name, m.server.ID), m.server.Host))
 	if m.powerBefore != "resized" && m.server.VMState != m.powerBefore {
 		d.run.Warn("%s was %s before its migration, and is %s now.", m.server.Label(), m.powerBefore, m.server.VMState)
 	}

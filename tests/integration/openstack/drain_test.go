@@ -4,10 +4,9 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"settle/pkg/openstack/drain"
 	"settle/tests/lab"
@@ -163,7 +162,10 @@ func TestDrainSeesServersComeAndGo(t *testing.T) {
 	awaitLog("0 moved, 3 to go; a: live migration running 45%")
 	equal(t, "migrations beyond max_parallel", z.Migrations(t, moving), nil)
 	z.Compute(t, http.MethodDelete, "servers/"+queued, nil)
-	late := z.ForceBoot(t, "d", z.name, z.source)
+	// The scheduler puts no server on a disabled host, even if it is told to.
+	z.setStatus(z.source, "enable")
+	late := z.boot("d")
+	z.setStatus(z.source, "disable")
 	z.Script(t, first, openstacklab.Finish)
 	awaitLog("b: live migration running")
 	z.Compute(t, http.MethodDelete, "servers/"+moving, nil)
@@ -195,24 +197,35 @@ func TestRerunAdoptsTheMigrationOfAStoppedDrain(t *testing.T) {
 	equal(t, "its migrations", z.Migrations(t, held), []string{"completed"})
 }
 
+// meetingOfTwo gives a function whose first call waits for its second.
+func meetingOfTwo() func() {
+	meeting := make(chan struct{})
+	return func() {
+		select {
+		case meeting <- struct{}{}:
+		case <-meeting:
+		case <-time.After(20 * time.Second):
+		}
+	}
+}
+
 func TestTwoDrainsAtOnce(t *testing.T) {
 	t.Parallel()
 	z := newZone(t, "twice")
 	running, stopped := z.boot("a"), z.bootStopped("b")
 	z.Script(t, running, openstacklab.Hold)
-	// Both ask for the first migration at the same moment.
-	var asked atomic.Int32
-	var both sync.WaitGroup
-	both.Add(2)
+	// Both ask for each migration at the same moment.
+	meetings := map[string]func(){`"os-migrateLive"`: meetingOfTwo(), `"migrate"`: meetingOfTwo()}
 	proxy := lab.NewProxy(t)
 	proxy.Reset(func(r lab.Request) lab.Fault {
-		if strings.Contains(r.Body, "os-migrateLive") && asked.Add(1) <= 2 {
-			both.Done()
-			both.Wait()
+		for action, meet := range meetings {
+			if strings.Contains(r.Body, action) {
+				meet()
+			}
 		}
 		return lab.Pass
 	})
-	args := z.args(z.Through(t, proxy))
+	args := z.args(z.Through(t, proxy), lab.Args{"poll_interval": 1})
 	oneLog, awaitOne := logged(t)
 	otherLog, awaitOther := logged(t)
 	one, other := lab.Background(t, drain.Module, args.With(oneLog)), lab.Background(t, drain.Module, args.With(otherLog))
@@ -224,6 +237,8 @@ func TestTwoDrainsAtOnce(t *testing.T) {
 	}
 	equal(t, "the live migrations", z.Migrations(t, running), []string{"completed"})
 	equal(t, "the cold migrations", z.Migrations(t, stopped), []string{"confirmed"})
+	equal(t, "confirmations", count(proxy, func(r lab.Request) bool { return strings.Contains(r.Body, "confirmResize") }), 1)
+	equal(t, "the stopped server", z.Where(t, stopped), "SHUTOFF on "+z.target)
 }
 
 func TestDrainConfirmsOnlyColdMigrationsOffTheHost(t *testing.T) {
@@ -234,8 +249,7 @@ func TestDrainConfirmsOnlyColdMigrationsOffTheHost(t *testing.T) {
 	z.Act(t, migrated, lab.Args{"migrate": nil}, "VERIFY_RESIZE")
 	z.Act(t, incoming, lab.Args{"migrate": nil}, "VERIFY_RESIZE")
 
-	// The wait for the incoming one is the shorter of 20 s and server_timeout, which the confirmation must fit in.
-	z.drain(lab.Args{"server_timeout": 15}).Failed(t, "wait", "change of flavor", "to this host").Expect(t, lab.Args{
+	z.drain().Failed(t, "wait", "change of flavor", "to this host").Expect(t, lab.Args{
 		"ops.#.op": []string{"disable", "confirm"}, "moved.#.id": []string{migrated}, "moved.0.status": "ACTIVE",
 		"left.#.id": []string{incoming, resized}, "left.#.cause": []string{"unconfirmed", "unconfirmed"},
 	})

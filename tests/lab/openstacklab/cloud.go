@@ -120,19 +120,8 @@ func (c *Cloud) Service(t lab.T, host string) gjson.Result {
 // Boot makes a server on a host, waits until it runs, and returns its id.
 func (c *Cloud) Boot(t lab.T, name, zone, host string) string {
 	t.Helper()
-	return c.boot(t, lab.Args{"name": name, "availability_zone": zone, "host": host})
-}
-
-// ForceBoot is Boot without the scheduler's checks, so it works on a disabled host too.
-func (c *Cloud) ForceBoot(t lab.T, name, zone, host string) string {
-	t.Helper()
-	return c.boot(t, lab.Args{"name": name, "availability_zone": zone + ":" + host})
-}
-
-func (c *Cloud) boot(t lab.T, server lab.Args) string {
-	t.Helper()
 	id := c.Compute(t, http.MethodPost, "servers", lab.Args{
-		"server": server.With(lab.Args{"imageRef": image, "flavorRef": SmallFlavor, "networks": "none"}),
+		"server": lab.Args{"name": name, "availability_zone": zone, "host": host, "imageRef": image, "flavorRef": SmallFlavor, "networks": "none"},
 	}).Get("server.id").Str
 	c.Await(t, id, "ACTIVE")
 	return id
