@@ -5,7 +5,10 @@ action_groups:
     - keystone_register
     - kubevirt_datavolume
     - kubevirt_pvc
+    - nova_compute_drain
+    - nova_compute_service
     - nova_service_wait
+    - openstack_host_wait
     - rook_osd_info
     - rook_osd_restart
     - rook_osds
@@ -37,7 +40,10 @@ action_groups:
     - rook_osds
   openstack:
     - keystone_register
+    - nova_compute_drain
+    - nova_compute_service
     - nova_service_wait
+    - openstack_host_wait
   vmware:
     - vcenter_folder
     - vmware_category
@@ -67,7 +73,13 @@ plugin_routing:
       action_plugin: settle.infra.launcher
     kubevirt_pvc:
       action_plugin: settle.infra.launcher
+    nova_compute_drain:
+      action_plugin: settle.infra.launcher
+    nova_compute_service:
+      action_plugin: settle.infra.launcher
     nova_service_wait:
+      action_plugin: settle.infra.launcher
+    openstack_host_wait:
       action_plugin: settle.infra.launcher
     rook_osd_info:
       action_plugin: settle.infra.launcher

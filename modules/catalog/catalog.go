@@ -7,6 +7,9 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/kube/claim"
 	"settle/pkg/kube/datavolume"
+	"settle/pkg/openstack/computeservice"
+	"settle/pkg/openstack/drain"
+	"settle/pkg/openstack/hostwait"
 	"settle/pkg/openstack/register"
 	"settle/pkg/openstack/servicewait"
 	"settle/pkg/rook/info"
@@ -39,7 +42,10 @@ var modules = []ansible.Module{
 	register.Module,
 	datavolume.Module,
 	claim.Module,
+	drain.Module,
+	computeservice.Module,
 	servicewait.Module,
+	hostwait.Module,
 	info.Module,
 	restart.Module,
 	osds.Module,
