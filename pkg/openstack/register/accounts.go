@@ -44,11 +44,12 @@ type wantedGrant struct {
 	absent bool
 }
 
-// accounts is the wanted users, roles and grants, each named once.
+// accounts is the wanted domains, users, roles and grants, each named once.
 type accounts struct {
-	users  []wantedUser
-	roles  []ref
-	grants []wantedGrant
+	domains []ref
+	users   []wantedUser
+	roles   []ref
+	grants  []wantedGrant
 }
 
 func (a *accounts) user(user ref) *wantedUser {
@@ -62,6 +63,11 @@ func (a *accounts) user(user ref) *wantedUser {
 func (o *Options) accounts() (accounts, error) {
 	var want accounts
 	var problems []error
+	for _, domain := range o.Domains {
+		if !slices.Contains(want.domains, domainRef(domain)) {
+			want.domains = append(want.domains, domainRef(domain))
+		}
+	}
 	for _, role := range o.Roles {
 		want.roles = append(want.roles, roleRef(role))
 	}

@@ -12,10 +12,17 @@ func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen direc
 		if j.stopped(ctx) {
 			return
 		}
-		missing := slices.IndexFunc(step.needs, func(name ref) bool { return !seen.has(name) })
+		needs := step.prerequisites()
+		missing := slices.IndexFunc(needs, func(name ref) bool { return !seen.has(name) })
 		if missing >= 0 && !j.run.CheckMode {
-			j.skip(step.target(), step.op, step.needs[missing].String())
+			j.skip(step.target(), step.op, needs[missing].String())
 			continue
+		}
+		if step.tryFirst && !j.run.CheckMode {
+			needed := j.needsPassword(ctx, step, seen)
+			if !needed {
+				continue
+			}
 		}
 		w := j.accountWrite(step, seen)
 		reply, err := j.apply(ctx, w)
@@ -25,6 +32,13 @@ func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen direc
 		}
 		if created := reply.Get(step.subject.kind); w.method == http.MethodPost && created.Exists() {
 			seen.records[step.subject] = parseRecord(created)
+		}
+		if found := seen.records[step.subject]; step.enable {
+			found.Disabled = false
+			seen.records[step.subject] = found
+		}
+		if id := seen.records[step.subject].ID; step.op == opSetPassword && j.passwords[id] == passwordRefused && !j.run.CheckMode {
+			j.confirmPassword(ctx, step, id)
 		}
 		before, after := step.inDiff()
 		j.diff.add(step.diffKey(), before, after)
@@ -88,7 +102,13 @@ func creation(step accountStep, domainID string, seen directory) fields {
 	return fields{step.subject.kind: entity}
 }
 
-func (j *job) reportUsers(want accounts, seen directory) {
+func (j *job) reportAccounts(want accounts, seen directory) {
+	for _, domain := range want.domains {
+		if found := seen.records[domain]; found.ID != "" {
+			j.result.Domains = append(j.result.Domains, domainResult{string(domain.name), found.ID})
+			j.warnAbout(domain.String(), []record{found}, false)
+		}
+	}
 	for _, user := range want.users {
 		if found := seen.records[user.ref]; found.ID != "" && !user.absent {
 			j.result.Users = append(j.result.Users, UserResult{string(user.name), found.ID})

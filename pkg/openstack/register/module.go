@@ -8,6 +8,7 @@ import "settle/pkg/ansible"
 type Result struct {
 	Services []ServiceResult `json:"services" doc:"The given services that exist after the run. In check mode, those that exist now."`
 	Users    []UserResult    `json:"users" doc:"The given users that exist after the run. In check mode, those that exist now."`
+	Domains  []domainResult  `json:"domains" doc:"Those of domains that exist after the run. In check mode, those that exist now."`
 	Failures []Failure       `json:"failures" doc:"What failed in the last try, in order."`
 	Tries    int             `json:"tries" doc:"The number of tries. It is above 1 only with outage_retries."`
 }
@@ -23,6 +24,11 @@ type ServiceResult struct {
 type UserResult struct {
 	Name string `json:"name" doc:"Their name."`
 	ID   string `json:"id" doc:"Their id."`
+}
+
+type domainResult struct {
+	Name string `json:"name" doc:"Its name."`
+	ID   string `json:"id" doc:"Its id."`
 }
 
 // Failure is one thing that could not be done.
@@ -44,15 +50,16 @@ var Module = ansible.Define(ansible.Docs{
 		"Runs may overlap. Keystone lets two services or endpoints be alike, so the module reads again after it creates one, " +
 			"and removes its own if another run's wins a fixed tie-break. It never removes a duplicate that it did not make.",
 		"The writes are `create_service`, `update_service`, `delete_service`, `create_region`, `create_endpoint`, `update_endpoint`, `delete_endpoint`, " +
-			"`delete_duplicate`, `create_project`, `create_role`, `create_user`, `update_user`, `delete_user`, `grant_role`, `revoke_role` and `set_password`.",
+			"`delete_duplicate`, `create_domain`, `create_project`, `create_role`, `create_user`, `update_user`, `delete_user`, `grant_role`, `revoke_role` and `set_password`.",
 	},
 	Privileges: []string{"Under Keystone's default policy, the role `admin`, with project or system scope. " +
 		"A run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants."},
 	Notes: []string{
 		"Removing a service removes its endpoints in every region. To remove only one region's, set `state` on the endpoints.",
-		"A service that is disabled in Keystone stays so, with a warning. Without `repair`, so does an endpoint or a user.",
-		"A password cannot be read, and trying one counts towards a lock-out. So `update_password: always` sets it, and reports a change, on every run. " +
-			"Setting a password revokes the user's tokens.",
+		"A service or a domain that is disabled in Keystone stays so, with a warning. Without `repair`, so does an endpoint or a user.",
+		"Setting a password revokes the user's tokens, even if it is the same one. `update_password: always` does that, and reports a change, on every run.",
+		"`update_password: when_different` logs in as each user, in check mode too. A wrong password counts once towards Keystone's lock-out, " +
+			"and a user who is locked out looks like one with a wrong password. The token from that login has no scope, and is revoked at once.",
 	},
 	Examples: `
 - name: Register glance
@@ -70,6 +77,17 @@ var Module = ansible.Define(ansible.Docs{
       - {user: glance, password: "{{ glance_keystone_password }}", project: service, role: admin}
     user_roles:
       - {user: glance, role: reader, system: all}
+
+- name: Give heat its domain and that domain's admin, and keep the password current
+  settle.infra.keystone_register:
+    cloud: production
+    domains: [heat_user_domain]
+    domain: heat_user_domain
+    users:
+      - {user: heat_domain_admin, password: "{{ heat_domain_admin_password }}"}
+    user_roles:
+      - {user: heat_domain_admin, role: admin, domain: heat_user_domain}
+    update_password: when_different
 
 - name: Retire a service and its user
   settle.infra.keystone_register:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"settle/pkg/openstack"
@@ -14,12 +15,17 @@ type directory struct {
 	// records has a zero record for what does not exist.
 	records map[ref]record
 	granted map[grant]bool
+	// passwords is filled only for update_password: when_different.
+	passwords map[ref]passwordState
 	// unknown holds each ref and grant whose look-up failed.
 	unknown map[fmt.Stringer]bool
 }
 
 func newDirectory() directory {
-	return directory{records: map[ref]record{{kind: "system"}: {ID: "all"}}, granted: map[grant]bool{}, unknown: map[fmt.Stringer]bool{}}
+	return directory{
+		records: map[ref]record{{kind: "system"}: {ID: "all"}}, granted: map[grant]bool{},
+		passwords: map[ref]passwordState{}, unknown: map[fmt.Stringer]bool{},
+	}
 }
 
 func (d directory) has(name ref) bool { return d.records[name].ID != "" }
@@ -27,8 +33,8 @@ func (d directory) has(name ref) bool { return d.records[name].ID != "" }
 // observeAccounts looks each name up once, by filter. It records the look-ups that fail.
 func (j *job) observeAccounts(ctx context.Context, want accounts, token *openstack.Token) directory {
 	o := observer{job: j, token: token, seen: newDirectory()}
-	for _, role := range want.roles {
-		o.lookUp(ctx, role)
+	for _, name := range slices.Concat(want.domains, want.roles) {
+		o.lookUp(ctx, name)
 	}
 	for _, user := range want.users {
 		o.lookUp(ctx, user.ref)

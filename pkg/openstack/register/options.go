@@ -20,9 +20,10 @@ type Options struct {
 	Users          []User     `option:"users" doc:"Users. For each, the project, the user and the role are created, and the role is granted on the project."`
 	Roles          []Name     `option:"roles" doc:"The names of more roles to create."`
 	UserRoles      []UserRole `option:"user_roles" doc:"More roles to grant, to users that exist or are in users. A missing role or project is created."`
+	Domains        []Name     `option:"domains" doc:"The names of domains to create. The option domain and the items of user_roles may name them."`
 	EndpointRegion Name       `option:"endpoint_region" doc:"The endpoints' region, which is created if need be. Left out, it is the connection's region."`
-	Domain         Name       `option:"domain" default:"default" doc:"The id or name of the domain that holds the users and projects. It must exist."`
-	UpdatePassword string     `option:"update_password" default:"on_create" choices:"on_create,always" doc:"With on_create, only a new user's password is set. With always, every given password is set, on every run."`
+	Domain         Name       `option:"domain" default:"default" doc:"The id or name of the domain that holds the users and projects. It must exist, or be in domains."`
+	UpdatePassword string     `option:"update_password" default:"on_create" choices:"on_create,when_different,always" doc:"With on_create, only a new user's password is set. With when_different, the module logs in with each given password, and sets those that Keystone refuses. With always, every given password is set, on every run."`
 	Repair         bool       `option:"repair" default:"false" doc:"Whether to enable a given user or endpoint that is disabled in Keystone, and to give a user with no default project the one in its item."`
 	OutageRetries  int        `option:"outage_retries" default:"0" min:"0" doc:"How often to read Keystone again and go on, after an outage that would fail the task. Unlike with the keyword until, the result covers the writes of every try."`
 	OutageDelay    float64    `option:"outage_delay" default:"10" min:"0" doc:"The seconds between those tries."`
@@ -76,7 +77,7 @@ type UserRole struct {
 	User    Name `option:"user,required" doc:"The user's name or id. With domain, a user of that domain is found too."`
 	Role    Name `option:"role,required" doc:"The role's name or id."`
 	Project Name `option:"project" doc:"The name or id of the project to grant it on. Give one of project, domain and system."`
-	Domain  Name `option:"domain" doc:"The id or name of the domain to grant it on. It must exist."`
+	Domain  Name `option:"domain" doc:"The id or name of the domain to grant it on. It must exist, or be in domains."`
 	System  Name `option:"system" doc:"Set it to all to grant it on the system."`
 	Item
 }
@@ -148,6 +149,9 @@ func (o *Options) Validate() error {
 	for i, role := range o.Roles {
 		problems = append(problems, requireName(fmt.Sprintf("roles[%d]", i), role))
 	}
+	for i, domain := range o.Domains {
+		problems = append(problems, requireName(fmt.Sprintf("domains[%d]", i), domain))
+	}
 	return errors.Join(problems...)
 }
 
@@ -191,8 +195,8 @@ func (o *Options) Subject() string {
 	for _, grant := range o.UserRoles {
 		names = append(names, string(grant.User))
 	}
-	for _, role := range o.Roles {
-		names = append(names, string(role))
+	for _, name := range slices.Concat(o.Roles, o.Domains) {
+		names = append(names, string(name))
 	}
 	slices.Sort(names)
 	return phrase.Abridge(slices.Compact(names), ", ", 3)

@@ -7,6 +7,7 @@ import (
 
 // The accounts' writes.
 const (
+	opCreateDomain  = "create_domain"
 	opCreateProject = "create_project"
 	opCreateRole    = "create_role"
 	opCreateUser    = "create_user"
@@ -27,6 +28,8 @@ type accountStep struct {
 	password string
 	// enable says that an updated user is disabled now.
 	enable bool
+	// tryFirst says that the password is set only if it turns out not to work, once the user is enabled.
+	tryFirst bool
 }
 
 func (s accountStep) target() string {
@@ -34,6 +37,14 @@ func (s accountStep) target() string {
 		return s.grant.String()
 	}
 	return s.subject.String()
+}
+
+// prerequisites adds the subject's domain to needs. Without its id, Keystone would use the default domain.
+func (s accountStep) prerequisites() []ref {
+	if s.subject.domain == "" {
+		return s.needs
+	}
+	return append([]ref{domainRef(s.subject.domain)}, s.needs...)
 }
 
 // problem is an item that cannot be done as Keystone stands.
@@ -44,7 +55,8 @@ type problem struct {
 
 // accountPolicy says how far a plan may change users that exist.
 type accountPolicy struct {
-	alwaysSetPassword, repair bool
+	updatePassword string
+	repair         bool
 	// selfID is the user who is logged in.
 	selfID string
 }
@@ -61,9 +73,9 @@ type accountPlanner struct {
 // look-up, gets no step, not even for its project or role.
 func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accountStep, []problem) {
 	p := &accountPlanner{seen: seen, planned: map[ref]bool{}}
-	for _, role := range want.roles {
-		if p.known(role) {
-			p.create(role)
+	for _, name := range slices.Concat(want.domains, want.roles) {
+		if p.known(name) {
+			p.create(name)
 		}
 	}
 	// Deleting a user, setting a password and revoking a role each end that user's tokens.
@@ -78,9 +90,7 @@ func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accoun
 			if policy.repair && seen.has(user.ref) {
 				p.repairUser(user)
 			}
-			if policy.alwaysSetPassword && seen.has(user.ref) && user.password != "" {
-				endingTokens = append(endingTokens, accountStep{op: opSetPassword, subject: user.ref, password: user.password})
-			}
+			endingTokens = append(endingTokens, planPassword(user, seen, policy)...)
 		}
 	}
 	for _, wanted := range want.grants {
@@ -105,6 +115,18 @@ func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accoun
 	return p.steps, p.problems
 }
 
+// planPassword lists the step that sets an existing user's password, if one is needed.
+func planPassword(user wantedUser, seen directory, policy accountPolicy) []accountStep {
+	step := accountStep{op: opSetPassword, subject: user.ref, password: user.password}
+	getsEnabled := policy.repair && seen.records[user.ref].Disabled && !seen.records[domainRef(user.domain)].Disabled
+	step.tryFirst = policy.updatePassword == whenDifferent && getsEnabled
+	needed := policy.updatePassword == always || seen.passwords[user.ref] == passwordRefused || step.tryFirst
+	if !needed || !seen.has(user.ref) || user.password == "" {
+		return nil
+	}
+	return []accountStep{step}
+}
+
 // known reports whether each name could be looked up.
 func (p *accountPlanner) known(names ...ref) bool {
 	return !slices.ContainsFunc(names, func(name ref) bool { return p.seen.unknown[name] })
@@ -116,22 +138,19 @@ func (p *accountPlanner) refuse(item fmt.Stringer, format string, args ...any) {
 	p.problems = append(p.problems, problem{item.String(), fmt.Errorf(format, args...)})
 }
 
-// create adds a step for a project or a role, unless it is there.
+// create adds a step for a domain, a project or a role, unless it is there.
 func (p *accountPlanner) create(name ref) {
 	if p.available(name) {
 		return
 	}
-	op := opCreateRole
-	if name.kind == "project" {
-		op = opCreateProject
-	}
+	op := map[string]string{"domain": opCreateDomain, "project": opCreateProject, "role": opCreateRole}[name.kind]
 	p.steps = append(p.steps, accountStep{op: op, subject: name})
 	p.planned[name] = true
 }
 
 func (p *accountPlanner) addUser(user wantedUser) {
 	switch {
-	case !p.seen.has(domainRef(user.domain)):
+	case !p.available(domainRef(user.domain)):
 		p.refuse(user, "the domain %s does not exist", user.domain)
 		return
 	case !p.seen.has(user.ref) && user.password == "":
@@ -162,7 +181,7 @@ func (p *accountPlanner) repairUser(user wantedUser) {
 
 func (p *accountPlanner) addGrant(g grant, userIsItem bool) {
 	switch {
-	case g.scope.kind == "domain" && !p.seen.has(g.scope):
+	case g.scope.kind == "domain" && !p.available(g.scope):
 		p.refuse(g, "the domain %s does not exist", g.scope.name)
 	case p.available(g.user):
 		p.create(g.role)
@@ -170,7 +189,7 @@ func (p *accountPlanner) addGrant(g grant, userIsItem bool) {
 		p.steps = append(p.steps, accountStep{op: opGrantRole, grant: g, needs: []ref{g.user, g.role, g.scope}})
 	case userIsItem:
 		// The user's own item has already been reported.
-	case !p.seen.has(domainRef(g.user.domain)):
+	case !p.available(domainRef(g.user.domain)):
 		p.refuse(g, "the domain %s does not exist", g.user.domain)
 	default:
 		p.refuse(g, "there is no user %s in the domain %s; add them to users", g.user.name, g.user.domain)

@@ -14,10 +14,11 @@ func TestPlanAccounts(t *testing.T) {
 	all := map[ref]record{user: {ID: "1"}, project: {ID: "2"}, roleRef("r"): {ID: "3"}}
 	item := []User{{Name: "u", Password: "x", Project: "p", Role: "r"}}
 	for name, test := range map[string]struct {
-		options Options
-		records map[ref]record
-		granted bool
-		policy  accountPolicy
+		options  Options
+		records  map[ref]record
+		granted  bool
+		password passwordState
+		policy   accountPolicy
 		// want has the steps, and then the problems.
 		want []string
 	}{
@@ -25,8 +26,14 @@ func TestPlanAccounts(t *testing.T) {
 			want: []string{"create_project project p", "create_user user u", "create_role role r", "grant_role role r of user u on project p"}},
 		"nothing differs":        {options: Options{Users: item}, records: all, granted: true},
 		"only the grant is gone": {options: Options{Users: item}, records: all, want: []string{"grant_role role r of user u on project p"}},
-		"the password is always set": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{alwaysSetPassword: true},
+		"the password is always set": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: always},
 			want: []string{"set_password user u"}},
+		"a password that works":              {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}, password: passwordWorks},
+		"a password that could not be tried": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}},
+		"a password that was refused": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}, password: passwordRefused,
+			want: []string{"set_password user u"}},
+		"a grant on a new domain": {options: Options{Domains: []Name{"far", "d", "far"}, UserRoles: []UserRole{{User: "u", Role: "r", Domain: "far"}}}, records: all,
+			want: []string{"create_domain domain far", "grant_role role r of user u on domain far"}},
 		"repair sets a default project": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{repair: true},
 			want: []string{"update_user user u"}},
 		"a new user with no password": {options: Options{Users: []User{{Name: "u", Project: "p", Role: "r"}}},
@@ -47,6 +54,7 @@ func TestPlanAccounts(t *testing.T) {
 			seen := newDirectory()
 			maps.Copy(seen.records, test.records)
 			seen.records[domainRef("d")], seen.granted[member] = record{ID: "d"}, test.granted
+			seen.passwords[user] = test.password
 			steps, problems := planAccounts(want, seen, test.policy)
 			var got []string
 			for _, step := range steps {
@@ -75,7 +83,7 @@ func TestAccountsThatEndTheRunsOwnTokenComeLast(t *testing.T) {
 	steps, problems := planAccounts(want, directory{
 		records: map[ref]record{domainRef("d"): {ID: "d"}, user("self"): {ID: "1"}, user("old"): {ID: "2"}},
 		unknown: map[fmt.Stringer]bool{user("unreadable"): true},
-	}, accountPolicy{alwaysSetPassword: true, selfID: "1"})
+	}, accountPolicy{updatePassword: always, selfID: "1"})
 	var got []string
 	for _, step := range steps {
 		got = append(got, step.op+" "+step.target())

@@ -25,6 +25,8 @@ type job struct {
 	// regionExists is nil until an endpoint needs the region.
 	regionExists *bool
 	diff         *difference
+	// passwords holds, by user id, what this and earlier tries have learned.
+	passwords map[string]passwordState
 	// stopReason is the failure after which no more requests are made.
 	stopReason error
 	// outagesInARow counts the consecutive failures that waiting may cure, and outage is the latest of them.
@@ -33,7 +35,7 @@ type job struct {
 }
 
 func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
-	if len(options.Services)+len(options.Users)+len(options.Roles)+len(options.UserRoles) == 0 {
+	if len(options.Services)+len(options.Users)+len(options.Roles)+len(options.UserRoles)+len(options.Domains) == 0 {
 		return nil
 	}
 	client, err := openstack.NewClient(&options.Connection, run)
@@ -44,10 +46,10 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	if region == "" && slices.ContainsFunc(options.Services, func(s Service) bool { return len(s.Endpoints) > 0 }) {
 		return ansible.Failf(ansible.OpValidate, "endpoints need a region; give endpoint_region or region_name")
 	}
-	diff := &difference{}
+	diff, passwords := &difference{}, map[string]passwordState{}
 	for {
 		*result = Result{Tries: result.Tries + 1}
-		j := &job{keystone: keystone{client}, run: run, result: result, region: region, repair: options.Repair, diff: diff}
+		j := &job{keystone: keystone{client}, run: run, result: result, region: region, repair: options.Repair, diff: diff, passwords: passwords}
 		err := j.try(ctx, options)
 		if ctx.Err() != nil || !j.worthRetrying() || result.Tries > options.OutageRetries {
 			return err
@@ -107,11 +109,14 @@ func (j *job) register(ctx context.Context, options *Options, token *openstack.T
 	// Validate has already refused items that contradict each other.
 	want, _ := options.accounts()
 	seen := j.observeAccounts(ctx, want, token)
+	if options.UpdatePassword == whenDifferent {
+		j.tryPasswords(ctx, want, seen)
+	}
 	if j.stopped(ctx) {
 		return
 	}
 	steps, problems := planAccounts(want, seen, accountPolicy{
-		alwaysSetPassword: options.UpdatePassword == "always", repair: j.repair, selfID: token.User.ID,
+		updatePassword: options.UpdatePassword, repair: j.repair, selfID: token.User.ID,
 	})
 	for _, found := range problems {
 		j.fail(found.item, ansible.OpValidate, found.err)
@@ -122,7 +127,7 @@ func (j *job) register(ctx context.Context, options *Options, token *openstack.T
 		}
 	}
 	j.applyAccounts(ctx, steps, seen)
-	j.reportUsers(want, seen)
+	j.reportAccounts(want, seen)
 }
 
 func (j *job) apply(ctx context.Context, w write) (gjson.Result, error) {

@@ -32,6 +32,7 @@ const registerPlay = `
         service_ks_register_services: "{{ api_ks_services }}"
         service_ks_register_users: "{{ api_ks_users }}"
         service_ks_register_roles: ["{{ api }}"]
+        service_register_domains: ["{{ api }}"]
         service_ks_register_user_roles: [{user: "{{ api }}", role: "{{ api }}", system: all}]
     - ansible.builtin.include_role: *role
       vars: *vars
@@ -47,6 +48,9 @@ func TestServiceRegisterRole(t *testing.T) {
 	}{
 		"today": {lab.CurrentAnsible, kollaVars(t).With(lab.Args{"rerun": []string{"set_password"}, "update_keystone_service_user_passwords": "yes"})},
 		"older": {lab.OldestAnsible, olderKollaVars(t, openstacklab.Region).With(lab.Args{"rerun": []string{}})},
+		"careful": {lab.CurrentAnsible, kollaVars(t).With(lab.Args{
+			"rerun": []string{}, "update_keystone_service_user_passwords": "yes", "service_register_update_password": "when_different",
+		})},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -60,6 +64,7 @@ func TestServiceRegisterRole(t *testing.T) {
 			noSecrets(t, output, password)
 			equal(t, "endpoints", endpoints(t, name), []string{"RegionOne internal http://127.0.0.1:1/v3/%(tenant_id)s"})
 			equal(t, "grants", grants(t, name), 2)
+			equal(t, "domains", len(keystone(t).List(t, "domains?name="+name)), 1)
 			equal(t, "the user logs in", keystone(t).Token(t, name, password, name) != "", true)
 		})
 	}

@@ -5,6 +5,7 @@ service_register_services: "{{ service_ks_register_services | default([], true) 
 service_register_users: "{{ service_ks_register_users | default([], true) }}"
 service_register_roles: "{{ service_ks_register_roles | default([], true) }}"
 service_register_user_roles: "{{ service_ks_register_user_roles | default([], true) }}"
+service_register_domains: []
 service_register_endpoint_region: "{{ service_ks_register_endpoint_region | default(openstack_region_name | default('')) }}"
 service_register_domain: "{{ service_ks_register_domain | default('default') }}"
 service_register_update_password: "{{ 'always' if update_keystone_service_user_passwords | default(false) | bool else 'on_create' }}"

@@ -23,6 +23,11 @@ argument_specs:
         type: list
         elements: dict
         description: More grants. Defaults to C(service_ks_register_user_roles).
+      service_register_domains:
+        type: list
+        elements: str
+        default: []
+        description: Domains to create.
       service_register_endpoint_region:
         type: str
         description: The endpoints' region. Defaults to C(service_ks_register_endpoint_region), or C(openstack_region_name).
@@ -31,8 +36,9 @@ argument_specs:
         description: The domain of the users and projects. Defaults to C(service_ks_register_domain), or C(default).
       service_register_update_password:
         type: str
-        choices: [on_create, always]
+        choices: [on_create, when_different, always]
         description: When to set passwords. Defaults to C(always) if C(update_keystone_service_user_passwords) is true.
+          C(when_different) sets only those that do not work, and each wrong one counts towards Keystone's lock-out.
       service_register_repair:
         type: bool
         default: true

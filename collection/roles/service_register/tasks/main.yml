@@ -8,6 +8,7 @@
         users: "{{ service_register_users }}"
         roles: "{{ service_register_roles }}"
         user_roles: "{{ service_register_user_roles }}"
+        domains: "{{ service_register_domains }}"
         endpoint_region: "{{ service_register_endpoint_region }}"
         domain: "{{ service_register_domain }}"
         update_password: "{{ service_register_update_password }}"

@@ -1,0 +1,161 @@
+package openstack_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"settle/tests/lab"
+	"settle/tests/lab/openstacklab"
+)
+
+// strictKeystone is the shared Keystone's database, served with a lock-out after three wrong passwords.
+var strictKeystone = lab.Shared(func(t lab.T) string {
+	return keystone(t).Twin(t, "OS_SECURITY_COMPLIANCE__LOCKOUT_FAILURE_ATTEMPTS=3")
+})
+
+func withPassword(user, password string) lab.Args {
+	return users(lab.Args{"user": user, "password": password}).With(lab.Args{"update_password": "when_different"})
+}
+
+func tokenIsValid(t *testing.T, token string) bool {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodHead, keystone(t).URL+"/v3/auth/tokens", nil)
+	lab.Must(t, err)
+	request.Header.Set("X-Auth-Token", token)
+	request.Header.Set("X-Subject-Token", token)
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	lab.Must(t, err)
+	lab.Must(t, response.Body.Close())
+	return response.StatusCode == http.StatusOK
+}
+
+func isTryOf(userID string) func(lab.Request) bool {
+	return func(request lab.Request) bool {
+		return request.URL.Path == "/v3/auth/tokens" && strings.Contains(request.Body, userID)
+	}
+}
+
+func updateUser(t *testing.T, id string, changes lab.Args) {
+	keystone(t).Call(t, http.MethodPatch, "users/"+id, lab.Args{"user": changes})
+}
+
+func TestAPasswordIsSetOnlyWhenDifferent(t *testing.T) {
+	t.Parallel()
+	k, proxy, worker := keystone(t), lab.NewProxy(t), lab.StartWorker(t)
+	id := k.AddUser(t, "rotating", "member")
+	token, cloud := k.Token(t, "rotating", openstacklab.Password, "admin"), k.Through(t, proxy)
+
+	for range 2 {
+		result := worker.Run(t, "keystone_register", cloud.With(withPassword("rotating", openstacklab.Password))).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
+		noSecrets(t, result.Raw)
+	}
+	equal(t, "the user's own token is valid", tokenIsValid(t, token), true)
+	equal(t, "tries, of which the worker keeps none", count(proxy, isTryOf(id)), 2)
+	equal(t, "revocations of a try's token", count(proxy, func(request lab.Request) bool {
+		return request.Method == http.MethodDelete && !tokenIsValid(t, request.Header.Get("X-Subject-Token"))
+	}), 2)
+	equal(t, "logins as admin, which the worker does keep", count(proxy, isTryOf(`"name":"admin"`)), 1)
+
+	runRegister(t, withPassword("rotating", "new-pw-1"), lab.CheckMode).Changed(t).Expect(t, writes("set_password"))
+	equal(t, "the token is valid after check mode", tokenIsValid(t, token), true)
+	runRegister(t, withPassword("rotating", "new-pw-1")).Changed(t).Expect(t, writes("set_password")).Expect(t, lab.Args{"warnings": nil})
+	equal(t, "the old token is valid", tokenIsValid(t, token), false)
+	runRegister(t, withPassword("rotating", "new-pw-1")).Unchanged(t)
+}
+
+func TestADisabledUsersPasswordIsTriedOnlyOnceEnabled(t *testing.T) {
+	t.Parallel()
+	proxy, id := lab.NewProxy(t), keystone(t).AddUser(t, "dormant", "member")
+	updateUser(t, id, lab.Args{"enabled": false})
+	contains(t, runRegister(t, keystone(t).Through(t, proxy), withPassword("dormant", "new-pw-1")).Unchanged(t).Get("warnings").Raw, "neither tried nor set")
+	equal(t, "tries", count(proxy, isTryOf(id)), 0)
+
+	repair := lab.Args{"repair": true}
+	runRegister(t, withPassword("dormant", openstacklab.Password), repair).Changed(t).Expect(t, writes("update_user"))
+	updateUser(t, id, lab.Args{"enabled": false})
+	runRegister(t, withPassword("dormant", "new-pw-1"), repair).Changed(t).Expect(t, writes("update_user", "set_password"))
+}
+
+func TestARightPasswordThatGivesNoProjectTokenIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	k := keystone(t)
+	k.Create(t, "user", lab.Args{"name": "roleless", "password": openstacklab.Password, "domain_id": "default"})
+	runRegister(t, withPassword("roleless", openstacklab.Password)).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
+
+	rules := lab.Args{"multi_factor_auth_enabled": true, "multi_factor_auth_rules": [][]string{{"password", "totp"}}}
+	updateUser(t, k.AddUser(t, "two-factors", "member"), lab.Args{"options": rules})
+	onTwin := k.Connection(lab.Args{"auth_url": strictKeystone(t)})
+	runRegister(t, onTwin, withPassword("two-factors", openstacklab.Password)).Unchanged(t)
+	runRegister(t, onTwin, withPassword("two-factors", "new-pw-1")).Changed(t).Expect(t, lab.Args{"warnings": nil})
+}
+
+func TestALockOut(t *testing.T) {
+	t.Parallel()
+	k := keystone(t)
+	k.AddUser(t, "guarded", "member")
+	onTwin := k.Connection(lab.Args{"auth_url": strictKeystone(t)})
+	for range 2 {
+		runRegister(t, onTwin, withPassword("guarded", "new-pw-1"), lab.CheckMode).Changed(t)
+	}
+	runRegister(t, onTwin, withPassword("guarded", openstacklab.Password)).Unchanged(t)
+
+	for range 3 {
+		runRegister(t, onTwin, withPassword("guarded", "new-pw-1"), lab.CheckMode).Changed(t)
+	}
+	// The user is locked now, so Keystone refuses the right password too. Setting it ends the lock-out.
+	runRegister(t, onTwin, withPassword("guarded", openstacklab.Password)).Changed(t).Expect(t, lab.Args{"ops.#.op": []string{"set_password"}, "warnings": nil})
+	runRegister(t, onTwin, withPassword("guarded", openstacklab.Password)).Unchanged(t)
+}
+
+func TestAFailedTryIsNoWrongPassword(t *testing.T) {
+	t.Parallel()
+	k, proxy := keystone(t), lab.NewProxy(t)
+	id, cloud := k.AddUser(t, "untried", "member"), k.Through(t, proxy)
+	for _, fault := range []lab.Fault{lab.Status500, lab.DropReply, lab.LoginPage} {
+		proxy.Reset(lab.Once(fault, isTryOf(id)))
+		runRegister(t, cloud, withPassword("untried", "new-pw-1")).Failed(t, "lookup", "cannot try the password").Expect(t, lab.Args{"changed": false})
+		equal(t, "tries after "+string(fault), count(proxy, isTryOf(id)), 1)
+	}
+
+	proxy.Reset(lab.Once(lab.Status500, func(request lab.Request) bool { return request.Method == http.MethodPatch }))
+	runRegister(t, cloud, withPassword("untried", "new-pw-1"), lab.Args{"outage_retries": 1, "outage_delay": 0}).Changed(t).Expect(t, lab.Args{"tries": 2})
+	equal(t, "one try before the password is set, and one after", count(proxy, isTryOf(id)), 2)
+}
+
+func TestAPasswordThatStillDoesNotWorkIsReported(t *testing.T) {
+	t.Parallel()
+	k := keystone(t)
+	k.AddUser(t, "newcomer", "member")
+	twin := k.Twin(t, "OS_SECURITY_COMPLIANCE__CHANGE_PASSWORD_UPON_FIRST_USE=true")
+	result := runRegister(t, k.Connection(lab.Args{"auth_url": twin}), withPassword("newcomer", "new-pw-1"), lab.Args{
+		"cloud": lab.Args{"identity_endpoint_override": twin},
+	})
+	contains(t, result.Changed(t).Get("warnings").Raw, "still refuses the user newcomer")
+}
+
+func TestDomains(t *testing.T) {
+	t.Parallel()
+	k, proxy := keystone(t), lab.NewProxy(t)
+	args := k.Through(t, proxy).With(users(lab.Args{"user": "stacker", "password": "stack-pw-1", "project": "stacks"}), lab.Args{
+		"domains": []string{" heat users", "Default"}, "domain": "heat users", "user_roles": []lab.Args{{"user": "stacker", "role": "admin", "domain": "heat users"}},
+	})
+	creation := writes("create_domain", "create_project", "create_user", "grant_role")
+	runRegister(t, args, lab.CheckMode).Changed(t).Expect(t, creation)
+
+	proxy.Reset(lab.Once(lab.Status500, func(request lab.Request) bool {
+		return request.Method == http.MethodPost && request.URL.Path == "/v3/domains"
+	}))
+	runRegister(t, args).Failed(t, "create_domain", "skipped, since domain heat users failed").Expect(t, lab.Args{"changed": false})
+
+	result := runRegister(t, args).Changed(t).Expect(t, creation)
+	domain := k.ID(t, "domains?name=heat+users")
+	result.Expect(t, lab.Args{"domains.#.id": []string{domain, "default"}, "users.0.id": k.ID(t, "users?name=stacker&domain_id="+domain)})
+	equal(t, "grants on the domain", len(k.List(t, "role_assignments?scope.domain.id="+domain)), 1)
+	runRegister(t, args).Unchanged(t)
+
+	k.Call(t, http.MethodPatch, "domains/"+domain, lab.Args{"domain": lab.Args{"enabled": false}})
+	warnings := runRegister(t, args, lab.Args{"update_password": "when_different"}).Unchanged(t).Get("warnings").Raw
+	contains(t, warnings, "domain heat users is disabled in Keystone", "neither tried nor set")
+}
