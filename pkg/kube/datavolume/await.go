@@ -12,10 +12,6 @@ import (
 	"settle/pkg/wait"
 )
 
-// startGrace is how long a DataVolume may lack its class, its StorageProfile or its source. Something that was
-// made a moment ago, or that a parallel task is making, shows up in that time; a misspelt name never does.
-const startGrace = 10 * time.Second
-
 // waiter is one wait. Only its loop's goroutine touches its fields and the job's.
 type waiter struct {
 	*job
@@ -24,11 +20,10 @@ type waiter struct {
 	// gone is set when the DataVolume that we wait for no longer exists, and replaced when another has its name.
 	gone, replaced bool
 
-	// standstill is the state in which the DataVolume has not started, and lookAt when to find out why.
-	standstill string
-	lookAt     time.Time
-	// lack is the failure that such a look has found.
-	lack wait.Verdict
+	// lookAt is when to find out why the stall lasts, and stallFailure what that look has found.
+	stall        stall
+	lookAt       time.Time
+	stallFailure wait.Verdict
 }
 
 func (j *job) newWaiter(failurePrefix, since string) *waiter {
@@ -66,19 +61,20 @@ func (w *waiter) seeVolume(object kube.Object) {
 func (j *job) awaitReady(ctx context.Context, done progress) (outcome string, err error) {
 	w := j.newWaiter(" did not become ready", done.volumeVersion)
 	w.seen.claim.Resizing, w.seen.pauseIsOld = done.resized, done.appended
-	w.EverySecond = w.lookForLack
+	w.EverySecond = w.lookIntoStall
 	return w.Until(ctx, func(ctx context.Context) wait.Verdict {
 		if w.gone || w.volume.Terminating() {
 			return w.judgeRemains()
 		}
 		w.seen.note(w.disk)
+		w.noteStall()
 		w.WatchWorkers(ctx, w.claim, &w.seen.claim)
 		w.WatchCloneEvents(ctx, w.claim, &w.seen.claim)
 		w.watchStaging(ctx)
 		if verdict := judge(w.disk, w.seen, j.options.MaxImportRestarts); verdict.Over() {
 			return verdict
 		}
-		return w.lack
+		return w.stallFailure
 	})
 }
 
@@ -108,21 +104,27 @@ func (w *waiter) watchStaging(ctx context.Context) {
 	w.seen.stagingUnread = w.seen.stagingUnread || started
 }
 
-// lookForLack reads what a DataVolume refers to, once it has stood still for startGrace.
-func (w *waiter) lookForLack(ctx context.Context) {
-	state := ""
-	if hasNotStarted(w.disk) {
-		state = summarize(w.disk)
+// lookIntoStall reads what may explain a stall, once that has outlasted its patience.
+func (w *waiter) lookIntoStall(ctx context.Context) {
+	if w.lookAt.IsZero() || time.Now().Before(w.lookAt) {
+		return
 	}
-	switch {
-	case state != w.standstill:
-		w.standstill, w.lookAt = state, time.Now().Add(startGrace)
-	case state != "" && !w.lookAt.IsZero() && time.Now().After(w.lookAt):
-		w.lookAt = time.Time{}
-		facts := w.gather(ctx, "")
-		if found := whatIsLacking(w.disk, facts); found.Cause != "" && ctx.Err() == nil {
-			w.lack = wait.Never(found.Cause, "%s", found.Message)
-		}
+	w.lookAt = time.Time{}
+	facts := w.gather(ctx, "")
+	if ctx.Err() == nil {
+		w.stallFailure = whyStalled(w.disk, facts)
+	}
+}
+
+// noteStall starts the clock anew at each change, so that a state which comes and goes never adds up.
+func (w *waiter) noteStall() {
+	now := stallOf(w.disk, w.options.MaxImportRestarts)
+	if now == w.stall {
+		return
+	}
+	w.stall, w.lookAt, w.stallFailure = now, time.Time{}, wait.Verdict{}
+	if now.state != "" {
+		w.lookAt = time.Now().Add(now.patience)
 	}
 }
 

@@ -76,7 +76,7 @@ func diagnose(now disk, facts evidence) wait.Verdict {
 	case readiness.ResizePending(claim), now.isCollected(), volume.Succeeded() && claim.Exists():
 		return readiness.Diagnose(claim, facts.Evidence)
 	}
-	if found := cmp.Or(whatIsLacking(now, facts), unreadySource(facts.origin), overQuota(volume), stillPaused(now)); found.Cause != "" {
+	if found := cmp.Or(populatorError(now, facts), whatIsLacking(now, facts), unreadySource(facts.origin), overQuota(volume), stillPaused(now)); found.Cause != "" {
 		return found
 	}
 	if !claim.Exists() {
@@ -120,14 +120,14 @@ func whatIsLacking(now disk, facts evidence) wait.Verdict {
 	case invalid:
 		return whyClaimIsInvalid(ready.Message, class)
 	case source.volume.Exists(), source.claim.Exists():
-		return wait.Verdict{}
+		// The source is there, or is being made.
 	case source.claimRead && ready.Reason == "CloneWithoutSource":
 		return wait.NotYet("clone_source_missing", "%s does not exist", source.describe())
 	case ready.Reason == "CloneWithoutSource":
 		kind, settings := sourceOf(now.volume)
 		return wait.NotYet("clone_source_missing", "CDI cannot find what to copy for its %s %s: %s", sourceNoun(kind), referenceIn(settings, now.volume), ready.Message)
 	}
-	return wait.Verdict{}
+	return invalidClone(now, facts)
 }
 
 // whyClaimIsInvalid rewords CDI, which speaks of an access mode also when it is the class that is missing.

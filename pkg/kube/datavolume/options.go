@@ -28,7 +28,7 @@ type options struct {
 	Spec              map[string]any `option:"spec" secret_keys:"extraHeaders" doc:"A DataVolume's spec, as in its YAML. It is enough alone, and the other options are laid over it."`
 	Wait              bool           `option:"wait" default:"true" doc:"Wait until the disk is usable, or with state absent gone, even if nothing was written."`
 	WaitTimeout       int64          `option:"wait_timeout" default:"300" min:"0" doc:"How many seconds to wait. CDI goes on after that, and the next run waits again."`
-	MaxImportRestarts int64          `option:"max_import_restarts" default:"3" min:"0" doc:"The wait fails when CDI's worker is down and has been restarted this many times, and at least once. The restarts of a pod that was deleted before the task do not count."`
+	MaxImportRestarts int64          `option:"max_import_restarts" default:"3" min:"0" doc:"The wait fails when CDI's worker is down and has been restarted this many times, and at least once. The restarts of a pod that was deleted before the task do not count. An image that cannot be pulled gets the time that the kubelet takes for as many retries, 70 seconds for 3."`
 	kube.Connection
 }
 

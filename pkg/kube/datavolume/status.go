@@ -3,7 +3,7 @@ package datavolume
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,6 +12,9 @@ import (
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/wait"
 )
+
+// cloneInvalid is CDI's reason, in a condition or an event, for a clone that does not fit its source.
+const cloneInvalid = "CloneValidationFailed"
 
 // history is what the wait remembers. The DataVolume and its claim each tell of the worker, and either may be the first to.
 type history struct {
@@ -26,7 +29,10 @@ type history struct {
 
 func (h *history) note(now disk) {
 	h.claim.Note(now.claim)
-	h.volume.NoteDataVolume(now.volume)
+	// A populator's own errors look like crashes on the DataVolume, and only the claim tells them apart.
+	if !cdi.UsesPopulator(now.claim) || now.volume.Work() != cdi.Clone {
+		h.volume.NoteDataVolume(now.volume)
+	}
 	h.pauseIsOld = h.pauseIsOld && now.volume.Phase() == cdi.PhasePaused
 }
 
@@ -109,9 +115,9 @@ func lost(claim storage.Claim) wait.Verdict {
 func deadEnd(now disk) wait.Verdict {
 	volume := now.volume
 	switch ready := volume.Condition("Ready"); {
-	case ready.Reason == "CloneValidationFailed":
-		kind, settings := sourceOf(volume)
-		return wait.Never("clone_impossible", "CDI refuses to clone its %s %s: %s", sourceNoun(kind), referenceIn(settings, volume), ready.Message)
+	case ready.Reason == cloneInvalid && !strings.Contains(ready.Message, "snapshot"):
+		// CDI also refuses a snapshot that was made a moment ago, so that one gets startGrace.
+		return final(cloneRefused(volume, ready.Message))
 	case now.isBlocked() && volume.Reconciled():
 		return wait.Never("claim_exists", "%s", foreignClaim(now.claim))
 	}
@@ -130,11 +136,6 @@ func workFailure(now disk, seen history, maxRestarts int64) wait.Verdict {
 		return wait.Verdict{}
 	}
 	return cmp.Or(now.volume.Failure(now.claim), cdi.WorkFailure(now.claim, seen.claim.CDI, maxRestarts), seen.volume.CrashLoop(now.volume.Work(), maxRestarts))
-}
-
-// hasNotStarted reports a DataVolume that may lack something that it refers to.
-func hasNotStarted(now disk) bool {
-	return now.volume.Exists() && now.claim.Pending() && slices.Contains([]string{"", cdi.PhasePending}, now.volume.Phase())
 }
 
 // summarize is the disk's state in the progress line, and in last_seen.

@@ -64,7 +64,7 @@ func TestRecordings(t *testing.T) {
 					continue
 				}
 				last = diagnose(now, facts)
-				if lack := whatIsLacking(now, facts); lack.Cause != "" && lack.Cause != want.cause {
+				if lack := whyStalled(now, facts); lack.Cause != "" && lack.Cause != want.cause {
 					t.Errorf("a slow run would have ended with %+v", lack)
 				}
 			}

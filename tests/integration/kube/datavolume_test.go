@@ -239,6 +239,21 @@ func TestDataVolumeEndsEarly(t *testing.T) {
 			}},
 		{name: "no DataSource", args: lab.Args{"source_ref": lab.Args{"name": "nope"}}, cause: "data_source_missing", words: "/nope does not exist",
 			play: func(disk, *kubelab.Controller) {}},
+		{name: "a populator refuses the clone", args: cloneOf("pvc", "golden"), cause: "clone_impossible", words: "smaller than the source",
+			play: func(d disk, c *kubelab.Controller) {
+				d.Create(d.t, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: %s, name: %s, annotations: {
+					cdi.kubevirt.io/createdForDataVolume: x, cdi.kubevirt.io/clonePhase: Error, cdi.kubevirt.io/cloneError: the target is smaller than the source}},
+					spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}},
+					dataSourceRef: {apiGroup: cdi.kubevirt.io, kind: VolumeCloneSource, name: s}}}`, d.ref.Namespace, d.ref.Name)
+				d.Event(d.t, d.Get(d.t, d.ref), "CloneValidationFailed", "The clone doesn't meet the validation requirements")
+				c.Report("CloneScheduled")
+			}},
+		{name: "no image", args: importOf(imageURL).With(lab.Args{"max_import_restarts": 1}), cause: "image_pull_failed", words: "lab.invalid/cdi-importer",
+			play: func(_ disk, c *kubelab.Controller) {
+				c.MakeBoundClaim().Report("ImportScheduled", lab.Args{"conditions": []lab.Args{
+					{"type": "Running", "status": "False", "reason": "ImagePullFailed", "message": "failed to pull image: lab.invalid/cdi-importer"},
+				}})
+			}},
 		{name: "a crash loop", args: importOf(imageURL), cause: "import_failed", words: notFound,
 			play: func(d disk, c *kubelab.Controller) {
 				c.MakeBoundClaim()

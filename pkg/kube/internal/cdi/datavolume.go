@@ -131,6 +131,9 @@ func (v DataVolume) WorkerProblem(facts storage.Evidence) wait.Verdict {
 	return wait.Verdict{}
 }
 
+// LacksImage reports whether the kubelet cannot pull the worker's image.
+func (v DataVolume) LacksImage() bool { return v.worker().status == workerLacksImage }
+
 // Secrets lists what must not be shown, apart from the parts of its URL.
 func (v DataVolume) Secrets() []string {
 	secrets := []string{v.Annotation(cloneToken).Str, v.Annotation(extendedCloneToken).Str}
@@ -172,6 +175,15 @@ func (v DataVolume) MayAdopt(claim storage.Claim) bool {
 // WorkerIsDue reports whether the claim still waits for its worker to succeed, whatever its DataVolume says.
 func WorkerIsDue(claim storage.Claim) bool {
 	return AwaitsFilling(claim) && workerPhaseOf(claim) != corev1.PodSucceeded
+}
+
+// CloneError is what the clone's populator last met, until a try succeeds. A conflict with another writer is left out.
+func CloneError(claim storage.Claim) string {
+	said := claim.Annotations[cloneError]
+	if !AwaitsFilling(claim) || strings.Contains(said, "the object has been modified") {
+		return ""
+	}
+	return said
 }
 
 // IsPreallocated reports whether CDI was asked to allocate the whole disk.

@@ -34,6 +34,10 @@ type History struct {
 func (h *History) NoteClaim(claim storage.Claim) {
 	count, _ := strconv.ParseInt(claim.Annotations[workerRestarts], 10, 64)
 	report, _ := workerThatIs(claim, workerCrashed)
+	if claim.Has(cloneError) {
+		// The populator reports an error of its own, such as a conflict, as if a worker had crashed.
+		report = workerReport{}
+	}
 	h.note(count, report, WorkOf(claim))
 }
 
