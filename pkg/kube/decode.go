@@ -13,7 +13,7 @@ import (
 )
 
 // Decode reads an object into a type from k8s.io/api, or into a struct of such types. It is for reading only:
-// writing the result back would lose the fields that T does not know.
+// writing the result back would lose the fields that T does not know. Those cost little, so a small T is fast on a long list.
 //
 // A value that does not fit its field, such as a quantity that ParseQuantity refuses, is left zero and the rest is read.
 // Judging an object is the server's job. The zero Object gives a zero T.
@@ -31,8 +31,8 @@ func Decode[T any](object Object) *T {
 	return decoded
 }
 
-// findUnreadable reports, in order, the values at which the decoder would hang or stop. It goes by the Go type,
-// since the same text is harmless in a name or an annotation.
+// findUnreadable reports, in order, the values at which the decoder would hang or stop, and those that it would only
+// spend time to skip. It goes by the Go type, since the same text is harmless in a name or an annotation.
 func findUnreadable(value gjson.Result, into reflect.Type, report func(gjson.Result)) {
 	switch kind := into.Kind(); {
 	case kind == reflect.Pointer:
@@ -50,6 +50,8 @@ func findUnreadable(value gjson.Result, into reflect.Type, report func(gjson.Res
 		for key, member := range value.ForEach {
 			if field, known := fields[key.Str]; known {
 				findUnreadable(member, field, report)
+			} else {
+				report(member)
 			}
 		}
 	case kind == reflect.Map && value.IsObject(), kind == reflect.Slice && value.IsArray():

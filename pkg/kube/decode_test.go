@@ -16,6 +16,7 @@ func TestDecode(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"no object", ``, `{}`},
 		{"unknown field", `{"new":1e999999999,"status":{"phase":"Running"}}`, `{"status":{"phase":"Running"}}`},
+		{"unknown fields of each kind", `{ "a" : true , "b":null,"c": "x\"y" ,"spec": {"d" :[1, {"e":2}], "nodeName":"n", "f":{} }, "g":-1}`, `{"spec":{"nodeName":"n"}}`},
 		{"wrong type", `{"spec":{"volumes":7,"nodeName":"n"}}`, `{"spec":{"nodeName":"n"}}`},
 		{"bad time", `{"metadata":{"deletionTimestamp":"soon","name":"a"}}`, `{"metadata":{"name":"a"}}`},
 		{"huge quantity", limits(`"1e999999999"`), limits(`"0"`)},

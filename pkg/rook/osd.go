@@ -12,6 +12,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settle/pkg/kube"
 )
@@ -62,9 +63,40 @@ type OSD struct {
 	Pod Pod
 }
 
+// osdDeployment is the part of a Deployment that is read. Decoding the rest too takes several times as long.
+type osdDeployment struct {
+	metadata `json:"metadata"`
+	Spec     struct {
+		Replicas *int32 `json:"replicas"`
+		Template struct {
+			Spec struct {
+				NodeSelector map[string]string `json:"nodeSelector"`
+				Containers   []container       `json:"containers"`
+			} `json:"spec"`
+		} `json:"template"`
+	} `json:"spec"`
+	Status appsv1.DeploymentStatus `json:"status"`
+}
+
+// metadata leaves out the annotations and the managed fields, which are long.
+type metadata struct {
+	Name              string            `json:"name"`
+	UID               string            `json:"uid"`
+	Generation        int64             `json:"generation"`
+	Labels            map[string]string `json:"labels"`
+	CreationTimestamp metav1.Time       `json:"creationTimestamp"`
+	DeletionTimestamp *metav1.Time      `json:"deletionTimestamp"`
+}
+
+type container struct {
+	Name  string   `json:"name"`
+	Image string   `json:"image"`
+	Args  []string `json:"args"`
+}
+
 // ParseOSD reads a Deployment.
 func ParseOSD(deployment kube.Object) OSD {
-	decoded := kube.Decode[appsv1.Deployment](deployment)
+	decoded := kube.Decode[osdDeployment](deployment)
 	tags, replicas := decoded.Labels, decoded.Spec.Replicas
 	_, fenced := tags[FenceLabel]
 	hostLabel, host := pinnedHost(decoded.Spec.Template.Spec.NodeSelector)
@@ -72,26 +104,26 @@ func ParseOSD(deployment kube.Object) OSD {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(deployment.Get("spec.template").Raw))
 	return OSD{
-		ID: numberLabel(tags, idLabel), UID: string(decoded.UID), Host: host, HostLabel: hostLabel,
+		ID: numberLabel(tags, idLabel), UID: decoded.UID, Host: host, HostLabel: hostLabel,
 		Claim: tags[claimLabel], Set: tags[setLabel], Class: tags["device-class"], Version: tags["ceph-version"],
 		Image: osdContainer(decoded).Image, Template: hash.Sum64(), RookVersion: tags["rook-version"],
 		Fenced: fenced, ScaledDown: replicas != nil && *replicas == 0, RolledOut: rolledOut(decoded),
 	}
 }
 
-func rolledOut(deployment *appsv1.Deployment) bool {
+func rolledOut(deployment *osdDeployment) bool {
 	status := deployment.Status
 	return status.ObservedGeneration >= deployment.Generation && status.Replicas == 1 && status.UpdatedReplicas == 1 && status.ReadyReplicas == 1
 }
 
-// osdContainer is the zero Container if the Deployment has none.
-func osdContainer(deployment *appsv1.Deployment) corev1.Container {
-	for _, container := range deployment.Spec.Template.Spec.Containers {
-		if container.Name == "osd" {
-			return container
+// osdContainer is the zero container if the Deployment has none.
+func osdContainer(deployment *osdDeployment) container {
+	for _, candidate := range deployment.Spec.Template.Spec.Containers {
+		if candidate.Name == "osd" {
+			return candidate
 		}
 	}
-	return corev1.Container{}
+	return container{}
 }
 
 // numberLabel is 0 for a label that is missing or holds no number.

@@ -27,14 +27,24 @@ type Pod struct {
 	Trouble string
 }
 
+// podFields is the part of a pod that is read.
+type podFields struct {
+	metadata `json:"metadata"`
+	Spec     struct {
+		NodeName     string            `json:"nodeName"`
+		NodeSelector map[string]string `json:"nodeSelector"`
+	} `json:"spec"`
+	Status corev1.PodStatus `json:"status"`
+}
+
 // ParsePod reads a pod.
 func ParsePod(pod kube.Object) Pod {
-	decoded := kube.Decode[corev1.Pod](pod)
+	decoded := kube.Decode[podFields](pod)
 	status := &decoded.Status
 	ended := status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded
 	_, host := pinnedHost(decoded.Spec.NodeSelector)
 	parsed := Pod{
-		Name: decoded.Name, UID: string(decoded.UID), Node: decoded.Spec.NodeName,
+		Name: decoded.Name, UID: decoded.UID, Node: decoded.Spec.NodeName,
 		OSD: numberLabel(decoded.Labels, idLabel), Serves: cmp.Or(decoded.Labels[claimLabel], host),
 		Started: cmp.Or(status.StartTime, &decoded.CreationTimestamp).UTC(), Live: decoded.DeletionTimestamp == nil && !ended,
 		Pending: status.Phase == corev1.PodPending, Ready: podCondition(status, corev1.PodReady).Status == corev1.ConditionTrue,

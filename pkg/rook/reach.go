@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
@@ -78,7 +76,7 @@ func (c *Client) fsid(ctx context.Context, cluster Cluster) (string, error) {
 // fsidArgument is the fsid on an OSD Deployment's command line, or "".
 func fsidArgument(deployment kube.Object) string {
 	previous := ""
-	for _, argument := range osdContainer(kube.Decode[appsv1.Deployment](deployment)).Args {
+	for _, argument := range osdContainer(kube.Decode[osdDeployment](deployment)).Args {
 		fsid, joined := strings.CutPrefix(argument, "--fsid=")
 		if joined || previous == "--fsid" {
 			return fsid
