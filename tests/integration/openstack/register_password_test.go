@@ -9,11 +9,6 @@ import (
 	"settle/tests/lab/openstacklab"
 )
 
-// strictKeystone is the shared Keystone's database, served with a lock-out after three wrong passwords.
-var strictKeystone = lab.Shared(func(t lab.T) string {
-	return keystone(t).Twin(t, "OS_SECURITY_COMPLIANCE__LOCKOUT_FAILURE_ATTEMPTS=3")
-})
-
 func withPassword(user, password string) lab.Args {
 	return users(lab.Args{"user": user, "password": password}).With(lab.Args{"update_password": "when_different"})
 }
@@ -86,16 +81,22 @@ func TestARightPasswordThatGivesNoProjectTokenIsLeftAlone(t *testing.T) {
 
 	rules := lab.Args{"multi_factor_auth_enabled": true, "multi_factor_auth_rules": [][]string{{"password", "totp"}}}
 	updateUser(t, k.AddUser(t, "two-factors", "member"), lab.Args{"options": rules})
-	onTwin := k.Connection(lab.Args{"auth_url": strictKeystone(t)})
-	runRegister(t, onTwin, withPassword("two-factors", openstacklab.Password)).Unchanged(t)
-	runRegister(t, onTwin, withPassword("two-factors", "new-pw-1")).Changed(t).Expect(t, lab.Args{"warnings": nil})
+	runRegister(t, withPassword("two-factors", openstacklab.Password)).Unchanged(t)
+	runRegister(t, withPassword("two-factors", "new-pw-1")).Changed(t).Expect(t, lab.Args{"warnings": nil})
 }
 
-func TestALockOut(t *testing.T) {
-	t.Parallel()
+// TestPasswordPolicies is not parallel: its second Keystone writes to the shared database, and SQLite takes one writer.
+func TestPasswordPolicies(t *testing.T) {
+	twin := keystone(t).Twin(t, "OS_SECURITY_COMPLIANCE__LOCKOUT_FAILURE_ATTEMPTS=3", "OS_SECURITY_COMPLIANCE__CHANGE_PASSWORD_UPON_FIRST_USE=true")
+	t.Run("a lock-out", func(t *testing.T) { checkLockOut(t, twin) })
+	t.Run("a password that must be changed", func(t *testing.T) { checkChangeUponFirstUse(t, twin) })
+}
+
+// checkLockOut logs in at the twin. The catalog leads the writes to the first Keystone, so the password does not expire.
+func checkLockOut(t *testing.T, twin string) {
 	k := keystone(t)
 	k.AddUser(t, "guarded", "member")
-	onTwin := k.Connection(lab.Args{"auth_url": strictKeystone(t)})
+	onTwin := k.Connection(lab.Args{"auth_url": twin})
 	for range 2 {
 		runRegister(t, onTwin, withPassword("guarded", "new-pw-1"), lab.CheckMode).Changed(t)
 	}
@@ -107,6 +108,15 @@ func TestALockOut(t *testing.T) {
 	// The user is locked now, so Keystone refuses the right password too. Setting it ends the lock-out.
 	runRegister(t, onTwin, withPassword("guarded", openstacklab.Password)).Changed(t).Expect(t, lab.Args{"ops.#.op": []string{"set_password"}, "warnings": nil})
 	runRegister(t, onTwin, withPassword("guarded", openstacklab.Password)).Unchanged(t)
+}
+
+func checkChangeUponFirstUse(t *testing.T, twin string) {
+	k := keystone(t)
+	k.AddUser(t, "newcomer", "member")
+	result := runRegister(t, k.Connection(lab.Args{"auth_url": twin}), withPassword("newcomer", "new-pw-1"), lab.Args{
+		"cloud": lab.Args{"identity_endpoint_override": twin},
+	})
+	contains(t, result.Changed(t).Get("warnings").Raw, "still refuses the user newcomer")
 }
 
 func TestAFailedTryIsNoWrongPassword(t *testing.T) {
@@ -122,17 +132,6 @@ func TestAFailedTryIsNoWrongPassword(t *testing.T) {
 	proxy.Reset(lab.Once(lab.Status500, func(request lab.Request) bool { return request.Method == http.MethodPatch }))
 	runRegister(t, cloud, withPassword("untried", "new-pw-1"), lab.Args{"outage_retries": 1, "outage_delay": 0}).Changed(t).Expect(t, lab.Args{"tries": 2})
 	equal(t, "one try before the password is set, and one after", count(proxy, isTryOf(id)), 2)
-}
-
-func TestAPasswordThatStillDoesNotWorkIsReported(t *testing.T) {
-	t.Parallel()
-	k := keystone(t)
-	k.AddUser(t, "newcomer", "member")
-	twin := k.Twin(t, "OS_SECURITY_COMPLIANCE__CHANGE_PASSWORD_UPON_FIRST_USE=true")
-	result := runRegister(t, k.Connection(lab.Args{"auth_url": twin}), withPassword("newcomer", "new-pw-1"), lab.Args{
-		"cloud": lab.Args{"identity_endpoint_override": twin},
-	})
-	contains(t, result.Changed(t).Get("warnings").Raw, "still refuses the user newcomer")
 }
 
 func TestDomains(t *testing.T) {
