@@ -75,12 +75,12 @@ test-launcher:
 test-kube:
 	@scripts/tools.sh xz time ansible kube servers
 	$(GO_TEST) ./tests/integration/kube
-	$(CONFORMANCE) -run '/^kubevirt_'
+	$(CONFORMANCE) -system=kube
 
 test-vsphere:
 	@scripts/tools.sh xz time ansible
 	$(GO_TEST) ./tests/lab/vspherelab/... ./tests/integration/vsphere
-	$(CONFORMANCE) -run '/^vmware_'
+	$(CONFORMANCE) -system=vsphere
 
 # Runs vmware_guest on a real vCenter. docs/vsphere-privileges.md lists the variables that it needs.
 test-vcenter:
@@ -89,12 +89,12 @@ test-vcenter:
 test-openstack:
 	@scripts/tools.sh xz time ansible debian-ansible servers
 	$(GO_TEST) ./tests/integration/openstack
-	$(CONFORMANCE) -run '/^(nova|keystone|openstack)_'
+	$(CONFORMANCE) -system=openstack
 
 test-rook:
 	@scripts/tools.sh xz time ansible kube servers
 	$(GO_TEST) ./tests/integration/rook
-	$(CONFORMANCE) -run '/^rook_'
+	$(CONFORMANCE) -system=rook
 
 demo:
 	@scripts/tools.sh xz ansible kube

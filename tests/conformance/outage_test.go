@@ -11,45 +11,44 @@ import (
 	"settle/tests/lab"
 )
 
-// crew runs subtests side by side. These trials mostly sleep, so go test's own limit of one for each core is too low.
-type crew struct {
-	sync.WaitGroup
-	slots chan struct{}
-}
-
-func newCrew(size int) *crew { return &crew{slots: make(chan struct{}, size)} }
-
-func (c *crew) run(t *testing.T, name string, test func(*testing.T)) {
-	c.slots <- struct{}{}
-	c.Go(func() {
-		defer func() { <-c.slots }()
-		t.Run(name, test)
+// TestOutages puts each task through faults that last.
+func TestOutages(t *testing.T) {
+	t.Parallel()
+	eachCase(t, cases, func(t *testing.T, c Case) {
+		trials := newCrew(t, &suite{Case: c}, sleepersAtOnce(c))
+		defer trials.Wait()
+		for _, outage := range []struct {
+			name string
+			test func(*trial)
+		}{
+			{"frozen", (*trial).frozen},
+			{"503 for 5 s", (*trial).unavailable},
+			{"Retry-After", (*trial).throttled},
+			{"proxy refuses for 2 s", (*trial).proxyRefuses},
+			{"proxy refuses for good", (*trial).proxyKeepsRefusing},
+			{"fault then time-out", (*trial).faultThenTimeout},
+		} {
+			for _, way := range ways {
+				trials.start(way, outage.name, outage.test)
+			}
+		}
+		trials.start(cold, "endless first reply", (*trial).endlessFirstReply)
+		trials.start(warm, "endless reply to a write", (*trial).endlessReplyToWrite)
 	})
 }
 
-// TestOutages puts each task through faults that last.
-func TestOutages(t *testing.T) {
-	trials := newCrew(16)
-	defer trials.Wait()
-	for _, outage := range []struct {
-		name string
-		test func(*trial)
-	}{
-		{"frozen", (*trial).frozen},
-		{"503 for 5 s", (*trial).unavailable},
-		{"Retry-After", (*trial).throttled},
-		{"proxy refuses for 2 s", (*trial).proxyRefuses},
-		{"proxy refuses for good", (*trial).proxyKeepsRefusing},
-		{"fault then time-out", (*trial).faultThenTimeout},
-		{"endless reply", (*trial).endlessReply},
-	} {
-		for _, c := range cases {
-			trials.run(t, c.Module+"/"+c.Name+"/"+outage.name, func(t *testing.T) { outage.test((&suite{Case: c}).newTrial(t)) })
-		}
+// sleepersAtOnce is how many of a case's trials may overlap, when they mostly sit out timers.
+func sleepersAtOnce(c Case) int {
+	if c.AtOnce == 1 {
+		return 1
 	}
+	return 16
 }
 
-// frozen stops the server at the first write, or in a task that only reads at the second request.
+// connected reports whether the server had answered the run, or its worker, before this request.
+func (r *trial) connected(request lab.Request) bool { return r.way == warm || request.Number > 0 }
+
+// frozen stops the server at the first write, or in a task that only reads once it has connected.
 func (r *trial) frozen() {
 	writes := r.execute(r.Args.With(lab.CheckMode), patience, nil).Get("changed").Bool()
 	// A task that waits for its API, or for a write's outcome, goes on until its own limit.
@@ -60,8 +59,9 @@ func (r *trial) frozen() {
 		}
 	}
 	result := r.execute(r.Args.With(limits), patience, func(request lab.Request) lab.Fault {
-		if writes && r.suite.IsWrite(request) || !writes && request.Number > 0 {
+		if writes && r.suite.IsWrite(request) || !writes && r.connected(request) {
 			r.proxy.Freeze()
+			r.stopWorking()
 		}
 		return lab.Pass
 	})
@@ -87,7 +87,7 @@ func (r *trial) expectSuccess(result lab.Result) {
 func (r *trial) unavailable() {
 	back := sync.OnceValue(func() time.Time { return time.Now().Add(5 * time.Second) })
 	r.expectSuccess(r.execute(r.Args, patience, func(request lab.Request) lab.Fault {
-		if request.Number > 0 && !r.suite.IsWrite(request) && time.Now().Before(back()) {
+		if r.connected(request) && !r.suite.IsWrite(request) && time.Now().Before(back()) {
 			return lab.Status503
 		}
 		return lab.Pass
@@ -117,18 +117,21 @@ func (r *trial) throughTunnel() *lab.Tunnel {
 	address, err := url.Parse(tunnel.URL)
 	lab.Must(r.t, err)
 	args, env := r.suite.ViaProxy(address)
+	r.endWorker()
 	r.Args, r.env = r.Args.With(args), env
+	r.warmUp()
 	return tunnel
 }
 
-// proxyRefuses breaks the connection at the second request, and refuses a new one for a while.
+// proxyRefuses breaks a connection that has worked, and refuses a new one for a while.
 func (r *trial) proxyRefuses() {
 	tunnel := r.throughTunnel()
 	r.expectSuccess(r.execute(r.Args, patience, lab.Once(lab.Refuse, func(request lab.Request) bool {
-		if _, refused := tunnel.Counts(); request.Number == 0 || refused > 0 || r.suite.IsWrite(request) {
+		if _, refused := tunnel.Counts(); !r.connected(request) || refused > 0 || r.suite.IsWrite(request) {
 			return false
 		}
 		tunnel.RefuseFor(2 * time.Second)
+		r.stopWorking()
 		return true
 	})))
 	if opened, _ := tunnel.Counts(); opened < 2 {
@@ -139,6 +142,8 @@ func (r *trial) proxyRefuses() {
 func (r *trial) proxyKeepsRefusing() {
 	tunnel := r.throughTunnel()
 	tunnel.RefuseFor(time.Hour)
+	r.proxy.CloseConnections()
+	r.stopWorking()
 	result := r.execute(r.Args, 6*time.Second, nil).Expect(r.t, lab.Args{"changed": false})
 	r.expectFailure(result, "the proxy "+strings.TrimPrefix(tunnel.URL, "http://"), "503")
 	if _, refused := tunnel.Counts(); refused < 2 {
@@ -148,9 +153,14 @@ func (r *trial) proxyKeepsRefusing() {
 
 // faultThenTimeout answers the first request with a 503, lets its retry through, and stalls the rest.
 func (r *trial) faultThenTimeout() {
-	result := r.execute(r.Args, 8*time.Second, func(request lab.Request) lab.Fault {
+	result := r.executeUntil(8*time.Second, func(request lab.Request) lab.Fault {
 		return []lab.Fault{lab.Status503, lab.Pass, lab.Stall}[min(request.Number, 2)]
-	})
+	}, func() bool { return len(r.proxy.Requests()) > 2 })
+	if r.way == warm && !result.Get("failed").Bool() {
+		// With a kept login, the retry may be all that the task needs.
+		r.expectSuccess(result)
+		return
+	}
 	r.expectTruth(result)
 	r.expectFailure(result, "time limit")
 	if message := result.Get("msg").Str; len(r.proxy.Requests()) > 2 && strings.Contains(message, "Service Unavailable") {
@@ -158,11 +168,13 @@ func (r *trial) faultThenTimeout() {
 	}
 }
 
-// endlessReply answers the first request, and then the first write, with no end.
-func (r *trial) endlessReply() {
+func (r *trial) endlessFirstReply() {
 	result := r.execute(r.Args, patience, lab.Once(lab.Endless, func(lab.Request) bool { return true }))
 	r.expectFailure(result.Expect(r.t, lab.Args{"changed": false}), "longer than the limit")
-	result = r.execute(r.Args, patience, lab.Once(lab.Endless, r.suite.IsWrite))
+}
+
+func (r *trial) endlessReplyToWrite() {
+	result := r.execute(r.Args, patience, lab.Once(lab.Endless, r.suite.IsWrite))
 	if slices.ContainsFunc(r.proxy.Requests(), r.suite.IsWrite) {
 		r.expectTruth(result)
 		r.expectFailure(result, "longer than the limit")

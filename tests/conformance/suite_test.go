@@ -1,13 +1,19 @@
 // Package conformance holds every module to the three promises, with a fault proxy between it and its server.
 //
+// Tasks run cold, in a process of their own, and warm, in a worker that has logged in already.
+//
 // A module joins with a Case in its system's file. kube_test.go is a short example.
 package conformance
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"net/url"
+	"runtime/debug"
 	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -15,6 +21,11 @@ import (
 	"settle/modules/catalog"
 	"settle/pkg/ansible"
 	"settle/tests/lab"
+)
+
+var (
+	system     = flag.String("system", "", "run only the modules of kube, openstack, rook or vsphere")
+	exhaustive = flag.Bool("exhaustive", false, "try every fault both cold and warm")
 )
 
 // Case is one task. The suite runs it cleanly, and then once for each fault at each of its requests.
@@ -26,7 +37,7 @@ type Case struct {
 	IsWrite func(lab.Request) bool
 	// AtOnce is how many trials may overlap: 8 unless given, and 1 if they share their state.
 	AtOnce int
-	// StallLimit is the task's timeout when a request stalls: 3 s unless given. A clean run must fit in it.
+	// StallLimit is the task's timeout when a request stalls: 3 s unless given. It is doubled for a run that does not get as far as that request.
 	StallLimit time.Duration
 	// Contended is in the message of a run that may lose to another of the same task. Without it, none may fail.
 	Contended string
@@ -48,11 +59,18 @@ type Trial struct {
 	Revision func() string
 }
 
+func (c Case) names() (module, name string) { return c.Module, c.Name }
+
 var cases []Case
 
 func join(more ...Case) { cases = append(cases, more...) }
 
-func TestMain(m *testing.M) { lab.Main(m) }
+func TestMain(m *testing.M) {
+	// The vSphere simulator runs in this process, and makes much garbage.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(2 << 30)
+	lab.Main(m)
+}
 
 func moduleNamed(name string) ansible.Module {
 	all := catalog.All()
@@ -67,69 +85,110 @@ func TestEveryModuleHasACase(t *testing.T) {
 	}
 }
 
-// TestConformance takes a filter such as -run 'Conformance/kubevirt_pvc/create/drop_at_1'.
-func TestConformance(t *testing.T) {
-	var total atomic.Int64
-	t.Cleanup(func() { t.Logf("%d trials of %d tasks", total.Load(), len(cases)) })
+// systemOf goes by the action group, which Rook shares with the rest of Kubernetes.
+func systemOf(module ansible.Module) string {
+	if strings.HasPrefix(module.Name, "rook_") {
+		return "rook"
+	}
+	return map[string]string{"k8s": "kube", "openstack": "openstack", "vmware": "vsphere"}[module.Group]
+}
+
+func TestEveryModuleHasAMakeTarget(t *testing.T) {
+	makefile, known := lab.ReadFile(t, lab.Root(t)+"/Makefile"), *system == ""
 	for _, module := range catalog.All() {
-		t.Run(module.Name, func(t *testing.T) {
-			for _, c := range cases {
-				if c.Module == module.Name {
-					t.Run(c.Name, func(t *testing.T) { total.Add(c.run(t)) })
-				}
-			}
-		})
+		known = known || systemOf(module) == *system
+		if !strings.Contains(makefile, "$(CONFORMANCE) -system="+systemOf(module)+"\n") {
+			t.Errorf("no system's make target runs %s, which is in the group %q", module.Name, module.Group)
+		}
+	}
+	if !known {
+		t.Errorf("no module is of the system %q", *system)
 	}
 }
 
-// sigterm is a fault that the suite adds to the proxy's: the request goes on, and the process gets the signal.
-const sigterm lab.Fault = "sigterm"
+// TestConformance takes a filter such as -run 'Conformance/kubevirt_pvc/create/warm/drop_at_1'.
+func TestConformance(t *testing.T) {
+	var total, tasks atomic.Int64
+	eachCase(t, cases, func(t *testing.T, c Case) {
+		total.Add(c.run(t))
+		tasks.Add(1)
+	})
+	t.Logf("%d trials of %d tasks", total.Load(), tasks.Load())
+}
 
-var faults = []lab.Fault{lab.Stall, lab.Refuse, lab.Status500, lab.Status429, lab.LoginPage, lab.CutReply, lab.DropReply, sigterm}
+// oneCrowd keeps two cases from starting their many processes together.
+var oneCrowd sync.Mutex
 
 func (c Case) run(t *testing.T) int64 {
 	s := &suite{Case: c}
-	s.learnCleanRun(t)
-	trials := newCrew(cmp.Or(c.AtOnce, 8))
-	start := func(name string, test func(*trial)) { trials.run(t, name, func(t *testing.T) { test(s.newTrial(t)) }) }
-	start("check mode", (*trial).checkMode)
-	for _, fault := range faults {
-		for number := range s.requests {
-			start(fmt.Sprintf("%s at %d", fault, number), func(r *trial) { r.faultAt(number, fault) })
+	requests := s.learnCleanRuns(t)
+	trials := newCrew(t, s, cmp.Or(c.AtOnce, 8))
+	for _, way := range ways {
+		trials.start(way, "check mode", (*trial).checkMode)
+		if s.changes {
+			trials.start(way, "gateway time-out", (*trial).gatewayTimeout)
+		}
+		trials.start(way, "html error page", (*trial).errorPage)
+		trials.start(way, "untrusted certificate", (*trial).untrustedCertificate)
+	}
+	trials.start(warm, "dead connection", (*trial).deadConnection)
+	trials.start(warm, "failed first task", (*trial).failedFirstTask)
+	for _, way := range ways {
+		for _, request := range requests[way] {
+			for _, fault := range faults {
+				if s.tries(way, request, fault) {
+					trials.start(way, fmt.Sprintf("%s at %d", fault, request.Number), func(r *trial) { r.faultAt(request.Number, fault) })
+				}
+			}
 		}
 	}
-	if s.changes {
-		start("gateway time-out", (*trial).gatewayTimeout)
-	}
-	start("html error page", (*trial).errorPage)
-	start("untrusted certificate", (*trial).untrustedCertificate)
 	trials.Wait()
-	start("50 at once", (*trial).crowd)
+	oneCrowd.Lock()
+	defer oneCrowd.Unlock()
+	trials.start(cold, "50 at once", func(r *trial) { r.crowd(50) })
 	trials.Wait()
-	t.Logf("%d requests, %d trials", s.requests, s.count.Load())
+	trials.start(warm, "5 at once", func(r *trial) { r.crowd(5) })
+	trials.Wait()
+	t.Logf("%d requests cold and %d warm, %d trials", len(requests[cold]), len(requests[warm]), s.count.Load())
 	return s.count.Load()
 }
 
-// suite is a case, and what its clean run did.
+// suite is a case, and what its clean runs did.
 type suite struct {
 	Case
-	requests int
-	changes  bool
-	goal     string
+	changes bool
+	goal    string
+	// coldOnly has the kinds of request that a kept login saves.
+	coldOnly map[string]bool
 	// count is the trials whose fault was really injected.
 	count atomic.Int64
 }
 
-func (s *suite) learnCleanRun(t *testing.T) {
-	r := s.newTrial(t)
-	result := r.execute(r.Args, patience, nil).Expect(t, lab.Args{"failed": false})
-	s.requests, s.changes, s.goal = len(r.proxy.Requests()), result.Get("changed").Bool(), r.State()
-	if s.requests == 0 {
-		t.Fatal("no request went through the proxy")
+// learnCleanRuns also checks that a worker gives the same result as a process.
+func (s *suite) learnCleanRuns(t *testing.T) map[way][]lab.Request {
+	defer working.take()()
+	requests, outlines := map[way][]lab.Request{}, map[way][]string{}
+	for _, way := range ways {
+		r := s.newTrial(t, way, func() {})
+		result := r.execute(r.Args, patience, nil).Expect(t, lab.Args{"failed": false})
+		requests[way], outlines[way] = r.proxy.Requests(), outline(result)
+		if way == cold {
+			s.changes, s.goal = result.Get("changed").Bool(), r.State()
+		}
+		if len(requests[way]) == 0 {
+			t.Fatalf("no request of a %s run went through the proxy", way)
+		}
+		if s.changes != slices.ContainsFunc(requests[way], s.IsWrite) {
+			t.Fatalf("changed is %v, which IsWrite does not bear out for a %s run", s.changes, way)
+		}
+		r.expectTruth(result)
+		r.expectGoal("a clean run: " + result.Raw)
+		r.expectNothingLeft()
+		r.endWorker()
 	}
-	if s.changes != slices.ContainsFunc(r.proxy.Requests(), s.IsWrite) {
-		t.Fatalf("changed is %v, which IsWrite does not bear out", s.changes)
+	if !slices.Equal(outlines[cold], outlines[warm]) {
+		t.Errorf("a process gives %v\nand a worker %v", outlines[cold], outlines[warm])
 	}
-	r.expectTruth(result)
-	r.expectNothingLeft()
+	s.coldOnly = kindsSavedBy(requests[warm], requests[cold])
+	return requests
 }

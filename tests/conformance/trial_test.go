@@ -26,18 +26,30 @@ type trial struct {
 	t      *testing.T
 	proxy  *lab.Proxy
 	before string
-	// env is added to the module's environment, and log is the log_file of its latest run.
-	env []string
-	log string
+	way    way
+	// worker runs a warm trial's tasks. It is nil once it has ended.
+	worker *lab.Worker
+	// stopWorking lets another trial start, while this one sits out a timer.
+	stopWorking func()
+	// env is added to the module's environment, and log, in folder, is the log_file of its latest run.
+	env         []string
+	folder, log string
 }
 
-func (s *suite) newTrial(t *testing.T) *trial {
-	r := &trial{suite: s, t: t, proxy: lab.NewProxy(t)}
+func (s *suite) newTrial(t *testing.T, way way, stopWorking func()) *trial {
+	r := &trial{suite: s, t: t, proxy: lab.NewProxy(t), way: way, stopWorking: stopWorking, folder: t.TempDir()}
 	// Go sends neither 127.0.0.1 nor localhost through HTTPS_PROXY, but it compares the name by letter case.
 	r.proxy.Host = "Localhost"
 	r.Trial = s.Prepare(t, r.proxy)
 	r.before = r.snapshot()
+	r.warmUp()
 	return r
+}
+
+// startAfresh replaces a trial whose fault came too late on a busy machine, and so proved nothing.
+func (r *trial) startAfresh() {
+	r.endWorker()
+	*r = *r.suite.newTrial(r.t, r.way, r.stopWorking)
 }
 
 func (r *trial) snapshot() string {
@@ -47,85 +59,63 @@ func (r *trial) snapshot() string {
 	return r.State() + "\nrevision " + r.Revision()
 }
 
-// launch starts the module. Its result is checked for all that must hold whatever happens.
-func (r *trial) launch(args lab.Args, limit time.Duration) (*lab.Binary, func() lab.Result) {
-	t := r.t
-	log := lab.WriteFile(t, t.TempDir()+"/log", "")
-	r.log = log
-	binary := lab.Spawn(t, r.suite.Module, args.With(lab.DiffMode,
-		lab.Args{"_settle_timeout": limit.Seconds(), "_ansible_verbosity": 3, "log_file": log}), r.env...)
-	// A process that is killed prints no result, which fails the trial.
-	overdue := time.AfterFunc(limit+grace, func() { _ = binary.Process.Kill() })
-	return binary, func() lab.Result {
-		t.Helper()
-		defer overdue.Stop()
-		result := binary.Result(t)
-		message := result.Get("msg").String()
-		if op := result.Get("op").String(); op == "" || result.Get("failed").Bool() && (op == "none" || message == "") {
-			t.Errorf("op or msg is missing: %s", result.Raw)
-		}
-		for _, debris := range []string{"<html", "<body", "&{", "%!", "internal error"} {
-			if strings.Contains(message, debris) {
-				t.Errorf("msg holds %q: %s", debris, message)
-			}
-		}
-		printed := binary.Printed() + lab.ReadFile(t, log)
-		for _, secret := range r.Secrets {
-			if strings.Contains(printed, secret) {
-				t.Errorf("the secret %q was printed: %s", secret, printed)
-			}
-		}
-		return result
-	}
-}
-
+// execute runs the task to its end. decide, if given, picks each request's fault.
 func (r *trial) execute(args lab.Args, limit time.Duration, decide func(lab.Request) lab.Fault) lab.Result {
 	r.t.Helper()
-	started := make(chan struct{})
-	var binary *lab.Binary
+	started, stopWorking := make(chan struct{}), r.stopWorking
+	var signal func(syscall.Signal)
+	var signalled atomic.Bool
 	r.proxy.Reset(func(request lab.Request) lab.Fault {
 		if decide == nil {
 			return lab.Pass
 		}
 		fault := decide(request)
-		if fault != sigterm {
-			return fault
+		switch fault {
+		case lab.Stall, lab.Status503, lab.Throttle, lab.HTMLPage:
+			stopWorking()
+		case sigterm:
+			<-started
+			signalled.Store(true)
+			signal(syscall.SIGTERM)
+			return lab.Pass
 		}
-		<-started
-		_ = binary.Process.Signal(syscall.SIGTERM)
-		return lab.Pass
+		return fault
 	})
-	binary, finish := r.launch(args, limit)
+	signal, finish := r.launch(args, limit)
 	close(started)
-	return finish()
-}
-
-// inject runs the task with one fault, and counts the trial if the run got that far.
-func (r *trial) inject(args lab.Args, number int, fault lab.Fault) lab.Result {
-	r.t.Helper()
-	limit := patience
-	if fault == lab.Stall {
-		limit = cmp.Or(r.suite.StallLimit, 3*time.Second)
-	}
-	var injected atomic.Bool
-	result := r.execute(args, limit, lab.Once(fault, func(request lab.Request) bool {
-		return request.Number == number && injected.CompareAndSwap(false, true)
-	}))
-	if injected.Load() {
-		r.suite.count.Add(1)
+	result := finish()
+	if signalled.Load() {
+		// The worker may have finished the task before it saw the signal.
+		r.endWorker()
 	}
 	return result
 }
 
-func (r *trial) expectTruth(result lab.Result) {
+// inject runs the task with one fault, and counts the trial if the run got that far.
+func (r *trial) inject(args lab.Args, limit time.Duration, number int, fault lab.Fault) (_ lab.Result, injected bool) {
 	r.t.Helper()
-	after := r.snapshot()
+	r.warmUp()
+	var reached atomic.Bool
+	result := r.execute(args, limit, lab.Once(fault, func(request lab.Request) bool {
+		return request.Number == number && reached.CompareAndSwap(false, true)
+	}))
+	if injected = reached.Load(); injected {
+		r.suite.count.Add(1)
+	}
+	return result, injected
+}
+
+// expectTruth returns the snapshot that it took.
+func (r *trial) expectTruth(result lab.Result) (after string) {
+	r.t.Helper()
+	after = r.snapshot()
 	if after != r.before && !result.Get("changed").Bool() {
 		r.t.Errorf("changed is false, but the server went from\n%s\nto\n%s\nresult: %s", r.before, after, result.Raw)
 	}
 	if after == r.before && result.Get("change_applied").Bool() {
 		r.t.Errorf("change_applied is true, but the server still holds\n%s\nresult: %s", after, result.Raw)
 	}
+	return after
 }
 
 func (r *trial) expectGoal(after string) {
@@ -144,9 +134,24 @@ func (r *trial) expectNothingLeft() {
 }
 
 func (r *trial) faultAt(number int, fault lab.Fault) {
-	result := r.inject(r.Args, number, fault)
-	r.expectTruth(result)
-	if !result.Get("failed").Bool() {
+	limit := patience
+	if fault == lab.Stall {
+		limit = cmp.Or(r.suite.StallLimit, 3*time.Second)
+	}
+	result, injected := r.inject(r.Args, limit, number, fault)
+	for !injected && result.Get("diagnosis.cause").Str == "task_timeout" && limit < patience {
+		r.expectRecovery(result)
+		r.startAfresh()
+		limit *= 2
+		result, injected = r.inject(r.Args, limit, number, fault)
+	}
+	r.expectRecovery(result)
+}
+
+// expectRecovery checks the result of a run that met a fault, and that a rerun finishes its work.
+func (r *trial) expectRecovery(result lab.Result) {
+	after := r.expectTruth(result)
+	if !result.Get("failed").Bool() && after != r.suite.goal {
 		r.expectGoal("a run that reported success: " + result.Raw)
 	}
 	if r.suite.Repeats {
@@ -172,10 +177,13 @@ func (r *trial) checkMode() {
 		return result.Expect(r.t, lab.Args{"change_applied": false})
 	}
 	expectNoWrite(r.execute(args, patience, nil)).Expect(r.t, lab.Args{"failed": false, "changed": r.suite.changes})
-	for number := range len(r.proxy.Requests()) {
+	for _, request := range r.proxy.Requests() {
 		// One fault of each kind: a lost reply, an error status and a signal.
 		for _, fault := range []lab.Fault{lab.DropReply, lab.Status500, sigterm} {
-			expectNoWrite(r.inject(args, number, fault))
+			if r.suite.tries(r.way, request, fault) {
+				result, _ := r.inject(args, patience, request.Number, fault)
+				expectNoWrite(result)
+			}
 		}
 	}
 	if after := r.snapshot(); after != r.before {
@@ -189,10 +197,23 @@ func (r *trial) gatewayTimeout() {
 	r.execute(r.Args, patience, lab.Once(lab.Status504, r.suite.IsWrite)).Expect(r.t, lab.Args{"changed": true, "ops.0.outcome": "unknown"})
 }
 
+// executeUntil runs a task that is meant to reach its time limit. If a busy machine lets that happen
+// before the run has got farEnough, it starts afresh with twice the time.
+func (r *trial) executeUntil(limit time.Duration, decide func(lab.Request) lab.Fault, farEnough func() bool) lab.Result {
+	r.t.Helper()
+	for ; ; limit *= 2 {
+		result := r.execute(r.Args, limit, decide)
+		if farEnough() || result.Get("diagnosis.cause").Str != "task_timeout" || limit > patience {
+			return result
+		}
+		r.startAfresh()
+	}
+}
+
 func (r *trial) errorPage() {
 	r.suite.count.Add(1)
 	// A module that waits for its API to come up goes on until the task's timeout.
-	result := r.execute(r.Args, 5*time.Second, func(lab.Request) lab.Fault { return lab.HTMLPage })
+	result := r.executeUntil(5*time.Second, func(lab.Request) lab.Fault { return lab.HTMLPage }, func() bool { return len(r.proxy.Requests()) > 1 })
 	result.Expect(r.t, lab.Args{"failed": true, "changed": false})
 	if message := result.Get("msg").String(); !strings.Contains(message, "502") {
 		r.t.Errorf("msg does not give the status: %s", message)
@@ -208,11 +229,36 @@ func (r *trial) untrustedCertificate() {
 	}
 }
 
-func (r *trial) crowd() {
+// deadConnection has the server forget the kept connection, of which the worker learns only when it uses it.
+func (r *trial) deadConnection() {
+	result, _ := r.inject(r.Args, patience, 0, lab.Refuse)
+	r.expectSuccess(result)
+	if result.Get(`ops.#(outcome=="unknown")`).Exists() {
+		r.t.Errorf("a write's outcome is unknown: %s", result.Raw)
+	}
+}
+
+// failedFirstTask checks that a worker keeps nothing of a login that failed.
+func (r *trial) failedFirstTask() {
 	r.suite.count.Add(1)
+	r.endWorker()
+	result := r.execute(r.Args, 5*time.Second, func(lab.Request) lab.Fault { return lab.LoginPage })
+	result.Expect(r.t, lab.Args{"failed": true, "changed": false})
+	r.expectSuccess(r.execute(r.Args, patience, nil))
+}
+
+func (r *trial) crowd(size int) {
+	r.suite.count.Add(1)
+	r.endWorker()
+	// Each member has a worker of its own.
+	members := slices.Repeat([]trial{*r}, size)
+	for i := range members {
+		members[i].warmUp()
+		defer members[i].endWorker()
+	}
 	var running []func() lab.Result
-	for range 50 {
-		_, finish := r.launch(r.Args, 2*patience)
+	for i := range members {
+		_, finish := members[i].launch(r.Args, 2*patience)
 		running = append(running, finish)
 	}
 	changed := false
@@ -228,8 +274,8 @@ func (r *trial) crowd() {
 		r.t.Errorf("some run reported changed: %v, want %v", changed, r.suite.changes)
 	}
 	if !r.suite.Repeats {
-		r.expectGoal("50 runs at once")
+		r.expectGoal("many runs at once")
 	} else if state := r.State(); state != strings.Repeat(r.suite.goal, len(running)) {
-		r.t.Errorf("after 50 runs at once the server holds\n%s", state)
+		r.t.Errorf("after %d runs at once the server holds\n%s", size, state)
 	}
 }

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"fmt"
 	"regexp"
 	"testing"
 	"time"
@@ -28,20 +27,24 @@ func joinWaits(more ...Wait) { waits = append(waits, more...) }
 
 // TestWaits checks that a wait says why it ended, whatever else happened on the way.
 func TestWaits(t *testing.T) {
-	trials := newCrew(16)
-	defer trials.Wait()
-	for _, w := range waits {
-		start := func(name string, test func(*trial)) {
-			trials.run(t, fmt.Sprintf("%s/%s/%s", w.Module, w.Name, name), func(t *testing.T) { test((&suite{Case: w.Case}).newTrial(t)) })
+	t.Parallel()
+	eachCase(t, waits, func(t *testing.T, w Wait) {
+		trials := newCrew(t, &suite{Case: w.Case}, sleepersAtOnce(w.Case))
+		defer trials.Wait()
+		for _, way := range ways {
+			trials.start(way, "frozen", w.frozen)
+			trials.start(way, "time-out", w.timeOut)
+			// The two ways differ only before a wait and after it.
+			if way == cold && !*exhaustive {
+				continue
+			}
+			for _, fault := range []lab.Fault{lab.Refuse, lab.Status503, lab.Status429, lab.CutReply} {
+				trials.start(way, string(fault)+" then time-out", func(r *trial) { w.passingFault(r, fault) })
+			}
+			trials.start(way, "proxy refuses for 2 s", w.proxyRefuses)
+			trials.start(way, "endless reply", w.endlessReply)
 		}
-		start("frozen", w.frozen)
-		start("time-out", func(r *trial) { w.expectOwnCause(r, r.execute(r.Args, patience, nil)) })
-		for _, fault := range []lab.Fault{lab.Refuse, lab.Status503, lab.Status429, lab.CutReply} {
-			start(string(fault)+" then time-out", func(r *trial) { w.passingFault(r, fault) })
-		}
-		start("proxy refuses for 2 s", w.proxyRefuses)
-		start("endless reply", w.endlessReply)
-	}
+	})
 }
 
 // whileWaiting runs the task, and calls disturb once its wait has seen the object.
@@ -51,8 +54,14 @@ func (w Wait) whileWaiting(r *trial, disturb func()) (_ lab.Result, sinceDisturb
 	waitingOrOver := regexp.MustCompile("msg=waiting.*" + w.Logged + "|msg=finished")
 	lab.Eventually(r.t, "the module waits", func() bool { return waitingOrOver.MatchString(lab.ReadFile(r.t, r.log)) })
 	disturb()
+	r.stopWorking()
 	disturbed := time.Now()
 	return finish(), time.Since(disturbed)
+}
+
+func (w Wait) timeOut(r *trial) {
+	result, _ := w.whileWaiting(r, func() {})
+	w.expectOwnCause(r, result)
 }
 
 func (w Wait) expectOwnCause(r *trial, result lab.Result) {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -81,14 +82,21 @@ func (w *Worker) Run(t T, module string, args Args) Result {
 	return w.Begin(t, module, args).Result(t)
 }
 
-// End tells the worker to log out and end, as the end of a playbook does, and waits for that.
+// End tells the worker to log out and end, as the end of a playbook does, and checks that it leaves cleanly.
 func (w *Worker) End(t T) {
 	t.Helper()
 	if connection, err := net.Dial("unix", w.Socket); err == nil {
 		defer func() { _ = connection.Close() }()
 		_, _ = fmt.Fprint(connection, "end\n\n\n")
 	}
-	Eventually(t, "the worker has ended", func() bool { return !w.Running() })
+	select {
+	case <-w.done:
+	case <-time.After(2 * time.Minute):
+		t.Fatalf("the worker does not end: %s", ReadFile(t, w.Output))
+	}
+	if state := w.command.ProcessState; !state.Success() || w.Listening() {
+		t.Fatalf("the worker ended with %s, and left its socket: %v\n%s", state, w.Listening(), ReadFile(t, w.Output))
+	}
 }
 
 // WorkerTask is a task that was sent to a worker.
