@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"net/url"
+	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -66,6 +67,10 @@ var cases []Case
 func join(more ...Case) { cases = append(cases, more...) }
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "--worker" {
+		serveWithGauge(os.Args[2:])
+		return
+	}
 	// The vSphere simulator runs in this process, and makes much garbage.
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(2 << 30)
@@ -189,6 +194,7 @@ func (s *suite) learnCleanRuns(t *testing.T) map[way][]lab.Request {
 	if !slices.Equal(outlines[cold], outlines[warm]) {
 		t.Errorf("a process gives %v\nand a worker %v", outlines[cold], outlines[warm])
 	}
+	expectEmptySession(t, requests[warm])
 	s.coldOnly = kindsSavedBy(requests[warm], requests[cold])
 	return requests
 }
