@@ -9,17 +9,22 @@ LINT := $(SETTLE_TOOLS)/lint/bin
 # The commit of the last release, which `make released` records and `make compat` holds this one to.
 RELEASED := 3a56b19
 UNIT := ./pkg/... ./internal/... ./modules/... ./tools/...
+RACED := ./tests/integration/vsphere
+# `make lint` runs vet. Here it would analyse every dependency again, for each set of build flags.
+QUICK_TEST = go test -vet=off $(TESTFLAGS)
 # One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
 # Within one, most tests wait for a server, so four run at once.
-GO_TEST = go test -p=1 -count=1 -parallel=4 -timeout=30m $(TESTFLAGS)
+GO_TEST = go test -vet=off -p=1 -count=1 -parallel=4 -timeout=30m $(TESTFLAGS)
 CONFORMANCE = $(GO_TEST) ./tests/conformance
+# The detector needs cgo, and so a C compiler. What the tests build does not, and so comes from the cache.
+RACE := -race -exec='env CGO_ENABLED=0'
 
 # One set of build flags for everything, so that each dependency is compiled once.
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath -buildvcs=false
 export SETTLE_TOOLS GALAXY
 
-.PHONY: build dist install generate lint compat released unit race test test-launcher test-kube test-vsphere test-vcenter test-openstack test-rook demo demo-openstack demo-rook compare bench clean
+.PHONY: build dist install generate lint compat released unit race compile-race unraced test test-launcher test-kube test-vsphere test-vcenter test-openstack test-rook demo demo-openstack demo-rook compare bench clean
 
 build:
 	go build -ldflags='-s -w' -o bin/ $(addprefix ./modules/,$(MODULES))
@@ -37,7 +42,6 @@ generate:
 lint:
 	@scripts/tools.sh lint ansible-lint
 	go run ./tools/generate -check
-	go vet ./...
 	$(LINT)/golangci-lint run
 	cd tools/compat && $(LINT)/golangci-lint run
 	$(LINT)/ruff check .
@@ -52,21 +56,29 @@ released:
 	go -C tools/compat run . -record $(RELEASED)
 
 unit:
-	go test $(TESTFLAGS) $(UNIT)
-	go -C tools/compat test $(TESTFLAGS) .
+	$(QUICK_TEST) $(UNIT)
+	go -C tools/compat test -vet=off $(TESTFLAGS) .
 
-# The detector needs cgo, and so a C compiler.
 race:
 	@scripts/tools.sh xz time ansible
-	CGO_ENABLED=1 go test -race -count=1 $(TESTFLAGS) $(UNIT)
-	CGO_ENABLED=1 $(GO_TEST) -race ./tests/integration/vsphere
+	CGO_ENABLED=1 $(QUICK_TEST) $(RACE) -count=1 $(UNIT)
+	CGO_ENABLED=1 $(GO_TEST) $(RACE) $(RACED)
 
-test:
+# Fills the build cache for `make race`.
+compile-race:
+	CGO_ENABLED=1 go list -race -test -export $(UNIT) $(RACED) >/dev/null
+
+# The tests that `make race` leaves out.
+unraced:
 	@scripts/tools.sh xz time ansible debian-ansible ssh kube servers
 	go build ./...
-	go test -count=1 $(TESTFLAGS) $(UNIT)
-	go -C tools/compat test $(TESTFLAGS) .
-	$(GO_TEST) ./tests/...
+	go -C tools/compat test -vet=off $(TESTFLAGS) .
+	$(GO_TEST) $(filter-out $(shell go list $(RACED)),$(shell go list ./tests/...))
+
+test:
+	$(QUICK_TEST) -count=1 $(UNIT)
+	$(MAKE) unraced
+	$(GO_TEST) $(RACED)
 
 test-launcher:
 	@scripts/tools.sh xz ansible debian-ansible ssh kube servers
