@@ -110,13 +110,8 @@ func (r *trial) warmUp() {
 	if r.way != warm || r.worker != nil {
 		return
 	}
-	args := r.Args.With(lab.CheckMode)
-	for name, value := range args {
-		// A module that only waits does so in check mode too.
-		if value == waitLimit.Seconds() {
-			args[name] = 1
-		}
-	}
+	// A module that only waits does so in check mode too.
+	args := withWaitLimit(r.Args, time.Second).With(lab.CheckMode)
 	r.execute(args, patience, nil).Expect(r.t, lab.Args{"change_applied": false})
 	r.proxy.Reset(nil)
 }

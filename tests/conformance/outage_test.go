@@ -118,7 +118,7 @@ func (r *trial) throughTunnel() *lab.Tunnel {
 	lab.Must(r.t, err)
 	args, env := r.suite.ViaProxy(address)
 	r.endWorker()
-	r.Args, r.env = r.Args.With(args), env
+	r.Args, r.env, r.tunnel = r.Args.With(args), env, tunnel
 	r.warmUp()
 	return tunnel
 }

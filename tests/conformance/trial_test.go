@@ -29,6 +29,8 @@ type trial struct {
 	way    way
 	// worker runs a warm trial's tasks. It is nil once it has ended.
 	worker *lab.Worker
+	// tunnel, if any, is the HTTP proxy that the runs go through.
+	tunnel *lab.Tunnel
 	// stopWorking lets another trial start, while this one sits out a timer.
 	stopWorking func()
 	// env is added to the module's environment, and log, in folder, is the log_file of its latest run.
@@ -49,7 +51,11 @@ func (s *suite) newTrial(t *testing.T, way way, stopWorking func()) *trial {
 // startAfresh replaces a trial whose fault came too late on a busy machine, and so proved nothing.
 func (r *trial) startAfresh() {
 	r.endWorker()
+	tunnelled := r.tunnel != nil
 	*r = *r.suite.newTrial(r.t, r.way, r.stopWorking)
+	if tunnelled {
+		r.throughTunnel()
+	}
 }
 
 func (r *trial) snapshot() string {

@@ -12,6 +12,17 @@ import (
 // waitLimit is the time limit that each Wait gives its module. An outage of 2 s and the pause after it must fit.
 const waitLimit = 8 * time.Second
 
+// withWaitLimit puts another limit in each option that has waitLimit, since modules have many names for it.
+func withWaitLimit(args lab.Args, limit time.Duration) lab.Args {
+	args = args.With()
+	for name, value := range args {
+		if value == waitLimit.Seconds() {
+			args[name] = limit.Seconds()
+		}
+	}
+	return args
+}
+
 // Wait is a task whose wait cannot succeed, and ends at waitLimit.
 type Wait struct {
 	Case
@@ -50,13 +61,26 @@ func TestWaits(t *testing.T) {
 // whileWaiting runs the task, and calls disturb once its wait has seen the object.
 func (w Wait) whileWaiting(r *trial, disturb func()) (_ lab.Result, sinceDisturbed time.Duration) {
 	r.t.Helper()
-	_, finish := r.launch(r.Args, patience)
-	waitingOrOver := regexp.MustCompile("msg=waiting.*" + w.Logged + "|msg=finished")
-	lab.Eventually(r.t, "the module waits", func() bool { return waitingOrOver.MatchString(lab.ReadFile(r.t, r.log)) })
+	finish, inTime := w.reachWait(r, waitLimit)
+	for tries := 1; !inTime && tries < 4; tries++ {
+		finish()
+		r.startAfresh()
+		finish, inTime = w.reachWait(r, waitLimit)
+	}
 	disturb()
 	r.stopWorking()
 	disturbed := time.Now()
 	return finish(), time.Since(disturbed)
+}
+
+// reachWait starts the task. On a busy machine, too little of its wait may be left for an outage to pass.
+func (w Wait) reachWait(r *trial, limit time.Duration) (finish func() lab.Result, inTime bool) {
+	r.t.Helper()
+	launched := time.Now()
+	_, finish = r.launch(withWaitLimit(r.Args, limit), patience)
+	waitingOrOver := regexp.MustCompile("msg=waiting.*" + w.Logged + "|msg=finished")
+	lab.Eventually(r.t, "the module waits", func() bool { return waitingOrOver.MatchString(lab.ReadFile(r.t, r.log)) })
+	return finish, time.Since(launched) < limit/3
 }
 
 func (w Wait) timeOut(r *trial) {
@@ -79,19 +103,19 @@ func (w Wait) passingFault(r *trial, fault lab.Fault) {
 }
 
 func (w Wait) proxyRefuses(r *trial) {
-	tunnel := r.throughTunnel()
+	r.throughTunnel()
 	result, _ := w.whileWaiting(r, func() {
-		tunnel.RefuseFor(2 * time.Second)
+		r.tunnel.RefuseFor(2 * time.Second)
 		r.proxy.CloseConnections()
 	})
 	w.expectOwnCause(r, result)
-	if _, refused := tunnel.Counts(); refused == 0 {
+	if _, refused := r.tunnel.Counts(); refused == 0 {
 		r.t.Error("the proxy refused nothing")
 	}
 }
 
 func (w Wait) frozen(r *trial) {
-	result, took := w.whileWaiting(r, r.proxy.Freeze)
+	result, took := w.whileWaiting(r, func() { r.proxy.Freeze() })
 	result.Expect(r.t, lab.Args{"failed": true, "diagnosis.cause": w.Lost})
 	if result.Get("diagnosis.last_seen").Str == "" || result.Get("diagnosis.last_seen_at").Time().IsZero() {
 		r.t.Errorf("the diagnosis lacks what was last seen, or when: %s", result.Get("diagnosis"))
@@ -102,16 +126,16 @@ func (w Wait) frozen(r *trial) {
 	}
 }
 
+// endlessReply gives the wait more time, since a busy machine needs many seconds to read up to the limit.
 func (w Wait) endlessReply(r *trial) {
-	result, _ := w.whileWaiting(r, func() {
-		r.proxy.Reset(func(request lab.Request) lab.Fault {
-			// Clean-up and pod exec go through: one is not the wait, and the other has no body.
-			if w.IsWrite(request) || request.Header.Get("Upgrade") != "" {
-				return lab.Pass
-			}
-			return lab.Endless
-		})
-		r.proxy.CloseConnections()
+	finish, _ := w.reachWait(r, time.Minute)
+	r.proxy.Reset(func(request lab.Request) lab.Fault {
+		// Clean-up and pod exec go through: one is not the wait, and the other has no body.
+		if w.IsWrite(request) || request.Header.Get("Upgrade") != "" {
+			return lab.Pass
+		}
+		return lab.Endless
 	})
-	r.expectFailure(result, "longer than the limit")
+	r.proxy.CloseConnections()
+	r.expectFailure(finish(), "longer than the limit")
 }
