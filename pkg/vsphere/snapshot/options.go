@@ -52,6 +52,8 @@ func (o *options) validateChoice() error {
 	case o.SnapshotName != nil && strings.TrimSpace(*o.SnapshotName) == "":
 		// With older_than, an unset variable would otherwise widen the removal to every snapshot.
 		return errors.New("snapshot_name must not be empty")
+	case o.renames() && o.NewName != "" && strings.TrimSpace(o.NewName) == "":
+		return errors.New("new_snapshot_name must not be blank")
 	case o.takes() && o.SnapshotName == nil:
 		return errors.New("snapshot_name is needed to take a snapshot, and vSphere picks its id")
 	case !byAge && !o.namesOne():

@@ -41,6 +41,9 @@ func plan(want *options, seen observed, target change.Target) (set change.Set) {
 	case want.State == stateAbsent && len(matches) == 1:
 		set = remove(target, all, matches[0], want.RemoveChildren)
 	}
+	if near := nearlyNamed(all, change.ValueOr(want.SnapshotName, "")); len(near) > 0 && (want.takes() || want.State == stateAbsent) {
+		set.Warn("No snapshot is %s. The name of %s differs only in case or in the spaces around it.", want.label(), labels(near))
+	}
 	if len(set.Writes) > 0 && target.StaysTemplate {
 		set.Refuse("", "%s is a template, and vSphere changes only the snapshots of a VM; make it one with is_template: false in vmware_guest", target.Path)
 	}

@@ -80,10 +80,11 @@ func TestPlan(t *testing.T) {
 		"a revert to a wrong name": {want: options{State: stateRevert, SnapshotName: new("B")}, target: some, starts: `refuse: /DC/vm/web has no snapshot named "B" to revert to; it has a (id 1), `},
 		"a revert with none":       {want: options{State: stateRevert, SnapshotName: new("b")}, target: none, starts: `refuse: /DC/vm/web has no snapshot named "b" to revert to; it has none`},
 
-		"a removal":            {want: options{State: stateAbsent, SnapshotName: new("b")}, target: some, starts: "RemoveSnapshot_Task(snapshot 2)"},
-		"one with children":    {want: options{State: stateAbsent, SnapshotName: new("b"), RemoveChildren: true}, target: some, starts: "RemoveSnapshot_Task(snapshot 2, snapshot 3)"},
-		"a removal of nothing": {want: options{State: stateAbsent, SnapshotID: new(int32(9))}, target: some},
-		"all of none":          {want: options{State: stateRemoveAll}, target: none},
+		"a removal":                    {want: options{State: stateAbsent, SnapshotName: new("b")}, target: some, starts: "RemoveSnapshot_Task(snapshot 2)"},
+		"one with children":            {want: options{State: stateAbsent, SnapshotName: new("b"), RemoveChildren: true}, target: some, starts: "RemoveSnapshot_Task(snapshot 2, snapshot 3)"},
+		"a removal of nothing":         {want: options{State: stateAbsent, SnapshotID: new(int32(9))}, target: some},
+		"a removal of a mistyped name": {want: options{State: stateAbsent, SnapshotName: new("B ")}, target: some, starts: `warn: No snapshot is named "B ". The name of b (id 2) `},
+		"all of none":                  {want: options{State: stateRemoveAll}, target: none},
 		"all, despite a name": {
 			want: options{State: stateRemoveAll, SnapshotName: new("a")}, target: runningWith(node(1, "a", node(2, "b"))),
 			starts: "RemoveAllSnapshots_Task(snapshot 1, snapshot 2); warn: State remove_all is not limited ",

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -49,6 +50,16 @@ func holds(node types.VirtualMachineSnapshotTree, other snapshot) bool {
 
 func named(all []snapshot, name string) []snapshot {
 	return change.Keep(all, func(one snapshot) bool { return one.hasName(name) })
+}
+
+// nearlyNamed gives the snapshots whose name may have been mistyped as this one, which none has.
+func nearlyNamed(all []snapshot, name string) []snapshot {
+	if name == "" || len(named(all, name)) > 0 {
+		return nil
+	}
+	return change.Keep(all, func(one snapshot) bool {
+		return strings.EqualFold(strings.TrimSpace(one.Name), strings.TrimSpace(name))
+	})
 }
 
 // meant gives the snapshots that snapshot_name or snapshot_id names, or with neither, all.

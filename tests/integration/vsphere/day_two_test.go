@@ -65,7 +65,7 @@ func TestDayTwoRequestsDoNotGrowWithTheInventory(t *testing.T) {
 
 func TestDayTwoWritersChangeOnlyTheVMThatIsMeant(t *testing.T) {
 	s := vcenter(t)
-	s.AddVM(t, "/DC0/vm/prod/eu/web")
+	moid := s.AddVM(t, "/DC0/vm/prod/eu/web").Reference().Value
 	s.AddVM(t, "/DC0/vm/away").Disconnected()
 	s.AddVM(t, "/DC0/vm/lost").Inaccessible()
 	s.AddVM(t, golden).Template()
@@ -82,6 +82,7 @@ func TestDayTwoWritersChangeOnlyTheVMThatIsMeant(t *testing.T) {
 		run(`name: wbe`).Failed(t, "lookup", "wbe does not exist", "the nearest is web")
 		run(`name: web, folder: prod`).Failed(t, "lookup", "/DC0/vm/prod/eu/web", "is not changed")
 		run(`name: golden`).Failed(t, "validate", "is a template")
+		s.expectWarnings(run(`name: db, _ansible_check_mode: true, moid: `+moid).Changed(t), "is named web, and not db")
 		if task.onVM {
 			run(`name: away`).Failed(t, "validate", "is disconnected")
 			run(`name: lost`).Failed(t, "validate", "inaccessible")

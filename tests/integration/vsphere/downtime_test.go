@@ -40,6 +40,7 @@ func TestDowntime(t *testing.T) {
 	s.expect(run(moreCPUs, `downtime: never`).Failed(t, "validate", "downtime is never"), `needs_downtime: true`)
 	s.expect(run(`annotation: hot`, checkMode).Changed(t), `needs_downtime: false`)
 	s.expect(run(moreCPUs, graceful, checkMode).Changed(t), `needs_downtime: true, diff.after.power: "poweredoff, then poweredon"`)
+	s.expect(run(moreCPUs, graceful, `state_change_timeout: -4`), `msg: "invalid options: state_change_timeout must be at least 0 (got -4)."`)
 	s.expectNoWrites()
 
 	s.expect(run(moreCPUs, graceful).Changed(t), `needs_downtime: true, instance.hw_power_status: poweredOn, instance.hw_processor_count: 2`)

@@ -154,6 +154,7 @@ func TestBadSnapshotOptions(t *testing.T) {
 		`state: remove_all, older_than: 7`:                     "with a unit",
 		`state: absent, older_than: 1s, snapshot_name: ""`:     "must not be empty",
 		`state: remove_all, older_than: 1d, snapshot_name: a`:  "use state absent",
+		`snapshot_name: a, new_snapshot_name: " "`:             "must not be blank",
 		`state: revert, older_than: 1d`:                        "needs state absent",
 		`state: absent, older_than: 1d, remove_children: true`: "children are younger",
 	} {
