@@ -34,7 +34,10 @@ func (b *binder) err() error {
 	}
 	all := slices.Clone(b.problems)
 	for _, problem := range b.deferred {
-		all = append(all, problem.Text)
+		// Validate has already refused those that the run is certain to use.
+		if !slices.Contains(all, problem.Text) {
+			all = append(all, problem.Text)
+		}
 	}
 	return errors.New("invalid options: " + phrase.Abridge(all, "; ", 20))
 }
