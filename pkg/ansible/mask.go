@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/url"
@@ -114,21 +115,29 @@ func (m *masker) tree(value any) any {
 // It decodes nothing else, since a result may list thousands of objects.
 func (m *masker) declared(encoded json.RawMessage, key Return) json.RawMessage {
 	var members map[string]json.RawMessage
-	var items []json.RawMessage
 	switch {
 	case key.masked:
 		return encodePlain(m.tree(decodePlain(encoded)))
 	case !slices.ContainsFunc(key.Contains, Return.holdsMasked):
-	case json.Unmarshal(encoded, &items) == nil && items != nil:
-		for i, item := range items {
-			items[i] = m.declared(item, key)
-		}
-		return encodePlain(items)
+	case bytes.HasPrefix(encoded, []byte("[")):
+		return m.declaredItems(encoded, key)
 	case json.Unmarshal(encoded, &members) == nil && members != nil:
 		m.declaredMembers(members, key.Contains)
 		return encodePlain(members)
 	}
 	return encoded
+}
+
+// declaredItems takes one item at a time, so that a long list is in memory only twice.
+func (m *masker) declaredItems(list json.RawMessage, key Return) json.RawMessage {
+	masked := append(make(json.RawMessage, 0, len(list)), '[')
+	decoder := json.NewDecoder(bytes.NewReader(list))
+	_, _ = decoder.Token()
+	var item json.RawMessage
+	for decoder.More() && decoder.Decode(&item) == nil {
+		masked = append(append(masked, m.declared(item, key)...), ',')
+	}
+	return append(bytes.TrimSuffix(masked, []byte(",")), ']')
 }
 
 func (m *masker) declaredMembers(members map[string]json.RawMessage, keys []Return) {

@@ -41,6 +41,8 @@ func (e *execution) addOwnKeys(all map[string]json.RawMessage) error {
 	if err != nil {
 		return err
 	}
+	// A long listing can be freed before masking copies its text.
+	e.result = nil
 	if err := json.Unmarshal(encoded, &all); err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ const (
 	listingLatency = 20 * time.Millisecond
 	// listingRounds bounds -rounds, since one listing takes the simulator seconds.
 	listingRounds = 3
-	// slowPeer ends the name of a case whose peer takes minutes. That peer runs only if -only has these words.
+	// slowPeer ends the name of a case whose peer takes half an hour. That peer runs only if -only has these words.
 	slowPeer = "slow peer"
 )
 
@@ -32,11 +32,10 @@ func init() {
 	tables = append(tables, func(each eachCase) {
 		header("A whole Ansible command, 20 ms added per request", "Settle, ms", "Peer, ms", "Faster", "Requests (peer)")
 		for _, l := range []listing{
-			{"vmware_datastore_info, 50 datastores", 1, 50, listingTask("vmware_datastore_info")},
-			{"vmware_vm_info, 20 VMs", 20, 1, listingTask("vmware_vm_info")},
-			{"vmware_vm_info, 2,000 VMs, " + slowPeer, 2000, 1, listingTask("vmware_vm_info")},
-			{"vmware_vm_inventory, 200 VMs", 200, 1, inventoryGraph},
-			{"vmware_vm_inventory, 2,000 VMs, " + slowPeer, 2000, 1, inventoryGraph},
+			{"vmware_datastore_info, 50 datastores", 20, 50, listingTask("vmware_datastore_info")},
+			{"vmware_vm_info, 20 VMs", 20, 2, listingTask("vmware_vm_info")},
+			{"vmware_vm_info, 2,000 VMs, " + slowPeer, 2000, 2, listingTask("vmware_vm_info")},
+			{"vmware_vm_inventory, 2,000 VMs", 2000, 2, inventoryGraph},
 		} {
 			each(l.name, l.measure)
 		}
@@ -52,9 +51,8 @@ func init() {
 
 func fleetOf(t lab.T, options vspherelab.Options, vms int) *vspherelab.Server {
 	server := vspherelab.Start(t, options)
-	first := server.AddVM(t, benchVM).Set("guest.ipAddress", "192.0.2.7")
-	server.SetAttribute(t, first.Reference(), "owner", "ops")
-	server.Multiply(t, first, "/DC0/vm/prod", vms-1)
+	server.AddFleet(t)
+	server.Multiply(t, server.VM(t, "/DC0/vm/prod/web"), "/DC0/vm/prod", vms-vspherelab.FleetSize)
 	return server
 }
 
@@ -114,6 +112,8 @@ func measureGrowth(t lab.T, program string, vms int) {
 	args, key := fleetOf(t, vspherelab.Options{}, vms).Through(t, proxy), "virtual_machines.#"
 	if program == "vmware_vm_inventory" {
 		args, key = args.With(lab.Args{"properties": strings.Fields(pluginDefaults)}), "vms.#"
+	} else {
+		args = args.With(lab.Args{"show_attribute": true, "show_allocated": true})
 	}
 	lab.Bundle(t)
 	started := time.Now()

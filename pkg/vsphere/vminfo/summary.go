@@ -2,6 +2,7 @@ package vminfo
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -15,6 +16,17 @@ import (
 	"settle/pkg/vsphere/internal/vm"
 )
 
+// dict is a small map that is kept encoded, in a fraction of the memory.
+type dict struct{ encoded []byte }
+
+func dictOf[V any](members map[string]V) dict {
+	encoded, _ := json.Marshal(members) // Texts and numbers always encode.
+	return dict{encoded}
+}
+
+// MarshalJSON writes the map.
+func (d dict) MarshalJSON() ([]byte, error) { return d.encoded, nil }
+
 // summarize takes what it needs from a VM that has only the wanted properties, so that the page it came in can be freed.
 func summarize(want *options, layout *vsphere.Layout, found *vsphere.VM) *summary {
 	about, config := found.Summary.Config, change.ValueOr(found.Config, types.VirtualMachineConfigInfo{})
@@ -23,8 +35,8 @@ func summarize(want *options, layout *vsphere.Layout, found *vsphere.VM) *summar
 		UUID: change.Given(about.Uuid), InstanceUUID: change.Given(about.InstanceUuid),
 		PowerState:   change.Given(string(found.Summary.Runtime.PowerState)),
 		IPAddress:    change.ValueOr(found.Summary.Guest, types.VirtualMachineGuestSummary{}).IpAddress,
-		Network:      addressesOf(change.ValueOr(found.Guest, types.GuestInfo{}).Net),
-		MACAddresses: []*string{}, Attributes: map[string]string{}, Datastores: []datastore{}, Allocated: map[string]int64{},
+		Network:      dictOf(addressesOf(change.ValueOr(found.Guest, types.GuestInfo{}).Net)),
+		MACAddresses: []*string{}, Datastores: []datastore{},
 		Tags:   tagging.Details(nil),
 		parent: fleet.ParentOf(found), host: found.Summary.Runtime.Host, pool: found.ResourcePool,
 	}
@@ -33,15 +45,17 @@ func summarize(want *options, layout *vsphere.Layout, found *vsphere.VM) *summar
 			s.MACAddresses = append(s.MACAddresses, change.Given(card.GetVirtualEthernetCard().MacAddress))
 		}
 	}
+	allocated, attributes := map[string]int64{}, map[string]string{}
 	if want.ShowAllocated && found.Config != nil {
-		s.Allocated = map[string]int64{"cpu": int64(config.Hardware.NumCPU), "memory": int64(config.Hardware.MemoryMB), "storage": 0}
+		allocated = map[string]int64{"cpu": int64(config.Hardware.NumCPU), "memory": int64(config.Hardware.MemoryMB), "storage": 0}
 		for _, disk := range device.OfType[*types.VirtualDisk](config.Hardware.Device) {
-			s.Allocated["storage"] += disk.CapacityInBytes
+			allocated["storage"] += disk.CapacityInBytes
 		}
 	}
 	for key, value := range vm.CustomValues(found) {
-		s.Attributes[fleet.AttributeName(layout, key)] = value
+		attributes[fleet.AttributeName(layout, key)] = value
 	}
+	s.Allocated, s.Attributes = dictOf(allocated), dictOf(attributes)
 	for _, pair := range config.DatastoreUrl {
 		s.Datastores = append(s.Datastores, datastore{pair.Name, pair.Url})
 	}

@@ -16,6 +16,9 @@ import (
 	"settle/tests/lab"
 )
 
+// FleetSize is how many VMs AddFleet makes.
+const FleetSize = 4
+
 // AddFleet makes what a listing has to tell apart, in this order:
 //
 //	/DC0/vm/golden         a template
