@@ -75,10 +75,14 @@ unraced:
 	go -C tools/compat test -vet=off $(TESTFLAGS) .
 	$(GO_TEST) $(filter-out $(shell go list $(RACED)),$(shell go list ./tests/...))
 
-test:
+# DETECT_RACES=1 runs the unit and vSphere tests under the race detector, and not a second time without it.
+test: unraced
+ifdef DETECT_RACES
+	$(MAKE) race
+else
 	$(QUICK_TEST) -count=1 $(UNIT)
-	$(MAKE) unraced
 	$(GO_TEST) $(RACED)
+endif
 
 test-launcher:
 	@scripts/tools.sh xz ansible debian-ansible ssh kube servers
