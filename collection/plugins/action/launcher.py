@@ -85,7 +85,9 @@ class ActionModule(PortableAction):
         executable = [self._cache.choose_folder, bundles.installation()]
         return workers.Task(
             module=self._module,
-            setting=json.dumps([executable, folder, dict(os.environ), sorted(arguments["_settle_environment"].items())]),
+            setting=json.dumps(
+                [executable, folder, dict(os.environ), sorted(arguments["_settle_environment"].items())]
+            ),
             working_folder=folder,
             encode_arguments=lambda: self._encode(arguments),
             find_executable=lambda: self._with_bundle(None).detail,

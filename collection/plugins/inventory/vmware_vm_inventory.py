@@ -228,7 +228,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
 
     def _read_through_cache(self, path: str, may_use_cache: bool) -> Variables:
         """Caches what the server said and not the hosts, so that an edit of the filters or groups counts at once."""
-        query = {name: self._templated(name) for name in _CONNECTION}
+        query: Variables = {name: self._templated(name) for name in _CONNECTION}
         query.update({name: self.get_option(name) for name in _QUERY}, with_path=self._path_start() is not None)
         if not self.get_option("cache"):
             return self._read(query)

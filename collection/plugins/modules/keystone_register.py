@@ -16,12 +16,13 @@ description:
   - When an item fails, the task fails and names it, and the items that do not depend on it still go ahead. C(ops) shows what was applied.
   - A request that meets an outage is tried for 15 seconds. After that the task fails with C(api_unavailable) in C(diagnosis.cause), unless C(outage_retries) allows another try.
   - Runs may overlap. Keystone lets two services or endpoints be alike, so the module reads again after it creates one, and removes its own if another run's wins a fixed tie-break. It never removes a duplicate that it did not make.
-  - The writes are C(create_service), C(update_service), C(delete_service), C(create_region), C(create_endpoint), C(update_endpoint), C(delete_endpoint), C(delete_duplicate), C(create_project), C(create_role), C(create_user), C(update_user), C(delete_user), C(grant_role), C(revoke_role) and C(set_password).
+  - The writes are C(create_service), C(update_service), C(delete_service), C(create_region), C(create_endpoint), C(update_endpoint), C(delete_endpoint), C(delete_duplicate), C(create_domain), C(create_project), C(create_role), C(create_user), C(update_user), C(delete_user), C(grant_role), C(revoke_role) and C(set_password).
 module: keystone_register
 notes:
   - Removing a service removes its endpoints in every region. To remove only one region's, set C(state) on the endpoints.
-  - A service that is disabled in Keystone stays so, with a warning. Without C(repair), so does an endpoint or a user.
-  - 'A password cannot be read, and trying one counts towards a lock-out. So C(update_password: always) sets it, and reports a change, on every run. Setting a password revokes the user''s tokens.'
+  - A service or a domain that is disabled in Keystone stays so, with a warning. Without C(repair), so does an endpoint or a user.
+  - 'Setting a password revokes the user''s tokens, even if it is the same one. C(update_password: always) does that, and reports a change, on every run.'
+  - 'C(update_password: when_different) logs in as each user, in check mode too. A wrong password counts once towards Keystone''s lock-out, and a user who is locked out looks like one with a wrong password. The token from that login has no scope, and is revoked at once.'
   - 'Least privileges: Under Keystone''s default policy, the role C(admin), with project or system scope. A run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants.'
 options:
   api_timeout:
@@ -153,8 +154,13 @@ options:
   domain:
     default: default
     description:
-      - The id or name of the domain that holds the users and projects. It must exist.
+      - The id or name of the domain that holds the users and projects. It must exist, or be in domains.
     type: str
+  domains:
+    description:
+      - The names of domains to create. The option domain and the items of user_roles may name them.
+    elements: str
+    type: list
   endpoint_region:
     description:
       - The endpoints' region, which is created if need be. Left out, it is the connection's region.
@@ -358,10 +364,11 @@ options:
   update_password:
     choices:
       - on_create
+      - when_different
       - always
     default: on_create
     description:
-      - With on_create, only a new user's password is set. With always, every given password is set, on every run.
+      - With on_create, only a new user's password is set. With when_different, the module logs in with each given password, and sets those that Keystone refuses. With always, every given password is set, on every run.
     type: str
   user_roles:
     description:
@@ -370,7 +377,7 @@ options:
     suboptions:
       domain:
         description:
-          - The id or name of the domain to grant it on. It must exist.
+          - The id or name of the domain to grant it on. It must exist, or be in domains.
         type: str
       enabled:
         default: true
@@ -466,6 +473,17 @@ EXAMPLES = r"""
     user_roles:
       - {user: glance, role: reader, system: all}
 
+- name: Give heat its domain and that domain's admin, and keep the password current
+  settle.infra.keystone_register:
+    cloud: production
+    domains: [heat_user_domain]
+    domain: heat_user_domain
+    users:
+      - {user: heat_domain_admin, password: "{{ heat_domain_admin_password }}"}
+    user_roles:
+      - {user: heat_domain_admin, role: admin, domain: heat_user_domain}
+    update_password: when_different
+
 - name: Retire a service and its user
   settle.infra.keystone_register:
     cloud: production
@@ -491,6 +509,23 @@ diagnosis:
     - The evidence, and under cause a stable snake_case word for why the wait ended.
   returned: on a failed wait
   type: dict
+domains:
+  contains:
+    id:
+      description:
+        - Its id.
+      returned: always
+      type: str
+    name:
+      description:
+        - Its name.
+      returned: always
+      type: str
+  description:
+    - Those of domains that exist after the run. In check mode, those that exist now.
+  elements: dict
+  returned: always
+  type: list
 failures:
   contains:
     item:

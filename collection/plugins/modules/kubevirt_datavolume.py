@@ -133,7 +133,7 @@ options:
   max_import_restarts:
     default: 3
     description:
-      - The wait fails when CDI's worker is down and has been restarted this many times, and at least once. The restarts of a pod that was deleted before the task do not count.
+      - The wait fails when CDI's worker is down and has been restarted this many times, and at least once. The restarts of a pod that was deleted before the task do not count. An image that cannot be pulled gets the time that the kubelet takes for as many retries, 70 seconds for 3.
       - At least 0.
     type: int
   name:

@@ -214,7 +214,7 @@ short_description: Deploy a VM from an OVA or OVF
 EXAMPLES = r"""
 - name: Deploy an appliance, and wait for its address
   settle.infra.vmware_deploy_ovf:
-    ova: /srv/images/appliance.ova
+    ovf: /srv/images/appliance.ova
     name: appliance01
     datacenter: DC0
     cluster: DC0_C0

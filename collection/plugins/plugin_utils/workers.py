@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Hands tasks to the playbook's workers, which keep their logins. docs/worker.md has the protocol.
 
-There is one place for each fork: a socket named by its number, and a lock that a launcher holds while it uses the place.
+Each fork has one place: a socket named by its number, and a lock that a launcher holds while it uses the place.
 """
 
 from __future__ import annotations

@@ -22,7 +22,7 @@ var Module = ansible.Define(ansible.Docs{
 	Examples: `
 - name: Deploy an appliance, and wait for its address
   settle.infra.vmware_deploy_ovf:
-    ova: /srv/images/appliance.ova
+    ovf: /srv/images/appliance.ova
     name: appliance01
     datacenter: DC0
     cluster: DC0_C0

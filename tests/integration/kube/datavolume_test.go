@@ -36,8 +36,8 @@ func importOf(url string) lab.Args {
 	return lab.Args{"size": "1Gi", "source": lab.Args{"http": lab.Args{"url": url}}}
 }
 
-func cloneOf(kind, name string) lab.Args {
-	return lab.Args{"source": lab.Args{kind: lab.Args{"name": name}}}
+func cloneOf(name string) lab.Args {
+	return lab.Args{"source": lab.Args{"pvc": lab.Args{"name": name}}}
 }
 
 // create makes the DataVolume, and returns the stand-in for its controller.
@@ -47,9 +47,9 @@ func (d disk) create(args ...lab.Args) *kubelab.Controller {
 	return d.Controller(d.t, d.ref)
 }
 
-func (d disk) finished(args ...lab.Args) *kubelab.Controller {
+func (d disk) finished(args ...lab.Args) {
 	d.t.Helper()
-	return d.create(append([]lab.Args{importOf(imageURL)}, args...)...).MakeBoundClaim().Succeed()
+	d.create(append([]lab.Args{importOf(imageURL)}, args...)...).MakeBoundClaim().Succeed()
 }
 
 func (d disk) expectTwoRequests(args ...lab.Args) {
@@ -233,13 +233,13 @@ func TestDataVolumeEndsEarly(t *testing.T) {
 	}{
 		{name: "no class", args: importOf(imageURL).With(class("nope")), cause: "class_missing", words: `"nope" does not exist`,
 			play: func(_ disk, c *kubelab.Controller) { c.Refuse("ErrClaimNotValid", noClass) }},
-		{name: "no source", args: cloneOf("pvc", "nope"), cause: "clone_source_missing", words: "/nope does not exist",
+		{name: "no source", args: cloneOf("nope"), cause: "clone_source_missing", words: "/nope does not exist",
 			play: func(_ disk, c *kubelab.Controller) {
 				c.Refuse("CloneWithoutSource", "The source pvc nope doesn't exist")
 			}},
 		{name: "no DataSource", args: lab.Args{"source_ref": lab.Args{"name": "nope"}}, cause: "data_source_missing", words: "/nope does not exist",
 			play: func(disk, *kubelab.Controller) {}},
-		{name: "a populator refuses the clone", args: cloneOf("pvc", "golden"), cause: "clone_impossible", words: "smaller than the source",
+		{name: "a populator refuses the clone", args: cloneOf("golden"), cause: "clone_impossible", words: "smaller than the source",
 			play: func(d disk, c *kubelab.Controller) {
 				d.Create(d.t, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: %s, name: %s, annotations: {
 					cdi.kubevirt.io/createdForDataVolume: x, cdi.kubevirt.io/clonePhase: Error, cdi.kubevirt.io/cloneError: the target is smaller than the source}},
@@ -289,7 +289,7 @@ func TestDataVolumeNamesWhatHoldsItUp(t *testing.T) {
 			d.Create(d.t, `{apiVersion: v1, kind: ResourceQuota, metadata: {namespace: %s, name: few-pods}, spec: {hard: {pods: "0"}}}`, d.ref.Namespace)
 			d.Importer(d.t, d.ref).Refuse("ErrExceededQuota")
 		}},
-		"a source in use": {args: cloneOf("pvc", "golden"), cause: "cdi_blocked", words: "pod vms/web", play: func(d disk, c *kubelab.Controller) {
+		"a source in use": {args: cloneOf("golden"), cause: "cdi_blocked", words: "pod vms/web", play: func(d disk, c *kubelab.Controller) {
 			d.BoundClaim(d.t, d.ref.Named("golden"), "")
 			c.Report("CloneScheduled")
 			d.Event(d.t, d.Get(d.t, d.volume), "CloneSourceInUse", "pod vms/web using PersistentVolumeClaim golden")
@@ -300,7 +300,7 @@ func TestDataVolumeNamesWhatHoldsItUp(t *testing.T) {
 					spec: {source: {pvc: {namespace: default, name: f43}}}}`, d.ref.Namespace)
 				c.Refuse("CloneWithoutSource", "The source pvc f43 doesn't exist")
 			}},
-		"a source that waits for a consumer": {args: cloneOf("pvc", "golden"), cause: "clone_source_unfilled", words: "immediate_binding", play: func(d disk, c *kubelab.Controller) {
+		"a source that waits for a consumer": {args: cloneOf("golden"), cause: "clone_source_unfilled", words: "immediate_binding", play: func(d disk, c *kubelab.Controller) {
 			golden := disk{claim: d.named("golden")}
 			golden.create(importOf(imageURL), class(d.Class(d.t, "volumeBindingMode: WaitForFirstConsumer"))).MakeClaim()
 			c.Report("CloneScheduled")
@@ -318,10 +318,10 @@ func TestDataVolumeDoesNotCloneAnEmptyClaim(t *testing.T) {
 	d := newDisk(t)
 	golden := d.named("golden").bound("")
 	golden.annotate(lab.Args{"import.source": "http", "pod.phase": "Running"})
-	expectWarning(t, d.run(cloneOf("pvc", "golden"), lab.CheckMode).Changed(t), "may copy an empty disk")
-	d.run(cloneOf("pvc", "golden"), briefly).Failed(t, "wait", "was not cloned").Expect(t, lab.Args{"changed": false, "diagnosis.cause": "clone_source_unfilled"})
+	expectWarning(t, d.run(cloneOf("golden"), lab.CheckMode).Changed(t), "may copy an empty disk")
+	d.run(cloneOf("golden"), briefly).Failed(t, "wait", "was not cloned").Expect(t, lab.Args{"changed": false, "diagnosis.cause": "clone_source_unfilled"})
 
-	run := d.launch(cloneOf("pvc", "golden"))
+	run := d.launch(cloneOf("golden"))
 	run.awaitLog("msg=waiting")
 	golden.annotate(lab.Args{"pod.phase": "Succeeded"})
 	d.Controller(t, d.ref).MakeBoundClaim().Succeed()

@@ -223,7 +223,7 @@ func TestDatastoreInfo(t *testing.T) {
 		`datastores: [{parent: {name: datastore}, info: {vmfs: {version: "6.82"}}}, {parent: {name: pod}, info: {}}]`)
 	s.expect(s.list(datastoreinfo.Module, `schema: vsphere`), `datastores.0._vimid: `+vmfs.Value+`, datastores.0.summary._vimtype: vim.Datastore.Summary`)
 	s.expectWarnings(s.list(datastoreinfo.Module, `properties: [name]`), "properties has no effect")
-	s.list(datastoreinfo.Module, `schema: vsphere, properties: [sumary]`).Failed(t, "args", "the nearest is summary")
+	s.list(datastoreinfo.Module, `schema: vsphere, properties: [summarry]`).Failed(t, "args", "the nearest is summary")
 	s.list(datastoreinfo.Module, `schema: vsphere, properties: [summary.size]`).Failed(t, "lookup", "has no property summary.size")
 	s.list(datastoreinfo.Module, `datacenter: DC1`).Failed(t, "lookup", "no datacenter named DC1; this user sees DC0")
 
@@ -251,7 +251,7 @@ func TestInventoryReaderFollowsSubpropertiesAndResources(t *testing.T) {
 	s.expect(result, `vms.0.variables.resourcePool: null, vms.4.variables.path: Datacenters/DC0/vm/prod/shop`)
 	s.expect(s.list(vminventory.Reader, `properties: [all], subproperties: [{property: runtime.host, subelements: [name]}]`),
 		`vms.1.variables.config.hardware.memoryMB: 512, vms.1.variables.runtime.host.name: DC0_C0_H0, vms.1.variables.config._vimtype: null`)
-	s.list(vminventory.Reader, `subproperties: [{property: runtime.host, subelements: [nmae]}]`).Failed(t, "lookup", "a HostSystem has no nmae (the nearest is name)")
+	s.list(vminventory.Reader, `subproperties: [{property: runtime.host, subelements: [namme]}]`).Failed(t, "lookup", "a HostSystem has no namme (the nearest is name)")
 
 	for resources, want := range map[string]string{
 		`{datacenter: [DC0], resources: [{folder: [deep, test]}]}`:           `[db, db]`,

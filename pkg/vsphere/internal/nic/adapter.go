@@ -171,7 +171,7 @@ func (e *adapterEditor) addUnlessOnNetwork() {
 	if e.adapter.Label != "" {
 		e.Warn("No NIC has the label %s. vSphere picks the labels, so the NIC is found by its network.", e.adapter.Label)
 	}
-	there := change.Keep(e.cards, func(card device.NIC) bool { return e.isOn(wanted, card) && !(e.adapter.Force && e.wasThere(card)) })
+	there := change.Keep(e.cards, func(card device.NIC) bool { return e.isOn(wanted, card) && (!e.adapter.Force || !e.wasThere(card)) })
 	if len(there) == 0 {
 		e.addCard()
 	} else if len(there) == 1 {
