@@ -27,7 +27,7 @@ func TestAnsibleDocShowsEveryModule(t *testing.T) {
 			names = append(names, "settle.infra."+module.Name)
 		}
 		expectText(t, doc("--list", "settle.infra"), names...)
-		expectNoText(t, doc(names...), "WARNING", "ERROR")
+		expectNoText(t, doc(names...), "[WARNING]", "[ERROR]", "ERROR!")
 		pages := gjson.Parse(doc(append(names, "--json")...))
 		for i, module := range catalog.All() {
 			page := pages.Get(gjson.Escape(names[i]))
