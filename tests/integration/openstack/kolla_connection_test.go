@@ -78,7 +78,11 @@ func TestKollasCloudIsUsedWhereTheHostHasIt(t *testing.T) {
 			output := lab.CurrentAnsible(t).Play(t, lab.Playbook{
 				Text: bothRoles, Inventory: steadyCell, Flags: []string{"-vvv"},
 				Env:  []string{"OS_CLIENT_CONFIG_FILE=" + lab.WriteFile(t, filepath.Join(t.TempDir(), "clouds.yaml"), clouds)},
-				Vars: kollaVars(t).With(lab.Args{"openstack_auth_cloud": cloud, "keystone_internal_url": address, "openstack_cacert": "/only/in/containers.crt"}),
+				Vars: kollaVars(t).With(lab.Args{
+					"openstack_auth_cloud": cloud, "keystone_internal_url": address, "openstack_cacert": "/only/in/containers.crt",
+					// Each role then shows whom it logs in as.
+					"settle_keep_logins": false,
+				}),
 			})
 			noSecrets(t, output)
 			expectRecap(t, output, "rescued")

@@ -62,15 +62,15 @@ func TestAPasswordIsSetOnlyWhenDifferent(t *testing.T) {
 
 func TestADisabledUsersPasswordIsTriedOnlyOnceEnabled(t *testing.T) {
 	t.Parallel()
-	proxy, id := lab.NewProxy(t), keystone(t).AddUser(t, "dormant", "member")
+	proxy, id := lab.NewProxy(t), keystone(t).AddUser(t, "sleeper", "member")
 	updateUser(t, id, lab.Args{"enabled": false})
-	contains(t, runRegister(t, keystone(t).Through(t, proxy), withPassword("dormant", "new-pw-1")).Unchanged(t).Get("warnings").Raw, "neither tried nor set")
+	contains(t, runRegister(t, keystone(t).Through(t, proxy), withPassword("sleeper", "new-pw-1")).Unchanged(t).Get("warnings").Raw, "neither tried nor set")
 	equal(t, "tries", count(proxy, isTryOf(id)), 0)
 
 	repair := lab.Args{"repair": true}
-	runRegister(t, withPassword("dormant", openstacklab.Password), repair).Changed(t).Expect(t, writes("update_user"))
+	runRegister(t, withPassword("sleeper", openstacklab.Password), repair).Changed(t).Expect(t, writes("update_user"))
 	updateUser(t, id, lab.Args{"enabled": false})
-	runRegister(t, withPassword("dormant", "new-pw-1"), repair).Changed(t).Expect(t, writes("update_user", "set_password"))
+	runRegister(t, withPassword("sleeper", "new-pw-1"), repair).Changed(t).Expect(t, writes("update_user", "set_password"))
 }
 
 func TestARightPasswordThatGivesNoProjectTokenIsLeftAlone(t *testing.T) {
