@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"settle/modules/catalog"
 	"settle/pkg/ansible"
@@ -75,9 +76,15 @@ func TestAWorkerStaysFlatOver5000Tasks(t *testing.T) {
 		}
 		return worker.Run(t, gauge.Name, lab.Args{}).Unchanged(t)
 	}
+	const heapTolerance = 512 << 10
 	early, late := measureAfter(1000), measureAfter(5000)
+	// A timer holds the buffers of a closed connection for 30 seconds, and each round closes one.
+	for end := time.Now().Add(40 * time.Second); late.Get("bytes").Int() > early.Get("bytes").Int()+heapTolerance && time.Now().Before(end); {
+		time.Sleep(time.Second)
+		late = measureAfter(0)
+	}
 	// A connection or two may be closing. The rarest task runs about 30 times between the measurements.
-	for key, tolerance := range map[string]int64{"goroutines": 15, "files": 8, "bytes": 512 << 10} {
+	for key, tolerance := range map[string]int64{"goroutines": 15, "files": 8, "bytes": heapTolerance} {
 		from, to := early.Get(key).Int(), late.Get(key).Int()
 		t.Logf("%s went from %d to %d", key, from, to)
 		if from == 0 || to > from+tolerance {
