@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	scenes["folders"] = scene{furnish: furnishFolders, observe: observeFolders}
+	scenes["folders"] = scene{furnish: furnishFolders, observe: observeFolders, resultKeys: []string{"result.path"}}
 	scenes["deploy"] = scene{furnish: furnishImages, observe: observeImport, resultKeys: []string{"instance"}}
 	scenes["copy"] = scene{furnish: furnishFiles, observe: observeFiles, resultKeys: []string{"status", "reason"}}
 }

@@ -121,12 +121,20 @@ func lacks(parent string, peer, ours map[string]option) (lacking []string) {
 				lacking = append(lacking, path+" choice "+valueText(choice))
 			}
 		}
-		if want := valueText(their.Default); want != "" && want != valueText(our.Default) {
+		if want := valueText(their.Default); want != "" && !sameDefault(want, our.Default) {
 			lacking = append(lacking, path+" default "+want)
 		}
 		lacking = append(lacking, lacks(path, their.Suboptions, our.Suboptions)...)
 	}
 	return lacking
+}
+
+// sameDefault allows for the peer's pages, which give some booleans as the text True.
+func sameDefault(peer string, ours any) bool {
+	if _, isBool := ours.(bool); isBool {
+		peer = strings.ToLower(peer)
+	}
+	return peer == valueText(ours)
 }
 
 // valueText makes 1 equal "1", and an empty list or dict equal no value.

@@ -56,7 +56,8 @@ func readTopics(t lab.T) (topics []topic) {
 	files, _ := filepath.Glob(filepath.Join(lab.Root(t), "tests", "compare", "topics", "*.yml"))
 	for _, file := range files {
 		read := topic{name: strings.TrimSuffix(filepath.Base(file), ".yml")}
-		if err := yaml.UnmarshalStrict([]byte(lab.ReadFile(t, file)), &read); err != nil {
+		// UnmarshalStrict would also refuse a key that overrides a merged one.
+		if err := yaml.Unmarshal([]byte(lab.ReadFile(t, file)), &read, yaml.DisallowUnknownFields); err != nil {
 			t.Fatalf("%s: %v", file, err)
 		}
 		if len(read.Tasks) > 0 && scenes[read.name].furnish == nil {

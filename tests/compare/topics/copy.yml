@@ -4,10 +4,12 @@ tasks:
   - name: a file in check mode
     check: true
     args: &file {hostname: "HOST:PORT", src: FIRST, datastore: LocalDS_0, path: up/a.iso}
+    differs: [changed, reason, status, url]
   - name: a file
     args: *file
   - name: the same file again
     args: *file
+    differs: [changed]
   - name: the same file by force
     args: *file
     ours: {force: true}

@@ -26,6 +26,7 @@ tasks:
     args: {<<: *placed, power_on: true}
   - name: properties, on one host
     args: {<<: *app, name: set, esxi_hostname: DC0_C0_H0, properties: {hostname: true, tier: paid}, enable_hidden_properties: true, inject_ovf_env: true}
+    differs: [instance.advanced_settings.guestinfo.ovfEnv, vm.config.extraConfig]
   - name: the image's own name
     args: {<<: *app, name: null}
   - name: that name again, without duplicates
@@ -40,3 +41,4 @@ tasks:
     args: {<<: *app, name: lost, ova: /no/such.ova}
   - name: a damaged disk
     args: {<<: *app, name: damaged, ova: DAMAGED}
+    differs: [changed, failed, instance, properties, sent.PowerOnVM_Task, upload, vm]

@@ -4,6 +4,7 @@ tasks:
   - name: a folder in check mode
     check: true
     args: {folder_name: shop}
+    differs: [result.path]
   - name: a folder
     args: {folder_name: shop}
   - name: the same folder again
@@ -12,6 +13,7 @@ tasks:
     args: {parent_folder: shop, folder_name: staging}
   - name: that folder again
     args: {parent_folder: shop, folder_name: staging}
+    differs: [result.path]
   - name: a folder under a path
     args: {parent_folder: shop/staging, folder_name: front}
   - name: a name that only a deeper folder has
@@ -28,6 +30,7 @@ tasks:
     args: {datacenter: nope, folder_name: x}
   - name: the name of a VM
     args: {folder_name: taken}
+    differs: [failed]
   - name: remove a folder in check mode
     check: true
     args: {folder_name: racks, folder_type: host, state: absent}
@@ -37,12 +40,15 @@ tasks:
     args: {folder_name: racks, folder_type: host, state: absent}
   - name: remove under a missing parent
     args: {parent_folder: nope, folder_name: x, state: absent}
+    differs: [failed]
   - name: remove by a name that only a deeper folder has
     args: {folder_name: front, state: absent}
+    differs: [changed, folder]
   - name: remove a folder of folders
     args: {folder_name: shop, state: absent}
   - name: remove a folder that holds a VM
     args: {folder_name: held, state: absent}
+    differs: [changed, failed, folder]
   - name: remove such a folder by force
     args: {folder_name: forced, state: absent}
     ours: {force: true}

@@ -82,9 +82,7 @@ func (c *call) takePage(token string) (page, bool) {
 // retrieve answers each filter alone. The simulator would give every object the properties of all the filters.
 func (c *call) retrieve(filters []types.PropertyFilterSpec) (objects []types.ObjectContent, _ *refusal) {
 	for _, filter := range filters {
-		if !c.user.Administrator {
-			filter.ObjectSet = c.deniedPropertiesAreNotFollowed(filter.ObjectSet)
-		}
+		filter.ObjectSet = c.traverse(filter.ObjectSet)
 		reply := c.simulate(c.this, &types.RetrievePropertiesEx{This: c.this, SpecSet: []types.PropertyFilterSpec{filter}})
 		if refused := refusalIn(reply); refused != nil {
 			return nil, refused
@@ -99,9 +97,9 @@ func (c *call) retrieve(filters []types.PropertyFilterSpec) (objects []types.Obj
 	return objects, nil
 }
 
-// deniedPropertiesAreNotFollowed walks from the starting objects as far as the caller may read, and lists what it reaches.
-// API, TraversalSpec and MissingProperty.
-func (c *call) deniedPropertiesAreNotFollowed(starts []types.ObjectSpec) []types.ObjectSpec {
+// traverse lists what the starting objects lead to. A hop applies only to objects of its type, which the simulator ignores,
+// and only if the caller may read its property. API, TraversalSpec and MissingProperty.
+func (c *call) traverse(starts []types.ObjectSpec) []types.ObjectSpec {
 	w := walk{call: c, named: map[string]*types.TraversalSpec{}, taken: map[step]bool{}}
 	for _, start := range starts {
 		w.define(start.SelectSet)

@@ -68,6 +68,17 @@ func (s *site) expectReached(path, property string, want ...string) {
 	}
 }
 
+func TestATraversalAppliesOnlyToItsType(t *testing.T) {
+	s := vcenter(t)
+	for kind, want := range map[string]int{"VirtualMachine": 1, "VirtualApp": 0} {
+		start := types.ObjectSpec{Obj: *s.ref(web), Skip: new(true), SelectSet: []types.BaseSelectionSpec{&types.TraversalSpec{Type: kind, Path: "resourcePool"}}}
+		objects, err := s.retrieve(start, types.PropertySpec{Type: "ManagedEntity", PathSet: []string{"name"}})
+		if err != nil || len(objects) != want {
+			t.Errorf("a hop for a %s leads from a VM to %v, %v", kind, objects, err)
+		}
+	}
+}
+
 func TestPropertiesNeedTheirPrivilege(t *testing.T) {
 	s := vcenter(t).as(grant{On: "/DC0/vm/team"}, grant{On: cluster, Alone: true})
 	s.expectRead(web, map[string]string{"name": "set", "config.version": "set"})
