@@ -98,7 +98,7 @@ func (e *execution) bind(arguments object) error {
 	e.run.secrets.addURLsWithin(plain(arguments))
 	reader := binder{secrets: &e.run.secrets}
 	options, common := reflect.New(e.module.options), reflect.ValueOf(&e.common).Elem()
-	own, shared := optionsOf(e.module.options), optionsOf(common.Type())
+	own, shared := sharedOptionsOf(e.module.options), sharedOptionsOf(common.Type())
 	e.invocation = reader.bindStruct("", own, arguments, options.Elem())
 	maps.Copy(e.invocation, reader.bindStruct("", shared, arguments, common))
 	reader.refuseUnknown("", append(own, shared...), arguments, false)

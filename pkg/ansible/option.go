@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Defaulted is an option with a default whose job must know whether the user gave it.
@@ -76,6 +77,17 @@ func optionsOf(structure reflect.Type) []Option {
 		}
 	}
 	return options
+}
+
+var knownOptions sync.Map
+
+// sharedOptionsOf spares a worker the reading of the tags for each task. The list must not be changed.
+func sharedOptionsOf(structure reflect.Type) []Option {
+	options, known := knownOptions.Load(structure)
+	if !known {
+		options, _ = knownOptions.LoadOrStore(structure, slices.Clip(optionsOf(structure)))
+	}
+	return options.([]Option)
 }
 
 func declare(field reflect.StructField) Option {

@@ -45,7 +45,7 @@ func readPayload(input io.Reader) (control, object, error) {
 	}
 	reader := binder{secrets: new(masker)}
 	target := reflect.ValueOf(&settings).Elem()
-	reader.bindStruct("", optionsOf(target.Type()), internal, target)
+	reader.bindStruct("", sharedOptionsOf(target.Type()), internal, target)
 	return settings, arguments, reader.err()
 }
 
