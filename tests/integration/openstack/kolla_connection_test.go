@@ -77,7 +77,7 @@ func TestKollasCloudIsUsedWhereTheHostHasIt(t *testing.T) {
 			clouds := lab.JSON(t, lab.Args{"clouds": lab.Args{"kolla-deployer": nova(t).Connection(lab.Args{"auth_url": address, "username": "deployer", "password": nil})}})
 			output := lab.CurrentAnsible(t).Play(t, lab.Playbook{
 				Text: bothRoles, Inventory: steadyCell, Flags: []string{"-vvv"},
-				Env:  []string{"OS_CLIENT_CONFIG_FILE=" + lab.WriteFile(t, filepath.Join(t.TempDir(), "clouds.yaml"), clouds)},
+				Env: []string{"OS_CLIENT_CONFIG_FILE=" + lab.WriteFile(t, filepath.Join(t.TempDir(), "clouds.yaml"), clouds)},
 				Vars: kollaVars(t).With(lab.Args{
 					"openstack_auth_cloud": cloud, "keystone_internal_url": address, "openstack_cacert": "/only/in/containers.crt",
 					// Each role then shows whom it logs in as.
