@@ -16,15 +16,18 @@ import (
 type pipeListener struct {
 	net.Listener
 	connections chan net.Conn
+	closed      chan struct{}
 }
 
-func (l pipeListener) Close() error { close(l.connections); return nil }
+func (l pipeListener) Close() error { close(l.closed); return nil }
 
 func (l pipeListener) Accept() (net.Conn, error) {
-	if connection, open := <-l.connections; open {
+	select {
+	case connection := <-l.connections:
 		return connection, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
 	}
-	return nil, net.ErrClosed
 }
 
 func TestAWorkerEndsAMinuteAfterItsLastTask(t *testing.T) {
@@ -33,7 +36,7 @@ func TestAWorkerEndsAMinuteAfterItsLastTask(t *testing.T) {
 			time.Sleep(5 * time.Minute)
 			return nil
 		})
-		listener := pipeListener{connections: make(chan net.Conn)}
+		listener := pipeListener{connections: make(chan net.Conn), closed: make(chan struct{})}
 		ask := func(setting, want string) {
 			ours, theirs := net.Pipe()
 			listener.connections <- theirs
