@@ -42,8 +42,14 @@ func (c *call) read() soap.HasFault {
 		c.takePage(request.Token)
 		return &methods.CancelRetrievePropertiesExBody{Res: &types.CancelRetrievePropertiesExResponse{}}
 	}
+	if !strings.HasPrefix(c.method, "Find") {
+		return c.simulate(c.this, c.request)
+	}
+	// The simulator's searches read names and UUIDs without locking their objects.
+	c.writing.Lock()
+	defer c.writing.Unlock()
 	reply := c.simulate(c.this, c.request)
-	if reply.Fault() == nil && strings.HasPrefix(c.method, "Find") {
+	if reply.Fault() == nil {
 		c.searchesFindOnlyWhatIsVisible(returned(reply).Addr().Interface())
 	}
 	return reply
