@@ -22,10 +22,10 @@ type stall struct {
 }
 
 func stallOf(now disk, maxRestarts int64) stall {
-	switch {
+	switch cloneError := cdi.CloneError(now.claim); {
 	case !now.volume.Exists(), now.volume.Succeeded():
-	case cdi.CloneError(now.claim) != "":
-		return stall{cdi.CloneError(now.claim), startGrace}
+	case cloneError != "":
+		return stall{cloneError, startGrace}
 	case now.volume.LacksImage():
 		return stall{"no image", timeToRetry(max(maxRestarts, 1))}
 	case now.claim.Pending() && slices.Contains([]string{"", cdi.PhasePending}, now.volume.Phase()):

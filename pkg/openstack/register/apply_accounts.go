@@ -18,11 +18,8 @@ func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen direc
 			j.skip(step.target(), step.op, needs[missing].String())
 			continue
 		}
-		if step.tryFirst && !j.run.CheckMode {
-			needed := j.needsPassword(ctx, step, seen)
-			if !needed {
-				continue
-			}
+		if step.tryFirst && !j.run.CheckMode && !j.needsPassword(ctx, step, seen) {
+			continue
 		}
 		w := j.accountWrite(step, seen)
 		reply, err := j.apply(ctx, w)
