@@ -43,7 +43,7 @@ linters:
             - settle/pkg/rook/internal/
             - settle/pkg/vsphere$
             - settle/pkg/vsphere/internal/
-          deny: [{pkg: settle/, desc: only the catalog and a forwarding package import a module}]
+          deny: [{pkg: settle/, desc: only the catalog imports a module}]
         strict simulator:
           files: ["**/tests/lab/vspherelab/strict/**"]
           list-mode: lax

@@ -105,6 +105,22 @@ func (l *ledger) summary() (ops []entry, changed, applied bool) {
 	return ops, changed, applied
 }
 
+// Predict ends a job whose object is missing. In check mode an earlier task may make that object, so the write op is
+// planned, with a warning, and Predict returns nil. Outside check mode it returns missing.
+func (r *Run) Predict(op, target string, missing error) error {
+	if !r.CheckMode {
+		return missing
+	}
+	r.WarnUnvalidated(missing)
+	r.ledger.open(Write{Op: op, Target: target}, outcomePlanned)
+	return nil
+}
+
+// WarnUnvalidated says that check mode went on without something that an earlier task may make.
+func (r *Run) WarnUnvalidated(missing error) {
+	r.Warn("Check mode could not validate this task, and assumes that an earlier task makes what is missing: %v", missing)
+}
+
 // Apply makes a write and records its outcome. In check mode it only records the plan.
 // Its error carries the write's name as the failed step. It is safe for concurrent use.
 func (r *Run) Apply(ctx context.Context, write Write) error {

@@ -45,11 +45,6 @@ type Client struct {
 
 var silenceKlog = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
 
-// Connect is Open for a program that keeps no logins.
-func Connect(connection Connection, run Reporter) (*Client, error) {
-	return Open(context.Background(), connection, run)
-}
-
 // Open prepares a client, with the connections and the credential that a worker has kept. It makes no request.
 func Open(ctx context.Context, connection Connection, run Reporter) (*Client, error) {
 	silenceKlog()

@@ -70,9 +70,6 @@ func IsForbidden(err error) bool { return Code(err) == http.StatusForbidden }
 // IsConflict reports a stale resourceVersion, a failed precondition, or a name that is taken.
 func IsConflict(err error) bool { return Code(err) == http.StatusConflict }
 
-// Transient is wait.Transient.
-func Transient(err error) bool { return wait.Transient(err) }
-
 // AtConnect names the step of a run's first request: connect when the server was not reached or did not
 // accept the credentials, and otherwise whichever step the job is in.
 func AtConnect(err error) error {

@@ -22,7 +22,7 @@ type connectOptions struct{ kube.Connection }
 
 // connect stops before the first request, so that a damaged address is never dialled.
 var connect = ansible.Define(ansible.Docs{}, func(_ context.Context, run *ansible.Run, options *connectOptions, _ *struct{}) error {
-	client, err := kube.Connect(options.Connection, run)
+	client, err := kube.Open(context.Background(), options.Connection, run)
 	if err == nil {
 		run.Warn("The server is %s.", client.Server)
 	}
@@ -30,7 +30,7 @@ var connect = ansible.Define(ansible.Docs{}, func(_ context.Context, run *ansibl
 })
 
 var getClaim = ansible.Define(ansible.Docs{}, func(ctx context.Context, run *ansible.Run, options *connectOptions, _ *struct{}) error {
-	client, err := kube.Connect(options.Connection, run)
+	client, err := kube.Open(context.Background(), options.Connection, run)
 	if err == nil {
 		_, err = client.Get(ctx, kube.Claims.In("default").Named("data"))
 	}

@@ -46,12 +46,6 @@ func LoginFailed(err error) bool {
 	return failed
 }
 
-// Transient is wait.Transient.
-func Transient(err error) bool { return wait.Transient(err) }
-
-// NotApplied is wait.NotApplied.
-func NotApplied(err error) bool { return wait.NotApplied(err) }
-
 // Cause is a stable word for a diagnosis.
 func Cause(err error) string {
 	status, _ := errors.AsType[statusError](err)

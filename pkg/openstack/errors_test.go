@@ -23,8 +23,8 @@ func TestWhatAnErrorSays(t *testing.T) {
 		"an unexpected 202":  {statusError{code: 202}, false, "request_failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if NotApplied(test.err) != test.notApplied || Cause(test.err) != test.cause {
-				t.Errorf("got %v and %s, want %v and %s", NotApplied(test.err), Cause(test.err), test.notApplied, test.cause)
+			if wait.NotApplied(test.err) != test.notApplied || Cause(test.err) != test.cause {
+				t.Errorf("got %v and %s, want %v and %s", wait.NotApplied(test.err), Cause(test.err), test.notApplied, test.cause)
 			}
 		})
 	}

@@ -37,11 +37,6 @@ type Target struct {
 // Subject names the cluster in warnings and in the log.
 func (t Target) Subject() string { return path.Join(t.Namespace, t.Name) }
 
-// Site is the former name of Client.
-//
-// Deprecated: use Client.
-type Site = Client
-
 // Client reads one CephCluster, and what the operator has made in its namespace.
 type Client struct {
 	Kube *kube.Client

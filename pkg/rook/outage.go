@@ -19,11 +19,6 @@ func (o *Outages) Curable(err error) bool {
 	return blocker != nil
 }
 
-// Ride is the former name of Classify.
-//
-// Deprecated: use Classify.
-func (o *Outages) Ride(err error) (*Blocker, error) { return o.Classify(err) }
-
 // Classify turns a known outage into a blocker, and returns any other error as it is.
 func (o *Outages) Classify(err error) (*Blocker, error) {
 	_, podAway := errors.AsType[podAwayError](err)

@@ -56,8 +56,8 @@ func TestWhatAnErrorSaysOfAWrite(t *testing.T) {
 		"a lost reply to a login": {err: &loginError{err: io.ErrUnexpectedEOF}, notApplied: true, transient: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if Refused(c.err) != c.notApplied || wait.Transient(c.err) != c.transient {
-				t.Errorf("not applied: %v, transient: %v", Refused(c.err), wait.Transient(c.err))
+			if wait.NotApplied(c.err) != c.notApplied || wait.Transient(c.err) != c.transient {
+				t.Errorf("not applied: %v, transient: %v", wait.NotApplied(c.err), wait.Transient(c.err))
 			}
 		})
 	}

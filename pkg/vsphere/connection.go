@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
@@ -87,6 +86,6 @@ func newClient(connection Connection) (*Client, error) {
 
 // key leaves a file that cannot be read to newClient, which says so.
 func (c Connection) key() kept.Key {
-	authorities, _ := os.ReadFile(c.CACert)
+	authorities, _ := web.ReadSettings(c.CACert)
 	return kept.KeyOf(c, authorities)
 }

@@ -20,8 +20,6 @@ const (
 	KindNetwork    = "Network"
 	KindPortgroup  = "DistributedVirtualPortgroup"
 	KindOpaque     = "OpaqueNetwork"
-
-	kindSwitch = "DistributedVirtualSwitch"
 )
 
 // Entity is what has been read of one inventory object. Only the fields of its kind are set.

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
-
-	"settle/pkg/wait"
 )
 
 // sessionObjectGone is our own kind for a ManagedObjectNotFound that names a collector or a filter. Those end
@@ -121,6 +119,3 @@ func (f *Fault) Transient() bool {
 func (f *Fault) NotApplied() bool {
 	return !IsFault(f, "HostCommunication", "SystemError", "Timedout", "RequestCanceled")
 }
-
-// Refused is wait.NotApplied.
-func Refused(err error) bool { return wait.NotApplied(err) }

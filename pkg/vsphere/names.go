@@ -19,8 +19,3 @@ func Unescape(stored string) string {
 func SameName(typed, stored string) bool {
 	return typed == stored || typed == Unescape(stored)
 }
-
-// Spells is SameName.
-//
-// Deprecated: Use SameName.
-func Spells(typed, stored string) bool { return SameName(typed, stored) }

@@ -20,7 +20,7 @@ func (c *Client) ReadSwitches(ctx context.Context, inventory *Inventory, browser
 	for _, offered := range target.DistributedVirtualPortgroup {
 		if portgroup := inventory.Get(&offered.Portgroup); portgroup != nil && inventory.SwitchOf(portgroup) == nil {
 			// The reply has no reference to the switch, so its UUID stands in for one.
-			portgroup.Key, portgroup.Switch = offered.PortgroupKey, Ref{Type: kindSwitch, Value: offered.SwitchUuid}
+			portgroup.Key, portgroup.Switch = offered.PortgroupKey, Ref{Type: KindSwitch, Value: offered.SwitchUuid}
 			inventory.Entities[portgroup.Switch] = &Entity{Ref: portgroup.Switch, Name: offered.SwitchName, UUID: offered.SwitchUuid}
 		}
 	}

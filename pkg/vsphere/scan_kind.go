@@ -9,7 +9,7 @@ import (
 
 // The types of a distributed switch. vCenter's own are of the second, which extends the first.
 const (
-	KindSwitch       = kindSwitch
+	KindSwitch       = "DistributedVirtualSwitch"
 	KindVMwareSwitch = "VmwareDistributedVirtualSwitch"
 )
 

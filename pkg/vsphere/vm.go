@@ -153,7 +153,7 @@ func machineFilter(machines []Ref) types.PropertyFilterSpec {
 		properties(KindVApp, "parentFolder"),
 		properties(KindPortgroup, "key", "config"),
 		properties(KindOpaque, "summary"),
-		properties(kindSwitch, "uuid"),
+		properties(KindSwitch, "uuid"),
 	)}
 }
 
@@ -197,6 +197,6 @@ func networkFilter(query Query) types.PropertyFilterSpec {
 		properties(KindDatacenter, "network"),
 		portgroup,
 		properties(KindOpaque, "summary"),
-		properties(kindSwitch, "uuid"),
+		properties(KindSwitch, "uuid"),
 	}}
 }

@@ -42,18 +42,13 @@ func lookOnceMore(ctx context.Context, look func(context.Context) error) error {
 	return err
 }
 
-// Watch is WatchTargets for targets that need no context.
-func (c *Client) Watch(ctx context.Context, targets func() ([]Target, error), check func(Seen) bool) error {
-	return c.WatchTargets(ctx, func(context.Context) ([]Target, error) { return targets() }, check)
-}
-
-// WatchTargets tells check the targets' state, and then each change that the server pushes, until check returns true.
+// Watch tells check the targets' state, and then each change that the server pushes, until check returns true.
 // It starts over after a dropped connection or an expired session, until ctx ends. It asks for the targets each
 // time, since some objects live only as long as a session.
 //
 // A frozen server is as silent as an object that does not change. So at a deadline it looks once more,
 // and unless check is then content, returns wait.ErrDeadline or an UnreachableError.
-func (c *Client) WatchTargets(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
+func (c *Client) Watch(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
 	err := c.keepWatching(ctx, targets, check)
 	if !wait.Expired(ctx) || !wait.Transient(err) {
 		return err
@@ -92,8 +87,8 @@ func (c *Client) keepWatching(ctx context.Context, targets func(context.Context)
 }
 
 // Fixed gives Watch targets that outlive a session.
-func Fixed(targets ...Target) func() ([]Target, error) {
-	return func() ([]Target, error) { return targets, nil }
+func Fixed(targets ...Target) func(context.Context) ([]Target, error) {
+	return func(context.Context) ([]Target, error) { return targets, nil }
 }
 
 // watchOnce leaves its filter to go with the collector, which saves a request.

@@ -5,7 +5,6 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net/http"
-	"os"
 )
 
 // NewClient follows no redirect. That would send a password elsewhere, or turn a write into a read that looks like a success.
@@ -16,7 +15,7 @@ func NewClient(transport http.RoundTripper) *http.Client {
 
 // Authorities reads the file of the option ca_cert.
 func Authorities(path string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(path)
+	pem, err := ReadSettings(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read ca_cert: %w", err)
 	}

@@ -43,9 +43,6 @@ func With(ctx context.Context, store *Store) context.Context {
 	return context.WithValue(ctx, contextKey{}, store)
 }
 
-// Without hides the store, for a login that must be fresh and must not be kept.
-func Without(ctx context.Context) context.Context { return With(ctx, nil) }
-
 func storeOf(ctx context.Context) *Store {
 	store, _ := ctx.Value(contextKey{}).(*Store)
 	return store

@@ -52,7 +52,7 @@ func Start(t lab.T, options Options) *Cluster {
 	c.URL = "https://" + lab.Address(c.port)
 	c.Kubeconfig = lab.WriteFile(t, filepath.Join(c.dir, "admin.kubeconfig"), lab.JSON(t, c.KubeconfigFor(lab.Args{"token": c.Token})))
 	var err error
-	c.Client, err = kube.Connect(kube.Connection{Kubeconfig: c.Kubeconfig}, silent{})
+	c.Client, err = kube.Open(context.Background(), kube.Connection{Kubeconfig: c.Kubeconfig}, silent{})
 	lab.Must(t, err)
 
 	c.startEtcd(options.CondaEtcd)

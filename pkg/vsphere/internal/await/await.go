@@ -102,7 +102,7 @@ func (w *Waiter) watch(ctx context.Context) error {
 	w.timer = time.AfterFunc(w.startGoal(), func() { cancel(wait.ErrDeadline) })
 	defer w.timer.Stop()
 	w.Run.Step(w.goals[0].Op)
-	return w.Client.WatchTargets(ctx, w.targets, func(seen vsphere.Seen) bool { return w.check(ctx, seen) })
+	return w.Client.Watch(ctx, w.targets, func(seen vsphere.Seen) bool { return w.check(ctx, seen) })
 }
 
 func (w *Waiter) targets(ctx context.Context) (targets []vsphere.Target, err error) {
