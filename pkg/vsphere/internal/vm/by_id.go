@@ -33,6 +33,11 @@ func (f *finder) findByID(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(refs) == 0 {
+		if err := f.checkOtherKindOfUUID(ctx); err != nil {
+			return err
+		}
+	}
 	var vms []*vsphere.VM
 	if len(refs) > 0 {
 		vms, err = f.client.Read(ctx, inventory, vsphere.Query{VMs: refs})
@@ -61,5 +66,24 @@ func (f *finder) findByID(ctx context.Context) error {
 		f.search.Warn("The VM %s is %s. It is not in the folder %s, and is not moved there.", Label(f.id), inventory.Path(chosen), *f.id.Folder)
 	}
 	f.VM = vms[slices.IndexFunc(vms, func(vm *vsphere.VM) bool { return vm.Self == chosen.Ref })]
+	f.checkName()
 	return nil
+}
+
+// checkOtherKindOfUUID keeps a VM from passing for missing because its UUID was read as the wrong kind.
+func (f *finder) checkOtherKindOfUUID(ctx context.Context) error {
+	refs, err := f.client.FindByUUID(ctx, string(f.id.UUID), !f.id.UseInstanceUUID)
+	if err != nil || len(refs) == 0 {
+		return err
+	}
+	other, err := f.client.ReadVM(ctx, f.Inventory, refs[0])
+	if err != nil {
+		return f.unlessGone(err, refs[0])
+	}
+	given, actual := "BIOS", "instance"
+	if f.id.UseInstanceUUID {
+		given, actual = actual, given
+	}
+	return fmt.Errorf("no VM has the %s UUID %s, but it is the %s UUID of %s. If that VM is meant, set use_instance_uuid: %t",
+		given, f.id.UUID, actual, f.Inventory.Path(f.Inventory.Get(&other.Self)), !f.id.UseInstanceUUID)
 }

@@ -29,6 +29,8 @@ type Search struct {
 	Pool string
 	// Removes says that the task would remove the VM.
 	Removes bool
+	// Renames says that the task may rename the VM, so that name need not agree with uuid or moid.
+	Renames bool
 }
 
 // Found is the VM, and what was read on the way to it.
@@ -37,7 +39,8 @@ type Found struct {
 	Identity Identity
 	// VM is nil if it does not exist.
 	VM *vsphere.VM
-	// ReadOnly says why a VM that is only near the given folder must not be changed. A module fails with it in place of any write.
+	// ReadOnly says why the VM must not be changed: it is only near the given folder, or name disagrees with uuid or moid.
+	// A module fails with it in place of any write.
 	ReadOnly error
 	// Outside says that the uuid or moid belongs to a VM in another datacenter.
 	Outside bool

@@ -9,7 +9,7 @@ import (
 
 // Identity holds the options that say which VM is meant.
 type Identity struct {
-	Name            string  `option:"name" or:"uuid,moid" doc:"The VM's name. In vmware_guest, with uuid or moid, the name that it should have."`
+	Name            string  `option:"name" or:"uuid,moid" doc:"The VM's name. Beside uuid or moid it must be that VM's name or the inventory's NAME_UUID, or the task changes nothing. Only vmware_guest, with state present or reconfigure true, takes another name as the one that the VM should have."`
 	NameMatch       string  `option:"name_match" choices:"first,last" doc:"Which to take, in the order of their paths, if several VMs have the name. Left out, that is an error."`
 	UUID            UUID    `option:"uuid" doc:"The VM's BIOS UUID."`
 	UseInstanceUUID bool    `option:"use_instance_uuid" default:"false" doc:"Read uuid as vCenter's instance UUID."`

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,7 +69,19 @@ func (id *Identity) namesakes(inventory *vsphere.Inventory) []*vsphere.Entity {
 
 // Missing is the error of a task that needs the VM, when there is none.
 func (f *Found) Missing() error {
-	return fmt.Errorf("the VM %s does not exist%s", Label(&f.Identity), f.PerhapsMeant())
+	err := fmt.Errorf("the VM %s does not exist%s", Label(&f.Identity), f.PerhapsMeant())
+	if f.Outside {
+		return err
+	}
+	return missingError{err}
+}
+
+type missingError struct{ error }
+
+// IsMissing reports whether err says only that there is no such VM, so that an earlier task of the play may make it.
+func IsMissing(err error) bool {
+	_, missing := errors.AsType[missingError](err)
+	return missing
 }
 
 // PerhapsMeant says which VM the user may have meant, as a clause to append to a message, or "".
