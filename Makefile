@@ -60,7 +60,7 @@ unit:
 	go -C tools/compat test -vet=off $(TESTFLAGS) .
 
 race:
-	@scripts/tools.sh xz time ansible
+	@scripts/tools.sh xz time every-ansible
 	CGO_ENABLED=1 $(QUICK_TEST) $(RACE) -count=1 $(UNIT)
 	CGO_ENABLED=1 $(GO_TEST) $(RACE) $(RACED)
 
@@ -70,7 +70,7 @@ compile-race:
 
 # The tests that `make race` leaves out.
 unraced:
-	@scripts/tools.sh xz time ansible debian-ansible ssh kube servers
+	@scripts/tools.sh xz time every-ansible ssh kube servers
 	go build ./...
 	go -C tools/compat test -vet=off $(TESTFLAGS) .
 	$(GO_TEST) $(filter-out $(shell go list $(RACED)),$(shell go list ./tests/...))
@@ -85,16 +85,16 @@ else
 endif
 
 test-launcher:
-	@scripts/tools.sh xz ansible debian-ansible ssh kube servers
+	@scripts/tools.sh xz every-ansible ssh kube servers
 	$(GO_TEST) ./tests/integration/launcher
 
 test-kube:
-	@scripts/tools.sh xz time ansible kube servers
+	@scripts/tools.sh xz time ansible ansible-2.17 kube servers
 	$(GO_TEST) ./tests/integration/kube
 	$(CONFORMANCE) -system=kube
 
 test-vsphere:
-	@scripts/tools.sh xz time ansible
+	@scripts/tools.sh xz time every-ansible
 	$(GO_TEST) ./tests/lab/vspherelab/... ./tests/integration/vsphere
 	$(CONFORMANCE) -system=vsphere
 
@@ -103,7 +103,7 @@ test-vcenter:
 	go run ./tests/vcenter
 
 test-openstack:
-	@scripts/tools.sh xz time ansible debian-ansible servers
+	@scripts/tools.sh xz time every-ansible servers
 	$(GO_TEST) ./tests/integration/openstack
 	$(CONFORMANCE) -system=openstack
 

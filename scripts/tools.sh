@@ -59,8 +59,15 @@ root_set() {
 }
 
 install_set() {
+  local set
   case $1 in
     ansible) conda_set ansible ansible-core=2.20 ;;
+    # Each gets a Python that it supports.
+    ansible-2.15) conda_set "$1" ansible-core=2.15.2 python=3.11 ;;
+    ansible-2.16) conda_set "$1" ansible-core=2.16.3 python=3.11 ;;
+    ansible-2.17) conda_set "$1" ansible-core=2.17.6 python=3.11 ;;
+    ansible-2.19) conda_set "$1" ansible-core=2.19.3 python=3.11 ;;
+    every-ansible) for set in debian-ansible ansible-2.{15,16,17,19} ansible; do install_set "$set" || return; done ;;
     kube) conda_set kube kubernetes-server=1.34 etcd=3.4 ;;
     lint) conda_set lint golangci-lint=2.12 ruff=0.16 mypy=2.3 ;;
     ansible-lint) conda_set ansible-lint ansible-lint=26.3 ansible-core=2.20 ;;
@@ -70,7 +77,7 @@ install_set() {
     time) apt_set time ;;
     ssh) apt_set openssh-server openssh-client sudo ;;
     pyvmomi) apt_set python3-pyvmomi ;;
-    servers | openstack | ceph)
+    servers)
       root_set servers python3-keystone python3-nova python3-placement python3-neutron python3-cinder \
         ceph-mon ceph-mgr ceph-osd ceph-common etcd-server etcd-client curl ;;
     *) echo "unknown tool set: $1" >&2; exit 2 ;;

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"testing"
 )
 
 // Tarball is the Galaxy artifact for this platform.
@@ -47,6 +48,39 @@ func CurrentAnsible(t T) Ansible {
 func OldestAnsible(t T) Ansible {
 	t.Helper()
 	return Ansible{filepath.Dir(SystemTool(t, "debian-ansible", "/usr/bin/ansible-playbook"))}
+}
+
+// KollaAnsible is conda-forge's ansible-core 2.17.6, a release that kolla-ansible 2025.1 accepts.
+func KollaAnsible(t T) Ansible {
+	t.Helper()
+	return olderAnsible("2.17")(t)
+}
+
+func olderAnsible(release string) func(T) Ansible {
+	return func(t T) Ansible {
+		t.Helper()
+		return Ansible{filepath.Dir(Tool(t, "ansible-"+release, "ansible-playbook"))}
+	}
+}
+
+// Ansibles finds each release of ansible-core that the docs name as tested, by its minor version.
+var Ansibles = map[string]func(T) Ansible{
+	"2.14": OldestAnsible,
+	"2.15": olderAnsible("2.15"),
+	"2.16": olderAnsible("2.16"),
+	"2.17": KollaAnsible,
+	"2.19": olderAnsible("2.19"),
+	"2.20": CurrentAnsible,
+}
+
+// EachAnsible runs test on each of Ansibles, as parallel subtests.
+func EachAnsible(t *testing.T, test func(*testing.T, Ansible)) {
+	for release, find := range Ansibles {
+		t.Run(release, func(t *testing.T) {
+			t.Parallel()
+			test(t, find(t))
+		})
+	}
 }
 
 // PeerAnsible is conda-forge's full ansible, which has the Python modules that ours replace.

@@ -39,7 +39,7 @@ class ActionModule(PortableAction):
         task_vars = task_vars or {}
         result: Result = super().run(tmp, task_vars)
         self._started = time.monotonic()
-        self._module: str = (self._task.resolved_action or self._task.action).rpartition(".")[2]
+        self._module = self.module_name()
         try:
             result.update(self._launch(task_vars))
         except LaunchError as error:

@@ -19,6 +19,7 @@ from ansible.vars.clean import remove_internal_keys
 # 2.19 brought serialization profiles, and stopped marking results as unsafe.
 _HAS_PROFILES = hasattr(ansible_json, "get_module_encoder")
 _PROFILE = "legacy"
+_LAUNCHER = "settle.infra.launcher"
 
 # Loaded here, before Ansible forks, so that no task pays for it.
 if _HAS_PROFILES:
@@ -38,6 +39,16 @@ class PortableAction(ActionBase):  # type: ignore[misc]
     """An ActionBase that is the same from ansible-core 2.14 on."""
 
     _stub: bytes | None = None
+
+    def module_name(self) -> str:
+        """Names the task's module, also where the task has a short name or one that another collection redirects."""
+        resolved = self._task.resolved_action
+        # From 2.16.8 to 2.18, Ansible resolves a task to the action plugin that its module is routed to.
+        if resolved in (None, _LAUNCHER):
+            resolved = self._shared_loader_obj.module_loader.find_plugin_with_context(
+                self._task.action, collection_list=self._task.collections
+            ).resolved_fqcn
+        return str(resolved or self._task.action).rpartition(".")[2]
 
     def host_setting(self, task_vars: dict[str, Any], name: str, default: Any = None) -> Any:
         """Reads a variable of the host that runs the task, which may be a delegate."""
