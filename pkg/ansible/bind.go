@@ -71,6 +71,12 @@ func (b *binder) bindStruct(prefix string, options []Option, arguments object, t
 	for _, option := range options {
 		path, field := prefix+option.Name, target.FieldByIndex(option.index)
 		value := b.lookUp(path, option, arguments)
+		if value == nil {
+			value = option.environmentValue()
+			if origins, kept := target.Addr().Interface().(originKeeper); kept && value != nil {
+				origins.noteFromEnvironment(option.Name)
+			}
+		}
 		given[option.Name] = value != nil
 		if field.Type().Implements(defaultedType) {
 			field.Field(1).SetBool(value != nil)
@@ -118,7 +124,7 @@ func (b *binder) bindOption(path string, option Option, value any, field reflect
 	return shown
 }
 
-// lookUp finds an option's value under its name, an alias (which wins, as in Ansible) or a variable.
+// lookUp finds an option's value under its name or an alias, which wins, as in Ansible.
 func (b *binder) lookUp(path string, option Option, arguments object) any {
 	var found any
 	for _, spelling := range option.spellings() {
@@ -142,9 +148,13 @@ func (b *binder) lookUp(path string, option Option, arguments object) any {
 	if listed && option.notNull {
 		b.problem("%s has no value; give one, or leave it out", path)
 	}
-	for _, variable := range option.Env {
+	return nil
+}
+
+func (o Option) environmentValue() any {
+	for _, variable := range o.Env {
 		if value := os.Getenv(variable); value != "" {
-			if option.truthyEnv {
+			if o.truthyEnv {
 				return !slices.Contains([]string{"0", "false", "no"}, strings.ToLower(value))
 			}
 			return value

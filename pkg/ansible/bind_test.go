@@ -1,7 +1,9 @@
 package ansible_test
 
 import (
+	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,6 +81,29 @@ func TestAcceptedArguments(t *testing.T) {
 			lab.Execute(t, echo[machine](), lab.Args{"name": "vm"}.With(c.args)).Unchanged(t).Expect(t, c.want)
 		})
 	}
+}
+
+type Server struct {
+	ansible.Origins
+	Host   string `option:"host" aliases:"server" env:"TEST_HOST"`
+	Verify bool   `option:"verify" default:"true" env:"TEST_VERIFY"`
+	Port   int    `option:"port" default:"443" env:"TEST_PORT"`
+}
+
+func TestOptionsKnowWhichValuesCameFromVariables(t *testing.T) {
+	t.Setenv("TEST_HOST", "shell")
+	t.Setenv("TEST_VERIFY", "false")
+	type options struct{ Server }
+	type result struct {
+		Names []string `json:"names"`
+	}
+	module := ansible.Define(ansible.Docs{}, func(_ context.Context, _ *ansible.Run, got *options, out *result) error {
+		out.Names = slices.DeleteFunc([]string{"host", "verify", "port", "ver"}, func(name string) bool { return !got.FromEnvironment(name) })
+		return nil
+	})
+	lab.Execute(t, module, lab.Args{"verify": nil}).Expect(t, lab.Args{"names": []string{"host", "verify"}})
+	lab.Execute(t, module, lab.Args{"server": "shell"}).Expect(t, lab.Args{"names": []string{"verify"}})
+	lab.Execute(t, module, lab.Args{"verify": false}).Expect(t, lab.Args{"names": []string{"host"}})
 }
 
 func TestAllProblemsComeInOneMessage(t *testing.T) {
