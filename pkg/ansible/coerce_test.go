@@ -38,6 +38,7 @@ var typedValues = []string{
 	`"~"`, `"~/x"`, `"~root/x"`, `"~no-such-user/x"`, `"a/~"`, `"$PLACE/x"`, `"${PLACE}x"`, `"$UNSET_PLACE/x"`, `"$"`,
 	`"a=1"`, `"a=1 b=2"`, `"a=1,b=2"`, `"a=1, b=2"`, `"a='x y' b=\"p,q\""`, `"a=b=c"`, `"a="`, `"a=x\\ y"`, `"a=1 b"`,
 	`"{}"`, `"{\"a\": 1}"`, `"{\"a\": {\"b\": [1, null]}}"`, `"{'a': 'x', 'b': True, 'c': None,}"`, `"{broken"`, `"[1, 2]"`, `"Size=5"`,
+	`"{u'VM Network':u'DMZ'}"`, `"{u\"a\": U'you', 'u': 'u'}"`, `"{u'caf\\xe9': u\"it\\'s\", 'a': '\\\\x41 \\d'}"`, `"{menu'a': 1}"`,
 	`[]`, `["a"]`, `[1, "2"]`, `[1.5, true]`, `[["a"]]`, `["it's", "say \"hi\""]`, `[{"a": 1}]`,
 	`{}`, `{"a": 1}`, `{"b": "x", "a": [true, null]}`, `{"Size": "5"}`, `{"bytes": 6}`, `{"Size": 5, "bytes": 6}`, `{"Size": "many"}`,
 }

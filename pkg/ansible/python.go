@@ -88,21 +88,38 @@ func parseDict(text string) (object, bool) {
 }
 
 var pythonToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|\b(True|False|None)\b|,\s*[]}]`)
+	return regexp.MustCompile(`(\b[uU])?("(\\.|[^"\\])*"|'(\\.|[^'\\])*')|\b(True|False|None)\b|,\s*[]}]`)
 })
 
 func pythonTokenAsJSON(token string) string {
+	token = strings.TrimLeft(token, "uU")
 	switch token[0] {
-	case '"':
-		return token
-	case '\'':
-		return `"` + strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`).Replace(token[1:len(token)-1]) + `"`
+	case '"', '\'':
+		return `"` + pythonEscape().ReplaceAllStringFunc(token[1:len(token)-1], pythonEscapeAsJSON) + `"`
 	case ',':
 		return token[1:]
 	case 'N':
 		return "null"
 	}
 	return strings.ToLower(token)
+}
+
+var pythonEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\.|"`) })
+
+func pythonEscapeAsJSON(escape string) string {
+	switch {
+	case escape == `"`:
+		return `\"`
+	case escape == `\'`:
+		return `'`
+	case escape == `\x`:
+		return `\u00`
+	case strings.Contains(`"\bfnrtuavNU01234567`, escape[1:]):
+		// JSON has the first eight too, and refuses the others.
+		return escape
+	}
+	// Python keeps the backslash of what is no escape.
+	return `\` + escape
 }
 
 // parsePairs splits at commas and spaces that are neither quoted nor escaped.
