@@ -46,5 +46,5 @@ func withoutDocuments(value any) any {
 			return value
 		}
 	}
-	return hiddenText
+	return Mask
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -13,14 +14,15 @@ import (
 
 // The same two marks as Ansible's.
 const (
+	// Mask stands in a result for a secret.
+	Mask         = "********"
 	hiddenOption = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
-	hiddenText   = "********"
 )
 
 // masker hides known secrets in free text.
 type masker struct {
 	mu       sync.Mutex
-	forms    []string
+	forms    map[string]bool
 	replacer *strings.Replacer
 }
 
@@ -30,12 +32,15 @@ func (m *masker) add(secret string) {
 	pythonQuoted := pythonQuote(secret)
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.forms == nil {
+		m.forms = map[string]bool{}
+	}
 	for _, form := range []string{
 		secret, strings.TrimSpace(secret), quoted[1 : len(quoted)-1], pythonQuoted[1 : len(pythonQuoted)-1],
 		url.QueryEscape(secret), url.PathEscape(secret),
 	} {
-		if form != "" && !slices.Contains(m.forms, form) {
-			m.forms, m.replacer = append(m.forms, form), nil
+		if form != "" && !m.forms[form] {
+			m.forms[form], m.replacer = true, nil
 		}
 	}
 }
@@ -71,41 +76,51 @@ func (m *masker) addWithin(value any, secret bool, secretKeys []string) {
 	}
 }
 
+// text masks a message.
 func (m *masker) text(text string) string {
+	return hideInURLs(m.known(text))
+}
+
+// data masks text that a playbook may compare, or write back to a server.
+func (m *masker) data(text string) string {
+	return MaskURLSecrets(m.known(text))
+}
+
+func (m *masker) known(text string) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.replacer == nil {
 		// Longest first, so that a secret that starts with another is hidden whole.
-		slices.SortFunc(m.forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+		forms := slices.SortedFunc(maps.Keys(m.forms), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 		pairs := []string{hiddenOption, hiddenOption}
-		for _, form := range m.forms {
-			pairs = append(pairs, form, hiddenText)
+		for _, form := range forms {
+			pairs = append(pairs, form, Mask)
 		}
 		m.replacer = strings.NewReplacer(pairs...)
 	}
-	return hideInURLs(m.replacer.Replace(text))
+	return m.replacer.Replace(text)
 }
 
 // tree masks every string in decoded JSON, in place. Keys stay, since playbooks index by them.
-func (m *masker) tree(value any) any {
+func (m *masker) tree(value any, mask func(string) string) any {
 	switch value := value.(type) {
 	case string:
-		return m.text(value)
+		return mask(value)
 	case map[string]any:
 		for key, inner := range value {
-			value[key] = m.tree(inner)
+			value[key] = m.tree(inner, mask)
 		}
 	case []any:
 		for i, inner := range value {
-			value[i] = m.tree(inner)
+			value[i] = m.tree(inner, mask)
 		}
 	case nil, bool:
 	default:
 		// A password may be typed as a number.
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if slices.Contains(m.forms, pythonStr(value)) {
-			return hiddenText
+		if m.forms[pythonStr(value)] {
+			return Mask
 		}
 	}
 	return value
@@ -117,7 +132,7 @@ func (m *masker) declared(encoded json.RawMessage, key Return) json.RawMessage {
 	var members map[string]json.RawMessage
 	switch {
 	case key.masked:
-		return encodePlain(m.tree(decodePlain(encoded)))
+		return encodePlain(m.tree(decodePlain(encoded), m.data))
 	case !slices.ContainsFunc(key.Contains, Return.holdsMasked):
 	case bytes.HasPrefix(encoded, []byte("[")):
 		return m.declaredItems(encoded, key)

@@ -9,55 +9,104 @@ import (
 
 var (
 	urlInText = pattern.Lazy(`\b[a-zA-Z][a-zA-Z0-9+.-]*://[^\s"<>]+`)
-	// hostThenPath is the start of a URL that has no login, so that a later @ belongs to its path.
-	hostThenPath = pattern.Lazy(`^(\[[^\]]*\]|[^:@/?#]*)(:\d*)?([/?#]|$)`)
-	// secretParameter matches the names under which signed URLs carry their proof.
-	secretParameter = pattern.Lazy(`(?i)sig|token|credential|key|secret|pass|auth`)
+	// hostThenPath is the start of a URL that has no password, so that a later @ belongs to its path.
+	hostThenPath = pattern.Lazy(`^([^:@/?#]*@)?(\[[^\]]*\]|[^:@/?#]*)(:\d*)?([/?#]|$)`)
+	// JSON and XML that are quoted in a text spell & in their own ways.
+	parameterStart = pattern.Lazy(`(?:&amp;|\\u0026|[?&;#])([\w.%\[\]-]+)=`)
+	parameterEnd   = pattern.Lazy(`[&#]|\\u0026|$`)
+	wordStart      = pattern.Lazy(`([a-z])([A-Z])`)
+	// secretParameter matches a name in lower case, with its words apart. It goes by the last, so token_type is no secret.
+	secretParameter = pattern.Lazy(`(signature|token|credential|secret|password|passwd|passphrase)s?[^a-z]*$|` +
+		`(^|[^a-z])(sig|sign|pass|pw|pwd|auth|authorization|hmac|jwt|sas)[^a-z]*$|` +
+		`(^|api|app|access|secret|private|auth|license|shared|account|subscription|session)[^a-z]?key([^a-z]?id)?[^a-z]*$`)
+	// opaque looks like a hash or a key, and not like a file's name or a time.
+	opaque = pattern.Lazy(`^[\w+/=%~:-]{16,}$|^[^.]{32}|[^.]{32}$`)
 )
 
-// hideInURLs masks the password and the query's values of every URL in text. That covers secrets that no option
-// declares, such as those that a server quotes from an earlier run.
+// MaskURLSecrets masks, in each URL of a text, the password and the parameters whose names speak of a secret.
+// It is for users' text, such as notes, whose links must otherwise come back as they are.
+func MaskURLSecrets(text string) string {
+	return replaceURLs(text, func(address string) string { return hideSecretParameters(hideLogins(address, false)) })
+}
+
+// hideInURLs masks the login and all the query's values of every URL in a message. That covers secrets that no
+// option declares, such as those that a server quotes from an earlier run.
 func hideInURLs(text string) string {
+	return replaceURLs(text, func(address string) string { return hideQuery(hideLogins(address, true)) })
+}
+
+func replaceURLs(text string, replace func(address string) string) string {
 	if !strings.Contains(text, "://") {
 		return text
 	}
 	return urlInText().ReplaceAllStringFunc(text, func(match string) string {
 		address := strings.TrimRight(match, `.,:;)'\`)
-		return hideInURL(address) + match[len(address):]
+		return replace(address) + match[len(address):]
 	})
 }
 
-func hideInURL(address string) string {
-	scheme, rest, _ := strings.Cut(address, "://")
-	login, rest := cutLogin(rest)
-	if user, _, hasPassword := strings.Cut(login, ":"); hasPassword {
-		login = user + ":" + hiddenText + "@"
-	} else if login != "" && strings.HasPrefix(scheme, "http") {
-		// A lone user in a web address is a token.
-		login = hiddenText + "@"
-	}
-	path, query, _ := strings.Cut(rest, "?")
-	if query != "" {
-		parameters := strings.Split(query, "&")
-		for i, parameter := range parameters {
-			name, value, _ := strings.Cut(parameter, "=")
-			parameters[i] = name + "=" + hiddenText
-			// With no value, or only base64's padding, the name is the secret.
-			if strings.Trim(value, "=") == "" {
-				parameters[i] = hiddenText
-			}
+// hideLogins takes each scheme in turn, since a list such as http://a/,http://u:p@b/ has URLs in the first one's path.
+func hideLogins(address string, loneUsers bool) string {
+	parts := strings.Split(address, "://")
+	for i := 1; i < len(parts); i++ {
+		login, rest := cutLogin(parts[i])
+		isWeb := strings.HasSuffix(strings.TrimSuffix(parts[i-1], "s"), "http")
+		if user, _, hasPassword := strings.Cut(login, ":"); hasPassword {
+			parts[i] = user + ":" + Mask + "@" + rest
+		} else if login != "" && loneUsers && isWeb {
+			// A lone user in a web address may be a token.
+			parts[i] = Mask + "@" + rest
 		}
-		rest = path + "?" + strings.Join(parameters, "&")
 	}
-	// A list such as http://a/,http://u:p@b/ has a second URL in the first one's path.
-	return scheme + "://" + login + hideInURLs(rest)
+	return strings.Join(parts, "://")
+}
+
+func hideQuery(address string) string {
+	path, query, _ := strings.Cut(address, "?")
+	if query == "" {
+		return address
+	}
+	parameters := strings.Split(query, "&")
+	for i, parameter := range parameters {
+		name, value, _ := strings.Cut(parameter, "=")
+		parameters[i] = name + "=" + Mask
+		// With no value, or only base64's padding, the name is the secret.
+		if strings.Trim(value, "=") == "" {
+			parameters[i] = Mask
+		}
+	}
+	return path + "?" + strings.Join(parameters, "&")
+}
+
+func hideSecretParameters(address string) string {
+	var shown strings.Builder
+	for {
+		at := parameterStart().FindStringSubmatchIndex(address)
+		if at == nil {
+			return shown.String() + address
+		}
+		name := address[at[2]:at[3]]
+		shown.WriteString(address[:at[1]])
+		address = address[at[1]:]
+		if !isSecretParameter(name) {
+			continue
+		}
+		if end := parameterEnd().FindStringIndex(address)[0]; end > 0 {
+			shown.WriteString(Mask)
+			address = address[end:]
+		}
+	}
+}
+
+func isSecretParameter(name string) bool {
+	return secretParameter().MatchString(strings.ToLower(wordStart().ReplaceAllString(name, "$1 $2")))
 }
 
 // cutLogin splits what follows a URL's scheme after "user:password@". People paste passwords unescaped,
 // so the login runs to the last @, other than an image digest's.
 func cutLogin(afterScheme string) (login, rest string) {
-	if hostThenPath().MatchString(afterScheme) {
-		return "", afterScheme
+	if found := hostThenPath().FindStringSubmatch(afterScheme); found != nil {
+		return found[1], afterScheme[len(found[1]):]
 	}
 	beforeDigest, _, _ := strings.Cut(afterScheme, "@sha256:")
 	end := strings.LastIndex(beforeDigest, "@") + 1
@@ -93,21 +142,33 @@ func (m *masker) addURLsWithin(value any) {
 	case string:
 		text := strings.TrimSpace(value)
 		if at := urlInText().FindStringIndex(text); at != nil && at[0] == 0 && !strings.Contains(text, "\n") {
-			m.addURL(text)
+			m.addURL(text, false)
 		}
 	}
 }
 
-func (m *masker) addURL(address string) {
+// addURL learns a URL's secrets. A download's may stand under any name, or in the user's place.
+func (m *masker) addURL(address string, isDownload bool) {
 	// A shorter value, as in auth=1, would be masked all over the result.
 	const shortestSignature = 8
 	_, rest, _ := strings.Cut(address, "://")
 	login, rest := cutLogin(rest)
-	secrets := []string{passwordOfAddress(login)}
+	var secrets []string
+	switch user, password, hasPassword := strings.Cut(strings.TrimSuffix(login, "@"), ":"); {
+	case strings.Contains(user, " ") || strings.HasPrefix(password, " "):
+		// This is prose that starts with a link, and has an @ further on.
+	case hasPassword:
+		secrets = append(secrets, password)
+	case isDownload && len(user) >= shortestSignature:
+		secrets = append(secrets, user)
+	}
 	_, query, _ := strings.Cut(rest, "?")
 	for parameter := range strings.SplitSeq(query, "&") {
 		name, value, _ := strings.Cut(parameter, "=")
-		if secretParameter().MatchString(name) && len(value) >= shortestSignature {
+		if strings.Trim(value, "=") == "" {
+			name, value = "", parameter
+		}
+		if isSecretParameter(name) && len(value) >= shortestSignature || isDownload && opaque().MatchString(value) {
 			secrets = append(secrets, value)
 		}
 	}

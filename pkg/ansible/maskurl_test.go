@@ -1,6 +1,7 @@
 package ansible_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -57,5 +58,53 @@ func TestSecretsInURLsOfTheArgumentsAreMaskedAnywhere(t *testing.T) {
 		if result := lab.Execute(t, module, signed.With(args)); strings.Contains(result.Raw, "hunter") {
 			t.Errorf("%v: %s", args, result.Raw)
 		}
+	}
+}
+
+func TestOutsideMessagesOnlyTheSecretsOfURLsAreMasked(t *testing.T) {
+	type options struct {
+		Notes string `option:"notes"`
+	}
+	type result struct {
+		Notes string `json:"notes" masked:"true"`
+	}
+	module := ansible.Define(ansible.Docs{}, func(_ context.Context, run *ansible.Run, got *options, out *result) error {
+		out.Notes = got.Notes
+		run.SetDiff(nil, got.Notes)
+		return nil
+	})
+	for text, want := range map[string]string{
+		"Ticket https://tickets.example.com/show?id=4711":                       "",
+		"https://acme@dev.example.com/":                                         "",
+		"https://acme@dev.example.com:8443/people/a@b":                          "",
+		"https://wiki.example.com owner: bob@example.com":                       "",
+		"https://h/?assignee=somebody1&author=a&keyword=k&issueKey=OPS-1&raw":   "",
+		"https://h/?design=modernist&bypass=1&token=&token_type=bearer#top":     "",
+		"see https://bob:PW@host/d?id=1":                                        "see https://bob:********@host/d?id=1",
+		"see https://admin@vsphere.local:PW@host/":                              "see https://admin@vsphere.local:********@host/",
+		"see https://s3/d?X-Amz-Credential=c&X-Amz-Expires=9&X-Amz-Signature=s": "see https://s3/d?X-Amz-Credential=********&X-Amz-Expires=9&X-Amz-Signature=********",
+		"(https://h/?apiKey=k&v=2&temp_url_sig=s).":                             "(https://h/?apiKey=********&v=2&temp_url_sig=********).",
+		`{"url":"https://h/d?a=1\u0026sig=2\u0026b=3"}`:                         `{"url":"https://h/d?a=1\u0026sig=********\u0026b=3"}`,
+		"<a>https://h/d?a=1&amp;password=p;q&amp;b=3</a>":                       "<a>https://h/d?a=1&amp;password=********&amp;b=3</a>",
+		"see https://h/?next=https://u:p@b/?key=k&id=1#access_token=t":          "see https://h/?next=https://u:********@b/?key=********&id=1#access_token=********",
+		"see http://u:p@a/,http://b/,http://v:q@c/":                             "see http://u:********@a/,http://b/,http://v:********@c/",
+	} {
+		want = cmp.Or(want, text)
+		lab.Execute(t, module, lab.DiffMode.With(lab.Args{"notes": text})).
+			Expect(t, lab.Args{"notes": want, "diff.after": want, "invocation.module_args.notes": want})
+	}
+}
+
+func TestADownloadsProofIsMaskedUnderAnyName(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://h/d?md5=Zm9vYmFyYmF6cXV4MTIzNA&expires=1798761600": "https://h/d?md5=********&expires=1798761600",
+		"https://h/d?c2lnbmVkLWJ5LXNvbWVvbmU=":                      "https://h/d?********",
+		"https://ghp0123456789@h/d?file=ubuntu-24.04-server.img":    "https://********@h/d?file=ubuntu-24.04-server.img",
+	} {
+		lab.Execute(t, job(func(_ context.Context, run *ansible.Run) error {
+			run.AddURL(address)
+			run.SetDiff(nil, address)
+			return nil
+		}), lab.DiffMode).Expect(t, lab.Args{"diff.after": want})
 	}
 }

@@ -32,7 +32,8 @@ func (e *execution) encode(err error) (encoded []byte, failed bool) {
 	}
 	// The protocol's keys come last, so that no job can override changed.
 	_ = json.Unmarshal(encodePlain(e.report(err)), &all)
-	return encodePlain(all), err != nil
+	// Ansible cuts a module's output with splitlines(). Of the characters at which that breaks, Go escapes all but this.
+	return bytes.ReplaceAll(encodePlain(all), []byte("\u0085"), []byte(`\u0085`)), err != nil
 }
 
 // addOwnKeys adds the job's result, masked.
@@ -76,7 +77,7 @@ func (e *execution) report(err error) report {
 		out.Diagnosis = e.diagnosis(err, out.Op)
 	}
 	if e.control.Diff && run.diff != nil {
-		out.Diff = secrets.tree(decodePlain(encodePlain(run.diff)))
+		out.Diff = secrets.tree(decodePlain(encodePlain(run.diff)), secrets.data)
 	}
 	for _, warning := range run.warnings {
 		out.Warnings = append(out.Warnings, secrets.text(naming(e.subject, warning)))
@@ -87,7 +88,7 @@ func (e *execution) report(err error) report {
 	}
 	// A job that never started has not named the secrets that only it can recognise.
 	if run.step != OpArgs {
-		out.Invocation = map[string]any{"module_args": secrets.tree(e.invocation)}
+		out.Invocation = map[string]any{"module_args": secrets.tree(e.invocation, secrets.data)}
 	}
 	return out
 }
@@ -103,7 +104,7 @@ func (e *execution) diagnosis(err error, op string) map[string]any {
 	diagnosis := map[string]any{}
 	evidence, _ := decodePlain(encodePlain(found.evidence)).(map[string]any)
 	maps.Copy(diagnosis, evidence)
-	e.run.secrets.tree(diagnosis)
+	e.run.secrets.tree(diagnosis, e.run.secrets.text)
 	diagnosis["cause"] = found.cause
 	return diagnosis
 }

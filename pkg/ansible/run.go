@@ -63,9 +63,14 @@ func (r *Run) AddSecret(secret string) {
 	r.secrets.add(secret)
 }
 
-// AddURL masks the password and the signature of a URL that was read from a server, also where they stand alone.
+// AddURL masks the login and the signature of a download's URL, under any name, and also where they stand alone.
 func (r *Run) AddURL(address string) {
-	r.secrets.addURL(address)
+	r.secrets.addURL(address, true)
+}
+
+// Shown gives a text as a diff or a masked key of the result would show it.
+func (r *Run) Shown(text string) string {
+	return r.secrets.data(text)
 }
 
 // Go starts a goroutine whose panic cancels the run, instead of ending the process with no result.

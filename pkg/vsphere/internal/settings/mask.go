@@ -1,0 +1,22 @@
+package settings
+
+import (
+	"fmt"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/internal/pattern"
+)
+
+// maskedURL is a URL whose password or parameter a result has masked.
+var maskedURL = pattern.Lazy(`://[^\s"<>]*(:\*{8}@|=\*{8}([^*]|$))`)
+
+// RefuseMask fails for a value that was copied from a masked result, since writing it would destroy the secret.
+// what names the value for the message, as in `the attribute "db_password"`.
+func RefuseMask(what, value string) error {
+	if strings.TrimSpace(value) != ansible.Mask && !maskedURL().MatchString(value) {
+		return nil
+	}
+	return fmt.Errorf("the value of %s has %s, which stands for a secret in a result; give the real value or leave it out "+
+		"(vmware_guest_info returns it whole if properties names its path)", what, ansible.Mask)
+}
