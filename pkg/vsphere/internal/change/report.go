@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"settle/pkg/ansible"
 )
 
 // Err gives every problem in one message, or nil if there is none.
@@ -18,7 +20,11 @@ func (s Set) Err() error {
 	if len(texts) == 0 {
 		return nil
 	}
-	return errors.New(strings.Join(texts, "; "))
+	err := errors.New(strings.Join(texts, "; "))
+	if i := slices.IndexFunc(s.Problems, func(problem Problem) bool { return problem.Cause != "" }); i >= 0 {
+		return ansible.Diagnose(err, s.Problems[i].Cause, nil)
+	}
+	return err
 }
 
 // NeedsPowerOff reports whether powering off would solve one of the problems.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
 )
 
 // Set is what one concern would change. It is complete only when it has no Needs, and may be applied only if it has no Problems.
@@ -35,6 +37,12 @@ type Problem struct {
 	Option, Text string
 	// NeedsPowerOff says that powering off would solve it.
 	NeedsPowerOff bool
+	// Missing says that the option names something that does not exist, and that an earlier task may make.
+	Missing bool
+	// CreationOnly says that the VM could have met the option only when it was made.
+	CreationOnly bool
+	// Cause is the failure's diagnosis.cause, if it has one.
+	Cause string
 }
 
 // Sentence words the problem.
@@ -81,6 +89,25 @@ func (s *Set) Add(write Write) {
 // Refuse records a problem. Its text completes the sentence "<option> ...".
 func (s *Set) Refuse(option, format string, args ...any) {
 	s.Problems = append(s.Problems, Problem{Option: option, Text: fmt.Sprintf(format, args...)})
+}
+
+// RefuseMissing is Refuse for something that does not exist, and that an earlier task may make.
+func (s *Set) RefuseMissing(option, format string, args ...any) {
+	s.Problems = append(s.Problems, Problem{Option: option, Text: fmt.Sprintf(format, args...), Missing: true})
+}
+
+// RefuseCreationOnly is Refuse for an option that the VM could have met only when it was made.
+func (s *Set) RefuseCreationOnly(option, format string, args ...any) {
+	s.Problems = append(s.Problems, Problem{Option: option, Text: fmt.Sprintf(format, args...), CreationOnly: true})
+}
+
+// RefuseOutOfTouch refuses a VM that vSphere cannot reach, with its connection's state as the cause.
+// It replaces the other problems, which rest on what vSphere last saw.
+func (s *Set) RefuseOutOfTouch(target Target) {
+	state := vsphere.OutOfTouch(target.VM)
+	s.Problems = []Problem{{Cause: state, Text: fmt.Sprintf(
+		"%s is %s, so vSphere cannot change it, or tell its power; check its host and datastores, and run the task again",
+		target.Path, state)}}
 }
 
 // NeedOff refuses a change that vSphere makes only to a VM that is off.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/vm"
 	"settle/pkg/wait"
@@ -28,8 +29,13 @@ type Options struct {
 }
 
 // Plan is the way from the target's power state to the wanted one. It has at most one write, and no wait.
-func Plan(want Options, target change.Target) change.Set {
-	set := CheckLeavingSuspension(want, target)
+// It refuses a VM that vSphere cannot reach, even if that was last seen in the wanted state.
+func Plan(want Options, target change.Target) (set change.Set) {
+	if vsphere.OutOfTouch(target.VM) != "" {
+		set.RefuseOutOfTouch(target)
+		return set
+	}
+	set = CheckLeavingSuspension(want, target)
 	switch state, now := want.State, target.Power; {
 	case state == StateOff && now != change.Off:
 		set.Include(Off(target))

@@ -68,3 +68,15 @@ func TestMarkAsTemplate(t *testing.T) {
 		})
 	}
 }
+
+func TestNoStateIsVouchedForWhileTheVMIsOutOfTouch(t *testing.T) {
+	target := plantest.Target(types.VirtualMachineConfigInfo{}, change.Off)
+	target.VM.Runtime.ConnectionState = types.VirtualMachineConnectionStateDisconnected
+	for _, state := range []string{power.StateOff, power.StateOn, power.StateSuspended, power.StateShutdown, power.StateReboot} {
+		set := power.Plan(power.Options{State: state}, target)
+		plantest.ExpectStarts(t, set, []string{"refuse: /DC/vm/web is disconnected, so vSphere cannot change it, or tell its power"})
+		if cause := set.Problems[0].Cause; cause != "disconnected" {
+			t.Errorf("%s has the cause %q", state, cause)
+		}
+	}
+}
