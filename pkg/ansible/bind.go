@@ -94,6 +94,9 @@ func (b *binder) bindStruct(prefix string, options []Option, arguments object, t
 	if validator, ok := target.Addr().Interface().(Validator); ok && len(b.problems) == problemsBefore {
 		b.addValidation(prefix, validator.Validate())
 	}
+	if len(b.problems) == problemsBefore {
+		b.addValidation(prefix, validateNulls(target.Addr().Interface(), options, arguments, given))
+	}
 	return shown
 }
 
