@@ -10,11 +10,8 @@ import (
 	"strings"
 )
 
-const (
-	// mostMembers and largestText keep memory bounded, whatever the archive holds.
-	mostMembers = 1000
-	largestText = 16 << 20
-)
+// mostMembers keeps memory bounded, whatever the archive holds.
+const mostMembers = 1000
 
 // member is where a file lies in an archive.
 type member struct {
@@ -98,12 +95,4 @@ func (a *archive) beside(name string) (member, error) {
 		return entry, fs.ErrNotExist
 	}
 	return entry, entry.unusable
-}
-
-func readText(content io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(content, largestText+1))
-	if len(text) > largestText {
-		return nil, fmt.Errorf("its descriptor or manifest has more than %d MiB, which no real one does", largestText>>20)
-	}
-	return text, err
 }

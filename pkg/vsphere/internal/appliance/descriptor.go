@@ -1,7 +1,6 @@
 package appliance
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -9,7 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"settle/pkg/internal/pattern"
 )
 
 // Descriptor is an OVF's XML, and the little of it that a client must know. The server reads the rest.
@@ -44,18 +44,19 @@ type envelope struct {
 	Collection *struct{} `xml:"VirtualSystemCollection"`
 }
 
-const byteOrderMark = "\ufeff"
+// deepest is how far elements may nest. Vendors' descriptors stay under 10.
+const deepest = 100
 
-func parseDescriptor(text []byte) (Descriptor, error) {
-	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(byteOrderMark)))
-	if !utf8.Valid(text) {
-		return Descriptor{}, errors.New("it is not text in UTF-8")
+var declaredCharset = pattern.Lazy(`^(<\?xml[^>]*\sencoding\s*=\s*["'])[^"']*`)
+
+func parseDescriptor(stored []byte) (Descriptor, error) {
+	// The server gets the text in UTF-8, so its first line must say that.
+	text := declaredCharset().ReplaceAllString(strings.TrimSpace(decode(stored)), "${1}UTF-8")
+	if nestsTooDeep(text) {
+		return Descriptor{}, fmt.Errorf("its elements nest more than %d deep, which those of no real descriptor do", deepest)
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(text))
-	// The text is UTF-8 whatever its first line declares.
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	var parsed envelope
-	if err := decoder.Decode(&parsed); errors.Is(err, io.EOF) {
+	if err := xml.NewDecoder(strings.NewReader(text)).Decode(&parsed); errors.Is(err, io.EOF) {
 		return Descriptor{}, errors.New("it holds no XML")
 	} else if err != nil {
 		return Descriptor{}, err
@@ -63,7 +64,7 @@ func parseDescriptor(text []byte) (Descriptor, error) {
 	if parsed.Collection != nil {
 		return Descriptor{}, errors.New("it describes a vApp of several VMs, and only a single VM can be deployed")
 	}
-	descriptor := Descriptor{Text: string(text)}
+	descriptor := Descriptor{Text: text}
 	for _, file := range parsed.Files {
 		if _, err := plainName(file.Href); err != nil {
 			return Descriptor{}, err
@@ -84,6 +85,22 @@ func parseDescriptor(text []byte) (Descriptor, error) {
 		}
 	}
 	return descriptor, nil
+}
+
+// nestsTooDeep leaves a syntax error to the parse that follows.
+func nestsTooDeep(text string) bool {
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	for depth := 0; depth <= deepest; {
+		switch token, _ := decoder.Token(); token.(type) {
+		case nil:
+			return false
+		case xml.StartElement:
+			depth++
+		case xml.EndElement:
+			depth--
+		}
+	}
+	return true
 }
 
 // PropertyKey is a property's whole key, as in class.key.instance.

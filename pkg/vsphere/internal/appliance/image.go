@@ -68,8 +68,8 @@ func (i *Image) readDescriptor(ctx context.Context) (name string, text []byte, e
 		}
 	}
 	if !isArchive(head) {
-		if !bytes.HasPrefix(bytes.TrimLeft(head, byteOrderMark+" \t\r\n"), []byte("<")) {
-			return "", nil, errors.New("it is neither a tar archive nor XML in UTF-8")
+		if !strings.HasPrefix(strings.TrimSpace(decode(head)), "<") {
+			return "", nil, errors.New("it is neither a tar archive nor XML")
 		}
 		text, err = readText(file)
 		return i.source.name, text, err
@@ -91,29 +91,36 @@ func peek(file *cursor) ([]byte, error) {
 	return head, err
 }
 
-func (i *Image) readManifest(ctx context.Context) (err error) {
-	var text []byte
-	name := strings.TrimSuffix(i.source.name, path.Ext(i.source.name)) + ".mf"
-	switch {
-	case i.archive == nil:
-		file := &cursor{ctx: ctx, open: i.source.beside(name)}
-		defer func() { _ = file.Close() }()
-		text, err = readText(file)
-	case i.archive.manifest == "":
-		return nil
-	default:
-		name, text = i.archive.manifest, i.archive.texts[i.archive.manifest]
-	}
+func (i *Image) readManifest(ctx context.Context) error {
+	name, text, err := i.findManifest(ctx)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err == nil {
-		i.sums, err = parseManifest(text)
+		i.sums, err = parseManifest(decode(text))
 	}
 	if err != nil {
 		return fmt.Errorf("its manifest %s cannot be read: %w", name, err)
 	}
 	return nil
+}
+
+func (i *Image) findManifest(ctx context.Context) (name string, text []byte, err error) {
+	if i.archive != nil && i.archive.manifest == "" {
+		return "", nil, fs.ErrNotExist
+	}
+	if i.archive != nil {
+		return i.archive.manifest, i.archive.texts[i.archive.manifest], nil
+	}
+	for _, name = range i.source.spellings(strings.TrimSuffix(i.source.name, path.Ext(i.source.name)) + ".mf") {
+		file := &cursor{ctx: ctx, open: i.source.beside(name)}
+		text, err = readText(file)
+		_ = file.Close()
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return name, text, err
 }
 
 // File is one that the descriptor refers to.
@@ -143,7 +150,7 @@ func (i *Image) Find(ctx context.Context, href, compression string, chunked bool
 	}
 	sized := file.decompress == nil
 	for _, part := range file.parts {
-		_, listed := i.sums[part.name]
+		_, listed := i.sums.sumOf(part.name)
 		file.Unlisted = file.Unlisted || i.sums != nil && !listed
 		file.Stored, sized = file.Stored+max(part.size, 0), sized && part.size >= 0
 	}

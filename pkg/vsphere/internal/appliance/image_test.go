@@ -19,6 +19,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 var disk = strings.Repeat("disk", 1<<20)
@@ -63,6 +65,12 @@ func gzipOf(t *testing.T, content string) string {
 	return packed.String()
 }
 
+func utf16Of(t *testing.T, order unicode.Endianness, text string) string {
+	encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+	must(t, err)
+	return encoded
+}
+
 // folderOf writes names and contents, and returns the folder.
 func folderOf(t *testing.T, files ...string) string {
 	folder := t.TempDir()
@@ -105,6 +113,10 @@ func served(t *testing.T, handler http.Handler, name string) Source {
 func TestImagesFromEverySource(t *testing.T) {
 	ovf, wrong := naming("d.vmdk"), sumOf("d.vmdk", "other")
 	whole, packed := tarOf(t, "a.ovf", ovf, "d.vmdk", disk), gzipOf(t, disk)
+	spaced, wide := naming("my%20d.vmdk"), utf16Of(t, unicode.BigEndian, `<?xml version="1.0" encoding="UTF-16"?>`+ovf)
+	nested := func(depth int) string {
+		return strings.Replace(ovf, "</Envelope>", strings.Repeat("<a>", depth-1)+strings.Repeat("</a>", depth-1)+"</Envelope>", 1)
+	}
 	ova := func(files ...string) []string { return []string{"a.ova", tarOf(t, files...)} }
 	for _, test := range []struct {
 		name        string
@@ -115,7 +127,7 @@ func TestImagesFromEverySource(t *testing.T) {
 	}{
 		{name: "an OVA", files: ova("a.ovf", ovf, "a.mf", sumOf("a.ovf", ovf)+sumOf("d.vmdk", disk), "d.vmdk", disk)},
 		{name: "an OVF", files: []string{"a.ovf", ovf, "a.mf", sumOf("d.vmdk", disk), "d.vmdk", disk}},
-		{name: "an OVF with no manifest, from Windows", files: []string{"a.ovf", byteOrderMark + `<?xml version="1.0" encoding="us-ascii"?>` + "\r\n" + ovf, "d.vmdk", disk}},
+		{name: "an OVF with no manifest, from Windows", files: []string{"a.ovf", "\ufeff" + `<?xml version="1.0" encoding="us-ascii"?>` + "\r\n" + ovf, "d.vmdk", disk}},
 		{name: "packed from a folder on macOS, disk first", files: ova("./x/d.vmdk", disk, "./x/._a.ovf", "junk", "./x/A.OVF", ovf)},
 		{name: "a gzipped OVA", files: []string{"a.tgz", gzipOf(t, whole)}},
 		{name: "a name written as a URL", files: ova("a.ovf", naming("./my%20d.vmdk"), "my d.vmdk", disk)},
@@ -123,7 +135,21 @@ func TestImagesFromEverySource(t *testing.T) {
 		{name: "chunks", files: []string{"a.ovf", ovf, "d.vmdk.000000000", disk[:1000], "d.vmdk.000000001", disk[1000:]}, chunked: true},
 		{name: "SHA1 as VirtualBox writes it", files: ova("a.ovf", ovf, "a.mf", fmt.Sprintf("SHA1 (d.vmdk) = %X\r\n\r\n", sha1.Sum([]byte(disk))), "d.vmdk", disk)},
 		{name: "SHA512 as OpenSSL writes it", files: ova("a.ovf", ovf, "a.mf", fmt.Sprintf("SHA2-512(d.vmdk)= %x", sha512.Sum512([]byte(disk))), "d.vmdk", disk)},
+		{name: "a manifest in capitals", files: []string{"A.OVF", ovf, "A.MF", sumOf("d.vmdk", disk), "d.vmdk", disk}},
+		{name: "a checksum under a name written as a URL", files: ova("a.ovf", spaced, "a.mf", sumOf("my%20d.vmdk", disk), "my d.vmdk", disk)},
+		{name: "checksums of two names that differ in case", files: ova("a.ovf", ovf, "a.mf", sumOf("d.vmdk", disk)+sumOf("D.vmdk", ""), "d.vmdk", disk)},
+		{name: "UTF-16", files: []string{"a.ovf", wide, "a.mf", utf16Of(t, unicode.LittleEndian, sumOf("a.ovf", wide)), "d.vmdk", disk}},
+		{name: "the deepest descriptor", files: []string{"a.ovf", nested(100), "d.vmdk", disk}},
 
+		{name: "a wrong checksum in A.MF", files: []string{"A.OVF", ovf, "A.MF", wrong, "d.vmdk", disk}, refusal: "SHA256 checksum"},
+		{name: "a wrong checksum under a URL's spelling", files: ova("a.ovf", spaced, "a.mf", sumOf("my%20d.vmdk", ""), "my d.vmdk", disk), refusal: "SHA256 checksum"},
+		{name: "a wrong checksum of a file with a URL's spelling", files: ova("a.ovf", spaced, "a.mf", sumOf("my d.vmdk", ""), "my%20d.vmdk", disk), refusal: "SHA256 checksum"},
+		{name: "a wrong checksum in other letter case", files: ova("a.ovf", ovf, "a.mf", sumOf("D.VMDK", ""), "d.vmdk", disk), refusal: "SHA256 checksum"},
+		{name: "a wrong checksum under a path", files: ova("a.ovf", ovf, "a.mf", sumOf(`C:\out\d.vmdk`, ""), "d.vmdk", disk), refusal: "SHA256 checksum"},
+		{name: "a wrong checksum in UTF-16", files: ova("a.ovf", ovf, "a.mf", utf16Of(t, unicode.LittleEndian, wrong), "d.vmdk", disk), refusal: "SHA256 checksum"},
+		{name: "a descriptor in Latin-1", files: []string{"a.ovf", naming("caf\xe9.vmdk")}, refusal: "invalid UTF-8"},
+		{name: "a descriptor that is too deep", files: []string{"a.ovf", nested(101), "d.vmdk", disk}, refusal: "more than 100 deep"},
+		{name: "a descriptor that only opens elements", files: []string{"a.ovf", "<Envelope>" + strings.Repeat("<a>", 1<<20)}, refusal: "more than 100 deep"},
 		{name: "a wrong checksum in a manifest that comes last", files: ova("a.ovf", ovf, "d.vmdk", disk, "a.mf", wrong), refusal: "d.vmdk has the SHA256 checksum"},
 		{name: "a wrong checksum beside an OVF", files: []string{"a.ovf", ovf, "a.mf", wrong, "d.vmdk", disk}, refusal: "d.vmdk has the SHA256 checksum"},
 		{name: "an edited descriptor", files: ova("a.ovf", ovf, "a.mf", sumOf("a.ovf", "other"), "d.vmdk", disk), refusal: "a.ovf has the SHA256 checksum"},
@@ -159,6 +185,13 @@ func TestImagesFromEverySource(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAManifestOnDiskIsFoundInAnyLetterCase(t *testing.T) {
+	folder := folderOf(t, "App.ovf", naming("d.vmdk"), "app.Mf", sumOf("d.vmdk", "other"), "d.vmdk", disk)
+	if _, err := readDisk(t, AtPath(filepath.Join(folder, "App.ovf")), "", false); err == nil || !strings.Contains(err.Error(), "SHA256 checksum") {
+		t.Errorf("got %v", err)
 	}
 }
 

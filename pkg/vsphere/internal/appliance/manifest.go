@@ -9,13 +9,29 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"net/url"
 	"strings"
 
 	"settle/pkg/internal/pattern"
 )
 
-// manifest has each file's checksum, by the file's name.
+// manifest has each file's checksum, by the name as it is written and by its looseName.
 type manifest map[string]checksum
+
+// looseName is the same for the ways that tools write one file's name: as a URL, in other letter case, or with its folder.
+func looseName(name string) string {
+	if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
+	}
+	return strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
+}
+
+func (m manifest) sumOf(name string) (sum checksum, listed bool) {
+	if sum, listed = m[name]; !listed {
+		sum, listed = m[looseName(name)]
+	}
+	return sum, listed
+}
 
 type checksum struct {
 	algorithm string
@@ -26,9 +42,9 @@ type checksum struct {
 // OpenSSL 3 writes SHA2-256, and VirtualBox a space before the bracket.
 var manifestLine = pattern.Lazy(`^(?i)SHA(?:2?-)?(1|256|512)\s*\((.+)\)\s*=\s*([0-9a-f]+)$`)
 
-func parseManifest(text []byte) (manifest, error) {
+func parseManifest(text string) (manifest, error) {
 	sums := manifest{}
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), byteOrderMark), "\n") {
+	for i, line := range strings.Split(text, "\n") {
 		line = strings.TrimSpace(line)
 		if line == "" {
 			continue
@@ -43,6 +59,9 @@ func parseManifest(text []byte) (manifest, error) {
 			return nil, fmt.Errorf("line %d has a checksum of the wrong length for %s", i+1, listed.algorithm)
 		}
 		sums[strings.TrimPrefix(match[2], "./")] = listed
+		if _, taken := sums[looseName(match[2])]; !taken {
+			sums[looseName(match[2])] = listed
+		}
 	}
 	return sums, nil
 }
@@ -62,7 +81,7 @@ func (m manifest) verify(name string, size int64, content io.Reader) io.Reader {
 	if size >= 0 {
 		file.content = io.LimitReader(content, size)
 	}
-	if want, listed := m[name]; listed {
+	if want, listed := m.sumOf(name); listed {
 		file.want, file.hash = want, want.newHash()
 	}
 	return file

@@ -36,6 +36,8 @@ type Source struct {
 	name   string
 	open   opener
 	beside func(name string) opener
+	// spellings lists a name, and then the names in other letter case that a file in that folder may have.
+	spellings func(name string) []string
 }
 
 // AtPath is an image on this host.
@@ -51,7 +53,22 @@ func AtPath(file string) Source {
 			// OpenInRoot also refuses a link that leads out of the folder.
 			return localFile(filepath.Join(folder, name), func(string) (*os.File, error) { return os.OpenInRoot(folder, name) })
 		},
+		spellings: func(name string) []string {
+			names := []string{name, withCapitalExtension(name)}
+			// A folder that cannot be listed may still give its files.
+			entries, _ := os.ReadDir(folder)
+			for _, entry := range entries {
+				if strings.EqualFold(entry.Name(), name) {
+					names = append(names, entry.Name())
+				}
+			}
+			return names
+		},
 	}
+}
+
+func withCapitalExtension(name string) string {
+	return strings.TrimSuffix(name, path.Ext(name)) + strings.ToUpper(path.Ext(name))
 }
 
 func localFile(name string, open func(string) (*os.File, error)) opener {
@@ -74,11 +91,16 @@ func localFile(name string, open func(string) (*os.File, error)) opener {
 
 // AtURL is an image on a web server. The files beside it get the same query, which may be their signature.
 func AtURL(client *http.Client, address *url.URL) Source {
-	return Source{name: path.Base(address.Path), open: remoteFile(client, address.String()), beside: func(name string) opener {
-		other := *address
-		other.Path, other.RawPath = path.Join(path.Dir(address.Path), name), ""
-		return remoteFile(client, other.String())
-	}}
+	return Source{
+		name: path.Base(address.Path),
+		open: remoteFile(client, address.String()),
+		beside: func(name string) opener {
+			other := *address
+			other.Path, other.RawPath = path.Join(path.Dir(address.Path), name), ""
+			return remoteFile(client, other.String())
+		},
+		spellings: func(name string) []string { return []string{name, withCapitalExtension(name)} },
+	}
 }
 
 func remoteFile(client *http.Client, address string) opener {
