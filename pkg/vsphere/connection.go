@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"settle/pkg/ansible"
 	"settle/pkg/internal/kept"
 	"settle/pkg/web"
 )
@@ -25,12 +26,18 @@ type Connection struct {
 	Password      string `option:"password,required,secret" aliases:"pass,pwd" env:"VMWARE_PASSWORD" doc:"The user's password."`
 	Port          int    `option:"port" default:"443" min:"1" env:"VMWARE_PORT" doc:"The server's HTTPS port."`
 	ValidateCerts bool   `option:"validate_certs" default:"true" env:"VMWARE_VALIDATE_CERTS" doc:"Whether to verify the server's TLS certificate."`
-	CACert        string `option:"ca_cert,path" doc:"A PEM file of the authorities to trust, instead of the system's."`
+	CACert        string `option:"ca_cert,path" doc:"A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too."`
 	ProxyHost     string `option:"proxy_host,address" env:"VMWARE_PROXY_HOST" doc:"An HTTP proxy to connect through."`
 	ProxyPort     int    `option:"proxy_port" min:"1" env:"VMWARE_PROXY_PORT" doc:"The proxy's port. Left out, it is 80."`
 
+	ansible.Origins
 	// proxyTLS is set by RESTConnection.
 	proxyTLS bool
+}
+
+// Verifies reports whether certificates are checked. A task that gives ca_cert wants that, whatever the environment says.
+func (c Connection) Verifies() bool {
+	return c.ValidateCerts || c.CACert != "" && c.FromEnvironment("validate_certs")
 }
 
 // address reads a server as people paste it: a name, an IPv6 address, name:port or a whole URL.
@@ -50,8 +57,8 @@ func address(server string, port int) (string, error) {
 }
 
 func (c Connection) transport() (*http.Transport, error) {
-	transport := &http.Transport{OnProxyConnectResponse: web.CheckTunnel, TLSClientConfig: &tls.Config{InsecureSkipVerify: !c.ValidateCerts}}
-	if c.CACert != "" && c.ValidateCerts {
+	transport := &http.Transport{OnProxyConnectResponse: web.CheckTunnel, TLSClientConfig: &tls.Config{InsecureSkipVerify: !c.Verifies()}}
+	if c.CACert != "" && c.Verifies() {
 		var err error
 		if transport.TLSClientConfig.RootCAs, err = web.Authorities(c.CACert); err != nil {
 			return nil, err
