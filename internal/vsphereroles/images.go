@@ -18,7 +18,7 @@ func (Tables) DeployOVF() Table {
 		{Folder, true, []Privilege{
 			{"VApp.Import", "A new VM"},
 			{"VirtualMachine.Config.AddNewDisk", "An image with a disk"},
-			{"VirtualMachine.Config.AdvancedConfig", "`inject_ovf_env`, and an image with advanced settings"},
+			{"VirtualMachine.Config.AdvancedConfig", "The mark that lets a rerun finish the VM, `inject_ovf_env`, and an image with advanced settings"},
 			{"VirtualMachine.Interact.PowerOn", "`power_on`"},
 		}},
 		{Pool, true, []Privilege{{"VApp.Import", "A new VM"}}},

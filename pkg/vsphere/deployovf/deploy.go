@@ -2,11 +2,9 @@ package deployovf
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
+	"errors"
 	"fmt"
-	"net/http"
-	"os"
+	"io/fs"
 
 	"github.com/vmware/govmomi/vim25/types"
 
@@ -16,7 +14,7 @@ import (
 	"settle/pkg/vsphere/internal/appliance"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/needs"
-	"settle/pkg/web"
+	"settle/pkg/vsphere/internal/vm"
 )
 
 const opImport = "import"
@@ -30,6 +28,9 @@ func (j *job) deploy(ctx context.Context) error {
 	defer closeSource()
 	runlog.State(ctx, "reading the image")
 	image, err := appliance.Load(ctx, source, j.want.VerifyChecksums)
+	if j.want.URL == "" && errors.Is(err, fs.ErrNotExist) {
+		return j.predictVM(j.want.Subject(), err)
+	}
 	if err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
@@ -37,10 +38,11 @@ func (j *job) deploy(ctx context.Context) error {
 	j.image = image
 	j.maskSecrets()
 
+	found, noFolder := j.withStandInFolder()
 	var plan importPlan
 	reader := needs.Reader{Client: j.client, Server: j.found.Server, Warn: j.run.Warn, Networks: len(image.Networks) > 0, VMName: j.want.Subject()}
 	err = reader.Complete(ctx, func() change.Needs {
-		plan = planImport(j.want, image.Descriptor, j.found)
+		plan = planImport(j.want, image.Descriptor, found)
 		return plan.Needs
 	})
 	if err != nil {
@@ -55,7 +57,7 @@ func (j *job) deploy(ctx context.Context) error {
 		return err
 	}
 	name := vsphere.Unescape(spec.ConfigSpec.Name)
-	if j.want.Name == "" {
+	if j.want.Name == "" && noFolder == nil {
 		if err := j.weighNamesake(ctx, name, plan.place.Folder); err != nil || j.found.VM != nil {
 			return err
 		}
@@ -71,7 +73,28 @@ func (j *job) deploy(ctx context.Context) error {
 		}
 		transfer.uploads = append(transfer.uploads, upload{item, file})
 	}
+	if noFolder != nil {
+		return j.predictVM(name, noFolder)
+	}
 	return j.makeVM(ctx, plan.newVM(j.want, j.found.Inventory, vsphere.Escape(name)), name, transfer)
+}
+
+// withStandInFolder lets check mode validate the rest in the datacenter's top folder, if the VM's own does not exist yet.
+func (j *job) withStandInFolder() (found vm.Found, missing error) {
+	found = j.found
+	if !j.run.CheckMode || !vm.FolderIsMissing(&found.Identity, found.Inventory) {
+		return found, nil
+	}
+	_, problem := vm.NewVMFolder(&found.Identity, found.Inventory)
+	found.Identity.Folder = nil
+	return found, errors.New("folder " + problem)
+}
+
+// predictVM ends an import that lacks something. In check mode an earlier task may make that.
+func (j *job) predictVM(name string, missing error) error {
+	differences := []change.Difference{{Option: "state", Before: "absent", After: "present"}, {Option: "name", After: name}}
+	j.imported, j.plannedName = []change.Write{{Op: opImport, Target: name, Differences: differences}}, name
+	return ansible.Fail(ansible.OpValidate, j.run.Predict(opImport, name, missing))
 }
 
 func (j *job) makeVM(ctx context.Context, write change.Write, name string, transfer *transfer) (err error) {
@@ -88,30 +111,6 @@ func (j *job) makeVM(ctx context.Context, write change.Write, name string, trans
 		return fmt.Errorf("the VM was imported, but cannot be read; run the task again to finish it: %w", err)
 	}
 	return nil
-}
-
-// sourceOf gives a URL a client of its own, which has neither vSphere's cookie nor its proxy, and which follows redirects.
-func sourceOf(want *options) (_ appliance.Source, closeSource func(), _ error) {
-	if want.URL == "" {
-		return appliance.AtPath(want.OVF), func() {}, nil
-	}
-	trust := &tls.Config{InsecureSkipVerify: !want.ValidateCerts}
-	if want.CACert != "" && want.ValidateCerts {
-		// ca_cert is usually vCenter's own authority, and the image may be on a public server.
-		pem, err := os.ReadFile(want.CACert)
-		if err == nil {
-			trust.RootCAs, err = x509.SystemCertPool()
-		}
-		if err != nil {
-			return appliance.Source{}, nil, err
-		}
-		trust.RootCAs.AppendCertsFromPEM(pem)
-	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: web.CheckTunnel, TLSClientConfig: trust}
-	// The log's transport is left out, since it would show a signed URL's query.
-	client := web.NewClient(transport)
-	client.CheckRedirect = nil
-	return appliance.AtURL(client, want.address()), transport.CloseIdleConnections, nil
 }
 
 // importSpec has vSphere judge the descriptor.

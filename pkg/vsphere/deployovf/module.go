@@ -15,7 +15,9 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Deploy a VM from an OVA or OVF",
 	Description: []string{
 		"Streams an image from a file or a URL into a new VM, and checks it against its manifest. It replaces `community.vmware.vmware_deploy_ovf`.",
-		"If the VM exists, the image is not read, and the VM is only powered on. An upload that fails or is cancelled leaves no VM.",
+		"If a VM has the name, the image is not read. The module powers that VM on only if it has the mark of an earlier run, " +
+			"which is the advanced setting `settle.deployment`. It leaves any other as it is, with a warning.",
+		"An upload that fails or is cancelled leaves no VM.",
 	},
 	Privileges: vsphereroles.Tables{}.DeployOVF().Summary(),
 	Notes:      []string{"The task's host must reach the ESXi hosts, since the disks go straight to one of them.", vm.SimulatorNote},

@@ -22,7 +22,7 @@ const topPool = "Resources"
 
 type options struct {
 	OVF             string `option:"ovf,path" aliases:"ova" or:"url" excludes:"url" doc:"The OVA or OVF file, on the host that runs the task. It is not looked for in a role's files."`
-	URL             string `option:"url,address" doc:"The http or https URL of an OVA or OVF. The task's host fetches it, under validate_certs and ca_cert, and through the proxy in its environment."`
+	URL             string `option:"url,address" doc:"The http or https URL of an OVA or OVF. The task's host fetches it, under validate_certs and ca_cert, and through the proxy in its environment. It follows redirects, but none from https to http."`
 	VerifyChecksums bool   `option:"verify_checksums" default:"true" doc:"Check the descriptor and the disks against the image's manifest, if it has one."`
 
 	Name            string `option:"name" doc:"The VM's name. If a VM has it, none is deployed. Left out, the image gives the name."`
@@ -37,18 +37,18 @@ type options struct {
 
 	DiskProvisioning       string                               `option:"disk_provisioning" default:"thin" choices:"flat,eagerZeroedThick,monolithicSparse,twoGbMaxExtentSparse,twoGbMaxExtentFlat,thin,sparse,thick,seSparse,monolithicFlat" doc:"The format of the VM's disks."`
 	DeploymentOption       string                               `option:"deployment_option" doc:"The id of one of the image's configurations, such as small."`
-	Networks               ansible.Defaulted[map[string]string] `option:"networks" default:"{\"VM Network\": \"VM Network\"}" doc:"For each network that the image names, the network or portgroup to use."`
+	Networks               ansible.Defaulted[map[string]string] `option:"networks" default:"{\"VM Network\": \"VM Network\"}" doc:"For each network that the image names, the network or portgroup to use. A key that the image lacks fails the task if one of its networks has no key."`
 	Properties             map[string]string                    `option:"properties" doc:"Values for the image's properties, by key. A password, or a value whose key names a secret, is masked."`
 	EnableHiddenProperties bool                                 `option:"enable_hidden_properties" default:"false" doc:"Allow values for the properties that the image marks as not for users."`
-	InjectOVFEnv           bool                                 `option:"inject_ovf_env" default:"false" doc:"Also give the guest the properties in guestinfo.ovfEnv, which a standalone host does not do by itself. A VM that exists gets that if it is off and has none."`
+	InjectOVFEnv           bool                                 `option:"inject_ovf_env" default:"false" doc:"Also give the guest the properties in guestinfo.ovfEnv, which a standalone host does not do by itself. A VM that an earlier run deployed gets that if it is off and has none."`
 	FailOnSpecWarnings     bool                                 `option:"fail_on_spec_warnings" default:"false" doc:"Deploy nothing if vSphere has a warning about the image."`
 
-	PowerOn          bool  `option:"power_on" default:"true" doc:"Power the VM on, also one that was there already. False never powers one off."`
-	Wait             bool  `option:"wait" default:"true" doc:"Wait until vSphere has powered the VM on. False only starts that task, unless wait_for_ip_address is given."`
-	WaitForIP        bool  `option:"wait_for_ip_address" default:"false" doc:"With power_on, wait until the VM reports an address that is not link-local."`
-	WaitForIPTimeout int64 `option:"wait_for_ip_address_timeout" default:"300" min:"0" doc:"How many seconds to wait for an address."`
-	TaskTimeout      int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task, such as the making of the empty VM, or another run's import. It does not limit an upload."`
-	Timeout          int64 `option:"timeout" default:"300" min:"1" doc:"For how many seconds the host may take nothing of an upload, or leave a finished one unanswered."`
+	PowerOn          ansible.Defaulted[bool] `option:"power_on" default:"true" doc:"Power the VM on, also one that an earlier run deployed. False never powers one off. If the VM has become a template, a given true fails, and the default warns."`
+	Wait             bool                    `option:"wait" default:"true" doc:"Wait until vSphere has powered the VM on. False only starts that task, unless wait_for_ip_address is given."`
+	WaitForIP        bool                    `option:"wait_for_ip_address" default:"false" doc:"With power_on, wait until the VM reports an address that is not link-local."`
+	WaitForIPTimeout int64                   `option:"wait_for_ip_address_timeout" default:"300" min:"0" doc:"How many seconds to wait for an address."`
+	TaskTimeout      int64                   `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task, such as the making of the empty VM, or another run's import. It does not limit an upload."`
+	Timeout          int64                   `option:"timeout" default:"300" min:"1" doc:"For how many seconds the host may take nothing of an upload, or leave a finished one unanswered."`
 	vsphere.Connection
 }
 

@@ -63,44 +63,6 @@ func listed(names []string) string {
 	return cmp.Or(phrase.List(names), "none")
 }
 
-// mapNetworks looks up only the networks that the image names, so that the option's default does no harm.
-func mapNetworks(want *options, named []string, target change.Target) (mappings []types.OvfNetworkMapping, set change.Set) {
-	for _, name := range slices.Sorted(maps.Keys(want.Networks.Value)) {
-		if want.Networks.Given && !slices.Contains(named, name) {
-			set.Warn("networks[%s] has no effect, since the image's networks are %s.", name, listed(named))
-		}
-	}
-	kinds := []string{vsphere.KindNetwork, vsphere.KindPortgroup, vsphere.KindOpaque}
-	inventory, all := target.Inventory, placement.InDatacenter(target, kinds...)
-	reached := func(network *vsphere.Entity) bool { return slices.Contains(target.Reach.Networks, network.Ref) }
-	for _, name := range named {
-		option := "networks[" + name + "]"
-		wanted, given := want.Networks.Value[name]
-		if !given {
-			set.Warn("networks lacks the image's network %s, so vSphere picks one for it.", name)
-			continue
-		}
-		matches := change.Prefer(vm.Named(inventory, all, wanted), reached)
-		// NSX shows one network twice.
-		differs := func(other *vsphere.Entity) bool {
-			return other.LogicalSwitch == "" || other.LogicalSwitch != matches[0].LogicalSwitch
-		}
-		switch {
-		case len(matches) == 0:
-			set.Refuse(option, "is %s, which was not found; %s reaches %s%s", wanted, target.Reach.Label(),
-				vm.Listed(change.Keep(all, reached), (*vsphere.Entity).Label), vm.Unreadable(inventory, kinds...))
-		case slices.ContainsFunc(matches[1:], differs):
-			set.Refuse(option, "could be any of %s; give more of its path", vm.Listed(matches, inventory.Path))
-		case !reached(matches[0]):
-			set.Refuse(option, "is %s, which %s does not reach", wanted, target.Reach.Label())
-		default:
-			mappings = append(mappings, types.OvfNetworkMapping{Name: name, Network: matches[0].Ref})
-			set.Differ(option, nil, matches[0].Label())
-		}
-	}
-	return mappings, set
-}
-
 // importRequest completes the spec that vSphere made of the descriptor.
 func importRequest(want *options, place change.Placement, spec *types.VirtualMachineImportSpec) *types.ImportVApp {
 	if config := spec.ConfigSpec.VAppConfig; config != nil && want.EnableHiddenProperties {
@@ -110,6 +72,7 @@ func importRequest(want *options, place change.Placement, spec *types.VirtualMac
 			}
 		}
 	}
+	mark(&spec.ConfigSpec)
 	request := &types.ImportVApp{This: place.Pool.Ref, Spec: spec, Host: change.RefOf(place.Host)}
 	// A vApp is its VMs' folder as well as their pool.
 	if !place.Pool.Is(vsphere.KindVApp) {
@@ -134,15 +97,18 @@ func (p importPlan) newVM(want *options, inventory *vsphere.Inventory, storedNam
 	return change.Write{Op: opImport, Target: inventory.Path(parent) + "/" + storedName, Differences: slices.Concat(set.Differences, p.Differences)}
 }
 
-// planStart plans what follows the import. A VM that was there already gets the same, so a rerun finishes the work.
+// planStart plans what follows the import. A marked VM that was there already gets the same, so a rerun finishes the work.
 func planStart(want *options, target change.Target, server product) (set change.Set) {
 	switch {
-	case target.StaysTemplate && want.PowerOn:
+	case target.StaysTemplate && want.PowerOn.Value && (want.PowerOn.Given || want.WaitForIP):
+		set.Refuse("", "%s is a template, so it cannot be powered on. Give power_on: false to leave it so", target.Path)
+		return set
+	case target.StaysTemplate && want.PowerOn.Value:
 		set.Warn("%s is a template, so it is not powered on.", target.Path)
 		return set
 	case target.StaysTemplate:
 		return set
-	case target.Power == change.Suspended && want.PowerOn:
+	case target.Power == change.Suspended && want.PowerOn.Value:
 		set.Refuse("power_on", "does not wake %s, which is suspended", target.Path)
 		return set
 	}
@@ -156,18 +122,18 @@ func planStart(want *options, target change.Target, server product) (set change.
 			}}})
 		}
 	}
-	if want.PowerOn && target.Power == change.Off {
+	if want.PowerOn.Value && target.Power == change.Off {
 		set.Include(power.On(target))
 	}
-	if want.WaitForIP && !want.PowerOn {
+	if want.WaitForIP && !want.PowerOn.Value {
 		set.Warn("wait_for_ip_address has no effect without power_on.")
 	}
 	return set
 }
 
-// waits are those after the writes.
-func waits(want *options, machine *vsphere.VM) []change.Goal {
-	if !want.WaitForIP || !want.PowerOn || machine.Config != nil && machine.Config.Template {
+// waits are those after the writes. own says that the VM has the mark, or that this run has imported it.
+func waits(want *options, machine *vsphere.VM, own bool) []change.Goal {
+	if !want.WaitForIP || !want.PowerOn.Value || !own && machine.Runtime.PowerState != change.On {
 		return nil
 	}
 	return []change.Goal{{Op: ansible.OpWait, Until: change.HasAddress, Limit: wait.Seconds(want.WaitForIPTimeout)}}

@@ -35,7 +35,7 @@ func TestMapNetworks(t *testing.T) {
 		{name: "two of one name", key: "Management", network: "twin", says: "give more of its path"},
 		{name: "out of reach", key: "Management", network: "far", says: "which blue does not reach"},
 		{name: "missing", key: "Management", network: "nope", says: "was not found"},
-		{name: "a mistyped key", key: "Mgmt", network: "nope", says: "the image's networks are Management"},
+		{name: "a mistyped key", key: "Mgmt", network: "nope", says: "Change the key to Management"},
 		{name: "the default is not looked up", key: "VM Network", network: "VM Network", isDefault: true, says: "vSphere picks one"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -54,6 +54,7 @@ func TestMapNetworks(t *testing.T) {
 func TestPlanStart(t *testing.T) {
 	plain, template := types.VirtualMachineConfigInfo{}, types.VirtualMachineConfigInfo{Template: true}
 	injected := types.VirtualMachineConfigInfo{ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: environmentKey, Value: "<Environment/>"}}}
+	byDefault := ansible.Defaulted[bool]{Value: true}
 	inject := options{InjectOVFEnv: true, Properties: map[string]string{"password": "secret"}}
 	for _, test := range []struct {
 		name   string
@@ -61,15 +62,15 @@ func TestPlanStart(t *testing.T) {
 		target change.Target
 		lines  []string
 	}{
-		{"power on", options{PowerOn: true}, plantest.Target(plain, change.Off), []string{"power: poweredoff to poweredon", "send PowerOnVM_Task"}},
-		{"already on", options{PowerOn: true}, plantest.Target(plain, change.On), nil},
+		{"power on", options{PowerOn: byDefault}, plantest.Target(plain, change.Off), []string{"power: poweredoff to poweredon", "send PowerOnVM_Task"}},
+		{"already on", options{PowerOn: byDefault}, plantest.Target(plain, change.On), nil},
 		{"never powers off", options{}, plantest.Target(plain, change.On), nil},
 		{"the diff has no values", inject, plantest.Target(plain, change.Off), []string{"inject_ovf_env: <nil> to [password]", "send ReconfigVM_Task"}},
 		{"an environment is kept", inject, plantest.Target(injected, change.Off), nil},
 		{"a running guest gets none", inject, plantest.Target(plain, change.On), nil},
 		{"a template is left alone", inject, plantest.Target(template, change.Off), nil},
-		{"a template has no power", options{PowerOn: true}, plantest.Target(template, change.Off), []string{"warn: /DC/vm/web is a template, so it is not powered on."}},
-		{"suspended", options{PowerOn: true}, plantest.Target(plain, change.Suspended), []string{"refuse: power_on does not wake /DC/vm/web, which is suspended"}},
+		{"a template has no power", options{PowerOn: byDefault}, plantest.Target(template, change.Off), []string{"warn: /DC/vm/web is a template, so it is not powered on."}},
+		{"suspended", options{PowerOn: byDefault}, plantest.Target(plain, change.Suspended), []string{"refuse: power_on does not wake /DC/vm/web, which is suspended"}},
 		{"a wait without power", options{WaitForIP: true}, plantest.Target(plain, change.Off), []string{"warn: wait_for_ip_address has no effect without power_on."}},
 	} {
 		t.Run(test.name, func(t *testing.T) {

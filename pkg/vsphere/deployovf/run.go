@@ -131,7 +131,15 @@ func awaitRemoval(ctx context.Context, client *vsphere.Client, machine vsphere.R
 	return nil
 }
 
+// owns reports whether this run, or an earlier one, has imported the VM.
+func (j *job) owns(machine *vsphere.VM) bool {
+	return len(j.imported) > 0 || isMarked(machine)
+}
+
 func (j *job) planStart(target change.Target) change.Set {
+	if !j.owns(target.VM) {
+		return planNamesake(target)
+	}
 	var server product
 	server.name, server.version, server.vendor = j.client.Product()
 	return planStart(j.want, target, server)
@@ -172,7 +180,7 @@ func (j *job) start(ctx context.Context, runner *task.Runner) error {
 			return err
 		}})
 	}
-	return runner.Await(ctx, waits(j.want, runner.VM)...)
+	return runner.Await(ctx, waits(j.want, runner.VM, j.owns(runner.VM))...)
 }
 
 func (j *job) accept(set change.Set) error {

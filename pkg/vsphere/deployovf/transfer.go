@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -44,7 +45,7 @@ type transfer struct {
 }
 
 func (t *transfer) do(ctx context.Context) (err error) {
-	t.lease, err = t.client.StartImport(ctx, t.request)
+	t.lease, err = t.takeLease(ctx)
 	switch {
 	case ansible.IsRefused(err):
 		return err
@@ -68,6 +69,19 @@ func (t *transfer) do(ctx context.Context) (err error) {
 		return t.abort(ctx, err)
 	}
 	return nil
+}
+
+// takeLease goes without the mark for a user who may not set it, unless inject_ovf_env needs that privilege anyway.
+func (t *transfer) takeLease(ctx context.Context) (vsphere.Ref, error) {
+	lease, err := t.client.StartImport(ctx, t.request)
+	if !vsphere.IsFault(err, "NoPermission") || !strings.Contains(err.Error(), markPrivilege) || t.want.InjectOVFEnv {
+		return lease, err
+	}
+	unmark(&t.request.Spec.(*types.VirtualMachineImportSpec).ConfigSpec)
+	if lease, err = t.client.StartImport(ctx, t.request); err == nil {
+		t.run.Warn("The VM gets no mark, so a later run will not power it on. To mark new VMs, grant %s on their folder.", markPrivilege)
+	}
+	return lease, err
 }
 
 func withAdvice(fault error) error {

@@ -122,9 +122,6 @@ func TestDeployPlacesTheVM(t *testing.T) {
 	s.VM(t, deployed).Set("guest.ipAddress", "192.0.2.7")
 	s.deploy(image, "wait_for_ip_address: true").Unchanged(t)
 	s.deploy(image, "name: pinned, wait_for_ip_address: true, wait_for_ip_address_timeout: 0").Failed(t, "wait", "timed out")
-
-	s.AddVM(t, golden).Template()
-	s.expectWarnings(s.deploy(image, "name: golden").Unchanged(t), "is a template")
 }
 
 func TestDeployUnderTheImagesName(t *testing.T) {
@@ -177,6 +174,7 @@ func TestDeployRefusesBadInput(t *testing.T) {
 		{"no hardware", vspherelab.Image{{Name: "a.ovf", Content: "<Envelope/>"}}.OVF(t), "", "validate", "vSphere refuses the image"},
 		{"deployment option", good, "deployment_option: huge", "validate", "has small, large"},
 		{"network", good, "networks: {Management: nope}", "validate", "VM Network"},
+		{"a mistyped network", good, "networks: {management: DC0_DVPG0}", "validate", "Change the key to Management"},
 		{"datastore", good, "datastore: null", "validate", "datastore1 matches no datastore"},
 		{"folder", good, "folder: nope", "validate", "nope does not exist"},
 		{"datacenter", good, "datacenter: null", "lookup", "no datacenter named ha-datacenter"},
@@ -195,8 +193,9 @@ func TestDeployRefusesBadInput(t *testing.T) {
 	}
 	s.deploy(good, "properties: {tier: paid}").Failed(t, "import", "enable_hidden_properties").Expect(t, lab.Args{"changed": false})
 	s.expectNoImport()
-	result := s.deploy(good, "properties: {tier: paid, hostname: true, nope: 7}, enable_hidden_properties: true, networks: {Typo: x}").Changed(t)
-	s.expectWarnings(result, "networks[Typo] has no effect", "lacks the image's network Management", "'nope' is not in the OVF")
+	result := s.deploy(good, "properties: {tier: paid, hostname: true, nope: 7}, enable_hidden_properties: true, networks: null").Changed(t)
+	s.expectWarnings(result, "lacks the image's network Management", "'nope' is not in the OVF")
+	s.expectWarnings(s.deploy(good, "name: spare, networks: {Management: VM Network, Spare: x}").Changed(t), "networks[Spare] has no effect")
 	s.expect(s.VM(t, deployed).Read(), `config.vAppConfig.property.#.value: ["True", paid, null]`)
 }
 
