@@ -17,8 +17,8 @@ type options struct {
 }
 
 type attribute struct {
-	Name  string `option:"name,required" doc:"The attribute's name."`
-	Value string `option:"value" default:"" doc:"Its value, with state present. An empty one clears it. It is masked if the name is that of a secret."`
+	Name  string  `option:"name,required" doc:"The attribute's name."`
+	Value *string `option:"value" doc:"Its value, with state present. Left out, the attribute is only defined, and the VM keeps its value. An empty one clears it. It is masked if the name is that of a secret."`
 }
 
 // Validate refuses what vSphere could not store.

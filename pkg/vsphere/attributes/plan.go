@@ -40,10 +40,10 @@ func plan(want *options, target change.Target) (set change.Set) {
 	var values []settings.CustomValue
 	for _, wanted := range want.Attributes {
 		if want.State == "absent" {
-			wanted.Value = ""
+			wanted.Value = new("")
 		}
-		if isDefined(wanted.Name, inventory.Fields) {
-			values = append(values, settings.CustomValue{Key: wanted.Name, Value: wanted.Value})
+		if wanted.Value != nil && isDefined(wanted.Name, inventory.Fields) {
+			values = append(values, settings.CustomValue{Key: wanted.Name, Value: *wanted.Value})
 		}
 	}
 	return settings.PlanCustomValues(values, target)

@@ -20,12 +20,13 @@ func TestPlan(t *testing.T) {
 		attribute      attribute
 		defined, lines []string
 	}{
-		"the same value":           {state: "present", attribute: attribute{"owner", "ops"}},
-		"another value":            {"present", attribute{"owner", "dev"}, nil, []string{"customvalues[owner]: ops to dev", "send SetField"}},
-		"defined only for hosts":   {"present", attribute{"rack", "7"}, []string{"rack"}, []string{"customvalues[rack]: <nil> to 7", "send SetField"}},
-		"new, with no value":       {"present", attribute{"tier", ""}, []string{"tier"}, nil},
-		"absent ignores the value": {"absent", attribute{"owner", "ops"}, nil, []string{"customvalues[owner]: ops to <nil>", "send SetField"}},
-		"absent defines nothing":   {state: "absent", attribute: attribute{"tier", "1"}},
+		"the same value":           {state: "present", attribute: attribute{"owner", new("ops")}},
+		"another value":            {"present", attribute{"owner", new("dev")}, nil, []string{"customvalues[owner]: ops to dev", "send SetField"}},
+		"defined only for hosts":   {"present", attribute{"rack", new("7")}, []string{"rack"}, []string{"customvalues[rack]: <nil> to 7", "send SetField"}},
+		"new, with no value":       {"present", attribute{"tier", nil}, []string{"tier"}, nil},
+		"no value keeps it":        {state: "present", attribute: attribute{"owner", nil}},
+		"absent ignores the value": {"absent", attribute{"owner", new("ops")}, nil, []string{"customvalues[owner]: ops to <nil>", "send SetField"}},
+		"absent defines nothing":   {state: "absent", attribute: attribute{"tier", new("1")}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := &options{State: row.state, Attributes: []attribute{row.attribute}}

@@ -28,6 +28,9 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 	defer client.Close(ctx)
 	run.Step(ansible.OpLookup)
 	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
+	if vm.IsMissing(err) {
+		return run.Predict(change.OpCustomValues, vm.Label(&want.Identity), err)
+	}
 	if err != nil {
 		return err
 	}
@@ -97,7 +100,7 @@ func define(ctx context.Context, runner *task.Runner, names []string, result *re
 // maskSecrets hides the new and the old value of each attribute whose name is that of a secret.
 func maskSecrets(run *ansible.Run, want *options, current map[string]string) {
 	for _, wanted := range want.Attributes {
-		for _, value := range []string{wanted.Value, current[wanted.Name]} {
+		for _, value := range []string{change.ValueOr(wanted.Value, ""), current[wanted.Name]} {
 			if settings.NamesSecret(wanted.Name) && !settings.IsBoolean(value) {
 				run.AddSecret(value)
 			}

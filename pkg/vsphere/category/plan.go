@@ -3,10 +3,10 @@ package category
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"settle/pkg/phrase"
+	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/tagging"
 )
 
@@ -20,17 +20,21 @@ func plan(want *options, catalog *tagging.Catalog) (tagging.Edit, error) {
 	case current != nil && renamed != nil && current != renamed:
 		return tagging.Edit{}, fmt.Errorf("cannot rename %s to %s, since another category has that name", want.Name, want.NewName)
 	}
-	return planUpdate(want, cmp.Or(current, renamed)), nil
+	current = cmp.Or(current, renamed)
+	if err := checkFixed(want, current); err != nil {
+		return tagging.Edit{}, err
+	}
+	return planUpdate(want, current), nil
 }
 
 func planCreation(want *options) tagging.Edit {
-	name, types := cmp.Or(want.NewName, want.Name), want.apiTypes()
+	name, description, types := cmp.Or(want.NewName, want.Name), change.ValueOr(want.Description, ""), apiTypes(want.Types)
 	return tagging.Edit{
 		Op: tagging.OpCreate, Target: name,
-		Spec:   map[string]any{"name": name, "description": want.Description, "cardinality": strings.ToUpper(want.Cardinality.Value), "associable_types": types},
+		Spec:   map[string]any{"name": name, "description": description, "cardinality": strings.ToUpper(want.Cardinality.Value), "associable_types": types},
 		Before: map[string]any{"state": "absent"},
 		After: map[string]any{
-			"state": "present", "name": name, "description": want.Description, "cardinality": want.Cardinality.Value, "types": tagging.PlainTypes(types),
+			"state": "present", "name": name, "description": description, "cardinality": want.Cardinality.Value, "types": tagging.PlainTypes(types),
 		},
 	}
 }
@@ -52,27 +56,28 @@ func planDeletion(current *tagging.Category, catalog *tagging.Catalog) tagging.E
 }
 
 func planUpdate(want *options, current *tagging.Category) tagging.Edit {
-	edit := tagging.Edit{Target: current.Name, ID: current.ID, Before: map[string]any{}, After: map[string]any{}, Warnings: driftOf(want, current)}
-	change := func(field, now, wanted string) {
-		if wanted != "" && wanted != now {
+	edit := tagging.Edit{Target: current.Name, ID: current.ID, Before: map[string]any{}, After: map[string]any{}}
+	compare := func(field, now, wanted string) {
+		if wanted != now {
 			edit.Op, edit.Before[field], edit.After[field] = tagging.OpUpdate, now, wanted
 		}
 	}
-	change("name", current.Name, want.NewName)
-	change("description", current.Description, want.Description)
+	compare("name", current.Name, cmp.Or(want.NewName, current.Name))
+	compare("description", current.Description, change.ValueOr(want.Description, current.Description))
 	edit.Spec = edit.After
 	return edit
 }
 
-// driftOf warns of what only a new category takes. vCenter could widen both, but could never narrow them again.
-func driftOf(want *options, current *tagging.Category) (warnings []string) {
-	if want.Cardinality.Given && !strings.EqualFold(want.Cardinality.Value, current.Cardinality) {
-		warnings = append(warnings, fmt.Sprintf("The cardinality is %s and stays so, since category_cardinality applies only to a new category.", strings.ToLower(current.Cardinality)))
+// checkFixed refuses a difference in what only a new category takes. vCenter could widen both, but could never narrow them again.
+func checkFixed(want *options, current *tagging.Category) error {
+	var set change.Set
+	if has := strings.ToLower(current.Cardinality); want.Cardinality.Given && want.Cardinality.Value != has {
+		set.Refuse("category_cardinality", "is %s, but the category %s has %s, and only a new category takes another. "+
+			"To keep the category as it is, give category_cardinality: %[3]s", want.Cardinality.Value, current.Name, has)
 	}
-	types := tagging.PlainTypes(current.AssociableTypes)
-	takesAll := len(types) == 0 && slices.Contains(want.Types, allObjects)
-	if len(want.Types) > 0 && !takesAll && !slices.Equal(types, tagging.PlainTypes(want.apiTypes())) {
-		warnings = append(warnings, fmt.Sprintf("The category is for %s and stays so, since associable_object_types applies only to a new category.", cmp.Or(phrase.List(types), "all objects")))
+	if types := tagging.PlainTypes(current.AssociableTypes); len(want.Types) > 0 && !meets(types, want.Types) {
+		set.Refuse("associable_object_types", "differs from the category %s, which is for %s, and only a new category takes others. "+
+			"To keep the category as it is, leave associable_object_types out", current.Name, cmp.Or(phrase.List(types), "all objects"))
 	}
-	return warnings
+	return set.Err()
 }

@@ -18,12 +18,14 @@ func TestPlan(t *testing.T) {
 		given         options
 		op, id, fault string
 	}{
-		"as it is":                     {given: options{CategoryID: "c1", Description: "Old"}, id: "t1"},
-		"no description clears it":     {given: options{CategoryName: "env"}, op: "update", id: "t1"},
+		"as it is":                     {given: options{CategoryID: new("c1"), Description: new("Old")}, id: "t1"},
+		"no description keeps it":      {given: options{CategoryName: "env"}, id: "t1"},
+		"an empty one clears it":       {given: options{CategoryName: "env", Description: new("")}, op: "update", id: "t1"},
 		"the name in another category": {given: options{CategoryName: "role"}, op: "create"},
 		"absent":                       {given: options{CategoryName: "env", State: "absent"}, op: "delete", id: "t1"},
 		"absent from another category": {given: options{CategoryName: "role", State: "absent"}},
-		"a name as the id":             {given: options{CategoryID: "env"}, fault: "goes in category_name"},
+		"a name as the id":             {given: options{CategoryID: new("env")}, fault: "goes in category_name"},
+		"an id as the name":            {given: options{CategoryName: "c1", State: "absent"}, fault: "goes in category_id"},
 		"a missing category":           {given: options{CategoryName: "roles"}, fault: `did you mean "role"`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,6 +10,10 @@ import (
 )
 
 func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
+	// Only check mode gives a category an empty id.
+	if want.category() == "" && !run.CheckMode {
+		return ansible.Fail(ansible.OpArgs, errNoCategory)
+	}
 	client, err := vsphere.ConnectREST(ctx, want.Settings())
 	if err != nil {
 		return err
@@ -21,7 +25,12 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 		if err != nil {
 			return tagging.Edit{}, err
 		}
-		return plan(want, catalog)
+		edit, err := plan(want, catalog)
+		if run.CheckMode && tagging.IsMissing(err) {
+			run.WarnUnvalidated(err)
+			return planIn(&tagging.Category{Name: want.category()}, want, catalog), nil
+		}
+		return edit, err
 	})
 	if err == nil && cmp.Or(edit.Op, edit.ID) != "" {
 		result.Tag = &outcome{ID: edit.ID, Message: edit.Outcome("Tag", want.Name)}

@@ -8,7 +8,7 @@ import (
 )
 
 type result struct {
-	Status *status `json:"tag_status,omitempty" returned:"once the plan is made, after a failed write too" doc:"The object's tags, each as its category's id, a colon and its name."`
+	Status *status `json:"tag_status,omitempty" returned:"once the plan is made, after a failed write too; not if check mode lacks the object or a tag" doc:"The object's tags, each as its category's id, a colon and its name."`
 }
 
 type status struct {

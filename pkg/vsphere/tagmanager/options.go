@@ -43,6 +43,14 @@ func (o *options) mode() tagging.Mode {
 	return tagging.Add
 }
 
+// likelyOp names the write of a task that cannot be planned yet.
+func (o *options) likelyOp() string {
+	if o.mode() == tagging.Remove || len(o.names) == 0 {
+		return tagging.OpDetach
+	}
+	return tagging.OpAttach
+}
+
 // kind is the object's type in the API.
 func (o *options) kind() string {
 	switch o.ObjectType {

@@ -23,7 +23,8 @@ func choose(want *options, inventory *vsphere.Inventory, names []string) (*vsphe
 	case 1:
 		return matches[0], nil
 	case 0:
-		return nil, fmt.Errorf("there is no %s %q%s%s", want.ObjectType, want.ObjectName, tagging.Suggest(want.ObjectName, names), vm.Unreadable(inventory, kinds...))
+		hints := tagging.Suggest(want.ObjectName, names) + vm.Unreadable(inventory, kinds...)
+		return nil, tagging.Missing(fmt.Errorf("there is no %s %q%s", want.ObjectType, want.ObjectName, hints))
 	}
 	paths := vm.Listed(matches, func(entity *vsphere.Entity) string { return inventory.Path(entity) + " (" + entity.Ref.Value + ")" })
 	return nil, fmt.Errorf("%d objects match %s: %s. Give the whole path as object_name, or moid", len(matches), want.ObjectName, paths)

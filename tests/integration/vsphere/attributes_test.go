@@ -47,3 +47,26 @@ func TestAStandaloneHostHasNoCustomAttributes(t *testing.T) {
 	s.AddVM(t, "/ha-datacenter/vm/web")
 	tagTask{s, attributes.Module}.declines("validate", "belong to vCenter", `name: web, attributes: [{name: owner, value: ops}]`)
 }
+
+func TestAnAttributeWithNoValueIsKept(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, web)
+	task := tagTask{s, attributes.Module}
+	task.settles("define_attribute customvalues", `name: web, attributes: [{name: owner, value: ops}]`)
+	task.do(`name: web, attributes: [{name: owner}]`).Unchanged(t)
+	task.do(`name: web, attributes: [{name: owner, value: null}]`).Unchanged(t)
+	s.expect(s.info(`name: web`), `instance.customvalues: {owner: ops}`)
+	task.settles("customvalues", `name: web, attributes: [{name: owner, value: ""}]`)
+	s.expect(s.info(`name: web`), `instance.customvalues: {owner: ""}`)
+}
+
+func TestAttributesNeedTheNameToAgreeWithTheID(t *testing.T) {
+	s := vcenter(t)
+	byID, task := "moid: "+s.AddVM(t, web).Reference().Value, tagTask{s, attributes.Module}
+	s.DefineAttribute(t, "owner")
+	for _, given := range []string{`attributes: [{name: owner, value: ops}]`, `attributes: [{name: fresh, value: x}]`} {
+		task.declines("lookup", "scratch", byID, `name: scratch`, given)
+		task.declines("lookup", "scratch", byID, `name: scratch`, given, checkMode)
+		task.do(byID, `name: web`, given).Changed(t)
+	}
+}

@@ -97,8 +97,8 @@ func TestCategoriesAndTagsFromCreationToDeletion(t *testing.T) {
 			renamed := categories.settles("update", `category_name: "a/b: 50%", new_category_name: env, category_description: Where`)
 			renamed.Expect(t, lab.Args{"category_results.category_id": id})
 			members.settles("create", `tag: prod, category: env`)
-			s.expect(members.settles("update", `tag_name: "é&?", category_name: env`), `diff.before.description: first, diff.after.description: ""`)
-			s.expectWarnings(categories.do(`category_name: env, category_cardinality: multiple`).Unchanged(t), "cardinality is single")
+			s.expect(members.settles("update", `tag_name: "é&?", category_name: env, description: ""`), `diff.before.description: first, diff.after.description: ""`)
+			categories.declines("validate", "category_cardinality: single", `category_name: env, category_cardinality: multiple`)
 			expectText(t, fixture.Describe(), "env \"Where\" SINGLE [VirtualMachine urn:vim25:HostSystem]\nenv:prod \"\"\nenv:é&? \"\"")
 
 			members.declines("lookup", `did you mean "env"`, `tag: x, category: Env`)
@@ -297,4 +297,32 @@ func TestUnchangedTagTasksMakeFewRequests(t *testing.T) {
 	if open := s.RESTSessions(); open > 0 {
 		t.Errorf("the worker left %d REST sessions", open)
 	}
+}
+
+func TestADescriptionIsClearedOnlyByEmptyText(t *testing.T) {
+	s := vcenter(t)
+	fixture := s.Tagging(t)
+	fixture.AddCategory(tags.Category{Name: "env", Description: "Where", Cardinality: "SINGLE"}, "prod")
+	categories, members := tagTask{s, category.Module}, tagTask{s, tag.Module}
+	members.do(`tag: prod, category: env`).Unchanged(t)
+	members.do(`tag: prod, category: env, description: null`).Unchanged(t)
+	categories.do(`category_name: env`).Unchanged(t)
+	expectText(t, fixture.Describe(), "env \"Where\" SINGLE []\nenv:prod \"About prod\"")
+	members.settles("update", `tag: prod, category: env, description: ""`)
+	categories.settles("update", `category_name: env, category_description: ""`)
+	expectText(t, fixture.Describe(), "env \"\" SINGLE []\nenv:prod \"\"")
+}
+
+func TestACategoryThatDiffersForGoodIsRefused(t *testing.T) {
+	s := vcenter(t)
+	s.furnishTags()
+	categories := tagTask{s, category.Module}
+	for _, more := range []string{"", checkMode, "category_description: new"} {
+		categories.declines("validate", "category_cardinality: single", `category_name: env, category_cardinality: multiple`, more)
+		categories.declines("validate", "leave associable_object_types out", `category_name: env, associable_object_types: [Host]`, more)
+	}
+	s.expectWarnings(categories.do(`category_name: env, category_cardinality: single, associable_object_types: [All objects]`).Unchanged(t))
+	tagTask{s, tag.Module}.declines("lookup", "goes in category_name", `tag: prod, category_id: env, state: absent`)
+	tagTask{s, tagmanager.Module}.declines("args", "tag_names", `object_type: Datacenter, object_name: DC0, state: set, tag_names: ""`)
+	categories.settles("delete", `category_name: env, category_cardinality: multiple, state: absent`)
 }

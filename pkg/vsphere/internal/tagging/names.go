@@ -61,24 +61,41 @@ func (n Name) String() string {
 	return n.Text + n.Tag
 }
 
-// Resolve finds the tag of each name, and gives each tag once.
+// Resolve finds the tag of each name, and gives each tag once. If IsMissing holds for its error, it gives those that exist.
 func (c *Catalog) Resolve(names []Name) (found []*Tag, err error) {
 	var problems []string
+	tied := false
 	for _, name := range names {
 		switch matches := c.matching(name); {
 		case len(matches) == 0:
 			problems = append(problems, c.whyMissing(name))
 		case len(matches) > 1:
+			tied = true
 			problems = append(problems, fmt.Sprintf("%d tags match %q: %s. Say which as category:tag, or with the keys category and tag",
 				len(matches), name, phrase.List(Labels(matches))))
 		case !slices.Contains(found, matches[0]):
 			found = append(found, matches[0])
 		}
 	}
-	if len(problems) > 0 {
-		return nil, errors.New(strings.Join(problems, "; "))
+	if len(problems) == 0 {
+		return found, nil
 	}
-	return found, nil
+	err = errors.New(strings.Join(problems, "; "))
+	if tied {
+		return nil, err
+	}
+	return found, Missing(err)
+}
+
+type missingError struct{ error }
+
+// Missing marks an error that says only that a category, a tag or the object to tag does not exist.
+func Missing(err error) error { return missingError{err} }
+
+// IsMissing reports whether err is marked so. An earlier task of the play may make what it lacks.
+func IsMissing(err error) bool {
+	_, missing := errors.AsType[missingError](err)
+	return missing
 }
 
 // matching does not split a text, since both a category's name and a tag's may hold a colon.

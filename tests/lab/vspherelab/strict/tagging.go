@@ -194,6 +194,10 @@ func (c *restCall) dispatch() {
 	case c.method == "UpdateCategory" && c.nameIsTaken(id):
 		// API, Category.update.
 		c.refuse(http.StatusBadRequest, "already_exists", "A category of that name exists.")
+	case c.method == "UpdateCategory" && c.categories[id] != nil && c.body.Update.Description != nil:
+		// API, Category.UpdateSpec: only an unset description is left alone.
+		c.categories[id].Description = *c.body.Update.Description
+		c.simulator.ServeHTTP(c.w, c.r)
 	case c.method == "UpdateTag" && c.tags[id] != nil && c.body.Update.Description != nil:
 		// API, Tag.UpdateSpec: only an unset description is left alone. The simulator leaves an empty one too.
 		c.tags[id].Description = *c.body.Update.Description
