@@ -31,6 +31,6 @@ var Module = ansible.Define(ansible.Docs{
 
 type result struct {
 	URL    string `json:"url,omitempty" returned:"when the datastore was found" doc:"Where the server offers the file."`
-	Status int    `json:"status,omitempty" returned:"on success" doc:"201 for a new file, and 200 for one that was there."`
-	Reason string `json:"reason,omitempty" returned:"on success" doc:"That status in words: Created or OK."`
+	Status int    `json:"status,omitempty" returned:"on success, unless check mode lacks src or the datastore" doc:"201 for a new file, and 200 for one that was there."`
+	Reason string `json:"reason,omitempty" returned:"on success, unless check mode lacks src or the datastore" doc:"That status in words: Created or OK."`
 }

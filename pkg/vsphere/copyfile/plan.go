@@ -9,8 +9,8 @@ import (
 	"settle/pkg/vsphere/internal/vm"
 )
 
-// locate finds the datastore. The file holds only if the set has no problems.
-func locate(want *options, inventory *vsphere.Inventory) (file vsphere.DatastoreFile, set change.Set) {
+// locate finds the datastore. The file holds only if the set has no problems. missing says that no datastore has the name.
+func locate(want *options, inventory *vsphere.Inventory) (file vsphere.DatastoreFile, set change.Set, missing bool) {
 	datacenterOf := func(datastore *vsphere.Entity) *vsphere.Entity {
 		return inventory.Enclosing(datastore, vsphere.KindDatacenter)
 	}
@@ -18,7 +18,7 @@ func locate(want *options, inventory *vsphere.Inventory) (file vsphere.Datastore
 	if want.Datacenter != "" {
 		var datacenter *vsphere.Entity
 		if datacenter, set = placement.ChooseDatacenter(inventory, want.Datacenter); datacenter == nil {
-			return file, set
+			return file, set, false
 		}
 		all = change.Keep(all, func(datastore *vsphere.Entity) bool { return datacenterOf(datastore) == datacenter })
 	}
@@ -38,7 +38,7 @@ func locate(want *options, inventory *vsphere.Inventory) (file vsphere.Datastore
 			Path: want.Path, StreamedDisk: want.DiskFormat != "",
 		}
 	}
-	return file, set
+	return file, set, len(matches) == 0
 }
 
 // draftOf is where a file is uploaded to. It is in the same folder, so that the move copies nothing.

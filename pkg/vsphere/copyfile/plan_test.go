@@ -34,7 +34,7 @@ func TestDestination(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			test.want.Source = "source"
 			err := test.want.Validate()
-			file, set := locate(&test.want, inventory.Inventory)
+			file, set, _ := locate(&test.want, inventory.Inventory)
 			got := fmt.Sprint(file.DatacenterPath, " ", file)
 			if err := cmp.Or(err, set.Err()); err != nil {
 				got = err.Error()

@@ -3,8 +3,10 @@ package copyfile
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"strings"
 
@@ -17,10 +19,12 @@ import (
 
 func run(ctx context.Context, run *ansible.Run, want *options, out *result) error {
 	source, err := openSource(want.Source)
-	if err != nil {
+	if err == nil {
+		defer func() { _ = source.Close() }()
+	} else if !run.CheckMode || !errors.Is(err, fs.ErrNotExist) {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
-	defer func() { _ = source.Close() }()
+	noSource := err
 	client, err := vsphere.Connect(ctx, want.Connection)
 	if err != nil {
 		return err
@@ -32,11 +36,16 @@ func run(ctx context.Context, run *ansible.Run, want *options, out *result) erro
 	if err := client.ScanFolders(ctx, inventory, "datastore"); err != nil {
 		return err
 	}
-	file, set := locate(want, inventory)
-	if err := set.Err(); err != nil {
+	file, set, noDatastore := locate(want, inventory)
+	if err := set.Err(); noDatastore {
+		return ansible.Fail(ansible.OpValidate, run.Predict(opUpload, want.Subject(), err))
+	} else if err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
 	out.URL = client.FileURL(file)
+	if noSource != nil {
+		return run.Predict(opUpload, file.String(), noSource)
+	}
 	u := &upload{
 		client: client, source: source, file: file, draft: draftOf(file, strings.ToLower(rand.Text()[:12])), silence: wait.Seconds(want.Timeout),
 		move: task.Standalone{Client: client, TimeoutSeconds: want.TaskTimeout},

@@ -66,10 +66,7 @@ func (o *options) likelyPath() string {
 	if len(path) <= len(top) || !slices.Equal(path[:len(top)], top) {
 		path = slices.Concat(top, path)
 	}
-	for i, name := range path {
-		path[i] = storedName(name)
-	}
-	return "/" + strings.Join(path, "/")
+	return "/" + strings.Join(storedNames(path), "/")
 }
 
 // split gives the names in a path, without the white space around each.
@@ -85,4 +82,11 @@ func split(path string) (names []string) {
 // storedName takes a name with or without vSphere's escapes.
 func storedName(typed string) string {
 	return vsphere.Escape(vsphere.Unescape(typed))
+}
+
+func storedNames(typed []string) (stored []string) {
+	for _, name := range typed {
+		stored = append(stored, storedName(name))
+	}
+	return stored
 }

@@ -17,9 +17,12 @@ type place struct {
 	// deepest is the last folder of the path that exists, and missing has the stored names below it.
 	deepest *vsphere.Entity
 	missing []string
+	// ofParent is how many of those names are part of parent_folder, which the task does not make.
+	ofParent int
 }
 
-// locate follows the options' path through the folders that have been read. The place holds only if the set has no problems.
+// locate follows the options' path through the folders that have been read. The place holds only if the set has
+// no problems, or if a part of parent_folder is missing.
 func locate(want *options, inventory *vsphere.Inventory) (at place, set change.Set) {
 	datacenter, set := placement.ChooseDatacenter(inventory, want.Datacenter)
 	if datacenter == nil {
@@ -42,7 +45,7 @@ func locate(want *options, inventory *vsphere.Inventory) (at place, set change.S
 	}
 	at = tree.descend(top, parents)
 	if len(at.missing) > 0 {
-		return place{at.deepest, slices.Concat(at.missing, names)}, tree.missingParent(want, at)
+		return place{at.deepest, slices.Concat(at.missing, storedNames(names)), len(at.missing)}, tree.missingParent(want, at)
 	}
 	// community.vmware makes one folder of a name that has slashes.
 	if whole := tree.child(at.deepest, want.FolderName); whole != nil {

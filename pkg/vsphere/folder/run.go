@@ -33,7 +33,9 @@ func run(ctx context.Context, run *ansible.Run, want *options, out *result) erro
 	if err != nil {
 		return err
 	}
-	if err := j.accept(set); err != nil {
+	if err := j.accept(set); err != nil && run.CheckMode && at.ofParent > 0 {
+		run.WarnUnvalidated(err)
+	} else if err != nil {
 		return err
 	}
 	switch path := j.inventory.Path(at.deepest); {
@@ -85,8 +87,11 @@ func (j *job) create(ctx context.Context, at place, out *result) error {
 	parent, path := at.deepest.Ref, j.inventory.Path(at.deepest)
 	whole := path + "/" + strings.Join(at.missing, "/")
 	j.run.SetDiff(map[string]any{"state": stateAbsent}, map[string]any{"state": "present", "path": whole})
-	for _, name := range at.missing {
+	for i, name := range at.missing {
 		path += "/" + name
+		if i < at.ofParent {
+			continue
+		}
 		made, err := j.createOne(ctx, parent, name, path)
 		if err != nil {
 			return err
