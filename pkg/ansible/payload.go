@@ -23,6 +23,8 @@ type control struct {
 	Environment map[string]string `option:"_settle_environment"`
 	// Progress asks a worker for lines to show.
 	Progress bool `option:"_settle_progress"`
+	// Stretch is the same for tasks between which no task of another collection has run.
+	Stretch string `option:"_settle_stretch"`
 }
 
 // readPayload splits Ansible's args JSON into the control keys and the task's own arguments.

@@ -22,6 +22,7 @@ import (
 const idleLimit = 60 * time.Second
 
 // A connection carries one request of three lines: a module's name or endRequest, the task's setting, and its arguments.
+// The launcher sends the arguments only once the task is taken, so a task that it gave up on is never begun.
 // Each line of the answer starts with one of the other words. docs/worker.md describes them.
 const (
 	endRequest     = "end"
@@ -76,9 +77,13 @@ func newWorker(modules []Module, listener net.Listener, path string) *worker {
 	for _, module := range modules {
 		w.modules[module.Name] = module
 	}
+	own, _ := os.Stat(path)
 	w.stopListening = sync.OnceFunc(func() {
 		// The path goes first, since the launcher reuses it as soon as nothing listens there.
-		_ = os.Remove(path)
+		// If this worker was silent for a while, the path is another's by now.
+		if current, _ := os.Stat(path); os.SameFile(own, current) {
+			_ = os.Remove(path)
+		}
 		_ = listener.Close()
 	})
 	return w
@@ -99,13 +104,13 @@ func (w *worker) serve(ctx context.Context) {
 			defer runtime.KeepAlive(connection)
 			break
 		}
-		if module, found := w.modules[next.module]; found && (w.setting == "" || w.setting == next.setting) {
+		if module, found := w.modules[next.module]; !found || w.setting != "" && w.setting != next.setting {
+			_ = answer(connection, answerUnfit, "")
+		} else if arguments, taken := take(ctx, next); taken {
 			idle.Stop()
 			w.setting = next.setting
-			w.run(ctx, module, next.arguments, connection)
+			w.run(ctx, module, arguments, connection)
 			idle.Reset(idleLimit)
-		} else {
-			_ = answer(connection, answerUnfit, "")
 		}
 		_ = connection.Close()
 	}
@@ -118,22 +123,36 @@ func (w *worker) mustEnd(next request) bool {
 	return next.module == endRequest || w.systemFiles.changed()
 }
 
-type request struct{ module, setting, arguments string }
+// request is a task up to its arguments.
+type request struct {
+	module, setting string
+	connection      net.Conn
+	lines           *bufio.Reader
+}
 
-// readRequest returns an empty request for one that is cut short.
+// readRequest returns a request with no module for one that is cut short.
 func readRequest(connection net.Conn) request {
-	_ = connection.SetReadDeadline(time.Now().Add(idleLimit))
-	defer func() { _ = connection.SetReadDeadline(time.Time{}) }()
-	reader := bufio.NewReader(connection)
-	var lines [3]string
-	for i := range lines {
-		line, err := reader.ReadString('\n')
-		if err != nil {
-			return request{}
-		}
-		lines[i] = strings.TrimSuffix(line, "\n")
+	r := request{connection: connection, lines: bufio.NewReader(connection)}
+	module, _ := r.nextLine()
+	if setting, whole := r.nextLine(); whole {
+		r.module, r.setting = module, setting
 	}
-	return request{lines[0], lines[1], lines[2]}
+	return r
+}
+
+func (r request) nextLine() (line string, whole bool) {
+	_ = r.connection.SetReadDeadline(time.Now().Add(idleLimit))
+	defer func() { _ = r.connection.SetReadDeadline(time.Time{}) }()
+	line, _ = r.lines.ReadString('\n')
+	return strings.CutSuffix(line, "\n")
+}
+
+// take asks for the task's arguments. A launcher that has given the task to another worker sends none.
+func take(ctx context.Context, r request) (arguments string, taken bool) {
+	if ctx.Err() != nil || answer(r.connection, answerTaken, "") != nil {
+		return "", false
+	}
+	return r.nextLine()
 }
 
 func answer(connection io.Writer, word, text string) error {
@@ -142,16 +161,15 @@ func answer(connection io.Writer, word, text string) error {
 }
 
 func (w *worker) run(ctx context.Context, module Module, arguments string, connection net.Conn) {
-	// The launcher gives a task to another worker unless it has read this, so nothing may happen before it.
-	if ctx.Err() != nil || answer(connection, answerTaken, "") != nil {
-		return
-	}
 	defer reportCrashesTo(connection)()
 	ctx, cancel := context.WithCancelCause(kept.With(ctx, w.logins))
 	defer cancel(nil)
 	e := module.newExecution(cancel)
 	e.show = func(line string) { _ = answer(connection, answerProgress, line) }
-	e.onEnvironment = w.systemFiles.note
+	e.onEnvironment = func() {
+		w.systemFiles.note()
+		w.logins.Enter(e.control.Stretch)
+	}
 	for _, secret := range w.logins.Secrets() {
 		e.run.AddSecret(secret)
 	}

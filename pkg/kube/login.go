@@ -11,17 +11,26 @@ import (
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 
 	"settle/pkg/internal/kept"
+	"settle/pkg/web"
 )
 
 // login is what a worker keeps for its next task: the connections, and the credential that a plugin or an issuer gave.
 type login struct {
 	config    *rest.Config
 	transport http.RoundTripper
+	// A plugin's credential serves only the stretch of tasks in which it was given, since any other task may switch
+	// the account. tokenConnections outlive it: they say nothing of who uses them.
+	stretch          string
+	tokenConnections http.RoundTripper
 }
 
-func (l *login) End(context.Context) { utilnet.CloseIdleConnectionsFor(l.transport) }
+func (l *login) End(context.Context) {
+	utilnet.CloseIdleConnectionsFor(l.transport)
+	utilnet.CloseIdleConnectionsFor(l.tokenConnections)
+}
 
 // Secrets is empty, since only client-go sees a plugin's token, and each task reads its own kubeconfig.
 func (*login) Secrets() []string { return nil }
@@ -33,11 +42,18 @@ func (c Connection) loginFor(ctx context.Context, config *rest.Config, server *u
 	}
 	key := c.key(config, server)
 	held, found := kept.Take[*login](ctx, key)
-	if !found {
-		var err error
-		if held, err = newSeparateLogin(config); err != nil {
-			return nil, err
-		}
+	var err error
+	switch {
+	case !found && config.ExecProvider == nil:
+		held, err = newSeparateLogin(config)
+	case !found:
+		held, err = newPluginLogin(config, kept.Stretch(ctx), nil)
+	case config.ExecProvider != nil && held.stretch != kept.Stretch(ctx):
+		utilnet.CloseIdleConnectionsFor(held.transport)
+		held, err = newPluginLogin(config, kept.Stretch(ctx), held.tokenConnections)
+	}
+	if err != nil {
+		return nil, err
 	}
 	kept.Keep(ctx, key, held)
 	if config.ExecProvider != nil {
@@ -47,20 +63,19 @@ func (c Connection) loginFor(ctx context.Context, config *rest.Config, server *u
 }
 
 func newLogin(config *rest.Config) (*login, error) {
-	transport, err := transportFor(config)
-	return &login{config, transport}, err
+	settings, err := transportSettings(config)
+	if err != nil {
+		return nil, err
+	}
+	connections, err := transport.New(settings)
+	return &login{config: config, transport: connections}, err
 }
 
-// newSeparateLogin keeps client-go from reusing an earlier task's credential. It remembers one for the whole process,
-// under the plugin's settings, or under the server's address and the issuer, whoever the user is.
+// newSeparateLogin keeps client-go from reusing an earlier task's OIDC token. It remembers one for the whole process,
+// under the server's address and the issuer, whoever the user is.
 func newSeparateLogin(config *rest.Config) (*login, error) {
-	unique := rand.Text()
-	if config.ExecProvider != nil {
-		// This is shown only for a plugin that must prompt, and checkEntries has refused those.
-		config.ExecProvider.StdinUnavailableMessage = unique
-	}
-	if config.AuthProvider != nil && config.ExecProvider == nil {
-		provider, err := rest.GetAuthProvider(unique, config.AuthProvider, config.AuthConfigPersister)
+	if config.AuthProvider != nil {
+		provider, err := rest.GetAuthProvider(rand.Text(), config.AuthProvider, config.AuthConfigPersister)
 		if err != nil {
 			return nil, err
 		}
@@ -68,6 +83,53 @@ func newSeparateLogin(config *rest.Config) (*login, error) {
 		config.Wrap(provider.WrapTransport)
 	}
 	return newLogin(config)
+}
+
+// newPluginLogin will ask the plugin at its first request. It takes over an earlier login's tokenConnections, if any.
+func newPluginLogin(config *rest.Config, stretch string, tokenConnections http.RoundTripper) (_ *login, err error) {
+	if tokenConnections == nil {
+		plain := *config
+		plain.ExecProvider = nil
+		if tokenConnections, err = rest.TransportFor(&plain); err != nil {
+			return nil, err
+		}
+	}
+	// client-go remembers a credential for the whole process, under the plugin's settings. This one is shown only for
+	// a plugin that must prompt, and checkEntries has refused those.
+	config.ExecProvider.StdinUnavailableMessage = rand.Text()
+	chooser, routed := &connectionChooser{shared: tokenConnections}, *config
+	routed.Wrap(chooser.before)
+	settings, err := transportSettings(&routed)
+	if err != nil {
+		return nil, err
+	}
+	chooser.certificate = settings.TLS.GetCertHolder
+	connections, err := transport.New(settings)
+	return &login{config, connections, stretch, tokenConnections}, err
+}
+
+// connectionChooser sends a request over the shared connections unless the plugin gave a client certificate,
+// which a connection would go on showing after the account was switched.
+type connectionChooser struct {
+	own, shared http.RoundTripper
+	// certificate is nil if the kubeconfig has a login beside the plugin, which client-go then does not run.
+	certificate *transport.GetCertHolder
+}
+
+func (c *connectionChooser) before(own http.RoundTripper) http.RoundTripper {
+	c.own = own
+	return c
+}
+
+func (c *connectionChooser) WrappedRoundTripper() http.RoundTripper { return c.own }
+
+func (c *connectionChooser) RoundTrip(request *http.Request) (*http.Response, error) {
+	if c.certificate != nil {
+		if certificate, err := c.certificate.GetCert(); certificate != nil || err != nil {
+			return c.own.RoundTrip(request)
+		}
+	}
+	return c.shared.RoundTrip(request)
 }
 
 // key leaves a file that cannot be read to newLogin, which says so.
@@ -80,7 +142,7 @@ func (c Connection) key(config *rest.Config, server *url.URL) kept.Key {
 		tls.Insecure, tls.ServerName, tls.CAData, tls.CertData, tls.KeyData,
 	}
 	for _, path := range []string{tls.CAFile, tls.CertFile, tls.KeyFile} {
-		content, _ := os.ReadFile(path)
+		content, _ := web.ReadSettings(path)
 		settings = append(settings, content)
 	}
 	if provider := config.AuthProvider; provider != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net/http"
 	"net/http/httptrace"
 	"net/url"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 
 	"settle/pkg/internal/pattern"
 )
@@ -75,10 +75,10 @@ func forgetPluginOutput() {
 	}
 }
 
-// transportFor is rest.TransportFor. client-go has no setting for a plugin's standard error, and takes os.Stderr here.
-func transportFor(config *rest.Config) (http.RoundTripper, error) {
+// transportSettings is TransportConfig. client-go has no setting for a plugin's standard error, and takes os.Stderr here.
+func transportSettings(config *rest.Config) (*transport.Config, error) {
 	if config.ExecProvider == nil {
-		return rest.TransportFor(config)
+		return config.TransportConfig()
 	}
 	output, err := sharedPluginOutput()
 	if err != nil {
@@ -91,7 +91,7 @@ func transportFor(config *rest.Config) (http.RoundTripper, error) {
 	stderr := os.Stderr
 	os.Stderr = output.pipe
 	defer func() { os.Stderr = stderr }()
-	return rest.TransportFor(config)
+	return config.TransportConfig()
 }
 
 // pluginError is a credential plugin that failed or is slow, so the server is not to blame.
@@ -126,7 +126,7 @@ func withPlugin[V any](ctx context.Context, c *Client, request func(context.Cont
 	case got := <-replied:
 		return got.value, c.blamePlugin(got.err, false)
 	case <-ctx.Done():
-		return value, c.blamePlugin(&url.Error{Op: "request", URL: c.Server, Err: ctx.Err()}, !withServer.Load())
+		return value, c.blamePlugin(&url.Error{Op: "request", URL: c.Server, Err: context.Cause(ctx)}, !withServer.Load())
 	}
 }
 

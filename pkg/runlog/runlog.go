@@ -105,6 +105,9 @@ func Transport(next http.RoundTripper) http.RoundTripper {
 
 type transport struct{ next http.RoundTripper }
 
+// WrappedRoundTripper lets client-go reach the connections, to close them.
+func (t transport) WrappedRoundTripper() http.RoundTripper { return t.next }
+
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	started := time.Now()
 	response, err := t.next.RoundTrip(request)

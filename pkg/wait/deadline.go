@@ -37,14 +37,14 @@ func Seconds[N int | int32 | int64 | float64](seconds N) time.Duration {
 // Cleanup returns a context that outlives ctx by CleanupTime: for logging out, clearing a flag,
 // or reading what a write did.
 func Cleanup(ctx context.Context) (context.Context, context.CancelFunc) {
-	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	detached, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
 		_ = Sleep(detached, CleanupTime)
-		cancel()
+		cancel(context.DeadlineExceeded)
 	})
 	return detached, func() {
 		stop()
-		cancel()
+		cancel(nil)
 	}
 }
 

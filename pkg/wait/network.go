@@ -152,6 +152,8 @@ func describe(err error, server string) string {
 		return server + " does not speak TLS; check the scheme and the port"
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return server + " refused the connection"
+	case errors.Is(err, context.Canceled):
+		return "we cut off the request to " + server
 	case Abandoned(err):
 		return server + " did not answer in time"
 	case dropped(err):

@@ -25,7 +25,11 @@ func main() {
 	check := flag.Bool("check", false, "write nothing, and fail if a file is stale")
 	flag.Parse()
 
-	files := map[string]string{"collection/meta/runtime.yml": routing(catalog.All()), "docs/vsphere-privileges.md": privilegesPage()}
+	files := map[string]string{
+		"collection/meta/runtime.yml":                routing(catalog.All()),
+		"collection/plugins/plugin_utils/catalog.py": launcherCatalog(catalog.All()),
+		"docs/vsphere-privileges.md":                 privilegesPage(),
+	}
 	programs, err := mains(catalog.All())
 	if err != nil {
 		log.Fatal(err)

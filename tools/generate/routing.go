@@ -36,6 +36,22 @@ func routing(modules []ansible.Module) string {
 	})
 }
 
+// launcherCatalog is what the launcher must know of a module that ended without a result.
+func launcherCatalog(modules []ansible.Module) string {
+	var names strings.Builder
+	for _, module := range modules {
+		if module.ReadOnly {
+			names.WriteString(`    "` + module.Name + "\",\n")
+		}
+	}
+	return `# SPDX-License-Identifier: GPL-3.0-or-later
+# ` + notice + `
+"""The modules that never write."""
+
+READ_ONLY = {
+` + names.String() + "}\n"
+}
+
 func toYAML(value any) string {
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)

@@ -16,10 +16,11 @@ from ansible.errors import AnsibleFileNotFound
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.display import Display
 
-from ..plugin_utils import bundles, workers
+from ..plugin_utils import bundles, stretches, workers
 from ..plugin_utils.cache import Cache, Reply, read_reply, stub_script
+from ..plugin_utils.catalog import READ_ONLY
 from ..plugin_utils.errors import LaunchError
-from ..plugin_utils.internals import PortableAction
+from ..plugin_utils.internals import PortableAction, module_of
 
 Result = dict[str, Any]
 
@@ -39,7 +40,7 @@ class ActionModule(PortableAction):
         task_vars = task_vars or {}
         result: Result = super().run(tmp, task_vars)
         self._started = time.monotonic()
-        self._module = self.module_name()
+        self._module = module_of(self._task).rpartition(".")[2]
         try:
             result.update(self._launch(task_vars))
         except LaunchError as error:
@@ -75,18 +76,20 @@ class ActionModule(PortableAction):
         result = self.parse_result(output)
         if result is None:
             how = f"{ending}: {output['stderr'].strip()[:500] or 'no message'}"
-            message = f"The module ended without a result ({how}). Its writes are unknown; run the task again."
-            return _failure(message, changed=not self._task.check_mode)
+            may_write = not self._task.check_mode and self._module not in READ_ONLY
+            writes = "Its writes are unknown" if may_write else "It changed nothing"
+            return _failure(f"The module ended without a result ({how}). {writes}; run the task again.", may_write)
         return result
 
     def _worker_task(self, arguments: dict[str, Any], progress: bool) -> workers.Task:
         arguments["_settle_progress"] = progress and not self.hides_output()
+        arguments["_settle_stretch"] = stretches.current()
         folder = os.path.abspath(self._loader.get_basedir())
         executable = [self._cache.choose_folder, bundles.installation()]
         return workers.Task(
             module=self._module,
             setting=json.dumps(
-                [executable, folder, dict(os.environ), sorted(arguments["_settle_environment"].items())]
+                [executable, _identity(folder), dict(os.environ), sorted(arguments["_settle_environment"].items())]
             ),
             working_folder=folder,
             encode_arguments=lambda: self._encode(arguments),
@@ -168,6 +171,15 @@ class ActionModule(PortableAction):
 
     def _command(self, script: str, stdin: bytes | None = None) -> Reply:
         return read_reply(self._low_level_execute_command(script, in_data=stdin))
+
+
+def _identity(folder: str) -> tuple[str, int, int]:
+    """Tells a folder from a later one at the same path, as when a link is pointed elsewhere."""
+    try:
+        status = os.stat(folder)
+    except OSError as error:
+        raise LaunchError(f"Cannot run in the playbook's folder {folder}: {error.strerror}.") from error
+    return folder, status.st_dev, status.st_ino
 
 
 def _failure(message: str, changed: bool) -> Result:

@@ -72,7 +72,7 @@ options:
     type: str
   name:
     description:
-      - The VM's name. In vmware_guest, with uuid or moid, the name that it should have.
+      - The VM's name. Beside uuid or moid it must be that VM's name or the inventory's NAME_UUID, or the task changes nothing. Only vmware_guest, with state present or reconfigure true, takes another name as the one that the VM should have.
       - Required, unless you give C(uuid) or C(moid).
     type: str
   name_match:

@@ -3,17 +3,21 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import multiprocessing
 import os
 import re
-from typing import Any
+from collections.abc import Callable
+from multiprocessing.process import BaseProcess
+from typing import Any, NamedTuple
 
 from ansible.executor import module_common
 from ansible.executor.process.worker import WorkerProcess
 from ansible.module_utils.common import json as ansible_json
 from ansible.parsing.vault import is_encrypted_file
 from ansible.plugins.action import ActionBase
+from ansible.plugins.loader import module_loader
 from ansible.vars.clean import remove_internal_keys
 
 # 2.19 brought serialization profiles, and stopped marking results as unsafe.
@@ -35,20 +39,47 @@ def playbook_pid() -> int | None:
     return parent.pid if parent and isinstance(multiprocessing.current_process(), WorkerProcess) else os.getpid()
 
 
+def module_of(task: Any) -> str:
+    """Is the full name of a task's module, also for a short name or one that another collection redirects."""
+    # From 2.20 on, resolved_action is a property that warns of a template.
+    resolved = vars(task).get("_resolved_action") or vars(task).get("resolved_action")
+    # From 2.16.8 to 2.18, it names the action plugin that the module is routed to. 2.19 sets it only in the fork.
+    if resolved in (None, _LAUNCHER) and "{" not in task.action:
+        resolved = _find_module(task.action, tuple(task.collections or ()))
+    return str(resolved or task.action)
+
+
+@functools.cache
+def _find_module(name: str, collections: tuple[str, ...]) -> Any:
+    found = module_loader.find_plugin_with_context(name, collection_list=list(collections), ignore_deprecated=True)
+    return found.resolved_fqcn
+
+
+class ForkedTask(NamedTuple):
+    """A task for one host, of any collection, that the playbook's process is about to start."""
+
+    fork: BaseProcess
+    module: str
+    play: str
+    strategy: str
+
+
+def before_each_fork(observe: Callable[[ForkedTask], None]) -> None:
+    """Has the playbook's process call observe for each later task. Only a callback that users enable is told that."""
+    start = WorkerProcess.start
+
+    def observe_and_start(fork: Any) -> None:
+        play = fork._task.play
+        observe(ForkedTask(fork, module_of(fork._task), play._uuid, play.strategy))
+        start(fork)
+
+    WorkerProcess.start = observe_and_start
+
+
 class PortableAction(ActionBase):  # type: ignore[misc]
     """An ActionBase that is the same from ansible-core 2.14 on."""
 
     _stub: bytes | None = None
-
-    def module_name(self) -> str:
-        """Names the task's module, also where the task has a short name or one that another collection redirects."""
-        resolved = self._task.resolved_action
-        # From 2.16.8 to 2.18, Ansible resolves a task to the action plugin that its module is routed to.
-        if resolved in (None, _LAUNCHER):
-            resolved = self._shared_loader_obj.module_loader.find_plugin_with_context(
-                self._task.action, collection_list=self._task.collections
-            ).resolved_fqcn
-        return str(resolved or self._task.action).rpartition(".")[2]
 
     def host_setting(self, task_vars: dict[str, Any], name: str, default: Any = None) -> Any:
         """Reads a variable of the host that runs the task, which may be a delegate."""

@@ -18,6 +18,7 @@ from typing import BinaryIO, NamedTuple
 
 from ansible import constants, context
 
+from . import orphans
 from .errors import LaunchError
 from .internals import playbook_pid
 
@@ -26,6 +27,8 @@ _FOLDER = os.path.join(constants.DEFAULT_LOCAL_TMP, "settle-workers")
 _LONGEST_SOCKET_PATH = 103
 _END_REQUEST = b"end\n\n\n"
 _LOGOUT_SECONDS = 1.0
+# An idle worker answers at once, unless it has been stopped or is starved.
+_ANSWER_SECONDS = 5.0
 
 
 class Task(NamedTuple):
@@ -94,7 +97,7 @@ def _use_place(number: int, task: Task, may_start: bool) -> Answer | None:
             return None
         answer = _offer(path, task)
         if answer is None and may_start:
-            _end([path], patience=None)
+            _end([path], patience=_ANSWER_SECONDS)
             _start(path, task)
             answer = _offer(path, task)
             if answer is None:
@@ -103,19 +106,22 @@ def _use_place(number: int, task: Task, may_start: bool) -> Answer | None:
 
 
 def _offer(path: str, task: Task) -> Answer | None:
-    """Returns None if the worker is gone or does not fit. In both cases it has not begun the task."""
+    """Returns None if the worker is gone, is silent or does not fit. It then lacks the arguments to begin with."""
     with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as lines:
         try:
+            connection.settimeout(_ANSWER_SECONDS)
             _reach(connection.connect, path)
-            connection.sendall(f"{task.module}\n{task.setting}\n{task.encode_arguments()}\n".encode())
-        except ConnectionRefusedError:
-            # A worker that was killed has left its socket.
+            connection.sendall(f"{task.module}\n{task.setting}\n".encode())
+            if not _next_line(lines).startswith("taken "):
+                return None
+            connection.settimeout(None)
+            connection.sendall(f"{task.encode_arguments()}\n".encode())
+        except (ConnectionRefusedError, socket.timeout):
+            # A killed worker has left its socket, and a silent one must not hold up the next task too.
             with suppress(OSError):
                 os.unlink(path)
             return None
         except (FileNotFoundError, ConnectionError):
-            return None
-        if not _next_line(lines).startswith("taken "):
             return None
         return _follow(lines, task.show)
 
@@ -152,7 +158,7 @@ def _start(path: str, task: Task) -> None:
             _reach(listener.bind, path)
             listener.listen()
             # It gets none of Ansible's pipes, since whoever reads them waits until all their writers have ended.
-            subprocess.Popen(
+            worker = subprocess.Popen(
                 [executable, "--worker", str(listener.fileno()), path, str(playbook_pid())],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -162,6 +168,7 @@ def _start(path: str, task: Task) -> None:
                 env={**os.environ, "PWD": task.working_folder},
                 start_new_session=True,
             )
+        orphans.record(worker.pid)
     except OSError as error:
         raise _CannotStart from error
 
@@ -185,8 +192,8 @@ def _inside(folder: str) -> Iterator[None]:
         os.chdir(before)
 
 
-def _end(paths: list[str], patience: float | None) -> None:
-    """Tells workers to end, and waits for their logouts. A worker limits the time of its own."""
+def _end(paths: list[str], patience: float) -> None:
+    """Tells workers to end, and waits for their logouts for at most patience seconds."""
     began = time.monotonic()
     with ExitStack() as stack:
         told = []
@@ -198,8 +205,7 @@ def _end(paths: list[str], patience: float | None) -> None:
                 connection.sendall(_END_REQUEST)
                 told.append(connection)
         for connection in told:
-            if patience is not None:
-                connection.settimeout(max(patience - (time.monotonic() - began), 0))
+            connection.settimeout(max(patience - (time.monotonic() - began), 0))
             with suppress(OSError):
                 connection.recv(1)
 

@@ -31,6 +31,7 @@ type Store struct {
 	mu sync.Mutex
 	// entries are in the order of their last use.
 	entries []entry
+	stretch string
 }
 
 // NewStore takes the private folder that all workers of one playbook share.
@@ -50,6 +51,22 @@ func storeOf(ctx context.Context) *Store {
 
 // Enabled reports whether the task runs in a worker.
 func Enabled(ctx context.Context) bool { return storeOf(ctx) != nil }
+
+// Enter notes the stretch of the task that begins: a name that tasks share only if no task of another collection,
+// which could have changed anything on the controller, has run between them.
+func (s *Store) Enter(stretch string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stretch = stretch
+}
+
+// Stretch is what Enter noted. The task must run in a worker.
+func Stretch(ctx context.Context) string {
+	store := storeOf(ctx)
+	store.mu.Lock()
+	defer store.mu.Unlock()
+	return store.stretch
+}
 
 // Take removes a login from the store. The caller must Keep it again, or End it.
 func Take[L Login](ctx context.Context, key Key) (login L, found bool) {

@@ -23,7 +23,7 @@ func TestALoginIsTakenOnceAndOnlyByItsKey(t *testing.T) {
 	if _, found := Take[*login](ctx, KeyOf("b")); found {
 		t.Error("another key found it")
 	}
-	if _, found := Take[*login](Without(ctx), KeyOf("a")); found {
+	if _, found := Take[*login](t.Context(), KeyOf("a")); found {
 		t.Error("it was found without the store")
 	}
 	if got, _ := Take[*login](ctx, KeyOf("a")); got != mine {

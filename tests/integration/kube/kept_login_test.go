@@ -27,6 +27,53 @@ func TestAWorkerRunsACredentialPluginOnce(t *testing.T) {
 	worker.Run(t, "kubevirt_pvc", args).Failed(t, "connect", "401")
 }
 
+func TestAPluginIsAskedAgainInANewStretch(t *testing.T) {
+	t.Parallel()
+	cluster := sharedCluster(t)
+	certificate := func(group string) lab.Args {
+		issued := cluster.CA.Issue(t, "someone", group)
+		return lab.Args{"clientCertificateData": lab.ReadFile(t, issued.CertFile), "clientKeyData": lab.ReadFile(t, issued.KeyFile)}
+	}
+	admins := map[string]lab.Args{"token": {"token": cluster.Token}, "certificate": certificate("system:masters")}
+	strangers := map[string]lab.Args{
+		"token":       {"token": cluster.User(t, `[{apiGroups: [""], resources: [configmaps], verbs: [get]}]`)},
+		"certificate": certificate("nobody"),
+	}
+	for from, admin := range admins {
+		for to, stranger := range strangers {
+			t.Run(from+" to "+to, func(t *testing.T) {
+				worker, plugin := lab.StartWorker(t), kubelab.NewPlugin(t, "", 0)
+				in := func(stretch string, account lab.Args) lab.Result {
+					lab.WriteFile(t, plugin.Account(), kubelab.Credential(t, account))
+					return worker.Run(t, "kubevirt_pvc", lookUpArgs.With(lab.Args{"kubeconfig": cluster.KubeconfigFor(plugin.User()), "_settle_stretch": stretch}))
+				}
+				in("first", admin).Unchanged(t)
+				in("first", admin).Unchanged(t)
+				if result := in("second", stranger); !strings.Contains(result.Get("msg").String(), "forbidden") {
+					t.Errorf("the second account got %s", result.Raw)
+				}
+				in("third", admin).Unchanged(t)
+				if runs := plugin.Runs(t); runs != 3 {
+					t.Errorf("the plugin ran %d times in three stretches", runs)
+				}
+			})
+		}
+	}
+}
+
+func TestTheConnectionOutlivesAPluginsToken(t *testing.T) {
+	t.Parallel()
+	cluster, worker, tunnel := sharedCluster(t), lab.StartWorker(t), lab.NewTunnel(t)
+	plugin := kubelab.NewPlugin(t, cluster.Token, 0)
+	args := lookUpArgs.With(lab.Args{"kubeconfig": cluster.KubeconfigFor(plugin.User()), "proxy": tunnel.URL})
+	for _, stretch := range []string{"first", "second", "third"} {
+		worker.Run(t, "kubevirt_pvc", args.With(lab.Args{"_settle_stretch": stretch})).Unchanged(t)
+	}
+	if opened, _ := tunnel.Counts(); opened != 1 || plugin.Runs(t) != 3 {
+		t.Errorf("%d connections, and %d runs of the plugin", opened, plugin.Runs(t))
+	}
+}
+
 func TestAWorkerTellsTwoUsersOfOneIssuerApart(t *testing.T) {
 	t.Parallel()
 	cluster, worker := sharedCluster(t), lab.StartWorker(t)

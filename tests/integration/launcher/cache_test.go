@@ -20,7 +20,7 @@ func withEmptyHome(t *testing.T, play *lab.Playbook) string {
 }
 
 func TestTheCacheOnALocalConnection(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		play := playbook(t, twenty(lab.Args{}), oneTask)
 		play.Flags = []string{"--forks=20"}
 		folder := withEmptyHome(t, &play)
@@ -69,7 +69,7 @@ func launchFails(variables, words string) string {
 }
 
 func TestUnusableCacheFolders(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		linked := t.TempDir()
 		lab.Must(t, os.Symlink(t.TempDir(), filepath.Join(linked, fmt.Sprint("settle-", os.Getuid()))))
 		file := lab.WriteFile(t, filepath.Join(t.TempDir(), "file"), "")
@@ -82,7 +82,7 @@ func TestUnusableCacheFolders(t *testing.T) {
 }
 
 func TestAnUnsupportedPlatform(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		uname := lab.WriteFile(t, filepath.Join(t.TempDir(), "uname"), "#!/bin/sh\necho FreeBSD amd64\n")
 		lab.Must(t, os.Chmod(uname, 0o700))
 		play := playbook(t, nil, launchFails("", "has no executable for FreeBSD amd64")+
@@ -93,7 +93,7 @@ func TestAnUnsupportedPlatform(t *testing.T) {
 }
 
 func TestAModuleThatDiesMayHaveWritten(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		play := playbook(t, nil, `
 - settle.infra.kubevirt_pvc:
   vars: {settle_keep_logins: false}

@@ -23,7 +23,7 @@ func whilePaused(t *testing.T, playbook *lab.Process, pipe string, act func()) {
 }
 
 func TestAWriteWorksAfterTheServerDroppedTheLogin(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		s, dir := newSite(t), t.TempDir()
 		drops := []struct {
 			name string

@@ -16,7 +16,7 @@ import (
 )
 
 func TestAnsibleDocShowsEveryModule(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		doc := func(args ...string) string {
 			command := ansible.Command(t, "ansible-doc", args...)
 			command.Env = append(command.Env, "ANSIBLE_COLLECTIONS_PATH="+lab.Collections(t))

@@ -72,7 +72,7 @@ func holdTheSecondDelete(t *testing.T, proxy *lab.Proxy) (release func()) {
 
 // The clone, the import and the restart are held until their lines have come, so those come while the task runs.
 func TestProgressOnATerminal(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		s, plane, rookProxy := newSite(t), storagePlane(t), lab.NewProxy(t)
 		ceph, _ := plane.Running(t, rooklab.NewModel(), rooklab.Disks(1))
 		disk := kube.Claims.In(plane.Namespace(t)).Named("data")
@@ -117,7 +117,7 @@ func TestProgressOnATerminal(t *testing.T) {
 }
 
 func TestProgressOnAPipeMustBeAskedFor(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		s := newSite(t)
 		hosts := s.waitingHosts(t, map[string]lab.Args{"plain": {}, "forced": {"settle_progress": true}, "hidden": {"settle_progress": true, "hidden": true}})
 		command := ansible.PlaybookCommand(t, s.playbook(t, hosts, waitsForAnAddress))

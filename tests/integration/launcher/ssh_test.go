@@ -15,7 +15,7 @@ import (
 var noPython = lab.Args{"ansible_python_interpreter": "/no/python"}
 
 func TestAWarmTaskIsOneRoundTripWithNoPython(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onEveryAnsible(t, func(t *testing.T, ansible lab.Ansible) {
 		host := sshlab.Start(t)
 		cold := playbook(t, twenty(host.Vars(sshlab.Plain).With(noPython)), oneTask)
 		cold.Flags = []string{"--forks=20"}
@@ -73,7 +73,7 @@ func (r *ranAs) check(t *testing.T) {
 }
 
 func TestBecomeAndDelegation(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		for _, pipelining := range []string{"true", "false"} {
 			host := sshlab.Start(t)
 			login := func(user string) lab.Args {
@@ -106,7 +106,7 @@ func TestBecomeAndDelegation(t *testing.T) {
 }
 
 func TestHostProblemsSayWhatToSet(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		host := sshlab.Start(t)
 		taken := filepath.Join(host.Shared, "taken")
 		lab.Must(t, os.MkdirAll(filepath.Join(taken, fmt.Sprint("settle-", host.UID(sshlab.Terminal))), 0o777))
@@ -123,7 +123,7 @@ func TestHostProblemsSayWhatToSet(t *testing.T) {
 }
 
 func TestAsyncOverSSH(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		host := sshlab.Start(t)
 		remote := host.Vars(sshlab.Admin).With(lab.Args{"ansible_python_interpreter": "/usr/bin/python3", "ansible_become": true})
 		play := playbook(t, map[string]lab.Args{"remote": remote}, asyncTasks)

@@ -17,8 +17,8 @@ func TestMain(m *testing.M) { lab.Main(m) }
 
 var cluster = lab.Shared(func(t lab.T) *kubelab.Cluster { return kubelab.Start(t, kubelab.Options{}) })
 
-// onEachAnsible runs a test on the oldest and the newest ansible-core.
-func onEachAnsible(t *testing.T, test func(*testing.T, lab.Ansible)) {
+// onOldestAndNewest runs a test on the oldest and the newest ansible-core.
+func onOldestAndNewest(t *testing.T, test func(*testing.T, lab.Ansible)) {
 	t.Parallel()
 	for version, find := range map[string]func(lab.T) lab.Ansible{"2.14": lab.OldestAnsible, "2.20": lab.CurrentAnsible} {
 		t.Run(version, func(t *testing.T) {
@@ -26,6 +26,12 @@ func onEachAnsible(t *testing.T, test func(*testing.T, lab.Ansible)) {
 			test(t, find(t))
 		})
 	}
+}
+
+// onEveryAnsible runs a test on each release that the docs name as tested.
+func onEveryAnsible(t *testing.T, test func(*testing.T, lab.Ansible)) {
+	t.Parallel()
+	lab.EachAnsible(t, test)
 }
 
 // kubeconfig needs no file, so it works for every user.

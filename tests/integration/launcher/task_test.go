@@ -8,7 +8,7 @@ import (
 )
 
 func TestTaskKeywords(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onEveryAnsible(t, func(t *testing.T, ansible lab.Ansible) {
 		play := playbook(t, nil, `
 - name: check mode and diff
   settle.infra.kubevirt_pvc: &new {state: present, size: 1Gi, access_modes: [ReadWriteOnce], wait: false, annotations: {note: !unsafe "{{ 6 * 7 }}"}}
@@ -63,7 +63,7 @@ func TestTaskKeywords(t *testing.T) {
 }
 
 func TestVaultAndNoLog(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onEveryAnsible(t, func(t *testing.T, ansible lab.Ansible) {
 		c, dir := cluster(t), t.TempDir()
 		password := lab.WriteFile(t, filepath.Join(dir, "password"), "vault password")
 		encrypt := func(path, content string) string {
@@ -94,7 +94,7 @@ func TestVaultAndNoLog(t *testing.T) {
 }
 
 func TestAsync(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onEveryAnsible(t, func(t *testing.T, ansible lab.Ansible) {
 		local := lab.Args{"ansible_python_interpreter": "/usr/bin/python3", "ansible_async_dir": t.TempDir()}
 		play := playbook(t, map[string]lab.Args{"local": local}, asyncTasks)
 		play.Vars["url"], play.Vars["token"], play.Flags = cluster(t).URL, cluster(t).Token, []string{"-vvv"}
@@ -103,7 +103,7 @@ func TestAsync(t *testing.T) {
 }
 
 func TestAsyncWithNoPythonSaysSo(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		ansible.Play(t, playbook(t, map[string]lab.Args{"local": noPython}, `
 - settle.infra.kubevirt_pvc:
   async: 60
@@ -114,7 +114,7 @@ func TestAsyncWithNoPythonSaysSo(t *testing.T) {
 }
 
 func TestAKubeconfigThatIsNeitherPathNorYAMLIsNotQuoted(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		play := playbook(t, nil, `
 - settle.infra.kubevirt_pvc: {kubeconfig: "{{ (lab_kubeconfig | to_nice_yaml).splitlines() | join(' ') }}"}
   register: folded

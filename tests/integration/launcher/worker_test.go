@@ -19,7 +19,7 @@ import (
 )
 
 func TestTwentyTasksShareOneLogin(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onEveryAnsible(t, func(t *testing.T, ansible lab.Ansible) {
 		s := newSite(t)
 		s.tmp = filepath.Join(s.tmp, strings.Repeat("too long for a socket ", 5))
 		play := s.playbook(t, nil, strings.Repeat(readVM, 17)+`
@@ -52,7 +52,7 @@ func TestTwentyTasksShareOneLogin(t *testing.T) {
 }
 
 func TestWhatUsesNoWorker(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		s := newSite(t)
 		local := lab.Args{"ansible_python_interpreter": "/usr/bin/python3", "ansible_async_dir": t.TempDir()}
 		play := s.playbook(t, map[string]lab.Args{"local": local}, readVM+`
@@ -75,7 +75,7 @@ func TestWhatUsesNoWorker(t *testing.T) {
 }
 
 func TestThereAreNoMoreWorkersThanForks(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		s := newSite(t)
 		// No worker fits the second task, which has an environment for each host.
 		play := s.playbook(t, twenty(lab.Args{}), readVM+readVM+"\n  environment: {HOST: '{{ inventory_hostname }}'}")
@@ -107,7 +107,7 @@ func TestThereAreNoMoreWorkersThanForks(t *testing.T) {
 
 func TestNothingIsLeftHoweverThePlaybookEnds(t *testing.T) {
 	const waitForEver = "\n- settle.infra.vmware_guest: {state: poweredon, wait_for_ip_address: true, log_file: '{{ log }}'}\n  loop: [1, 2]"
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		for name, row := range map[string]struct {
 			lastTask string
 			end      func(pid int) error
@@ -143,7 +143,7 @@ func TestNothingIsLeftHoweverThePlaybookEnds(t *testing.T) {
 }
 
 func TestAKilledWorker(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onEveryAnsible(t, func(t *testing.T, ansible lab.Ansible) {
 		s := newSite(t)
 		pidFile := filepath.Join(t.TempDir(), "pid")
 		play := s.playbook(t, nil, readVM+`
@@ -186,7 +186,7 @@ func rewrites(t *testing.T, path, good, bad string) (spoil, mend string) {
 }
 
 func TestAChangeBetweenTasksTakesEffect(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		s, tunnel, c, dir := newSite(t), lab.NewTunnel(t), cluster(t), t.TempDir()
 		file := func(name string) string { return filepath.Join(dir, name) }
 		// changed is a task that works, fails once the file is bad, and works again.
@@ -226,7 +226,7 @@ func TestAChangeBetweenTasksTakesEffect(t *testing.T) {
 }
 
 func TestATaskIsTheSameWithAndWithoutAWorker(t *testing.T) {
-	onEachAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		dir := t.TempDir()
 		play := playbook(t, map[string]lab.Args{"worker": {}, "process": {"settle_keep_logins": false}}, `
 - environment: {COLOUR: "it's \"red\"\n", NUMBER: 1}

@@ -25,9 +25,17 @@ func NewPlugin(t lab.T, token string, delay time.Duration) *Plugin {
 
 // Give rewrites the plugin to give another token.
 func (p *Plugin) Give(t lab.T, token string) {
-	credential := lab.JSON(t, lab.Args{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": lab.Args{"token": token}})
-	lab.WriteFile(t, p.path, fmt.Sprintf("#!/bin/sh\necho >>\"$0.runs\"\nsleep %g\necho '%s'\n", p.delay.Seconds(), credential))
+	lab.WriteFile(t, p.Account(), Credential(t, lab.Args{"token": token}))
+	lab.WriteFile(t, p.path, fmt.Sprintf("#!/bin/sh\necho >>\"$0.runs\"\nsleep %g\ncat \"$0.account\"\n", p.delay.Seconds()))
 	lab.Must(t, os.Chmod(p.path, 0o700))
+}
+
+// Account is the file with the Credential that the plugin prints. No kubeconfig names it, as with a cloud's own settings.
+func (p *Plugin) Account() string { return p.path + ".account" }
+
+// Credential is what a plugin prints for a token, or for a certificate and its key.
+func Credential(t lab.T, status lab.Args) string {
+	return lab.JSON(t, lab.Args{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status})
 }
 
 // User is the plugin as a kubeconfig's user entry.
