@@ -7,7 +7,7 @@ TARBALL := dist/settle-infra-$(VERSION).tar.gz
 MODULES := $(filter-out bundle catalog,$(notdir $(wildcard modules/*)))
 LINT := $(SETTLE_TOOLS)/lint/bin
 # The commit of the last release, which `make released` records and `make compat` holds this one to.
-RELEASED := 3a56b19
+RELEASED := 7357035
 UNIT := ./pkg/... ./internal/... ./modules/... ./tools/...
 RACED := ./tests/integration/vsphere
 # `make lint` runs vet. Here it would analyse every dependency again, for each set of build flags.
@@ -43,21 +43,19 @@ lint:
 	@scripts/tools.sh lint ansible-lint
 	go run ./tools/generate -check
 	$(LINT)/golangci-lint run
-	cd tools/compat && $(LINT)/golangci-lint run
 	$(LINT)/ruff check .
 	$(LINT)/ruff format --check .
 	$(LINT)/mypy
 	scripts/ansible-lint.sh
 
 compat:
-	go -C tools/compat run .
+	go run ./tools/compat
 
 released:
-	go -C tools/compat run . -record $(RELEASED)
+	go run ./tools/compat -record $(RELEASED)
 
 unit:
 	$(QUICK_TEST) $(UNIT)
-	go -C tools/compat test -vet=off $(TESTFLAGS) .
 
 race:
 	@scripts/tools.sh xz time every-ansible
@@ -72,7 +70,6 @@ compile-race:
 unraced:
 	@scripts/tools.sh xz time every-ansible ssh kube servers
 	go build ./...
-	go -C tools/compat test -vet=off $(TESTFLAGS) .
 	$(GO_TEST) $(filter-out $(shell go list $(RACED)),$(shell go list ./tests/...))
 
 # DETECT_RACES=1 runs the unit and vSphere tests under the race detector, and not a second time without it.

@@ -1,73 +1,87 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 )
 
+var released = []string{"option m.a is str", "option m.a is required", "option m.b is int", "option m.b has the default 1", "option other.b is int"}
+
+func without(fact string) []string {
+	return slices.DeleteFunc(slices.Clone(released), func(each string) bool { return each == fact })
+}
+
+func with(fact string) []string { return append(slices.Clone(released), fact) }
+
+const unannounced = ", and the changelog's section on upgrading does not name it"
+
 func TestWhatBreaksAPlaybook(t *testing.T) {
-	released := []string{"# a notice", "option m.a is str", "option m.a is required", "option m.b is int", "option m.b has the default 1", ""}
 	for name, c := range map[string]struct{ current, want []string }{
-		"a required option becomes optional": {current: []string{"option m.a is str", "option m.b is int", "option m.b has the default 1"}},
-		"a new module has a required option": {current: append(slices.Clone(released), "option n.c is required")},
-		"an option becomes required":         {append(slices.Clone(released), "option m.b is required"), []string{"new: option m.b is required"}},
-		"a free value gets choices":          {append(slices.Clone(released), "option m.a takes x"), []string{"new: option m.a takes x"}},
-		"a default changes": {
-			[]string{"option m.a is str", "option m.b is int", "option m.b has the default 2"},
-			[]string{"no longer true: option m.b has the default 1"},
-		},
+		"a required option becomes optional": {current: without("option m.a is required")},
+		"a new module has a required option": {current: with("option n.c is required")},
+		"a new option has a default":         {current: with("option m.c has the default 1")},
+		"an option goes":                     {without("option other.b is int"), []string{"no longer true: option other.b is int"}},
+		"an option becomes required":         {with("option m.b is required"), []string{"new: option m.b is required"}},
+		"a free value gets choices":          {with("option m.a takes x"), []string{"new: option m.a takes x"}},
+		"an option gets a default":           {with("option m.a has the default 1"), []string{"new: option m.a has the default 1" + unannounced}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := brokenInterface(released, c.current); !slices.Equal(got, c.want) {
+			if got := brokenInterface(released, c.current, nil); !slices.Equal(got, c.want) {
 				t.Errorf("got %q", got)
 			}
 		})
 	}
 }
 
-func writeTree(t *testing.T, files map[string]string) string {
-	root := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(root, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
+func TestAChangedDefaultPassesOnlyIfUpgradingNamesIt(t *testing.T) {
+	const section = "# Changelog\n\n## Upgrading from 0.2.0\n\n"
+	current := append(without("option m.b has the default 1"), "option m.b has the default 2")
+	for changelog, passes := range map[string]bool{
+		section + "| `m` | It is 2. | Give `b: 1`. |":                true,
+		section + "### Modules\n\n- In `m`, the option\n  `b` is 2.": true,
+		section + "`b` is 2 everywhere.":                             true,
+		section + "| `m` | Give `a`. |\n| `other` | Give `b`. |":     false,
+		section + "| `m` | Give `b_two`, or plan b. |":               false,
+		section + "## 0.3.0\n\nIn `m`, `b` is 2.":                    false,
+		"## Upgrading from 0.1.0\n\nIn `m`, `b` is 2.":               false,
+	} {
+		want := []string{"no longer true: option m.b has the default 1" + unannounced}
+		if passes {
+			want = nil
 		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
+		if got := brokenInterface(released, current, upgradingFrom("0.2.0", changelog)); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q", changelog, got)
 		}
 	}
-	return root
 }
 
-func goModule(t *testing.T, a, b string) string {
-	return writeTree(t, map[string]string{
-		"go.mod": "module settle\ngo 1.26", "modules/catalog/c.go": "package catalog", "pkg/a/a.go": "package a\n" + a, "pkg/b/b.go": "package b\n" + b,
-	})
+func TestUpgradingExcusesNothingButADefault(t *testing.T) {
+	got := brokenInterface(released, without("option other.b is int"), []string{"`other` has lost `b`."})
+	if !slices.Equal(got, []string{"no longer true: option other.b is int"}) {
+		t.Errorf("got %q", got)
+	}
 }
 
-func TestWhatBreaksAProgram(t *testing.T) {
-	const declarations = "type Options struct{ Name string; Inner inner; hidden int }\ntype inner struct{ Size int }\nfunc (*Options) Check() error { return nil }\n"
-	stubs, err := apiOf(goModule(t, declarations+"const Limit = 3", ""))
+func TestEachKindOfFactIsRead(t *testing.T) {
+	all, err := interfaceOf("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
-	released := writeTree(t, map[string]string{"settle/pkg/a.txt": stubs["settle/pkg/a"]})
-	const forward = "import \"settle/pkg/b\"\ntype Options = b.Options\nconst Limit = 3"
-	for name, c := range map[string]struct{ a, b, want string }{
-		"nothing changes":                   {a: declarations + "const Limit = 3"},
-		"a name is removed":                 {a: declarations, want: "settle/pkg/a: Limit: removed"},
-		"a type moves and is forwarded":     {a: forward, b: declarations},
-		"its unexported part loses a field": {a: forward, b: strings.Replace(declarations, "Size", "Length", 1), want: "settle/pkg/a: inner.Size: removed"},
-		"a moved type loses a field":        {a: forward, b: strings.Replace(declarations, "Name", "Title", 1), want: "settle/pkg/a: Options.Name: removed"},
+	for _, fact := range []string{
+		"option vmware_tag.category_name has the alias category",
+		"option vmware_vm_inventory.port has the default 443",
+		"result vmware_guest.instance is dict",
+		"variable nova_compute_registration.nova_compute_registration_timeout has the default 200",
+		"role nova_compute_maintenance has the entry leave",
+		"group k8s holds kubevirt_pvc",
+		"playbook vmware_guests is shipped",
+		"make has the target test-kube",
 	} {
-		t.Run(name, func(t *testing.T) {
-			got, err := brokenAPI(released, goModule(t, c.a, c.b))
-			if err != nil || strings.Join(got, "\n") != c.want {
-				t.Errorf("got %q, %v", got, err)
-			}
-		})
+		if !slices.Contains(all, fact) {
+			t.Errorf("it lacks %q", fact)
+		}
+	}
+	if undocumented := "make has the target compile-race"; slices.Contains(all, undocumented) {
+		t.Errorf("it has %q", undocumented)
 	}
 }

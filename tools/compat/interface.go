@@ -37,7 +37,7 @@ func (f *facts) addSpecs(prefix string, specs map[string]spec) {
 			f.add("%s is required", path)
 		}
 		if s.Default != nil {
-			f.add("%s has the default %s", path, asJSON(s.Default))
+			f.add("%s%s%s", path, hasDefault, asJSON(s.Default))
 		}
 		for _, alias := range s.Aliases {
 			f.add("%s has the alias %s", path, alias)
@@ -61,6 +61,8 @@ func interfaceOf(root string) (facts, error) {
 	var all facts
 	for pattern, read := range map[string]func(path, text string) error{
 		"collection/plugins/modules/*.py":            all.addModule,
+		"collection/plugins/inventory/*.py":          all.addModule,
+		"collection/playbooks/*.yml":                 all.addPlaybook,
 		"collection/roles/*/meta/argument_specs.yml": all.addRoleVariables,
 		"collection/roles/*/defaults/main.yml":       all.addRoleDefaults,
 		"collection/meta/runtime.yml":                all.addGroups,
@@ -106,7 +108,8 @@ func (f *facts) addRoleVariables(path, text string) error {
 	}
 	err := yaml.Unmarshal([]byte(text), &file)
 	for entry, s := range file.Entries {
-		f.addSpecs("variable "+roleOf(path)+"/"+entry+".", s.Options)
+		f.add("role %s has the entry %s", roleOf(path), entry)
+		f.addSpecs("variable "+roleOf(path)+".", s.Options)
 	}
 	return err
 }
@@ -119,7 +122,7 @@ func (f *facts) addRoleDefaults(path, text string) error {
 		if strings.Contains(asJSON(value), "{{") {
 			value = "a template"
 		}
-		f.add("role %s sets %s to %s", roleOf(path), name, asJSON(value))
+		f.add("variable %s.%s%s%s", roleOf(path), name, hasDefault, asJSON(value))
 	}
 	return err
 }
@@ -137,42 +140,38 @@ func (f *facts) addGroups(_, text string) error {
 	return err
 }
 
+func (f *facts) addPlaybook(path, _ string) error {
+	f.add("playbook %s is shipped", strings.TrimSuffix(filepath.Base(path), ".yml"))
+	return nil
+}
+
 var makeTarget = regexp.MustCompile(`(?m)^([a-z][a-z-]*):`)
 
-func (f *facts) addTargets(_, text string) error {
+// addTargets leaves out a target that no page names.
+func (f *facts) addTargets(path, text string) error {
+	root := filepath.Dir(path)
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	var manual string
+	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+		content, err := os.ReadFile(page)
+		if err != nil {
+			return err
+		}
+		manual += string(content)
+	}
 	for _, match := range makeTarget.FindAllStringSubmatch(text, -1) {
-		f.add("make has the target %s", match[1])
+		if target := match[1]; strings.Contains(manual, "make "+target) || strings.Contains(manual, "`"+target+"`") {
+			f.add("make has the target %s", target)
+		}
 	}
 	return nil
 }
 
-// brokenInterface lists each released fact that no longer holds, and each new demand on a playbook that worked.
-func brokenInterface(released, current []string) []string {
-	var problems []string
-	for _, fact := range released {
-		path, _, isChoice := strings.Cut(fact, " takes ")
-		loosened := strings.HasSuffix(fact, " is required") || isChoice && !anyStartsWith(current, path+" takes ")
-		if fact != "" && fact[0] != '#' && !loosened && !slices.Contains(current, fact) {
-			problems = append(problems, "no longer true: "+fact)
-		}
+func versionOf(root string) (string, error) {
+	var collection struct{ Version string }
+	text, err := os.ReadFile(filepath.Join(root, "galaxy.yml"))
+	if err == nil {
+		err = yaml.Unmarshal(text, &collection)
 	}
-	for _, fact := range current {
-		if !slices.Contains(released, fact) && tightens(released, fact) {
-			problems = append(problems, "new: "+fact)
-		}
-	}
-	return problems
-}
-
-func tightens(released []string, fact string) bool {
-	if path, required := strings.CutSuffix(fact, " is required"); required {
-		// A new module, or a new dict, may require what it likes.
-		return anyStartsWith(released, path[:strings.LastIndex(path, ".")+1])
-	}
-	path, _, isChoice := strings.Cut(fact, " takes ")
-	return isChoice && anyStartsWith(released, path+" is ") && !anyStartsWith(released, path+" takes ")
-}
-
-func anyStartsWith(facts []string, prefix string) bool {
-	return slices.ContainsFunc(facts, func(fact string) bool { return strings.HasPrefix(fact, prefix) })
+	return collection.Version, err
 }
