@@ -146,6 +146,7 @@ func TestImagesFromEverySource(t *testing.T) {
 		{name: "a wrong checksum of a file with a URL's spelling", files: ova("a.ovf", spaced, "a.mf", sumOf("my d.vmdk", ""), "my%20d.vmdk", disk), refusal: "SHA256 checksum"},
 		{name: "a wrong checksum in other letter case", files: ova("a.ovf", ovf, "a.mf", sumOf("D.VMDK", ""), "d.vmdk", disk), refusal: "SHA256 checksum"},
 		{name: "a wrong checksum under a path", files: ova("a.ovf", ovf, "a.mf", sumOf(`C:\out\d.vmdk`, ""), "d.vmdk", disk), refusal: "SHA256 checksum"},
+		{name: "a wrong checksum after a bare CR", files: ova("a.ovf", ovf, "a.mf", strings.TrimSpace(sumOf("x", ""))+"\r"+wrong, "d.vmdk", disk), refusal: "SHA256 checksum"},
 		{name: "a wrong checksum in UTF-16", files: ova("a.ovf", ovf, "a.mf", utf16Of(t, unicode.LittleEndian, wrong), "d.vmdk", disk), refusal: "SHA256 checksum"},
 		{name: "a descriptor in Latin-1", files: []string{"a.ovf", naming("caf\xe9.vmdk")}, refusal: "invalid UTF-8"},
 		{name: "a descriptor that is too deep", files: []string{"a.ovf", nested(101), "d.vmdk", disk}, refusal: "more than 100 deep"},

@@ -44,7 +44,7 @@ var manifestLine = pattern.Lazy(`^(?i)SHA(?:2?-)?(1|256|512)\s*\((.+)\)\s*=\s*([
 
 func parseManifest(text string) (manifest, error) {
 	sums := manifest{}
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		line = strings.TrimSpace(line)
 		if line == "" {
 			continue
