@@ -2,10 +2,12 @@ package attributes
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/sendable"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/vm"
 )
 
@@ -21,9 +23,15 @@ type attribute struct {
 	Value *string `option:"value" doc:"Its value, with state present. Left out, the attribute is only defined, and the VM keeps its value. An empty one clears it. It is masked if the name is that of a secret."`
 }
 
-// Validate refuses what vSphere could not store.
+// Validate refuses what vSphere could not store, and a masked value from a result.
 func (o *options) Validate() error {
-	return errors.Join(o.Identity.Validate(), sendable.Check(o))
+	problems := []error{o.Identity.Validate(), sendable.Check(o)}
+	for _, wanted := range o.Attributes {
+		if o.State == "present" && wanted.Value != nil {
+			problems = append(problems, settings.RefuseMask(fmt.Sprintf("the attribute %q", wanted.Name), *wanted.Value))
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // Validate refuses an empty name, which a template with an unset variable easily gives.

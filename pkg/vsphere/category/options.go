@@ -7,6 +7,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/sendable"
+	"settle/pkg/vsphere/internal/settings"
 )
 
 type options struct {
@@ -26,6 +27,9 @@ func (o *options) Validate() error {
 	}
 	if o.NewName != "" && strings.TrimSpace(o.NewName) == "" {
 		return errors.New("new_category_name must not be blank")
+	}
+	if o.State == "present" && o.Description != nil {
+		return errors.Join(settings.RefuseMask("category_description", *o.Description), sendable.Check(o))
 	}
 	return sendable.Check(o)
 }

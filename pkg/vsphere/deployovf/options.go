@@ -3,6 +3,7 @@ package deployovf
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"net/url"
 	"path"
@@ -14,6 +15,7 @@ import (
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/placement"
 	"settle/pkg/vsphere/internal/sendable"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/vm"
 )
 
@@ -65,7 +67,11 @@ func (o *options) Validate() error {
 	case o.Name != "" && strings.TrimSpace(o.Name) == "":
 		return errors.New("name must not be only white space")
 	}
-	return sendable.Check(o)
+	problems := []error{sendable.Check(o)}
+	for _, key := range slices.Sorted(maps.Keys(o.Properties)) {
+		problems = append(problems, settings.RefuseMask(fmt.Sprintf("the property %q", key), o.Properties[key]))
+	}
+	return errors.Join(problems...)
 }
 
 // address is nil unless the option url can be fetched.

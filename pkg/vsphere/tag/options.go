@@ -7,6 +7,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/sendable"
+	"settle/pkg/vsphere/internal/settings"
 )
 
 type options struct {
@@ -27,6 +28,9 @@ func (o *options) Validate() error {
 	}
 	if o.CategoryID == nil && strings.TrimSpace(o.CategoryName) == "" {
 		return errNoCategory
+	}
+	if o.State == "present" && o.Description != nil {
+		return errors.Join(settings.RefuseMask("tag_description", *o.Description), sendable.Check(o))
 	}
 	return sendable.Check(o)
 }

@@ -5,7 +5,10 @@ import (
 	"testing"
 
 	"settle/internal/vsphereroles"
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere/attributes"
+	"settle/pkg/vsphere/category"
+	"settle/pkg/vsphere/tag"
 	"settle/tests/lab/vspherelab"
 )
 
@@ -69,4 +72,20 @@ func TestAttributesNeedTheNameToAgreeWithTheID(t *testing.T) {
 		task.declines("lookup", "scratch", byID, `name: scratch`, given, checkMode)
 		task.do(byID, `name: web`, given).Changed(t)
 	}
+}
+
+func TestTheMaskIsNoValueToWrite(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, web)
+	s.furnishTags()
+	const mask, phrase = `"` + ansible.Mask + `"`, "stands for a secret"
+	tagTask{s, attributes.Module}.declines("args", phrase, `name: web, attributes: [{name: word, value: `+mask+`}]`)
+	tagTask{s, tag.Module}.declines("args", phrase, `tag: prod, category: env, description: `+mask)
+	tagTask{s, category.Module}.declines("args", phrase, `category_name: env, category_description: `+mask)
+	s.deploy(vspherelab.NewImage("disk").OVA(t), `properties: {admin.word: `+mask+`}`).Failed(t, "args", phrase)
+
+	// A removal writes no value.
+	tagTask{s, attributes.Module}.do(`name: web, state: absent, attributes: [{name: word, value: ` + mask + `}]`).Unchanged(t)
+	tagTask{s, tag.Module}.do(`tag: prod, category: env, state: absent, description: ` + mask).Changed(t)
+	tagTask{s, category.Module}.do(`category_name: env, state: absent, category_description: ` + mask).Changed(t)
 }
