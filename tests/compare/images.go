@@ -40,7 +40,7 @@ func observeFolders(t lab.T, server *vspherelab.Server, task task, _ gjson.Resul
 func furnishImages(t lab.T, server *vspherelab.Server) placeholders {
 	// The peer leaves the port out of a lease's address, unless the lease names its host.
 	server.SetLeasing(server.StartHost(t))
-	server.Folder(t, "/DC0/vm/prod")
+	server.AddVM(t, "/DC0/vm/prod/taken")
 	server.AddPool(t, "/DC0/host/DC0_C0/Resources/gold")
 	image, damaged := vspherelab.NewImage("disk"), vspherelab.NewImage("disk")
 	damaged[2].Content = "dusk"

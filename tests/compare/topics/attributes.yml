@@ -18,3 +18,6 @@ tasks:
     args: {name: web}
   - name: the attributes of a missing VM
     args: {name: missing, attributes: [{name: owner, value: ops}]}
+  - name: an attribute that has a value, given with none
+    args: {name: web, attributes: [{name: tier}]}
+    differs: [attribute.tier, changed, custom_attributes]
