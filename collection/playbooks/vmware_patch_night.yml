@@ -17,7 +17,7 @@
         that: [patch_command is defined, check_command is defined]
         quiet: true
 
-    - name: Take a snapshot
+    - name: Take a snapshot, or stop if the guest cannot be quiesced
       delegate_to: localhost
       settle.infra.vmware_guest_snapshot:
         snapshot_name: patch-night

@@ -3,6 +3,7 @@ package guestdisk
 import (
 	"errors"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/sendable"
 	"settle/pkg/vsphere/internal/storage"
@@ -18,4 +19,12 @@ type options struct {
 
 func (o *options) Validate() error {
 	return errors.Join(o.Identity.Validate(), storage.ValidateSlots(o.Disks), sendable.Check(o))
+}
+
+// ValidateNulls refuses a null in the options that say which VM is to lose a disk.
+func (o *options) ValidateNulls(nulls ansible.Nulls) error {
+	if !storage.RemovesAny(o.Disks) {
+		return nil
+	}
+	return vm.RefuseNullPlace(&o.Identity, nulls)
 }

@@ -7,6 +7,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/needs"
 	"settle/pkg/vsphere/internal/storage"
 	"settle/pkg/vsphere/internal/task"
@@ -21,8 +22,11 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 	defer client.Close(ctx)
 	run.Step(ansible.OpLookup)
 	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-	if err != nil {
-		return err
+	switch {
+	case vm.IsMissing(err) && len(want.Disks) > 0:
+		return run.Predict(change.OpReconfig, vm.Label(&want.Identity), err)
+	case err != nil:
+		return vm.ExcuseMissing(run, err)
 	}
 	runner := task.For(run, client, found, want.TaskTimeout)
 	err = runner.ChangeReading(ctx, needs.Reader{VMName: found.VM.Name, DiskKB: storage.LargestKB(want.Disks)}, want.plan)

@@ -8,7 +8,7 @@ import (
 )
 
 type result struct {
-	Folders []string `json:"folders,omitempty" returned:"on success" doc:"The path of the folder of each VM that matches, such as /DC1/vm/prod. For a VM in a vApp it ends in the vApp."`
+	Folders []string `json:"folders,omitempty" returned:"when a VM matches" doc:"The path of the folder of each VM that matches, such as /DC1/vm/prod. For a VM in a vApp it ends in the vApp."`
 }
 
 // Module is vmware_guest_find.
@@ -17,7 +17,7 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Find the folders of the vSphere virtual machines with a name or UUID",
 	Description: []string{
 		"Searches every datacenter, and returns one folder for each VM or template that matches. It replaces `community.vmware.vmware_guest_find`, and also runs in check mode.",
-		"It is a failure if no VM matches.",
+		"It is a failure if no VM matches. Check mode only warns of that, and returns no `folders`, since an earlier task may make the VM.",
 	},
 	Privileges: vsphereroles.Tables{}.GuestFind().Summary(),
 	Notes:      []string{vm.SimulatorNote},

@@ -7,6 +7,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/fleet"
+	"settle/pkg/vsphere/internal/vm"
 )
 
 func find(ctx context.Context, run *ansible.Run, want *options, result *result) error {
@@ -27,11 +28,11 @@ func find(ctx context.Context, run *ansible.Run, want *options, result *result) 
 		found, err = withUUID(ctx, client, want)
 	}
 	if err != nil {
-		return err
+		return vm.ExcuseMissing(run, err)
 	}
 	parents := make([]vsphere.Ref, len(found))
-	for i, vm := range found {
-		parents[i] = fleet.ParentOf(vm)
+	for i, machine := range found {
+		parents[i] = fleet.ParentOf(machine)
 	}
 	if layout, err = fleet.Covering(ctx, client, layout, parents); err != nil {
 		return err
@@ -41,14 +42,14 @@ func find(ctx context.Context, run *ansible.Run, want *options, result *result) 
 }
 
 func withUUID(ctx context.Context, client *vsphere.Client, want *options) (found []*vsphere.VM, err error) {
-	refs, err := client.FindByUUID(ctx, string(want.UUID), want.UseInstanceUUID)
+	refs, err := vm.WithUUID(ctx, client, want.UUID, want.UseInstanceUUID)
 	if err != nil {
 		return nil, err
 	}
 	listing := vsphere.Listing{Objects: refs, Paths: map[string][]string{vsphere.KindVM: fleet.PlacePaths()}}
-	err = client.ListVMs(ctx, listing, func(vm *vsphere.VM, _ map[string]error) { found = append(found, vm) })
+	err = client.ListVMs(ctx, listing, func(one *vsphere.VM, _ map[string]error) { found = append(found, one) })
 	if err == nil && len(found) == 0 {
-		err = fmt.Errorf("the VM %s does not exist", want.UUID)
+		err = vm.MarkMissing(fmt.Errorf("the VM %s does not exist", want.UUID))
 	}
 	return found, err
 }

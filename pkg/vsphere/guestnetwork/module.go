@@ -19,8 +19,9 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Add, move and remove a NIC of a vSphere virtual machine",
 	Description: []string{
 		"Manages one NIC, and leaves all others alone. It is a drop-in for `community.vmware.vmware_guest_network`.",
-		"A NIC that `mac_address` or `label` names gets the task's network and its switches, also those that are left at their defaults. If no NIC has that address or label, one is added.",
-		"With neither, a NIC is added unless one is on the network already. So a rerun never adds a second NIC, unless `force` asks for it.",
+		"A NIC that `mac_address` or `label` names gets the options that the task gives. The defaults are only for a new NIC. If no NIC has that address or label, one is added.",
+		"With neither, the only NIC on the network gets those options, and a NIC is added if there is none. So a rerun never adds a second NIC, unless `force` asks for it.",
+		"In check mode a missing VM or network is a predicted change, with a warning. With `gather_network_info` a missing VM is a failure.",
 	},
 	Privileges: vsphereroles.Tables{}.GuestNetwork().Summary(),
 	Notes:      []string{vm.SimulatorNote},

@@ -3,6 +3,7 @@ package guestnetwork
 import (
 	"errors"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/nic"
 	"settle/pkg/vsphere/internal/sendable"
@@ -24,4 +25,12 @@ func (o *options) Validate() error {
 		return o.Identity.Validate()
 	}
 	return errors.Join(o.Identity.Validate(), o.Check(), sendable.Check(o))
+}
+
+// ValidateNulls refuses a null in the options that say which NIC is to be removed.
+func (o *options) ValidateNulls(nulls ansible.Nulls) error {
+	if o.Gather || !o.Removes() {
+		return nil
+	}
+	return errors.Join(vm.RefuseNullPlace(&o.Identity, nulls), nulls.Refuse("remove another NIC that has the label", "mac_address"))
 }

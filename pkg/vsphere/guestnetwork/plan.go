@@ -14,7 +14,7 @@ import (
 	"settle/pkg/vsphere/internal/nic"
 )
 
-// plan takes the VM as the task first read it too. That one has a Config whenever the target does.
+// plan also takes the VM as it was before the task changed it. That one has a Config whenever the target does.
 func plan(want *options, first *vsphere.VM, target change.Target) change.Set {
 	return nic.PlanAdapter(&want.Adapter, target, nic.Circumstances{Staged: customize.Staged(target), First: first.Config.Hardware.Device})
 }

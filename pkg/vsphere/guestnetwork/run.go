@@ -21,6 +21,9 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 	defer client.Close(ctx)
 	run.Step(ansible.OpLookup)
 	found, err := observe(ctx, run, client, want)
+	if vm.IsMissing(err) && !want.Gather {
+		return run.Predict(change.OpReconfig, vm.Label(&want.Identity), err)
+	}
 	if err != nil {
 		return err
 	}
@@ -29,7 +32,7 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 	}
 	runner := task.For(run, client, found, want.TaskTimeout)
 	err = runner.ChangeReading(ctx, needs.Reader{Networks: true, VLANs: want.VLAN != nil},
-		func(target change.Target) change.Set { return plan(want, found.VM, target) })
+		func(target change.Target) change.Set { return plan(want, runner.Untouched, target) })
 	readErr := runner.ReadForResult(ctx, err)
 	switch config := runner.VM.Config; {
 	case readErr != nil || config == nil:

@@ -23,7 +23,7 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Set the power state of a vSphere VM, now or later",
 	Description: []string{
 		"Powers one VM on or off, resets or suspends it, or asks its guest to shut down or reboot. It is a drop-in for `community.vmware.vmware_guest_powerstate`.",
-		"It finds the VM as `vmware_guest` does, and fails if there is none. It can answer the questions that the VM asks, or leave the change to a scheduled task in vCenter.",
+		"It finds the VM as `vmware_guest` does, and fails if there is none, or if vSphere cannot reach it. In check mode a missing VM is a predicted change, with a warning. It can answer the questions that the VM asks, or leave the change to a scheduled task in vCenter.",
 	},
 	Privileges: vsphereroles.Tables{}.GuestPowerState().Summary(),
 	Notes:      []string{vm.SimulatorNote},

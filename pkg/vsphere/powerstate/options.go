@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/power"
 	"settle/pkg/vsphere/internal/sendable"
 	"settle/pkg/vsphere/internal/vm"
@@ -18,10 +20,10 @@ type options struct {
 	StateChangeTimeout int64    `option:"state_change_timeout" default:"0" min:"0" doc:"How many seconds shutdown-guest waits for the VM to be off. With 0 it does not wait."`
 	Answer             []answer `option:"answer" excludes:"scheduled_at" doc:"Answers to a question that the VM is waiting on, or that it asks during the task."`
 
-	ScheduledAt         *moment `option:"scheduled_at" doc:"When vCenter is to make the change, in place of now. Either dd/mm/yyyy hh:mm in the time zone of the executing host, or a time with its zone, such as 2035-03-14T02:30:00+01:00."`
-	ScheduleName        string  `option:"schedule_task_name" doc:"The scheduled task's name, which is unique in vCenter. This VM's task of that name is changed to match. Left out, the name is made of the state, the VM's id and the time."`
-	ScheduleDescription *string `option:"schedule_task_description" doc:"The scheduled task's description. Left out, a new task's names the VM and the state."`
-	ScheduleEnabled     bool    `option:"schedule_task_enabled" default:"true" doc:"Whether the scheduled task is to run."`
+	ScheduledAt         *moment                 `option:"scheduled_at,not_null" doc:"When vCenter is to make the change, in place of now. Either dd/mm/yyyy hh:mm in the time zone of the executing host, or a time with its zone, such as 2035-03-14T02:30:00+01:00. The schedule_task options need it, and a null is refused."`
+	ScheduleName        string                  `option:"schedule_task_name" doc:"The scheduled task's name, which is unique in vCenter. This VM's task of that name is changed to match. Left out, the name is made of the state, the VM's id and the time."`
+	ScheduleDescription *string                 `option:"schedule_task_description" doc:"The scheduled task's description. Left out, a new task's names the VM and the state."`
+	ScheduleEnabled     ansible.Defaulted[bool] `option:"schedule_task_enabled,not_null" default:"true" doc:"Whether the scheduled task is to run."`
 
 	TaskTimeout int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task. After that its outcome is unknown; it is not cancelled."`
 	vsphere.Connection
@@ -38,7 +40,17 @@ func (o *options) Validate() error {
 	if o.State == "present" {
 		o.State = power.StateOn
 	}
-	return errors.Join(o.Identity.Validate(), sendable.Check(o))
+	return errors.Join(o.Identity.Validate(), sendable.Check(o), o.validateSchedule())
+}
+
+// validateSchedule keeps a task that means to schedule a change, or to cancel one, from making that change now.
+func (o *options) validateSchedule() error {
+	schedules := o.ScheduleName != "" || change.ValueOr(o.ScheduleDescription, "") != "" || o.ScheduleEnabled.Given
+	if schedules && o.ScheduledAt == nil {
+		return errors.New("each schedule_task option needs scheduled_at, also to cancel a scheduled task; " +
+			"give its time, or leave those options out to change the power now")
+	}
+	return nil
 }
 
 // moment is the time of a scheduled task.

@@ -16,9 +16,6 @@ func plan(want *options, target change.Target) change.Set {
 			set.Writes[0].WaitAfter = power.Down(want.StateChangeTimeout)
 		}
 	}
-	if want.ScheduleName != "" || change.ValueOr(want.ScheduleDescription, "") != "" || !want.ScheduleEnabled {
-		set.Warn("The schedule_task options have no effect without scheduled_at.")
-	}
 	set.Include(checkQuestion(want, target, len(set.Writes) > 0))
 	return set
 }

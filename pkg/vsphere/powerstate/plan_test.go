@@ -8,6 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/plantest"
 	"settle/pkg/vsphere/internal/power"
@@ -37,17 +38,16 @@ func TestPlan(t *testing.T) {
 		asked    *question
 		last     string
 	}{
-		"powering on":                     {want: options{State: power.StateOn}, last: "send PowerOnVM_Task"},
-		"a template is off":               {want: options{State: power.StateOff}, template: true, last: "nothing"},
-		"a template is not started":       {want: options{State: power.StateOn}, template: true, last: "refuse: /DC/vm/web is a template"},
-		"a question stops a write":        {want: options{State: power.StateOn}, asked: movedOrCopied(), last: "refuse: the VM is waiting"},
-		"a question and no write":         {want: options{State: power.StateOff}, asked: movedOrCopied(), last: "warn: Its power is as wanted"},
-		"answers that do not fit":         {want: options{State: power.StateOff, Answer: []answer{{"a", "b"}}}, asked: movedOrCopied(), last: "refuse: "},
-		"a schedule's name, with no time": {want: options{State: power.StateOn, ScheduleName: "night"}, last: "warn: The schedule_task options"},
+		"powering on":               {want: options{State: power.StateOn}, last: "send PowerOnVM_Task"},
+		"a template is off":         {want: options{State: power.StateOff}, template: true, last: "nothing"},
+		"a template is not started": {want: options{State: power.StateOn}, template: true, last: "refuse: /DC/vm/web is a template"},
+		"a question stops a write":  {want: options{State: power.StateOn}, asked: movedOrCopied(), last: "refuse: the VM is waiting"},
+		"a question and no write":   {want: options{State: power.StateOff}, asked: movedOrCopied(), last: "warn: Its power is as wanted"},
+		"answers that do not fit":   {want: options{State: power.StateOff, Answer: []answer{{"a", "b"}}}, asked: movedOrCopied(), last: "refuse: "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			target := plantest.Target(types.VirtualMachineConfigInfo{Template: c.template}, change.Off)
-			target.VM.Runtime.Question, c.want.ScheduleEnabled = c.asked, true
+			target.VM.Runtime.Question = c.asked
 			expectLast(t, plan(&c.want, target), c.last)
 		})
 	}
@@ -113,7 +113,7 @@ func TestPlanSchedule(t *testing.T) {
 		"a task that is a snapshot": {schedule{now: before, existing: existing(once, "CreateSnapshot_Task")}, "refuse: schedule_task_name"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want := &options{State: power.StateOff, ScheduledAt: &moment{at}, ScheduleEnabled: true}
+			want := &options{State: power.StateOff, ScheduledAt: &moment{at}, ScheduleEnabled: ansible.Defaulted[bool]{Value: true}}
 			expectLast(t, planSchedule(want, c.seen, plantest.Target(types.VirtualMachineConfigInfo{}, change.On)), c.last)
 		})
 	}

@@ -22,7 +22,12 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 
 	run.Step(ansible.OpLookup)
 	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-	if err != nil {
+	switch {
+	case vm.IsMissing(err) && want.ScheduledAt != nil:
+		return run.Predict(opSchedule, vm.Label(&want.Identity), err)
+	case vm.IsMissing(err):
+		return run.Predict(change.OpPower, vm.Label(&want.Identity), err)
+	case err != nil:
 		return err
 	}
 
@@ -31,7 +36,7 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 	if want.ScheduledAt == nil {
 		err = changeNow(ctx, runner, want, found)
 	} else {
-		result.ScheduledTask = &scheduledTask{taskName(want, found.VM), inUTC(want.ScheduledAt.at), want.ScheduleEnabled}
+		result.ScheduledTask = &scheduledTask{taskName(want, found.VM), inUTC(want.ScheduledAt.at), want.ScheduleEnabled.Value}
 		err = scheduling{run, client, want, found, result}.converge(ctx)
 	}
 	readErr := runner.ReadForResult(ctx, err)

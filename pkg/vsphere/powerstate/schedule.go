@@ -50,7 +50,7 @@ func taskName(want *options, machine *vsphere.VM) string {
 
 func planSchedule(want *options, seen schedule, target change.Target) change.Set {
 	spec := &types.ScheduledTaskSpec{
-		Name: taskName(want, target.VM), Enabled: want.ScheduleEnabled,
+		Name: taskName(want, target.VM), Enabled: want.ScheduleEnabled.Value,
 		Description: change.ValueOr(want.ScheduleDescription, fmt.Sprintf("Set the power of %s to %s", vsphere.Unescape(target.VM.Name), want.State)),
 		Scheduler:   &types.OnceTaskScheduler{RunAt: new(want.ScheduledAt.at.UTC())}, Action: &types.MethodAction{Name: methods()[want.State]},
 	}
@@ -63,7 +63,7 @@ func planSchedule(want *options, seen schedule, target change.Target) change.Set
 	}
 	if len(set.Writes) > 0 {
 		set.Include(checkHasPower(target))
-		if want.ScheduleEnabled && !want.ScheduledAt.at.After(seen.now) {
+		if want.ScheduleEnabled.Value && !want.ScheduledAt.at.After(seen.now) {
 			set.Refuse("scheduled_at", "is %s, which has passed; a date is read as day/month/year", inUTC(want.ScheduledAt.at))
 		}
 	}
@@ -87,7 +87,7 @@ func planReschedule(want *options, spec *types.ScheduledTaskSpec, old types.Sche
 	}
 	change.Differs(&set, "state", &want.State, state)
 	change.Differs(&set, "scheduled_at", new(inUTC(want.ScheduledAt.at)), inUTC(change.ValueOr(once.RunAt, time.Time{})))
-	change.Differs(&set, "schedule_task_enabled", &want.ScheduleEnabled, old.Enabled)
+	change.Differs(&set, "schedule_task_enabled", &want.ScheduleEnabled.Value, old.Enabled)
 	change.Differs(&set, "schedule_task_description", want.ScheduleDescription, old.Description)
 	if len(set.Differences) > 0 {
 		// The new spec replaces the whole of the old one.

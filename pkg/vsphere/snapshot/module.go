@@ -21,6 +21,7 @@ var Module = ansible.Define(ansible.Docs{
 	Description: []string{
 		"Manages the snapshots of one VM, which it finds as `vmware_guest` does. It is a drop-in for `community.vmware.vmware_guest_snapshot`.",
 		"If two snapshots have the given name, the task fails and lists their ids. It warns when the VM's disks need consolidating.",
+		"In check mode a missing VM is a predicted change, with a warning.",
 		"A revert is always a change. It leaves the VM off, unless the snapshot holds its memory.",
 	},
 	Privileges: vsphereroles.Tables{}.GuestSnapshot().Summary(),

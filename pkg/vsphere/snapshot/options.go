@@ -5,23 +5,25 @@ import (
 	"fmt"
 	"strings"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/sendable"
 	"settle/pkg/vsphere/internal/vm"
 )
 
 type options struct {
 	vm.Identity
-	State          string  `option:"state" default:"present" choices:"present,absent,revert,remove_all" doc:"With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it, or fail if there is none. With remove_all, remove every snapshot."`
+	State          string  `option:"state" default:"present" choices:"present,absent,revert,remove_all" doc:"With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it, or fail if there is none. With remove_all, remove every snapshot, or fail if snapshot_name or snapshot_id leaves one out."`
 	SnapshotName   *string `option:"snapshot_name" excludes:"snapshot_id" doc:"The snapshot's name. Needed unless snapshot_id, older_than or state remove_all is given."`
 	SnapshotID     *int32  `option:"snapshot_id" doc:"The id of an existing snapshot, as snapshot_results gives it."`
 	Description    string  `option:"description" default:"" doc:"The description of a new snapshot. To change that of an existing one, give new_description."`
-	Quiesce        bool    `option:"quiesce" default:"false" doc:"Have VMware Tools bring a running guest's file systems to rest for a new snapshot. If it cannot, the snapshot is taken with a warning."`
-	MemoryDump     bool    `option:"memory_dump" default:"false" doc:"Put a running VM's memory in a new snapshot, so that a revert leaves it running. If the VM cannot, the snapshot is taken with a warning."`
+	Quiesce        bool    `option:"quiesce" default:"false" doc:"Have VMware Tools bring a running guest's file systems to rest for a new snapshot. If it cannot, the task fails and takes no snapshot."`
+	MemoryDump     bool    `option:"memory_dump" default:"false" doc:"Put a running VM's memory in a new snapshot, so that a revert leaves it running. If the VM cannot, the task fails and takes no snapshot."`
 	RemoveChildren bool    `option:"remove_children" default:"false" doc:"With state absent, also remove the snapshots that descend from it."`
 	NewName        string  `option:"new_snapshot_name" doc:"With state present, the name to give an existing snapshot. No snapshot is then taken."`
 	NewDescription string  `option:"new_description" doc:"With state present, the description to give an existing snapshot. No snapshot is then taken."`
-	OlderThan      *age    `option:"older_than" doc:"With state absent or remove_all, remove only snapshots that are older than this by the server's clock, such as 7d or 1d12h. The units are s, m, h, d and w. With absent, a snapshot_name or snapshot_id narrows them further, and every snapshot of that name counts."`
+	OlderThan      *age    `option:"older_than,not_null" doc:"With state absent or remove_all, remove only snapshots that are older than this by the server's clock, such as 7d or 1d12h. The units are s, m, h, d and w. With absent, a snapshot_name or snapshot_id narrows them further, and every snapshot of that name counts. A null is refused, and so is a null snapshot_name or snapshot_id beside it."`
 	TaskTimeout    int64   `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task. After that its outcome is unknown; it is not cancelled."`
 	vsphere.Connection
 }
@@ -36,6 +38,18 @@ const (
 // Validate checks the rules that span options.
 func (o *options) Validate() error {
 	return errors.Join(o.Identity.Validate(), sendable.Check(o), o.validateChoice())
+}
+
+// ValidateNulls refuses a null in the options that narrow a removal or a revert.
+func (o *options) ValidateNulls(nulls ansible.Nulls) error {
+	if o.State == statePresent {
+		return nil
+	}
+	err := vm.RefuseNullPlace(&o.Identity, nulls)
+	if o.OlderThan != nil && !o.namesOne() {
+		err = errors.Join(err, nulls.Refuse("remove every snapshot of that age", "snapshot_name", "snapshot_id"))
+	}
+	return err
 }
 
 // validateChoice checks that the options say which snapshots are meant.
@@ -76,6 +90,19 @@ func (o *options) removes() bool {
 
 func (o *options) namesOne() bool {
 	return o.SnapshotName != nil || o.SnapshotID != nil
+}
+
+// op names the write that the task makes if it has anything to do.
+func (o *options) op() string {
+	switch {
+	case o.takes():
+		return change.OpCreateSnapshot
+	case o.renames():
+		return change.OpRenameSnapshot
+	case o.removes():
+		return change.OpRemoveSnapshot
+	}
+	return change.OpRevertSnapshot
 }
 
 // label completes "the snapshot ...".

@@ -57,25 +57,18 @@ func take(want *options, seen observed, target change.Target) (set change.Set) {
 	}
 	running := target.Power == change.On
 	if running && want.MemoryDump && !request.Memory {
-		set.Warn("The VM cannot put its memory in a snapshot, so a revert to this one will leave it off.")
+		set.Refuse("memory_dump", "cannot be done, since %s cannot put its memory in a snapshot; "+
+			"leave memory_dump out to take only its disks", target.Path)
 	}
+	const otherwise = "leave quiesce out to take its disks as after a power cut"
 	if running && want.Quiesce && !request.Quiesce {
-		set.Warn("The VM cannot be quiesced, so the snapshot holds its disks as after a power cut.")
+		set.Refuse("quiesce", "cannot be done, since %s does not support it; %s", target.Path, otherwise)
 	} else if running && want.Quiesce && !vm.ToolsRun(target.VM.Guest) {
-		set.Warn("VMware Tools is not running and cannot quiesce the guest, so the snapshot holds its disks as after a power cut.")
+		set.Refuse("quiesce", "needs VMware Tools, which is not running in %s; wait with vmware_guest_tools_wait, or %s",
+			target.Path, otherwise)
 	}
 	set.Differ("snapshot", nil, map[string]any{"name": request.Name, "description": request.Description, "memory_dump": request.Memory, "quiesce": request.Quiesce})
 	set.Add(change.Write{Op: change.OpCreateSnapshot, Target: target.Path + ": " + request.Name, Request: request})
-	return set
-}
-
-// nothingToRename fails, as community.vmware does, only for a VM that has no snapshot at all.
-func nothingToRename(want *options, target change.Target, all []snapshot) (set change.Set) {
-	if len(all) == 0 {
-		set.Refuse("", "%s has no snapshot to rename", target.Path)
-	} else {
-		set.Warn("There is no snapshot %s to rename, so nothing is done. The VM has %s.", want.label(), labels(all))
-	}
 	return set
 }
 
@@ -89,7 +82,9 @@ func planRename(want *options, target change.Target, all, matches []snapshot) (s
 		matches = holders
 	}
 	if len(matches) == 0 {
-		return nothingToRename(want, target, all)
+		set.Refuse("", "%s has no snapshot %s to rename; it has %s. Give one of those, or leave out new_snapshot_name "+
+			"and new_description to take a snapshot", target.Path, want.label(), labels(all))
+		return set
 	}
 	chosen := matches[0]
 	request := &types.RenameSnapshot{This: chosen.Snapshot}
@@ -126,8 +121,10 @@ func planRemoveAll(want *options, seen observed, target change.Target, all []sna
 		noteRemovals(&set, all)
 		set.Add(change.Write{Op: change.OpRemoveSnapshot, Request: &types.RemoveAllSnapshots_Task{This: target.VM.Self}})
 	}
-	if want.SnapshotID != nil || change.ValueOr(want.SnapshotName, "") != "" {
-		set.Warn("State remove_all is not limited to the snapshot %s. Use state absent for that.", want.label())
+	namesOne := want.SnapshotID != nil || change.ValueOr(want.SnapshotName, "") != ""
+	if namesOne && len(meant(want, all)) < len(all) {
+		set.Refuse("state", "remove_all is not limited to the snapshot %s, and would remove %s; "+
+			"give state: absent to remove only that one, or name none to remove all", want.label(), labels(all))
 	}
 	return set
 }

@@ -63,18 +63,18 @@ func TestPlan(t *testing.T) {
 		"a name as the API has it":    {want: options{State: statePresent, SnapshotName: new("1%252f2")}, target: some},
 		"memory that cannot be kept": {
 			want: options{State: statePresent, SnapshotName: new("a"), MemoryDump: true}, target: none,
-			starts: "CreateSnapshot_Task(snapshot); warn: The VM cannot put its memory ",
+			starts: "CreateSnapshot_Task(snapshot); refuse: memory_dump cannot be done, ",
 		},
 		"quiescing without Tools": {
 			want: options{State: statePresent, SnapshotName: new("a"), Quiesce: true}, target: none, capability: capable,
-			starts: "CreateSnapshot_Task(snapshot); warn: VMware Tools is not running ",
+			starts: "CreateSnapshot_Task(snapshot); refuse: quiesce needs VMware Tools, ",
 		},
 
 		"a rename":                 {want: options{State: statePresent, SnapshotName: new("a"), NewName: "z"}, target: some, starts: "RenameSnapshot(name)"},
 		"a rename that was made":   {want: options{State: statePresent, SnapshotName: new("z"), NewName: "a"}, target: some},
 		"a description by id":      {want: options{State: statePresent, SnapshotID: new(int32(2)), NewDescription: "x"}, target: some, starts: "RenameSnapshot(description)"},
 		"a rename to a taken name": {want: options{State: statePresent, SnapshotName: new("a"), NewName: "b"}, target: some, starts: `RenameSnapshot(name); refuse: new_snapshot_name "b" `},
-		"a rename of nothing":      {want: options{State: statePresent, SnapshotName: new("y"), NewName: "z"}, target: some, starts: `warn: There is no snapshot named "y" `},
+		"a rename of nothing":      {want: options{State: statePresent, SnapshotName: new("y"), NewName: "z"}, target: some, starts: `refuse: /DC/vm/web has no snapshot named "y" to rename; `},
 
 		"a revert":                 {want: options{State: stateRevert, SnapshotName: new("b")}, target: some, starts: "RevertToSnapshot_Task(reverted_to, power)"},
 		"a revert to a wrong name": {want: options{State: stateRevert, SnapshotName: new("B")}, target: some, starts: `refuse: /DC/vm/web has no snapshot named "B" to revert to; it has a (id 1), `},
@@ -87,7 +87,7 @@ func TestPlan(t *testing.T) {
 		"all of none":                  {want: options{State: stateRemoveAll}, target: none},
 		"all, despite a name": {
 			want: options{State: stateRemoveAll, SnapshotName: new("a")}, target: runningWith(node(1, "a", node(2, "b"))),
-			starts: "RemoveAllSnapshots_Task(snapshot 1, snapshot 2); warn: State remove_all is not limited ",
+			starts: "RemoveAllSnapshots_Task(snapshot 1, snapshot 2); refuse: state remove_all is not limited ",
 		},
 		"by age, and not of just that age": {
 			want: options{State: stateRemoveAll, OlderThan: new(age(2 * day))}, target: some, starts: "RemoveSnapshot_Task(snapshot 1); RemoveSnapshot_Task(snapshot 2)",

@@ -20,6 +20,9 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 
 	run.Step(ansible.OpLookup)
 	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
+	if vm.IsMissing(err) {
+		return run.Predict(want.op(), vm.Label(&want.Identity), err)
+	}
 	if err != nil {
 		return err
 	}

@@ -14,5 +14,10 @@ func judge(machine *vsphere.VM) wait.Verdict {
 	if machine.Config != nil && machine.Config.Template {
 		return wait.Never("template", "the VM is a template, which never runs")
 	}
-	return await.Tools(machine.Runtime.PowerState, change.ValueOr(machine.Guest, types.GuestInfo{}))
+	verdict := await.Tools(machine.Runtime.PowerState, change.ValueOr(machine.Guest, types.GuestInfo{}))
+	if state := vsphere.OutOfTouch(machine); state != "" && verdict.Status == wait.Ready {
+		return wait.Never(state, "the VM is %s, so vSphere cannot tell whether VMware Tools still runs; "+
+			"check its host and datastores, and run the task again", state)
+	}
+	return verdict
 }

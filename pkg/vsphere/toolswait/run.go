@@ -23,7 +23,7 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 	run.Step(ansible.OpLookup)
 	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
 	if err != nil {
-		return err
+		return vm.ExcuseMissing(run, err)
 	}
 	if vsphere.OutOfTouch(found.VM) != "" {
 		run.Warn("%s", vm.StaleWords(found.VM))

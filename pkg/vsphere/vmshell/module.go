@@ -30,7 +30,7 @@ var Module = ansible.Define(ansible.Docs{
 	Description: []string{
 		"Starts a program in a guest, which needs no network for that, and can wait for its exit code. vSphere does not return the program's output. It is a drop-in for `community.vmware.vmware_vm_shell`.",
 		"A task that has started the program is changed, also when the program then fails. If vSphere's reply is lost, the module looks for the process in the guest, and never starts it a second time.",
-		"Check mode finds the VM and tries the guest's login, and starts nothing.",
+		"Check mode finds the VM and tries the guest's login, and starts nothing. If the VM does not exist, it predicts a change, with a warning.",
 	},
 	Privileges: vsphereroles.Tables{}.VMShell().Summary(),
 	Notes:      []string{vm.SimulatorNote},

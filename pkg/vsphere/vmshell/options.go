@@ -30,7 +30,7 @@ type options struct {
 	GuestPassword string   `option:"vm_password,required,secret" doc:"That user's password."`
 	Program       string   `option:"vm_shell,required" doc:"The program's absolute path in the guest."`
 	Arguments     string   `option:"vm_shell_args,exact" default:" " doc:"Its arguments, which are sent as they are. In a Linux guest bash reads them, so they may redirect output, and text from elsewhere needs the quote filter."`
-	Environment   []string `option:"vm_shell_env" doc:"Variables as NAME=value. They replace the program's whole environment, PATH included."`
+	Environment   []string `option:"vm_shell_env" doc:"Variables as NAME=value. They replace the program's whole environment, PATH included. The value of a name such as DB_PASSWORD or API_TOKEN is masked in the result."`
 	Directory     string   `option:"vm_shell_cwd" doc:"The working directory. Left out, on Linux it is the user's home."`
 
 	Wait    bool  `option:"wait_for_process" default:"false" doc:"Wait for the program to end, and fail unless its exit code is 0."`

@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/vm"
 )
 
@@ -30,6 +31,16 @@ func plan(want *options, target change.Target) (program types.GuestProgramSpec, 
 		err = fmt.Errorf("VMware Tools is not running in %s; if the guest is still starting, wait with vmware_guest_tools_wait", target.Path)
 	}
 	return types.GuestProgramSpec{ProgramPath: want.Program, Arguments: want.Arguments, WorkingDirectory: want.Directory, EnvVariables: want.Environment}, err
+}
+
+// secretsIn lists the values of the variables whose name is that of a secret. A switch is no secret.
+func secretsIn(variables []string) (secrets []string) {
+	for _, variable := range variables {
+		if name, value, _ := strings.Cut(variable, "="); settings.NamesSecret(name) && !settings.IsBoolean(value) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
 }
 
 // diffOf leaves out the values of the variables, which is where people put secrets.

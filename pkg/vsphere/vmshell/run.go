@@ -3,6 +3,7 @@ package vmshell
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -25,6 +26,9 @@ type job struct {
 }
 
 func execute(ctx context.Context, run *ansible.Run, want *options, result *result) error {
+	for _, secret := range secretsIn(want.Environment) {
+		run.AddSecret(secret)
+	}
 	client, err := vsphere.Connect(ctx, want.Connection)
 	if err != nil {
 		return err
@@ -32,6 +36,9 @@ func execute(ctx context.Context, run *ansible.Run, want *options, result *resul
 	defer client.Close(ctx)
 	run.Step(ansible.OpLookup)
 	found, err := find(ctx, run, client, want)
+	if vm.IsMissing(err) {
+		return run.Predict(opStart, want.ID, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -63,6 +70,13 @@ func find(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *o
 		return vm.RequireByDNSName(ctx, client, want.identity, place)
 	}
 	found, err := vm.RequireAt(ctx, client, want.identity, place, run.Warn)
+	if other, is := errors.AsType[*vm.OtherUUIDError](err); is {
+		kind := byUUID
+		if other.IsInstance {
+			kind = byInstanceUUID
+		}
+		return found, errors.New(other.Advising("vm_id_type: " + kind))
+	}
 	if err := cmp.Or(err, found.ReadOnly); err != nil {
 		return found, err
 	}

@@ -45,7 +45,7 @@ tasks:
     args: *nic
   - name: move a NIC by its label
     module: vmware_guest_network
-    args: {name: web, label: Network adapter 2, vlan_id: 30, switch: DVS0}
+    args: {name: web, label: Network adapter 2, vlan_id: 30, switch: DVS0, start_connected: false}
   - name: add a NIC with an address
     module: vmware_guest_network
     args: {name: web, mac_address: "00:50:56:aa:bb:cc", network_name: backup, wake_onlan: true}
@@ -71,8 +71,12 @@ tasks:
     args: {vm_username: root, vm_password: GUEST_PASSWORD, vm_id: UUID, vm_id_type: uuid, vm_shell: /bin/false, wait_for_process: true}
     differs: [changed]
 
-  # This comes last, since it leaves the two VMs different.
+  # These come last, since they leave the two VMs different.
   - name: a NIC by its VLAN again
     module: vmware_guest_network
     args: {name: web, vlan_id: 30}
     differs: [changed, network_info, vm.nic]
+  - name: move a NIC that does not start connected
+    module: vmware_guest_network
+    args: {name: web, label: Network adapter 2, network_name: DC0_DVPG0}
+    differs: [network_info, vm.nic]

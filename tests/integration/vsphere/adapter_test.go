@@ -9,26 +9,27 @@ import (
 
 const secondNICInfo = `network_info.#(unit_number==8)`
 
+func (s *site) expectSecondNIC(result lab.Result, values string) {
+	s.t.Helper()
+	s.expect(lab.Result{Result: result.Get(secondNICInfo)}, values)
+}
+
 func TestANICIsAddedMovedAndRemoved(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web).AddStandardNetwork("backup", 40).Running()
 	s.AddPortgroups(t, "/DC0/network/DVS0", "vlan", 30, 1)
 	nics := s.nicOperator()
-	expectSecond := func(result lab.Result, values string) {
-		t.Helper()
-		s.expect(lab.Result{Result: result.Get(secondNICInfo)}, values)
-	}
 	added := nics.changes(`network_name: DC0_DVPG0, device_type: E1000e`)
-	expectSecond(added, `label: Network adapter 2, network_name: DC0_DVPG0, device_type: e1000e, connected: true, wake_onlan: false`)
+	s.expectSecondNIC(added, `label: Network adapter 2, network_name: DC0_DVPG0, device_type: e1000e, connected: true, wake_onlan: false`)
 	mac := added.Get(secondNICInfo + ".mac_address").String()
 
-	expectSecond(nics.run(`label: network adapter 2, vlan_id: 30`, checkMode), `network_name: vlan30`)
-	expectSecond(nics.changes(`label: network  adapter 2, vlan_id: 30, switch: DVS0`), `network_name: vlan30`)
+	s.expectSecondNIC(nics.run(`label: network adapter 2, vlan_id: 30`, checkMode), `network_name: vlan30`)
+	s.expectSecondNIC(nics.changes(`label: network  adapter 2, vlan_id: 30, switch: DVS0`), `network_name: vlan30`)
 	moved := nics.changes(`mac_address: "` + mac + `", vlan_id: 40, switch: vSwitch0, connected: false, wake_onlan: true`)
-	expectSecond(moved, `network_name: backup, vlan_id: 40, switch: vSwitch0, connected: false, wake_onlan: true`)
+	s.expectSecondNIC(moved, `network_name: backup, vlan_id: 40, switch: vSwitch0, connected: false, wake_onlan: true`)
 	s.expect(moved, `diff.after.network_name: backup on vSwitch0, diff.before.connected: true`)
 	s.expectWarnings(moved)
-	expectSecond(nics.changes(`mac_address: "`+mac+`"`), `network_name: backup, connected: true, wake_onlan: false`)
+	s.expectSecondNIC(nics.run(`mac_address: "`+mac+`"`).Unchanged(t), `network_name: backup, connected: false, wake_onlan: true`)
 	s.expect(nics.run(`gather_network_facts: true, state: absent`).Unchanged(t), `network_data.0.name: VM Network, 'network_info.#(unit_number==8).name': backup, network_data.1.mac_addr: "`+mac+`"`)
 
 	nics.changes(`mac_address: 00-50-56-AA-BB-CC, network_name: backup, directpath_io: true`)
@@ -48,7 +49,7 @@ func TestOnlyForceAddsASecondNICToANetwork(t *testing.T) {
 	proxy := s.proxied()
 	nics := s.nicOperator()
 	s.expectWarnings(nics.changes(`label: storage, network_name: DC0_DVPG0`), "vSphere picks the labels")
-	s.expectWarnings(nics.run(`network_name: DC0_DVPG0, start_connected: false`).Unchanged(t), "To change Network adapter 2, name it")
+	s.expect(nics.changes(`network_name: DC0_DVPG0, start_connected: false`), `"network_info.#": 2`)
 	s.expect(nics.run(`network_name: DC0_DVPG0, force: true`).Changed(t), `"network_info.#": 3`)
 	proxy.Reset(lab.Once(lab.DropReply, vspherelab.IsWrite))
 	s.expect(nics.run(`network_name: DC0_DVPG0, force: true`).Changed(t), `"network_info.#": 4, ops.0.outcome: applied`)

@@ -82,7 +82,7 @@ func TestDayTwoWritersChangeOnlyTheVMThatIsMeant(t *testing.T) {
 		run(`name: wbe`).Failed(t, "lookup", "wbe does not exist", "the nearest is web")
 		run(`name: web, folder: prod`).Failed(t, "lookup", "/DC0/vm/prod/eu/web", "is not changed")
 		run(`name: golden`).Failed(t, "validate", "is a template")
-		s.expectWarnings(run(`name: db, _ansible_check_mode: true, moid: `+moid).Changed(t), "is named web, and not db")
+		run(`name: db, moid: `+moid).Failed(t, "lookup", "is named web, and not db")
 		if task.onVM {
 			run(`name: away`).Failed(t, "validate", "is disconnected")
 			run(`name: lost`).Failed(t, "validate", "inaccessible")

@@ -130,12 +130,15 @@ func TestDowntimeRestoresThePowerWhereverTheRunIsCancelled(t *testing.T) {
 func TestPatchNight(t *testing.T) {
 	s := vcenter(t)
 	good, bad := s.AddVM(t, "/DC0/vm/good").Running().WithTools(), s.AddVM(t, "/DC0/vm/bad").Running().WithTools()
+	good.WithFullSnapshots()
+	bad.WithFullSnapshots()
+	s.AddVM(t, "/DC0/vm/bare").Running().WithFullSnapshots()
 	stale := s.AddVM(t, "/DC0/vm/stale").Snapshot("patch-night")
 	patched := t.TempDir()
 	play := func(hosts string) (string, error) {
-		return lab.CurrentAnsible(t).Try(t, lab.Playbook{
+		return lab.KollaAnsible(t).Try(t, lab.Playbook{
 			Path:      "settle.infra.vmware_patch_night",
-			Inventory: `all: {hosts: {good: {check_command: "true"}, bad: {check_command: "false"}, stale: {check_command: "true"}}, vars: {ansible_connection: local, ansible_python_interpreter: "{{ ansible_playbook_python }}"}}`,
+			Inventory: `all: {hosts: {good: {check_command: "true"}, bad: {check_command: "false"}, stale: {check_command: "true"}, bare: {check_command: "true"}}, vars: {ansible_connection: local, ansible_python_interpreter: "{{ ansible_playbook_python }}"}}`,
 			Vars: lab.Args{
 				"vcenter": s.connection, "servers": hosts, "patch_command": "touch " + patched + "/{{ inventory_hostname }}", "hardware": lab.Args{"num_cpus": 2},
 			},
@@ -152,6 +155,10 @@ func TestPatchNight(t *testing.T) {
 
 	if output, err = play("stale"); err == nil || !strings.Contains(output, "from an earlier night") {
 		t.Fatalf("the play should refuse an old snapshot: %v\n%s", err, output)
+	}
+	output, err = play("bare")
+	if err == nil || !strings.Contains(output, "quiesce needs VMware Tools") || strings.Contains(output, "Patch the guest") {
+		t.Fatalf("the play should stop before it patches a guest that cannot be quiesced: %v\n%s", err, output)
 	}
 	if left := []string{good.Snapshots(), bad.Snapshots(), stale.Snapshots()}; !slices.Equal(left, []string{"", "", "patch-night*"}) {
 		t.Errorf("the snapshots that are left are %q", left)

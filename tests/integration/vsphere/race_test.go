@@ -130,7 +130,7 @@ func TestAVMThatStaysBusyEndsTheRun(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
 	s.Reset(func(vspherelab.Call) vspherelab.Fault { return vspherelab.Fault{Refuse: &types.ConcurrentAccess{}} })
-	s.expect(s.run(`name: web, annotation: new`).Failed(t, "reconfig", "ConcurrentAccess"), "changed: false, ops.#: 7")
+	s.expect(s.run(`name: web, annotation: new`).Failed(t, "reconfig", "ConcurrentAccess", "stays busy", "throttle: 1"), "changed: false, ops.#: 7")
 }
 
 // After the lost request a second disk makes the new plan refuse, so that it has no differences either.

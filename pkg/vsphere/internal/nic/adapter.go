@@ -24,7 +24,7 @@ const (
 type Circumstances struct {
 	// Staged says that a guest customization is pending or running.
 	Staged bool
-	// First are the VM's devices when the task began. They tell the NIC that force has added from those that were there.
+	// First are the VM's devices before the task changed any. They tell the NIC that force has added from those that were there.
 	First device.List
 }
 
@@ -44,8 +44,7 @@ func PlanAdapter(want *Adapter, target change.Target, circumstances Circumstance
 	case want.State == stateAbsent:
 		e.removeCard(card)
 	case card != nil:
-		before := len(e.Differences)
-		e.save(e.editCard(card, e.waitForCustomization(want.entry(true))), before)
+		e.applyGiven(card)
 	default:
 		e.addUnlessOnNetwork()
 	}
@@ -130,7 +129,7 @@ func (e *adapterEditor) listCards(cards []device.NIC) string {
 func (e *adapterEditor) removeCard(card device.NIC) {
 	if card == nil {
 		if e.adapter.MAC == "" && unitOfLabel(e.adapter.Label) == nil {
-			e.Warn("No NIC has the label %s, so none is removed. The VM has %s.", e.adapter.Label, e.listCards(e.cards))
+			e.checkUnknownLabel()
 		}
 		return
 	}
@@ -139,6 +138,18 @@ func (e *adapterEditor) removeCard(card device.NIC) {
 	}
 	e.Differ(theNIC, e.cardWords(card), nil)
 	e.RemoveDevice(card.(types.BaseVirtualDevice))
+}
+
+// checkUnknownLabel refuses to call a NIC absent that state present, with the same options, would find by its network.
+func (e *adapterEditor) checkUnknownLabel() {
+	label, wanted := e.adapter.Label, e.adapter.entry(false)
+	there := change.Keep(e.cards, func(card device.NIC) bool { return wanted.namesNetwork() && e.isOn(wanted, card) })
+	if len(there) == 0 || strings.HasPrefix(strings.ToLower(label), "sr-iov network adapter ") {
+		e.Warn("No NIC has the label %s, so none is removed. The VM has %s.", label, e.listCards(e.cards))
+		return
+	}
+	e.Refuse("label", "%s fits no NIC, since vSphere picks the labels; to remove %s, give its label or mac_address",
+		label, e.listCards(there))
 }
 
 // newUnit is the place that the label gives a new NIC, or nil if vSphere is to pick one.
@@ -172,10 +183,15 @@ func (e *adapterEditor) addUnlessOnNetwork() {
 		e.Warn("No NIC has the label %s. vSphere picks the labels, so the NIC is found by its network.", e.adapter.Label)
 	}
 	there := change.Keep(e.cards, func(card device.NIC) bool { return e.isOn(wanted, card) && (!e.adapter.Force || !e.wasThere(card)) })
-	if len(there) == 0 {
+	switch {
+	case len(there) == 0:
 		e.addCard()
-	} else if len(there) == 1 {
-		e.warnOfUnmet(there[0], wanted)
+	case e.adapter.Force:
+		// This run has added it.
+	case len(there) == 1:
+		e.applyGiven(there[0])
+	case slices.ContainsFunc(there, e.wouldChange):
+		e.Refuse("", "several NICs are on that network: %s; say which with label or mac_address", e.listCards(there))
 	}
 }
 
@@ -197,15 +213,17 @@ func (e *adapterEditor) wasThere(card device.NIC) bool {
 	})
 }
 
-// warnOfUnmet names the options that a NIC does not meet. One that was found only by its network is not changed.
-func (e *adapterEditor) warnOfUnmet(card device.NIC, wanted *Network) {
-	trial := &adapterEditor{editor: &editor{Editor: device.NewEditor(e.target, nil), target: e.target}, adapter: e.adapter}
-	trial.editCard(card, wanted)
-	e.Warnings = append(e.Warnings, trial.Warnings...)
-	for _, found := range trial.Differences {
-		found.Option = adapterOption(found.Option)
-		e.Drifts(e.target, found, "To change "+labelOf(card)+", name it by label or mac_address.")
-	}
+// applyGiven gives an existing NIC the options that the task spells out. The defaults are for a new NIC.
+func (e *adapterEditor) applyGiven(card device.NIC) {
+	before := len(e.Differences)
+	e.save(e.editCard(card, e.waitForCustomization(e.adapter.entry(false))), before)
+}
+
+func (e *adapterEditor) wouldChange(card device.NIC) bool {
+	trial := *e
+	trial.editor = &editor{Editor: device.NewEditor(e.target, nil), target: e.target}
+	trial.applyGiven(card)
+	return len(trial.Differences) > 0
 }
 
 func (e *adapterEditor) addCard() {
@@ -237,7 +255,7 @@ func (e *adapterEditor) editCard(card device.NIC, wanted *Network) device.NIC {
 	if wanted.Switch != "" && !wanted.namesNetwork() {
 		e.Warn("switch has no effect without network_name or vlan_id.")
 	}
-	if device.IsSRIOV(card) {
+	if device.IsSRIOV(card) && want.GuestMTU.Given {
 		wanted.GuestMTU = &want.GuestMTU.Value
 	}
 	edited := e.edit(theNIC, wanted, card)

@@ -25,14 +25,14 @@ type Adapter struct {
 	Protocol   string                    `option:"pvrdma_device_protocol" doc:"For pvrdma on hardware versions 14 to 19, rocev1 or rocev2. Left out, a new NIC has rocev2."`
 	DirectPath ansible.Defaulted[bool]   `option:"directpath_io" default:"false" doc:"For vmxnet3, allow Universal Pass-through. Left out, an existing NIC stays as it is."`
 
-	Connected      ansible.Defaulted[bool] `option:"connected" default:"true" doc:"Whether the NIC is connected while the VM runs."`
-	StartConnected ansible.Defaulted[bool] `option:"start_connected" default:"true" doc:"Whether it connects at power-on."`
-	GuestControl   ansible.Defaulted[bool] `option:"guest_control" default:"true" doc:"Whether the guest may connect and disconnect it."`
-	WakeOnLAN      ansible.Defaulted[bool] `option:"wake_onlan" default:"false" doc:"Whether it can wake the guest."`
+	Connected      ansible.Defaulted[bool] `option:"connected" default:"true" doc:"Whether the NIC is connected while the VM runs. Left out, an existing NIC stays as it is."`
+	StartConnected ansible.Defaulted[bool] `option:"start_connected" default:"true" doc:"Whether it connects at power-on. Left out, an existing NIC stays as it is."`
+	GuestControl   ansible.Defaulted[bool] `option:"guest_control" default:"true" doc:"Whether the guest may connect and disconnect it. Left out, an existing NIC stays as it is."`
+	WakeOnLAN      ansible.Defaulted[bool] `option:"wake_onlan" default:"false" doc:"Whether it can wake the guest. Left out, an existing NIC stays as it is."`
 
 	PhysicalFunction string                  `option:"physical_function_backing" doc:"For sriov, the PCI id of the host's adapter."`
 	VirtualFunction  string                  `option:"virtual_function_backing" doc:"For sriov, the PCI id of the virtual function."`
-	GuestMTU         ansible.Defaulted[bool] `option:"allow_guest_os_mtu_change" default:"true" doc:"For sriov, whether the guest may change the MTU."`
+	GuestMTU         ansible.Defaulted[bool] `option:"allow_guest_os_mtu_change" default:"true" doc:"For sriov, whether the guest may change the MTU. Left out, an existing NIC stays as it is."`
 }
 
 // Check tidies the options, and refuses those that no VM could meet.
@@ -53,6 +53,11 @@ func (a *Adapter) Check() error {
 		return fmt.Errorf("pvrdma_device_protocol must be rocev1 or rocev2 (got %s)", a.Protocol)
 	}
 	return nil
+}
+
+// Removes reports whether the task is to remove the NIC.
+func (a *Adapter) Removes() bool {
+	return a.State == stateAbsent
 }
 
 // entry gives the options as an entry of the networks option. Without defaults, it has only the switches that the task gives.

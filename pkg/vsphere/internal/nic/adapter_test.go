@@ -54,7 +54,9 @@ func TestPlanAdapter(t *testing.T) {
 		{"a label of one's own does not", Adapter{NetworkName: "lan", Label: "storage"}, false, []string{"warn: No NIC has the label storage"}},
 		{"a private VLAN has an id", Adapter{Label: first, VLAN: new(int32(101))}, false, []string{"network_name: lan to private on dvs", write}},
 		{"a VLAN id is no name", Adapter{VLAN: new(int32(30))}, false, []string{"the NIC: <nil> to", write, "refuse: the NIC matches no network in dc, with vlan_id 30"}},
-		{"a named NIC gets the defaults", Adapter{Label: second}, false, []string{"start_connected: false to true", "connected: false to true", write}},
+		{"a named NIC gets no defaults", Adapter{Label: second}, false, nil},
+		{"it gets what is given", Adapter{Label: second, Connected: on}, false, []string{"connected: false to true", write}},
+		{"two NICs on the network are not guessed at", Adapter{NetworkName: "lan", Connected: on}, false, []string{"refuse: several NICs"}},
 		{"a customization connects the NIC itself", Adapter{Label: second, Connected: on}, true, []string{"warn: Guest customization"}},
 		{"two NICs are named", Adapter{Label: second, MAC: "00:50:56:00:00:01"}, false, []string{"refuse: mac_address and label name different NICs"}},
 		{"a new address needs the VM off", Adapter{Label: first, MAC: "00:50:56:00:00:09"}, false, []string{"mac_address: 00:50:56:00:00:01 to", write, "refuse: mac_address cannot change"}},
@@ -90,4 +92,16 @@ func TestOlderHardwareGetsAnRDMAProtocol(t *testing.T) {
 	if added.Protocol != "rocev2" || added.DeviceType != modelRDMA || added.Switch != "dvs" || added.MAC != nil {
 		t.Errorf("got %+v", added)
 	}
+}
+
+func TestAnSRIOVNICKeepsItsMTUSettingUnlessThatIsGiven(t *testing.T) {
+	target := adapterTarget()
+	target.Power = change.Off
+	card := &types.VirtualSriovEthernetCard{AllowGuestOSMtuChange: new(false)}
+	card.Key, card.MacAddress = 13000, "00:50:56:00:00:09"
+	target.Config.Hardware.Device = append(target.Config.Hardware.Device, card)
+	want := &Adapter{MAC: "00:50:56:00:00:09", GuestMTU: ansible.Defaulted[bool]{Value: true}}
+	plantest.ExpectStarts(t, PlanAdapter(want, target, Circumstances{}), nil)
+	want.GuestMTU.Given = true
+	plantest.ExpectStarts(t, PlanAdapter(want, target, Circumstances{}), []string{"allow_guest_os_mtu_change: false to true", "send"})
 }

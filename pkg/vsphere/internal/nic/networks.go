@@ -49,7 +49,7 @@ func (e *editor) chooseNetwork(option string, wanted *Network, current *vsphere.
 	case suits && slices.Contains(matches, current):
 		return current
 	case len(matches) == 0:
-		e.Refuse(option, "matches no network in %s, with %s%s%s", e.target.Placement.Datacenter.Label(), wanted.criteria(),
+		e.RefuseMissing(option, "matches no network in %s, with %s%s%s", e.target.Placement.Datacenter.Label(), wanted.criteria(),
 			nearestNetwork(wanted, all), vm.Unreadable(e.target.Inventory, networkKinds...))
 		return nil
 	case slices.ContainsFunc(matches, func(other *vsphere.Entity) bool { return !sameNetwork(other, matches[0]) }):

@@ -101,18 +101,19 @@ func TestPlan(t *testing.T) {
 
 func TestNetworksThatAreRefused(t *testing.T) {
 	for _, row := range []struct {
-		name  string
-		entry Network
-		want  string
+		name    string
+		entry   Network
+		want    string
+		missing bool
 	}{
-		{name: "misspelt", entry: Network{Name: "remot"}, want: "matches no network in dc, with name remot (the nearest name is remote)"},
-		{name: "another VLAN", entry: Network{Name: "db", VLAN: "21"}, want: "matches no network in dc, with name db and vlan 21"},
+		{name: "misspelt", entry: Network{Name: "remot"}, want: "matches no network in dc, with name remot (the nearest name is remote)", missing: true},
+		{name: "another VLAN", entry: Network{Name: "db", VLAN: "21"}, want: "matches no network in dc, with name db and vlan 21", missing: true},
 		{name: "on two switches", entry: Network{Name: "web"}, want: "could be any of web on east, web on west; say which with name or dvswitch_name"},
 		{name: "out of reach", entry: Network{Name: "remote"}, want: "is remote on west, which esx does not reach"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			set := Plan(Options{Networks: []Network{row.entry}}, vmOnLAN(), nil)
-			if diff := cmp.Diff([]change.Problem{{Option: "networks[0]", Text: row.want}}, set.Problems); diff != "" {
+			if diff := cmp.Diff([]change.Problem{{Option: "networks[0]", Text: row.want, Missing: row.missing}}, set.Problems); diff != "" {
 				t.Error(diff)
 			}
 		})

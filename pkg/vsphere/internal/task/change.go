@@ -11,7 +11,10 @@ import (
 
 // For makes the Runner of a VM that has been found.
 func For(run *ansible.Run, client *vsphere.Client, found vm.Found, timeoutSeconds int64) *Runner {
-	return &Runner{Run: run, Client: client, Inventory: found.Inventory, VM: found.VM, TimeoutSeconds: timeoutSeconds, found: found}
+	return &Runner{
+		Run: run, Client: client, Inventory: found.Inventory, VM: found.VM, TimeoutSeconds: timeoutSeconds,
+		Untouched: found.VM, found: found,
+	}
 }
 
 // Change is Converge for a Runner from For, with the checks that every module makes before it writes to a VM.
@@ -26,17 +29,19 @@ func (r *Runner) Change(ctx context.Context, plan func(change.Target) change.Set
 
 // planIfInTouch keeps a plan from trusting what vCenter last saw of a VM that it cannot reach now.
 func planIfInTouch(target change.Target, plan func(change.Target) change.Set) (set change.Set) {
+	if target.Config == nil && vsphere.OutOfTouch(target.VM) != "" {
+		set.RefuseOutOfTouch(target)
+		return set
+	}
 	if target.Config == nil {
-		set.Refuse("", "%s has no configuration: it is still being created, or it is %s. Run the task again when that is over",
-			target.Path, vm.ConnectionWords(target.VM))
+		set.Refuse("", "%s has no configuration: it is still being created. Run the task again when that is over", target.Path)
 		return set
 	}
 	set = plan(target)
-	switch state := vsphere.OutOfTouch(target.VM); {
-	case state == "":
+	switch {
+	case vsphere.OutOfTouch(target.VM) == "":
 	case wouldWrite(set):
-		set.Problems = nil
-		set.Refuse("", "%s is %s, so vSphere cannot change it; check its host and datastores, and run the task again", target.Path, state)
+		set.RefuseOutOfTouch(target)
 	default:
 		set.Warn("%s", vm.StaleWords(target.VM))
 	}

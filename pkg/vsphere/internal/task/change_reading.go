@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"slices"
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
@@ -42,5 +43,14 @@ func (p readingPlanner) PlanAgain(ctx context.Context, vm *vsphere.VM) ([]change
 	if err != nil {
 		return nil, ansible.Fail(ansible.OpLookup, err)
 	}
+	if p.run.CheckMode && lacksOnlyMissingThings(set) {
+		inventory := p.reader.Server.Inventory
+		return nil, p.run.Predict(change.OpReconfig, inventory.Path(inventory.Get(&vm.Self)), set.Err())
+	}
 	return p.planFunc.PlanAgain(ctx, vm)
+}
+
+// lacksOnlyMissingThings reports whether all that refuses a plan is something that an earlier task may make.
+func lacksOnlyMissingThings(set change.Set) bool {
+	return len(set.Problems) > 0 && !slices.ContainsFunc(set.Problems, func(problem change.Problem) bool { return !problem.Missing })
 }

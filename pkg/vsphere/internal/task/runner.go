@@ -27,6 +27,8 @@ type Runner struct {
 	Inventory *vsphere.Inventory
 	// VM is the VM as it was last read, or nil until it exists.
 	VM *vsphere.VM
+	// Untouched is the VM as it was last read before any write of this run took effect. For sets it.
+	Untouched *vsphere.VM
 	// TimeoutSeconds is the module's task_timeout, which limits each write.
 	TimeoutSeconds int64
 	// Answer is optional. It is called when a question of the VM holds up a task or a wait, which goes on if it returns nil.
@@ -44,7 +46,7 @@ type Runner struct {
 	plannedFor *vsphere.VM
 	// created says that this run made the VM, and stale that the VM may have changed since it was read.
 	created, stale bool
-	lostRaces      int
+	races          races
 	// firstTaskTime is when the server queued this run's first task.
 	firstTaskTime *time.Time
 	// lastLookEnds is when a run that has failed stops reading, so that a frozen server cannot hold it up.
@@ -114,7 +116,7 @@ func (r *Runner) Apply(ctx context.Context, writes []change.Write, planner Plann
 			r.Left = r.Left[1:]
 		}
 		// The diff of a new VM stays that of its creation.
-		if r.lostRaces > 0 && !r.created {
+		if r.races.lost > 0 && !r.created {
 			r.Run.SetDiff(change.Diff(slices.Concat(r.Done, r.Left)))
 		}
 	}
@@ -155,6 +157,8 @@ func (r *Runner) send(ctx context.Context, planned change.Write, planner Planner
 		switch next := try.recoverFrom(ctx, err); {
 		case next == giveUp:
 			return err
+		case next == stayedBusy:
+			return fmt.Errorf("%w. %s", err, r.busyWords())
 		case next == skipWrite:
 			return nil
 		case next == planAgain && !planned.Deferred:

@@ -15,7 +15,7 @@ func (f *finder) candidates(ctx context.Context) (refs []vsphere.Ref, agree bool
 	if f.id.UUID == "" {
 		return byMOID, true, nil
 	}
-	refs, err = f.client.FindByUUID(ctx, string(f.id.UUID), f.id.UseInstanceUUID)
+	refs, err = WithUUID(ctx, f.client, f.id.UUID, f.id.UseInstanceUUID)
 	switch {
 	case err != nil || f.id.MOID == "":
 		return refs, true, err
@@ -32,11 +32,6 @@ func (f *finder) findByID(ctx context.Context) error {
 	refs, agree, err := f.candidates(ctx)
 	if err != nil {
 		return err
-	}
-	if len(refs) == 0 {
-		if err := f.checkOtherKindOfUUID(ctx); err != nil {
-			return err
-		}
 	}
 	var vms []*vsphere.VM
 	if len(refs) > 0 {
@@ -68,22 +63,4 @@ func (f *finder) findByID(ctx context.Context) error {
 	f.VM = vms[slices.IndexFunc(vms, func(vm *vsphere.VM) bool { return vm.Self == chosen.Ref })]
 	f.checkName()
 	return nil
-}
-
-// checkOtherKindOfUUID keeps a VM from passing for missing because its UUID was read as the wrong kind.
-func (f *finder) checkOtherKindOfUUID(ctx context.Context) error {
-	refs, err := f.client.FindByUUID(ctx, string(f.id.UUID), !f.id.UseInstanceUUID)
-	if err != nil || len(refs) == 0 {
-		return err
-	}
-	other, err := f.client.ReadVM(ctx, f.Inventory, refs[0])
-	if err != nil {
-		return f.unlessGone(err, refs[0])
-	}
-	given, actual := "BIOS", "instance"
-	if f.id.UseInstanceUUID {
-		given, actual = actual, given
-	}
-	return fmt.Errorf("no VM has the %s UUID %s, but it is the %s UUID of %s. If that VM is meant, set use_instance_uuid: %t",
-		given, f.id.UUID, actual, f.Inventory.Path(f.Inventory.Get(&other.Self)), !f.id.UseInstanceUUID)
 }

@@ -50,8 +50,8 @@ func RequireByDNSName(ctx context.Context, client *vsphere.Client, id Identity, 
 		return found, err
 	}
 	if len(refs) == 0 {
-		return found, missingError{fmt.Errorf(
-			"no VM has the DNS name %s; vSphere knows it only while VMware Tools reports it, and mostly with its domain", id.Name)}
+		return found, MarkMissing(fmt.Errorf(
+			"no VM has the DNS name %s; vSphere knows it only while VMware Tools reports it, and mostly with its domain", id.Name))
 	}
 	err = found.chooseAmong(ctx, client, refs, place)
 	return found, err

@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"strings"
+
+	"settle/pkg/ansible"
 )
 
 // Identity holds the options that say which VM is meant.
@@ -32,6 +34,14 @@ func (id *Identity) Validate() error {
 		return errors.New("one of name, uuid, moid must not be empty")
 	}
 	return nil
+}
+
+// RefuseNullPlace is for a task that destroys something. A null folder or datacenter would widen its search to a namesake.
+func RefuseNullPlace(id *Identity, nulls ansible.Nulls) error {
+	if !ByName(id) {
+		return nil
+	}
+	return nulls.Refuse("act on a VM of that name in another place", "folder", "datacenter")
 }
 
 // Subject names the VM in warnings and in the log.

@@ -73,15 +73,27 @@ func (f *Found) Missing() error {
 	if f.Outside {
 		return err
 	}
-	return missingError{err}
+	return MarkMissing(err)
 }
 
 type missingError struct{ error }
+
+// MarkMissing makes IsMissing hold for an error.
+func MarkMissing(err error) error { return missingError{err} }
 
 // IsMissing reports whether err says only that there is no such VM, so that an earlier task of the play may make it.
 func IsMissing(err error) bool {
 	_, missing := errors.AsType[missingError](err)
 	return missing
+}
+
+// ExcuseMissing ends a task that writes nothing. In check mode it turns the error of a missing VM into a warning.
+func ExcuseMissing(run *ansible.Run, err error) error {
+	if run.CheckMode && IsMissing(err) {
+		run.WarnUnvalidated(err)
+		return nil
+	}
+	return err
 }
 
 // PerhapsMeant says which VM the user may have meant, as a clause to append to a message, or "".
