@@ -20,6 +20,8 @@ type Comparison struct {
 	Target int
 	// Latency is added to each request, by a proxy.
 	Latency time.Duration
+	// AfterOurs times our task after another of ours. Otherwise it follows the floor, which is not of our collection.
+	AfterOurs bool
 	// Start starts the servers, in the state that the task asks for. The function that it returns gives the tasks:
 	// aimed at the servers themselves when proxy is nil, and otherwise at its fronts.
 	Start func(t lab.T) func(proxy *lab.Proxy) Tasks
@@ -84,8 +86,12 @@ func (c Comparison) measure(t lab.T) cost {
 	}
 	found := cost{Comparison: c}
 	proxy.Reset(delay)
-	took := play(t, timed, *rounds, []Task{floor}, []Task{timed.oursInFull()}, timed.Peer)
-	found.floor, found.ours.took, found.peer.took = took[0], took[1], took[2]
+	var leadIn []Task
+	if c.AfterOurs {
+		leadIn = []Task{timed.oursInFull()}
+	}
+	took := play(t, timed, *rounds, []Task{floor}, leadIn, []Task{timed.oursInFull()}, timed.Peer)
+	found.floor, found.ours.took, found.peer.took = took[0], took[2], took[3]
 	found.otherCosts = measureOtherCosts(t, timed)
 
 	// Requests, the server's share and memory are taken in runs of their own, since measuring them costs time.

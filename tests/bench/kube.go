@@ -14,9 +14,8 @@ import (
 func init() {
 	comparisons = append(comparisons,
 		Comparison{Name: "kubevirt_pvc", Target: 30, Start: func(t lab.T) func(*lab.Proxy) Tasks { return claimTasks(t, nil, withToken) }},
-		Comparison{Name: "kubevirt_pvc, with a credential plugin that takes 0.5 s", Target: 45, Start: func(t lab.T) func(*lab.Proxy) Tasks {
-			return claimTasks(t, nil, withSlowPlugin)
-		}},
+		Comparison{Name: "kubevirt_pvc, with a credential plugin that takes 0.5 s, after a task of ours", Target: 45, AfterOurs: true, Start: slowPluginTasks},
+		Comparison{Name: "kubevirt_pvc, with that plugin, after another collection's task", Target: 2, Start: slowPluginTasks},
 		Comparison{Name: "kubevirt_pvc over SSH", Target: 4, Start: func(t lab.T) func(*lab.Proxy) Tasks {
 			return claimTasks(t, sshlab.Start(t).Vars("root"), withToken)
 		}},
@@ -51,6 +50,8 @@ func withSlowPlugin(t lab.T, cluster *kubelab.Cluster, connection lab.Args) lab.
 	kubeconfig["clusters"] = []lab.Args{{"name": "lab", "cluster": lab.Args{"server": connection["host"], "certificate-authority": connection["ca_cert"]}}}
 	return lab.Args{"kubeconfig": lab.WriteFile(t, filepath.Join(t.TempDir(), "config"), lab.JSON(t, kubeconfig))}
 }
+
+func slowPluginTasks(t lab.T) func(*lab.Proxy) Tasks { return claimTasks(t, nil, withSlowPlugin) }
 
 func claimTasks(t lab.T, host lab.Args, login func(lab.T, *kubelab.Cluster, lab.Args) lab.Args) func(*lab.Proxy) Tasks {
 	cluster := kubelab.Start(t, kubelab.Options{})

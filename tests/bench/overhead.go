@@ -32,8 +32,9 @@ func measureOtherCosts(t lab.T, tasks Tasks) (found otherCosts) {
 	ours := tasks.oursInFull()
 	loop, unkept := lab.Args{"loop": make([]int, loopItems)}, lab.Args{"vars": lab.Args{"settle_keep_logins": false}}
 	for range min(playbooks, *rounds) {
-		took := timeSteps(t, tasks, floor.step(), ours.step(), floor.step(), floor.step(loop), ours.step(), ours.step(loop), ours.step(unkept))
-		first, floorOnce, floorLoop, oursOnce, oursLoop, oursUnkept := took[1], took[2], took[3], took[4], took[5], took[6]
+		took := timeSteps(t, tasks, floor.step(), ours.step(), floor.step(), floor.step(loop), ours.step(), ours.step(), ours.step(loop), ours.step(unkept))
+		// took[4] follows another collection's task, and so may ask a credential plugin.
+		first, floorOnce, floorLoop, oursOnce, oursLoop, oursUnkept := took[1], took[2], took[3], took[5], took[6], took[7]
 		found.first, found.unkept = append(found.first, first), append(found.unkept, oursUnkept)
 		found.item = append(found.item, (oursLoop-oursOnce-(floorLoop-floorOnce))/(loopItems-1))
 	}
