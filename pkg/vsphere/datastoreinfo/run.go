@@ -6,6 +6,8 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/fleet"
+	"settle/pkg/vsphere/internal/property"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/tagging"
 )
 
@@ -81,7 +83,8 @@ func readProperties(ctx context.Context, run *ansible.Run, client *vsphere.Clien
 	for i, ref := range refs {
 		links[i] = vsphere.Link(ref)
 	}
-	described, err := datastoreKind().Select(ctx, client, run.Warn, links, want.Properties)
+	source := property.Source{Client: client, Warn: run.Warn, Screen: settings.NewScreen(nil)}
+	described, err := datastoreKind().Select(ctx, source, links, want.Properties)
 	for _, properties := range described {
 		vsphere.UsePyVmomiNames(properties)
 	}

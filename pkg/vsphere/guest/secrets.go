@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,10 +9,10 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/settings"
-	"settle/pkg/vsphere/internal/vm"
 )
 
 // textsOf lists the texts in a secret value. A switch is no secret, and masking TRUE would hide every other switch.
@@ -37,9 +38,10 @@ func textsOf(value any) (texts []string) {
 func secretsOf(want *Options, config *types.VirtualMachineConfigInfo) []string {
 	now := change.ValueOr(config, types.VirtualMachineConfigInfo{})
 	var values []any
+	current := settings.IndexOf(now.ExtraConfig)
 	for _, setting := range want.AdvancedSettings {
 		if settings.NamesSecret(setting.Key) {
-			_, old := settings.SettingOf(now.ExtraConfig, setting.Key)
+			_, old := current.Find(setting.Key)
 			values = append(values, setting.Value, old)
 		}
 	}
@@ -52,11 +54,12 @@ func secretsOf(want *Options, config *types.VirtualMachineConfigInfo) []string {
 	if now.VAppConfig != nil {
 		properties = now.VAppConfig.GetVmConfigInfo().Property
 	}
-	isPassword := func(kind string) bool { return strings.HasPrefix(kind, "password") }
 	for _, wanted := range want.VAppProperties {
 		old := change.Keep(properties, func(property types.VAppPropertyInfo) bool { return property.Id == wanted.ID })
-		wasPassword := slices.ContainsFunc(old, func(property types.VAppPropertyInfo) bool { return isPassword(property.Type) })
-		if wasPassword || isPassword(change.ValueOr(wanted.Type, "")) || settings.NamesSecret(wanted.ID) {
+		wasSecret := slices.ContainsFunc(old, func(property types.VAppPropertyInfo) bool {
+			return settings.IsSecretProperty(property.Type, property.ClassId, property.Id)
+		})
+		if wasSecret || settings.IsSecretProperty(change.ValueOr(wanted.Type, ""), change.ValueOr(wanted.ClassID, ""), wanted.ID) {
 			values = append(values, change.ValueOr(wanted.Value, ""), change.ValueOr(wanted.DefaultValue, ""))
 			for _, property := range old {
 				values = append(values, property.Value, property.DefaultValue)
@@ -69,9 +72,10 @@ func secretsOf(want *Options, config *types.VirtualMachineConfigInfo) []string {
 // replacedAttributes lists the present values of the secret custom attributes that the options set.
 func replacedAttributes(want *Options, fields []types.CustomFieldDef, machine *vsphere.VM) []string {
 	var values []any
-	for _, field := range fields {
-		if settings.NamesSecret(field.Name) && slices.ContainsFunc(want.CustomValues, func(v CustomValue) bool { return v.Key == field.Name }) {
-			values = append(values, vm.CustomValues(machine)[field.Key])
+	current := settings.AttributesOf(fields, machine)
+	for _, attribute := range want.CustomValues {
+		if settings.NamesSecret(attribute.Key) {
+			values = append(values, current[attribute.Key])
 		}
 	}
 	return textsOf(values)
@@ -91,4 +95,23 @@ func (j *job) maskSecrets() {
 	for _, secret := range secrets {
 		j.run.AddSecret(secret)
 	}
+}
+
+// refuseMaskedEdits keeps a task from writing back the VM's own text as a result showed it, with a secret masked.
+func (j *job) refuseMaskedEdits() error {
+	machine := j.runner.VM
+	if machine == nil || machine.Config == nil || !j.want.edits() {
+		return nil
+	}
+	notes := change.ValueOr(j.want.Annotation, "")
+	problems := []error{settings.RefuseMaskedEdit(j.run, "annotation", notes, machine.Config.Annotation)}
+	advanced, attributes := settings.IndexOf(machine.Config.ExtraConfig), settings.AttributesOf(j.seen.Inventory.Fields, machine)
+	for _, setting := range j.want.AdvancedSettings {
+		_, current := advanced.Find(setting.Key)
+		problems = append(problems, settings.RefuseMaskedEdit(j.run, setting.Key, fmt.Sprint(setting.Value), current))
+	}
+	for _, attribute := range j.want.CustomValues {
+		problems = append(problems, settings.RefuseMaskedEdit(j.run, attribute.Key, attribute.Value, attributes[attribute.Key]))
+	}
+	return ansible.Fail(ansible.OpValidate, errors.Join(problems...))
 }

@@ -3,13 +3,15 @@ package guest
 import (
 	"reflect"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/settings"
 )
 
 // shownSpec gives a spec for a result: only what is set, and no credential. The runtime masks the secrets that
-// the options hold, but a saved customization brings its own.
+// the options hold, but a saved customization or a template brings its own.
 func shownSpec(spec any) map[string]any {
-	tree, _ := vsphere.Tree(spec).(map[string]any)
+	tree, _ := settings.NewScreen(nil).Tree(vsphere.Tree(spec)).(map[string]any)
 	tidy(tree)
 	return tree
 }
@@ -27,7 +29,7 @@ func tidy(value any) {
 			case member == nil || isList && len(list) == 0 || isUnsetNumber(value[vsphere.TypeKey], member):
 				delete(value, key)
 			case holdsCredential(value[vsphere.TypeKey], key):
-				value[key] = "********"
+				value[key] = ansible.Mask
 			default:
 				tidy(member)
 			}

@@ -11,8 +11,8 @@ import (
 	"settle/pkg/vsphere/internal/vm"
 )
 
-// Result is the result of vmware_guest_info.
-type Result struct {
+// result is the result of vmware_guest_info.
+type result struct {
 	Instance *described `json:"instance,omitempty" returned:"on success" doc:"The VM. The keys below are those of schema summary."`
 }
 

@@ -9,11 +9,11 @@ import (
 	"settle/pkg/vsphere/internal/vm"
 )
 
-// Options are those of vmware_guest_info.
-type Options struct {
+// options are those of vmware_guest_info.
+type options struct {
 	vm.Identity
 	Schema     string   `option:"schema" default:"summary" choices:"summary,vsphere" doc:"With summary, instance is as vmware_guest returns it. With vsphere, it holds the API's own properties."`
-	Properties []string `option:"properties" doc:"With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. A path may lead through a reference, as parent.name does. Left out, all of them."`
+	Properties []string `option:"properties" doc:"With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. A path may lead through a reference, as parent.name does. Left out, all of them. Secrets are masked, except under a path that names config.extraConfig, config.vAppConfig, config.annotation or customValue."`
 	TypeNames  string   `option:"type_names" default:"api" choices:"api,pyvmomi" doc:"How _vimtype names the type of a value: as the API does, such as VirtualDisk, or as pyVmomi and community.vmware do, such as vim.vm.device.VirtualDisk."`
 	Tags       bool     `option:"tags" default:"false" doc:"Return the VM's tags too, as instance.tags. It needs vCenter."`
 	TagDetails bool     `option:"tag_details" default:"false" doc:"With tags, return each as a dict and not as its name."`
@@ -21,7 +21,7 @@ type Options struct {
 }
 
 // Validate checks the properties' first names, which are all that is known before the VM is read.
-func (o *Options) Validate() error {
+func (o *options) Validate() error {
 	o.Properties = nic.Words(o.Properties)
 	problems := []error{o.Identity.Validate()}
 	if len(o.Properties) == 0 {

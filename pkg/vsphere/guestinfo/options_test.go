@@ -9,15 +9,15 @@ import (
 
 func TestValidate(t *testing.T) {
 	for name, row := range map[string]struct {
-		given      Options
+		given      options
 		properties []string
 		fault      string
 	}{
-		"a summary":               {given: Options{Schema: "summary"}},
-		"properties in one text":  {given: Options{Schema: "vsphere", Properties: []string{"parent.name, _moId"}}, properties: []string{"parent.name", "_moId"}},
-		"properties of a summary": {given: Options{Schema: "summary", Properties: []string{"name"}}, fault: "properties needs schema: vsphere"},
-		"a slip":                  {given: Options{Schema: "vsphere", Properties: []string{"confg.name"}}, fault: "a VM has no confg (the nearest is config)"},
-		"tags":                    {given: Options{Tags: true}},
+		"a summary":               {given: options{Schema: "summary"}},
+		"properties in one text":  {given: options{Schema: "vsphere", Properties: []string{"parent.name, _moId"}}, properties: []string{"parent.name", "_moId"}},
+		"properties of a summary": {given: options{Schema: "summary", Properties: []string{"name"}}, fault: "properties needs schema: vsphere"},
+		"a slip":                  {given: options{Schema: "vsphere", Properties: []string{"confg.name"}}, fault: "a VM has no confg (the nearest is config)"},
+		"tags":                    {given: options{Tags: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			row.given.Name = "web"

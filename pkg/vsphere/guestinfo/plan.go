@@ -7,7 +7,7 @@ import (
 )
 
 // warnings says where the result will not be what the options lead a user to expect.
-func warnings(want *Options, found *vsphere.VM) (texts []string) {
+func warnings(want *options, found *vsphere.VM) (texts []string) {
 	if vsphere.OutOfTouch(found) != "" {
 		texts = append(texts, vm.StaleWords(found))
 	}
@@ -18,7 +18,7 @@ func warnings(want *Options, found *vsphere.VM) (texts []string) {
 }
 
 // shownTags gives the tags in the form that the options ask for. It is never nil.
-func shownTags(want *Options, attached []*tagging.Tag) []any {
+func shownTags(want *options, attached []*tagging.Tag) []any {
 	shown := []any{}
 	for _, detail := range tagging.Details(attached) {
 		if want.TagDetails {

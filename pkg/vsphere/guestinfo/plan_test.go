@@ -11,13 +11,13 @@ import (
 
 func TestWarnings(t *testing.T) {
 	for name, row := range map[string]struct {
-		given Options
+		given options
 		state types.VirtualMachineConnectionState
 		want  []string
 	}{
 		"a connected VM":   {state: "connected"},
 		"its host is away": {state: "disconnected", want: []string{"The VM is disconnected, so its power state and its settings are those that vSphere last saw."}},
-		"tag_details":      {given: Options{TagDetails: true}, state: "connected", want: []string{"tag_details has no effect without tags."}},
+		"tag_details":      {given: options{TagDetails: true}, state: "connected", want: []string{"tag_details has no effect without tags."}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := warnings(&row.given, &vsphere.VM{Runtime: types.VirtualMachineRuntimeInfo{ConnectionState: row.state}})

@@ -6,11 +6,13 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/property"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/tagging"
 	"settle/pkg/vsphere/internal/vm"
 )
 
-func inform(ctx context.Context, run *ansible.Run, want *Options, result *Result) error {
+func inform(ctx context.Context, run *ansible.Run, want *options, result *result) error {
 	client, err := vsphere.Connect(ctx, want.Connection)
 	if err != nil {
 		return err
@@ -29,7 +31,8 @@ func inform(ctx context.Context, run *ansible.Run, want *Options, result *Result
 		instance.Instance = *vm.InstanceOf(found.Inventory, found.VM)
 	} else {
 		link := vsphere.Link(found.VM.Self)
-		selected, err := vmKind().Select(ctx, client, run.Warn, []vsphere.Link{link}, want.Properties)
+		source := property.Source{Client: client, Warn: run.Warn, Screen: settings.NewScreen(found.Inventory.Fields)}
+		selected, err := vmKind().Select(ctx, source, []vsphere.Link{link}, want.Properties)
 		if err != nil {
 			return err
 		}

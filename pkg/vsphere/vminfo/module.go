@@ -29,7 +29,7 @@ type summary struct {
 	Cluster       *string          `json:"cluster" doc:"Its cluster, or null on a host that is in none."`
 	Pool          *string          `json:"resource_pool" doc:"Its pool or vApp, or null in the top pool of a cluster or host."`
 	Folder        *string          `json:"folder" doc:"Its folder's path, or null in a vApp."`
-	Attributes    dict             `json:"attributes" masked:"true" doc:"Custom attributes, by name."`
+	Attributes    dict             `json:"attributes" masked:"true" doc:"Custom attributes, by name. One whose name speaks of a secret is masked."`
 	Tags          []tagging.Detail `json:"tags" doc:"Its tags."`
 	Datastores    []datastore      `json:"datastore_url" doc:"The datastores that hold its files."`
 	Allocated     dict             `json:"allocated" doc:"cpu, memory in MiB, and the disks' storage in bytes."`

@@ -9,6 +9,7 @@ import (
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/fleet"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/tagging"
 )
 
@@ -33,8 +34,9 @@ func inform(ctx context.Context, run *ansible.Run, want *options, result *result
 	var listed []*summary
 	var parents []vsphere.Ref
 	var warnings fleet.Warnings
+	screen := settings.NewScreen(layout.Fields)
 	err = client.ListVMs(ctx, listing, func(found *vsphere.VM, withheld map[string]error) {
-		one := summarize(want, layout, found)
+		one := summarize(want, screen, found)
 		if problem := problemOf(found, withheld); problem != "" {
 			warnings.Add(problem, one.label())
 		}

@@ -12,8 +12,8 @@ import (
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/device"
 	"settle/pkg/vsphere/internal/fleet"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/tagging"
-	"settle/pkg/vsphere/internal/vm"
 )
 
 // dict is a small map that is kept encoded, in a fraction of the memory.
@@ -28,7 +28,7 @@ func dictOf[V any](members map[string]V) dict {
 func (d dict) MarshalJSON() ([]byte, error) { return d.encoded, nil }
 
 // summarize takes what it needs from a VM that has only the wanted properties, so that the page it came in can be freed.
-func summarize(want *options, layout *vsphere.Layout, found *vsphere.VM) *summary {
+func summarize(want *options, screen *settings.Screen, found *vsphere.VM) *summary {
 	about, config := found.Summary.Config, change.ValueOr(found.Config, types.VirtualMachineConfigInfo{})
 	s := &summary{
 		Name: change.Given(cmp.Or(about.Name, found.Name)), GuestFullName: change.Given(about.GuestFullName), MOID: found.Self.Value,
@@ -45,17 +45,14 @@ func summarize(want *options, layout *vsphere.Layout, found *vsphere.VM) *summar
 			s.MACAddresses = append(s.MACAddresses, change.Given(card.GetVirtualEthernetCard().MacAddress))
 		}
 	}
-	allocated, attributes := map[string]int64{}, map[string]string{}
+	allocated := map[string]int64{}
 	if want.ShowAllocated && found.Config != nil {
 		allocated = map[string]int64{"cpu": int64(config.Hardware.NumCPU), "memory": int64(config.Hardware.MemoryMB), "storage": 0}
 		for _, disk := range device.OfType[*types.VirtualDisk](config.Hardware.Device) {
 			allocated["storage"] += disk.CapacityInBytes
 		}
 	}
-	for key, value := range vm.CustomValues(found) {
-		attributes[fleet.AttributeName(layout, key)] = value
-	}
-	s.Allocated, s.Attributes = dictOf(allocated), dictOf(attributes)
+	s.Allocated, s.Attributes = dictOf(allocated), dictOf(screen.Attributes(found))
 	for _, pair := range config.DatastoreUrl {
 		s.Datastores = append(s.Datastores, datastore{pair.Name, pair.Url})
 	}

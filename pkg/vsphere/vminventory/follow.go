@@ -10,10 +10,12 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/fleet"
+	"settle/pkg/vsphere/internal/settings"
 )
 
 // follower reads the paths that lead through references, with one listing for each step however many VMs take it.
 type follower struct {
+	screen  *settings.Screen
 	lookups map[target]*lookup
 	unread  []*lookup
 	// routes saves working out the same one for each object.
@@ -36,8 +38,16 @@ type lookup struct {
 // MarshalJSON writes the value that was found.
 func (l *lookup) MarshalJSON() ([]byte, error) { return json.Marshal(l.value) }
 
-func newFollower() *follower {
-	return &follower{lookups: map[target]*lookup{}, routes: map[[2]string]route{}}
+// Value lets property.TooDeep see the value that was found.
+func (l *lookup) Value() any { return l.value }
+
+func newFollower(screen *settings.Screen) *follower {
+	return &follower{screen: screen, lookups: map[target]*lookup{}, routes: map[[2]string]route{}}
+}
+
+// follow gives what the rest of a route selects from the value of its property.
+func (f *follower) follow(value any, along route) any {
+	return f.descend(f.screen.Selected(along.path, value), along.rest)
 }
 
 // descend gives what a path selects from a value. From a list it selects in each item.
@@ -110,7 +120,7 @@ func (f *follower) finish(ctx context.Context, client *vsphere.Client, warnings 
 				warnings.Add("Some subproperties are null, since on these objects "+fleet.Unread(object.Withheld), link.Value)
 			}
 			for _, next := range waiting[link] {
-				next.value = f.descend(object.Properties[next.route.property], next.route.rest)
+				next.value = f.follow(object.Properties[next.route.property], next.route)
 			}
 		})
 		if err != nil {

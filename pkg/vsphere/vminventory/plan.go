@@ -11,6 +11,7 @@ import (
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/fleet"
 	"settle/pkg/vsphere/internal/nic"
+	"settle/pkg/vsphere/internal/settings"
 )
 
 const (
@@ -29,6 +30,8 @@ type plan struct {
 	attributes bool
 	// subproperties are whole paths from the VM.
 	subproperties []route
+	// reserved are the paths that no attribute may take.
+	reserved []string
 	// asked is what the server is asked for. It is empty for all.
 	asked []string
 }
@@ -78,9 +81,16 @@ func planFor(want *options) (plan, error) {
 		}
 	}
 	p.shown = append(p.shown, statePath)
-	if !p.all {
+	p.reserved = append(slices.Clone(p.shown), addressPath)
+	for _, subproperty := range p.subproperties {
+		p.reserved = append(p.reserved, subproperty.path)
+	}
+	if p.all {
+		p.reserved = append(p.reserved, vsphere.PropertyNames(vsphere.KindVM)...)
+	} else {
 		p.asked = p.needs(want.WithPath)
 	}
+	p.shown = settings.SecretsLast(p.shown)
 	return p, errors.Join(problems...)
 }
 

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/settings"
 )
 
 func TestPlanFor(t *testing.T) {
@@ -86,16 +87,25 @@ func TestReasonToSkip(t *testing.T) {
 func TestAttributesBecomeVariables(t *testing.T) {
 	layout := &vsphere.Layout{Inventory: vsphere.NewInventory()}
 	var entries []any
-	for key, name := range []string{"guest", "backup.day", "", "guest.hostName", "backup.day.hour", "backup.size"} {
+	for key, name := range []string{"guest", "backup.day", "", "guest.hostName", "backup.day.hour", "backup.size", "guest.ipAddress", "config.version"} {
 		entries = append(entries, map[string]any{"key": int64(key), "value": "x"})
 		if name != "" {
 			layout.Fields = append(layout.Fields, types.CustomFieldDef{Key: int32(key), Name: name})
 		}
 	}
 	object := vsphere.Object{Properties: map[string]any{"guest.hostName": "web", attributesPath: entries}}
-	variables, clashes := variablesOf(plan{shown: []string{"guest.hostName", "guest.ipAddress"}, attributes: true}, layout, object)
-	got, _ := json.Marshal(variables)
-	if string(got) != `{"2":"x","backup":{"day":"x","size":"x"},"guest":{"hostName":"web"}}` || fmt.Sprint(clashes) != "[guest guest.hostName backup.day.hour]" {
+	want := &options{Properties: []string{"guest.hostName", "config", attributesPath}}
+	if err := want.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	r := &reading{want: want, layout: layout, screen: settings.NewScreen(layout.Fields)}
+	got, _ := json.Marshal(r.variablesOf(&machine{}, object))
+	var clashes []string
+	for _, warning := range r.warnings.Texts() {
+		clashes = append(clashes, strings.Fields(warning)[3])
+	}
+	if string(got) != `{"2":"x","backup":{"day":"x","size":"x"},"guest":{"hostName":"web"}}` ||
+		fmt.Sprint(clashes) != "[guest guest.hostName backup.day.hour guest.ipAddress config.version]" {
 		t.Errorf("got %s, %v", got, clashes)
 	}
 }

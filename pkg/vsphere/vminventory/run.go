@@ -11,6 +11,7 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/fleet"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/tagging"
 )
 
@@ -19,6 +20,7 @@ type reading struct {
 	want     *options
 	client   *vsphere.Client
 	layout   *vsphere.Layout
+	screen   *settings.Screen
 	follower *follower
 	warnings fleet.Warnings
 	machines []*machine
@@ -33,10 +35,12 @@ func read(ctx context.Context, run *ansible.Run, want *options, result *result) 
 	}
 	defer client.Close(ctx)
 	run.Step(ansible.OpLookup)
-	r := &reading{want: want, client: client, follower: newFollower()}
+	r := &reading{want: want, client: client}
 	if r.layout, err = client.ReadVMLayout(ctx); err != nil {
 		return err
 	}
+	r.screen = settings.NewScreen(r.layout.Fields)
+	r.follower = newFollower(r.screen)
 	containers, unmatched := narrow(r.layout, fleet.Everywhere(r.layout), want.scopes)
 	if len(unmatched) > 0 && want.Strict {
 		return fmt.Errorf("resources: there is no %s", phrase.List(unmatched))
@@ -72,15 +76,12 @@ func (r *reading) visit(link vsphere.Link, object vsphere.Object) {
 	if len(object.Withheld) > 0 {
 		r.warnings.Add("These VMs lack some variables, since "+fleet.Unread(object.Withheld), vm.Label)
 	}
-	variables, clashes := variablesOf(r.want.plan, r.layout, object)
-	for _, attribute := range clashes {
-		r.warnings.Add("The custom attribute "+attribute+" is left out of these VMs, since it would replace another variable", vm.Label)
-	}
+	variables := r.variablesOf(vm, object)
 	parent, _ := cmp.Or(object.Properties["parent"], object.Properties["parentVApp"]).(vsphere.Link)
 	vm.parent = vsphere.Ref(parent)
 	for _, subproperty := range r.want.plan.subproperties {
 		if value := valueAt(object, subproperty.property); value != nil {
-			vm.later = append(vm.later, variable{subproperty.path, r.follower.descend(value, subproperty.rest)})
+			vm.later = append(vm.later, variable{subproperty.path, r.follower.follow(value, subproperty)})
 		}
 	}
 	var err error
@@ -109,7 +110,7 @@ func (r *reading) complete(ctx context.Context) (err error) {
 		}
 		variables := branchOf(vm.Variables)
 		for _, added := range vm.later {
-			put(variables, added.path, added.value)
+			r.add(vm, variables, added)
 		}
 		if vm.Variables, err = json.Marshal(variables); err != nil {
 			return err

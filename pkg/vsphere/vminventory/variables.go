@@ -2,12 +2,11 @@ package vminventory
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/internal/fleet"
+	"settle/pkg/vsphere/internal/property"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/tagging"
 )
 
@@ -24,43 +23,39 @@ func valueAt(object vsphere.Object, path string) any {
 	return value
 }
 
-// variablesOf nests the wanted properties and the custom attributes at the dots in their names.
-// It also names the attributes that are left out because they would replace another variable, such as guest or config.uuid.
-func variablesOf(p plan, layout *vsphere.Layout, object vsphere.Object) (variables map[string]any, clashes []string) {
-	variables = map[string]any{}
-	paths := p.shown
+// variablesOf nests the wanted properties and the custom attributes at the dots in their names, with their secrets masked.
+func (r *reading) variablesOf(vm *machine, object vsphere.Object) map[string]any {
+	p, variables := r.want.plan, map[string]any{}
 	if p.all {
-		paths = slices.Collect(maps.Keys(object.Properties))
+		for name, value := range object.Properties {
+			r.add(vm, variables, variable{name, asVariable(r.screen.Tree(value))})
+		}
 	}
-	for _, path := range paths {
-		if value := object.Properties[path]; value != nil {
-			put(variables, path, asVariable(value))
+	for _, path := range p.shown {
+		if value := valueAt(object, path); value != nil && (!p.all || settings.AsksForSecrets(path)) {
+			r.add(vm, variables, variable{path, asVariable(r.screen.Selected(path, value))})
 		}
 	}
 	if !p.attributes {
-		return variables, nil
+		return variables
 	}
-	entries, _ := object.Properties[attributesPath].([]any)
-	for _, entry := range entries {
-		members, _ := entry.(map[string]any)
-		key, _ := members["key"].(int64)
-		name := fleet.AttributeName(layout, int32(key))
-		if isTaken(variables, name) {
-			clashes = append(clashes, name)
+	for _, attribute := range r.attributesOf(object) {
+		if p.posesAsProperty(attribute.path) || isTaken(variables, attribute.path) {
+			r.warnings.Add("The custom attribute "+attribute.path+" is left out of these VMs, since it would replace another variable", vm.Label)
 		} else {
-			put(variables, name, members["value"])
+			r.add(vm, variables, attribute)
 		}
 	}
-	return variables, clashes
+	return variables
 }
 
-// isTaken reports whether putting a value at a dotted path would replace one.
-func isTaken(tree map[string]any, path string) bool {
-	name, rest, goesOn := strings.Cut(path, ".")
-	if branch, isTree := tree[name].(map[string]any); isTree && goesOn {
-		return isTaken(branch, rest)
+// add leaves out a variable on which Ansible would fail for the whole inventory.
+func (r *reading) add(vm *machine, variables map[string]any, added variable) {
+	if property.TooDeep(added.value, 1+strings.Count(added.path, ".")) {
+		r.warnings.Add("The variable "+added.path+" is left out of these VMs, since it is nested too deeply for Ansible", vm.Label)
+		return
 	}
-	return tree[name] != nil
+	put(variables, added.path, added.value)
 }
 
 // tagVariables lists each tag's category at the tag's own position, so a category can be there twice.

@@ -36,7 +36,7 @@ func Named(ctx context.Context, client *vsphere.Client, holders []vsphere.Ref, n
 	case len(found) == 0 && unread != nil:
 		return nil, fmt.Errorf("cannot tell whether %s exists: %w", name, unread)
 	case len(found) == 0:
-		return nil, fmt.Errorf("the VM %s does not exist%s", name, vm.NearPath(vsphere.NewInventory(), name, others))
+		return nil, vm.MarkMissing(fmt.Errorf("the VM %s does not exist%s", name, vm.NearPath(vsphere.NewInventory(), name, others)))
 	case unread != nil:
 		warn("Another VM may have the name %s too: %v.", name, unread)
 	}

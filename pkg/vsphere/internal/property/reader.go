@@ -12,12 +12,20 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/settings"
 )
+
+// Source is where objects are read.
+type Source struct {
+	Client *vsphere.Client
+	Warn   func(format string, args ...any)
+	// Screen masks each secret that no path asks for.
+	Screen *settings.Screen
+}
 
 // reader reads what the properties option selects, and follows references on the way.
 type reader struct {
-	client *vsphere.Client
-	warn   func(format string, args ...any)
+	Source
 	// objects has the properties that were read of each object.
 	objects map[vsphere.Link]map[string]any
 }
@@ -43,8 +51,21 @@ func (k Kind) Check(paths []string) error {
 }
 
 // Select gives what the paths select from each object, or with no path, all of it. More objects take no more requests.
-func (k Kind) Select(ctx context.Context, client *vsphere.Client, warn func(string, ...any), links []vsphere.Link, paths []string) (map[vsphere.Link]map[string]any, error) {
-	r := reader{client: client, warn: warn, objects: map[vsphere.Link]map[string]any{}}
+func (k Kind) Select(ctx context.Context, source Source, links []vsphere.Link, paths []string) (map[vsphere.Link]map[string]any, error) {
+	r := reader{Source: source, objects: map[vsphere.Link]map[string]any{}}
+	selected, err := r.selectFrom(ctx, k, links, settings.SecretsLast(paths))
+	for _, link := range links {
+		for _, name := range slices.Sorted(maps.Keys(selected[link])) {
+			if TooDeep(selected[link][name], 1) {
+				selected[link][name] = nil
+				r.Warn("The property %s of %s is returned as unset, since it is nested too deeply for Ansible.", name, link)
+			}
+		}
+	}
+	return selected, err
+}
+
+func (r *reader) selectFrom(ctx context.Context, k Kind, links []vsphere.Link, paths []string) (map[vsphere.Link]map[string]any, error) {
 	if len(paths) == 0 {
 		return r.readWhole(ctx, links)
 	}
@@ -67,7 +88,7 @@ func (k Kind) Select(ctx context.Context, client *vsphere.Client, warn func(stri
 		// Objects of one kind can differ in their members, as a VMFS datastore and an NFS one do.
 		found := len(links) == 0
 		for link, picked := range selected {
-			_, has := r.pick(picked, link, names)
+			_, has := r.pick(picked, link, names, path)
 			found = found || has
 		}
 		if !found {
@@ -123,15 +144,15 @@ func firstLink(value any) (link vsphere.Link, has bool) {
 
 // readWhole reads every property of the objects. Few users may read them all, so a withheld one is only a warning.
 func (r *reader) readWhole(ctx context.Context, links []vsphere.Link) (map[vsphere.Link]map[string]any, error) {
-	objects, err := r.client.ReadObjects(ctx, links, nil)
+	objects, err := r.Client.ReadObjects(ctx, links, nil)
 	whole := map[vsphere.Link]map[string]any{}
 	for _, link := range links {
 		object := objects[link]
 		if names := slices.Sorted(maps.Keys(object.Withheld)); len(names) > 0 {
-			r.warn("Some properties of %s are returned as unset (%s): %v.", link, phrase.List(names), object.Withheld[names[0]])
+			r.Warn("Some properties of %s are returned as unset (%s): %v.", link, phrase.List(names), object.Withheld[names[0]])
 		}
 		whole[link] = ownKeys(link)
-		maps.Copy(whole[link], object.Properties)
+		maps.Copy(whole[link], r.Screen.Tree(object.Properties).(map[string]any))
 	}
 	return whole, err
 }
@@ -148,7 +169,7 @@ func (r *reader) read(ctx context.Context, links []vsphere.Link, names ...string
 			unread = append(unread, link)
 		}
 	}
-	objects, err := r.client.ReadObjects(ctx, unread, names)
+	objects, err := r.Client.ReadObjects(ctx, unread, names)
 	for _, link := range unread {
 		for _, name := range names {
 			if withheld := objects[link].Withheld[name]; withheld != nil {
@@ -203,9 +224,10 @@ func (r *reader) membersOf(value any) map[string]any {
 }
 
 // pick adds what a path selects to what was picked before. In a list it selects from each item that has it.
-func (r *reader) pick(picked, from any, path []string) (_ any, found bool) {
+// path is what remains of wholePath.
+func (r *reader) pick(picked, from any, path []string, wholePath string) (_ any, found bool) {
 	if len(path) == 0 || from == nil {
-		return from, true
+		return r.Screen.Selected(wholePath, from), true
 	}
 	if list, isList := from.([]any); isList {
 		items := make([]any, len(list))
@@ -213,7 +235,7 @@ func (r *reader) pick(picked, from any, path []string) (_ any, found bool) {
 		copy(items, earlier)
 		for i := range list {
 			var has bool
-			items[i], has = r.pick(items[i], list[i], path)
+			items[i], has = r.pick(items[i], list[i], path, wholePath)
 			found = found || has
 		}
 		return items, found || len(list) == 0
@@ -227,7 +249,7 @@ func (r *reader) pick(picked, from any, path []string) (_ any, found bool) {
 		members = map[string]any{}
 	}
 	if member, has := source[path[0]]; has {
-		members[path[0]], found = r.pick(members[path[0]], member, path[1:])
+		members[path[0]], found = r.pick(members[path[0]], member, path[1:], wholePath)
 	}
 	return members, found
 }

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/settings"
 )
 
 func TestPick(t *testing.T) {
 	machine, folder := vsphere.Link{Type: vsphere.KindVM, Value: "vm-1"}, vsphere.Link{Type: vsphere.KindFolder, Value: "group-1"}
-	reader := reader{objects: map[vsphere.Link]map[string]any{
+	reader := reader{Source: Source{Screen: settings.NewScreen(nil)}, objects: map[vsphere.Link]map[string]any{
 		machine: {
 			"name": "web", "parent": folder, "snapshot": nil, "network": []any{},
 			"devices": []any{map[string]any{"key": 1}, map[string]any{"key": 2, "mac": "aa"}},
@@ -32,7 +33,7 @@ func TestPick(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			picked, found := map[string]any{}, false
 			for _, path := range row.paths {
-				_, found = reader.pick(picked, machine, strings.Split(path, "."))
+				_, found = reader.pick(picked, machine, strings.Split(path, "."), path)
 			}
 			got, err := json.Marshal(picked)
 			if err != nil || found != (row.want != "") || found && string(got) != row.want {

@@ -14,7 +14,7 @@ import (
 // Setting is one entry of the advanced_settings option.
 type Setting struct {
 	Key   string `option:"key,required" doc:"The setting's name."`
-	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data."`
+	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data. The mask itself is refused."`
 	State string `option:"state" choices:"present" doc:"Not needed. absent is refused, since it is an empty value that removes a setting."`
 }
 
@@ -39,7 +39,7 @@ func (s *Setting) Validate() error {
 	if s.Key == "" {
 		return errors.New("key must not be empty")
 	}
-	return nil
+	return RefuseMask(s.Key, s.Value.(string))
 }
 
 // IsBoolean reports whether a .vmx file reads text as true or false.
@@ -47,26 +47,43 @@ func IsBoolean(text string) bool {
 	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
-// SettingOf finds a setting, and gives its key as the VM spells it.
-func SettingOf(settings []types.BaseOptionValue, key string) (spelling, value string) {
-	spelling = key
+// Index holds a VM's advanced settings by their keys in lower case.
+type Index map[string]*types.OptionValue
+
+// IndexOf leaves out the settings that have no value.
+func IndexOf(settings []types.BaseOptionValue) Index {
+	index := make(Index, len(settings))
 	for _, entry := range settings {
-		if entry := entry.GetOptionValue(); strings.EqualFold(entry.Key, key) && entry.Value != nil {
-			spelling, value = entry.Key, fmt.Sprint(entry.Value)
+		if entry := entry.GetOptionValue(); entry.Value != nil {
+			index[strings.ToLower(entry.Key)] = entry
 		}
 	}
-	return spelling, value
+	return index
+}
+
+// Find finds a setting, and gives its key as the VM spells it.
+func (i Index) Find(key string) (spelling, value string) {
+	if entry := i[strings.ToLower(key)]; entry != nil {
+		return entry.Key, fmt.Sprint(entry.Value)
+	}
+	return key, ""
+}
+
+// SettingOf is Find for a single setting.
+func SettingOf(settings []types.BaseOptionValue, key string) (spelling, value string) {
+	return IndexOf(settings).Find(key)
 }
 
 // PlanAdvanced ignores letter case in keys and in booleans, as a .vmx file does.
 func PlanAdvanced(want []Setting, target change.Target) (set change.Set) {
+	current := IndexOf(target.Config.ExtraConfig)
 	for _, setting := range change.LastOfEach(want, func(s Setting) string { return strings.ToLower(s.Key) }) {
 		if option, typed := typedSettings[strings.ToLower(setting.Key)]; typed {
 			set.Warn("advanced_settings[%s] has no effect, since vSphere ignores that key there; use %s.", setting.Key, option)
 			continue
 		}
 		wanted := setting.Value.(string)
-		key, now := SettingOf(target.Config.ExtraConfig, setting.Key)
+		key, now := current.Find(setting.Key)
 		if sameText(wanted, now) || IsBoolean(wanted) && strings.EqualFold(wanted, now) {
 			continue
 		}

@@ -9,15 +9,19 @@ import (
 	"settle/pkg/vsphere/internal/change"
 )
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // sameText compares as text comes back from the server, whose XML parser may have evened out the line ends.
 func sameText(a, b string) bool {
-	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	return lineEnds.Replace(a) == lineEnds.Replace(b)
 }
 
 // PlanAnnotation compares the VM's notes.
 func PlanAnnotation(wanted *string, target change.Target) (set change.Set) {
 	if wanted != nil && !sameText(*wanted, target.Config.Annotation) {
+		if err := RefuseMask("annotation", *wanted); err != nil {
+			set.Refuse("", "%v", err)
+		}
 		set.Differ(change.OpAnnotation, target.Config.Annotation, *wanted)
 		set.Spec.Annotation = cmp.Or(*wanted, vsphere.Blank)
 	}

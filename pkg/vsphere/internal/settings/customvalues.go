@@ -2,6 +2,7 @@ package settings
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -9,14 +10,39 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
-	"settle/pkg/vsphere/internal/vm"
 )
 
 // CustomValue is one entry of the customvalues option.
 type CustomValue struct {
 	Key   string `option:"key,required" doc:"The attribute's name."`
-	Value string `option:"value,required" doc:"Its value. An empty string clears it. It is masked if the key names a secret."`
+	Value string `option:"value,required" doc:"Its value. An empty string clears it. It is masked if the key names a secret. The mask itself is refused."`
 	State string `option:"state" choices:"present" doc:"Not needed. absent is refused, since it is an empty value that clears an attribute."`
+}
+
+// Validate refuses a value that was copied from a masked result.
+func (v *CustomValue) Validate() error {
+	return RefuseMask(v.Key, v.Value)
+}
+
+// AttributesOf gives a VM's custom attributes unmasked, by name, or by key where the definition could not be read.
+func AttributesOf(fields []types.CustomFieldDef, machine *vsphere.VM) map[string]string {
+	values := map[string]string{}
+	for _, entry := range machine.CustomValue {
+		if text, isText := entry.(*types.CustomFieldStringValue); isText {
+			values[AttributeName(fields, text.Key)] = text.Value
+		}
+	}
+	return values
+}
+
+// AttributeName is the name of a custom attribute, or its key if the definition could not be read.
+func AttributeName(fields []types.CustomFieldDef, key int32) string {
+	for _, field := range fields {
+		if field.Key == key {
+			return field.Name
+		}
+	}
+	return strconv.Itoa(int(key))
 }
 
 // PlanCustomValues plans one write for each attribute that differs.
@@ -28,14 +54,15 @@ func PlanCustomValues(want []CustomValue, target change.Target) (set change.Set)
 	fields := change.Keep(target.Inventory.Fields, func(field types.CustomFieldDef) bool {
 		return field.ManagedObjectType == "" || field.ManagedObjectType == vsphere.KindVM
 	})
+	current := AttributesOf(fields, target.VM)
 	for _, wanted := range change.LastOfEach(want, func(v CustomValue) string { return v.Key }) {
 		option := change.OpCustomValues + "[" + wanted.Key + "]"
 		i := slices.IndexFunc(fields, func(field types.CustomFieldDef) bool { return field.Name == wanted.Key })
 		if i < 0 {
-			set.Refuse(option, "is not a custom attribute that vCenter defines for VMs%s", attributeAdvice(wanted.Key, fields))
+			set.RefuseMissing(option, "is not a custom attribute that vCenter defines for VMs%s", attributeAdvice(wanted.Key, fields))
 			continue
 		}
-		if now := vm.CustomValues(target.VM)[fields[i].Key]; !sameText(now, wanted.Value) {
+		if now := current[wanted.Key]; !sameText(now, wanted.Value) {
 			set.Differ(option, change.OrNil(now), change.OrNil(wanted.Value))
 			set.Add(change.Write{
 				Op: change.OpCustomValues, Target: target.Path + ": " + wanted.Key,

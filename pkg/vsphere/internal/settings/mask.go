@@ -14,9 +14,21 @@ var maskedURL = pattern.Lazy(`://[^\s"<>]*(:\*{8}@|=\*{8}([^*]|$))`)
 // RefuseMask fails for a value that was copied from a masked result, since writing it would destroy the secret.
 // what names the value for the message, as in `the attribute "db_password"`.
 func RefuseMask(what, value string) error {
-	if strings.TrimSpace(value) != ansible.Mask && !maskedURL().MatchString(value) {
-		return nil
+	if strings.TrimSpace(value) == ansible.Mask || maskedURL().MatchString(value) {
+		return maskError(what)
 	}
+	return nil
+}
+
+// RefuseMaskedEdit fails for an edit of the current value as a result showed it, with a secret of the task masked in it.
+func RefuseMaskedEdit(run *ansible.Run, what, value, current string) error {
+	if strings.Count(value, ansible.Mask) > strings.Count(current, ansible.Mask) && run.Shown(current) != current {
+		return maskError(what)
+	}
+	return nil
+}
+
+func maskError(what string) error {
 	return fmt.Errorf("the value of %s has %s, which stands for a secret in a result; give the real value or leave it out "+
 		"(vmware_guest_info returns it whole if properties names its path)", what, ansible.Mask)
 }

@@ -25,3 +25,8 @@ func NamesSecret(key string) bool {
 	spaced = strings.Replace(spaced, "guest info", "guestinfo", 1)
 	return secretWords().MatchString(spaced) && !traitWords().MatchString(spaced)
 }
+
+// IsSecretProperty reports whether a vApp property's type or name says that its value is secret.
+func IsSecretProperty(kind, class, id string) bool {
+	return strings.HasPrefix(kind, "password") || NamesSecret(id) || class != "" && NamesSecret(class+"."+id)
+}

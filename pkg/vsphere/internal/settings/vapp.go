@@ -17,7 +17,7 @@ import (
 type VAppProperty struct {
 	ID               string  `option:"id,required" doc:"The property's id."`
 	Operation        string  `option:"operation" doc:"With remove, the property is removed. With add, edit or none, it is added or edited, as needed. So it is with another word, such as set, which gives a warning."`
-	Value            *string `option:"value" doc:"Its value, which is masked if the type is password or the id names a secret."`
+	Value            *string `option:"value" doc:"Its value, which is masked if the type is password or the id names a secret. The mask itself is refused."`
 	Type             *string `option:"type" doc:"Its OVF type. Left out, a new property is a string."`
 	ClassID          *string `option:"classId" doc:"Its class. It also tells apart properties that share an id."`
 	InstanceID       *string `option:"instanceId" doc:"Its instance. It also tells apart properties that share an id."`
@@ -28,7 +28,7 @@ type VAppProperty struct {
 	UserConfigurable *bool   `option:"userConfigurable" doc:"Whether it may be set at deployment. Left out, a new property may."`
 }
 
-// Validate refuses an empty id, and an operation that would set a property which the user means to remove.
+// Validate refuses an empty id, a masked value, and an operation that would set a property which the user means to remove.
 func (v *VAppProperty) Validate() error {
 	if v.ID == "" {
 		return errors.New("id must not be empty")
@@ -36,7 +36,10 @@ func (v *VAppProperty) Validate() error {
 	if v.Operation != "remove" && slices.Contains([]string{"remove", "delete", "absent", "unset"}, strings.ToLower(strings.TrimSpace(v.Operation))) {
 		return fmt.Errorf("operation must be remove to remove the property (got %s)", v.Operation)
 	}
-	return nil
+	if v.Operation == "remove" {
+		return nil
+	}
+	return cmp.Or(RefuseMask(v.ID, change.ValueOr(v.Value, "")), RefuseMask(v.ID+"'s default", change.ValueOr(v.DefaultValue, "")))
 }
 
 func (v VAppProperty) fullID() string {

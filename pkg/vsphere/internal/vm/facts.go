@@ -24,17 +24,6 @@ func Snapshots(vm *vsphere.VM) (all []types.VirtualMachineSnapshotTree) {
 	return all
 }
 
-// CustomValues gives a VM's custom attributes by their keys.
-func CustomValues(vm *vsphere.VM) map[int32]string {
-	values := map[int32]string{}
-	for _, entry := range vm.CustomValue {
-		if text, ok := entry.(*types.CustomFieldStringValue); ok {
-			values[text.Key] = text.Value
-		}
-	}
-	return values
-}
-
 // UsableAddress is the guest's main address, or if that is link-local, another one of its NICs, or else "".
 func UsableAddress(guest *types.GuestInfo) string {
 	if guest.IpAddress == "" {

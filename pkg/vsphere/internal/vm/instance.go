@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -14,6 +13,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/device"
+	"settle/pkg/vsphere/internal/settings"
 )
 
 // Instance is the summary of a VM, with community.vmware's keys and formats.
@@ -45,10 +45,10 @@ type Instance struct {
 	ConsolidationNeeded bool              `json:"guest_consolidation_needed" doc:"Whether its disks need consolidating."`
 	IPv4                *string           `json:"ipv4" doc:"The guest's main address, if that is IPv4."`
 	IPv6                *string           `json:"ipv6" doc:"The guest's main address, if that is IPv6."`
-	Annotation          string            `json:"annotation" masked:"true" doc:"The notes."`
-	CustomValues        map[string]string `json:"customvalues" masked:"true" doc:"Custom attributes, by name."`
-	AdvancedSettings    map[string]any    `json:"advanced_settings" masked:"true" doc:"The advanced configuration."`
-	VNC                 map[string]any    `json:"vnc" masked:"true" doc:"Those of enabled, ip, port and password that are set."`
+	Annotation          string            `json:"annotation" masked:"true" doc:"The notes. A password or a token in a URL is masked."`
+	CustomValues        map[string]string `json:"customvalues" masked:"true" doc:"Custom attributes, by name. One whose name speaks of a secret is masked."`
+	AdvancedSettings    map[string]any    `json:"advanced_settings" masked:"true" doc:"The advanced configuration. A setting whose key speaks of a secret is masked."`
+	VNC                 map[string]any    `json:"vnc" masked:"true" doc:"Those of enabled, ip, port and password that are set. The password is masked."`
 	Snapshots           []map[string]any  `json:"snapshots" doc:"Each snapshot's id, name, description, creation_time, state and quiesced."`
 	CurrentSnapshot     map[string]any    `json:"current_snapshot" doc:"The snapshot that it runs from."`
 	TPM                 map[string]any    `json:"tpm_info" doc:"tpm_present, and the key provider's provider_id."`
@@ -71,7 +71,7 @@ func (i *Instance) MarshalJSON() ([]byte, error) {
 	return fmt.Appendf(nil, "%s,%s", fixed[:len(fixed)-1], nics[1:]), nil
 }
 
-// InstanceOf summarizes a VM.
+// InstanceOf summarizes a VM, with its secrets masked.
 func InstanceOf(inventory *vsphere.Inventory, vm *vsphere.VM) *Instance {
 	config, guest := change.ValueOr(vm.Config, types.VirtualMachineConfigInfo{}), change.ValueOr(vm.Guest, types.GuestInfo{})
 	summary := change.ValueOr(vm.Summary.Guest, types.VirtualMachineGuestSummary{})
@@ -119,23 +119,15 @@ func (i *Instance) addPlace(inventory *vsphere.Inventory, vm *vsphere.VM) {
 	}
 }
 
-func (i *Instance) addSettings(inventory *vsphere.Inventory, vm *vsphere.VM, settings []types.BaseOptionValue) {
-	i.CustomValues, i.AdvancedSettings, i.VNC = map[string]string{}, map[string]any{}, map[string]any{}
-	for key, value := range CustomValues(vm) {
-		name := strconv.Itoa(int(key))
-		for _, field := range inventory.Fields {
-			if field.Key == key {
-				name = field.Name
-			}
-		}
-		i.CustomValues[name] = value
-	}
-	for _, entry := range settings {
+func (i *Instance) addSettings(inventory *vsphere.Inventory, vm *vsphere.VM, advanced []types.BaseOptionValue) {
+	screen := settings.NewScreen(inventory.Fields)
+	i.CustomValues, i.AdvancedSettings, i.VNC = screen.Attributes(vm), map[string]any{}, map[string]any{}
+	for _, entry := range advanced {
 		setting := entry.GetOptionValue()
-		i.AdvancedSettings[setting.Key] = setting.Value
+		i.AdvancedSettings[setting.Key] = screen.Value(setting.Key, setting.Value)
 		name, isVNC := strings.CutPrefix(strings.ToLower(setting.Key), "remotedisplay.vnc.")
 		if isVNC && slices.Contains([]string{"enabled", "ip", "port", "password"}, name) {
-			i.VNC[name] = setting.Value
+			i.VNC[name] = i.AdvancedSettings[setting.Key]
 		}
 	}
 }
