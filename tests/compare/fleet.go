@@ -22,7 +22,7 @@ func furnishFleet(t lab.T, server *vspherelab.Server) placeholders {
 	return placeholders{"UUID": server.VM(t, "/DC0/vm/prod/web").UUID(context.Background())}
 }
 
-// listInventories takes each task's arguments as an inventory file, and gives all that ansible-inventory prints for it.
+// listInventories takes each task's arguments as an inventory file, and gives the JSON that AWX would import, as printed.
 // Both plugins read one simulator, since neither changes it.
 func listInventories(t lab.T, topic topic) (peer, ours []outcome) {
 	fmt.Println("Listing", len(topic.Tasks), "inventories through both collections")
@@ -31,7 +31,9 @@ func listInventories(t lab.T, topic topic) (peer, ours []outcome) {
 	for _, task := range topic.Tasks {
 		list := func(collection string) gjson.Result {
 			file := vspherelab.InventoryFile(t, collection, vspherelab.ForPeer(server.Args()).With(task.Args))
-			inventory, _ := vspherelab.ListInventory(t, vspherelab.PeerInventoryCommand(t, file))
+			command := vspherelab.PeerInventoryCommand(t, file)
+			command.Args = append(command.Args, "--export")
+			inventory, _ := vspherelab.ListInventory(t, command)
 			return inventory.Result
 		}
 		theirs, own := list(peerCollection).Value(), list(ourCollection).Value()

@@ -3,21 +3,23 @@
 
 from __future__ import annotations
 
+import difflib
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ansible import template
 from ansible.errors import AnsibleError, AnsibleParserError
 from ansible.module_utils.common.dict_transformations import camel_dict_to_snake_dict
 from ansible.module_utils.parsing.convert_bool import BOOLEANS, boolean
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
+from ansible.utils.vars import combine_vars
 
 from ..plugin_utils.controller import run_here
 from ..plugin_utils.errors import LaunchError
 from ..plugin_utils.expressions import plain_text
 from ..plugin_utils.hosts_first import hosts_first
+from ..plugin_utils.server_text import TRUSTS_NOTHING, guard_short_name, marked, released
 
 DOCUMENTATION = r"""
 name: vmware_vm_inventory
@@ -29,6 +31,7 @@ description:
     C(vmware_vm_inventory.yaml).
   - A VM that is disconnected, inaccessible, orphaned, half made or unreadable is left out, and a warning names it.
   - Text from the server is never evaluated as a template.
+  - Settings, attributes and vApp properties that hold secrets are masked, in the cache too.
   - Without I(compose), C(ansible_host) is C(guest.ipAddress) for each VM that has one.
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
@@ -61,7 +64,9 @@ options:
     default: true
     env: [{name: VMWARE_VALIDATE_CERTS}]
   ca_cert:
-    description: A PEM file of the authorities to trust, instead of the system's.
+    description:
+      - A PEM file of the authorities to trust, instead of the system's.
+      - With it the certificate is verified, unless this file itself turns I(validate_certs) off.
   proxy_host:
     description: An HTTP proxy to connect through.
     env: [{name: VMWARE_PROXY_HOST}]
@@ -73,6 +78,10 @@ options:
       - The properties of a VM that become host variables, and that the expressions of other options can use.
         C(runtime.connectionState) is always among them.
       - C(customValue) makes a variable of each custom attribute. C(all) reads every property, which is slow.
+      - An attribute whose name starts with C(ansible_) or C(settle_) becomes a variable with C(attribute_) before that
+        name. To trust it, map it in I(compose).
+      - Secrets are masked, except under a path that names C(config.extraConfig), C(config.vAppConfig) or
+        C(config.annotation).
     type: list
     elements: str
     default:
@@ -121,7 +130,8 @@ options:
   filters:
     description:
       - Expressions that must all be true for a VM to become a host.
-      - One that cannot be evaluated for a VM lets it pass with a warning, or with I(strict) is an error.
+      - A VM for which one cannot be evaluated is left out with a warning. To keep it, use the C(default) filter.
+        If that is so for every VM, or with I(strict), it is an error.
     type: list
     elements: str
     default: []
@@ -155,7 +165,7 @@ options:
   enable_backward_compatibility:
     description:
       - Give each property under its whole path too, such as a variable named C(config.name).
-        ansible-core deprecates such names from 2.19 on.
+        A playbook reads it through C(hostvars).
     type: bool
     default: true
   with_sanitized_property_name:
@@ -197,8 +207,10 @@ _FILE_ENDINGS = ("vmware.yml", "vmware.yaml", "vmware_vm_inventory.yml", "vmware
 _CONNECTION = ("hostname", "username", "port", "validate_certs", "ca_cert", "proxy_host", "proxy_port")
 _QUERY = ("properties", "subproperties", "resources", "with_tags", "strict")
 _MOST_NAMED = 10
-# From 2.19 on, Ansible evaluates only the text that it trusts. Before, it evaluated all that was not marked unsafe.
-_TRUSTS_NOTHING = hasattr(template, "trust_as_template")
+# Raise it when an earlier release's entries must not be used.
+_CACHE_FORMAT = 2
+# Variables of these names decide where and how a host's tasks run.
+_RESERVED = ("ansible_", "settle_")
 
 
 class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: ignore[misc]
@@ -213,11 +225,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         super().parse(inventory, loader, path, cache=cache)
         self._file: Variables = self._read_config_data(path)
         self._strict: bool = self.get_option("strict")
-        self._has_odd_name = False
         self._problems: dict[str, list[str]] = {}
-        for name in self._file:
-            if not self.has_option(name):
-                self.display.warning(f"{path}: {name} is not an option of {self.NAME}.")
+        self._check_option_names(path)
         reply = self._read_through_cache(path, may_use_cache=cache)
         for warning in reply["warnings"]:
             self.display.warning(f"{path}: {warning}")
@@ -226,17 +235,31 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
             more = f", and {len(labels) - _MOST_NAMED} more" if len(labels) > _MOST_NAMED else ""
             self.display.warning(f"{path}: {problem}: {', '.join(labels[:_MOST_NAMED])}{more}.")
 
+    def _check_option_names(self, path: str) -> None:
+        for name in self._file:
+            if self.has_option(name):
+                continue
+            # Without one of these, the inventory would have VMs that the file means to leave out.
+            if meant := difflib.get_close_matches(str(name).lower(), ("filters", "resources"), cutoff=0.8):
+                raise AnsibleParserError(f"{name} is not an option of {self.NAME}. Write {meant[0]}, or remove it.")
+            self.display.warning(f"{path}: {name} is not an option of {self.NAME}.")
+
     def _read_through_cache(self, path: str, may_use_cache: bool) -> Variables:
         """Caches what the server said and not the hosts, so that an edit of the filters or groups counts at once."""
         query: Variables = {name: self._templated(name) for name in _CONNECTION}
         query.update({name: self.get_option(name) for name in _QUERY}, with_path=self._path_start() is not None)
+        if self._file.get("validate_certs") is None:
+            # The executable reads the variable itself, and lets this file's ca_cert beat it.
+            query["validate_certs"] = None
         if not self.get_option("cache"):
             return self._read(query)
-        digest = hashlib.sha256(json.dumps(query, default=str).encode()).hexdigest()
+        digest = hashlib.sha256(json.dumps([_CACHE_FORMAT, query], default=str).encode()).hexdigest()
         key = f"{self.get_cache_key(path)}_{digest[:16]}"
-        reply: Variables | None = self._cache.get(key) if may_use_cache else None
-        if reply is None:
-            reply = self._cache[key] = self._read(query)
+        # It is cached as one text, since Ansible's decoder gives a meaning to keys such as __ansible_vault.
+        cached: str | None = self._cache.get(key) if may_use_cache else None
+        if cached is None:
+            cached = self._cache[key] = json.dumps(self._read(query))
+        reply: Variables = json.loads(cached)
         return reply
 
     def _read(self, query: Variables) -> Variables:
@@ -257,7 +280,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
             return None if value is None else str(value)
         self.templar.available_variables = self._vars
         try:
-            return str(self.templar.template(value, **({} if _TRUSTS_NOTHING else {"convert_data": False})))
+            return str(self.templar.template(value, **({} if TRUSTS_NOTHING else {"convert_data": False})))
         except AnsibleError as error:
             # Ansible's message, and the error that it would chain, quote the text.
             reason = type(error).__name__ if name == "password" else str(error)
@@ -276,16 +299,17 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
             if text is not None:
                 # Ansible evaluates a keyed group's parent_group with the variables that the key has left behind.
                 self.templar.available_variables = variables
-                return _as_data(text)
+                return marked(text)
         return super()._compose(expression, variables, *args, **kwargs)
+
+    def _sanitize_group_name(self, name: str) -> str:
+        safe: str = released(super()._sanitize_group_name(name))
+        return safe
 
     def _add_hosts(self, vms: list[Variables]) -> None:
         owners: dict[str, str] = {}
         nameless = False
-        for vm in vms:
-            label, variables = vm["label"], _as_data(vm["variables"])
-            if not all(self._passes(condition, variables, label) for condition in self.get_option("filters")):
-                continue
+        for label, variables in self._filtered({vm["label"]: marked(vm["variables"]) for vm in vms}):
             host = self._host_name(variables, label)
             if host is None:
                 nameless = True
@@ -299,14 +323,66 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         if nameless and not owners:
             raise AnsibleParserError("hostnames gives no name for any VM. Is all that it uses listed in properties?")
 
-    def _passes(self, condition: str, variables: Variables, label: str) -> bool:
+    def _filtered(self, vms: dict[str, Variables]) -> list[tuple[str, Variables]]:
+        passed = []
+        unjudged: dict[str, list[str]] = {}
+        for label, variables in vms.items():
+            renamed = self._rename_reserved(variables)
+            for condition in self.get_option("filters"):
+                verdict = self._verdict(condition, variables, label)
+                if verdict is None:
+                    unjudged.setdefault(condition, []).append(label)
+                if not verdict:
+                    break
+            else:
+                passed.append((label, variables))
+                self._note_renamed(renamed, label)
+        self._report_unjudged(unjudged, vms)
+        return passed
+
+    def _report_unjudged(self, unjudged: dict[str, list[str]], vms: dict[str, Variables]) -> None:
+        """Takes the VMs that each filter could not be evaluated for. A filter that fits no VM at all is a mistake."""
+        none_judged = sum(map(len, unjudged.values())) == len(vms)
+        useless = [
+            condition
+            for condition in unjudged
+            if none_judged or all(self._verdict(condition, vms[label], label) is None for label in vms)
+        ]
+        if useless:
+            raise AnsibleParserError(
+                f"The filter {' and '.join(map(str, useless))} cannot be evaluated for any VM. "
+                "Add each property that it uses to properties, and give an attribute a default(...)."
+            )
+        for condition, labels in unjudged.items():
+            problem = f"These VMs are left out, since the filter {condition} cannot be evaluated for them"
+            self._problems[f"{problem}. To keep them, give what they lack a default(...)"] = labels
+
+    def _verdict(self, condition: str, variables: Variables, label: str) -> bool | None:
+        """Is None if the filter cannot be evaluated."""
         try:
             return bool(self._compose(condition, variables))
         except Exception as error:
             if self._strict:
                 raise AnsibleParserError(f"Cannot evaluate the filter {condition} for {label}: {error}") from error
-        self._note(f"The filter {condition} cannot be evaluated for these VMs, so it lets them pass", label)
-        return True
+            return None
+
+    def _rename_reserved(self, variables: Variables) -> list[str]:
+        """Moves aside each attribute that would set a connection variable, also by way of snake case."""
+        suspects = [name for name in variables if name.lower().startswith(("ansible", "settle"))]
+        reserved = [
+            name
+            for name in suspects
+            if any(final.startswith(_RESERVED) for final in (name, *self._host_variables({name: variables[name]})))
+        ]
+        for name in reserved:
+            variables[marked(f"attribute_{name}")] = variables.pop(name)
+        return reserved
+
+    def _note_renamed(self, names: list[str], label: str) -> None:
+        for name in names:
+            if f"attribute_{name}" not in str(self.get_option("compose")):
+                problem = f"The custom attribute {name} is the variable attribute_{name} of these VMs"
+                self._note(f"{problem}, so that it cannot steer their tasks. To trust it, map it in compose", label)
 
     def _host_name(self, variables: Variables, label: str) -> str | None:
         for expression in self.get_option("hostnames"):
@@ -317,7 +393,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
                     raise AnsibleParserError(f"Cannot evaluate the name {expression} for {label}: {error}") from error
                 continue
             if name:
-                host: str = _as_data(str(name))
+                host: str = released(marked(str(name)))
                 return host
         if self._strict:
             raise AnsibleParserError(f"hostnames gives no name for {label}.")
@@ -329,17 +405,20 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
 
     def _add_host(self, host: str, variables: Variables) -> None:
         self.inventory.add_host(host)
+        entry = self.inventory.get_host(host)
+        guard_short_name(entry)
         with hosts_first(self):
             if self.get_option("compose"):
                 self._set_composite_vars(self.get_option("compose"), variables, host, strict=self._strict)
             elif (address := plain_text("guest.ipAddress", variables)) is not None:
-                self.inventory.set_variable(host, "ansible_host", _as_data(address))
+                self.inventory.set_variable(host, "ansible_host", marked(address))
             self._add_host_to_composed_groups(self.get_option("groups"), variables, host, strict=self._strict)
         self._add_host_to_keyed_groups(self.get_option("keyed_groups"), variables, host, strict=self._strict)
         start = self._path_start()
         if start is not None and "path" in variables:
             self._add_to_folder_groups(host, start + variables["path"].split("/"))
-        self._set_variables(self.inventory.get_host(host), variables)
+        # From 2.19 on, set_variable deprecates names such as config.name, which playbooks read through hostvars.
+        entry.vars = combine_vars(entry.vars, released(self._host_variables(variables)))
 
     def _add_to_folder_groups(self, host: str, folders: list[str]) -> None:
         names = ["/".join(folders[:depth]) for depth in range(1, len(folders) + 1)]
@@ -348,23 +427,14 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
             self.inventory.add_child(parent, child)
         self.inventory.add_host(host, groups[-1])
 
-    def _set_variables(self, host: Any, variables: Variables) -> None:
+    def _host_variables(self, variables: Variables) -> Variables:
         sanitize = self.get_option("with_sanitized_property_name")
         if sanitize:
-            variables = _as_data(camel_dict_to_snake_dict(variables))
+            variables = marked(camel_dict_to_snake_dict(variables))
         given = dict(variables) if self.get_option("with_nested_properties") else {}
         if self.get_option("enable_backward_compatibility"):
             given.update(_flattened(variables))
-        for name, value in given.items():
-            if sanitize:
-                name = self._sanitize_group_name(name)
-            is_odd = not (name.isidentifier() and name.isascii())
-            if is_odd and self._has_odd_name:
-                # Ansible has said once that it deprecates such names. A notice for each fills the screen, and is slow.
-                host.vars[name] = value
-            else:
-                host.set_variable(name, value)
-                self._has_odd_name |= is_odd
+        return {self._sanitize_group_name(name): value for name, value in given.items()} if sanitize else given
 
 
 def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -373,12 +443,3 @@ def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield from _flattened(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value
-
-
-def _as_data(value: Any) -> Any:
-    """Keeps Ansible from evaluating a server's text as a template."""
-    if _TRUSTS_NOTHING:
-        return value
-    from ansible.utils.unsafe_proxy import wrap_var
-
-    return wrap_var(value)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from .server_text import released
+
 
 class _HostsFirst:
     """An inventory that takes a name for a host's. Ansible's own takes it for a group's, if there is one."""
@@ -18,7 +20,7 @@ class _HostsFirst:
         return getattr(self._inventory, name)
 
     def set_variable(self, host: str, name: str, value: Any) -> None:
-        self._inventory.get_host(host).set_variable(name, value)
+        self._inventory.get_host(host).set_variable(name, released(value))
 
     def add_child(self, group: str, host: str) -> None:
         self._inventory.add_host(host, group)

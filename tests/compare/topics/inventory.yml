@@ -9,10 +9,16 @@ tasks:
   - name: constructed names, variables and groups
     args:
       hostnames: [guest.hostName, name]
-      filters: [not config.template, missing.key == 1]
+      filters: [not config.template, missing.key | default(1) == 1]
       compose: {ansible_host: guest.ipAddress, cpus: config.hardware.numCPU, name: "'composed'"}
       groups: {running: summary.runtime.powerState == 'poweredOn'}
       keyed_groups: [{key: owner, prefix: owner, parent_group: owners}]
+  - name: a filter that cannot be evaluated for a VM
+    args: {hostnames: [name], properties: [name, customValue], filters: [name != "db", owner == "ops"], keyed_groups: []}
+    differs:
+      # The peer lets such a VM pass.
+      - inventory._meta.hostvars.golden
+      - inventory.ungrouped.hosts
   - name: subproperties, references and lists
     args:
       properties: [config.name, config.uuid, datastore, runtime.host, runtime.bootTime, guest.net, config.extraConfig]

@@ -21,7 +21,7 @@ ca_cert: %v
 username: "{{ lookup('env', 'LAB_USER') }}"
 password: %s
 properties: [name, config.annotation, config.template, guest.ipAddress, customValue]
-filters: [not config.template, guest.ipAddress.startswith('192')]
+filters: [not config.template, owner is defined or guest.ipAddress.startswith('192')]
 hostnames: [unknown.key, name]
 compose: {ansible_host: guest.ipAddress, notes: config.annotation, loud: config.annotation | lower, ansible_connection: "'local'"}
 groups: {owned: owner is defined, db: "true"}
@@ -52,7 +52,8 @@ func TestInventoryPlugin(t *testing.T) {
 			ansible, s := find(t), vcenter(t)
 			const hostile = "{{ 6 * 7 }}"
 			s.AddVM(t, golden).Template()
-			first, second := s.AddVM(t, "/DC0/vm/prod/db").Set("guest.ipAddress", "192.0.2.7"), s.AddVM(t, "/DC0/vm/test/db")
+			first, second := s.AddVM(t, "/DC0/vm/prod/db").Set("guest.ipAddress", "192.0.2.7"), s.AddVM(t, "/DC0/vm/test/db").Set("guest.ipAddress", "192.0.2.8")
+			s.AddVM(t, "/DC0/vm/lost")
 			s.AddVM(t, "/DC0/vm/away").Disconnected()
 			odd := s.AddVM(t, "/DC0/vm/odd").Configure(types.VirtualMachineConfigSpec{Name: hostile, Annotation: hostile}).Reference()
 			s.SetAttribute(t, odd, "owner", hostile)
@@ -71,20 +72,18 @@ func TestInventoryPlugin(t *testing.T) {
 			list := vspherelab.InventoryCommand(t, ansible, file)
 			list.Env = append(list.Env, env...)
 			inventory, warnings := vspherelab.ListInventory(t, list)
+			hosts, address := []any{printedName(t, ansible, hostile)}, printedValue(t, ansible, "192.0.2.7")
 			inventory.Expect(t, lab.Args{
-				"_meta.hostvars.@keys": []string{"db", hostile}, "owned.hosts": []string{hostile}, "tag____6___7___.hosts": []string{hostile},
+				"_meta.hostvars.@keys": []string{"db", hostile}, "owned.hosts": hosts, "tag____6___7___.hosts": hosts,
 				"lab.children": []string{"lab_Datacenters"}, "lab_Datacenters_DC0_vm_prod.hosts": []string{"db"},
-				"_meta.hostvars.db.guest.ipAddress": "192.0.2.7", `_meta.hostvars.db.guest\.ipAddress`: "192.0.2.7",
+				"_meta.hostvars.db.guest.ipAddress": address, `_meta.hostvars.db.guest\.ipAddress`: address,
 				"of_db.children": []string{"ip_192_0_2_7"}, "db.hosts.#": 2,
 				// The group db must not get the variables of the host db.
-				"_meta.hostvars.@values.#.ansible_host": []string{"192.0.2.7"},
+				"_meta.hostvars.@values.#.ansible_host": []any{address},
 			})
-			if strings.Count(warnings, "with invalid name") > 1 {
-				t.Errorf("Ansible deprecates each dotted name by itself: %s", warnings)
-			}
 			for _, want := range []string{
 				fmt.Sprintf("The VMs db (%s) and db (%s) both get the host name db", first.Reference().Value, second.Reference().Value),
-				"since they are disconnected: away", "with_tag is not an option", "so it lets them pass: db (" + second.Reference().Value,
+				"since they are disconnected: away", "with_tag is not an option", "cannot be evaluated for them", "default(...): lost (",
 			} {
 				if !strings.Contains(warnings, want) {
 					t.Errorf("no warning says %q: %s", want, warnings)

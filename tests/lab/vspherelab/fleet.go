@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -120,7 +119,7 @@ func PeerInventoryCommand(t lab.T, file string) *exec.Cmd {
 	return command
 }
 
-// ListInventory runs a command that must succeed, and returns the inventory, and its warnings on one line.
+// ListInventory runs a command that must succeed, and returns the inventory as printed, and its warnings on one line.
 func ListInventory(t lab.T, command *exec.Cmd) (inventory lab.Result, warnings string) {
 	t.Helper()
 	var stderr strings.Builder
@@ -129,15 +128,8 @@ func ListInventory(t lab.T, command *exec.Cmd) (inventory lab.Result, warnings s
 	if err != nil {
 		t.Fatalf("ansible-inventory: %v\n%s", err, &stderr)
 	}
-	return lab.Result{Result: withoutUnsafeMarks(gjson.ParseBytes(output))}, strings.Join(strings.Fields(stderr.String()), " ")
+	return lab.Result{Result: gjson.ParseBytes(output)}, strings.Join(strings.Fields(stderr.String()), " ")
 }
-
-// withoutUnsafeMarks gives as plain text what ansible-inventory prints as {"__ansible_unsafe": text}.
-func withoutUnsafeMarks(inventory gjson.Result) gjson.Result {
-	return gjson.Parse(unsafeText.ReplaceAllString(inventory.Raw, "$1"))
-}
-
-var unsafeText = regexp.MustCompile(`\{\s*"__ansible_unsafe":\s*("(?:[^"\\]|\\.)*")\s*\}`)
 
 // HalfMade takes a VM's configuration away, as it is while the VM is being created. API, VirtualMachine.config.
 func (s *Server) HalfMade(vm Machine) {
