@@ -1,6 +1,7 @@
 package vsphere_test
 
 import (
+	"strings"
 	"testing"
 
 	"settle/pkg/ansible"
@@ -80,4 +81,40 @@ func TestCheckModeInventsNoFactsOfAMissingVM(t *testing.T) {
 	} {
 		reader.refuses("lookup", "web does not exist", `name: web`, checkMode)
 	}
+}
+
+const shopPlay = `
+- hosts: localhost
+  gather_facts: false
+  module_defaults:
+    group/settle.infra.vmware: "{{ vcenter }}"
+  tasks:
+    - settle.infra.vcenter_folder: {datacenter: DC0, folder_name: shop}
+    - settle.infra.vmware_guest: {datacenter: DC0, folder: /DC0/vm/shop, name: web, template: golden}
+    - settle.infra.vmware_guest_disk:
+        datacenter: DC0
+        folder: /DC0/vm/shop
+        name: web
+        disk: [{scsi_controller: 0, unit_number: 1, size_mb: 8}]
+    - settle.infra.vmware_guest_powerstate: {datacenter: DC0, folder: /DC0/vm/shop, name: web, state: powered-on}
+`
+
+func TestCheckModeForetellsAPlayThatBuildsOnItself(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, golden).Template()
+	play := func(recap string, unvalidated bool, flags ...string) {
+		t.Helper()
+		output := lab.KollaAnsible(t).Play(t, lab.Playbook{Text: shopPlay, Vars: lab.Args{"vcenter": s.connection}, Flags: flags})
+		// Ansible wraps its warnings.
+		words := strings.Join(strings.Fields(output), " ")
+		if !strings.Contains(words, recap) || strings.Contains(words, "could not validate this task") != unvalidated {
+			t.Fatalf("with %v, want %s, and a warning: %v\n%s", flags, recap, unvalidated, output)
+		}
+	}
+	play("ok=4 changed=4", true, "--check", "--diff")
+	s.expectNoWrites()
+
+	play("ok=4 changed=4", false)
+	s.expect(s.VM(t, "/DC0/vm/shop/web").Read(), `runtime.powerState: poweredOn`)
+	play("ok=4 changed=0", false, "--check")
 }
