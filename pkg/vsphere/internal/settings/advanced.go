@@ -18,12 +18,6 @@ type Setting struct {
 	State string `option:"state" choices:"present" doc:"Not needed. absent is refused, since it is an empty value that removes a setting."`
 }
 
-// typedSettings are .vmx keys that vSphere takes only through the option beside them.
-var typedSettings = map[string]string{
-	"numvcpus": "hardware.num_cpus", "memsize": "hardware.memory_mb", "virtualhw.version": "hardware.version",
-	"guestos": "guest_id", "displayname": "name", "annotation": "annotation",
-}
-
 // Validate turns the value into the text that vSphere stores.
 func (s *Setting) Validate() error {
 	switch value := s.Value.(type) {
@@ -76,13 +70,13 @@ func SettingOf(settings []types.BaseOptionValue, key string) (spelling, value st
 
 // PlanAdvanced ignores letter case in keys and in booleans, as a .vmx file does.
 func PlanAdvanced(want []Setting, target change.Target) (set change.Set) {
-	current := IndexOf(target.Config.ExtraConfig)
+	current, typedSettings := IndexOf(target.Config.ExtraConfig), typedSettingsOf(target.Config)
 	for _, setting := range change.LastOfEach(want, func(s Setting) string { return strings.ToLower(s.Key) }) {
-		if option, typed := typedSettings[strings.ToLower(setting.Key)]; typed {
-			set.Warn("advanced_settings[%s] has no effect, since vSphere ignores that key there; use %s.", setting.Key, option)
+		wanted := setting.Value.(string)
+		if typed, isTyped := typedSettings[strings.ToLower(setting.Key)]; isTyped {
+			typed.plan(&set, setting.Key, wanted)
 			continue
 		}
-		wanted := setting.Value.(string)
 		key, now := current.Find(setting.Key)
 		if sameText(wanted, now) || IsBoolean(wanted) && strings.EqualFold(wanted, now) {
 			continue

@@ -47,8 +47,10 @@ func AttributeName(fields []types.CustomFieldDef, key int32) string {
 
 // PlanCustomValues plans one write for each attribute that differs.
 func PlanCustomValues(want []CustomValue, target change.Target) (set change.Set) {
-	if len(want) > 0 && !target.VCenter {
-		set.Warn("customvalues has no effect on a standalone host, since custom attributes belong to vCenter.")
+	if !target.VCenter {
+		if slices.ContainsFunc(want, func(v CustomValue) bool { return v.Value != "" }) {
+			set.Refuse(change.OpCustomValues, "needs vCenter, since a standalone host has no custom attributes; leave it out, or connect to vCenter")
+		}
 		return set
 	}
 	fields := change.Keep(target.Inventory.Fields, func(field types.CustomFieldDef) bool {

@@ -18,6 +18,8 @@ func TestPlans(t *testing.T) {
 		VAppConfig:  &types.VmConfigInfo{Property: []types.VAppPropertyInfo{{Key: 3, Id: "ip", Value: "old"}}},
 	}, change.On)
 	target.Inventory.Fields = []types.CustomFieldDef{{Key: 1, Name: "owner"}}
+	standalone := plantest.Target(types.VirtualMachineConfigInfo{}, change.On)
+	standalone.VCenter = false
 	advanced := func(key, value string) change.Set {
 		return settings.PlanAdvanced([]settings.Setting{{Key: key, Value: value}}, target)
 	}
@@ -35,9 +37,16 @@ func TestPlans(t *testing.T) {
 		"notes that are cleared":           {settings.PlanAnnotation(new(""), target), []string{"annotation: a\nb to "}},
 		"a setting in another letter case": {set: advanced("DISK.enableuuid", "true")},
 		"a setting that is removed":        {advanced("disk.EnableUUID", ""), []string{"advanced_settings[disk.EnableUUID]: TRUE to <nil>"}},
-		"a setting that has an option": {advanced("memSize", "1"),
-			[]string{"warn: advanced_settings[memSize] has no effect, since vSphere ignores that key there; use hardware.memory_mb."}},
-		"an attribute": {custom("owner"), []string{"customvalues[owner]: <nil> to me", "send SetField"}},
+		"a setting that has an option": {advanced("memSize", "1"), []string{
+			"refuse: advanced_settings[memSize] would have no effect, since vSphere ignores that key there; remove it, and use hardware.memory_mb",
+		}},
+		"such a setting that the VM meets": {advanced("vhv.enable", "FALSE"),
+			[]string{"warn: advanced_settings[vhv.enable] has no effect, since vSphere ignores that key there; use hardware.nested_virt."}},
+		"an attribute on a standalone host": {settings.PlanCustomValues([]settings.CustomValue{{Key: "a", Value: "b"}}, standalone), []string{
+			"refuse: customvalues needs vCenter, since a standalone host has no custom attributes; leave it out, or connect to vCenter",
+		}},
+		"an attribute that is cleared there": {set: settings.PlanCustomValues([]settings.CustomValue{{Key: "a"}}, standalone)},
+		"an attribute":                       {custom("owner"), []string{"customvalues[owner]: <nil> to me", "send SetField"}},
 		"a .vmx key as an attribute": {custom("a.b"), []string{
 			"refuse: customvalues[a.b] is not a custom attribute that vCenter defines for VMs, which are owner. A .vmx key goes in advanced_settings",
 		}},
@@ -51,5 +60,16 @@ func TestPlans(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestAnOperationThatMeansRemoveIsRefused(t *testing.T) {
+	for operation, refused := range map[string]bool{
+		"": false, "add": false, "edit": false, "remove": false, "set": false, "update": false, "present": false, "create": false,
+		"Remove": true, "remov": true, "removed": true, "delete": true, "absent": true, "rm": true,
+	} {
+		if err := (&settings.VAppProperty{ID: "a", Operation: operation}).Validate(); (err != nil) != refused {
+			t.Errorf("%q gives %v", operation, err)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 )
@@ -33,7 +34,9 @@ func (v *VAppProperty) Validate() error {
 	if v.ID == "" {
 		return errors.New("id must not be empty")
 	}
-	if v.Operation != "remove" && slices.Contains([]string{"remove", "delete", "absent", "unset"}, strings.ToLower(strings.TrimSpace(v.Operation))) {
+	word := strings.ToLower(strings.TrimSpace(v.Operation))
+	meansRemove := slices.Contains([]string{"absent", "unset", "rm", "del"}, word) || ansible.Misspelt(word, []string{"remove", "delete"}) != ""
+	if meansRemove && v.Operation != "remove" {
 		return fmt.Errorf("operation must be remove to remove the property (got %s)", v.Operation)
 	}
 	if v.Operation == "remove" {
