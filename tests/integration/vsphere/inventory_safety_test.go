@@ -231,6 +231,10 @@ func TestALongChainOfSnapshotsIsLeftOut(t *testing.T) {
 		inventory, warnings := vspherelab.ListInventory(t, s.inventoryCommand(ansible, `hostnames: [name], properties: [name, snapshot]`))
 		s.expect(inventory, `_meta.hostvars.@keys: [deep, web], _meta.hostvars.deep.snapshot: null, _meta.hostvars.web.snapshot.rootSnapshotList.#: 1`)
 		s.expectPhrases(warnings, "snapshot is left out of these VMs, since it is nested too deeply", ": deep (")
+		ansible.Play(t, lab.Playbook{
+			Text:  `[{hosts: web, gather_facts: false, tasks: [{ansible.builtin.assert: {that: "snapshot.rootSnapshotList[0].name == 's1'"}}]}]`,
+			Flags: []string{"-i", s.inventoryFile(`hostnames: [name], properties: [name, snapshot]`)},
+		})
 		for _, options := range []string{
 			`properties: [all]`, `subproperties: [{property: snapshot, subelements: [rootSnapshotList]}]`,
 			`subproperties: [{property: parent, subelements: [childEntity.snapshot]}]`,

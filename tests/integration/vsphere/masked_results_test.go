@@ -145,3 +145,14 @@ func TestNotesSurviveBeingReadAndWrittenBack(t *testing.T) {
 	s.VM(t, web).Configure(types.VirtualMachineConfigSpec{Annotation: fmt.Sprintf("Log in with %s here", vspherelab.Password)})
 	writeBack().Failed(t, "validate", "stands for a secret").Expect(t, lab.Args{"changed": false})
 }
+
+func TestNotesWithAnyLineBreakReachAnsible(t *testing.T) {
+	onOldestAndCurrent(t, func(s *site, ansible lab.Ansible) {
+		const notes = "to do\u0085 later\u2028 and\u2029 then"
+		s.AddVM(s.t, web).Configure(types.VirtualMachineConfigSpec{Annotation: notes})
+		ansible.Play(s.t, lab.Playbook{Text: lab.JSON(s.t, []lab.Args{{"hosts": "localhost", "gather_facts": false, "tasks": []lab.Args{
+			{"settle.infra.vmware_guest_info": s.args(`name: web`), "register": "vm"},
+			{"ansible.builtin.assert": lab.Args{"that": "vm.instance.annotation.splitlines() == ['to do', ' later', ' and', ' then']"}},
+		}}})})
+	})
+}

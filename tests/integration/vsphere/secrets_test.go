@@ -38,7 +38,8 @@ func TestSecretSettingsAreMaskedOldAndNew(t *testing.T) {
 		}
 	}
 	planned.Expect(t, lab.Args{`instance.advanced_settings.disk\.EnableUUID`: "TRUE"})
-	run(secretSettings("new"), `state: poweredoff`).Unchanged(t)
+	run(secretSettings("new"), `state: poweredoff`).Failed(t, "validate", "host-new")
+	run(secretSettings("new"), `state: poweredoff, reconfigure: false`).Unchanged(t)
 	run(secretSettings("new"), `state: absent`, checkMode).Changed(t)
 	run(secretSettings("new"), `name: copy, folder: vm, template: web`, checkMode).Changed(t)
 	run(secretSettings("new"), `password: wrong`).Failed(t, "connect")
