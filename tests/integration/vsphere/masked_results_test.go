@@ -125,7 +125,9 @@ func TestTheMaskIsRefusedAsAValue(t *testing.T) {
 			}
 		}
 	}
-	s.converge("reconfig", `name: web, annotation: "******** Do not touch ********", advanced_settings: [{key: guestinfo.motd, value: "*********"}]`)
+	s.refuses("validate", "stands for a secret", `name: web, advanced_settings: [{key: guestinfo.userdata, value: "********\nruncmd: []"}]`)
+	s.converge("reconfig", `name: web, annotation: "******** Do not touch ********",
+		advanced_settings: [{key: guestinfo.userdata, value: "motd: ****************"}]`)
 }
 
 func TestNotesSurviveBeingReadAndWrittenBack(t *testing.T) {

@@ -22,10 +22,20 @@ func RefuseMask(what, value string) error {
 
 // RefuseMaskedEdit fails for an edit of the current value as a result showed it, with a secret of the task masked in it.
 func RefuseMaskedEdit(run *ansible.Run, what, value, current string) error {
-	if strings.Count(value, ansible.Mask) > strings.Count(current, ansible.Mask) && run.Shown(current) != current {
+	if countMasks(value) > countMasks(current) && run.Shown(current) != current {
 		return maskError(what)
 	}
 	return nil
+}
+
+// countMasks leaves out longer rows of stars, such as a banner in user data.
+func countMasks(text string) (count int) {
+	for stars := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '*' }) {
+		if stars == ansible.Mask {
+			count++
+		}
+	}
+	return count
 }
 
 func maskError(what string) error {
