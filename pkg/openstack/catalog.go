@@ -67,23 +67,39 @@ func (c *Client) fromCatalog(token *Token, service Service) (string, error) {
 		return "", err
 	}
 	region := c.settings.valueFor(service, "region_name")
-	var all, matching []tokens.Endpoint
+	var all []tokens.Endpoint
 	for _, serviceType := range service.api().types {
-		endpoints := token.endpoints(serviceType)
-		all = append(all, endpoints...)
-		matching = slices.DeleteFunc(endpoints, func(e tokens.Endpoint) bool { return e.Interface != iface || region != "" && regionOf(e) != region })
-		if len(matching) > 0 {
-			break
+		all = append(all, token.endpoints(serviceType)...)
+	}
+	// Each region offers its first endpoint, which is one of the preferred type.
+	var regions, addresses []string
+	for _, endpoint := range all {
+		own := regionOf(endpoint)
+		if endpoint.Interface == iface && (region == "" || own == region) && !slices.Contains(regions, own) {
+			regions, addresses = append(regions, own), append(addresses, endpoint.URL)
 		}
 	}
-	if len(matching) == 0 {
+	switch {
+	case len(addresses) == 0:
 		return "", missingEndpoint(token, service, iface, region, all)
+	case len(slices.Compact(addresses)) == 1:
+	case service == Identity:
+		// The regions of one cloud share Keystone's records, so any of its endpoints gives the same result.
+		c.reporter.Warn("The catalog has %s in several regions, and the first, %s, is used. Set region_name to choose.", service.Name, regions[0])
+	default:
+		return "", fmt.Errorf("the catalog has %s in the regions %s; give region_name to choose one", service.Name, ListRegions(regions))
 	}
-	first := matching[0]
-	if slices.ContainsFunc(matching, func(e tokens.Endpoint) bool { return regionOf(e) != regionOf(first) && e.URL != first.URL }) {
-		c.reporter.Warn("The catalog has %s in several regions, and the first, %s, is used. Set region_name to choose.", service.Name, regionOf(first))
+	return addresses[0], nil
+}
+
+// ListRegions words some regions, each once and in order. An endpoint may have none.
+func ListRegions(regions []string) string {
+	var names []string
+	for _, region := range regions {
+		names = append(names, cmp.Or(region, "(no region)"))
 	}
-	return first.URL, nil
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), ", ")
 }
 
 func (t *Token) endpoints(serviceType string) []tokens.Endpoint {

@@ -11,12 +11,12 @@ import (
 // Connection holds openstack.cloud's connection options. An empty string counts as left out.
 type Connection struct {
 	Cloud         any       `option:"cloud" secret_keys:"password,token,auth_token,auth-token,application_credential_secret,application-credential-secret,client_secret,access_token,passcode" doc:"The name of a cloud in clouds.yaml, or a dictionary shaped like one. The name envvars, or the one in OS_CLOUD_NAME, stands for the OS_* variables. The other connection options override its settings. Left out, it is the cloud that OS_CLOUD names, or else the OS_* variables of an openrc, or else the only cloud in clouds.yaml."`
-	Auth          *Auth     `option:"auth" doc:"Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest."`
+	Auth          *Auth     `option:"auth" doc:"Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest. A password or token from the environment, or from the cloud that OS_CLOUD names, goes only to the Keystone that is named there."`
 	FallbackAuth  *Auth     `option:"fallback_auth" doc:"Credentials for a host where no clouds.yaml has the named cloud. The task then runs as if cloud were left out, with auth merged over these. They need an auth_url."`
 	AuthType      string    `option:"auth_type" doc:"One of password, token and v3applicationcredential; v3password and v3token mean the same as the first two. Left out, it follows from the credentials."`
-	RegionName    string    `option:"region_name" doc:"The region whose endpoints are called."`
+	RegionName    string    `option:"region_name" doc:"The region whose endpoints are called. Left out, it is the cloud's setting. With neither, the task fails if a service other than Keystone is in several regions."`
 	Interface     Interface `option:"interface" aliases:"endpoint_type" doc:"Which endpoints are called: public, internal or admin, with or without the suffix URL. Left out, it is the cloud's setting, or else public."`
-	ValidateCerts *bool     `option:"validate_certs" aliases:"verify" doc:"Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true."`
+	ValidateCerts *bool     `option:"validate_certs" aliases:"verify" doc:"Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true. But ca_cert and extra_ca_certs turn verification on, whatever clouds.yaml or OS_INSECURE says."`
 	CACert        string    `option:"ca_cert,path" aliases:"cacert" doc:"A PEM file, or a folder of them, with the authorities to trust in place of the system's. It is read for the first https request. Left out, it is the cloud's setting, or else REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE."`
 	ExtraCACerts  string    `option:"extra_ca_certs" doc:"PEM text with more authorities to trust, besides those of ca_cert or the system."`
 	ClientCert    string    `option:"client_cert,path" aliases:"cert" doc:"A PEM file with a client certificate."`

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"settle/pkg/ansible"
+	"settle/pkg/web"
 )
 
 func configFolders() []string {
@@ -28,7 +29,7 @@ func configFolders() []string {
 func readSection(base, variable, section string) (_ map[string]any, path string, _ error) {
 	path = ansible.ExpandPath(strings.TrimSpace(os.Getenv(variable)))
 	if path != "" {
-		content, err := os.ReadFile(path)
+		content, err := web.ReadSettings(path)
 		if err != nil && (strings.Contains(path, "\n") || holdsSecretSetting(path)) {
 			return nil, "", fmt.Errorf("%s must be the path of a file, and not its content", variable)
 		}
@@ -40,7 +41,7 @@ func readSection(base, variable, section string) (_ map[string]any, path string,
 	for _, folder := range configFolders() {
 		for _, suffix := range []string{".yaml", ".yml", ".json"} {
 			path = filepath.Join(folder, base+suffix)
-			content, err := os.ReadFile(path)
+			content, err := web.ReadSettings(path)
 			if err == nil {
 				return parseSection(path, content, section)
 			}

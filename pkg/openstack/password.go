@@ -18,14 +18,15 @@ import (
 // looks the same for a user who is locked or disabled.
 //
 // The login is apart from the client's own, so no worker keeps it. Its token has no scope, and is revoked at once.
+// After Login, several tries may run at once, while the client does nothing else.
 func (c *Client) TryPassword(ctx context.Context, userID, password string) (works bool, err error) {
-	// A try whose reply was lost may have been counted, so it is not sent again.
-	wasNotCounted := func(err error) bool {
-		return wait.Transient(err) && (wait.NotApplied(err) || Status(err) == http.StatusServiceUnavailable)
+	loggedInWithIt := c.token != nil && !c.tokenIsKept && c.token.User.ID == userID && c.credentials.Password == password
+	if loggedInWithIt {
+		return true, nil
 	}
 	var header http.Header
 	var refusal gophercloud.ErrUnexpectedResponseCode
-	err = wait.Briefly(ctx, wasNotCounted, func() (err error) {
+	err = wait.Briefly(ctx, TryWasNotCounted, func() (err error) {
 		header, err = c.callTokens(ctx, http.MethodPost, nil, map[string]any{"auth": map[string]any{
 			"identity": map[string]any{
 				"methods": []string{"password"}, "password": map[string]any{"user": map[string]string{"id": userID, "password": password}},
@@ -51,6 +52,12 @@ func (c *Client) TryPassword(ctx context.Context, userID, password string) (work
 		c.reporter.Warn("The token from trying the password of the user %s could not be revoked, and stays valid until it expires: %v", userID, err)
 	}
 	return true, nil
+}
+
+// TryWasNotCounted reports whether a failed try of a password may be sent again. One whose reply was lost may have
+// counted towards a lock-out.
+func TryWasNotCounted(err error) bool {
+	return wait.Transient(err) && (wait.NotApplied(err) || Status(err) == http.StatusServiceUnavailable)
 }
 
 // judgeRefusal reads a 401, which does not always speak against the password.

@@ -65,6 +65,8 @@ func TestWhichEndpointIsCalled(t *testing.T) {
 		{"an override", BlockStorage, settings{"block_storage_endpoint_override": "http://own/v3/%(project_id)s"}, "http://own/v3/p/"},
 		{"an override of what the catalog lacks", Network, settings{"network_endpoint_override": "http://own"}, "http://own/v2.0/"},
 		{"a missing region", BlockStorage, settings{"region_name": "Far"}, `for block-storage in the region "Far"; it has New (internal), New (public), Old (public)`},
+		{"several regions", BlockStorage, settings{}, "cinder in the regions New, Old; give region_name to choose one"},
+		{"one region has the interface", BlockStorage, settings{"interface": "internal"}, "http://inside/v3/"},
 		{"a missing service", Placement, settings{}, "no public endpoint for placement; it has block-storage, volumev2, volumev3"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

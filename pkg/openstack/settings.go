@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 )
@@ -90,39 +89,26 @@ func (s settings) overlay(higher settings) {
 	maps.Copy(s, higher)
 }
 
-func environmentSettings() settings {
-	variables := map[string]string{}
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		if key, ours := strings.CutPrefix(name, "OS_"); ours {
-			variables[strings.ToLower(key)] = value
-		}
-	}
-	found := settings{}
-	found.setAll(variables)
-	return found
-}
-
 // resolve merges the options over the cloud that they select.
 func (c *Connection) resolve() (settings, error) {
 	given, environment := c.settings(), environmentSettings()
-	merged, err := selectCloud(c.Cloud, given, environment)
+	cloud, err := selectCloud(c.Cloud, given, environment)
 	fallback := c.FallbackAuth.settings()
 	if isUnknownCloud(err) && fallback.hasAny("auth_url") {
 		fallback.overlay(given)
 		given = fallback
-		merged, err = selectCloud(nil, given, environment)
+		cloud, err = selectCloud(nil, given, environment)
 	}
 	if err != nil {
 		return nil, err
 	}
-	merged.splitVerify()
-	merged.overlay(given)
-	// The clouds.yaml that Horizon hands out has no password, and people supply it this way.
-	if password := environment["password"]; password != "" && !merged.hasAny(secretKeys...) {
-		merged["password"] = password
+	cloud.splitVerify()
+	// Naming an authority asks for verification. Only the task itself may say otherwise.
+	inTask, _ := c.Cloud.(map[string]any)
+	if given.hasAny("cacert", "extra_ca_certs") && !given.hasAny("verify") && inTask["verify"] == nil && inTask["insecure"] == nil {
+		given["verify"] = "true"
 	}
-	return merged, nil
+	return given.mergeOver(cloud, environment)
 }
 
 func selectCloud(option any, given, environment settings) (settings, error) {
@@ -141,7 +127,7 @@ func selectCloud(option any, given, environment settings) (settings, error) {
 	region = cmp.Or(region, environment["region_name"])
 	switch {
 	case environment.hasAny("cloud"):
-		return namedOrEnvironment(environment["cloud"], region, environment)
+		return environmentsCloud(environment, region)
 	case environment.hasAny("auth_url") || given.hasAny("auth_url"):
 		// No cloud was named, so clouds.yaml is not read: its password must not be sent to another Keystone.
 		return environment, nil

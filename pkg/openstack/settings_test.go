@@ -70,15 +70,23 @@ func writeFiles(t *testing.T, files map[string]string) {
 	}
 }
 
-// login describes the login that the setting leads to. It makes no request.
-func (s setting) login(t *testing.T) (string, error) {
+func (s setting) arrange(t *testing.T) {
 	isolate(t)
 	for variable := range strings.FieldsSeq(s.env) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
 	writeFiles(t, s.files)
-	client, err := NewClient(&s.connection, silent{})
+}
+
+func (s setting) client(t *testing.T) (*Client, error) {
+	s.arrange(t)
+	return NewClient(&s.connection, silent{})
+}
+
+// login describes the login that the setting leads to. It makes no request.
+func (s setting) login(t *testing.T) (string, error) {
+	client, err := s.client(t)
 	if err != nil {
 		return "", err
 	}
@@ -109,6 +117,7 @@ func TestWhereSettingsComeFrom(t *testing.T) {
 		"clouds.yml in home":     {setting: setting{map[string]string{"home/.config/openstack/clouds.yml": labCloud}, "OS_CLOUD=lab", Connection{}}},
 		"saved on Windows":       {setting: clouds("\ufeff" + strings.ReplaceAll(labCloud, "\n", "\r\n"))},
 		"saved as UTF-16":        {setting: clouds(asUTF16(labCloud))},
+		"secure.yaml as UTF-16":  {setting: edited("s3cret", "old").file("secure.yaml", asUTF16("clouds:\r\n  lab: {auth: {password: s3cret}}\r\n"))},
 		"an anchor":              {setting: clouds(strings.Replace(labCloud, "lab:", "base: &base", 1) + "  lab: {<<: *base}\n")},
 		"dashes and older names": {setting: edited("project_name", "tenant-name")},
 		"secure.yaml":            {setting: edited("s3cret", "old").file("secure.yaml", "clouds: {lab: {auth: {password: s3cret}}}")},

@@ -6,11 +6,13 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/web"
 )
 
 // tlsSettings say whom to trust, and which certificate to show. Making them reads no file.
@@ -85,13 +87,22 @@ func (t tlsSettings) load() (config *tls.Config, err error) {
 		config.RootCAs.AppendCertsFromPEM([]byte(t.extraPEM))
 	}
 	if t.cert != "" {
-		pair, err := tls.LoadX509KeyPair(t.cert, cmp.Or(t.key, t.cert))
+		pair, err := t.loadKeyPair()
 		if err != nil {
 			return nil, fmt.Errorf("cannot use client_cert and client_key: %w", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
+}
+
+func (t tlsSettings) loadKeyPair() (tls.Certificate, error) {
+	cert, certErr := web.ReadSettings(t.cert)
+	key, keyErr := web.ReadSettings(cmp.Or(t.key, t.cert))
+	if err := cmp.Or(certErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(cert, key)
 }
 
 // fileContents is what load would read. A file that cannot be read is left for load to report.
@@ -122,12 +133,15 @@ func (t tlsSettings) loadAuthorities() (*x509.CertPool, error) {
 func readFileOrFolder(path string) ([]byte, error) {
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return os.ReadFile(path)
+		return web.ReadSettings(path)
 	}
 	var all []byte
 	for _, entry := range entries {
-		// Such a folder also holds subfolders, dangling links and private keys.
-		content, _ := os.ReadFile(filepath.Join(path, entry.Name()))
+		content, err := web.ReadSettings(filepath.Join(path, entry.Name()))
+		// Such a folder also holds subfolders, dangling links and private keys, which cannot be read.
+		if _, unreadable := errors.AsType[*fs.PathError](err); err != nil && !unreadable {
+			return nil, err
+		}
 		all = append(append(all, content...), '\n')
 	}
 	return all, nil

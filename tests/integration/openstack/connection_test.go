@@ -94,26 +94,37 @@ func TestWaysToNameAnAuthority(t *testing.T) {
 	right, wrong, missing := proxy.CA.CertFile, lab.NewCA(t).CertFile, filepath.Join(dir, "missing.pem")
 	lab.WriteFile(t, filepath.Join(dir, "ca", "1a2b3c4d.0"), lab.ReadFile(t, right))
 	notes := lab.WriteFile(t, filepath.Join(dir, "ca", "old", "notes"), "no certificate")
+	const untrusted = "not signed by a trusted authority"
+	shell, insecure := cloud.With(lab.Args{"cloud": nil}), []string{"OS_INSECURE=true"}
+	laxClouds := lab.JSON(t, lab.Args{"clouds": lab.Args{"lax": cloud.With(lab.Args{"verify": false})}})
+	lax := []string{"OS_CLIENT_CONFIG_FILE=" + lab.WriteFile(t, filepath.Join(dir, "clouds.yaml"), laxClouds)}
 	for name, test := range map[string]struct {
 		cloud, args lab.Args
 		env         []string
 		failure     string
 	}{
-		"verify":                        {cloud: lab.Args{"verify": right}},
-		"verify, and validate_certs":    {cloud: lab.Args{"verify": right}, args: lab.Args{"validate_certs": true}},
-		"cacert beats verify":           {cloud: lab.Args{"verify": right, "cacert": wrong}, failure: "not signed by a trusted authority"},
-		"a folder":                      {cloud: lab.Args{"cacert": filepath.Join(dir, "ca")}},
-		"REQUESTS_CA_BUNDLE":            {env: []string{"REQUESTS_CA_BUNDLE=" + right, "CURL_CA_BUNDLE=" + wrong}},
-		"CURL_CA_BUNDLE":                {env: []string{"CURL_CA_BUNDLE=" + right}},
-		"ca_cert beats the environment": {args: lab.Args{"ca_cert": right}, env: []string{"REQUESTS_CA_BUNDLE=" + missing}},
-		"text beside a file":            {args: lab.Args{"ca_cert": wrong, "extra_ca_certs": lab.ReadFile(t, right)}},
-		"a file beside text":            {args: lab.Args{"ca_cert": right, "extra_ca_certs": lab.ReadFile(t, wrong)}},
-		"a missing file":                {env: []string{"REQUESTS_CA_BUNDLE=" + missing}, failure: "cannot read REQUESTS_CA_BUNDLE"},
-		"a file of something else":      {args: lab.Args{"ca_cert": notes}, failure: "holds no PEM certificate"},
-		"missing files, and http":       {cloud: nova(t).Connection(), args: lab.Args{"ca_cert": missing, "client_cert": missing}},
+		"verify":                             {cloud: lab.Args{"verify": right}},
+		"verify, and validate_certs":         {cloud: lab.Args{"verify": right}, args: lab.Args{"validate_certs": true}},
+		"cacert beats verify":                {cloud: lab.Args{"verify": right, "cacert": wrong}, failure: untrusted},
+		"a folder":                           {cloud: lab.Args{"cacert": filepath.Join(dir, "ca")}},
+		"REQUESTS_CA_BUNDLE":                 {env: []string{"REQUESTS_CA_BUNDLE=" + right, "CURL_CA_BUNDLE=" + wrong}},
+		"CURL_CA_BUNDLE":                     {env: []string{"CURL_CA_BUNDLE=" + right}},
+		"ca_cert beats the environment":      {args: lab.Args{"ca_cert": right}, env: []string{"REQUESTS_CA_BUNDLE=" + missing}},
+		"text beside a file":                 {args: lab.Args{"ca_cert": wrong, "extra_ca_certs": lab.ReadFile(t, right)}},
+		"a file beside text":                 {args: lab.Args{"ca_cert": right, "extra_ca_certs": lab.ReadFile(t, wrong)}},
+		"a missing file":                     {env: []string{"REQUESTS_CA_BUNDLE=" + missing}, failure: "cannot read REQUESTS_CA_BUNDLE"},
+		"a file of something else":           {args: lab.Args{"ca_cert": notes}, failure: "holds no PEM certificate"},
+		"ca_cert beats OS_INSECURE":          {args: shell.With(lab.Args{"ca_cert": wrong}), env: insecure, failure: untrusted},
+		"so does extra_ca_certs":             {args: shell.With(lab.Args{"extra_ca_certs": lab.ReadFile(t, wrong)}), env: insecure, failure: untrusted},
+		"ca_cert beats clouds.yaml":          {args: lab.Args{"cloud": "lax", "ca_cert": wrong}, env: lax, failure: untrusted},
+		"the right ca_cert, and clouds.yaml": {args: lab.Args{"cloud": "lax", "ca_cert": right}, env: lax},
+		"OS_INSECURE alone":                  {args: shell, env: insecure},
+		"ca_cert, and validate_certs off":    {args: shell.With(lab.Args{"ca_cert": wrong, "validate_certs": false})},
+		"ca_cert, and the task's own verify": {cloud: lab.Args{"verify": false}, args: lab.Args{"ca_cert": wrong}},
+		"missing files, and http":            {cloud: nova(t).Connection(), args: lab.Args{"ca_cert": missing, "client_cert": missing}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := lab.Spawn(t, "nova_service_wait", test.args.With(lab.Args{"cloud": cloud.With(test.cloud), "hosts": "quiet"}), test.env...).Result(t)
+			result := lab.Spawn(t, "nova_service_wait", lab.Args{"cloud": cloud.With(test.cloud), "hosts": "quiet"}.With(test.args), test.env...).Result(t)
 			if test.failure == "" {
 				result.Unchanged(t)
 			} else {
