@@ -4,6 +4,7 @@
 #   ansible-playbook settle.infra.openstack_image_service --diff -e @image.yml
 #
 # image.yml sets cloud (a name in clouds.yaml), image_url and image_password.
+# If glance exists with another password, the task fails. To rotate it, add update_password: when_different.
 - name: Register the image service
   hosts: localhost
   gather_facts: false

@@ -15,7 +15,7 @@ import (
 func init() {
 	comparisons = append(comparisons,
 		Comparison{Name: "nova_service_wait", Target: 14, Start: serviceWaitTasks},
-		Comparison{Name: "keystone_register", Target: 60, Start: registrationTasks},
+		Comparison{Name: "keystone_register", Target: 14, Start: registrationTasks},
 	)
 	waits = append(waits, Wait{Name: "nova_service_wait: registered, polling each second (stand-in)", Start: serviceWait})
 	scales = append(scales, Scale{Name: "nova_service_wait, 10,000 services and hosts (stand-in)", Module: "nova_service_wait", Start: func(t lab.T) lab.Args {

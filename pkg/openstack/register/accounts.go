@@ -10,9 +10,9 @@ import (
 // ref names a domain, project, role or user, or the system.
 type ref struct {
 	kind string
-	name Name
+	name trimmed
 	// domain holds a user or a project.
-	domain Name
+	domain trimmed
 }
 
 func (r ref) String() string {
@@ -22,9 +22,9 @@ func (r ref) String() string {
 	return r.kind + " " + string(r.name)
 }
 
-func domainRef(name Name) ref { return ref{kind: "domain", name: name} }
+func domainRef(name trimmed) ref { return ref{kind: "domain", name: name} }
 
-func roleRef(name Name) ref { return ref{kind: "role", name: name} }
+func roleRef(name trimmed) ref { return ref{kind: "role", name: name} }
 
 // grant is a user's role on a project, a domain or the system.
 type grant struct{ user, role, scope ref }
@@ -60,7 +60,7 @@ func (a *accounts) user(user ref) *wantedUser {
 }
 
 // accounts gathers the items. Its error lists those that contradict each other.
-func (o *Options) accounts() (accounts, error) {
+func (o *options) accounts() (accounts, error) {
 	var want accounts
 	var problems []error
 	for _, domain := range o.Domains {
@@ -87,7 +87,7 @@ func (o *Options) accounts() (accounts, error) {
 }
 
 // addUser takes a user more than once, since that is how kolla grants a second role.
-func (a *accounts) addUser(item User, domain Name) error {
+func (a *accounts) addUser(item userItem, domain trimmed) error {
 	name := ref{"user", item.Name, domain}
 	if a.user(name) == nil {
 		a.users = append(a.users, wantedUser{ref: name, absent: item.State == absent})

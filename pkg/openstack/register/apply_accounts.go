@@ -8,6 +8,8 @@ import (
 
 // applyAccounts makes the writes. It adds what they create to seen, where later steps find the ids.
 func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen directory) {
+	// A user whose password could not be set stays disabled, or the old one would work again.
+	hasOldPassword := map[ref]bool{}
 	for _, step := range steps {
 		if j.stopped(ctx) {
 			return
@@ -18,24 +20,23 @@ func (j *job) applyAccounts(ctx context.Context, steps []accountStep, seen direc
 			j.skip(step.target(), step.op, needs[missing].String())
 			continue
 		}
-		if step.tryFirst && !j.run.CheckMode && !j.needsPassword(ctx, step, seen) {
+		if step.enable && hasOldPassword[step.subject] {
+			j.skip(step.target(), step.op, "setting the password")
 			continue
 		}
 		w := j.accountWrite(step, seen)
 		reply, err := j.apply(ctx, w)
 		if err != nil {
+			hasOldPassword[step.subject] = step.op == opSetPassword
 			j.fail(w.target, w.op, err)
 			continue
 		}
 		if created := reply.Get(step.subject.kind); w.method == http.MethodPost && created.Exists() {
 			seen.records[step.subject] = parseRecord(created)
 		}
-		if found := seen.records[step.subject]; step.enable {
-			found.Disabled = false
-			seen.records[step.subject] = found
-		}
-		if id := seen.records[step.subject].ID; step.op == opSetPassword && j.passwords[id] == passwordRefused && !j.run.CheckMode {
-			j.confirmPassword(ctx, step, id)
+		given := userPassword{seen.records[step.subject].ID, step.password}
+		if step.op == opSetPassword && j.passwords[given] == passwordRefused && !j.run.CheckMode {
+			j.confirmPassword(ctx, step, given)
 		}
 		before, after := step.inDiff()
 		j.diff.add(step.diffKey(), before, after)
@@ -103,13 +104,11 @@ func (j *job) reportAccounts(want accounts, seen directory) {
 	for _, domain := range want.domains {
 		if found := seen.records[domain]; found.ID != "" {
 			j.result.Domains = append(j.result.Domains, domainResult{string(domain.name), found.ID})
-			j.warnAbout(domain.String(), []record{found}, false)
 		}
 	}
 	for _, user := range want.users {
 		if found := seen.records[user.ref]; found.ID != "" && !user.absent {
-			j.result.Users = append(j.result.Users, UserResult{string(user.name), found.ID})
-			j.warnAbout(user.String(), []record{found}, j.repair)
+			j.result.Users = append(j.result.Users, userResult{string(user.name), found.ID})
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"settle/pkg/ansible"
+	"settle/pkg/openstack"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
@@ -23,7 +24,7 @@ const (
 // again, since another run may have created the same.
 type serviceJob struct {
 	*job
-	want Service
+	want serviceItem
 	seen catalogEntry
 	// created holds the ids that Keystone gave to this run's creates.
 	created map[string]bool
@@ -36,8 +37,13 @@ type serviceJob struct {
 	backoff        wait.Backoff
 }
 
-func (j *job) applyService(ctx context.Context, want Service, seen catalogEntry) {
+func (j *job) applyService(ctx context.Context, want serviceItem, seen catalogEntry) {
 	s := &serviceJob{job: j, want: want, seen: seen, created: map[string]bool{}, tried: map[catalogStep]error{}}
+	defer s.report()
+	if err := refuseService(want, j.region, seen, j.repair); err != nil && !j.stopped(ctx) {
+		j.fail(want.String(), ansible.OpValidate, err)
+		return
+	}
 	for !j.stopped(ctx) {
 		readAgain := s.round(ctx)
 		if !readAgain {
@@ -48,7 +54,6 @@ func (j *job) applyService(ctx context.Context, want Service, seen catalogEntry)
 			break
 		}
 	}
-	s.report()
 }
 
 // round does what the latest read calls for, and says whether to read again.
@@ -97,6 +102,10 @@ func (s *serviceJob) applySteps(ctx context.Context, steps []catalogStep) (readA
 			s.fail(step.target, step.op, err)
 		} else {
 			s.diff.add(step.target, step.before.inDiff(step.kind), step.after.inDiff(step.kind))
+		}
+		if s.want.State == absent && step.op == opDeleteEndpoint {
+			// Another region may have left meanwhile, and the last to leave deletes the service.
+			readAgain = readAgain || err == nil && !s.run.CheckMode
 		}
 		if step.before.ID != "" || s.run.CheckMode {
 			continue
@@ -163,16 +172,25 @@ func (s *serviceJob) readAgain(ctx context.Context) error {
 
 func (s *serviceJob) report() {
 	service := s.seen.primary()
-	if service.ID == "" || s.want.State == absent {
+	if service.ID == "" || s.want.State == absent && !s.staysForOthers() {
 		return
 	}
-	s.result.Services = append(s.result.Services, ServiceResult{string(s.want.Name), string(s.want.Type), service.ID})
-	s.warnAbout(s.want.String(), s.seen.services, false)
+	s.result.Services = append(s.result.Services, serviceResult{string(s.want.Name), string(s.want.Type), service.ID})
+	if s.want.State == absent {
+		others := slices.DeleteFunc(regionsOf(s.seen.endpoints), func(region string) bool { return region == s.region })
+		s.run.Warn("The %s stays, since it has endpoints in %s. It is deleted with those of its last region.", s.want, openstack.ListRegions(others))
+		return
+	}
+	s.warnOfDuplicates(s.want.String(), s.seen.services)
 	for _, endpoint := range s.want.Endpoints {
 		if alike := s.seen.endpointsAt(string(endpoint.Interface), s.region); len(alike) > 0 && endpoint.State != absent {
-			s.warnAbout(endpointLabel(s.want, alike[0]), alike, s.repair)
+			s.warnOfDuplicates(endpointLabel(s.want, alike[0]), alike)
 		}
 	}
+}
+
+func (s *serviceJob) staysForOthers() bool {
+	return s.region != "" && slices.ContainsFunc(s.seen.endpoints, func(r record) bool { return r.Region != s.region })
 }
 
 var errSkipped = errors.New("skipped")

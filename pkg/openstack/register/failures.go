@@ -25,7 +25,7 @@ func rejected(err error) bool {
 
 // fail records an item's failure, and stops the try if Keystone is away or no longer accepts the login.
 func (j *job) fail(item, op string, err error) {
-	j.result.Failures = append(j.result.Failures, Failure{item, op, err.Error()})
+	j.result.Failures = append(j.result.Failures, failure{item, op, err.Error()})
 	if wait.Transient(err) {
 		j.outagesInARow, j.outage = j.outagesInARow+1, err
 	}
@@ -67,7 +67,7 @@ func (j *job) taskError(ctx context.Context) error {
 }
 
 // summarize words the failures. Items that failed alike share one reason.
-func summarize(failures []Failure) string {
+func summarize(failures []failure) string {
 	const most = 5
 	var reasons, sentences []string
 	items := map[string][]string{}

@@ -20,7 +20,7 @@ func TestWhichFailuresStopATry(t *testing.T) {
 		"a write that could not be read back": {[]error{unreadableError{io.ErrUnexpectedEOF}}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			j := &job{result: &Result{}}
+			j := &job{result: &result{}}
 			for _, err := range test.failures {
 				j.fail("role r", opCreateRole, err)
 			}
@@ -40,9 +40,9 @@ func TestSummarize(t *testing.T) {
 		"too many reasons":        {"123456", "a: 1; b: 2; c: 3; d: 4; e: 5; and more; failures lists all 6"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var failures []Failure
+			var failures []failure
 			for i, reason := range test.reasons {
-				failures = append(failures, Failure{Item: string(rune('a' + i)), Msg: string(reason)})
+				failures = append(failures, failure{Item: string(rune('a' + i)), Msg: string(reason)})
 			}
 			if got := summarize(failures); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)

@@ -4,24 +4,24 @@ package register
 
 import "settle/pkg/ansible"
 
-// Result names what exists after the run, and what failed.
-type Result struct {
-	Services []ServiceResult `json:"services" doc:"The given services that exist after the run. In check mode, those that exist now."`
-	Users    []UserResult    `json:"users" doc:"The given users that exist after the run. In check mode, those that exist now."`
+// result names what exists after the run, and what failed.
+type result struct {
+	Services []serviceResult `json:"services" doc:"The given services that exist after the run. In check mode, those that exist now."`
+	Users    []userResult    `json:"users" doc:"The given users that exist after the run. In check mode, those that exist now."`
 	Domains  []domainResult  `json:"domains" doc:"Those of domains that exist after the run. In check mode, those that exist now."`
-	Failures []Failure       `json:"failures" doc:"What failed in the last try, in order."`
+	Failures []failure       `json:"failures" doc:"What failed in the last try, in order."`
 	Tries    int             `json:"tries" doc:"The number of tries. It is above 1 only with outage_retries."`
 }
 
-// ServiceResult is one service.
-type ServiceResult struct {
+// serviceResult is one service.
+type serviceResult struct {
 	Name string `json:"name" doc:"Its name."`
 	Type string `json:"type" doc:"Its type."`
 	ID   string `json:"id" doc:"Its id."`
 }
 
-// UserResult is one user.
-type UserResult struct {
+// userResult is one user.
+type userResult struct {
 	Name string `json:"name" doc:"Their name."`
 	ID   string `json:"id" doc:"Their id."`
 }
@@ -31,8 +31,8 @@ type domainResult struct {
 	ID   string `json:"id" doc:"Its id."`
 }
 
-// Failure is one thing that could not be done.
-type Failure struct {
+// failure is one thing that could not be done.
+type failure struct {
 	Item string `json:"item" doc:"What it is about, such as user nova."`
 	Op   string `json:"op" doc:"The step that failed."`
 	Msg  string `json:"msg" masked:"true" doc:"Why."`
@@ -53,13 +53,14 @@ var Module = ansible.Define(ansible.Docs{
 			"`delete_duplicate`, `create_domain`, `create_project`, `create_role`, `create_user`, `update_user`, `delete_user`, `grant_role`, `revoke_role` and `set_password`.",
 	},
 	Privileges: []string{"Under Keystone's default policy, the role `admin`, with project or system scope. " +
-		"A run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants."},
+		"Apart from trying passwords, a run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants."},
 	Notes: []string{
-		"Removing a service removes its endpoints in every region. To remove only one region's, set `state` on the endpoints.",
-		"A service or a domain that is disabled in Keystone stays so, with a warning. Without `repair`, so does an endpoint or a user.",
+		"An absent service stays, with a warning, while another region has endpoints for it. With no region given, its endpoints must all be in one.",
+		"An item fails if its service, its domain or its user's project is disabled in Keystone. Without `repair`, it also fails if its user or endpoint is.",
 		"Setting a password revokes the user's tokens, even if it is the same one. `update_password: always` does that, and reports a change, on every run.",
-		"`update_password: when_different` logs in as each user, in check mode too. A wrong password counts once towards Keystone's lock-out, " +
+		"With `update_password` left out or `when_different`, the module logs in as each existing user. A wrong password counts once in a task towards Keystone's lock-out, " +
 			"and a user who is locked out looks like one with a wrong password. The token from that login has no scope, and is revoked at once.",
+		"Check mode tries passwords only with `update_password: when_different`. It takes a missing user or domain for one that an earlier task makes, and warns.",
 	},
 	Examples: `
 - name: Register glance

@@ -15,7 +15,7 @@ type directory struct {
 	// records has a zero record for what does not exist.
 	records map[ref]record
 	granted map[grant]bool
-	// passwords is filled only for update_password: when_different.
+	// passwords holds the answers for those that were tried.
 	passwords map[ref]passwordState
 	// unknown holds each ref and grant whose look-up failed.
 	unknown map[fmt.Stringer]bool
@@ -29,6 +29,16 @@ func newDirectory() directory {
 }
 
 func (d directory) has(name ref) bool { return d.records[name].ID != "" }
+
+// disabledAround gives the user's domain or project that is disabled, or else the zero ref.
+func (d directory) disabledAround(user wantedUser) ref {
+	for _, name := range append([]ref{domainRef(user.domain)}, user.projects...) {
+		if d.records[name].Disabled {
+			return name
+		}
+	}
+	return ref{}
+}
 
 // observeAccounts looks each name up once, by filter. It records the look-ups that fail.
 func (j *job) observeAccounts(ctx context.Context, want accounts, token *openstack.Token) directory {

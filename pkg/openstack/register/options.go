@@ -14,81 +14,81 @@ import (
 
 const absent = "absent"
 
-// Options are the module's options.
-type Options struct {
-	Services       []Service  `option:"services" doc:"Services, with their endpoints. A service is known by its name and type together."`
-	Users          []User     `option:"users" doc:"Users. For each, the project, the user and the role are created, and the role is granted on the project."`
-	Roles          []Name     `option:"roles" doc:"The names of more roles to create."`
-	UserRoles      []UserRole `option:"user_roles" doc:"More roles to grant, to users that exist or are in users. A missing role or project is created."`
-	Domains        []Name     `option:"domains" doc:"The names of domains to create. The option domain and the items of user_roles may name them."`
-	EndpointRegion Name       `option:"endpoint_region" doc:"The endpoints' region, which is created if need be. Left out, it is the connection's region."`
-	Domain         Name       `option:"domain" default:"default" doc:"The id or name of the domain that holds the users and projects. It must exist, or be in domains."`
-	UpdatePassword string     `option:"update_password" default:"on_create" choices:"on_create,when_different,always" doc:"With on_create, only a new user's password is set. With when_different, the module logs in with each given password, and sets those that Keystone refuses. With always, every given password is set, on every run."`
-	Repair         bool       `option:"repair" default:"false" doc:"Whether to enable a given user or endpoint that is disabled in Keystone, and to give a user with no default project the one in its item."`
-	OutageRetries  int        `option:"outage_retries" default:"0" min:"0" doc:"How often to read Keystone again and go on, after an outage that would fail the task. Unlike with the keyword until, the result covers the writes of every try."`
-	OutageDelay    float64    `option:"outage_delay" default:"10" min:"0" doc:"The seconds between those tries."`
+// options are the module's options.
+type options struct {
+	Services       []serviceItem `option:"services" doc:"Services, with their endpoints. A service is known by its name and type together. An absent one loses its endpoints in endpoint_region, and is deleted once no other region has any."`
+	Users          []userItem    `option:"users" doc:"Users. For each, the project, the user and the role are created, and the role is granted on the project."`
+	Roles          []trimmed     `option:"roles" doc:"The names of more roles to create."`
+	UserRoles      []grantItem   `option:"user_roles" doc:"More roles to grant, to users that exist or are in users. A missing role or project is created."`
+	Domains        []trimmed     `option:"domains" doc:"The names of domains to create. The option domain and the items of user_roles may name them."`
+	EndpointRegion trimmed       `option:"endpoint_region" doc:"The endpoints' region, which is created if need be. An absent service leaves only this region. Left out, it is the connection's region."`
+	Domain         trimmed       `option:"domain" default:"default" doc:"The id or name of the domain that holds the users and projects. It must exist, or be in domains."`
+	UpdatePassword string        `option:"update_password" choices:"on_create,when_different,always" doc:"What happens to an existing user's password. Left out, the module logs in with each given password, and fails the item if Keystone refuses it; check mode does not try it. With on_create, it is neither tried nor set. With when_different, the module tries it, in check mode too, and sets it if Keystone refuses it. With always, every given password is set, on every run."`
+	Repair         bool          `option:"repair" default:"false" doc:"Whether to enable a given user or endpoint that is disabled in Keystone, and to give a user with no default project the one in its item. A disabled user gets the item's password first, whatever update_password says. Without repair, a disabled user or endpoint fails its item."`
+	OutageRetries  int           `option:"outage_retries" default:"0" min:"0" doc:"How often to read Keystone again and go on, after an outage that would fail the task. Unlike with the keyword until, the result covers the writes of every try."`
+	OutageDelay    float64       `option:"outage_delay" default:"10" min:"0" doc:"The seconds between those tries."`
 	openstack.Connection
 }
 
-// Name is text without space around it. Keystone strips that from a new name, and would then never match it.
-type Name string
+// trimmed is text without space around it. Keystone strips that from a new name, and would then never match it.
+type trimmed string
 
 // UnmarshalText trims the text.
-func (n *Name) UnmarshalText(text []byte) error {
-	*n = Name(strings.TrimSpace(string(text)))
+func (n *trimmed) UnmarshalText(text []byte) error {
+	*n = trimmed(strings.TrimSpace(string(text)))
 	return nil
 }
 
-// Item holds what every item has.
-type Item struct {
+// itemState holds what every item has.
+type itemState struct {
 	State   string `option:"state" default:"present" choices:"present,absent" doc:"Whether it should exist."`
 	Enabled bool   `option:"enabled" default:"true" doc:"If false, the item is skipped. Nothing is disabled in Keystone."`
 }
 
-func (i Item) skipped() bool { return !i.Enabled }
+func (i itemState) skipped() bool { return !i.Enabled }
 
-// Service is one of services.
-type Service struct {
-	Name        Name       `option:"name,required" doc:"Its name, such as nova."`
-	Type        Name       `option:"type,required" doc:"Its type, such as compute."`
-	Description *string    `option:"description" doc:"Its description. Left out, it stays as it is."`
-	Endpoints   []Endpoint `option:"endpoints" doc:"Its endpoints in endpoint_region. Any others stay as they are."`
-	Item
+// serviceItem is one of services.
+type serviceItem struct {
+	Name        trimmed        `option:"name,required" doc:"Its name, such as nova."`
+	Type        trimmed        `option:"type,required" doc:"Its type, such as compute."`
+	Description *string        `option:"description" doc:"Its description. Left out, it stays as it is."`
+	Endpoints   []endpointItem `option:"endpoints" doc:"Its endpoints in endpoint_region. Any others stay as they are."`
+	itemState
 }
 
-// Endpoint is one of a service's endpoints.
-type Endpoint struct {
+// endpointItem is one of a service's endpoints.
+type endpointItem struct {
 	Interface openstack.Interface `option:"interface,required" doc:"One of public, internal and admin."`
-	URL       Name                `option:"url" doc:"Its URL. Required unless it is absent."`
-	Item
+	URL       trimmed             `option:"url" doc:"Its URL. Required unless it is absent."`
+	itemState
 }
 
-// User is one of users.
-type User struct {
-	Name     Name   `option:"user,required" doc:"The user's name. When absent, only the user is removed, never the project or the role."`
-	Password string `option:"password,secret" doc:"The password. Required to create the user."`
-	Project  Name   `option:"project" doc:"The project to grant the role on. It is also a new user's default project."`
-	Role     Name   `option:"role" doc:"The role to grant."`
-	Item
+// userItem is one of users.
+type userItem struct {
+	Name     trimmed `option:"user,required" doc:"The user's name. When absent, only the user is removed, never the project or the role."`
+	Password string  `option:"password,secret" doc:"The password. Required to create the user."`
+	Project  trimmed `option:"project" doc:"The project to grant the role on. It is also a new user's default project."`
+	Role     trimmed `option:"role" doc:"The role to grant."`
+	itemState
 }
 
-// UserRole is one of user_roles.
-type UserRole struct {
-	User    Name `option:"user,required" doc:"The user's name or id. With domain, a user of that domain is found too."`
-	Role    Name `option:"role,required" doc:"The role's name or id."`
-	Project Name `option:"project" doc:"The name or id of the project to grant it on. Give one of project, domain and system."`
-	Domain  Name `option:"domain" doc:"The id or name of the domain to grant it on. It must exist, or be in domains."`
-	System  Name `option:"system" doc:"Set it to all to grant it on the system."`
-	Item
+// grantItem is one of user_roles.
+type grantItem struct {
+	User    trimmed `option:"user,required" doc:"The user's name or id. With domain, a user of that domain is found too."`
+	Role    trimmed `option:"role,required" doc:"The role's name or id."`
+	Project trimmed `option:"project" doc:"The name or id of the project to grant it on. Give one of project, domain and system."`
+	Domain  trimmed `option:"domain" doc:"The id or name of the domain to grant it on. It must exist, or be in domains."`
+	System  trimmed `option:"system" doc:"Set it to all to grant it on the system."`
+	itemState
 }
 
 // Validate checks one service, and drops the endpoints that are skipped or repeated.
-func (s *Service) Validate() error {
+func (s *serviceItem) Validate() error {
 	if s.skipped() {
 		return nil
 	}
 	problems := []error{requireName("name", s.Name), requireName("type", s.Type)}
-	s.Endpoints = slices.DeleteFunc(s.Endpoints, Endpoint.skipped)
+	s.Endpoints = slices.DeleteFunc(s.Endpoints, endpointItem.skipped)
 	if s.State == absent {
 		s.Endpoints = nil
 	}
@@ -96,11 +96,11 @@ func (s *Service) Validate() error {
 		problems = append(problems, endpoint.check())
 	}
 	var err error
-	s.Endpoints, err = distinct(s.Endpoints, func(e Endpoint) string { return "the " + string(e.Interface) + " endpoint" })
+	s.Endpoints, err = distinct(s.Endpoints, func(e endpointItem) string { return "the " + string(e.Interface) + " endpoint" })
 	return errors.Join(append(problems, err)...)
 }
 
-func (e Endpoint) check() error {
+func (e endpointItem) check() error {
 	// url.Parse would refuse Keystone's own placeholders, such as %(project_id)s.
 	scheme, rest, _ := strings.Cut(string(e.URL), "://")
 	hasHost := scheme != "" && rest != "" && !strings.ContainsAny(rest[:1], ":/")
@@ -114,7 +114,7 @@ func (e Endpoint) check() error {
 }
 
 // Validate checks one user.
-func (u *User) Validate() error {
+func (u *userItem) Validate() error {
 	switch {
 	case u.skipped():
 		return nil
@@ -125,8 +125,8 @@ func (u *User) Validate() error {
 }
 
 // Validate checks one grant.
-func (r *UserRole) Validate() error {
-	scopes := slices.DeleteFunc([]Name{r.Project, r.Domain, r.System}, func(name Name) bool { return name == "" })
+func (r *grantItem) Validate() error {
+	scopes := slices.DeleteFunc([]trimmed{r.Project, r.Domain, r.System}, func(name trimmed) bool { return name == "" })
 	switch {
 	case r.skipped():
 		return nil
@@ -139,11 +139,11 @@ func (r *UserRole) Validate() error {
 }
 
 // Validate drops the skipped items, and refuses items that contradict each other.
-func (o *Options) Validate() error {
-	o.Users = slices.DeleteFunc(o.Users, User.skipped)
-	o.UserRoles = slices.DeleteFunc(o.UserRoles, UserRole.skipped)
+func (o *options) Validate() error {
+	o.Users = slices.DeleteFunc(o.Users, userItem.skipped)
+	o.UserRoles = slices.DeleteFunc(o.UserRoles, grantItem.skipped)
 	var repeated error
-	o.Services, repeated = distinct(slices.DeleteFunc(o.Services, Service.skipped), Service.String)
+	o.Services, repeated = distinct(slices.DeleteFunc(o.Services, serviceItem.skipped), serviceItem.String)
 	_, contradicted := o.accounts()
 	problems := []error{repeated, contradicted, requireName("domain", o.Domain)}
 	for i, role := range o.Roles {
@@ -156,7 +156,7 @@ func (o *Options) Validate() error {
 }
 
 // requireName refuses an empty name: as a filter, it could match every record.
-func requireName(option string, name Name) error {
+func requireName(option string, name trimmed) error {
 	if name == "" {
 		return errors.New(option + " is empty")
 	}
@@ -179,12 +179,12 @@ func distinct[T any](items []T, label func(T) string) ([]T, error) {
 	return kept, nil
 }
 
-func (s Service) String() string {
+func (s serviceItem) String() string {
 	return fmt.Sprintf("service %s (%s)", s.Name, s.Type)
 }
 
 // Subject names what is registered, in warnings and in the log.
-func (o *Options) Subject() string {
+func (o *options) Subject() string {
 	var names []string
 	for _, service := range o.Services {
 		names = append(names, string(service.Name))

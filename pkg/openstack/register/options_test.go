@@ -6,9 +6,9 @@ import (
 )
 
 func TestBadItemsNameTheirCause(t *testing.T) {
-	present, gone := Item{State: "present", Enabled: true}, Item{State: absent, Enabled: true}
-	serviceAt := func(url Name) *Service {
-		return &Service{Name: "s", Type: "t", Item: present, Endpoints: []Endpoint{{Interface: "public", URL: url, Item: present}}}
+	present, gone := itemState{State: "present", Enabled: true}, itemState{State: absent, Enabled: true}
+	serviceAt := func(url trimmed) *serviceItem {
+		return &serviceItem{Name: "s", Type: "t", itemState: present, Endpoints: []endpointItem{{Interface: "public", URL: url, itemState: present}}}
 	}
 	for name, test := range map[string]struct {
 		item interface{ Validate() error }
@@ -17,13 +17,13 @@ func TestBadItemsNameTheirCause(t *testing.T) {
 		"Keystone's placeholder in a URL": {serviceAt("http://h/v3/%(project_id)s"), ""},
 		"a URL with no host":              {serviceAt("http://:5000"), "needs a url with a scheme, a host"},
 		"a URL with no scheme":            {serviceAt("h:5000"), "needs a url with a scheme, a host"},
-		"a skipped item is not checked":   {&Service{}, ""},
-		"a role with no project":          {&User{Name: "u", Role: "r", Item: present}, "role needs project too"},
-		"a grant with two scopes":         {&UserRole{User: "u", Role: "r", Project: "p", System: "all", Item: present}, "exactly one of"},
-		"an exact repeat":                 {&Options{Domain: "d", Services: []Service{*serviceAt("http://a"), *serviceAt("http://a")}}, ""},
-		"a repeat that differs":           {&Options{Domain: "d", Services: []Service{*serviceAt("http://a"), *serviceAt("http://b")}}, "given twice"},
-		"a user who is also absent":       {&Options{Domain: "d", Users: []User{{Name: "u", Item: present}, {Name: "u", Item: gone}}}, "both present and absent"},
-		"an empty role":                   {&Options{Domain: "d", Roles: []Name{"r", ""}}, "roles[1] is empty"},
+		"a skipped item is not checked":   {&serviceItem{}, ""},
+		"a role with no project":          {&userItem{Name: "u", Role: "r", itemState: present}, "role needs project too"},
+		"a grant with two scopes":         {&grantItem{User: "u", Role: "r", Project: "p", System: "all", itemState: present}, "exactly one of"},
+		"an exact repeat":                 {&options{Domain: "d", Services: []serviceItem{*serviceAt("http://a"), *serviceAt("http://a")}}, ""},
+		"a repeat that differs":           {&options{Domain: "d", Services: []serviceItem{*serviceAt("http://a"), *serviceAt("http://b")}}, "given twice"},
+		"a user who is also absent":       {&options{Domain: "d", Users: []userItem{{Name: "u", itemState: present}, {Name: "u", itemState: gone}}}, "both present and absent"},
+		"an empty role":                   {&options{Domain: "d", Roles: []trimmed{"r", ""}}, "roles[1] is empty"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			err := test.item.Validate()

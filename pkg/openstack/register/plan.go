@@ -1,8 +1,11 @@
 package register
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+
+	"settle/pkg/openstack"
 )
 
 // The catalog's writes.
@@ -23,6 +26,8 @@ type catalogEntry struct {
 	services []record
 	// endpoints are theirs, in every region.
 	endpoints []record
+	// cutShort says that Keystone's list_limit may hide endpoints of other regions.
+	cutShort bool
 }
 
 func (e catalogEntry) endpointsOf(service record) []record {
@@ -48,16 +53,13 @@ type catalogStep struct {
 }
 
 // planService lists the writes that give one service the wanted state.
-func planService(want Service, region string, seen catalogEntry, repair bool) []catalogStep {
+func planService(want serviceItem, region string, seen catalogEntry, repair bool) []catalogStep {
+	if want.State == absent {
+		return planRemoval(want, region, seen)
+	}
 	var steps []catalogStep
 	add := func(op string, before, after record) {
 		steps = append(steps, catalogStep{op, "service", want.String(), before, after})
-	}
-	if want.State == absent {
-		for _, service := range seen.services {
-			add(opDeleteService, service, record{})
-		}
-		return steps
 	}
 	current := seen.primary()
 	wanted := current
@@ -77,7 +79,65 @@ func planService(want Service, region string, seen catalogEntry, repair bool) []
 	return steps
 }
 
-func planEndpoint(service Service, state string, wanted record, existing []record, repair bool) []catalogStep {
+// planRemoval takes a service out of one region. Deleting the service takes every region's endpoints along, so that
+// waits until no other region has any.
+func planRemoval(want serviceItem, region string, seen catalogEntry) []catalogStep {
+	var steps []catalogStep
+	for _, service := range seen.services {
+		all := seen.endpointsOf(service)
+		own := filter(all, func(r record) bool { return r.Region == region || region == "" })
+		if len(own) == len(all) && !seen.cutShort {
+			steps = append(steps, catalogStep{opDeleteService, "service", want.String(), service, record{}})
+			continue
+		}
+		for _, endpoint := range own {
+			steps = append(steps, catalogStep{opDeleteEndpoint, "endpoint", endpointLabel(want, endpoint), endpoint, record{}})
+		}
+	}
+	return steps
+}
+
+// refuseService says why an item cannot be done as Keystone stands, or gives nil.
+func refuseService(want serviceItem, region string, seen catalogEntry, repair bool) error {
+	if want.State == absent {
+		return refuseRemoval(region, seen)
+	}
+	if len(seen.services) > 0 && allDisabled(seen.services) {
+		return errors.New("the service is disabled in Keystone, so no catalog lists it; enable it there, or skip the item with enabled: false")
+	}
+	for _, endpoint := range want.Endpoints {
+		alike := seen.endpointsAt(string(endpoint.Interface), region)
+		if endpoint.State != absent && len(alike) > 0 && allDisabled(alike) && !repair {
+			return fmt.Errorf("its %s endpoint in %s is disabled in Keystone, so no catalog lists it; "+
+				"give repair: true to enable it, or skip the endpoint with enabled: false", endpoint.Interface, region)
+		}
+	}
+	return nil
+}
+
+func refuseRemoval(region string, seen catalogEntry) error {
+	const wayOut = "give endpoint_region to say which region it leaves"
+	switch regions := regionsOf(seen.endpoints); {
+	case region != "":
+	case len(regions) > 1:
+		return fmt.Errorf("it has endpoints in %s; %s", openstack.ListRegions(regions), wayOut)
+	case seen.cutShort:
+		return errors.New("Keystone's list_limit may hide endpoints of other regions; " + wayOut)
+	}
+	return nil
+}
+
+func regionsOf(endpoints []record) []string {
+	var regions []string
+	for _, endpoint := range endpoints {
+		if !slices.Contains(regions, endpoint.Region) {
+			regions = append(regions, endpoint.Region)
+		}
+	}
+	return regions
+}
+
+func planEndpoint(service serviceItem, state string, wanted record, existing []record, repair bool) []catalogStep {
 	var steps []catalogStep
 	add := func(op string, before, after record) {
 		steps = append(steps, catalogStep{op, "endpoint", endpointLabel(service, wanted), before, after})
@@ -99,7 +159,7 @@ func planEndpoint(service Service, state string, wanted record, existing []recor
 	return steps
 }
 
-func endpointLabel(service Service, endpoint record) string {
+func endpointLabel(service serviceItem, endpoint record) string {
 	return fmt.Sprintf("%s endpoint of %s in %s", endpoint.Interface, service, endpoint.Region)
 }
 
@@ -108,7 +168,7 @@ func endpointLabel(service Service, endpoint record) string {
 // has seen no duplicate, and will never remove its own. So once mayWait is false, ours goes even if its id is lowest.
 //
 // othersMayRemove says that duplicates remain which another run may yet remove.
-func planDuplicates(want Service, region string, seen catalogEntry, created map[string]bool, mayWait bool) (steps []catalogStep, othersMayRemove bool) {
+func planDuplicates(want serviceItem, region string, seen catalogEntry, created map[string]bool, mayWait bool) (steps []catalogStep, othersMayRemove bool) {
 	if want.State == absent {
 		return nil, false
 	}

@@ -28,8 +28,6 @@ type accountStep struct {
 	password string
 	// enable says that an updated user is disabled now.
 	enable bool
-	// tryFirst says that the password is set only if it turns out not to work, once the user is enabled.
-	tryFirst bool
 }
 
 func (s accountStep) target() string {
@@ -51,6 +49,8 @@ func (s accountStep) prerequisites() []ref {
 type problem struct {
 	item string
 	err  error
+	// assumedAway says that check mode planned the item all the same, since an earlier task may make what is missing.
+	assumedAway bool
 }
 
 // accountPolicy says how far a plan may change users that exist.
@@ -58,23 +58,29 @@ type accountPolicy struct {
 	updatePassword string
 	repair         bool
 	// selfID is the user who is logged in.
-	selfID string
+	selfID    string
+	checkMode bool
 }
 
 type accountPlanner struct {
+	accountPolicy
 	seen     directory
 	steps    []accountStep
 	problems []problem
 	// planned holds what the steps so far create.
 	planned map[ref]bool
+	// refused holds the items that have a problem.
+	refused map[fmt.Stringer]bool
 }
 
 // planAccounts lists the writes in an order that works. An item that has a problem, or that rests on a failed
 // look-up, gets no step, not even for its project or role.
 func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accountStep, []problem) {
-	p := &accountPlanner{seen: seen, planned: map[ref]bool{}}
+	p := &accountPlanner{accountPolicy: policy, seen: seen, planned: map[ref]bool{}, refused: map[fmt.Stringer]bool{}}
 	for _, name := range slices.Concat(want.domains, want.roles) {
-		if p.known(name) {
+		if seen.records[name].Disabled {
+			p.refuse(name, "the %s is disabled in Keystone; enable it there, or take it out of domains", name)
+		} else if p.known(name) {
 			p.create(name)
 		}
 	}
@@ -85,12 +91,11 @@ func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accoun
 		case !p.known(append([]ref{user.ref}, user.projects...)...):
 		case user.absent && seen.has(user.ref):
 			endingTokens = append(endingTokens, accountStep{op: opDeleteUser, subject: user.ref})
-		case !user.absent:
+		case !user.absent && p.accepts(user):
 			p.addUser(user)
-			if policy.repair && seen.has(user.ref) {
-				p.repairUser(user)
+			if p.setsPassword(user) {
+				endingTokens = append(endingTokens, passwordStep(user))
 			}
-			endingTokens = append(endingTokens, planPassword(user, seen, policy)...)
 		}
 	}
 	for _, wanted := range want.grants {
@@ -99,7 +104,7 @@ func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accoun
 		case seen.unknown[g] || !p.known(g.user, g.role, g.scope):
 		case wanted.absent && seen.granted[g]:
 			endingTokens = slices.Insert(endingTokens, 0, accountStep{op: opRevokeRole, grant: g})
-		case !wanted.absent && !seen.granted[g]:
+		case !wanted.absent && !seen.granted[g] && !p.refused[g.user]:
 			p.addGrant(g, want.user(g.user) != nil)
 		}
 	}
@@ -115,18 +120,6 @@ func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accoun
 	return p.steps, p.problems
 }
 
-// planPassword lists the step that sets an existing user's password, if one is needed.
-func planPassword(user wantedUser, seen directory, policy accountPolicy) []accountStep {
-	step := accountStep{op: opSetPassword, subject: user.ref, password: user.password}
-	getsEnabled := policy.repair && seen.records[user.ref].Disabled && !seen.records[domainRef(user.domain)].Disabled
-	step.tryFirst = policy.updatePassword == whenDifferent && getsEnabled
-	needed := policy.updatePassword == always || seen.passwords[user.ref] == passwordRefused || step.tryFirst
-	if !needed || !seen.has(user.ref) || user.password == "" {
-		return nil
-	}
-	return []accountStep{step}
-}
-
 // known reports whether each name could be looked up.
 func (p *accountPlanner) known(names ...ref) bool {
 	return !slices.ContainsFunc(names, func(name ref) bool { return p.seen.unknown[name] })
@@ -135,7 +128,17 @@ func (p *accountPlanner) known(names ...ref) bool {
 func (p *accountPlanner) available(name ref) bool { return p.seen.has(name) || p.planned[name] }
 
 func (p *accountPlanner) refuse(item fmt.Stringer, format string, args ...any) {
-	p.problems = append(p.problems, problem{item.String(), fmt.Errorf(format, args...)})
+	p.problems = append(p.problems, problem{item: item.String(), err: fmt.Errorf(format, args...)})
+	p.refused[item] = true
+}
+
+// lacks refuses an item that needs something which is missing. In check mode it only notes that.
+func (p *accountPlanner) lacks(item fmt.Stringer, format string, args ...any) {
+	if !p.checkMode {
+		p.refuse(item, format, args...)
+		return
+	}
+	p.problems = append(p.problems, problem{item: item.String(), err: fmt.Errorf(format, args...), assumedAway: true})
 }
 
 // create adds a step for a domain, a project or a role, unless it is there.
@@ -148,50 +151,25 @@ func (p *accountPlanner) create(name ref) {
 	p.planned[name] = true
 }
 
-func (p *accountPlanner) addUser(user wantedUser) {
-	switch {
-	case !p.available(domainRef(user.domain)):
-		p.refuse(user, "the domain %s does not exist", user.domain)
-		return
-	case !p.seen.has(user.ref) && user.password == "":
-		p.refuse(user, "the user does not exist, and cannot be created without a password")
-		return
-	}
-	for _, project := range user.projects {
-		p.create(project)
-	}
-	if !p.seen.has(user.ref) {
-		step := accountStep{op: opCreateUser, subject: user.ref, password: user.password, needs: user.projects[:min(1, len(user.projects))]}
-		p.steps = append(p.steps, step)
-		p.planned[user.ref] = true
-	}
-}
-
-// repairUser leaves a default project that is set, since one user may be in several tasks with different projects.
-func (p *accountPlanner) repairUser(user wantedUser) {
-	found := p.seen.records[user.ref]
-	step := accountStep{op: opUpdateUser, subject: user.ref, enable: found.Disabled}
-	if found.DefaultProjectID == "" && len(user.projects) > 0 {
-		step.needs = user.projects[:1]
-	}
-	if step.enable || step.needs != nil {
-		p.steps = append(p.steps, step)
-	}
-}
-
 func (p *accountPlanner) addGrant(g grant, userIsItem bool) {
 	switch {
 	case g.scope.kind == "domain" && !p.available(g.scope):
-		p.refuse(g, "the domain %s does not exist", g.scope.name)
+		p.lacks(g, "the domain %s does not exist", g.scope.name)
 	case p.available(g.user):
-		p.create(g.role)
-		p.create(g.scope)
-		p.steps = append(p.steps, accountStep{op: opGrantRole, grant: g, needs: []ref{g.user, g.role, g.scope}})
 	case userIsItem:
 		// The user's own item has already been reported.
+		return
 	case !p.available(domainRef(g.user.domain)):
-		p.refuse(g, "the domain %s does not exist", g.user.domain)
+		p.lacks(g, "the domain %s does not exist", g.user.domain)
 	default:
-		p.refuse(g, "there is no user %s in the domain %s; add them to users", g.user.name, g.user.domain)
+		p.lacks(g, "there is no user %s in the domain %s; add them to users", g.user.name, g.user.domain)
 	}
+	if p.refused[g] {
+		return
+	}
+	p.create(g.role)
+	if g.scope.kind == "project" {
+		p.create(g.scope)
+	}
+	p.steps = append(p.steps, accountStep{op: opGrantRole, grant: g, needs: []ref{g.user, g.role, g.scope}})
 }

@@ -12,9 +12,9 @@ func TestPlanAccounts(t *testing.T) {
 	user, project := ref{"user", "u", "d"}, ref{"project", "p", "d"}
 	member := grant{user, roleRef("r"), project}
 	all := map[ref]record{user: {ID: "1"}, project: {ID: "2"}, roleRef("r"): {ID: "3"}}
-	item := []User{{Name: "u", Password: "x", Project: "p", Role: "r"}}
+	item := []userItem{{Name: "u", Password: "x", Project: "p", Role: "r"}}
 	for name, test := range map[string]struct {
-		options  Options
+		options  options
 		records  map[ref]record
 		granted  bool
 		password passwordState
@@ -22,27 +22,27 @@ func TestPlanAccounts(t *testing.T) {
 		// want has the steps, and then the problems.
 		want []string
 	}{
-		"nothing exists": {options: Options{Users: item},
+		"nothing exists": {options: options{Users: item},
 			want: []string{"create_project project p", "create_user user u", "create_role role r", "grant_role role r of user u on project p"}},
-		"nothing differs":        {options: Options{Users: item}, records: all, granted: true},
-		"only the grant is gone": {options: Options{Users: item}, records: all, want: []string{"grant_role role r of user u on project p"}},
-		"the password is always set": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: always},
+		"nothing differs":        {options: options{Users: item}, records: all, granted: true},
+		"only the grant is gone": {options: options{Users: item}, records: all, want: []string{"grant_role role r of user u on project p"}},
+		"the password is always set": {options: options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: always},
 			want: []string{"set_password user u"}},
-		"a password that works":              {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}, password: passwordWorks},
-		"a password that could not be tried": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}},
-		"a password that was refused": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}, password: passwordRefused,
+		"a password that works":              {options: options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}, password: passwordWorks},
+		"a password that could not be tried": {options: options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}},
+		"a password that was refused": {options: options{Users: item}, records: all, granted: true, policy: accountPolicy{updatePassword: whenDifferent}, password: passwordRefused,
 			want: []string{"set_password user u"}},
-		"a grant on a new domain": {options: Options{Domains: []Name{"far", "d", "far"}, UserRoles: []UserRole{{User: "u", Role: "r", Domain: "far"}}}, records: all,
+		"a grant on a new domain": {options: options{Domains: []trimmed{"far", "d", "far"}, UserRoles: []grantItem{{User: "u", Role: "r", Domain: "far"}}}, records: all,
 			want: []string{"create_domain domain far", "grant_role role r of user u on domain far"}},
-		"repair sets a default project": {options: Options{Users: item}, records: all, granted: true, policy: accountPolicy{repair: true},
+		"repair sets a default project": {options: options{Users: item}, records: all, granted: true, policy: accountPolicy{repair: true},
 			want: []string{"update_user user u"}},
-		"a new user with no password": {options: Options{Users: []User{{Name: "u", Project: "p", Role: "r"}}},
+		"a new user with no password": {options: options{Users: []userItem{{Name: "u", Project: "p", Role: "r"}}},
 			want: []string{"user u: the user does not exist, and cannot be created without a password"}},
-		"a grant to nobody": {options: Options{UserRoles: []UserRole{{User: "u", Role: "r", System: "all"}}},
+		"a grant to nobody": {options: options{UserRoles: []grantItem{{User: "u", Role: "r", System: "all"}}},
 			want: []string{"role r of user u on the system: there is no user u in the domain d; add them to users"}},
-		"a grant on a missing domain": {options: Options{UserRoles: []UserRole{{User: "u", Role: "r", Domain: "far"}}}, records: all,
+		"a grant on a missing domain": {options: options{UserRoles: []grantItem{{User: "u", Role: "r", Domain: "far"}}}, records: all,
 			want: []string{"role r of user u on domain far: the domain far does not exist"}},
-		"an absent grant": {options: Options{UserRoles: []UserRole{{User: "u", Role: "r", Project: "p", Item: Item{State: absent}}}}, records: all, granted: true,
+		"an absent grant": {options: options{UserRoles: []grantItem{{User: "u", Role: "r", Project: "p", itemState: itemState{State: absent}}}}, records: all, granted: true,
 			want: []string{"revoke_role role r of user u on project p"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -71,15 +71,15 @@ func TestPlanAccounts(t *testing.T) {
 }
 
 func TestAccountsThatEndTheRunsOwnTokenComeLast(t *testing.T) {
-	options := Options{Domain: "d", Users: []User{
-		{Name: "self", Password: "x"}, {Name: "old", Item: Item{State: absent}}, {Name: "unreadable", Password: "x", Project: "unwanted"},
+	options := options{Domain: "d", Users: []userItem{
+		{Name: "self", Password: "x"}, {Name: "old", itemState: itemState{State: absent}}, {Name: "unreadable", Password: "x", Project: "unwanted"},
 		{Name: "new", Password: "x", Project: "p", Role: "r"},
 	}}
 	want, err := options.accounts()
 	if err != nil {
 		t.Fatal(err)
 	}
-	user := func(name Name) ref { return ref{"user", name, "d"} }
+	user := func(name trimmed) ref { return ref{"user", name, "d"} }
 	steps, problems := planAccounts(want, directory{
 		records: map[ref]record{domainRef("d"): {ID: "d"}, user("self"): {ID: "1"}, user("old"): {ID: "2"}},
 		unknown: map[fmt.Stringer]bool{user("unreadable"): true},

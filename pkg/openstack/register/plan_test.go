@@ -7,7 +7,7 @@ import (
 )
 
 func TestWhichDuplicateIsRemoved(t *testing.T) {
-	want := Service{Name: "s", Type: "t", Endpoints: []Endpoint{{Interface: "public", URL: "http://h"}}}
+	want := serviceItem{Name: "s", Type: "t", Endpoints: []endpointItem{{Interface: "public", URL: "http://h"}}}
 	endpoint := func(id, service string) record {
 		return record{ID: id, ServiceID: service, Interface: "public", Region: "r"}
 	}
@@ -19,16 +19,16 @@ func TestWhichDuplicateIsRemoved(t *testing.T) {
 		removes         string
 		othersMayRemove bool
 	}{
-		"no duplicate":                           {seen: catalogEntry{one, []record{endpoint("e1", "s1")}}, created: "e1"},
+		"no duplicate":                           {seen: catalogEntry{services: one, endpoints: []record{endpoint("e1", "s1")}}, created: "e1"},
 		"the higher service":                     {seen: catalogEntry{services: two}, created: "s2", removes: "s2"},
 		"the lower service waits":                {seen: catalogEntry{services: two}, created: "s1", othersMayRemove: true},
 		"the lower service, after the wait":      {seen: catalogEntry{services: two}, created: "s1", waitIsOver: true, removes: "s1"},
-		"the lower service, if the other's used": {seen: catalogEntry{two, []record{endpoint("e1", "s2")}}, created: "s1", removes: "s1"},
-		"never one that has endpoints":           {seen: catalogEntry{two, []record{endpoint("e1", "s2")}}, created: "s2", waitIsOver: true, othersMayRemove: true},
-		"never another run's":                    {seen: catalogEntry{two, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, waitIsOver: true, othersMayRemove: true},
-		"the higher endpoint":                    {seen: catalogEntry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e2", removes: "e2"},
-		"the lower endpoint waits":               {seen: catalogEntry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e1", othersMayRemove: true},
-		"the lower endpoint, after the wait":     {seen: catalogEntry{one, []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e1", waitIsOver: true, removes: "e1"},
+		"the lower service, if the other's used": {seen: catalogEntry{services: two, endpoints: []record{endpoint("e1", "s2")}}, created: "s1", removes: "s1"},
+		"never one that has endpoints":           {seen: catalogEntry{services: two, endpoints: []record{endpoint("e1", "s2")}}, created: "s2", waitIsOver: true, othersMayRemove: true},
+		"never another run's":                    {seen: catalogEntry{services: two, endpoints: []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, waitIsOver: true, othersMayRemove: true},
+		"the higher endpoint":                    {seen: catalogEntry{services: one, endpoints: []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e2", removes: "e2"},
+		"the lower endpoint waits":               {seen: catalogEntry{services: one, endpoints: []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e1", othersMayRemove: true},
+		"the lower endpoint, after the wait":     {seen: catalogEntry{services: one, endpoints: []record{endpoint("e1", "s1"), endpoint("e2", "s1")}}, created: "e1", waitIsOver: true, removes: "e1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			steps, othersMayRemove := planDuplicates(want, "r", test.seen, map[string]bool{test.created: true}, !test.waitIsOver)
@@ -48,27 +48,34 @@ func TestPlanService(t *testing.T) {
 	endpoint := func(id, region, url string, disabled bool) record {
 		return record{ID: id, ServiceID: "s1", Interface: "public", Region: region, URL: url, Disabled: disabled}
 	}
-	holding := func(endpoints ...record) catalogEntry { return catalogEntry{service, endpoints} }
-	public := Service{Endpoints: []Endpoint{{Interface: "public", URL: "http://new"}}}
+	holding := func(endpoints ...record) catalogEntry { return catalogEntry{services: service, endpoints: endpoints} }
+	gone := serviceItem{itemState: itemState{State: absent}}
+	here, far := endpoint("e1", "r", "http://old", false), endpoint("e2", "far", "http://old", false)
+	public := serviceItem{Endpoints: []endpointItem{{Interface: "public", URL: "http://new"}}}
 	for name, test := range map[string]struct {
-		want   Service
+		want   serviceItem
 		seen   catalogEntry
 		repair bool
 		steps  []string
 	}{
 		"nothing exists":                {want: public, steps: []string{"create_service ", "create_endpoint "}},
 		"nothing differs":               {want: public, seen: holding(endpoint("e1", "r", "http://new", false))},
-		"another description":           {want: Service{Description: new("new")}, seen: holding(), steps: []string{"update_service s1"}},
+		"another description":           {want: serviceItem{Description: new("new")}, seen: holding(), steps: []string{"update_service s1"}},
 		"an endpoint in another region": {want: public, seen: holding(endpoint("e1", "far", "http://new", false)), steps: []string{"create_endpoint "}},
 		"each duplicate gets the URL": {want: public, seen: holding(endpoint("e1", "r", "http://old", false), endpoint("e2", "r", "http://old", false)),
 			steps: []string{"update_endpoint e1", "update_endpoint e2"}},
-		"a disabled endpoint stays so": {want: public, seen: holding(endpoint("e1", "r", "http://new", true))},
+		"only repair enables an endpoint": {want: public, seen: holding(endpoint("e1", "r", "http://new", true))},
 		"repair enables one duplicate": {want: public, repair: true, seen: holding(endpoint("e1", "r", "http://new", true), endpoint("e2", "r", "http://new", true)),
 			steps: []string{"update_endpoint e1"}},
-		"an absent endpoint": {want: Service{Endpoints: []Endpoint{{Interface: "public", Item: Item{State: absent}}}},
+		"an absent endpoint": {want: serviceItem{Endpoints: []endpointItem{{Interface: "public", itemState: itemState{State: absent}}}},
 			seen: holding(endpoint("e1", "r", "http://old", false), endpoint("e2", "far", "http://old", false)), steps: []string{"delete_endpoint e1"}},
-		"an absent service":              {want: Service{Item: Item{State: absent}}, seen: holding(), steps: []string{"delete_service s1"}},
-		"an absent service that is gone": {want: Service{Item: Item{State: absent}}},
+		"an absent service":                   {want: serviceItem{itemState: itemState{State: absent}}, seen: holding(), steps: []string{"delete_service s1"}},
+		"an absent service of this region":    {want: gone, seen: holding(here), steps: []string{"delete_service s1"}},
+		"an absent service of two regions":    {want: gone, seen: holding(here, far), steps: []string{"delete_endpoint e1"}},
+		"an absent service of another region": {want: gone, seen: holding(far)},
+		"an absent service with a duplicate in another region": {want: gone, steps: []string{"delete_service s0"},
+			seen: catalogEntry{services: []record{{ID: "s0"}, {ID: "s1"}}, endpoints: []record{far}}},
+		"an absent service that is gone": {want: serviceItem{itemState: itemState{State: absent}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string

@@ -19,14 +19,14 @@ import (
 type job struct {
 	keystone
 	run    *ansible.Run
-	result *Result
+	result *result
 	region string
 	repair bool
 	// regionExists is nil until an endpoint needs the region.
 	regionExists *bool
 	diff         *difference
-	// passwords holds, by user id, what this and earlier tries have learned.
-	passwords map[string]passwordState
+	// passwords holds what this and earlier tries have learned.
+	passwords map[userPassword]passwordState
 	// stopReason is the failure after which no more requests are made.
 	stopReason error
 	// outagesInARow counts the consecutive failures that waiting may cure, and outage is the latest of them.
@@ -34,7 +34,7 @@ type job struct {
 	outage        error
 }
 
-func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
+func run(ctx context.Context, run *ansible.Run, options *options, out *result) error {
 	if len(options.Services)+len(options.Users)+len(options.Roles)+len(options.UserRoles)+len(options.Domains) == 0 {
 		return nil
 	}
@@ -43,18 +43,18 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 		return err
 	}
 	region := cmp.Or(string(options.EndpointRegion), client.Region())
-	if region == "" && slices.ContainsFunc(options.Services, func(s Service) bool { return len(s.Endpoints) > 0 }) {
+	if region == "" && slices.ContainsFunc(options.Services, func(s serviceItem) bool { return len(s.Endpoints) > 0 }) {
 		return ansible.Failf(ansible.OpValidate, "endpoints need a region; give endpoint_region or region_name")
 	}
-	diff, passwords := &difference{}, map[string]passwordState{}
+	diff, passwords := &difference{}, map[userPassword]passwordState{}
 	for {
-		*result = Result{Tries: result.Tries + 1}
-		j := &job{keystone: keystone{client}, run: run, result: result, region: region, repair: options.Repair, diff: diff, passwords: passwords}
+		*out = result{Tries: out.Tries + 1}
+		j := &job{keystone: keystone{client}, run: run, result: out, region: region, repair: options.Repair, diff: diff, passwords: passwords}
 		err := j.try(ctx, options)
-		if ctx.Err() != nil || !j.worthRetrying() || result.Tries > options.OutageRetries {
+		if ctx.Err() != nil || !j.worthRetrying() || out.Tries > options.OutageRetries {
 			return err
 		}
-		runlog.State(ctx, fmt.Sprintf("try %d met an outage: %v", result.Tries, err))
+		runlog.State(ctx, fmt.Sprintf("try %d met an outage: %v", out.Tries, err))
 		if wait.Sleep(ctx, wait.Seconds(options.OutageDelay)) != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func (j *job) worthRetrying() bool {
 	return wait.Transient(j.diagnosed()) && !planned
 }
 
-func (j *job) try(ctx context.Context, options *Options) error {
+func (j *job) try(ctx context.Context, options *options) error {
 	j.run.Step(ansible.OpConnect)
 	token, err := connect(ctx, j.client)
 	if err != nil {
@@ -77,7 +77,7 @@ func (j *job) try(ctx context.Context, options *Options) error {
 	j.register(ctx, options, token)
 	if j.stopReason != nil && !j.client.Answered() {
 		// With a kept token, the first read meets what a login would have met.
-		*j.result = Result{Tries: j.result.Tries}
+		*j.result = result{Tries: j.result.Tries}
 		return j.failToConnect(j.stopReason)
 	}
 	if j.diff.before != nil {
@@ -103,23 +103,25 @@ func connect(ctx context.Context, client *openstack.Client) (*openstack.Token, e
 	return client.Login(ctx)
 }
 
-func (j *job) register(ctx context.Context, options *Options, token *openstack.Token) {
+func (j *job) register(ctx context.Context, options *options, token *openstack.Token) {
 	j.run.Step(ansible.OpLookup)
 	entries := j.observeServices(ctx, options.Services)
 	// Validate has already refused items that contradict each other.
 	want, _ := options.accounts()
 	seen := j.observeAccounts(ctx, want, token)
-	if options.UpdatePassword == whenDifferent {
-		j.tryPasswords(ctx, want, seen)
-	}
+	j.comparePasswords(ctx, options.UpdatePassword, want, seen)
 	if j.stopped(ctx) {
 		return
 	}
 	steps, problems := planAccounts(want, seen, accountPolicy{
-		updatePassword: options.UpdatePassword, repair: j.repair, selfID: token.User.ID,
+		updatePassword: options.UpdatePassword, repair: j.repair, selfID: token.User.ID, checkMode: j.run.CheckMode,
 	})
 	for _, found := range problems {
-		j.fail(found.item, ansible.OpValidate, found.err)
+		if found.assumedAway {
+			j.run.WarnUnvalidated(fmt.Errorf("%s: %w", found.item, found.err))
+		} else {
+			j.fail(found.item, ansible.OpValidate, found.err)
+		}
 	}
 	for i, service := range options.Services {
 		if entry, observed := entries[i]; observed {
@@ -138,16 +140,12 @@ func (j *job) apply(ctx context.Context, w write) (gjson.Result, error) {
 	return reply, err
 }
 
-// warnAbout warns of duplicates, and of a disabled record that the run has not enabled.
-func (j *job) warnAbout(item string, alike []record, repaired bool) {
+func (j *job) warnOfDuplicates(item string, alike []record) {
 	if len(alike) > 1 {
 		var ids []string
 		for _, duplicate := range alike {
 			ids = append(ids, duplicate.ID)
 		}
 		j.run.Warn("The %s exists %d times, as %s. Unless another run is at work, delete all but one.", item, len(alike), strings.Join(ids, ", "))
-	}
-	if allDisabled(alike) && !repaired {
-		j.run.Warn("The %s is disabled in Keystone, and stays so.", item)
 	}
 }

@@ -60,19 +60,6 @@ func TestAPasswordIsSetOnlyWhenDifferent(t *testing.T) {
 	runRegister(t, withPassword("rotating", "new-pw-1")).Unchanged(t)
 }
 
-func TestADisabledUsersPasswordIsTriedOnlyOnceEnabled(t *testing.T) {
-	t.Parallel()
-	proxy, id := lab.NewProxy(t), keystone(t).AddUser(t, "sleeper", "member")
-	updateUser(t, id, lab.Args{"enabled": false})
-	contains(t, runRegister(t, keystone(t).Through(t, proxy), withPassword("sleeper", "new-pw-1")).Unchanged(t).Get("warnings").Raw, "neither tried nor set")
-	equal(t, "tries", count(proxy, isTryOf(id)), 0)
-
-	repair := lab.Args{"repair": true}
-	runRegister(t, withPassword("sleeper", openstacklab.Password), repair).Changed(t).Expect(t, writes("update_user"))
-	updateUser(t, id, lab.Args{"enabled": false})
-	runRegister(t, withPassword("sleeper", "new-pw-1"), repair).Changed(t).Expect(t, writes("update_user", "set_password"))
-}
-
 func TestARightPasswordThatGivesNoProjectTokenIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	k := keystone(t)
@@ -85,8 +72,8 @@ func TestARightPasswordThatGivesNoProjectTokenIsLeftAlone(t *testing.T) {
 	runRegister(t, withPassword("two-factors", "new-pw-1")).Changed(t).Expect(t, lab.Args{"warnings": nil})
 }
 
-// TestPasswordPolicies is not parallel: its second Keystone writes to the shared database, and SQLite takes one writer.
 func TestPasswordPolicies(t *testing.T) {
+	t.Parallel()
 	twin := keystone(t).Twin(t, "OS_SECURITY_COMPLIANCE__LOCKOUT_FAILURE_ATTEMPTS=3", "OS_SECURITY_COMPLIANCE__CHANGE_PASSWORD_UPON_FIRST_USE=true")
 	t.Run("a lock-out", func(t *testing.T) { checkLockOut(t, twin) })
 	t.Run("a password that must be changed", func(t *testing.T) { checkChangeUponFirstUse(t, twin) })
@@ -116,7 +103,7 @@ func checkChangeUponFirstUse(t *testing.T, twin string) {
 	result := runRegister(t, k.Connection(lab.Args{"auth_url": twin}), withPassword("newcomer", "new-pw-1"), lab.Args{
 		"cloud": lab.Args{"identity_endpoint_override": twin},
 	})
-	contains(t, result.Changed(t).Get("warnings").Raw, "still refuses the user newcomer")
+	result.Failed(t, "set_password", "user newcomer: Keystone still refuses", "update_password: on_create").Expect(t, lab.Args{"change_applied": true})
 }
 
 func TestAFailedTryIsNoWrongPassword(t *testing.T) {
@@ -155,6 +142,8 @@ func TestDomains(t *testing.T) {
 	runRegister(t, args).Unchanged(t)
 
 	k.Call(t, http.MethodPatch, "domains/"+domain, lab.Args{"domain": lab.Args{"enabled": false}})
-	warnings := runRegister(t, args, lab.Args{"update_password": "when_different"}).Unchanged(t).Get("warnings").Raw
-	contains(t, warnings, "domain heat users is disabled in Keystone", "neither tried nor set")
+	proxy.Reset(nil)
+	runRegister(t, args, lab.Args{"update_password": "when_different"}).Failed(t, "validate", "the domain heat users is disabled").
+		Expect(t, nothingWritten).Expect(t, lab.Args{"failures.#.item": []string{"domain heat users", "user stacker"}})
+	equal(t, "tries", count(proxy, isTryOf(result.Get("users.0.id").Str)), 0)
 }

@@ -110,10 +110,48 @@ func TestServiceRegisterRoleKeepsAChangeFromBeforeAnOutage(t *testing.T) {
 func TestServiceRegisterRoleRepairsUnlessToldNotTo(t *testing.T) {
 	t.Parallel()
 	k := keystone(t)
-	id := k.Create(t, "user", lab.Args{"name": "dormant", "domain_id": "default", "enabled": false})
-	vars := kollaVars(t).With(lab.Args{"service_ks_register_users": []lab.Args{{"user": "dormant"}}})
-	for _, repair := range []lab.Args{{"service_register_repair": "no"}, nil} {
-		lab.CurrentAnsible(t).Play(t, lab.Playbook{Text: registerOnce, Vars: vars.With(repair)})
-		equal(t, "enabled", k.Call(t, http.MethodGet, "users/"+id, nil).Get("user.enabled").Bool(), repair == nil)
+	updateUser(t, k.AddUser(t, "dormant", "member"), lab.Args{"enabled": false})
+	vars := kollaVars(t).With(lab.Args{
+		"service_ks_register_users": []lab.Args{{"user": "dormant", "password": "new-pw-1"}}, "update_keystone_service_user_passwords": false,
+	})
+	output, _ := lab.CurrentAnsible(t).Try(t, lab.Playbook{Text: registerOnce, Vars: vars.With(lab.Args{"service_register_repair": "no"})})
+	expectRecap(t, output, "failed", "localhost")
+	contains(t, output, "the user is disabled")
+
+	lab.CurrentAnsible(t).Play(t, lab.Playbook{Text: registerOnce, Vars: vars})
+	equal(t, "the old password works", k.Token(t, "dormant", openstacklab.Password, "admin") != "", false)
+	equal(t, "the new password works", k.Token(t, "dormant", "new-pw-1", "admin") != "", true)
+}
+
+func TestServiceRegisterRoleComparesPasswordsUnlessKollaSays(t *testing.T) {
+	t.Parallel()
+	keystone(t).AddUser(t, "stale", "member")
+	vars := kollaVars(t).With(lab.Args{"service_ks_register_users": []lab.Args{{"user": "stale", "password": "new-pw-1"}}})
+	output, _ := lab.CurrentAnsible(t).Try(t, lab.Playbook{Text: registerOnce, Vars: vars})
+	expectRecap(t, output, "failed", "localhost")
+	contains(t, output, "Keystone refuses the given password", "service_register_update_password: when_different")
+
+	vars["update_keystone_service_user_passwords"] = "no"
+	expectRecap(t, lab.CurrentAnsible(t).Play(t, lab.Playbook{Text: registerOnce, Vars: vars}), "changed")
+}
+
+func TestKollasAbsentUserOnlyLosesTheRole(t *testing.T) {
+	t.Parallel()
+	k := keystone(t)
+	k.AddUser(t, "demoted", "member")
+	item := lab.Args{"user": "demoted", "password": openstacklab.Password, "project": "admin", "role": "member", "state": "absent"}
+	play := func(variable string, items ...lab.Args) string {
+		vars := kollaVars(t).With(lab.Args{variable: items})
+		output, _ := lab.CurrentAnsible(t).Try(t, lab.Playbook{Text: registerOnce, Vars: vars, Flags: []string{"-vvv"}})
+		noSecrets(t, output)
+		return output
 	}
+	expectRecap(t, play("service_ks_register_users", item, item.With(lab.Args{"role": "reader", "state": "present"})), "failed")
+	equal(t, "the roles", k.Call(t, http.MethodGet, "role_assignments?include_names=1&user.id="+k.ID(t, "users?name=demoted"), nil).
+		Get("role_assignments.#.role.name").Raw, `["reader"]`)
+
+	contains(t, play("service_ks_register_users", lab.Args{"user": "demoted", "state": "absent"}), "To delete the user, move the item to service_register_users")
+	equal(t, "users", len(k.List(t, "users?name=demoted")), 1)
+	expectRecap(t, play("service_register_users", item), "changed", "localhost")
+	equal(t, "users", len(k.List(t, "users?name=demoted")), 0)
 }

@@ -70,7 +70,7 @@ func TestRegistrationFromNothingToNothing(t *testing.T) {
 
 	proxy.Reset(nil)
 	runRegister(t, args).Unchanged(t).Expect(t, lab.Args{"diff": nil})
-	runRegister(t, args, users(user.With(lab.Args{"password": "glance-pw-2"}))).Unchanged(t)
+	runRegister(t, args, users(user.With(lab.Args{"password": "glance-pw-2"})), lab.Args{"update_password": "on_create"}).Unchanged(t)
 	equal(t, "writes of a rerun", count(proxy, isWrite), 0)
 
 	moved := service("image", "http://127.0.0.1:2").With(lab.Args{"description": "Pictures"})
@@ -88,7 +88,8 @@ func TestRegistrationFromNothingToNothing(t *testing.T) {
 	equal(t, "grants", grants(t, "glance"), 2)
 
 	removal := services(moved.With(gone)).With(users(user.With(gone)))
-	runRegister(t, removal).Changed(t).Expect(t, writes("delete_service", "delete_user"))
+	runRegister(t, removal).Changed(t).Expect(t, writes("delete_endpoint", "delete_user"))
+	runRegister(t, removal, inRegion("Far")).Changed(t).Expect(t, writes("delete_service"))
 	runRegister(t, removal).Unchanged(t)
 	equal(t, "what is left", []int{
 		len(k.List(t, "services?type=image")), len(k.List(t, "users?name=glance")), len(k.List(t, "projects?name=images")), len(k.List(t, "roles?name=imager")),
@@ -147,11 +148,10 @@ func TestWhatOthersMadeIsKept(t *testing.T) {
 	k.Create(t, "service", lab.Args{"name": "twin", "type": "twin"})
 	used := k.Create(t, "service", lab.Args{"name": "twin", "type": "twin"})
 	k.AddEndpoints(t, used, openstacklab.Region, "http://127.0.0.1:1")
-	k.Call(t, http.MethodPatch, "users/"+k.AddUser(t, "suspended", "member"), lab.Args{"user": lab.Args{"enabled": false}})
 
-	result := runRegister(t, services(service("twin", "http://127.0.0.1:2").With(lab.Args{"description": nil}), lab.Args{"name": "keystone", "type": "identity", "state": "absent", "enabled": "no"}),
-		users(lab.Args{"user": "suspended"})).Changed(t).Expect(t, writes("update_endpoint", "update_endpoint")).Expect(t, lab.Args{"services.#.id": []string{used}})
-	contains(t, result.Get("warnings").Raw, "exists 2 times", "user suspended is disabled")
+	result := runRegister(t, services(service("twin", "http://127.0.0.1:2").With(lab.Args{"description": nil}), lab.Args{"name": "keystone", "type": "identity", "state": "absent", "enabled": "no"})).
+		Changed(t).Expect(t, writes("update_endpoint", "update_endpoint")).Expect(t, lab.Args{"services.#.id": []string{used}})
+	contains(t, result.Get("warnings").Raw, "exists 2 times")
 }
 
 func TestKeystoneThatCutsListsShort(t *testing.T) {
@@ -163,6 +163,13 @@ func TestKeystoneThatCutsListsShort(t *testing.T) {
 	runRegister(t, limited, args).Unchanged(t)
 	runRegister(t, limited, args, lab.Args{"endpoint_region": "Limited"}).Changed(t).Expect(t, writes("create_region", "create_endpoint", "create_endpoint"))
 	runRegister(t, limited, args, lab.Args{"endpoint_region": "Limited"}).Unchanged(t)
+
+	// The one endpoint that Keystone lists may be of either region.
+	gone := services(lab.Args{"name": "limited", "type": "limited", "state": "absent"})
+	runRegister(t, limited, gone, lab.Args{"region_name": nil}).Failed(t, "validate", "give endpoint_region").Expect(t, nothingWritten)
+	runRegister(t, limited, gone, inRegion("Limited")).Changed(t).Expect(t, writes("delete_endpoint", "delete_endpoint"))
+	equal(t, "endpoints", len(endpoints(t, "limited")), 2)
+	runRegister(t, limited, gone).Changed(t).Expect(t, writes("delete_endpoint", "delete_endpoint", "delete_service"))
 }
 
 func TestThreeEndpointsUnderAListLimitOfTwo(t *testing.T) {
@@ -183,11 +190,12 @@ func TestRepair(t *testing.T) {
 	t.Parallel()
 	k, disabled := keystone(t), lab.Args{"enabled": false}
 	args := services(service("neglected", "http://127.0.0.1:1")).With(lab.DiffMode, users(lab.Args{"user": "neglected", "project": "care", "role": "member"}))
-	k.Call(t, http.MethodPatch, "users/"+k.AddUser(t, "neglected", "member"), lab.Args{"user": disabled})
+	user := k.AddUser(t, "neglected", "member")
 	runRegister(t, args).Changed(t)
+	updateUser(t, user, disabled)
 	public := "endpoints?interface=public&service_id=" + k.ID(t, "services?type=neglected")
 	k.Call(t, http.MethodPatch, "endpoints/"+k.ID(t, public), lab.Args{"endpoint": disabled})
-	contains(t, runRegister(t, args).Unchanged(t).Get("warnings").Raw, "public endpoint of service neglected", "user neglected is disabled")
+	runRegister(t, args).Failed(t, "validate", "its public endpoint in RegionOne is disabled", "the user is disabled", "repair: true").Expect(t, nothingWritten)
 
 	repair := args.With(lab.Args{"repair": true})
 	for _, mode := range []lab.Args{lab.CheckMode, nil} {

@@ -8,7 +8,9 @@ service_register_user_roles: "{{ service_ks_register_user_roles | default([], tr
 service_register_domains: []
 service_register_endpoint_region: "{{ service_ks_register_endpoint_region | default(openstack_region_name | default('')) }}"
 service_register_domain: "{{ service_ks_register_domain | default('default') }}"
-service_register_update_password: "{{ 'always' if update_keystone_service_user_passwords | default(false) | bool else 'on_create' }}"
+service_register_update_password: >-
+  {{ '' if update_keystone_service_user_passwords is undefined
+     else 'always' if update_keystone_service_user_passwords | bool else 'on_create' }}
 service_register_repair: true
 
 service_register_cloud: ""

@@ -15,6 +15,7 @@ argument_specs:
         elements: dict
         no_log: true
         description: Users, with a project and a role. Defaults to C(service_ks_register_users).
+          An item with the state C(absent) deletes its user, unless it comes from kolla's variable. It then only revokes its role.
       service_register_roles:
         type: list
         elements: str
@@ -36,13 +37,15 @@ argument_specs:
         description: The domain of the users and projects. Defaults to C(service_ks_register_domain), or C(default).
       service_register_update_password:
         type: str
-        choices: [on_create, when_different, always]
-        description: When to set passwords. Defaults to C(always) if C(update_keystone_service_user_passwords) is true.
-          C(when_different) sets only those that do not work, and each wrong one counts towards Keystone's lock-out.
+        choices: ["", on_create, when_different, always]
+        description: When to set passwords. Defaults to C(always) if C(update_keystone_service_user_passwords) is true,
+          to C(on_create) if it is false, and otherwise to empty. If empty, a password that does not work fails its item.
+          C(when_different) sets it instead. With either, each wrong one counts once towards Keystone's lock-out.
       service_register_repair:
         type: bool
         default: true
         description: Whether to enable a given user or endpoint that is disabled, and to give a user with no default project one.
+          A disabled user gets the item's password first.
       service_register_cloud:
         type: raw
         no_log: true

@@ -27,6 +27,21 @@ _service_register_newline: "\n"
 _service_register_kolla_cloud: >-
   {{ '' if service_register_cloud or service_register_auth.auth_url is defined else openstack_auth_cloud | default('', true) }}
 
-# Matches just before the name of either option.
-_service_register_ca_options: '\b(?=(ca_cert|extra_ca_certs)\b)'
-_service_register_names_ca_option: "{{ service_register_result.msg | default('') is search(_service_register_ca_options) }}"
+# In kolla's list of users, state is that of the item's role. It never deletes the user.
+_service_register_kolla_revocations: >-
+  {{ service_register_users | default([], true) | selectattr('state', 'defined') | selectattr('state', 'eq', 'absent')
+     | select('in', service_ks_register_users | default([], true)) | list }}
+_service_register_users: "{{ service_register_users | default([], true) | reject('in', _service_register_kolla_revocations) | list }}"
+_service_register_revocations: >-
+  {{ _service_register_kolla_revocations | map('dict2items') | map('rejectattr', 'key', 'eq', 'password') | map('list')
+     | map('items2dict') | list }}
+_service_register_users_with_nothing_to_revoke: >-
+  {%- set names = [] -%}
+  {%- for item in _service_register_revocations if item.enabled | default(true) | bool and not item.role | default('') -%}
+    {%- set _ = names.append(item.user | default('')) -%}
+  {%- endfor -%}
+  {{ names }}
+
+# Matches just before the name of an option that a message tells the user to set.
+_service_register_options: '\b(?=(ca_cert|extra_ca_certs)\b|(update_password|repair): |endpoint_region to )'
+_service_register_names_option: "{{ service_register_result.msg | default('') is search(_service_register_options) }}"
