@@ -17,10 +17,12 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Enable, disable or remove a compute host",
 	Description: []string{
 		"Sets the state of a host's nova-compute service. A disable with another reason than `reason` is someone else's: without `force` the module " +
-			"neither overwrites nor undoes it, and warns with the reason that stands. The default reason is that of `nova_compute_drain`.",
+			"neither overwrites nor undoes it. `disabled` then warns, and `enabled` fails with `disabled_by_another` in `diagnosis.cause`. The default reason is that of `nova_compute_drain`.",
 		"`absent` deletes the service and the host's neutron agents, and then fails if placement still has the host's provider. " +
 			"It is refused while the service is up, or the host has servers or open migrations.",
-		"An unknown host fails, and the message names near ones. With `absent` it succeeds, and warns if a name differs only in letter case or domain.",
+		"An unknown host fails, and the message names near ones. Check mode takes it for one that an earlier task starts, and predicts the change with a warning.",
+		"With `absent` an unknown host succeeds, and warns if a name differs only in letter case or domain. " +
+			"It fails if that other service is down and its name is the given one in another letter case, or with or without a domain.",
 	},
 	Privileges: []string{"The role `admin` on any project, with the default policies of nova, and for `absent` of placement and neutron."},
 	Notes: []string{

@@ -24,6 +24,11 @@ func planStatus(want *options, service nova.Service) (_ nova.Service, warning st
 	return service, ""
 }
 
+func refuseToEnable(want *options, service nova.Service) error {
+	return fmt.Errorf("%s stays disabled %s. This task's reason is %q, so the disable is someone else's; give force: true to undo it",
+		want.Host, service.WhyDisabled(), want.Reason)
+}
+
 // holdings is what a host still has in the cloud.
 type holdings struct {
 	// service is nil once it is deleted.
@@ -66,6 +71,20 @@ func refuseRemoval(want *options, has holdings) error {
 		return nil
 	}
 	return fmt.Errorf("%s cannot be removed: %s", want.Host, strings.Join(reasons, ". Also, "))
+}
+
+// refuseMisnamed refuses to call a host removed while nova has a stopped service that differs from its name only in
+// letter case, or in having or lacking a domain. A namesake that is up may be the host under its new name.
+func refuseMisnamed(host string, services []nova.Service) error {
+	wanted := strings.ToLower(host)
+	for _, service := range services {
+		name := strings.ToLower(service.Host)
+		if service.State == "down" && (name == wanted || nova.ShortName(name) == wanted || name == nova.ShortName(wanted)) {
+			return fmt.Errorf("nova has no service on %q, but has one that is down on %s. Names must match exactly; to remove that one, give host: %[2]s",
+				host, service.Host)
+		}
+	}
+	return nil
 }
 
 // mayBelongTo reports that a provider has a host's name, with or without a domain.

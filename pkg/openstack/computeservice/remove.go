@@ -34,8 +34,12 @@ func (r remover) remove(ctx context.Context, result *result) error {
 	if err != nil {
 		return err
 	}
-	if err := refuseRemoval(r.want, has); err != nil {
-		return ansible.Fail(ansible.OpValidate, err)
+	refusal := refuseRemoval(r.want, has)
+	if has.service == nil && len(has.agents) == 0 {
+		refusal = refuseMisnamed(r.want.Host, r.services)
+	}
+	if refusal != nil {
+		return ansible.Fail(ansible.OpValidate, refusal)
 	}
 	r.announce(has)
 	if has.service != nil {

@@ -23,11 +23,17 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 		return remover{run, cloud, want, services}.remove(ctx, result)
 	}
 	service, err := nova.Find(services, want.Host)
+	if nova.IsUnknownHost(err) {
+		return run.Predict(nova.StatusOp(want.State), want.Host, err)
+	}
 	if err != nil {
 		return err
 	}
 	result.Service = &service
 	planned, warning := planStatus(want, service)
+	if planned.Status != want.State {
+		return ansible.Diagnose(ansible.Fail(ansible.OpValidate, refuseToEnable(want, service)), "disabled_by_another", nil)
+	}
 	if warning != "" {
 		run.Warn("%s", warning)
 	}

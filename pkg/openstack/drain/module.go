@@ -40,7 +40,8 @@ var Module = ansible.Define(ansible.Docs{
 			"If a server cannot move, the others still do, and the task then fails. The host stays disabled.",
 		"A failed drain has one of these in `diagnosis.cause`: `servers_left`, `still_draining` (at `wait_timeout`), `host_enabled` (by someone else, during the drain), " +
 			"`cell_down`, `api_unavailable`, `unauthorized`, `forbidden` or `request_failed`.",
-		"Check mode returns what would move in `moved`, and what cannot in `left` and in a warning. It cannot ask the scheduler whether a server fits elsewhere.",
+		"Check mode returns what would move in `moved`, and what cannot in `left` and in a warning. It cannot ask the scheduler whether a server fits elsewhere. " +
+			"It takes an unknown `host` or `target_host` for one that an earlier task starts, and warns.",
 	},
 	Privileges: []string{"The role `admin` on any project, with nova's and placement's default policies. nova refuses system scope where it enforces scope."},
 	Notes: []string{

@@ -74,10 +74,16 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 	}
 	run.Step(ansible.OpLookup)
 	found, err := surveyHost(ctx, cloud, want)
+	if nova.IsUnknownHost(err) {
+		return run.Predict(nova.StatusOp("disabled"), want.Host, err)
+	}
 	if err != nil {
 		return err
 	}
-	if err := checkTarget(want, found.services, found.steps); err != nil {
+	if err := checkTarget(want, found.services, found.steps); nova.IsUnknownHost(err) && run.CheckMode {
+		run.WarnUnvalidated(err)
+		found.services = append(found.services, nova.Service{Host: want.TargetHost, Status: "enabled", State: "up"})
+	} else if err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
 	disabled := found.own

@@ -20,7 +20,8 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Wait until compute hosts can take servers",
 	Description: []string{
 		"Waits until each host's nova-compute has sent a heartbeat during the wait, the host is mapped to a cell, and placement has its provider. " +
-			"Options add checks of its status, its availability zone, its neutron agents and its cinder volume services. It changes nothing, and waits in check mode too.",
+			"Options add checks of its status, its availability zone, its neutron agents and its cinder volume services. It changes nothing.",
+		"Check mode waits too, except for a host that nova does not know. An earlier task may start that one, so it only gives a warning, and is in `not_ready`.",
 		"Each poll lists each kind of record once, for any number of hosts. It rides out refused connections, 429 and 5xx, and logs in again when its token expires.",
 		"A failed wait says which checks each host misses. `diagnosis.cause` is one of `hosts_not_ready`, `cell_down`, `api_unavailable`, `unauthorized`, `forbidden` and `request_failed`.",
 	},

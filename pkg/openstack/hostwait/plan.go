@@ -195,6 +195,11 @@ func (r result) verdict() wait.Verdict {
 	return wait.NotYet(cause, "%s", phrase.Abridge(findings, "; ", 10))
 }
 
+// onlyUnregistered reports that some hosts are not ready, and that nova knows none of those.
+func (r result) onlyUnregistered() bool {
+	return len(r.NotReady) > 0 && !slices.ContainsFunc(r.NotReady, func(n notReady) bool { return !slices.Contains(n.Checks, "registered") })
+}
+
 // progress counts the hosts that miss each check.
 func (r result) progress() string {
 	counts := map[string]int{}

@@ -2,6 +2,7 @@ package hostwait
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -49,6 +50,10 @@ func run(ctx context.Context, run *ansible.Run, want *options, latest *result) e
 			}
 			*latest = assess(want, r.inventory)
 			runlog.State(ctx, latest.progress())
+			if run.CheckMode && latest.onlyUnregistered() {
+				run.WarnUnvalidated(errors.New(latest.verdict().Message))
+				return wait.Done, nil
+			}
 			return latest.verdict(), nil
 		},
 	}.Until(ctx)

@@ -1,14 +1,17 @@
 // Package servicewait is the module nova_service_wait: it waits until nova lists a service on each of some hosts.
 package servicewait
 
-import "settle/pkg/ansible"
+import (
+	"settle/pkg/ansible"
+	"settle/pkg/openstack/internal/nova"
+)
 
-// Result is what the latest list of services says of the hosts.
-type Result struct {
+// result is what the latest list of services says of the hosts.
+type result struct {
 	Registered []string            `json:"registered" doc:"The given hosts that meet the requirement, in the given order."`
 	Missing    []string            `json:"missing" doc:"The other given hosts. All of them, if nova never answered."`
 	NearMisses map[string][]string `json:"near_misses" doc:"For a host with no record, up to five listed names that differ from it only in letter case or domain."`
-	Services   []Service           `json:"services" doc:"nova's records for the given hosts."`
+	Services   []nova.Service      `json:"services" doc:"nova's records for the given hosts."`
 }
 
 // Module is nova_service_wait.
@@ -16,7 +19,8 @@ var Module = ansible.Define(ansible.Docs{
 	Name: "nova_service_wait", Group: "openstack", ReadOnly: true,
 	Summary: "Wait until nova lists a service on each of some hosts",
 	Description: []string{
-		"Logs in once and polls nova's list of services, with one request per poll for any number of hosts. It changes nothing, and waits in check mode too.",
+		"Logs in once and polls nova's list of services, with one request per poll for any number of hosts. It changes nothing.",
+		"Check mode waits too, but with `fail_on_missing` not for a host that has no record. An earlier task may start its service, so it only gives a warning, and is in `missing`.",
 		"It rides out refused connections, 429 and 5xx from Keystone and nova, and logs in again when its token expires. " +
 			"A refused login, a 403 or an untrusted certificate ends it at once.",
 		"A failed wait has one of these in `diagnosis.cause`: `hosts_missing`, `services_down`, `cell_down`, `api_unavailable`, `unauthorized`, `forbidden` or `request_failed`. " +

@@ -12,8 +12,8 @@ import (
 	"settle/pkg/phrase"
 )
 
-// Options are the module's options.
-type Options struct {
+// options are the module's options.
+type options struct {
 	Hosts         []string `option:"hosts,required" doc:"The host names to wait for, as nova knows them. Names match exactly. An empty list succeeds with no request."`
 	Binary        string   `option:"binary" default:"nova-compute" doc:"The service to look for: nova-compute, nova-conductor or nova-scheduler. nova lists neither its API servers nor the services of other projects."`
 	Require       string   `option:"require" default:"registered" choices:"registered,up,heartbeat" doc:"With registered, any record counts, even a disabled or down one. With up, the service must also be sending heartbeats; it may be disabled. With heartbeat, one must also arrive during the wait, which proves that the process runs now."`
@@ -24,7 +24,7 @@ type Options struct {
 }
 
 // Validate refuses a wait that could not succeed.
-func (o *Options) Validate() error {
+func (o *options) Validate() error {
 	if o.Require == "heartbeat" && o.WaitTimeout == 0 {
 		return errors.New("require: heartbeat needs a wait_timeout above 0, since the heartbeat must arrive during the wait")
 	}
@@ -33,7 +33,7 @@ func (o *Options) Validate() error {
 }
 
 // Subject names the hosts in warnings and in the log.
-func (o *Options) Subject() string { return phrase.Abridge(o.Hosts, ", ", 3) }
+func (o *options) Subject() string { return phrase.Abridge(o.Hosts, ", ", 3) }
 
 var (
 	listedBinaries  = []string{"nova-compute", "nova-conductor", "nova-scheduler"}

@@ -12,7 +12,7 @@ import (
 
 // assessment is what one list of services says. Each missing host is in one of the three lists of reasons.
 type assessment struct {
-	Result       `json:"-"`
+	result       `json:"-"`
 	Unregistered []string `json:"unregistered"`
 	DownCell     []string `json:"down_cell"`
 	NotUp        []string `json:"not_up"`
@@ -24,12 +24,12 @@ type assessment struct {
 
 // assess sorts the hosts into registered and missing. With no isUp, any record counts.
 // Its time grows only linearly with the hosts and the services.
-func assess(hosts []string, isUp func(Service) bool, services []Service) assessment {
+func assess(hosts []string, isUp func(nova.Service) bool, services []nova.Service) assessment {
 	found := assessment{
-		Result: Result{NearMisses: map[string][]string{}}, Unregistered: []string{}, DownCell: []string{}, NotUp: []string{},
-		anyCellDown: slices.ContainsFunc(services, Service.InDownCell),
+		result: result{NearMisses: map[string][]string{}}, Unregistered: []string{}, DownCell: []string{}, NotUp: []string{},
+		anyCellDown: slices.ContainsFunc(services, nova.Service.InDownCell),
 	}
-	records := make(map[string][]Service, len(hosts))
+	records := make(map[string][]nova.Service, len(hosts))
 	for _, host := range hosts {
 		records[strings.TrimSpace(host)] = nil
 	}
@@ -60,16 +60,16 @@ func assess(hosts []string, isUp func(Service) bool, services []Service) assessm
 	return found
 }
 
-func (a *assessment) add(host string, records []Service, isUp func(Service) bool) {
+func (a *assessment) add(host string, records []nova.Service, isUp func(nova.Service) bool) {
 	a.Services = append(a.Services, records...)
 	switch {
 	case len(records) == 0:
 		a.Unregistered = append(a.Unregistered, host)
-	case slices.ContainsFunc(records, Service.InDownCell):
+	case slices.ContainsFunc(records, nova.Service.InDownCell):
 		a.DownCell = append(a.DownCell, host)
 	case isUp != nil && !slices.ContainsFunc(records, isUp):
 		a.NotUp = append(a.NotUp, host)
-		if slices.ContainsFunc(records, Service.SendsHeartbeats) {
+		if slices.ContainsFunc(records, nova.Service.SendsHeartbeats) {
 			a.silent = append(a.silent, host)
 		} else {
 			a.down = append(a.down, host)

@@ -15,10 +15,10 @@ import (
 	"settle/pkg/wait"
 )
 
-func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
-	w := &waiter{options: options, heartbeats: nova.Heartbeats{}}
+func run(ctx context.Context, run *ansible.Run, options *options, result *result) error {
+	w := &waiter{options: options, heartbeats: nova.Heartbeats{}, forgivesUnregistered: run.CheckMode && options.FailOnMissing}
 	w.record(nil)
-	defer func() { *result = w.latest.Result }()
+	defer func() { *result = w.latest.result }()
 	if len(options.Hosts) == 0 {
 		return nil
 	}
@@ -29,6 +29,9 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 	w.list = (&lister{cloud: rest.Cloud{Client: client}, binary: options.Binary}).list
 	run.Step(ansible.OpWait)
 	verdict, err := w.await(ctx)
+	if verdict.Status == wait.Ready && len(w.latest.Missing) > 0 {
+		run.WarnUnvalidated(errors.New(w.latest.describe(options.Binary)))
+	}
 	if err != nil || verdict.Status == wait.Ready {
 		return err
 	}
@@ -42,17 +45,19 @@ func run(ctx context.Context, run *ansible.Run, options *Options, result *Result
 
 // waiter polls, and keeps what the latest answer said.
 type waiter struct {
-	options    *Options
-	list       func(context.Context) ([]Service, error)
+	options    *options
+	list       func(context.Context) ([]nova.Service, error)
 	heartbeats nova.Heartbeats
 	latest     assessment
+	// forgivesUnregistered is for check mode, in which the task that would start a service has not done so.
+	forgivesUnregistered bool
 }
 
-func (w *waiter) record(services []Service) {
-	var isUp func(Service) bool
+func (w *waiter) record(services []nova.Service) {
+	var isUp func(nova.Service) bool
 	switch w.options.Require {
 	case "up":
-		isUp = Service.SendsHeartbeats
+		isUp = nova.Service.SendsHeartbeats
 	case "heartbeat":
 		w.heartbeats.Note(services)
 		isUp = w.heartbeats.Heard
@@ -81,5 +86,8 @@ func (w *waiter) poll(ctx context.Context) (wait.Verdict, error) {
 	}
 	w.record(services)
 	runlog.State(ctx, fmt.Sprintf("%d registered, %d missing: %s", len(w.latest.Registered), len(w.latest.Missing), phrase.List(w.latest.Missing)))
+	if w.forgivesUnregistered && !w.latest.anyCellDown && len(w.latest.Unregistered) == len(w.latest.Missing) {
+		return wait.Done, nil
+	}
 	return w.latest.verdict(w.options.Binary), nil
 }

@@ -11,22 +11,23 @@ import (
 	"testing/synctest"
 	"time"
 
+	"settle/pkg/openstack/internal/nova"
 	"settle/pkg/wait"
 )
 
 func TestHowAWaitEnds(t *testing.T) {
-	type poll func(context.Context) ([]Service, error)
-	absent := func(context.Context) ([]Service, error) { return nil, nil }
-	present := func(context.Context) ([]Service, error) { return []Service{up("h")}, nil }
-	broken := func(context.Context) ([]Service, error) { return nil, io.ErrUnexpectedEOF }
-	permanent := func(context.Context) ([]Service, error) { return nil, errors.New("hopeless") }
-	stalled := func(ctx context.Context) ([]Service, error) {
+	type poll func(context.Context) ([]nova.Service, error)
+	absent := func(context.Context) ([]nova.Service, error) { return nil, nil }
+	present := func(context.Context) ([]nova.Service, error) { return []nova.Service{up("h")}, nil }
+	broken := func(context.Context) ([]nova.Service, error) { return nil, io.ErrUnexpectedEOF }
+	permanent := func(context.Context) ([]nova.Service, error) { return nil, errors.New("hopeless") }
+	stalled := func(ctx context.Context) ([]nova.Service, error) {
 		<-ctx.Done()
 		return nil, context.Cause(ctx)
 	}
 	const s = time.Second
-	slow := func(ctx context.Context) ([]Service, error) { return nil, wait.Sleep(ctx, 7*s) }
-	busy := func(context.Context) ([]Service, error) {
+	slow := func(ctx context.Context) ([]nova.Service, error) { return nil, wait.Sleep(ctx, 7*s) }
+	busy := func(context.Context) ([]nova.Service, error) {
 		return nil, &wait.TunnelError{Status: http.StatusTooManyRequests, Delay: wait.DelayOf(http.Header{"Retry-After": {"7"}})}
 	}
 	for name, test := range map[string]struct {
@@ -61,8 +62,8 @@ func TestHowAWaitEnds(t *testing.T) {
 				if test.cancelAt > 0 {
 					time.AfterFunc(test.cancelAt, cancel)
 				}
-				w, polls := &waiter{options: &Options{Hosts: []string{"h"}, Binary: "nova-compute", WaitTimeout: cmp.Or(test.timeout, 10), PollInterval: 4}}, 0
-				w.list = func(ctx context.Context) ([]Service, error) {
+				w, polls := &waiter{options: &options{Hosts: []string{"h"}, Binary: "nova-compute", WaitTimeout: cmp.Or(test.timeout, 10), PollInterval: 4}}, 0
+				w.list = func(ctx context.Context) ([]nova.Service, error) {
 					polls++
 					return test.polls[min(polls, len(test.polls))-1](ctx)
 				}

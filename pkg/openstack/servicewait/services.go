@@ -9,9 +9,6 @@ import (
 	"settle/pkg/openstack/internal/rest"
 )
 
-// Service is one of nova's service records. One from a down cell has only its host, binary and status.
-type Service = nova.Service
-
 // lister asks nova for the services of one binary.
 type lister struct {
 	cloud  rest.Cloud
@@ -20,7 +17,7 @@ type lister struct {
 	beforeStein bool
 }
 
-func (l *lister) list(ctx context.Context) ([]Service, error) {
+func (l *lister) list(ctx context.Context) ([]nova.Service, error) {
 	if !l.beforeStein {
 		services, err := nova.Services(ctx, l.cloud, l.binary, "2.69")
 		if openstack.Status(err) != http.StatusNotAcceptable {

@@ -25,8 +25,10 @@ func TestOnlyTheOwnerOfADisableUndoesIt(t *testing.T) {
 	z.service("disabled", lab.CheckMode, lab.DiffMode).Changed(t).Expect(t, lab.Args{"diff.after.disabled_reason": defaultReason})
 	z.service("disabled", theirs).Changed(t).Expect(t, lab.Args{"service.status": "disabled"})
 	z.service("disabled", theirs).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
-	for _, state := range []string{"enabled", "disabled"} {
-		contains(t, z.service(state).Unchanged(t).Get("warnings").Raw, "Bad DIMM")
+	contains(t, z.service("disabled").Unchanged(t).Get("warnings").Raw, "Bad DIMM")
+	for _, mode := range []lab.Args{lab.CheckMode, nil} {
+		z.service("enabled", mode).Failed(t, "validate", "Bad DIMM", "force: true").Expect(t, nothingWritten).
+			Expect(t, lab.Args{"diagnosis.cause": "disabled_by_another", "service.status": "disabled"})
 	}
 	equal(t, "the service", standing(), `["disabled","Bad DIMM"]`)
 	z.service("enabled", force).Changed(t)
@@ -51,9 +53,12 @@ func TestRemovingAHost(t *testing.T) {
 
 	z.service("absent", force).Failed(t, "validate", "its service is up", server).Expect(t, refused)
 	z.drain().Changed(t)
+	// A namesake that runs looks like the same host under its new name, after the old one was removed.
+	longName := lab.Args{"host": z.source + ".example.org"}
+	contains(t, z.service("absent", longName).Unchanged(t).Get("warnings").Raw, "has one on retire-source")
 	z.SwitchOff(t, z.source)
 	z.service("absent").Failed(t, "validate", "neutron-l3-agent are alive").Expect(t, refused)
-	contains(t, z.service("absent", lab.Args{"host": z.source + ".example.org"}).Unchanged(t).Get("warnings").Raw, "has one on retire-source")
+	z.service("absent", longName).Failed(t, "validate", "give host: retire-source").Expect(t, refused)
 	z.service("absent", force, lab.CheckMode).Changed(t)
 
 	z.service("absent", force).Changed(t).Expect(t, lab.Args{"ops.#.op": []string{"delete_service", "delete_agent", "delete_agent", "delete_agent"}, "service": nil})

@@ -14,9 +14,13 @@ import (
 func rollingReboot(vars lab.Args, hosts ...string) lab.Playbook {
 	return lab.Playbook{
 		Path: "settle.infra.openstack_reboot_hypervisors", Flags: []string{"--skip-tags", "reboot", "-vvv"},
-		Inventory: "compute: {vars: {ansible_connection: local, nova_compute_maintenance_host: '{{ inventory_hostname }}'}, hosts: {" + strings.Join(hosts, ": , ") + ": }}",
-		Vars:      vars,
+		Inventory: computeGroup(hosts...), Vars: vars,
 	}
+}
+
+func computeGroup(hosts ...string) string {
+	return "compute: {vars: {ansible_connection: local, nova_compute_maintenance_host: '{{ inventory_hostname }}'}, hosts: {" +
+		strings.Join(hosts, ": , ") + ": }}"
 }
 
 func TestRollingRebootInAKollaCloud(t *testing.T) {
@@ -33,7 +37,7 @@ func TestRollingRebootInAKollaCloud(t *testing.T) {
 
 	output := lab.CurrentAnsible(t).Play(t, rollingReboot(kolla, z.source, "rolling-broken", z.target))
 	noSecrets(t, output)
-	contains(t, output, "The host stays disabled with the reason")
+	contains(t, output, "rolling-broken stays disabled, since someone else disabled it with the reason: Bad DIMM")
 	expectRecap(t, output, "changed", z.source, z.target)
 	equal(t, "the server's migrations", z.Migrations(t, server), []string{"completed", "completed"})
 	for host, want := range map[string]string{z.source: `["enabled",null]`, z.target: `["enabled",null]`, "rolling-broken": `["disabled","Bad DIMM"]`} {

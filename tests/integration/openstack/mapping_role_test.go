@@ -7,6 +7,17 @@ import (
 	"settle/tests/lab"
 )
 
+func TestCheckModePredictsAHostThatHasNotRegistered(t *testing.T) {
+	t.Parallel()
+	nova(t)
+	output := lab.CurrentAnsible(t).Play(t, lab.Playbook{
+		Text: computePlay, Inventory: steadyCell, Flags: []string{"--check", "--limit", "absent"},
+		Vars: kollaVars(t).With(lab.Args{"nova_compute_registration_timeout": 0}),
+	})
+	expectRecap(t, output, "changed", "absent")
+	contains(t, output, "could not validate", "absent goes on")
+}
+
 func TestHostsAreCheckedAgainstTheirCell(t *testing.T) {
 	t.Parallel()
 	docker := realEngine(t)

@@ -32,3 +32,13 @@
         state: enabled
         reason: "{{ nova_compute_maintenance_reason }}"
       register: nova_compute_maintenance_service
+      failed_when:
+        - nova_compute_maintenance_service is failed
+        - nova_compute_maintenance_service.diagnosis.cause | default('') != 'disabled_by_another'
+
+    - name: Say that the host stays disabled
+      ansible.builtin.debug:
+        msg: >-
+          {{ nova_compute_maintenance_host }} stays disabled, since someone else disabled it with the reason:
+          {{ nova_compute_maintenance_service.service.disabled_reason or '(none)' }}
+      when: nova_compute_maintenance_service.diagnosis.cause | default('') == 'disabled_by_another'

@@ -38,6 +38,16 @@
   any_errors_fatal: false
   when: _nova_compute_registration_leads
 
+# Only in check mode does the wait succeed while services are missing.
+- name: Predict the mapping of the services that an earlier task would start
+  ansible.builtin.debug:
+    msg: "Discovery would map {{ _nova_compute_registration_wait.missing | join(', ') }}, once registered."
+  changed_when: true
+  when:
+    - _nova_compute_registration_wait.msg is undefined
+    - _nova_compute_registration_wait.missing | default([]) | length > 0
+    - nova_compute_registration_discover | bool
+
 - name: Share the failed waits with the batch  # noqa: run-once[task]
   ansible.builtin.set_fact:
     # A wait that could not start has no list of missing names: none of its cell's hosts is known to be there.

@@ -3,6 +3,7 @@ package nova
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -84,7 +85,7 @@ func Find(services []Service, host string) (Service, error) {
 	own := slices.DeleteFunc(slices.Clone(services), func(s Service) bool { return s.Host != host })
 	switch {
 	case len(own) == 0:
-		return Service{}, unknownHost(services, host)
+		return Service{}, unknownHostError{unknownHost(services, host)}
 	case slices.ContainsFunc(own, Service.InDownCell):
 		return Service{}, ansible.Diagnose(fmt.Errorf("the cell of %s is down: nova cannot read its database", host), "cell_down", nil)
 	case len(own) > 1:
@@ -92,6 +93,14 @@ func Find(services []Service, host string) (Service, error) {
 			host, own[0].ID, own[1].ID)
 	}
 	return own[0], nil
+}
+
+type unknownHostError struct{ error }
+
+// IsUnknownHost reports whether Find found no service, which in check mode an earlier task may yet start.
+func IsUnknownHost(err error) bool {
+	_, unknown := errors.AsType[unknownHostError](err)
+	return unknown
 }
 
 func unknownHost(services []Service, host string) error {
@@ -109,14 +118,22 @@ func unknownHost(services []Service, host string) error {
 	return fmt.Errorf("%s, or on any other host; check the region", text)
 }
 
+// StatusOp names the write that gives a service a status.
+func StatusOp(status string) string {
+	if status == "disabled" {
+		return "disable"
+	}
+	return "enable"
+}
+
 // SetStatus gives a service the status and the reason of want.
 func SetStatus(ctx context.Context, run *ansible.Run, cloud rest.Cloud, want Service) error {
-	op, body := "enable", map[string]string{"status": want.Status}
+	body := map[string]string{"status": want.Status}
 	if want.Disabled() {
-		op, body["disabled_reason"] = "disable", want.DisabledReason
+		body["disabled_reason"] = want.DisabledReason
 	}
 	return run.Apply(ctx, ansible.Write{
-		Op: op, Target: want.Host,
+		Op: StatusOp(want.Status), Target: want.Host,
 		Do: func(ctx context.Context) error {
 			return cloud.Send(ctx, Request(http.MethodPut, "os-services/"+url.PathEscape(want.ID), body))
 		},
