@@ -4,6 +4,7 @@ Usage: component.py COMPONENT [ARGUMENT...], with the configuration in the folde
 """
 
 import gc
+import fcntl
 import json
 import os
 import shutil
@@ -58,7 +59,16 @@ def keystone(port: str) -> None:
     os.environ["OS_KEYSTONE_CONFIG_FILES"] = str(STATE / "keystone.conf")
     from keystone.server import wsgi
 
-    serve(wsgi.initialize_public_application(), port)
+    application = wsgi.initialize_public_application()
+
+    def in_turn_with_twins(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        # A twin is another process on the same database, and even a login writes to it.
+        with (STATE / "keystone.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            reply: Iterable[bytes] = application(environ, start_response)
+            return reply
+
+    serve(in_turn_with_twins, port)
 
 
 def keystone_setup(url: str) -> None:
