@@ -28,6 +28,7 @@ var nova = lab.Shared(func(t lab.T) *openstacklab.Nova {
 		openstacklab.Cell{Name: "busy cell", Hosts: []string{"d1", "d2"}},
 		openstacklab.Cell{Name: "intended", Hosts: []string{"f1"}},
 		openstacklab.Cell{Name: "undiscovered", Hosts: []string{"g1"}},
+		openstacklab.Cell{Name: "example", Hosts: []string{"h1"}},
 		openstacklab.Cell{Name: "fragile", Hosts: []string{"e1"}, Mapped: true},
 		openstacklab.Cell{Name: "steady", Hosts: []string{"quiet", "retired", "Mixed.example.org"}, Mapped: true},
 	)

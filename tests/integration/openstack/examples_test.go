@@ -1,0 +1,77 @@
+package openstack_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"settle/tests/lab"
+)
+
+// example runs one of the collection's playbooks as its header says, on the release that kolla-ansible 2025.1 needs.
+func example(t *testing.T, connection lab.Args, playbook lab.Playbook) string {
+	t.Helper()
+	clouds := lab.JSON(t, lab.Args{"clouds": lab.Args{"lab": connection}})
+	playbook.Env = []string{"OS_CLIENT_CONFIG_FILE=" + lab.WriteFile(t, filepath.Join(t.TempDir(), "clouds.yaml"), clouds)}
+	playbook.Vars = playbook.Vars.With(lab.Args{"cloud": "lab"})
+	output := lab.KollaAnsible(t).Play(t, playbook)
+	noSecrets(t, output)
+	return output
+}
+
+func TestTheImageServiceExample(t *testing.T) {
+	t.Parallel()
+	// Another test registers glance with the first Keystone.
+	k := cloud(t).Keystone
+	playbook := lab.Playbook{
+		Path: "settle.infra.openstack_image_service", Flags: []string{"--diff"},
+		Vars: lab.Args{"image_url": "http://127.0.0.1:1", "image_password": "image-pw-1"},
+	}
+	expectRecap(t, example(t, k.Connection(), playbook), "changed", "localhost")
+	equal(t, "endpoints", len(k.List(t, "endpoints?service_id="+k.ID(t, "services?type=image"))), 2)
+	equal(t, "the user logs in", k.Token(t, "glance", "image-pw-1", "service") != "", true)
+	expectRecap(t, example(t, k.Connection(), playbook), "changed")
+}
+
+func TestTheComputeHostsExample(t *testing.T) {
+	t.Parallel()
+	playbook := lab.Playbook{
+		Path: "settle.infra.openstack_compute_hosts", Inventory: strings.Replace(steadyCell, "{quiet: , absent: }", "{h1: }", 1),
+		Vars: lab.Args{
+			"nova_compute_registration_cell": "example", "nova_compute_registration_host": "{{ inventory_hostname }}",
+			"nova_compute_registration_manage_command": nova(t).Manage(),
+		},
+	}
+	expectRecap(t, example(t, nova(t).Connection(), playbook), "changed", "h1")
+	equal(t, "mapped hosts", nova(t).Mapped(t, "example"), []string{"h1"})
+	expectRecap(t, example(t, nova(t).Connection(), playbook), "changed")
+}
+
+func TestTheDrainExample(t *testing.T) {
+	t.Parallel()
+	z := newZone(t, "example")
+	server := z.boot("web")
+	playbook := lab.Playbook{Path: "settle.infra.openstack_drain_host", Vars: lab.Args{"host": z.source}}
+	output := example(t, z.Connection(), playbook)
+	expectRecap(t, output, "changed", "localhost")
+	contains(t, output, "web is on "+z.target)
+	equal(t, "the server", z.Where(t, server), "ACTIVE on "+z.target)
+	expectRecap(t, example(t, z.Connection(), playbook), "changed")
+}
+
+func TestTheRebootExample(t *testing.T) {
+	t.Parallel()
+	z := newZone(t, "reboot")
+	server := z.boot("web")
+	// Every host here is this machine, so the playbook runs only with its reboot replaced.
+	const reboot = "ansible.builtin.reboot:\n        reboot_timeout: 1800\n      become: true\n"
+	text := lab.ReadFile(t, filepath.Join(lab.Root(t), "collection", "playbooks", "openstack_reboot_hypervisors.yml"))
+	text = strings.Replace(text, reboot, "ansible.builtin.debug: {msg: '{{ inventory_hostname }} reboots'}\n", 1)
+	if strings.Contains(text, "builtin.reboot") || strings.Contains(text, "become") {
+		t.Fatalf("the reboot was not replaced:\n%s", text)
+	}
+	output := example(t, z.Connection(), lab.Playbook{Text: text, Inventory: computeGroup(z.source)})
+	contains(t, output, z.source+" reboots")
+	equal(t, "the server", z.Where(t, server), "ACTIVE on "+z.target)
+	equal(t, "the host", z.Service(t, z.source).Get("status").Str, "enabled")
+}
