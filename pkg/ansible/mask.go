@@ -24,6 +24,8 @@ type masker struct {
 	mu       sync.Mutex
 	forms    map[string]bool
 	replacer *strings.Replacer
+	// downloads has the host and path of each URL that the task fetches, or has a server fetch.
+	downloads []string
 }
 
 // add also learns the forms that a secret takes when an error message quotes it or a URL carries it.
@@ -83,7 +85,7 @@ func (m *masker) text(text string) string {
 
 // data masks text that a playbook may compare, or write back to a server.
 func (m *masker) data(text string) string {
-	return MaskURLSecrets(m.known(text))
+	return MaskURLSecrets(replaceURLs(m.known(text), m.hideInDownload))
 }
 
 func (m *masker) known(text string) string {

@@ -2,6 +2,7 @@ package ansible
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"settle/pkg/internal/pattern"
@@ -19,8 +20,6 @@ var (
 	secretParameter = pattern.Lazy(`(signature|token|credential|secret|password|passwd|passphrase)s?[^a-z]*$|` +
 		`(^|[^a-z])(sig|sign|pass|pw|pwd|auth|authorization|hmac|jwt|sas)[^a-z]*$|` +
 		`(^|api|app|access|secret|private|auth|license|shared|account|subscription|session)[^a-z]?key([^a-z]?id)?[^a-z]*$`)
-	// opaque looks like a hash or a key, and not like a file's name or a time.
-	opaque = pattern.Lazy(`^[\w+/=%~:-]{16,}$|^[^.]{32}|[^.]{32}$`)
 )
 
 // MaskURLSecrets masks, in each URL of a text, the password and the parameters whose names speak of a secret.
@@ -142,33 +141,25 @@ func (m *masker) addURLsWithin(value any) {
 	case string:
 		text := strings.TrimSpace(value)
 		if at := urlInText().FindStringIndex(text); at != nil && at[0] == 0 && !strings.Contains(text, "\n") {
-			m.addURL(text, false)
+			m.addURL(text)
 		}
 	}
 }
 
-// addURL learns a URL's secrets. A download's may stand under any name, or in the user's place.
-func (m *masker) addURL(address string, isDownload bool) {
+func (m *masker) addURL(address string) {
 	// A shorter value, as in auth=1, would be masked all over the result.
 	const shortestSignature = 8
 	_, rest, _ := strings.Cut(address, "://")
 	login, rest := cutLogin(rest)
 	var secrets []string
-	switch user, password, hasPassword := strings.Cut(strings.TrimSuffix(login, "@"), ":"); {
-	case strings.Contains(user, " ") || strings.HasPrefix(password, " "):
-		// This is prose that starts with a link, and has an @ further on.
-	case hasPassword:
-		secrets = append(secrets, password)
-	case isDownload && len(user) >= shortestSignature:
-		secrets = append(secrets, user)
+	// Prose that starts with a link may have an @ further on.
+	if user, password, _ := strings.Cut(login, ":"); !strings.Contains(user, " ") && !strings.HasPrefix(password, " ") {
+		secrets = append(secrets, strings.TrimSuffix(password, "@"))
 	}
 	_, query, _ := strings.Cut(rest, "?")
 	for parameter := range strings.SplitSeq(query, "&") {
 		name, value, _ := strings.Cut(parameter, "=")
-		if strings.Trim(value, "=") == "" {
-			name, value = "", parameter
-		}
-		if isSecretParameter(name) && len(value) >= shortestSignature || isDownload && opaque().MatchString(value) {
+		if isSecretParameter(name) && len(value) >= shortestSignature {
 			secrets = append(secrets, value)
 		}
 	}
@@ -177,4 +168,28 @@ func (m *masker) addURL(address string, isDownload bool) {
 		m.add(secret)
 		m.add(decoded)
 	}
+}
+
+// addDownload learns a URL whose proof may stand under any name, or in the user's place.
+func (m *masker) addDownload(address string) {
+	m.addURL(address)
+	_, rest, _ := strings.Cut(address, "://")
+	_, rest = cutLogin(rest)
+	place, _, _ := strings.Cut(rest, "?")
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if place != "" && !slices.Contains(m.downloads, place) {
+		m.downloads = append(m.downloads, place)
+	}
+}
+
+// hideInDownload masks a download's URL as in a message. The task's secrets are masked in address already.
+func (m *masker) hideInDownload(address string) string {
+	m.mu.Lock()
+	places := m.downloads
+	m.mu.Unlock()
+	if slices.ContainsFunc(places, func(place string) bool { return strings.Contains(address, m.known(place)) }) {
+		return hideInURLs(address)
+	}
+	return address
 }

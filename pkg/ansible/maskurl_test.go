@@ -97,14 +97,14 @@ func TestOutsideMessagesOnlyTheSecretsOfURLsAreMasked(t *testing.T) {
 
 func TestADownloadsProofIsMaskedUnderAnyName(t *testing.T) {
 	for address, want := range map[string]string{
-		"https://h/d?md5=Zm9vYmFyYmF6cXV4MTIzNA&expires=1798761600": "https://h/d?md5=********&expires=1798761600",
+		"https://h/d?md5=Zm9vYmFyYmF6cXV4MTIzNA&expires=1798761600": "https://h/d?md5=********&expires=********",
 		"https://h/d?c2lnbmVkLWJ5LXNvbWVvbmU=":                      "https://h/d?********",
-		"https://ghp0123456789@h/d?file=ubuntu-24.04-server.img":    "https://********@h/d?file=ubuntu-24.04-server.img",
+		"https://ghp0123456789@h/d?file=ubuntu-24.04-server.img":    "https://********@h/d?file=********",
 	} {
 		lab.Execute(t, job(func(_ context.Context, run *ansible.Run) error {
 			run.AddURL(address)
-			run.SetDiff(nil, address)
+			run.SetDiff("https://h/ticket?id=1", address)
 			return nil
-		}), lab.DiffMode).Expect(t, lab.Args{"diff.after": want})
+		}), lab.DiffMode).Expect(t, lab.Args{"diff.before": "https://h/ticket?id=1", "diff.after": want})
 	}
 }

@@ -63,9 +63,10 @@ func (r *Run) AddSecret(secret string) {
 	r.secrets.add(secret)
 }
 
-// AddURL masks the login and the signature of a download's URL, under any name, and also where they stand alone.
+// AddURL masks the login and the whole query of a download's URL in all output, and its password and signature also
+// where they stand alone.
 func (r *Run) AddURL(address string) {
-	r.secrets.addURL(address, true)
+	r.secrets.addDownload(address)
 }
 
 // Shown gives a text as a diff or a masked key of the result would show it.
