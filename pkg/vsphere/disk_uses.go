@@ -28,6 +28,8 @@ type DiskUser struct {
 	// Snapshot is nil for the VM as it is now.
 	Snapshot *types.VirtualMachineSnapshotTree
 	Disks    []*types.VirtualDisk
+	// Images are the files in its CD-ROM and floppy drives.
+	Images []string
 }
 
 const devicesPath = "config.hardware.device"
@@ -43,7 +45,8 @@ func (c *Client) ReadDiskUses(ctx context.Context, query DiskQuery) (*DiskUses, 
 		if object.Obj.Type != KindVM {
 			return c.missing(object, "NoPermission")
 		}
-		machine := &DiskUser{VM: plain(object.Obj), VMName: cmp.Or(Unescape(nameOf(object)), object.Obj.Value), Disks: disksIn(object)}
+		machine := &DiskUser{VM: plain(object.Obj), VMName: cmp.Or(Unescape(nameOf(object)), object.Obj.Value)}
+		machine.readDevices(object)
 		machines[machine.VM] = machine
 		for _, property := range object.PropSet {
 			if info, ok := property.Val.(types.VirtualMachineSnapshotInfo); ok {
@@ -93,23 +96,27 @@ func (c *Client) readSnapshotDisks(ctx context.Context, snapshots map[Ref]*DiskU
 		filter.ObjectSet = append(filter.ObjectSet, types.ObjectSpec{Obj: ref})
 	}
 	return c.retrieve(ctx, func(object types.ObjectContent) error {
-		snapshots[plain(object.Obj)].Disks = disksIn(object)
+		snapshots[plain(object.Obj)].readDevices(object)
 		return cmp.Or(c.missing(object, "NoPermission"), c.withheld(object.Obj, object.MissingSet, isBreakdown))
 	}, filter)
 }
 
-// disksIn is nil only if the object came without its devices.
-func disksIn(object types.ObjectContent) []*types.VirtualDisk {
+// readDevices leaves Disks nil only if the object came without its devices.
+func (u *DiskUser) readDevices(object types.ObjectContent) {
 	i := slices.IndexFunc(object.PropSet, func(property types.DynamicProperty) bool { return property.Name == devicesPath })
 	if i < 0 {
-		return nil
+		return
 	}
 	devices, _ := object.PropSet[i].Val.(types.ArrayOfVirtualDevice)
-	disks := []*types.VirtualDisk{}
+	u.Disks = []*types.VirtualDisk{}
 	for _, device := range devices.VirtualDevice {
-		if disk, ok := device.(*types.VirtualDisk); ok {
-			disks = append(disks, disk)
+		switch device := device.(type) {
+		case *types.VirtualDisk:
+			u.Disks = append(u.Disks, device)
+		case *types.VirtualCdrom, *types.VirtualFloppy:
+			if image, ok := device.GetVirtualDevice().Backing.(types.BaseVirtualDeviceFileBackingInfo); ok {
+				u.Images = append(u.Images, image.GetVirtualDeviceFileBackingInfo().FileName)
+			}
 		}
 	}
-	return disks
 }

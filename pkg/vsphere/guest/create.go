@@ -1,6 +1,8 @@
 package guest
 
 import (
+	"slices"
+
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
@@ -18,7 +20,7 @@ func planCreation(want *Options, seen *observed) *plan {
 	place, path, set := placement.ChooseFolder(seen.Found)
 	p := &plan{Set: set, target: change.Target{Server: seen.Server, Origin: change.Blank, Power: change.Off, Path: path, Placement: place}}
 	switch {
-	case len(p.Problems) > 0:
+	case slices.ContainsFunc(p.Problems, func(problem change.Problem) bool { return !problem.Missing }):
 	case want.Template == "":
 		p.create(want)
 	default:
@@ -32,6 +34,9 @@ func planCreation(want *Options, seen *observed) *plan {
 		p.add(power.MarkAsTemplate(want.IsTemplate, p.target))
 	}
 	p.startNewVM(want, seen)
+	if want.waits() && want.stops() {
+		p.warnOfNoGuest()
+	}
 	if p.target.Origin == change.Blank {
 		forgetBefore(p.Writes)
 	}
@@ -51,7 +56,7 @@ func (p *plan) create(want *Options) {
 	blank := &vsphere.VM{Config: &types.VirtualMachineConfigInfo{}}
 	p.target.VM, p.target.Config = blank, blank.Config
 	p.add(checkCreation(want))
-	if !p.choosePool(want) || !p.chooseHome(want) {
+	if p.target.Placement.Folder == nil || !p.choosePool(want) || !p.chooseHome(want) {
 		return
 	}
 	set, _ := configure(want, p.target, nic.Options{Networks: want.Networks})

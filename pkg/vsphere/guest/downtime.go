@@ -62,7 +62,7 @@ func (p *plan) takeDown(want *Options, seen *observed) {
 
 // editAndBringBack edits a VM that this run takes down, and starts it again unless the task wants it off or a template.
 func (p *plan) editAndBringBack(want *Options, seen *observed) {
-	p.restoresPower = want.State != power.StateOff && want.State != power.StateShutdown
+	p.restoresPower = !want.cutsPower()
 	p.addEdits(want, seen)
 	becomesTemplate := want.State == statePresent && (p.Plans(change.OpMarkTemplate) || p.target.StaysTemplate)
 	if !p.restoresPower || becomesTemplate {

@@ -55,10 +55,10 @@ func TestDowntime(t *testing.T) {
 			steps: "ReconfigVM_Task", needless: true,
 		},
 		"graceful powers off gently with no edit": {
-			downtime: "graceful", state: power.StateOff, seen: on, edit: func(o *Options) { o.Reconfigure = false }, steps: "ShutdownGuest, wait 1m0s", needless: true,
+			downtime: "graceful", state: power.StateOff, seen: on, edit: func(o *Options) { o.Reconfigure = new(false) }, steps: "ShutdownGuest, wait 1m0s", needless: true,
 		},
 		"graceful restarts gently with no edit": {
-			downtime: "graceful", state: power.StateRestarted, seen: on, edit: func(o *Options) { o.Reconfigure = false },
+			downtime: "graceful", state: power.StateRestarted, seen: on, edit: func(o *Options) { o.Reconfigure = new(false) },
 			steps: "ShutdownGuest, wait 1m0s, PowerOnVM_Task", needless: true,
 		},
 		"graceful restarts gently with a hot edit": {
@@ -66,14 +66,14 @@ func TestDowntime(t *testing.T) {
 			steps: gentle + ", PowerOnVM_Task", needless: true,
 		},
 		"graceful does not reset a guest without Tools": {
-			downtime: "graceful", state: power.StateRestarted, seen: noTools, edit: func(o *Options) { o.Reconfigure = false }, refusal: "needs VMware Tools", needless: true,
+			downtime: "graceful", state: power.StateRestarted, seen: noTools, edit: func(o *Options) { o.Reconfigure = new(false) }, refusal: "needs VMware Tools", needless: true,
 		},
 		"a power state that applies no edit": {
-			downtime: "hard", state: power.StateOn, seen: on, edit: func(o *Options) { o.Reconfigure = false }, needless: true,
+			downtime: "hard", state: power.StateOn, seen: on, edit: func(o *Options) { o.Reconfigure = new(false) }, needless: true,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want := &Options{State: c.state, Downtime: c.downtime, Reconfigure: true, Hardware: Hardware{NumCPUs: new(int32(2))}, TaskTimeout: 60}
+			want := &Options{State: c.state, Downtime: c.downtime, Reconfigure: new(true), Hardware: Hardware{NumCPUs: new(int32(2))}, TaskTimeout: 60}
 			if c.edit != nil {
 				c.edit(want)
 			}

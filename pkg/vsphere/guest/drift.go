@@ -3,9 +3,14 @@ package guest
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/customize"
+	"settle/pkg/vsphere/internal/storage"
 )
 
 // Drift is an option that the VM does not meet, and that the task leaves so.
@@ -26,28 +31,100 @@ func driftOf(made *plan) (drift []Drift) {
 	return drift
 }
 
-// unappliedOptions warns of each option that a power state leaves unmet. It plans the edits, and keeps none of their writes.
-func unappliedOptions(want *Options, seen *observed) change.Set {
-	edits := planEdits(want.withoutBadValues(), seen, seen.VM)
-	set := change.Set{Drift: edits.Drift, Needs: change.Needs{Versions: edits.Needs.Versions}}
-	onlyPower := fmt.Sprintf("State %s changes only the power of an existing VM", want.State)
-	var warned []string
+func onlyPower(want *Options) string {
+	return fmt.Sprintf("State %s changes only the power of an existing VM", want.State)
+}
+
+// compareOptions records each option that a power state leaves unmet. It plans the edits, and keeps none of their writes.
+func (p *plan) compareOptions(want *Options, seen *observed) {
+	edits := planFor(seen.Server, seen.VM)
+	if want.cutsPower() {
+		// Whether a device is connected does not count in a VM that is about to be off.
+		edits.target.Power = change.Off
+	}
+	edits.addEdits(want.withoutBadValues(), seen)
+	p.listsDrift, p.Drift = true, edits.Drift
+	var named []string
 	for _, write := range edits.Writes {
 		if write.Op == change.OpCustomize {
-			warned = append(warned, customize.OptionExistingVM)
-			set.Warn("%s has no effect on %s. %s; add reconfigure: true to apply it.", customize.OptionExistingVM, edits.target.Path, onlyPower)
+			named = append(named, customize.OptionExistingVM)
+			p.Warn("%s has no effect on %s. %s; give reconfigure: true to apply it.", customize.OptionExistingVM, p.target.Path, onlyPower(want))
 			continue
 		}
 		for _, found := range write.Differences {
-			warned = append(warned, found.Option)
-			set.Drifts(edits.target, found, onlyPower+"; add reconfigure: true to apply it.")
+			named = append(named, found.Option)
+			p.compareOption(want, found, edits.Problems)
 		}
 	}
 	for _, problem := range edits.Problems {
-		if !slices.Contains(warned, problem.Option) {
-			set.Warn("%s: %s. %s.", edits.target.Path, problem.Sentence(), onlyPower)
+		if problem.Missing || !slices.Contains(named, problem.Option) {
+			p.leaveProblem(want, problem)
 		}
 	}
-	set.Warnings = append(set.Warnings, edits.Warnings...)
-	return set
+	p.Warnings = append(p.Warnings, edits.Warnings...)
+	p.Needs.Versions = edits.Needs.Versions
+	if len(p.unmet) > 0 {
+		// A failure must not rest on a guess about a network or a pool that has not been read.
+		needs := edits.Needs
+		p.Needs.Compute, p.Needs.Reach, p.Needs.Switches = needs.Compute, needs.Reach, needs.Switches
+	}
+}
+
+func (p *plan) compareOption(want *Options, found change.Difference, problems []change.Problem) {
+	i := slices.IndexFunc(problems, func(problem change.Problem) bool { return problem.CreationOnly && problem.Option == found.Option })
+	lacks := func(problem change.Problem) bool { return problem.Missing && strings.HasPrefix(found.Option, problem.Option) }
+	switch {
+	case slices.ContainsFunc(problems, lacks):
+		// The problem says it better.
+	case i >= 0:
+		p.Drifts(p.target, found, fmt.Sprintf("It %s.", problems[i].Text))
+	case mayBeMet(found, p.target.Config):
+		p.Drifts(p.target, found, "vSphere does not show it as it was given, so the VM may meet it all the same.")
+	default:
+		p.leaveDifference(want, found)
+	}
+}
+
+// mayBeMet reports whether a difference shows even after it has been applied. vCenter gives a vApp password back
+// empty, and vSAN gives an image's top folder back by its id.
+func mayBeMet(found change.Difference, config *types.VirtualMachineConfigInfo) bool {
+	if strings.HasPrefix(found.Option, "cdrom[") {
+		return storage.MayBeSameFile(fmt.Sprint(found.Before), fmt.Sprint(found.After))
+	}
+	if config.VAppConfig == nil || found.Before != "" {
+		return false
+	}
+	return slices.ContainsFunc(config.VAppConfig.GetVmConfigInfo().Property, func(property types.VAppPropertyInfo) bool {
+		fullID := strings.Trim(property.ClassId+"."+property.Id+"."+property.InstanceId, ".")
+		return strings.HasPrefix(property.Type, "password") &&
+			slices.Contains([]string{"vapp_properties[" + property.Id + "].value", "vapp_properties[" + fullID + "].value"}, found.Option)
+	})
+}
+
+// leaveDifference records what reconfigure: true would apply. It fails the task, unless that asks for power alone.
+func (p *plan) leaveDifference(want *Options, found change.Difference) {
+	if want.Reconfigure != nil {
+		p.Drifts(p.target, found, onlyPower(want)+"; give reconfigure: true to apply it.")
+		return
+	}
+	p.Drift, p.unmet = append(p.Drift, found), append(p.unmet, found.Words())
+}
+
+// leaveProblem records what reconfigure: true would refuse. A VM certainly lacks a network or a tag that does not exist.
+func (p *plan) leaveProblem(want *Options, problem change.Problem) {
+	if problem.Missing && want.Reconfigure == nil {
+		p.unmet = append(p.unmet, problem.Sentence())
+		return
+	}
+	p.Warn("%s: %s. %s.", p.target.Path, problem.Sentence(), onlyPower(want))
+}
+
+// unmetError is the failure of a power state on a VM that differs from the task's other options, or nil.
+func (p *plan) unmetError(want *Options) error {
+	if len(p.unmet) == 0 {
+		return nil
+	}
+	return ansible.Failf(ansible.OpValidate,
+		"%s differs from the task: %s. %s. Give reconfigure: true to apply that, or reconfigure: false for power alone",
+		p.target.Path, strings.Join(p.unmet, "; "), onlyPower(want))
 }

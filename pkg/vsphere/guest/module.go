@@ -15,7 +15,7 @@ import (
 type Result struct {
 	Instance          *Instance      `json:"instance,omitempty" returned:"when the VM exists and state is not absent" doc:"The VM after the task, or in check mode as it is."`
 	Changes           map[string]any `json:"changes,omitzero" masked:"true" returned:"when the options are applied to an existing VM" doc:"What was changed or would be, under configspec, hardware.version, resourcePool, name, MarkAsTemplate, MarkAsVirtualMachine, customization and tags."`
-	Drift             []Drift        `json:"drift,omitzero" returned:"when a power state leaves the options of an existing VM unapplied, or the guest has another address or name" doc:"Each option that the VM does not meet, and that the task leaves so."`
+	Drift             []Drift        `json:"drift,omitzero" returned:"when a power state leaves the options of an existing VM unapplied, or the guest has another address or name" doc:"Each option that the VM does not meet, and that the task leaves so. It is returned also when the task fails on it."`
 	NeedsDowntime     *bool          `json:"needs_downtime,omitempty" returned:"in check mode, and when downtime is given" doc:"Whether the task has an edit that needs the VM off, while the VM was not off. It is returned also when that edit is refused."`
 	DesiredOperation  string         `json:"desired_operation,omitempty" returned:"in check mode, except for state present on an existing VM" doc:"One of deploy_vm, remove_vm and set_vm_power_state."`
 	VMName            string         `json:"vm_name,omitempty" returned:"with remove_vm and set_vm_power_state" doc:"The VM's name."`
@@ -31,9 +31,10 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Manage a vSphere virtual machine",
 	Description: []string{
 		"Creates, clones, reconfigures, powers and removes one VM or template, on vCenter or a standalone ESXi host. It is a drop-in for `community.vmware.vmware_guest`.",
-		"It validates the whole change before the first write. After a failure, `changed` says whether the VM was touched and `op` names the step. Running the task again finishes the work if the state is `present` or `reconfigure` is true. Without that, a power state would start a half-built VM as it is, so give `reconfigure: true` in every task that builds a VM with one.",
+		"It validates the whole change before the first write. After a failure, `changed` says whether the VM was touched and `op` names the step. Running the task again finishes the work if the state is `present` or `reconfigure` is true. Without that, a power state fails on a VM that differs from the other options, so give `reconfigure: true` in every task that builds a VM with one.",
+		"Before it destroys a VM, it detaches each first class disk and each disk that another VM has. It refuses if another VM needs a file in this VM's folder, as a linked clone does.",
 		"A bad value is refused only by a run that would use it, and is otherwise a warning. So one task can serve `present` and `absent`.",
-		"Check mode and `--diff` show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show.",
+		"Check mode and `--diff` show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show. In check mode, a missing VM, folder, template, snapshot, pool, network, attribute or tag is taken to come from an earlier task, with a warning.",
 	},
 	Privileges: vsphereroles.Tables{}.Guest().Summary(),
 	Notes:      []string{vm.SimulatorNote},

@@ -41,7 +41,7 @@ func (j *job) createVM(ctx context.Context, made *plan) error {
 		return ansible.Fail(first.Op, errors.New("vSphere reported success but named no new VM; run the task again"))
 	}
 	j.seen.created, j.seen.customized = true, cloned && clone.Spec.Customization != nil
-	if j.want.WaitForCustomization && !j.seen.customized {
+	if j.want.WaitForCustomization && !j.seen.customized && !j.want.stops() {
 		j.run.Warn("The new VM is not customized, so wait_for_customization has nothing to wait for.")
 	}
 	return j.adviseRerun(j.finishVM(ctx, *ref), "The VM exists now")
@@ -98,7 +98,7 @@ func rerunOptions(want *Options, left []change.Write) (options []string) {
 	if starts && want.State != power.StateOn && want.State != power.StateRestarted {
 		options = append(options, "state: poweredon")
 	}
-	if edits && !want.Reconfigure && (want.State != statePresent || len(options) > 0) {
+	if edits && !change.IsTrue(want.Reconfigure) && (want.State != statePresent || len(options) > 0) {
 		options = append(options, "reconfigure: true")
 	}
 	return options

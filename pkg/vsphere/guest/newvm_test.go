@@ -18,7 +18,7 @@ func TestWhatARerunNeeds(t *testing.T) {
 		"nothing is left":         {want: Options{State: power.StateOn}},
 		"only power is left":      {want: Options{State: power.StateOn}, left: []change.Write{start}},
 		"an edit is left":         {want: Options{State: power.StateOn}, left: []change.Write{edit, start}, give: []string{"reconfigure: true"}},
-		"reconfigure is given":    {want: Options{State: power.StateOn, Reconfigure: true}, left: []change.Write{edit, start}},
+		"reconfigure is given":    {want: Options{State: power.StateOn, Reconfigure: new(true)}, left: []change.Write{edit, start}},
 		"present applies an edit": {want: Options{State: statePresent}, left: []change.Write{edit}},
 		"a wait asked for power":  {want: Options{State: statePresent}, left: []change.Write{start}, give: []string{"state: poweredon"}},
 		"that and an edit":        {want: Options{State: statePresent}, left: []change.Write{edit, start}, give: []string{"state: poweredon", "reconfigure: true"}},

@@ -27,7 +27,7 @@ type observed struct {
 // observe finds the VM. If it may have to be made, the same walk finds its source and its place.
 func (j *job) observe(ctx context.Context) error {
 	want := j.want
-	search := vm.Search{Identity: want.Identity, Warn: j.run.Warn, Pool: want.ResourcePool, Removes: want.State == stateAbsent}
+	search := vm.Search{Identity: want.Identity, Warn: j.run.Warn, Pool: want.ResourcePool, Renames: want.edits()}
 	if want.creates() {
 		search.Also = vsphere.Scan{Compute: true, KeepVM: placement.MayBeSource(want.Template)}
 	}
@@ -38,7 +38,7 @@ func (j *job) observe(ctx context.Context) error {
 	case err != nil || found.VM != nil:
 		return err
 	case !want.creates():
-		j.warnOfMissingVM()
+		j.warnOfNothingRemoved()
 		return nil
 	case want.MOID != "":
 		return fmt.Errorf("there is no VM with the moid %s, and vSphere picks the moid of a new one", want.MOID)
@@ -50,11 +50,9 @@ func (j *job) observe(ctx context.Context) error {
 	return err
 }
 
-// warnOfMissingVM tells of a task that succeeds only because it found no VM.
-func (j *job) warnOfMissingVM() {
-	if j.want.State != stateAbsent {
-		j.run.Warn("There is no VM %s, so state %s does nothing%s.", vm.Label(&j.want.Identity), j.want.State, j.seen.PerhapsMeant())
-	} else if warning := j.seen.NothingRemoved(); warning != "" {
+// warnOfNothingRemoved tells of a removal that may succeed only because it names the wrong VM.
+func (j *job) warnOfNothingRemoved() {
+	if warning := j.seen.NothingRemoved(); j.want.State == stateAbsent && warning != "" {
 		j.run.Warn("%s", warning)
 	}
 }

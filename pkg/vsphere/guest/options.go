@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -19,10 +20,10 @@ import (
 // Options are community.vmware.vmware_guest's, and a few more.
 type Options struct {
 	Identity
-	State               string `option:"state" default:"present" choices:"absent,poweredoff,powered-off,poweredon,powered-on,present,rebootguest,reboot-guest,restarted,shutdownguest,shutdown-guest,suspended" doc:"What to bring about. A missing VM is created, except by absent and the guest states. On an existing VM, present applies the other options, and a power state changes only power unless reconfigure is true."`
-	Reconfigure         bool   `option:"reconfigure" default:"false" doc:"With a power state, apply the other options to an existing VM too: after powering off, or before powering on. It also lets a rerun finish a VM whose building failed half way."`
+	State               string `option:"state" default:"present" choices:"absent,poweredoff,powered-off,poweredon,powered-on,present,rebootguest,reboot-guest,restarted,shutdownguest,shutdown-guest,suspended" doc:"What to bring about. A missing VM is created, except by absent, and by the guest states, which fail. On an existing VM, present applies the other options, and a power state goes by reconfigure."`
+	Reconfigure         *bool  `option:"reconfigure" doc:"What a power state does about an existing VM that differs from the other options. With true, it applies them: after powering off, or before powering on, so a rerun finishes a half-built VM. With false, it changes only power, and warns. Left out, the task fails: before it would start or reset the VM, or after it has stopped it."`
 	Downtime            string `option:"downtime" choices:"never,graceful,hard" doc:"What to do when an edit needs a running VM off. With graceful, shut the guest down, edit, and power on again, even if the edit fails. It never cuts the power, so it shuts the guest down for the states poweredoff and restarted too. With hard, cut the power in place of the shutdown. With never, refuse the edit, with state restarted too. Left out, the edit is refused unless the state takes the VM down."`
-	Force               bool   `option:"force" default:"false" doc:"Allow removing a running VM, and changing the power of a suspended one."`
+	Force               bool   `option:"force" default:"false" doc:"Allow removing a running VM, and changing the power of a suspended one. It never allows destroying a file that another VM needs."`
 	DeleteFromInventory bool   `option:"delete_from_inventory" default:"false" doc:"With state absent, unregister the VM and keep its files."`
 	IsTemplate          *bool  `option:"is_template,deferred" doc:"Whether it is a template. Left out, a new VM is not one and an existing one stays as it is."`
 
@@ -53,9 +54,9 @@ type Options struct {
 	CustomizationSpec string        `option:"customization_spec" doc:"A specification saved in vCenter, to use instead of customization and the addresses in networks."`
 	SkipCustomization bool          `option:"skip_customization,deferred" default:"false" doc:"Never customize the guest, as for an image that cloud-init sets up."`
 
-	WaitForIP                   bool  `option:"wait_for_ip_address" default:"false" doc:"Wait until a running VM reports an address that is not link-local. A new VM is powered on for this."`
+	WaitForIP                   bool  `option:"wait_for_ip_address" default:"false" doc:"Wait until a running VM reports an address that is not link-local. State present powers a new VM on for this. An existing VM that is not running fails the task, unless the state wants it off."`
 	WaitForIPTimeout            int64 `option:"wait_for_ip_address_timeout,deferred" default:"300" min:"0" doc:"How many seconds to wait for an address, from the end of any wait for customization."`
-	WaitForCustomization        bool  `option:"wait_for_customization" default:"false" doc:"Wait until guest customization has ended. A new or newly customized VM is powered on for this."`
+	WaitForCustomization        bool  `option:"wait_for_customization" default:"false" doc:"Wait until guest customization has ended. State present powers a new or newly customized VM on for this. If the last customization has failed, so does the task."`
 	WaitForCustomizationTimeout int64 `option:"wait_for_customization_timeout,deferred" default:"3600" min:"0" doc:"How many seconds to wait for customization."`
 	StateChangeTimeout          int64 `option:"state_change_timeout,deferred" default:"0" min:"0" doc:"How many seconds shutdownguest waits for the VM to be off. With 0 it does not wait, unless edits follow: then task_timeout applies. It limits the shutdown of downtime graceful in the same way."`
 	TaskTimeout                 int64 `option:"task_timeout" default:"3600" min:"1" doc:"How many seconds to follow one vSphere task, or to wait for the answer to marking or unregistering the VM. After that its outcome is unknown; it is not cancelled."`
@@ -91,6 +92,14 @@ func (o *Options) Validate() error {
 	return errors.Join(problems...)
 }
 
+// ValidateNulls keeps a variable with no value from widening a removal.
+func (o *Options) ValidateNulls(nulls ansible.Nulls) error {
+	if o.State != stateAbsent {
+		return nil
+	}
+	return cmp.Or(vm.RefuseNullPlace(&o.Identity, nulls), nulls.Refuse("destroy files that it is meant to keep", "delete_from_inventory"))
+}
+
 // creates reports whether the state makes a VM that is missing.
 func (o *Options) creates() bool {
 	return o.State != stateAbsent && o.State != power.StateShutdown && o.State != power.StateReboot
@@ -98,12 +107,27 @@ func (o *Options) creates() bool {
 
 // edits reports whether the options are applied to an existing VM.
 func (o *Options) edits() bool {
-	return o.State == statePresent || o.State != stateAbsent && o.Reconfigure
+	return o.State == statePresent || o.State != stateAbsent && change.IsTrue(o.Reconfigure)
+}
+
+// cutsPower reports whether the state leaves the VM off.
+func (o *Options) cutsPower() bool {
+	return o.State == power.StateOff || o.State == power.StateShutdown
+}
+
+// stops reports whether the state leaves the VM off or suspended.
+func (o *Options) stops() bool {
+	return o.cutsPower() || o.State == power.StateSuspended
+}
+
+// waits reports whether the task asks to wait for the guest.
+func (o *Options) waits() bool {
+	return o.WaitForIP || o.WaitForCustomization
 }
 
 // startsNewVM reports whether a new VM is powered on.
 func (o *Options) startsNewVM() bool {
-	return o.State == power.StateOn || o.State == power.StateRestarted || o.WaitForIP || o.WaitForCustomization
+	return o.State == power.StateOn || o.State == power.StateRestarted || o.State == statePresent && o.waits()
 }
 
 func (o *Options) placementOptions() placement.Options {

@@ -21,6 +21,10 @@ type plan struct {
 	goals []change.Goal
 	// badValues are those of the options' bad values that the plan uses.
 	badValues []ansible.Problem
+	// unmet words each option that a power state would leave unmet, and so fails on.
+	unmet []string
+	// hopeless is the failure of a wait that cannot end well.
+	hopeless error
 	// listsDrift says that the result has the key drift even if nothing differs.
 	listsDrift bool
 	// needsDowntime is the result's key. restoresPower says that the VM is taken down only for a while.
@@ -72,6 +76,11 @@ func (p *plan) err(want *Options) error {
 	return p.Err()
 }
 
+// shortfall is why the task fails even if all of its writes succeed, or nil.
+func (p *plan) shortfall(want *Options) error {
+	return cmp.Or(p.unmetError(want), p.hopeless)
+}
+
 // wouldWrite reports whether the plan has a write, or would have one but for a problem.
 func (p *plan) wouldWrite() bool {
 	return len(p.Writes) > 0 || len(p.Problems) > 0
@@ -86,9 +95,10 @@ func checkInTouch(made *plan, want *Options, machine *vsphere.VM) {
 	case state == "":
 	case want.State == stateAbsent && (!hostAway || want.DeleteFromInventory && len(made.Writes) == 1):
 	case want.State != stateAbsent && machine.Config == nil:
-	case made.wouldWrite():
-		made.Problems = nil
-		made.Refuse("", "%s is %s, so vSphere cannot change it; check its host and datastores, and run the task again", made.target.Path, state)
+		made.Problems[0].Cause = state
+	case made.wouldWrite() || want.waits():
+		made.RefuseOutOfTouch(made.target)
+		made.Needs = change.Needs{}
 	default:
 		made.Warn("%s", vm.StaleWords(machine))
 	}

@@ -66,17 +66,17 @@ func TestTheOrderOfAPlan(t *testing.T) {
 		"one reconfiguration":     {want: Options{State: statePresent, Hardware: cold, Annotation: notes}, seen: off, steps: []string{"ReconfigVM_Task"}},
 		"a cold edit while on":    {want: Options{State: statePresent, Hardware: cold}, seen: on, refusal: "Use state shutdownguest with reconfigure: true"},
 		"a power state alone":     {want: Options{State: power.StateOn, Hardware: cold}, seen: off, steps: []string{"PowerOnVM_Task"}},
-		"edit, then start":        {want: Options{State: power.StateOn, Reconfigure: true, Hardware: cold}, seen: off, steps: []string{"ReconfigVM_Task", "PowerOnVM_Task"}},
-		"stop, then edit":         {want: Options{State: power.StateOff, Reconfigure: true, Hardware: cold}, seen: on, steps: []string{"PowerOffVM_Task", "ReconfigVM_Task"}},
-		"a hot edit, and a reset": {want: Options{State: power.StateRestarted, Reconfigure: true, Annotation: notes}, seen: on, steps: []string{"ReconfigVM_Task", "ResetVM_Task"}},
+		"edit, then start":        {want: Options{State: power.StateOn, Reconfigure: new(true), Hardware: cold}, seen: off, steps: []string{"ReconfigVM_Task", "PowerOnVM_Task"}},
+		"stop, then edit":         {want: Options{State: power.StateOff, Reconfigure: new(true), Hardware: cold}, seen: on, steps: []string{"PowerOffVM_Task", "ReconfigVM_Task"}},
+		"a hot edit, and a reset": {want: Options{State: power.StateRestarted, Reconfigure: new(true), Annotation: notes}, seen: on, steps: []string{"ReconfigVM_Task", "ResetVM_Task"}},
 		"a cold edit within a restart": {
-			want: Options{State: power.StateRestarted, Reconfigure: true, Hardware: cold}, seen: on,
+			want: Options{State: power.StateRestarted, Reconfigure: new(true), Hardware: cold}, seen: on,
 			steps: []string{"PowerOffVM_Task", "ReconfigVM_Task", "PowerOnVM_Task"},
 		},
 		"a shutdown with no wait": {want: Options{State: power.StateShutdown, TaskTimeout: 60}, seen: on, steps: []string{"ShutdownGuest"}},
 		"a shutdown with a wait":  {want: Options{State: power.StateShutdown, StateChangeTimeout: 5}, seen: on, steps: []string{"ShutdownGuest", "wait 5s"}},
 		"an edit waits for the shutdown": {
-			want: Options{State: power.StateShutdown, Reconfigure: true, Hardware: cold, TaskTimeout: 60}, seen: on,
+			want: Options{State: power.StateShutdown, Reconfigure: new(true), Hardware: cold, TaskTimeout: 60}, seen: on,
 			steps: []string{"ShutdownGuest", "wait 1m0s", "ReconfigVM_Task"},
 		},
 		"becoming a template comes last": {

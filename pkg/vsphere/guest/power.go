@@ -13,7 +13,7 @@ func stopsForEdits(want *Options, p *plan) bool {
 	if want.State == power.StateRestarted {
 		return p.needsDowntime
 	}
-	return want.State == power.StateOff || want.State == power.StateShutdown
+	return want.cutsPower()
 }
 
 func (p *plan) stopThenEdit(want *Options, seen *observed) {

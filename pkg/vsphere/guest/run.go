@@ -23,7 +23,9 @@ type job struct {
 	result *Result
 	// goals are the last plan's.
 	goals []change.Goal
-	tags  tagPlan
+	// shortfall is the failure that follows the last plan's writes.
+	shortfall error
+	tags      tagPlan
 }
 
 func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result) error {
@@ -39,6 +41,9 @@ func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result
 	run.Step(ansible.OpLookup)
 	if err := j.observe(ctx); err != nil {
 		return err
+	}
+	if j.cannotMakeVM() {
+		return j.predictForMissingVM()
 	}
 	made, err := j.validPlan(ctx)
 	if err != nil {
@@ -64,17 +69,29 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 		return nil, ansible.Fail(ansible.OpLookup, err)
 	}
 	j.maskSecrets()
+	if err := j.refuseMaskedEdits(); err != nil {
+		return nil, err
+	}
 	j.reportDowntime(made)
 	if err := refuseBadValues(made.badValues); err != nil {
 		return nil, err
 	}
+	j.assumeMissing(made)
 	if err := j.planTags(ctx, made); err != nil {
 		return nil, err
 	}
-	if j.seen.ReadOnly != nil && (made.wouldWrite() || len(j.tags.steps) > 0) {
+	if j.seen.ReadOnly != nil && (made.wouldWrite() || len(j.tags.steps) > 0 || len(made.unmet) > 0) {
 		return nil, ansible.Fail(ansible.OpLookup, j.seen.ReadOnly)
 	}
-	return made, ansible.Fail(ansible.OpValidate, made.err(j.want))
+	if err := made.err(j.want); err != nil {
+		return nil, ansible.Fail(ansible.OpValidate, err)
+	}
+	// A VM that is to stop does so first, since a failure must not keep it running.
+	if err := made.shortfall(j.want); err != nil && !j.want.stops() {
+		j.warnOf(made)
+		return nil, err
+	}
+	return made, nil
 }
 
 // carryOut makes a plan's writes and then waits for its goals.
@@ -90,7 +107,7 @@ func (j *job) carryOut(ctx context.Context, made *plan) error {
 			maps.Copy(j.result.Changes, done.Changes)
 		}
 	}
-	if err != nil {
+	if err := cmp.Or(err, j.shortfall); err != nil {
 		return err
 	}
 	return j.runner.Await(ctx, j.goals...)
@@ -98,6 +115,8 @@ func (j *job) carryOut(ctx context.Context, made *plan) error {
 
 // PlanAgain makes the job a task.Planner.
 func (j *job) PlanAgain(ctx context.Context, _ *vsphere.VM) ([]change.Write, error) {
+	// Whoever has changed the VM may have taken a snapshot of it, or shared a disk.
+	j.seen.DiskUses = nil
 	made, err := j.validPlan(ctx)
 	if err != nil {
 		return nil, err
@@ -109,7 +128,7 @@ func (j *job) PlanAgain(ctx context.Context, _ *vsphere.VM) ([]change.Write, err
 
 // adopt keeps what a plan asks for beyond its writes. A later plan finds the VM off, and must still start it.
 func (j *job) adopt(made *plan) {
-	j.goals = made.goals
+	j.goals, j.shortfall = made.goals, made.shortfall(j.want)
 	j.seen.owesPowerOn = j.seen.owesPowerOn || made.restoresPower
 }
 
@@ -124,6 +143,9 @@ func (j *job) reportDowntime(made *plan) {
 func (j *job) Compare(write change.Write, machine *vsphere.VM) change.Set {
 	if write.Deferred {
 		return planNICs(j.want.Networks, j.seen.Server, machine)
+	}
+	if write.Op == change.OpDetachDisks {
+		return stillAttached(write, machine.Config)
 	}
 	return planEdits(j.want, j.seen, machine).Set
 }

@@ -2,7 +2,6 @@ package guest
 
 import (
 	"context"
-	"fmt"
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
@@ -33,7 +32,7 @@ func (p tagPlan) writes() []change.Write {
 	return []change.Write{{Op: optionTags, Differences: []change.Difference{difference}, Changes: map[string]any{optionTags: after}}}
 }
 
-// planTags plans the tags beside a plan. Under a power state that applies no options, it only warns.
+// planTags plans the tags beside a plan. Under a power state that applies no options, it only compares them.
 func (j *job) planTags(ctx context.Context, made *plan) error {
 	willExist := j.want.State != stateAbsent && (j.seen.VM != nil || len(made.Writes) > 0)
 	if len(j.want.Tags) == 0 || !willExist {
@@ -42,15 +41,21 @@ func (j *job) planTags(ctx context.Context, made *plan) error {
 	steps, err := j.tagSteps(ctx, made.target.Path)
 	if j.seen.VM == nil || j.seen.created || j.want.edits() {
 		j.tags.steps = steps
+		if j.run.CheckMode && tagging.IsMissing(err) {
+			j.run.WarnUnvalidated(err)
+			made.add(change.Set{Writes: []change.Write{{Op: tagging.OpAttach}}})
+			return nil
+		}
 		return err
 	}
 	j.tags.steps = nil
-	onlyPower := fmt.Sprintf("State %s changes only the power of an existing VM", j.want.State)
-	if err != nil {
-		made.Warn("The tags cannot be compared: %v. %s.", err, onlyPower)
+	if tagging.IsMissing(err) {
+		made.leaveProblem(j.want, change.Problem{Text: err.Error(), Missing: true})
+	} else if err != nil {
+		made.Warn("The tags cannot be compared: %v. %s.", err, onlyPower(j.want))
 	}
 	for _, found := range change.Removed(tagPlan{j.tags.object, steps}.writes()) {
-		made.Drifts(made.target, found, onlyPower+"; add reconfigure: true to apply it.")
+		made.leaveDifference(j.want, found)
 	}
 	return nil
 }

@@ -32,8 +32,7 @@ func planUpdate(want *Options, seen *observed) *plan {
 		p.addEdits(want, seen)
 		p.startNewVM(want, seen)
 	case !want.edits():
-		p.add(unappliedOptions(want, seen))
-		p.listsDrift = true
+		p.compareOptions(want, seen)
 		p.changePower(want, seen)
 	case (p.needsDowntime || softensPowerCut(want)) && allowsDowntime(want, seen):
 		p.takeDown(want, seen)
@@ -62,7 +61,9 @@ func planEdits(want *Options, seen *observed, machine *vsphere.VM) *plan {
 // addEdits adds every write but power, in the order that vSphere allows. A VM that this run has made is already
 // in its place, under its name, and customized.
 func (p *plan) addEdits(want *Options, seen *observed) {
-	if !seen.created {
+	if seen.created {
+		want = want.allowingFirmwareChange()
+	} else {
 		p.markAsVM(want)
 	}
 	p.add(upgrade(want, p.target))
@@ -75,9 +76,21 @@ func (p *plan) addEdits(want *Options, seen *observed) {
 	p.add(settings.PlanCustomValues(want.CustomValues, p.target))
 	if !seen.created {
 		p.add(rename(&want.Identity, p.target))
-		p.add(p.noteBadValues(want, customize.Existing(want.customizeOptions(), p.target, nics)))
+		guest := want.customizeOptions()
+		if !vm.AsksForRename(&want.Identity, p.target.VM) {
+			// The name option may be the inventory's name for the VM, which no guest should get.
+			guest.Name = ""
+		}
+		p.add(p.noteBadValues(want, customize.Existing(guest, p.target, nics)))
 	}
 	p.add(power.MarkAsTemplate(want.IsTemplate, p.target))
+}
+
+// allowingFirmwareChange is for a VM that this run has made, whose firmware the plan for its creation has checked.
+func (o *Options) allowingFirmwareChange() *Options {
+	allowing := *o
+	allowing.Hardware.AllowFirmwareChange = true
+	return &allowing
 }
 
 // markAsVM also places the VM, since a template is in no pool.
@@ -138,7 +151,7 @@ func reconfigure(set change.Set, target change.Target, op string, isFirst bool) 
 	}
 	for _, found := range set.Differences {
 		if target.StaysTemplate && found.Option != change.OpAnnotation {
-			set.Refuse(found.Option, "cannot change on a template, unless is_template: false makes it a VM")
+			set.RefuseCreationOnly(found.Option, "cannot change on a template, unless is_template: false makes it a VM")
 		}
 	}
 	if len(spec.DeviceChange) > 0 && isFirst {
@@ -159,7 +172,7 @@ func takeSpec(set *change.Set) (spec types.VirtualMachineConfigSpec) {
 }
 
 func rename(want *Identity, target change.Target) (set change.Set) {
-	if vm.ByName(want) || want.Name == "" || vsphere.SameName(want.Name, target.VM.Name) {
+	if !vm.AsksForRename(want, target.VM) {
 		return set
 	}
 	set.Differ("name", vsphere.Unescape(target.VM.Name), want.Name)

@@ -1,10 +1,14 @@
 package guest
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/vsphere/internal/await"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/customize"
 	"settle/pkg/vsphere/internal/vm"
@@ -20,13 +24,36 @@ const (
 
 // addWaits adds the waits that end a run.
 func (p *plan) addWaits(want *Options, seen *observed) {
-	if !want.WaitForIP && !want.WaitForCustomization {
-		return
+	failed := customize.Status(seen.VM) == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_FAILED
+	isTemplate := p.target.StaysTemplate || p.Plans(change.OpMarkTemplate)
+	switch {
+	case !want.waits():
+	case want.WaitForCustomization && failed && !seen.created && !p.customizationAhead():
+		p.hopeless = await.Hopeless(opWaitForExistingGuest, await.CauseCustomizationFailed, seen.VM, fmt.Errorf(
+			"the guest's last customization failed: %s. Make the VM anew, or customize it again with customization.existing_vm; "+
+				"if the guest has been repaired, leave out wait_for_customization",
+			cmp.Or(strings.TrimRight(seen.VM.Guest.CustomizationInfo.ErrorMsg, ". "), "vSphere gives no reason")))
+	case p.target.Power == change.On:
+		p.waitForGuest(want, seen)
+	case want.stops() || isTemplate:
+		p.warnOfNoGuest()
+	default:
+		op, option := opWaitForIP, "wait_for_ip_address"
+		if !want.WaitForIP {
+			op, option = opWaitForExistingGuest, "wait_for_customization"
+		}
+		p.hopeless = await.Hopeless(op, await.CauseNotRunning, seen.VM, fmt.Errorf(
+			"the VM is %s, and state %s does not start it. Give state: poweredon, or leave out %s if the VM is meant to be off",
+			change.PowerWords(p.target.Power), want.State, option))
 	}
-	if p.target.Power != change.On {
-		p.Warn("The VM is %s, so there is nothing for wait_for_ip_address or wait_for_customization to wait for.", change.PowerWords(p.target.Power))
-		return
-	}
+}
+
+func (p *plan) warnOfNoGuest() {
+	p.Warn("The VM is %s, so there is nothing for wait_for_ip_address or wait_for_customization to wait for.",
+		change.PowerWords(p.target.Power))
+}
+
+func (p *plan) waitForGuest(want *Options, seen *observed) {
 	if want.WaitForCustomization {
 		p.waitForCustomization(want, seen)
 	}
@@ -37,13 +64,11 @@ func (p *plan) addWaits(want *Options, seen *observed) {
 }
 
 func (p *plan) waitForCustomization(want *Options, seen *observed) {
-	switch status := customize.Status(seen.VM); {
+	switch {
 	case slices.ContainsFunc(p.Writes, func(write change.Write) bool { return write.WaitBefore != nil }):
 		// The write that connects the NICs has waited already.
-	case p.customizationAhead() || seen.customized || status == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_RUNNING:
+	case p.customizationAhead() || seen.customized || customize.Staged(p.target):
 		p.goals = append(p.goals, p.customizationGoal(want, seen))
-	case status == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_FAILED:
-		p.Warn("The guest's last customization failed: %s", seen.VM.Guest.CustomizationInfo.ErrorMsg)
 	}
 }
 

@@ -2,6 +2,7 @@
 # UUID stands for that of /DC0/vm/old.
 module: vmware_guest
 lacks:
+  vmware_guest.cdrom.type default client: Left out, iso_path means iso, and without that an existing drive stays as it is.
   vmware_guest.datacenter default ha-datacenter: Left out, every datacenter is searched.
   vmware_guest.is_template default false: Left out, a template stays one.
   vmware_guest.name_match default first: Left out, two VMs of one name are an error.
@@ -129,13 +130,25 @@ tasks:
     args: {name: deep, folder: Test, hardware: {num_cpus: 2}, vapp_properties: [{id: role, value: db, operation: set}]}
     ours: {folder_match: tail}
   - name: remove by the end of a folder's path
-    differs: [changed, vm]
+    differs: [changed, failed, vm]
     args: {name: deep, folder: Test, state: absent}
   - name: clone with an older version than the template's
     args: {name: e, folder: prod, template: golden, cluster: DC0_C0, hardware: {version: 12, memory_mb: 1024}}
   - name: a CD-ROM with no slot
     differs: [changed, changes, failed, instance, vm.cdrom]
     args: {name: e, cdrom: [{type: iso, iso_path: "[LocalDS_0] a.iso"}]}
+  - name: a power state on a VM that differs
+    differs: [failed, instance]
+    args: {name: e, state: poweredoff, hardware: {memory_mb: 2048}}
+  - name: power alone on a VM that differs
+    args: {name: e, state: poweredoff, hardware: {memory_mb: 2048}}
+    ours: {reconfigure: false}
+  - name: another firmware under an installed guest
+    differs: [changes, failed, instance]
+    args: {name: e, hardware: {boot_firmware: efi}}
+  - name: shut down a VM that does not exist
+    differs: [failed]
+    args: {name: nowhere, state: shutdownguest}
   - name: remove with values that only other states use
     args:
       name: e

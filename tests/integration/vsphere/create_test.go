@@ -66,8 +66,9 @@ func TestStatesOfAMissingVM(t *testing.T) {
 		s.converge(ops, newVM, fmt.Sprintf("name: %s, state: %[1]s", state))
 	}
 	s.expect(s.run(newVM, "name: restarted, state: restarted"), "ops.#.op: [create, power], instance.hw_power_status: poweredOn")
-	for _, state := range []string{"absent", "shutdownguest", "shutdown-guest", "rebootguest", "reboot-guest"} {
-		s.expect(s.run(newVM, "state: "+state).Unchanged(t), "instance: null")
+	s.expect(s.run(newVM, "state: absent").Unchanged(t), "instance: null")
+	for _, state := range []string{"shutdownguest", "shutdown-guest", "rebootguest", "reboot-guest"} {
+		s.refuses("lookup", "the VM web does not exist", newVM, "state: "+state)
 	}
 }
 
@@ -145,7 +146,7 @@ func TestCloneGetsWhatTheCloneTaskDrops(t *testing.T) {
 	source := s.AddVM(t, golden).Template()
 	before := source.Describe()
 	s.converge("clone annotation", newClone, `name: a, annotation: hello`)
-	s.converge("clone reconfig", newClone, `name: b, hardware: {boot_firmware: efi, hotadd_cpu: true}`)
+	s.converge("clone reconfig", newClone, `name: b, hardware: {boot_firmware: efi, allow_firmware_change: true, hotadd_cpu: true}`)
 	s.expect(s.VM(t, "/DC0/vm/b").Read(), "config.firmware: efi, config.cpuHotAddEnabled: true")
 	s.converge("clone", newClone, `name: c, is_template: true`)
 	s.converge("clone reconfig mark_template", newClone, `name: d, is_template: true, hardware: {hotadd_memory: true}`)

@@ -36,11 +36,11 @@ const joinDomain = `customization: {password: admin-secret, joindomain: example.
 func TestWindowsCustomization(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, golden).Configure(types.VirtualMachineConfigSpec{GuestId: "windows2019srv_64Guest"}).Template()
-	s.converge("clone", newClone, `name: "Web Server (production) 01"`, joinDomain)
+	s.converge("clone", newClone, `name: "Web Server (prod) 01"`, joinDomain)
 	sent := s.Sent(t, "CloneVM_Task")
 	s.expect(sent, "spec.customization.nicSettingMap.#.adapter.ip._vimtype: [CustomizationDhcpIpGenerator]")
 	sent.Result = sent.Get("spec.customization.identity")
-	s.expect(sent, `"userData.[computerName.name,fullName,orgName,productId]": [WebServerproduc, Administrator, Example, KEY],
+	s.expect(sent, `"userData.[computerName.name,fullName,orgName,productId]": [WebServerprod01, Administrator, Example, KEY],
 		"guiUnattended.[password.value,password.plainText,timeZone,autoLogon,autoLogonCount]": [admin-secret, true, 85, true, 2],
 		"identification.[joinDomain,domainAdmin,domainAdminPassword.value,domainOU]": [example.com, joiner, join-secret, OU=Web],
 		guiRunOnce.commandList: ["cmd /c a,b"]`)

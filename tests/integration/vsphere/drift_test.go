@@ -8,7 +8,7 @@ import (
 func TestDriftNamesTheVMAndBothValues(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web).Running()
-	result := s.run(`name: web, state: poweredon, hardware: {memory_mb: 1024, num_cpus: 1}, disk: [{size_mb: 1}, {size_mb: 2}]`).Unchanged(t)
+	result := s.run(`name: web, state: poweredon, reconfigure: false, hardware: {memory_mb: 1024, num_cpus: 1}, disk: [{size_mb: 1}, {size_mb: 2}]`).Unchanged(t)
 	s.expectWarnings(result, "hardware.memory_mb differs from the VM /DC0/vm/web, which has 512 where the task gives 1024")
 	s.expect(result, `drift: [{option: "disk[0].size", wanted: 1 MB, actual: 1 GB}, {option: hardware.memory_mb, wanted: 1024, actual: 512},
 		{option: "disk[1]", wanted: "2 MB, thick, at scsi0:1", actual: null}]`)

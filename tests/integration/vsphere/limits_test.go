@@ -40,7 +40,7 @@ func TestACloneThatIsUpgradedTakesAllThatItsVersionHolds(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, golden).Template()
 	const task = newClone + `, annotation: hello, disk: [{size_gb: 2}], advanced_settings: [{key: a.b, value: c}],
-		hardware: {version: 17, num_cpus: 4, memory_mb: 2048, boot_firmware: efi, secure_boot: true}`
+		hardware: {version: 17, num_cpus: 4, memory_mb: 2048, boot_firmware: efi, allow_firmware_change: true, secure_boot: true}`
 	s.expect(s.run(task, checkMode), "ops.#.op: [clone, upgrade, reconfig]")
 	s.converge("clone upgrade reconfig", task)
 	s.expect(s.Sent(t, "CloneVM_Task"), `"spec.config.[annotation,numCPUs,memoryMB,firmware,extraConfig.#,deviceChange.#]": [hello, 4, 2048, efi, 1, 1],

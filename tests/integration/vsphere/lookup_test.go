@@ -113,7 +113,7 @@ func TestTheEndOfAFoldersPath(t *testing.T) {
 		task := `name: web, datacenter: DC0, folder: ` + folder
 		s.expectWarnings(s.info(task).Unchanged(t), path)
 		s.expectWarnings(s.run(task, `hardware: {num_cpus: 1}`).Unchanged(t), path)
-		s.expectWarnings(s.run(task, `state: absent`).Unchanged(t), path)
+		s.refuses("lookup", path, task, `state: absent`)
 		s.refuses("lookup", path, task, `state: poweredon`)
 		s.refuses("lookup", "folder_match: tail", task, `hardware: {num_cpus: 2}`)
 		s.info(task, `folder_match: exact`).Failed(t, "lookup", "does not exist", path)
@@ -138,14 +138,18 @@ func TestATaskThatFindsNoVMSaysSo(t *testing.T) {
 	s.AddVM(t, "/DC0/vm/prod/web01")
 	s.Folder(t, "/DC0/vm/test")
 	for options, phrase := range map[string]string{
-		`name: wbe01, state: shutdownguest`:             "state shutdownguest does nothing; the nearest is web01",
-		`name: mail, state: reboot-guest`:               "There is no VM mail",
-		`moid: vm-999, state: shutdownguest`:            "There is no VM vm-999",
+		`name: wbe01, state: shutdownguest`:             "the VM wbe01 does not exist; the nearest is web01",
+		`name: mail, state: reboot-guest`:               "the VM mail does not exist",
+		`moid: vm-999, state: shutdownguest`:            "the VM vm-999 does not exist",
 		`name: web01, folder: test, state: rebootguest`: "/DC0/vm/prod/web01",
-		`name: web01, folder: test, state: absent`:      "/DC0/vm/prod/web01",
-		`name: web01, datacenter: DC1, state: absent`:   "/DC0/vm/prod/web01",
-		`name: "WEB01 ", state: absent`:                 "nothing is removed; the nearest is web01",
-		`name: web01, folder: prdo, state: absent`:      "The folder prdo does not exist; the nearest is /DC0/vm/prod",
+	} {
+		s.refuses("lookup", phrase, options)
+	}
+	for options, phrase := range map[string]string{
+		`name: web01, folder: test, state: absent`:    "/DC0/vm/prod/web01",
+		`name: web01, datacenter: DC1, state: absent`: "/DC0/vm/prod/web01",
+		`name: "WEB01 ", state: absent`:               "nothing is removed; the nearest is web01",
+		`name: web01, folder: prdo, state: absent`:    "The folder prdo does not exist; the nearest is /DC0/vm/prod",
 	} {
 		s.expectWarnings(s.run(options).Unchanged(t), phrase)
 	}

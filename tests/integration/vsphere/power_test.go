@@ -32,7 +32,7 @@ func TestPowerStateChangesOnlyPower(t *testing.T) {
 	s := vcenter(t)
 	vm := s.AddVM(t, web)
 	const edits = `name: web, annotation: new, hardware: {num_cpus: 2, memory_mb: 512}, networks: [{name: DC0_DVPG0}]`
-	result := s.converge("power", edits, `state: poweredon, disk: [{size_mb: 1}]`)
+	result := s.converge("power", edits, `state: poweredon, reconfigure: false, disk: [{size_mb: 1}]`)
 	s.expectWarnings(result, "annotation differs", "hardware.num_cpus differs", "networks[0].name differs", "reconfigure: true", "cannot shrink")
 	s.expect(result, "warnings.#: 4, instance.hw_processor_count: 1, changes: null")
 	s.refuses("validate", "hotadd_cpu is off", edits, `state: poweredon, reconfigure: true`)

@@ -43,9 +43,15 @@ func drawHardware(r *rapid.T, round int) lab.Args {
 		oneOf("num_cpu_cores_per_socket", 1, "2"), oneOf("cpu_limit", -1, 500), oneOf("cpu_reservation", 0, 100), oneOf("mem_limit", -1, 4096),
 		oneOf("mem_reservation", 0, 128), oneOf("cpu_shares", 100, 200), oneOf("mem_shares_level", "low", "high"), oneOf("max_connections", 1, 5),
 		oneOf("version", 14+round, fmt.Sprint("vmx-", 14+round)), oneOf("scsi", "lsilogic", "paravirtual"))
+	if hardware["mem_reservation"] != nil && hardware["memory_reservation_lock"] == nil {
+		hardware["memory_reservation_lock"] = false
+	}
 	hardware["num_cpus"], hardware["memory_mb"] = rapid.SampledFrom([]any{2, "4"}).Draw(r, "cpus"), rapid.SampledFrom([]any{512, "1024"}).Draw(r, "memory")
 	if secure := rapid.Bool().Draw(r, "secure"); rapid.Bool().Draw(r, "platform") {
-		hardware = hardware.With(lab.Args{"boot_firmware": "efi", "secure_boot": secure, "iommu": secure, "nested_virt": secure, "virt_based_security": secure})
+		hardware = hardware.With(lab.Args{
+			"boot_firmware": "efi", "allow_firmware_change": true,
+			"secure_boot": secure, "iommu": secure, "nested_virt": secure, "virt_based_security": secure,
+		})
 	}
 	return hardware
 }

@@ -106,9 +106,9 @@ func TestADisconnectedVMIsReadButNotChanged(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web).Disconnected()
 	s.AddVM(t, golden).Template().Disconnected()
-	s.expectWarnings(s.run(`name: web, state: poweredoff`).Unchanged(t), "is disconnected")
+	s.expectWarnings(s.run(`name: web`).Unchanged(t), "is disconnected")
 	s.expectWarnings(s.info(`name: web`), "is disconnected")
-	for _, write := range []string{`hardware: {num_cpus: 2}`, `state: poweredon`, `state: absent`} {
+	for _, write := range []string{`hardware: {num_cpus: 2}`, `state: poweredon`, `state: poweredoff`, `state: absent`} {
 		s.refuses("validate", web+" is disconnected", `name: web`, write)
 	}
 	s.refuses("validate", "golden cannot be cloned: it is disconnected", newClone, `name: copy`)

@@ -30,9 +30,10 @@ func TestABadValueIsRefusedOnlyByARunThatUsesIt(t *testing.T) {
 		`cluster: DC0_C0, esxi_hostname: DC0_C0_H0`:                                     "mutually exclusive",
 	} {
 		s.refuses("args", phrase, newClone, `state: poweredon`, options)
-		for _, unused := range []string{`name: web, state: absent`, `name: db, state: poweredon`, `name: web, state: shutdownguest, reconfigure: true`} {
+		for _, unused := range []string{`name: web, state: absent`, `name: db, state: poweredon`} {
 			s.expectWarnings(s.run(`template: golden`, unused, options).Unchanged(t), phrase)
 		}
+		s.refuses("lookup", "does not exist", newClone, `state: shutdownguest, reconfigure: true`, options)
 	}
 	s.converge("power destroy", `name: db, state: absent, force: true, hardware: {num_cpus: 0}`)
 }

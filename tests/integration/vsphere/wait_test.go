@@ -16,7 +16,7 @@ func TestWaitForAddress(t *testing.T) {
 	s := vcenter(t)
 	proxy, vm := s.proxied(), s.AddVM(t, web)
 	const task = `name: web, wait_for_ip_address: true`
-	s.expectWarnings(s.run(task).Unchanged(t), "nothing for wait_for_ip_address")
+	s.expect(s.run(task).Failed(t, "wait_for_ip", "powered off"), "changed: false, diagnosis.cause: not_running")
 	s.expect(s.run(task, `state: poweredon, wait_for_ip_address_timeout: 3`).Failed(t, "wait_for_ip", "timed out after 3 s"),
 		"changed: true, diagnosis.cause: tools_not_running, instance.hw_power_status: poweredOn")
 	vm.WithTools().Set("guest.ipAddress", "169.254.3.4")

@@ -27,6 +27,12 @@ const (
 	CauseTaskTimeout = "task_timeout"
 )
 
+// The causes that can show before a wait on a guest begins.
+const (
+	CauseNotRunning          = "not_running"
+	CauseCustomizationFailed = "customization_failed"
+)
+
 const (
 	causeGone     = "vm_gone"
 	pathPower     = "runtime.powerState"
@@ -72,6 +78,13 @@ type evidence struct {
 	Tools   string                         `json:"tools_status"`
 	Address *string                        `json:"ip_address"`
 	wait.Sighting
+}
+
+// Hopeless is the failure of a wait that is not begun, since the VM shows that it cannot end well.
+func Hopeless(op, cause string, machine *vsphere.VM, err error) error {
+	guest := change.ValueOr(machine.Guest, types.GuestInfo{})
+	found := evidence{Power: machine.Runtime.PowerState, Tools: guest.ToolsRunningStatus, Address: change.Given(guest.IpAddress)}
+	return ansible.Fail(op, ansible.Diagnose(err, cause, found))
 }
 
 // Wait returns nil once every goal has been met. Otherwise its error has the goal's op, a cause and a diagnosis.

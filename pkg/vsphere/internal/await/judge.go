@@ -54,7 +54,7 @@ func whyStillUp(now state) string {
 func Tools(power types.VirtualMachinePowerState, guest types.GuestInfo) wait.Verdict {
 	switch {
 	case power != change.On:
-		return wait.NotYet("not_running", "the VM is %s, so VMware Tools cannot run", change.PowerWords(power))
+		return wait.NotYet(CauseNotRunning, "the VM is %s, so VMware Tools cannot run", change.PowerWords(power))
 	case vm.ToolsRun(&guest):
 		return wait.Done
 	case guest.ToolsRunningStatus == string(types.VirtualMachineToolsRunningStatusGuestToolsExecutingScripts):
@@ -66,7 +66,7 @@ func Tools(power types.VirtualMachinePowerState, guest types.GuestInfo) wait.Ver
 }
 
 func notRunning(now state) wait.Verdict {
-	return wait.Never("not_running", "the VM is %s", change.PowerWords(now.power))
+	return wait.Never(CauseNotRunning, "the VM is %s", change.PowerWords(now.power))
 }
 
 const noAddressSince = "the guest reports no IP address, since "
@@ -92,7 +92,7 @@ func judgeCustomization(now state) wait.Verdict {
 		case *types.CustomizationSucceeded:
 			return wait.Done
 		case types.BaseCustomizationFailed:
-			return wait.Never("customization_failed", "%s", failureWords(event))
+			return wait.Never(CauseCustomizationFailed, "%s", failureWords(event))
 		}
 	}
 	switch {

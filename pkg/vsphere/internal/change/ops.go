@@ -15,6 +15,7 @@ const (
 	OpMarkTemplate     = "mark_template"
 	OpMarkVM           = "mark_vm"
 	OpPower            = "power"
+	OpDetachDisks      = "detach_disks"
 	OpDestroy          = "destroy"
 	OpUnregister       = "UnregisterVM"
 	OpCreateSnapshot   = "create_snapshot"

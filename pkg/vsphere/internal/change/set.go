@@ -31,6 +31,11 @@ type Difference struct {
 	Before, After any
 }
 
+// Words gives the difference as a clause.
+func (d Difference) Words() string {
+	return fmt.Sprintf("%s is %s where the task gives %s", d.Option, valueWords(d.Before), valueWords(d.After))
+}
+
 // Problem is a reason to write nothing.
 type Problem struct {
 	// Text completes the sentence that Option begins. Without an Option it is the whole sentence.

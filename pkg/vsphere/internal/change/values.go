@@ -46,9 +46,13 @@ func Prefer[T any](items []T, wanted func(T) bool) []T {
 
 // LastOfEach drops the entries that a later one with the same key overrides.
 func LastOfEach[T any](entries []T, key func(T) string) []T {
+	last := map[string]int{}
+	for i, entry := range entries {
+		last[key(entry)] = i
+	}
 	var kept []T
 	for i, entry := range entries {
-		if !slices.ContainsFunc(entries[i+1:], func(later T) bool { return key(later) == key(entry) }) {
+		if last[key(entry)] == i {
 			kept = append(kept, entry)
 		}
 	}

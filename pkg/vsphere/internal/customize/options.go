@@ -15,7 +15,7 @@ const OptionExistingVM = "customization.existing_vm"
 // Customization is the customization option.
 type Customization struct {
 	ExistingVM *bool    `option:"existing_vm" doc:"Customize a VM that exists, which must be off. This happens on every run, unless a customization is still pending."`
-	Hostname   string   `option:"hostname" doc:"The guest's name. Left out, it is made from the VM's. Windows takes 15 characters, which must not all be digits."`
+	Hostname   string   `option:"hostname" doc:"The guest's name. Up to its first dot it takes letters, digits and hyphens, and for Windows at most 15, which must not all be digits. Left out, it is made from the VM's, and a longer one is refused with joindomain and otherwise cut."`
 	Domain     string   `option:"domain" doc:"The DNS domain, which also leads the search list."`
 	DNSServers []string `option:"dns_servers" doc:"The DNS servers."`
 	DNSSuffix  []string `option:"dns_suffix" doc:"The DNS search list."`

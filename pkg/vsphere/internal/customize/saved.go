@@ -46,9 +46,10 @@ func (b *builder) answerName(identity types.BaseCustomizationIdentitySettings) t
 			return &answered
 		}
 	case *types.CustomizationSysprep:
+		b.checkSavedName(identity)
 		if _, prompts := identity.UserData.ComputerName.(*types.CustomizationUnknownName); prompts {
 			answered := *identity
-			answered.UserData.ComputerName = b.windowsName()
+			answered.UserData.ComputerName = b.windowsName(identity.Identification.JoinDomain)
 			return &answered
 		}
 	}

@@ -22,7 +22,7 @@ func (b *builder) sysprep() *types.CustomizationSysprep {
 	want := &b.want.Customization
 	sysprep := &types.CustomizationSysprep{
 		UserData: types.CustomizationUserData{
-			ComputerName: b.windowsName(), ProductId: want.ProductID,
+			ComputerName: b.windowsName(want.JoinDomain), ProductId: want.ProductID,
 			FullName: cmp.Or(want.FullName, "Administrator"), OrgName: cmp.Or(want.OrgName, "ACME"),
 		},
 		GuiUnattended:  types.CustomizationGuiUnattended{Password: password(want.Password), AutoLogon: change.IsTrue(want.Autologon)},

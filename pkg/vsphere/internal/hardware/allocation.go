@@ -22,7 +22,12 @@ func allocations(want Hardware, target change.Target) (set change.Set) {
 	size := change.ValueOr(want.MemoryMB, int64(target.Config.Hardware.MemoryMB))
 	locked := change.IsTrue(cmp.Or(want.ReservationLock, target.Config.MemoryReservationLockedToMax))
 	if locked && change.ValueOr(memory.reservation, size) != size {
-		set.Warn("hardware.mem_reservation has no effect while memory_reservation_lock reserves all memory.")
+		if want.ReservationLock == nil {
+			set.Refuse("hardware.mem_reservation", "cannot apply while the VM reserves all of its memory; "+
+				"give hardware.memory_reservation_lock: false, or leave it out")
+		} else {
+			set.Warn("hardware.mem_reservation has no effect while memory_reservation_lock reserves all memory.")
+		}
 		memory.reservation = nil
 	}
 	set.Spec.CpuAllocation = allocate(&set, cpu, target.Config.CpuAllocation)

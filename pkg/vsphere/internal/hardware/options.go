@@ -20,15 +20,16 @@ type Hardware struct {
 	MemorySharesLevel string `option:"mem_shares_level" choices:"low,normal,high,custom" doc:"The VM's claim on contended memory."`
 	MemoryShares      *int32 `option:"mem_shares" min:"0" doc:"That claim as a number, which makes the level custom."`
 
-	Version        Version `option:"version" doc:"The virtual hardware version: a number, or latest for the newest that the host supports. It can only go up."`
-	BootFirmware   string  `option:"boot_firmware" choices:"bios,efi" doc:"The firmware. An installed guest may not boot after a change."`
-	SecureBoot     *bool   `option:"secure_boot" doc:"Boot only signed code. Needs EFI firmware."`
-	NestedVirt     *bool   `option:"nested_virt" doc:"Let the guest run a hypervisor."`
-	IOMMU          *bool   `option:"iommu" doc:"Give the guest a virtual IOMMU."`
-	VBS            *bool   `option:"virt_based_security" doc:"Windows virtualization-based security. Needs nested_virt, secure_boot and iommu."`
-	VPMC           *bool   `option:"vpmc_enabled" doc:"Show CPU performance counters to the guest."`
-	MaxConnections *int32  `option:"max_connections" min:"-1" doc:"The most console sessions at one time."`
-	SCSI           string  `option:"scsi" choices:"buslogic,lsilogic,lsilogicsas,paravirtual" doc:"The type of the first SCSI controller, when one is added. Left out, it is paravirtual."`
+	Version             Version `option:"version" doc:"The virtual hardware version: a number, or latest for the newest that the host supports. It can only go up."`
+	BootFirmware        string  `option:"boot_firmware" choices:"bios,efi" doc:"The firmware. An installed guest may not boot after a change, so on a clone or a VM with a disk that needs allow_firmware_change."`
+	AllowFirmwareChange bool    `option:"allow_firmware_change" default:"false" doc:"Let boot_firmware differ from that of the template, or of an existing VM that has a disk."`
+	SecureBoot          *bool   `option:"secure_boot" doc:"Boot only signed code. Needs EFI firmware."`
+	NestedVirt          *bool   `option:"nested_virt" doc:"Let the guest run a hypervisor."`
+	IOMMU               *bool   `option:"iommu" doc:"Give the guest a virtual IOMMU."`
+	VBS                 *bool   `option:"virt_based_security" doc:"Windows virtualization-based security. Needs nested_virt, secure_boot and iommu."`
+	VPMC                *bool   `option:"vpmc_enabled" doc:"Show CPU performance counters to the guest."`
+	MaxConnections      *int32  `option:"max_connections" min:"-1" doc:"The most console sessions at one time."`
+	SCSI                string  `option:"scsi" choices:"buslogic,lsilogic,lsilogicsas,paravirtual" doc:"The type of the first SCSI controller, when one is added. Left out, it is paravirtual."`
 }
 
 // Encryption is the encryption option.

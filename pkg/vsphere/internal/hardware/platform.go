@@ -7,6 +7,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/device"
 )
 
 // platform plans firmware and the security features that build on it.
@@ -14,7 +15,7 @@ func platform(want Hardware, target change.Target) (set change.Set) {
 	flags := &target.Config.Flags
 	if change.Differs(&set, "hardware.boot_firmware", change.Given(want.BootFirmware), target.Config.Firmware) {
 		set.Spec.Firmware = want.BootFirmware
-		set.NeedOff(target, "hardware.boot_firmware")
+		set.Include(checkFirmwareChange(want, target))
 	}
 	secureNow := change.ValueOr(target.Config.BootOptions, types.VirtualMachineBootOptions{}).EfiSecureBootEnabled
 	if secure := coldSwitch(&set, target, "hardware.secure_boot", want.SecureBoot, secureNow); secure != nil {
@@ -42,6 +43,20 @@ func platform(want Hardware, target change.Target) (set change.Set) {
 	if change.IsTrue(cmp.Or(want.VBS, flags.VbsEnabled)) && touched && !supported {
 		set.Refuse("hardware.virt_based_security", "needs nested_virt, secure_boot and iommu")
 	}
+	return set
+}
+
+// checkFirmwareChange protects a guest that is installed, which boots only under the firmware that it was installed for.
+func checkFirmwareChange(want Hardware, target change.Target) (set change.Set) {
+	const option = "hardware.boot_firmware"
+	now := cmp.Or(target.Config.Firmware, "bios")
+	mayHaveGuest := target.Origin == change.CloneSource || len(device.Disks(target.Config.Hardware.Device)) > 0
+	if mayHaveGuest && now != want.BootFirmware && !want.AllowFirmwareChange {
+		set.RefuseCreationOnly(option, "would change from %s to %s, and the installed guest may then not boot; "+
+			"leave it out, or give hardware.allow_firmware_change: true", now, want.BootFirmware)
+		return set
+	}
+	set.NeedOff(target, option)
 	return set
 }
 

@@ -108,8 +108,12 @@ func Upgrade(want Version, cloned bool, target change.Target) (set change.Set) {
 	case wanted < now:
 		set.Refuse(option, "cannot go down from %d to %d", now, wanted)
 		return set
-	case target.StaysTemplate:
+	case target.StaysTemplate && latest:
+		// The task that made a template must also pass after its host has been upgraded.
 		set.Warn("%s stays %d, since a template cannot be upgraded. is_template: false makes it a VM.", option, now)
+		return set
+	case target.StaysTemplate:
+		set.RefuseCreationOnly(option, "cannot go from %d to %d on a template, unless is_template: false makes it a VM", now, wanted)
 		return set
 	}
 	if supported := supportedVersions(&set, target); len(supported) > 0 && !slices.Contains(supported, wanted) {

@@ -19,6 +19,8 @@ func ChooseFolder(found vm.Found) (at change.Placement, path string, set change.
 		set.Refuse("name", "is needed to create a VM, and none has the uuid %s", id.UUID)
 	case id.Folder == nil && found.VCenter:
 		set.Refuse("folder", "is needed to create %s, which does not exist", id.Name)
+	case folder == nil && vm.FolderIsMissing(id, inventory):
+		set.RefuseMissing("folder", "%s", problem)
 	case folder == nil:
 		set.Refuse("folder", "%s", problem)
 	default:

@@ -61,6 +61,8 @@ type choices struct {
 	option, typed string
 	all           []*vsphere.Entity
 	kinds         []string
+	// madeByPlays says that an earlier task may make one that is missing.
+	madeByPlays bool
 }
 
 // only returns the only match, or refuses the option.
@@ -69,7 +71,11 @@ func (c choices) only(set *change.Set, inventory *vsphere.Inventory, matches []*
 	case 1:
 		return matches[0]
 	case 0:
-		set.Refuse(c.option, "%s was not found; the choices here are %s%s", c.typed, vm.Listed(c.all, (*vsphere.Entity).Label), vm.Unreadable(inventory, c.kinds...))
+		refuse := set.Refuse
+		if c.madeByPlays {
+			refuse = set.RefuseMissing
+		}
+		refuse(c.option, "%s was not found; the choices here are %s%s", c.typed, vm.Listed(c.all, (*vsphere.Entity).Label), vm.Unreadable(inventory, c.kinds...))
 	default:
 		set.Refuse(c.option, "%s could be any of %s; give more of its path", c.typed, vm.Listed(matches, inventory.Path))
 	}
@@ -77,7 +83,7 @@ func (c choices) only(set *change.Set, inventory *vsphere.Inventory, matches []*
 }
 
 func namedPool(set *change.Set, typed string, t change.Target, computes []*vsphere.Entity) *vsphere.Entity {
-	pools := choices{option: "resource_pool", typed: typed, kinds: []string{vsphere.KindPool, vsphere.KindVApp}}
+	pools := choices{option: "resource_pool", typed: typed, kinds: []string{vsphere.KindPool, vsphere.KindVApp}, madeByPlays: true}
 	pools.all = change.Keep(InDatacenter(t, pools.kinds...), func(pool *vsphere.Entity) bool {
 		return slices.Contains(computes, computeOf(t.Inventory, pool))
 	})

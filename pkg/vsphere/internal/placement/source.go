@@ -46,7 +46,7 @@ func ChooseSource(want Source, t change.Target) (set change.Set, ok bool) {
 	case len(want.ByUUID) > 1:
 		set.Refuse("template", "%s is the UUID of %d VMs; give a path instead", want.Template, len(want.ByUUID))
 	case len(sources) == 0:
-		set.Refuse("template", "%s does not exist%s%s", want.Template, vm.NearPath(inventory, want.Template, want.VMNames), vm.Unreadable(inventory, vsphere.KindVM))
+		set.RefuseMissing("template", "%s does not exist%s%s", want.Template, vm.NearPath(inventory, want.Template, want.VMNames), vm.Unreadable(inventory, vsphere.KindVM))
 	case len(sources) > 1:
 		set.Refuse("template", "could be any of %s; give its path", vm.Listed(sources, inventory.Path))
 	default:
@@ -71,6 +71,11 @@ func ChooseSnapshot(want Source, t change.Target) (_ *vsphere.Ref, set change.Se
 	for i, snapshot := range all {
 		names[i] = vsphere.Unescape(snapshot.Name)
 	}
-	set.Refuse("snapshot_src", "%s must name one snapshot of %s, but names %d of [%s]", want.Snapshot, want.Template, len(matches), strings.Join(names, ", "))
+	refuse := set.Refuse
+	if len(matches) == 0 {
+		refuse = set.RefuseMissing
+	}
+	refuse("snapshot_src", "%s must name one snapshot of %s, but names %d of [%s]",
+		want.Snapshot, want.Template, len(matches), strings.Join(names, ", "))
 	return nil, set
 }

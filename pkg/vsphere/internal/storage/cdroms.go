@@ -36,7 +36,7 @@ func (e *driveEditor) planSlot(option string, wanted *CDROM, slot device.Slot) {
 		e.checkHotPlug(option, slot)
 		e.Differ(option, mediumWords(drive, power), nil)
 		e.RemoveDevice(drive)
-	case wanted.State == stateAbsent:
+	case wanted.State == stateAbsent, isDrive && wanted.Type == "":
 	case isDrive:
 		edited := withMedium(drive, wanted, power)
 		if change.Differs(&e.Set, option, new(mediumWords(edited, power)), mediumWords(drive, power)) {

@@ -63,14 +63,6 @@ func PlanDisks(want DiskOptions, target change.Target, earlier device.Changes) (
 	return e.Set, locators
 }
 
-// RemovedDisks describes the disks that are lost when a VM with those devices is destroyed.
-func RemovedDisks(devices device.List) (lost []change.Difference) {
-	for i, disk := range device.Disks(devices) {
-		lost = append(lost, change.Difference{Option: diskOption(i), Before: sizeAndFiles(disk)})
-	}
-	return lost
-}
-
 func sizeAndFiles(disk *types.VirtualDisk) string {
 	return fmt.Sprintf("%s, %s", Size(disk.CapacityInKB), strings.Join(device.Files(disk), " over "))
 }

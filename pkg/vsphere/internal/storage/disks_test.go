@@ -182,9 +182,3 @@ func TestValidateDiskSlots(t *testing.T) {
 		})
 	}
 }
-
-func TestRemovedDisksNameEachFile(t *testing.T) {
-	delta := diskAt(scsiKey, 0)
-	delta.Backing.(*flatBacking).Parent = diskAt(scsiKey, 1).Backing.(*flatBacking)
-	devicetest.Check(t, change.Set{Differences: RemovedDisks(device.List{delta})}, []string{"disk[0]: 10 GB, [home] web/0.vmdk over [home] web/1.vmdk to <nil>"})
-}

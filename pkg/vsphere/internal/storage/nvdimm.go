@@ -16,7 +16,7 @@ const PersistentMemoryPolicy = "Host-local PMem Default Storage Policy"
 
 // NVDIMM is the nvdimm option.
 type NVDIMM struct {
-	State  string `option:"state" choices:"present,absent" doc:"Whether the device exists. Absent destroys its data."`
+	State  string `option:"state" choices:"present,absent" doc:"Whether the device exists. Absent destroys its data. Needed beside label or size_mb."`
 	Label  string `option:"label" doc:"The device to grow or remove, such as NVDIMM 1, or the next label to add one. Left out, a device is added unless one has that size."`
 	SizeMB int64  `option:"size_mb" default:"1024" min:"1" doc:"The size in MiB. It cannot shrink."`
 }
@@ -35,8 +35,8 @@ const nvdimmOption = "nvdimm"
 func PlanNVDIMM(want NVDIMM, target change.Target, earlier device.Changes) change.Set {
 	e := device.NewEditor(target, earlier)
 	if want.State == "" {
-		if want.Label != "" || want.SizeMB != 1024 {
-			e.Warn("nvdimm has no effect without its state.")
+		if want.Label != "" || want.SizeMB != 0 && want.SizeMB != 1024 {
+			e.Refuse(nvdimmOption+".state", "is needed beside label or size_mb; give state: present, or leave nvdimm out")
 		}
 		return e.Set
 	}

@@ -16,7 +16,7 @@ func TestPlanNVDIMM(t *testing.T) {
 		needsPolicy bool
 	}{
 		{name: "left out", option: NVDIMM{SizeMB: 1024}},
-		{name: "no state", option: NVDIMM{SizeMB: 512}, want: []string{"warn: nvdimm has no effect without its state."}},
+		{name: "no state", option: NVDIMM{SizeMB: 512}, want: []string{"refuse: nvdimm.state is needed beside label or size_mb; give state: present, or leave nvdimm out"}},
 		{name: "one has the size", option: NVDIMM{State: statePresent, SizeMB: 1024}},
 		{name: "already gone", option: NVDIMM{State: stateAbsent, Label: "NVDIMM 2"}},
 		{

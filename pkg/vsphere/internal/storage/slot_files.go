@@ -8,6 +8,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/internal/pattern"
+	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/device"
 )
 
@@ -32,18 +33,22 @@ func splitFile(file string) (folder, rest string) {
 
 // mayBeFile reports whether a disk may be the file, though vSphere shows its folder by id and the user by name.
 func mayBeFile(disk *types.VirtualDisk, filename string) bool {
-	typedFolder, typedRest := splitFile(filename)
-	return !namespaceID().MatchString(typedFolder) && slices.ContainsFunc(device.Files(disk), func(file string) bool {
-		folder, rest := splitFile(file)
-		return datastoreIn(file) == datastoreIn(filename) && namespaceID().MatchString(folder) && rest == typedRest
-	})
+	return slices.ContainsFunc(device.Files(disk), func(file string) bool { return MayBeSameFile(file, filename) })
+}
+
+// MayBeSameFile reports whether two paths differ only in that vSphere shows the top folder by id, and the user by name.
+func MayBeSameFile(shown, typed string) bool {
+	folder, rest := splitFile(shown)
+	typedFolder, typedRest := splitFile(typed)
+	byID := namespaceID().MatchString(folder) && !namespaceID().MatchString(typedFolder)
+	return byID && datastoreIn(shown) == datastoreIn(typed) && rest == typedRest
 }
 
 // isInOwnFolder reports whether a file is where vSphere would have created it for the VM.
-func (e *slotEditor) isInOwnFolder(file string) bool {
+func isInOwnFolder(target change.Target, file string) bool {
 	folder, _ := splitFile(file)
-	home, _ := splitFile(e.target.Config.Files.VmPathName)
-	return folder == home || folder == e.target.VM.Name
+	home, _ := splitFile(target.Config.Files.VmPathName)
+	return folder == home || folder == target.VM.Name
 }
 
 func sharesFile(files []string, disk *types.VirtualDisk) bool {

@@ -15,6 +15,8 @@ import (
 	"settle/pkg/vsphere/internal/vm"
 )
 
+const fateDetached = "detached, and its files are kept"
+
 // removeDisks detaches or destroys the disks of the absent entries. It asks who else has them only if there are any.
 func (e *slotEditor) removeDisks() {
 	query, asks := vsphere.DiskQuery{VM: e.target.VM.Self}, false
@@ -49,7 +51,7 @@ func (e *slotEditor) remove(index int, disk *types.VirtualDisk) {
 	if slot.Bus == device.IDE || typeOf(disk) == typeMemory {
 		e.NeedOff(e.target, option)
 	}
-	removal, fate := e.RemoveDevice(disk), "detached, and its files are kept"
+	removal, fate := e.RemoveDevice(disk), fateDetached
 	if entry.Destroy {
 		e.checkOwnership(option, disk)
 		removal.FileOperation, fate = types.VirtualDeviceConfigSpecFileOperationDestroy, "destroyed: "+strings.Join(device.Files(disk), ", ")
@@ -72,16 +74,36 @@ func (e *slotEditor) checkOwnership(option string, disk *types.VirtualDisk) {
 
 // datastoresOf lists the datastores that hold a disk's files.
 func (e *slotEditor) datastoresOf(option string, disk *types.VirtualDisk) (refs []vsphere.Ref) {
-	datastores := e.target.Inventory.Resolve(e.target.VM.Datastore)
 	for _, file := range device.Files(disk) {
-		i := slices.IndexFunc(datastores, func(datastore *vsphere.Entity) bool { return vsphere.SameName(datastoreIn(file), datastore.Name) })
-		if i < 0 || e.target.Inventory.Unread(&datastores[i].Ref) != nil {
+		ref := readableDatastore(e.target, datastoreIn(file))
+		if ref == nil {
 			e.Refuse(option, "is not destroyed, since this user cannot read the datastore %s to see whether another VM uses it", datastoreIn(file))
 			continue
 		}
-		refs = append(refs, datastores[i].Ref)
+		refs = append(refs, *ref)
 	}
 	return refs
+}
+
+// readableDatastore is the VM's datastore of that name, or nil if this user cannot read it.
+func readableDatastore(target change.Target, name string) *vsphere.Ref {
+	datastores := target.Inventory.Resolve(target.VM.Datastore)
+	i := slices.IndexFunc(datastores, func(datastore *vsphere.Entity) bool { return vsphere.SameName(name, datastore.Name) })
+	if i < 0 || target.Inventory.Unread(&datastores[i].Ref) != nil {
+		return nil
+	}
+	return &datastores[i].Ref
+}
+
+func userWords(user vsphere.DiskUser) string {
+	if user.Snapshot != nil {
+		return "a snapshot of " + user.VMName
+	}
+	return user.VMName
+}
+
+func snapshotWords(snapshot *types.VirtualMachineSnapshotTree) string {
+	return fmt.Sprintf("%s (id %d)", vsphere.Unescape(snapshot.Name), snapshot.Id)
 }
 
 // checkUsers refuses to destroy a file that anything else has. It also refuses to detach a disk from under one of the VM's
@@ -94,12 +116,9 @@ func (e *slotEditor) checkUsers(index int, disk *types.VirtualDisk) {
 		switch {
 		case !slices.ContainsFunc(user.Disks, func(other *types.VirtualDisk) bool { return sharesFile(files, other) }):
 		case own && user.Snapshot != nil:
-			snapshots = append(snapshots, fmt.Sprintf("%s (id %d)", vsphere.Unescape(user.Snapshot.Name), user.Snapshot.Id))
-		case own:
-		case user.Snapshot != nil:
-			others = append(others, "a snapshot of "+user.VMName)
-		default:
-			others = append(others, user.VMName)
+			snapshots = append(snapshots, snapshotWords(user.Snapshot))
+		case !own:
+			others = append(others, userWords(user))
 		}
 	}
 	slices.Sort(snapshots)
@@ -121,8 +140,13 @@ func (e *slotEditor) checkUsers(index int, disk *types.VirtualDisk) {
 
 // looksShared reports whether a disk is multi-writer, on a shared bus, a delta of another, or attached from another folder.
 func (e *slotEditor) looksShared(disk *types.VirtualDisk) bool {
-	bus := change.ValueOr(busSharingOf(e.Devices, device.SlotOf(e.Devices, disk)), "")
 	files := device.Files(disk)
 	isDelta := len(files) > 1 || change.IsTrue(disk.NativeUnmanagedLinkedClone)
-	return isMultiWriter(disk) || bus != "" && bus != types.VirtualSCSISharingNoSharing || isDelta || len(files) == 1 && !e.isInOwnFolder(files[0])
+	return allowsSharing(e.Devices, disk) || isDelta || len(files) == 1 && !isInOwnFolder(e.target, files[0])
+}
+
+// allowsSharing reports whether a disk is multi-writer, or on a shared bus.
+func allowsSharing(devices device.List, disk *types.VirtualDisk) bool {
+	bus := change.ValueOr(busSharingOf(devices, device.SlotOf(devices, disk)), "")
+	return isMultiWriter(disk) || bus != "" && bus != types.VirtualSCSISharingNoSharing
 }

@@ -75,6 +75,7 @@ func (c *call) clone(request *types.CloneVM_Task) (any, *refusal) {
 	vm := c.vm(made.(Ref))
 	defer c.registry.AcquireLock(c.ctx, vm)()
 	inherit(vm.Config, *source, request.Spec.Location)
+	c.linkedClonesUseTheirParentsDatastores(vm)
 	if refused = c.finishClone(vm, request.Spec); refused != nil {
 		c.run(vm.Self, &types.Destroy_Task{This: vm.Self})
 		made = nil
@@ -159,6 +160,19 @@ func inherit(own *types.VirtualMachineConfigInfo, source types.VirtualMachineCon
 	source.Name, source.Uuid, source.InstanceUuid, source.Files, source.CreateDate = own.Name, own.Uuid, own.InstanceUuid, own.Files, own.CreateDate
 	source.Template, source.Tools, source.Hardware.Device = false, own.Tools, own.Hardware.Device
 	*own = source
+}
+
+// linkedClonesUseTheirParentsDatastores, and are listed there. API, VirtualMachine.datastore and Datastore.vm.
+func (c *call) linkedClonesUseTheirParentsDatastores(vm *simulator.VirtualMachine) {
+	for _, device := range object.VirtualDeviceList(vm.Config.Hardware.Device).SelectByType(&types.VirtualDisk{}) {
+		for file := device.GetVirtualDevice().Backing.(*flatDisk).Parent; file != nil; file = file.Parent {
+			parent := &types.VirtualDisk{VirtualDevice: types.VirtualDevice{Backing: file}}
+			if datastore, ok := c.inDatacenter(vm.Self, "datastore", fileOf(parent).Datastore).(*simulator.Datastore); ok {
+				c.registry.AddReference(c.ctx, datastore, &datastore.Vm, vm.Self)
+				c.registry.AddReference(c.ctx, vm, &vm.Datastore, datastore.Self)
+			}
+		}
+	}
 }
 
 func (c *call) finishClone(vm *simulator.VirtualMachine, spec types.VirtualMachineCloneSpec) *refusal {
