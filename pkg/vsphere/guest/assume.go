@@ -68,7 +68,7 @@ func (j *job) assumeMissing(made *plan) {
 }
 
 // assumeNewVM stands in for a creation whose plan stopped at a missing folder, source or pool.
-func (p *plan) assumeNewVM(want *Options) {
+func (p *plan) assumeNewVM(want *options) {
 	folder := change.ValueOr(want.Folder, "")
 	var set change.Set
 	set.Differ("state", stateAbsent, statePresent)

@@ -45,11 +45,11 @@ func splitPath(path string) (option string, index int, key string) {
 }
 
 // Defer keeps the bad values until it is known which of them the run uses.
-func (o *Options) Defer(problems []ansible.Problem) {
+func (o *options) Defer(problems []ansible.Problem) {
 	o.badValues = problems
 }
 
-func (o *Options) deferError(path, prefix string, err error) {
+func (o *options) deferError(path, prefix string, err error) {
 	if err == nil {
 		return
 	}
@@ -58,7 +58,7 @@ func (o *Options) deferError(path, prefix string, err error) {
 	}
 }
 
-func (o *Options) useOf(path string) use {
+func (o *options) useOf(path string) use {
 	usedIf := func(used bool, when use) use {
 		if used {
 			return when
@@ -103,12 +103,12 @@ func useOfCustomization(key string) use {
 }
 
 // badValuesFor lists the bad values of those uses.
-func (o *Options) badValuesFor(uses ...use) []ansible.Problem {
+func (o *options) badValuesFor(uses ...use) []ansible.Problem {
 	return change.Keep(o.badValues, func(bad ansible.Problem) bool { return slices.Contains(uses, o.useOf(bad.Path)) })
 }
 
 // usesOf gives the uses of a run, but for those that only its plan can tell.
-func (o *Options) usesOf(exists bool) []use {
+func (o *options) usesOf(exists bool) []use {
 	switch {
 	case !exists && o.creates() && o.Template != "":
 		return []use{useAlways, useSettings, useClone}
@@ -119,7 +119,7 @@ func (o *Options) usesOf(exists bool) []use {
 }
 
 // certainBadValues lists the bad values that the run uses whether or not the VM exists.
-func (o *Options) certainBadValues() []ansible.Problem {
+func (o *options) certainBadValues() []ansible.Problem {
 	ifMissing := o.usesOf(false)
 	return o.badValuesFor(change.Keep(o.usesOf(true), func(one use) bool { return slices.Contains(ifMissing, one) })...)
 }
@@ -143,7 +143,7 @@ func refuseBadValues(problems []ansible.Problem) error {
 }
 
 // noteBadValues makes the plan refuse the bad values that a customization uses, and returns its change set.
-func (p *plan) noteBadValues(want *Options, made customize.Result) change.Set {
+func (p *plan) noteBadValues(want *options, made customize.Result) change.Set {
 	for kind, used := range []bool{useGuest: made.UsesGuest, useLinux: made.UsesLinux, useWindows: made.UsesWindows} {
 		if used {
 			p.badValues = append(p.badValues, want.badValuesFor(use(kind))...)
@@ -154,7 +154,7 @@ func (p *plan) noteBadValues(want *Options, made customize.Result) change.Set {
 }
 
 // withoutBadValues leaves out each list of devices or settings that holds a bad value, and so cannot be compared with a VM.
-func (o *Options) withoutBadValues() *Options {
+func (o *options) withoutBadValues() *options {
 	sound := *o
 	// The other bad values may point into a list that is left out.
 	sound.badValues = o.badValuesFor(useGuest, useLinux, useWindows)
@@ -165,7 +165,7 @@ func (o *Options) withoutBadValues() *Options {
 		case "cdrom":
 			sound.CDROMs = nil
 		case "nvdimm":
-			sound.NVDIMM = NVDIMM{}
+			sound.NVDIMM = storage.NVDIMM{}
 		case "networks":
 			sound.Networks = nil
 		case "vapp_properties":

@@ -12,9 +12,10 @@ import (
 	"settle/pkg/vsphere/internal/hardware"
 	"settle/pkg/vsphere/internal/nic"
 	"settle/pkg/vsphere/internal/placement"
+	"settle/pkg/vsphere/internal/storage"
 )
 
-func (p *plan) clone(want *Options, seen *observed) {
+func (p *plan) clone(want *options, seen *observed) {
 	spec, ready := p.prepareClone(want, seen)
 	if !ready {
 		return
@@ -44,7 +45,7 @@ func (p *plan) clone(want *Options, seen *observed) {
 }
 
 // cloneWith turns the set that configures a clone into the write that makes it.
-func cloneWith(set change.Set, spec types.VirtualMachineCloneSpec, want *Options, target change.Target) change.Set {
+func cloneWith(set change.Set, spec types.VirtualMachineCloneSpec, want *options, target change.Target) change.Set {
 	if spec.Template {
 		set.Differ("is_template", nil, true)
 	}
@@ -64,7 +65,7 @@ func cloneWith(set change.Set, spec types.VirtualMachineCloneSpec, want *Options
 
 // heldBy gives the options without those that may need a hardware version after the given one.
 // The NICs always stay, since the clone's customization needs them.
-func (o *Options) heldBy(version Version) *Options {
+func (o *options) heldBy(version hardware.Version) *options {
 	held := *o
 	machine := &held.Hardware
 	cpus, memoryGB := int32(8), int64(255)
@@ -80,8 +81,8 @@ func (o *Options) heldBy(version Version) *Options {
 	if version >= 14 {
 		return &held
 	}
-	machine.SecureBoot, machine.IOMMU, machine.VBS, held.NVDIMM = nil, nil, nil, NVDIMM{}
-	if slices.ContainsFunc(o.Disks, func(d Disk) bool {
+	machine.SecureBoot, machine.IOMMU, machine.VBS, held.NVDIMM = nil, nil, nil, storage.NVDIMM{}
+	if slices.ContainsFunc(o.Disks, func(d storage.Disk) bool {
 		return d.ControllerType == device.NVMe && version < 13 || d.ControllerType == device.SATA && version < 10 || change.ValueOr(d.UnitNumber, 0) > 15
 	}) {
 		held.Disks = nil
@@ -93,7 +94,7 @@ func (o *Options) heldBy(version Version) *Options {
 }
 
 // prepareClone settles what is cloned and where to, and makes the source the plan's target.
-func (p *plan) prepareClone(want *Options, seen *observed) (spec types.VirtualMachineCloneSpec, ready bool) {
+func (p *plan) prepareClone(want *options, seen *observed) (spec types.VirtualMachineCloneSpec, ready bool) {
 	switch {
 	case !seen.VCenter:
 		p.Refuse("template", "needs vCenter, since a standalone host cannot clone")
@@ -118,7 +119,7 @@ func (p *plan) prepareClone(want *Options, seen *observed) (spec types.VirtualMa
 }
 
 // chooseSource reports whether the template, and its snapshot if one is named, have been found and read.
-func (p *plan) chooseSource(want *Options, seen *observed) (snapshot *vsphere.Ref, ready bool) {
+func (p *plan) chooseSource(want *options, seen *observed) (snapshot *vsphere.Ref, ready bool) {
 	wanted := placement.Source{Template: want.Template, Snapshot: want.SnapshotSrc, ByUUID: seen.sourcesByUUID, VMNames: seen.Names}
 	set, ready := placement.ChooseSource(wanted, p.target)
 	p.add(set)

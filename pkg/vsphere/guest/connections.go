@@ -27,7 +27,7 @@ func (p *plan) stagesCustomization() bool {
 	})
 }
 
-func (p *plan) nicOptions(want *Options, seen *observed) nic.Options {
+func (p *plan) nicOptions(want *options, seen *observed) nic.Options {
 	return nic.Options{
 		Networks: want.Networks, Moves: p.Plans(change.OpRelocate),
 		Staged: p.customizationStaged(seen), WaitsForCustomization: want.WaitForCustomization,
@@ -35,7 +35,7 @@ func (p *plan) nicOptions(want *Options, seen *observed) nic.Options {
 }
 
 // connectAfterStart adds a deferred write for the connections that power-on, or the customization after it, leaves wrong.
-func (p *plan) connectAfterStart(want *Options, seen *observed) {
+func (p *plan) connectAfterStart(want *options, seen *observed) {
 	write := change.Write{Op: change.OpReconfig, Deferred: true}
 	var set change.Set
 	var needed bool
@@ -53,7 +53,7 @@ func (p *plan) connectAfterStart(want *Options, seen *observed) {
 }
 
 // planNICs plans the NICs alone, whatever a customization does. It gives that deferred write its request.
-func planNICs(networks []Network, server *change.Server, machine *vsphere.VM) change.Set {
+func planNICs(networks []nic.Network, server *change.Server, machine *vsphere.VM) change.Set {
 	target := planFor(server, machine).target
 	return reconfigure(nic.Plan(nic.Options{Networks: networks}, target, nil), target, change.OpReconfig, true)
 }

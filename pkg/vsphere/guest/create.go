@@ -16,7 +16,7 @@ import (
 
 // planCreation plans a new VM. A real run makes only the first write from it, and then plans again for the VM
 // that it got, since a clone does not take every setting. The later writes are for check mode and the diff.
-func planCreation(want *Options, seen *observed) *plan {
+func planCreation(want *options, seen *observed) *plan {
 	place, path, set := placement.ChooseFolder(seen.Found)
 	p := &plan{Set: set, target: change.Target{Server: seen.Server, Origin: change.Blank, Power: change.Off, Path: path, Placement: place}}
 	switch {
@@ -52,7 +52,7 @@ func forgetBefore(writes []change.Write) {
 	}
 }
 
-func (p *plan) create(want *Options) {
+func (p *plan) create(want *options) {
 	blank := &vsphere.VM{Config: &types.VirtualMachineConfigInfo{}}
 	p.target.VM, p.target.Config = blank, blank.Config
 	p.add(checkCreation(want))
@@ -75,7 +75,7 @@ func (p *plan) create(want *Options) {
 }
 
 // checkCreation names the options that a VM without a template needs, and those that do nothing for it.
-func checkCreation(want *Options) (set change.Set) {
+func checkCreation(want *options) (set change.Set) {
 	for _, needed := range []struct {
 		option  string
 		missing bool
@@ -94,11 +94,11 @@ func checkCreation(want *Options) (set change.Set) {
 }
 
 // choosePool and chooseHome settle parts of a new VM's placement, and report whether they could.
-func (p *plan) choosePool(want *Options) bool {
+func (p *plan) choosePool(want *options) bool {
 	return p.moveTo(placement.ChoosePool(want.placementOptions(), p.target))
 }
 
-func (p *plan) chooseHome(want *Options) bool {
+func (p *plan) chooseHome(want *options) bool {
 	return p.moveTo(placement.ChooseHome(want.placementOptions(), p.target))
 }
 
@@ -109,7 +109,7 @@ func (p *plan) moveTo(place change.Placement, set change.Set, chosen bool) bool 
 }
 
 // identify gives a new VM the uuid that it was looked for by, so that the next run finds it, and shows where it goes.
-func identify(want *Options, target change.Target) (set change.Set) {
+func identify(want *options, target change.Target) (set change.Set) {
 	place, inventory := target.Placement, target.Inventory
 	set.Differ("state", stateAbsent, statePresent)
 	set.Differ("name", nil, want.Name)

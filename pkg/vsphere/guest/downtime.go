@@ -17,29 +17,29 @@ const (
 )
 
 // needsDowntime reports whether the task has an edit that the VM must be off for, and the VM is not off.
-func needsDowntime(want *Options, seen *observed) bool {
+func needsDowntime(want *options, seen *observed) bool {
 	return want.edits() && seen.VM.Runtime.PowerState != change.Off && planEdits(want, seen, seen.VM).NeedsPowerOff()
 }
 
 // allowsDowntime reports whether the option downtime, and not the state, takes the VM down for such an edit.
 // A suspended VM is left to the state, since neither its guest nor its memory could be brought back.
-func allowsDowntime(want *Options, seen *observed) bool {
+func allowsDowntime(want *options, seen *observed) bool {
 	allowed := want.Downtime == downtimeGraceful || want.Downtime == downtimeHard && want.State != power.StateShutdown
 	return allowed && seen.VM.Runtime.PowerState == change.On
 }
 
 // forbidsPowerCut reports whether the option downtime keeps the state from cutting the power for such an edit.
-func forbidsPowerCut(want *Options) bool {
+func forbidsPowerCut(want *options) bool {
 	return want.Downtime == downtimeGraceful || want.Downtime == downtimeNever && want.State == power.StateRestarted
 }
 
 // softensPowerCut reports whether the state would cut the power, and the option downtime asks for a shutdown in its place.
-func softensPowerCut(want *Options) bool {
+func softensPowerCut(want *options) bool {
 	return want.Downtime == downtimeGraceful && (want.State == power.StateOff || want.State == power.StateRestarted)
 }
 
 // stopGently reaches such a state for a VM that runs and gets no edits.
-func (p *plan) stopGently(want *Options, seen *observed) {
+func (p *plan) stopGently(want *options, seen *observed) {
 	p.takeDown(want, seen)
 	if want.State == power.StateRestarted {
 		p.restoresPower = true
@@ -48,7 +48,7 @@ func (p *plan) stopGently(want *Options, seen *observed) {
 }
 
 // takeDown stops a running VM as the option downtime says.
-func (p *plan) takeDown(want *Options, seen *observed) {
+func (p *plan) takeDown(want *options, seen *observed) {
 	set := power.Off(p.target)
 	if want.Downtime == downtimeGraceful {
 		set = power.ShutDown(p.target)
@@ -61,7 +61,7 @@ func (p *plan) takeDown(want *Options, seen *observed) {
 }
 
 // editAndBringBack edits a VM that this run takes down, and starts it again unless the task wants it off or a template.
-func (p *plan) editAndBringBack(want *Options, seen *observed) {
+func (p *plan) editAndBringBack(want *options, seen *observed) {
 	p.restoresPower = !want.cutsPower()
 	p.addEdits(want, seen)
 	becomesTemplate := want.State == statePresent && (p.Plans(change.OpMarkTemplate) || p.target.StaysTemplate)
@@ -76,12 +76,12 @@ func (p *plan) editAndBringBack(want *Options, seen *observed) {
 }
 
 // shutdownSeconds is how long the guest has to shut down when edits follow.
-func (o *Options) shutdownSeconds() int64 {
+func (o *options) shutdownSeconds() int64 {
 	return cmp.Or(o.StateChangeTimeout, o.TaskTimeout)
 }
 
 // downtimeAdvice says how to get an edit past a VM that is not off.
-func downtimeAdvice(want *Options, suspended bool) string {
+func downtimeAdvice(want *options, suspended bool) string {
 	switch {
 	case want.Downtime == downtimeNever:
 		return "That needs downtime, and downtime is never"

@@ -7,6 +7,7 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/hardware"
 	"settle/pkg/vsphere/internal/power"
 )
 
@@ -19,7 +20,7 @@ func TestDowntime(t *testing.T) {
 	for name, c := range map[string]struct {
 		downtime, state string
 		seen            *observed
-		edit            func(*Options)
+		edit            func(*options)
 		steps, refusal  string
 		needless        bool
 	}{
@@ -33,7 +34,7 @@ func TestDowntime(t *testing.T) {
 		"a VM that is off stays off":      {downtime: "graceful", state: statePresent, seen: off, steps: "ReconfigVM_Task", needless: true},
 		"one that this run took down":     {downtime: "graceful", state: statePresent, seen: takenDown, steps: "ReconfigVM_Task, PowerOnVM_Task", needless: true},
 		"a suspended VM keeps its memory": {downtime: "hard", state: statePresent, seen: suspended, refusal: "resume this one first"},
-		"graceful drops no memory":        {downtime: "graceful", state: power.StateOff, seen: suspended, edit: func(o *Options) { o.Force = true }, refusal: "resume"},
+		"graceful drops no memory":        {downtime: "graceful", state: power.StateOff, seen: suspended, edit: func(o *options) { o.Force = true }, refusal: "resume"},
 
 		"poweredon starts it once":         {downtime: "graceful", state: power.StateOn, seen: on, steps: gentle + ", PowerOnVM_Task"},
 		"graceful restarts with no reset":  {downtime: "graceful", state: power.StateRestarted, seen: on, steps: gentle + ", PowerOnVM_Task"},
@@ -45,35 +46,35 @@ func TestDowntime(t *testing.T) {
 		"suspension follows the new start": {downtime: "hard", state: power.StateSuspended, seen: on, steps: cut + ", PowerOnVM_Task, SuspendVM_Task"},
 
 		"a new template is not started": {
-			downtime: "graceful", state: statePresent, seen: on, edit: func(o *Options) { o.IsTemplate = new(true) }, steps: gentle + ", MarkAsTemplate",
+			downtime: "graceful", state: statePresent, seen: on, edit: func(o *options) { o.IsTemplate = new(true) }, steps: gentle + ", MarkAsTemplate",
 		},
 		"the address is waited for anew": {
-			downtime: "hard", state: statePresent, seen: on, edit: func(o *Options) { o.WaitForIP = true }, steps: cut + ", PowerOnVM_Task, wait_for_ip",
+			downtime: "hard", state: statePresent, seen: on, edit: func(o *options) { o.WaitForIP = true }, steps: cut + ", PowerOnVM_Task, wait_for_ip",
 		},
 		"a hot edit": {
-			downtime: "hard", state: statePresent, seen: on, edit: func(o *Options) { o.Hardware, o.Annotation = Hardware{}, new("a") },
+			downtime: "hard", state: statePresent, seen: on, edit: func(o *options) { o.Hardware, o.Annotation = hardware.Hardware{}, new("a") },
 			steps: "ReconfigVM_Task", needless: true,
 		},
 		"graceful powers off gently with no edit": {
-			downtime: "graceful", state: power.StateOff, seen: on, edit: func(o *Options) { o.Reconfigure = new(false) }, steps: "ShutdownGuest, wait 1m0s", needless: true,
+			downtime: "graceful", state: power.StateOff, seen: on, edit: func(o *options) { o.Reconfigure = new(false) }, steps: "ShutdownGuest, wait 1m0s", needless: true,
 		},
 		"graceful restarts gently with no edit": {
-			downtime: "graceful", state: power.StateRestarted, seen: on, edit: func(o *Options) { o.Reconfigure = new(false) },
+			downtime: "graceful", state: power.StateRestarted, seen: on, edit: func(o *options) { o.Reconfigure = new(false) },
 			steps: "ShutdownGuest, wait 1m0s, PowerOnVM_Task", needless: true,
 		},
 		"graceful restarts gently with a hot edit": {
-			downtime: "graceful", state: power.StateRestarted, seen: on, edit: func(o *Options) { o.Hardware, o.Annotation = Hardware{}, new("a") },
+			downtime: "graceful", state: power.StateRestarted, seen: on, edit: func(o *options) { o.Hardware, o.Annotation = hardware.Hardware{}, new("a") },
 			steps: gentle + ", PowerOnVM_Task", needless: true,
 		},
 		"graceful does not reset a guest without Tools": {
-			downtime: "graceful", state: power.StateRestarted, seen: noTools, edit: func(o *Options) { o.Reconfigure = new(false) }, refusal: "needs VMware Tools", needless: true,
+			downtime: "graceful", state: power.StateRestarted, seen: noTools, edit: func(o *options) { o.Reconfigure = new(false) }, refusal: "needs VMware Tools", needless: true,
 		},
 		"a power state that applies no edit": {
-			downtime: "hard", state: power.StateOn, seen: on, edit: func(o *Options) { o.Reconfigure = new(false) }, needless: true,
+			downtime: "hard", state: power.StateOn, seen: on, edit: func(o *options) { o.Reconfigure = new(false) }, needless: true,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want := &Options{State: c.state, Downtime: c.downtime, Reconfigure: new(true), Hardware: Hardware{NumCPUs: new(int32(2))}, TaskTimeout: 60}
+			want := &options{State: c.state, Downtime: c.downtime, Reconfigure: new(true), Hardware: hardware.Hardware{NumCPUs: new(int32(2))}, TaskTimeout: 60}
 			if c.edit != nil {
 				c.edit(want)
 			}

@@ -13,30 +13,30 @@ import (
 	"settle/pkg/vsphere/internal/storage"
 )
 
-// Drift is an option that the VM does not meet, and that the task leaves so.
-type Drift struct {
+// driftEntry is an option that the VM does not meet, and that the task leaves so.
+type driftEntry struct {
 	Option string `json:"option" doc:"The option, such as hardware.memory_mb."`
 	Wanted any    `json:"wanted" masked:"true" doc:"What the task gives, or null for something to remove."`
 	Actual any    `json:"actual" masked:"true" doc:"What the VM has, or null for something that it lacks."`
 }
 
 // driftOf is the result's drift. If it is nil, the result does not have the key.
-func driftOf(made *plan) (drift []Drift) {
+func driftOf(made *plan) (drift []driftEntry) {
 	if made.listsDrift {
-		drift = []Drift{}
+		drift = []driftEntry{}
 	}
 	for _, found := range made.Drift {
-		drift = append(drift, Drift{Option: found.Option, Wanted: found.After, Actual: found.Before})
+		drift = append(drift, driftEntry{Option: found.Option, Wanted: found.After, Actual: found.Before})
 	}
 	return drift
 }
 
-func onlyPower(want *Options) string {
+func onlyPower(want *options) string {
 	return fmt.Sprintf("State %s changes only the power of an existing VM", want.State)
 }
 
 // compareOptions records each option that a power state leaves unmet. It plans the edits, and keeps none of their writes.
-func (p *plan) compareOptions(want *Options, seen *observed) {
+func (p *plan) compareOptions(want *options, seen *observed) {
 	edits := planFor(seen.Server, seen.VM)
 	if want.cutsPower() {
 		// Whether a device is connected does not count in a VM that is about to be off.
@@ -70,9 +70,11 @@ func (p *plan) compareOptions(want *Options, seen *observed) {
 	}
 }
 
-func (p *plan) compareOption(want *Options, found change.Difference, problems []change.Problem) {
+func (p *plan) compareOption(want *options, found change.Difference, problems []change.Problem) {
 	i := slices.IndexFunc(problems, func(problem change.Problem) bool { return problem.CreationOnly && problem.Option == found.Option })
-	lacks := func(problem change.Problem) bool { return problem.Missing && strings.HasPrefix(found.Option, problem.Option) }
+	lacks := func(problem change.Problem) bool {
+		return problem.Missing && strings.HasPrefix(found.Option, problem.Option)
+	}
 	switch {
 	case slices.ContainsFunc(problems, lacks):
 		// The problem says it better.
@@ -102,7 +104,7 @@ func mayBeMet(found change.Difference, config *types.VirtualMachineConfigInfo) b
 }
 
 // leaveDifference records what reconfigure: true would apply. It fails the task, unless that asks for power alone.
-func (p *plan) leaveDifference(want *Options, found change.Difference) {
+func (p *plan) leaveDifference(want *options, found change.Difference) {
 	if want.Reconfigure != nil {
 		p.Drifts(p.target, found, onlyPower(want)+"; give reconfigure: true to apply it.")
 		return
@@ -111,7 +113,7 @@ func (p *plan) leaveDifference(want *Options, found change.Difference) {
 }
 
 // leaveProblem records what reconfigure: true would refuse. A VM certainly lacks a network or a tag that does not exist.
-func (p *plan) leaveProblem(want *Options, problem change.Problem) {
+func (p *plan) leaveProblem(want *options, problem change.Problem) {
 	if problem.Missing && want.Reconfigure == nil {
 		p.unmet = append(p.unmet, problem.Sentence())
 		return
@@ -120,7 +122,7 @@ func (p *plan) leaveProblem(want *Options, problem change.Problem) {
 }
 
 // unmetError is the failure of a power state on a VM that differs from the task's other options, or nil.
-func (p *plan) unmetError(want *Options) error {
+func (p *plan) unmetError(want *options) error {
 	if len(p.unmet) == 0 {
 		return nil
 	}

@@ -11,11 +11,11 @@ import (
 	"settle/pkg/vsphere/internal/vm"
 )
 
-// Result has the peer's keys.
-type Result struct {
-	Instance          *Instance      `json:"instance,omitempty" returned:"when the VM exists and state is not absent" doc:"The VM after the task, or in check mode as it is."`
+// result has the peer's keys.
+type result struct {
+	Instance          *vm.Instance   `json:"instance,omitempty" returned:"when the VM exists and state is not absent" doc:"The VM after the task, or in check mode as it is."`
 	Changes           map[string]any `json:"changes,omitzero" masked:"true" returned:"when the options are applied to an existing VM" doc:"What was changed or would be, under configspec, hardware.version, resourcePool, name, MarkAsTemplate, MarkAsVirtualMachine, customization and tags."`
-	Drift             []Drift        `json:"drift,omitzero" returned:"when a power state leaves the options of an existing VM unapplied, or the guest has another address or name" doc:"Each option that the VM does not meet, and that the task leaves so. It is returned also when the task fails on it."`
+	Drift             []driftEntry   `json:"drift,omitzero" returned:"when a power state leaves the options of an existing VM unapplied, or the guest has another address or name" doc:"Each option that the VM does not meet, and that the task leaves so. It is returned also when the task fails on it."`
 	NeedsDowntime     *bool          `json:"needs_downtime,omitempty" returned:"in check mode, and when downtime is given" doc:"Whether the task has an edit that needs the VM off, while the VM was not off. It is returned also when that edit is refused."`
 	DesiredOperation  string         `json:"desired_operation,omitempty" returned:"in check mode, except for state present on an existing VM" doc:"One of deploy_vm, remove_vm and set_vm_power_state."`
 	VMName            string         `json:"vm_name,omitempty" returned:"with remove_vm and set_vm_power_state" doc:"The VM's name."`

@@ -92,16 +92,16 @@ func (j *job) adviseRerun(err error, lead string) error {
 }
 
 // rerunOptions lists what a task must be given to make, on an existing VM, the writes that are left.
-func rerunOptions(want *Options, left []change.Write) (options []string) {
+func rerunOptions(want *options, left []change.Write) (needed []string) {
 	starts := slices.ContainsFunc(left, func(write change.Write) bool { return write.Op == change.OpPower })
 	edits := slices.ContainsFunc(left, func(write change.Write) bool { return write.Op != change.OpPower })
 	if starts && want.State != power.StateOn && want.State != power.StateRestarted {
-		options = append(options, "state: poweredon")
+		needed = append(needed, "state: poweredon")
 	}
-	if edits && !change.IsTrue(want.Reconfigure) && (want.State != statePresent || len(options) > 0) {
-		options = append(options, "reconfigure: true")
+	if edits && !change.IsTrue(want.Reconfigure) && (want.State != statePresent || len(needed) > 0) {
+		needed = append(needed, "reconfigure: true")
 	}
-	return options
+	return needed
 }
 
 func (j *job) reportSpec(request any) {

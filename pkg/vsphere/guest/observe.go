@@ -8,6 +8,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/needs"
+	"settle/pkg/vsphere/internal/nic"
 	"settle/pkg/vsphere/internal/placement"
 	"settle/pkg/vsphere/internal/storage"
 	"settle/pkg/vsphere/internal/vm"
@@ -43,7 +44,7 @@ func (j *job) observe(ctx context.Context) error {
 	case want.MOID != "":
 		return fmt.Errorf("there is no VM with the moid %s, and vSphere picks the moid of a new one", want.MOID)
 	}
-	var uuid UUID
+	var uuid vm.UUID
 	if uuid.UnmarshalText([]byte(want.Template)) == nil && uuid != "" {
 		j.seen.sourcesByUUID, err = j.client.FindByUUID(ctx, string(uuid), false)
 	}
@@ -62,7 +63,7 @@ func (j *job) completePlan(ctx context.Context) (made *plan, err error) {
 	want := j.want
 	reader := needs.Reader{
 		Client: j.client, Server: j.seen.Server, Warn: j.run.Warn,
-		Networks: len(want.Networks) > 0, VLANs: slices.ContainsFunc(want.Networks, func(n Network) bool { return n.VLAN != "" }),
+		Networks: len(want.Networks) > 0, VLANs: slices.ContainsFunc(want.Networks, func(n nic.Network) bool { return n.VLAN != "" }),
 		SavedSpec: want.CustomizationSpec, VMName: vm.Label(&want.Identity), DiskKB: storage.TotalKB(want.Disks),
 	}
 	err = reader.Complete(ctx, func() change.Needs {

@@ -9,17 +9,19 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/customize"
+	"settle/pkg/vsphere/internal/hardware"
 	"settle/pkg/vsphere/internal/nic"
 	"settle/pkg/vsphere/internal/placement"
 	"settle/pkg/vsphere/internal/power"
 	"settle/pkg/vsphere/internal/sendable"
+	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/storage"
 	"settle/pkg/vsphere/internal/vm"
 )
 
-// Options are community.vmware.vmware_guest's, and a few more.
-type Options struct {
-	Identity
+// options are community.vmware.vmware_guest's, and a few more.
+type options struct {
+	vm.Identity
 	State               string `option:"state" default:"present" choices:"absent,poweredoff,powered-off,poweredon,powered-on,present,rebootguest,reboot-guest,restarted,shutdownguest,shutdown-guest,suspended" doc:"What to bring about. A missing VM is created, except by absent, and by the guest states, which fail. On an existing VM, present applies the other options, and a power state goes by reconfigure."`
 	Reconfigure         *bool  `option:"reconfigure" doc:"What a power state does about an existing VM that differs from the other options. With true, it applies them: after powering off, or before powering on, so a rerun finishes a half-built VM. With false, it changes only power, and warns. Left out, the task fails: before it would start or reset the VM, or after it has stopped it."`
 	Downtime            string `option:"downtime" choices:"never,graceful,hard" doc:"What to do when an edit needs a running VM off. With graceful, shut the guest down, edit, and power on again, even if the edit fails. It never cuts the power, so it shuts the guest down for the states poweredoff and restarted too. With hard, cut the power in place of the shutdown. With never, refuse the edit, with state restarted too. Left out, the edit is refused unless the state takes the VM down."`
@@ -37,22 +39,22 @@ type Options struct {
 	ResourcePool string `option:"resource_pool" doc:"The resource pool, by its name or the end of its path. An existing VM in another pool is moved."`
 	Datastore    string `option:"datastore" doc:"The datastore or datastore cluster for a new VM, and for its disks that name none."`
 
-	GuestID          string         `option:"guest_id" doc:"The guest's type, such as debian12_64Guest. Needed for a new VM without a template. For a clone it must be the template's."`
-	Annotation       *string        `option:"annotation" aliases:"notes" doc:"The VM's notes. An empty string clears them."`
-	Hardware         Hardware       `option:"hardware,deferred" doc:"CPU, memory and platform settings. What is left out stays as it is."`
-	Encryption       Encryption     `option:"encryption,deferred" doc:"Whether the VM's traffic between hosts is encrypted."`
-	Disks            []Disk         `option:"disk,deferred" doc:"The disks. They are matched by position, or by slot if they name controllers. None is ever shrunk or removed."`
-	CDROMs           []CDROM        `option:"cdrom,deferred" doc:"CD-ROM drives, matched by slot."`
-	NVDIMM           NVDIMM         `option:"nvdimm,deferred" doc:"A persistent memory device. The VM must be off to change it."`
-	Networks         []Network      `option:"networks,open,deferred" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
-	VAppProperties   []VAppProperty `option:"vapp_properties,open,deferred" doc:"vApp properties to set or remove. Others are kept."`
-	AdvancedSettings []Setting      `option:"advanced_settings,open,deferred" doc:"Entries of the VM's advanced configuration. Others are kept."`
-	CustomValues     []CustomValue  `option:"customvalues,open,deferred" doc:"Values for custom attributes that vCenter already defines."`
-	Tags             []any          `option:"tags,deferred" doc:"Tags to attach, which must exist. Each is a name that only one tag has, category:tag, or a dict with the keys category and tag. Others are kept, but for one that a tag replaces in a category that allows only one."`
+	GuestID          string                  `option:"guest_id" doc:"The guest's type, such as debian12_64Guest. Needed for a new VM without a template. For a clone it must be the template's."`
+	Annotation       *string                 `option:"annotation" aliases:"notes" doc:"The VM's notes. An empty string clears them."`
+	Hardware         hardware.Hardware       `option:"hardware,deferred" doc:"CPU, memory and platform settings. What is left out stays as it is."`
+	Encryption       hardware.Encryption     `option:"encryption,deferred" doc:"Whether the VM's traffic between hosts is encrypted."`
+	Disks            []storage.Disk          `option:"disk,deferred" doc:"The disks. They are matched by position, or by slot if they name controllers. None is ever shrunk or removed."`
+	CDROMs           []storage.CDROM         `option:"cdrom,deferred" doc:"CD-ROM drives, matched by slot."`
+	NVDIMM           storage.NVDIMM          `option:"nvdimm,deferred" doc:"A persistent memory device. The VM must be off to change it."`
+	Networks         []nic.Network           `option:"networks,open,deferred" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
+	VAppProperties   []settings.VAppProperty `option:"vapp_properties,open,deferred" doc:"vApp properties to set or remove. Others are kept."`
+	AdvancedSettings []settings.Setting      `option:"advanced_settings,open,deferred" doc:"Entries of the VM's advanced configuration. Others are kept."`
+	CustomValues     []settings.CustomValue  `option:"customvalues,open,deferred" doc:"Values for custom attributes that vCenter already defines."`
+	Tags             []any                   `option:"tags,deferred" doc:"Tags to attach, which must exist. Each is a name that only one tag has, category:tag, or a dict with the keys category and tag. Others are kept, but for one that a tag replaces in a category that allows only one."`
 
-	Customization     Customization `option:"customization,deferred" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
-	CustomizationSpec string        `option:"customization_spec" doc:"A specification saved in vCenter, to use instead of customization and the addresses in networks."`
-	SkipCustomization bool          `option:"skip_customization,deferred" default:"false" doc:"Never customize the guest, as for an image that cloud-init sets up."`
+	Customization     customize.Customization `option:"customization,deferred" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
+	CustomizationSpec string                  `option:"customization_spec" doc:"A specification saved in vCenter, to use instead of customization and the addresses in networks."`
+	SkipCustomization bool                    `option:"skip_customization,deferred" default:"false" doc:"Never customize the guest, as for an image that cloud-init sets up."`
 
 	WaitForIP                   bool  `option:"wait_for_ip_address" default:"false" doc:"Wait until a running VM reports an address that is not link-local. State present powers a new VM on for this. An existing VM that is not running fails the task, unless the state wants it off."`
 	WaitForIPTimeout            int64 `option:"wait_for_ip_address_timeout,deferred" default:"300" min:"0" doc:"How many seconds to wait for an address, from the end of any wait for customization."`
@@ -74,7 +76,7 @@ const (
 )
 
 // Validate checks the rules that span options, and settles on one spelling of the state.
-func (o *Options) Validate() error {
+func (o *options) Validate() error {
 	o.State = strings.ReplaceAll(o.State, "-", "")
 	o.deferError("disk", "", storage.ValidateDiskSlots(o.Disks))
 	o.deferError("cdrom", "", storage.ValidateCDROMSlots(o.CDROMs))
@@ -93,7 +95,7 @@ func (o *Options) Validate() error {
 }
 
 // ValidateNulls keeps a variable with no value from widening a removal.
-func (o *Options) ValidateNulls(nulls ansible.Nulls) error {
+func (o *options) ValidateNulls(nulls ansible.Nulls) error {
 	if o.State != stateAbsent {
 		return nil
 	}
@@ -101,57 +103,57 @@ func (o *Options) ValidateNulls(nulls ansible.Nulls) error {
 }
 
 // creates reports whether the state makes a VM that is missing.
-func (o *Options) creates() bool {
+func (o *options) creates() bool {
 	return o.State != stateAbsent && o.State != power.StateShutdown && o.State != power.StateReboot
 }
 
 // edits reports whether the options are applied to an existing VM.
-func (o *Options) edits() bool {
+func (o *options) edits() bool {
 	return o.State == statePresent || o.State != stateAbsent && change.IsTrue(o.Reconfigure)
 }
 
 // cutsPower reports whether the state leaves the VM off.
-func (o *Options) cutsPower() bool {
+func (o *options) cutsPower() bool {
 	return o.State == power.StateOff || o.State == power.StateShutdown
 }
 
 // stops reports whether the state leaves the VM off or suspended.
-func (o *Options) stops() bool {
+func (o *options) stops() bool {
 	return o.cutsPower() || o.State == power.StateSuspended
 }
 
 // waits reports whether the task asks to wait for the guest.
-func (o *Options) waits() bool {
+func (o *options) waits() bool {
 	return o.WaitForIP || o.WaitForCustomization
 }
 
 // startsNewVM reports whether a new VM is powered on.
-func (o *Options) startsNewVM() bool {
+func (o *options) startsNewVM() bool {
 	return o.State == power.StateOn || o.State == power.StateRestarted || o.State == statePresent && o.waits()
 }
 
-func (o *Options) placementOptions() placement.Options {
-	options := placement.Options{
+func (o *options) placementOptions() placement.Options {
+	place := placement.Options{
 		Cluster: o.Cluster, ESXiHostname: o.ESXiHostname, ResourcePool: o.ResourcePool, Datastore: o.Datastore,
 		Address: o.Hostname, VMLabel: vm.Label(&o.Identity), Networks: nic.Fits(o.Networks),
 	}
 	for i := range o.Disks {
-		options.Disks = append(options.Disks, storage.DatastoreChoice(o.Disks, i))
+		place.Disks = append(place.Disks, storage.DatastoreChoice(o.Disks, i))
 	}
-	return options
+	return place
 }
 
-func (o *Options) diskOptions() storage.DiskOptions {
+func (o *options) diskOptions() storage.DiskOptions {
 	return storage.DiskOptions{Disks: o.Disks, SCSI: o.Hardware.SCSI, Convert: o.Convert, LinkedClone: o.LinkedClone}
 }
 
-func (o *Options) customizeOptions() customize.Options {
+func (o *options) customizeOptions() customize.Options {
 	return customize.Options{
 		Customization: o.Customization, Saved: o.CustomizationSpec, Skip: o.SkipCustomization, Networks: o.Networks,
 		Name: o.Name, GuestID: o.GuestID, IsTemplate: change.IsTrue(o.IsTemplate), HasBadValues: len(o.badValuesFor(useGuest, useLinux, useWindows)) > 0,
 	}
 }
 
-func (o *Options) powerOptions() power.Options {
+func (o *options) powerOptions() power.Options {
 	return power.Options{State: o.State, Force: o.Force}
 }

@@ -34,7 +34,7 @@ type plan struct {
 }
 
 // makePlan reads nothing from the server, and changes neither want nor seen.
-func makePlan(want *Options, seen *observed) *plan {
+func makePlan(want *options, seen *observed) *plan {
 	var made *plan
 	switch {
 	case seen.VM == nil && want.creates():
@@ -69,7 +69,7 @@ func (p *plan) add(set change.Set) {
 }
 
 // err gives every problem in one message.
-func (p *plan) err(want *Options) error {
+func (p *plan) err(want *options) error {
 	if p.NeedsPowerOff() {
 		return fmt.Errorf("%w. %s", p.Err(), downtimeAdvice(want, p.target.VM.Runtime.PowerState == change.Suspended))
 	}
@@ -77,7 +77,7 @@ func (p *plan) err(want *Options) error {
 }
 
 // shortfall is why the task fails even if all of its writes succeed, or nil.
-func (p *plan) shortfall(want *Options) error {
+func (p *plan) shortfall(want *options) error {
 	return cmp.Or(p.unmetError(want), p.hopeless)
 }
 
@@ -88,7 +88,7 @@ func (p *plan) wouldWrite() bool {
 
 // checkInTouch keeps a plan from trusting what vCenter last saw of a VM that it cannot reach now.
 // Such a VM can still be unregistered, and destroyed unless its host is away.
-func checkInTouch(made *plan, want *Options, machine *vsphere.VM) {
+func checkInTouch(made *plan, want *options, machine *vsphere.VM) {
 	state := vsphere.OutOfTouch(machine)
 	hostAway := state == string(types.VirtualMachineConnectionStateDisconnected)
 	switch {

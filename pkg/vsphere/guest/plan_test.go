@@ -11,8 +11,11 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/customize"
+	"settle/pkg/vsphere/internal/hardware"
 	"settle/pkg/vsphere/internal/plantest"
 	"settle/pkg/vsphere/internal/power"
+	"settle/pkg/vsphere/internal/storage"
 	"settle/pkg/vsphere/internal/vm"
 	"settle/pkg/vsphere/internal/vm/vmtest"
 )
@@ -55,51 +58,51 @@ func TestTheOrderOfAPlan(t *testing.T) {
 	})
 	halfMade := existing(change.Off, func(machine *vsphere.VM) { machine.Config = nil })
 	addressed := existing(change.On, func(machine *vsphere.VM) { machine.Guest.IpAddress = "192.0.2.1" })
-	cold, notes := Hardware{NumCPUs: new(int32(2))}, new("notes")
+	cold, notes := hardware.Hardware{NumCPUs: new(int32(2))}, new("notes")
 	for name, c := range map[string]struct {
-		want    Options
+		want    options
 		seen    *observed
 		steps   []string
 		refusal string
 	}{
-		"nothing differs":         {want: Options{State: statePresent}, seen: on},
-		"one reconfiguration":     {want: Options{State: statePresent, Hardware: cold, Annotation: notes}, seen: off, steps: []string{"ReconfigVM_Task"}},
-		"a cold edit while on":    {want: Options{State: statePresent, Hardware: cold}, seen: on, refusal: "Use state shutdownguest with reconfigure: true"},
-		"a power state alone":     {want: Options{State: power.StateOn, Hardware: cold}, seen: off, steps: []string{"PowerOnVM_Task"}},
-		"edit, then start":        {want: Options{State: power.StateOn, Reconfigure: new(true), Hardware: cold}, seen: off, steps: []string{"ReconfigVM_Task", "PowerOnVM_Task"}},
-		"stop, then edit":         {want: Options{State: power.StateOff, Reconfigure: new(true), Hardware: cold}, seen: on, steps: []string{"PowerOffVM_Task", "ReconfigVM_Task"}},
-		"a hot edit, and a reset": {want: Options{State: power.StateRestarted, Reconfigure: new(true), Annotation: notes}, seen: on, steps: []string{"ReconfigVM_Task", "ResetVM_Task"}},
+		"nothing differs":         {want: options{State: statePresent}, seen: on},
+		"one reconfiguration":     {want: options{State: statePresent, Hardware: cold, Annotation: notes}, seen: off, steps: []string{"ReconfigVM_Task"}},
+		"a cold edit while on":    {want: options{State: statePresent, Hardware: cold}, seen: on, refusal: "Use state shutdownguest with reconfigure: true"},
+		"a power state alone":     {want: options{State: power.StateOn, Hardware: cold}, seen: off, steps: []string{"PowerOnVM_Task"}},
+		"edit, then start":        {want: options{State: power.StateOn, Reconfigure: new(true), Hardware: cold}, seen: off, steps: []string{"ReconfigVM_Task", "PowerOnVM_Task"}},
+		"stop, then edit":         {want: options{State: power.StateOff, Reconfigure: new(true), Hardware: cold}, seen: on, steps: []string{"PowerOffVM_Task", "ReconfigVM_Task"}},
+		"a hot edit, and a reset": {want: options{State: power.StateRestarted, Reconfigure: new(true), Annotation: notes}, seen: on, steps: []string{"ReconfigVM_Task", "ResetVM_Task"}},
 		"a cold edit within a restart": {
-			want: Options{State: power.StateRestarted, Reconfigure: new(true), Hardware: cold}, seen: on,
+			want: options{State: power.StateRestarted, Reconfigure: new(true), Hardware: cold}, seen: on,
 			steps: []string{"PowerOffVM_Task", "ReconfigVM_Task", "PowerOnVM_Task"},
 		},
-		"a shutdown with no wait": {want: Options{State: power.StateShutdown, TaskTimeout: 60}, seen: on, steps: []string{"ShutdownGuest"}},
-		"a shutdown with a wait":  {want: Options{State: power.StateShutdown, StateChangeTimeout: 5}, seen: on, steps: []string{"ShutdownGuest", "wait 5s"}},
+		"a shutdown with no wait": {want: options{State: power.StateShutdown, TaskTimeout: 60}, seen: on, steps: []string{"ShutdownGuest"}},
+		"a shutdown with a wait":  {want: options{State: power.StateShutdown, StateChangeTimeout: 5}, seen: on, steps: []string{"ShutdownGuest", "wait 5s"}},
 		"an edit waits for the shutdown": {
-			want: Options{State: power.StateShutdown, Reconfigure: new(true), Hardware: cold, TaskTimeout: 60}, seen: on,
+			want: options{State: power.StateShutdown, Reconfigure: new(true), Hardware: cold, TaskTimeout: 60}, seen: on,
 			steps: []string{"ShutdownGuest", "wait 1m0s", "ReconfigVM_Task"},
 		},
 		"becoming a template comes last": {
-			want: Options{State: statePresent, Identity: Identity{MOID: "vm-1", Name: "golden"}, IsTemplate: new(true), Hardware: cold}, seen: off,
+			want: options{State: statePresent, Identity: vm.Identity{MOID: "vm-1", Name: "golden"}, IsTemplate: new(true), Hardware: cold}, seen: off,
 			steps: []string{"ReconfigVM_Task", "Rename_Task", "MarkAsTemplate"},
 		},
-		"a template's notes":    {want: Options{State: statePresent, Annotation: notes}, seen: template, steps: []string{"ReconfigVM_Task"}},
-		"a template's hardware": {want: Options{State: statePresent, Hardware: cold}, seen: template, refusal: "cannot change on a template"},
-		"a template's power":    {want: Options{State: power.StateOn}, seen: template, refusal: "a template cannot be powered on"},
+		"a template's notes":    {want: options{State: statePresent, Annotation: notes}, seen: template, steps: []string{"ReconfigVM_Task"}},
+		"a template's hardware": {want: options{State: statePresent, Hardware: cold}, seen: template, refusal: "cannot change on a template"},
+		"a template's power":    {want: options{State: power.StateOn}, seen: template, refusal: "a template cannot be powered on"},
 
-		"an address to come":  {want: Options{State: power.StateOn, WaitForIP: true}, seen: on, steps: []string{"wait_for_ip"}},
-		"an address is there": {want: Options{State: power.StateOn, WaitForIP: true}, seen: addressed},
+		"an address to come":  {want: options{State: power.StateOn, WaitForIP: true}, seen: on, steps: []string{"wait_for_ip"}},
+		"an address is there": {want: options{State: power.StateOn, WaitForIP: true}, seen: addressed},
 		"a reset makes it old": {
-			want: Options{State: power.StateRestarted, WaitForIP: true}, seen: addressed, steps: []string{"ResetVM_Task", "wait_for_ip"},
+			want: options{State: power.StateRestarted, WaitForIP: true}, seen: addressed, steps: []string{"ResetVM_Task", "wait_for_ip"},
 		},
 
-		"removing a running VM":    {want: Options{State: stateAbsent}, seen: on, refusal: "give force: true"},
-		"removing it by force":     {want: Options{State: stateAbsent, Force: true}, seen: on, steps: []string{"PowerOffVM_Task", "Destroy_Task"}},
-		"removing a missing VM":    {want: Options{State: stateAbsent}, seen: &observed{}},
-		"removing a half-made VM":  {want: Options{State: stateAbsent}, seen: halfMade, steps: []string{"Destroy_Task"}},
-		"editing a half-made VM":   {want: Options{State: statePresent}, seen: halfMade, refusal: "has no configuration"},
-		"destroying, host away":    {want: Options{State: stateAbsent}, seen: away, refusal: "is disconnected"},
-		"unregistering, host away": {want: Options{State: stateAbsent, DeleteFromInventory: true}, seen: away, steps: []string{"UnregisterVM"}},
+		"removing a running VM":    {want: options{State: stateAbsent}, seen: on, refusal: "give force: true"},
+		"removing it by force":     {want: options{State: stateAbsent, Force: true}, seen: on, steps: []string{"PowerOffVM_Task", "Destroy_Task"}},
+		"removing a missing VM":    {want: options{State: stateAbsent}, seen: &observed{}},
+		"removing a half-made VM":  {want: options{State: stateAbsent}, seen: halfMade, steps: []string{"Destroy_Task"}},
+		"editing a half-made VM":   {want: options{State: statePresent}, seen: halfMade, refusal: "has no configuration"},
+		"destroying, host away":    {want: options{State: stateAbsent}, seen: away, refusal: "is disconnected"},
+		"unregistering, host away": {want: options{State: stateAbsent, DeleteFromInventory: true}, seen: away, steps: []string{"UnregisterVM"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			made := makePlan(&c.want, c.seen)
@@ -115,18 +118,18 @@ func TestTheOrderOfAPlan(t *testing.T) {
 }
 
 func TestDrift(t *testing.T) {
-	memory := Hardware{MemoryMB: new(int64(2048))}
+	memory := hardware.Hardware{MemoryMB: new(int64(2048))}
 	for name, c := range map[string]struct {
-		want  Options
-		drift []Drift
+		want  options
+		drift []driftEntry
 	}{
-		"the options are applied": {Options{State: statePresent, Hardware: memory}, nil},
-		"the options are met":     {Options{State: power.StateOff}, []Drift{}},
-		"an option is left unmet": {Options{State: power.StateOff, Hardware: memory}, []Drift{{"hardware.memory_mb", int64(2048), int64(1024)}}},
-		"a bad CD-ROM beside a customization": {Options{
-			State: power.StateOff, Customization: Customization{ExistingVM: new(true)}, CDROMs: []CDROM{{State: statePresent, Type: "iso"}},
+		"the options are applied": {options{State: statePresent, Hardware: memory}, nil},
+		"the options are met":     {options{State: power.StateOff}, []driftEntry{}},
+		"an option is left unmet": {options{State: power.StateOff, Hardware: memory}, []driftEntry{{"hardware.memory_mb", int64(2048), int64(1024)}}},
+		"a bad CD-ROM beside a customization": {options{
+			State: power.StateOff, Customization: customize.Customization{ExistingVM: new(true)}, CDROMs: []storage.CDROM{{State: statePresent, Type: "iso"}},
 			badValues: []ansible.Problem{{Path: "cdrom[0].iso_path", Text: "must be a datastore path"}},
-		}, []Drift{}},
+		}, []driftEntry{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(c.drift, driftOf(makePlan(&c.want, existing(change.Off)))); diff != "" {
@@ -137,18 +140,18 @@ func TestDrift(t *testing.T) {
 }
 
 func TestWhatAnOldSourceCanHold(t *testing.T) {
-	asked := Options{
-		Hardware: Hardware{NumCPUs: new(int32(16)), SecureBoot: new(true), NestedVirt: new(true)},
-		Disks:    []Disk{{ControllerType: "nvme"}},
+	asked := options{
+		Hardware: hardware.Hardware{NumCPUs: new(int32(16)), SecureBoot: new(true), NestedVirt: new(true)},
+		Disks:    []storage.Disk{{ControllerType: "nvme"}},
 	}
 	for name, c := range map[string]struct {
-		version Version
-		want    Options
+		version hardware.Version
+		want    options
 	}{
 		"14 holds all":           {14, asked},
-		"13 has no secure boot":  {13, Options{Hardware: Hardware{NumCPUs: asked.Hardware.NumCPUs, NestedVirt: new(true)}, Disks: asked.Disks}},
-		"10 has 8 CPUs, no NVMe": {10, Options{Hardware: Hardware{NestedVirt: new(true)}}},
-		"8 holds none":           {8, Options{}},
+		"13 has no secure boot":  {13, options{Hardware: hardware.Hardware{NumCPUs: asked.Hardware.NumCPUs, NestedVirt: new(true)}, Disks: asked.Disks}},
+		"10 has 8 CPUs, no NVMe": {10, options{Hardware: hardware.Hardware{NestedVirt: new(true)}}},
+		"8 holds none":           {8, options{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := asked.heldBy(c.version)

@@ -6,7 +6,7 @@ import (
 )
 
 // stopsForEdits reports whether the state takes the VM down, so that the edits go after that.
-func stopsForEdits(want *Options, p *plan) bool {
+func stopsForEdits(want *options, p *plan) bool {
 	if p.target.Power == change.Off {
 		return false
 	}
@@ -16,7 +16,7 @@ func stopsForEdits(want *Options, p *plan) bool {
 	return want.cutsPower()
 }
 
-func (p *plan) stopThenEdit(want *Options, seen *observed) {
+func (p *plan) stopThenEdit(want *options, seen *observed) {
 	if want.State == power.StateRestarted {
 		p.add(power.CheckLeavingSuspension(want.powerOptions(), p.target))
 		p.addPower(power.Off(p.target), want, seen)
@@ -32,7 +32,7 @@ func (p *plan) stopThenEdit(want *Options, seen *observed) {
 }
 
 // changePower adds the way to the wanted state. State present starts a VM only to wait for its customization.
-func (p *plan) changePower(want *Options, seen *observed) {
+func (p *plan) changePower(want *options, seen *observed) {
 	if want.State == statePresent {
 		if want.WaitForCustomization && change.IsTrue(want.Customization.ExistingVM) && p.customizationAhead() && p.target.Power == change.Off {
 			p.addPower(power.On(p.target), want, seen)
@@ -50,14 +50,14 @@ func (p *plan) changePower(want *Options, seen *observed) {
 	p.addPower(set, want, seen)
 }
 
-func (p *plan) startNewVM(want *Options, seen *observed) {
+func (p *plan) startNewVM(want *options, seen *observed) {
 	if want.startsNewVM() && p.target.Power != change.On {
 		p.addPower(power.On(p.target), want, seen)
 	}
 }
 
 // addPower adds a change of power, and what goes with it if it starts the VM.
-func (p *plan) addPower(set change.Set, want *Options, seen *observed) {
+func (p *plan) addPower(set change.Set, want *options, seen *observed) {
 	before := p.target.Power
 	p.add(set)
 	p.target.Power = power.After(set, before)

@@ -9,7 +9,7 @@ import (
 )
 
 // planRemoval plans for state absent. It needs no configuration, so it can remove an orphaned VM.
-func planRemoval(want *Options, seen *observed) *plan {
+func planRemoval(want *options, seen *observed) *plan {
 	p := planFor(seen.Server, seen.VM)
 	var release change.Set
 	var lost []change.Difference

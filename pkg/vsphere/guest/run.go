@@ -18,9 +18,9 @@ type job struct {
 	run    *ansible.Run
 	client *vsphere.Client
 	runner *task.Runner
-	want   *Options
+	want   *options
 	seen   *observed
-	result *Result
+	result *result
 	// goals are the last plan's.
 	goals []change.Goal
 	// shortfall is the failure that follows the last plan's writes.
@@ -28,7 +28,7 @@ type job struct {
 	tags      tagPlan
 }
 
-func manage(ctx context.Context, run *ansible.Run, want *Options, result *Result) error {
+func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
 	j := &job{run: run, want: want, result: result}
 	j.maskSecrets()
 	defer j.maskSecrets()

@@ -35,7 +35,7 @@ func textsOf(value any) (texts []string) {
 }
 
 // secretsOf lists the secret values that the options set, and those that they replace in a VM's configuration.
-func secretsOf(want *Options, config *types.VirtualMachineConfigInfo) []string {
+func secretsOf(want *options, config *types.VirtualMachineConfigInfo) []string {
 	now := change.ValueOr(config, types.VirtualMachineConfigInfo{})
 	var values []any
 	current := settings.IndexOf(now.ExtraConfig)
@@ -70,7 +70,7 @@ func secretsOf(want *Options, config *types.VirtualMachineConfigInfo) []string {
 }
 
 // replacedAttributes lists the present values of the secret custom attributes that the options set.
-func replacedAttributes(want *Options, fields []types.CustomFieldDef, machine *vsphere.VM) []string {
+func replacedAttributes(want *options, fields []types.CustomFieldDef, machine *vsphere.VM) []string {
 	var values []any
 	current := settings.AttributesOf(fields, machine)
 	for _, attribute := range want.CustomValues {

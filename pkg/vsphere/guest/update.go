@@ -19,7 +19,7 @@ import (
 )
 
 // planUpdate plans for a VM that exists and is to stay.
-func planUpdate(want *Options, seen *observed) *plan {
+func planUpdate(want *options, seen *observed) *plan {
 	p := planFor(seen.Server, seen.VM)
 	if seen.VM.Config == nil {
 		p.Refuse("", "%s has no configuration: it is still being created, or it is %s. Run the task again when that is over",
@@ -52,7 +52,7 @@ func planUpdate(want *Options, seen *observed) *plan {
 }
 
 // planEdits plans the edits alone, for a VM as it is.
-func planEdits(want *Options, seen *observed, machine *vsphere.VM) *plan {
+func planEdits(want *options, seen *observed, machine *vsphere.VM) *plan {
 	p := planFor(seen.Server, machine)
 	p.addEdits(want, seen)
 	return p
@@ -60,7 +60,7 @@ func planEdits(want *Options, seen *observed, machine *vsphere.VM) *plan {
 
 // addEdits adds every write but power, in the order that vSphere allows. A VM that this run has made is already
 // in its place, under its name, and customized.
-func (p *plan) addEdits(want *Options, seen *observed) {
+func (p *plan) addEdits(want *options, seen *observed) {
 	if seen.created {
 		want = want.allowingFirmwareChange()
 	} else {
@@ -87,14 +87,14 @@ func (p *plan) addEdits(want *Options, seen *observed) {
 }
 
 // allowingFirmwareChange is for a VM that this run has made, whose firmware the plan for its creation has checked.
-func (o *Options) allowingFirmwareChange() *Options {
+func (o *options) allowingFirmwareChange() *options {
 	allowing := *o
 	allowing.Hardware.AllowFirmwareChange = true
 	return &allowing
 }
 
 // markAsVM also places the VM, since a template is in no pool.
-func (p *plan) markAsVM(want *Options) {
+func (p *plan) markAsVM(want *options) {
 	if !power.LeavesTemplate(want.IsTemplate, p.target) {
 		return
 	}
@@ -105,18 +105,18 @@ func (p *plan) markAsVM(want *Options) {
 	p.target.StaysTemplate, p.target.LeavesTemplate = false, true
 }
 
-func (p *plan) relocate(want *Options) {
+func (p *plan) relocate(want *options) {
 	place, set := placement.Relocate(want.placementOptions(), p.target)
 	p.add(set)
 	p.target.Placement = place
 }
 
-func upgrade(want *Options, target change.Target) change.Set {
+func upgrade(want *options, target change.Target) change.Set {
 	return hardware.Upgrade(want.Hardware.Version, want.Template != "", target)
 }
 
 // configure merges all that one reconfiguration can change. The locators move or convert the disks that a clone copies.
-func configure(want *Options, target change.Target, nics nic.Options) (set change.Set, locators []types.VirtualMachineRelocateSpecDiskLocator) {
+func configure(want *options, target change.Target, nics nic.Options) (set change.Set, locators []types.VirtualMachineRelocateSpecDiskLocator) {
 	set = change.Merge(
 		hardware.PlanGuestID(want.GuestID, target),
 		settings.PlanAnnotation(want.Annotation, target),
@@ -171,7 +171,7 @@ func takeSpec(set *change.Set) (spec types.VirtualMachineConfigSpec) {
 	return spec
 }
 
-func rename(want *Identity, target change.Target) (set change.Set) {
+func rename(want *vm.Identity, target change.Target) (set change.Set) {
 	if !vm.AsksForRename(want, target.VM) {
 		return set
 	}

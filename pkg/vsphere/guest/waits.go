@@ -23,7 +23,7 @@ const (
 )
 
 // addWaits adds the waits that end a run.
-func (p *plan) addWaits(want *Options, seen *observed) {
+func (p *plan) addWaits(want *options, seen *observed) {
 	failed := customize.Status(seen.VM) == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_FAILED
 	isTemplate := p.target.StaysTemplate || p.Plans(change.OpMarkTemplate)
 	switch {
@@ -53,7 +53,7 @@ func (p *plan) warnOfNoGuest() {
 		change.PowerWords(p.target.Power))
 }
 
-func (p *plan) waitForGuest(want *Options, seen *observed) {
+func (p *plan) waitForGuest(want *options, seen *observed) {
 	if want.WaitForCustomization {
 		p.waitForCustomization(want, seen)
 	}
@@ -63,7 +63,7 @@ func (p *plan) waitForGuest(want *Options, seen *observed) {
 	}
 }
 
-func (p *plan) waitForCustomization(want *Options, seen *observed) {
+func (p *plan) waitForCustomization(want *options, seen *observed) {
 	switch {
 	case slices.ContainsFunc(p.Writes, func(write change.Write) bool { return write.WaitBefore != nil }):
 		// The write that connects the NICs has waited already.
@@ -77,7 +77,7 @@ func (p *plan) customizationAhead() bool {
 	return customize.Pending(p.target.VM) || p.Plans(change.OpCustomize)
 }
 
-func (p *plan) customizationGoal(want *Options, seen *observed) change.Goal {
+func (p *plan) customizationGoal(want *options, seen *observed) change.Goal {
 	op := opWaitForExistingGuest
 	if seen.created {
 		op = opWaitForNewGuest
