@@ -153,13 +153,19 @@ func (p *plan) noteBadValues(want *options, made customize.Result) change.Set {
 	return made.Set
 }
 
-// withoutBadValues leaves out each list of devices or settings that holds a bad value, and so cannot be compared with a VM.
+// withoutBadValues leaves out each text, and each list of devices or settings, that holds a bad value, and so cannot be compared with a VM.
 func (o *options) withoutBadValues() *options {
 	sound := *o
 	// The other bad values may point into a list that is left out.
 	sound.badValues = o.badValuesFor(useGuest, useLinux, useWindows)
 	for _, bad := range o.badValuesFor(useSettings) {
 		switch option, _, _ := splitPath(bad.Path); option {
+		case "annotation":
+			sound.Annotation = nil
+		case "guest_id":
+			sound.GuestID = ""
+		case "resource_pool":
+			sound.ResourcePool = ""
 		case "disk":
 			sound.Disks = nil
 		case "cdrom":

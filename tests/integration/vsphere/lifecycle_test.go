@@ -53,6 +53,11 @@ var moreSteps = []vmlife.Step{
 		Options: `cdrom: [{controller_number: 0, unit_number: 0, type: iso, iso_path: "[LocalDS_0] a.iso"}], disk: [{}, {filename: "[LocalDS_0] data.vmdk"}]`,
 		Want:    `'config.hardware.device.#(_vimtype=="VirtualCdrom").backing.fileName': "[LocalDS_0] a.iso"`,
 	},
+	{
+		Name: "create with another VM's disk", VM: "sharer", New: true, Want: `config.name: sharer`,
+		Options: `guest_id: debian11_64Guest, hardware: {num_cpus: 1, memory_mb: 512}, disk: [{filename: "[LocalDS_0] data.vmdk"}]`,
+	},
+	{Name: "destroy it, and keep that disk", VM: "sharer", Options: `state: absent`},
 	{Name: "a vApp property", VM: "more", Options: `vapp_properties: [{id: role, value: db}]`, Want: `config.vAppConfig.property.0.value: db`},
 	{
 		Name: "customize an existing VM", VM: "more", Repeats: true, Want: `guest.hostName: more`,
@@ -160,7 +165,7 @@ func TestLifecycleAsATenant(t *testing.T) {
 
 // objectNames match what a message must call the object of each role: its type, its name and its id.
 var objectNames = map[vsphereroles.Object]string{
-	vsphereroles.Folder:    `(Folder team|VirtualMachine (first|second|50% off|customized|more)) \(`,
+	vsphereroles.Folder:    `(Folder team|VirtualMachine (first|second|50% off|customized|more|sharer)) \(`,
 	vsphereroles.Source:    `VirtualMachine (debian|encrypted|first) \(`,
 	vsphereroles.Pool:      `ResourcePool Resources \(`,
 	vsphereroles.Datastore: `Datastore LocalDS_0 \(`,
