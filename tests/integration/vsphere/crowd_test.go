@@ -30,10 +30,12 @@ func TestManyTasksEachAddTheirDeviceToOneVM(t *testing.T) {
 				&types.VirtualDeviceConfigSpec{Operation: types.VirtualDeviceConfigSpecOperationAdd, Device: &types.VirtualAHCIController{}},
 			}})
 			before := len(machine.Devices())
-			s.Reset(func(vspherelab.Call) vspherelab.Fault {
-				hold := make(chan struct{})
-				time.AfterFunc(400*time.Millisecond, func() { close(hold) })
-				return vspherelab.Fault{Hold: hold}
+			// A write that is slow to arrive is out of date if any other gets in first.
+			s.proxied().Reset(func(request lab.Request) lab.Fault {
+				if vspherelab.IsWrite(request) {
+					time.Sleep(400 * time.Millisecond)
+				}
+				return lab.Pass
 			})
 			var running []func() lab.Result
 			for i := range c.tasks {
