@@ -56,7 +56,7 @@ func (f *finder) chooseByName() (*vsphere.Entity, error) {
 	switch {
 	case id.FolderMatch != matchExact && len(below) > 0:
 		return f.chooseToRead(below, "which is below it", "folder_match: exact if it is not")
-	case id.FolderMatch != matchExact && len(folders) == 0 && len(inTail) > 0 && !f.search.Removes:
+	case id.FolderMatch != matchExact && len(folders) == 0 && len(inTail) > 0:
 		return f.chooseToRead(inTail, "whose folder's path only ends in that", "folder_match: tail")
 	case folder != "" && len(folders) == 0 && !f.search.Also.Compute:
 		f.search.Warn("The folder %s does not exist%s.", folder, id.nearFolders(inventory))

@@ -46,11 +46,7 @@ func TestWhichVMANameMeans(t *testing.T) {
 			search: Search{Identity: Identity{Name: "db", Folder: new("eu")}},
 			want:   "/East/vm/prod/eu/db", warning: "only ends in that", readOnly: true,
 		},
-		"the end of a path, with tail": {search: Search{Identity: Identity{Name: "db", Folder: new("eu"), FolderMatch: matchTail}}, want: "/East/vm/prod/eu/db"},
-		"the end of a path, to remove": {
-			search:  Search{Identity: Identity{Name: "db", Folder: new("eu")}, Removes: true},
-			warning: "The folder eu does not exist; /East/vm/prod/eu ends in it",
-		},
+		"the end of a path, with tail":    {search: Search{Identity: Identity{Name: "db", Folder: new("eu"), FolderMatch: matchTail}}, want: "/East/vm/prod/eu/db"},
 		"in the vApp that the pool names": {search: Search{Identity: Identity{Name: "cart", Folder: new("/East/vm")}, Pool: "shop"}, want: "/East/vm/shop/cart"},
 	} {
 		t.Run(name, func(t *testing.T) {

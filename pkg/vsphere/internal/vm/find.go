@@ -27,8 +27,6 @@ type Search struct {
 	Also vsphere.Scan
 	// Pool is the resource_pool option. If it names a vApp, the VM is in that vApp and not in a folder.
 	Pool string
-	// Removes says that the task would remove the VM.
-	Removes bool
 	// Renames says that the task may rename the VM, so that name need not agree with uuid or moid.
 	Renames bool
 }

@@ -14,9 +14,9 @@ var hostName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`_[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 })
 
-// NameAgrees reports whether the name option is left out, is the VM's name, or is the inventory plugin's default
+// nameAgrees reports whether the name option is left out, is the VM's name, or is the inventory plugin's default
 // name for the VM, NAME_UUID.
-func NameAgrees(id *Identity, vm *vsphere.VM) bool {
+func nameAgrees(id *Identity, vm *vsphere.VM) bool {
 	if id.Name == "" || vsphere.SameName(id.Name, vm.Name) {
 		return true
 	}
@@ -26,13 +26,13 @@ func NameAgrees(id *Identity, vm *vsphere.VM) bool {
 // AsksForRename reports whether name, beside uuid or moid, is a new name for the VM. A host name of the inventory
 // plugin never is, even if it is out of date or another VM's.
 func AsksForRename(id *Identity, vm *vsphere.VM) bool {
-	return !ByName(id) && !NameAgrees(id, vm) && !hostName().MatchString(id.Name)
+	return !ByName(id) && !nameAgrees(id, vm) && !hostName().MatchString(id.Name)
 }
 
 // checkName keeps a task from changing a VM that it found by uuid or moid, and calls by another name.
 func (f *finder) checkName() {
 	id := f.id
-	if NameAgrees(id, f.VM) || f.search.Renames && AsksForRename(id, f.VM) {
+	if nameAgrees(id, f.VM) || f.search.Renames && AsksForRename(id, f.VM) {
 		return
 	}
 	label, name, option := Label(id), vsphere.Unescape(f.VM.Name), "uuid"

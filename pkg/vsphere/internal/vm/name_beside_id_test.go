@@ -26,7 +26,7 @@ func TestANameBesideAnID(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			id := &Identity{Name: row.name, MOID: "vm-7"}
-			if agrees, renames := NameAgrees(id, keep), AsksForRename(id, keep); agrees != row.agrees || renames != row.renames {
+			if agrees, renames := nameAgrees(id, keep), AsksForRename(id, keep); agrees != row.agrees || renames != row.renames {
 				t.Errorf("agrees: %v, renames: %v", agrees, renames)
 			}
 			for _, mayRename := range []bool{false, true} {
