@@ -70,5 +70,9 @@ func (j *job) completePlan(ctx context.Context) (made *plan, err error) {
 		made = makePlan(want, j.seen)
 		return made.Needs
 	})
+	if want.State == stateAbsent && vsphere.IsGone(err) && vsphere.IsGone(j.runner.Read(ctx, j.seen.VM.Self)) {
+		// Someone else has just removed it.
+		return &plan{}, nil
+	}
 	return made, err
 }

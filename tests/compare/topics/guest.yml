@@ -134,21 +134,21 @@ tasks:
     args: {name: deep, folder: Test, state: absent}
   - name: clone with an older version than the template's
     args: {name: e, folder: prod, template: golden, cluster: DC0_C0, hardware: {version: 12, memory_mb: 1024}}
-  - name: a CD-ROM with no slot
-    differs: [changed, changes, failed, instance, vm.cdrom]
-    args: {name: e, cdrom: [{type: iso, iso_path: "[LocalDS_0] a.iso"}]}
   - name: a power state on a VM that differs
-    differs: [failed, instance]
+    differs: [failed]
     args: {name: e, state: poweredoff, hardware: {memory_mb: 2048}}
   - name: power alone on a VM that differs
     args: {name: e, state: poweredoff, hardware: {memory_mb: 2048}}
     ours: {reconfigure: false}
   - name: another firmware under an installed guest
-    differs: [changes, failed, instance]
+    differs: [failed, instance]
     args: {name: e, hardware: {boot_firmware: efi}}
   - name: shut down a VM that does not exist
     differs: [failed]
     args: {name: nowhere, state: shutdownguest}
+  - name: a CD-ROM with no slot
+    differs: [changed, changes, failed, instance, vm.cdrom]
+    args: {name: e, cdrom: [{type: iso, iso_path: "[LocalDS_0] a.iso"}]}
   - name: remove with values that only other states use
     args:
       name: e

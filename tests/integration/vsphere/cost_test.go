@@ -46,9 +46,11 @@ func TestRequestsDoNotGrowWithTheInventory(t *testing.T) {
 				{fullTask, `name: db, annotation: null, wait_for_customization: true`, "[clone, power]", 18},
 				{fullTask, "", "[]", 5},
 				{"", `name: web, networks: [{vlan: 100}]`, "[]", 5},
-				{"", `name: web, state: poweredon, datacenter: DC0, folder: vm, hardware: {version: latest}`, "[]", 7},
+				{"", `name: web, state: poweredon, reconfigure: false, datacenter: DC0, folder: vm, hardware: {version: latest}`, "[]", 7},
 				{"", `name: web, annotation: bye, networks: [{vlan: 101}], disk: [{size_gb: 3}, {size_gb: 1, datastore: LocalDS_1}]`, "[reconfig]", 11},
 				{"", `name: copy, folder: prod, template: golden`, "[clone]", 11},
+				{"", `name: web, state: poweredon, annotation: bye, networks: [{vlan: 101}]`, "[]", 5},
+				{"", `name: copy, state: absent`, "[destroy]", 10},
 			} {
 				proxy.Reset(nil)
 				result, peak := lab.PeakMemory(t, "vmware_guest", s.args(task.base, task.options))

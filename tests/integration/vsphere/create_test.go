@@ -75,9 +75,9 @@ func TestStatesOfAMissingVM(t *testing.T) {
 func TestStandaloneHost(t *testing.T) {
 	s := start(t, vspherelab.Options{ESXi: true})
 	result := s.converge("create power", newVM, `folder: null, state: poweredon, esxi_hostname: 127.0.0.1, disk: [{size_gb: 1}], networks: [{name: VM Network}],
-		nvdimm: {state: present}, customvalues: [{key: a, value: b}]`)
+		nvdimm: {state: present}`)
 	s.expect(result, "instance.hw_folder: /ha-datacenter/vm, instance.hw_cluster: null, instance.hw_esxi_host: localhost.localdomain")
-	s.expectWarnings(result, "customvalues has no effect")
+	s.refuses("validate", "customvalues needs vCenter", `name: web, customvalues: [{key: a, value: b}]`)
 	s.converge("power reconfig", `name: web, datacenter: ha-datacenter, folder: /ha-datacenter/vm, state: poweredoff, reconfigure: true, hardware: {num_cpus: 2}`)
 	s.refuses("validate", "cannot clone", `name: copy, template: web`)
 	s.refuses("validate", "is_template needs vCenter", `name: web, is_template: true`)

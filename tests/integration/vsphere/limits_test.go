@@ -53,5 +53,5 @@ func TestKeysThatBelongInAnotherOption(t *testing.T) {
 	s.AddVM(t, web)
 	s.DefineAttribute(t, "owner")
 	s.refuses("validate", "which are owner. A .vmx key goes in advanced_settings", `name: web, customvalues: [{key: disk.EnableUUID, value: "true"}]`)
-	s.expectWarnings(s.run(`name: web, advanced_settings: [{key: memSize, value: 1024}]`).Unchanged(t), "use hardware.memory_mb")
+	s.refuses("validate", "use hardware.memory_mb", `name: web, advanced_settings: [{key: memSize, value: 1024}]`)
 }

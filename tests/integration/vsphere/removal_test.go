@@ -2,6 +2,8 @@ package vsphere_test
 
 import (
 	"context"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -162,4 +164,18 @@ func TestANullDoesNotWidenARemoval(t *testing.T) {
 		s.alwaysRefuses("args", option+" has no value", removeWeb, option+`: null`)
 		s.run(`name: web`, option+`: null`).Unchanged(t)
 	}
+}
+
+func TestAVMThatGoesWhileItsDisksAreCheckedIsRemoved(t *testing.T) {
+	s := vcenter(t)
+	proxy, machine := s.proxied(), s.AddVM(t, web)
+	var once sync.Once
+	proxy.Reset(func(request lab.Request) lab.Fault {
+		if strings.Contains(request.Body, "<name>stored</name>") {
+			once.Do(func() { s.Finish(t)(machine.Destroy(context.Background())) })
+		}
+		return lab.Pass
+	})
+	s.run(removeWeb).Unchanged(t)
+	s.expectFile(webDisk, false)
 }
