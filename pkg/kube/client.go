@@ -48,11 +48,18 @@ var silenceKlog = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
 // Open prepares a client, with the connections and the credential that a worker has kept. It makes no request.
 func Open(ctx context.Context, connection Connection, run Reporter) (*Client, error) {
 	silenceKlog()
+	connection, err := connection.resolve()
+	if err != nil {
+		return nil, err
+	}
 	config, err := connection.load(run)
 	if err != nil {
 		return nil, err
 	}
 	if err := connection.override(config); err != nil {
+		return nil, err
+	}
+	if err := checkSizes(config.CAFile, config.CertFile, config.KeyFile); err != nil {
 		return nil, err
 	}
 	run.AddSecret(config.BearerToken)

@@ -9,19 +9,22 @@ import (
 	"strings"
 
 	"k8s.io/client-go/rest"
+
+	"settle/pkg/ansible"
 )
 
 // Connection holds kubernetes.core's connection options. Embed it in a module's options.
 type Connection struct {
-	Kubeconfig        any          `option:"kubeconfig,document" env:"K8S_AUTH_KUBECONFIG" secret_keys:"token,password,client-key-data,id-token,refresh-token,access-token,client-secret,value" doc:"A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted."`
+	ansible.Origins
+	Kubeconfig        any          `option:"kubeconfig,document" env:"K8S_AUTH_KUBECONFIG" secret_keys:"token,password,client-key-data,id-token,refresh-token,access-token,client-secret,value" doc:"A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted. If the task gives this or context, the K8S_AUTH variables for the host, credentials and TLS are ignored. Without context, a missing file before the one with the current context is an error."`
 	Context           string       `option:"context" env:"K8S_AUTH_CONTEXT" doc:"The kubeconfig context to use instead of the current one."`
 	Host              string       `option:"host,address" env:"K8S_AUTH_HOST" doc:"The API server's URL. Given with api_key, username and password, or client_cert and client_key, no kubeconfig is read."`
-	APIKey            string       `option:"api_key,secret" env:"K8S_AUTH_API_KEY" doc:"A bearer token."`
+	APIKey            string       `option:"api_key,secret" env:"K8S_AUTH_API_KEY" doc:"A bearer token. It replaces the kubeconfig's login, and its client certificate too. For a proxy that wants both, also give client_cert."`
 	Username          string       `option:"username" env:"K8S_AUTH_USERNAME" doc:"The user for HTTP basic authentication."`
 	Password          string       `option:"password,secret" env:"K8S_AUTH_PASSWORD" doc:"The password for HTTP basic authentication."`
-	ValidateCerts     *bool        `option:"validate_certs,truthy_env" aliases:"verify_ssl" env:"K8S_AUTH_VALIDATE_CERTS,K8S_AUTH_VERIFY_SSL" doc:"Whether to verify the server's certificate. Left out, it is verified unless the kubeconfig says otherwise."`
-	CACert            string       `option:"ca_cert,path" aliases:"ssl_ca_cert" env:"K8S_AUTH_CA_CERT,K8S_AUTH_SSL_CA_CERT" doc:"A PEM file of the authorities to trust."`
-	ClientCert        string       `option:"client_cert,path" aliases:"cert_file" env:"K8S_AUTH_CLIENT_CERT,K8S_AUTH_CERT_FILE" doc:"A PEM file with the client certificate."`
+	ValidateCerts     *bool        `option:"validate_certs,truthy_env" aliases:"verify_ssl" env:"K8S_AUTH_VALIDATE_CERTS,K8S_AUTH_VERIFY_SSL" doc:"Whether to verify the server's certificate. Left out, it is verified if the task gives ca_cert, and otherwise unless the variable or the kubeconfig says not to."`
+	CACert            string       `option:"ca_cert,path" aliases:"ssl_ca_cert" env:"K8S_AUTH_CA_CERT,K8S_AUTH_SSL_CA_CERT" doc:"A PEM file of the authorities to trust. In a task it turns verification on, unless that task has validate_certs: false."`
+	ClientCert        string       `option:"client_cert,path" aliases:"cert_file" env:"K8S_AUTH_CLIENT_CERT,K8S_AUTH_CERT_FILE" doc:"A PEM file with the client certificate. It replaces the kubeconfig's login."`
 	ClientKey         string       `option:"client_key,path" aliases:"key_file" env:"K8S_AUTH_CLIENT_KEY,K8S_AUTH_KEY_FILE" doc:"A PEM file with the client certificate's key."`
 	Proxy             string       `option:"proxy,address" env:"K8S_AUTH_PROXY" doc:"The URL of an HTTP or SOCKS5 proxy."`
 	NoProxy           string       `option:"no_proxy" env:"K8S_AUTH_NO_PROXY" doc:"Hosts, domains and CIDR ranges, joined by commas, that are reached without a proxy."`
@@ -60,14 +63,16 @@ func parseAddress(text string) (*url.URL, bool) {
 
 // override lays the options over what was loaded.
 func (c Connection) override(config *rest.Config) error {
-	if c.hasLogin() {
-		token := strings.TrimSpace(c.APIKey)
-		config.BearerToken, config.BearerTokenFile, config.ExecProvider, config.AuthProvider = token, "", nil, nil
-		config.Username, config.Password = "", ""
-		if token == "" {
-			config.Username, config.Password = c.Username, c.Password
-		}
-	} else if c.Username != "" || c.Password != "" {
+	if c.hasCredentials() {
+		// This is the pod's service account. dropOverridden has done the same for a kubeconfig.
+		config.BearerToken, config.BearerTokenFile = "", ""
+	}
+	switch token := strings.TrimSpace(c.APIKey); {
+	case token != "":
+		config.BearerToken = token
+	case c.hasLogin():
+		config.Username, config.Password = c.Username, c.Password
+	case c.Username != "" || c.Password != "":
 		if config.Username == "" {
 			return errors.New("username and password must be given together")
 		}

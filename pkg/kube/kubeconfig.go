@@ -18,6 +18,9 @@ import (
 	"settle/pkg/phrase"
 )
 
+// serviceAccount is where a pod has its token and its cluster's authority.
+const serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount/"
+
 // load picks the configuration in kubernetes.core's order.
 func (c Connection) load(run Reporter) (*rest.Config, error) {
 	server, err := c.server()
@@ -28,30 +31,37 @@ func (c Connection) load(run Reporter) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(sources) == 0 && c.Context == "" {
+	if len(sources) == 0 && c.Context == "" && os.Getenv("KUBERNETES_SERVICE_HOST") != "" {
+		if err := checkSizes(serviceAccount+"token", serviceAccount+"ca.crt"); err != nil {
+			return nil, err
+		}
 		if config, err := rest.InClusterConfig(); err == nil {
 			config.Host = cmp.Or(server, config.Host)
 			return config, nil
 		}
 	}
+	// $KUBECONFIG keeps kubectl's rule, by which any of its files may be missing.
+	mayFallThrough := len(sources) == 0 || c.Context != ""
 	if len(sources) == 0 {
 		sources, _ = sourcesOf(cmp.Or(os.Getenv("KUBECONFIG"), "~/.kube/config"))
 	}
-	merged, files, err := merge(sources, run)
+	merged, files, err := merge(sources, mayFallThrough, run)
 	if err != nil {
 		return nil, err
 	}
 	return c.selectContext(merged, files, server, run)
 }
 
-// merge combines kubeconfigs as kubectl does: the first to define a name wins.
-func merge(sources []source, run Reporter) (merged *api.Config, files []string, err error) {
+// merge combines kubeconfigs as kubectl does: the first to define a name wins. Unless mayFallThrough is set, it
+// refuses a current context that stands in for a missing file's, since that may be another cluster's.
+func merge(sources []source, mayFallThrough bool, run Reporter) (merged *api.Config, files []string, err error) {
 	merged = api.NewConfig()
 	var missing []string
+	missingBeforeContext := ""
 	for _, from := range slices.Backward(sources) {
 		config, err := from.read(run)
 		if errors.Is(err, fs.ErrNotExist) {
-			missing = append(missing, from.path)
+			missing, missingBeforeContext = append(missing, from.path), from.path
 			continue
 		}
 		if err != nil {
@@ -60,7 +70,9 @@ func merge(sources []source, run Reporter) (merged *api.Config, files []string, 
 		maps.Copy(merged.Clusters, config.Clusters)
 		maps.Copy(merged.AuthInfos, config.AuthInfos)
 		maps.Copy(merged.Contexts, config.Contexts)
-		merged.CurrentContext = cmp.Or(config.CurrentContext, merged.CurrentContext)
+		if config.CurrentContext != "" {
+			merged.CurrentContext, missingBeforeContext = config.CurrentContext, ""
+		}
 		if from.path != "" {
 			files = slices.Insert(files, 0, from.path)
 		}
@@ -68,6 +80,10 @@ func merge(sources []source, run Reporter) (merged *api.Config, files []string, 
 	if len(missing) == len(sources) {
 		return nil, nil, fmt.Errorf("there is no kubeconfig at %s on the host that runs the task; give kubeconfig, or host with credentials",
 			strings.Join(missing, " or "))
+	}
+	if missingBeforeContext != "" && merged.CurrentContext != "" && !mayFallThrough {
+		return nil, nil, fmt.Errorf("the kubeconfig %s does not exist, and a later one would choose the context %q in its place; "+
+			"correct the path, or give context", missingBeforeContext, merged.CurrentContext)
 	}
 	for _, path := range missing {
 		run.Warn("The kubeconfig %s does not exist and was left out.", path)
@@ -88,7 +104,7 @@ func (c Connection) selectContext(merged *api.Config, files []string, server str
 		return nil, fmt.Errorf("the kubeconfig has no context %q (it has: %s)", name, known)
 	case merged.Clusters[chosen.Cluster] == nil && server == "":
 		return nil, fmt.Errorf("context %q names the cluster %q, which the kubeconfig lacks (it has: %s)", name, chosen.Cluster, namesOf(merged.Clusters))
-	case merged.AuthInfos[chosen.AuthInfo] == nil && chosen.AuthInfo != "" && !c.hasLogin() && c.ClientCert == "":
+	case merged.AuthInfos[chosen.AuthInfo] == nil && chosen.AuthInfo != "" && !c.hasCredentials():
 		return nil, fmt.Errorf("context %q names the user %q, which the kubeconfig lacks (it has: %s)", name, chosen.AuthInfo, namesOf(merged.AuthInfos))
 	}
 	cluster, user := cmp.Or(merged.Clusters[chosen.Cluster], api.NewCluster()), cmp.Or(merged.AuthInfos[chosen.AuthInfo], api.NewAuthInfo())

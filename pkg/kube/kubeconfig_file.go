@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/internal/pattern"
+	"settle/pkg/web"
 )
 
 // source is one kubeconfig: a file, or content that the task gave.
@@ -60,7 +60,7 @@ func (s source) read(run Reporter) (*api.Config, error) {
 	content := s.content
 	if s.path != "" {
 		var err error
-		if content, err = os.ReadFile(s.path); err != nil {
+		if content, err = web.ReadSettings(s.path); err != nil {
 			return nil, err
 		}
 	}

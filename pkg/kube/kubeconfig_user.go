@@ -15,17 +15,21 @@ const (
 	execV1beta1 = "client.authentication.k8s.io/v1beta1"
 )
 
-// hasLogin reports whether the options carry a token or a password, which replaces the kubeconfig's.
+// hasLogin reports whether the options carry a token or a password.
 func (c Connection) hasLogin() bool {
 	return strings.TrimSpace(c.APIKey) != "" || c.Username != "" && c.Password != ""
 }
 
+// hasCredentials reports whether the options say who the user is.
+func (c Connection) hasCredentials() bool { return c.hasLogin() || c.ClientCert != "" }
+
 // dropOverridden removes what the options replace, so that a stale part of the kubeconfig is not refused.
+// Their credentials replace every kind, since the server takes the first that it accepts, and a certificate before a token.
 func (c Connection) dropOverridden(cluster *api.Cluster, user *api.AuthInfo) {
-	if c.hasLogin() {
+	if c.hasCredentials() {
 		user.Token, user.TokenFile, user.Username, user.Password, user.Exec, user.AuthProvider = "", "", "", "", nil, nil
 	}
-	if c.ClientCert != "" && c.ClientKey != "" {
+	if c.ClientCert != "" && c.ClientKey != "" || c.ClientCert == "" && c.hasLogin() {
 		user.ClientCertificate, user.ClientCertificateData, user.ClientKey, user.ClientKeyData = "", nil, "", nil
 	}
 	if c.CACert != "" || c.ValidateCerts != nil && !*c.ValidateCerts {
@@ -41,9 +45,15 @@ func checkEntries(cluster *api.Cluster, user *api.AuthInfo) error {
 	if _, ok := parseAddress(cluster.ProxyURL); !ok && cluster.ProxyURL != "" {
 		return errors.New("its proxy-url is not a URL such as http://HOST:PORT; a password in it must be percent-encoded")
 	}
+	if err := checkSizes(user.TokenFile); err != nil {
+		return err
+	}
 	if provider := user.AuthProvider; provider != nil {
 		switch provider.Name {
 		case "oidc":
+			if err := checkSizes(provider.Config["idp-certificate-authority"]); err != nil {
+				return err
+			}
 		case "gcp":
 			return errors.New("Kubernetes has removed the auth-provider gcp; install gke-gcloud-auth-plugin, and run gcloud container clusters get-credentials again")
 		case "azure":
