@@ -44,12 +44,10 @@
         wait_timeout: 1800
       loop: "{{ disks }}"
       register: clones
-      # In check mode the task before has made nothing to wait for.
-      when: not ansible_check_mode
 
     - name: Show why each wait ended
       ansible.builtin.debug:
-        msg: "{{ item.item }}: {{ item.outcome | default('not_waited') }}"
+        msg: "{{ item.item }}: {{ item.outcome }}"
       loop: "{{ clones.results }}"
       loop_control:
         label: "{{ item.item }}"

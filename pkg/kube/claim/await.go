@@ -30,7 +30,7 @@ func (j *job) newWaiter(failurePrefix, since string, diagnose func(storage.Claim
 	return w
 }
 
-func (j *job) awaitReady(ctx context.Context, p plan) (Outcome, error) {
+func (j *job) awaitReady(ctx context.Context, p plan) (outcome string, err error) {
 	// The version of a claim that was not just written may have expired long ago.
 	since := ""
 	if !p.change.Empty() {
@@ -38,7 +38,7 @@ func (j *job) awaitReady(ctx context.Context, p plan) (Outcome, error) {
 	}
 	w := j.newWaiter("claim "+j.ref.String()+" did not become ready", since, readiness.Diagnose)
 	w.seen.Resizing = p.resizes
-	outcome, err := w.Until(ctx, func(ctx context.Context) wait.Verdict {
+	return w.Until(ctx, func(ctx context.Context) wait.Verdict {
 		switch {
 		case w.replaced:
 			return wait.Never("claim_replaced", "someone deleted it and made another of that name during the wait")
@@ -51,7 +51,6 @@ func (j *job) awaitReady(ctx context.Context, p plan) (Outcome, error) {
 		w.WatchCloneEvents(ctx, w.claim, &w.seen)
 		return readiness.Judge(w.claim, w.seen, j.options.MaxImportRestarts)
 	})
-	return Outcome(outcome), err
 }
 
 func (j *job) awaitGone(ctx context.Context) error {

@@ -9,8 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
+	"settle/pkg/internal/jsontree"
 	"settle/pkg/internal/watch"
 	"settle/pkg/kube"
+	"settle/pkg/kube/internal/cdi"
 	"settle/pkg/kube/internal/readiness"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/wait"
@@ -18,6 +20,23 @@ import (
 
 // binderGrace is how long the binder gets to use a reserved volume when we may not look for one. It takes about 0.1 s.
 const binderGrace = time.Second
+
+// mustAskToBind reports whether a task that gives a source, and waits, could otherwise end with an empty disk.
+// KubeVirt would start a VM on that, since no DataVolume owns the claim.
+func (j *job) mustAskToBind(ctx context.Context, wanted tree, observed storage.Claim) bool {
+	_, chosen := jsontree.Branch(wanted, "metadata", "annotations")[cdi.ImmediateBinding]
+	switch {
+	case chosen || !j.options.Wait || cdi.WorkOf(claimFrom(jsontree.WithoutNulls(wanted))) == cdi.NoWork:
+		return false
+	case !observed.Exists():
+		return true
+	case !observed.Pending() || !cdi.AwaitsFilling(observed) || readiness.AboutToBind(observed):
+		return false
+	}
+	// An existing claim is spared the write if its class is known to bind at once.
+	class, _ := storage.ReadClass(ctx, j.client, observed.Class())
+	return class == nil || storage.ValueOf(class.VolumeBindingMode) == storagev1.VolumeBindingWaitForFirstConsumer
+}
 
 // probeBinding finds out, once for each class that the claim has, whether it stays Pending until a pod uses it.
 // A claim with no class can be given the default one during the wait.

@@ -11,38 +11,38 @@ import (
 	"settle/pkg/kube/internal/cdi"
 )
 
-// CDISource has the shape of a DataVolume's source.
-type CDISource struct {
-	HTTP        *Endpoint `option:"http" doc:"Import from an http or https URL."`
-	S3          *Endpoint `option:"s3" doc:"Import from S3, by an http or https URL."`
-	GCS         *Bucket   `option:"gcs" doc:"Import from Google Cloud Storage, by a gs, http or https URL."`
-	Registry    *Endpoint `option:"registry" doc:"Import a container disk, from a docker:// URL."`
-	PVC         *Original `option:"pvc" doc:"Clone a claim. With wait, nothing is written until it exists and is filled. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume."`
+// cdiSource has the shape of a DataVolume's source.
+type cdiSource struct {
+	HTTP        *endpoint `option:"http" doc:"Import from an http or https URL."`
+	S3          *endpoint `option:"s3" doc:"Import from S3, by an http or https URL."`
+	GCS         *bucket   `option:"gcs" doc:"Import from Google Cloud Storage, by a gs, http or https URL."`
+	Registry    *endpoint `option:"registry" doc:"Import a container disk, from a docker:// URL."`
+	PVC         *original `option:"pvc" doc:"Clone a claim. With wait, nothing is written until it exists and is filled. Without wait, a source that is not ready is refused. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume."`
 	Upload      any       `option:"upload,bare" doc:"True to prepare for an upload. The wait ends when CDI is ready for it."`
 	Blank       any       `option:"blank,bare" doc:"True for an empty disk image."`
 	ContentType string    `option:"content_type" choices:"kubevirt,archive" doc:"What the source is: a disk image, as CDI assumes, or a tar archive."`
 }
 
-// Bucket is a source that has no CA setting.
-type Bucket struct {
+// bucket is a source that has no CA setting.
+type bucket struct {
 	URL       string `option:"url,required" doc:"Where the data is. Its password and the values of its query are masked in all output."`
 	SecretRef string `option:"secretRef" doc:"The name of a Secret with the credentials."`
 }
 
-// Endpoint is a source with a URL.
-type Endpoint struct {
-	Bucket
+// endpoint is a source with a URL.
+type endpoint struct {
+	bucket
 	CertConfigMap string `option:"certConfigMap" doc:"The name of a ConfigMap with the CA certificate."`
 }
 
-// Original is the claim to clone.
-type Original struct {
+// original is the claim to clone.
+type original struct {
 	Name      string `option:"name,required" doc:"Its name."`
 	Namespace string `option:"namespace" doc:"Its namespace. Left out, the new claim's."`
 }
 
 // Validate refuses a URL that CDI could never fetch.
-func (b *Bucket) Validate() error {
+func (b *bucket) Validate() error {
 	b.URL = strings.TrimSpace(b.URL)
 	if !strings.Contains(b.URL, "://") {
 		return errors.New("url must start with a scheme, such as https:// or docker://")
@@ -51,7 +51,7 @@ func (b *Bucket) Validate() error {
 }
 
 // Validate allows no source, as in "blank: false", which asks for a plain claim.
-func (s *CDISource) Validate() error {
+func (s *cdiSource) Validate() error {
 	_, uploadErr := cdi.IsRequested("upload", s.Upload)
 	_, blankErr := cdi.IsRequested("blank", s.Blank)
 	if err := errors.Join(uploadErr, blankErr); err != nil {
@@ -67,11 +67,11 @@ func (s *CDISource) Validate() error {
 }
 
 // sources gives the annotations for each source that is asked for.
-func (s *CDISource) sources(namespace string) map[string]tree {
+func (s *cdiSource) sources(namespace string) map[string]tree {
 	sources := map[string]tree{}
-	endpoints := map[string]*Endpoint{"http": s.HTTP, "s3": s.S3, "registry": s.Registry}
+	endpoints := map[string]*endpoint{"http": s.HTTP, "s3": s.S3, "registry": s.Registry}
 	if s.GCS != nil {
-		endpoints["gcs"] = &Endpoint{Bucket: *s.GCS}
+		endpoints["gcs"] = &endpoint{bucket: *s.GCS}
 	}
 	for name, endpoint := range endpoints {
 		if endpoint != nil {
@@ -94,7 +94,7 @@ func (s *CDISource) sources(namespace string) map[string]tree {
 	return sources
 }
 
-func (o *Options) cdiAnnotations() tree {
+func (o *options) cdiAnnotations() tree {
 	annotations := tree{}
 	if o.CDISource != nil {
 		for _, source := range o.CDISource.sources(o.Namespace) {

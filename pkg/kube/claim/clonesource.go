@@ -33,13 +33,11 @@ func (j *job) checkSource(ctx context.Context, clone storage.Claim) error {
 	if err := cdi.CheckCloneFits(clone, source.claim); err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
-	switch {
-	case !source.claim.Exists():
-		j.run.Warn("Its source %s does not exist, and CDI may copy it before it is filled. A real run with wait: true waits for it.", source.ref)
-	case !cdi.HoldsData(source.claim):
-		j.run.Warn("Its source %s is not filled, so CDI may copy an empty disk. A real run with wait: true waits for it.", source.ref)
+	// CDI itself waits for a source that a DataVolume fills.
+	if cdi.HoldsData(source.claim) || cdi.DataVolumeOf(source.claim) != "" && !source.claim.Terminating() {
+		return nil
 	}
-	return nil
+	return cdi.RefuseEmptySource(j.run, source.ref, source.claim)
 }
 
 // awaitData waits until this claim holds its data, or turns out not to fit the clone.

@@ -24,6 +24,7 @@ const (
 // plan is the one write that a task needs, if its change is not empty.
 type plan struct {
 	op       string
+	wanted   tree
 	target   tree
 	change   jsontree.Change
 	grows    bool
@@ -36,7 +37,7 @@ type updateRules struct {
 	force, atLeast bool
 }
 
-func (o *Options) updateRules() updateRules {
+func (o *options) updateRules() updateRules {
 	return updateRules{force: o.Force, atLeast: o.SizeMatch == "at_least"}
 }
 
@@ -52,12 +53,25 @@ func planPresent(wanted tree, observed storage.Claim, rules updateRules) (plan, 
 	} else {
 		p, err = planCreate(wanted)
 	}
-	p.change = jsontree.Diff(observed.JSON.Tree(), p.target)
+	p.wanted, p.change = wanted, jsontree.Diff(observed.JSON.Tree(), p.target)
 	if jsontree.Branch(wanted, "metadata", "annotations")[cdi.ImmediateBinding] != nil && cdi.WorkOf(claimFrom(p.target)) == cdi.NoWork {
 		err = errors.Join(err, errors.New("immediate_binding needs a cdi_source: only CDI binds a claim that way"))
 	}
-	return p, err
+	return p, errors.Join(err, checkAppLabel(wanted, observed, claimFrom(p.target)))
 }
+
+// checkAppLabel refuses a label that would not stay.
+func checkAppLabel(wanted tree, observed, target storage.Claim) error {
+	app, given := jsontree.Branch(wanted, "metadata", "labels")["app"]
+	cdiSetsIt := observed.Labels["app"] == cdi.AppLabel || cdi.AwaitsFilling(target) && !cdi.UsesPopulator(target)
+	if !given || app == cdi.AppLabel || cdi.WorkOf(target) != cdi.Import || !cdiSetsIt {
+		return nil
+	}
+	return errors.New("the label app cannot be set, because CDI resets it on every claim that it imports into. " +
+		"Leave it out, or use another key such as app.kubernetes.io/name")
+}
+
+var errNoClaim = errors.New("the claim does not exist")
 
 func planCreate(wanted tree) (plan, error) {
 	p := plan{op: opCreate, target: jsontree.WithoutNulls(wanted)}
@@ -73,7 +87,7 @@ func planCreate(wanted tree) (plan, error) {
 		missing = append(missing, "access_modes")
 	}
 	if len(missing) > 0 {
-		return p, fmt.Errorf("the claim does not exist, and a new one needs %s", strings.Join(missing, " and "))
+		return p, fmt.Errorf("%w, and a new one needs %s", errNoClaim, strings.Join(missing, " and "))
 	}
 	return p, cdi.CheckClone(claim)
 }
@@ -88,7 +102,7 @@ func planUpdate(wanted tree, observed storage.Claim, rules updateRules) (plan, e
 		}
 	}
 	err := errors.Join(
-		p.updateMetadata(metadata, jsontree.Branch(wanted, "metadata"), observed),
+		updateMetadata(metadata, jsontree.Branch(wanted, "metadata"), observed),
 		p.updateSpec(jsontree.Branch(p.target, "spec"), jsontree.Branch(wanted, "spec"), observed, rules),
 	)
 	return p, err
@@ -104,13 +118,8 @@ func setByController(kind, key string, value any) bool {
 	return within("kubernetes.io") || within("k8s.io") || within("kubevirt.io")
 }
 
-func (p *plan) updateMetadata(target, wanted tree, observed storage.Claim) error {
-	labels, annotations := maps.Clone(jsontree.Branch(wanted, "labels")), maps.Clone(jsontree.Branch(wanted, "annotations"))
-	app, given := labels["app"]
-	if given && app != cdi.AppLabel && observed.Labels["app"] == cdi.AppLabel && cdi.WorkOf(observed) == cdi.Import {
-		p.warnings = append(p.warnings, "The label app was left as it is, because CDI resets it on every claim that it imports into.")
-		delete(labels, "app")
-	}
+func updateMetadata(target, wanted tree, observed storage.Claim) error {
+	labels, annotations := jsontree.Branch(wanted, "labels"), maps.Clone(jsontree.Branch(wanted, "annotations"))
 	if err := cdi.CheckSameSource(annotations, observed); err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func TestValidateDefinition(t *testing.T) {
 		{"a number as the volume mode", `{spec: {volumeMode: 1}}`, "volume_mode must be Filesystem or Block (got 1)"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			options := Options{Name: "data", Namespace: "vms", MergeType: []string{"merge"}, ResourceDefinition: storagetest.Object(t, c.definition).Tree()}
+			options := options{Name: "data", Namespace: "vms", MergeType: []string{"merge"}, ResourceDefinition: storagetest.Object(t, c.definition).Tree()}
 			storagetest.ExpectRefusal(t, options.Validate(), c.refusal)
 		})
 	}

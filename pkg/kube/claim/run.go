@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"settle/pkg/ansible"
-	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
 	"settle/pkg/kube/internal/readiness"
@@ -19,8 +18,8 @@ const conflictLimit = 30 * time.Second
 
 type job struct {
 	run     *ansible.Run
-	options *Options
-	result  *Result
+	options *options
+	result  *result
 	client  *kube.Client
 	ref     kube.Ref
 	// claim is the latest version that was seen; it does not exist before its creation.
@@ -28,18 +27,22 @@ type job struct {
 	budget *readiness.Budget
 }
 
-func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
+func run(ctx context.Context, run *ansible.Run, options *options, result *result) error {
 	j := &job{run: run, options: options, result: result, ref: kube.Claims.In(options.Namespace).Named(options.Name)}
 	j.budget = &readiness.Budget{Seconds: options.WaitTimeout}
 	defer j.report()
-	var err error
+	wanted, err := options.wanted()
+	if err != nil {
+		return ansible.Fail(ansible.OpArgs, err)
+	}
+	cdi.MaskSecrets(run, claimFrom(wanted))
 	if j.client, err = kube.Open(ctx, options.Connection, run); err != nil {
 		return err
 	}
 	if options.State == "absent" {
 		return j.ensureAbsent(ctx)
 	}
-	return j.ensurePresent(ctx)
+	return j.ensurePresent(ctx, wanted)
 }
 
 func (j *job) report() {
@@ -54,10 +57,10 @@ func (j *job) observe(ctx context.Context) error {
 	return kube.AtConnect(err)
 }
 
-// keep takes a newer version of the claim. CDI's messages may quote parts of its URL, which this task need not have been given.
+// keep takes a newer version of the claim.
 func (j *job) keep(claim storage.Claim) {
 	j.claim = claim
-	j.run.AddURL(claim.Annotations[cdi.ImportEndpoint])
+	cdi.MaskSecrets(j.run, claim)
 }
 
 // retryConflicts repeats observe, plan and apply when a write finds that the claim has changed under it.
@@ -65,18 +68,14 @@ func retryConflicts(ctx context.Context, attempt func() error) error {
 	return wait.RetryConflicts(ctx, conflictLimit, func(err error) bool { return errors.Is(err, errConflict) }, attempt)
 }
 
-func (j *job) ensurePresent(ctx context.Context) error {
-	wanted, err := j.options.wanted()
-	if err != nil {
-		return ansible.Fail(ansible.OpArgs, err)
-	}
+func (j *job) ensurePresent(ctx context.Context, wanted tree) error {
 	var p plan
-	err = retryConflicts(ctx, func() (err error) {
+	err := retryConflicts(ctx, func() (err error) {
 		p, err = j.prepare(ctx, wanted)
 		if err != nil || p.change.Empty() {
 			return err
 		}
-		return j.write(ctx, wanted, p)
+		return j.write(ctx, p)
 	})
 	if err != nil {
 		return err
@@ -89,7 +88,7 @@ func (j *job) ensurePresent(ctx context.Context) error {
 		return nil
 	}
 	j.result.Outcome, err = j.awaitReady(ctx, p)
-	if j.result.Outcome == awaitingConsumer && cdi.AwaitsFilling(j.claim) {
+	if j.result.Outcome == readiness.AwaitingConsumer && cdi.AwaitsFilling(j.claim) {
 		j.warnOfEmptyDisk()
 	}
 	return err
@@ -112,10 +111,17 @@ func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
 	if observed.Terminating() {
 		observed = storage.Claim{}
 	}
+	if j.mustAskToBind(ctx, wanted, observed) {
+		wanted = overlay(wanted, tree{"metadata": tree{"annotations": tree{cdi.ImmediateBinding: cdi.ImmediateBindingValue(true)}}})
+	}
 	p, err := planPresent(wanted, observed, j.options.updateRules())
 	j.result.Method = p.op
 	if j.claim.Terminating() && (err != nil || !j.options.Wait) {
 		return p, ansible.Failf(ansible.OpValidate, "claim %s is being deleted. To make it again once it is gone, give wait: true and all that a new claim needs", j.ref)
+	}
+	if errors.Is(err, errNoClaim) && cdi.WorkOf(claimFrom(wanted)) == cdi.NoWork {
+		// Such a task is meant for a claim that exists.
+		return plan{}, j.run.Predict(opPatch, j.ref.String(), ansible.Fail(ansible.OpValidate, err))
 	}
 	if err == nil && p.grows {
 		err = storage.CheckExpansion(ctx, j.client, j.claim.Class())
@@ -125,6 +131,9 @@ func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
 	}
 	for _, warning := range p.warnings {
 		j.run.Warn("%s", warning)
+	}
+	if j.run.CheckMode && !j.claim.Exists() {
+		storage.WarnOfMissingNamespace(ctx, j.run, j.client, j.ref.Namespace)
 	}
 	if target := claimFrom(p.target); cdi.StartsClone(observed, target) {
 		if err := j.checkSource(ctx, target); err != nil {
@@ -137,38 +146,6 @@ func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
 		}
 		j.claim = storage.Claim{}
 	}
-	j.result.Diff = Change(p.change)
+	j.result.Diff = p.change
 	return p, nil
-}
-
-func (j *job) ensureAbsent(ctx context.Context) error {
-	err := retryConflicts(ctx, func() error {
-		if err := j.observe(ctx); err != nil {
-			return err
-		}
-		j.result.Method, j.result.Diff = opDelete, Change{}
-		if !j.claim.Exists() || j.claim.Terminating() {
-			return nil
-		}
-		before := j.claim.JSON.Tree()
-		delete(jsontree.Branch(before, "metadata"), "managedFields")
-		j.result.Diff = Change(jsontree.Diff(before, tree{}))
-		if owner := cdi.DataVolumeOf(j.claim); owner != "" {
-			j.run.Warn("The DataVolume %s controls this claim, so CDI will make it again and fill it anew. To remove the disk, delete the DataVolume.", owner)
-		}
-		return j.delete(ctx)
-	})
-	switch {
-	case err != nil:
-		return err
-	case j.claim.Exists() && (j.run.CheckMode || !j.options.Wait):
-		j.result.Outcome = notWaited
-		return nil
-	case j.claim.Exists():
-		if err := j.awaitGone(ctx); err != nil {
-			return err
-		}
-	}
-	j.result.Outcome = deleted
-	return nil
 }

@@ -20,7 +20,7 @@ type tree = jsontree.Tree
 func overlay(base, top tree) tree { return jsontree.Rules{KeepNulls: true}.Merge(base, top) }
 
 // wanted is the part of the claim that the task speaks of. A null label or annotation is one to remove.
-func (o *Options) wanted() (tree, error) {
+func (o *options) wanted() (tree, error) {
 	if err := checkDefinition(kube.ObjectOf(o.ResourceDefinition)); err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func checkDefinition(definition kube.Object) error {
 }
 
 // asClaim is what the options say. As in community.kubevirt, an empty one says nothing, except for storage_class_name.
-func (o *Options) asClaim() tree {
+func (o *options) asClaim() tree {
 	spec := tree{}
 	if o.Size != "" {
 		jsontree.Branch(spec, "resources", "requests")["storage"] = string(o.Size)

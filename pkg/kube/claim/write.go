@@ -17,13 +17,13 @@ import (
 var errConflict = errors.New("others keep changing the claim")
 
 // write makes the plan's write. An update carries the resourceVersion that it was planned on.
-func (j *job) write(ctx context.Context, wanted tree, p plan) error {
+func (j *job) write(ctx context.Context, p plan) error {
 	return j.explain(p.op, j.run.Apply(ctx, ansible.Write{
 		Op: p.op, Target: j.ref.String(),
 		Do: func(ctx context.Context) error {
 			written, err := j.send(ctx, p)
 			if err == nil {
-				j.claim = storage.ClaimOf(written)
+				j.keep(storage.ClaimOf(written))
 			}
 			return err
 		},
@@ -33,11 +33,11 @@ func (j *job) write(ctx context.Context, wanted tree, p plan) error {
 			if err != nil || now.ResourceVersion == j.claim.ResourceVersion {
 				return ansible.NoEffect, err
 			}
-			again, err := planPresent(wanted, now, j.options.updateRules())
+			again, err := planPresent(p.wanted, now, j.options.updateRules())
 			if err != nil || !again.change.Empty() {
 				return ansible.NoEffect, errConflict
 			}
-			j.claim = now
+			j.keep(now)
 			return ansible.FullEffect, nil
 		},
 	}))
@@ -80,7 +80,7 @@ func patchFor(mergeType string, p plan, resourceVersion string) (kube.PatchType,
 }
 
 func (j *job) delete(ctx context.Context) error {
-	keep := func(claim kube.Object) { j.claim = storage.ClaimOf(claim) }
+	keep := func(claim kube.Object) { j.keep(storage.ClaimOf(claim)) }
 	return j.explain(opDelete, j.run.Apply(ctx, storage.Deletion(j.client, opDelete, j.ref, j.claim.JSON.UID(), keep)))
 }
 

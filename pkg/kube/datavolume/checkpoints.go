@@ -69,6 +69,14 @@ func mergeCheckpoints(have, wanted cdi.DataVolume) (all []any, err error) {
 	return all, nil
 }
 
+// hasStartedLastCheckpoint goes by the phase where a populator keeps the checkpoints on a claim of its own.
+func (d disk) hasStartedLastCheckpoint() bool {
+	if cdi.TracksCheckpoints(d.claim) {
+		return cdi.HasStarted(d.claim, lastCheckpoint(d.volume))
+	}
+	return d.volume.Phase() == cdi.PhasePaused
+}
+
 // addCheckpoints moves an existing warm import on.
 func (p *plan) addCheckpoints(spec tree, wanted cdi.DataVolume, seen disk) error {
 	have := seen.volume
@@ -92,6 +100,9 @@ func (p *plan) addCheckpoints(spec tree, wanted cdi.DataVolume, seen disk) error
 		return errors.New("the DataVolume was made without checkpoints, so it is no warm import and takes none")
 	case have.Phase() == cdi.PhaseSucceeded || cdi.ReachedFinalCheckpoint(seen.claim):
 		return fmt.Errorf("the import has reached its final checkpoint %s, and takes no more", lastCheckpoint(have))
+	case !p.appends && seen.hasStartedLastCheckpoint():
+		return fmt.Errorf("CDI reads final_checkpoint only as it starts a checkpoint, and it has started %s, so the import would stay paused. "+
+			"Give final_checkpoint with a new checkpoint", lastCheckpoint(have))
 	case !p.appends:
 		p.warnings = append(p.warnings, "CDI reads final_checkpoint only as it starts a checkpoint. If it has started "+
 			lastCheckpoint(have)+", the import stays paused until you add another.")

@@ -14,14 +14,12 @@ const (
 )
 
 type result struct {
-	Outcome  string         `json:"outcome,omitempty" returned:"on success" doc:"Why the wait ended: populated, awaiting_consumer, upload_ready, paused, resized, deleted or not_waited."`
-	Result   map[string]any `json:"result" masked:"true" doc:"The DataVolume as last seen, or in check mode as it would be, with secrets masked. Empty if there was none, as when CDI has collected it."`
-	Claim    map[string]any `json:"claim" masked:"true" doc:"Its PersistentVolumeClaim, in the same way."`
-	Diff     change         `json:"diff" masked:"true" doc:"What was changed or would be, under before and after, with the claim's part under claim. Empty when nothing differs."`
-	Duration int            `json:"duration" doc:"Whole seconds spent waiting."`
+	Outcome  string          `json:"outcome,omitempty" returned:"on success" doc:"Why the wait ended: populated, awaiting_consumer, upload_ready, paused, resized, deleted or not_waited."`
+	Result   map[string]any  `json:"result" masked:"true" doc:"The DataVolume as last seen, or in check mode as it would be, with secrets masked. Empty if there was none, as when CDI has collected it."`
+	Claim    map[string]any  `json:"claim" masked:"true" doc:"Its PersistentVolumeClaim, in the same way."`
+	Diff     jsontree.Change `json:"diff" masked:"true" doc:"What was changed or would be, under before and after, with the claim's part under claim. Empty when nothing differs."`
+	Duration int             `json:"duration" doc:"Whole seconds spent waiting."`
 }
-
-type change jsontree.Change
 
 // Module is kubevirt_datavolume.
 var Module = ansible.Define(ansible.Docs{
@@ -42,6 +40,7 @@ var Module = ansible.Define(ansible.Docs{
 		"For `state: absent` without `force`, `list` on `pods`.",
 		"For a clone from another namespace, CDI asks for `create` on `datavolumes/source` there.",
 		"To see at once that a crash loop still goes on, `list` and `watch` on `pods`; and that CDI refuses a clone, on `events`.",
+		"In check mode, `get` on `namespaces`, to warn of a missing one.",
 		"For a fuller diagnosis, `list` on `events`, `pods` and `resourcequotas`, and `get` on `storageclasses`, `datasources` and a clone's source.",
 	},
 	Examples: `

@@ -23,7 +23,7 @@ type options struct {
 	ContentType       string         `option:"content_type" choices:"kubevirt,archive" doc:"What the source is: a disk image, as CDI assumes, or a tar archive."`
 	Preallocation     *bool          `option:"preallocation" doc:"Whether to allocate the whole disk at once. Left out, CDI's own setting applies."`
 	Checkpoints       []checkpoint   `option:"checkpoints" doc:"The stages of a warm import from vddk or imageio, oldest first. Those that the DataVolume lacks are appended, so give all of them or only the new ones."`
-	FinalCheckpoint   *bool          `option:"final_checkpoint" doc:"Whether the last checkpoint ends the import. Give it together with a new checkpoint."`
+	FinalCheckpoint   *bool          `option:"final_checkpoint" doc:"Whether the last checkpoint ends the import. Give it together with a new checkpoint. Alone it is refused once CDI has started the last one."`
 	ImmediateBinding  *bool          `option:"immediate_binding" doc:"Have CDI fill the disk now, even if its class waits for a first consumer."`
 	Spec              map[string]any `option:"spec" secret_keys:"extraHeaders" doc:"A DataVolume's spec, as in its YAML. It is enough alone, and the other options are laid over it."`
 	Wait              bool           `option:"wait" default:"true" doc:"Wait until the disk is usable, or with state absent gone, even if nothing was written."`

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"settle/pkg/ansible"
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
@@ -65,20 +64,13 @@ type plan struct {
 	warnings []string
 }
 
-func refuse(cause string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return ansible.Fail(ansible.OpValidate, ansible.Diagnose(err, cause, nil))
-}
-
 // planPresent is pure.
 func planPresent(wanted cdi.DataVolume, seen disk) (plan, error) {
 	switch {
 	case seen.volume.Exists(), seen.isCollected():
 		return planUpdate(wanted, seen)
 	case seen.hasForeignClaim(wanted):
-		return plan{}, refuse("claim_exists", errors.New(foreignClaim(seen.claim)))
+		return plan{}, storage.Refuse("claim_exists", errors.New(foreignClaim(seen.claim)))
 	}
 	return planCreate(wanted)
 }
@@ -94,7 +86,7 @@ func foreignClaim(claim storage.Claim) string {
 
 func planCreate(wanted cdi.DataVolume) (plan, error) {
 	if err := checkComplete(wanted); err != nil {
-		return plan{}, refuse("spec_incomplete", err)
+		return plan{}, storage.Refuse("spec_incomplete", err)
 	}
 	target := jsontree.WithoutNulls(wanted.Tree())
 	checkpoints, err := mergeCheckpoints(cdi.DataVolume{}, wanted)
@@ -103,7 +95,7 @@ func planCreate(wanted cdi.DataVolume) (plan, error) {
 	} else if isFinal(wanted) {
 		err = errors.Join(err, errors.New("final_checkpoint needs checkpoints"))
 	}
-	return plan{volume: write{opCreate, target, jsontree.Change{Before: tree{}, After: target}}}, refuse("spec_incomplete", err)
+	return plan{volume: write{opCreate, target, jsontree.Change{Before: tree{}, After: target}}}, storage.Refuse("spec_incomplete", err)
 }
 
 func planUpdate(wanted cdi.DataVolume, seen disk) (plan, error) {
@@ -113,19 +105,19 @@ func planUpdate(wanted cdi.DataVolume, seen disk) (plan, error) {
 	}
 	p := plan{volume: write{op: opPatch, target: seen.volume.Tree()}, claim: write{op: opPatchClaim, target: seen.claim.JSON.Tree()}}
 	if err := checkSame(wanted, seen); err != nil {
-		return p, refuse("spec_immutable", err)
+		return p, storage.Refuse("spec_immutable", err)
 	}
 	if seen.volume.Exists() {
 		setMetadata(p.volume.target, wanted)
 		p.passOnImmediateBinding(wanted, seen.claim)
 		if err := p.addCheckpoints(jsontree.Branch(p.volume.target, "spec"), wanted, seen); err != nil {
-			return p, refuse("spec_immutable", err)
+			return p, storage.Refuse("spec_immutable", err)
 		}
 	} else {
 		setMetadata(p.claim.target, wanted)
 	}
 	if err := p.grow(sizeOf(wanted), seen); err != nil {
-		return p, refuse("resize_impossible", err)
+		return p, storage.Refuse("resize_impossible", err)
 	}
 	p.volume.change = jsontree.Diff(seen.volume.Tree(), p.volume.target)
 	p.claim.change = jsontree.Diff(seen.claim.JSON.Tree(), p.claim.target)
@@ -179,11 +171,11 @@ func (p *plan) grow(size storage.Amount, seen disk) error {
 }
 
 // diff joins the changes to both objects.
-func (p plan) diff() change {
+func (p plan) diff() jsontree.Change {
 	if p.claim.change.Empty() {
-		return change(p.volume.change)
+		return p.volume.change
 	}
-	return change{
+	return jsontree.Change{
 		Before: overlay(p.volume.change.Before, tree{"claim": p.claim.change.Before}),
 		After:  overlay(p.volume.change.After, tree{"claim": p.claim.change.After}),
 	}
@@ -200,9 +192,7 @@ func virtualMachineOf(object kube.Object) string {
 
 // usesDisk leaves out a pod that has ended, and the worker that fills this disk. One that copies it for a clone counts.
 func usesDisk(pod *corev1.Pod, name string, claim storage.Claim) bool {
-	ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-	isWorker := claim.Exists() && (metav1.IsControlledBy(pod, &claim.ObjectMeta) || cdi.WorkerPods(claim)[0].Name == pod.Name)
-	return storage.Mounts(pod, name) && !ended && !isWorker
+	return storage.Mounts(pod, name) && !storage.HasEnded(pod) && !cdi.Fills(pod, claim)
 }
 
 // checkUnused refuses to delete a disk that something depends on.
@@ -217,5 +207,5 @@ func checkUnused(virtualMachine string, pods []string) error {
 	if len(users) == 0 {
 		return nil
 	}
-	return refuse("disk_in_use", fmt.Errorf("the disk was not deleted, because %s. To delete it all the same, give force: true", strings.Join(users, ", and ")))
+	return storage.Refuse("disk_in_use", fmt.Errorf("the disk was not deleted, because %s. To delete it all the same, give force: true", strings.Join(users, ", and ")))
 }

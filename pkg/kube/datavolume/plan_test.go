@@ -172,19 +172,20 @@ func TestPlanGrowth(t *testing.T) {
 func TestPlanCheckpoints(t *testing.T) {
 	const two = `checkpoints: [{previous: "", current: a}, {previous: a, current: b}], `
 	for name, c := range map[string]struct{ have, status, want, patch, refusal string }{
-		"the same":             {have: two, want: two},
-		"an earlier stage":     {have: two + `finalCheckpoint: true`, want: `checkpoints: [{current: a}], finalCheckpoint: false`},
-		"only the new one":     {have: two, want: `checkpoints: [{current: c}]`, patch: ">a a>b b>c"},
-		"a change id, at last": {have: two, want: `checkpoints: [{current: b}, {previous: id, current: c}], finalCheckpoint: true`, patch: ">a a>b id>c final"},
-		"final alone":          {have: two, want: `finalCheckpoint: true`, patch: "final"},
-		"another previous":     {have: two, want: `checkpoints: [{previous: x, current: b}]`, refusal: "cannot be changed"},
-		"another second":       {have: two, want: `checkpoints: [{current: a}, {current: x}]`, refusal: "has b where the task has x"},
-		"another first":        {have: two, want: `checkpoints: [{previous: "", current: x}]`, refusal: "only be appended"},
-		"one put between":      {have: two, want: `checkpoints: [{current: x}, {current: b}]`, refusal: "only be appended"},
-		"final too early":      {have: two, want: `checkpoints: [{current: a}], finalCheckpoint: true`, refusal: "goes on to b"},
-		"final taken back":     {have: two + `finalCheckpoint: true`, want: `finalCheckpoint: false`, refusal: "taken back"},
-		"after the end":        {have: two, status: succeeded, want: `checkpoints: [{current: c}]`, refusal: "takes no more"},
-		"a cold import":        {want: two, refusal: "no warm import"},
+		"the same":              {have: two, want: two},
+		"an earlier stage":      {have: two + `finalCheckpoint: true`, want: `checkpoints: [{current: a}], finalCheckpoint: false`},
+		"only the new one":      {have: two, want: `checkpoints: [{current: c}]`, patch: ">a a>b b>c"},
+		"a change id, at last":  {have: two, want: `checkpoints: [{current: b}, {previous: id, current: c}], finalCheckpoint: true`, patch: ">a a>b id>c final"},
+		"final alone":           {have: two, want: `finalCheckpoint: true`, patch: "final"},
+		"final alone, too late": {have: two, status: `phase: Paused`, want: `finalCheckpoint: true`, refusal: "it has started b"},
+		"another previous":      {have: two, want: `checkpoints: [{previous: x, current: b}]`, refusal: "cannot be changed"},
+		"another second":        {have: two, want: `checkpoints: [{current: a}, {current: x}]`, refusal: "has b where the task has x"},
+		"another first":         {have: two, want: `checkpoints: [{previous: "", current: x}]`, refusal: "only be appended"},
+		"one put between":       {have: two, want: `checkpoints: [{current: x}, {current: b}]`, refusal: "only be appended"},
+		"final too early":       {have: two, want: `checkpoints: [{current: a}], finalCheckpoint: true`, refusal: "goes on to b"},
+		"final taken back":      {have: two + `finalCheckpoint: true`, want: `finalCheckpoint: false`, refusal: "taken back"},
+		"after the end":         {have: two, status: succeeded, want: `checkpoints: [{current: c}]`, refusal: "takes no more"},
+		"a cold import":         {want: two, refusal: "no warm import"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, err := planFor(t, c.want, disk{volume: volumeOf(t, fromVDDK+c.have, c.status)})

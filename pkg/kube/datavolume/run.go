@@ -38,14 +38,24 @@ func run(ctx context.Context, run *ansible.Run, options *options, result *result
 		volumeRef: cdi.DataVolumes.In(options.Namespace).Named(options.Name), claimRef: kube.Claims.In(options.Namespace).Named(options.Name),
 	}
 	defer j.report()
+	// Validate has refused a bad spec, unless the task only deletes.
+	wanted, _ := options.wanted()
+	j.maskSecrets(wanted)
 	var err error
 	if j.client, err = kube.Open(ctx, options.Connection, run); err != nil {
 		return err
 	}
+	op := opCreate
 	if options.State == "absent" {
-		return j.ensureAbsent(ctx)
+		op, err = opDelete, j.ensureAbsent(ctx)
+	} else {
+		err = j.ensurePresent(ctx, wanted)
 	}
-	return j.ensurePresent(ctx)
+	if run.CheckMode && errors.Is(err, errNoCDI) {
+		result.Outcome = notWaited
+		return run.Predict(op, j.volumeRef.String(), err)
+	}
+	return err
 }
 
 func (j *job) report() {
@@ -69,9 +79,9 @@ func (j *job) observe(ctx context.Context) error {
 	return requestFailed(err)
 }
 
-func cdiMissing() error {
-	return ansible.Diagnose(errors.New("CDI is not installed: the cluster has no DataVolumes of "+cdi.APIVersion), "cdi_missing", nil)
-}
+var errNoCDI = errors.New("CDI is not installed: the cluster has no DataVolumes of " + cdi.APIVersion)
+
+func cdiMissing() error { return ansible.Diagnose(errNoCDI, "cdi_missing", nil) }
 
 func requestFailed(err error) error {
 	if err == nil {
@@ -83,20 +93,20 @@ func requestFailed(err error) error {
 // keepVolume takes a newer version. It may hold secrets that this task was not given.
 func (j *job) keepVolume(object kube.Object) {
 	j.volume = cdi.DataVolume{Object: object}
-	_, source := sourceOf(j.volume)
-	j.hide(source.Text("url"), j.volume.Secrets())
+	j.maskSecrets(j.volume)
+}
+
+func (j *job) maskSecrets(volume cdi.DataVolume) {
+	_, source := sourceOf(volume)
+	j.run.AddURL(source.Text("url"))
+	for _, secret := range volume.Secrets() {
+		j.run.AddSecret(secret)
+	}
 }
 
 func (j *job) keepClaim(object kube.Object) {
 	j.claim = storage.ClaimOf(object)
-	j.hide(j.claim.Annotations[cdi.ImportEndpoint], cdi.SecretsOf(j.claim))
-}
-
-func (j *job) hide(address string, secrets []string) {
-	j.run.AddURL(address)
-	for _, secret := range secrets {
-		j.run.AddSecret(secret)
-	}
+	cdi.MaskSecrets(j.run, j.claim)
 }
 
 // retryConflicts repeats observe, plan and apply when a write finds that the disk has changed under it.
@@ -104,13 +114,9 @@ func retryConflicts(ctx context.Context, attempt func() error) error {
 	return wait.RetryConflicts(ctx, conflictLimit, func(err error) bool { return errors.Is(err, errConflict) }, attempt)
 }
 
-func (j *job) ensurePresent(ctx context.Context) error {
-	wanted, err := j.options.wanted()
-	if err != nil {
-		return ansible.Fail(ansible.OpArgs, err)
-	}
+func (j *job) ensurePresent(ctx context.Context, wanted cdi.DataVolume) error {
 	var done progress
-	err = retryConflicts(ctx, func() error {
+	err := retryConflicts(ctx, func() error {
 		p, err := j.prepare(ctx, wanted)
 		if err != nil {
 			return err
@@ -143,12 +149,19 @@ func (j *job) prepare(ctx context.Context, wanted cdi.DataVolume) (plan, error) 
 		}
 	}
 	p, err := planPresent(wanted, j.disk)
+	kind, _ := sourceOf(wanted)
 	switch {
+	case err != nil && kind == "" && !j.volume.Exists() && !j.claim.Exists():
+		// A task with no source is meant for a disk that exists.
+		return plan{}, j.run.Predict(opPatch, j.volumeRef.String(), err)
 	case err != nil:
 	case p.volume.op == opCreate:
+		if j.run.CheckMode {
+			storage.WarnOfMissingNamespace(ctx, j.run, j.client, j.volumeRef.Namespace)
+		}
 		err = j.guardSource(ctx, wanted)
 	case p.claim.op == opResize:
-		err = refuse("resize_impossible", storage.CheckExpansion(ctx, j.client, j.claim.Class()))
+		err = storage.Refuse("resize_impossible", storage.CheckExpansion(ctx, j.client, j.claim.Class()))
 	}
 	if err != nil {
 		return p, err
@@ -164,7 +177,7 @@ func (j *job) waitOut(ctx context.Context, wanted cdi.DataVolume) error {
 	// A DataVolume that CDI is collecting leaves its claim behind.
 	staysBehind := disk{claim: j.claim}.isCollected()
 	if !staysBehind && (checkComplete(wanted) != nil || !j.options.Wait) {
-		return refuse("datavolume_deleted", fmt.Errorf("the disk %s is being deleted. To make it again once it is gone, give wait: true and all that a new disk needs", j.volumeRef))
+		return storage.Refuse("datavolume_deleted", fmt.Errorf("the disk %s is being deleted. To make it again once it is gone, give wait: true and all that a new disk needs", j.volumeRef))
 	}
 	if !staysBehind && !j.run.CheckMode {
 		return j.awaitGone(ctx)
@@ -181,7 +194,7 @@ func (j *job) ensureAbsent(ctx context.Context) error {
 		if err := j.observe(ctx); err != nil {
 			return err
 		}
-		j.result.Diff = change{}
+		j.result.Diff = jsontree.Change{}
 		switch {
 		case j.isLeaving():
 		case j.volume.Exists():
@@ -226,7 +239,7 @@ func (j *job) delete(ctx context.Context, ref kube.Ref, object kube.Object, keep
 	}
 	before := object.Tree()
 	delete(jsontree.Branch(before, "metadata"), "managedFields")
-	j.result.Diff = change{Before: before, After: tree{}}
+	j.result.Diff = jsontree.Change{Before: before, After: tree{}}
 	return j.explain(opDelete, j.run.Apply(ctx, storage.Deletion(j.client, opDelete, ref, object.UID(), keep)))
 }
 
@@ -241,7 +254,7 @@ func (j *job) podsThatUseIt(ctx context.Context) (names []string, err error) {
 		}
 	})
 	if kube.IsForbidden(err) {
-		return nil, refuse("permission_missing", errors.New("the disk was not deleted, because this user may not list pods to see whether one uses it. "+
+		return nil, storage.Refuse("permission_missing", errors.New("the disk was not deleted, because this user may not list pods to see whether one uses it. "+
 			"Grant that, or give force: true"))
 	}
 	return names, requestFailed(err)

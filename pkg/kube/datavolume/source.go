@@ -27,6 +27,17 @@ type origin struct {
 	facts  storage.Evidence
 }
 
+// missing names the part of the source that is known not to exist.
+func (o origin) missing() error {
+	switch {
+	case o.dataSourceMissing:
+		return fmt.Errorf("the DataSource %s does not exist", o.dataSource)
+	case o.claimRead && !o.claim.Exists():
+		return fmt.Errorf("the source %s does not exist", o.ref)
+	}
+	return nil
+}
+
 // findOrigin follows a clone to the claim that it copies. It notes in facts what it may not read.
 func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *storage.Evidence) (found origin) {
 	source, reference := volume.Get("spec.source"), volume.Get("spec.sourceRef")
@@ -48,6 +59,7 @@ func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *stor
 	found.ref.Resource = kube.Claims
 	claim, err := j.client.Get(ctx, found.ref)
 	found.claim, found.claimRead = storage.ClaimOf(claim), facts.Succeeded("get persistentvolumeclaims", err)
+	cdi.MaskSecrets(j.run, found.claim)
 	return found
 }
 
@@ -57,19 +69,21 @@ func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
 	found := j.findOrigin(ctx, clone, &storage.Evidence{})
 	source := found.claim
 	isAtRisk := func() bool { return cdi.AwaitsFilling(source) && cdi.DataVolumeOf(source) == "" }
+	if missing := found.missing(); missing != nil && j.run.CheckMode {
+		j.run.WarnUnvalidated(missing)
+	}
 	if !isAtRisk() {
 		return nil
 	}
 	if j.run.CheckMode || !j.options.Wait {
-		j.run.Warn("Its source %s is not filled, so CDI may copy an empty disk. A real run with wait: true waits for it.", found.ref)
-		return nil
+		return cdi.RefuseEmptySource(j.run, found.ref, source)
 	}
 	var seen readiness.History
 	w := readiness.ForClaim(j.run, j.client, j.budget, &source, &seen, readiness.WhySourceIsEmpty)
 	w.FailurePrefix = fmt.Sprintf("the disk %s was not cloned, because its source %s was not filled", j.volumeRef, found.ref)
 	w.Objects = []readiness.Watched{{Ref: found.ref, See: func(object kube.Object) {
 		source = storage.ClaimOf(object)
-		j.run.AddURL(source.Annotations[cdi.ImportEndpoint])
+		cdi.MaskSecrets(j.run, source)
 	}}}
 	_, err := w.Until(ctx, func(ctx context.Context) wait.Verdict {
 		if source.Exists() && !isAtRisk() {

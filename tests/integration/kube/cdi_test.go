@@ -214,3 +214,44 @@ func TestImmediateBinding(t *testing.T) {
 	expectWarning(t, empty, "is empty", "only for a claim that a DataVolume owns", "immediate_binding")
 	c.run(fromHTTP, class(name), immediate, briefly).Failed(t, "wait", "Check that CDI is installed").Expect(t, cause("cdi_silent").With(lab.Args{"ops.0.op": "patch"}))
 }
+
+func TestASourceIsFilledWithoutAConsumer(t *testing.T) {
+	const binding = `result.metadata.annotations.cdi\.kubevirt\.io/storage\.bind\.immediate\.requested`
+	bindsAtOnce, defers := lab.Args{binding: "true"}, lab.Args{binding: nil}
+	c := newClaim(t)
+	name := c.Class(t, deferred)
+	task := fromHTTP.With(class(name))
+	c.run(task, lab.CheckMode).Changed(t).Expect(t, bindsAtOnce)
+	w := c.start(task)
+	c.provision(name)
+	w.awaitLog("Bound, import")
+	c.Importer(t, c.ref).Create().Run().Complete("Import")
+	w.finish().Changed(t).Expect(t, outcome("populated").With(bindsAtOnce, quiet, lab.Args{"ops.#": 1}))
+	c.run(task).Unchanged(t).Expect(t, outcome("populated"))
+
+	// A claim that was made without waiting is started by the first task that gives its source and waits.
+	later := c.named("later")
+	later.run(task, noWait).Changed(t).Expect(t, defers)
+	expectWarning(t, later.run().Unchanged(t).Expect(t, outcome("awaiting_consumer")), "is empty")
+	later.run(task, whenUsed).Unchanged(t).Expect(t, outcome("awaiting_consumer"))
+	later.run(task, briefly).Failed(t, "wait").Expect(t, bindsAtOnce.With(lab.Args{"ops.0.op": "patch"}))
+
+	// A claim that needs no consumer needs no second write.
+	eager, eagerTask := c.named("eager"), fromHTTP.With(class(c.Class(t, "")))
+	eager.run(eagerTask, noWait).Changed(t)
+	eager.run(eagerTask, lab.CheckMode).Unchanged(t)
+	filled := c.named("filled").unfilled(fromHTTP)
+	filled.annotate(lab.Args{"pod.phase": "Succeeded"})
+	filled.run(fromHTTP).Unchanged(t).Expect(t, outcome("populated").With(defers))
+}
+
+func TestALabelThatCDIResetsIsRefused(t *testing.T) {
+	c, app := newClaim(t), lab.Args{"labels": lab.Args{"app": "web"}}
+	c.refuses(fromHTTP.With(app, noWait), "validate", "label app", "app.kubernetes.io/name")
+	c.named("upload").run(upload, app, noWait).Changed(t)
+	c.unfilled(fromHTTP, lab.Args{"labels": lab.Args{"app.kubernetes.io/name": "web"}})
+	c.Patch(t, c.ref, `{metadata: {labels: {app: containerized-data-importer}}}`)
+	c.annotate(lab.Args{"pod.phase": "Succeeded"})
+	c.refuses(app, "validate", "label app")
+	c.run(lab.Args{"labels": lab.Args{"app": "containerized-data-importer"}}).Unchanged(t)
+}

@@ -10,6 +10,7 @@ import (
 var (
 	fromGolden = source(lab.Args{"pvc": lab.Args{"name": "golden"}})
 	immediate  = lab.Args{"immediate_binding": true}
+	whenUsed   = lab.Args{"immediate_binding": false}
 )
 
 // cloneOfGolden is a claim to be cloned from a bound one of 1Gi.
@@ -47,14 +48,32 @@ func TestAnEmptyDiskIsNotCloned(t *testing.T) {
 	clone := fromGolden.With(immediate, class(name))
 	c.run(clone, briefly).Failed(t, "wait", "golden", "does not exist").Expect(t, cause("clone_source_missing").With(lab.Args{"changed": false}))
 	expectWarning(t, c.run(clone, lab.CheckMode).Changed(t), "golden does not exist")
+	c.run(clone, noWait).Failed(t, "validate", "golden does not exist", "wait: true").Expect(t, cause("clone_source_missing").With(lab.Args{"changed": false}))
 
-	golden.run(fromHTTP, class(name)).Expect(t, outcome("awaiting_consumer"))
+	golden.run(fromHTTP, class(name), whenUsed).Expect(t, outcome("awaiting_consumer"))
 	c.run(clone, briefly).Failed(t, "wait", "golden", "immediate_binding").Expect(t, cause("clone_source_unfilled").With(lab.Args{"changed": false}))
 	expectWarning(t, c.run(clone, lab.CheckMode).Changed(t), "golden is not filled")
 
+	c.refuses(fromGolden.With(class(name), noWait), "validate", "golden is not filled", "wait: true")
+	c.run(fromGolden, class(name), noWait).Expect(t, cause("clone_source_unfilled"))
+
 	// A clone that waits for a consumer has copied nothing yet, so starting it is as bad as making it.
-	expectWarning(t, c.run(fromGolden, class(name), noWait).Changed(t), "golden is not filled")
-	c.run(clone, briefly).Failed(t, "wait").Expect(t, cause("clone_source_unfilled").With(lab.Args{"changed": false}))
+	c.Create(t, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: %[1]s, name: data, annotations: {k8s.io/CloneRequest: %[1]s/golden}},
+		spec: {accessModes: [ReadWriteOnce], storageClassName: %[2]s, resources: {requests: {storage: 1Gi}}}}`, c.ref.Namespace, name)
+	for _, start := range []lab.Args{clone, fromGolden} {
+		c.run(start, briefly).Failed(t, "wait").Expect(t, cause("clone_source_unfilled").With(lab.Args{"changed": false}))
+	}
+}
+
+func TestACloneNeedsNoWaitIfItsSourceIsSafe(t *testing.T) {
+	c := cloneOfGolden(t)
+	c.run(fromGolden, noWait).Changed(t).Expect(t, quiet)
+
+	// CDI itself waits for a source that a DataVolume fills.
+	golden := c.named("golden")
+	golden.annotate(lab.Args{"import.source": "http", "pod.phase": "Running"})
+	c.Patch(t, golden.ref, controlledBy, "cdi.kubevirt.io/v1beta1", "DataVolume")
+	c.named("second").run(fromGolden, noWait).Changed(t).Expect(t, quiet)
 }
 
 func TestACloneWaitsForItsSourceToExistAndBeFilled(t *testing.T) {
@@ -91,7 +110,7 @@ func TestACloneThatCDIWouldRefuseIsNotMade(t *testing.T) {
 		c.refuses(fromGolden.With(mode), "validate", "file system", "at least 1086Mi")
 		c.refuses(source(lab.Args{"pvc": lab.Args{"name": "golden"}, "content_type": "archive"}).With(mode), "validate", "content type")
 	}
-	c.run(fromGolden, noWait, lab.Args{"size": "1086Mi"}).Changed(t)
+	c.run(fromGolden, lab.CheckMode, lab.Args{"size": "1086Mi"}).Changed(t)
 }
 
 func TestASourceThatComesLateIsCheckedToo(t *testing.T) {
@@ -118,17 +137,17 @@ func TestCDIsRefusalEndsTheWaitWhenTheSourceMayNotBeRead(t *testing.T) {
 }
 
 func TestAStuckCloneIsExplained(t *testing.T) {
-	const inUse = "pod vms/virt-launcher-a using PersistentVolumeClaim golden"
+	const sourceInUse = "pod vms/virt-launcher-a using PersistentVolumeClaim golden"
 	for name, test := range map[string]struct {
 		play         func(*claim)
 		cause, words string
 	}{
 		"the source is in use": {func(c *claim) {
 			c.CloneSource(c.t, c.ref)
-			c.Event(c.t, c.Get(c.t, c.ref), "CloneSourceInUse", inUse)
-		}, "cdi_blocked", inUse},
+			c.Event(c.t, c.Get(c.t, c.ref), "CloneSourceInUse", sourceInUse)
+		}, "cdi_blocked", sourceInUse},
 		"the source was in use": {func(c *claim) {
-			c.Event(c.t, c.Get(c.t, c.ref), "CloneSourceInUse", inUse)
+			c.Event(c.t, c.Get(c.t, c.ref), "CloneSourceInUse", sourceInUse)
 			c.CloneSource(c.t, c.ref).Create().Run()
 		}, "clone_unfinished", "Running"},
 		"the source is gone":          {func(c *claim) { c.named("golden").run(absent) }, "clone_source_missing", "golden does not exist"},

@@ -143,6 +143,8 @@ func TestDataVolumeWarmImport(t *testing.T) {
 	copies("s1")
 	d.run(vddk, stage("s1")).Unchanged(t).Expect(t, outcome("paused"))
 
+	d.refuses(lab.Args{"final_checkpoint": true}, "validate", "has started s1", "with a new checkpoint")
+
 	// The DataVolume stays Paused all along.
 	run := d.start(stage("s2", "s3"))
 	copies("s2")
@@ -319,6 +321,8 @@ func TestDataVolumeDoesNotCloneAnEmptyClaim(t *testing.T) {
 	golden := d.named("golden").bound("")
 	golden.annotate(lab.Args{"import.source": "http", "pod.phase": "Running"})
 	expectWarning(t, d.run(cloneOf("golden"), lab.CheckMode).Changed(t), "may copy an empty disk")
+	d.run(cloneOf("golden"), noWait).Failed(t, "validate", "golden is not filled", "wait: true").
+		Expect(t, lab.Args{"changed": false, "diagnosis.cause": "clone_source_unfilled"})
 	d.run(cloneOf("golden"), briefly).Failed(t, "wait", "was not cloned").Expect(t, lab.Args{"changed": false, "diagnosis.cause": "clone_source_unfilled"})
 
 	run := d.launch(cloneOf("golden"))
@@ -378,5 +382,8 @@ func TestDataVolumeExample(t *testing.T) {
 	}
 	if err := command.Wait(); err != nil || strings.Count(output.String(), ": populated") != 3 {
 		t.Fatalf("%v\n%s", err, &output)
+	}
+	if again := lab.CurrentAnsible(t).Play(t, playbook); !strings.Contains(again, "changed=0") {
+		t.Errorf("a second run changes something:\n%s", again)
 	}
 }

@@ -61,3 +61,23 @@ func TestARenewedSignatureIsTheSameSourceOnceTheClaimIsFilled(t *testing.T) {
 	c.run(renewed, lab.Args{"force": true}).Unchanged(t)
 	c.refuses(signed("versionId=8&X-Amz-Signature=new"), "validate", "import.endpoint differs")
 }
+
+func TestHeadersAndCloneTokensAreNeverPrinted(t *testing.T) {
+	c := newClaim(t).bound("")
+	secrets := lab.Args{
+		cdi + "import.extraHeaders": "Authorization: Bearer hunter1hunter1",
+		cdi + "clone.token":         "hunter2hunter2", cdi + "extended.clone.token": "hunter3hunter3",
+	}
+	c.annotate(secrets.With(lab.Args{"kubectl.kubernetes.io/last-applied-configuration": lab.JSON(t, secrets), "example.com/note": "kept"}))
+	labelled := c.run(lab.Args{"labels": lab.Args{"a": "b"}}).Changed(t).Expect(t, lab.Args{`result.metadata.annotations.example\.com/note`: "kept"})
+	given := oneGi.With(lab.Args{"name": "new", "annotations": secrets})
+	for _, result := range []lab.Result{
+		labelled, c.run().Unchanged(t), c.run(absent, lab.CheckMode, lab.DiffMode).Changed(t),
+		c.run(given, lab.CheckMode).Changed(t), c.run(given, absent).Unchanged(t),
+		c.run(given, lab.Args{"api_key": "wrong"}).Failed(t, "connect"), c.run(given, lab.Args{"size": "1GB"}).Failed(t, "args"),
+	} {
+		if strings.Contains(result.Raw, "hunter") {
+			t.Errorf("a secret shows: %s", result.Raw)
+		}
+	}
+}

@@ -53,7 +53,7 @@ func TestAFrozenServerIsNotBlamedOnTheClaim(t *testing.T) {
 		"absent":  func(*claim) lab.Args { return fromGolden },
 		"Bound, terminating": func(c *claim) lab.Args {
 			c.bound("").Patch(c.t, c.ref, `{metadata: {finalizers: [example.com/hold]}}`)
-			return absent
+			return absent.With(inUse)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/storage"
 )
@@ -95,4 +96,18 @@ func StartsClone(observed, target storage.Claim) bool {
 // HoldsData reports whether a claim is worth copying. CDI itself asks that only of a claim that a DataVolume owns.
 func HoldsData(source storage.Claim) bool {
 	return source.Bound() && !source.Terminating() && !AwaitsFilling(source)
+}
+
+// RefuseEmptySource is for a task that does not wait for a source that lacks its data. Check mode only warns, since
+// an earlier task may make and fill it.
+func RefuseEmptySource(run *ansible.Run, ref kube.Ref, source storage.Claim) error {
+	cause, problem := "clone_source_unfilled", fmt.Errorf("the source %s is not filled, so CDI may copy an empty disk", ref)
+	if !source.Exists() {
+		cause, problem = "clone_source_missing", fmt.Errorf("the source %s does not exist, and CDI may copy it before it is filled", ref)
+	}
+	if run.CheckMode {
+		run.WarnUnvalidated(problem)
+		return nil
+	}
+	return storage.Refuse(cause, fmt.Errorf("%w. To wait for it, give wait: true", problem))
 }

@@ -143,16 +143,6 @@ func (v DataVolume) Secrets() []string {
 	return secrets
 }
 
-// SecretsOf lists the copies of a DataVolume's Secrets that its claim has.
-func SecretsOf(claim storage.Claim) (secrets []string) {
-	for key, value := range claim.Annotations {
-		if key == cloneToken || key == extendedCloneToken || strings.HasPrefix(key, prefix+"import.extraHeaders") {
-			secrets = append(secrets, value)
-		}
-	}
-	return secrets
-}
-
 // IsCollected reports whether the claim says that a DataVolume of its name has filled it.
 // CDI marks it so before it removes a finished DataVolume, and so does a restore from a backup.
 func IsCollected(claim storage.Claim) bool {
@@ -197,6 +187,11 @@ func TracksCheckpoints(claim storage.Claim) bool {
 // HasCopied reports whether a claim that TracksCheckpoints holds that one.
 func HasCopied(claim storage.Claim, checkpoint string) bool {
 	return claim.Has(copiedCheckpointPrefix + checkpoint)
+}
+
+// HasStarted reports whether a claim that TracksCheckpoints is being given that one, or holds it.
+func HasStarted(claim storage.Claim, checkpoint string) bool {
+	return claim.Annotations[currentCheckpoint] == checkpoint || HasCopied(claim, checkpoint)
 }
 
 // ReachedFinalCheckpoint reports whether CDI has begun the last copy of a warm import.

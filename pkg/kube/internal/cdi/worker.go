@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settle/pkg/internal/pattern"
 	"settle/pkg/kube"
@@ -127,4 +128,9 @@ func WorkerPods(claim storage.Claim) []kube.Ref {
 		pods = append(pods, kube.Pods.In(SourceOf(claim).Namespace).Named(source))
 	}
 	return pods
+}
+
+// Fills reports whether a pod is the claim's own worker, which goes with it. One that copies it for a clone is not.
+func Fills(pod *corev1.Pod, claim storage.Claim) bool {
+	return claim.Exists() && (metav1.IsControlledBy(pod, &claim.ObjectMeta) || WorkerPods(claim)[0].Name == pod.Name)
 }

@@ -45,6 +45,8 @@ type Wait struct {
 	LastSeen func(wait.Sighting) any
 	// EverySecond is optional.
 	EverySecond func(context.Context)
+	// AlsoFollow is optional. It starts the watches that are not of one object.
+	AlsoFollow func(context.Context)
 
 	// Loop is set while Until runs.
 	Loop     *watch.Loop
@@ -84,6 +86,9 @@ func (w *Wait) start(ctx context.Context) {
 			}
 			object.See(watch.Current(update))
 		})
+	}
+	if w.AlsoFollow != nil {
+		w.AlsoFollow(ctx)
 	}
 }
 

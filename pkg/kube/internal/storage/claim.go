@@ -97,3 +97,8 @@ func Mounts(pod *corev1.Pod, claim string) bool {
 		return ValueOf(volume.PersistentVolumeClaim).ClaimName == claim || volume.Ephemeral != nil && pod.Name+"-"+volume.Name == claim
 	})
 }
+
+// HasEnded reports whether a pod will not run again.
+func HasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
