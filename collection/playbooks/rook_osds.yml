@@ -56,6 +56,8 @@
     - name: Wait until a node could reboot
       settle.infra.rook_osd_info:
         ok_to_stop_node: "{{ reboot_node }}"
+        # A cluster with fewer than three monitors has no quorum while the node of one is down.
+        allow_quorum_loss: "{{ allow_quorum_loss | default(false) }}"
       register: gate
       until: gate.ok_to_stop and gate.pgs_clean
       retries: 60

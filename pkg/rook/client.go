@@ -60,7 +60,7 @@ func Open(ctx context.Context, run *ansible.Run, target Target) (client *Client,
 	collection := CephClusters.In(target.Namespace)
 	list, err := api.List(ctx, kube.Query{Ref: collection})
 	if kube.Code(err) == http.StatusNotFound {
-		return nil, Cluster{}, "", fmt.Errorf("%s has no CephCluster resource; check host, and that Rook's CRDs are installed", api.Server)
+		return nil, Cluster{}, "", Missing(fmt.Errorf("%s has no CephCluster resource; check host, and that Rook's CRDs are installed", api.Server))
 	}
 	if err != nil {
 		return nil, Cluster{}, "", kube.AtConnect(err)
@@ -83,9 +83,10 @@ func choose(clusters []kube.Object, target Target) (Cluster, error) {
 	case at >= 0:
 		return Cluster{clusters[at]}, nil
 	case len(names) == 0:
-		return Cluster{}, fmt.Errorf("there is no CephCluster in the namespace %q; check namespace", target.Namespace)
+		return Cluster{}, Missing(fmt.Errorf("there is no CephCluster in the namespace %q; check namespace", target.Namespace))
 	case target.Name != "":
-		return Cluster{}, fmt.Errorf("there is no CephCluster %q in the namespace %q (it has: %s)", target.Name, target.Namespace, phrase.List(names))
+		return Cluster{}, Missing(fmt.Errorf("there is no CephCluster %q in the namespace %q (it has: %s)",
+			target.Name, target.Namespace, phrase.List(names)))
 	case len(names) > 1:
 		return Cluster{}, fmt.Errorf("the namespace %q has several CephClusters (%s); give name", target.Namespace, phrase.List(names))
 	}

@@ -54,7 +54,7 @@ func (c *Client) NodeNames(ctx context.Context, osds []OSD, node string) ([]stri
 		return nil, fmt.Errorf("no OSD pod runs on a node named %q, and the node cannot be looked up: %w", node, err)
 	}
 	if !found.Exists() && !slices.ContainsFunc(osds, func(osd OSD) bool { return osd.On(node) }) {
-		return nil, fmt.Errorf("there is no node %q", node)
+		return nil, Missing(fmt.Errorf("there is no node %q", node))
 	}
 	return []string{node, found.Name(), found.Label(hostLabel).String()}, nil
 }

@@ -20,6 +20,8 @@ type stopCheck struct {
 	// ids and monitors are what is to stop.
 	ids      []int
 	monitors []string
+	// noQuorum is a no that stands whatever Ceph says.
+	noQuorum *rook.Blocker
 }
 
 func (c *stopCheck) question() gate.Question {
@@ -31,7 +33,7 @@ func (c *stopCheck) question() gate.Question {
 }
 
 // answer asks until Ceph says no, or has said yes for the settle period. An outage that outlasts that period is a no.
-func (c *stopCheck) answer(ctx context.Context, settle time.Duration, result *Result) error {
+func (c *stopCheck) answer(ctx context.Context, settle time.Duration, result *result) error {
 	cephGate := gate.Gate{Ceph: c.cephClient, Settle: settle}
 	cephGate.StartPeriod()
 	question, nothingToStop := c.question(), len(c.ids)+len(c.monitors) == 0
@@ -45,7 +47,7 @@ func (c *stopCheck) answer(ctx context.Context, settle time.Duration, result *Re
 		if ceph.ManagerSilent(err) {
 			return nil, poll.Final(err)
 		}
-		if err != nil || latest.Refused != nil || nothingToStop || cephGate.Settled(asked) {
+		if err != nil || latest.Refused != nil || c.noQuorum != nil || nothingToStop || cephGate.Settled(asked) {
 			return nil, err
 		}
 		return &rook.Blocker{Cause: "settling", Message: "Ceph says yes"}, nil
@@ -57,10 +59,10 @@ func (c *stopCheck) answer(ctx context.Context, settle time.Duration, result *Re
 		return err
 	}
 	if noAnswer != nil {
-		result.block(noAnswer)
+		result.block(noAnswer, c.noQuorum)
 		return nil
 	}
-	result.OKToStop, result.PGsClean = latest.Refused == nil, latest.Unclean == nil
-	result.block(latest.Refused, latest.Unclean)
+	result.OKToStop, result.PGsClean = latest.Refused == nil && c.noQuorum == nil, latest.Unclean == nil
+	result.block(latest.Refused, c.noQuorum, latest.Unclean)
 	return nil
 }

@@ -8,11 +8,12 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/gate"
 	"settle/pkg/wait"
 )
 
-// monitorsOn lists the monitors of a node that Ceph is to be asked about. nodeNames are what the node is called.
-func (c *stopCheck) monitorsOn(ctx context.Context, run *ansible.Run, nodeNames []string) ([]string, error) {
+// findMonitors notes the monitors of a node that Ceph is to be asked about. nodeNames are what the node is called.
+func (c *stopCheck) findMonitors(ctx context.Context, run *ansible.Run, nodeNames []string, allowQuorumLoss bool) error {
 	onNode, _, err := kube.Digest(ctx, c.client.Kube, c.client.Select(kube.Pods, "app=rook-ceph-mon"), func(pod kube.Object) string {
 		if parsed := rook.ParsePod(pod); !parsed.Live || parsed.Node == "" || !slices.Contains(nodeNames, parsed.Node) {
 			return ""
@@ -20,7 +21,7 @@ func (c *stopCheck) monitorsOn(ctx context.Context, run *ansible.Run, nodeNames 
 		return strings.Clone(pod.Label("mon").String())
 	})
 	if err != nil || strings.Join(onNode, "") == "" {
-		return nil, err
+		return err
 	}
 	var all []string
 	err = wait.Briefly(ctx, wait.Transient, func() (err error) {
@@ -28,11 +29,15 @@ func (c *stopCheck) monitorsOn(ctx context.Context, run *ansible.Run, nodeNames 
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	names, warning := monitorsToAsk(all, onNode)
-	if warning != "" {
-		run.Warn("%s", warning)
+	var noQuorum string
+	switch c.monitors, noQuorum = monitorsToAsk(all, onNode); {
+	case noQuorum == "":
+	case allowQuorumLoss:
+		run.Warn("As allow_quorum_loss permits, %s.", noQuorum)
+	default:
+		c.noQuorum = &rook.Blocker{Cause: gate.CauseQuorumAtRisk, Message: noQuorum + "; to accept that outage, give allow_quorum_loss: true"}
 	}
-	return names, nil
+	return nil
 }

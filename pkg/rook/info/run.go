@@ -15,7 +15,7 @@ import (
 	"settle/pkg/wait"
 )
 
-func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) error {
+func run(ctx context.Context, run *ansible.Run, options *options, result *result) error {
 	client, cluster, _, err := rook.Open(ctx, run, options.Target)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func readCeph(ctx context.Context, client *rook.Client, cluster rook.Cluster) (*
 }
 
 // choose finds what the options ask about.
-func (c *stopCheck) choose(ctx context.Context, run *ansible.Run, options *Options) error {
+func (c *stopCheck) choose(ctx context.Context, run *ansible.Run, options *options) error {
 	if options.StopNode == nil {
 		c.ids = rook.Numbers(options.StopOSDs)
 		if unknown := c.osdMap.Lacks(c.ids); len(unknown) > 0 {
@@ -86,6 +86,5 @@ func (c *stopCheck) choose(ctx context.Context, run *ansible.Run, options *Optio
 	// The Deployment of a purged OSD holds no data.
 	purged := c.osdMap.Lacks(ids)
 	c.ids = slices.DeleteFunc(ids, func(id int) bool { return slices.Contains(purged, id) })
-	c.monitors, err = c.monitorsOn(ctx, run, nodeNames)
-	return err
+	return c.findMonitors(ctx, run, nodeNames, options.AllowQuorumLoss)
 }

@@ -167,6 +167,6 @@ func (w *waiter) accountedFor() bool {
 		}
 	}
 	// A pass that was under way at the start may have handled its failures before the watch began.
-	unseen := func(f Failure) bool { return f.Stage == provision.StagePrepare && !targets[f.Target] }
+	unseen := func(f provision.Failure) bool { return f.Stage == provision.StagePrepare && !targets[f.Target] }
 	return w.joinedMidPass || !slices.ContainsFunc(provision.ParseFailures(w.cluster.Name(), w.failure), unseen)
 }

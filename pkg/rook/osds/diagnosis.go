@@ -28,7 +28,7 @@ const (
 
 type evidence struct {
 	Reconcile rook.Reconcile `json:"reconcile"`
-	Pending   []Pending      `json:"pending,omitempty"`
+	Pending   []awaited      `json:"pending,omitempty"`
 	Pools     []string       `json:"pools,omitempty"`
 	Failure   string         `json:"operator_failure,omitempty"`
 	wait.Sighting
@@ -55,7 +55,7 @@ func (w *waiter) conclude(verdict wait.Verdict) error {
 // passFailed also investigates a failure that only says that the operator stopped waiting.
 func (w *waiter) passFailed(ctx context.Context) wait.Verdict {
 	cause, explanation := causeFailed, provision.Summarize(w.failures())
-	if provision.Stalled(w.failure) || slices.ContainsFunc(w.failures(), func(f Failure) bool { return f.Stage == provision.StageUpdate }) {
+	if provision.Stalled(w.failure) || slices.ContainsFunc(w.failures(), func(f provision.Failure) bool { return f.Stage == provision.StageUpdate }) {
 		look, cancel := wait.LastLook(ctx)
 		defer cancel()
 		w.stuck = w.investigate(ctx, look)
@@ -98,7 +98,7 @@ func (w *waiter) passSucceeded() wait.Verdict {
 	if len(withoutDevice) > 0 {
 		hint = "no usable device was found on " + phrase.List(withoutDevice) + "; " + hint
 	}
-	unfilled := func(entry Pending) bool { return entry.Cause != causeNotReady }
+	unfilled := func(entry awaited) bool { return entry.Cause != causeNotReady }
 	count, expected := len(w.have.osds), w.options.ExpectOSDs
 	switch passedOver := w.passedOver(); {
 	case len(passedOver) > 0:
@@ -106,7 +106,7 @@ func (w *waiter) passSucceeded() wait.Verdict {
 			"is cordoned, is not ready, or has a taint or labels that spec.placement does not allow", phrase.List(passedOver))
 	case count == 0 && expected > 0:
 		return wait.Never("no_osds", "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", hint)
-	case slices.ContainsFunc(pending, func(entry Pending) bool { return unfilled(entry) && slices.Contains(withoutDevice, entry.Target) }):
+	case slices.ContainsFunc(pending, func(entry awaited) bool { return unfilled(entry) && slices.Contains(withoutDevice, entry.Target) }):
 		return wait.Never(causeNoOSD, "the operator finished and left a claim without an OSD: %s", hint)
 	// Deleting a Deployment starts another pass, so an index that lacks one may yet get it.
 	case count < expected && !slices.ContainsFunc(pending, unfilled):

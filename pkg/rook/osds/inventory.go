@@ -99,9 +99,9 @@ func (have inventory) unfilled(spec storage.Spec) []rook.Claim {
 }
 
 // outstanding lists what the spec asks for and is not there yet.
-func (have inventory) outstanding(spec storage.Spec) (pending []Pending) {
+func (have inventory) outstanding(spec storage.Spec) (pending []awaited) {
 	for _, claim := range have.unfilled(spec) {
-		entry := Pending{Target: claim.Name, Cause: causeNoOSD, Message: fmt.Sprintf("claim %s of device set %s has no OSD", claim.Name, claim.Set)}
+		entry := awaited{Target: claim.Name, Cause: causeNoOSD, Message: fmt.Sprintf("claim %s of device set %s has no OSD", claim.Name, claim.Set)}
 		if claim.Phase != "Bound" {
 			entry.Cause, entry.Message = causeClaimPending, fmt.Sprintf("claim %s is %s", claim.Name, claim.Phase)
 		}
@@ -110,13 +110,13 @@ func (have inventory) outstanding(spec storage.Spec) (pending []Pending) {
 	for _, set := range spec.Items(storage.SetsKey) {
 		name, count := set.Text("name"), int(set.Get("count").Int())
 		if slots := have.slots(name); slots < count {
-			pending = append(pending, Pending{Target: name, Cause: causeNoOSD, Message: fmt.Sprintf("device set %s has claims for %d of its %d OSDs", name, slots, count)})
+			pending = append(pending, awaited{Target: name, Cause: causeNoOSD, Message: fmt.Sprintf("device set %s has claims for %d of its %d OSDs", name, slots, count)})
 		}
 	}
 	covered := have.coverage(spec)
 	for _, osd := range have.osds {
 		if name := ceph.Name(osd.ID); !osd.RolledOut && osd.SetAside() == "" && covered(osd) && !have.downWithItsNode(osd) {
-			pending = append(pending, Pending{Target: name, Cause: causeNotReady, Message: name + " has not rolled out"})
+			pending = append(pending, awaited{Target: name, Cause: causeNotReady, Message: name + " has not rolled out"})
 		}
 	}
 	return pending

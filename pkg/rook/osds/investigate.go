@@ -17,7 +17,7 @@ const mostProbes = 6
 
 // investigate lists what is stuck, with the likeliest root first. A read that fails here only costs detail.
 // Ceph gets a limit of its own, since each of its answers takes a command in a pod.
-func (w *waiter) investigate(ctx, look context.Context) []Pending {
+func (w *waiter) investigate(ctx, look context.Context) []awaited {
 	pending := w.outstanding()
 	w.explainClaims(look, pending)
 	pods := w.stuckPods(look, pending)
@@ -25,25 +25,25 @@ func (w *waiter) investigate(ctx, look context.Context) []Pending {
 }
 
 // rank puts Ceph's refusals first, and before them the OSDs that are down, since those are why Ceph refuses.
-func rank(pending, refusals []Pending) []Pending {
+func rank(pending, refusals []awaited) []awaited {
 	const refusal = ""
 	order := []string{causeClaimPending, causePodPending, causeNoReport, causeNotReady, causeNoOSD}
 	if len(refusals) > 0 {
 		order = []string{causeNotReady, refusal, causeClaimPending, causePodPending, causeNoReport, causeNoOSD}
 	}
-	place := func(entry Pending) int {
+	place := func(entry awaited) int {
 		if !slices.Contains(order, entry.Cause) {
 			return slices.Index(order, refusal)
 		}
 		return slices.Index(order, entry.Cause)
 	}
 	ranked := slices.Concat(pending, refusals)
-	slices.SortStableFunc(ranked, func(a, b Pending) int { return cmp.Compare(place(a), place(b)) })
+	slices.SortStableFunc(ranked, func(a, b awaited) int { return cmp.Compare(place(a), place(b)) })
 	return ranked
 }
 
 // explainClaims adds the last event to the first few claims that are Pending.
-func (w *waiter) explainClaims(ctx context.Context, pending []Pending) {
+func (w *waiter) explainClaims(ctx context.Context, pending []awaited) {
 	probes := 0
 	for i, entry := range pending {
 		if entry.Cause != causeClaimPending || probes == mostProbes {
@@ -60,7 +60,7 @@ func (w *waiter) explainClaims(ctx context.Context, pending []Pending) {
 
 // stuckPods lists the Pending pods of what is pending, and adds the trouble of other pods to their entries.
 // An OSD that the operator is still at keeps its own entry, with its pod's reason.
-func (w *waiter) stuckPods(ctx context.Context, pending []Pending) (stuck []Pending) {
+func (w *waiter) stuckPods(ctx context.Context, pending []awaited) (stuck []awaited) {
 	if len(pending) == 0 {
 		return nil
 	}
@@ -70,11 +70,11 @@ func (w *waiter) stuckPods(ctx context.Context, pending []Pending) (stuck []Pend
 		if strings.HasPrefix(pod.Name, "rook-ceph-osd-prepare-") {
 			target, cause = pod.Serves, causeNoReport
 		}
-		at := slices.IndexFunc(pending, func(entry Pending) bool { return entry.Target == target && entry.Cause == cause })
+		at := slices.IndexFunc(pending, func(entry awaited) bool { return entry.Target == target && entry.Cause == cause })
 		switch trouble := "pod " + pod.Name + " " + pod.Trouble; {
 		case at < 0 || !pod.Live || pod.Ready:
 		case pod.Pending && (cause == causeNoReport || w.reconcile().State == rook.Ready):
-			stuck = append(stuck, Pending{Target: pod.Name, Cause: causePodPending, Message: trouble})
+			stuck = append(stuck, awaited{Target: pod.Name, Cause: causePodPending, Message: trouble})
 		default:
 			pending[at].Message += ": " + trouble
 		}
@@ -83,7 +83,7 @@ func (w *waiter) stuckPods(ctx context.Context, pending []Pending) (stuck []Pend
 }
 
 // refusals asks Ceph what the operator asks before it updates an OSD. The operator tells only its log of a no.
-func (w *waiter) refusals(ctx context.Context) (refused []Pending) {
+func (w *waiter) refusals(ctx context.Context) (refused []awaited) {
 	queue := w.updateQueue()
 	if len(queue) == 0 {
 		return nil
@@ -103,7 +103,7 @@ func (w *waiter) refusals(ctx context.Context) (refused []Pending) {
 			blocker = &rook.Blocker{Cause: "mgr_unavailable", Message: err.Error()}
 		}
 		if blocker != nil {
-			refused = append(refused, Pending{target, blocker.Cause, "the operator holds back an update, since " + blocker.Message, blocker.Pools})
+			refused = append(refused, awaited{target, blocker.Cause, "the operator holds back an update, since " + blocker.Message, blocker.Pools})
 		}
 	}
 	if w.cluster.Get("spec.upgradeOSDRequiresHealthyPGs").Bool() {

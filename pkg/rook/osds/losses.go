@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"settle/pkg/ceph"
-	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
 	"settle/pkg/rook/internal/storage"
@@ -88,20 +87,4 @@ func changesClass(old, set kube.Object) bool {
 			return storage.TemplateName(template) == storage.TemplateName(was) && template.Text("spec.storageClassName") != was.Text("spec.storageClassName")
 		})
 	})
-}
-
-// ignoredFields warns of the fields that the CRD takes and the operator never reads.
-func (o *Options) ignoredFields() (warnings []string) {
-	for _, set := range o.DeviceSets {
-		if len(jsontree.WithoutNulls(set.Config)) > 0 && set.State != "absent" {
-			warnings = append(warnings, fmt.Sprintf("Rook does not read the config of device set %q. It takes a set's class, weight and affinity from "+
-				"the annotations crushDeviceClass, crushInitialWeight and crushPrimaryAffinity of its templates.", set.Name))
-		}
-	}
-	for _, node := range o.Nodes {
-		if len(node.VolumeClaimTemplates) > 0 && node.State != "absent" {
-			warnings = append(warnings, fmt.Sprintf("Rook makes no claims from the volumeClaimTemplates of node %q. Use a device set.", node.Name))
-		}
-	}
-	return warnings
 }

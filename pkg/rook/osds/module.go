@@ -7,30 +7,24 @@ import (
 	"settle/pkg/rook/internal/provision"
 )
 
-// Result is the module's result.
-type Result struct {
-	Created      []int          `json:"created" doc:"Ids of the OSDs whose Deployment appeared during this run."`
-	Updated      []int          `json:"updated" doc:"Ids of those whose pod template changed during this run, which restarts them. In check mode, those under will_restart."`
-	WillRestart  []int          `json:"will_restart" doc:"Ids of those that the operator has to restart for this task's change, as foreseen before the write. It may restart others for reasons of its own."`
-	Unchanged    []int          `json:"unchanged" doc:"Ids of the others, unless they are under skipped_osds or failures."`
-	Skipped      []rook.Skip    `json:"skipped_osds" doc:"OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node."`
-	OSDCount     int            `json:"osd_count" doc:"How many OSD Deployments there are."`
-	Provisioning []Provisioning `json:"provisioning" doc:"The last report of each prepare job that was seen during this run."`
-	Failures     []Failure      `json:"failures" doc:"What the operator or a prepare job could not do."`
-	Pending      []Pending      `json:"pending" doc:"What was still awaited at the end."`
-	StaleMaps    []string       `json:"stale_status_maps" doc:"Status ConfigMaps that an earlier pass left behind. They are never awaited or deleted; the operator sweeps them after a pass without errors."`
-	Reconcile    rook.Reconcile `json:"reconcile" doc:"How far the operator has come with the spec."`
+// result is the module's result.
+type result struct {
+	Created      []int               `json:"created" doc:"Ids of the OSDs whose Deployment appeared during this run."`
+	Updated      []int               `json:"updated" doc:"Ids of those whose pod template changed during this run, which restarts them. In check mode, those under will_restart."`
+	WillRestart  []int               `json:"will_restart" doc:"Ids of those that the operator has to restart for this task's change, as foreseen before the write. It may restart others for reasons of its own."`
+	Unchanged    []int               `json:"unchanged" doc:"Ids of the others, unless they are under skipped_osds or failures."`
+	Skipped      []rook.Skip         `json:"skipped_osds" doc:"OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node."`
+	OSDCount     int                 `json:"osd_count" doc:"How many OSD Deployments there are."`
+	Provisioning []provision.Report  `json:"provisioning" doc:"The last report of each prepare job that was seen during this run."`
+	Failures     []provision.Failure `json:"failures" doc:"What the operator or a prepare job could not do."`
+	Pending      []awaited           `json:"pending" doc:"What was still awaited at the end."`
+	StaleMaps    []string            `json:"stale_status_maps" doc:"Status ConfigMaps that an earlier pass left behind. They are never awaited or deleted; the operator sweeps them after a pass without errors."`
+	Reconcile    rook.Reconcile      `json:"reconcile" doc:"How far the operator has come with the spec."`
 	rook.HealthReport
 }
 
-// Provisioning is what one prepare job reported.
-type Provisioning = provision.Report
-
-// Failure is one thing that could not be done.
-type Failure = provision.Failure
-
-// Pending is one thing that has not happened yet.
-type Pending struct {
+// awaited is one thing that has not happened yet.
+type awaited struct {
 	Target  string `json:"target" doc:"A node, a claim, a device set, a pod, an OSD such as osd.3, or the CephCluster."`
 	Cause   string `json:"cause" doc:"A stable snake_case word."`
 	Message string `json:"message" masked:"true" doc:"The same for a reader."`
@@ -53,7 +47,7 @@ var Module = ansible.Define(ansible.Docs{
 		"In the cluster's namespace: `list` and `watch` on cephclusters, deployments, configmaps and persistentvolumeclaims, and `list` on pods. " +
 			"To change the spec, `get` and `patch` on cephclusters.",
 		"With `list` on events it tells a cancelled pass's failure from a true one at once, notices a pass whose last status write was lost, and says why a claim is Pending. " +
-			"With `list` on nodes, in the whole cluster, it checks nodes and placements before the write. It works without either.",
+			"With `list` on nodes, in the whole cluster, it checks nodes and placements before the write. It works without either, but then refuses to change the placement of a set that has OSDs, unless the task has `allow_unchecked_nodes`.",
 		rook.ExecPrivileges + " Without them `health` is the operator's last sight, and a time-out cannot name an ok-to-stop refusal.",
 	},
 	Notes: []string{

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
@@ -103,7 +104,7 @@ func (p plan) skippedNodes(have inventory) (problems, warnings []string) {
 	added := p.addedNodes(have)
 	for _, name := range p.after.ListedNodes() {
 		switch reason := have.nodes.whySkipped(name); {
-		case reason == "":
+		case reason == "", slices.Contains(p.missingNodes, name):
 		case slices.Contains(added, name):
 			problems = append(problems, fmt.Sprintf("node %q %s, so the operator would make no OSD on it", name, reason))
 		default:
@@ -132,6 +133,20 @@ func (p plan) strandedOSDs(have inventory) (problems []string) {
 		}
 	}
 	return problems
+}
+
+// checkMovesAreVerified refuses a new placement that strandedOSDs could not check.
+func (p plan) checkMovesAreVerified(options *options, have inventory) error {
+	if have.nodes != nil || options.AllowUncheckedNodes {
+		return nil
+	}
+	for _, set := range p.after.Items(storage.SetsKey) {
+		if name := set.Text("name"); p.movesSet(set) && len(have.ofSet(name)) > 0 {
+			return ansible.Diagnose(fmt.Errorf("nothing was written, because this user may not list nodes to see whether the OSDs of "+
+				"device set %q can run under the new placement. Grant that, or give allow_unchecked_nodes: true", name), "permission_missing", nil)
+		}
+	}
+	return nil
 }
 
 func (list nodeList) canRun(osd rook.OSD, placement schedule.Placement) bool {

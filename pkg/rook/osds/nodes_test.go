@@ -78,7 +78,7 @@ func TestPlansAgainstTheNodes(t *testing.T) {
 		{"a portable OSD has none", before, inZone("portable", "three"), "no node on which osd.1 can run", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), spec(t, c.before), have)
+			p, err := makePlan(task(t, c.task), spec(t, c.before), have, false)
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}

@@ -10,22 +10,23 @@ import (
 	"settle/pkg/rook"
 )
 
-// Options are the module's options.
-type Options struct {
+// options are the module's options.
+type options struct {
 	rook.Target
-	DeviceSets       []DeviceSet `option:"device_sets" doc:"Items of storageClassDeviceSets, in the CRD's spelling. They are merged by name, and then field by field: a dictionary is merged, a null in it removes that key, and a list is replaced. Sets that are not named stay as they are."`
-	Nodes            []Node      `option:"nodes" doc:"Items of storage.nodes, in the CRD's spelling, merged as device_sets are."`
-	UseAllNodes      *bool       `option:"use_all_nodes" doc:"Look for devices on every node. Rook then ignores nodes."`
-	UseAllDevices    *bool       `option:"use_all_devices" doc:"Make an OSD of every empty device."`
-	DeviceFilter     *string     `option:"device_filter" doc:"A regular expression for device names, such as ^sd[b-d]$. An empty string removes it."`
-	DevicePathFilter *string     `option:"device_path_filter" doc:"A regular expression for device paths. An empty string removes it."`
-	ExpectOSDs       int         `option:"expect_osds" default:"1" min:"0" doc:"The wait fails if the operator finishes with fewer OSDs than this in the whole cluster. Rook counts a filter that matches nothing as a success."`
-	Wait             bool        `option:"wait" default:"true" doc:"Wait for the operator's outcome, even when nothing was written."`
-	WaitTimeout      int         `option:"wait_timeout" default:"1800" min:"0" doc:"How many seconds to wait."`
+	DeviceSets          []deviceSet   `option:"device_sets" doc:"Items of storageClassDeviceSets, in the CRD's spelling. They are merged by name, and then field by field: a dictionary is merged, a null in it removes that key, and a list is replaced. Sets that are not named stay as they are."`
+	Nodes               []storageNode `option:"nodes" doc:"Items of storage.nodes, in the CRD's spelling, merged as device_sets are."`
+	UseAllNodes         *bool         `option:"use_all_nodes" doc:"Look for devices on every node. Rook then ignores nodes."`
+	UseAllDevices       *bool         `option:"use_all_devices" doc:"Make an OSD of every empty device."`
+	DeviceFilter        *string       `option:"device_filter" doc:"A regular expression for device names, such as ^sd[b-d]$. An empty string removes it."`
+	DevicePathFilter    *string       `option:"device_path_filter" doc:"A regular expression for device paths. An empty string removes it."`
+	AllowUncheckedNodes bool          `option:"allow_unchecked_nodes" default:"false" doc:"If the user may not list nodes, change the placement of a set that has OSDs all the same. An OSD that then fits no node stays down."`
+	ExpectOSDs          int           `option:"expect_osds" default:"1" min:"0" doc:"The wait fails if the operator finishes with fewer OSDs than this in the whole cluster. Rook counts a filter that matches nothing as a success."`
+	Wait                bool          `option:"wait" default:"true" doc:"Wait for the operator's outcome, even when nothing was written."`
+	WaitTimeout         int           `option:"wait_timeout" default:"1800" min:"0" doc:"How many seconds to wait."`
 }
 
-// DeviceSet is one item of device_sets. Its JSON is what it asks of the CephCluster.
-type DeviceSet struct {
+// deviceSet is one item of device_sets. Its JSON is what it asks of the CephCluster.
+type deviceSet struct {
 	Name                 string           `option:"name,required" json:"name" doc:"The set's name."`
 	State                string           `option:"state" json:"-" default:"present" choices:"present,absent" doc:"absent takes the set out of the spec, which is refused while it has OSDs."`
 	Count                *int32           `option:"count" json:"count,omitzero" min:"1" doc:"How many OSDs it has. A new set needs it. Lowering it removes none."`
@@ -35,37 +36,37 @@ type DeviceSet struct {
 	Placement            map[string]any   `option:"placement" json:"placement,omitzero" doc:"Where its OSD pods run. A change restarts them."`
 	PreparePlacement     map[string]any   `option:"preparePlacement" json:"preparePlacement,omitzero" doc:"Where its prepare pods run."`
 	Resources            map[string]any   `option:"resources" json:"resources,omitzero" doc:"Requests and limits of its OSD pods. A change restarts them."`
-	Config               Config           `option:"config" json:"config,omitzero" doc:"The CRD has this field and Rook does not read it, so it is written with a warning. Numbers and booleans become strings."`
+	Config               config           `option:"config" json:"config,omitzero" doc:"The CRD has this field and Rook does not read it, so a new value is refused, and one that the spec has gets a warning. Use encrypted, and the annotations of the templates. A null removes a key."`
 	SchedulerName        *string          `option:"schedulerName" json:"schedulerName,omitzero" doc:"The scheduler of its pods. A change restarts them."`
 	TuneDeviceClass      *bool            `option:"tuneDeviceClass" json:"tuneDeviceClass,omitzero" doc:"Tune its OSDs for slow volumes. A change restarts them."`
 	TuneFastDeviceClass  *bool            `option:"tuneFastDeviceClass" json:"tuneFastDeviceClass,omitzero" doc:"Tune its OSDs for fast volumes. A change restarts them."`
 }
 
-// Node is one item of nodes. Its JSON is what it asks of the CephCluster.
-type Node struct {
+// storageNode is one item of nodes. Its JSON is what it asks of the CephCluster.
+type storageNode struct {
 	Name                 string           `option:"name,required" json:"name" doc:"The node's hostname label, or its name."`
 	State                string           `option:"state" json:"-" default:"present" choices:"present,absent" doc:"absent takes the node out of the spec, which is refused while it has OSDs."`
-	Devices              []Device         `option:"devices" json:"devices,omitzero" doc:"All of its devices. This replaces the node's list."`
+	Devices              []device         `option:"devices" json:"devices,omitzero" doc:"All of its devices. This replaces the node's list."`
 	UseAllDevices        *bool            `option:"useAllDevices" json:"useAllDevices,omitzero" doc:"As use_all_devices, for this node."`
 	DeviceFilter         *string          `option:"deviceFilter" json:"deviceFilter,omitzero" doc:"As device_filter, for this node."`
 	DevicePathFilter     *string          `option:"devicePathFilter" json:"devicePathFilter,omitzero" doc:"As device_path_filter, for this node."`
 	Resources            map[string]any   `option:"resources" json:"resources,omitzero" doc:"Requests and limits of its OSD pods. A change restarts them."`
-	Config               Config           `option:"config" json:"config,omitzero" doc:"Rook's OSD settings. Numbers and booleans become strings. encryptedDevice cannot change while the node has OSDs."`
-	VolumeClaimTemplates []map[string]any `option:"volumeClaimTemplates" json:"volumeClaimTemplates,omitzero" doc:"The CRD has this field and Rook makes no claims from it, so it is written with a warning."`
+	Config               config           `option:"config" json:"config,omitzero" doc:"Rook's OSD settings. Numbers and booleans become strings. encryptedDevice cannot change while the node has OSDs."`
+	VolumeClaimTemplates []map[string]any `option:"volumeClaimTemplates" json:"volumeClaimTemplates,omitzero" doc:"The CRD has this field and Rook makes no claims from it, so a new value is refused, and one that the spec has gets a warning. Use device_sets. An empty list removes it."`
 }
 
-// Device is one device of a node.
-type Device struct {
+// device is one device of a node.
+type device struct {
 	Name     string `option:"name" or:"fullpath" json:"name,omitzero" doc:"Its name, such as sdb, or a path under /dev."`
 	FullPath string `option:"fullpath" json:"fullpath,omitzero" doc:"A path that stays the same across reboots."`
-	Config   Config `option:"config" json:"config,omitzero" doc:"Rook's OSD settings for this device."`
+	Config   config `option:"config" json:"config,omitzero" doc:"Rook's OSD settings for this device."`
 }
 
-// Config is a dictionary of Rook's OSD settings, which the CRD wants as strings.
-type Config map[string]any
+// config is a dictionary of Rook's OSD settings, which the CRD wants as strings.
+type config map[string]any
 
 // MarshalJSON quotes what YAML has read as a number or a boolean.
-func (c Config) MarshalJSON() ([]byte, error) {
+func (c config) MarshalJSON() ([]byte, error) {
 	quoted := tree{}
 	for key, value := range c {
 		switch value.(type) {
@@ -89,14 +90,14 @@ type item struct {
 	fields tree
 }
 
-func (o *Options) sets() (items []item) {
+func (o *options) sets() (items []item) {
 	for _, set := range o.DeviceSets {
 		items = append(items, item{set.Name, set.State == "absent", asTree(set)})
 	}
 	return items
 }
 
-func (o *Options) nodes() (items []item) {
+func (o *options) nodes() (items []item) {
 	for _, node := range o.Nodes {
 		items = append(items, item{node.Name, node.State == "absent", asTree(node)})
 	}
@@ -104,14 +105,14 @@ func (o *Options) nodes() (items []item) {
 }
 
 // selection is what the task asks of the fields directly under spec.storage.
-func (o *Options) selection() tree {
+func (o *options) selection() tree {
 	return jsontree.WithoutNulls(asTree(tree{
 		"useAllNodes": o.UseAllNodes, "useAllDevices": o.UseAllDevices, "deviceFilter": o.DeviceFilter, "devicePathFilter": o.DevicePathFilter,
 	}))
 }
 
 // Validate refuses a name that is given twice, since merging by name would hide the slip.
-func (o *Options) Validate() error {
+func (o *options) Validate() error {
 	return errors.Join(repeated("device_sets", o.sets()), repeated("nodes", o.nodes()))
 }
 

@@ -16,10 +16,12 @@ type plan struct {
 	// changes holds the fields of spec.storage that differ, each whole. It is empty when there is nothing to write.
 	changes  tree
 	warnings []string
+	// missingNodes are new in the spec, and not in the cluster yet. Only check mode gets so far with any.
+	missingNodes []string
 }
 
 // merge lays the task's wishes over the spec.
-func merge(options *Options, before storage.Spec) plan {
+func merge(options *options, before storage.Spec) plan {
 	old := before.Tree()
 	wanted := options.selection()
 	if wanted["useAllDevices"] == false && old["useAllDevices"] == nil {
@@ -53,7 +55,7 @@ func mergeByName(existing any, wanted []item) []any {
 }
 
 // makePlan merges and validates. When nothing is to be written, what is wrong with the spec is the operator's to say.
-func makePlan(options *Options, before storage.Spec, have inventory) (plan, error) {
+func makePlan(options *options, before storage.Spec, have inventory, checkMode bool) (plan, error) {
 	p := merge(options, before)
 	problems, known := p.after.Problems(), before.Problems()
 	for i, problem := range problems {
@@ -67,17 +69,21 @@ func makePlan(options *Options, before storage.Spec, have inventory) (plan, erro
 		}
 		problems = nil
 	}
+	if checkMode && have.nodes != nil {
+		p.missingNodes = slices.DeleteFunc(p.addedNodes(have), func(name string) bool { return len(have.nodes.named(name)) > 0 })
+	}
 	unusableNodes, nodeWarnings := p.skippedNodes(have)
-	problems = slices.Concat(problems, p.ignoredNodes(options), p.losses(have), p.breakages(have), p.strandedOSDs(have), unusableNodes)
+	unreadFields, fieldWarnings := p.unreadFields(options)
+	problems = slices.Concat(problems, p.ignoredNodes(options), p.losses(have), p.breakages(have), p.strandedOSDs(have), unusableNodes, unreadFields)
 	if len(problems) > 0 {
 		return p, errors.New("nothing was written, because " + phrase.Abridge(problems, "; ", 10))
 	}
-	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.caveats(have), options.ignoredFields())
-	return p, nil
+	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.caveats(have), fieldWarnings)
+	return p, p.checkMovesAreVerified(options, have)
 }
 
 // ignoredNodes objects only if the task has a part in it: a list that was already there does the operator no harm.
-func (p plan) ignoredNodes(options *Options) []string {
+func (p plan) ignoredNodes(options *options) []string {
 	_, switched := p.changes["useAllNodes"]
 	given := slices.ContainsFunc(options.nodes(), func(node item) bool { return !node.absent })
 	if p.after.Get("useAllNodes").Bool() && len(p.after.Items(storage.NodesKey)) > 0 && (switched || given) {

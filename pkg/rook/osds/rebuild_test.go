@@ -40,6 +40,23 @@ var (
 func oneSet(item string) string  { return `{DeviceSets: [` + item + `]}` }
 func oneNode(item string) string { return `{Nodes: [` + item + `]}` }
 
+func TestUnreadFieldsThatTheSpecHas(t *testing.T) {
+	before := spec(t, `{nodes: [{name: one, volumeClaimTemplates: [`+data+`]}], storageClassDeviceSets: [`+
+		setWith("a", `config: {osdsPerDevice: "2", deviceClass: ssd}`, data)+`]}`)
+	for _, c := range []struct{ name, task, refusal, warning string }{
+		{"the same config", oneSet(`{name: a, count: 3, config: {osdsPerDevice: 2, deviceClass: null}}`), "", "does not read the config"},
+		{"one more key", oneSet(`{name: a, config: {osdsPerDevice: 2, encryptedDevice: true}}`), "encrypted: true", ""},
+		{"the same templates", oneNode(`{name: one, volumeClaimTemplates: [` + template("data", "10240Mi") + `]}`), "", "makes no claims"},
+		{"other templates", oneNode(`{name: one, volumeClaimTemplates: [` + metadata + `]}`), "device_sets", ""},
+		{"a task that leaves them out", oneSet(`{name: a, count: 3}`), "", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p, err := makePlan(task(t, c.task), before, inventory{}, false)
+			expectPlan(t, p, err, c.refusal, c.warning)
+		})
+	}
+}
+
 func TestChangesToRunningOSDs(t *testing.T) {
 	for _, c := range []struct{ name, task, refusal, warning string }{
 		{"encryption on", oneSet(`{name: plain, encrypted: true}`), "changing encrypted to true would break osd.2", ""},
@@ -55,8 +72,10 @@ func TestChangesToRunningOSDs(t *testing.T) {
 		{"a node's encryption removed", oneNode(`{name: two, config: {encryptedDevice: null}}`), "encryptedDevice would break osd.1", ""},
 		{"encryption on a node with no OSD", oneNode(`{name: empty, config: {encryptedDevice: true}}`), "", ""},
 		{"another class", oneSet(set("plain", strings.Replace(data, block, block+", storageClassName: new", 1))), "", "keep their storage class"},
-		{"a set's config", oneSet(`{name: plain, config: {deviceClass: ssd}}`), "", "does not read the config"},
-		{"a node's templates", oneNode(`{name: one, volumeClaimTemplates: [` + data + `]}`), "", "makes no claims"},
+		{"a set's config", oneSet(`{name: plain, config: {deviceClass: ssd}}`), "crushDeviceClass", ""},
+		{"a set's config emptied", oneSet(`{name: plain, config: {deviceClass: null}}`), "", ""},
+		{"a node's templates", oneNode(`{name: one, volumeClaimTemplates: [` + data + `]}`), "makes no claims", ""},
+		{"a node's templates emptied", oneNode(`{name: one, volumeClaimTemplates: []}`), "", ""},
 		{"a cpu limit below the request", oneNode(`{name: one, resources: {limits: {cpu: 1}, requests: {cpu: 2}}}`), "the cpu limit 1 is below", ""},
 		{"a huge size", oneSet(set("plain", template("data", `"1e999999999"`))), `spec.resources.requests.storage is "1e999999999"`, ""},
 		{"a huge request", oneSet(`{name: plain, resources: {requests: {memory: "1e999999999"}}}`), "resources.requests.memory is", ""},
@@ -65,15 +84,15 @@ func TestChangesToRunningOSDs(t *testing.T) {
 		{"a huge number that is no quantity", oneNode(`{name: one, config: {note: "1e999999999"}}`), "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), spec(t, running), runningOSDs)
+			p, err := makePlan(task(t, c.task), spec(t, running), runningOSDs, false)
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}
 }
 
 func TestANodesEncryptionIsNotLostWithTheList(t *testing.T) {
-	options := &Options{UseAllNodes: new(true), Nodes: []Node{{Name: "one", State: "absent"}, {Name: "two", State: "absent"}, {Name: "empty", State: "absent"}}}
-	p, err := makePlan(options, spec(t, running), runningOSDs)
+	options := &options{UseAllNodes: new(true), Nodes: []storageNode{{Name: "one", State: "absent"}, {Name: "two", State: "absent"}, {Name: "empty", State: "absent"}}}
+	p, err := makePlan(options, spec(t, running), runningOSDs, false)
 	expectPlan(t, p, err, "encryptedDevice would break osd.1", "")
 }
 

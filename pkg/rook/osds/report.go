@@ -16,7 +16,7 @@ import (
 	"settle/pkg/wait"
 )
 
-func (j *job) report(result *Result) {
+func (j *job) report(result *result) {
 	result.Reconcile, result.OSDCount, result.WillRestart = j.reconcile(), len(j.have.osds), j.restarts
 	if result.CephVia == "" {
 		result.HealthReport = rook.Recorded(j.cluster)
@@ -34,8 +34,8 @@ func (j *job) report(result *Result) {
 	}
 }
 
-func (j *job) failures() []Failure {
-	var failures []Failure
+func (j *job) failures() []provision.Failure {
+	var failures []provision.Failure
 	switch reconcile := j.reconcile(); {
 	case reconcile.State == rook.Ready:
 		return nil
@@ -53,7 +53,7 @@ func (j *job) atOSDs() bool {
 	return reconcile.State == rook.Progressing && pass.AtOSDs(j.cluster) || reconcile.State == rook.Failed && provision.Stalled(reconcile.Message)
 }
 
-func (j *job) outstanding() []Pending {
+func (j *job) outstanding() []awaited {
 	pending := j.have.outstanding(storage.Of(j.cluster))
 	if j.reconcile().State != rook.Progressing && !j.atOSDs() {
 		return pending
@@ -61,19 +61,19 @@ func (j *job) outstanding() []Pending {
 	for _, m := range j.maps.Open() {
 		if !m.Finished() {
 			message := fmt.Sprintf("the prepare job for %s has not reported (it is %s)", m.Target, m.Status)
-			pending = append(pending, Pending{Target: m.Target, Cause: causeNoReport, Message: message})
+			pending = append(pending, awaited{Target: m.Target, Cause: causeNoReport, Message: message})
 		}
 	}
 	return pending
 }
 
-func (j *job) groupOSDs(result *Result) {
+func (j *job) groupOSDs(result *result) {
 	covered, image := j.have.coverage(storage.Of(j.cluster)), j.cluster.Text("spec.cephVersion.image")
 	var older []int
 	for _, osd := range j.have.osds {
 		skip := func(reason string) { result.Skipped = append(result.Skipped, rook.Skip{ID: osd.ID, Reason: reason}) }
 		switch template, old := j.templates[osd.UID]; {
-		case slices.ContainsFunc(result.Failures, func(f Failure) bool { return f.Target == ceph.Name(osd.ID) }):
+		case slices.ContainsFunc(result.Failures, func(f provision.Failure) bool { return f.Target == ceph.Name(osd.ID) }):
 		case !old:
 			result.Created = append(result.Created, osd.ID)
 		case template != osd.Template, j.run.CheckMode && slices.Contains(j.restarts, osd.ID):
@@ -123,7 +123,7 @@ func (j *job) reachOnce(ctx context.Context) func() (*rook.Ceph, error) {
 	})
 }
 
-func (j *job) reportHealth(result *Result) {
+func (j *job) reportHealth(result *result) {
 	if cephClient, err := j.reach(); err == nil {
 		result.HealthReport = cephClient.Report()
 	} else if !errors.Is(err, rook.ErrCephOff) {

@@ -25,7 +25,7 @@ const (
 
 type job struct {
 	run     *ansible.Run
-	options *Options
+	options *options
 	client  *rook.Client
 
 	// cluster is its latest version seen, and the two versions are where the watches start.
@@ -46,14 +46,22 @@ type job struct {
 	// unreachable says that the API server has stopped answering.
 	unreachable bool
 	// stuck is what a failed wait found out.
-	stuck []Pending
+	stuck []awaited
 	// reach tries Ceph once, when it is first needed.
 	reach func() (*rook.Ceph, error)
 }
 
-func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) (err error) {
+func run(ctx context.Context, run *ansible.Run, options *options, result *result) (err error) {
 	j := &job{run: run, options: options}
-	if j.client, j.cluster, j.clusterVersion, err = rook.Open(ctx, run, options.Target); err != nil {
+	j.client, j.cluster, j.clusterVersion, err = rook.Open(ctx, run, options.Target)
+	switch {
+	case rook.IsMissing(err) && len(merge(options, storage.Spec{}).changes) > 0:
+		return run.Predict(opPatch, options.Subject(), err)
+	case rook.IsMissing(err) && run.CheckMode:
+		// A task that only waits is never changed.
+		run.WarnUnvalidated(err)
+		return nil
+	case err != nil:
 		return err
 	}
 	j.startFrom(j.cluster)
@@ -147,7 +155,7 @@ func (j *job) planAndPatch(ctx context.Context) error {
 	if err := j.have.learnNodeNames(ctx, j.client, before, merged.after); err != nil {
 		return err
 	}
-	p, err := makePlan(j.options, before, j.have)
+	p, err := makePlan(j.options, before, j.have, j.run.CheckMode)
 	if err == nil && j.cluster.Terminating() {
 		err = fmt.Errorf("the CephCluster %s is being deleted", j.client.Ref)
 	}
@@ -156,6 +164,9 @@ func (j *job) planAndPatch(ctx context.Context) error {
 	}
 	for _, warning := range p.warnings {
 		j.run.Warn("%s", warning)
+	}
+	for _, name := range p.missingNodes {
+		j.run.WarnUnvalidated(fmt.Errorf("node %q does not exist", name))
 	}
 	j.addedNodes, j.restarts = p.addedNodes(j.have), p.restarts(j.cluster, j.have)
 	if len(p.changes) == 0 {

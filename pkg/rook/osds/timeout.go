@@ -89,7 +89,7 @@ func (w *waiter) explain() (cause, explanation string) {
 }
 
 // describeStuck words the first few entries in one line.
-func describeStuck(stuck []Pending) string {
+func describeStuck(stuck []awaited) string {
 	messages := make([]string, len(stuck))
 	for i, entry := range stuck {
 		messages[i] = strings.TrimSuffix(entry.Message, ".")

@@ -7,8 +7,8 @@ import (
 	"settle/pkg/rook/internal/lease"
 )
 
-// Result is the module's result.
-type Result struct {
+// result is the module's result.
+type result struct {
 	Restarted []int          `json:"restarted" doc:"Ids of the OSDs that were restarted and came back, in order. In check mode, those that would be."`
 	Skipped   []rook.Skip    `json:"skipped_osds" doc:"Selected OSDs that were left alone. The reason is fenced, scaled_down, started_since (its pod is not older than started_before), or removed (Ceph or Kubernetes no longer has it)."`
 	Remaining []int          `json:"remaining" doc:"Ids of the selected OSDs that were not restarted, or did not come back."`
@@ -28,9 +28,9 @@ var Module = ansible.Define(ansible.Docs{
 	},
 	Privileges: []string{
 		"In the cluster's namespace: `get`, `list` and `patch` on cephclusters, `list` on deployments, and `get`, `list` and `delete` on pods. " +
-			"`list` on nodes, for a node that is given by its hostname label or has no OSD pod.",
-		"Optional: `list` on nodes, to hold back an OSD that could not return to its node; without it the task warns. " +
-			"`list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost.",
+			"In the whole cluster: `list` on nodes, to hold back an OSD that could not return to its node. " +
+			"`allow_unchecked_nodes` does without it, except for a node that is given by its hostname label or has no OSD pod.",
+		"Optional: `list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost.",
 		rook.ExecPrivileges,
 	},
 	Notes: []string{"Without `started_before` every run restarts the selection again. Give it the time of the change that calls for the restart."},

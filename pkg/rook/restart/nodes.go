@@ -3,20 +3,33 @@ package restart
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/schedule"
 )
 
+var errNodesUnreadable = ansible.Diagnose(errors.New("this user may not list nodes to see whether a restarted OSD could return "+
+	"to its node. Grant that, or give allow_unchecked_nodes: true"), "permission_missing", nil)
+
+// refuseUncheckedNodes comes before the lease is taken over. Each batch's gate deals with whatever else this look finds.
+func (j *job) refuseUncheckedNodes(ctx context.Context) error {
+	if _, _, err := j.nodeBlocker(ctx, j.head()); errors.Is(err, errNodesUnreadable) {
+		return ansible.Fail(ansible.OpValidate, err)
+	}
+	return nil
+}
+
 // nodeBlocker is nil if a new pod of each OSD would have a node. It also returns how many of them, from the first, would.
-// A user who may not list nodes gets a warning instead.
+// For a user who may not list nodes it fails, unless the task allows that.
 func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, blocker *rook.Blocker, err error) {
 	if len(osds) == 0 {
 		return 0, nil, nil
@@ -33,6 +46,9 @@ func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, bl
 			continue
 		}
 		trouble, err := finder.trouble(ctx, osd, placement)
+		if kube.IsForbidden(err) && !j.options.AllowUncheckedNodes {
+			return 0, nil, errNodesUnreadable
+		}
 		if kube.IsForbidden(err) {
 			j.run.Warn("Without `list` on nodes, an OSD is restarted even if its node is cordoned, tainted or not ready, and then it cannot return.")
 			break

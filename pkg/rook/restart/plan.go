@@ -17,7 +17,7 @@ const (
 )
 
 // narrow keeps the OSDs that match every selector, in order of node. onNodes are those that the option nodes selects.
-func (o *Options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
+func (o *options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
 	var ids, classes []string
 	if o.OSDs != nil {
 		ids = ceph.Names(rook.Numbers(o.OSDs))
@@ -45,7 +45,8 @@ func (o *Options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
 		for _, value := range filter.wanted {
 			value = strings.TrimSpace(value)
 			if !slices.Contains(known, value) {
-				return nil, fmt.Errorf("%s has %q, which matches no OSD Deployment (there are: %s)", filter.option, value, cmp.Or(phrase.List(known), "none"))
+				return nil, rook.Missing(fmt.Errorf("%s has %q, which matches no OSD Deployment (there are: %s)",
+					filter.option, value, cmp.Or(phrase.List(known), "none")))
 			}
 			wanted[value] = true
 		}
@@ -56,7 +57,7 @@ func (o *Options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
 }
 
 // skipReason says why an OSD is not to be restarted, or is "".
-func (o *Options) skipReason(osd rook.OSD, osdMap ceph.OSDMap) string {
+func (o *options) skipReason(osd rook.OSD, osdMap ceph.OSDMap) string {
 	_, known := osdMap.OSDs[osd.ID]
 	switch {
 	case !known || osd.UID == "":

@@ -18,8 +18,8 @@ import (
 
 type job struct {
 	run        *ansible.Run
-	options    *Options
-	result     *Result
+	options    *options
+	result     *result
 	client     *rook.Client
 	cephClient *rook.Ceph
 	lease      *lease.Lease
@@ -42,10 +42,12 @@ type job struct {
 	unreachable bool
 }
 
-func run(ctx context.Context, run *ansible.Run, options *Options, result *Result) (err error) {
+func run(ctx context.Context, run *ansible.Run, options *options, result *result) (err error) {
 	j := &job{run: run, options: options, result: result}
 	defer func() { result.Remaining = rook.IDs(j.queue) }()
-	if err := j.observe(ctx); err != nil {
+	if err := j.observe(ctx); rook.IsMissing(err) {
+		return run.Predict(opDeletePod, options.Subject(), err)
+	} else if err != nil {
 		return err
 	}
 	j.lease = lease.New(run, j.client, options.LeaseDuration)
@@ -103,6 +105,9 @@ func (j *job) observe(ctx context.Context) (err error) {
 		j.run.Warn("started_before (%s) is in the future, so a rerun restarts the same OSDs again. A time with no zone is UTC.", before.time.UTC().Format(time.RFC3339))
 	}
 	j.dropSkipped()
+	if err := j.refuseUncheckedNodes(ctx); err != nil {
+		return err
+	}
 	return j.refuseFragilePools(ctx)
 }
 

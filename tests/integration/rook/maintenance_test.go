@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"settle/pkg/kube"
@@ -165,8 +166,20 @@ func TestGateKeepsTheQuorum(t *testing.T) {
 	model.SetMonitors(map[string]bool{"a": false, "b": true, "c": true})
 	gate(rooklab.SpareNode).Expect(t, args{"ok_to_stop": false, "ok_to_stop_osds": none})
 
-	model.SetMonitors(map[string]bool{"a": true, "b": true})
-	expectWarning(t, gate("node0").Expect(t, args{"ok_to_stop": true}), "no quorum while the node is down")
+	for _, few := range []map[string]bool{{"a": true, "b": true}, {"a": true}} {
+		model.SetMonitors(few)
+		refused := gate("node0").Expect(t, args{"ok_to_stop": false, "pgs_clean": true, "blocked_by.#.cause": []string{"mon_quorum_at_risk"}})
+		if message := refused.Get("blocked_by.0.message").Str; !strings.Contains(message, "allow_quorum_loss: true") {
+			t.Errorf("no way out is named: %s", message)
+		}
+		gate("node1").Expect(t, args{"ok_to_stop": true, "warnings": nil})
+		allowed := runInfo(t, site, args{"ok_to_stop_node": "node0", "settle": 0, "allow_quorum_loss": true})
+		expectWarning(t, allowed.Expect(t, args{"ok_to_stop": true}), "no quorum while the node is down")
+	}
+
+	// A cluster that can spare a monitor is never asked to lose its quorum.
+	model.SetMonitors(map[string]bool{"a": true, "b": true, "c": false})
+	runInfo(t, site, args{"ok_to_stop_node": "node0", "settle": 0, "allow_quorum_loss": true}).Expect(t, args{"ok_to_stop": false})
 }
 
 func TestCustomHostnameLabel(t *testing.T) {
@@ -238,7 +251,7 @@ func TestRestartAndGateAfterALostReadyWrite(t *testing.T) {
 
 	blind := args{"api_key": site.User(t, `[{apiGroups: ["", apps, ceph.rook.io], verbs: [get, list, create],
 		resources: [cephclusters, deployments, persistentvolumeclaims, pods, pods/exec]}]`)}
-	runRestart(t, site, blind, args{"osds": 0, "osd_timeout": 1}).Failed(t, "wait", "last status write was lost", "restart the operator's pod").
+	runRestart(t, site, blind, unchecked, args{"osds": 0, "osd_timeout": 1}).Failed(t, "wait", "last status write was lost", "restart the operator's pod").
 		Expect(t, args{"diagnosis.cause": "operator_busy"})
 	gate := args{"ok_to_stop_node": "node0", "settle": 0}
 	runInfo(t, site, blind, gate).Expect(t, args{"ok_to_stop": true, "reconcile.state": "progressing"})

@@ -107,3 +107,33 @@ func TestOSDsNamesAMissingNodeWithoutTheRightToListNodes(t *testing.T) {
 	runOSDs(t, site, user, task).Failed(t, "wait", "passed over node storage-4.").Expect(t, args{"changed": true, "diagnosis.cause": "node_skipped"})
 	expectWarning(t, runOSDs(t, site, user, task).Unchanged(t), "storage-4")
 }
+
+func TestOSDsRefusesFieldsThatRookDoesNotRead(t *testing.T) {
+	t.Parallel()
+	stale := args{"config": args{"deviceClass": "ssd"}}
+	site, _, _ := modelSite(t, setStorage(t, rooklab.Set("set", 1).With(stale)))
+	for _, mode := range []args{{}, lab.CheckMode} {
+		runOSDs(t, site, mode, sets(rooklab.Set("new", 1).With(args{"config": args{"encryptedDevice": "true"}}))).
+			Failed(t, "validate", "encrypted: true").Expect(t, args{"changed": false})
+		runOSDs(t, site, mode, nodes(args{"name": "node0", "volumeClaimTemplates": []args{rooklab.Template("data", "10Gi")}})).
+			Failed(t, "validate", "device_sets").Expect(t, args{"changed": false})
+	}
+	expectWarning(t, runOSDs(t, site, sets(stale.With(args{"name": "set", "count": 2}))).Changed(t), "does not read")
+	runOSDs(t, site, sets(args{"name": "set", "config": args{"deviceClass": nil}})).Changed(t).Expect(t, args{"warnings": nil})
+	runOSDs(t, site, sets(rooklab.Set("new", 1).With(args{"encrypted": true}))).Changed(t).Expect(t, args{"warnings": nil})
+}
+
+func TestCheckModeAssumesWhatAnEarlierTaskMakes(t *testing.T) {
+	t.Parallel()
+	const unvalidated = "an earlier task makes what is missing"
+	site, noCluster := oneOSD(t), args{"namespace": "later"}
+	for _, task := range []args{noCluster.With(sets(rooklab.Set("set", 1))), nodes(args{"name": "storage-4"})} {
+		expectWarning(t, runOSDs(t, site, task, lab.CheckMode).Changed(t), unvalidated)
+		runOSDs(t, site, task).Expect(t, args{"failed": true, "changed": false})
+	}
+	expectWarning(t, runOSDs(t, site, noCluster, lab.CheckMode).Unchanged(t), unvalidated)
+	for _, task := range []args{noCluster.With(args{"all": true}), {"device_sets": "later"}, {"osds": 7}, {"nodes": "storage-4"}} {
+		expectWarning(t, runRestart(t, site, task, lab.CheckMode).Changed(t), unvalidated)
+		runRestart(t, site, task).Expect(t, args{"failed": true, "changed": false})
+	}
+}

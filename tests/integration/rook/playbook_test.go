@@ -12,7 +12,7 @@ import (
 // The values are as YAML and Jinja hand them over: a quoted count, an unquoted time, and numbers in config.
 func TestPlaybookSeesChangesBesideSkippedOSDs(t *testing.T) {
 	t.Parallel()
-	site, _, _ := modelSite(t, rooklab.Disks(1))
+	site, _, _ := modelSite(t, threeNodes)
 	site.Patch(t, site.Deployment(0), `{metadata: {labels: {%s: ""}}}`, rook.FenceLabel)
 	output := lab.CurrentAnsible(t).Play(t, lab.Playbook{
 		Vars: args{"reach": site.Args(), "templates": []args{rooklab.Template("data", "1Gi")}},
@@ -23,7 +23,8 @@ func TestPlaybookSeesChangesBesideSkippedOSDs(t *testing.T) {
     group/settle.infra.k8s: "{{ reach }}"
   tasks:
     - settle.infra.rook_osds:
-        device_sets: [{name: set, count: "1", config: {osdsPerDevice: 1}, volumeClaimTemplates: "{{ templates }}"}]
+        device_sets: [{name: set, count: "1", volumeClaimTemplates: "{{ templates }}"}]
+        nodes: [{name: node2, config: {osdsPerDevice: 1}}]
       register: grown
       notify: grown
     - settle.infra.rook_osd_restart: {osds: [0, osd.1], settle: 0, started_before: "{{ now(utc=true) }}"}

@@ -12,6 +12,9 @@ import (
 	"settle/pkg/rook"
 )
 
+// CauseQuorumAtRisk says that too few monitors would be left.
+const CauseQuorumAtRisk = "mon_quorum_at_risk"
+
 // Gate asks one cluster's Ceph. Its user repeats Ask until a yes has Settled.
 type Gate struct {
 	Ceph   *rook.Ceph
@@ -111,7 +114,7 @@ func (g *Gate) askAboutMonitors(ctx context.Context, names []string) (*rook.Bloc
 		return nil, err
 	}
 	message := fmt.Sprintf("without %s, too few monitors would be left for a quorum; `ceph status` shows which are in it", DescribeMonitors(names))
-	return &rook.Blocker{Cause: "mon_quorum_at_risk", Message: message}, nil
+	return &rook.Blocker{Cause: CauseQuorumAtRisk, Message: message}, nil
 }
 
 // DescribeMonitors names monitors within a sentence.
