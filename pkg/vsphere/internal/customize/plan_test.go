@@ -209,3 +209,26 @@ func TestDriftOfARunningGuest(t *testing.T) {
 		})
 	}
 }
+
+func TestASavedSpecDoesNotJoinADomainUnderACutName(t *testing.T) {
+	const long = "berlin-prod-sqlserver-01"
+	for name, row := range map[string]struct {
+		vmName, domain string
+		computer       types.BaseCustomizationName
+		refused        bool
+	}{
+		"the VM's long name":  {long, "example.org", &types.CustomizationVirtualMachineName{}, true},
+		"a prompt":            {long, "example.org", &types.CustomizationUnknownName{}, true},
+		"the VM's short name": {"sql-01", "example.org", &types.CustomizationVirtualMachineName{}, false},
+		"a workgroup":         {long, "", &types.CustomizationUnknownName{}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target, sysprep := source(), &types.CustomizationSysprep{}
+			sysprep.UserData.ComputerName, sysprep.Identification.JoinDomain = row.computer, row.domain
+			target.SavedSpec = &types.CustomizationSpec{Identity: sysprep}
+			if err := ForClone(Options{Saved: "base", Name: row.vmName}, target, 0).Err(); (err != nil) != row.refused {
+				t.Errorf("got the error %v", err)
+			}
+		})
+	}
+}
