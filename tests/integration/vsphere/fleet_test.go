@@ -199,7 +199,7 @@ func TestGuestFind(t *testing.T) {
 		s.expect(s.list(guestfind.Module, options).Unchanged(t), "folders: "+want)
 	}
 	s.list(guestfind.Module, `name: Web`).Failed(t, "lookup", "the nearest is web")
-	s.list(guestfind.Module, `uuid: `+ids.Get("config.instanceUuid").Raw).Failed(t, "lookup", "does not exist")
+	s.list(guestfind.Module, `uuid: `+ids.Get("config.instanceUuid").Raw).Failed(t, "lookup", "set use_instance_uuid: true")
 	s.list(guestfind.Module, `name: " "`).Failed(t, "args", "must not be empty")
 	s.Unreadable(s.Ref(t, fleetWeb), "name", 2)
 	s.list(guestfind.Module, `name: web`).Failed(t, "lookup", "cannot tell whether web exists")

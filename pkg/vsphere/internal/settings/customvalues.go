@@ -65,6 +65,9 @@ func PlanCustomValues(want []CustomValue, target change.Target) (set change.Set)
 			continue
 		}
 		if now := current[wanted.Key]; !sameText(now, wanted.Value) {
+			if NamesSecret(wanted.Key) {
+				now = shownText(now, true)
+			}
 			set.Differ(option, change.OrNil(now), change.OrNil(wanted.Value))
 			set.Add(change.Write{
 				Op: change.OpCustomValues, Target: target.Path + ": " + wanted.Key,
