@@ -34,7 +34,11 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 	if err != nil {
 		return err
 	}
-	maskSecrets(run, want, vm.InstanceOf(found.Inventory, found.VM).CustomValues)
+	current := settings.AttributesOf(found.Inventory.Fields, found.VM)
+	maskSecrets(run, want, current)
+	if err := refuseMaskedEdits(run, want, current); err != nil {
+		return err
+	}
 	result.Attributes = map[string]string{}
 	runner := task.For(run, client, found, int64(wait.RequestTimeout.Seconds()))
 	if names := undefined(want, found.Inventory.Fields); len(names) > 0 && found.VCenter {
@@ -106,4 +110,17 @@ func maskSecrets(run *ansible.Run, want *options, current map[string]string) {
 			}
 		}
 	}
+}
+
+// refuseMaskedEdits keeps a task from writing back a value as a result showed it, with a secret masked.
+func refuseMaskedEdits(run *ansible.Run, want *options, current map[string]string) error {
+	for _, wanted := range want.Attributes {
+		if wanted.Value == nil || want.State == "absent" {
+			continue
+		}
+		if err := settings.RefuseMaskedEdit(run, wanted.Name, *wanted.Value, current[wanted.Name]); err != nil {
+			return ansible.Fail(ansible.OpValidate, err)
+		}
+	}
+	return nil
 }

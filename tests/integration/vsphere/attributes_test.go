@@ -84,6 +84,10 @@ func TestTheMaskIsNoValueToWrite(t *testing.T) {
 	tagTask{s, category.Module}.declines("args", phrase, `category_name: env, category_description: `+mask)
 	s.deploy(vspherelab.NewImage("disk").OVA(t), `properties: {admin.word: `+mask+`}`).Failed(t, "args", phrase)
 
+	// A result shows the task's own password as the mask, inside other text too.
+	tagTask{s, attributes.Module}.do(`name: web, attributes: [{name: note, value: "log in with ` + vspherelab.Password + `"}]`).Changed(t)
+	tagTask{s, attributes.Module}.declines("validate", phrase, `name: web, attributes: [{name: note, value: "log in with `+ansible.Mask+`, patched"}]`)
+
 	// A removal writes no value.
 	tagTask{s, attributes.Module}.do(`name: web, state: absent, attributes: [{name: word, value: ` + mask + `}]`).Unchanged(t)
 	tagTask{s, tag.Module}.do(`tag: prod, category: env, state: absent, description: ` + mask).Changed(t)

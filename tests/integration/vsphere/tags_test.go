@@ -232,7 +232,7 @@ func TestGuestBuildsATaggedVMUnderOneDiff(t *testing.T) {
 	vm := s.Ref(t, web)
 	expectText(t, fixture.On(vm), "env:prod role:web")
 
-	drifted := task.do(`name: web, state: poweredon, tags: [dev]`).Unchanged(t)
+	drifted := task.do(`name: web, state: poweredon, tags: [dev]`).Failed(t, "validate", "reconfigure: true")
 	s.expect(drifted, `drift: [{option: tags, actual: ["env:prod", "role:web"], wanted: ["env:dev", "role:web"]}]`)
 	edited := task.settles("replace_tag reconfig", `name: web, annotation: new, tags: [dev]`)
 	s.expect(edited, `diff.before.tags: ["env:prod", "role:web"], diff.after.annotation: new, changes.tags: ["env:dev", "role:web"]`)
