@@ -19,11 +19,12 @@ description:
   - The writes are C(create_service), C(update_service), C(delete_service), C(create_region), C(create_endpoint), C(update_endpoint), C(delete_endpoint), C(delete_duplicate), C(create_domain), C(create_project), C(create_role), C(create_user), C(update_user), C(delete_user), C(grant_role), C(revoke_role) and C(set_password).
 module: keystone_register
 notes:
-  - Removing a service removes its endpoints in every region. To remove only one region's, set C(state) on the endpoints.
-  - A service or a domain that is disabled in Keystone stays so, with a warning. Without C(repair), so does an endpoint or a user.
+  - An absent service stays, with a warning, while another region has endpoints for it. With no region given, its endpoints must all be in one.
+  - An item fails if its service, its domain or its user's project is disabled in Keystone. Without C(repair), it also fails if its user or endpoint is.
   - 'Setting a password revokes the user''s tokens, even if it is the same one. C(update_password: always) does that, and reports a change, on every run.'
-  - 'C(update_password: when_different) logs in as each user, in check mode too. A wrong password counts once towards Keystone''s lock-out, and a user who is locked out looks like one with a wrong password. The token from that login has no scope, and is revoked at once.'
-  - 'Least privileges: Under Keystone''s default policy, the role C(admin), with project or system scope. A run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants.'
+  - With C(update_password) left out or C(when_different), the module logs in as each existing user. A wrong password counts once in a task towards Keystone's lock-out, and a user who is locked out looks like one with a wrong password. The token from that login has no scope, and is revoked at once.
+  - 'Check mode tries passwords only with C(update_password: when_different). It takes a missing user or domain for one that an earlier task makes, and warns.'
+  - 'Least privileges: Under Keystone''s default policy, the role C(admin), with project or system scope. Apart from trying passwords, a run that finds nothing to change, and check mode, only list and read services, endpoints, regions, domains, projects, users, roles and grants.'
 options:
   api_timeout:
     description:
@@ -32,7 +33,7 @@ options:
     type: float
   auth:
     description:
-      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest.
+      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest. A password or token from the environment, or from the cloud that OS_CLOUD names, goes only to the Keystone that is named there.
     suboptions:
       application_credential_id:
         description:
@@ -163,7 +164,7 @@ options:
     type: list
   endpoint_region:
     description:
-      - The endpoints' region, which is created if need be. Left out, it is the connection's region.
+      - The endpoints' region, which is created if need be. An absent service leaves only this region. Left out, it is the connection's region.
     type: str
   extra_ca_certs:
     description:
@@ -288,12 +289,12 @@ options:
     type: int
   region_name:
     description:
-      - The region whose endpoints are called.
+      - The region whose endpoints are called. Left out, it is the cloud's setting. With neither, the task fails if a service other than Keystone is in several regions.
     type: str
   repair:
     default: false
     description:
-      - Whether to enable a given user or endpoint that is disabled in Keystone, and to give a user with no default project the one in its item.
+      - Whether to enable a given user or endpoint that is disabled in Keystone, and to give a user with no default project the one in its item. A disabled user gets the item's password first, whatever update_password says. Without repair, a disabled user or endpoint fails its item.
     type: bool
   roles:
     description:
@@ -302,7 +303,7 @@ options:
     type: list
   services:
     description:
-      - Services, with their endpoints. A service is known by its name and type together.
+      - Services, with their endpoints. A service is known by its name and type together. An absent one loses its endpoints in endpoint_region, and is deleted once no other region has any.
     elements: dict
     suboptions:
       description:
@@ -366,9 +367,8 @@ options:
       - on_create
       - when_different
       - always
-    default: on_create
     description:
-      - With on_create, only a new user's password is set. With when_different, the module logs in with each given password, and sets those that Keystone refuses. With always, every given password is set, on every run.
+      - What happens to an existing user's password. Left out, the module logs in with each given password, and fails the item if Keystone refuses it; check mode does not try it. With on_create, it is neither tried nor set. With when_different, the module tries it, in check mode too, and sets it if Keystone refuses it. With always, every given password is set, on every run.
     type: str
   user_roles:
     description:
@@ -451,7 +451,7 @@ options:
     aliases:
       - verify
     description:
-      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true.
+      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true. But ca_cert and extra_ca_certs turn verification on, whatever clouds.yaml or OS_INSECURE says.
     type: bool
 short_description: Register services, endpoints, users and roles in Keystone
 """

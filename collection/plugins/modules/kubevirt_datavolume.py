@@ -19,7 +19,7 @@ description:
   - The writes are C(create), C(patch), C(patch_claim), C(resize) and C(delete).
 module: kubevirt_datavolume
 notes:
-  - 'Least privileges: C(get), C(list) and C(watch) on C(datavolumes) and C(persistentvolumeclaims), and C(create), C(patch) or C(delete) on C(datavolumes) as the task needs. C(patch) on C(persistentvolumeclaims), to grow a disk or to add C(immediate_binding) later. For a disk whose DataVolume was collected, C(patch) and C(delete) on them. For C(state: absent) without C(force), C(list) on C(pods). For a clone from another namespace, CDI asks for C(create) on C(datavolumes/source) there. To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods); and that CDI refuses a clone, on C(events). For a fuller diagnosis, C(list) on C(events), C(pods) and C(resourcequotas), and C(get) on C(storageclasses), C(datasources) and a clone''s source.'
+  - 'Least privileges: C(get), C(list) and C(watch) on C(datavolumes) and C(persistentvolumeclaims), and C(create), C(patch) or C(delete) on C(datavolumes) as the task needs. C(patch) on C(persistentvolumeclaims), to grow a disk or to add C(immediate_binding) later. For a disk whose DataVolume was collected, C(patch) and C(delete) on them. For C(state: absent) without C(force), C(list) on C(pods). For a clone from another namespace, CDI asks for C(create) on C(datavolumes/source) there. To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods); and that CDI refuses a clone, on C(events). In check mode, C(get) on C(namespaces), to warn of a missing one. For a fuller diagnosis, C(list) on C(events), C(pods) and C(resourcequotas), and C(get) on C(storageclasses), C(datasources) and a clone''s source.'
 options:
   access_modes:
     choices:
@@ -37,14 +37,14 @@ options:
     type: dict
   api_key:
     description:
-      - A bearer token.
+      - A bearer token. It replaces the kubeconfig's login, and its client certificate too. For a proxy that wants both, also give client_cert.
       - Left out, it is read from C(K8S_AUTH_API_KEY).
     type: str
   ca_cert:
     aliases:
       - ssl_ca_cert
     description:
-      - A PEM file of the authorities to trust.
+      - 'A PEM file of the authorities to trust. In a task it turns verification on, unless that task has validate_certs: false.'
       - Left out, it is read from C(K8S_AUTH_CA_CERT) or C(K8S_AUTH_SSL_CA_CERT).
     type: path
   checkpoints:
@@ -66,7 +66,7 @@ options:
     aliases:
       - cert_file
     description:
-      - A PEM file with the client certificate.
+      - A PEM file with the client certificate. It replaces the kubeconfig's login.
       - Left out, it is read from C(K8S_AUTH_CLIENT_CERT) or C(K8S_AUTH_CERT_FILE).
     type: path
   client_key:
@@ -90,7 +90,7 @@ options:
     type: str
   final_checkpoint:
     description:
-      - Whether the last checkpoint ends the import. Give it together with a new checkpoint.
+      - Whether the last checkpoint ends the import. Give it together with a new checkpoint. Alone it is refused once CDI has started the last one.
     type: bool
   force:
     default: false
@@ -119,7 +119,7 @@ options:
     type: str
   kubeconfig:
     description:
-      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted.
+      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted. If the task gives this or context, the K8S_AUTH variables for the host, credentials and TLS are ignored. Without context, a missing file before the one with the current context is an error.
       - Left out, it is read from C(K8S_AUTH_KUBECONFIG).
     type: raw
   labels:
@@ -443,7 +443,7 @@ options:
     aliases:
       - verify_ssl
     description:
-      - Whether to verify the server's certificate. Left out, it is verified unless the kubeconfig says otherwise.
+      - Whether to verify the server's certificate. Left out, it is verified if the task gives ca_cert, and otherwise unless the variable or the kubeconfig says not to.
       - Left out, it is read from C(K8S_AUTH_VALIDATE_CERTS) or C(K8S_AUTH_VERIFY_SSL).
     type: bool
   volume_mode:

@@ -14,10 +14,11 @@ author:
 description:
   - Creates, changes or deletes one claim, and can have KubeVirt's Containerized Data Importer (CDI) fill it. It is a drop-in for C(community.kubevirt.kubevirt_pvc).
   - It compares by meaning, writes only on a difference, and keeps other people's fields. A change that Kubernetes cannot make is refused before any write.
-  - A claim whose class waits for a first consumer returns at once, unless something is about to bind it. A failed wait names its cause.
+  - A claim with C(cdi_source) is filled before the task ends. A plain claim whose class waits for a first consumer returns at once. A failed wait names its cause.
+  - 'C(state: absent) first waits until no pod uses the claim, and refuses one that a DataVolume or a VirtualMachine controls.'
 module: kubevirt_pvc
 notes:
-  - 'Least privileges: C(get), C(list) and C(watch) on C(persistentvolumeclaims), and C(create), C(patch), C(update) (for C(force)) or C(delete) as the task needs. To recognise a class that waits for a consumer, C(get) on C(storageclasses), or C(list) and C(watch) on C(events). For a clone, C(get), C(list) and C(watch) on its source, and C(list) and C(watch) on C(events). To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods). For a fuller diagnosis, C(get) on C(storageclasses), C(list) on C(events), C(pods) and C(resourcequotas), and C(get) and C(list) on C(persistentvolumes).'
+  - 'Least privileges: C(get), C(list) and C(watch) on C(persistentvolumeclaims), and C(create), C(patch), C(update) (for C(force)) or C(delete) as the task needs. For C(state: absent) without C(delete_in_use), C(list) on C(pods), and C(watch) to wait for them. With C(get) on C(datavolumes), the claim of one that is being deleted may go too. To recognise a class that waits for a consumer, C(get) on C(storageclasses), or C(list) and C(watch) on C(events). For a clone, C(get), C(list) and C(watch) on its source, and C(list) and C(watch) on C(events). To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods). In check mode, C(get) on C(namespaces), to warn of a missing one. For a fuller diagnosis, C(get) on C(storageclasses), C(list) on C(events), C(pods) and C(resourcequotas), and C(get) and C(list) on C(persistentvolumes).'
 options:
   access_modes:
     choices:
@@ -35,14 +36,14 @@ options:
     type: dict
   api_key:
     description:
-      - A bearer token.
+      - A bearer token. It replaces the kubeconfig's login, and its client certificate too. For a proxy that wants both, also give client_cert.
       - Left out, it is read from C(K8S_AUTH_API_KEY).
     type: str
   ca_cert:
     aliases:
       - ssl_ca_cert
     description:
-      - A PEM file of the authorities to trust.
+      - 'A PEM file of the authorities to trust. In a task it turns verification on, unless that task has validate_certs: false.'
       - Left out, it is read from C(K8S_AUTH_CA_CERT) or C(K8S_AUTH_SSL_CA_CERT).
     type: path
   cdi_source:
@@ -94,7 +95,7 @@ options:
         type: dict
       pvc:
         description:
-          - Clone a claim. With wait, nothing is written until it exists and is filled. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume.
+          - Clone a claim. With wait, nothing is written until it exists and is filled. Without wait, a source that is not ready is refused. One in another namespace needs a clone token in annotations, which CDI issues only to a DataVolume.
         suboptions:
           name:
             description:
@@ -151,7 +152,7 @@ options:
     aliases:
       - cert_file
     description:
-      - A PEM file with the client certificate.
+      - A PEM file with the client certificate. It replaces the kubeconfig's login.
       - Left out, it is read from C(K8S_AUTH_CLIENT_CERT) or C(K8S_AUTH_CERT_FILE).
     type: path
   client_key:
@@ -166,6 +167,11 @@ options:
       - The kubeconfig context to use instead of the current one.
       - Left out, it is read from C(K8S_AUTH_CONTEXT).
     type: str
+  delete_in_use:
+    default: false
+    description:
+      - With state absent, delete the claim even if a pod uses it, or a DataVolume or a VirtualMachine controls it. It then stays until those pods are gone.
+    type: bool
   force:
     default: false
     description:
@@ -178,7 +184,7 @@ options:
     type: str
   immediate_binding:
     description:
-      - Have CDI fill the claim now, even if its class waits for a first consumer.
+      - Have CDI fill the claim now, even if its class waits for a first consumer. Left out, it does so for a task that gives a source and waits. Give false for node-local storage, where the volume must be on the node of its first pod; the disk is then empty until a pod uses it.
     type: bool
   impersonate_groups:
     description:
@@ -193,7 +199,7 @@ options:
     type: str
   kubeconfig:
     description:
-      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted.
+      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted. If the task gives this or context, the K8S_AUTH variables for the host, credentials and TLS are ignored. Without context, a missing file before the one with the current context is an error.
       - Left out, it is read from C(K8S_AUTH_KUBECONFIG).
     type: raw
   labels:
@@ -318,7 +324,7 @@ options:
     aliases:
       - verify_ssl
     description:
-      - Whether to verify the server's certificate. Left out, it is verified unless the kubeconfig says otherwise.
+      - Whether to verify the server's certificate. Left out, it is verified if the task gives ca_cert, and otherwise unless the variable or the kubeconfig says not to.
       - Left out, it is read from C(K8S_AUTH_VALIDATE_CERTS) or C(K8S_AUTH_VERIFY_SSL).
     type: bool
   volume_mode:
@@ -360,7 +366,6 @@ EXAMPLES = r"""
     cdi_source:
       http:
         url: https://images.example.com/disk.qcow2
-    immediate_binding: true
     wait_timeout: 1800
 
 - name: Grow a claim
@@ -369,7 +374,7 @@ EXAMPLES = r"""
     namespace: vms
     size: 20Gi
 
-- name: Delete a claim and wait until it is gone
+- name: Delete a claim once no pod uses it, and wait until it is gone
   settle.infra.kubevirt_pvc:
     name: data
     namespace: vms

@@ -16,7 +16,7 @@ description:
   - It follows each migration to its end, and tries each server once. It adopts the migrations that are under way, so it is safe to run again after an interruption. It confirms only cold migrations off this host, and never a change of flavor.
   - It succeeds when the host has no servers, no open migrations and no allocations in placement, apart from what C(stopped_servers) leaves. If a server cannot move, the others still do, and the task then fails. The host stays disabled.
   - 'A failed drain has one of these in C(diagnosis.cause): C(servers_left), C(still_draining) (at C(wait_timeout)), C(host_enabled) (by someone else, during the drain), C(cell_down), C(api_unavailable), C(unauthorized), C(forbidden) or C(request_failed).'
-  - Check mode returns what would move in C(moved), and what cannot in C(left) and in a warning. It cannot ask the scheduler whether a server fits elsewhere.
+  - Check mode returns what would move in C(moved), and what cannot in C(left) and in a warning. It cannot ask the scheduler whether a server fits elsewhere. It takes an unknown C(host) or C(target_host) for one that an earlier task starts, and warns.
 module: nova_compute_drain
 notes:
   - It needs nova's microversion 2.84 (Ussuri).
@@ -31,7 +31,7 @@ options:
     type: float
   auth:
     description:
-      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest.
+      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest. A password or token from the environment, or from the cloud that OS_CLOUD names, goes only to the Keystone that is named there.
     suboptions:
       application_credential_id:
         description:
@@ -282,7 +282,7 @@ options:
     type: str
   region_name:
     description:
-      - The region whose endpoints are called.
+      - The region whose endpoints are called. Left out, it is the cloud's setting. With neither, the task fails if a service other than Keystone is in several regions.
     type: str
   server_timeout:
     default: 1800
@@ -306,7 +306,7 @@ options:
     aliases:
       - verify
     description:
-      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true.
+      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true. But ca_cert and extra_ca_certs turn verification on, whatever clouds.yaml or OS_INSECURE says.
     type: bool
   wait_timeout:
     default: 14400

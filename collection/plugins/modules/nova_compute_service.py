@@ -12,9 +12,10 @@ attributes:
 author:
   - The Settle maintainers
 description:
-  - 'Sets the state of a host''s nova-compute service. A disable with another reason than C(reason) is someone else''s: without C(force) the module neither overwrites nor undoes it, and warns with the reason that stands. The default reason is that of C(nova_compute_drain).'
+  - 'Sets the state of a host''s nova-compute service. A disable with another reason than C(reason) is someone else''s: without C(force) the module neither overwrites nor undoes it. C(disabled) then warns, and C(enabled) fails with C(disabled_by_another) in C(diagnosis.cause). The default reason is that of C(nova_compute_drain).'
   - C(absent) deletes the service and the host's neutron agents, and then fails if placement still has the host's provider. It is refused while the service is up, or the host has servers or open migrations.
-  - An unknown host fails, and the message names near ones. With C(absent) it succeeds, and warns if a name differs only in letter case or domain.
+  - An unknown host fails, and the message names near ones. Check mode takes it for one that an earlier task starts, and predicts the change with a warning.
+  - With C(absent) an unknown host succeeds, and warns if a name differs only in letter case or domain. It fails if that other service is down and its name is the given one in another letter case, or with or without a domain.
 module: nova_compute_service
 notes:
   - It needs nova's microversion 2.84 (Ussuri).
@@ -28,7 +29,7 @@ options:
     type: float
   auth:
     description:
-      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest.
+      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest. A password or token from the environment, or from the cloud that OS_CLOUD names, goes only to the Keystone that is named there.
     suboptions:
       application_credential_id:
         description:
@@ -249,7 +250,7 @@ options:
   force:
     default: false
     description:
-      - Whether to overwrite or undo someone else's disable. With absent, whether to remove neutron agents that are still alive; it never removes a service that is up or has servers.
+      - Whether to overwrite or undo someone else's disable. Without it, enabled fails on such a host. With absent, whether to remove neutron agents that are still alive; it never removes a service that is up or has servers.
     type: bool
   host:
     description:
@@ -272,7 +273,7 @@ options:
     type: str
   region_name:
     description:
-      - The region whose endpoints are called.
+      - The region whose endpoints are called. Left out, it is the cloud's setting. With neither, the task fails if a service other than Keystone is in several regions.
     type: str
   state:
     choices:
@@ -287,7 +288,7 @@ options:
     aliases:
       - verify
     description:
-      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true.
+      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true. But ca_cert and extra_ca_certs turn verification on, whatever clouds.yaml or OS_INSECURE says.
     type: bool
 short_description: Enable, disable or remove a compute host
 """

@@ -13,7 +13,8 @@ attributes:
 author:
   - The Settle maintainers
 description:
-  - Logs in once and polls nova's list of services, with one request per poll for any number of hosts. It changes nothing, and waits in check mode too.
+  - Logs in once and polls nova's list of services, with one request per poll for any number of hosts. It changes nothing.
+  - Check mode waits too, but with C(fail_on_missing) not for a host that has no record. An earlier task may start its service, so it only gives a warning, and is in C(missing).
   - It rides out refused connections, 429 and 5xx from Keystone and nova, and logs in again when its token expires. A refused login, a 403 or an untrusted certificate ends it at once.
   - 'A failed wait has one of these in C(diagnosis.cause): C(hosts_missing), C(services_down), C(cell_down), C(api_unavailable), C(unauthorized), C(forbidden) or C(request_failed). With C(api_unavailable), C(diagnosis.last_seen) and C(diagnosis.last_seen_at) give nova''s last answer, if there was one.'
 module: nova_service_wait
@@ -31,7 +32,7 @@ options:
     type: float
   auth:
     description:
-      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest.
+      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest. A password or token from the environment, or from the cloud that OS_CLOUD names, goes only to the Keystone that is named there.
     suboptions:
       application_credential_id:
         description:
@@ -283,7 +284,7 @@ options:
     type: float
   region_name:
     description:
-      - The region whose endpoints are called.
+      - The region whose endpoints are called. Left out, it is the cloud's setting. With neither, the task fails if a service other than Keystone is in several regions.
     type: str
   require:
     choices:
@@ -298,7 +299,7 @@ options:
     aliases:
       - verify
     description:
-      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true.
+      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true. But ca_cert and extra_ca_certs turn verification on, whatever clouds.yaml or OS_INSECURE says.
     type: bool
   wait_timeout:
     default: 200

@@ -13,7 +13,8 @@ attributes:
 author:
   - The Settle maintainers
 description:
-  - Waits until each host's nova-compute has sent a heartbeat during the wait, the host is mapped to a cell, and placement has its provider. Options add checks of its status, its availability zone, its neutron agents and its cinder volume services. It changes nothing, and waits in check mode too.
+  - Waits until each host's nova-compute has sent a heartbeat during the wait, the host is mapped to a cell, and placement has its provider. Options add checks of its status, its availability zone, its neutron agents and its cinder volume services. It changes nothing.
+  - Check mode waits too, except for a host that nova does not know. An earlier task may start that one, so it only gives a warning, and is in C(not_ready).
   - Each poll lists each kind of record once, for any number of hosts. It rides out refused connections, 429 and 5xx, and logs in again when its token expires.
   - A failed wait says which checks each host misses. C(diagnosis.cause) is one of C(hosts_not_ready), C(cell_down), C(api_unavailable), C(unauthorized), C(forbidden) and C(request_failed).
 module: openstack_host_wait
@@ -30,7 +31,7 @@ options:
     type: float
   auth:
     description:
-      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest.
+      - Credentials. They are merged over those of the cloud, so the password alone is enough when the cloud has the rest. A password or token from the environment, or from the cloud that OS_CLOUD names, goes only to the Keystone that is named there.
     suboptions:
       application_credential_id:
         description:
@@ -291,13 +292,13 @@ options:
     type: float
   region_name:
     description:
-      - The region whose endpoints are called.
+      - The region whose endpoints are called. Left out, it is the cloud's setting. With neither, the task fails if a service other than Keystone is in several regions.
     type: str
   validate_certs:
     aliases:
       - verify
     description:
-      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true.
+      - Whether to verify TLS certificates. Left out, it is the cloud's setting, or else true. But ca_cert and extra_ca_certs turn verification on, whatever clouds.yaml or OS_INSECURE says.
     type: bool
   wait_timeout:
     default: 300

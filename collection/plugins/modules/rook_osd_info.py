@@ -20,16 +20,21 @@ notes:
   - 'The answer reserves nothing. Reboot one node at a time, with C(serial: 1).'
   - 'Least privileges: In the cluster''s namespace: C(list) on cephclusters, deployments, pods and persistentvolumeclaims. C(list) on nodes, for an C(ok_to_stop_node) that is a hostname label or has no OSD pod. Optional: C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
 options:
+  allow_quorum_loss:
+    default: false
+    description:
+      - In a cluster with fewer than three monitors, let the node of one stop. Ceph then has no quorum, and serves no new client, until the node is back. It changes nothing in a larger cluster.
+    type: bool
   api_key:
     description:
-      - A bearer token.
+      - A bearer token. It replaces the kubeconfig's login, and its client certificate too. For a proxy that wants both, also give client_cert.
       - Left out, it is read from C(K8S_AUTH_API_KEY).
     type: str
   ca_cert:
     aliases:
       - ssl_ca_cert
     description:
-      - A PEM file of the authorities to trust.
+      - 'A PEM file of the authorities to trust. In a task it turns verification on, unless that task has validate_certs: false.'
       - Left out, it is read from C(K8S_AUTH_CA_CERT) or C(K8S_AUTH_SSL_CA_CERT).
     type: path
   ceph_via:
@@ -47,7 +52,7 @@ options:
     aliases:
       - cert_file
     description:
-      - A PEM file with the client certificate.
+      - A PEM file with the client certificate. It replaces the kubeconfig's login.
       - Left out, it is read from C(K8S_AUTH_CLIENT_CERT) or C(K8S_AUTH_CERT_FILE).
     type: path
   client_key:
@@ -80,7 +85,7 @@ options:
     type: str
   kubeconfig:
     description:
-      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted.
+      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted. If the task gives this or context, the K8S_AUTH variables for the host, credentials and TLS are ignored. Without context, a missing file before the one with the current context is an error.
       - Left out, it is read from C(K8S_AUTH_KUBECONFIG).
     type: raw
   log_file:
@@ -165,7 +170,7 @@ options:
     aliases:
       - verify_ssl
     description:
-      - Whether to verify the server's certificate. Left out, it is verified unless the kubeconfig says otherwise.
+      - Whether to verify the server's certificate. Left out, it is verified if the task gives ca_cert, and otherwise unless the variable or the kubeconfig says not to.
       - Left out, it is read from C(K8S_AUTH_VALIDATE_CERTS) or C(K8S_AUTH_VERIFY_SSL).
     type: bool
 short_description: Describe the OSDs of a Rook Ceph cluster, and ask whether some may stop
@@ -286,7 +291,7 @@ msg:
   type: str
 ok_to_stop:
   description:
-    - Every PG stays active, and the monitors keep their quorum, without what was asked about. False when no OSDs or node were asked about, and on any failure.
+    - Every PG stays active, and the monitors keep their quorum, without what was asked about. allow_quorum_loss waives the quorum of a small cluster. False when no OSDs or node were asked about, and on any failure.
   returned: always
   type: bool
 ok_to_stop_monitors:

@@ -18,23 +18,28 @@ description:
 module: rook_osd_restart
 notes:
   - Without C(started_before) every run restarts the selection again. Give it the time of the change that calls for the restart.
-  - 'Least privileges: In the cluster''s namespace: C(get), C(list) and C(patch) on cephclusters, C(list) on deployments, and C(get), C(list) and C(delete) on pods. C(list) on nodes, for a node that is given by its hostname label or has no OSD pod. Optional: C(list) on nodes, to hold back an OSD that could not return to its node; without it the task warns. C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
+  - 'Least privileges: In the cluster''s namespace: C(get), C(list) and C(patch) on cephclusters, C(list) on deployments, and C(get), C(list) and C(delete) on pods. In the whole cluster: C(list) on nodes, to hold back an OSD that could not return to its node. C(allow_unchecked_nodes) does without it, except for a node that is given by its hostname label or has no OSD pod. Optional: C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
 options:
   all:
     default: false
     description:
       - Restart every OSD.
     type: bool
+  allow_unchecked_nodes:
+    default: false
+    description:
+      - If the user may not list nodes, restart OSDs all the same. One whose node is cordoned, tainted or not ready then cannot return.
+    type: bool
   api_key:
     description:
-      - A bearer token.
+      - A bearer token. It replaces the kubeconfig's login, and its client certificate too. For a proxy that wants both, also give client_cert.
       - Left out, it is read from C(K8S_AUTH_API_KEY).
     type: str
   ca_cert:
     aliases:
       - ssl_ca_cert
     description:
-      - A PEM file of the authorities to trust.
+      - 'A PEM file of the authorities to trust. In a task it turns verification on, unless that task has validate_certs: false.'
       - Left out, it is read from C(K8S_AUTH_CA_CERT) or C(K8S_AUTH_SSL_CA_CERT).
     type: path
   ceph_via:
@@ -52,7 +57,7 @@ options:
     aliases:
       - cert_file
     description:
-      - A PEM file with the client certificate.
+      - A PEM file with the client certificate. It replaces the kubeconfig's login.
       - Left out, it is read from C(K8S_AUTH_CLIENT_CERT) or C(K8S_AUTH_CERT_FILE).
     type: path
   client_key:
@@ -94,7 +99,7 @@ options:
     type: str
   kubeconfig:
     description:
-      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted.
+      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted. If the task gives this or context, the K8S_AUTH variables for the host, credentials and TLS are ignored. Without context, a missing file before the one with the current context is an error.
       - Left out, it is read from C(K8S_AUTH_KUBECONFIG).
     type: raw
   lease_duration:
@@ -201,7 +206,7 @@ options:
     aliases:
       - verify_ssl
     description:
-      - Whether to verify the server's certificate. Left out, it is verified unless the kubeconfig says otherwise.
+      - Whether to verify the server's certificate. Left out, it is verified if the task gives ca_cert, and otherwise unless the variable or the kubeconfig says not to.
       - Left out, it is read from C(K8S_AUTH_VALIDATE_CERTS) or C(K8S_AUTH_VERIFY_SSL).
     type: bool
 short_description: Restart the OSDs of a Rook Ceph cluster in turn, keeping every PG active

@@ -19,18 +19,23 @@ module: rook_osds
 notes:
   - C(changed) is about this task's own patch. A task that only waits is never changed, whatever is under C(created).
   - It never removes an OSD. It refuses to drop a set or a node that has any, and a change after which its OSDs would not start.
-  - 'Least privileges: In the cluster''s namespace: C(list) and C(watch) on cephclusters, deployments, configmaps and persistentvolumeclaims, and C(list) on pods. To change the spec, C(get) and C(patch) on cephclusters. With C(list) on events it tells a cancelled pass''s failure from a true one at once, notices a pass whose last status write was lost, and says why a claim is Pending. With C(list) on nodes, in the whole cluster, it checks nodes and placements before the write. It works without either. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace. Without them C(health) is the operator''s last sight, and a time-out cannot name an ok-to-stop refusal.'
+  - 'Least privileges: In the cluster''s namespace: C(list) and C(watch) on cephclusters, deployments, configmaps and persistentvolumeclaims, and C(list) on pods. To change the spec, C(get) and C(patch) on cephclusters. With C(list) on events it tells a cancelled pass''s failure from a true one at once, notices a pass whose last status write was lost, and says why a claim is Pending. With C(list) on nodes, in the whole cluster, it checks nodes and placements before the write. It works without either, but then refuses to change the placement of a set that has OSDs, unless the task has C(allow_unchecked_nodes). To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace. Without them C(health) is the operator''s last sight, and a time-out cannot name an ok-to-stop refusal.'
 options:
+  allow_unchecked_nodes:
+    default: false
+    description:
+      - If the user may not list nodes, change the placement of a set that has OSDs all the same. An OSD that then fits no node stays down.
+    type: bool
   api_key:
     description:
-      - A bearer token.
+      - A bearer token. It replaces the kubeconfig's login, and its client certificate too. For a proxy that wants both, also give client_cert.
       - Left out, it is read from C(K8S_AUTH_API_KEY).
     type: str
   ca_cert:
     aliases:
       - ssl_ca_cert
     description:
-      - A PEM file of the authorities to trust.
+      - 'A PEM file of the authorities to trust. In a task it turns verification on, unless that task has validate_certs: false.'
       - Left out, it is read from C(K8S_AUTH_CA_CERT) or C(K8S_AUTH_SSL_CA_CERT).
     type: path
   ceph_via:
@@ -48,7 +53,7 @@ options:
     aliases:
       - cert_file
     description:
-      - A PEM file with the client certificate.
+      - A PEM file with the client certificate. It replaces the kubeconfig's login.
       - Left out, it is read from C(K8S_AUTH_CLIENT_CERT) or C(K8S_AUTH_CERT_FILE).
     type: path
   client_key:
@@ -78,7 +83,7 @@ options:
     suboptions:
       config:
         description:
-          - The CRD has this field and Rook does not read it, so it is written with a warning. Numbers and booleans become strings.
+          - The CRD has this field and Rook does not read it, so a new value is refused, and one that the spec has gets a warning. Use encrypted, and the annotations of the templates. A null removes a key.
         type: dict
       count:
         description:
@@ -160,7 +165,7 @@ options:
     type: str
   kubeconfig:
     description:
-      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted.
+      - A kubeconfig's path, several paths (a list, or joined by colons), or its content. With neither this, context, nor host and credentials, the pod's service account is used, and then $KUBECONFIG or ~/.kube/config. On a local connection a path is also looked up under files/, and may be vaulted. If the task gives this or context, the K8S_AUTH variables for the host, credentials and TLS are ignored. Without context, a missing file before the one with the current context is an error.
       - Left out, it is read from C(K8S_AUTH_KUBECONFIG).
     type: raw
   log_file:
@@ -240,7 +245,7 @@ options:
         type: bool
       volumeClaimTemplates:
         description:
-          - The CRD has this field and Rook makes no claims from it, so it is written with a warning.
+          - The CRD has this field and Rook makes no claims from it, so a new value is refused, and one that the spec has gets a warning. Use device_sets. An empty list removes it.
         elements: dict
         type: list
     type: list
@@ -300,7 +305,7 @@ options:
     aliases:
       - verify_ssl
     description:
-      - Whether to verify the server's certificate. Left out, it is verified unless the kubeconfig says otherwise.
+      - Whether to verify the server's certificate. Left out, it is verified if the task gives ca_cert, and otherwise unless the variable or the kubeconfig says not to.
       - Left out, it is read from C(K8S_AUTH_VALIDATE_CERTS) or C(K8S_AUTH_VERIFY_SSL).
     type: bool
   wait:

@@ -39,12 +39,12 @@ options:
       - vApp
       - Virtual Machine
     description:
-      - The types of object that may have its tags. Left out, all may. They are set when the category is created; a later difference is a warning.
+      - The types of object that may have its tags. Left out, all may. They are set when the category is created. If they are given and an existing category differs, the task fails.
     elements: str
     type: list
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   category_cardinality:
     choices:
@@ -52,12 +52,11 @@ options:
       - single
     default: multiple
     description:
-      - Whether an object may have several of its tags, or one. It is set when the category is created; a later difference is a warning.
+      - Whether an object may have several of its tags, or one. It is set when the category is created. If it is given and an existing category differs, the task fails.
     type: str
   category_description:
-    default: ""
     description:
-      - Its description. An empty one leaves that of an existing category as it is.
+      - Its description. Left out, an existing category keeps its own. An empty one clears it.
     type: str
   category_name:
     description:

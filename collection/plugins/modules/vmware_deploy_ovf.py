@@ -13,7 +13,8 @@ author:
   - The Settle maintainers
 description:
   - Streams an image from a file or a URL into a new VM, and checks it against its manifest. It replaces C(community.vmware.vmware_deploy_ovf).
-  - If the VM exists, the image is not read, and the VM is only powered on. An upload that fails or is cancelled leaves no VM.
+  - If a VM has the name, the image is not read. The module powers that VM on only if it has the mark of an earlier run, which is the advanced setting C(settle.deployment). It leaves any other as it is, with a warning.
+  - An upload that fails or is cancelled leaves no VM.
 module: vmware_deploy_ovf
 notes:
   - The task's host must reach the ESXi hosts, since the disks go straight to one of them.
@@ -27,7 +28,7 @@ options:
     type: bool
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   cluster:
     description:
@@ -91,7 +92,7 @@ options:
   inject_ovf_env:
     default: false
     description:
-      - Also give the guest the properties in guestinfo.ovfEnv, which a standalone host does not do by itself. A VM that exists gets that if it is off and has none.
+      - Also give the guest the properties in guestinfo.ovfEnv, which a standalone host does not do by itself. A VM that an earlier run deployed gets that if it is off and has none.
     type: bool
   log_file:
     description:
@@ -105,7 +106,7 @@ options:
     default:
       VM Network: VM Network
     description:
-      - For each network that the image names, the network or portgroup to use.
+      - For each network that the image names, the network or portgroup to use. A key that the image lacks fails the task if one of its networks has no key.
     type: dict
   ovf:
     aliases:
@@ -134,7 +135,7 @@ options:
   power_on:
     default: true
     description:
-      - Power the VM on, also one that was there already. False never powers one off.
+      - Power the VM on, also one that an earlier run deployed. False never powers one off. If the VM has become a template, a given true fails, and the default warns.
     type: bool
   properties:
     description:
@@ -170,7 +171,7 @@ options:
     type: int
   url:
     description:
-      - The http or https URL of an OVA or OVF. The task's host fetches it, under validate_certs and ca_cert, and through the proxy in its environment.
+      - The http or https URL of an OVA or OVF. The task's host fetches it, under validate_certs and ca_cert, and through the proxy in its environment. It follows redirects, but none from https to http.
     type: str
   username:
     aliases:
@@ -247,12 +248,12 @@ instance:
   contains:
     advanced_settings:
       description:
-        - The advanced configuration.
+        - The advanced configuration. A setting whose key speaks of a secret is masked.
       returned: always
       type: dict
     annotation:
       description:
-        - The notes.
+        - The notes. A password or a token in a URL is masked.
       returned: always
       type: str
     current_snapshot:
@@ -262,7 +263,7 @@ instance:
       type: dict
     customvalues:
       description:
-        - Custom attributes, by name.
+        - Custom attributes, by name. One whose name speaks of a secret is masked.
       returned: always
       type: dict
     guest_consolidation_needed:
@@ -416,7 +417,7 @@ instance:
       type: str
     vnc:
       description:
-        - Those of enabled, ip, port and password that are set.
+        - Those of enabled, ip, port and password that are set. The password is masked.
       returned: always
       type: dict
   description:

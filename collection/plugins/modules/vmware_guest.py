@@ -13,13 +13,14 @@ author:
   - The Settle maintainers
 description:
   - Creates, clones, reconfigures, powers and removes one VM or template, on vCenter or a standalone ESXi host. It is a drop-in for C(community.vmware.vmware_guest).
-  - 'It validates the whole change before the first write. After a failure, C(changed) says whether the VM was touched and C(op) names the step. Running the task again finishes the work if the state is C(present) or C(reconfigure) is true. Without that, a power state would start a half-built VM as it is, so give C(reconfigure: true) in every task that builds a VM with one.'
+  - 'It validates the whole change before the first write. After a failure, C(changed) says whether the VM was touched and C(op) names the step. Running the task again finishes the work if the state is C(present) or C(reconfigure) is true. Without that, a power state fails on a VM that differs from the other options, so give C(reconfigure: true) in every task that builds a VM with one.'
+  - Before it destroys a VM, it detaches each first class disk and each disk that another VM has. It refuses if another VM needs a file in this VM's folder, as a linked clone does.
   - A bad value is refused only by a run that would use it, and is otherwise a warning. So one task can serve C(present) and C(absent).
-  - Check mode and C(--diff) show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show.
+  - Check mode and C(--diff) show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show. In check mode, a missing VM, folder, template, snapshot, pool, network, attribute or tag is taken to come from an earlier task, with a warning.
 module: vmware_guest
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Inventory.Create), C(VirtualMachine.Inventory.CreateFromExisting), C(VirtualMachine.Inventory.Delete), C(VirtualMachine.Inventory.Unregister), C(VirtualMachine.Config.CPUCount), C(VirtualMachine.Config.Memory), C(VirtualMachine.Config.Resource), C(VirtualMachine.Config.Settings), C(VirtualMachine.Config.MksControl), C(VirtualMachine.Config.UpgradeVirtualHardware), C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AddExistingDisk), C(VirtualMachine.Config.DiskExtend), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.AdvancedConfig), C(VirtualMachine.Config.Annotation), C(VirtualMachine.Config.Rename), C(VirtualMachine.Interact.DeviceConnection), C(VirtualMachine.Interact.SetCDMedia), C(VirtualMachine.Interact.PowerOn), C(VirtualMachine.Interact.PowerOff), C(VirtualMachine.Interact.Reset), C(VirtualMachine.Interact.Suspend), C(VirtualMachine.Provisioning.Customize), C(VirtualMachine.Provisioning.MarkAsTemplate), C(VirtualMachine.Provisioning.MarkAsVM), C(VApp.ApplicationConfig), C(VApp.InstanceConfig), C(Global.SetCustomField), C(Resource.ColdMigrate), C(Resource.HotMigrate). On the template or VM that is cloned, C(VirtualMachine.Provisioning.DeployTemplate), C(VirtualMachine.Provisioning.Clone), C(VirtualMachine.Provisioning.CloneTemplate), C(VirtualMachine.Provisioning.CreateTemplateFromVM), C(VirtualMachine.Provisioning.Customize), C(Cryptographer.Clone). On the cluster, host or resource pool, C(Resource.AssignVMToPool). On each datastore, C(Datastore.AllocateSpace). On each network or portgroup, C(Network.Assign). On the vCenter itself, C(VirtualMachine.Provisioning.ReadCustSpecs), C(StorageProfile.View). With C(tags), it needs the privileges of C(vmware_tag_manager) too.'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Inventory.Create), C(VirtualMachine.Inventory.CreateFromExisting), C(VirtualMachine.Inventory.Delete), C(VirtualMachine.Inventory.Unregister), C(VirtualMachine.Config.CPUCount), C(VirtualMachine.Config.Memory), C(VirtualMachine.Config.Resource), C(VirtualMachine.Config.Settings), C(VirtualMachine.Config.MksControl), C(VirtualMachine.Config.UpgradeVirtualHardware), C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AddExistingDisk), C(VirtualMachine.Config.RemoveDisk), C(VirtualMachine.Config.DiskExtend), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.AdvancedConfig), C(VirtualMachine.Config.Annotation), C(VirtualMachine.Config.Rename), C(VirtualMachine.Interact.DeviceConnection), C(VirtualMachine.Interact.SetCDMedia), C(VirtualMachine.Interact.PowerOn), C(VirtualMachine.Interact.PowerOff), C(VirtualMachine.Interact.Reset), C(VirtualMachine.Interact.Suspend), C(VirtualMachine.Provisioning.Customize), C(VirtualMachine.Provisioning.MarkAsTemplate), C(VirtualMachine.Provisioning.MarkAsVM), C(VApp.ApplicationConfig), C(VApp.InstanceConfig), C(Global.SetCustomField), C(Resource.ColdMigrate), C(Resource.HotMigrate). On the template or VM that is cloned, C(VirtualMachine.Provisioning.DeployTemplate), C(VirtualMachine.Provisioning.Clone), C(VirtualMachine.Provisioning.CloneTemplate), C(VirtualMachine.Provisioning.CreateTemplateFromVM), C(VirtualMachine.Provisioning.Customize), C(Cryptographer.Clone). On the cluster, host or resource pool, C(Resource.AssignVMToPool). On each datastore, C(Datastore.AllocateSpace). On each network or portgroup, C(Network.Assign). On the vCenter itself, C(VirtualMachine.Provisioning.ReadCustSpecs), C(StorageProfile.View). With C(tags), it needs the privileges of C(vmware_tag_manager) too.'
 options:
   advanced_settings:
     description:
@@ -39,7 +40,7 @@ options:
         type: str
       value:
         description:
-          - Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data.
+          - Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data. The mask itself is refused.
         required: true
         type: raw
     type: list
@@ -51,7 +52,7 @@ options:
     type: str
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   cdrom:
     description:
@@ -73,7 +74,7 @@ options:
         type: str
       iso_path:
         description:
-          - The image for type iso, as [datastore] folder/name.iso.
+          - The image, as [datastore] folder/name.iso.
         type: str
       state:
         choices:
@@ -88,9 +89,8 @@ options:
           - none
           - client
           - iso
-        default: client
         description:
-          - 'What the drive holds: nothing, a console user''s device, or an image.'
+          - 'What the drive holds: nothing, a console user''s device, or an image. Left out, it is iso if iso_path is given. Without that too, an existing drive keeps what it holds, and a new one is client.'
         type: str
       unit_number:
         description:
@@ -159,7 +159,7 @@ options:
         type: str
       hostname:
         description:
-          - The guest's name. Left out, it is made from the VM's. Windows takes 15 characters, which must not all be digits.
+          - The guest's name. Up to its first dot it takes letters, digits and hyphens, and for Windows at most 15, which must not all be digits. Left out, it is made from the VM's, and a longer one is refused with joindomain and otherwise cut.
         type: str
       hwclockUTC:
         description:
@@ -221,7 +221,7 @@ options:
         type: str
       value:
         description:
-          - Its value. An empty string clears it. It is masked if the key names a secret.
+          - Its value. An empty string clears it. It is masked if the key names a secret. The mask itself is refused.
         required: true
         type: str
     type: list
@@ -370,7 +370,7 @@ options:
   force:
     default: false
     description:
-      - Allow removing a running VM, and changing the power of a suspended one.
+      - Allow removing a running VM, and changing the power of a suspended one. It never allows destroying a file that another VM needs.
     type: bool
   guest_id:
     description:
@@ -380,12 +380,17 @@ options:
     description:
       - CPU, memory and platform settings. What is left out stays as it is.
     suboptions:
+      allow_firmware_change:
+        default: false
+        description:
+          - Let boot_firmware differ from that of the template, or of an existing VM that has a disk.
+        type: bool
       boot_firmware:
         choices:
           - bios
           - efi
         description:
-          - The firmware. An installed guest may not boot after a change.
+          - The firmware. An installed guest may not boot after a change, so on a clone or a VM with a disk that needs allow_firmware_change.
         type: str
       cpu_limit:
         description:
@@ -676,7 +681,7 @@ options:
           - present
           - absent
         description:
-          - Whether the device exists. Absent destroys its data.
+          - Whether the device exists. Absent destroys its data. Needed beside label or size_mb.
         type: str
     type: dict
   password:
@@ -707,9 +712,8 @@ options:
       - Left out, it is read from C(VMWARE_PROXY_PORT).
     type: int
   reconfigure:
-    default: false
     description:
-      - 'With a power state, apply the other options to an existing VM too: after powering off, or before powering on. It also lets a rerun finish a VM whose building failed half way.'
+      - 'What a power state does about an existing VM that differs from the other options. With true, it applies them: after powering off, or before powering on, so a rerun finishes a half-built VM. With false, it changes only power, and warns. Left out, the task fails: before it would start or reset the VM, or after it has stopped it.'
     type: bool
   resource_pool:
     description:
@@ -740,7 +744,7 @@ options:
       - suspended
     default: present
     description:
-      - What to bring about. A missing VM is created, except by absent and the guest states. On an existing VM, present applies the other options, and a power state changes only power unless reconfigure is true.
+      - What to bring about. A missing VM is created, except by absent, and by the guest states, which fail. On an existing VM, present applies the other options, and a power state goes by reconfigure.
     type: str
   state_change_timeout:
     default: 0
@@ -837,13 +841,13 @@ options:
         type: bool
       value:
         description:
-          - Its value, which is masked if the type is password or the id names a secret.
+          - Its value, which is masked if the type is password or the id names a secret. The mask itself is refused.
         type: str
     type: list
   wait_for_customization:
     default: false
     description:
-      - Wait until guest customization has ended. A new or newly customized VM is powered on for this.
+      - Wait until guest customization has ended. State present powers a new or newly customized VM on for this. If the last customization has failed, so does the task.
     type: bool
   wait_for_customization_timeout:
     default: 3600
@@ -854,7 +858,7 @@ options:
   wait_for_ip_address:
     default: false
     description:
-      - Wait until a running VM reports an address that is not link-local. A new VM is powered on for this.
+      - Wait until a running VM reports an address that is not link-local. State present powers a new VM on for this. An existing VM that is not running fails the task, unless the state wants it off.
     type: bool
   wait_for_ip_address_timeout:
     default: 300
@@ -994,7 +998,7 @@ drift:
       returned: always
       type: raw
   description:
-    - Each option that the VM does not meet, and that the task leaves so.
+    - Each option that the VM does not meet, and that the task leaves so. It is returned also when the task fails on it.
   elements: dict
   returned: when a power state leaves the options of an existing VM unapplied, or the guest has another address or name
   type: list
@@ -1002,12 +1006,12 @@ instance:
   contains:
     advanced_settings:
       description:
-        - The advanced configuration.
+        - The advanced configuration. A setting whose key speaks of a secret is masked.
       returned: always
       type: dict
     annotation:
       description:
-        - The notes.
+        - The notes. A password or a token in a URL is masked.
       returned: always
       type: str
     current_snapshot:
@@ -1017,7 +1021,7 @@ instance:
       type: dict
     customvalues:
       description:
-        - Custom attributes, by name.
+        - Custom attributes, by name. One whose name speaks of a secret is masked.
       returned: always
       type: dict
     guest_consolidation_needed:
@@ -1171,7 +1175,7 @@ instance:
       type: str
     vnc:
       description:
-        - Those of enabled, ip, port and password that are set.
+        - Those of enabled, ip, port and password that are set. The password is masked.
       returned: always
       type: dict
   description:

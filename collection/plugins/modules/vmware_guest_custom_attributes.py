@@ -30,14 +30,13 @@ options:
         required: true
         type: str
       value:
-        default: ""
         description:
-          - Its value, with state present. An empty one clears it. It is masked if the name is that of a secret.
+          - Its value, with state present. Left out, the attribute is only defined, and the VM keeps its value. An empty one clears it. It is masked if the name is that of a secret.
         type: str
     type: list
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   datacenter:
     description:

@@ -14,6 +14,7 @@ author:
 description:
   - Manages the disks in the slots that it is given, and leaves all others alone. It is a drop-in for C(community.vmware.vmware_guest_disk).
   - It checks every entry first, and then makes all changes in one reconfiguration. It never shrinks, converts or moves a disk.
+  - In check mode a missing VM is a predicted change, with a warning.
   - 'C(state: absent) deletes the disk''s files unless C(destroy) is false, and C(--diff) names each of them. It refuses to remove a disk that is part of one of the VM''s snapshots, and to destroy a first class disk or one that another VM uses.'
 module: vmware_guest_disk
 notes:
@@ -22,7 +23,7 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   datacenter:
     description:

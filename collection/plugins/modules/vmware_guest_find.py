@@ -14,7 +14,7 @@ author:
   - The Settle maintainers
 description:
   - Searches every datacenter, and returns one folder for each VM or template that matches. It replaces C(community.vmware.vmware_guest_find), and also runs in check mode.
-  - It is a failure if no VM matches.
+  - It is a failure if no VM matches. Check mode only warns of that, and returns no C(folders), since an earlier task may make the VM.
 module: vmware_guest_find
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
@@ -22,7 +22,7 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   hostname:
     description:
@@ -121,7 +121,7 @@ folders:
   description:
     - The path of the folder of each VM that matches, such as /DC1/vm/prod. For a VM in a vApp it ends in the vApp.
   elements: str
-  returned: on success
+  returned: when a VM matches
   type: list
 msg:
   description:

@@ -22,7 +22,7 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   datacenter:
     description:
@@ -85,7 +85,7 @@ options:
     type: int
   properties:
     description:
-      - With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. A path may lead through a reference, as parent.name does. Left out, all of them.
+      - With schema vsphere, the properties to return, such as config.hardware.memoryMB or _moId. A path may lead through a reference, as parent.name does. Left out, all of them. Secrets are masked, except under a path that names config.extraConfig, config.vAppConfig, config.annotation or customValue.
     elements: str
     type: list
   proxy_host:
@@ -187,12 +187,12 @@ instance:
   contains:
     advanced_settings:
       description:
-        - The advanced configuration.
+        - The advanced configuration. A setting whose key speaks of a secret is masked.
       returned: always
       type: dict
     annotation:
       description:
-        - The notes.
+        - The notes. A password or a token in a URL is masked.
       returned: always
       type: str
     current_snapshot:
@@ -202,7 +202,7 @@ instance:
       type: dict
     customvalues:
       description:
-        - Custom attributes, by name.
+        - Custom attributes, by name. One whose name speaks of a secret is masked.
       returned: always
       type: dict
     guest_consolidation_needed:
@@ -362,7 +362,7 @@ instance:
       type: str
     vnc:
       description:
-        - Those of enabled, ip, port and password that are set.
+        - Those of enabled, ip, port and password that are set. The password is masked.
       returned: always
       type: dict
   description:

@@ -13,8 +13,9 @@ author:
   - The Settle maintainers
 description:
   - Manages one NIC, and leaves all others alone. It is a drop-in for C(community.vmware.vmware_guest_network).
-  - A NIC that C(mac_address) or C(label) names gets the task's network and its switches, also those that are left at their defaults. If no NIC has that address or label, one is added.
-  - With neither, a NIC is added unless one is on the network already. So a rerun never adds a second NIC, unless C(force) asks for it.
+  - A NIC that C(mac_address) or C(label) names gets the options that the task gives. The defaults are only for a new NIC. If no NIC has that address or label, one is added.
+  - With neither, the only NIC on the network gets those options, and a NIC is added if there is none. So a rerun never adds a second NIC, unless C(force) asks for it.
+  - In check mode a missing VM or network is a predicted change, with a warning. With C(gather_network_info) a missing VM is a failure.
 module: vmware_guest_network
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
@@ -23,11 +24,11 @@ options:
   allow_guest_os_mtu_change:
     default: true
     description:
-      - For sriov, whether the guest may change the MTU.
+      - For sriov, whether the guest may change the MTU. Left out, an existing NIC stays as it is.
     type: bool
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   cluster:
     description:
@@ -36,7 +37,7 @@ options:
   connected:
     default: true
     description:
-      - Whether the NIC is connected while the VM runs.
+      - Whether the NIC is connected while the VM runs. Left out, an existing NIC stays as it is.
     type: bool
   datacenter:
     description:
@@ -84,7 +85,7 @@ options:
   guest_control:
     default: true
     description:
-      - Whether the guest may connect and disconnect it.
+      - Whether the guest may connect and disconnect it. Left out, an existing NIC stays as it is.
     type: bool
   hostname:
     description:
@@ -163,7 +164,7 @@ options:
   start_connected:
     default: true
     description:
-      - Whether it connects at power-on.
+      - Whether it connects at power-on. Left out, an existing NIC stays as it is.
     type: bool
   state:
     choices:
@@ -219,7 +220,7 @@ options:
   wake_onlan:
     default: false
     description:
-      - Whether it can wake the guest.
+      - Whether it can wake the guest. Left out, an existing NIC stays as it is.
     type: bool
 short_description: Add, move and remove a NIC of a vSphere virtual machine
 """

@@ -13,7 +13,7 @@ author:
   - The Settle maintainers
 description:
   - Powers one VM on or off, resets or suspends it, or asks its guest to shut down or reboot. It is a drop-in for C(community.vmware.vmware_guest_powerstate).
-  - It finds the VM as C(vmware_guest) does, and fails if there is none. It can answer the questions that the VM asks, or leave the change to a scheduled task in vCenter.
+  - It finds the VM as C(vmware_guest) does, and fails if there is none, or if vSphere cannot reach it. In check mode a missing VM is a predicted change, with a warning. It can answer the questions that the VM asks, or leave the change to a scheduled task in vCenter.
 module: vmware_guest_powerstate
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
@@ -38,7 +38,7 @@ options:
     type: list
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   datacenter:
     description:
@@ -130,7 +130,7 @@ options:
     type: str
   scheduled_at:
     description:
-      - When vCenter is to make the change, in place of now. Either dd/mm/yyyy hh:mm in the time zone of the executing host, or a time with its zone, such as 2035-03-14T02:30:00+01:00.
+      - When vCenter is to make the change, in place of now. Either dd/mm/yyyy hh:mm in the time zone of the executing host, or a time with its zone, such as 2035-03-14T02:30:00+01:00. The schedule_task options need it, and a null is refused.
     type: str
   state:
     choices:
@@ -240,12 +240,12 @@ instance:
   contains:
     advanced_settings:
       description:
-        - The advanced configuration.
+        - The advanced configuration. A setting whose key speaks of a secret is masked.
       returned: always
       type: dict
     annotation:
       description:
-        - The notes.
+        - The notes. A password or a token in a URL is masked.
       returned: always
       type: str
     current_snapshot:
@@ -255,7 +255,7 @@ instance:
       type: dict
     customvalues:
       description:
-        - Custom attributes, by name.
+        - Custom attributes, by name. One whose name speaks of a secret is masked.
       returned: always
       type: dict
     guest_consolidation_needed:
@@ -409,7 +409,7 @@ instance:
       type: str
     vnc:
       description:
-        - Those of enabled, ip, port and password that are set.
+        - Those of enabled, ip, port and password that are set. The password is masked.
       returned: always
       type: dict
   description:

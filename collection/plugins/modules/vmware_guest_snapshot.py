@@ -14,6 +14,7 @@ author:
 description:
   - Manages the snapshots of one VM, which it finds as C(vmware_guest) does. It is a drop-in for C(community.vmware.vmware_guest_snapshot).
   - If two snapshots have the given name, the task fails and lists their ids. It warns when the VM's disks need consolidating.
+  - In check mode a missing VM is a predicted change, with a warning.
   - A revert is always a change. It leaves the VM off, unless the snapshot holds its memory.
 module: vmware_guest_snapshot
 notes:
@@ -22,7 +23,7 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   datacenter:
     description:
@@ -59,7 +60,7 @@ options:
   memory_dump:
     default: false
     description:
-      - Put a running VM's memory in a new snapshot, so that a revert leaves it running. If the VM cannot, the snapshot is taken with a warning.
+      - Put a running VM's memory in a new snapshot, so that a revert leaves it running. If the VM cannot, the task fails and takes no snapshot.
     type: bool
   moid:
     description:
@@ -87,7 +88,7 @@ options:
     type: str
   older_than:
     description:
-      - With state absent or remove_all, remove only snapshots that are older than this by the server's clock, such as 7d or 1d12h. The units are s, m, h, d and w. With absent, a snapshot_name or snapshot_id narrows them further, and every snapshot of that name counts.
+      - With state absent or remove_all, remove only snapshots that are older than this by the server's clock, such as 7d or 1d12h. The units are s, m, h, d and w. With absent, a snapshot_name or snapshot_id narrows them further, and every snapshot of that name counts. A null is refused, and so is a null snapshot_name or snapshot_id beside it.
     type: str
   password:
     aliases:
@@ -119,7 +120,7 @@ options:
   quiesce:
     default: false
     description:
-      - Have VMware Tools bring a running guest's file systems to rest for a new snapshot. If it cannot, the snapshot is taken with a warning.
+      - Have VMware Tools bring a running guest's file systems to rest for a new snapshot. If it cannot, the task fails and takes no snapshot.
     type: bool
   remove_children:
     default: false
@@ -143,7 +144,7 @@ options:
       - remove_all
     default: present
     description:
-      - With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it, or fail if there is none. With remove_all, remove every snapshot.
+      - With present, take the snapshot unless one has its name, or rename it. With absent, remove it. With revert, go back to it, or fail if there is none. With remove_all, remove every snapshot, or fail if snapshot_name or snapshot_id leaves one out.
     type: str
   task_timeout:
     default: 3600

@@ -15,7 +15,7 @@ author:
 description:
   - Waits until VMware Tools runs in one VM, which it finds as C(vmware_guest) does. It is a drop-in for C(community.vmware.vmware_guest_tools_wait), but never reports a change.
   - The server pushes each change, so the wait ends at once. At the deadline C(diagnosis.cause) is C(not_running), C(tools_not_installed), C(tools_not_running) or C(tools_starting).
-  - Check mode does not wait, since the task that would start the VM has not run. It warns if VMware Tools is not running.
+  - Check mode does not wait, since the task that would start the VM has not run. It warns if VMware Tools is not running, or if the VM does not exist.
 module: vmware_guest_tools_wait
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
@@ -23,7 +23,7 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   datacenter:
     description:
@@ -155,12 +155,12 @@ instance:
   contains:
     advanced_settings:
       description:
-        - The advanced configuration.
+        - The advanced configuration. A setting whose key speaks of a secret is masked.
       returned: always
       type: dict
     annotation:
       description:
-        - The notes.
+        - The notes. A password or a token in a URL is masked.
       returned: always
       type: str
     current_snapshot:
@@ -170,7 +170,7 @@ instance:
       type: dict
     customvalues:
       description:
-        - Custom attributes, by name.
+        - Custom attributes, by name. One whose name speaks of a secret is masked.
       returned: always
       type: dict
     guest_consolidation_needed:
@@ -324,7 +324,7 @@ instance:
       type: str
     vnc:
       description:
-        - Those of enabled, ip, port and password that are set.
+        - Those of enabled, ip, port and password that are set. The password is masked.
       returned: always
       type: dict
   description:

@@ -21,11 +21,11 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   category_id:
     description:
-      - The id of its category, as vmware_category returns it.
+      - The id of its category, as vmware_category returns it. In check mode it may be empty, as that of a category that would be created is.
     type: str
   category_name:
     aliases:
@@ -92,9 +92,8 @@ options:
   tag_description:
     aliases:
       - description
-    default: ""
     description:
-      - Its description. Left out or empty, that of an existing tag is cleared.
+      - Its description. Left out, an existing tag keeps its own. An empty one clears it.
     type: str
   tag_name:
     aliases:

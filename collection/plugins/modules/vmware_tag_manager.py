@@ -22,7 +22,7 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   hostname:
     description:
@@ -234,6 +234,6 @@ tag_status:
       type: list
   description:
     - The object's tags, each as its category's id, a colon and its name.
-  returned: once the plan is made, after a failed write too
+  returned: once the plan is made, after a failed write too; not if check mode lacks the object or a tag
   type: dict
 """

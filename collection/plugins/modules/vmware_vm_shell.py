@@ -14,7 +14,7 @@ author:
 description:
   - Starts a program in a guest, which needs no network for that, and can wait for its exit code. vSphere does not return the program's output. It is a drop-in for C(community.vmware.vmware_vm_shell).
   - A task that has started the program is changed, also when the program then fails. If vSphere's reply is lost, the module looks for the process in the guest, and never starts it a second time.
-  - Check mode finds the VM and tries the guest's login, and starts nothing.
+  - Check mode finds the VM and tries the guest's login, and starts nothing. If the VM does not exist, it predicts a change, with a warning.
 module: vmware_vm_shell
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
@@ -22,7 +22,7 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   cluster:
     description:
@@ -139,7 +139,7 @@ options:
     type: str
   vm_shell_env:
     description:
-      - Variables as NAME=value. They replace the program's whole environment, PATH included.
+      - Variables as NAME=value. They replace the program's whole environment, PATH included. The value of a name such as DB_PASSWORD or API_TOKEN is masked in the result.
     elements: str
     type: list
   vm_username:

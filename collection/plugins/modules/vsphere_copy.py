@@ -23,7 +23,7 @@ notes:
 options:
   ca_cert:
     description:
-      - A PEM file of the authorities to trust, instead of the system's.
+      - A PEM file of the authorities to trust, instead of the system's. It turns verification on, whatever VMWARE_VALIDATE_CERTS says, unless the task gives validate_certs too.
     type: path
   datacenter:
     description:
@@ -197,12 +197,12 @@ ops:
 reason:
   description:
     - 'That status in words: Created or OK.'
-  returned: on success
+  returned: on success, unless check mode lacks src or the datastore
   type: str
 status:
   description:
     - 201 for a new file, and 200 for one that was there.
-  returned: on success
+  returned: on success, unless check mode lacks src or the datastore
   type: int
 url:
   description:
