@@ -31,6 +31,12 @@ func init() {
 		claimWait("resize", "resizer_silent", lab.Args{"size": "2Gi"}, func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) {
 			cluster.BoundClaim(t, ref, cluster.Class(t, "allowVolumeExpansion: true"))
 		}),
+		claimWait("its pods", "disk_in_use", lab.Args{"state": "absent"}, func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) {
+			cluster.BoundClaim(t, ref, "")
+			cluster.Await(t, kube.Resource{API: "api/v1", Plural: "serviceaccounts"}.In(ref.Namespace).Named("default"), "metadata.name", "default")
+			cluster.Create(t, `{apiVersion: v1, kind: Pod, metadata: {namespace: %s, name: %[2]s}, spec: {nodeName: node,
+				containers: [{name: main, image: none}], volumes: [{name: v, persistentVolumeClaim: {claimName: %[2]s}}]}}`, ref.Namespace, ref.Name)
+		}),
 		claimWait("deletion", "finalizer_blocks_delete", lab.Args{"state": "absent"}, func(t *testing.T, cluster *kubelab.Cluster, ref kube.Ref) {
 			cluster.BoundClaim(t, ref, "")
 			cluster.Patch(t, ref, `{metadata: {finalizers: [lab.test/hold]}}`)

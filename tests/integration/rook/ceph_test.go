@@ -162,7 +162,9 @@ func (s realSite) gate(t *testing.T) {
 	runInfo(t, s.Site, args{"ok_to_stop_node": "node2", "settle": 1}).Expect(t, args{"ok_to_stop": true, "pgs_clean": true, "ok_to_stop_osds": []int{2}})
 	runInfo(t, s.Site, args{"ok_to_stop_osds": "osd.0,1"}).Expect(t, args{"failed": false, "ok_to_stop": false, "blocked_by.0.cause": "not_ok_to_stop"})
 	s.AddMonitor(t, "a", "node0")
-	expectWarning(t, runInfo(t, s.Site, args{"ok_to_stop_node": "node0", "settle": 0}).Expect(t, args{"ok_to_stop": true}), "the monitor a")
+	monitorsNode := args{"ok_to_stop_node": "node0", "settle": 0}
+	runInfo(t, s.Site, monitorsNode).Expect(t, args{"ok_to_stop": false, "blocked_by.0.cause": "mon_quorum_at_risk"})
+	expectWarning(t, runInfo(t, s.Site, monitorsNode, args{"allow_quorum_loss": true}).Expect(t, args{"ok_to_stop": true}), "the monitor a")
 	if ok, err := s.Link().MonitorsOKToStop(t.Context(), []string{"a"}); ok || err != nil {
 		t.Errorf("Ceph's answer about its only monitor is %t, %v", ok, err)
 	}
