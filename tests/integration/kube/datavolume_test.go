@@ -366,7 +366,7 @@ func TestDataVolumeExample(t *testing.T) {
 		"kubeconfig": cluster.Kubeconfig, "storage_class": cluster.Class(t, ""), "image_url": imageURL, "image_namespace": images, "vm_namespace": machines,
 	}}
 	var output strings.Builder
-	command := lab.CurrentAnsible(t).PlaybookCommand(t, playbook)
+	command := lab.KollaAnsible(t).PlaybookCommand(t, playbook)
 	command.Stdout, command.Stderr = &output, &output
 	lab.Must(t, command.Start())
 	t.Cleanup(func() { _ = command.Process.Kill() })
@@ -383,7 +383,7 @@ func TestDataVolumeExample(t *testing.T) {
 	if err := command.Wait(); err != nil || strings.Count(output.String(), ": populated") != 3 {
 		t.Fatalf("%v\n%s", err, &output)
 	}
-	if again := lab.CurrentAnsible(t).Play(t, playbook); !strings.Contains(again, "changed=0") {
+	if again := lab.KollaAnsible(t).Play(t, playbook); !strings.Contains(again, "changed=0") {
 		t.Errorf("a second run changes something:\n%s", again)
 	}
 }

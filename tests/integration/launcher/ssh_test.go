@@ -26,7 +26,7 @@ func TestAWarmTaskIsOneRoundTripWithNoPython(t *testing.T) {
 		}
 
 		warm := playbook(t, map[string]lab.Args{"remote": host.Vars(sshlab.Plain).With(noPython)}, `
-- settle.infra.kubevirt_pvc: {host: "{{ url }}", validate_certs: false, kubeconfig: /nowhere}
+- settle.infra.kubevirt_pvc: {host: "{{ url }}", validate_certs: false, kubeconfig: ''}
   environment: {K8S_AUTH_API_KEY: "{{ token }}"}`)
 		warm.Vars["url"], warm.Vars["token"], warm.Flags = cluster(t).URL, cluster(t).Token, []string{"-vvv"}
 		for _, pipelining := range []string{"true", "false"} {

@@ -83,10 +83,10 @@ func TestVaultAndNoLog(t *testing.T) {
   register: again
   until: again.attempts | default(1) > 1
   delay: 0
-- settle.infra.kubevirt_pvc: {kubeconfig: "/private-path:plain"}
+- settle.infra.kubevirt_pvc: {kubeconfig: "plain:/private-path"}
   no_log: true`)
 		play.Path, play.Text = lab.WriteFile(t, filepath.Join(dir, "play.yml"), play.Text), ""
-		play.Vars["url"], play.Vars["lab_kubeconfig"] = c.URL, "/nowhere"
+		play.Vars["url"], play.Vars["lab_kubeconfig"] = c.URL, ""
 		play.Flags = []string{"-vvvv", "--vault-password-file", password}
 		output := ansible.Play(t, play)
 		expectNoText(t, output, c.Token, "kubeconfig /private-path")
@@ -132,7 +132,7 @@ const asyncTasks = `
 - environment: {K8S_AUTH_API_KEY: "{{ token }}"}
   block:
     - settle.infra.kubevirt_pvc:
-        {state: present, size: 1Gi, access_modes: [ReadWriteOnce], wait: false, host: "{{ url }}", validate_certs: false, kubeconfig: /nowhere}
+        {state: present, size: 1Gi, access_modes: [ReadWriteOnce], wait: false, host: "{{ url }}", validate_certs: false, kubeconfig: ''}
       async: 120
       poll: 1
       register: polled

@@ -202,9 +202,9 @@ func TestAChangeBetweenTasksTakesEffect(t *testing.T) {
 			return lab.JSON(t, lab.Args{"clouds": lab.Args{"lab": lab.Args{"auth": auth}}})
 		}
 		const claim = "\n- settle.infra.kubevirt_pvc: {namespace: default, name: none, state: absent, %s}"
-		withToken := fmt.Sprintf(claim, "host: '"+c.URL+"', validate_certs: false, kubeconfig: /nowhere") + "\n  environment: {K8S_AUTH_API_KEY: %s}"
+		withToken := fmt.Sprintf(claim, "host: '"+c.URL+"', validate_certs: false, kubeconfig: ''") + "\n  environment: {K8S_AUTH_API_KEY: %s}"
 		// Go sends neither 127.0.0.1 nor localhost through HTTPS_PROXY, but it compares the name by letter case.
-		byName := fmt.Sprintf(claim, "host: '"+strings.Replace(c.URL, "127.0.0.1", "Localhost", 1)+"', validate_certs: false, kubeconfig: /nowhere, api_key: "+c.Token)
+		byName := fmt.Sprintf(claim, "host: '"+strings.Replace(c.URL, "127.0.0.1", "Localhost", 1)+"', validate_certs: false, kubeconfig: '', api_key: "+c.Token)
 
 		play := s.playbook(t, nil, readVM+
 			readVM+" {password: wrong}"+failsWith("cannot log in")+readVM+

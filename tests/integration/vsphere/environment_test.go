@@ -20,7 +20,7 @@ func TestEnvironmentExample(t *testing.T) {
 			"image": vspherelab.NewImage("disk").OVA(t), "image_networks": lab.Args{"Management": "DC0_DVPG0"},
 		},
 	}
-	lab.CurrentAnsible(t).Play(t, playbook)
+	lab.KollaAnsible(t).Play(t, playbook)
 	s.expectImported("/DC0/vm/shop/images/shop-image", "disk")
 	s.expect(s.VM(t, "/DC0/vm/shop/images/shop-image").Read(), "config.template: true")
 	tagging := s.Tagging(t)
@@ -35,7 +35,7 @@ func TestEnvironmentExample(t *testing.T) {
 	}
 
 	s.Reset(nil)
-	if output := lab.CurrentAnsible(t).Play(t, playbook); strings.Count(output, " changed=0 ") != 31 {
+	if output := lab.KollaAnsible(t).Play(t, playbook); strings.Count(output, " changed=0 ") != 31 {
 		t.Errorf("the second run changed something:\n%s", output)
 	}
 	s.expectNoWrites()
