@@ -21,7 +21,6 @@ type osdFacts struct {
 	In      *bool  `json:"in" doc:"Ceph places data on it. Null when Ceph was not reached."`
 }
 
-// result is the module's result.
 type result struct {
 	OSDs              []osdFacts     `json:"osds" doc:"Each OSD that has a Deployment, by id."`
 	WithoutDeployment []int          `json:"osds_without_deployment" doc:"Ids in Ceph's OSD map that have no Deployment. Empty when Ceph was not reached."`

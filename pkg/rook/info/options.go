@@ -2,7 +2,6 @@ package info
 
 import "settle/pkg/rook"
 
-// options are the module's options.
 type options struct {
 	rook.Target
 	StopOSDs        []rook.ID `option:"ok_to_stop_osds" excludes:"ok_to_stop_node" doc:"Ask whether these OSDs may stop together. Each is an id such as 3 or osd.3. The answer for an empty list is no."`

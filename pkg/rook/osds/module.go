@@ -7,7 +7,6 @@ import (
 	"settle/pkg/rook/internal/provision"
 )
 
-// result is the module's result.
 type result struct {
 	Created      []int               `json:"created" doc:"Ids of the OSDs whose Deployment appeared during this run."`
 	Updated      []int               `json:"updated" doc:"Ids of those whose pod template changed during this run, which restarts them. In check mode, those under will_restart."`

@@ -10,7 +10,6 @@ import (
 	"settle/pkg/rook"
 )
 
-// options are the module's options.
 type options struct {
 	rook.Target
 	DeviceSets          []deviceSet   `option:"device_sets" doc:"Items of storageClassDeviceSets, in the CRD's spelling. They are merged by name, and then field by field: a dictionary is merged, a null in it removes that key, and a list is replaced. Sets that are not named stay as they are."`

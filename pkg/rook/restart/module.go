@@ -7,7 +7,6 @@ import (
 	"settle/pkg/rook/internal/lease"
 )
 
-// result is the module's result.
 type result struct {
 	Restarted []int          `json:"restarted" doc:"Ids of the OSDs that were restarted and came back, in order. In check mode, those that would be."`
 	Skipped   []rook.Skip    `json:"skipped_osds" doc:"Selected OSDs that were left alone. The reason is fenced, scaled_down, started_since (its pod is not older than started_before), or removed (Ceph or Kubernetes no longer has it)."`

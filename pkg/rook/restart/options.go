@@ -10,7 +10,6 @@ import (
 	"settle/pkg/rook"
 )
 
-// options are the module's options.
 type options struct {
 	rook.Target
 	OSDs                []rook.ID `option:"osds" doc:"Restart these OSDs. Each is an id such as 3 or osd.3. When several of osds, nodes, device_sets and device_class are given, an OSD must match each."`
