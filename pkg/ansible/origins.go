@@ -2,7 +2,7 @@ package ansible
 
 import "strings"
 
-// Origins, embedded in an options struct, tells the values that the task gave from those that variables gave.
+// Origins tells the values that the task gave from those that variables gave. An options struct embeds it.
 // Its zero value says that no variable gave any. It is comparable, so it may be part of a login's key.
 type Origins struct {
 	// fromEnvironment has each option's name between two commas.

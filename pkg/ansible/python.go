@@ -114,7 +114,7 @@ func pythonEscapeAsJSON(escape string) string {
 		return `'`
 	case escape == `\x`:
 		return `\u00`
-	case strings.Contains(`"\bfnrtuavNU01234567`, escape[1:]):
+	case len(escape) == 2 && strings.ContainsAny(escape[1:], `"\bfnrtuavNU01234567`):
 		// JSON has the first eight too, and refuses the others.
 		return escape
 	}
