@@ -1,6 +1,7 @@
 package vsphere_test
 
 import (
+	"strings"
 	"testing"
 
 	"settle/tests/lab"
@@ -18,6 +19,15 @@ func (s *site) leavesAlone(image, path string, options ...string) {
 		s.expectWarnings(result, path+" has the name, but not the mark", "settle.deployment")
 	}
 	s.expectNoWrites()
+}
+
+func TestDeployAdvisesOnlyOptionsThatItHas(t *testing.T) {
+	s := vcenter(t)
+	s.Folder(t, "/DC0/vm/linux/test")
+	refused := s.deploy(vspherelab.NewImage("disk").OVA(t), "folder: test").Failed(t, "validate", "/DC0/vm/linux/test ends in it, so give that path")
+	if strings.Contains(refused.Raw, "folder_match") {
+		t.Errorf("it advises folder_match: %s", refused.Raw)
+	}
 }
 
 func TestDeployLeavesANamesakeAlone(t *testing.T) {

@@ -3,8 +3,8 @@
 Usage: component.py COMPONENT [ARGUMENT...], with the configuration in the folder of this file.
 """
 
-import gc
 import fcntl
+import gc
 import json
 import os
 import shutil

@@ -55,9 +55,9 @@ func (f *finder) chooseByName() (*vsphere.Entity, error) {
 	below := change.Keep(namesakes, func(vm *vsphere.Entity) bool { return isBelow(inventory, vm, folders) })
 	switch {
 	case id.FolderMatch != matchExact && len(below) > 0:
-		return f.chooseToRead(below, "which is below it", "folder_match: exact if it is not")
+		return f.chooseToRead(below, "which is below it", "exact if it is not")
 	case id.FolderMatch != matchExact && len(folders) == 0 && len(inTail) > 0:
-		return f.chooseToRead(inTail, "whose folder's path only ends in that", "folder_match: tail")
+		return f.chooseToRead(inTail, "whose folder's path only ends in that", matchTail)
 	case folder != "" && len(folders) == 0 && !f.search.Also.Compute:
 		f.search.Warn("The folder %s does not exist%s.", folder, id.nearFolders(inventory))
 	}
@@ -66,13 +66,13 @@ func (f *finder) chooseByName() (*vsphere.Entity, error) {
 
 // chooseToRead picks a VM that is only near the given folder. It is probably the one meant, which is enough to read
 // it and not enough to change it.
-func (f *finder) chooseToRead(vms []*vsphere.Entity, how, otherwise string) (*vsphere.Entity, error) {
+func (f *finder) chooseToRead(vms []*vsphere.Entity, how, match string) (*vsphere.Entity, error) {
 	chosen, err := f.id.choose(f.Inventory, vms)
 	if err != nil {
 		return nil, err
 	}
 	name, folder, path := f.id.Name, *f.id.Folder, f.Inventory.Path(chosen)
-	advice := "Give its folder if it is the one meant, or " + otherwise
+	advice := "Give its folder if it is the one meant" + f.id.orFolderMatch(match)
 	f.search.Warn("There is no VM named %s in the folder %s, but there is %s, %s. %s.", name, folder, path, how, advice)
 	f.ReadOnly = fmt.Errorf("there is no VM named %s in the folder %s, and %s, %s, is not changed. %s", name, folder, path, how, advice)
 	return chosen, nil

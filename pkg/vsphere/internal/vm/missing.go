@@ -44,10 +44,18 @@ func lastSegment(path string) string {
 	return path[strings.LastIndex(strings.TrimRight(path, "/"), "/")+1:]
 }
 
+// orFolderMatch advises a value of folder_match. In a module that lacks the option, it is empty.
+func (id *Identity) orFolderMatch(value string) string {
+	if id.FolderMatch == "" {
+		return ""
+	}
+	return ", or folder_match: " + value
+}
+
 // nearFolders names the folders whose name is like the end of the folder option.
 func (id *Identity) nearFolders(inventory *vsphere.Inventory) string {
 	if ending := id.foldersByTail(inventory); len(ending) == 1 && id.FolderMatch != matchTail {
-		return fmt.Sprintf("; %s ends in it, so give that path, or folder_match: tail", inventory.Path(ending[0]))
+		return fmt.Sprintf("; %s ends in it, so give that path%s", inventory.Path(ending[0]), id.orFolderMatch(matchTail))
 	}
 	folders := id.vmFolders(inventory)
 	var names, paths []string
