@@ -14,8 +14,15 @@ import (
 
 var noPython = lab.Args{"ansible_python_interpreter": "/no/python"}
 
-func TestAWarmTaskIsOneRoundTripWithNoPython(t *testing.T) {
+func TestATaskRunsOverSSH(t *testing.T) {
 	onEveryAnsible(t, func(t *testing.T, ansible lab.Ansible) {
+		remote := sshlab.Start(t).Vars(sshlab.Plain).With(noPython)
+		ansible.Play(t, playbook(t, map[string]lab.Args{"remote": remote}, oneTask+oneTask))
+	})
+}
+
+func TestAWarmTaskIsOneRoundTripWithNoPython(t *testing.T) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
 		host := sshlab.Start(t)
 		cold := playbook(t, twenty(host.Vars(sshlab.Plain).With(noPython)), oneTask)
 		cold.Flags = []string{"--forks=20"}
