@@ -12,12 +12,7 @@ const LastLookTime = 5 * time.Second
 // LastLook returns the context for all that a wait reads after its deadline. A server that does not answer
 // within it is the cause of the time-out, whatever was seen before.
 func LastLook(ctx context.Context) (context.Context, context.CancelFunc) {
-	detached, release := Cleanup(ctx)
-	look, cancel := context.WithTimeout(detached, LastLookTime)
-	return look, func() {
-		cancel()
-		release()
-	}
+	return context.WithTimeout(context.WithoutCancel(ctx), LastLookTime)
 }
 
 // Sighting is the last thing that a wait saw, and when. A diagnosis embeds it.
