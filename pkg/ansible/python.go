@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"settle/pkg/internal/pattern"
 )
 
 // Text gives a value inside a free-form option as Ansible's str type would: true is "True", 4 is "4".
@@ -87,9 +87,7 @@ func parseDict(text string) (object, bool) {
 	return members, ok
 }
 
-var pythonToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\b[uU])?("(\\.|[^"\\])*"|'(\\.|[^'\\])*')|\b(True|False|None)\b|,\s*[]}]`)
-})
+var pythonToken = pattern.Lazy(`(\b[uU])?("(\\.|[^"\\])*"|'(\\.|[^'\\])*')|\b(True|False|None)\b|,\s*[]}]`)
 
 func pythonTokenAsJSON(token string) string {
 	token = strings.TrimLeft(token, "uU")
@@ -104,7 +102,7 @@ func pythonTokenAsJSON(token string) string {
 	return strings.ToLower(token)
 }
 
-var pythonEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\.|"`) })
+var pythonEscape = pattern.Lazy(`\\.|"`)
 
 func pythonEscapeAsJSON(escape string) string {
 	switch {

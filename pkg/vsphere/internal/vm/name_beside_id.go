@@ -2,17 +2,14 @@ package vm
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
+	"settle/pkg/internal/pattern"
 	"settle/pkg/vsphere"
 )
 
 // hostName matches the inventory plugin's default name for a VM.
-var hostName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`_[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
-})
+var hostName = pattern.Lazy(`_[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 
 // nameAgrees reports whether the name option is left out, is the VM's name, or is the inventory plugin's default
 // name for the VM, NAME_UUID.
