@@ -28,10 +28,17 @@ const (
 // image is one of those in nova's fixture for glance.
 const image = "155d900f-4e14-4e4c-a73d-069cbf4541e6"
 
-// StartCloud starts a nova with one cell and no compute hosts.
+// A Cloud's compute managers all run in its unnamed cell. OtherCell has only OtherHost, a record that sends no heartbeat.
+// It is the older cell, so a call that searches the cells in turn meets it first.
+const (
+	OtherCell = "other"
+	OtherHost = "elsewhere"
+)
+
+// StartCloud starts a nova with two cells and no compute managers.
 func StartCloud(t lab.T, keystone *Keystone) *Cloud {
 	t.Helper()
-	n, port := prepareNova(t, keystone, []Cell{{}})
+	n, port := prepareNova(t, keystone, []Cell{{Name: OtherCell, Hosts: []string{OtherHost}, Mapped: true}, {}})
 	c := &Cloud{Nova: n}
 	process := n.state.start(t, append(n.inCell(""),
 		"OS_DEFAULT__OSAPI_COMPUTE_LISTEN_PORT="+strconv.Itoa(port),
@@ -174,7 +181,7 @@ func (c *Cloud) Migrations(t lab.T, id string) []string {
 // Script is what a server's next live migration does.
 type Script string
 
-// Hold keeps the migration at 45% until another script replaces it. Fail rolls it back from there.
+// Hold keeps the migration at 45% until another script replaces it, or nova completes or aborts it. Fail rolls it back from there.
 const (
 	Hold   Script = "hold"
 	Fail   Script = "fail"

@@ -8,6 +8,7 @@ import sys
 import time
 import types
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 from unittest import mock
 
@@ -21,6 +22,8 @@ from oslo_utils import timeutils
 # What the next live migration of each server does: "hold" stays half way until it is replaced, and "fail" rolls back.
 SCRIPTS: dict[str, str] = {}
 COMPUTES: dict[str, Any] = {}
+# The hosts whose check of an incoming live migration raises, as it does while neutron or cinder restarts.
+BROKEN_PRE_CHECKS: set[str] = set()
 
 
 class ScriptedDriver(fake.FakeDriver):
@@ -28,6 +31,12 @@ class ScriptedDriver(fake.FakeDriver):
         super().init_host(host)
         # As in real clouds, a hypervisor's name is not its service's. An alias shares no part of it.
         self._set_nodes([host[::-1] if host.endswith("alias") else host + ".example.org"])
+        self.service_host = host
+
+    def check_can_live_migrate_destination(self, *arguments: Any, **keywords: Any) -> Any:
+        if self.service_host in BROKEN_PRE_CHECKS:
+            raise ConnectionError("Unable to establish connection to the network service")
+        return super().check_can_live_migrate_destination(*arguments, **keywords)
 
     def live_migration(
         self,
@@ -45,10 +54,19 @@ class ScriptedDriver(fake.FakeDriver):
             migration.save()
         while SCRIPTS.get(instance.uuid) == "hold":
             time.sleep(0.1)
-        if SCRIPTS.pop(instance.uuid, "") == "fail":
+        step = SCRIPTS.pop(instance.uuid, "")
+        if step == "fail":
             roll_back(request, instance, target, migrate_data)
+        elif step == "abort":
+            roll_back(request, instance, target, migrate_data, migration_status="cancelled")
         else:
             finish(request, instance, target, block_migration, migrate_data)
+
+    def live_migration_force_complete(self, instance: Any) -> None:
+        script(instance.uuid, "finish")
+
+    def live_migration_abort(self, instance: Any) -> None:
+        script(instance.uuid, "abort")
 
 
 class FixtureOwner(fixtures.Fixture):
@@ -99,11 +117,45 @@ def age_heartbeat(host: str) -> None:
 
 
 def discover() -> None:
-    objects.host_mapping.discover_hosts(context.get_admin_context())
+    admin = context.get_admin_context()
+    # The other cell may be down.
+    own = next(cell for cell in objects.CellMappingList.get_all(admin) if not cell.name)
+    objects.host_mapping.discover_hosts(admin, cell_uuid=own.uuid)
 
 
 def script(server: str, step: str) -> None:
     SCRIPTS[server] = step
+
+
+def break_pre_check(host: str, broken: bool) -> None:
+    if broken:
+        BROKEN_PRE_CHECKS.add(host)
+    else:
+        BROKEN_PRE_CHECKS.discard(host)
+
+
+def add_migration(uuid: str, server: str, kind: str, status: str, source: str, target: str, age: float) -> None:
+    """Writes the record that a migration leaves behind, and moves nothing."""
+    admin = context.get_admin_context()
+    source_node, target_node = (objects.ComputeNodeList.get_all_by_host(admin, host)[0] for host in (source, target))
+    instance = objects.Instance.get_by_uuid(admin, server)
+    made = timeutils.utcnow() - timedelta(seconds=age)
+    objects.Migration(
+        admin,
+        uuid=uuid,
+        instance_uuid=server,
+        migration_type=kind,
+        status=status,
+        source_compute=source,
+        source_node=source_node.hypervisor_hostname,
+        dest_compute=target,
+        dest_node=target_node.hypervisor_hostname,
+        dest_compute_id=target_node.id,
+        old_instance_type_id=instance.instance_type_id,
+        new_instance_type_id=instance.instance_type_id,
+        created_at=made,
+        updated_at=made,
+    ).create()
 
 
 CONTROLS: dict[str, Callable[..., None]] = {
@@ -112,6 +164,8 @@ CONTROLS: dict[str, Callable[..., None]] = {
     "age-heartbeat": age_heartbeat,
     "discover": discover,
     "script": script,
+    "break-pre-check": break_pre_check,
+    "add-migration": add_migration,
 }
 
 
