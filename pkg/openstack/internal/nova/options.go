@@ -11,6 +11,9 @@ import (
 // DefaultReason marks a disable as this collection's. It is stored in nova, so a new text would orphan those that stand.
 const DefaultReason = "Maintenance (settle.infra)"
 
+// automaticPrefix starts the reason of a disable that nova has made, and will undo, by itself.
+const automaticPrefix = "AUTO: "
+
 // Target holds the options of a module that disables one host.
 type Target struct {
 	Host   string `option:"host,required" doc:"The host of the nova-compute service, as nova knows it. The name must match exactly."`
@@ -25,6 +28,8 @@ func (t *Target) Check() error {
 		return errors.New("host is empty")
 	case length > 255:
 		return fmt.Errorf("reason has %d characters, and nova takes at most 255", length)
+	case strings.HasPrefix(t.Reason, automaticPrefix):
+		return fmt.Errorf("reason starts with %q, so nova would enable the host by itself; start it with other words", automaticPrefix)
 	}
 	return nil
 }

@@ -35,6 +35,8 @@ type Service struct {
 	UpdatedAt      string `json:"updated_at" doc:"When the record last changed, in UTC. Empty before the first heartbeat."`
 	ForcedDown     bool   `json:"forced_down" doc:"Whether an operator has marked it down."`
 	DisabledReason string `json:"disabled_reason" masked:"true" doc:"Why it is disabled."`
+	// BesideDownCell says that the list showed a cell that is down. nova then fails calls that search the cells in turn.
+	BesideDownCell bool `json:"-"`
 }
 
 // InDownCell reports that nova could not read the record.
@@ -42,6 +44,12 @@ func (s Service) InDownCell() bool { return s.Status == "UNKNOWN" }
 
 // Disabled reports that the scheduler puts no servers on the host.
 func (s Service) Disabled() bool { return s.Status == "disabled" }
+
+// DisabledByNova reports that the libvirt driver has disabled the host. It enables the host again as soon as libvirt
+// answers, unless the reason has been replaced by then. So such a disable is nobody's claim, and holds no host.
+func (s Service) DisabledByNova() bool {
+	return s.Disabled() && strings.HasPrefix(s.DisabledReason, automaticPrefix)
+}
 
 // SendsHeartbeats is stricter than nova's state, which is up for a new record too.
 func (s Service) SendsHeartbeats() bool { return s.State == "up" && s.UpdatedAt != "" && !s.ForcedDown }
@@ -92,6 +100,7 @@ func Find(services []Service, host string) (Service, error) {
 		return Service{}, fmt.Errorf("%s has a nova-compute service in several cells, with the ids %s and %s; delete the one that is out of date",
 			host, own[0].ID, own[1].ID)
 	}
+	own[0].BesideDownCell = slices.ContainsFunc(services, Service.InDownCell)
 	return own[0], nil
 }
 
@@ -128,14 +137,10 @@ func StatusOp(status string) string {
 
 // SetStatus gives a service the status and the reason of want.
 func SetStatus(ctx context.Context, run *ansible.Run, cloud rest.Cloud, want Service) error {
-	body := map[string]string{"status": want.Status}
-	if want.Disabled() {
-		body["disabled_reason"] = want.DisabledReason
-	}
 	return run.Apply(ctx, ansible.Write{
 		Op: StatusOp(want.Status), Target: want.Host,
 		Do: func(ctx context.Context) error {
-			return cloud.Send(ctx, Request(http.MethodPut, "os-services/"+url.PathEscape(want.ID), body))
+			return cloud.Send(ctx, statusRequest(want))
 		},
 		Verify: rest.Verified(func(ctx context.Context) (bool, error) {
 			services, err := ComputeServices(ctx, cloud)
@@ -146,4 +151,21 @@ func SetStatus(ctx context.Context, run *ansible.Run, cloud rest.Cloud, want Ser
 			return now.Status == want.Status && now.DisabledReason == want.DisabledReason, err
 		}),
 	})
+}
+
+// statusRequest names the service by its id, for which nova searches the cells in turn, and fails at one that is down.
+// Then it uses the older call, which goes by the host's mapping straight to its cell.
+func statusRequest(want Service) openstack.Request {
+	body, action := map[string]string{}, "enable"
+	if want.Disabled() {
+		body["disabled_reason"], action = want.DisabledReason, "disable-log-reason"
+	}
+	if !want.BesideDownCell {
+		body["status"] = want.Status
+		return Request(http.MethodPut, "os-services/"+url.PathEscape(want.ID), body)
+	}
+	body["host"], body["binary"] = want.Host, want.Binary
+	request := Request(http.MethodPut, "os-services/"+action, body)
+	request.Microversion = "2.52"
+	return request
 }
