@@ -70,7 +70,6 @@ type Server struct {
 // Start starts a server that lasts as long as t.
 func Start(t lab.T, options Options) *Server {
 	t.Helper()
-	log.SetOutput(io.Discard)
 	model := simulator.VPX()
 	model.Host, model.ClusterHost = 0, 2
 	if options.ESXi {
@@ -84,8 +83,15 @@ func Start(t lab.T, options Options) *Server {
 	if options.Shape != nil {
 		options.Shape(model)
 	}
+	return serve(t, model, options, model.Create)
+}
+
+// serve runs a model, which fill gives its objects.
+func serve(t lab.T, model *simulator.Model, options Options, fill func() error) *Server {
+	t.Helper()
+	log.SetOutput(io.Discard)
 	t.Cleanup(model.Remove)
-	inner := create(t, model)
+	inner := create(t, model, fill)
 	s := &Server{model: model, options: options, ca: lab.NewCA(t)}
 	t.Cleanup(inner.Close)
 	s.Layer = strict.Install(model, strict.Config{WholeSpecs: options.WholeSpecs, Intercept: s.record})
@@ -101,11 +107,11 @@ func Start(t lab.T, options Options) *Server {
 // sharedDefaults guards govmomi's licence, settings and storage policies, which each new simulator rewrites for all.
 var sharedDefaults sync.RWMutex
 
-func create(t lab.T, model *simulator.Model) *simulator.Server {
+func create(t lab.T, model *simulator.Model, fill func() error) *simulator.Server {
 	t.Helper()
 	sharedDefaults.Lock()
 	defer sharedDefaults.Unlock()
-	lab.Must(t, model.Create())
+	lab.Must(t, fill())
 	// It would read the shared licence whenever a test adds a host or a cluster.
 	if licensing, ok := model.Map().Get(types.ManagedObjectReference{Type: "LicenseAssignmentManager", Value: "LicenseAssignmentManager"}).(simulator.RegisterObject); ok {
 		model.Map().RemoveHandler(licensing)
