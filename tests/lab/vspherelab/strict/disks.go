@@ -209,8 +209,6 @@ func reconfigureDevices(c *call) (any, *refusal) {
 		switch {
 		case change.creates():
 			e.mappingsShowTheirLUN(change.disk)
-		case change.adds():
-			e.attachedDisksShowTheirFile(change.disk)
 		case change.destroys() && e.inASnapshot(change.disk):
 			// Only the delta would go, and the simulator's snapshots have none. Reports.
 			change.FileOperation = ""
@@ -253,10 +251,7 @@ func (e *edit) mappingsShowTheirLUN(disk *types.VirtualDisk) {
 
 // attachedDisksShowTheirFile: the size, the format and the mapping belong to the file. API, thinProvisioned and compatibilityMode.
 func (e *edit) attachedDisksShowTheirFile(disk *types.VirtualDisk) {
-	known := e.storage().detached[backingText(disk, "FileName")]
-	for _, held := range e.holdersOf(disk) {
-		known = held
-	}
+	known := e.diskInFile(e.this, backingText(disk, "FileName"))
 	if known == nil {
 		return
 	}

@@ -42,6 +42,7 @@ func (c *call) censor(object *types.ObjectContent, wanted []types.PropertySpec) 
 	c.vmsInAVAppHaveNoParent(object)
 	if !c.user.Administrator {
 		c.propertiesNeedTheirPrivilege(object, wanted)
+		c.usersSeeTheirOwnRoles(object)
 		for i := range object.PropSet {
 			c.hideReferences(&object.PropSet[i])
 		}

@@ -134,12 +134,14 @@ func (c *call) reconfigure(vm *simulator.VirtualMachine, spec types.VirtualMachi
 	unsetMembersStay(spec.MemoryAllocation, vm.Config.MemoryAllocation)
 	unsetMembersStay(spec.BootOptions, vm.Config.BootOptions)
 	unsetMembersStay(spec.Flags, &vm.Config.Flags)
-	c.prepare(&edit{c, &spec, vm.Config, vm})
-	annotation := vm.Config.Annotation
+	e := &edit{c, &spec, vm.Config, vm}
+	c.prepare(e)
+	annotation, kept := vm.Config.Annotation, e.keptKeys()
 	if _, refused := c.run(vm.Self, &types.ReconfigVM_Task{This: vm.Self, Spec: spec}); refused != nil {
 		return refused
 	}
 	c.storeWhatTheSimulatorDrops(vm, spec, annotation)
+	c.newDevicesGoLast(vm, kept)
 	return nil
 }
 
@@ -147,6 +149,9 @@ func (c *call) reconfigure(vm *simulator.VirtualMachine, spec types.VirtualMachi
 func (c *call) prepare(e *edit) {
 	typedKeysAreIgnored(e.spec)
 	for _, change := range e.deviceChanges() {
+		if disk, isDisk := change.Device.(*types.VirtualDisk); isDisk && change.adds() && change.FileOperation == "" {
+			e.attachedDisksShowTheirFile(disk)
+		}
 		if nic := asNIC(change.Device); nic != nil && !change.removes() {
 			nic.ExternalId = emptyElementsClear(nic.ExternalId, cmp.Or(asNIC(change.old), &types.VirtualEthernetCard{}).ExternalId)
 			c.bindPort(change.Device)

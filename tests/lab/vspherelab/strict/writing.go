@@ -70,8 +70,11 @@ func (c *call) performBuiltIn() (any, *refusal) {
 func (c *call) noteChange(ref Ref) {
 	c.recordPorts(ref)
 	if vm := c.vm(ref); vm != nil && vm.Config != nil {
+		c.disksAreLabelledByTheirPlace(vm)
+		c.foldersComeBackByID(vm)
 		c.everyChangeMovesTheVersion(vm)
 	}
+	c.thickDisksTakeTheirSize(c.ctx)
 }
 
 // everyChangeMovesTheVersion: power counts, since it rewrites the VM's file. API, VirtualMachineConfigInfo.changeVersion; reports.
