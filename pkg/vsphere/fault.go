@@ -8,11 +8,16 @@ import (
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/phrase"
 )
 
 // sessionObjectGone is our own kind for a ManagedObjectNotFound that names a collector or a filter. Those end
 // with their session, so it says nothing of the task or the VM that was watched.
 const sessionObjectGone = "SessionObjectGone"
+
+// mostSentences bounds the message of a fault that has another reason for each host of a large cluster.
+const mostSentences = 32
 
 // Fault is vSphere's own refusal of a call, or a task's error.
 type Fault struct {
@@ -41,17 +46,22 @@ func (c *Client) fault(summary string, detail any) *Fault {
 		kind = kindOf(typed)
 		parts = append(parts, c.details(typed)...)
 	}
-	var sentences []string
+	if text := sentences(parts); text != "" {
+		return &Fault{kind, text + " (" + kind + ")"}
+	}
+	return &Fault{kind, kind}
+}
+
+// sentences joins the parts, but for those that an earlier one holds.
+func sentences(parts []string) string {
+	var kept []string
 	for _, part := range parts {
 		part = strings.TrimRight(strings.Join(strings.Fields(part), " "), ".")
-		if part != "" && !strings.Contains(strings.Join(sentences, " "), part) {
-			sentences = append(sentences, part)
+		if part != "" && !strings.Contains(strings.Join(kept, " "), part) {
+			kept = append(kept, part)
 		}
 	}
-	if len(sentences) == 0 {
-		return &Fault{kind, kind}
-	}
-	return &Fault{kind, strings.Join(sentences, "; ") + " (" + kind + ")"}
+	return phrase.Abridge(kept, "; ", mostSentences)
 }
 
 func kindOf(fault types.BaseMethodFault) string {
@@ -79,10 +89,7 @@ func (c *Client) details(fault types.BaseMethodFault) []string {
 		parts = append(parts, message.Message)
 	}
 	if cause := fault.GetMethodFault().FaultCause; cause != nil {
-		parts = append(parts, cause.LocalizedMessage)
-		if inner, ok := asMethodFault(cause.Fault); ok {
-			parts = append(parts, c.details(inner)...)
-		}
+		parts = append(parts, c.wordsOf(*cause)...)
 	}
 	switch fault := fault.(type) {
 	case *types.NoPermission:
@@ -94,12 +101,14 @@ func (c *Client) details(fault types.BaseMethodFault) []string {
 		for _, missing := range fault.MissingPrivileges {
 			parts = append(parts, c.lacks(missing.Entity, missing.PrivilegeIds...))
 		}
+	case *types.SystemError:
+		parts = append(parts, fault.Reason)
 	case types.BaseInvalidArgument:
 		parts = append(parts, fault.GetInvalidArgument().InvalidProperty)
 	case types.BaseInvalidVmConfig:
 		parts = append(parts, fault.GetInvalidVmConfig().Property)
 	}
-	return parts
+	return append(parts, c.innerReasons(fault)...)
 }
 
 func (c *Client) lacks(object Ref, privileges ...string) string {

@@ -1,0 +1,98 @@
+package vsphere
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/phrase"
+)
+
+// Dozens of faults hold other faults, each in a member of another name. So this file goes by the members' types.
+
+// reason is the words of a fault that lies within another.
+type reason struct {
+	// host is the one that it is about, if the outer fault says so.
+	host  Ref
+	words []string
+}
+
+// innerReasons words the faults within a fault. Hosts that have the same reason share a sentence.
+func (c *Client) innerReasons(fault types.BaseMethodFault) (parts []string) {
+	var texts []string
+	hosts := map[string][]string{}
+	for _, inner := range c.reasonsIn(reflect.ValueOf(fault), Ref{}) {
+		text := sentences(inner.words)
+		if !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+		if inner.host.Value != "" {
+			hosts[text] = append(hosts[text], cmp.Or(Unescape(c.names[plain(inner.host)]), inner.host.Value))
+		}
+	}
+	for _, text := range texts {
+		if named := hosts[text]; len(named) > 0 && text != "" {
+			text = "on " + phrase.List(slices.Compact(named)) + ": " + text
+		}
+		parts = append(parts, text)
+	}
+	return parts
+}
+
+func (c *Client) reasonsIn(value reflect.Value, host Ref) (reasons []reason) {
+	switch value.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		return c.reasonsIn(value.Elem(), host)
+	case reflect.Slice:
+		for _, item := range value.Seq2() {
+			reasons = append(reasons, c.reasonsIn(item, host)...)
+		}
+	case reflect.Struct:
+		return c.reasonsInMembers(value, host)
+	default:
+	}
+	return reasons
+}
+
+func (c *Client) reasonsInMembers(value reflect.Value, host Ref) (reasons []reason) {
+	switch known := value.Interface().(type) {
+	case types.MethodFault:
+		// details has worded what every fault has.
+		return nil
+	case types.LocalizableMessage:
+		return []reason{{host, []string{known.Message}}}
+	case types.LocalizedMethodFault:
+		return []reason{{host, c.wordsOf(known)}}
+	case types.NoCompatibleHost:
+		for i, fault := range known.Error {
+			if len(known.Host) == len(known.Error) {
+				host = known.Host[i]
+			}
+			reasons = append(reasons, reason{host, c.wordsOf(fault)})
+		}
+		return reasons
+	}
+	for field, member := range value.Fields() {
+		if !field.IsExported() {
+			continue
+		}
+		// The API lists a host before its faults.
+		if ref, isRef := member.Interface().(Ref); isRef && ref.Type == KindHost {
+			host = ref
+		}
+		reasons = append(reasons, c.reasonsIn(member, host)...)
+	}
+	return reasons
+}
+
+// wordsOf gives an inner fault's message and details. Its type stands in for a message that the server left out.
+func (c *Client) wordsOf(inner types.LocalizedMethodFault) []string {
+	fault, typed := asMethodFault(inner.Fault)
+	if !typed {
+		return []string{inner.LocalizedMessage}
+	}
+	return append([]string{cmp.Or(strings.TrimSpace(inner.LocalizedMessage), Method(fault))}, c.details(fault)...)
+}
