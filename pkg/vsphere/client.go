@@ -22,6 +22,8 @@ type Client struct {
 	unconfirmed bool
 	// lastSendFailed and lostReply say that the latest request, or any in this session, got no answer from vSphere.
 	lastSendFailed, lostReply bool
+	// replacedText says that a reply had text which XML forbids.
+	replacedText bool
 	// removals are the requests that remove what this task has made in the session.
 	removals []any
 	// collector is the property collector that the first wait makes.

@@ -98,15 +98,21 @@ func send[V any](ctx context.Context, c *Client, m message) (value V, err error)
 }
 
 func decode[V any](c *Client, response *http.Response, reply []byte) (value V, err error) {
+	allowed, err := replaceForbidden(reply)
+	if err != nil {
+		return value, err
+	}
+	c.replacedText = c.replacedText || !bytes.Equal(allowed, reply)
 	var envelope struct {
-		Body struct {
+		XMLName xml.Name
+		Body    struct {
 			Fault    *soap.Fault `xml:"Fault"`
 			Response *struct {
 				Value V `xml:"returnval"`
 			} `xml:",any"`
 		}
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(reply))
+	decoder := xml.NewDecoder(bytes.NewReader(allowed))
 	decoder.TypeFunc = types.TypeFunc()
 	err = decoder.Decode(&envelope)
 	switch body := envelope.Body; {
@@ -115,8 +121,28 @@ func decode[V any](c *Client, response *http.Response, reply []byte) (value V, e
 	case err == nil && body.Response != nil && response.StatusCode == http.StatusOK:
 		return body.Response.Value, nil
 	}
-	return value, &statusError{c.server, response.StatusCode, wait.DelayOf(response.Header)}
+	unexpected := &statusError{c.server, response.StatusCode, wait.DelayOf(response.Header)}
+	if isSOAP := envelope.XMLName.Local == "Envelope"; err != nil && (isSOAP || response.StatusCode == http.StatusOK) {
+		return value, &undecodableError{unexpected, isSOAP, err}
+	}
+	return value, unexpected
 }
+
+// undecodableError is a reply that the decoder has refused. Its status alone says whether to try again.
+type undecodableError struct {
+	reply  *statusError
+	isSOAP bool
+	reason error
+}
+
+func (e *undecodableError) Error() string {
+	if e.isSOAP {
+		return fmt.Sprintf("the reply of %s cannot be decoded: %v", e.reply.server, e.reason)
+	}
+	return fmt.Sprintf("%v (%v)", e.reply, e.reason)
+}
+
+func (e *undecodableError) Unwrap() error { return e.reply }
 
 // statusError is a reply that is not SOAP, such as a proxy's error page.
 type statusError struct {

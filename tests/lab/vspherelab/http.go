@@ -28,7 +28,7 @@ func serveAside(handler http.Handler, r *http.Request, body []byte) <-chan *http
 func replay(w http.ResponseWriter, recorded *httptest.ResponseRecorder, body []byte) {
 	maps.Copy(w.Header(), recorded.Header())
 	w.WriteHeader(recorded.Code)
-	_, _ = w.Write(body)
+	_, _ = w.Write(strict.Unmark(body))
 }
 
 var soapMethod = regexp.MustCompile(`Body[^>]*>\s*<(\w+)`)

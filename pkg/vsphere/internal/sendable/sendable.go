@@ -28,7 +28,7 @@ func Check(options any) error {
 
 // unsendable reports whether the API's XML cannot carry a character. The encoder would put another in its place.
 func unsendable(r rune) bool {
-	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == '\ufffe' || r == '\uffff' || string(r) == vsphere.Blank
+	return vsphere.ForbiddenInXML(r) || string(r) == vsphere.Blank
 }
 
 func problemsIn(path string, value reflect.Value) (problems []ansible.Problem) {

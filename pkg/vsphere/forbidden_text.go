@@ -1,0 +1,100 @@
+package vsphere
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/vmware/govmomi/vim25/types"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"settle/pkg/internal/pattern"
+)
+
+// vSphere puts what it stores into its replies unchecked, so one bad byte in a VM's notes could fail every read of it.
+// This file replaces such text on the way in, and keeps the replacement from going back out.
+
+const replacement = string(unicode.ReplacementChar)
+
+var characterReference = pattern.Lazy(`&#(x[[:xdigit:]]+|[0-9]+);`)
+
+// ForbiddenInXML reports whether XML 1.0 has no way to carry a character.
+func ForbiddenInXML(r rune) bool {
+	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == '\ufffe' || r == '\uffff' || !utf8.ValidRune(r)
+}
+
+// replaceForbidden puts U+FFFD for each byte that is not UTF-8, each forbidden character and each reference to one.
+func replaceForbidden(reply []byte) ([]byte, error) {
+	reply, _, err := transform.Bytes(runes.Map(func(r rune) rune {
+		if ForbiddenInXML(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}), reply)
+	return characterReference().ReplaceAllFunc(reply, replaceForbiddenReference), err
+}
+
+func replaceForbiddenReference(reference []byte) []byte {
+	digits, base := string(reference[len("&#"):len(reference)-1]), 10
+	if digits[0] == 'x' {
+		digits, base = digits[1:], 16
+	}
+	if code, err := strconv.ParseInt(digits, base, 32); err != nil || ForbiddenInXML(rune(code)) {
+		return []byte(replacement)
+	}
+	return reference
+}
+
+// RefuseReplacedText fails for a write that holds U+FFFD, if this client has put that into a reply. The text may have
+// come from the reply, or from an earlier task's result, and would overwrite the original.
+func (c *Client) RefuseReplacedText(request any) error {
+	if !c.replacedText {
+		return nil
+	}
+	path := pathToReplacement(reflect.ValueOf(request))
+	if path == nil {
+		return nil
+	}
+	return fmt.Errorf("%s would write U+FFFD in %s, where it stands for bytes that vSphere holds and its API cannot carry; "+
+		"give that text without it, or correct the text in vSphere", Method(request), strings.Join(path, "."))
+}
+
+// pathToReplacement gives the API's names of the members that lead to the first text with U+FFFD, or nil.
+func pathToReplacement(value reflect.Value) []string {
+	switch value.Kind() {
+	case reflect.String:
+		if strings.Contains(value.String(), replacement) {
+			return []string{}
+		}
+	case reflect.Pointer, reflect.Interface:
+		return pathToReplacement(value.Elem())
+	case reflect.Slice:
+		for _, item := range value.Seq2() {
+			if path := pathToReplacement(item); path != nil {
+				return path
+			}
+		}
+	case reflect.Struct:
+		for _, field := range reflect.VisibleFields(value.Type()) {
+			name, _ := apiName(field)
+			if name == "" || isNotStored(value.Interface(), name) {
+				continue
+			}
+			if path := pathToReplacement(value.FieldByIndex(field.Index)); path != nil {
+				return append([]string{name}, path...)
+			}
+		}
+	default:
+	}
+	return nil
+}
+
+// isNotStored reports whether vSphere keeps no text of a member: it words a device itself, and removes one by its key.
+func isNotStored(owner any, member string) bool {
+	spec, isSpec := owner.(types.VirtualDeviceConfigSpec)
+	return member == "deviceInfo" || isSpec && spec.Operation == types.VirtualDeviceConfigSpecOperationRemove
+}
