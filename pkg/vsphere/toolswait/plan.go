@@ -6,6 +6,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/await"
 	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/vm"
 	"settle/pkg/wait"
 )
 
@@ -14,10 +15,11 @@ func judge(machine *vsphere.VM) wait.Verdict {
 	if machine.Config != nil && machine.Config.Template {
 		return wait.Never("template", "the VM is a template, which never runs")
 	}
-	verdict := await.Tools(machine.Runtime.PowerState, change.ValueOr(machine.Guest, types.GuestInfo{}))
-	if state := vsphere.OutOfTouch(machine); state != "" && verdict.Status == wait.Ready {
+	guest := change.ValueOr(machine.Guest, types.GuestInfo{})
+	guest.GuestId = change.ValueOr(machine.Summary.Guest, types.VirtualMachineGuestSummary{}).GuestId
+	if state := vsphere.OutOfTouch(machine); state != "" && machine.Runtime.PowerState == change.On && vm.ToolsRun(&guest) {
 		return wait.Never(state, "the VM is %s, so vSphere cannot tell whether VMware Tools still runs; "+
 			"check its host and datastores, and run the task again", state)
 	}
-	return verdict
+	return await.Tools(machine.Runtime.PowerState, guest)
 }

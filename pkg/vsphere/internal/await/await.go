@@ -41,6 +41,8 @@ const (
 	pathConfig    = "config"
 	pathTools     = "guest.toolsRunningStatus"
 	pathInstalled = "guest.toolsVersionStatus2"
+	// pathGuestID is where a result's hw_guest_id comes from.
+	pathGuestID = "summary.guest.guestId"
 	// firstLook is the least time that a wait gets, so that even a limit of zero sees the VM once.
 	firstLook = time.Second
 )
@@ -123,6 +125,9 @@ func (w *Waiter) targets(ctx context.Context) (targets []vsphere.Target, err err
 	if w.goals[0].Until == change.Created {
 		vm.Paths = append(vm.Paths, pathConfig)
 	}
+	if slices.ContainsFunc(w.goals, func(goal change.Goal) bool { return goal.Until == change.ToolsRunning }) {
+		vm.Paths = append(vm.Paths, pathGuestID)
+	}
 	if !slices.ContainsFunc(w.goals, func(goal change.Goal) bool { return goal.Until == change.Customized }) {
 		return []vsphere.Target{vm}, nil
 	}
@@ -171,6 +176,7 @@ func stateOf(properties map[string]any, events []types.BaseEvent) state {
 	now.guest.IpAddress, _ = properties[pathAddress].(string)
 	now.guest.ToolsRunningStatus, _ = properties[pathTools].(string)
 	now.guest.ToolsVersionStatus2, _ = properties[pathInstalled].(string)
+	now.guest.GuestId, _ = properties[pathGuestID].(string)
 	_, now.configured = properties[pathConfig].(types.VirtualMachineConfigInfo)
 	cards, _ := properties[pathNICs].(types.ArrayOfGuestNicInfo)
 	now.guest.Net = cards.GuestNicInfo

@@ -50,11 +50,14 @@ func whyStillUp(now state) string {
 	return "VMware Tools has stopped, so the guest is far into its shutdown or hangs there; look at its console"
 }
 
-// Tools says whether VMware Tools runs, or why not. A VM that is off may yet be started, and an installer may yet bring Tools.
+// Tools says whether VMware Tools runs and has reported the guest's id, or why not. A VM that is off may yet be started,
+// and an installer may yet bring Tools.
 func Tools(power types.VirtualMachinePowerState, guest types.GuestInfo) wait.Verdict {
 	switch {
 	case power != change.On:
 		return wait.NotYet(CauseNotRunning, "the VM is %s, so VMware Tools cannot run", change.PowerWords(power))
+	case vm.ToolsRun(&guest) && guest.GuestId == "":
+		return wait.NotYet("no_guest_id", "VMware Tools runs, but has not reported the guest's id; check that it supports this guest")
 	case vm.ToolsRun(&guest):
 		return wait.Done
 	case guest.ToolsRunningStatus == string(types.VirtualMachineToolsRunningStatusGuestToolsExecutingScripts):

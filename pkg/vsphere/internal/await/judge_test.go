@@ -31,7 +31,8 @@ func TestJudge(t *testing.T) {
 		"the VM is off":       {change.PoweredOff, state{power: change.Off}, wait.Ready, ""},
 		"the VM is suspended": {change.PoweredOff, state{power: change.Suspended}, wait.Pending, "still_running"},
 
-		"Tools runs":                 {change.ToolsRunning, running(types.GuestInfo{ToolsRunningStatus: tools}), wait.Ready, ""},
+		"Tools runs":                 {change.ToolsRunning, running(types.GuestInfo{ToolsRunningStatus: tools, GuestId: "otherGuest"}), wait.Ready, ""},
+		"Tools has reported no id":   {change.ToolsRunning, running(types.GuestInfo{ToolsRunningStatus: tools}), wait.Pending, "no_guest_id"},
 		"Tools is starting":          {change.ToolsRunning, running(types.GuestInfo{ToolsRunningStatus: "guestToolsExecutingScripts"}), wait.Pending, "tools_starting"},
 		"Tools has never run":        {change.ToolsRunning, running(types.GuestInfo{ToolsVersionStatus2: "guestToolsNotInstalled"}), wait.Pending, "tools_not_installed"},
 		"Tools has stopped":          {change.ToolsRunning, running(types.GuestInfo{ToolsVersionStatus2: "guestToolsCurrent"}), wait.Pending, "tools_not_running"},
