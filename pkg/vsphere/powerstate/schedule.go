@@ -145,6 +145,9 @@ func (s scheduling) attempt(ctx context.Context) error {
 	if s.found.ReadOnly != nil {
 		return s.found.ReadOnly
 	}
+	if err := s.found.CheckWrites(s.client, set.Writes); err != nil {
+		return err
+	}
 	return s.run.Apply(ctx, ansible.Write{
 		Op: opSchedule, Target: taskName(s.want, s.found.VM),
 		Do: func(ctx context.Context) error { return s.client.Call(ctx, set.Writes[0].Request) },

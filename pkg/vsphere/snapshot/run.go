@@ -39,7 +39,7 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 		return cmp.Or(err, readErr)
 	}
 	if taken, took := runner.TaskResult.(vsphere.Ref); took && want.takes() && err == nil && len(named(snapshotsOf(runner.VM), *want.SnapshotName)) > 1 {
-		err = runner.Change(ctx, func(target change.Target) change.Set { return planTakeBack(*want.SnapshotName, taken, target) })
+		err = runner.TakeBack(ctx, func(target change.Target) change.Set { return planTakeBack(*want.SnapshotName, taken, target) })
 		err = cmp.Or(err, runner.ReadForResult(ctx, err))
 	}
 	if err == nil && len(runner.Done) == 0 {

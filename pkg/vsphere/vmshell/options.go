@@ -21,10 +21,10 @@ const (
 type options struct {
 	ID          string `option:"vm_id,required" doc:"The VM's name, or what vm_id_type says. If several VMs match, that is an error."`
 	IDType      string `option:"vm_id_type" default:"vm_name" choices:"uuid,instance_uuid,dns_name,inventory_path,vm_name" doc:"What vm_id is. With inventory_path it is the name of a VM directly in folder, and with dns_name the host name that the guest reports."`
-	Datacenter  string `option:"datacenter" doc:"The datacenter to search. Left out, all are searched."`
+	Datacenter  string `option:"datacenter" doc:"The datacenter to search. Left out, all are searched. On a standalone host any name but ha-datacenter gives a warning."`
 	Cluster     string `option:"cluster" doc:"The cluster that the VM must run in."`
-	Folder      string `option:"folder" doc:"The VM's folder, as /DC/vm/prod, vm/prod or prod. Needed with inventory_path."`
-	FolderMatch string `option:"folder_match" default:"subfolders" choices:"subfolders,exact,tail" doc:"As in vmware_guest. With tail, the only folder whose path ends in folder counts as the one given. No program is started in a VM that is only below the folder."`
+	Folder      string `option:"folder" doc:"The VM's folder, as /DC/vm/prod, /DC/prod, vm/prod or prod. With vm_name, the datacenter's top folder also finds the only VM of the name in any folder below it. Needed with inventory_path."`
+	FolderMatch string `option:"folder_match" default:"subfolders" choices:"subfolders,exact,tail" doc:"As in vmware_guest. With tail, the only folder whose path ends in folder counts as the one given. No program is started in a VM that is only below the folder, unless that is the top folder."`
 
 	GuestUser     string   `option:"vm_username,required" doc:"The guest's user, who runs the program."`
 	GuestPassword string   `option:"vm_password,required,secret" doc:"That user's password."`

@@ -51,6 +51,8 @@ func TestJudge(t *testing.T) {
 		{"no exit code yet reads as 0", []process{{}}, nil, wait.Pending, "still_running"},
 		{"a negative code of Windows", []process{{EndTime: ended, ExitCode: -1073741510}}, nil, wait.Failed, "exit_code"},
 		{"a migration", nil, &vsphere.Fault{Kind: "InvalidState"}, wait.Pending, "guest_unavailable"},
+		{"busy Tools", nil, &vsphere.Fault{Kind: "SystemError", Message: "vix error codes = (5, 0)"}, wait.Pending, "guest_unavailable"},
+		{"a host that is away", nil, &vsphere.Fault{Kind: "HostNotConnected"}, wait.Pending, "guest_unavailable"},
 		{"a changed password", nil, &vsphere.Fault{Kind: "InvalidGuestLogin"}, wait.Failed, "guest_login_refused"},
 		{"a removed VM", nil, &vsphere.Fault{Kind: "ManagedObjectNotFound"}, wait.Failed, "vm_gone"},
 		{"an outage is no lost process", nil, errors.New("connection reset"), wait.Pending, ""},

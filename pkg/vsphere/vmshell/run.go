@@ -67,7 +67,7 @@ func execute(ctx context.Context, run *ansible.Run, want *options, result *resul
 func find(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *options) (vm.Found, error) {
 	place := vm.Place{Cluster: want.Cluster}
 	if want.IDType == byDNSName {
-		return vm.RequireByDNSName(ctx, client, want.identity, place)
+		return vm.RequireByDNSName(ctx, client, want.identity, place, run.Warn)
 	}
 	found, err := vm.RequireAt(ctx, client, want.identity, place, run.Warn)
 	if other, is := errors.AsType[*vm.OtherUUIDError](err); is {
@@ -79,6 +79,11 @@ func find(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *o
 	}
 	if err := cmp.Or(err, found.ReadOnly); err != nil {
 		return found, err
+	}
+	if want.IDType == byPath && !found.IsInFolder() {
+		home := found.Inventory.Parent(found.Inventory.Get(&found.VM.Self))
+		return found, fmt.Errorf("with vm_id_type inventory_path the VM must be directly in folder, and %s is not; give folder: %s",
+			want.ID, found.Inventory.Path(home))
 	}
 	if !place.Holds(found.Inventory, found.VM) {
 		return found, fmt.Errorf("the VM %s is not in the cluster %s; it runs %s", want.ID, want.Cluster, vm.PlaceWords(found.Inventory, found.VM))

@@ -16,9 +16,11 @@ var errNotFound = errors.New("the guest does not list exactly one new process wi
 // start starts the program once. It lists the guest's processes first, so that after a lost reply it can tell ours from earlier ones.
 func (j *job) start(ctx context.Context) error {
 	before, listErr := j.account.Processes(ctx)
-	// A task that does not wait can do without the privilege to list.
-	if listErr != nil && (j.want.Wait || !vsphere.IsFault(listErr, "NoPermission")) {
+	if rulesOutStart(listErr, j.want.Wait) {
 		return j.explain(listErr)
+	}
+	if listErr != nil && j.run.CheckMode {
+		j.run.Warn("Check mode could not try the guest's login, since the guest lists no processes: %v.", listErr)
 	}
 	var startErr error
 	err := j.run.Apply(ctx, ansible.Write{
@@ -42,6 +44,13 @@ func (j *job) start(ctx context.Context) error {
 	}
 	// The ledger's advice, to run the task again, could run the program twice.
 	return ansible.Failf(opStart, "whether %s has started in %s is unknown, so look in the guest before you run the task again: %w", j.want.Program, j.path, startErr)
+}
+
+// rulesOutStart reports whether the error of listing the processes shows that the start, or the wait for the program,
+// must fail too. After any other the task does without the list.
+func rulesOutStart(listErr error, waits bool) bool {
+	return vsphere.IsFault(listErr, "InvalidGuestLogin", "GuestOperationsUnavailable", "InvalidPowerState", "ManagedObjectNotFound") ||
+		waits && vsphere.IsFault(listErr, "NoPermission", "OperationDisabledByGuest", "OperationNotSupportedByGuest")
 }
 
 // findStarted never rules a start out, since the request may still be on its way to the guest.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"settle/pkg/ansible"
+	"settle/pkg/internal/pattern"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/await"
@@ -26,10 +27,22 @@ type evidence struct {
 	wait.Sighting
 }
 
+// passingVIXError matches the errors of VMware Tools that a later look may not get, which come only as the words of a
+// SystemError: a general failure (1), as while Windows becomes a domain controller, Tools is busy (5), is slow (3000) or
+// is not running (3016), and the VM has stopped (3006) or cannot be reached (3008).
+var passingVIXError = pattern.Lazy(`vix error codes = \((1|5|3000|3006|3008|3016),`)
+
+// isPassing reports whether the error of a look says only that the guest cannot be asked just now.
+func isPassing(err error) bool {
+	return vsphere.IsFault(err, "SystemError") && passingVIXError().MatchString(err.Error()) ||
+		vsphere.IsFault(err, "GuestOperationsUnavailable", "ToolsUnavailable", "InvalidState", "TaskInProgress",
+			"Timedout", "HostNotConnected", "HostNotReachable")
+}
+
 // judge takes what the guest has listed for the process's id, or the error of that look. It passes on an error that says nothing of the guest.
 func judge(pid int64, listed []process, err error) (wait.Verdict, error) {
 	switch {
-	case vsphere.IsFault(err, "GuestOperationsUnavailable", "InvalidState", "TaskInProgress"):
+	case isPassing(err):
 		return wait.NotYet("guest_unavailable", "VMware Tools does not answer, so process %d cannot be seen: %v", pid, err), nil
 	case vsphere.IsFault(err, "InvalidPowerState"):
 		return wait.Never("powered_off", "the VM has stopped running, so the exit code of process %d is unknown", pid), nil

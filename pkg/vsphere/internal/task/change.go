@@ -27,6 +27,14 @@ func (r *Runner) Change(ctx context.Context, plan func(change.Target) change.Set
 	return r.Converge(ctx, checked)
 }
 
+// TakeBack is Change for a plan that removes only what this run has made, however loosely the VM was found.
+func (r *Runner) TakeBack(ctx context.Context, plan func(change.Target) change.Set) error {
+	loose := r.found.Loose
+	defer func() { r.found.Loose = loose }()
+	r.found.Loose = nil
+	return r.Change(ctx, plan)
+}
+
 // planIfInTouch keeps a plan from trusting what vCenter last saw of a VM that it cannot reach now.
 func planIfInTouch(target change.Target, plan func(change.Target) change.Set) (set change.Set) {
 	if target.Config == nil && vsphere.OutOfTouch(target.VM) != "" {

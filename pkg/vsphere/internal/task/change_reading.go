@@ -14,7 +14,7 @@ import (
 func (r *Runner) ChangeReading(ctx context.Context, reader needs.Reader, plan func(change.Target) change.Set) error {
 	reader.Client, reader.Server, reader.Warn = r.Client, r.found.Server, r.Run.Warn
 	checked := func(now *vsphere.VM) change.Set { return planIfInTouch(change.TargetOf(r.found.Server, now), plan) }
-	planner := readingPlanner{planFunc{r.Run, checked}, reader, r.found.ReadOnly}
+	planner := readingPlanner{planFunc{r, checked}, reader}
 	writes, err := planner.PlanAgain(ctx, r.VM)
 	if err != nil {
 		return err
@@ -25,8 +25,7 @@ func (r *Runner) ChangeReading(ctx context.Context, reader needs.Reader, plan fu
 
 type readingPlanner struct {
 	planFunc
-	reader   needs.Reader
-	readOnly error
+	reader needs.Reader
 }
 
 func (p readingPlanner) PlanAgain(ctx context.Context, vm *vsphere.VM) ([]change.Write, error) {
@@ -38,14 +37,14 @@ func (p readingPlanner) PlanAgain(ctx context.Context, vm *vsphere.VM) ([]change
 		return set.Needs
 	})
 	if err == nil && wouldWrite(set) {
-		err = p.readOnly
+		err = p.runner.found.ReadOnly
 	}
 	if err != nil {
 		return nil, ansible.Fail(ansible.OpLookup, err)
 	}
-	if p.run.CheckMode && lacksOnlyMissingThings(set) {
+	if p.runner.Run.CheckMode && lacksOnlyMissingThings(set) {
 		inventory := p.reader.Server.Inventory
-		return nil, p.run.Predict(change.OpReconfig, inventory.Path(inventory.Get(&vm.Self)), set.Err())
+		return nil, p.runner.Run.Predict(change.OpReconfig, inventory.Path(inventory.Get(&vm.Self)), set.Err())
 	}
 	return p.planFunc.PlanAgain(ctx, vm)
 }

@@ -65,7 +65,7 @@ type Planner interface {
 // Converge is all that a module needs whose plan depends only on the VM. It refuses a plan that has problems,
 // reports its warnings and its diff, and applies it. It calls plan again if a write fails or loses a race.
 func (r *Runner) Converge(ctx context.Context, plan func(*vsphere.VM) change.Set) error {
-	planner := planFunc{r.Run, plan}
+	planner := planFunc{r, plan}
 	writes, err := planner.PlanAgain(ctx, r.VM)
 	if err != nil {
 		return err
@@ -76,8 +76,8 @@ func (r *Runner) Converge(ctx context.Context, plan func(*vsphere.VM) change.Set
 
 // planFunc makes a Planner of a function.
 type planFunc struct {
-	run  *ansible.Run
-	plan func(*vsphere.VM) change.Set
+	runner *Runner
+	plan   func(*vsphere.VM) change.Set
 }
 
 func (p planFunc) PlanAgain(_ context.Context, vm *vsphere.VM) ([]change.Write, error) {
@@ -85,8 +85,11 @@ func (p planFunc) PlanAgain(_ context.Context, vm *vsphere.VM) ([]change.Write, 
 	if err := set.Err(); err != nil {
 		return nil, ansible.Fail(ansible.OpValidate, err)
 	}
+	if err := p.runner.found.CheckWrites(p.runner.Client, set.Writes); err != nil {
+		return nil, err
+	}
 	for _, warning := range set.Warnings {
-		p.run.Warn("%s", warning)
+		p.runner.Run.Warn("%s", warning)
 	}
 	return set.Writes, nil
 }
@@ -146,6 +149,10 @@ func (r *Runner) send(ctx context.Context, planned change.Write, planner Planner
 		write, err := r.complete(ctx, planned, planner)
 		if err != nil || write == nil {
 			return err
+		}
+		// A deferred write has its request only now.
+		if err := r.Client.RefuseReplacedText(write.Request); err != nil {
+			return ansible.Fail(ansible.OpValidate, err)
 		}
 		r.stale = !r.Run.CheckMode
 		try := &attempt{runner: r, write: *write, planner: planner}

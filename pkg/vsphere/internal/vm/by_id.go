@@ -57,7 +57,7 @@ func (f *finder) findByID(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !inFolder(chosen) {
+	if !inFolder(chosen) && !f.folderIsPlaceholder(chosen) {
 		f.search.Warn("The VM %s is %s. It is not in the folder %s, and is not moved there.", Label(f.id), inventory.Path(chosen), *f.id.Folder)
 	}
 	f.VM = vms[slices.IndexFunc(vms, func(vm *vsphere.VM) bool { return vm.Self == chosen.Ref })]

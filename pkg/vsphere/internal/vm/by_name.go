@@ -26,8 +26,7 @@ func (f *finder) findByName(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	broken := cmp.Or(f.Inventory.Broken(vsphere.KindVM, vsphere.KindVApp, vsphere.KindFolder, vsphere.KindDatacenter)...)
-	switch {
+	switch broken := f.broken(); {
 	case chosen == nil && broken != nil:
 		return fmt.Errorf("cannot tell whether %s exists: %w", f.id.Name, broken)
 	case chosen == nil:
@@ -37,6 +36,11 @@ func (f *finder) findByName(ctx context.Context) error {
 	}
 	f.VM, err = f.client.ReadVM(ctx, f.Inventory, chosen.Ref)
 	return f.unlessGone(err, chosen.Ref)
+}
+
+// broken says what the server failed to read of the objects among which a VM of the name could hide, or is nil.
+func (f *finder) broken() error {
+	return cmp.Or(f.Inventory.Broken(vsphere.KindVM, vsphere.KindVApp, vsphere.KindFolder, vsphere.KindDatacenter)...)
 }
 
 // chooseByName picks the VM from a scanned inventory, or returns nil.
@@ -54,27 +58,40 @@ func (f *finder) chooseByName() (*vsphere.Entity, error) {
 	inTail := change.Keep(namesakes, func(vm *vsphere.Entity) bool { return len(ending) == 1 && vm.Parent == ending[0].Ref })
 	below := change.Keep(namesakes, func(vm *vsphere.Entity) bool { return isBelow(inventory, vm, folders) })
 	switch {
+	case len(below) == 1 && f.folderIsPlaceholder(below[0]) && f.broken() == nil:
+		f.Loose = fmt.Errorf("%s is not directly in the folder %s, and the task would destroy data. Leave folder out, or give folder: %s",
+			inventory.Path(below[0]), folder, inventory.Path(inventory.Parent(below[0])))
+		return below[0], nil
+	case id.FolderMatch != matchExact && len(below) > 0 && f.search.NeverCreates:
+		return f.chooseToRead(below, "which is below it", "")
 	case id.FolderMatch != matchExact && len(below) > 0:
-		return f.chooseToRead(below, "which is below it", "exact if it is not")
+		return f.chooseToRead(below, "which is below it", id.orFolderMatch("exact to make another"))
 	case id.FolderMatch != matchExact && len(folders) == 0 && len(inTail) > 0:
-		return f.chooseToRead(inTail, "whose folder's path only ends in that", matchTail)
+		return f.chooseToRead(inTail, "whose folder's path only ends in that", id.orFolderMatch(matchTail))
 	case folder != "" && len(folders) == 0 && !f.search.Also.Compute:
 		f.search.Warn("The folder %s does not exist%s.", folder, id.nearFolders(inventory))
 	}
 	return nil, nil
 }
 
+// folderIsPlaceholder reports whether the folder option is the top folder of the VM's datacenter, and stands for any
+// folder there. community.vmware demands a folder beside a name, so roles give that one.
+func (f *finder) folderIsPlaceholder(vm *vsphere.Entity) bool {
+	tops := change.Keep(f.id.folders(f.Inventory), func(folder *vsphere.Entity) bool { return isTop(f.Inventory, folder) })
+	return f.search.NeverCreates && f.id.FolderMatch != matchExact && isBelow(f.Inventory, vm, tops)
+}
+
 // chooseToRead picks a VM that is only near the given folder. It is probably the one meant, which is enough to read
 // it and not enough to change it.
-func (f *finder) chooseToRead(vms []*vsphere.Entity, how, match string) (*vsphere.Entity, error) {
+func (f *finder) chooseToRead(vms []*vsphere.Entity, how, otherAdvice string) (*vsphere.Entity, error) {
 	chosen, err := f.id.choose(f.Inventory, vms)
 	if err != nil {
 		return nil, err
 	}
 	name, folder, path := f.id.Name, *f.id.Folder, f.Inventory.Path(chosen)
-	advice := "Give its folder if it is the one meant" + f.id.orFolderMatch(match)
-	f.search.Warn("There is no VM named %s in the folder %s, but there is %s, %s. %s.", name, folder, path, how, advice)
-	f.ReadOnly = fmt.Errorf("there is no VM named %s in the folder %s, and %s, %s, is not changed. %s", name, folder, path, how, advice)
+	f.search.Warn("The folder %s has no VM named %s, so this task can only read %s, %s.", folder, name, path, how)
+	f.ReadOnly = fmt.Errorf("there is no VM named %s in the folder %s, and %s, %s, is not changed. Give its folder if it is the one meant%s",
+		name, folder, path, how, otherAdvice)
 	return chosen, nil
 }
 
@@ -114,6 +131,11 @@ func (f *finder) unlessGone(err error, ref vsphere.Ref) error {
 		return nil
 	}
 	return err
+}
+
+// IsInFolder reports whether the VM that was found lies directly in the given folder, if one is given.
+func (f *Found) IsInFolder() bool {
+	return f.Identity.inFolder(f.Inventory)(f.Inventory.Get(&f.VM.Self))
 }
 
 // inFolder tests whether a VM lies directly in the given folder, if one is given.

@@ -27,7 +27,7 @@ func TestWhichVMANameMeans(t *testing.T) {
 	for name, row := range map[string]struct {
 		search               Search
 		want, warning, fault string
-		readOnly             bool
+		readOnly, loose      bool
 	}{
 		"the only one":        {search: Search{Identity: Identity{Name: "db"}}, want: "/East/vm/prod/eu/db"},
 		"a slash in the name": {search: Search{Identity: Identity{Name: "a/b"}}, want: "/East/vm/a%2fb"},
@@ -39,6 +39,24 @@ func TestWhichVMANameMeans(t *testing.T) {
 		"a whole folder path": {search: Search{Identity: Identity{Name: "web", Folder: new("/West/vm/prod/")}}, want: "/West/vm/prod/web"},
 		"below the folder": {
 			search: Search{Identity: Identity{Name: "db", Folder: new("prod")}},
+			want:   "/East/vm/prod/eu/db", warning: "which is below it", readOnly: true,
+		},
+		"the top folder": {
+			search: Search{Identity: Identity{Name: "db", Folder: new("/")}, NeverCreates: true}, want: "/East/vm/prod/eu/db", loose: true,
+		},
+		"the top folder, and a namesake in another datacenter": {
+			search: Search{Identity: Identity{Name: "web", Folder: new("West")}, NeverCreates: true}, want: "/West/vm/prod/web", loose: true,
+		},
+		"the top folder of another datacenter": {search: Search{Identity: Identity{Name: "db", Folder: new("/West/vm")}, NeverCreates: true}},
+		"the top folders, and two of the name": {
+			search: Search{Identity: Identity{Name: "web", Folder: new("vm")}, NeverCreates: true}, fault: "2 VMs match web",
+		},
+		"the top folder, where a VM could be made": {
+			search: Search{Identity: Identity{Name: "db", Folder: new("/East/vm")}},
+			want:   "/East/vm/prod/eu/db", warning: "which is below it", readOnly: true,
+		},
+		"below another folder than the top": {
+			search: Search{Identity: Identity{Name: "db", Folder: new("/East/prod")}, NeverCreates: true},
 			want:   "/East/vm/prod/eu/db", warning: "which is below it", readOnly: true,
 		},
 		"below it, but exact": {search: Search{Identity: Identity{Name: "db", Folder: new("prod"), FolderMatch: matchExact}}},
@@ -57,8 +75,9 @@ func TestWhichVMANameMeans(t *testing.T) {
 			if err != nil {
 				fault = err.Error()
 			}
-			if vmtest.PathOf(chosen) != row.want || !holds(warning, row.warning) || !holds(fault, row.fault) || (f.ReadOnly != nil) != row.readOnly {
-				t.Errorf("chose %q; warning %q; fault %q; read only: %v", vmtest.PathOf(chosen), warning, fault, f.ReadOnly)
+			if vmtest.PathOf(chosen) != row.want || !holds(warning, row.warning) || !holds(fault, row.fault) ||
+				(f.ReadOnly != nil) != row.readOnly || (f.Loose != nil) != row.loose {
+				t.Errorf("chose %q; warning %q; fault %q; read only: %v; loose: %v", vmtest.PathOf(chosen), warning, fault, f.ReadOnly, f.Loose)
 			}
 		})
 	}

@@ -30,6 +30,7 @@ func PlaceWords(inventory *vsphere.Inventory, vm *vsphere.VM) string {
 // RequireAt is Require for a task that can also tell VMs of one name apart by their place. It does not check the place of an only match.
 func RequireAt(ctx context.Context, client *vsphere.Client, id Identity, place Place, warn func(format string, args ...any)) (Found, error) {
 	found, err := Require(ctx, client, id, warn)
+	id = found.Identity
 	namesakes := change.Keep(id.inDatacenter(found.Inventory, id.namesakes(found.Inventory)), id.inFolder(found.Inventory))
 	if err == nil || place == (Place{}) || !ByName(&id) || len(namesakes) < 2 {
 		return found, err
@@ -43,8 +44,10 @@ func RequireAt(ctx context.Context, client *vsphere.Client, id Identity, place P
 }
 
 // RequireByDNSName finds the VM whose guest reports id.Name as its host name.
-func RequireByDNSName(ctx context.Context, client *vsphere.Client, id Identity, place Place) (Found, error) {
-	found := Found{Server: change.NewServer(client), Identity: id}
+func RequireByDNSName(
+	ctx context.Context, client *vsphere.Client, id Identity, place Place, warn func(format string, args ...any),
+) (Found, error) {
+	found := newFound(client, id, warn)
 	refs, err := client.FindByDNSName(ctx, id.Name)
 	if err != nil {
 		return found, err

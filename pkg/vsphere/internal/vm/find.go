@@ -2,9 +2,9 @@
 //
 // A module embeds Identity in its options, and starts with:
 //
-//	found, err := vm.Find(ctx, client, vm.Search{Identity: want.Identity, Warn: run.Warn})
-//	if err != nil || found.VM == nil {
-//		return cmp.Or(err, found.Missing())
+//	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
+//	if err != nil {
+//		return err
 //	}
 package vm
 
@@ -29,6 +29,8 @@ type Search struct {
 	Pool string
 	// Renames says that the task may rename the VM, so that name need not agree with uuid or moid.
 	Renames bool
+	// NeverCreates says that the task makes no VM if it finds none. The top folder can then stand for any folder.
+	NeverCreates bool
 }
 
 // Found is the VM, and what was read on the way to it.
@@ -40,15 +42,25 @@ type Found struct {
 	// ReadOnly says why the VM must not be changed: it is only near the given folder, or name disagrees with uuid or moid.
 	// A module fails with it in place of any write.
 	ReadOnly error
+	// Loose says why the VM must lose no data: the task's folder or datacenter is only a placeholder. CheckWrites gives it.
+	Loose error
 	// Outside says that the uuid or moid belongs to a VM in another datacenter.
 	Outside bool
 	// Names has the name of every VM, if the inventory was walked.
 	Names []string
 }
 
+// newFound is what is known before any read.
+func newFound(client *vsphere.Client, id Identity, warn func(format string, args ...any)) Found {
+	found := Found{Server: change.NewServer(client), Identity: id}
+	found.useDatacenter(DatacenterFor(client, id.Datacenter, warn))
+	return found
+}
+
 // Find looks for one VM. A VM that does not exist is no error. After an error, Found holds what was read before it.
 func Find(ctx context.Context, client *vsphere.Client, search Search) (Found, error) {
-	f := &finder{Found: Found{Server: change.NewServer(client), Identity: search.Identity}, client: client, search: search, id: &search.Identity}
+	f := &finder{Found: newFound(client, search.Identity, search.Warn), client: client, search: search}
+	f.id = &f.Identity
 	find := f.findByID
 	if ByName(f.id) {
 		find = f.findByName
@@ -79,11 +91,7 @@ func (f *finder) scan(ctx context.Context) error {
 		return err
 	}
 	f.ComputeRead = f.search.Also.Compute
-	if f.id.Datacenter != "" && len(f.id.datacenters(inventory)) == 0 {
-		return fmt.Errorf("there is no datacenter named %s; this user sees %s%s",
-			f.id.Datacenter, Listed(inventory.All(vsphere.KindDatacenter), (*vsphere.Entity).Label), Unreadable(inventory, vsphere.KindDatacenter))
-	}
-	return nil
+	return f.checkDatacenter()
 }
 
 // choose picks one of the matches, of which there is at least one.

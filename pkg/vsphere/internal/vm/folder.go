@@ -12,6 +12,9 @@ import (
 // topFolder is the fixed name of a datacenter's folder of VMs.
 const topFolder = "vm"
 
+// rankWithoutTop is that of the first of the spellings that name the datacenter and leave out its top folder.
+const rankWithoutTop = 4
+
 // datacenters are those that the search may cover.
 func (id *Identity) datacenters(inventory *vsphere.Inventory) []*vsphere.Entity {
 	all := inventory.All(vsphere.KindDatacenter)
@@ -45,8 +48,11 @@ func (id *Identity) folders(inventory *vsphere.Inventory) []*vsphere.Entity {
 			best = append(best, folder)
 		}
 	}
-	if len(best) == 0 && id.FolderMatch == matchTail {
-		return id.foldersByTail(inventory)
+	lacksSegment := bestRank >= rankWithoutTop && !isTop(inventory, best[0])
+	if id.FolderMatch == matchTail && (len(best) == 0 || lacksSegment) {
+		if ending := id.foldersByTail(inventory); len(ending) > 0 {
+			return ending
+		}
 	}
 	return best
 }
@@ -76,10 +82,16 @@ func spellings(inventory *vsphere.Inventory, folder *vsphere.Entity) [][]string 
 		return nil
 	}
 	ways := [][]string{path, path[top-1:], path[top:], path[top+1:]}
-	if len(path) == top+1 {
-		ways = append(ways, path[:top], path[top-1:top])
+	// /DC/vm/x must not also mean /DC/vm/vm/x.
+	if below := path[top+1:]; len(below) == 0 || below[0] != topFolder {
+		ways = append(ways, slices.Concat(path[:top], below), slices.Concat(path[top-1:top], below))
 	}
 	return ways
+}
+
+// isTop reports whether a folder of VMs is the top one of its datacenter.
+func isTop(inventory *vsphere.Inventory, folder *vsphere.Entity) bool {
+	return inventory.Parent(folder).Is(vsphere.KindDatacenter)
 }
 
 // likelyPath guesses the VM's inventory path, or gives "" if the options do not pin one down.

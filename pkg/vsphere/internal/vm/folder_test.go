@@ -3,6 +3,7 @@ package vm
 import (
 	"testing"
 
+	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/vm/vmtest"
 )
 
@@ -23,6 +24,25 @@ func TestNewVMFolder(t *testing.T) {
 				t.Errorf("got %q, %q", vmtest.PathOf(folder), problem)
 			}
 		})
+	}
+}
+
+func TestAPathWithoutTheTopFolderYieldsToEveryOtherReading(t *testing.T) {
+	inventory := vmtest.NewInventory()
+	inventory.Add(vsphere.KindDatacenter, "/DC")
+	inventory.Add(vsphere.KindFolder, "/DC/vm/a", "/DC/vm/b", "/DC/vm/DC/b", "/DC/vm/c", "/DC/vm/old/DC/c", "/DC/vm/vm/d")
+	for _, row := range []struct{ folder, match, want string }{
+		{"/DC/a", "", "/DC/vm/a"},
+		{"/DC/a", matchTail, "/DC/vm/a"},
+		{"/DC/b", "", "/DC/vm/DC/b"},
+		{"/DC/c", matchTail, "/DC/vm/old/DC/c"},
+		{"/DC/vm/d", "", ""},
+		{"/DC/none", "", ""},
+	} {
+		folder, _ := NewVMFolder(&Identity{Folder: &row.folder, FolderMatch: row.match}, inventory.Inventory)
+		if vmtest.PathOf(folder) != row.want {
+			t.Errorf("%+v gave %q", row, vmtest.PathOf(folder))
+		}
 	}
 }
 

@@ -1,0 +1,50 @@
+package vsphere_test
+
+import (
+	"testing"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere/attributes"
+	"settle/pkg/vsphere/powerstate"
+	"settle/pkg/vsphere/snapshot"
+	"settle/pkg/vsphere/vminfo"
+	"settle/pkg/vsphere/vminventory"
+	"settle/tests/lab"
+	"settle/tests/lab/vspherelab/strict"
+)
+
+func TestTextThatXMLForbidsIsReadWithAReplacement(t *testing.T) {
+	s := vcenter(t)
+	notes := "caf" + strict.Verbatim("\xe9 \x1b &#27; &#x0;") + " é"
+	const shown = "caf\ufffd \ufffd \ufffd \ufffd é"
+	s.AddVM(t, web).Configure(types.VirtualMachineConfigSpec{Annotation: notes})
+	s.AddVM(t, golden).Set("name", "gold"+strict.Verbatim("\xe9n"))
+
+	s.list(powerstate.Module, `name: web`).Changed(t).Expect(t, lab.Args{"instance.annotation": shown})
+	s.info(`name: web, schema: vsphere, properties: [config.annotation]`).Expect(t, lab.Args{"instance.config.annotation": shown})
+	s.list(vminfo.Module).Expect(t, lab.Args{"virtual_machines.#": 2})
+	s.list(vminventory.Reader, `properties: [name, config.annotation]`).
+		Expect(t, lab.Args{`vms.#(variables.name=="web").variables.config.annotation`: shown})
+	s.converge("reconfig", `name: web, advanced_settings: [{key: a, value: b}]`)
+	s.expect(s.Sent(t, "ReconfigVM_Task"), `spec.annotation: null`)
+}
+
+func TestReplacedTextIsNeverWrittenBack(t *testing.T) {
+	s := vcenter(t)
+	damaged := "caf" + strict.Verbatim("\xe9")
+	machine := s.AddVM(t, web)
+	s.SetAttribute(t, machine.Reference(), "owner", damaged)
+	values := deviceOperator{s, attributes.Module, `name: web`}
+	values.run(`attributes: [{name: owner, value: "caf\ufffd"}]`).Unchanged(t)
+	for _, mode := range []string{"", checkMode} {
+		values.refuses("validate", "U+FFFD", `attributes: [{name: owner, value: "caf\ufffd team"}]`, mode)
+	}
+	values.run(`attributes: [{name: owner, value: café}]`).Changed(t)
+	values.run(`attributes: [{name: owner, value: "the sign \ufffd"}]`).Changed(t)
+
+	machine.Snapshot(damaged)
+	snapshots := deviceOperator{s, snapshot.Module, `name: web, snapshot_id: 1`}
+	snapshots.refuses("validate", "U+FFFD", `new_snapshot_name: "old caf\ufffd"`)
+	snapshots.run(`state: absent`).Changed(t)
+}
