@@ -4,7 +4,7 @@ package hardware
 // Hardware is the hardware option.
 type Hardware struct {
 	NumCPUs        *int32 `option:"num_cpus" min:"1" doc:"The number of virtual CPUs. Needed for a new VM without a template."`
-	CoresPerSocket *int32 `option:"num_cpu_cores_per_socket" min:"1" doc:"Cores in each socket. It must divide the number of CPUs."`
+	CoresPerSocket *int32 `option:"num_cpu_cores_per_socket" min:"1" doc:"Cores in each socket. It must divide the number of CPUs. A VM that picks its own at power-on, as vSphere 8 allows, gets this number once it is off."`
 	HotAddCPU      *bool  `option:"hotadd_cpu" doc:"Allow adding CPUs while the VM runs."`
 	HotRemoveCPU   *bool  `option:"hotremove_cpu" doc:"Allow removing CPUs while the VM runs."`
 	CPULimit       *int64 `option:"cpu_limit" min:"-1" doc:"The most CPU that the VM may use, in MHz. -1 is no limit."`
