@@ -29,6 +29,7 @@ func planCreation(want *options, seen *observed) *plan {
 	if len(p.Writes) == 0 {
 		return p
 	}
+	p.addSecondSending()
 	p.add(settings.PlanCustomValues(want.CustomValues, p.target))
 	if clone, cloned := p.Writes[0].Request.(*types.CloneVM_Task); !cloned || !clone.Spec.Template {
 		p.add(power.MarkAsTemplate(want.IsTemplate, p.target))

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vmware/govmomi/vim25/types"
-
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/customize"
@@ -78,29 +76,20 @@ func (p *plan) compareOption(want *options, found change.Difference, problems []
 	switch {
 	case slices.ContainsFunc(problems, lacks):
 		// The problem says it better.
+	case change.IsNotShown(found):
+		p.Warn("update_password: always has no effect on %s. %s; give reconfigure: true to apply it.", found.Option, onlyPower(want))
 	case i >= 0:
 		p.Drifts(p.target, found, fmt.Sprintf("It %s.", problems[i].Text))
-	case mayBeMet(found, p.target.Config):
+	case mayBeMet(found):
 		p.Drifts(p.target, found, "vSphere does not show it as it was given, so the VM may meet it all the same.")
 	default:
 		p.leaveDifference(want, found)
 	}
 }
 
-// mayBeMet reports whether a difference shows even after it has been applied. vCenter gives a vApp password back
-// empty, and vSAN gives an image's top folder back by its id.
-func mayBeMet(found change.Difference, config *types.VirtualMachineConfigInfo) bool {
-	if strings.HasPrefix(found.Option, "cdrom[") {
-		return storage.MayBeSameFile(fmt.Sprint(found.Before), fmt.Sprint(found.After))
-	}
-	if config.VAppConfig == nil || found.Before != "" {
-		return false
-	}
-	return slices.ContainsFunc(config.VAppConfig.GetVmConfigInfo().Property, func(property types.VAppPropertyInfo) bool {
-		fullID := strings.Trim(property.ClassId+"."+property.Id+"."+property.InstanceId, ".")
-		return strings.HasPrefix(property.Type, "password") &&
-			slices.Contains([]string{"vapp_properties[" + property.Id + "].value", "vapp_properties[" + fullID + "].value"}, found.Option)
-	})
+// mayBeMet reports whether a difference shows even after it has been applied. vSAN gives an image's top folder back by its id.
+func mayBeMet(found change.Difference) bool {
+	return strings.HasPrefix(found.Option, "cdrom[") && storage.MayBeSameFile(fmt.Sprint(found.Before), fmt.Sprint(found.After))
 }
 
 // leaveDifference records what reconfigure: true would apply. It fails the task, unless that asks for power alone.

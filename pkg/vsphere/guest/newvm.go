@@ -41,6 +41,7 @@ func (j *job) createVM(ctx context.Context, made *plan) error {
 		return ansible.Fail(first.Op, errors.New("vSphere reported success but named no new VM; run the task again"))
 	}
 	j.seen.created, j.seen.customized = true, cloned && clone.Spec.Customization != nil
+	j.seen.clonedUnshown = sendsUnshown(first)
 	if j.want.WaitForCustomization && !j.seen.customized && !j.want.stops() {
 		j.run.Warn("The new VM is not customized, so wait_for_customization has nothing to wait for.")
 	}
@@ -100,6 +101,9 @@ func rerunOptions(want *options, left []change.Write) (needed []string) {
 	}
 	if edits && !change.IsTrue(want.Reconfigure) && (want.State != statePresent || len(needed) > 0) {
 		needed = append(needed, "reconfigure: true")
+	}
+	if sendsUnshown(left...) {
+		needed = append(needed, "update_password: always beside each password")
 	}
 	return needed
 }

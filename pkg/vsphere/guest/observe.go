@@ -21,6 +21,8 @@ type observed struct {
 	sourcesByUUID []vsphere.Ref
 	// created says that this run has just made the VM, and customized that it did so with a customization.
 	created, customized bool
+	// clonedUnshown says that its clone was sent a value that vSphere does not show, and may have dropped it.
+	clonedUnshown bool
 	// owesPowerOn says that this run set out to take the VM down, and to start it again.
 	owesPowerOn bool
 }

@@ -62,7 +62,7 @@ func planEdits(want *options, seen *observed, machine *vsphere.VM) *plan {
 // in its place, under its name, and customized.
 func (p *plan) addEdits(want *options, seen *observed) {
 	if seen.created {
-		want = want.allowingFirmwareChange()
+		want = want.forNewVM(seen.clonedUnshown)
 	} else {
 		p.markAsVM(want)
 	}
@@ -86,11 +86,16 @@ func (p *plan) addEdits(want *options, seen *observed) {
 	p.add(power.MarkAsTemplate(want.IsTemplate, p.target))
 }
 
-// allowingFirmwareChange is for a VM that this run has made, whose firmware the plan for its creation has checked.
-func (o *options) allowingFirmwareChange() *options {
-	allowing := *o
-	allowing.Hardware.AllowFirmwareChange = true
-	return &allowing
+// forNewVM gives the options for a VM that this run has made. The plan for its creation has checked its firmware,
+// and has sent its passwords.
+func (o *options) forNewVM(sendAgain bool) *options {
+	next, policy := *o, settings.OnCreate
+	if sendAgain {
+		policy = settings.Always
+	}
+	next.Hardware.AllowFirmwareChange = true
+	next.VAppProperties, next.AdvancedSettings = settings.WithPolicy(o.VAppProperties, o.AdvancedSettings, policy)
+	return &next
 }
 
 // markAsVM also places the VM, since a template is in no pool.

@@ -16,6 +16,8 @@ type Setting struct {
 	Key   string `option:"key,required" doc:"The setting's name."`
 	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data. The mask itself is refused."`
 	State string `option:"state" choices:"present" doc:"Not needed. absent is refused, since it is an empty value that removes a setting."`
+
+	UpdatePassword string `option:"update_password" choices:"on_create,always" doc:"When to send guestinfo.ovfEnv, if vCenter lists it without its value. With on_create, only to a new VM. With always, at every run, which is then a change. Left out, it is as on_create, with a warning."`
 }
 
 // Validate turns the value into the text that vSphere stores.
@@ -63,6 +65,12 @@ func (i Index) Find(key string) (spelling, value string) {
 	return key, ""
 }
 
+// hides reports whether the VM has a setting whose value is withheld. vCenter lists the OVF environment empty.
+func (i Index) hides(key string) bool {
+	entry := i[strings.ToLower(key)]
+	return entry != nil && entry.Value == "" && strings.EqualFold(key, "guestinfo.ovfEnv")
+}
+
 // SettingOf is Find for a single setting.
 func SettingOf(settings []types.BaseOptionValue, key string) (spelling, value string) {
 	return IndexOf(settings).Find(key)
@@ -78,10 +86,17 @@ func PlanAdvanced(want []Setting, target change.Target) (set change.Set) {
 			continue
 		}
 		key, now := current.Find(setting.Key)
-		if sameText(wanted, now) || IsBoolean(wanted) && strings.EqualFold(wanted, now) {
+		option := change.OpAdvancedSettings + "[" + setting.Key + "]"
+		switch {
+		case current.hides(key):
+			if !sendsUnshown(&set, target, option, wanted, setting.UpdatePassword) {
+				continue
+			}
+		case sameText(wanted, now) || IsBoolean(wanted) && strings.EqualFold(wanted, now):
 			continue
+		default:
+			set.Differ(option, change.OrNil(now), change.OrNil(wanted))
 		}
-		set.Differ(change.OpAdvancedSettings+"["+setting.Key+"]", change.OrNil(now), change.OrNil(wanted))
 		set.Spec.ExtraConfig = append(set.Spec.ExtraConfig, &types.OptionValue{Key: key, Value: wanted})
 	}
 	return set

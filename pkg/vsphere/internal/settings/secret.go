@@ -28,5 +28,10 @@ func NamesSecret(key string) bool {
 
 // IsSecretProperty reports whether a vApp property's type or name says that its value is secret.
 func IsSecretProperty(kind, class, id string) bool {
-	return strings.HasPrefix(kind, "password") || NamesSecret(id) || class != "" && NamesSecret(class+"."+id)
+	return isPassword(kind) || NamesSecret(id) || class != "" && NamesSecret(class+"."+id)
+}
+
+// isPassword knows that the type may have limits, as in password(12..).
+func isPassword(kind string) bool {
+	return strings.HasPrefix(kind, "password")
 }

@@ -27,6 +27,7 @@ type VAppProperty struct {
 	Description      *string `option:"description" doc:"What it is for."`
 	DefaultValue     *string `option:"defaultValue" doc:"The value that applies when it has none."`
 	UserConfigurable *bool   `option:"userConfigurable" doc:"Whether it may be set at deployment. Left out, a new property may."`
+	UpdatePassword   string  `option:"update_password" choices:"on_create,always" doc:"When to send the value and the default of a property of type password, which vSphere never shows. With on_create, only when the VM or the property is new. With always, at every run, which is then a change. Left out, it is as on_create, with a warning for each value that is not sent."`
 }
 
 // Validate refuses an empty id, a masked value, and an operation that would set a property which the user means to remove.
@@ -76,14 +77,14 @@ func PlanVAppProperties(want []VAppProperty, target change.Target) (set change.S
 		case wanted.Operation == "remove":
 		case len(matches) == 1:
 			before := len(set.Differences)
-			edit.Info = editProperty(&set, option, &wanted, matches[0])
+			edit.Info = editProperty(&set, target, option, &wanted, matches[0])
 			if len(set.Differences) > before {
 				edit.Operation = types.ArrayUpdateOperationEdit
 			}
 		default:
 			set.Differ(option, nil, "present")
 			blank := types.VAppPropertyInfo{Key: nextKey, Id: wanted.ID, Type: "string", UserConfigurable: new(true)}
-			edit.Operation, edit.Info = types.ArrayUpdateOperationAdd, editProperty(&set, option, &wanted, blank)
+			edit.Operation, edit.Info = types.ArrayUpdateOperationAdd, editProperty(&set, target, option, &wanted, blank)
 			nextKey++
 		}
 		if edit.Operation != "" {
@@ -108,20 +109,29 @@ func (v *VAppProperty) among(existing []types.VAppPropertyInfo, entries []VAppPr
 	})
 }
 
-func editProperty(set *change.Set, option string, wanted *VAppProperty, info types.VAppPropertyInfo) *types.VAppPropertyInfo {
+func editProperty(set *change.Set, target change.Target, option string, wanted *VAppProperty, info types.VAppPropertyInfo) *types.VAppPropertyInfo {
 	text := func(name string, wanted, current *string) {
 		if change.Differs(set, option+"."+name, wanted, *current) {
 			*current = cmp.Or(*wanted, vsphere.Blank)
 		}
 	}
-	text("value", wanted.Value, &info.Value)
+	// A password that gets another type is about to be shown, and is compared as any text.
+	writeOnly := isPassword(info.Type) && isPassword(change.ValueOr(wanted.Type, info.Type))
+	value := func(name string, given, current *string) {
+		if !writeOnly || given == nil || *current != "" {
+			text(name, given, current)
+		} else if sendsUnshown(set, target, option+"."+name, *given, wanted.UpdatePassword) {
+			*current = cmp.Or(*given, vsphere.Blank)
+		}
+	}
+	value("value", wanted.Value, &info.Value)
 	text("type", wanted.Type, &info.Type)
 	text("classId", wanted.ClassID, &info.ClassId)
 	text("instanceId", wanted.InstanceID, &info.InstanceId)
 	text("category", wanted.Category, &info.Category)
 	text("label", wanted.Label, &info.Label)
 	text("description", wanted.Description, &info.Description)
-	text("defaultValue", wanted.DefaultValue, &info.DefaultValue)
+	value("defaultValue", wanted.DefaultValue, &info.DefaultValue)
 	if change.Differs(set, option+".userConfigurable", wanted.UserConfigurable, change.IsTrue(info.UserConfigurable)) {
 		info.UserConfigurable = wanted.UserConfigurable
 	}
