@@ -1,8 +1,14 @@
 """Print pyVmomi's class for each type that a VM, or an object that it refers to, can hold.
 
-/usr/bin/python3 tools/pyvmomi_names.py > pkg/vsphere/pyvmomi_names.txt
+The table is from pyVmomi 9.0.0.0. To make it again, use a current one, and not the old one that the peer runs on:
+
+    python3 -m venv /tmp/pyvmomi && /tmp/pyvmomi/bin/pip install pyvmomi
+    /tmp/pyvmomi/bin/python tools/pyvmomi_names.py > pkg/vsphere/pyvmomi_names.txt
+
+Without PyPI, unpack Debian unstable's python3-pyvmomi with dpkg-deb -x, and put its dist-packages on PYTHONPATH.
 """
 
+import sys
 from typing import Any
 
 from pyVmomi import VmomiSupport
@@ -26,6 +32,8 @@ def all_types() -> list[Any]:
 def main() -> None:
     """Follow each property's type and its subtypes, from the VM on. Faults are left out."""
     kinds = all_types()
+    if not any(VmomiSupport.GetWsdlName(kind) == "VsanDatastoreInfo" for kind in kinds):
+        sys.exit("This pyVmomi is too old to know the types of vSphere 8.")
     found, pending = set(), [VmomiSupport.GetWsdlType(NAMESPACE, "VirtualMachine")]
     while pending:
         declared = pending.pop()
