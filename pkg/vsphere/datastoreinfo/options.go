@@ -12,7 +12,7 @@ const schemaSummary = "summary"
 
 type options struct {
 	Name       string   `option:"name" doc:"List only the datastores of this name."`
-	Datacenter string   `option:"datacenter" aliases:"datacenter_name" doc:"List only this datacenter's. Beside cluster, it says which cluster of that name is meant."`
+	Datacenter string   `option:"datacenter" aliases:"datacenter_name" doc:"List only this datacenter's. Beside cluster, it says which cluster of that name is meant. On a standalone host any name but ha-datacenter gives a warning."`
 	Cluster    string   `option:"cluster" doc:"List only those that this cluster's hosts reach."`
 	NFSMount   bool     `option:"gather_nfs_mount_info" default:"false" doc:"With schema summary, add nfs_server and nfs_path to each NFS datastore."`
 	VMFSMount  bool     `option:"gather_vmfs_mount_info" default:"false" doc:"With schema summary, add vmfs_blockSize, vmfs_version and vmfs_uuid to each VMFS datastore."`

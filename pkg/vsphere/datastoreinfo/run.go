@@ -2,6 +2,7 @@ package datastoreinfo
 
 import (
 	"context"
+	"strings"
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
@@ -9,6 +10,7 @@ import (
 	"settle/pkg/vsphere/internal/property"
 	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/tagging"
+	"settle/pkg/vsphere/internal/vm"
 )
 
 func inform(ctx context.Context, run *ansible.Run, want *options, result *result) error {
@@ -25,6 +27,7 @@ func inform(ctx context.Context, run *ansible.Run, want *options, result *result
 	if err != nil {
 		return err
 	}
+	want.Datacenter = vm.DatacenterFor(client, strings.TrimSpace(want.Datacenter), run.Warn)
 	chosen, err := choose(want, layout)
 	if err != nil {
 		return err

@@ -31,6 +31,7 @@ type observed struct {
 func (j *job) observe(ctx context.Context) error {
 	want := j.want
 	search := vm.Search{Identity: want.Identity, Warn: j.run.Warn, Pool: want.ResourcePool, Renames: want.edits()}
+	search.NeverCreates = !want.creates() || want.Template == "" && want.GuestID == ""
 	if want.creates() {
 		search.Also = vsphere.Scan{Compute: true, KeepVM: placement.MayBeSource(want.Template)}
 	}

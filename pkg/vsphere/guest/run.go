@@ -83,6 +83,9 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 	if j.seen.ReadOnly != nil && (made.wouldWrite() || len(j.tags.steps) > 0 || len(made.unmet) > 0) {
 		return nil, ansible.Fail(ansible.OpLookup, j.seen.ReadOnly)
 	}
+	if err := j.seen.CheckWrites(j.client, made.Writes); err != nil {
+		return nil, err
+	}
 	if err := made.err(j.want); err != nil {
 		return nil, ansible.Fail(ansible.OpValidate, err)
 	}

@@ -1,7 +1,6 @@
 package guestinfo
 
 import (
-	"cmp"
 	"context"
 
 	"settle/pkg/ansible"
@@ -19,9 +18,9 @@ func inform(ctx context.Context, run *ansible.Run, want *options, result *result
 	}
 	defer client.Close(ctx)
 	run.Step(ansible.OpLookup)
-	found, err := vm.Find(ctx, client, vm.Search{Identity: want.Identity, Warn: run.Warn})
-	if err != nil || found.VM == nil {
-		return cmp.Or(err, found.Missing())
+	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
+	if err != nil {
+		return err
 	}
 	for _, warning := range warnings(want, found.VM) {
 		run.Warn("%s", warning)

@@ -14,7 +14,7 @@ const (
 	Customized
 	// Created is met once a VM that is being made has its configuration.
 	Created
-	// ToolsRunning is met once VMware Tools runs in the guest.
+	// ToolsRunning is met once VMware Tools runs in the guest, and has reported the guest's id.
 	ToolsRunning
 )
 
