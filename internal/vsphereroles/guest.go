@@ -2,7 +2,7 @@ package vsphereroles
 
 // Guest is the table of vmware_guest.
 func (Tables) Guest() Table {
-	return Table{Module: "vmware_guest", Note: "With `tags`, it needs the privileges of `vmware_tag_manager` too.", Roles: []Role{
+	return Table{Module: "vmware_guest", Note: "With `tags`, it needs the privileges of `vmware_tag_manager` too. With `Datastore.Browse` on a datastore, it checks a size beside `filename` before the file is attached, and without it afterwards.", Roles: []Role{
 		{Folder, true, []Privilege{
 			{"VirtualMachine.Inventory.Create", "A new VM without `template`"},
 			{"VirtualMachine.Inventory.CreateFromExisting", "A clone"},

@@ -16,9 +16,12 @@ func (Tables) GuestDisk() Table {
 			{"VirtualMachine.Config.RawDevice", "Adding, changing or removing an `rdm`"},
 			{"VirtualMachine.Config.Resource", "`iolimit` and `shares`"},
 		}},
-		{Datastore, false, []Privilege{{"Datastore.AllocateSpace", "A new or larger disk"}}},
+		{Datastore, false, []Privilege{
+			{"Datastore.AllocateSpace", "A new or larger disk"},
+			{"Datastore.Browse", "Checking a size beside `filename` before the file is attached. Without it, the size is checked afterwards."},
+		}},
 		{On: Host, Propagate: true},
-	}, Note: "The host is read only for `datastore` and `autoselect_datastore`. Before it destroys a disk, the module reads the datastore and the VMs on it, and it can see only those that the user may read."}
+	}, Note: "The host is read only for `datastore`, `autoselect_datastore`, and a size beside `filename`. Before it destroys a disk, the module reads the datastore and the VMs on it, and it can see only those that the user may read."}
 }
 
 // GuestDiskInfo is the table of vmware_guest_disk_info.

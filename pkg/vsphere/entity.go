@@ -42,6 +42,7 @@ type Entity struct {
 
 	FreeSpace  int64
 	FileSystem string
+	URL        string
 	StorageDRS bool
 
 	// Key, Switch and VLAN belong to a distributed portgroup, and UUID to its switch.

@@ -7,7 +7,10 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-const storageDRSPath = "podStorageDrsEntry.storageDrsConfig.podConfig.enabled"
+const (
+	storageDRSPath   = "podStorageDrsEntry.storageDrsConfig.podConfig.enabled"
+	datastoreURLPath = "summary.url"
+)
 
 // plain drops the server's GUID, which only some replies carry, so that refs compare equal.
 func plain(ref Ref) Ref {
@@ -94,6 +97,8 @@ func (e *Entity) setText(path, value string) {
 		e.Key = value
 	case "uuid":
 		e.UUID = value
+	case datastoreURLPath:
+		e.URL = value
 	}
 }
 
@@ -113,7 +118,7 @@ func (e *Entity) setRef(path string, ref Ref) {
 }
 
 func (e *Entity) setDatastore(summary types.DatastoreSummary) {
-	e.FreeSpace, e.FileSystem, e.Unusable = summary.FreeSpace, summary.Type, ""
+	e.FreeSpace, e.FileSystem, e.URL, e.Unusable = summary.FreeSpace, summary.Type, summary.Url, ""
 	switch {
 	case !summary.Accessible:
 		e.Unusable = "inaccessible"

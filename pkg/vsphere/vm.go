@@ -1,9 +1,7 @@
 package vsphere
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
@@ -103,7 +101,6 @@ func (c *Client) ReadProperties(ctx context.Context, ref Ref, names []string) (v
 // SnapshotConfig is a VM's configuration at the time of a snapshot.
 func (c *Client) SnapshotConfig(ctx context.Context, snapshot Ref) (*types.VirtualMachineConfigInfo, error) {
 	config, err := property[types.VirtualMachineConfigInfo](ctx, c, snapshot, "config")
-	sortDevices(&config)
 	return &config, err
 }
 
@@ -122,17 +119,7 @@ func (c *Client) machine(object types.ObjectContent) (*VM, error) {
 	if breakdown != nil && OutOfTouch(vm) == "" {
 		return nil, breakdown
 	}
-	if vm.Config != nil {
-		sortDevices(vm.Config)
-	}
 	return vm, nil
-}
-
-// sortDevices fixes the order that positions count in. Keys follow the slots: ethernet0 is 4000, scsi0:0 is 2000.
-func sortDevices(config *types.VirtualMachineConfigInfo) {
-	slices.SortStableFunc(config.Hardware.Device, func(a, b types.BaseVirtualDevice) int {
-		return cmp.Compare(a.GetVirtualDevice().Key, b.GetVirtualDevice().Key)
-	})
 }
 
 func machineFilter(machines []Ref) types.PropertyFilterSpec {
@@ -151,6 +138,7 @@ func machineFilter(machines []Ref) types.PropertyFilterSpec {
 		properties(KindVM, "parentVApp", "config", "guest", "runtime", "summary.guest", "summary.config", "layout", "snapshot",
 			"datastore", "network", "resourcePool", "customValue", "recentTask"),
 		properties(KindVApp, "parentFolder"),
+		properties(KindDatastore, datastoreURLPath),
 		properties(KindPortgroup, "key", "config"),
 		properties(KindOpaque, "summary"),
 		properties(KindSwitch, "uuid"),

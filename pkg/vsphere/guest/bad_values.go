@@ -26,11 +26,16 @@ const (
 	useSettings
 	// useClone is a run that clones the VM.
 	useClone
+	// useAddresses is a run that makes the VM, or builds a guest customization from the options.
+	useAddresses
 	// useGuest is a run that builds a guest customization from the options, and the next two only for that family.
 	useGuest
 	useLinux
 	useWindows
 )
+
+// guestUses are those of the values that describe the guest.
+var guestUses = []use{useAddresses, useGuest, useLinux, useWindows}
 
 var optionPath = pattern.Lazy(`^(\w+)(?:\[(\d+)\])?(?:\.(\w+))?`)
 
@@ -70,7 +75,7 @@ func (o *options) useOf(path string) use {
 		return useOfCustomization(key)
 	case "networks":
 		if slices.Contains([]string{"type", "ip", "netmask", "gateway", "typev6", "ipv6", "netmaskv6", "gatewayv6", "dns_servers", "domain"}, key) {
-			return useGuest
+			return useAddresses
 		}
 	case "cdrom":
 		return usedIf(key != "type" && key != "iso_path" || storage.CDROMUses(&o.CDROMs[i], key), useSettings)
@@ -111,8 +116,10 @@ func (o *options) badValuesFor(uses ...use) []ansible.Problem {
 func (o *options) usesOf(exists bool) []use {
 	switch {
 	case !exists && o.creates() && o.Template != "":
-		return []use{useAlways, useSettings, useClone}
-	case !exists && o.creates(), exists && o.edits():
+		return []use{useAlways, useSettings, useAddresses, useClone}
+	case !exists && o.creates():
+		return []use{useAlways, useSettings, useAddresses}
+	case exists && o.edits():
 		return []use{useAlways, useSettings}
 	}
 	return []use{useAlways}
@@ -144,7 +151,7 @@ func refuseBadValues(problems []ansible.Problem) error {
 
 // noteBadValues makes the plan refuse the bad values that a customization uses, and returns its change set.
 func (p *plan) noteBadValues(want *options, made customize.Result) change.Set {
-	for kind, used := range []bool{useGuest: made.UsesGuest, useLinux: made.UsesLinux, useWindows: made.UsesWindows} {
+	for kind, used := range []bool{useAddresses: made.UsesGuest, useGuest: made.UsesGuest, useLinux: made.UsesLinux, useWindows: made.UsesWindows} {
 		if used {
 			p.badValues = append(p.badValues, want.badValuesFor(use(kind))...)
 		}
@@ -157,7 +164,7 @@ func (p *plan) noteBadValues(want *options, made customize.Result) change.Set {
 func (o *options) withoutBadValues() *options {
 	sound := *o
 	// The other bad values may point into a list that is left out.
-	sound.badValues = o.badValuesFor(useGuest, useLinux, useWindows)
+	sound.badValues = o.badValuesFor(guestUses...)
 	for _, bad := range o.badValuesFor(useSettings) {
 		switch option, _, _ := splitPath(bad.Path); option {
 		case "annotation":

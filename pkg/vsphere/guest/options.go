@@ -43,7 +43,7 @@ type options struct {
 	Annotation       *string                 `option:"annotation" aliases:"notes" doc:"The VM's notes. An empty string clears them."`
 	Hardware         hardware.Hardware       `option:"hardware,deferred" doc:"CPU, memory and platform settings. What is left out stays as it is."`
 	Encryption       hardware.Encryption     `option:"encryption,deferred" doc:"Whether the VM's traffic between hosts is encrypted."`
-	Disks            []storage.Disk          `option:"disk,deferred" doc:"The disks. They are matched by position, or by slot if they name controllers. None is ever shrunk or removed."`
+	Disks            []storage.Disk          `option:"disk,deferred" doc:"The disks. They are matched by position, in the order of their labels, or by slot if they name controllers. None is ever shrunk or removed."`
 	CDROMs           []storage.CDROM         `option:"cdrom,deferred" doc:"CD-ROM drives, matched by slot."`
 	NVDIMM           storage.NVDIMM          `option:"nvdimm,deferred" doc:"A persistent memory device. The VM must be off to change it."`
 	Networks         []nic.Network           `option:"networks,open,deferred" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
@@ -53,7 +53,7 @@ type options struct {
 	Tags             []any                   `option:"tags,deferred" doc:"Tags to attach, which must exist. Each is a name that only one tag has, category:tag, or a dict with the keys category and tag. Others are kept, but for one that a tag replaces in a category that allows only one."`
 
 	Customization     customize.Customization `option:"customization,deferred" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
-	CustomizationSpec string                  `option:"customization_spec" doc:"A specification saved in vCenter, to use instead of customization and the addresses in networks."`
+	CustomizationSpec string                  `option:"customization_spec" doc:"A specification saved in vCenter, to customize the guest with. What customization and networks give takes the place of its values. Beside one for Windows, timezone and the options for Windows are refused, and beside one for cloud-init all of them."`
 	SkipCustomization bool                    `option:"skip_customization,deferred" default:"false" doc:"Never customize the guest, as for an image that cloud-init sets up."`
 
 	WaitForIP                   bool  `option:"wait_for_ip_address" default:"false" doc:"Wait until a running VM reports an address that is not link-local. State present powers a new VM on for this. An existing VM that is not running fails the task, unless the state wants it off."`
@@ -135,7 +135,7 @@ func (o *options) startsNewVM() bool {
 func (o *options) placementOptions() placement.Options {
 	place := placement.Options{
 		Cluster: o.Cluster, ESXiHostname: o.ESXiHostname, ResourcePool: o.ResourcePool, Datastore: o.Datastore,
-		Address: o.Hostname, VMLabel: vm.Label(&o.Identity), Networks: nic.Fits(o.Networks),
+		Address: o.Hostname, VMLabel: vm.Label(&o.Identity), Networks: nic.Fits(o.Networks), Demands: o.diskOptions().Demands,
 	}
 	for i := range o.Disks {
 		place.Disks = append(place.Disks, storage.DatastoreChoice(o.Disks, i))
@@ -144,13 +144,15 @@ func (o *options) placementOptions() placement.Options {
 }
 
 func (o *options) diskOptions() storage.DiskOptions {
-	return storage.DiskOptions{Disks: o.Disks, SCSI: o.Hardware.SCSI, Convert: o.Convert, LinkedClone: o.LinkedClone}
+	return storage.DiskOptions{
+		Disks: o.Disks, SCSI: o.Hardware.SCSI, Convert: o.Convert, LinkedClone: o.LinkedClone, FirstIsHome: o.Datastore == "",
+	}
 }
 
 func (o *options) customizeOptions() customize.Options {
 	return customize.Options{
 		Customization: o.Customization, Saved: o.CustomizationSpec, Skip: o.SkipCustomization, Networks: o.Networks,
-		Name: o.Name, GuestID: o.GuestID, IsTemplate: change.IsTrue(o.IsTemplate), HasBadValues: len(o.badValuesFor(useGuest, useLinux, useWindows)) > 0,
+		Name: o.Name, GuestID: o.GuestID, IsTemplate: change.IsTrue(o.IsTemplate), HasBadValues: len(o.badValuesFor(guestUses...)) > 0,
 	}
 }
 

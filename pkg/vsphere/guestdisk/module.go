@@ -19,7 +19,7 @@ var Module = ansible.Define(ansible.Docs{
 	Summary: "Add, grow, detach and destroy the disks of a vSphere virtual machine",
 	Description: []string{
 		"Manages the disks in the slots that it is given, and leaves all others alone. It is a drop-in for `community.vmware.vmware_guest_disk`.",
-		"It checks every entry first, and then makes all changes in one reconfiguration. It never shrinks, converts or moves a disk.",
+		"It checks every entry first, and then makes all changes in one reconfiguration. Only a file that is attached and must grow takes a second. It never shrinks, converts or moves a disk.",
 		"In check mode a missing VM is a predicted change, with a warning.",
 		"`state: absent` deletes the disk's files unless `destroy` is false, and `--diff` names each of them. It refuses to remove a disk that is part of one of the VM's snapshots, and to destroy a first class disk or one that another VM uses.",
 	},

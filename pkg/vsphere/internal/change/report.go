@@ -49,6 +49,10 @@ func Removed(writes []Write) (all []Difference) {
 func Diff(writes []Write) (before, after map[string]any) {
 	before, after = map[string]any{}, map[string]any{}
 	for _, found := range Removed(writes) {
+		if found.Device != "" {
+			entry, _, _ := strings.Cut(found.Option, ".")
+			before[entry], after[entry] = found.Device, found.Device
+		}
 		earlier, repeated := after[found.Option]
 		if !repeated && found.Before != nil {
 			before[found.Option] = found.Before

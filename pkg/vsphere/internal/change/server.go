@@ -30,6 +30,18 @@ type Server struct {
 	MemoryPolicy *string
 	// DiskUses says which snapshots and VMs have which disk files.
 	DiskUses *vsphere.DiskUses
+	// Folders has what the server has said of top folders that were given by name.
+	Folders map[vsphere.TopFolder]FolderID
+	// ReadOnlyDatastores has the datastores in Reach on which the user may not allocate space. It is nil until they are read.
+	ReadOnlyDatastores map[vsphere.Ref]bool
+	// Capacities has the sizes of disk files in KiB, and 0 for one that the server would not tell.
+	Capacities map[vsphere.DiskFile]int64
+}
+
+// FolderID is the id of a top folder on vSAN, which is "" if it has none, or else why the server would not tell it.
+type FolderID struct {
+	ID  string
+	Err error
 }
 
 // NewServer starts with what the login has told.
@@ -37,6 +49,7 @@ func NewServer(client *vsphere.Client) *Server {
 	return &Server{
 		VCenter: client.IsVCenter(), APIVersion: client.APIVersion(), Inventory: vsphere.NewInventory(),
 		Versions: map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor{}, Advice: map[vsphere.Ref][]vsphere.Ref{},
+		Folders: map[vsphere.TopFolder]FolderID{}, Capacities: map[vsphere.DiskFile]int64{},
 	}
 }
 
@@ -51,6 +64,10 @@ type Needs struct {
 	Hosts, Switches *vsphere.Ref
 	Advice          *AdviceRequest
 	DiskUses        *vsphere.DiskQuery
+	// Rights is the host or cluster on whose datastores the user's roles are wanted.
+	Rights   *vsphere.Ref
+	Folder   *vsphere.TopFolder
+	Capacity *vsphere.DiskFile
 }
 
 // AdviceRequest asks Storage DRS for a datastore.
@@ -71,5 +88,6 @@ func (n Needs) with(later Needs) Needs {
 		Source: cmp.Or(later.Source, n.Source), Snapshot: cmp.Or(later.Snapshot, n.Snapshot), Versions: cmp.Or(later.Versions, n.Versions),
 		Reach: cmp.Or(later.Reach, n.Reach), Hosts: cmp.Or(later.Hosts, n.Hosts), Switches: cmp.Or(later.Switches, n.Switches),
 		Advice: cmp.Or(later.Advice, n.Advice), DiskUses: cmp.Or(later.DiskUses, n.DiskUses),
+		Rights: cmp.Or(later.Rights, n.Rights), Folder: cmp.Or(later.Folder, n.Folder), Capacity: cmp.Or(later.Capacity, n.Capacity),
 	}
 }

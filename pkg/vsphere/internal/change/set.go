@@ -29,6 +29,10 @@ type Set struct {
 type Difference struct {
 	Option        string
 	Before, After any
+	// Device names the device that the option's entry was matched with, where the values do not.
+	Device string
+	// Unsure says that the VM may meet the option after all.
+	Unsure bool
 }
 
 // Words gives the difference as a clause.
@@ -69,11 +73,13 @@ type Write struct {
 	WaitBefore, WaitAfter *Goal
 	// Deferred says that the request can be made only from the VM as the earlier writes leave it, and may then not be needed.
 	Deferred bool
+	// GrowsDisks marks the deferred write that gives attached files their sizes.
+	GrowsDisks bool
 }
 
 // Differ records a difference.
 func (s *Set) Differ(option string, before, after any) {
-	s.Differences = append(s.Differences, Difference{option, before, after})
+	s.Differences = append(s.Differences, Difference{Option: option, Before: before, After: after})
 }
 
 // Differs reports whether an option is given and is not met, and if so records it.

@@ -61,7 +61,7 @@ func (b *builder) checkSavedName(sysprep *types.CustomizationSysprep) {
 	_, fromVM := sysprep.UserData.ComputerName.(*types.CustomizationVirtualMachineName)
 	if fromVM && sysprep.Identification.JoinDomain != "" && len(hostCharacters(b.vmName())) > windowsNameLength {
 		b.Refuse("customization_spec", "%s joins a domain under the VM's name, and Windows would cut %s; "+
-			"give a name of at most %d characters, or a specification that prompts for one", b.want.Saved, b.vmName(), windowsNameLength)
+			"give customization.hostname, of at most %d characters", b.want.Saved, b.vmName(), windowsNameLength)
 	}
 }
 

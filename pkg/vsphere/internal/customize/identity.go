@@ -20,20 +20,26 @@ func isWindows(want Options, target change.Target) bool {
 func (b *builder) guestIdentity() types.BaseCustomizationIdentitySettings {
 	want := &b.want.Customization
 	if isWindows(b.want, b.target) {
-		if want.HWClockUTC != nil || want.ScriptText != "" {
-			b.Warn("The guest is Windows, so customization.hwclockUTC and script_text have no effect.")
-		}
-		b.UsesWindows = true
+		b.useWindows()
 		return b.sysprep()
 	}
-	b.UsesLinux = true
-	windowsText := want.Password + want.FullName + want.OrgName + want.ProductID + want.JoinDomain + want.JoinWorkgroup +
-		want.DomainAdmin + want.DomainAdminPassword + want.DomainOU
-	if windowsText != "" || want.Autologon != nil || want.AutologonCount != nil || len(want.RunOnce) > 0 {
-		b.Warn("The guest is not Windows, so the Windows options of customization, password among them, have no effect.")
-	}
+	b.useLinux()
 	return &types.CustomizationLinuxPrep{
 		HostName: b.linuxName(), Domain: want.Domain, TimeZone: want.Timezone,
 		HwClockUTC: want.HWClockUTC, ScriptText: want.ScriptText,
+	}
+}
+
+func (b *builder) useWindows() {
+	b.UsesWindows = true
+	if want := &b.want.Customization; want.HWClockUTC != nil || want.ScriptText != "" {
+		b.Warn("The guest is Windows, so customization.hwclockUTC and script_text have no effect.")
+	}
+}
+
+func (b *builder) useLinux() {
+	b.UsesLinux = true
+	if len(b.want.Customization.windowsKeys()) > 0 {
+		b.Warn("The guest is not Windows, so the Windows options of customization, password among them, have no effect.")
 	}
 }

@@ -3,6 +3,7 @@
 package customize
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 
@@ -47,6 +48,18 @@ func (c *Customization) Validate() (err error) {
 		c.DNSServers, err = nic.ReadIPList("dns_servers", c.DNSServers)
 	}
 	return err
+}
+
+// windowsKeys lists the given options that only Windows has.
+func (c *Customization) windowsKeys() []string {
+	given := map[string]bool{
+		"password": c.Password != "", "autologon": c.Autologon != nil, "autologoncount": c.AutologonCount != nil,
+		"fullname": c.FullName != "", "orgname": c.OrgName != "", "productid": c.ProductID != "", "runonce": len(c.RunOnce) > 0,
+		"joindomain": c.JoinDomain != "", "domainadmin": c.DomainAdmin != "", "domainadminpassword": c.DomainAdminPassword != "",
+		"domain_ou": c.DomainOU != "", "joinworkgroup": c.JoinWorkgroup != "",
+	}
+	maps.DeleteFunc(given, func(_ string, isGiven bool) bool { return !isGiven })
+	return slices.Sorted(maps.Keys(given))
 }
 
 // Options are what decides on a guest customization.

@@ -2,9 +2,7 @@
 package device
 
 import (
-	"cmp"
 	"reflect"
-	"slices"
 
 	"github.com/vmware/govmomi/vim25/types"
 
@@ -57,16 +55,7 @@ func IsSRIOV(card NIC) bool {
 	return is
 }
 
-// NICs lists the NICs in the order that positions count in. SR-IOV NICs come last, and their units count down.
+// NICs lists the NICs in the server's order, which positions count in.
 func NICs(devices List) []NIC {
-	rank := func(card NIC) int32 {
-		unit := change.ValueOr(card.GetVirtualEthernetCard().UnitNumber, 0)
-		if IsSRIOV(card) {
-			return 1000 - unit
-		}
-		return unit
-	}
-	cards := OfType[NIC](devices)
-	slices.SortStableFunc(cards, func(a, b NIC) int { return cmp.Compare(rank(a), rank(b)) })
-	return cards
+	return OfType[NIC](devices)
 }

@@ -1,23 +1,14 @@
 package device
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
 )
 
-// Disks lists the disks in the order that positions count in: by bus, controller and unit.
+// Disks lists the disks in the server's order, which their labels and positions count in.
 func Disks(devices List) []*types.VirtualDisk {
-	buses := []string{SCSI, IDE, SATA, NVMe}
-	disks := OfType[*types.VirtualDisk](devices)
-	slices.SortStableFunc(disks, func(first, second *types.VirtualDisk) int {
-		a, b := SlotOf(devices, first), SlotOf(devices, second)
-		return cmp.Or(slices.Index(buses, a.Bus)-slices.Index(buses, b.Bus), cmp.Compare(a.Controller, b.Controller), cmp.Compare(a.Unit, b.Unit))
-	})
-	return disks
+	return OfType[*types.VirtualDisk](devices)
 }
 
 // Files lists a disk's file, and then those that it is a delta of.

@@ -6,7 +6,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-// The kinds of bus, in the order in which vSphere lists their devices.
+// The kinds of bus.
 const (
 	SCSI = "scsi"
 	IDE  = "ide"

@@ -59,17 +59,44 @@ func (r Reader) fetch(ctx context.Context, need change.Needs) (err error) {
 	case need.MemoryPolicy:
 		seen.MemoryPolicy = new(string)
 		*seen.MemoryPolicy, err = r.Client.StoragePolicy(ctx, storage.PersistentMemoryPolicy)
+	default:
+		return r.fetchStorage(ctx, need)
+	}
+	return err
+}
+
+// fetchStorage reads what is needed of datastores and their files. A plan can do without what the server refuses to tell,
+// but for the users of a disk.
+func (r Reader) fetchStorage(ctx context.Context, need change.Needs) (err error) {
+	seen := r.Server
+	switch {
 	case need.DiskUses != nil:
 		seen.DiskUses, err = r.Client.ReadDiskUses(ctx, *need.DiskUses)
+		return err
+	case need.Folder != nil:
+		var id string
+		id, err = r.Client.FolderID(ctx, *need.Folder)
+		seen.Folders[*need.Folder] = change.FolderID{ID: id, Err: err}
+	case need.Capacity != nil:
+		seen.Capacities[*need.Capacity], err = r.Client.CapacityKB(ctx, *need.Capacity)
+	case need.Rights != nil:
+		seen.ReadOnlyDatastores, err = r.Client.ReadOnlyDatastores(ctx, *need.Rights)
 	case need.Advice != nil:
 		ask := need.Advice
 		seen.Advice[ask.Pod], err = r.Client.RecommendDatastores(ctx, ask.Pod, ask.Pool, ask.Folder, r.VMName, r.DiskKB)
-		if _, refused := errors.AsType[*vsphere.Fault](err); refused {
+		if isRefusal(err) {
 			r.Warn("Storage DRS gave no advice, so the datastore with the most free space is used: %v.", err)
-			return nil
 		}
 	}
+	if isRefusal(err) {
+		return nil
+	}
 	return err
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*vsphere.Fault](err)
+	return refused
 }
 
 // fetchSurroundings reads, in one request, the source of a clone and the networks and datastores that the VM can use.

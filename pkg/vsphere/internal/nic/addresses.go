@@ -20,7 +20,7 @@ type Addresses struct {
 }
 
 // ReadAddresses checks and parses an entry's addresses. It is not part of Validate, since a bad address
-// matters only to a run that customizes the guest.
+// matters only to a run that makes the VM or customizes its guest.
 func ReadAddresses(n *Network) error {
 	var problems [5]error
 	n.v4, problems[0] = staticAddress("type", n.Type, "ip", n.IP, "netmask", n.Netmask, 32)

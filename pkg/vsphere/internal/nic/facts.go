@@ -19,7 +19,7 @@ type Facts struct {
 	DeviceType     string  `json:"device_type" doc:"Its model."`
 	NetworkName    *string `json:"network_name" doc:"Its network. For an NSX opaque network, the id."`
 	Switch         string  `json:"switch,omitempty" returned:"when the user may read the switch, or for a standard one the host" doc:"The network's switch. For an NSX opaque network, its type."`
-	VLAN           *int32  `json:"vlan_id,omitempty" returned:"for a standard network, when the user may read the host" doc:"The network's VLAN id."`
+	VLAN           **int32 `json:"vlan_id,omitempty" returned:"for a standard network" doc:"The network's VLAN id. It is null if the VM's host has no such network, or the user may not read the host."`
 	Connected      bool    `json:"connected" doc:"Whether it is connected."`
 	StartConnected bool    `json:"start_connected" doc:"Whether it connects at power-on."`
 	GuestControl   bool    `json:"allow_guest_ctl" doc:"Whether the guest may connect and disconnect it."`
@@ -59,9 +59,7 @@ func (f *Facts) addNetwork(inventory *vsphere.Inventory, networks []*vsphere.Ent
 		f.NetworkName, f.Switch = &backing.OpaqueNetworkId, backing.OpaqueNetworkType
 	case *types.VirtualEthernetCardNetworkBackingInfo:
 		f.NetworkName, network = &backing.DeviceName, inventory.Get(backing.Network)
-		if network != nil {
-			f.VLAN = network.VLAN
-		}
+		f.VLAN = new(change.ValueOr(network, vsphere.Entity{}).VLAN)
 	default:
 		if i := slices.IndexFunc(networks, func(network *vsphere.Entity) bool { return backs(network, card) }); i >= 0 {
 			network = networks[i]

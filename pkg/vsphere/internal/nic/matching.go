@@ -25,6 +25,43 @@ func Match(wanted []Network, devices device.List) (matched, unlisted []device.NI
 	return matched, unlisted
 }
 
+// PlacesBySlot gives the place that each entry's NIC has, or gets, when the NICs are counted by their slots.
+func PlacesBySlot(wanted []Network, devices device.List) []int {
+	matched, _ := Match(wanted, devices)
+	ranks := make([]int32, len(wanted))
+	for i, card := range matched {
+		switch {
+		case card != nil:
+			ranks[i] = slotRank(card)
+		case wanted[i].DeviceType == modelSRIOV:
+			ranks[i] = sriovRank + int32(i)
+		default:
+			ranks[i] = lastUnit + 1 + int32(i)
+		}
+	}
+	places := make([]int, len(wanted))
+	for i, rank := range ranks {
+		for j, other := range ranks {
+			if other < rank || other == rank && j < i {
+				places[i]++
+			}
+		}
+	}
+	return places
+}
+
+// sriovRank is far over any unit.
+const sriovRank = 1000
+
+// slotRank orders NICs by their slots. SR-IOV NICs come last, and their units count down.
+func slotRank(card device.NIC) int32 {
+	unit := change.ValueOr(card.GetVirtualEthernetCard().UnitNumber, 0)
+	if device.IsSRIOV(card) {
+		return sriovRank - unit
+	}
+	return unit
+}
+
 // Count says how many NICs the target has after those changes.
 func Count(target change.Target, changes device.Changes) int {
 	return len(device.OfType[device.NIC](device.WithAdded(target.Config, changes)))

@@ -59,7 +59,7 @@ func Plan(want Options, target change.Target, earlier device.Changes) change.Set
 	}
 	var last *types.VirtualEthernetCard
 	for _, card := range cards {
-		if !device.IsSRIOV(card) {
+		if !device.IsSRIOV(card) && (last == nil || slotRank(card) >= slotRank(last)) {
 			last = card.GetVirtualEthernetCard()
 		}
 	}
@@ -110,7 +110,7 @@ func modelOf(card device.NIC) string {
 	return models()[i]
 }
 
-// add puts the NIC after the last one. vSphere would fill a gap, and so shift the positions of the others.
+// add puts the NIC in the slot after the last one. vSphere would fill a gap, and so shift the others in the guest.
 func (e *editor) add(option string, wanted *Network, last *types.VirtualEthernetCard) device.NIC {
 	card := newCard(wanted.DeviceType)
 	base, network := card.GetVirtualEthernetCard(), e.chooseNetwork(option, wanted, nil)

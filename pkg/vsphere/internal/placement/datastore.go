@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -50,21 +49,33 @@ func ChooseHome(want Options, t change.Target) (at change.Placement, set change.
 
 func newHome(want Options, t change.Target, reach *vsphere.Entity) (home *vsphere.Entity, set change.Set) {
 	choice := DatastoreChoice{Option: "datastore", Name: want.Datastore}
-	if !choice.Given() && len(want.Disks) > 0 {
+	byFirstDisk := !choice.Given() && len(want.Disks) > 0
+	if byFirstDisk {
 		choice = want.Disks[0]
 	}
-	if choice.Given() {
-		return ChooseDatastore(choice, t)
-	}
-	if t.Origin == change.Blank {
+	// The source's datastore wins a tie.
+	t.Placement.Datastore = sourceDatastore(t)
+	switch source := t.Placement.Datastore; {
+	case choice.Given():
+	case t.Origin == change.Blank:
 		set.Refuse("datastore", "is needed to create a VM without a template, unless the first disk has datastore or autoselect_datastore")
 		return nil, set
+	case source != nil && slices.Contains(reach.Datastores, source.Ref):
+		return source, set
+	default:
+		choice = DatastoreChoice{Option: "datastore", Automatic: true}
 	}
-	home = sourceDatastore(t)
-	if home == nil || !slices.Contains(reach.Datastores, home.Ref) {
-		return ChooseDatastore(DatastoreChoice{Option: "datastore", Automatic: true}, t)
+	// The home must hold each disk that goes with the VM's own files, and leave room for the others.
+	demands := []Demand{{Choice: choice}}
+	for i, disk := range want.demands(t) {
+		if disk.Choice.Given() && (i > 0 || !byFirstDisk) {
+			demands = append(demands, disk)
+		} else {
+			demands[0].Bytes += disk.Bytes
+		}
 	}
-	return home, set
+	places, set := Distribute(demands, t)
+	return places[0], set
 }
 
 func sourceDatastore(t change.Target) *vsphere.Entity {
@@ -85,57 +96,4 @@ func HomeDatastore(t change.Target) *vsphere.Entity {
 		}
 	}
 	return nil
-}
-
-// ChooseDatastore picks one of the datastores that the VM can reach. It gives nil if it refuses the choice, or cannot decide yet.
-func ChooseDatastore(choice DatastoreChoice, t change.Target) (*vsphere.Entity, change.Set) {
-	reach, set := Reach(t)
-	if reach == nil {
-		return nil, set
-	}
-	all := t.Inventory.Resolve(reach.Datastores)
-	matches := change.Keep(all, func(datastore *vsphere.Entity) bool { return choice.Admits(t.Inventory, datastore) })
-	if choice.Automatic {
-		// Persistent memory and the like show up as datastores, but hold no VM.
-		matches = change.Keep(matches, func(datastore *vsphere.Entity) bool { return !strings.EqualFold(datastore.FileSystem, "PMEM") })
-	}
-	usable := change.Keep(matches, func(datastore *vsphere.Entity) bool { return datastore.Unusable == "" })
-	switch {
-	case len(matches) == 0:
-		set.Refuse(choice.Option, "%s matches no datastore or datastore cluster that %s reaches; it reaches %s%s",
-			cmp.Or(choice.Name, "(any)"), reach.Label(), vm.Listed(all, (*vsphere.Entity).Label), vm.Unreadable(t.Inventory, vsphere.KindDatastore))
-		return nil, set
-	case len(usable) == 0:
-		set.Refuse(choice.Option, "has no usable datastore: %s is %s", matches[0].Label(), matches[0].Unusable)
-		return nil, set
-	}
-	if pod := t.Inventory.Parent(usable[0]); choice.namesPod(pod) {
-		return chooseInPod(t, pod, usable)
-	}
-	return emptiest(usable), set
-}
-
-// chooseInPod follows the advice of Storage DRS, if the datastore cluster has that.
-func chooseInPod(t change.Target, pod *vsphere.Entity, usable []*vsphere.Entity) (_ *vsphere.Entity, set change.Set) {
-	if t.Inventory.Unread(&pod.Ref) != nil {
-		set.Warn("Storage DRS is not asked, so the datastore with the most free space is used%s.", vm.Because(t.Inventory, &pod.Ref))
-	}
-	if !pod.StorageDRS || t.Placement.Pool == nil {
-		return emptiest(usable), set
-	}
-	advice, asked := t.Advice[pod.Ref]
-	if !asked {
-		set.Needs.Advice = &change.AdviceRequest{Pod: pod.Ref, Pool: t.Placement.Pool.Ref, Folder: change.RefOf(t.Placement.Folder)}
-		return nil, set
-	}
-	for _, advised := range t.Inventory.Resolve(advice) {
-		if slices.Contains(usable, advised) {
-			return advised, set
-		}
-	}
-	return emptiest(usable), set
-}
-
-func emptiest(datastores []*vsphere.Entity) *vsphere.Entity {
-	return slices.MaxFunc(datastores, func(a, b *vsphere.Entity) int { return cmp.Compare(a.FreeSpace, b.FreeSpace) })
 }

@@ -19,7 +19,7 @@ const (
 type CDROM struct {
 	State           string        `option:"state" default:"present" choices:"present,absent" doc:"Whether the slot has a drive."`
 	Type            string        `option:"type" choices:"none,client,iso" doc:"What the drive holds: nothing, a console user's device, or an image. Left out, it is iso if iso_path is given. Without that too, an existing drive keeps what it holds, and a new one is client."`
-	ISOPath         DatastorePath `option:"iso_path" doc:"The image, as [datastore] folder/name.iso."`
+	ISOPath         DatastorePath `option:"iso_path" doc:"The image, as [datastore] folder/name.iso. On vSAN the folder may be given by name or by id."`
 	ControllerType  string        `option:"controller_type" default:"ide" choices:"ide,sata" doc:"The controller, which is added if it is missing. An IDE drive is added or removed only while the VM is off."`
 	GivenController *int32        `option:"controller_number" min:"0" doc:"The controller's bus number: up to 1 for IDE, and 3 for SATA. Left out, any."`
 	GivenUnit       *int32        `option:"unit_number" min:"0" doc:"The drive's unit: up to 1 for IDE, and 29 for SATA. If this or controller_number is left out, the entry is for the first drive that fits, or else adds one in the first free slot."`

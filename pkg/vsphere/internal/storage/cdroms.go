@@ -38,10 +38,7 @@ func (e *driveEditor) planSlot(option string, wanted *CDROM, slot device.Slot) {
 		e.RemoveDevice(drive)
 	case wanted.State == stateAbsent, isDrive && wanted.Type == "":
 	case isDrive:
-		edited := withMedium(drive, wanted, power)
-		if change.Differs(&e.Set, option, new(mediumWords(edited, power)), mediumWords(drive, power)) {
-			e.EditDevice(edited)
-		}
+		e.editDrive(option, *wanted, drive)
 	case holder != nil:
 		e.Refuse(option, "cannot be at %s, which holds a disk or another device", slot)
 	default:
@@ -50,6 +47,28 @@ func (e *driveEditor) planSlot(option string, wanted *CDROM, slot device.Slot) {
 		e.checkHotPlug(option, slot)
 		e.Differ(option, nil, mediumWords(drive, power))
 		e.AddDevice(drive)
+	}
+}
+
+// editDrive gives a drive the entry's medium. An image that only may be the one in the drive is put in again.
+func (e *driveEditor) editDrive(option string, wanted CDROM, drive *types.VirtualCdrom) {
+	power, unsure := e.target.Power, false
+	if image, holdsImage := drive.Backing.(*types.VirtualCdromIsoBackingInfo); holdsImage && wanted.Type == mediumISO {
+		asShown := wanted
+		asShown.ISOPath = DatastorePath(image.FileName)
+		switch same, doubt := (paths{e.target, &e.Needs}).sameFile(image.FileName, string(wanted.ISOPath)); {
+		case doubt != nil:
+			unsure = mediumWords(withMedium(drive, &asShown, power), power) == mediumWords(drive, power)
+			e.Warn("Whether the drive holds %s.iso_path already cannot be told, since %v. If it does, write its folder as in %s.",
+				option, doubt, image.FileName)
+		case same:
+			wanted = asShown
+		}
+	}
+	edited := withMedium(drive, &wanted, power)
+	if now, then := mediumWords(drive, power), mediumWords(edited, power); now != then {
+		e.Differences = append(e.Differences, change.Difference{Option: option, Before: now, After: then, Unsure: unsure})
+		e.EditDevice(edited)
 	}
 }
 

@@ -18,10 +18,11 @@ type fileBacking interface {
 	types.BaseVirtualDeviceFileBackingInfo
 }
 
-// The types of disk that are no plain file, and the only format that several VMs can write to.
+// The types of disk that are no plain file, the default format, and the only one that several VMs can write to.
 const (
 	typeRaw    = "rdm"
 	typeMemory = "vpmemdisk"
+	typeThick  = "thick"
 	typeZeroed = "eagerzeroedthick"
 )
 
@@ -39,7 +40,7 @@ func formatOf(disk *types.VirtualDisk) string {
 	case change.IsTrue(backing.EagerlyScrub):
 		return typeZeroed
 	}
-	return "thick"
+	return typeThick
 }
 
 // typeOf names a disk as the option type does. It is empty for a kind that the option lacks.

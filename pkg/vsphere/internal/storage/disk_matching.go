@@ -51,8 +51,8 @@ func (e *diskEditor) matchBySlot() diskMatches {
 	return matches
 }
 
-// matchByPosition puts each new disk after the last one. Anywhere else, it would shift the positions of
-// the others, and the next run would resize the wrong disks.
+// matchByPosition counts the disks in the server's order. It puts each new one on the controller of the last, after
+// all disks there, so that the others keep their order in the guest too.
 func (e *diskEditor) matchByPosition(existing []*types.VirtualDisk) diskMatches {
 	matches := diskMatches{entryOf: map[*types.VirtualDisk]int{}}
 	if count := len(e.want.Disks); count > 0 && count < len(existing) {
@@ -65,6 +65,11 @@ func (e *diskEditor) matchByPosition(existing []*types.VirtualDisk) diskMatches 
 	slot := device.Slot{Bus: device.SCSI, Unit: -1}
 	if len(existing) > 0 {
 		slot = device.SlotOf(e.Devices, existing[len(existing)-1])
+	}
+	for _, disk := range existing {
+		if other := device.SlotOf(e.Devices, disk); other.Bus == slot.Bus && other.Controller == slot.Controller {
+			slot.Unit = max(slot.Unit, other.Unit)
+		}
 	}
 	kind := cmp.Or(device.ControllerType(device.ControllerAt(e.Devices, slot)), e.want.SCSI, device.Paravirtual)
 	for i := range e.want.Disks {

@@ -16,7 +16,7 @@ import (
 
 // Disk is one entry of the disk option.
 type Disk struct {
-	Size             Size          `option:"size" doc:"The size with a unit of kb, mb, gb or tb, in any letter case. Units are powers of 1024, and the most is 62tb. A new disk needs one of the size options, or filename."`
+	Size             Size          `option:"size" doc:"The size with a unit of kb, mb, gb or tb, in any letter case. Units are powers of 1024, and the most is 62tb. A new disk needs one of the size options, or filename. A file that is attached grows to it too."`
 	SizeKB           int64         `option:"size_kb" min:"0" doc:"The size in KiB."`
 	SizeMB           int64         `option:"size_mb" min:"0" doc:"The size in MiB."`
 	SizeGB           int64         `option:"size_gb" min:"0" doc:"The size in GiB."`
@@ -24,8 +24,8 @@ type Disk struct {
 	Type             string        `option:"type" choices:"thin,eagerzeroedthick,thick" doc:"The format of a new or cloned disk. Left out, a new disk is thick and a cloned one keeps its format."`
 	Mode             string        `option:"disk_mode" choices:"persistent,independent_persistent,independent_nonpersistent" doc:"Whether snapshots include the disk, and whether writes last. Left out, a new disk is persistent."`
 	Datastore        string        `option:"datastore" doc:"The datastore or datastore cluster for a new or cloned disk. The first disk's is also the VM's, unless the datastore option is given."`
-	Autoselect       bool          `option:"autoselect_datastore" doc:"Take the datastore with the most free space, among those whose name contains datastore."`
-	Filename         DatastorePath `option:"filename" doc:"An existing disk file to attach, as [datastore] folder/name.vmdk."`
+	Autoselect       bool          `option:"autoselect_datastore" doc:"Take the datastore with the most free space after the task's other thick disks, among those whose name contains datastore and on which the user may allocate space."`
+	Filename         DatastorePath `option:"filename" doc:"An existing disk file to attach, as [datastore] folder/name.vmdk. On vSAN the folder may be given by name or by id."`
 	ControllerType   string        `option:"controller_type" choices:"buslogic,lsilogic,paravirtual,lsilogicsas,sata,nvme" doc:"The controller, which is added if it is missing. If one disk names its slot, all must, with controller_number and unit_number."`
 	ControllerNumber *int32        `option:"controller_number" choices:"0,1,2,3" doc:"The controller's bus number."`
 	UnitNumber       *int32        `option:"unit_number" min:"0" doc:"The disk's unit: up to 15 for SCSI or 64 for paravirtual, but not 7; up to 29 for SATA; up to 14 for NVMe."`

@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -11,7 +10,6 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/device"
-	"settle/pkg/vsphere/internal/placement"
 	"settle/pkg/vsphere/internal/vm"
 )
 
@@ -26,6 +24,8 @@ type DiskOptions struct {
 	// Convert is the format for all disks of a clone, and LinkedClone says that the clone shares its source's disks.
 	Convert     string
 	LinkedClone bool
+	// FirstIsHome says that the first entry has chosen the datastore of a new VM's own files.
+	FirstIsHome bool
 }
 
 // Locator says where and in what format a clone copies one disk.
@@ -35,24 +35,36 @@ type diskEditor struct {
 	*device.Editor
 	want   DiskOptions
 	target change.Target
+	// places has, by each entry's index, the datastore that it has chosen for a new or cloned disk.
+	places []*vsphere.Entity
+}
+
+func newDiskEditor(want DiskOptions, target change.Target, earlier device.Changes) *diskEditor {
+	return &diskEditor{Editor: device.NewEditor(target, earlier), want: want, target: target}
+}
+
+func (e *diskEditor) paths() paths {
+	return paths{e.target, &e.Needs}
 }
 
 // PlanDisks adds and grows disks, and sets their modes. It never removes, shrinks or moves one.
 // For a clone it also gives a locator for each disk that is not simply copied to the target's datastore.
 func PlanDisks(want DiskOptions, target change.Target, earlier device.Changes) (change.Set, []Locator) {
-	e := &diskEditor{device.NewEditor(target, earlier), want, target}
+	e := newDiskEditor(want, target, earlier)
 	existing := device.Disks(e.Devices)
 	matches := e.match(existing)
+	e.distribute(e.demands(matches))
 	var locators []Locator
 	for _, disk := range existing {
 		wanted, option := &Disk{}, "disk"
+		var datastore *vsphere.Entity
 		if i, listed := matches.entryOf[disk]; listed {
-			wanted, option = &want.Disks[i], diskOption(i)
+			wanted, option, datastore = &want.Disks[i], diskOption(i), e.ownDatastore(i)
 		}
 		e.edit(option, wanted, disk)
 		if target.Origin != change.CloneSource {
 			e.warnOfFixedTraits(option, wanted, disk)
-		} else if locator, needed := e.locate(option, wanted, disk); needed {
+		} else if locator, needed := e.locate(option, wanted, disk, datastore); needed {
 			locators = append(locators, locator)
 		}
 	}
@@ -65,6 +77,11 @@ func PlanDisks(want DiskOptions, target change.Target, earlier device.Changes) (
 
 func sizeAndFiles(disk *types.VirtualDisk) string {
 	return fmt.Sprintf("%s, %s", Size(disk.CapacityInKB), strings.Join(device.Files(disk), " over "))
+}
+
+// nameOf gives a disk's label and slot, such as "Hard disk 1 at scsi0:0".
+func (e *diskEditor) nameOf(disk *types.VirtualDisk) string {
+	return fmt.Sprintf("%s at %s", cmp.Or(device.Describe(disk).Label, "the disk"), device.SlotOf(e.Devices, disk))
 }
 
 // add attaches the entry's file, or else creates a disk, with that backing.
@@ -81,8 +98,7 @@ func (e *diskEditor) add(missing newDisk, backing fileBacking) *types.VirtualDis
 	}
 	added := e.AddDevice(disk)
 	if wanted.Filename != "" {
-		file.FileName = string(wanted.Filename)
-		e.Differ(option, nil, fmt.Sprintf("%s at %s", wanted.Filename, slot))
+		e.attach(option, wanted, disk)
 		return disk
 	}
 	added.FileOperation = types.VirtualDeviceConfigSpecFileOperationCreate
@@ -93,7 +109,7 @@ func (e *diskEditor) add(missing newDisk, backing fileBacking) *types.VirtualDis
 		e.setFirstSize(option, wanted.Size, disk)
 	}
 	shown := fmt.Sprintf("%s, %s, at %s", extent, typeOf(disk), slot)
-	if datastore := e.ownDatastore(option, wanted); datastore != nil {
+	if datastore := e.ownDatastore(missing.index); datastore != nil {
 		file.FileName, file.Datastore = "["+datastore.Label()+"]", &datastore.Ref
 		shown += ", on " + datastore.Label()
 	}
@@ -119,62 +135,73 @@ func (e *diskEditor) checkSize(option string, size Size) {
 	}
 }
 
-// ownDatastore is where a disk goes, or nil if it goes with the VM's own files.
-func (e *diskEditor) ownDatastore(option string, wanted *Disk) *vsphere.Entity {
-	choice := wanted.datastoreChoice(option)
-	if !choice.Given() {
+// ownDatastore is where the disk of the entry with that index goes, or nil if it goes with the VM's own files.
+func (e *diskEditor) ownDatastore(index int) *vsphere.Entity {
+	if e.places[index] == e.target.Placement.Datastore {
 		return nil
 	}
-	datastore, set := placement.ChooseDatastore(choice, e.target)
-	e.Include(set)
-	if datastore == e.target.Placement.Datastore {
-		return nil
-	}
-	return datastore
+	return e.places[index]
 }
 
 func (e *diskEditor) edit(option string, wanted *Disk, disk *types.VirtualDisk) {
-	if wanted.Filename != "" && !slices.Contains(device.Files(disk), string(wanted.Filename)) {
-		e.Refuse(option+".filename", "cannot replace the disk at %s, which is %v; list the file after the existing disks",
-			device.SlotOf(e.Devices, disk), device.Files(disk))
+	if wanted.Filename != "" && !e.keepsAsFile(option, disk, wanted.Filename) {
+		e.Refuse(option+".filename", "cannot replace %s, which is %v; list the file after the existing disks", e.nameOf(disk), device.Files(disk))
 		return
 	}
-	edited := device.Copy(disk)
-	grown := e.grow(option, wanted, edited)
-	modeChanged := e.setMode(option+".disk_mode", wanted.Mode, edited)
-	if grown || modeChanged {
-		e.EditDevice(edited)
+	edited, before := device.Copy(disk), len(e.Differences)
+	e.grow(option, wanted.Size, edited)
+	e.setMode(option+".disk_mode", wanted.Mode, edited)
+	e.save(edited, before)
+}
+
+// keepsAsFile reports whether a disk that is to stay counts as that file. One that only may be does, with a warning.
+func (e *diskEditor) keepsAsFile(option string, disk *types.VirtualDisk, filename DatastorePath) bool {
+	place, doubt := e.paths().find(disk, string(filename))
+	if doubt != nil {
+		e.Warn("%s.filename is taken to be %s, though that cannot be told, since %v.", option, device.Files(disk)[place], doubt)
 	}
+	return place >= 0
+}
+
+// save sends an edited disk, and names it in the differences that follow the first few. It reports whether there are any.
+func (e *diskEditor) save(edited *types.VirtualDisk, before int) bool {
+	if len(e.Differences) == before {
+		return false
+	}
+	for i := before; i < len(e.Differences); i++ {
+		e.Differences[i].Device = e.nameOf(edited)
+	}
+	e.EditDevice(edited)
+	return true
 }
 
 // grow gives a disk the wanted size, and reports whether that is a change.
-func (e *diskEditor) grow(option string, wanted *Disk, disk *types.VirtualDisk) bool {
+func (e *diskEditor) grow(option string, wanted Size, disk *types.VirtualDisk) bool {
 	now := Size(disk.CapacityInKB)
-	resize := change.Difference{Option: option + ".size", Before: now.String(), After: wanted.Size.String()}
+	resize := change.Difference{Option: option + ".size", Before: now.String(), After: wanted.String()}
 	switch {
-	case wanted.Size == 0 || wanted.Size == now:
+	case wanted == 0 || now.meets(wanted):
 		return false
-	case wanted.Filename != "":
-		e.Warn("%s is %s, not %s. A disk that is given by filename is not resized.", option, now, wanted.Size)
-		return false
-	case wanted.Size < now:
-		e.Refuse(resize.Option, "is %s but the disk is %s, and a disk cannot shrink", wanted.Size, now)
+	case wanted < now:
+		e.Refuse(resize.Option, "is %s but %s is %s, and a disk cannot shrink", wanted, e.nameOf(disk), now)
 		e.Drift = append(e.Drift, resize)
 		return false
 	}
 	e.checkGrowth(resize.Option, disk)
-	e.checkSize(option, wanted.Size)
+	e.checkSize(option, wanted)
 	e.Differences = append(e.Differences, resize)
-	setCapacity(disk, wanted.Size)
+	setCapacity(disk, wanted)
 	return true
 }
 
 func (e *diskEditor) checkGrowth(option string, disk *types.VirtualDisk) {
 	exists := e.target.Origin == change.Existing
 	switch {
+	case typeOf(disk) == typeRaw:
+		e.Refuse(option, "cannot grow, since an rdm has the size of its LUN; leave the size out")
 	case exists && len(vm.Snapshots(e.target.VM)) > 0:
 		e.Refuse(option, "cannot grow while the VM has a snapshot; remove its snapshots first")
-	case exists && len(device.Files(disk)) > 1, e.target.Origin == change.CloneSource && e.want.LinkedClone:
+	case exists && len(device.Files(disk)) > 1, e.target.Origin == change.CloneSource && e.want.LinkedClone && disk.Key >= 0:
 		e.Refuse(option, "cannot grow, since the disk has a snapshot or belongs to a linked clone")
 	case device.SlotOf(e.Devices, disk).Bus == device.IDE:
 		e.NeedOff(e.target, option)
@@ -199,7 +226,8 @@ func (e *diskEditor) setMode(option, wanted string, disk *types.VirtualDisk) boo
 }
 
 // locate says where and in what format a clone copies a disk, and whether that differs from the default.
-func (e *diskEditor) locate(option string, wanted *Disk, disk *types.VirtualDisk) (locator Locator, needed bool) {
+// datastore is nil for a disk that goes with the VM's own files.
+func (e *diskEditor) locate(option string, wanted *Disk, disk *types.VirtualDisk, datastore *vsphere.Entity) (locator Locator, needed bool) {
 	format, now, linked := cmp.Or(e.want.Convert, wanted.Type), formatOf(disk), e.want.LinkedClone
 	if wanted.Type != "" && (wanted.Type != format || linked && wanted.Type != now) {
 		e.Warn("%s.type has no effect beside convert or linked_clone.", option)
@@ -214,7 +242,6 @@ func (e *diskEditor) locate(option string, wanted *Disk, disk *types.VirtualDisk
 		// A locator does not inherit this from the clone, and without it the disk is copied whole.
 		locator.DiskMoveType = string(types.VirtualMachineRelocateDiskMoveOptionsCreateNewChildDiskBacking)
 	}
-	datastore := e.ownDatastore(option, wanted)
 	if datastore != nil {
 		locator.Datastore = datastore.Ref
 	}

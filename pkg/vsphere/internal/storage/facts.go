@@ -15,10 +15,10 @@ import (
 // Facts describes each disk under its position, counted from "0". The keys of a disk depend on its backing.
 type Facts map[string]map[string]any
 
-// FactsOf lists the disks in the order of their device keys.
+// FactsOf lists the disks in the server's order.
 func FactsOf(devices device.List) Facts {
 	all := Facts{}
-	for i, disk := range device.OfType[*types.VirtualDisk](devices) {
+	for i, disk := range device.Disks(devices) {
 		allocation, described := change.ValueOr(disk.StorageIOAllocation, types.StorageIOAllocationInfo{}), device.Describe(disk)
 		ioShares, shares := change.ValueOr(allocation.Shares, types.SharesInfo{}), change.ValueOr(disk.Shares, types.SharesInfo{})
 		facts := map[string]any{

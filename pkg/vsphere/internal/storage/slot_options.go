@@ -25,7 +25,7 @@ type SlotDisk struct {
 	SCSIType         string `option:"scsi_type" choices:"buslogic,lsilogic,lsilogicsas,paravirtual" doc:"The same as controller_type, for SCSI."`
 	BusSharing       string `option:"bus_sharing" default:"noSharing" choices:"noSharing,physicalSharing,virtualSharing" doc:"How a new SCSI controller shares its bus with other VMs."`
 
-	Size   Size  `option:"size" doc:"The size with a unit of kb, mb, gb or tb, in any letter case. A disk grows to it, and never shrinks. A new disk needs one of the size options, unless it has filename or is an rdm."`
+	Size   Size  `option:"size" doc:"The size with a unit of kb, mb, gb or tb, in any letter case. A disk grows to it, one with filename too, and never shrinks. A new disk needs one of the size options, unless it has filename or is an rdm."`
 	SizeKB int64 `option:"size_kb" min:"0" doc:"The size in KiB."`
 	SizeMB int64 `option:"size_mb" min:"0" doc:"The size in MiB."`
 	SizeGB int64 `option:"size_gb" min:"0" doc:"The size in GiB."`
@@ -34,8 +34,8 @@ type SlotDisk struct {
 	Type       string                  `option:"type" choices:"thin,eagerzeroedthick,thick,rdm,vpmemdisk" doc:"The format of a new disk, or rdm for a mapped LUN, or vpmemdisk for one in the host's persistent memory. Left out, a new disk is thick."`
 	Mode       string                  `option:"disk_mode" choices:"persistent,independent_persistent,independent_nonpersistent" doc:"Whether snapshots include the disk, and whether writes last. Left out, a new disk is persistent."`
 	Datastore  string                  `option:"datastore" doc:"The datastore or datastore cluster for a new disk, or for an rdm's mapping file. Left out, that of the VM's own files."`
-	Autoselect bool                    `option:"autoselect_datastore" doc:"Take the datastore with the most free space that the VM's host reaches, among those whose name contains datastore."`
-	Filename   DatastorePath           `option:"filename" doc:"An existing disk file to attach, as [datastore] folder/name.vmdk. If the slot holds another file, the task is refused, with absent too."`
+	Autoselect bool                    `option:"autoselect_datastore" doc:"Take the datastore with the most free space after the task's other thick disks, among those that the VM's host reaches, whose name contains datastore, and on which the user may allocate space."`
+	Filename   DatastorePath           `option:"filename" doc:"An existing disk file to attach, as [datastore] folder/name.vmdk. On vSAN the folder may be given by name or by id. If the slot holds another file, the task is refused, with absent too."`
 	Sharing    ansible.Defaulted[bool] `option:"sharing" default:"false" doc:"Let several VMs write to the disk, which must be eagerzeroedthick or an rdm. Left out, an existing disk stays as it is."`
 
 	RDMPath       string `option:"rdm_path" doc:"For a new rdm, the LUN, such as /vmfs/devices/disks/naa.600a0980."`

@@ -66,7 +66,7 @@ func (e *slotEditor) checkOwnership(option string, disk *types.VirtualDisk) {
 		e.Refuse(option, "is the first class disk %s, such as a Kubernetes volume, which outlives its VMs; give destroy: false to only detach it", disk.VDiskId.Id)
 	}
 	for _, other := range device.Disks(e.target.Config.Hardware.Device) {
-		if other.Key != disk.Key && sharesFile(device.Files(disk), other) {
+		if other.Key != disk.Key && e.paths().mayShare(disk, other) {
 			e.Refuse(option, "cannot be destroyed, since the disk at %s has one of its files too; detach one of them first, with destroy: false", device.SlotOf(e.Devices, other))
 		}
 	}
@@ -87,12 +87,11 @@ func (e *slotEditor) datastoresOf(option string, disk *types.VirtualDisk) (refs 
 
 // readableDatastore is the VM's datastore of that name, or nil if this user cannot read it.
 func readableDatastore(target change.Target, name string) *vsphere.Ref {
-	datastores := target.Inventory.Resolve(target.VM.Datastore)
-	i := slices.IndexFunc(datastores, func(datastore *vsphere.Entity) bool { return vsphere.SameName(name, datastore.Name) })
-	if i < 0 || target.Inventory.Unread(&datastores[i].Ref) != nil {
+	datastore := datastoreNamed(target, name)
+	if datastore == nil || target.Inventory.Unread(&datastore.Ref) != nil {
 		return nil
 	}
-	return &datastores[i].Ref
+	return &datastore.Ref
 }
 
 func userWords(user vsphere.DiskUser) string {
@@ -114,7 +113,7 @@ func (e *slotEditor) checkUsers(index int, disk *types.VirtualDisk) {
 	for _, user := range e.target.DiskUses.Users {
 		own := user.VM == e.target.VM.Self
 		switch {
-		case !slices.ContainsFunc(user.Disks, func(other *types.VirtualDisk) bool { return sharesFile(files, other) }):
+		case !slices.ContainsFunc(user.Disks, func(other *types.VirtualDisk) bool { return e.paths().mayShare(disk, other) }):
 		case own && user.Snapshot != nil:
 			snapshots = append(snapshots, snapshotWords(user.Snapshot))
 		case !own:
@@ -142,7 +141,7 @@ func (e *slotEditor) checkUsers(index int, disk *types.VirtualDisk) {
 func (e *slotEditor) looksShared(disk *types.VirtualDisk) bool {
 	files := device.Files(disk)
 	isDelta := len(files) > 1 || change.IsTrue(disk.NativeUnmanagedLinkedClone)
-	return allowsSharing(e.Devices, disk) || isDelta || len(files) == 1 && !isInOwnFolder(e.target, files[0])
+	return allowsSharing(e.Devices, disk) || isDelta || len(files) == 1 && !e.paths().inOwnFolder(files[0])
 }
 
 // allowsSharing reports whether a disk is multi-writer, or on a shared bus.

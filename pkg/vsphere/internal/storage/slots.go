@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -33,13 +32,15 @@ type slotEditor struct {
 	outcomes map[string]any
 }
 
-// PlanSlots adds, edits and removes the disks in the entries' slots, all in one write. The write's Changes are the outcomes by index.
+// PlanSlots adds, edits and removes the disks in the entries' slots, all in one write, whose Changes are the outcomes by index.
+// Only a file that is attached and must grow takes a second.
 func PlanSlots(entries []SlotDisk, target change.Target) change.Set {
 	target.Placement.Datastore = placement.HomeDatastore(target)
-	e := &slotEditor{&diskEditor{Editor: device.NewEditor(target, nil), target: target}, entries, map[string]any{}}
+	e := &slotEditor{newDiskEditor(DiskOptions{}, target, nil), entries, map[string]any{}}
 	for _, entry := range entries {
 		e.want.Disks = append(e.want.Disks, entry.common())
 	}
+	e.distribute(e.slotDemands())
 	// Removals come first, so that a file can leave one slot and enter another.
 	e.removeDisks()
 	for i, entry := range entries {
@@ -47,27 +48,31 @@ func PlanSlots(entries []SlotDisk, target change.Target) change.Set {
 			e.ensure(i)
 		}
 	}
-	return e.Reconfigure(target, e.outcomes)
+	return change.Merge(e.Reconfigure(target, e.outcomes), GrowAttached(e.want.Disks, target, e.Spec.DeviceChange))
 }
 
 // diskAt gives the disk in an entry's slot, or nil. It refuses the entry, and is not ok, if the slot holds something else than the entry means.
 func (e *slotEditor) diskAt(index int) (disk *types.VirtualDisk, ok bool) {
-	option, slot, filename := diskOption(index), e.entries[index].slot(), string(e.want.Disks[index].Filename)
+	option, slot, filename := diskOption(index), e.entries[index].slot(), e.want.Disks[index].Filename
 	holder := device.At(e.Devices, slot)
 	disk, isDisk := holder.(*types.VirtualDisk)
 	switch {
-	case holder == nil:
-	case !isDisk:
+	case holder != nil && !isDisk:
 		e.Refuse(option, "names %s, which holds %s", slot, device.Describe(holder).Label)
 		return nil, false
-	case filename == "", slices.Contains(device.Files(disk), filename):
-	case e.entries[index].State != stateAbsent && mayBeFile(disk, filename):
-		// A likely match is enough to keep a disk, and not to remove it.
-	default:
-		e.Refuse(option+".filename", "is %s, but %s holds %s", filename, slot, sizeAndFiles(disk))
-		return nil, false
+	case holder == nil, filename == "":
+		return disk, true
 	}
-	return disk, true
+	switch place, doubt := e.paths().find(disk, string(filename)); {
+	case doubt != nil && e.entries[index].State == stateAbsent:
+		e.Refuse(option+".filename", "is %s, and whether %s holds that cannot be told, since %v; write it as %s if that is the disk",
+			filename, slot, doubt, device.Files(disk)[place])
+	case !e.keepsAsFile(option, disk, filename):
+		e.Refuse(option+".filename", "is %s, but %s holds %s", filename, slot, sizeAndFiles(disk))
+	default:
+		return disk, true
+	}
+	return nil, false
 }
 
 func (e *slotEditor) ensure(index int) {
@@ -88,9 +93,6 @@ func (e *slotEditor) addAt(index int) {
 	option, entry, wanted := diskOption(index), &e.entries[index], &e.want.Disks[index]
 	kind := e.ensureController(entry.slot())
 	e.checkUnit(option, entry.slot(), kind)
-	if wanted.Filename != "" {
-		e.checkNotAttached(option, string(wanted.Filename))
-	}
 	disk := e.add(newDisk{index, entry.slot(), kind}, e.newBacking(option, entry))
 	if entry.Compatibility == string(types.VirtualDiskCompatibilityModePhysicalMode) && entry.Type == typeRaw {
 		// Snapshots cannot hold such a disk, so vSphere gives it this mode whatever is asked.
@@ -104,8 +106,8 @@ func (e *slotEditor) addAt(index int) {
 	if entry.Type != typeMemory {
 		e.allocateIO(option, entry, disk)
 	}
-	if wanted.Size != 0 && (wanted.Filename != "" || entry.Type == typeRaw) {
-		e.Warn("%s is added with the size that its file or LUN has.", option)
+	if wanted.Size != 0 && entry.mapsLUN() {
+		e.Warn("%s is added with the size that its LUN has.", option)
 	}
 	e.outcomes[strconv.Itoa(index)] = diskCreated
 }
@@ -167,31 +169,14 @@ func (e *slotEditor) checkUnit(option string, slot device.Slot, kind string) {
 	}
 }
 
-// checkNotAttached refuses a file that the VM has already, unless this task detaches it.
-func (e *slotEditor) checkNotAttached(option, filename string) {
-	for _, disk := range device.Disks(e.target.Config.Hardware.Device) {
-		slot := device.SlotOf(e.Devices, disk)
-		detaches := func(entry SlotDisk) bool { return entry.slot() == slot && entry.State == stateAbsent && !entry.Destroy }
-		switch files := device.Files(disk); {
-		case slices.Index(files, filename) > 0:
-			e.Refuse(option+".filename", "is a parent of %s at %s, which any write to it would corrupt", files[0], slot)
-		case slices.Contains(files, filename) && !slices.ContainsFunc(e.entries, detaches):
-			e.Refuse(option+".filename", "is already the disk at %s; to move it, give that slot state: absent and destroy: false", slot)
-		}
-	}
-}
-
 func (e *slotEditor) editAt(index int, disk *types.VirtualDisk) {
 	option, entry, wanted := diskOption(index), &e.entries[index], e.want.Disks[index]
 	edited, before := device.Copy(disk), len(e.Differences)
-	if entry.SizeKB == 0 && wanted.Size != 0 && int64(wanted.Size)+1 == disk.CapacityInKB {
-		// community.vmware has made the disk, and rounds a size such as 0.3gb up where we round it down.
-		wanted.Size++
-	}
 	mapping, raw := disk.Backing.(*rawBacking)
 	if raw {
 		e.warnOfMapping(option, entry, disk, mapping)
-	} else if e.grow(option, &Disk{Size: wanted.Size}, edited) && typeOf(disk) == typeMemory {
+	}
+	if (!raw || wanted.Filename != "") && e.grow(option, wanted.Size, edited) && typeOf(disk) == typeMemory {
 		e.NeedOff(e.target, option+".size")
 	}
 	hasModes := typeOf(disk) != typeMemory && (!raw || mapping.CompatibilityMode != string(types.VirtualDiskCompatibilityModePhysicalMode))
@@ -209,8 +194,7 @@ func (e *slotEditor) editAt(index int, disk *types.VirtualDisk) {
 		e.Warn("%s is %s, not %s. An existing disk is not converted.", option, now, entry.Type)
 	}
 	e.warnOfFixedTraits(option, &wanted, disk)
-	if len(e.Differences) > before {
-		e.EditDevice(edited)
+	if e.save(edited, before) {
 		e.outcomes[strconv.Itoa(index)] = diskReconfigured
 	}
 }
@@ -241,7 +225,7 @@ func (e *slotEditor) differAt(disk *types.VirtualDisk, option string, before, af
 
 // warnOfMapping names what the entry asks of a mapped LUN in vain.
 func (e *slotEditor) warnOfMapping(option string, entry *SlotDisk, disk *types.VirtualDisk, mapping *rawBacking) {
-	if now := Size(disk.CapacityInKB); entry.Size != 0 && entry.Size != now {
+	if now := Size(disk.CapacityInKB); entry.Size != 0 && entry.Size != now && entry.common().Filename == "" {
 		e.Warn("%s is %s, not %s. An rdm has the size of its LUN.", option, now, entry.Size)
 	}
 	if entry.Compatibility != "" && entry.Compatibility != mapping.CompatibilityMode {

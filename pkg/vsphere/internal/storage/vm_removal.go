@@ -20,8 +20,6 @@ const keepAllFiles = "give delete_from_inventory: true to keep all of its files"
 type releaser struct {
 	*device.Editor
 	target change.Target
-	// folder starts the path of each file in the VM's own folder.
-	folder string
 	// unread are the VM's datastores whose other VMs this user cannot list.
 	unread []string
 }
@@ -30,7 +28,7 @@ type releaser struct {
 // It detaches the disks that are not the VM's alone, and refuses if something that is needed cannot be saved that way.
 // lost describes the disks that go with the VM.
 func PlanRelease(target change.Target) (set change.Set, lost []change.Difference) {
-	r := &releaser{Editor: device.NewEditor(target, nil), target: target, folder: folderOf(target.Config.Files.VmPathName)}
+	r := &releaser{Editor: device.NewEditor(target, nil), target: target}
 	if query := r.query(); target.DiskUses == nil {
 		r.Needs.DiskUses = &query
 		return r.Set, nil
@@ -51,14 +49,20 @@ func PlanRelease(target change.Target) (set change.Set, lost []change.Difference
 	return r.Set, lost
 }
 
-// folderOf is "" for a file at the top of its datastore, which is no VM's own.
-func folderOf(file string) string {
-	folder, _ := path.Split(file)
-	return folder
+func (r *releaser) paths() paths {
+	return paths{r.target, &r.Needs}
 }
 
+// holds reports whether a file is in the VM's own folder. The top of a datastore is no VM's own.
 func (r *releaser) holds(file string) bool {
-	return r.folder != "" && strings.HasPrefix(file, r.folder)
+	home, at := splitPath(r.target.Config.Files.VmPathName), splitPath(file)
+	below, _ := path.Split(home.rest)
+	if home.top == "" || at.datastore != home.datastore || !strings.HasPrefix(at.rest, below) {
+		return false
+	}
+	// A folder that the server does not place is likely the VM's only if it has the VM's name.
+	same, doubt := r.paths().sameFolder(home.datastore, home.top, at.top)
+	return same && (doubt == nil || at.top == r.target.VM.Name)
 }
 
 // query asks for the VMs on each datastore that has the VM's folder or a disk. One that has only its ISO image is left out.
@@ -126,13 +130,16 @@ func (r *releaser) whyKept(disk *types.VirtualDisk) string {
 	if len(files) == 0 || r.holds(files[0]) {
 		return ""
 	}
-	users, _ := r.othersWith(func(file string) bool { return file == files[0] })
+	users, _ := r.othersWith(func(file string) bool {
+		same, _ := r.paths().sameFile(file, files[0])
+		return same
+	})
 	switch {
 	case disk.VDiskId != nil:
 		return fmt.Sprintf("it is the first class disk %s, such as a Kubernetes volume", disk.VDiskId.Id)
 	case users != "":
 		return "it is also used by " + users
-	case r.whyBlind() != "" && (!isInOwnFolder(r.target, files[0]) || allowsSharing(r.Devices, disk)):
+	case r.whyBlind() != "" && (!r.paths().inOwnFolder(files[0]) || allowsSharing(r.Devices, disk)):
 		return "it is shared or outside the VM's folder, and " + r.whyBlind()
 	}
 	return ""

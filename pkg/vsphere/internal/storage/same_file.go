@@ -1,0 +1,105 @@
+package storage
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/internal/pattern"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/internal/change"
+	"settle/pkg/vsphere/internal/device"
+)
+
+// namespaceID matches the name under which vSAN and vVols give a top folder back, whatever name it was asked for by.
+var namespaceID = pattern.Lazy(`^([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}|(naa|rfc4122)\.[0-9a-f-]+)$`)
+
+// paths compares datastore paths. It asks the server for a folder's id only where nothing else tells two paths apart.
+//
+// A comparison that the server does not settle gives true, and as its doubt the reason. The caller takes the safe side.
+type paths struct {
+	target change.Target
+	needs  *change.Needs
+}
+
+// sameFile reports whether two paths lead to one file.
+func (p paths) sameFile(a, b string) (same bool, doubt error) {
+	first, second := splitPath(a), splitPath(b)
+	if first.datastore != second.datastore || first.rest != second.rest {
+		return false, nil
+	}
+	return p.sameFolder(first.datastore, first.top, second.top)
+}
+
+// sameFolder reports whether two names are those of one top folder.
+func (p paths) sameFolder(datastore, id, name string) (same bool, doubt error) {
+	if id == name || id == "" || name == "" || namespaceID().MatchString(id) == namespaceID().MatchString(name) {
+		return id == name, nil
+	}
+	if namespaceID().MatchString(name) {
+		id, name = name, id
+	}
+	holder, datacenter := datastoreNamed(p.target, datastore), p.target.Placement.Datacenter
+	if holder == nil || holder.URL == "" || datacenter == nil {
+		return true, errors.New("this user cannot read the datastore " + datastore)
+	}
+	folder := vsphere.TopFolder{Datacenter: datacenter.Ref, Datastore: holder.URL, Name: name}
+	found, asked := p.target.Folders[folder]
+	if !asked {
+		p.needs.Folder = &folder
+		return true, nil
+	}
+	return found.ID == id || found.Err != nil, found.Err
+}
+
+// find gives the place of a file among those of a disk, or -1. A file that is certain comes before one in doubt.
+func (p paths) find(disk *types.VirtualDisk, file string) (place int, doubt error) {
+	files := device.Files(disk)
+	if i := slices.Index(files, file); i >= 0 {
+		return i, nil
+	}
+	for i, own := range files {
+		if same, doubt := p.sameFile(own, file); same {
+			return i, doubt
+		}
+	}
+	return -1, nil
+}
+
+// mayShare reports whether two disks have a file in common, or may have.
+func (p paths) mayShare(a, b *types.VirtualDisk) bool {
+	return slices.ContainsFunc(device.Files(a), func(file string) bool {
+		place, _ := p.find(b, file)
+		return place >= 0
+	})
+}
+
+// inOwnFolder reports whether a file is certainly where vSphere would have created it for the VM.
+func (p paths) inOwnFolder(file string) bool {
+	at := splitPath(file)
+	if at.top == splitPath(p.target.Config.Files.VmPathName).top {
+		return true
+	}
+	same, doubt := p.sameFolder(at.datastore, at.top, p.target.VM.Name)
+	return same && doubt == nil
+}
+
+// datastoreNamed is the datastore of that name that the VM uses, or reaches if that has been read. It is nil if there is none.
+func datastoreNamed(target change.Target, name string) *vsphere.Entity {
+	refs := target.VM.Datastore
+	if target.Reach != nil {
+		refs = slices.Concat(refs, target.Reach.Datastores)
+	}
+	datastores := target.Inventory.Resolve(refs)
+	if i := slices.IndexFunc(datastores, func(datastore *vsphere.Entity) bool { return vsphere.SameName(name, datastore.Name) }); i >= 0 {
+		return datastores[i]
+	}
+	return nil
+}
+
+// MayBeSameFile reports whether two paths differ only in that vSphere shows the top folder by id, and the user by name.
+func MayBeSameFile(shown, typed string) bool {
+	a, b := splitPath(shown), splitPath(typed)
+	return namespaceID().MatchString(a.top) && !namespaceID().MatchString(b.top) && a.datastore == b.datastore && a.rest == b.rest
+}
