@@ -102,6 +102,10 @@ func (r Request) headers() map[string]string {
 	return headers
 }
 
+// revocationSpan is how long a revocation goes on covering new tokens, since Keystone dates both in whole seconds.
+// Setting a user's password or taking a role away revokes that user's tokens.
+const revocationSpan = time.Second
+
 // Do makes a request and returns its JSON reply, which a 202 or a 204 may lack. It repeats the request only with a new token:
 // after a 401, or after a refusal that a kept token may have caused.
 func (c *Client) Do(ctx context.Context, request Request) (gjson.Result, error) {
@@ -110,6 +114,10 @@ func (c *Client) Do(ctx context.Context, request Request) (gjson.Result, error) 
 	hadToken := c.token != nil
 	reply, err := c.send(ctx, request)
 	if Status(err) == http.StatusUnauthorized && hadToken || c.mayBeStale(err) {
+		c.dropToken()
+		reply, err = c.send(ctx, request)
+	}
+	if Status(err) == http.StatusUnauthorized && wait.Sleep(ctx, revocationSpan) == nil {
 		c.dropToken()
 		reply, err = c.send(ctx, request)
 	}

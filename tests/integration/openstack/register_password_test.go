@@ -4,7 +4,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	"settle/pkg/openstack/register"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -146,4 +148,15 @@ func TestDomains(t *testing.T) {
 	runRegister(t, args, lab.Args{"update_password": "when_different"}).Failed(t, "validate", "the domain heat users is disabled").
 		Expect(t, nothingWritten).Expect(t, lab.Args{"failures.#.item": []string{"domain heat users", "user stacker"}})
 	equal(t, "tries", count(proxy, isTryOf(result.Get("users.0.id").Str)), 0)
+}
+
+func TestAUserLogsInRightAfterItsPasswordIsSet(t *testing.T) {
+	t.Parallel()
+	k := keystone(t)
+	id := k.AddUser(t, "prompt", "admin")
+	// Keystone's revocation covers the whole second, so the login must fall into the same one.
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	updateUser(t, id, lab.Args{"password": "prompt-pw-2"})
+	asUser := k.Connection(lab.Args{"username": "prompt", "password": "prompt-pw-2"})
+	lab.Execute(t, register.Module, asUser.With(lab.Args{"roles": "admin"})).Unchanged(t)
 }

@@ -4,7 +4,10 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"settle/pkg/openstack/register"
 	"settle/pkg/openstack/servicewait"
@@ -118,4 +121,30 @@ func TestKeystoneThatIgnoresItsOwnMarker(t *testing.T) {
 	})
 	wanted := services(lab.Args{"name": "n", "type": "t", "endpoints": []lab.Args{{"interface": "public", "url": "http://127.0.0.1:1/out"}}})
 	lab.Execute(t, register.Module, connection.With(wanted, lab.Args{"endpoint_region": "R"})).Unchanged(t)
+}
+
+// Keystone dates a revocation in whole seconds, so it also covers the tokens of the rest of that second.
+func TestATokenFromTheSecondOfARevocationIsReplaced(t *testing.T) {
+	t.Parallel()
+	firstRequest := sync.OnceValue(time.Now)
+	connection := openstacklab.StandIn(t, func(w http.ResponseWriter, _ *http.Request) {
+		if time.Since(firstRequest()) < time.Second {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		_, _ = io.WriteString(w, `{"services": [{"host": "h", "binary": "nova-compute"}]}`)
+	})
+	lab.Execute(t, servicewait.Module, connection.With(lab.Args{"hosts": "h"})).Unchanged(t)
+}
+
+func TestAServiceThatRefusesEveryTokenEndsTheTask(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	connection := openstacklab.StandIn(t, func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.WriteHeader(http.StatusUnauthorized)
+	})
+	lab.Execute(t, servicewait.Module, connection.With(lab.Args{"hosts": "h"})).
+		Failed(t, "wait", "401", "just issued").Expect(t, lab.Args{"diagnosis.cause": "unauthorized"})
+	equal(t, "requests", requests.Load(), 2)
 }
