@@ -29,7 +29,8 @@ var Module = ansible.Define(ansible.Docs{
 	Notes: []string{
 		"It needs nova's microversion 2.84 (Ussuri).",
 		"The heartbeat takes up to nova's `report_interval`, 10 seconds by default, even on a host that is well.",
-		"neutron and cinder are taken at their word. They call a stopped process alive for 75 and 60 seconds by default.",
+		"An agent's takes up to 30 seconds by default, and a volume service's 10. An OVN agent's takes up to half of neutron's `agent_down_time`, so give a longer `wait_timeout` than that.",
+		"While another cell is down, nova lists no hypervisors. The module then asks for each host's mapping, which needs the policy `os_compute_api:os-hosts:show`, and finds its provider by name.",
 	},
 	Examples: `
 - name: Wait until the rebooted host is back, with its network agent

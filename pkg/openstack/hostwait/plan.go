@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"settle/pkg/openstack/internal/heartbeat"
 	"settle/pkg/openstack/internal/neutron"
 	"settle/pkg/openstack/internal/nova"
 	"settle/pkg/phrase"
 	"settle/pkg/wait"
 )
 
-// inventory is what one poll has read. Every map but providers is by host.
+// inventory is what one poll has read. Every map but providers and reports is by host.
 type inventory struct {
 	services    map[string][]nova.Service
 	heartbeats  nova.Heartbeats
@@ -20,6 +21,14 @@ type inventory struct {
 	providers   map[string]bool
 	agents      map[string][]neutron.Agent
 	volumes     map[string][]volumeService
+	// unidentified has the mapped hosts whose provider cannot be found while another cell is down.
+	unidentified map[string]bool
+	// reports has the heartbeats of the agents and the volume services.
+	reports heartbeat.Log
+}
+
+func agentKey(agent neutron.Agent) heartbeat.Key {
+	return heartbeat.Key{Host: agent.Host, ID: agent.ID}
 }
 
 // volumeService is one backend of cinder-volume.
@@ -27,7 +36,10 @@ type volumeService struct {
 	// name is host@backend.
 	name        string
 	up, enabled bool
+	updatedAt   string
 }
+
+func (v volumeService) key() heartbeat.Key { return heartbeat.Key{Host: v.name} }
 
 func (v volumeService) host() string {
 	host, _, _ := strings.Cut(v.name, "@")
@@ -52,9 +64,9 @@ func assess(want *options, found inventory) result {
 	for _, host := range distinct(want.Hosts) {
 		misses, name := notReady{Host: host}, strings.TrimSpace(host)
 		misses.checkNova(want, found, name, names.nova)
-		misses.checkAgents(want.NeutronAgents, found.agents[name], hint("neutron", names.neutron, name))
+		misses.checkAgents(want.NeutronAgents, found.agents[name], found.reports, hint("neutron", names.neutron, name))
 		if want.CinderVolume {
-			misses.checkVolumes(found.volumes[name], hint("cinder", names.cinder, name))
+			misses.checkVolumes(found.volumes[name], found.reports, hint("cinder", names.cinder, name))
 		}
 		if len(misses.Checks) == 0 {
 			assessed.Ready = append(assessed.Ready, host)
@@ -108,8 +120,10 @@ func (n *notReady) checkNova(want *options, found inventory, host string, names 
 		n.miss("heartbeat", "nova-compute has sent no heartbeat during the wait, and nova calls it %s", service.State)
 	}
 	switch {
+	case found.unidentified[host]:
+		n.miss("cell", "another cell is down, so nova lists no hypervisors, and placement has no provider that is named after it")
 	case len(found.hypervisors[host]) == 0:
-		n.miss("mapped", "nova lists no hypervisor for it, so it is not mapped to a cell or has never reported its resources")
+		n.miss("mapped", "nova lists no hypervisor for it, so it is not mapped to a cell or has never reported its resources; %s", nova.HowToMap)
 	case !found.hasProvider(host):
 		n.miss("provider", "placement has no provider for its hypervisor")
 	}
@@ -125,7 +139,7 @@ func (i inventory) hasProvider(host string) bool {
 	return slices.ContainsFunc(i.hypervisors[host], func(id string) bool { return i.providers[id] })
 }
 
-func (n *notReady) checkAgents(wanted []string, agents []neutron.Agent, nearHosts string) {
+func (n *notReady) checkAgents(wanted []string, agents []neutron.Agent, reports heartbeat.Log, nearHosts string) {
 	var problems, binaries []string
 	for _, agent := range agents {
 		binaries = append(binaries, agent.Binary)
@@ -144,6 +158,8 @@ func (n *notReady) checkAgents(wanted []string, agents []neutron.Agent, nearHost
 			problems = append(problems, "the agent "+name+" is dead")
 		case !slices.ContainsFunc(named, func(a neutron.Agent) bool { return a.Alive && a.Enabled }):
 			problems = append(problems, "the agent "+name+" is disabled")
+		case !slices.ContainsFunc(named, func(a neutron.Agent) bool { return a.Alive && a.Enabled && reports.Heard(agentKey(a)) }):
+			problems = append(problems, "the agent "+name+" has sent no heartbeat during the wait")
 		}
 	}
 	if len(problems) > 0 {
@@ -152,11 +168,14 @@ func (n *notReady) checkAgents(wanted []string, agents []neutron.Agent, nearHost
 }
 
 // checkVolumes passes over disabled backends, since cinder keeps the record of a retired one.
-func (n *notReady) checkVolumes(services []volumeService, nearHosts string) {
-	var down []string
+func (n *notReady) checkVolumes(services []volumeService, reports heartbeat.Log, nearHosts string) {
+	var down, silent []string
 	for _, service := range services {
-		if service.enabled && !service.up {
+		switch {
+		case service.enabled && !service.up:
 			down = append(down, service.name)
+		case service.enabled && !reports.Heard(service.key()):
+			silent = append(silent, service.name)
 		}
 	}
 	switch {
@@ -164,6 +183,8 @@ func (n *notReady) checkVolumes(services []volumeService, nearHosts string) {
 		n.miss("cinder_volume", "cinder has no volume service on it%s", nearHosts)
 	case len(down) > 0:
 		n.miss("cinder_volume", "cinder-volume is down on %s", strings.Join(down, ", "))
+	case len(silent) > 0:
+		n.miss("cinder_volume", "cinder-volume has sent no heartbeat during the wait on %s", strings.Join(silent, ", "))
 	case !slices.ContainsFunc(services, func(v volumeService) bool { return v.enabled }):
 		n.miss("cinder_volume", "all its cinder volume services are disabled")
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"settle/pkg/openstack/internal/heartbeat"
 	"settle/pkg/openstack/internal/neutron"
 	"settle/pkg/openstack/internal/nova"
 )
@@ -14,7 +15,13 @@ func wellHost() inventory {
 	heartbeats.Note([]nova.Service{service})
 	service.UpdatedAt = "2"
 	heartbeats.Note([]nova.Service{service})
+	reports := heartbeat.Log{}
+	for _, at := range []string{"1", "2"} {
+		reports.Note(heartbeat.Key{}, at, nil)
+		reports.Note(heartbeat.Key{Host: "h@lvm"}, at, true)
+	}
 	return inventory{
+		reports:  reports,
 		services: map[string][]nova.Service{"h": {service}}, heartbeats: heartbeats,
 		hypervisors: map[string][]string{"h": {"id"}}, providers: map[string]bool{"id": true},
 		agents:  map[string][]neutron.Agent{"h": {{Binary: "ovn-controller", Type: "OVN Controller agent", Alive: true, Enabled: true}}},
@@ -43,6 +50,8 @@ func TestEachCheck(t *testing.T) {
 		"with another agent":     {func(i *inventory) { i.agents["h"][0].Binary = "other" }, "neutron_agents: neutron has no agent ovn-controller on it, only other"},
 		"with a dead agent":      {func(i *inventory) { i.agents["h"][0].Alive = false }, "neutron_agents: the agent ovn-controller is dead"},
 		"with a disabled agent":  {func(i *inventory) { i.agents["h"][0].Enabled = false }, "neutron_agents: the agent ovn-controller is disabled"},
+		"with a silent agent":    {func(i *inventory) { i.agents["h"][0].ID = "new" }, "neutron_agents: the agent ovn-controller has sent no heartbeat"},
+		"with a silent backend":  {func(i *inventory) { i.volumes["h"][0].name = "h@nfs" }, "cinder_volume: cinder-volume has sent no heartbeat"},
 		"with agents elsewhere":  {func(i *inventory) { i.agents = map[string][]neutron.Agent{"H": {{}}} }, "neutron_agents: neutron has no agent on it (neutron has H;"},
 		"with no volume service": {func(i *inventory) { clear(i.volumes) }, "cinder_volume: cinder has no"},
 		"with a backend down":    {func(i *inventory) { i.volumes["h"][1].enabled = true }, "cinder_volume: cinder-volume is down on h@retired"},

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/ansible"
 	"settle/pkg/openstack"
+	"settle/pkg/openstack/internal/heartbeat"
 	"settle/pkg/openstack/internal/neutron"
 	"settle/pkg/openstack/internal/nova"
 	"settle/pkg/openstack/internal/placement"
@@ -33,7 +32,9 @@ func run(ctx context.Context, run *ansible.Run, want *options, latest *result) e
 	if err != nil {
 		return err
 	}
-	r := &reader{cloud: rest.Cloud{Client: client}, want: want, inventory: inventory{heartbeats: nova.Heartbeats{}}}
+	r := &reader{cloud: rest.Cloud{Client: client}, want: want, inventory: inventory{
+		heartbeats: nova.Heartbeats{}, reports: heartbeat.Log{}, hypervisors: map[string][]string{},
+	}}
 	// The result has each host's checks.
 	evidence := func(sighting wait.Sighting) any {
 		return struct {
@@ -80,6 +81,9 @@ func (r *reader) read(ctx context.Context) error {
 			return err
 		}
 		r.agents = byHost(agents, func(a neutron.Agent) string { return a.Host })
+		for _, agent := range agents {
+			r.reports.Note(agentKey(agent), agent.HeartbeatAt, nil)
+		}
 	}
 	if r.want.CinderVolume {
 		volumes, err := volumeServices(ctx, r.cloud)
@@ -87,6 +91,9 @@ func (r *reader) read(ctx context.Context) error {
 			return err
 		}
 		r.volumes = byHost(volumes, volumeService.host)
+		for _, volume := range volumes {
+			r.reports.Note(volume.key(), volume.updatedAt, volume.enabled)
+		}
 	}
 	return nil
 }
@@ -106,35 +113,16 @@ func (r *reader) readCompute(ctx context.Context) error {
 	for _, provider := range providers {
 		r.providers[provider.ID] = true
 	}
-	return r.readHypervisors(ctx)
-}
-
-// readHypervisors asks only while a registered host has no known provider, since this is the list that costs nova most.
-func (r *reader) readHypervisors(ctx context.Context) error {
-	var lacking []string
-	for _, host := range r.want.Hosts {
-		name := strings.TrimSpace(host)
-		if records := r.services[name]; len(records) > 0 && !slices.ContainsFunc(records, nova.Service.InDownCell) && !r.hasProvider(name) {
-			lacking = append(lacking, name)
-		}
-	}
-	switch {
-	case len(lacking) == 0:
-		return nil
-	case len(r.want.Hosts) == 1:
-		own, err := nova.HypervisorsOf(ctx, r.cloud, lacking[0])
-		r.hypervisors = map[string][]string{lacking[0]: own}
-		return err
-	}
-	all, err := nova.Hypervisors(ctx, r.cloud)
-	r.hypervisors = all
-	return err
+	return r.readHypervisors(ctx, services, providers)
 }
 
 func volumeServices(ctx context.Context, cloud rest.Cloud) ([]volumeService, error) {
 	list := rest.List{Request: openstack.Request{Service: openstack.BlockStorage, Path: "os-services"}, Query: url.Values{"binary": {"cinder-volume"}}, Key: "services"}
 	return rest.All(ctx, cloud, list, func(record gjson.Result) volumeService {
-		return volumeService{name: rest.Text(record, "host"), up: record.Get("state").Str == "up", enabled: record.Get("status").Str == "enabled"}
+		return volumeService{
+			name: rest.Text(record, "host"), updatedAt: rest.Text(record, "updated_at"),
+			up: record.Get("state").Str == "up", enabled: record.Get("status").Str == "enabled",
+		}
 	})
 }
 

@@ -12,6 +12,10 @@ import (
 	"settle/tests/lab/openstacklab"
 )
 
+var cinder = lab.Shared(func(t lab.T) *openstacklab.Cinder { return openstacklab.StartCinder(t, cloud(t).Keystone) })
+
+const switchAgent, switchAgentType = "neutron-openvswitch-agent", "Open vSwitch agent"
+
 func gate(t *testing.T, args ...lab.Args) lab.Result {
 	return lab.Execute(t, hostwait.Module, cloud(t).Connection().With(lab.Args{"poll_interval": 1}).With(args...))
 }
@@ -40,18 +44,21 @@ func TestAStoppedProcessThatIsStillUpPassesNoWait(t *testing.T) {
 
 func TestTheGateSaysWhatEachHostMisses(t *testing.T) {
 	t.Parallel()
-	agents, volumes := neutron(t), openstacklab.StartCinder(t, cloud(t).Keystone)
+	agents, volumes := neutron(t), cinder(t)
 	const alias, bare, unmapped, row = "gate-alias", "gate-bare", "gate-unmapped", "gate-row"
 	z := newZone(t, "gate", alias, bare)
 	z.AddRecords(t, "", row)
 	provider := z.CallPlacement(t, http.MethodGet, "resource_providers?name="+bare+".example.org", nil).Get("resource_providers.0.uuid").Str
 	z.setStatus(z.target, "disable")
 	z.CallPlacement(t, http.MethodDelete, "resource_providers/"+provider, nil)
-	for host, alive := range map[string]bool{z.source: true, alias: true, z.target: false, bare: true} {
-		agents.Report(t, host, "neutron-openvswitch-agent", "Open vSwitch agent", alive)
-		volumes.Report(t, host+"@lvm", true)
-		volumes.Report(t, host+"@nfs", alive)
+	for _, host := range []string{z.source, alias, bare} {
+		agents.Run(t, host, switchAgent, switchAgentType)
+		volumes.Run(t, host+"@lvm")
+		volumes.Run(t, host+"@nfs")
 	}
+	agents.Report(t, z.target, switchAgent, switchAgentType, false)
+	volumes.Run(t, z.target+"@lvm")
+	volumes.Report(t, z.target+"@nfs", false)
 	everything := lab.Args{"enabled": true, "availability_zone": z.name, "neutron_agents": "Open vSwitch agent", "cinder_volume": true}
 
 	z.WithUnmappedHost(t, unmapped, func() {
@@ -62,7 +69,8 @@ func TestTheGateSaysWhatEachHostMisses(t *testing.T) {
 		// Only the row then lacks a heartbeat.
 		awaitLog("2 of 7 ready, 2 waiting for availability_zone, 4 waiting for cinder_volume, 1 waiting for enabled, 1 waiting for heartbeat")
 		lab.Must(t, waiting.Process.Signal(syscall.SIGTERM))
-		waiting.Result(t).Failed(t, "wait", "the agent Open vSwitch agent is dead", "gate-target@nfs", "nova has gate-source").Expect(t, lab.Args{
+		waiting.Result(t).Failed(t, "wait", "the agent Open vSwitch agent is dead", "gate-target@nfs", "nova has gate-source",
+			"discover_hosts --by-service").Expect(t, lab.Args{
 			"ready": []string{z.source, alias},
 			"not_ready.#.checks": [][]string{
 				{"enabled", "neutron_agents", "cinder_volume"},
@@ -74,6 +82,20 @@ func TestTheGateSaysWhatEachHostMisses(t *testing.T) {
 		})
 	})
 	gate(t, everything, lab.Args{"hosts": alias}).Unchanged(t)
+}
+
+func TestAnAgentThatIsStillAliveButSilentPassesNoWait(t *testing.T) {
+	t.Parallel()
+	agents, volumes, z := neutron(t), cinder(t), newZone(t, "hush")
+	agents.Report(t, z.source, switchAgent, switchAgentType, true)
+	volumes.Report(t, z.source+"@lvm", true)
+	both := lab.Args{"hosts": z.source, "neutron_agents": switchAgent, "cinder_volume": true}
+	gate(t, both, lab.Args{"wait_timeout": 6}).Failed(t, "wait",
+		"the agent neutron-openvswitch-agent has sent no heartbeat during the wait", "no heartbeat during the wait on hush-source@lvm")
+
+	agents.Run(t, z.source, switchAgent, switchAgentType)
+	volumes.Run(t, z.source+"@lvm")
+	gate(t, both).Unchanged(t)
 }
 
 func TestTheGateFor2000HostsIsSmall(t *testing.T) {

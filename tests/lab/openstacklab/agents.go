@@ -25,6 +25,12 @@ func (n *Neutron) Report(t lab.T, host, binary, agentType string, alive bool) {
 	n.keystone.call(t, http.MethodPost, n.URL+"/lab/report", lab.Args{"host": host, "binary": binary, "agent_type": agentType, "alive": alive})
 }
 
+// Run makes an agent report each second, until t ends.
+func (n *Neutron) Run(t lab.T, host, binary, agentType string) {
+	t.Helper()
+	n.keystone.keepReporting(t, n.URL, lab.Args{"host": host, "binary": binary, "agent_type": agentType})
+}
+
 // CountAgents counts a host's agents, up to a page of two.
 func (n *Neutron) CountAgents(t lab.T, host string) int {
 	t.Helper()
@@ -47,6 +53,19 @@ func StartCinder(t lab.T, keystone *Keystone) *Cinder {
 func (c *Cinder) Report(t lab.T, host string, alive bool) {
 	t.Helper()
 	c.keystone.call(t, http.MethodPost, c.URL+"/lab/report", lab.Args{"host": host, "alive": alive})
+}
+
+// Run makes a volume service send a heartbeat each second, until t ends.
+func (c *Cinder) Run(t lab.T, host string) {
+	t.Helper()
+	c.keystone.keepReporting(t, c.URL, lab.Args{"host": host})
+}
+
+func (k *Keystone) keepReporting(t lab.T, server string, agent lab.Args) {
+	t.Helper()
+	turn := func(on bool) { k.call(t, http.MethodPost, server+"/lab/keep-reporting", agent.With(lab.Args{"on": on})) }
+	turn(true)
+	t.Cleanup(func() { turn(false) })
 }
 
 func (k *Keystone) startAPI(t lab.T, name, serviceType, path string) string {

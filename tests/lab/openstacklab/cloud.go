@@ -127,7 +127,22 @@ func (c *Cloud) Service(t lab.T, host string) gjson.Result {
 // Boot makes a server on a host, waits until it runs, and returns its id.
 func (c *Cloud) Boot(t lab.T, name, zone, host string) string {
 	t.Helper()
-	id := c.Compute(t, http.MethodPost, "servers", lab.Args{
+	return c.bootWith(t, c.token, name, zone, host)
+}
+
+// BootForCustomer is Boot in a new project, which has the server's name.
+func (c *Cloud) BootForCustomer(t lab.T, name, zone, host string) string {
+	t.Helper()
+	project := c.Create(t, "project", lab.Args{"name": name, "domain_id": "default"})
+	// Only an admin may choose the host.
+	c.Call(t, http.MethodPut, "projects/"+project+"/users/"+c.ID(t, "users?name=admin")+"/roles/"+c.ID(t, "roles?name=admin"), nil)
+	return c.bootWith(t, c.Token(t, "admin", Password, name), name, zone, host)
+}
+
+func (c *Cloud) bootWith(t lab.T, token, name, zone, host string) string {
+	t.Helper()
+	owner := Keystone{token: token}
+	id := owner.call(t, http.MethodPost, c.API+"/v2.1/servers", lab.Args{
 		"server": lab.Args{"name": name, "availability_zone": zone, "host": host, "imageRef": image, "flavorRef": SmallFlavor, "networks": "none"},
 	}).Get("server.id").Str
 	c.Await(t, id, "ACTIVE")

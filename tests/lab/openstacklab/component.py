@@ -12,6 +12,7 @@ import socketserver
 import sqlite3
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -53,6 +54,28 @@ def with_controls(application: Application, controls: dict[str, Callable[..., No
         return []
 
     return route
+
+
+def with_reports(application: Application, report: Callable[..., None]) -> Application:
+    """Adds the controls by which an agent reports once, or goes on reporting.
+
+    One that goes on reports just before a request, since a thread of its own would find SQLite locked.
+    """
+    running: dict[str, tuple[dict[str, str], float]] = {}
+
+    def keep_reporting(on: bool, **agent: str) -> None:
+        running.pop(json.dumps(agent), None)
+        if on:
+            running[json.dumps(agent)] = (agent, 0)
+
+    def report_first(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        for key, (agent, due) in running.items():
+            if time.monotonic() >= due:
+                report(alive=True, **agent)
+                running[key] = (agent, time.monotonic() + 1)
+        return application(environ, start_response)
+
+    return with_controls(report_first, {"report": report, "keep-reporting": keep_reporting})
 
 
 def keystone(port: str) -> None:
@@ -215,7 +238,7 @@ def neutron(port: str) -> None:
         with mock.patch.object(timeutils, "utcnow", return_value=heartbeat_time(alive)):
             directory.get_plugin().create_or_update_agent(context.get_admin_context(), {"topic": "N/A", **state})
 
-    serve(with_controls(config.load_paste_app("neutron"), {"report": report}), port)
+    serve(with_reports(config.load_paste_app("neutron"), report), port)
 
 
 def cinder(port: str) -> None:
@@ -239,7 +262,7 @@ def cinder(port: str) -> None:
         record.updated_at = heartbeat_time(alive)
         record.save()
 
-    serve(with_controls(wsgi.Loader(config.CONF).load_app("osapi_volume"), {"report": report}), port)
+    serve(with_reports(wsgi.Loader(config.CONF).load_app("osapi_volume"), report), port)
 
 
 def api_sql(statement: str) -> None:

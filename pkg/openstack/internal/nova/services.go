@@ -140,7 +140,7 @@ func SetStatus(ctx context.Context, run *ansible.Run, cloud rest.Cloud, want Ser
 	return run.Apply(ctx, ansible.Write{
 		Op: StatusOp(want.Status), Target: want.Host,
 		Do: func(ctx context.Context) error {
-			return cloud.Send(ctx, statusRequest(want))
+			return adviseMapping(cloud.Send(ctx, statusRequest(want)))
 		},
 		Verify: rest.Verified(func(ctx context.Context) (bool, error) {
 			services, err := ComputeServices(ctx, cloud)
