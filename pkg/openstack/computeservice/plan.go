@@ -2,8 +2,8 @@ package computeservice
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
 	"settle/pkg/openstack/internal/neutron"
 	"settle/pkg/openstack/internal/nova"
@@ -13,7 +13,7 @@ import (
 
 // planStatus gives the service as it should be, and a warning if someone else's disable stands in the way.
 func planStatus(want *options, service nova.Service) (_ nova.Service, warning string) {
-	if service.Disabled() && service.DisabledReason != want.Reason && !want.Force {
+	if service.Disabled() && !service.DisabledByNova() && service.DisabledReason != want.Reason && !want.Force {
 		return service, fmt.Sprintf("The host stays disabled %s. This task's reason is %q, so the disable is someone else's; force overrides it.",
 			service.WhyDisabled(), want.Reason)
 	}
@@ -22,6 +22,19 @@ func planStatus(want *options, service nova.Service) (_ nova.Service, warning st
 		service.DisabledReason = want.Reason
 	}
 	return service, ""
+}
+
+// doubtAboutEnabled says why a host may take no servers although the task leaves it enabled, or is "".
+func doubtAboutEnabled(service nova.Service) string {
+	switch {
+	case service.ForcedDown:
+		return "The service is forced down, so the host takes no servers. Once nova-compute runs, end that with: openstack compute service set --up"
+	case service.State == "down":
+		return "The service is down, so the host takes no servers until nova-compute runs."
+	case service.DisabledByNova():
+		return fmt.Sprintf("nova itself had disabled the host %s, and will again if libvirt still fails.", service.WhyDisabled())
+	}
+	return ""
 }
 
 func refuseToEnable(want *options, service nova.Service) error {
@@ -34,14 +47,21 @@ type holdings struct {
 	// service is nil once it is deleted.
 	service     *nova.Service
 	servers     []nova.Server
-	migrations  nova.Migrations
-	hypervisors []string
+	migrations  []openMigration
+	hypervisors []nova.Node
+	aggregates  []string
 	agents      []neutron.Agent
 }
 
+// openMigration is a record for which nova refuses to delete the service. Its server may be on any host.
+type openMigration struct {
+	nova.Migration
+	server nova.Server
+}
+
 // refuseRemoval gives every reason why the host must not be removed yet, or nil.
-func refuseRemoval(want *options, has holdings) error {
-	var reasons, servers, migrating, alive []string
+func refuseRemoval(want *options, has holdings, now time.Time) error {
+	var reasons, servers, migrating, stale, alive []string
 	if has.service != nil && has.service.State == "up" {
 		reasons = append(reasons, "its service is up; stop nova-compute, and wait until nova calls it down")
 	}
@@ -49,11 +69,13 @@ func refuseRemoval(want *options, has holdings) error {
 		servers = append(servers, server.Label())
 	}
 	for _, migration := range has.migrations {
-		if migration.Open() {
-			migrating = append(migrating, migration.Server)
+		text := migration.Describe(now) + " of the server " + migration.server.Label()
+		if migration.Stale(migration.server) {
+			stale = append(stale, text)
+		} else {
+			migrating = append(migrating, text)
 		}
 	}
-	slices.Sort(migrating)
 	for _, agent := range has.agents {
 		if agent.Alive && !want.Force {
 			alive = append(alive, agent.Binary)
@@ -65,7 +87,9 @@ func refuseRemoval(want *options, has holdings) error {
 		}
 	}
 	note("it has the servers %s; drain or evacuate it first", servers)
-	note("it has open migrations of the servers %s", migrating)
+	note("it has open migrations: %s; let them end, and confirm or revert those that are finished", migrating)
+	note("it has open migrations that are stale, since they move nothing: %s. nova keeps the service while they are open, and has no call "+
+		"that closes them; set their status to error in the table migrations of the cell's database", stale)
 	note("its neutron agents %s are alive, and may be serving routers or networks; stop them and wait until neutron calls them dead, or set force", alive)
 	if len(reasons) == 0 {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 
@@ -30,11 +31,14 @@ type remover struct {
 // remove deletes the service first, since nova may still refuse. A rerun finds the agents without it.
 func (r remover) remove(ctx context.Context, result *result) error {
 	has, err := r.readHoldings(ctx)
-	result.Service = has.service
+	result.Service, result.Aggregates = has.service, append(result.Aggregates, has.aggregates...)
+	if has.service != nil {
+		result.Zone = has.service.Zone
+	}
 	if err != nil {
 		return err
 	}
-	refusal := refuseRemoval(r.want, has)
+	refusal := refuseRemoval(r.want, has, time.Now())
 	if has.service == nil && len(has.agents) == 0 {
 		refusal = refuseMisnamed(r.want.Host, r.services)
 	}
@@ -73,14 +77,43 @@ func (r remover) readHoldings(ctx context.Context) (has holdings, err error) {
 		return has, err
 	}
 	has.service = &service
-	if has.migrations, err = nova.ReadMigrations(ctx, r.cloud, r.want.Host, nil); err != nil {
+	if has.migrations, err = r.readMigrations(ctx); err != nil {
 		return has, err
 	}
 	if has.servers, err = nova.ServersOn(ctx, r.cloud, r.want.Host); err != nil {
 		return has, err
 	}
-	has.hypervisors, err = nova.HypervisorsOf(ctx, r.cloud, r.want.Host)
+	if has.aggregates, err = r.readAggregates(ctx); err != nil {
+		return has, err
+	}
+	has.hypervisors, err = nova.NodesOf(ctx, r.cloud, r.services, r.want.Host)
 	return has, err
+}
+
+func (r remover) readMigrations(ctx context.Context) ([]openMigration, error) {
+	migrations, err := nova.OpenMigrations(ctx, r.cloud, r.want.Host)
+	if err != nil {
+		return nil, err
+	}
+	var open []openMigration
+	for _, migration := range migrations {
+		server, err := nova.GetServer(ctx, r.cloud, migration.Server)
+		if err != nil {
+			return nil, err
+		}
+		open = append(open, openMigration{migration, server})
+	}
+	return open, nil
+}
+
+// readAggregates is only for the report, so a user who may not read them can still remove a host.
+func (r remover) readAggregates(ctx context.Context) ([]string, error) {
+	names, err := nova.AggregatesOf(ctx, r.cloud, r.want.Host)
+	if openstack.Status(err) == http.StatusForbidden {
+		r.run.Warn("nova takes the host out of any aggregates. To name them, this user needs the policy os_compute_api:os-aggregates:index.")
+		return nil, nil
+	}
+	return names, err
 }
 
 // readAgents finds none in a cloud that has no neutron.
@@ -103,6 +136,11 @@ func (r remover) announce(has holdings) {
 	before := map[string]any{}
 	if has.service != nil {
 		before = statusOf(*has.service)
+		before["availability_zone"] = has.service.Zone
+	}
+	if len(has.aggregates) > 0 {
+		before["aggregates"] = has.aggregates
+		r.run.Warn("nova takes the host out of the aggregates %s. If the host returns, add it to them again.", strings.Join(has.aggregates, ", "))
 	}
 	var agents []string
 	for _, agent := range has.agents {
@@ -116,6 +154,9 @@ func (r remover) announce(has holdings) {
 	}
 	if near := r.namesakes(); has.service == nil && len(near) > 0 {
 		r.run.Warn("nova has no service on this host, but has one on %s, which is left as it is. Names must match exactly.", strings.Join(near, ", "))
+	}
+	if has.service == nil && r.anyCellIsDown() {
+		r.run.Warn("A cell is down. If the host has a service there that was never mapped, nova cannot list it, and it stays.")
 	}
 	if has.service != nil && has.service.ForcedDown {
 		r.run.Warn("The service is forced down. If nova-compute still runs, its provider comes back within a minute.")
@@ -135,10 +176,23 @@ func (r remover) namesakes() []string {
 
 func (r remover) deleteService(ctx context.Context, id string) error {
 	request := nova.Request(http.MethodDelete, "os-services/"+url.PathEscape(id), nil)
-	return r.cloud.Remove(ctx, r.run, "delete_service", r.want.Host, request, func(ctx context.Context) (bool, error) {
+	return r.blameDownCell(r.cloud.Remove(ctx, r.run, "delete_service", r.want.Host, request, func(ctx context.Context) (bool, error) {
 		services, err := nova.ComputeServices(ctx, r.cloud)
 		return !nova.HasHost(services, r.want.Host), err
-	})
+	}))
+}
+
+func (r remover) anyCellIsDown() bool {
+	return slices.ContainsFunc(r.services, nova.Service.InDownCell)
+}
+
+// blameDownCell explains the failure of a call by id, for which nova searches the cells in turn, the oldest first.
+func (r remover) blameDownCell(err error) error {
+	if openstack.Status(err) != http.StatusInternalServerError || !r.anyCellIsDown() {
+		return err
+	}
+	return ansible.Diagnose(fmt.Errorf("another cell is down, and nova searches it for this host's records; "+
+		"bring that cell back, and run the task again: %w", err), "cell_down", nil)
 }
 
 func (r remover) deleteAgent(ctx context.Context, agent neutron.Agent) error {
@@ -153,7 +207,7 @@ func (r remover) deleteAgent(ctx context.Context, agent neutron.Agent) error {
 }
 
 // checkProviderIsGone is needed because nova only logs a failure to remove a provider. One that is left blocks a new host of that name.
-func (r remover) checkProviderIsGone(ctx context.Context, hypervisors []string) error {
+func (r remover) checkProviderIsGone(ctx context.Context, hypervisors []nova.Node) error {
 	r.run.Step("check_provider")
 	providers, err := placement.Providers(ctx, r.cloud)
 	if err != nil {
@@ -177,13 +231,13 @@ func (r remover) checkProviderIsGone(ctx context.Context, hypervisors []string) 
 		"provider_left", map[string]any{"providers": left})
 }
 
-func (r remover) owns(ctx context.Context, provider placement.Provider, hypervisors []string) (bool, error) {
-	if slices.Contains(hypervisors, provider.ID) {
+func (r remover) owns(ctx context.Context, provider placement.Provider, hypervisors []nova.Node) (bool, error) {
+	if slices.ContainsFunc(hypervisors, func(node nova.Node) bool { return node.ID == provider.ID }) {
 		return true, nil
 	}
 	if !mayBelongTo(r.want.Host, provider) || len(r.namesakes()) > 0 {
 		return false, nil
 	}
 	anothersHypervisor, err := nova.HasHypervisor(ctx, r.cloud, provider.ID)
-	return !anothersHypervisor, err
+	return !anothersHypervisor, r.blameDownCell(err)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func run(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	result.RemovedAgents = []string{}
+	result.RemovedAgents, result.Aggregates = []string{}, []string{}
 	cloud, err := rest.Connect(ctx, run, &want.Connection)
 	if err != nil {
 		return err
@@ -33,6 +33,9 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 	planned, warning := planStatus(want, service)
 	if planned.Status != want.State {
 		return ansible.Diagnose(ansible.Fail(ansible.OpValidate, refuseToEnable(want, service)), "disabled_by_another", nil)
+	}
+	if !planned.Disabled() {
+		warning = doubtAboutEnabled(service)
 	}
 	if warning != "" {
 		run.Warn("%s", warning)

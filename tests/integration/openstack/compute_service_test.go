@@ -1,8 +1,11 @@
 package openstack_test
 
 import (
+	"io"
 	"net/http"
+	"strings"
 	"testing"
+	"time"
 
 	"settle/pkg/openstack/computeservice"
 	"settle/tests/lab"
@@ -37,6 +40,92 @@ func TestOnlyTheOwnerOfADisableUndoesIt(t *testing.T) {
 	z.service("enabled").Changed(t).Expect(t, lab.Args{"op": "enable"})
 	equal(t, "the service", standing(), `["enabled",null]`)
 	z.service("disabled", lab.Args{"host": "Owner-Source"}).Failed(t, "lookup", "it has owner-source")
+}
+
+func TestADisableByNovaIsNobodysClaim(t *testing.T) {
+	t.Parallel()
+	const automatic = "AUTO: Connection to libvirt lost: 1"
+	z := newZone(t, "auto")
+	loseLibvirt := func() {
+		z.Compute(t, http.MethodPut, "os-services/disable-log-reason", lab.Args{"host": z.source, "binary": "nova-compute", "disabled_reason": automatic})
+	}
+	loseLibvirt()
+	for _, mode := range []lab.Args{lab.CheckMode, nil} {
+		z.service("disabled", mode, lab.DiffMode).Changed(t).
+			Expect(t, lab.Args{"diff.before.disabled_reason": automatic, "diff.after.disabled_reason": defaultReason})
+	}
+	equal(t, "the reason", z.Service(t, z.source).Get("disabled_reason").Str, defaultReason)
+	z.service("disabled", lab.Args{"reason": "AUTO: patching"}).Failed(t, "args", "nova would enable the host by itself")
+
+	loseLibvirt()
+	contains(t, z.service("enabled").Changed(t).Get("warnings").Raw, automatic)
+}
+
+func TestEnablingAHostThatTakesNoServersWarns(t *testing.T) {
+	t.Parallel()
+	z := newZone(t, "forced")
+	z.service("disabled").Changed(t)
+	z.Compute(t, http.MethodPut, "os-services/force-down", lab.Args{"host": z.source, "binary": "nova-compute", "forced_down": true})
+	z.service("disabled").Unchanged(t).Expect(t, lab.Args{"warnings": nil})
+	for _, result := range []lab.Result{z.service("enabled", lab.CheckMode).Changed(t), z.service("enabled").Changed(t), z.service("enabled").Unchanged(t)} {
+		contains(t, result.Get("warnings").Raw, "forced down", "takes no servers")
+	}
+
+	target := lab.Args{"host": z.target}
+	z.service("enabled", target).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
+	z.SwitchOff(t, z.target)
+	contains(t, z.service("enabled", target).Unchanged(t).Get("warnings").Raw, "is down", "takes no servers")
+}
+
+func TestRemovingAHostNamesItsAggregates(t *testing.T) {
+	t.Parallel()
+	neutron(t)
+	z := newZone(t, "east")
+	gpu := z.Compute(t, http.MethodPost, "os-aggregates", lab.Args{"aggregate": lab.Args{"name": "gpu"}}).Get("aggregate.id").String()
+	z.Compute(t, http.MethodPost, "os-aggregates/"+gpu+"/action", lab.Args{"add_host": lab.Args{"host": z.source}})
+	z.SwitchOff(t, z.source)
+	for _, mode := range []lab.Args{lab.CheckMode, nil} {
+		result := z.service("absent", mode, lab.DiffMode).Changed(t).Expect(t, lab.Args{
+			"aggregates": []string{"east", "gpu"}, "availability_zone": "east",
+			"diff.before.aggregates": []string{"east", "gpu"}, "diff.before.availability_zone": "east",
+		})
+		contains(t, result.Get("warnings").Raw, "east, gpu", "add it")
+	}
+	equal(t, "the hosts of gpu", z.Compute(t, http.MethodGet, "os-aggregates/"+gpu, nil).Get("aggregate.hosts").Raw, "[]")
+	z.service("absent").Unchanged(t).Expect(t, lab.Args{"aggregates": []string{}, "availability_zone": "", "warnings": nil})
+}
+
+func TestRemovingAHostNeedsNoRightToReadAggregates(t *testing.T) {
+	t.Parallel()
+	connection := openstacklab.StandIn(t, func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/os-aggregates") {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		_, _ = io.WriteString(w, `{"services": [{"id": "1", "host": "h", "binary": "nova-compute", "zone": "east", "state": "down"}],
+			"agents": [], "migrations": [], "servers": [], "hypervisors": [], "resource_providers": []}`)
+	})
+	result := lab.Execute(t, computeservice.Module, connection.With(lab.CheckMode, lab.Args{"host": "h", "state": "absent"})).
+		Changed(t).Expect(t, lab.Args{"availability_zone": "east", "aggregates": []string{}})
+	contains(t, result.Get("warnings").Raw, "os-aggregates:index")
+}
+
+func TestAStaleMigrationIsNamedWhenItBlocksARemoval(t *testing.T) {
+	t.Parallel()
+	z := newZone(t, "stale-removal")
+	past := openstacklab.PastMigration{
+		Server: z.Boot(t, "old", z.name, z.target), Type: "live-migration", Status: "running", From: z.source, To: z.target, Age: 73 * time.Hour,
+	}
+	stale := z.AddMigration(t, past)
+	z.SwitchOff(t, z.source)
+	refused := func(mode lab.Args) {
+		t.Helper()
+		z.service("absent", mode).Failed(t, "validate", stale, "running", "3 days", past.Server, "database").Expect(t, nothingWritten)
+	}
+	refused(nil)
+	// nova counts the record even when its server has a newer one.
+	past.Status, past.Age = "completed", time.Hour
+	z.AddMigration(t, past)
+	refused(lab.CheckMode)
 }
 
 func TestRemovingAHost(t *testing.T) {
