@@ -7,7 +7,6 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/device"
-	"settle/pkg/vsphere/internal/vm"
 )
 
 // DatastoreChoice is how an option picks a datastore.
