@@ -100,7 +100,7 @@ func TestTheSpecificationForLinux(t *testing.T) {
 			Ip: &types.CustomizationFixedIp{IpAddress: "192.0.2.5"}, SubnetMask: "255.255.255.0", Gateway: []string{"192.0.2.1"},
 			DnsDomain: "example.org", DnsServerList: []string{"192.0.2.53"},
 			IpV6Spec: &types.CustomizationIPSettingsIpV6AddressSpec{
-				Ip: []types.BaseCustomizationIpV6Generator{&types.CustomizationFixedIpV6{IpAddress: "2001:db8::5", SubnetMask: 64}}, Gateway: []string{},
+				Ip: []types.BaseCustomizationIpV6Generator{&types.CustomizationFixedIpV6{IpAddress: "2001:db8::5", SubnetMask: 64}},
 			},
 		}}},
 	}
@@ -137,7 +137,7 @@ func TestASavedSpecification(t *testing.T) {
 		},
 		{
 			name: "more than it prompts for", entry: nic.Network{Type: "dhcp", Domain: "example.org"}, nics: 1,
-			want: []string{saved, namedWeb, "warn: customization_spec is used as it is saved, so customization and the addresses in networks give only what it prompts for."},
+			want: []string{saved, namedWeb, "networks[0].domain: <nil> to example.org"},
 		},
 		{name: "too few NICs", entry: nic.Network{Type: "dhcp"}, nics: 2, want: []string{saved, namedWeb, "refuse: customization_spec base sets up 1 NICs, but the VM has 2"}},
 	} {

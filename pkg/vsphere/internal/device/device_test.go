@@ -57,7 +57,7 @@ func TestANewControllerHasTheTypeThatWasAskedFor(t *testing.T) {
 	}
 }
 
-func TestDisksAreInOrderOfBusControllerAndUnit(t *testing.T) {
+func TestDisksAreInTheServersOrder(t *testing.T) {
 	devices := List{controller(NVMe, 31, 0), controller(SATA, 15, 0), controller(IDE, 2, 0), controller(Paravirtual, 11, 1), controller(Paravirtual, 10, 0)}
 	for i, at := range [][2]int32{{31, 0}, {15, 0}, {11, 0}, {2, 1}, {10, 8}, {10, 2}} {
 		devices = append(devices, placed(&types.VirtualDisk{}, int32(2000+i), at[0], at[1]))
@@ -66,12 +66,12 @@ func TestDisksAreInOrderOfBusControllerAndUnit(t *testing.T) {
 	for _, disk := range Disks(devices) {
 		got = append(got, SlotOf(devices, disk))
 	}
-	if want := "[scsi0:2 scsi0:8 scsi1:0 ide0:1 sata0:0 nvme0:0]"; fmt.Sprint(got) != want {
+	if want := "[nvme0:0 sata0:0 scsi1:0 ide0:1 scsi0:8 scsi0:2]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
 
-func TestSRIOVNICsComeLastAndCountDown(t *testing.T) {
+func TestNICsAreInTheServersOrder(t *testing.T) {
 	var got []int32
 	for _, card := range NICs(List{
 		placed(&types.VirtualSriovEthernetCard{}, 4, 100, 44), placed(&types.VirtualSriovEthernetCard{}, 3, 100, 45),
@@ -79,7 +79,7 @@ func TestSRIOVNICsComeLastAndCountDown(t *testing.T) {
 	}) {
 		got = append(got, card.GetVirtualEthernetCard().Key)
 	}
-	if !slices.Equal(got, []int32{1, 2, 3, 4}) {
+	if !slices.Equal(got, []int32{4, 3, 2, 1}) {
 		t.Errorf("got the keys %v", got)
 	}
 }

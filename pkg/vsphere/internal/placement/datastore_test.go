@@ -26,6 +26,17 @@ func TestChooseHome(t *testing.T) {
 			want: Options{Datastore: "large"}, edit: func(f *fixture) { f.At(large).Unusable = "inaccessible" },
 			outcome: outcome{problem: "datastore has no usable datastore: large is inaccessible"},
 		},
+		"the user's roles are not read yet": {want: Options{Datastore: "pod"}, edit: func(f *fixture) { f.target.ReadOnlyDatastores = nil }, outcome: outcome{reads: true}},
+		"room is left for a later disk": {
+			want: Options{Disks: []DatastoreChoice{{Automatic: true}}, Demands: func(change.Target) []Demand {
+				return []Demand{{Choice: DatastoreChoice{Automatic: true}, Bytes: 1}, {Choice: DatastoreChoice{Name: "large"}, Bytes: 3}}
+			}},
+			home: inPod2,
+		},
+		"no member holds the disks that go with it": {
+			want:    Options{Datastore: "pod", Demands: func(change.Target) []Demand { return []Demand{{Bytes: 2}, {Bytes: 1}} }},
+			outcome: outcome{problem: "datastore has no room for 3B"},
+		},
 		"a cluster without Storage DRS": {want: Options{Datastore: "pod"}, home: inPod2},
 		"Storage DRS is not asked yet":  {want: Options{Datastore: "pod"}, edit: func(f *fixture) { f.At(pod).StorageDRS = true }, outcome: outcome{reads: true}},
 		"Storage DRS has advised": {

@@ -51,7 +51,7 @@ func newFixture(edit func(*fixture)) *fixture {
 	}
 	machine.Self = f.At(web).Ref
 	f.target = change.TargetOf(&change.Server{VCenter: true, Inventory: f.Inventory.Inventory, ComputeRead: true, HostsRead: true, Reach: f.At(blue)}, machine)
-	f.target.Placement.Datastore = HomeDatastore(f.target)
+	f.target.Placement.Datastore, f.target.ReadOnlyDatastores = HomeDatastore(f.target), map[vsphere.Ref]bool{}
 	if edit != nil {
 		edit(f)
 	}

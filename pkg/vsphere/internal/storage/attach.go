@@ -9,7 +9,6 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/device"
-	"settle/pkg/vsphere/internal/placement"
 )
 
 // attach gives a disk that is being added the entry's file.
@@ -60,11 +59,12 @@ func (e *diskEditor) detaches(disk *types.VirtualDisk) bool {
 // checkFileSize refuses a size that a file cannot be given once it is attached.
 func (e *diskEditor) checkFileSize(option string, wanted *Disk, disk *types.VirtualDisk) {
 	e.checkSize(option, wanted.Size)
-	switch now := fileSize(wanted.Filename, e.target, &e.Needs); {
+	switch now := e.paths().sizeOf(wanted.Filename); {
+	case !e.Needs.None():
 	case now == 0:
 		e.Warn("The size of %s cannot be read before it is attached, which takes the privilege Datastore.Browse. "+
 			"It is compared with %s.size afterwards.", wanted.Filename, option)
-	case now.meets(wanted.Size):
+	case wanted.sizeIs(now):
 	case now > wanted.Size:
 		e.Refuse(option+".size", "is %s but %s is %s, and a disk cannot shrink; leave the size out", wanted.Size, wanted.Filename, now)
 	default:
@@ -72,20 +72,16 @@ func (e *diskEditor) checkFileSize(option string, wanted *Disk, disk *types.Virt
 	}
 }
 
-// fileSize is the size of the disk in a file that the VM does not have yet, or 0 if that is unknown.
-func fileSize(filename DatastorePath, target change.Target, needs *change.Needs) Size {
-	datastore := datastoreNamed(target, datastoreIn(string(filename)))
+// sizeOf is the size of the disk in a file that the VM does not have yet, or 0 if that is unknown.
+func (p paths) sizeOf(filename DatastorePath) Size {
+	datastore := p.datastore(datastoreIn(string(filename)))
 	if datastore == nil {
-		if place := target.Placement; target.Reach == nil && (place.Host != nil || place.Compute != nil) {
-			_, set := placement.Reach(target)
-			needs.Reach = set.Needs.Reach
-		}
 		return 0
 	}
 	file := vsphere.DiskFile{Datastore: datastore.Ref, Path: string(filename.clean())}
-	capacity, asked := target.Capacities[file]
+	capacity, asked := p.target.Capacities[file]
 	if !asked {
-		needs.Capacity = &file
+		p.needs.Capacity = &file
 	}
 	return Size(capacity)
 }
@@ -98,7 +94,7 @@ func GrowAttached(disks []Disk, target change.Target, changes device.Changes) (s
 		if wanted.Size == 0 || wanted.Filename == "" || !attaches(changes, wanted.Filename) {
 			continue
 		}
-		now := fileSize(wanted.Filename, target, &set.Needs)
+		now := paths{target, &set.Needs}.sizeOf(wanted.Filename)
 		needed = needed || now == 0
 		if now != 0 && now < wanted.Size {
 			needed = true

@@ -51,6 +51,12 @@ func (s *Size) gather(counts ...int64) error {
 	return nil
 }
 
+// sizeIs reports whether the entry gives that size. community.vmware may have made the disk, and rounds a size such
+// as 0.3gb up where we round it down.
+func (d *Disk) sizeIs(size Size) bool {
+	return size == d.Size || size == d.Size+1 && d.SizeKB == 0
+}
+
 func diskOption(index int) string {
 	return fmt.Sprintf("disk[%d]", index)
 }

@@ -149,7 +149,7 @@ func (e *diskEditor) edit(option string, wanted *Disk, disk *types.VirtualDisk) 
 		return
 	}
 	edited, before := device.Copy(disk), len(e.Differences)
-	e.grow(option, wanted.Size, edited)
+	e.grow(option, wanted, edited)
 	e.setMode(option+".disk_mode", wanted.Mode, edited)
 	e.save(edited, before)
 }
@@ -176,11 +176,11 @@ func (e *diskEditor) save(edited *types.VirtualDisk, before int) bool {
 }
 
 // grow gives a disk the wanted size, and reports whether that is a change.
-func (e *diskEditor) grow(option string, wanted Size, disk *types.VirtualDisk) bool {
-	now := Size(disk.CapacityInKB)
+func (e *diskEditor) grow(option string, entry *Disk, disk *types.VirtualDisk) bool {
+	now, wanted := Size(disk.CapacityInKB), entry.Size
 	resize := change.Difference{Option: option + ".size", Before: now.String(), After: wanted.String()}
 	switch {
-	case wanted == 0 || now.meets(wanted):
+	case wanted == 0 || entry.sizeIs(now):
 		return false
 	case wanted < now:
 		e.Refuse(resize.Option, "is %s but %s is %s, and a disk cannot shrink", wanted, e.nameOf(disk), now)

@@ -63,7 +63,7 @@ func TestPlanDisks(t *testing.T) {
 		},
 		{
 			name: "does not shrink", has: one, options: DiskOptions{Disks: []Disk{{Size: gb}}},
-			want: []string{"refuse: disk[0].size is 1 GB but the disk is 10 GB, and a disk cannot shrink"},
+			want: []string{"refuse: disk[0].size is 1 GB but the disk at scsi0:0 is 10 GB, and a disk cannot shrink"},
 		},
 		{
 			name: "does not grow under a snapshot", has: one, prepare: withSnapshot, options: DiskOptions{Disks: []Disk{{Size: 20 * gb}}},
@@ -84,6 +84,14 @@ func TestPlanDisks(t *testing.T) {
 		{
 			name: "a new disk follows the last, past unit 7", has: device.List{diskAt(scsiKey, 6)}, options: DiskOptions{Disks: []Disk{{}, {Size: gb, Datastore: "fast"}}},
 			want: []string{"disk[1]: <nil> to 1 GB, thick, at scsi0:8, on fast", "add VirtualDisk -100, create its file"},
+		},
+		{
+			name: "positions follow the list", has: device.List{diskAt(sataKey, 1), diskAt(scsiKey, 0)}, options: DiskOptions{Disks: []Disk{{Size: 20 * gb}, {}}},
+			want: []string{"disk[0].size: 10 GB to 20 GB", "edit VirtualDisk 2001"},
+		},
+		{
+			name: "a new disk fills no gap", has: device.List{diskAt(scsiKey, 3), diskAt(scsiKey, 0)}, options: DiskOptions{Disks: []Disk{{}, {}, {Size: gb}}},
+			want: []string{"disk[2]: <nil> to 1 GB, thick, at scsi0:4", "add VirtualDisk -100, create its file"},
 		},
 		{
 			name: "no slot after the last", has: device.List{diskAt(scsiKey, 15)}, options: DiskOptions{Disks: []Disk{{}, {Size: gb}}},

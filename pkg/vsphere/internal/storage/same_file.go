@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/device"
+	"settle/pkg/vsphere/internal/placement"
 )
 
 // namespaceID matches the name under which vSAN and vVols give a top folder back, whatever name it was asked for by.
@@ -40,9 +42,9 @@ func (p paths) sameFolder(datastore, id, name string) (same bool, doubt error) {
 	if namespaceID().MatchString(name) {
 		id, name = name, id
 	}
-	holder, datacenter := datastoreNamed(p.target, datastore), p.target.Placement.Datacenter
+	holder, datacenter := p.datastore(datastore), p.target.Placement.Datacenter
 	if holder == nil || holder.URL == "" || datacenter == nil {
-		return true, errors.New("this user cannot read the datastore " + datastore)
+		return true, errors.New("the datastore " + datastore + " cannot be read")
 	}
 	folder := vsphere.TopFolder{Datacenter: datacenter.Ref, Datastore: holder.URL, Name: name}
 	found, asked := p.target.Folders[folder]
@@ -53,7 +55,7 @@ func (p paths) sameFolder(datastore, id, name string) (same bool, doubt error) {
 	return found.ID == id || found.Err != nil, found.Err
 }
 
-// find gives the place of a file among those of a disk, or -1. A file that is certain comes before one in doubt.
+// find gives the place of a file among those of a disk, or -1.
 func (p paths) find(disk *types.VirtualDisk, file string) (place int, doubt error) {
 	files := device.Files(disk)
 	if i := slices.Index(files, file); i >= 0 {
@@ -83,6 +85,16 @@ func (p paths) inOwnFolder(file string) bool {
 	}
 	same, doubt := p.sameFolder(at.datastore, at.top, p.target.VM.Name)
 	return same && doubt == nil
+}
+
+// datastore is datastoreNamed, but asks for those that the VM reaches if it does not list that one.
+func (p paths) datastore(name string) *vsphere.Entity {
+	found := datastoreNamed(p.target, name)
+	if found == nil {
+		_, set := placement.Reach(p.target)
+		p.needs.Reach = cmp.Or(p.needs.Reach, set.Needs.Reach)
+	}
+	return found
 }
 
 // datastoreNamed is the datastore of that name that the VM uses, or reaches if that has been read. It is nil if there is none.

@@ -37,12 +37,6 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// meets reports whether a disk of this size has the wanted one. community.vmware may have made the disk, and rounds
-// a size such as 0.3gb up where we round it down.
-func (s Size) meets(wanted Size) bool {
-	return s == wanted || s == wanted+1
-}
-
 // String uses the largest unit that gives a whole number.
 func (s Size) String() string {
 	for power, unit := range slices.Backward([]string{"KB", "MB", "GB", "TB"}) {

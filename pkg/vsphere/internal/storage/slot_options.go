@@ -105,11 +105,11 @@ func (d *SlotDisk) mapsLUN() bool {
 
 // common gives the part of the entry that vmware_guest's disks have too, without what its type cannot use.
 func (d *SlotDisk) common() Disk {
-	disk := Disk{Size: d.Size, Mode: d.Mode, Datastore: d.Datastore, Autoselect: d.Autoselect, Filename: d.Filename}
+	disk := Disk{Size: d.Size, SizeKB: d.SizeKB, Mode: d.Mode, Datastore: d.Datastore, Autoselect: d.Autoselect, Filename: d.Filename}
 	switch {
 	case d.State == stateAbsent:
 	case d.Type == typeMemory:
-		return Disk{Size: d.Size}
+		return Disk{Size: d.Size, SizeKB: d.SizeKB}
 	case d.mapsLUN():
 		disk.Filename = ""
 	}

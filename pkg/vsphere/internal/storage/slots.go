@@ -176,7 +176,7 @@ func (e *slotEditor) editAt(index int, disk *types.VirtualDisk) {
 	if raw {
 		e.warnOfMapping(option, entry, disk, mapping)
 	}
-	if (!raw || wanted.Filename != "") && e.grow(option, wanted.Size, edited) && typeOf(disk) == typeMemory {
+	if (!raw || wanted.Filename != "") && e.grow(option, &wanted, edited) && typeOf(disk) == typeMemory {
 		e.NeedOff(e.target, option+".size")
 	}
 	hasModes := typeOf(disk) != typeMemory && (!raw || mapping.CompatibilityMode != string(types.VirtualDiskCompatibilityModePhysicalMode))

@@ -53,7 +53,6 @@ func at(controller, unit int32, entry SlotDisk) SlotDisk {
 
 func TestPlanSlots(t *testing.T) {
 	const write = "send ReconfigVM_Task"
-	const onVSAN = "[ds] 5f3c1a2b-9c1d-4e2f-8a3b-0cc47a8d1e20/data.vmdk"
 	destroy := at(0, 0, SlotDisk{State: stateAbsent, Destroy: true})
 	shared := ansible.Defaulted[bool]{Value: true, Given: true}
 	snapshot := func(target *change.Target) {
@@ -88,8 +87,8 @@ func TestPlanSlots(t *testing.T) {
 			[]string{"disk[0]:", write, "refuse: /DC/vm/web is suspended"}},
 		{"a parent is not attached", at(0, 2, SlotDisk{Filename: "[ds] web/p.vmdk"}), storedAs("[ds] web/d.vmdk", "[ds] web/p.vmdk"),
 			[]string{"disk[0]: <nil> to", write, "refuse: disk[0].filename is a parent of [ds] web/d.vmdk"}},
-		{"vSAN shows a folder by its id", at(0, 0, SlotDisk{Filename: "[ds] db/data.vmdk"}), storedAs(onVSAN), nil},
-		{"a removal needs that id", at(0, 0, SlotDisk{State: stateAbsent, Filename: "[ds] db/data.vmdk"}), storedAs(onVSAN), []string{"refuse: disk[0].filename is"}},
+		{"an rdm beside its filename does not grow", at(0, 1, SlotDisk{Type: typeRaw, Filename: "[ds] web/lun.vmdk", Size: 2 << 20}), nil,
+			[]string{"disk[0].size:", write, "refuse: disk[0].size cannot grow, since an rdm"}},
 		{"a file is not attached twice", at(0, 2, SlotDisk{Filename: "[ds] web/web.vmdk"}), nil, []string{"disk[0]: <nil> to", write, "refuse: disk[0].filename is already the disk at scsi0:0"}},
 		{"the existing controller limits the unit", at(0, 20, SlotDisk{Size: 8}), nil, []string{"disk[0]: <nil> to", write, "refuse: disk[0].unit_number must be 0 to 15 for lsilogic"}},
 		{"the hardware version limits the unit", at(1, 20, SlotDisk{Size: 8}), nil,
