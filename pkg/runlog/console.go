@@ -35,12 +35,16 @@ type console struct {
 // A state follows subject. Each line passes through mask, and has no control characters.
 func StartConsole(ctx context.Context, subject string, mask func(string) string, show func(line string)) (_ context.Context, stop func()) {
 	current := &console{subject: subject, mask: mask, show: show, changed: make(chan struct{}, 1)}
-	done := make(chan struct{})
+	began, done := time.Now(), make(chan struct{})
 	var showing sync.WaitGroup
 	showing.Go(func() { current.follow(done) })
 	return context.WithValue(ctx, consoleKey{}, current), func() {
 		close(done)
 		showing.Wait()
+		// The last step ends the task, so no line would ever be due for it.
+		if current.hasMilestone() && time.Since(began) >= firstLineAfter {
+			show(current.takeNews())
+		}
 	}
 }
 
@@ -88,6 +92,12 @@ func (c *console) follow(done <-chan struct{}) {
 		c.show(text)
 		heartbeat.Reset(HeartbeatInterval)
 	}
+}
+
+func (c *console) hasMilestone() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.milestone != ""
 }
 
 // takeNews returns what has not been shown yet, if anything.

@@ -39,9 +39,11 @@ func TestTheConsole(t *testing.T) {
 		"a milestone comes before the next state": {
 			[]event{{0, state, "a"}, {3, milestone, "OSD 7 is back"}, {4, state, "a"}}, 20, []string{"2s web01: a", "7s OSD 7 is back", "12s web01: a"},
 		},
-		"a milestone ends the state before it": {[]event{{0, state, "a"}, {1, milestone, "done"}}, 20, []string{"2s done"}},
-		"Python sees one line":                 {[]event{{0, state, "a\v\f\x1c\x1d\x1e\u0085\u2028\u2029b"}}, 2, []string{"2s web01: a b"}},
-		"control characters go":                {[]event{{0, state, "a\r\n\x1b[2Jb\u009b\u202ec\x00\té"}}, 2, []string{"2s web01: a [2Jb c é"}},
+		"a milestone ends the state before it":   {[]event{{0, state, "a"}, {1, milestone, "done"}}, 20, []string{"2s done"}},
+		"the last milestone is shown at the end": {[]event{{0, state, "a"}, {3, milestone, "done"}}, 4, []string{"2s web01: a", "4.5s done"}},
+		"a quick task's milestone is not":        {[]event{{0, milestone, "done"}}, 1, nil},
+		"Python sees one line":                   {[]event{{0, state, "a\v\f\x1c\x1d\x1e\u0085\u2028\u2029b"}}, 2, []string{"2s web01: a b"}},
+		"control characters go":                  {[]event{{0, state, "a\r\n\x1b[2Jb\u009b\u202ec\x00\té"}}, 2, []string{"2s web01: a [2Jb c é"}},
 		"a secret is masked before the cut": {
 			[]event{{0, state, strings.Repeat("a", 197) + "two\nlines and more"}}, 2, []string{"2s web01: " + strings.Repeat("a", 197) + "***..."},
 		},
