@@ -15,9 +15,6 @@ import (
 	"settle/pkg/wait"
 )
 
-// settleTime is how long an allocation or an unconfirmed move to the host gets to go away by itself.
-const settleTime = 20 * time.Second
-
 // drainer takes the host one look nearer to empty at a time. nova's records say what is under way,
 // so it remembers only the moves that it has followed, and for how long it has waited.
 type drainer struct {
@@ -27,16 +24,27 @@ type drainer struct {
 	// No migration is started after the deadline.
 	deadline   time.Time
 	migrations nova.Migrations
-	// steps is the latest plan, without the servers that have a move.
+	// seen is what the latest plan was made from, and steps that plan, without the servers whose move is not to be repeated.
+	seen  snapshot
 	steps []step
 	moves []*move
-	// waitingSince is when each step to await was first seen, by its server and cause.
+	// waitingSince is when each thing to await was first seen, by its server and cause.
 	waitingSince map[[2]string]time.Time
+	scheduler    *scheduler
+	// heartbeats is nil unless nova-compute has yet to show that it runs.
+	heartbeats      nova.Heartbeats
+	passedPreChecks bool
+	// broken names the first server that went into ERROR during its move. No migration is started after that.
+	broken string
 }
 
 func newDrainer(run *ansible.Run, want *options, found survey) *drainer {
-	d := &drainer{host: found.host, run: run, want: want, migrations: found.migrations, steps: found.steps, waitingSince: map[[2]string]time.Time{}}
+	d := &drainer{
+		host: found.host, run: run, want: want, migrations: found.migrations, seen: found.snapshot, steps: found.steps,
+		waitingSince: map[[2]string]time.Time{},
+	}
 	d.cloud = d.cloud.InWait()
+	d.scheduler = &scheduler{cloud: d.cloud, want: want, own: found.own}
 	return d
 }
 
@@ -53,17 +61,22 @@ func (d *drainer) look(ctx, writeCtx context.Context) (wait.Verdict, error) {
 		}
 	}
 	// A list of servers is costly, and of no use until another migration may start.
-	if d.followsAMove() && (d.freeSlots() <= 0 || !d.hasSteps(start, await)) {
+	if d.followsAMove() && (d.broken != "" || d.freeSlots() <= 0 || !d.hasSteps(start, await) && !d.hasRetries()) {
 		return d.goesOn(ctx), nil
 	}
 	if err := d.replan(ctx); err != nil {
 		return wait.Verdict{}, err
 	}
+	if d.heartbeats != nil && d.mayStart() {
+		if verdict, err := d.listen(ctx); err != nil || verdict.Status != wait.Ready {
+			return verdict, err
+		}
+	}
 	attempted, err := d.startMoves(ctx, writeCtx)
 	if err != nil {
 		return wait.Verdict{}, err
 	}
-	if attempted || d.followsAMove() || d.awaitsAStep() || d.freeSlots() > 0 && d.hasSteps(start) {
+	if attempted || d.followsAMove() || d.awaitsAStep() || d.mayStart() {
 		return d.goesOn(ctx), nil
 	}
 	return d.conclude(ctx)
@@ -71,62 +84,56 @@ func (d *drainer) look(ctx, writeCtx context.Context) (wait.Verdict, error) {
 
 // replan lists the servers, and adopts the migrations that others have started.
 func (d *drainer) replan(ctx context.Context) error {
-	servers, err := nova.ServersOn(ctx, d.cloud, d.name)
+	seen, err := d.readSnapshot(ctx, d.migrations)
 	if err != nil {
 		return err
 	}
-	var steps []step
+	var steps, retries []step
 	present := map[string]bool{}
-	for _, next := range plan(d.want, snapshot{d.migrations, servers}) {
+	for _, next := range plan(d.want, seen) {
 		present[next.server.ID] = true
 		own := d.moveOf(next.server.ID)
 		switch {
-		case own != nil && !own.yieldsTo(next):
-		case next.action == follow:
-			if err := d.adopt(ctx, next); err != nil {
-				return err
+		case own != nil && own.state == failed && !own.yieldsTo(next, d.name):
+			d.see(own, next.server)
+			if own.again != "" && next.action == start {
+				retries = append(retries, next.repeated(own.again))
 			}
+		case own != nil && !own.yieldsTo(next, d.name):
+		case next.action == follow:
+			d.track(next.server, next.kind).migration = next.migration
 		default:
 			d.forget(next.server.ID)
 			steps = append(steps, next)
 		}
 	}
-	d.steps = steps
+	d.seen, d.steps = seen, append(steps, retries...)
 	// A server that did not move no longer matters once someone has deleted it, or has taken it away.
 	d.moves = slices.DeleteFunc(d.moves, func(m *move) bool { return m.state == failed && m.server.Host == d.name && !present[m.server.ID] })
 	return nil
 }
 
-// startMoves fills the free slots, and reports whether it tried to.
-func (d *drainer) startMoves(ctx, writeCtx context.Context) (attempted bool, err error) {
-	for d.freeSlots() > 0 && d.hasSteps(start) && time.Now().Before(d.deadline) {
-		at := slices.IndexFunc(d.steps, func(s step) bool { return s.action == start })
-		// The list is some seconds old, and nova would also migrate a server that has just gone elsewhere.
-		now, err := nova.GetServer(ctx, d.cloud, d.steps[at].server.ID)
-		if err != nil || now != d.steps[at].server {
-			return true, err
-		}
-		if err := d.start(writeCtx, d.steps[at]); err != nil {
-			return true, err
-		}
-		d.steps, attempted = slices.Delete(d.steps, at, at+1), true
+// repeated is the step of another attempt. The server's owner may have stopped or paused it since the last.
+func (s step) repeated(kind string) step {
+	if kind == nova.Cold && canGoCold(s.server) {
+		s.kind = nova.Cold
 	}
-	return attempted, nil
+	return s
 }
 
 // conclude is for a drain that has nothing more to start or to wait for.
 func (d *drainer) conclude(ctx context.Context) (wait.Verdict, error) {
-	consumers, err := d.consumers(ctx)
-	if err != nil {
-		return wait.Verdict{}, err
-	}
 	accounted := slices.Clone(d.steps)
 	for _, move := range d.moves {
 		if move.state == open || move.state == failed {
 			accounted = append(accounted, step{server: move.server, migration: move.migration})
 		}
 	}
-	d.steps = append(d.steps, strayAllocations(accounted, consumers)...)
+	strays, err := d.strays(ctx, d.want, accounted)
+	if err != nil {
+		return wait.Verdict{}, err
+	}
+	d.steps = append(d.steps, strays...)
 	if d.awaitsAStep() {
 		return d.goesOn(ctx), nil
 	}
@@ -138,10 +145,14 @@ func (d *drainer) conclude(ctx context.Context) (wait.Verdict, error) {
 	if slices.ContainsFunc(services, func(s nova.Service) bool { return s.Host == d.name && s.InDownCell() }) {
 		return wait.Never("cell_down", "cannot be checked, since its cell is down: nova cannot read its database"), nil
 	}
+	if d.broken != "" {
+		return wait.Never("server_broken", "is not drained, and stays disabled. The drain started no more migrations after that of %s ended in ERROR: %s",
+			d.broken, describe(d.left())), nil
+	}
 	if problems := describe(d.left()); problems != "" {
 		return wait.Never("servers_left", "is not drained, and stays disabled: %s", problems), nil
 	}
-	if slices.ContainsFunc(services, func(s nova.Service) bool { return s.Host == d.name && !s.Disabled() }) {
+	if slices.ContainsFunc(services, func(s nova.Service) bool { return s.Host == d.name && !holdsHost(s) }) {
 		return wait.Never("host_enabled", "was enabled by someone else during the drain, so it can get new servers at any time"), nil
 	}
 	return wait.Done, nil
@@ -158,7 +169,7 @@ func (d *drainer) goesOn(ctx context.Context) wait.Verdict {
 		if next.action == await {
 			doing = append(doing, fmt.Sprintf("%s: %s", cmp.Or(next.server.Name, next.server.ID), cmp.Or(next.server.Task, next.cause)))
 		}
-		if next.action != stay {
+		if next.action != stay && !harmless(next.cause) {
 			toGo++
 		}
 	}
@@ -171,50 +182,41 @@ func (d *drainer) hasSteps(actions ...action) bool {
 	return slices.ContainsFunc(d.steps, func(s step) bool { return slices.Contains(actions, s.action) })
 }
 
-func (d *drainer) onlyStopped() bool {
-	return !slices.ContainsFunc(d.steps, func(s step) bool { return s.cause != causeStopped })
+func (d *drainer) hasRetries() bool {
+	return slices.ContainsFunc(d.moves, func(m *move) bool { return m.again != "" })
 }
 
-// awaitsAStep reports whether some step is still worth waiting for. It starts the clock of each new one.
+// awaitsAStep reports whether some step is still worth waiting for.
 func (d *drainer) awaitsAStep() (awaits bool) {
 	for _, next := range d.steps {
-		if next.action != await {
-			continue
+		limit := d.want.settleLimit()
+		if next.cause == causeBusy {
+			limit = wait.Seconds(d.want.ServerTimeout)
 		}
-		key, limit := [2]string{next.server.ID, next.cause}, wait.Seconds(d.want.ServerTimeout)
-		if _, known := d.waitingSince[key]; !known {
-			d.waitingSince[key] = time.Now()
+		if next.action == await && d.waited(next.server.ID, next.cause) < limit {
+			awaits = true
 		}
-		if next.cause != causeBusy {
-			limit = min(limit, settleTime)
-		}
-		awaits = awaits || time.Since(d.waitingSince[key]) < limit
 	}
-	return awaits
+	return awaits && d.broken == ""
+}
+
+// waited starts the clock of what it has not been asked about before.
+func (d *drainer) waited(id, cause string) time.Duration {
+	key := [2]string{id, cause}
+	if _, known := d.waitingSince[key]; !known {
+		d.waitingSince[key] = time.Now()
+	}
+	return time.Since(d.waitingSince[key])
 }
 
 func (d *drainer) openMoves() []*move {
 	return slices.DeleteFunc(slices.Clone(d.moves), func(m *move) bool { return m.state != open })
 }
 
-// followsAMove reports whether some open move is within server_timeout.
-func (d *drainer) followsAMove() bool {
-	return slices.ContainsFunc(d.openMoves(), func(m *move) bool { return !d.overdue(m) })
-}
+func (d *drainer) followsAMove() bool { return slices.ContainsFunc(d.openMoves(), d.follows) }
 
-func (d *drainer) overdue(m *move) bool {
-	return time.Since(m.since) >= wait.Seconds(d.want.ServerTimeout)
-}
-
-func (d *drainer) freeSlots() int {
-	free := d.want.MaxParallel - len(d.openMoves())
-	for _, next := range d.steps {
-		if next.action == await && beingMoved(next.server) {
-			free--
-		}
-	}
-	return free
-}
+// follows reports that an open move is within its time, or that the next look applies on_server_timeout to it.
+func (d *drainer) follows(m *move) bool { return !d.overdue(m) || d.mayIntervene(m) }
 
 func (d *drainer) moveOf(server string) *move {
 	if at := slices.IndexFunc(d.moves, func(m *move) bool { return m.server.ID == server }); at >= 0 {
@@ -225,34 +227,4 @@ func (d *drainer) moveOf(server string) *move {
 
 func (d *drainer) forget(server string) {
 	d.moves = slices.DeleteFunc(d.moves, func(m *move) bool { return m.server.ID == server })
-}
-
-func (d *drainer) moved() []moved {
-	all := []moved{}
-	for _, move := range d.moves {
-		if move.state == arrived {
-			all = append(all, movedOf(move.server, move.kind, move.server.Host))
-		}
-	}
-	return all
-}
-
-// left lists the servers with a move first, since they explain why the others had no turn.
-func (d *drainer) left() []left {
-	all := []left{}
-	for _, move := range d.moves {
-		switch {
-		case move.state == failed:
-			all = append(all, leftOf(move.server, move.cause, move.reason))
-		case move.state == open && d.overdue(move):
-			reason := fmt.Sprintf("its migration is still %s after server_timeout (%g seconds), and goes on", move.status(), d.want.ServerTimeout)
-			all = append(all, leftOf(move.server, causeMigrating, reason))
-		case move.state == open:
-			all = append(all, leftOf(move.server, causeMigrating, "its migration is still "+move.status()+", and goes on"))
-		}
-	}
-	for _, next := range d.steps {
-		all = append(all, next.left())
-	}
-	return all
 }

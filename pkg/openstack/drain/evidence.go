@@ -32,18 +32,10 @@ func memoryCopied(ctx context.Context, cloud rest.Cloud, migration nova.Migratio
 // whyActionFailed gives nova's reason for the failure of a server's latest migration, or "", and the id of that request.
 // A migration that found no host leaves no fault on its server, only an event.
 func whyActionFailed(ctx context.Context, cloud rest.Cloud, server string) (reason, request string, err error) {
-	path := nova.ServerPath(server) + "/os-instance-actions"
-	list := rest.List{Request: nova.Request(http.MethodGet, path, nil), Key: "instanceActions"}
-	err = cloud.Each(ctx, list, func(action gjson.Result) bool {
-		// The newest comes first.
-		if slices.Contains([]string{"live-migration", "migrate", "confirmResize"}, action.Get("action").Str) {
-			request = action.Get("request_id").Str
-		}
-		return request == ""
-	})
+	_, request, err = latestAction(ctx, cloud, server, "live-migration", "migrate", "confirmResize")
 	var reply gjson.Result
 	if request != "" {
-		reply, err = cloud.Get(ctx, nova.Request(http.MethodGet, path+"/"+url.PathEscape(request), nil))
+		reply, err = cloud.Get(ctx, nova.Request(http.MethodGet, actionsPath(server)+"/"+url.PathEscape(request), nil))
 	}
 	if rest.NotFound(err) {
 		return "", "", nil
@@ -55,4 +47,19 @@ func whyActionFailed(ctx context.Context, cloud rest.Cloud, server string) (reas
 		}
 	}
 	return strings.Join(reasons, "; "), request, err
+}
+
+func actionsPath(server string) string { return nova.ServerPath(server) + "/os-instance-actions" }
+
+// latestAction gives the newest of a server's actions that has one of the names, and the id of its request.
+func latestAction(ctx context.Context, cloud rest.Cloud, server string, names ...string) (name, request string, err error) {
+	list := rest.List{Request: nova.Request(http.MethodGet, actionsPath(server), nil), Key: "instanceActions"}
+	err = cloud.Each(ctx, list, func(action gjson.Result) bool {
+		// The newest comes first.
+		if slices.Contains(names, action.Get("action").Str) {
+			name, request = action.Get("action").Str, action.Get("request_id").Str
+		}
+		return name == ""
+	})
+	return name, request, err
 }

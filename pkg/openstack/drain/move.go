@@ -4,21 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
-	"settle/pkg/ansible"
-	"settle/pkg/openstack"
 	"settle/pkg/openstack/internal/nova"
-	"settle/pkg/openstack/internal/rest"
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
 )
-
-func startOp(kind string) string { return kindName(kind) + "_migrate" }
-
-// reasonTime is how long nova gets to record why a migration failed, which it does just after it has put the server back.
-const reasonTime = 5 * time.Second
 
 type moveState int
 
@@ -48,6 +38,20 @@ type move struct {
 	restedAt  time.Time
 	// cause and reason say why the move failed. Before that, reason may hold the error that its request got.
 	cause, reason string
+	// disagreeSince is when the server and the migration's record were first seen to disagree on whether it has ended.
+	disagreeSince       time.Time
+	looksInDisagreement int
+	// broken says that the server has gone into ERROR, and unsupported that nova answered its request with 400.
+	broken, unsupported bool
+	// intervention says what came of on_server_timeout, intervened that nova may have acted on it, and extraTime what that adds.
+	intervention string
+	intervened   bool
+	extraTime    time.Duration
+	// attempt counts from 1. again is the kind of the next one, or "" for none.
+	attempt int
+	again   string
+	// whyCold is why a running server's live migration was given up for this cold one, or "".
+	whyCold string
 }
 
 func (m *move) status() string {
@@ -64,82 +68,26 @@ func (m *move) progress() string {
 
 func (m *move) fail(cause, reason string) { m.state, m.cause, m.reason = failed, cause, reason }
 
-// yieldsTo reports that the move is over and that the server has a newer migration, which the plan then deals with.
-func (m *move) yieldsTo(next step) bool {
+// yieldsTo reports that the move is over, and that the server is back or has a newer migration. The plan then deals with it.
+func (m *move) yieldsTo(next step, host string) bool {
+	if m.state == arrived && next.server.Host == host {
+		return true
+	}
 	return m.state != open && next.migration.ID != m.migration.ID && next.migration.ID != m.previous &&
 		(next.migration.Open() || next.migration.To == next.server.Host)
 }
 
 func (d *drainer) track(server nova.Server, kind string) *move {
-	tracked := &move{kind: kind, server: server, powerBefore: server.VMState, since: time.Now(), looksToHoldBack: randomHoldBack()}
+	tracked := &move{kind: kind, server: server, powerBefore: server.VMState, since: time.Now(), looksToHoldBack: randomHoldBack(), attempt: 1}
+	if earlier := d.moveOf(server.ID); earlier != nil && earlier.state == failed {
+		tracked.attempt = earlier.attempt + 1
+		if kind == nova.Cold && server.VMState == "active" && earlier.again == nova.Cold {
+			tracked.whyCold = cmp.Or(earlier.whyCold, earlier.reason)
+		}
+	}
 	d.forget(server.ID)
 	d.moves = append(d.moves, tracked)
 	return tracked
-}
-
-func (d *drainer) adopt(ctx context.Context, next step) error {
-	server, err := nova.GetServer(ctx, d.cloud, next.server.ID)
-	if err == nil && !server.Deleted {
-		d.track(server, next.kind).migration = next.migration
-	}
-	return err
-}
-
-// start asks nova for a migration. If it cannot tell whether nova took the request, it follows the server as if so, and never asks again.
-func (d *drainer) start(ctx context.Context, next step) error {
-	var target any
-	if d.want.TargetHost != "" {
-		target = d.want.TargetHost
-	}
-	body := map[string]any{"migrate": map[string]any{"host": target}}
-	if next.kind == nova.Live {
-		body = map[string]any{"os-migrateLive": map[string]any{"host": target, "block_migration": "auto"}}
-	}
-	inDoubt := false
-	err := d.act(ctx, startOp(next.kind), next.server, body, func(ctx context.Context, now nova.Server) (bool, error) {
-		// Of two requests at once, nova answers one with 500. So the migration that shows may be another drain's.
-		inDoubt = true
-		if beingMoved(now) || !now.Deleted && now.Host != d.name {
-			return true, nil
-		}
-		migrations, err := nova.ReadMigrations(ctx, d.cloud, d.name, d.migrations)
-		return migrations[now.ID].ID != next.migration.ID, err
-	})
-	if err != nil && ansible.IsRefused(err) && !aboutTheServer(err) {
-		return err
-	}
-	started := d.track(next.server, next.kind)
-	started.previous = next.migration.ID
-	if err != nil {
-		// After a 409 too, since someone else may just have asked for the same.
-		started.cause, started.reason = causeRefused, err.Error()
-	} else if !inDoubt {
-		started.looksToHoldBack = 0
-	}
-	return nil
-}
-
-// aboutTheServer tells nova's refusal of one server from a fault that would meet every other too.
-func aboutTheServer(err error) bool {
-	status := openstack.Status(err)
-	return status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusConflict
-}
-
-// act sends a server action through the ledger.
-func (d *drainer) act(ctx context.Context, op string, server nova.Server, body any, tookEffect func(context.Context, nova.Server) (bool, error)) error {
-	return d.run.Apply(ctx, ansible.Write{
-		Op: op, Target: server.Label(),
-		Do: func(ctx context.Context) error {
-			return d.cloud.Send(ctx, nova.Request(http.MethodPost, nova.ServerPath(server.ID)+"/action", body))
-		},
-		Verify: rest.Verified(func(ctx context.Context) (bool, error) {
-			now, err := nova.GetServer(ctx, d.cloud, server.ID)
-			if err != nil {
-				return false, err
-			}
-			return tookEffect(ctx, now)
-		}),
-	})
 }
 
 // advance brings an open move up to date. Neither record alone shows its end: the server is on the target
@@ -156,25 +104,60 @@ func (d *drainer) advance(ctx, writeCtx context.Context, m *move) error {
 		d.forget(m.server.ID)
 		return nil
 	}
-	if m.migration.Open() && !m.migration.AwaitsConfirmation() {
-		return d.readProgress(ctx, m)
-	}
 	server, err := nova.GetServer(ctx, d.cloud, m.server.ID)
 	if err != nil {
 		return err
 	}
-	m.server = server
+	d.see(m, server)
+	ended := !beingMoved(server) && server.VMState != "resized"
+	m.noteAgreement(!m.migration.Stale(server) && (ended || !m.migration.Succeeded()))
 	switch {
 	case server.Deleted:
 		d.forget(server.ID)
+	case m.migration.Stale(server):
+		d.outwaitRecord(ctx, m)
 	case m.migration.AwaitsConfirmation():
 		return d.confirm(ctx, writeCtx, m)
-	case m.migration.Succeeded() && !beingMoved(server) && server.VMState != "resized":
+	case m.migration.Open():
+		if err := d.readProgress(ctx, m); err != nil {
+			return err
+		}
+		return d.keepTime(writeCtx, m)
+	case m.migration.Succeeded() && ended:
 		d.arrive(ctx, m)
 	case !m.migration.Succeeded() && server.Task == "":
 		return d.explainFailure(ctx, m)
 	}
 	return nil
+}
+
+func (m *move) noteAgreement(agree bool) {
+	if agree {
+		m.looksInDisagreement = 0
+		return
+	}
+	if m.looksInDisagreement++; m.looksInDisagreement == 1 {
+		m.disagreeSince = time.Now()
+	}
+}
+
+// disagreesFor needs two looks, since a look reads the record before the server.
+func (m *move) disagreesFor(limit time.Duration) bool {
+	return m.looksInDisagreement > 1 && time.Since(m.disagreeSince) >= limit
+}
+
+// outwaitRecord is for a server that has come to rest while its migration is still open.
+func (d *drainer) outwaitRecord(ctx context.Context, m *move) {
+	switch {
+	case m.migration.AwaitsConfirmation() && !m.broken && m.disagreesFor(0):
+		// The plan reports it.
+		d.forget(m.server.ID)
+	case !m.disagreesFor(d.want.settleLimit()):
+	case m.server.Host == d.name:
+		m.fail(causeFailed, sentences(fmt.Sprintf("nova has stopped moving it, and has left its migration %s", m.migration.Status), m.server.Fault))
+	default:
+		d.arrive(ctx, m)
+	}
 }
 
 func (d *drainer) readProgress(ctx context.Context, m *move) error {
@@ -187,48 +170,21 @@ func (d *drainer) readProgress(ctx context.Context, m *move) error {
 }
 
 func (d *drainer) arrive(ctx context.Context, m *move) {
-	if m.server.VMState == "error" {
-		m.fail(causeFailed, fmt.Sprintf("it has moved to %s, and is in ERROR there: %s", m.server.Host, cmp.Or(m.server.Fault, "nova gives no reason")))
+	switch {
+	case m.server.VMState == "error":
+		m.fail(causeFailed, cmp.Or(m.server.Fault, "nova gives no reason"))
+		return
+	case m.server.Host == d.name:
+		m.fail(causeFailed, fmt.Sprintf("nova calls its migration to %s %s, but still lists it on this host. Find out on which of them it runs",
+			m.migration.To, m.migration.Status))
 		return
 	}
 	m.state = arrived
-	runlog.Milestone(ctx, fmt.Sprintf("%s has moved to %s", cmp.Or(m.server.Name, m.server.ID), m.server.Host))
+	runlog.Milestone(ctx, fmt.Sprintf("%s: %s has moved to %s", d.name, cmp.Or(m.server.Name, m.server.ID), m.server.Host))
+	if m.whyCold != "" {
+		d.run.Warn("%s was migrated cold, which restarted it, since it did not move live: %s.", m.server.Label(), sentences(m.whyCold))
+	}
 	if m.powerBefore != "resized" && m.server.VMState != m.powerBefore {
 		d.run.Warn("%s was %s before its migration, and is %s now.", m.server.Label(), m.powerBefore, m.server.VMState)
 	}
-}
-
-// explainFailure is for a server that is at rest although no migration of it has succeeded.
-func (d *drainer) explainFailure(ctx context.Context, m *move) error {
-	first := m.restedAt.IsZero()
-	if first {
-		m.restedAt = time.Now()
-	}
-	if m.migration.ID == "" {
-		// The migrations were read before the server, so only the next look shows that there is none.
-		if first {
-			return nil
-		}
-		if m.cause == causeRefused {
-			m.fail(causeRefused, m.reason)
-			return nil
-		}
-	}
-	reason, request, err := whyActionFailed(ctx, d.cloud, m.server.ID)
-	if err != nil {
-		return err
-	}
-	reason = cmp.Or(reason, m.server.Fault)
-	if reason == "" && time.Since(m.restedAt) < min(reasonTime, wait.Seconds(d.want.ServerTimeout)) {
-		return nil
-	}
-	if reason == "" {
-		reason = fmt.Sprintf("its migration ended as %q and nova records no reason; look for %s in the logs of nova-compute and nova-conductor",
-			cmp.Or(m.migration.Status, "error"), cmp.Or(request, m.server.ID))
-	}
-	if m.server.Host != d.name {
-		reason += fmt.Sprintf(". It is now %s on %s", m.server.Status, m.server.Host)
-	}
-	m.fail(causeFailed, reason)
-	return nil
 }

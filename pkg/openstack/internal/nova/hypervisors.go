@@ -71,13 +71,13 @@ func NodesOf(ctx context.Context, cloud rest.Cloud, services []Service, host str
 // ProvidersByName picks a host's providers without asking nova. They have one of nodeNames, which its servers and
 // migrations give, or else the host's name: in any letter case, and with or without a domain unless that is another host's.
 func ProvidersByName(providers []placement.Provider, services []Service, host string, nodeNames ...string) []placement.Provider {
-	wanted := strings.ToLower(host)
+	wanted := strings.ToLower(host) + "."
 	for _, fits := range []func(name string) bool{
 		func(name string) bool { return slices.Contains(nodeNames, name) },
 		func(name string) bool { return name == host },
 		func(name string) bool {
-			folded := strings.ToLower(name)
-			return (folded == wanted || ShortName(folded) == wanted || folded == ShortName(wanted)) && !HasHost(services, name)
+			folded := strings.ToLower(name) + "."
+			return (strings.HasPrefix(folded, wanted) || strings.HasPrefix(wanted, folded)) && !HasHost(services, name)
 		},
 	} {
 		if own := slices.DeleteFunc(slices.Clone(providers), func(p placement.Provider) bool { return !fits(p.Name) }); len(own) > 0 {

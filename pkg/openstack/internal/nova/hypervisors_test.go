@@ -15,7 +15,7 @@ func TestFindingProvidersByName(t *testing.T) {
 	services := []Service{{Host: "hv1"}, {Host: "hv1.b.org"}, {Host: "hv5"}, {Host: "hv5.b.org"}}
 	for _, test := range []struct{ host, node, want string }{
 		{"hv1", "", "hv1"}, {"hv2", "", "HV2.a.org"}, {"hv3.a.org", "", "hv3"}, {"hv4.a.org", "", ""}, {"hv5", "", ""},
-		{"hv3", "alias", "alias"}, {"hv3", "renamed", "hv3"},
+		{"hv10.a", "", "hv10.a.org"}, {"hv3", "alias", "alias"}, {"hv3", "renamed", "hv3"},
 	} {
 		var got []string
 		for _, provider := range ProvidersByName(providers, services, test.host, test.node) {

@@ -77,15 +77,15 @@ func (m Migration) Stale(server Server) bool {
 
 // Idle is how long ago the record last changed, or 0 if nova does not say.
 func (m Migration) Idle(now time.Time) time.Duration {
-	changed, err := parseTime(cmp.Or(m.UpdatedAt, m.CreatedAt))
+	changed, err := ParseTime(cmp.Or(m.UpdatedAt, m.CreatedAt))
 	if err != nil {
 		return 0
 	}
 	return max(0, now.Sub(changed))
 }
 
-// parseTime reads one of nova's times, which are in UTC and name no zone.
-func parseTime(text string) (time.Time, error) { return time.Parse("2006-01-02T15:04:05", text) }
+// ParseTime reads one of nova's times, which are in UTC and name no zone.
+func ParseTime(text string) (time.Time, error) { return time.Parse("2006-01-02T15:04:05", text) }
 
 // Describe gives the type, id, status and age, such as `live-migration ID (running, last changed 3 days ago)`.
 func (m Migration) Describe(now time.Time) string {

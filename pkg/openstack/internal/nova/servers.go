@@ -11,20 +11,22 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"settle/pkg/ansible"
 	"settle/pkg/openstack/internal/rest"
 )
 
 // Server is what a drain needs of a server. One that was deleted has only its ID.
 type Server struct {
 	ID, Name, ProjectID, Host string
+	// Node is its hypervisor's name.
+	Node string
 	// Status is the API's word, such as SHUTOFF. VMState, such as stopped, stays the same during a task.
 	Status, VMState string
 	// Task is what nova is doing to it, or "".
 	Task string
 	// Fault is why it is in ERROR.
-	Fault string
-	// Device names what its flavor asks for that nova does not migrate live, or is "".
-	Device  string
+	Fault   string
+	Device  Device
 	Deleted bool
 }
 
@@ -32,19 +34,11 @@ const hostField = "OS-EXT-SRV-ATTR:host"
 
 func parseServer(record gjson.Result) Server {
 	text := func(path string) string { return rest.Text(record, path) }
-	server := Server{
+	return Server{
 		ID: text("id"), Name: text("name"), ProjectID: text("tenant_id"), Host: text(hostField),
+		Node: text("OS-EXT-SRV-ATTR:hypervisor_hostname"), Device: deviceOf(record.Get("flavor.extra_specs")),
 		Status: text("status"), VMState: text("OS-EXT-STS:vm_state"), Task: text("OS-EXT-STS:task_state"), Fault: text("fault.message"),
 	}
-	switch specs := record.Get("flavor.extra_specs"); {
-	case specs.Get("hw:tpm_version").Exists():
-		server.Device = "a virtual TPM"
-	case specs.Get("hw:mem_encryption").Bool():
-		server.Device = "encrypted memory"
-	case specs.Get("accel:device_profile").Exists():
-		server.Device = "an accelerator"
-	}
-	return server
 }
 
 // Label names a server in a message.
@@ -76,7 +70,8 @@ func ServersOn(ctx context.Context, cloud rest.Cloud, host string) ([]Server, er
 		return hostsShown
 	})
 	if !hostsShown {
-		return nil, errors.New("nova does not show this user the hosts of servers; that needs the policy os_compute_api:os-extended-server-attributes")
+		return nil, ansible.Diagnose(errors.New("nova does not show this user the hosts of servers; "+
+			"that needs the policy os_compute_api:os-extended-server-attributes"), "forbidden", nil)
 	}
 	slices.SortFunc(servers, func(a, b Server) int { return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID)) })
 	return servers, err
