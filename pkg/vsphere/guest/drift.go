@@ -8,7 +8,6 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/customize"
-	"settle/pkg/vsphere/internal/storage"
 )
 
 // driftEntry is an option that the VM does not meet, and that the task leaves so.
@@ -60,7 +59,7 @@ func (p *plan) compareOptions(want *options, seen *observed) {
 		}
 	}
 	p.Warnings = append(p.Warnings, edits.Warnings...)
-	p.Needs.Versions = edits.Needs.Versions
+	p.Needs.Versions, p.Needs.Folder = edits.Needs.Versions, edits.Needs.Folder
 	if len(p.unmet) > 0 {
 		// A failure must not rest on a guess about a network or a pool that has not been read.
 		needs := edits.Needs
@@ -80,16 +79,11 @@ func (p *plan) compareOption(want *options, found change.Difference, problems []
 		p.Warn("update_password: always has no effect on %s. %s; give reconfigure: true to apply it.", found.Option, onlyPower(want))
 	case i >= 0:
 		p.Drifts(p.target, found, fmt.Sprintf("It %s.", problems[i].Text))
-	case mayBeMet(found):
+	case found.Unsure:
 		p.Drifts(p.target, found, "vSphere does not show it as it was given, so the VM may meet it all the same.")
 	default:
 		p.leaveDifference(want, found)
 	}
-}
-
-// mayBeMet reports whether a difference shows even after it has been applied. vSAN gives an image's top folder back by its id.
-func mayBeMet(found change.Difference) bool {
-	return strings.HasPrefix(found.Option, "cdrom[") && storage.MayBeSameFile(fmt.Sprint(found.Before), fmt.Sprint(found.After))
 }
 
 // leaveDifference records what reconfigure: true would apply. It fails the task, unless that asks for power alone.

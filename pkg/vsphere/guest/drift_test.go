@@ -7,19 +7,20 @@ import (
 )
 
 func TestWhatVSphereDoesNotShowFailsNoPowerState(t *testing.T) {
-	const byID = "[vsan] 1e791e65-0000-4000-8000-000000000001/debian.iso"
 	for name, row := range map[string]struct {
 		found change.Difference
 		fails bool
+		drift int
 	}{
-		"an empty text":                  {change.Difference{Option: "vapp_properties[role].value", Before: "", After: "db"}, true},
-		"an image whose folder is an id": {change.Difference{Option: "cdrom[0]", Before: byID, After: "[vsan] iso/debian.iso"}, false},
-		"another image":                  {change.Difference{Option: "cdrom[0]", Before: byID, After: "[vsan] iso/alpine.iso"}, true},
+		"a password that is to be sent":   {change.Difference{Option: "vapp_properties[root].value", Before: change.NotShown, After: "new"}, false, 0},
+		"an empty text":                   {change.Difference{Option: "vapp_properties[role].value", Before: "", After: "db"}, true, 1},
+		"an image that may be the same":   {change.Difference{Option: "cdrom[0]", Before: "a", After: "b", Unsure: true}, false, 1},
+		"an image that is surely another": {change.Difference{Option: "cdrom[0]", Before: "a", After: "b"}, true, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, want := &plan{target: change.Target{}}, &options{State: "poweredon"}
+			p, want := &plan{}, &options{State: "poweredon"}
 			p.compareOption(want, row.found, nil)
-			if err := p.shortfall(want); (err != nil) != row.fails || len(p.Drift) != 1 {
+			if err := p.shortfall(want); (err != nil) != row.fails || len(p.Drift) != row.drift {
 				t.Errorf("got the error %v and the drift %v", err, p.Drift)
 			}
 		})

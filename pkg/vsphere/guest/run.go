@@ -142,8 +142,11 @@ func (j *job) reportDowntime(made *plan) {
 	}
 }
 
-// Compare makes the job a task.Planner. The only deferred write is the one that connects the NICs.
+// Compare makes the job a task.Planner. A deferred write grows disks or connects the NICs.
 func (j *job) Compare(write change.Write, machine *vsphere.VM) change.Set {
+	if write.GrowsDisks {
+		return planDisks(j.want, j.seen.Server, machine)
+	}
 	if write.Deferred {
 		return planNICs(j.want.Networks, j.seen.Server, machine)
 	}

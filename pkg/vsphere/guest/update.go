@@ -58,6 +58,13 @@ func planEdits(want *options, seen *observed, machine *vsphere.VM) *plan {
 	return p
 }
 
+// planDisks plans the disks alone. It gives the deferred write that grows attached files its request.
+func planDisks(want *options, server *change.Server, machine *vsphere.VM) change.Set {
+	target := planFor(server, machine).target
+	set, _ := storage.PlanDisks(want.diskOptions(), target, nil)
+	return reconfigure(set, target, change.OpReconfig, true)
+}
+
 // addEdits adds every write but power, in the order that vSphere allows. A VM that this run has made is already
 // in its place, under its name, and customized.
 func (p *plan) addEdits(want *options, seen *observed) {
@@ -73,6 +80,7 @@ func (p *plan) addEdits(want *options, seen *observed) {
 	config, _ := configure(want, p.target, p.nicOptions(want, seen))
 	nics := nic.Count(p.target, config.Spec.DeviceChange)
 	p.add(reconfigure(config, p.target, reconfigureOp(config.Differences, seen.created), len(p.Writes) == 0))
+	p.add(storage.GrowAttached(want.Disks, p.target, config.Spec.DeviceChange))
 	p.add(settings.PlanCustomValues(want.CustomValues, p.target))
 	if !seen.created {
 		p.add(rename(&want.Identity, p.target))

@@ -59,7 +59,7 @@ func TestAWriteTakesTheDifferencesBeforeIt(t *testing.T) {
 	Differs(&set, "not given", nil, 1)
 	set.Add(Write{Op: OpReconfig})
 	set.Differ("name", "a", "b")
-	want := Set{Writes: []Write{{Op: OpReconfig, Differences: []Difference{{"cpus", 1, 2}}}}, Differences: []Difference{{"name", "a", "b"}}}
+	want := Set{Writes: []Write{{Op: OpReconfig, Differences: []Difference{{Option: "cpus", Before: 1, After: 2}}}}, Differences: []Difference{{Option: "name", Before: "a", After: "b"}}}
 	if diff := cmp.Diff(want, set); diff != "" {
 		t.Error(diff)
 	}
@@ -96,12 +96,16 @@ func TestDiff(t *testing.T) {
 		differences   []Difference
 		before, after values
 	}{
-		"a change":    {[]Difference{{"cpus", 1, 2}}, values{"cpus": 1}, values{"cpus": 2}},
-		"an addition": {[]Difference{{"disk[1]", nil, "1 GB"}}, values{}, values{"disk[1]": "1 GB"}},
-		"a removal":   {[]Difference{{"path", "/a", nil}}, values{"path": "/a"}, values{}},
-		"two changes": {[]Difference{{"cpus", 1, 2}, {"cpus", 2, 4}}, values{"cpus": 1}, values{"cpus": 4}},
+		"a change":    {[]Difference{{Option: "cpus", Before: 1, After: 2}}, values{"cpus": 1}, values{"cpus": 2}},
+		"an addition": {[]Difference{{Option: "disk[1]", Before: nil, After: "1 GB"}}, values{}, values{"disk[1]": "1 GB"}},
+		"a removal":   {[]Difference{{Option: "path", Before: "/a", After: nil}}, values{"path": "/a"}, values{}},
+		"a device": {
+			[]Difference{{Option: "disk[0].size", Before: 1, After: 2, Device: "Hard disk 1"}},
+			values{"disk[0]": "Hard disk 1", "disk[0].size": 1}, values{"disk[0]": "Hard disk 1", "disk[0].size": 2},
+		},
+		"two changes": {[]Difference{{Option: "cpus", Before: 1, After: 2}, {Option: "cpus", Before: 2, After: 4}}, values{"cpus": 1}, values{"cpus": 4}},
 		"a power cycle": {
-			[]Difference{{"power", "poweredon", "poweredoff"}, {"power", "poweredoff", "poweredon"}},
+			[]Difference{{Option: "power", Before: "poweredon", After: "poweredoff"}, {Option: "power", Before: "poweredoff", After: "poweredon"}},
 			values{"power": "poweredon"}, values{"power": "poweredoff, then poweredon"},
 		},
 	} {
