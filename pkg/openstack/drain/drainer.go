@@ -96,7 +96,7 @@ func (d *drainer) replan(ctx context.Context) error {
 		switch {
 		case own != nil && own.state == failed && !own.yieldsTo(next, d.name):
 			d.see(own, next.server)
-			if own.again != "" && next.action == start {
+			if own.again != noRetry && next.action == start {
 				retries = append(retries, next.repeated(own.again))
 			}
 		case own != nil && !own.yieldsTo(next, d.name):
@@ -111,14 +111,6 @@ func (d *drainer) replan(ctx context.Context) error {
 	// A server that did not move no longer matters once someone has deleted it, or has taken it away.
 	d.moves = slices.DeleteFunc(d.moves, func(m *move) bool { return m.state == failed && m.server.Host == d.name && !present[m.server.ID] })
 	return nil
-}
-
-// repeated is the step of another attempt. The server's owner may have stopped or paused it since the last.
-func (s step) repeated(kind string) step {
-	if kind == nova.Cold && canGoCold(s.server) {
-		s.kind = nova.Cold
-	}
-	return s
 }
 
 // conclude is for a drain that has nothing more to start or to wait for.
@@ -146,8 +138,8 @@ func (d *drainer) conclude(ctx context.Context) (wait.Verdict, error) {
 		return wait.Never("cell_down", "cannot be checked, since its cell is down: nova cannot read its database"), nil
 	}
 	if d.broken != "" {
-		return wait.Never("server_broken", "is not drained, and stays disabled. The drain started no more migrations after that of %s ended in ERROR: %s",
-			d.broken, describe(d.left())), nil
+		stopped := fmt.Sprintf("The drain started no more migrations once %s was in ERROR", d.broken)
+		return wait.Never("server_broken", "is not drained, and stays disabled: %s", sentences(describe(d.left()), stopped)), nil
 	}
 	if problems := describe(d.left()); problems != "" {
 		return wait.Never("servers_left", "is not drained, and stays disabled: %s", problems), nil
@@ -180,10 +172,6 @@ func (d *drainer) goesOn(ctx context.Context) wait.Verdict {
 
 func (d *drainer) hasSteps(actions ...action) bool {
 	return slices.ContainsFunc(d.steps, func(s step) bool { return slices.Contains(actions, s.action) })
-}
-
-func (d *drainer) hasRetries() bool {
-	return slices.ContainsFunc(d.moves, func(m *move) bool { return m.again != "" })
 }
 
 // awaitsAStep reports whether some step is still worth waiting for.

@@ -67,30 +67,6 @@ func (d *drainer) novasReason(ctx context.Context, m *move) (string, error) {
 	return reason, nil
 }
 
-// cannotGoLive reports that nova has refused a live migration, at once or in the pre-checks of a server with a device.
-func (m *move) cannotGoLive() bool {
-	return m.kind == nova.Live && (m.cause == causeRefused && m.unsupported || m.server.Device.Limit != nova.NoLimit && m.migration.Status == "error")
-}
-
-// nextAttempt gives the kind of migration that follows a failed one, or "".
-func nextAttempt(want *options, m *move) string {
-	switch {
-	case m.broken || m.server.Host != want.Host:
-		return ""
-	case m.cannotGoLive() && want.mayGoCold(m.server):
-		return nova.Cold
-	case m.cause == causeRefused:
-		return ""
-	case m.attempt < want.MaxAttempts && (m.whyCold != "" || m.server.VMState == "stopped"):
-		return nova.Cold
-	case m.attempt < want.MaxAttempts:
-		return nova.Live
-	case m.kind == nova.Live && want.ColdFallback == "if_failed" && canGoCold(m.server):
-		return nova.Cold
-	}
-	return ""
-}
-
 // whyFailed is a failed move's reason in the result.
 func (m *move) whyFailed(want *options) string {
 	reason := m.reason
@@ -105,8 +81,8 @@ func (m *move) whyFailed(want *options) string {
 		}
 		reason = sentences(reason, coldHint(m.server))
 	}
-	if m.attempt > 1 {
-		return fmt.Sprintf("after %d attempts: %s", m.attempt, reason)
+	if m.failedBefore > 0 {
+		return fmt.Sprintf("after %d attempts: %s", m.failedBefore+1, reason)
 	}
 	return reason
 }

@@ -38,20 +38,17 @@ type move struct {
 	restedAt  time.Time
 	// cause and reason say why the move failed. Before that, reason may hold the error that its request got.
 	cause, reason string
-	// disagreeSince is when the server and the migration's record were first seen to disagree on whether it has ended.
-	disagreeSince       time.Time
-	looksInDisagreement int
 	// broken says that the server has gone into ERROR, and unsupported that nova answered its request with 400.
 	broken, unsupported bool
-	// intervention says what came of on_server_timeout, intervened that nova may have acted on it, and extraTime what that adds.
-	intervention string
-	intervened   bool
-	extraTime    time.Duration
-	// attempt counts from 1. again is the kind of the next one, or "" for none.
-	attempt int
-	again   string
-	// whyCold is why a running server's live migration was given up for this cold one, or "".
-	whyCold string
+	disagreement
+	overtime
+	attempts
+}
+
+// disagreement is how long the server and the migration's record have disagreed on whether it has ended.
+type disagreement struct {
+	disagreeSince       time.Time
+	looksInDisagreement int
 }
 
 func (m *move) status() string {
@@ -78,10 +75,10 @@ func (m *move) yieldsTo(next step, host string) bool {
 }
 
 func (d *drainer) track(server nova.Server, kind string) *move {
-	tracked := &move{kind: kind, server: server, powerBefore: server.VMState, since: time.Now(), looksToHoldBack: randomHoldBack(), attempt: 1}
+	tracked := &move{kind: kind, server: server, powerBefore: server.VMState, since: time.Now(), looksToHoldBack: randomHoldBack()}
 	if earlier := d.moveOf(server.ID); earlier != nil && earlier.state == failed {
-		tracked.attempt = earlier.attempt + 1
-		if kind == nova.Cold && server.VMState == "active" && earlier.again == nova.Cold {
+		tracked.failedBefore = earlier.failedBefore + 1
+		if earlier.again == retryCold && kind == nova.Cold && canGoCold(server) {
 			tracked.whyCold = cmp.Or(earlier.whyCold, earlier.reason)
 		}
 	}
@@ -131,7 +128,7 @@ func (d *drainer) advance(ctx, writeCtx context.Context, m *move) error {
 	return nil
 }
 
-func (m *move) noteAgreement(agree bool) {
+func (m *disagreement) noteAgreement(agree bool) {
 	if agree {
 		m.looksInDisagreement = 0
 		return
@@ -142,7 +139,7 @@ func (m *move) noteAgreement(agree bool) {
 }
 
 // disagreesFor needs two looks, since a look reads the record before the server.
-func (m *move) disagreesFor(limit time.Duration) bool {
+func (m *disagreement) disagreesFor(limit time.Duration) bool {
 	return m.looksInDisagreement > 1 && time.Since(m.disagreeSince) >= limit
 }
 

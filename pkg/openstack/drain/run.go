@@ -39,20 +39,18 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 		return withCause(err)
 	}
 	result.DisabledReason = disabled.DisabledReason
-	switch unchanged := disabled == found.own; {
-	case run.CheckMode:
+	if run.CheckMode {
 		return foresee(ctx, run, want, found, result)
-	case unchanged && allMayStay(found.steps):
-		newDrainer(run, want, found).report(result)
-		return nil
-	default:
-		d := newDrainer(run, want, found)
-		if mayBeSilent(want, found, unchanged, time.Since(began)) {
-			d.heartbeats = nova.Heartbeats{}
-		}
-		defer d.report(result)
-		return drain(ctx, d)
 	}
+	d, wasDisabled := newDrainer(run, want, found), disabled == found.own
+	defer d.report(result)
+	if wasDisabled && allMayStay(found.steps) {
+		return nil
+	}
+	if mayBeSilent(want, found, wasDisabled, time.Since(began)) {
+		d.heartbeats = nova.Heartbeats{}
+	}
+	return drain(ctx, d)
 }
 
 // withCause gives a request's failure outside the wait the cause that it would have inside.

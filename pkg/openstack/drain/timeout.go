@@ -20,6 +20,14 @@ const (
 	opAbort         = "abort"
 )
 
+// overtime is what on_server_timeout has done to a move.
+type overtime struct {
+	// intervention says what came of the request, and intervened that nova may have acted on it.
+	intervention string
+	intervened   bool
+	extraTime    time.Duration
+}
+
 // overdue reports that a move has had its time, and whatever time on_server_timeout added.
 func (d *drainer) overdue(m *move) bool {
 	return time.Since(m.since) >= wait.Seconds(d.want.ServerTimeout)+m.extraTime

@@ -2,12 +2,22 @@ package openstack_test
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
+
+// bootMigrating makes a server whose live migration runs, and does not converge.
+func (z zone) bootMigrating(name string) string {
+	id := z.boot(name)
+	z.Script(z.t, id, openstacklab.Hold)
+	z.Act(z.t, id, lab.Args{"os-migrateLive": lab.Args{"host": nil, "block_migration": "auto"}}, "MIGRATING")
+	lab.Eventually(z.t, "its migration runs", func() bool { return slices.Contains(z.Migrations(z.t, id), "running") })
+	return id
+}
 
 func TestDrainOfAHostWithAPast(t *testing.T) {
 	t.Parallel()
@@ -19,12 +29,11 @@ func TestDrainOfAHostWithAPast(t *testing.T) {
 	z.Act(t, reset, lab.Args{"migrate": nil}, "VERIFY_RESIZE")
 	z.Act(t, reset, lab.Args{"os-resetState": lab.Args{"state": "active"}}, "ACTIVE")
 	z.Act(t, suspended, lab.Args{"suspend": nil}, "SUSPENDED")
-	slow := z.boot("d")
-	z.Script(t, slow, openstacklab.Hold)
+	slow := z.bootMigrating("d")
 
 	result := z.drain(lab.Args{"leave_statuses": "SUSPENDED", "server_timeout": 5, "on_server_timeout": "force_complete"})
 	warns(t, result.Changed(t).Expect(t, lab.Args{
-		"ops.#.op": []string{"disable", "live_migrate", "force_complete"}, "moved.#.id": []string{slow},
+		"ops.#.op": []string{"disable", "force_complete"}, "moved.#.id": []string{slow},
 		"left.#.id": []string{suspended, reset}, "left.#.cause": []string{"allowed", "unconfirmable"},
 	}), stale, "3 days ago", "can no longer be confirmed")
 }
@@ -32,10 +41,9 @@ func TestDrainOfAHostWithAPast(t *testing.T) {
 func TestDrainAbortsAndMigratesCold(t *testing.T) {
 	t.Parallel()
 	z := newZone(t, "abort")
-	slow := z.boot("a")
-	z.Script(t, slow, openstacklab.Hold)
-	warns(t, z.drain(lab.Args{"server_timeout": 10, "on_server_timeout": "abort", "cold_fallback": "if_failed"}).Changed(t).Expect(t, lab.Args{
-		"ops.#.op": []string{"disable", "live_migrate", "abort", "cold_migrate", "confirm"}, "moved.#.migration": []string{"cold"},
+	slow := z.bootMigrating("a")
+	warns(t, z.drain(lab.Args{"server_timeout": 15, "on_server_timeout": "abort", "cold_fallback": "if_failed"}).Changed(t).Expect(t, lab.Args{
+		"ops.#.op": []string{"disable", "abort", "cold_migrate", "confirm"}, "moved.#.migration": []string{"cold"},
 	}), "restarted")
 	equal(t, "its migrations", z.Migrations(t, slow), []string{"confirmed", "cancelled"})
 	equal(t, "the server", z.Where(t, slow), "ACTIVE on "+z.target)
