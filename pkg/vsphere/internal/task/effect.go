@@ -107,9 +107,17 @@ func effectOfRemoval(before, now *vsphere.VM) ansible.Effect {
 
 // effectByPlanning judges a write by how many of its differences a new plan still has.
 func effectByPlanning(differences []change.Difference, again change.Set) (ansible.Effect, error) {
+	if slices.ContainsFunc(differences, change.IsNotShown) {
+		if differences = slices.DeleteFunc(slices.Clone(differences), change.IsNotShown); len(differences) == 0 {
+			return ansible.NoEffect, errNoTrace
+		}
+	}
+	// A file that is shown in a folder's id only since the write is the one that the write named.
+	again.Needs.Folder = nil
 	// A plan that stops short leaves out differences that are still there.
 	stoppedShort := !again.Needs.None() || slices.ContainsFunc(again.Problems, func(found change.Problem) bool { return !found.NeedsPowerOff })
-	remaining, untouched, met := change.Removed(again.Writes), 0, 0
+	remaining := slices.DeleteFunc(change.Removed(again.Writes), change.IsNotShown)
+	untouched, met := 0, 0
 	for _, found := range differences {
 		switch i := slices.IndexFunc(remaining, func(other change.Difference) bool { return other.Option == found.Option }); {
 		case i < 0 && stoppedShort:

@@ -86,6 +86,17 @@ func TestEffectByPlanning(t *testing.T) {
 	}
 }
 
+func TestAValueThatIsNeverShownSaysNothingOfAWrite(t *testing.T) {
+	password := change.Difference{Option: "password", Before: change.NotShown}
+	again := change.Set{Writes: []change.Write{{Differences: []change.Difference{password}}}}
+	if _, err := effectByPlanning([]change.Difference{password}, again); !errors.Is(err, errNoTrace) {
+		t.Errorf("alone it gave %v", err)
+	}
+	if got, err := effectByPlanning([]change.Difference{password, {Option: "cpus", Before: 1}}, again); got != full || err != nil {
+		t.Errorf("beside a difference that is gone it gave %v, %v", got, err)
+	}
+}
+
 func TestWhatIsKnownOfTheTaskCorrectsTheEffect(t *testing.T) {
 	reset, shutdown := change.Write{Request: &types.ResetVM_Task{}}, change.Write{Request: &types.ShutdownGuest{}}
 	for name, c := range map[string]struct {

@@ -186,7 +186,11 @@ func (r *Runner) complete(ctx context.Context, planned change.Write, planner Pla
 		if err := r.Read(ctx, r.VM.Self); err != nil {
 			return nil, err
 		}
-		needed := planner.Compare(planned, r.VM).Writes
+		set := planner.Compare(planned, r.VM)
+		if err := set.Err(); err != nil {
+			return nil, ansible.Fail(ansible.OpValidate, err)
+		}
+		needed := set.Writes
 		if len(needed) == 0 {
 			return nil, nil
 		}
