@@ -43,6 +43,11 @@ func TestReplacedTextIsNeverWrittenBack(t *testing.T) {
 	values.run(`attributes: [{name: owner, value: café}]`).Changed(t)
 	values.run(`attributes: [{name: owner, value: "the sign \ufffd"}]`).Changed(t)
 
+	s.run(`name: web, vapp_properties: [{id: role, value: db, label: "` + damaged + `"}], annotation: "` + damaged + `"`).Changed(t)
+	s.alwaysRefuses("validate", "U+FFFD in spec.annotation", `name: web, annotation: "caf\ufffd, patched"`)
+	s.alwaysRefuses("validate", "property.info.label", `name: web, vapp_properties: [{id: role, value: web}]`)
+	s.converge("reconfig", `name: web, annotation: café, vapp_properties: [{id: role, value: web, label: café}]`)
+
 	machine.Snapshot(damaged)
 	snapshots := deviceOperator{s, snapshot.Module, `name: web, snapshot_id: 1`}
 	snapshots.refuses("validate", "U+FFFD", `new_snapshot_name: "old caf\ufffd"`)

@@ -88,13 +88,12 @@ func TestAFailedPowerOnGivesEachHostsReason(t *testing.T) {
 		{Fault: &types.InsufficientMemoryResourcesFault{}, LocalizedMessage: "The host has too little memory."},
 		{Fault: &types.CannotAccessNetwork{}, LocalizedMessage: "The network is not accessible."},
 	}
+	named := "on DC0_C0_H0: The host has too little memory; on " + other.Value + ": The network is not accessible"
 	for want, fault := range map[string]types.BaseMethodFault{
-		"No host; on DC0_C0_H0: The host has too little memory; on " + other.Value + ": The network is not accessible (NoCompatibleHost)": &types.NoCompatibleHost{
-			Host: []vspherelab.Ref{own, other}, Error: reasons,
-		},
-		"No host; The host has too little memory; The network is not accessible (GenericDrsFault)": &types.GenericDrsFault{HostFaults: reasons},
+		named: &types.NoCompatibleHost{Host: []vspherelab.Ref{own, other}, Error: reasons},
+		"The host has too little memory; The network is not accessible": &types.GenericDrsFault{HostFaults: reasons},
 	} {
 		s.Reset(vspherelab.Once("PowerOnVM_Task", vspherelab.Fault{Fail: "No host.", With: fault}))
-		s.expect(lab.Execute(t, powerstate.Module, s.args(`name: web`)).Failed(t, "power", want), `changed: false`)
+		s.expect(lab.Execute(t, powerstate.Module, s.args(`name: web`)).Failed(t, "power", "No host; "+want), `changed: false`)
 	}
 }

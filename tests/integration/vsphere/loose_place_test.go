@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere/attributes"
+	"settle/pkg/vsphere/datastoreinfo"
+	"settle/pkg/vsphere/guest"
 	"settle/pkg/vsphere/guestdisk"
 	"settle/pkg/vsphere/guestnetwork"
 	"settle/pkg/vsphere/powerstate"
@@ -75,6 +77,22 @@ func TestTheTopFolderFindsTheOnlyVMOfAName(t *testing.T) {
 	s.expect(power.run().Changed(t), `ops.0.target: `+web)
 }
 
+func TestGuestTakesTheTopFolderForAnyOnlyIfItCouldMakeNoVM(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, prodWeb)
+	s.AddVM(t, golden).Template()
+	guests := deviceOperator{s, guest.Module, `name: web, folder: /DC0/vm`}
+	s.expectWarnings(s.info(guests.usual).Unchanged(t))
+	s.expectWarnings(s.converge("reconfig", guests.usual, `annotation: ours, cdrom: [{type: none}]`))
+	for _, loss := range []string{`state: absent`, `state: absent, delete_from_inventory: true`, `annotation: ""`} {
+		guests.neverWrites("Leave folder out", loss)
+	}
+	for _, source := range []string{`template: golden`, `guest_id: debian11_64Guest`} {
+		guests.neverWrites("folder_match: exact to make another", source+`, state: poweredon`)
+	}
+	s.expect(s.converge("clone", newClone, `folder_match: exact`), `instance.hw_folder: /DC0/vm`)
+}
+
 func TestAFolderWithoutItsVMSegment(t *testing.T) {
 	s := twoDatacenters(t)
 	s.AddVM(t, prodWeb).Running().WithTools()
@@ -107,6 +125,8 @@ func TestAStandaloneHostWarnsOfAnotherDatacenter(t *testing.T) {
 	s.expectWarnings(shell.run(`vm_id_type: dns_name, vm_id: web.example.com`).Changed(t), warning)
 
 	snapshots.neverWrites("Give datacenter: ha-datacenter", `state: absent`)
+	deviceOperator{s, guest.Module, `name: new, datacenter: Paris`}.neverWrites("Give datacenter: ha-datacenter", `state: absent`)
+	s.expectWarnings(s.list(datastoreinfo.Module, `datacenter: Paris`).Unchanged(t), warning)
 	snapshots.run(`state: absent, datacenter: ha-datacenter`).Changed(t)
 }
 
