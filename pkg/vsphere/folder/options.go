@@ -20,7 +20,7 @@ const (
 
 type options struct {
 	Datacenter   string `option:"datacenter,required" aliases:"datacenter_name" doc:"The datacenter, by its name or its path."`
-	FolderName   string `option:"folder_name,required" doc:"The folder's name, or a path such as shop/web, of which each missing folder is made. Write a slash within a name as %2f. For state present, a bare name without parent_folder is also met by a folder of that name at any depth; /web means only the one at the top."`
+	FolderName   string `option:"folder_name,required" doc:"The folder's name, or a path such as shop/web, of which each missing folder is made. Write a slash within a name as %2f. A bare name without parent_folder means the folder at the top, and never a deeper one of that name."`
 	ParentFolder string `option:"parent_folder" doc:"The folder that folder_name starts in, which must exist: shop, shop/staging or /DC/vm/shop. Left out, it is the datacenter's top folder of that type."`
 	FolderType   string `option:"folder_type" default:"vm" choices:"datastore,host,network,vm" doc:"Which of the datacenter's four trees the folder is in."`
 	State        string `option:"state" default:"present" choices:"present,absent" doc:"Whether the folder is to exist. Its subfolders are removed with it."`

@@ -55,8 +55,8 @@ func locate(want *options, inventory *vsphere.Inventory) (at place, set change.S
 	if broken := cmp.Or(inventory.Broken(vsphere.KindFolder)...); broken != nil && len(at.missing) > 0 {
 		set.Refuse("", "cannot tell whether %s exists: %v", want.FolderName, broken)
 	}
-	if len(at.missing) > 0 && want.isBareName() {
-		return tree.weighNamesakes(want, at, set)
+	if len(at.missing) > 0 && want.isBareName() && want.State == stateAbsent {
+		set.Include(tree.mentionNamesakes(at))
 	}
 	return at, set
 }
@@ -115,22 +115,16 @@ func (t tree) missingParent(want *options, at place) (set change.Set) {
 	return set
 }
 
-// weighNamesakes handles a bare name that only a deeper folder has. community.vmware takes that one, so a playbook may rely
-// on it. That is enough to make no other, and not enough to remove it.
-func (t tree) weighNamesakes(want *options, at place, set change.Set) (place, change.Set) {
+// mentionNamesakes is for a bare name that is not at the top. community.vmware would remove a deeper folder of that name.
+func (t tree) mentionNamesakes(at place) (set change.Set) {
 	top, name := t.inventory.Path(at.deepest), at.missing[0]
 	namesakes := change.Keep(t.folders, func(folder *vsphere.Entity) bool {
 		return folder.Label() == vsphere.Unescape(name) && strings.HasPrefix(t.inventory.Path(folder), top+"/")
 	})
-	switch paths := vm.Listed(namesakes, t.inventory.Path); {
-	case len(namesakes) == 0:
-	case want.State == stateAbsent:
-		set.Warn("%s has no folder %s, so nothing is removed. To remove %s, give its path.", top, name, paths)
-	default:
-		set.Warn("No folder is made in %s, since there is %s. Give that path if it is the one meant, or /%s to make one at the top.", top, paths, name)
-		return place{deepest: namesakes[0]}, set
+	if len(namesakes) > 0 {
+		set.Warn("%s has no folder %s, so nothing is removed. To remove %s, give its path.", top, name, vm.Listed(namesakes, t.inventory.Path))
 	}
-	return at, set
+	return set
 }
 
 // planRemoval lists all that goes with a folder, by path.

@@ -17,7 +17,8 @@ tasks:
   - name: a folder under a path
     args: {parent_folder: shop/staging, folder_name: front}
   - name: a name that only a deeper folder has
-    args: {folder_name: front}
+    args: {folder_name: staging}
+    differs: [changed, folder, result.path]
   - name: a folder of hosts
     args: {folder_name: racks, folder_type: host}
   - name: a folder of datastores

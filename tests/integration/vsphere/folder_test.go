@@ -93,6 +93,19 @@ func TestFolderNameThatIsTaken(t *testing.T) {
 	s.Ref(t, "/DC0/vm/shop/web")
 }
 
+func TestABareFolderNameIsAtTheTop(t *testing.T) {
+	s := vcenter(t)
+	for _, kind := range []string{"vm", "host"} {
+		top, options := "/DC0/"+kind, "datacenter: DC0, folder_name: eu, folder_type: "+kind
+		s.Folder(t, top+"/prod/eu")
+		made := tagTask{s, folder.Module}.settles("create", options)
+		made.Expect(t, lab.Args{"result.path": top + "/eu", "warnings": nil})
+		s.Ref(t, top+"/eu")
+		tagTask{s, folder.Module}.settles("destroy", options, "state: absent")
+		s.Ref(t, top+"/prod/eu")
+	}
+}
+
 func TestFolderNeedsVCenter(t *testing.T) {
 	start(t, vspherelab.Options{ESXi: true}).vcenterFolder("datacenter: ha-datacenter, folder_name: shop").Failed(t, "validate", "need vCenter")
 }
@@ -104,7 +117,7 @@ func TestUnchangedFolderCostsFewRequests(t *testing.T) {
 		s.Folder(t, fmt.Sprint("/DC0/vm/other/", i))
 	}
 	proxy := s.proxied()
-	for _, options := range []string{"folder_name: shop/web", "parent_folder: /DC0/vm/shop, folder_name: web", "folder_name: web", "folder_name: gone, state: absent"} {
+	for _, options := range []string{"folder_name: shop/web", "parent_folder: /DC0/vm/shop, folder_name: web", "folder_name: shop", "folder_name: gone, state: absent"} {
 		proxy.Reset(nil)
 		s.vcenterFolder(options).Unchanged(t)
 		if count := len(proxy.Requests()); count > 5 {
