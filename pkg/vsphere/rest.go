@@ -16,6 +16,7 @@ import (
 	"github.com/vmware/govmomi/vapi/rest"
 
 	"settle/pkg/ansible"
+	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
 
@@ -50,7 +51,27 @@ func HasStatus(err error, statuses ...int) bool {
 
 // ReadREST makes a call that changes nothing, and decodes its value. The first call logs in to the Automation API.
 func (c *Client) ReadREST(ctx context.Context, request RESTRequest, value any) error {
-	return wait.Briefly(ctx, wait.Transient, func() error {
+	return c.readREST(ctx, wait.Transient, request, value)
+}
+
+// TryREST is ReadREST for a call that has a substitute. offered is false if the server gives any answer but the value
+// or a 401. The call is repeated only if it got no answer, or was told to slow down.
+func (c *Client) TryREST(ctx context.Context, request RESTRequest, value any) (offered bool, err error) {
+	refused := func(err error) bool {
+		_, answered := errors.AsType[wait.StatusError](err)
+		_, atLogin := errors.AsType[*loginError](err)
+		return answered && !atLogin && !HasStatus(err, http.StatusUnauthorized)
+	}
+	err = c.readREST(ctx, func(err error) bool { return wait.Transient(err) && (!refused(err) || wait.TurnedAway(err)) }, request, value)
+	if refused(err) {
+		runlog.From(ctx).Info("the call is refused, so another is used", "path", request.Path, "error", err)
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (c *Client) readREST(ctx context.Context, worthRetrying func(error) bool, request RESTRequest, value any) error {
+	return wait.Briefly(ctx, worthRetrying, func() error {
 		return c.inRESTSession(ctx, func() error { return c.sendREST(ctx, request, value) })
 	})
 }

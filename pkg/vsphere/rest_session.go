@@ -58,7 +58,7 @@ func (c *Client) loginREST(ctx context.Context) error {
 	case HasStatus(err, http.StatusUnauthorized):
 		err = errors.New("vCenter's Automation API does not accept that user name and password")
 	case HasStatus(err, http.StatusBadRequest, http.StatusNotFound):
-		err = fmt.Errorf("%w; %w", err, ErrNoTags)
+		err = fmt.Errorf("%w; %w. If this is a vCenter, check that it serves its Automation API under /rest", err, ErrNoTags)
 	}
 	return &loginError{c.connection.Username, err}
 }

@@ -2,6 +2,7 @@ package vsphere_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -84,7 +85,7 @@ func TestCategoriesAndTagsFromCreationToDeletion(t *testing.T) {
 		t.Run(service, func(t *testing.T) {
 			s := vcenter(t)
 			if service != "batch" {
-				s.RefuseBatchService()
+				s.RefuseBatchService(http.StatusNotFound)
 			}
 			fixture, global := s.Tagging(t), vspherelab.Places{vsphereroles.Global: {"/"}}
 			categories := s.asDocumented(category.Module, vsphereroles.Tables{}.Category(), global)
@@ -325,4 +326,27 @@ func TestACategoryThatDiffersForGoodIsRefused(t *testing.T) {
 	tagTask{s, tag.Module}.declines("lookup", "goes in category_name", `tag: prod, category_id: env, state: absent`)
 	tagTask{s, tagmanager.Module}.declines("args", "tag_names", `object_type: Datacenter, object_name: DC0, state: set, tag_names: ""`)
 	categories.settles("delete", `category_name: env, category_cardinality: multiple, state: absent`)
+}
+
+func TestAnyRefusalOfTheBatchServiceLeadsToTheDocumentedCalls(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, web)
+	s.furnishTags()
+	proxy := s.proxied()
+	for _, status := range []int{200, 302, 409, 500, 502, 503} {
+		s.RefuseBatchService(status)
+		proxy.Reset(nil)
+		tagTask{s, tag.Module}.do("tag: prod, category: env").Unchanged(t)
+		asked := slices.DeleteFunc(proxy.Requests(), func(request lab.Request) bool { return !strings.HasPrefix(vspherelab.MethodOf(request), "GetAll") })
+		if len(asked) != 2 {
+			t.Errorf("a batch service that answers %d was asked %d times", status, len(asked))
+		}
+	}
+	s.RefuseBatchService(http.StatusInternalServerError)
+	tagTask{s, category.Module}.settles("create", "category_name: tier")
+	tagTask{s, tagmanager.Module}.settles("attach_tags", "object_type: VirtualMachine, object_name: web, tag_names: [prod]")
+	s.expect(s.info("name: web, tags: true"), "instance.tags: [prod]")
+
+	s.RefuseBatchService(http.StatusUnauthorized)
+	tagTask{s, category.Module}.declines("lookup", "Unauthorized", "category_name: zone")
 }

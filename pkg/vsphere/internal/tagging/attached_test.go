@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"net/http"
 	"testing"
 
 	"github.com/vmware/govmomi/vapi/tags"
@@ -50,7 +51,7 @@ func TestTheTagsOfManyObjectsTakeFewRequests(t *testing.T) {
 	}
 	expect(3 + 2)
 	// Without the batch service: its two refusals, two lists, one category and three tags.
-	server.RefuseBatchService()
+	server.RefuseBatchService(http.StatusNotFound)
 	expect(3 + 2 + 2 + 4)
 }
 

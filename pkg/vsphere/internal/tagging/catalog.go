@@ -121,8 +121,10 @@ func ReadCategories(ctx context.Context, client *vsphere.Client) ([]Category, er
 // readAll asks vCenter's batch service. That is not in the API reference, so where it is refused, the documented
 // calls are used, which take one request for each item.
 func readAll[V any](ctx context.Context, client *vsphere.Client, service Service, plural string) (all []V, err error) {
-	err = client.ReadREST(ctx, vsphere.RESTRequest{Method: http.MethodPost, Path: "/com/vmware/cis/tagging/batch?~action=get-all-" + plural}, &all)
-	if vsphere.HasStatus(err, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented) {
+	batch := vsphere.RESTRequest{Method: http.MethodPost, Path: "/com/vmware/cis/tagging/batch?~action=get-all-" + plural}
+	offered, err := client.TryREST(ctx, batch, &all)
+	// A null is no list, not even an empty one.
+	if err == nil && (!offered || all == nil) {
 		all, err = readOneByOne[V](ctx, client, service)
 	}
 	if err != nil {

@@ -46,12 +46,13 @@ func RESTMethod(method string, address *url.URL) string {
 // tagService is govmomi's simulator of the Automation API, and its data.
 type tagService struct {
 	// mu lets one request in at a time.
-	mu          sync.Mutex
-	simulator   tagSimulator
-	categories  map[string]*tags.Category
-	tags        map[string]*tags.Tag
-	sessions    map[string]*rest.Session
-	refuseBatch bool
+	mu         sync.Mutex
+	simulator  tagSimulator
+	categories map[string]*tags.Category
+	tags       map[string]*tags.Tag
+	sessions   map[string]*rest.Session
+	// batchStatus is what the batch service answers in place of a list, unless it is 0.
+	batchStatus int
 }
 
 type tagSimulator interface {
@@ -88,9 +89,9 @@ func (l *Layer) withTagService(work func(*tagService)) {
 	work(service)
 }
 
-// RefuseBatchService makes the server one that has only the documented tagging calls.
-func (l *Layer) RefuseBatchService() {
-	l.withTagService(func(service *tagService) { service.refuseBatch = true })
+// RefuseBatchService makes the server one that has only the documented tagging calls. The others get that status.
+func (l *Layer) RefuseBatchService(status int) {
+	l.withTagService(func(service *tagService) { service.batchStatus = status })
 }
 
 // RESTSessions counts the sessions of the Automation API that are not a fixture's.
@@ -178,8 +179,8 @@ func (c *restCall) dispatch() {
 	id := strings.TrimPrefix(path.Base(c.r.URL.Path), "id:")
 	isBatch := strings.HasPrefix(c.method, "GetAll")
 	switch {
-	case isBatch && c.refuseBatch:
-		c.refuse(http.StatusNotFound, "not_found", "Not found.")
+	case isBatch && c.batchStatus != 0:
+		c.refuse(c.batchStatus, "error", http.StatusText(c.batchStatus))
 	case strings.HasPrefix(c.method, "Get") && !c.holds(c.root, systemRead):
 		// API, each list: it has only those tags and categories that the user may read.
 		vapi.OK(c.w, []string{})
