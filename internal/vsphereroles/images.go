@@ -30,6 +30,9 @@ func (Tables) DeployOVF() Table {
 // Copy is the table of vsphere_copy.
 func (Tables) Copy() Table {
 	return Table{Module: "vsphere_copy", Roles: []Role{
-		{Datastore, false, []Privilege{{"Datastore.FileManagement", "Reading, writing and renaming the file"}}},
+		{Datastore, false, []Privilege{
+			{"Datastore.FileManagement", "Reading, writing and renaming the file"},
+			{"Datastore.Config", "A new top folder on vSAN or vVols, only if the server makes none with the privilege above"},
+		}},
 	}}
 }

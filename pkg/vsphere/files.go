@@ -17,7 +17,7 @@ import (
 
 // DatastoreFile is a file or a folder on a datastore.
 type DatastoreFile struct {
-	Datacenter Ref
+	Datacenter, DatastoreRef Ref
 	// DatacenterPath is the datacenter's inventory path, and Datastore the name that people see.
 	DatacenterPath, Datastore string
 	// Path starts below the datastore's top, with no slash.

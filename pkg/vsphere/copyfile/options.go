@@ -15,7 +15,7 @@ type options struct {
 	Source      string `option:"src,required,path" aliases:"name" doc:"The file, on the host that runs the task. It is not looked for in a role's files."`
 	Datacenter  string `option:"datacenter" doc:"The datastore's datacenter, by its name or its path. It is needed only if several have a datastore of that name."`
 	Datastore   string `option:"datastore,required" doc:"The datastore's name."`
-	Path        string `option:"path,required" aliases:"dest" doc:"The file's path on the datastore, with its name. Missing folders are made."`
+	Path        string `option:"path,required" aliases:"dest" doc:"The file's path on the datastore, with its name. Missing folders are made. On vSAN and vVols it must be in a folder."`
 	Timeout     int64  `option:"timeout" default:"10" min:"1" doc:"For how many seconds the transfer may stand still. It may take any time while it moves."`
 	DiskFormat  string `option:"diskformat" choices:"StreamVmdk" doc:"Has the server make a virtual disk of a stream-optimized VMDK, as vSAN needs. That disk cannot be compared with src, so it is uploaded in every run."`
 	Force       bool   `option:"force" default:"false" doc:"Upload without comparing, which saves reading a large file back."`

@@ -35,7 +35,7 @@ func locate(want *options, inventory *vsphere.Inventory) (file vsphere.Datastore
 		datacenter := datacenterOf(matches[0])
 		file = vsphere.DatastoreFile{
 			Datacenter: datacenter.Ref, DatacenterPath: inventory.Path(datacenter), Datastore: matches[0].Label(),
-			Path: want.Path, StreamedDisk: want.DiskFormat != "",
+			DatastoreRef: matches[0].Ref, Path: want.Path, StreamedDisk: want.DiskFormat != "",
 		}
 	}
 	return file, set, len(matches) == 0

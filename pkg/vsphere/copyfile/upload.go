@@ -18,7 +18,7 @@ const opUpload = "upload"
 
 var errUnsettled = errors.New("the server may still be at work")
 
-// upload is the module's one write. It sends the source to a draft, and then moves that over the file.
+// upload sends the source to a draft, and then moves that over the file.
 type upload struct {
 	client      *vsphere.Client
 	source      *source
@@ -28,18 +28,22 @@ type upload struct {
 
 	// newFolder says that the upload also makes the file's folder, and moving that the move has been asked for.
 	newFolder, moving bool
+	// madeTop is the top folder that this run has made for it, if any.
+	madeTop *vsphere.DatastoreFile
 	// What a write that failed has left, as far as that is known.
 	effect    ansible.Effect
 	unsettled error
 }
 
 func (u *upload) apply(ctx context.Context, run *ansible.Run, replaces bool) error {
-	if folder := folderOf(u.file); !replaces && folder.Path != "" && !run.CheckMode {
-		info, err := u.client.StatFile(ctx, folder)
-		if err != nil {
-			return fmt.Errorf("cannot read %s: %w", folder, err)
+	if !replaces {
+		top, err := u.planFolders(ctx)
+		if top != nil {
+			err = u.createTop(ctx, run, *top)
 		}
-		u.newFolder = info == nil
+		if err != nil {
+			return err
+		}
 	}
 	return run.Apply(ctx, ansible.Write{
 		Op: opUpload, Target: u.file.String(),
@@ -117,6 +121,8 @@ func (u *upload) settle(ctx context.Context, failure error) error {
 	case draft != nil && u.newFolder:
 		u.effect = ansible.PartialEffect
 		return fmt.Errorf("%w. Only the folder %s was made", failure, folderOf(u.file))
+	case u.madeTop != nil:
+		return ansible.Refused(fmt.Errorf("%w. Only the folder %s was made", failure, u.madeTop))
 	}
 	return ansible.Refused(fmt.Errorf("%w. The datastore is as it was", failure))
 }

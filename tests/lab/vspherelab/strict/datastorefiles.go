@@ -37,6 +37,8 @@ func fileNeeds(c *call) (needs []need) {
 		datacenter, paths = request.SourceDatacenter, []string{request.SourceName, request.DestName}
 	case *types.DeleteDatastoreFile_Task:
 		datacenter, paths = request.Datacenter, []string{request.Name}
+	case *types.MakeDirectory:
+		datacenter, paths = request.Datacenter, []string{request.Name}
 	case *types.DeleteVirtualDisk_Task:
 		datacenter, paths = request.Datacenter, []string{request.Name}
 	}
@@ -65,14 +67,18 @@ func (l *Layer) serveDatastore(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 		return
 	}
-	if c := (&call{Layer: l, user: user}); !c.holds(l.inDatacenter(*datacenter, "datastore", file.Datastore).Reference(), fileManagement) {
+	datastore := l.inDatacenter(*datacenter, "datastore", file.Datastore).(*simulator.Datastore)
+	if c := (&call{Layer: l, user: user}); !c.holds(datastore.Self, fileManagement) {
 		w.WriteHeader(http.StatusForbidden)
 		return
 	}
-	if local := l.LocalPath(*datacenter, file); r.Method == http.MethodPut {
-		l.putFile(w, r, local)
-	} else {
+	switch local := l.LocalPath(*datacenter, file); {
+	case r.Method != http.MethodPut:
 		getFile(w, r, local)
+	case uploadsNeedATopFolder(datastore, file.Path):
+		l.putFile(w, r, local)
+	default:
+		w.WriteHeader(http.StatusInternalServerError)
 	}
 }
 
