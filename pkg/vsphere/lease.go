@@ -1,18 +1,19 @@
 package vsphere
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -123,7 +124,7 @@ func (c *Client) UploadToLease(ctx context.Context, device types.HttpNfcLeaseDev
 		host, port, _ := net.SplitHostPort(c.server)
 		address.Host = net.JoinHostPort(host, cmp.Or(address.Port(), port))
 	}
-	trustThumbprint(transport.TLSClientConfig, address.Hostname(), device.SslThumbprint)
+	trustHost(transport.TLSClientConfig, address.Hostname(), device)
 	method, header := http.MethodPost, http.Header{"Content-Type": {"application/x-vnd.vmware-streamVmdk"}}
 	if create {
 		method, header = http.MethodPut, http.Header{"Content-Type": {"application/octet-stream"}, "Overwrite": {"t"}}
@@ -132,16 +133,26 @@ func (c *Client) UploadToLease(ctx context.Context, device types.HttpNfcLeaseDev
 	return wait.Resend(ctx, wait.TurnedAway, func() error { return content.send(ctx, client, method, address.String(), header) })
 }
 
-// trustThumbprint also accepts the certificate that vCenter vouches for. Few hosts have one from the authority of vCenter's own.
-func trustThumbprint(config *tls.Config, host, thumbprint string) {
-	if config.InsecureSkipVerify || thumbprint == "" {
+// vouchesFor reports whether a lease gives that certificate for its host: by a thumbprint, or since vSphere 9 as a whole.
+func vouchesFor(device types.HttpNfcLeaseDeviceUrl, certificate []byte) bool {
+	for block, rest := pem.Decode([]byte(device.SslCertificate)); block != nil; block, rest = pem.Decode(rest) {
+		if bytes.Equal(block.Bytes, certificate) {
+			return true
+		}
+	}
+	thumbprint := strings.ToLower(strings.ReplaceAll(device.SslThumbprint, ":", ""))
+	return thumbprint == fmt.Sprintf("%x", sha1.Sum(certificate)) || thumbprint == fmt.Sprintf("%x", sha256.Sum256(certificate))
+}
+
+// trustHost also accepts the certificate that vCenter vouches for. Few hosts have one from the authority of vCenter's own.
+func trustHost(config *tls.Config, host string, device types.HttpNfcLeaseDeviceUrl) {
+	if config.InsecureSkipVerify || device.SslThumbprint+device.SslCertificate == "" {
 		return
 	}
-	thumbprint = strings.ToLower(strings.ReplaceAll(thumbprint, ":", ""))
 	config.InsecureSkipVerify = true
 	config.VerifyConnection = func(state tls.ConnectionState) error {
 		leaf := state.PeerCertificates[0]
-		if slices.Contains([]string{fmt.Sprintf("%x", sha1.Sum(leaf.Raw)), fmt.Sprintf("%x", sha256.Sum256(leaf.Raw))}, thumbprint) {
+		if vouchesFor(device, leaf.Raw) {
 			return nil
 		}
 		options := x509.VerifyOptions{DNSName: host, Roots: config.RootCAs, Intermediates: x509.NewCertPool()}

@@ -35,8 +35,7 @@ func (j *job) deploy(ctx context.Context) error {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
 	defer image.Close()
-	j.image = image
-	j.maskSecrets()
+	j.adopt(image)
 
 	found, noFolder := j.withStandInFolder()
 	var plan importPlan
@@ -77,6 +76,17 @@ func (j *job) deploy(ctx context.Context) error {
 		return j.predictVM(name, noFolder)
 	}
 	return j.makeVM(ctx, plan.newVM(j.want, j.found.Inventory, vsphere.Escape(name)), name, transfer)
+}
+
+// adopt takes from an image what the rest of the task must know of it.
+func (j *job) adopt(image *appliance.Image) {
+	want := *j.want
+	want.Properties = image.VApp.Complete(want.Properties)
+	j.image, j.want = image, &want
+	j.maskSecrets()
+	if image.VApp.HadResources {
+		j.run.Warn("The image's VM is deployed without its vApp, so the vApp's reservations and limits do not apply.")
+	}
 }
 
 // withStandInFolder lets check mode validate the rest in the datacenter's top folder, if the VM's own does not exist yet.

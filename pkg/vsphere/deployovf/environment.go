@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vmware/govmomi/vim25/types"
+
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/appliance"
 	"settle/pkg/vsphere/internal/settings"
@@ -14,6 +16,15 @@ import (
 
 // environmentKey is the setting from which VMware Tools gives the guest its OVF environment.
 const environmentKey = "guestinfo.ovfEnv"
+
+func isEnvironment(setting types.BaseOptionValue) bool {
+	return strings.EqualFold(setting.GetOptionValue().Key, environmentKey)
+}
+
+// hasEnvironment goes by the key, since vCenter lists it with no value. A setting that is really empty is not listed.
+func hasEnvironment(config *types.VirtualMachineConfigInfo) bool {
+	return slices.ContainsFunc(config.ExtraConfig, isEnvironment)
+}
 
 // product is the server, as the environment names it.
 type product struct{ name, version, vendor string }

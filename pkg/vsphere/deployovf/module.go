@@ -17,6 +17,7 @@ var Module = ansible.Define(ansible.Docs{
 		"Streams an image from a file or a URL into a new VM, and checks it against its manifest. It replaces `community.vmware.vmware_deploy_ovf`.",
 		"If a VM has the name, the image is not read. The module powers that VM on only if it has the mark of an earlier run, " +
 			"which is the advanced setting `settle.deployment`. It leaves any other as it is, with a warning.",
+		"Of a vApp that holds one VM, it deploys that VM with the vApp's properties, and makes no vApp. It refuses a vApp of several VMs.",
 		"An upload that fails or is cancelled leaves no VM.",
 	},
 	Privileges: vsphereroles.Tables{}.DeployOVF().Summary(),

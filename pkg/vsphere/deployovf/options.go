@@ -42,7 +42,7 @@ type options struct {
 	Networks               ansible.Defaulted[map[string]string] `option:"networks" default:"{\"VM Network\": \"VM Network\"}" doc:"For each network that the image names, the network or portgroup to use. A key that the image lacks fails the task if one of its networks has no key."`
 	Properties             map[string]string                    `option:"properties" doc:"Values for the image's properties, by key. A password, or a value whose key names a secret, is masked."`
 	EnableHiddenProperties bool                                 `option:"enable_hidden_properties" default:"false" doc:"Allow values for the properties that the image marks as not for users."`
-	InjectOVFEnv           bool                                 `option:"inject_ovf_env" default:"false" doc:"Also give the guest the properties in guestinfo.ovfEnv, which a standalone host does not do by itself. A VM that an earlier run deployed gets that if it is off and has none."`
+	InjectOVFEnv           bool                                 `option:"inject_ovf_env" default:"false" doc:"Also give the guest the properties in guestinfo.ovfEnv, which a standalone host does not do by itself. A VM that an earlier run deployed gets that if it is off and does not list that setting."`
 	FailOnSpecWarnings     bool                                 `option:"fail_on_spec_warnings" default:"false" doc:"Deploy nothing if vSphere has a warning about the image."`
 
 	PowerOn          ansible.Defaulted[bool] `option:"power_on" default:"true" doc:"Power the VM on, also one that an earlier run deployed. False never powers one off. If the VM has become a template, a given true fails, and the default warns."`

@@ -14,7 +14,6 @@ import (
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/placement"
 	"settle/pkg/vsphere/internal/power"
-	"settle/pkg/vsphere/internal/settings"
 	"settle/pkg/vsphere/internal/vm"
 	"settle/pkg/wait"
 )
@@ -72,6 +71,10 @@ func importRequest(want *options, place change.Placement, spec *types.VirtualMac
 			}
 		}
 	}
+	// An image that was exported from an appliance may list that one's environment, which would pass for the new VM's own.
+	spec.ConfigSpec.ExtraConfig = slices.DeleteFunc(spec.ConfigSpec.ExtraConfig, func(setting types.BaseOptionValue) bool {
+		return isEnvironment(setting) && (want.InjectOVFEnv || setting.GetOptionValue().Value == "")
+	})
 	mark(&spec.ConfigSpec)
 	request := &types.ImportVApp{This: place.Pool.Ref, Spec: spec, Host: change.RefOf(place.Host)}
 	// A vApp is its VMs' folder as well as their pool.
@@ -112,15 +115,13 @@ func planStart(want *options, target change.Target, server product) (set change.
 		set.Refuse("power_on", "does not wake %s, which is suspended", target.Path)
 		return set
 	}
-	if want.InjectOVFEnv && target.Power == change.Off && target.Config != nil {
-		if _, present := settings.SettingOf(target.Config.ExtraConfig, environmentKey); present == "" {
-			document := environment(server, target.VM.Self.Value, want.Properties)
-			// The diff has only the keys, since the values may be secrets.
-			set.Differ("inject_ovf_env", nil, append([]string{}, slices.Sorted(maps.Keys(want.Properties))...))
-			set.Add(change.Write{Op: change.OpReconfig, Request: &types.ReconfigVM_Task{This: target.VM.Self, Spec: types.VirtualMachineConfigSpec{
-				ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: environmentKey, Value: document}},
-			}}})
-		}
+	if want.InjectOVFEnv && target.Power == change.Off && target.Config != nil && !hasEnvironment(target.Config) {
+		document := environment(server, target.VM.Self.Value, want.Properties)
+		// The diff has only the keys, since the values may be secrets.
+		set.Differ("inject_ovf_env", nil, append([]string{}, slices.Sorted(maps.Keys(want.Properties))...))
+		set.Add(change.Write{Op: change.OpReconfig, Request: &types.ReconfigVM_Task{This: target.VM.Self, Spec: types.VirtualMachineConfigSpec{
+			ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: environmentKey, Value: document}},
+		}}})
 	}
 	if want.PowerOn.Value && target.Power == change.Off {
 		set.Include(power.On(target))

@@ -54,6 +54,10 @@ func TestMapNetworks(t *testing.T) {
 func TestPlanStart(t *testing.T) {
 	plain, template := types.VirtualMachineConfigInfo{}, types.VirtualMachineConfigInfo{Template: true}
 	injected := types.VirtualMachineConfigInfo{ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: environmentKey, Value: "<Environment/>"}}}
+	listed := func(value any) change.Target {
+		settings := []types.BaseOptionValue{&types.OptionValue{Key: "guestinfo.ovfenv", Value: value}}
+		return plantest.Target(types.VirtualMachineConfigInfo{ExtraConfig: settings}, change.Off)
+	}
 	byDefault := ansible.Defaulted[bool]{Value: true}
 	inject := options{InjectOVFEnv: true, Properties: map[string]string{"password": "secret"}}
 	for _, test := range []struct {
@@ -67,6 +71,8 @@ func TestPlanStart(t *testing.T) {
 		{"never powers off", options{}, plantest.Target(plain, change.On), nil},
 		{"the diff has no values", inject, plantest.Target(plain, change.Off), []string{"inject_ovf_env: <nil> to [password]", "send ReconfigVM_Task"}},
 		{"an environment is kept", inject, plantest.Target(injected, change.Off), nil},
+		{"so is one that is listed as empty", inject, listed(""), nil},
+		{"or with no value", inject, listed(nil), nil},
 		{"a running guest gets none", inject, plantest.Target(plain, change.On), nil},
 		{"a template is left alone", inject, plantest.Target(template, change.Off), nil},
 		{"a template has no power", options{PowerOn: byDefault}, plantest.Target(template, change.Off), []string{"warn: /DC/vm/web is a template, so it is not powered on."}},

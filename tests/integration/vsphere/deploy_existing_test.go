@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vmware/govmomi/vim25/types"
+
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -85,4 +87,33 @@ func TestDeployCannotStartATemplate(t *testing.T) {
 	for _, options := range []string{"power_on: true", "wait_for_ip_address: true"} {
 		s.deploy(image, options).Failed(t, "validate", "is a template", "power_on: false")
 	}
+}
+
+func TestDeployKeepsAnEnvironmentThatVCenterHides(t *testing.T) {
+	s := vcenter(t)
+	// An export of an appliance lists the key too, and that is no environment.
+	for name, exported := range map[string]string{"blank": "", "stale": "another VM's"} {
+		image := edited("</VirtualHardwareSection>", `<ExtraConfig key="guestinfo.ovfEnv" value="`+exported+`"/></VirtualHardwareSection>`)
+		options := "power_on: false, " + withSecrets + ", name: " + name
+		s.Reset(nil)
+		s.expect(s.deploy(packed(image, "disk1.vmdk", "disk").OVA(t), options).Changed(t), "ops.#.op: [import, reconfig]")
+		if sent := s.Sent(t, "ReconfigVM_Task").Get("spec.extraConfig.0.value").Str; !strings.Contains(sent, "appliance-word") {
+			t.Errorf("the guest got %q", sent)
+		}
+		s.VM(t, "/DC0/vm/"+name).WithHiddenEnvironment()
+		s.deploy("/gone.ova", options, checkMode).Unchanged(t)
+		s.deploy("/gone.ova", options).Unchanged(t)
+		s.expect(s.deploy("/gone.ova", options, "power_on: true").Changed(t), "ops.#.op: [power]")
+	}
+}
+
+func TestDeployKeepsTheEnvironmentOfARecordedAppliance(t *testing.T) {
+	s := recorded(t)
+	const options = "name: NSX-Edge-0, datacenter: " + vspherelab.RecordedDatacenter
+	folder := s.info(options).Get("instance.hw_folder").Str
+	s.VM(t, folder+"/NSX-Edge-0").Set("runtime.powerState", types.VirtualMachinePowerStatePoweredOff).
+		Configure(types.VirtualMachineConfigSpec{ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "settle.deployment", Value: "v1:NSX-Edge-0"}}})
+	s.Reset(nil)
+	s.expectWarnings(s.deploy("/gone.ova", options, "inject_ovf_env: true, power_on: false, properties: {nsx_hostname: edge}").Unchanged(t))
+	s.expectNoWrites()
 }

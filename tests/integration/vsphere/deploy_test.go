@@ -207,6 +207,8 @@ func TestFailedDeployLeavesNoVM(t *testing.T) {
 	damaged, top := image.OVA(t), s.Ref(t, "/DC0/vm")
 	stranger := s.StartHost(t)
 	stranger.Thumbprint = strings.Repeat("AB:", 19) + "AB"
+	impostor := s.StartHostOfVersion9(t)
+	impostor.Host = stranger.Host
 	for _, test := range []struct {
 		name, image, phrase string
 		disturb             func(int64) int
@@ -218,6 +220,8 @@ func TestFailedDeployLeavesNoVM(t *testing.T) {
 		{name: "the host fails", image: good, phrase: "upload of disk1.vmdk", disturb: halfWay(func() int { return http.StatusInternalServerError })},
 		{name: "the lease times out", image: good, phrase: "upload of disk1.vmdk", disturb: halfWay(func() int { s.ExpireLeases(top); return 0 })},
 		{name: "another host's certificate", image: good, phrase: "certificate", leasing: stranger},
+		{name: "another certificate than the lease has", image: good, phrase: "certificate", leasing: impostor},
+		{name: "a lease that vouches for nothing", image: good, phrase: "certificate", leasing: strict.Leasing{Host: stranger.Host}},
 		{name: "completion is refused", image: good, phrase: "FileFault", complete: vspherelab.Fault{Refuse: &types.FileFault{}}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -230,6 +234,13 @@ func TestFailedDeployLeavesNoVM(t *testing.T) {
 		})
 	}
 	s.deploy(damaged, "verify_checksums: false").Changed(t)
+}
+
+func TestDeployTrustsTheCertificateInTheLease(t *testing.T) {
+	s := vcenter(t)
+	s.SetLeasing(s.StartHostOfVersion9(t))
+	s.deploy(vspherelab.NewImage("disk").OVA(t), "validate_certs: true").Changed(t)
+	s.expectImported(deployed, "disk")
 }
 
 // stallUploads holds each upload half way, until release is called.

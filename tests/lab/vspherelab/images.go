@@ -6,6 +6,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/tls"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"io/fs"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/simulator"
+	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab/strict"
@@ -71,7 +73,7 @@ func NewImage(disk string) Image {
 
 // Signed puts a manifest of the files after the first.
 func (image Image) Signed() Image {
-	manifest := ImageFile{Name: "appliance.mf"}
+	manifest := ImageFile{Name: strings.TrimSuffix(image[0].Name, ".ovf") + ".mf"}
 	for _, file := range image {
 		manifest.Content += fmt.Sprintf("SHA256(%s)= %x\n", file.Name, sha256.Sum256([]byte(file.Content)))
 	}
@@ -124,13 +126,30 @@ func LargeOVA(t lab.T, size int64) string {
 
 // StartHost takes uploads as a host of vCenter does: on its own port, with a certificate that no client's authority has signed.
 func (s *Server) StartHost(t lab.T) strict.Leasing {
-	certificate := lab.NewCA(t).Issue(t, "esxi").TLS
+	address, certificate := s.startHost(t)
+	return strict.Leasing{Host: address, Thumbprint: strings.ReplaceAll(fmt.Sprintf("% X", sha1.Sum(certificate)), " ", ":")}
+}
+
+// StartHostOfVersion9 is StartHost for a lease that has the host's certificate, and no thumbprint.
+func (s *Server) StartHostOfVersion9(t lab.T) strict.Leasing {
+	address, certificate := s.startHost(t)
+	return strict.Leasing{Host: address, Certificate: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))}
+}
+
+func (s *Server) startHost(t lab.T) (address string, certificate []byte) {
+	issued := lab.NewCA(t).Issue(t, "esxi").TLS
 	host := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.ServeTransfer(w, r) }))
-	host.Config.ErrorLog, host.TLS = log.Default(), &tls.Config{Certificates: []tls.Certificate{certificate}}
+	host.Config.ErrorLog, host.TLS = log.Default(), &tls.Config{Certificates: []tls.Certificate{issued}}
 	host.StartTLS()
 	t.Cleanup(host.Close)
-	thumbprint := strings.ReplaceAll(fmt.Sprintf("% X", sha1.Sum(certificate.Certificate[0])), " ", ":")
-	return strict.Leasing{Host: host.Listener.Addr().String(), Thumbprint: thumbprint}
+	return host.Listener.Addr().String(), issued.Certificate[0]
+}
+
+// WithHiddenEnvironment lists guestinfo.ovfEnv with no value, as a real vCenter does for each appliance that has one.
+func (m Machine) WithHiddenEnvironment() Machine {
+	const key = "guestinfo.ovfEnv"
+	others := slices.DeleteFunc(m.read().Config.ExtraConfig, func(setting types.BaseOptionValue) bool { return setting.GetOptionValue().Key == key })
+	return m.Set("config.extraConfig", append(others, &types.OptionValue{Key: key, Value: ""}))
 }
 
 // FilesIn gives the content of each file below a folder of DC0's LocalDS_0, by its path in that folder.

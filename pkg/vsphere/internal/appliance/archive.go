@@ -88,7 +88,7 @@ func (a *archive) add(header *tar.Header, offset int64, content io.Reader) (err 
 	return err
 }
 
-// beside finds a file in the descriptor's folder.
+// beside finds a file by its path from the descriptor's folder.
 func (a *archive) beside(name string) (member, error) {
 	entry, found := a.members[path.Join(path.Dir(a.descriptor), name)]
 	if !found {

@@ -9,10 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
-
-	"settle/pkg/wait"
 )
 
 // Image is an appliance whose descriptor has been read and checked. It is not safe for concurrent use.
@@ -39,7 +36,7 @@ func Load(ctx context.Context, source Source, verify bool) (*Image, error) {
 		err = image.readManifest(ctx)
 	}
 	if err == nil {
-		_, err = io.Copy(io.Discard, image.sums.verify(name, int64(len(text)), bytes.NewReader(text)))
+		_, err = io.Copy(io.Discard, verifying(name, int64(len(text)), image.sums.sumOf(name, nil), bytes.NewReader(text)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as an OVA or OVF: %w", source.name, err)
@@ -123,92 +120,6 @@ func (i *Image) findManifest(ctx context.Context) (name string, text []byte, err
 	return name, text, err
 }
 
-// File is one that the descriptor refers to.
-type File struct {
-	// Stored is how many bytes the image holds of it, as far as that is known. Size is that of its content, or -1.
-	Stored, Size int64
-	// Unlisted says that the image has a manifest, which has no checksum of this file.
-	Unlisted bool
-
-	// parts has the file, or its chunks.
-	parts      []part
-	decompress func(io.Reader) (io.Reader, error)
-}
-
-type part struct {
-	name string
-	member
-}
-
-// Find checks that a file of the descriptor exists. It may be compressed, and cut into numbered chunks.
-func (i *Image) Find(ctx context.Context, href, compression string, chunked bool) (file File, err error) {
-	if file.parts, err = i.findParts(ctx, href, chunked); err == nil {
-		file.decompress, err = decompressorNamed(compression)
-	}
-	if err != nil {
-		return file, fmt.Errorf("%s needs the file %q: %w", i.source.name, href, err)
-	}
-	sized := file.decompress == nil
-	for _, part := range file.parts {
-		_, listed := i.sums.sumOf(part.name)
-		file.Unlisted = file.Unlisted || i.sums != nil && !listed
-		file.Stored, sized = file.Stored+max(part.size, 0), sized && part.size >= 0
-	}
-	file.Size = -1
-	if sized {
-		file.Size = file.Stored
-	}
-	return file, nil
-}
-
-func (i *Image) findParts(ctx context.Context, href string, chunked bool) (parts []part, err error) {
-	if !slices.Contains(i.Files, href) {
-		return nil, errors.New("the descriptor does not name it")
-	}
-	if !chunked {
-		whole, err := i.findPart(ctx, href)
-		return []part{whole}, err
-	}
-	for number := range mostMembers {
-		chunk, err := i.findPart(ctx, fmt.Sprintf("%s.%09d", href, number))
-		if errors.Is(err, fs.ErrNotExist) && number > 0 {
-			return parts, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, chunk)
-	}
-	return nil, fmt.Errorf("it has %d chunks or more", mostMembers)
-}
-
-func (i *Image) findPart(ctx context.Context, href string) (found part, err error) {
-	spellings, err := plainName(href)
-	for _, found.name = range spellings {
-		if i.archive != nil {
-			found.member, err = i.archive.beside(found.name)
-		} else {
-			found.size, err = sizeOf(ctx, i.source.beside(found.name))
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-	}
-	return found, err
-}
-
-func sizeOf(ctx context.Context, open opener) (size int64, err error) {
-	err = wait.Briefly(ctx, wait.Transient, func() error {
-		opened, err := open(ctx, 0)
-		if err != nil {
-			return err
-		}
-		size = opened.size
-		return opened.Close()
-	})
-	return size, err
-}
-
 // Open gives a file's content. Reading it fails if its checksum is wrong. count wraps the bytes as the image stores them.
 // Only the file that was opened last may be read, and every call must have the same context.
 func (i *Image) Open(ctx context.Context, file File, count func(io.Reader) io.Reader) (io.Reader, error) {
@@ -222,7 +133,7 @@ func (i *Image) Open(ctx context.Context, file File, count func(io.Reader) io.Re
 			}
 		}
 		i.readers[key].ctx = ctx
-		parts[n] = i.sums.verify(part.name, part.size, &section{i.readers[key], part.offset})
+		parts[n] = verifying(part.name, part.size, part.sum, &section{i.readers[key], part.offset})
 	}
 	content := count(io.MultiReader(parts...))
 	if file.decompress == nil {

@@ -32,8 +32,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func naming(href string) string {
-	return `<Envelope xmlns:ovf="x"><References><File ovf:href="` + href + `"/></References></Envelope>`
+func naming(hrefs ...string) string {
+	return `<Envelope xmlns:ovf="x"><References><File ovf:href="` + strings.Join(hrefs, `"/><File ovf:href="`) + `"/></References></Envelope>`
 }
 
 func sumOf(name, content string) string {
@@ -75,6 +75,7 @@ func utf16Of(t *testing.T, order unicode.Endianness, text string) string {
 func folderOf(t *testing.T, files ...string) string {
 	folder := t.TempDir()
 	for i := 0; i < len(files); i += 2 {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, files[i])), 0o700))
 		must(t, os.WriteFile(filepath.Join(folder, files[i]), []byte(files[i+1]), 0o600))
 	}
 	return folder
@@ -87,7 +88,7 @@ func readDisk(t *testing.T, source Source, compression string, chunked bool) (st
 		return "", err
 	}
 	defer image.Close()
-	file, err := image.Find(t.Context(), image.Files[0], compression, chunked)
+	file, err := image.Find(t.Context(), image.Files[0].Href, compression, chunked)
 	if err != nil {
 		return "", err
 	}
@@ -117,6 +118,8 @@ func TestImagesFromEverySource(t *testing.T) {
 	nested := func(depth int) string {
 		return strings.Replace(ovf, "</Envelope>", strings.Repeat("<a>", depth-1)+strings.Repeat("</a>", depth-1)+"</Envelope>", 1)
 	}
+	below, twins := naming("sub/d.vmdk"), naming("b/d.vmdk", "a/d.vmdk", "d.vmdk")
+	inChunks := strings.Replace(ovf, "<File ", `<File ovf:chunkSize="1000" ovf:size="1500" `, 1)
 	ova := func(files ...string) []string { return []string{"a.ova", tarOf(t, files...)} }
 	for _, test := range []struct {
 		name        string
@@ -140,7 +143,19 @@ func TestImagesFromEverySource(t *testing.T) {
 		{name: "checksums of two names that differ in case", files: ova("a.ovf", ovf, "a.mf", sumOf("d.vmdk", disk)+sumOf("D.vmdk", ""), "d.vmdk", disk)},
 		{name: "UTF-16", files: []string{"a.ovf", wide, "a.mf", utf16Of(t, unicode.LittleEndian, sumOf("a.ovf", wide)), "d.vmdk", disk}},
 		{name: "the deepest descriptor", files: []string{"a.ovf", nested(100), "d.vmdk", disk}},
+		{name: "a subfolder of an OVA", files: ova("x/a.ovf", below, "x/a.mf", sumOf("sub/d.vmdk", disk), "x/d.vmdk", "other", "x/sub/d.vmdk", disk)},
+		{name: "a subfolder beside an OVF", files: []string{"a.ovf", naming("./s%20t/./u/d.vmdk"), "s t/u/d.vmdk", disk}},
+		{name: "chunks in a subfolder", files: ova("a.ovf", below, "sub/d.vmdk.000000000", disk[:9], "sub/d.vmdk.000000001", disk[9:]), chunked: true},
+		{name: "a disk that was too small to cut", files: ova("a.ovf", inChunks, "d.vmdk", disk), chunked: true},
+		{name: "a URL that is never read", files: ova("a.ovf", naming("d.vmdk", "http://127.0.0.1/eula", "../icon"), "d.vmdk", disk)},
+		{name: "a namesake's checksum", files: ova("a.ovf", twins, "a.mf", sumOf("a/d.vmdk", "")+sumOf("d.vmdk", ""), "b/d.vmdk", disk)},
+		{name: "namesakes' checksums under paths", files: ova("a.ovf", twins, "a.mf", sumOf(`C:\a\d.vmdk`, "")+sumOf(`C:\B\d.vmdk`, disk), "b/d.vmdk", disk)},
 
+		{name: "a wrong checksum in a subfolder", files: ova("a.ovf", below, "a.mf", sumOf("./sub/d.vmdk", ""), "sub/d.vmdk", disk), refusal: "SHA256 checksum"},
+		{name: "a wrong checksum without the subfolder", files: ova("a.ovf", below, "a.mf", wrong, "sub/d.vmdk", disk), refusal: "SHA256 checksum"},
+		{name: "a gap among chunks", files: ova("a.ovf", ovf, "d.vmdk.000000000", "1", "d.vmdk.000000002", "3"), chunked: true, refusal: "d.vmdk.000000001 is missing"},
+		{name: "a last chunk that the size implies", files: []string{"a.ovf", inChunks, "d.vmdk.000000000", disk[:1000]}, chunked: true, refusal: "d.vmdk.000000001 is missing"},
+		{name: "a last chunk that the manifest lists", files: ova("a.ovf", ovf, "a.mf", sumOf("d.vmdk.000000001", "2"), "d.vmdk.000000000", "1"), chunked: true, refusal: "d.vmdk.000000001 is missing"},
 		{name: "a wrong checksum in A.MF", files: []string{"A.OVF", ovf, "A.MF", wrong, "d.vmdk", disk}, refusal: "SHA256 checksum"},
 		{name: "a wrong checksum under a URL's spelling", files: ova("a.ovf", spaced, "a.mf", sumOf("my%20d.vmdk", ""), "my d.vmdk", disk), refusal: "SHA256 checksum"},
 		{name: "a wrong checksum of a file with a URL's spelling", files: ova("a.ovf", spaced, "a.mf", sumOf("my d.vmdk", ""), "my%20d.vmdk", disk), refusal: "SHA256 checksum"},
@@ -162,11 +177,14 @@ func TestImagesFromEverySource(t *testing.T) {
 		{name: "a disk twice", files: ova("a.ovf", ovf, "d.vmdk", "1", "./d.vmdk", "2"), refusal: "twice"},
 		{name: "a disk that is a link", files: ova("a.ovf", ovf, "d.vmdk", "->other", "other", disk), refusal: "as a link"},
 		{name: "a member outside the descriptor's folder", files: ova("a.ovf", ovf, "../d.vmdk", disk), refusal: "does not exist"},
-		{name: "a way up", files: []string{"a.ovf", naming("../d.vmdk")}, refusal: "only files beside it"},
-		{name: "an escaped way up", files: []string{"a.ovf", naming("..%2fd.vmdk")}, refusal: "only files beside it"},
-		{name: "an absolute path", files: []string{"a.ovf", naming("/d.vmdk")}, refusal: "only files beside it"},
-		{name: "a URL", files: []string{"a.ovf", naming("http://127.0.0.1/d.vmdk")}, refusal: "only files beside it"},
-		{name: "a vApp", files: []string{"a.ovf", "<Envelope><VirtualSystemCollection/></Envelope>"}, refusal: "several VMs"},
+		{name: "a way up", files: []string{"a.ovf", naming("../d.vmdk")}, refusal: "only files in its own folder"},
+		{name: "an escaped way up", files: []string{"a.ovf", naming("..%2fd.vmdk")}, refusal: "only files in its own folder"},
+		{name: "an absolute path", files: []string{"a.ovf", naming("/d.vmdk")}, refusal: "only files in its own folder"},
+		{name: "a URL", files: []string{"a.ovf", naming("http://127.0.0.1/d.vmdk")}, refusal: "only files in its own folder"},
+		{name: "a way down and up", files: []string{"a.ovf", naming("sub/../d.vmdk"), "d.vmdk", disk}, refusal: "only files in its own folder"},
+		{name: "a file URL", files: []string{"a.ovf", naming("file:/d.vmdk")}, refusal: "only files in its own folder"},
+		{name: "a Windows path", files: []string{"a.ovf", naming(`..\d.vmdk`)}, refusal: "only files in its own folder"},
+		{name: "a folder", files: []string{"a.ovf", naming("./")}, refusal: "only files in its own folder"},
 		{name: "a login page", files: []string{"a.ova", "<html></html>"}, refusal: "<html>"},
 		{name: "a bare disk", files: []string{"a.ova", disk}, refusal: "neither a tar archive nor XML"},
 		{name: "an empty file", files: []string{"a.ova", ""}, refusal: "neither a tar archive nor XML"},
@@ -197,10 +215,13 @@ func TestAManifestOnDiskIsFoundInAnyLetterCase(t *testing.T) {
 }
 
 func TestALinkOutOfTheFolderIsNotFollowed(t *testing.T) {
-	folder := folderOf(t, "a.ovf", naming("d.vmdk"))
-	must(t, os.Symlink(filepath.Join(folderOf(t, "other", "not the image's"), "other"), filepath.Join(folder, "d.vmdk")))
-	if got, err := readDisk(t, AtPath(filepath.Join(folder, "a.ovf")), "", false); err == nil || !strings.Contains(err.Error(), "escapes") {
-		t.Errorf("got %q and %v", got, err)
+	outside := folderOf(t, "d.vmdk", "not the image's")
+	for href, target := range map[string]string{"d.vmdk": filepath.Join(outside, "d.vmdk"), "sub/d.vmdk": outside} {
+		folder := folderOf(t, "a.ovf", naming(href))
+		must(t, os.Symlink(target, filepath.Join(folder, strings.Split(href, "/")[0])))
+		if got, err := readDisk(t, AtPath(filepath.Join(folder, "a.ovf")), "", false); err == nil || !strings.Contains(err.Error(), "escapes") {
+			t.Errorf("%s: got %q and %v", href, got, err)
+		}
 	}
 }
 

@@ -10,33 +10,63 @@ import (
 	"hash"
 	"io"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 
 	"settle/pkg/internal/pattern"
 )
 
-// manifest has each file's checksum, by the name as it is written and by its looseName.
-type manifest map[string]checksum
+// manifest has the checksums by the last name of each loosePath.
+type manifest map[string][]checksum
 
-// looseName is the same for the ways that tools write one file's name: as a URL, in other letter case, or with its folder.
-func looseName(name string) string {
+// loosePath is the same for the ways that tools write one file's path: as a URL, in other letter case, or with backslashes.
+// Its names are in reverse order.
+func loosePath(name string) []string {
 	if decoded, err := url.PathUnescape(name); err == nil {
 		name = decoded
 	}
-	return strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
+	names := strings.Split(path.Clean(strings.ToLower(strings.ReplaceAll(name, `\`, "/"))), "/")
+	slices.Reverse(names)
+	return names
 }
 
-func (m manifest) sumOf(name string) (sum checksum, listed bool) {
-	if sum, listed = m[name]; !listed {
-		sum, listed = m[looseName(name)]
+// likeness is greater the more names two loose paths share from their ends, and then the fewer others they have.
+func likeness(a, b []string) []int {
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
 	}
-	return sum, listed
+	return []int{shared, -len(a) - len(b)}
+}
+
+// sumOf finds a file's checksum, or nil. A manifest may give it more or fewer folders than the descriptor does,
+// so the closest entry counts, unless that is closer to one of the image's other files.
+func (m manifest) sumOf(name string, others []string) *checksum {
+	own := loosePath(name)
+	entries := m[own[0]]
+	if len(entries) == 0 {
+		return nil
+	}
+	if at := slices.IndexFunc(entries, func(entry checksum) bool { return path.Clean(entry.name) == name }); at >= 0 {
+		return &entries[at]
+	}
+	closest := slices.MaxFunc(entries, func(a, b checksum) int {
+		return slices.Compare(likeness(loosePath(a.name), own), likeness(loosePath(b.name), own))
+	})
+	listed := loosePath(closest.name)
+	for _, other := range others {
+		if slices.Compare(likeness(listed, loosePath(other)), likeness(listed, own)) > 0 {
+			return nil
+		}
+	}
+	return &closest
 }
 
 type checksum struct {
-	algorithm string
-	newHash   func() hash.Hash
-	sum       []byte
+	name, algorithm string
+	newHash         func() hash.Hash
+	sum             []byte
 }
 
 // OpenSSL 3 writes SHA2-256, and VirtualBox a space before the bracket.
@@ -53,15 +83,14 @@ func parseManifest(text string) (manifest, error) {
 		if match == nil {
 			return nil, fmt.Errorf("line %d is not of the form SHA256(file)= checksum, with SHA1, SHA256 or SHA512", i+1)
 		}
-		listed := checksum{algorithm: "SHA" + match[1], newHash: map[string]func() hash.Hash{"1": sha1.New, "256": sha256.New, "512": sha512.New}[match[1]]}
+		listed := checksum{name: match[2], algorithm: "SHA" + match[1]}
+		listed.newHash = map[string]func() hash.Hash{"1": sha1.New, "256": sha256.New, "512": sha512.New}[match[1]]
 		listed.sum, _ = hex.DecodeString(match[3])
 		if len(match[3]) != 2*listed.newHash().Size() {
 			return nil, fmt.Errorf("line %d has a checksum of the wrong length for %s", i+1, listed.algorithm)
 		}
-		sums[strings.TrimPrefix(match[2], "./")] = listed
-		if _, taken := sums[looseName(match[2])]; !taken {
-			sums[looseName(match[2])] = listed
-		}
+		last := loosePath(listed.name)[0]
+		sums[last] = append(sums[last], listed)
 	}
 	return sums, nil
 }
@@ -76,13 +105,13 @@ type verified struct {
 	hash hash.Hash
 }
 
-func (m manifest) verify(name string, size int64, content io.Reader) io.Reader {
+func verifying(name string, size int64, want *checksum, content io.Reader) io.Reader {
 	file := &verified{name: name, content: content, left: size}
 	if size >= 0 {
 		file.content = io.LimitReader(content, size)
 	}
-	if want, listed := m.sumOf(name); listed {
-		file.want, file.hash = want, want.newHash()
+	if want != nil {
+		file.want, file.hash = *want, want.newHash()
 	}
 	return file
 }

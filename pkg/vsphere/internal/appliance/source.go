@@ -32,7 +32,7 @@ type opener func(ctx context.Context, offset int64) (stream, error)
 
 // Source is where an image is.
 type Source struct {
-	// name is that of the file itself, and beside opens another in the same folder.
+	// name is that of the file itself, and beside opens another by its path from that folder.
 	name   string
 	open   opener
 	beside func(name string) opener

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/vmware/govmomi/object"
-	"github.com/vmware/govmomi/ovf"
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
@@ -21,7 +20,6 @@ import (
 // unless it is renewed, blocks writes to its VM, and in error removes that VM. Its task runs for as long as it is held.
 
 func init() {
-	addMethod("CreateImportSpec", method{reads: true, needs: importSpecNeeds, perform: createImportSpec})
 	addMethod("ImportVApp", method{privilege: "VApp.Import", needs: importNeeds, check: checkImport, perform: importVApp})
 	addMethod("HttpNfcLeaseProgress", method{perform: whileReady(func(_ *call, held *lease) { held.timer.Reset(held.lasts) })})
 	addMethod("HttpNfcLeaseComplete", method{perform: whileReady(func(c *call, held *lease) { held.end(c, nil) })})
@@ -33,8 +31,8 @@ func init() {
 
 // Leasing says how the leases that follow behave.
 type Leasing struct {
-	// Host is in their URLs. It is * unless given. Thumbprint is that of the host's certificate.
-	Host, Thumbprint string
+	// Host is in their URLs. It is * unless given. Certificate is the host's as PEM, and Thumbprint is of that.
+	Host, Thumbprint, Certificate string
 	// Lasts is 300 s unless given.
 	Lasts time.Duration
 	// Hold keeps them initializing until it is closed.
@@ -64,12 +62,16 @@ type lease struct {
 
 // ImportedFile is what a lease has received for one device.
 type ImportedFile struct {
+	// Device is such as disk:0, cdrom:1 or nvram.
+	Device string
 	// Method and ContentType are those of the request. Method is empty until a whole file has come.
 	Method, ContentType string
 	Size                int64
 	// Content has the first 8 MiB.
 	Content []byte
 }
+
+func (f *ImportedFile) isDisk() bool { return strings.HasPrefix(f.Device, "disk:") }
 
 func (f *ImportedFile) Write(piece []byte) (int, error) {
 	f.Size += int64(len(piece))
@@ -115,66 +117,6 @@ func (l *Layer) ExpireLeases(folder Ref) (count int) {
 		}
 	}
 	return count
-}
-
-// importSpecNeeds: pyVmomi, the parameters of CreateImportSpec; API, OvfCreateImportSpecParams.networkMapping.
-func importSpecNeeds(c *call) []need {
-	request := c.request.(*types.CreateImportSpec)
-	needs := []need{{request.ResourcePool, "VApp.Import"}, {request.Datastore, "Datastore.AllocateSpace"}}
-	for _, mapping := range request.Cisp.GetOvfCreateImportSpecParams().NetworkMapping {
-		needs = append(needs, need{mapping.Network, "Network.Assign"})
-	}
-	return needs
-}
-
-// createImportSpec adds to the simulator's answer what the API's OvfCreateImportSpecParams and OvfFileItem describe.
-func createImportSpec(c *call) (any, *refusal) {
-	request := c.request.(*types.CreateImportSpec)
-	params := request.Cisp.GetOvfCreateImportSpecParams()
-	envelope, err := ovf.Unmarshal(strings.NewReader(request.OvfDescriptor))
-	if err != nil || envelope.VirtualSystem == nil || len(envelope.VirtualSystem.VirtualHardware) == 0 {
-		return types.OvfCreateImportSpecResult{Error: []refusal{*refuse(&types.OvfMissingElement{}, "The OVF has no virtual hardware.")}}, nil
-	}
-	system := envelope.VirtualSystem
-	for _, product := range system.Product {
-		params.EntityName = cmp.Or(params.EntityName, product.Product)
-	}
-	params.EntityName = cmp.Or(params.EntityName, system.ID)
-	reply := c.simulate(c.this, request)
-	if refused := refusalIn(reply); refused != nil {
-		return nil, refused
-	}
-	result := returned(reply).Interface().(types.OvfCreateImportSpecResult)
-	for i := range result.FileItem {
-		item := &result.FileItem[i]
-		file := envelope.References[slices.IndexFunc(envelope.References, func(file ovf.File) bool { return file.Href == item.Path })]
-		const diskDrive = 17
-		item.Create, item.CompressionMethod, item.ChunkSize = item.CimType != diskDrive, *cmp.Or(file.Compression, new("")), int64(*cmp.Or(file.ChunkSize, new(0)))
-	}
-	spec := &result.ImportSpec.(*types.VirtualMachineImportSpec).ConfigSpec
-	// The simulator also copies each property there, which vSphere does not.
-	spec.ExtraConfig = nil
-	result.Warning = describeProperties(system, spec.VAppConfig.GetVmConfigSpec().Property, params.PropertyMapping)
-	return result, nil
-}
-
-// describeProperties gives a password its type, and warns of a value that no property takes. API, VAppPropertyInfo.type; reports.
-func describeProperties(system *ovf.VirtualSystem, specs []types.VAppPropertySpec, values []types.KeyValue) (warnings []refusal) {
-	var keys []string
-	for _, product := range system.Product {
-		for _, property := range product.Property {
-			if isTrue(property.Password) {
-				specs[len(keys)].Info.Type = "password"
-			}
-			keys = append(keys, product.Key(property))
-		}
-	}
-	for _, value := range values {
-		if !slices.Contains(keys, value.Key) {
-			warnings = append(warnings, *refuse(&types.OvfUnknownEntity{}, "The property '%s' is not in the OVF.", value.Key))
-		}
-	}
-	return warnings
 }
 
 // asCreation is the call that would make the import's VM, so that the rules of a new VM apply.
@@ -264,29 +206,29 @@ func (held *lease) initialize(create *types.CreateVM_Task, leasing Leasing) {
 	})
 }
 
-// prepareDevices gives each disk and image a URL, under the key that the simulator's CreateImportSpec gives its file.
+// prepareDevices gives each disk, image and firmware file a URL, under the key that CreateImportSpec gives its file.
 func (held *lease) prepareDevices(spec types.VirtualMachineConfigSpec, leasing Leasing) (urls []types.HttpNfcLeaseDeviceUrl) {
-	counts := map[string]int{}
 	var files []*ImportedFile
+	offer := func(device string) {
+		file, key := &ImportedFile{Device: device}, "/"+spec.Name+"/"+device
+		files, urls = append(files, file), append(urls, types.HttpNfcLeaseDeviceUrl{
+			Key: key, ImportKey: key, Disk: new(file.isDisk()), SslThumbprint: leasing.Thumbprint, SslCertificate: leasing.Certificate,
+			Url: fmt.Sprintf("https://%s/nfc/%s/%d", cmp.Or(leasing.Host, "*"), held.ticket, len(urls)),
+		})
+	}
+	counts := map[string]int{}
 	for _, change := range spec.DeviceChange {
 		device := change.GetVirtualDeviceConfigSpec().Device
 		kind := object.VirtualDeviceList{}.Type(device)
-		key := fmt.Sprintf("/%s/%s:%d", spec.Name, kind, counts[kind])
+		if _, hasFile := device.GetVirtualDevice().Backing.(types.BaseVirtualDeviceFileBackingInfo); hasFile {
+			offer(fmt.Sprintf("%s:%d", kind, counts[kind]))
+		}
 		counts[kind]++
-		backing, hasFile := device.GetVirtualDevice().Backing.(types.BaseVirtualDeviceFileBackingInfo)
-		if !hasFile {
-			continue
+	}
+	for _, setting := range spec.ExtraConfig {
+		if setting.GetOptionValue().Key == nvramKey {
+			offer(nvramKey)
 		}
-		if kind == "disk" {
-			// The host names the file, in the VM's own folder.
-			file := backing.GetVirtualDeviceFileBackingInfo()
-			file.FileName = "[" + datastoreIn(file.FileName) + "]"
-		}
-		urls = append(urls, types.HttpNfcLeaseDeviceUrl{
-			Key: key, ImportKey: key, Disk: new(kind == "disk"), SslThumbprint: leasing.Thumbprint,
-			Url: fmt.Sprintf("https://%s/nfc/%s/%d", cmp.Or(leasing.Host, "*"), held.ticket, len(urls)),
-		})
-		files = append(files, &ImportedFile{})
 	}
 	state := stateOf[leases](held.owner.Layer)
 	state.mu.Lock()
@@ -380,12 +322,14 @@ func leasesBlockWrites(c *call) *refusal {
 }
 
 // serveLease takes an upload, for which the ticket in the URL is enough.
+// A disk takes a POST, and any other file a PUT. API, OvfFileItem.create; reports give the status.
 func (l *Layer) serveLease(w http.ResponseWriter, r *http.Request) {
 	var slot *ImportedFile
+	file := ImportedFile{Method: r.Method, ContentType: r.Header.Get("Content-Type")}
 	isSlot := func(held *lease) bool {
-		for i, file := range held.disks {
+		for i, offered := range held.disks {
 			if r.URL.Path == fmt.Sprintf("/nfc/%s/%d", held.ticket, i) {
-				slot = file
+				slot = offered
 				return true
 			}
 		}
@@ -395,7 +339,10 @@ func (l *Layer) serveLease(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 		return
 	}
-	file := ImportedFile{Method: r.Method, ContentType: r.Header.Get("Content-Type")}
+	if file.Device = slot.Device; file.isDisk() != (r.Method == http.MethodPost) {
+		w.WriteHeader(http.StatusMethodNotAllowed)
+		return
+	}
 	if !l.receive(w, r, &file) {
 		return
 	}
