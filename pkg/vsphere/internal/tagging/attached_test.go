@@ -3,8 +3,8 @@ package tagging_test
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"net/http"
+	"strconv"
 	"testing"
 
 	"github.com/vmware/govmomi/vapi/tags"
