@@ -45,6 +45,9 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 		if err := cmp.Or(found.ReadOnly, checkInTouch(found.VM)); err != nil {
 			return err
 		}
+		if err := found.CheckWrites(client, plan(want, change.TargetOf(found.Server, found.VM)).Writes); err != nil {
+			return err
+		}
 		if err := define(ctx, runner, names, result); err != nil {
 			return err
 		}

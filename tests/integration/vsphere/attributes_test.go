@@ -74,6 +74,16 @@ func TestAttributesNeedTheNameToAgreeWithTheID(t *testing.T) {
 	}
 }
 
+func TestAttributesAreNotDefinedForATaskThatIsThenRefused(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, "/DC0/vm/prod/web")
+	task := tagTask{s, attributes.Module}
+	task.settles("define_attribute customvalues", `name: web, folder: /DC0/vm, attributes: [{name: owner, value: ops}]`)
+	const clearing = `name: web, attributes: [{name: fresh, value: x}, {name: owner, value: ""}]`
+	task.declines("lookup", "folder", clearing, "folder: /DC0/vm")
+	task.settles("define_attribute customvalues customvalues", clearing)
+}
+
 func TestTheMaskIsNoValueToWrite(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
