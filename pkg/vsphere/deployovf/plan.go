@@ -35,7 +35,7 @@ func planImport(want *options, image appliance.Descriptor, found vm.Found) (plan
 		plan.Refuse("folder", "%s", problem)
 		return plan
 	}
-	target := change.Target{Server: found.Server, Origin: change.Blank, Power: change.Off}
+	target := unmadeVM(found.Server)
 	target.Placement = change.Placement{Folder: folder, Datacenter: found.Inventory.Enclosing(folder, vsphere.KindDatacenter)}
 	for _, choose := range []func(placement.Options, change.Target) (change.Placement, change.Set, bool){placement.ChoosePool, placement.ChooseHome} {
 		place, set, chosen := choose(want.placement(), target)
@@ -56,6 +56,12 @@ func planImport(want *options, image appliance.Descriptor, found vm.Found) (plan
 		plan.params.PropertyMapping = append(plan.params.PropertyMapping, types.KeyValue{Key: key, Value: want.Properties[key]})
 	}
 	return plan
+}
+
+// unmadeVM stands for the VM before its import.
+func unmadeVM(server *change.Server) change.Target {
+	blank := &vsphere.VM{Config: &types.VirtualMachineConfigInfo{}}
+	return change.Target{Server: server, Origin: change.Blank, VM: blank, Config: blank.Config, Power: change.Off}
 }
 
 func listed(names []string) string {

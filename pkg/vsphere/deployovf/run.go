@@ -147,8 +147,7 @@ func (j *job) planStart(target change.Target) change.Set {
 
 // showStart records what would follow an import that check mode has not made.
 func (j *job) showStart(ctx context.Context) error {
-	blank := &vsphere.VM{Config: &types.VirtualMachineConfigInfo{}}
-	set := j.planStart(change.Target{VM: blank, Config: blank.Config, Power: change.Off})
+	set := j.planStart(unmadeVM(j.found.Server))
 	j.run.SetDiff(change.Diff(slices.Concat(j.imported, set.Writes)))
 	for _, write := range set.Writes {
 		if err := j.run.Apply(ctx, ansible.Write{Op: write.Op, Target: j.imported[0].Target}); err != nil {
