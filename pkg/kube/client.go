@@ -59,7 +59,8 @@ func Open(ctx context.Context, connection Connection, run Reporter) (*Client, er
 	if err := connection.override(config); err != nil {
 		return nil, err
 	}
-	if err := checkSizes(config.CAFile, config.CertFile, config.KeyFile); err != nil {
+	tlsFiles, err := readWithinLimit(config.CAFile, config.CertFile, config.KeyFile)
+	if err != nil {
 		return nil, err
 	}
 	run.AddSecret(config.BearerToken)
@@ -70,7 +71,7 @@ func Open(ctx context.Context, connection Connection, run Reporter) (*Client, er
 	if err != nil {
 		return nil, errors.New("the server in the kubeconfig is not a URL such as https://HOST:6443")
 	}
-	login, err := connection.loginFor(ctx, config, server)
+	login, err := connection.loginFor(ctx, config, server, tlsFiles)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the certificates or credentials: %w", err)
 	}

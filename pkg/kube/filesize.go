@@ -10,11 +10,18 @@ import (
 // checkSizes holds the files that client-go reads to the limit on settings, since it has none of its own. It keeps
 // the paths, so that a long wait follows a rotated token or certificate, and it reports a file that cannot be read.
 func checkSizes(paths ...string) error {
+	_, err := readWithinLimit(paths...)
+	return err
+}
+
+// readWithinLimit is checkSizes for a caller that needs the contents too. That of an unreadable file is empty.
+func readWithinLimit(paths ...string) (contents [][]byte, err error) {
 	for _, path := range paths {
-		_, err := web.ReadSettings(path)
+		content, err := web.ReadSettings(path)
 		if _, unreadable := errors.AsType[*fs.PathError](err); err != nil && !unreadable {
-			return err
+			return nil, err
 		}
+		contents = append(contents, content)
 	}
-	return nil
+	return contents, nil
 }

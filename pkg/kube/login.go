@@ -14,7 +14,6 @@ import (
 	"k8s.io/client-go/transport"
 
 	"settle/pkg/internal/kept"
-	"settle/pkg/web"
 )
 
 // login is what a worker keeps for its next task: the connections, and the credential that a plugin or an issuer gave.
@@ -35,12 +34,12 @@ func (l *login) End(context.Context) {
 // Secrets is empty, since only client-go sees a plugin's token, and each task reads its own kubeconfig.
 func (*login) Secrets() []string { return nil }
 
-// loginFor takes the worker's login for these settings, or makes one.
-func (c Connection) loginFor(ctx context.Context, config *rest.Config, server *url.URL) (*login, error) {
+// loginFor takes the worker's login for these settings, or makes one. tlsFiles are the contents of its certificate files.
+func (c Connection) loginFor(ctx context.Context, config *rest.Config, server *url.URL, tlsFiles [][]byte) (*login, error) {
 	if !kept.Enabled(ctx) {
 		return newLogin(config)
 	}
-	key := c.key(config, server)
+	key := c.key(config, server, tlsFiles)
 	held, found := kept.Take[*login](ctx, key)
 	var err error
 	switch {
@@ -132,8 +131,7 @@ func (c *connectionChooser) RoundTrip(request *http.Request) (*http.Response, er
 	return c.shared.RoundTrip(request)
 }
 
-// key leaves a file that cannot be read to newLogin, which says so.
-func (c Connection) key(config *rest.Config, server *url.URL) kept.Key {
+func (c Connection) key(config *rest.Config, server *url.URL, tlsFiles [][]byte) kept.Key {
 	proxy, _ := config.Proxy(&http.Request{URL: server})
 	tls := config.TLSClientConfig
 	settings := []any{
@@ -141,8 +139,7 @@ func (c Connection) key(config *rest.Config, server *url.URL) kept.Key {
 		config.BearerToken, config.BearerTokenFile, config.Username, config.Password,
 		tls.Insecure, tls.ServerName, tls.CAData, tls.CertData, tls.KeyData,
 	}
-	for _, path := range []string{tls.CAFile, tls.CertFile, tls.KeyFile} {
-		content, _ := web.ReadSettings(path)
+	for _, content := range tlsFiles {
 		settings = append(settings, content)
 	}
 	if provider := config.AuthProvider; provider != nil {
