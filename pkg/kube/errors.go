@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/ansible"
+	"settle/pkg/internal/pattern"
 	"settle/pkg/wait"
 )
 
@@ -63,6 +64,23 @@ func hasReason(err error, reason string) bool {
 
 // IsNotFound is true only for Kubernetes's own 404, so that a wrong URL never reads as "absent".
 func IsNotFound(err error) bool { return hasReason(err, "NotFound") }
+
+// IsUnserved reports a list of a resource that the cluster does not have. Ask it only once the server has given an
+// object, since a wrong URL answers the same.
+func IsUnserved(err error) bool { return Code(err) == http.StatusNotFound }
+
+var failedWebhook = pattern.Lazy(`failed calling webhook "([^"]+)"`)
+
+// UnansweredWebhook names the admission webhook that the API server could not ask, or is "". The server has then stored nothing.
+func UnansweredWebhook(err error) string {
+	if Code(err) != http.StatusInternalServerError {
+		return ""
+	}
+	if found := failedWebhook().FindStringSubmatch(err.Error()); found != nil {
+		return found[1]
+	}
+	return ""
+}
 
 // IsForbidden reports a refusal by RBAC or by admission.
 func IsForbidden(err error) bool { return Code(err) == http.StatusForbidden }

@@ -62,6 +62,23 @@ func (c *Client) Get(ctx context.Context, ref Ref) (Object, error) {
 	return object, err
 }
 
+// Serves reports whether the cluster has an API such as "apis/GROUP/VERSION", which every user may ask.
+func (c *Client) Serves(ctx context.Context, api string) (bool, error) {
+	err := wait.Briefly(ctx, new(Outage).Curable, func() error {
+		ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
+		defer cancel()
+		body, err := c.open(ctx, request{method: http.MethodGet, ref: Ref{Resource: Resource{API: api}}})
+		if err == nil {
+			_ = body.Close()
+		}
+		return err
+	})
+	if IsUnserved(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // List reads every page of a query.
 func (c *Client) List(ctx context.Context, query Query) (List, error) {
 	var list List

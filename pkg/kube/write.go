@@ -27,6 +27,14 @@ func (c *Client) Create(ctx context.Context, ref Ref, object any) (Object, error
 	return c.write(ctx, request{method: http.MethodPost, ref: ref, contentType: "application/json", body: object})
 }
 
+// DryRunCreate has the server and its admission webhooks judge a new object, and stores nothing.
+func (c *Client) DryRunCreate(ctx context.Context, ref Ref, object any) error {
+	query := writeQuery()
+	query.Set("dryRun", "All")
+	_, err := c.read(ctx, request{method: http.MethodPost, ref: ref.Named(""), query: query, contentType: "application/json", body: object})
+	return err
+}
+
 // Patch changes part of an object.
 func (c *Client) Patch(ctx context.Context, ref Ref, kind PatchType, patch any) (Object, error) {
 	return c.write(ctx, request{method: http.MethodPatch, ref: ref, contentType: string(kind), body: patch})
@@ -44,14 +52,22 @@ func (c *Client) Delete(ctx context.Context, ref Ref, uid string) (Object, error
 }
 
 // write resends a request only when it certainly was not acted on, and marks a definite "no" for the ledger.
-// A misspelt field is an error, instead of being dropped with a warning.
 func (c *Client) write(ctx context.Context, r request) (object Object, err error) {
 	if r.method != http.MethodDelete {
-		r.query = url.Values{"fieldManager": {"settle"}, "fieldValidation": {"Strict"}}
+		r.query = writeQuery()
 	}
-	err = wait.Resend(ctx, wait.TurnedAway, func() error {
+	turnedAway := func(err error) bool { return wait.TurnedAway(err) || UnansweredWebhook(err) != "" }
+	err = wait.Resend(ctx, turnedAway, func() error {
 		object, err = c.call(ctx, r)
 		return err
 	})
+	if UnansweredWebhook(err) != "" {
+		return object, ansible.Refused(err)
+	}
 	return object, ansible.RefusedIfCertain(err)
+}
+
+// writeQuery makes a misspelt field an error, instead of being dropped with a warning.
+func writeQuery() url.Values {
+	return url.Values{"fieldManager": {"settle"}, "fieldValidation": {"Strict"}}
 }

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"net/http"
 	"testing"
 
 	"settle/pkg/kube"
@@ -32,7 +31,7 @@ func init() {
 func diskCase(name, secret string, args lab.Args, source any) Case {
 	return Case{
 		Module: "kubevirt_datavolume", Name: name, ViaProxy: kubeViaProxy,
-		IsWrite: func(request lab.Request) bool { return request.Method != http.MethodGet },
+		IsWrite: kubelab.IsWrite,
 		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
 			cluster, ref := diskCluster(t), kubelab.DataVolumes.In("default").Named(kubelab.Unique("disk"))
 			if source != nil {

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"net/http"
 	"net/url"
 	"testing"
 
@@ -65,7 +64,7 @@ func claimCase(name string, exists bool, args lab.Args) Case {
 func claimCaseFrom(name string, args lab.Args, setUp claimSetUp) Case {
 	return Case{
 		Module: "kubevirt_pvc", Name: name, ViaProxy: kubeViaProxy,
-		IsWrite: func(request lab.Request) bool { return request.Method != http.MethodGet },
+		IsWrite: kubelab.IsWrite,
 		Prepare: func(t *testing.T, proxy *lab.Proxy) Trial {
 			cluster, ref := claimCluster(t), kube.Claims.In("default").Named(kubelab.Unique("claim"))
 			setUp(t, cluster, ref)

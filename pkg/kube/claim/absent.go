@@ -10,6 +10,7 @@ import (
 
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
+	"settle/pkg/kube/internal/dependents"
 	"settle/pkg/kube/internal/storage"
 )
 
@@ -56,6 +57,9 @@ func (j *job) observeUnused(ctx context.Context) error {
 		if err := j.checkController(ctx); err != nil || j.options.DeleteInUse {
 			return err
 		}
+		if err := j.checkDependents(ctx); err != nil {
+			return err
+		}
 		users, err := j.findUsers(ctx)
 		switch {
 		case kube.IsForbidden(err) && j.claim.Pending():
@@ -97,4 +101,16 @@ func (j *job) checkController(ctx context.Context) error {
 	}
 	return storage.Refuse("disk_in_use", fmt.Errorf("the claim was not deleted, because the %[1]s %[2]s controls it and would make it "+
 		"again without its data. To remove the disk, delete the %[1]s. %[3]s", owner.Kind, owner.Name, deleteAnyway))
+}
+
+// checkDependents refuses at once, since a VM or a clone does not go by itself as a pod may.
+func (j *job) checkDependents(ctx context.Context) error {
+	needs, err := dependents.Find(ctx, j.client, j.ref, j.claim)
+	switch {
+	case errors.Is(err, dependents.ErrMayNotListVMs):
+		return storage.Refuse("permission_missing", fmt.Errorf("the claim was not deleted, because %w. Grant that, or give delete_in_use: true", err))
+	case len(needs) > 0:
+		return storage.Refuse("disk_in_use", fmt.Errorf("the claim was not deleted, because %s. %s", strings.Join(needs, ", and "), deleteAnyway))
+	}
+	return err
 }

@@ -19,7 +19,6 @@ type waiter struct {
 	seen readiness.History
 	// gone is set when the claim that we wait for no longer exists, and replaced when another has its name.
 	gone, replaced bool
-	probedClass    string
 }
 
 // newWaiter watches the claim from the version since. diagnose finds the cause at the deadline.
@@ -46,7 +45,7 @@ func (j *job) awaitReady(ctx context.Context, p plan) (outcome string, err error
 			return wait.Never("claim_deleted", "someone deleted it during the wait")
 		}
 		w.seen.Note(w.claim)
-		w.probeBinding(ctx)
+		w.ProbeBinding(ctx, w.claim, &w.seen)
 		w.WatchWorkers(ctx, w.claim, &w.seen)
 		w.WatchCloneEvents(ctx, w.claim, &w.seen)
 		return readiness.Judge(w.claim, w.seen, j.options.MaxImportRestarts)

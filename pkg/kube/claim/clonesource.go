@@ -7,6 +7,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/overhead"
 	"settle/pkg/kube/internal/readiness"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/wait"
@@ -24,13 +25,17 @@ func (j *job) checkSource(ctx context.Context, clone storage.Claim) error {
 	if err != nil {
 		return err
 	}
-	if j.options.Wait && !j.run.CheckMode {
-		err = source.awaitData(ctx, clone)
+	if cdi.DataVolumeOf(source.claim) != "" && readiness.BindsLate(ctx, j.client, source.claim) {
+		return storage.Refuse("clone_source_unfilled", readiness.SourceAwaitsConsumer(source.ref))
+	}
+	overheads, err := j.overheadsFor(ctx, clone, source.claim)
+	if err == nil && j.options.Wait && !j.run.CheckMode {
+		err = source.awaitData(ctx, clone, overheads)
 	}
 	if err != nil {
 		return err
 	}
-	if err := cdi.CheckCloneFits(clone, source.claim); err != nil {
+	if err := cdi.CheckCloneFits(clone, source.claim, overheads); err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
 	// CDI itself waits for a source that a DataVolume fills.
@@ -40,12 +45,38 @@ func (j *job) checkSource(ctx context.Context, clone storage.Claim) error {
 	return cdi.RefuseEmptySource(j.run, source.ref, source.claim)
 }
 
+// overheadsFor reads CDI's configuration only if the fit of a clone depends on it.
+func (j *job) overheadsFor(ctx context.Context, clone, source storage.Claim) (overhead.Table, error) {
+	if !cdi.FitDependsOnOverhead(clone, source) {
+		return overhead.Table{}, nil
+	}
+	return overhead.Read(ctx, j.run, j.client)
+}
+
+// checkSourceRemains fails for a clone that awaits a consumer, and that has nothing left to copy then.
+func (j *job) checkSourceRemains(ctx context.Context) error {
+	ref := cdi.SourceOf(j.claim)
+	source, err := j.client.Get(ctx, ref)
+	state := "does not exist"
+	switch {
+	case kube.IsForbidden(err):
+		return nil
+	case err != nil:
+		return err
+	case source.Terminating():
+		state = "is being deleted"
+	case source.Exists():
+		return nil
+	}
+	return ansible.Diagnose(fmt.Errorf("claim %s can never be filled: its source %s %s", j.ref, ref, state), "clone_source_missing", nil)
+}
+
 // awaitData waits until this claim holds its data, or turns out not to fit the clone.
-func (j *job) awaitData(ctx context.Context, clone storage.Claim) error {
+func (j *job) awaitData(ctx context.Context, clone storage.Claim, overheads overhead.Table) error {
 	w := j.newWaiter(fmt.Sprintf("claim %s was not cloned, because its source %s was not filled", j.options.Subject(), j.ref), "", readiness.WhySourceIsEmpty)
 	w.followsName = true
 	_, err := w.Until(ctx, func(ctx context.Context) wait.Verdict {
-		if cdi.HoldsData(w.claim) || cdi.CheckCloneFits(clone, w.claim) != nil {
+		if cdi.HoldsData(w.claim) || cdi.CheckCloneFits(clone, w.claim, overheads) != nil {
 			return wait.Done
 		}
 		return w.JudgeSource(ctx, w.claim, &w.seen, j.options.MaxImportRestarts)

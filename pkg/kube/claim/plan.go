@@ -10,6 +10,7 @@ import (
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/dependents"
 	"settle/pkg/kube/internal/storage"
 )
 
@@ -83,7 +84,7 @@ func planCreate(wanted tree) (plan, error) {
 	} else if size.Bytes < storage.Mebibyte {
 		p.warnings = append(p.warnings, fmt.Sprintf("The size %s is under 1Mi; a number with no unit counts bytes.", size))
 	}
-	if len(claim.Spec.AccessModes) == 0 {
+	if len(claim.Spec.AccessModes) == 0 && !cdi.TakesStorageProfile(claim) {
 		missing = append(missing, "access_modes")
 	}
 	if len(missing) > 0 {
@@ -95,6 +96,8 @@ func planCreate(wanted tree) (plan, error) {
 func planUpdate(wanted tree, observed storage.Claim, rules updateRules) (plan, error) {
 	p := plan{op: opPatch, target: observed.JSON.Tree()}
 	metadata := jsontree.Branch(p.target, "metadata")
+	// CDI's webhook has made such a claim larger than it was asked for.
+	rules.atLeast = rules.atLeast || cdi.TakesStorageProfile(observed) || cdi.TakesStorageProfile(claimFrom(wanted))
 	if rules.force {
 		p.op = opReplace
 		for _, kind := range []string{"labels", "annotations"} {
@@ -108,12 +111,13 @@ func planUpdate(wanted tree, observed storage.Claim, rules updateRules) (plan, e
 	return p, err
 }
 
-// setByController picks out what Kubernetes and CDI keep their state in. Losing it can unbind or refill a claim.
+// setByController picks out what Kubernetes, CDI and KubeVirt keep their state in.
+// Losing it can unbind or refill a claim, or part it from its VM.
 func setByController(kind, key string, value any) bool {
 	domain, _, qualified := strings.Cut(key, "/")
 	within := func(parent string) bool { return qualified && strings.HasSuffix("."+domain, "."+parent) }
 	if kind == "labels" {
-		return within("kubevirt.io") || key == "app" && value == cdi.AppLabel
+		return within("kubevirt.io") || key == dependents.StateLabel || key == "app" && value == cdi.AppLabel
 	}
 	return within("kubernetes.io") || within("k8s.io") || within("kubevirt.io")
 }

@@ -88,10 +88,17 @@ func (j *job) ensurePresent(ctx context.Context, wanted tree) error {
 		return nil
 	}
 	j.result.Outcome, err = j.awaitReady(ctx, p)
-	if j.result.Outcome == readiness.AwaitingConsumer && cdi.AwaitsFilling(j.claim) {
-		j.warnOfEmptyDisk()
+	if j.result.Outcome != readiness.AwaitingConsumer || !cdi.AwaitsFilling(j.claim) {
+		return err
 	}
-	return err
+	if p.op != opCreate && j.claim.Has(cdi.CloneRequest) {
+		if err := j.checkSourceRemains(ctx); err != nil {
+			j.result.Outcome = ""
+			return err
+		}
+	}
+	j.warnOfEmptyDisk()
+	return nil
 }
 
 func (j *job) warnOfEmptyDisk() {
@@ -132,11 +139,13 @@ func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
 	for _, warning := range p.warnings {
 		j.run.Warn("%s", warning)
 	}
-	if j.run.CheckMode && !j.claim.Exists() {
-		storage.WarnOfMissingNamespace(ctx, j.run, j.client, j.ref.Namespace)
-	}
 	if target := claimFrom(p.target); cdi.StartsClone(observed, target) {
 		if err := j.checkSource(ctx, target); err != nil {
+			return p, err
+		}
+	}
+	if j.run.CheckMode && p.op == opCreate {
+		if err := j.dryRun(ctx, p); err != nil {
 			return p, err
 		}
 	}

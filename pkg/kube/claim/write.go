@@ -10,7 +10,9 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/internal/jsontree"
+	"settle/pkg/internal/pattern"
 	"settle/pkg/kube"
+	"settle/pkg/kube/internal/cdi"
 	"settle/pkg/kube/internal/storage"
 )
 
@@ -59,6 +61,19 @@ func (j *job) send(ctx context.Context, p plan) (written kube.Object, err error)
 	}
 	return written, err
 }
+
+// dryRun has the server judge a new claim in check mode.
+func (j *job) dryRun(ctx context.Context, p plan) error {
+	err := storage.DryRun(ctx, j.run, j.client, j.ref, p.target)
+	if err != nil && cdi.TakesStorageProfile(claimFrom(p.target)) && lacksProfile().MatchString(err.Error()) {
+		j.run.WarnUnvalidated(fmt.Errorf("no StorageProfile has completed the claim (%w)", err))
+		return nil
+	}
+	return ansible.Fail(opCreate, j.explain(opCreate, err))
+}
+
+// lacksProfile is the refusal of a claim whose class or whose CDI an earlier task may install.
+var lacksProfile = pattern.Lazy(`no storageClass|StorageProfile|spec\.accessModes: Required`)
 
 func patchFor(mergeType string, p plan, resourceVersion string) (kube.PatchType, any) {
 	patch := p.change.Patch()

@@ -12,6 +12,8 @@ import (
 	"settle/pkg/wait"
 )
 
+const notReady = " did not become ready"
+
 // waiter is one wait. Only its loop's goroutine touches its fields and the job's.
 type waiter struct {
 	*job
@@ -59,7 +61,7 @@ func (w *waiter) seeVolume(object kube.Object) {
 }
 
 func (j *job) awaitReady(ctx context.Context, done progress) (outcome string, err error) {
-	w := j.newWaiter(" did not become ready", done.volumeVersion)
+	w := j.newWaiter(notReady, done.volumeVersion)
 	w.seen.claim.Resizing, w.seen.pauseIsOld = done.resized, done.appended
 	w.EverySecond = w.lookIntoStall
 	return w.Until(ctx, func(ctx context.Context) wait.Verdict {
@@ -71,6 +73,10 @@ func (j *job) awaitReady(ctx context.Context, done progress) (outcome string, er
 		w.WatchWorkers(ctx, w.claim, &w.seen.claim)
 		w.WatchCloneEvents(ctx, w.claim, &w.seen.claim)
 		w.watchStaging(ctx)
+		if w.isAdopted() || w.isCollected() {
+			// CDI calls such a claim done, and does not say whether it awaits a consumer.
+			w.ProbeBinding(ctx, w.claim, &w.seen.claim)
+		}
 		if verdict := judge(w.disk, w.seen, j.options.MaxImportRestarts); verdict.Over() {
 			return verdict
 		}
@@ -126,6 +132,30 @@ func (w *waiter) noteStall() {
 	if now.state != "" {
 		w.lookAt = time.Now().Add(now.patience)
 	}
+}
+
+// awaitCreation returns once someone else has made the disk. The job then holds it.
+func (j *job) awaitCreation(ctx context.Context) error {
+	w := j.newWaiter(notReady, "")
+	w.Objects[0].See = j.keepVolume
+	w.Explain = func(context.Context, wait.Verdict) (wait.Verdict, any) {
+		return wait.NotYet("datavolume_missing", "nobody has made its DataVolume. "+
+			"Check its name, and the conditions of the VM that should make it"), nil
+	}
+	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
+		if j.isPresent() {
+			return wait.Done
+		}
+		return wait.Verdict{}
+	})
+	if err != nil {
+		return err
+	}
+	// The claim's watch may lag behind the DataVolume's.
+	if err := j.observe(ctx); err != nil || j.isPresent() {
+		return err
+	}
+	return j.awaitCreation(ctx)
 }
 
 // awaitGone returns when the DataVolume has gone, and with it the claim unless that is to stay. The job then holds what is left.

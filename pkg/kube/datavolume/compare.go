@@ -11,6 +11,7 @@ import (
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/storage"
 )
 
 // checkSame refuses each difference in the part of the spec that cannot change. What the task leaves out may be anything.
@@ -46,10 +47,19 @@ func fixedSpec(volume cdi.DataVolume) tree {
 func effectiveSpec(seen disk) tree {
 	filledIn := tree{"contentType": cdi.ContentTypeOf(seen.claim), "preallocation": cdi.IsPreallocated(seen.claim)}
 	if seen.claim.Exists() {
-		claim := fixedSpec(volumeFrom(tree{"spec": tree{"storage": seen.claim.JSON.Tree()["spec"]}}))
-		filledIn = overlay(filledIn, claim)
+		filledIn["storage"] = claimSpec(seen.claim)
 	}
-	return overlay(filledIn, fixedSpec(seen.volume))
+	spec := overlay(filledIn, fixedSpec(seen.volume))
+	if seen.isAdopted() {
+		// CDI has not made this claim from the DataVolume's spec.
+		spec["storage"] = filledIn["storage"]
+	}
+	return spec
+}
+
+// claimSpec is a claim's spec in the form that fixedSpec has under storage.
+func claimSpec(claim storage.Claim) tree {
+	return jsontree.Branch(fixedSpec(volumeFrom(tree{"spec": tree{"storage": claim.JSON.Tree()["spec"]}})), "storage")
 }
 
 func sourceDifferences(wanted cdi.DataVolume, seen disk) []string {

@@ -3,7 +3,6 @@ package datavolume
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -50,12 +49,7 @@ func (j *job) gather(ctx context.Context, workerMessage string) evidence {
 		facts.ReadClass(ctx, j.client, class)
 	}
 	found := j.findOrigin(ctx, j.volume, &facts.Evidence)
-	switch {
-	case found.claimRead && !found.claim.Exists():
-		volume, err := j.client.Get(ctx, cdi.DataVolumes.In(found.ref.Namespace).Named(found.ref.Name))
-		facts.Succeeded("get datavolumes", err)
-		found.volume = cdi.DataVolume{Object: volume}
-	case cdi.AwaitsFilling(found.claim):
+	if cdi.AwaitsFilling(found.claim) {
 		found.facts = readiness.Gather(ctx, j.client, found.claim, kube.Object{}, "")
 	}
 	facts.origin = found
@@ -76,7 +70,7 @@ func diagnose(now disk, facts evidence) wait.Verdict {
 	case readiness.ResizePending(claim), now.isCollected(), volume.Succeeded() && claim.Exists():
 		return readiness.Diagnose(claim, facts.Evidence)
 	}
-	if found := cmp.Or(populatorError(now, facts), whatIsLacking(now, facts), unreadySource(facts.origin), overQuota(volume), stillPaused(now)); found.Cause != "" {
+	if found := cmp.Or(populatorError(now, facts), whatIsLacking(now, facts), unreadySource(volume, facts.origin), overQuota(volume), stillPaused(now)); found.Cause != "" {
 		return found
 	}
 	if !claim.Exists() {
@@ -99,7 +93,7 @@ func whyClaimIsUnfilled(now disk, facts evidence) wait.Verdict {
 		return cmp.Or(cdi.SourceInUse(facts.Evidence), unfinished(now.volume, facts))
 	}
 	// Without populators, only the DataVolume has the percentage.
-	if atWork := unfinished(now.volume, facts); found.Cause == atWork.Cause && now.volume.Progress() != "" {
+	if atWork := unfinished(now.volume, facts); found.Cause == atWork.Cause && now.volume.Progress() != "" && !cdi.UsesPopulator(now.claim) {
 		return atWork
 	}
 	return found
@@ -111,7 +105,7 @@ func whatIsLacking(now disk, facts evidence) wait.Verdict {
 	invalid := ready.Reason == "ErrClaimNotValid"
 	awaitsClass := invalid || now.claim.Exists() && now.claim.Pending() && now.claim.Spec.VolumeName == "" && now.claim.Provisioner() == ""
 	switch {
-	case now.volume.Phase() == "" && facts.Latest("ErrResourceExists").Reason != "" && now.hasForeignClaim(now.volume):
+	case now.volume.Phase() == "" && facts.Latest("ErrResourceExists").Reason != "" && now.hasForeignClaim():
 		return wait.NotYet("claim_exists", "%s", foreignClaim(now.claim))
 	case source.dataSourceMissing:
 		return wait.NotYet("data_source_missing", "its DataSource %s does not exist", source.dataSource)
@@ -119,9 +113,9 @@ func whatIsLacking(now disk, facts evidence) wait.Verdict {
 		return wait.NotYet("class_missing", "its StorageClass %q does not exist", class.Name)
 	case invalid:
 		return whyClaimIsInvalid(ready.Message, class)
-	case source.volume.Exists(), source.claim.Exists():
+	case source.volume.Exists(), source.exists():
 		// The source is there, or is being made.
-	case source.claimRead && ready.Reason == "CloneWithoutSource":
+	case source.read && (ready.Reason == "CloneWithoutSource" || now.claim.Exists() && !cdi.WorkerStarted(now.claim)):
 		return wait.NotYet("clone_source_missing", "%s does not exist", source.describe())
 	case ready.Reason == "CloneWithoutSource":
 		kind, settings := sourceOf(now.volume)
@@ -148,18 +142,17 @@ func whyClaimIsInvalid(said string, class storage.ClassFacts) wait.Verdict {
 	return wait.NotYet("claim_invalid", "CDI cannot make its claim: %s", said)
 }
 
-func (o origin) describe() string {
-	if o.dataSource.Name != "" {
-		return fmt.Sprintf("the claim %s of its DataSource %s", o.ref, o.dataSource)
-	}
-	return "its source " + o.ref.String()
-}
-
-func unreadySource(source origin) wait.Verdict {
+func unreadySource(clone cdi.DataVolume, source origin) wait.Verdict {
+	said := clone.Condition("Ready").Message
 	switch {
+	case source.snapshot.Exists() && !source.snapshot.Get("status.readyToUse").Bool():
+		return wait.NotYet("clone_source_unfilled", "%s is a snapshot that is not ready: %s", source.describe(),
+			cmp.Or(source.snapshot.Text("status.error.message"), "the CSI driver has not finished it"))
+	case cdi.AwaitsSnapshot(said):
+		return wait.NotYet("clone_source_unfilled", "its snapshot is not ready (CDI said: %s)", said)
 	case source.dataSourceEmpty:
 		return wait.NotYet("clone_source_unfilled", "its DataSource %s names no claim or snapshot yet", source.dataSource)
-	case source.volume.Exists():
+	case source.volume.Exists() && !source.claim.Exists():
 		return wait.NotYet("clone_source_unfilled", "%s has no claim yet; its DataVolume is %s", source.describe(), source.volume.State())
 	case cdi.AwaitsFilling(source.claim):
 		return wait.NotYet("clone_source_unfilled", "%s is not filled: %s", source.describe(), readiness.WhySourceIsEmpty(source.claim, source.facts).Message)

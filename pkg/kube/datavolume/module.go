@@ -8,13 +8,14 @@ import (
 
 // The outcomes that a plain claim does not have.
 const (
+	adopted   = "adopted"
 	paused    = "paused"
 	deleted   = "deleted"
 	notWaited = "not_waited"
 )
 
 type result struct {
-	Outcome  string          `json:"outcome,omitempty" returned:"on success" doc:"Why the wait ended: populated, awaiting_consumer, upload_ready, paused, resized, deleted or not_waited."`
+	Outcome  string          `json:"outcome,omitempty" returned:"on success" doc:"Why the wait ended: populated, adopted, awaiting_consumer, upload_ready, paused, resized, deleted or not_waited."`
 	Result   map[string]any  `json:"result" masked:"true" doc:"The DataVolume as last seen, or in check mode as it would be, with secrets masked. Empty if there was none, as when CDI has collected it."`
 	Claim    map[string]any  `json:"claim" masked:"true" doc:"Its PersistentVolumeClaim, in the same way."`
 	Diff     jsontree.Change `json:"diff" masked:"true" doc:"What was changed or would be, under before and after, with the claim's part under claim. Empty when nothing differs."`
@@ -30,18 +31,22 @@ var Module = ansible.Define(ansible.Docs{
 		"Has KubeVirt's Containerized Data Importer (CDI) make and fill one disk: by an import, a clone, an upload, or a warm migration from VMware or oVirt.",
 		"It compares by meaning. On an existing disk it patches labels and annotations, grows the claim, and appends checkpoints. " +
 			"Any other change is refused before any write, and a disk is never deleted to change it.",
-		"A finished claim whose DataVolume was collected counts as present. Any other claim of that name is refused.",
+		"A finished claim whose DataVolume was collected counts as present. Any other claim of that name is refused, unless the task adopts it.",
+		"`state: absent` refuses a disk that a VM, a pod or an unfinished clone needs. In check mode CDI judges a new disk by a dry run.",
 		"It waits by watch, and a failure names its cause in `diagnosis.cause`.",
 		"The writes are `create`, `patch`, `patch_claim`, `resize` and `delete`.",
 	},
 	Privileges: []string{
 		"`get`, `list` and `watch` on `datavolumes` and `persistentvolumeclaims`, and `create`, `patch` or `delete` on `datavolumes` as the task needs.",
 		"`patch` on `persistentvolumeclaims`, to grow a disk or to add `immediate_binding` later. For a disk whose DataVolume was collected, `patch` and `delete` on them.",
-		"For `state: absent` without `force`, `list` on `pods`.",
+		"For `state: absent` without `force`, `list` on `pods`, and on `virtualmachines` if the cluster has KubeVirt. " +
+			"To see every other user, `list` on `virtualmachineinstances`, `list` on `datavolumes` in all namespaces, and `get` on `datasources`.",
+		"To grow a disk or to check the size of a clone, `get` on `cdiconfigs`, which CDI grants to every user. Without it the task assumes an overhead of 6%, and warns.",
+		"To check a clone's source, `get` on it, on its DataVolume and on `datasources`. Without these the source is left to CDI.",
 		"For a clone from another namespace, CDI asks for `create` on `datavolumes/source` there.",
 		"To see at once that a crash loop still goes on, `list` and `watch` on `pods`; and that CDI refuses a clone, on `events`.",
-		"In check mode, `get` on `namespaces`, to warn of a missing one.",
-		"For a fuller diagnosis, `list` on `events`, `pods` and `resourcequotas`, and `get` on `storageclasses`, `datasources` and a clone's source.",
+		"In check mode, `create` on `datavolumes` for the dry run. Without it the task warns, and with `get` on `namespaces` it also warns of a missing one.",
+		"For a fuller diagnosis, `list` on `events`, `pods` and `resourcequotas`, and `get` on `storageclasses` and `volumesnapshots`.",
 	},
 	Examples: `
 - name: Import a golden image, whether or not the class waits for a consumer
@@ -92,6 +97,12 @@ var Module = ansible.Define(ansible.Docs{
     checkpoints:
       - {previous: snapshot-1, current: snapshot-2}
     final_checkpoint: true
+
+- name: Wait for a disk that someone else makes
+  settle.infra.kubevirt_datavolume:
+    name: app-root
+    namespace: vms
+    wait_for_creation: true
 
 - name: Grow a disk
   settle.infra.kubevirt_datavolume:

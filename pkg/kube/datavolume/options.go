@@ -11,12 +11,12 @@ type options struct {
 	Name              string         `option:"name,required" doc:"The name of the DataVolume, and of its claim."`
 	Namespace         string         `option:"namespace,required" doc:"Its namespace."`
 	State             string         `option:"state" default:"present" choices:"present,absent" doc:"Whether the disk should exist. One that is being deleted is not present: it is waited out and made again."`
-	Force             bool           `option:"force" default:"false" doc:"With state absent, delete the disk even if a pod uses it or a VirtualMachine controls it. It never lets a change replace a disk."`
+	Force             bool           `option:"force" aliases:"delete_in_use" default:"false" doc:"With state absent, delete the disk even if a VM, a pod or an unfinished clone needs it. It never lets a change replace a disk."`
 	Labels            map[string]any `option:"labels" doc:"Labels to set. A null value removes one. Others are kept. CDI copies them to the claim when it makes that."`
 	Annotations       map[string]any `option:"annotations" doc:"Annotations to set, in the same way."`
 	Source            *source        `option:"source" excludes:"source_ref" doc:"What fills the disk. Give one. A new disk needs this or source_ref."`
 	SourceRef         *sourceRef     `option:"source_ref" doc:"The DataSource to clone."`
-	Size              storage.Size   `option:"size" doc:"The size of the disk, such as 10Gi. CDI adds room for a file system. A new disk needs it, unless it is a clone. A larger one grows the claim."`
+	Size              storage.Size   `option:"size" doc:"The size of the disk, such as 10Gi. CDI adds room for a file system, and the module adds as much when it grows one. A new disk needs it, unless it is a clone. A larger one grows the claim."`
 	StorageClassName  *string        `option:"storage_class_name" doc:"The StorageClass. Left out, CDI takes the default one. An empty string asks for a volume with no class."`
 	AccessModes       []string       `option:"access_modes" choices:"ReadWriteOnce,ReadOnlyMany,ReadWriteMany,ReadWriteOncePod" doc:"How the volume may be mounted. Left out, the class's StorageProfile says."`
 	VolumeMode        string         `option:"volume_mode" choices:"Filesystem,Block" doc:"Left out, the class's StorageProfile says."`
@@ -27,6 +27,7 @@ type options struct {
 	ImmediateBinding  *bool          `option:"immediate_binding" doc:"Have CDI fill the disk now, even if its class waits for a first consumer."`
 	Spec              map[string]any `option:"spec" secret_keys:"extraHeaders" doc:"A DataVolume's spec, as in its YAML. It is enough alone, and the other options are laid over it."`
 	Wait              bool           `option:"wait" default:"true" doc:"Wait until the disk is usable, or with state absent gone, even if nothing was written."`
+	WaitForCreation   bool           `option:"wait_for_creation" default:"false" doc:"With state present, never make the disk, and wait until someone else has. It needs wait. A task with no source does so by itself for a disk in the dataVolumeTemplates of a VM."`
 	WaitTimeout       int64          `option:"wait_timeout" default:"300" min:"0" doc:"How many seconds to wait. CDI goes on after that, and the next run waits again."`
 	MaxImportRestarts int64          `option:"max_import_restarts" default:"3" min:"0" doc:"The wait fails when CDI's worker is down and has been restarted this many times, and at least once. The restarts of a pod that was deleted before the task do not count. An image that cannot be pulled gets the time that the kubelet takes for as many retries, 70 seconds for 3."`
 	kube.Connection
@@ -117,5 +118,8 @@ func (o *options) Validate() error {
 		return names
 	}
 	_, err := o.wanted()
+	if o.WaitForCreation && !o.Wait {
+		err = errors.Join(err, errors.New("wait_for_creation needs wait: true"))
+	}
 	return errors.Join(names, err)
 }

@@ -6,6 +6,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/overhead"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/kube/internal/storage/storagetest"
 )
@@ -42,7 +43,7 @@ func planFor(t *testing.T, spec string, seen disk) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	return planPresent(wanted, seen)
+	return planPresent(wanted, seen, overhead.Table{})
 }
 
 func TestOptionsAreLaidOverTheSpec(t *testing.T) {
@@ -147,9 +148,11 @@ func TestPlanGrowth(t *testing.T) {
 		"by less than the overhead":    {have: sized("1Gi"), request: oneWithOverhead, size: "1050Mi", want: "1167065088"},
 		"a block device has none":      {have: sized("1Gi"), request: "1Gi", mode: "Block", size: "2Gi", want: "2Gi"},
 		"nor has the older form":       {have: `pvc: {resources: {requests: {storage: 1Gi}}}`, request: "1536Mi", size: "2Gi", want: "2Gi"},
-		"CDI is set up to add none":    {have: sized("1Gi"), request: "1Gi", size: "2Gi", want: "2Gi"},
+		"a first claim with none":      {have: sized("1Gi"), request: "1Gi", size: "2Gi", want: twoWithOverhead},
+		"to the size of the claim":     {have: sized("1Gi"), request: oneWithOverhead, size: "1085Mi", want: "1205967258"},
+		"a clone that lacks the room":  {have: `storage: {}`, request: "1Gi", size: "1Gi", want: oneWithOverhead},
 		"grown already":                {have: sized("1Gi"), request: twoWithOverhead, size: "2Gi"},
-		"grown by someone else":        {have: sized("1Gi"), request: "2Gi", size: "2Gi"},
+		"grown by someone else":        {have: sized("1Gi"), request: "2Gi", size: "2Gi", want: twoWithOverhead},
 		"the first task again":         {have: sized("1Gi"), request: twoWithOverhead, size: "1Gi"},
 		"a clone that is large enough": {have: `storage: {}`, request: "1136235053", size: "1Gi"},
 		"smaller":                      {have: sized("2Gi"), request: twoWithOverhead, size: "1Gi", refusal: "cannot shrink"},
@@ -158,7 +161,7 @@ func TestPlanGrowth(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			seen := disk{volume: volumeOf(t, c.have, succeeded)}
 			if c.request != "" {
-				seen.claim = boundClaim(t, owned, c.request, c.mode)
+				seen.claim = boundClaim(t, owned+`, annotations: {P.import.source: http}`, c.request, c.mode)
 			}
 			p, err := planFor(t, sized(c.size), seen)
 			storagetest.ExpectRefusal(t, err, c.refusal)

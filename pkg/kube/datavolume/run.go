@@ -7,12 +7,11 @@ import (
 	"net/http"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"settle/pkg/ansible"
-	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/dependents"
+	"settle/pkg/kube/internal/overhead"
 	"settle/pkg/kube/internal/readiness"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/wait"
@@ -130,10 +129,16 @@ func (j *job) ensurePresent(ctx context.Context, wanted cdi.DataVolume) error {
 		j.result.Outcome = notWaited
 		return nil
 	}
-	j.result.Outcome, err = j.awaitReady(ctx, done)
-	if j.result.Outcome == readiness.AwaitingPodRestart {
-		j.result.Outcome = readiness.Resized
+	outcome, err := j.awaitReady(ctx, done)
+	switch {
+	case outcome == readiness.AwaitingPodRestart:
+		outcome = readiness.Resized
 		j.run.Warn("The volume has grown. Its file system grows when a node next mounts it.")
+	case outcome == readiness.AwaitingConsumer && j.volume.Work() == cdi.Clone && !j.volume.Succeeded():
+		err = j.checkSourceRemains(ctx)
+	}
+	if err == nil {
+		j.result.Outcome = outcome
 	}
 	return err
 }
@@ -143,25 +148,24 @@ func (j *job) prepare(ctx context.Context, wanted cdi.DataVolume) (plan, error) 
 	if err := j.observe(ctx); err != nil {
 		return plan{}, err
 	}
-	if j.isLeaving() {
+	switch awaited, err := j.comesFromElsewhere(ctx, wanted); {
+	case err != nil:
+		return plan{}, requestFailed(err)
+	case awaited && j.run.CheckMode:
+		return plan{}, j.run.Predict(opPatch, j.volumeRef.String(), errors.New("the disk does not exist"))
+	case awaited:
+		if err := j.awaitCreation(ctx); err != nil {
+			return plan{}, err
+		}
+	case j.isLeaving():
 		if err := j.waitOut(ctx, wanted); err != nil {
 			return plan{}, err
 		}
 	}
-	p, err := planPresent(wanted, j.disk)
-	kind, _ := sourceOf(wanted)
-	switch {
-	case err != nil && kind == "" && !j.volume.Exists() && !j.claim.Exists():
-		// A task with no source is meant for a disk that exists.
+	p, err := j.makePlan(ctx, wanted)
+	if err != nil && expectsDisk(wanted) && !j.volume.Exists() && !j.claim.Exists() {
+		err = fmt.Errorf("%w. If someone else makes it, give wait_for_creation: true", err)
 		return plan{}, j.run.Predict(opPatch, j.volumeRef.String(), err)
-	case err != nil:
-	case p.volume.op == opCreate:
-		if j.run.CheckMode {
-			storage.WarnOfMissingNamespace(ctx, j.run, j.client, j.volumeRef.Namespace)
-		}
-		err = j.guardSource(ctx, wanted)
-	case p.claim.op == opResize:
-		err = storage.Refuse("resize_impossible", storage.CheckExpansion(ctx, j.client, j.claim.Class()))
 	}
 	if err != nil {
 		return p, err
@@ -170,6 +174,43 @@ func (j *job) prepare(ctx context.Context, wanted cdi.DataVolume) (plan, error) 
 		j.run.Warn("%s", warning)
 	}
 	return p, nil
+}
+
+// makePlan is planPresent, with the reads that only some plans need.
+func (j *job) makePlan(ctx context.Context, wanted cdi.DataVolume) (p plan, err error) {
+	var overheads overhead.Table
+	if j.needsOverheads(wanted) {
+		if overheads, err = overhead.Read(ctx, j.run, j.client); err != nil {
+			return p, requestFailed(err)
+		}
+	}
+	switch p, err = planPresent(wanted, j.disk, overheads); {
+	case err != nil:
+	case p.claim.op == opResize:
+		err = storage.Refuse("resize_impossible", storage.CheckExpansion(ctx, j.client, j.claim.Class()))
+	case p.volume.op == opCreate:
+		// An adopted claim is not filled from the source.
+		if !j.claim.Exists() {
+			err = j.guardSource(ctx, wanted)
+		}
+		if err == nil && j.run.CheckMode {
+			err = j.dryRun(ctx, p.volume.target)
+		}
+	}
+	return p, err
+}
+
+// comesFromElsewhere reports a missing disk that the task is to wait for: it says so, or it could not make the disk and a VM will.
+func (j *job) comesFromElsewhere(ctx context.Context, wanted cdi.DataVolume) (bool, error) {
+	switch {
+	case j.isPresent():
+		return false, nil
+	case j.options.WaitForCreation:
+		return true, nil
+	case !j.options.Wait || !expectsDisk(wanted):
+		return false, nil
+	}
+	return dependents.HasTemplate(ctx, j.client, j.volumeRef)
 }
 
 // waitOut returns once a disk that is being deleted has made room for a new one. Check mode assumes that it will.
@@ -187,75 +228,4 @@ func (j *job) waitOut(ctx context.Context, wanted cdi.DataVolume) error {
 		j.claim = storage.Claim{}
 	}
 	return nil
-}
-
-func (j *job) ensureAbsent(ctx context.Context) error {
-	err := retryConflicts(ctx, func() error {
-		if err := j.observe(ctx); err != nil {
-			return err
-		}
-		j.result.Diff = jsontree.Change{}
-		switch {
-		case j.isLeaving():
-		case j.volume.Exists():
-			return j.delete(ctx, j.volumeRef, j.volume.Object, j.keepVolume)
-		case j.isCollected():
-			return j.delete(ctx, j.claimRef, j.claim.JSON, j.keepClaim)
-		case j.claim.Exists():
-			j.run.Warn("The claim of that name was left alone, since no DataVolume of that name manages it.")
-		}
-		return nil
-	})
-	isThere := j.volume.Exists() || j.isLeaving() || j.isCollected()
-	switch {
-	case err != nil:
-		return err
-	case isThere && (j.run.CheckMode || !j.options.Wait):
-		j.result.Outcome = notWaited
-		return nil
-	case isThere:
-		if err := j.awaitGone(ctx); err != nil {
-			return err
-		}
-	}
-	j.result.Outcome = deleted
-	return nil
-}
-
-// delete removes the DataVolume, whose claim follows it, or a claim that has outlived its DataVolume.
-func (j *job) delete(ctx context.Context, ref kube.Ref, object kube.Object, keep func(kube.Object)) error {
-	virtualMachine := virtualMachineOf(object)
-	if !j.options.Force {
-		pods, err := j.podsThatUseIt(ctx)
-		if err != nil {
-			return err
-		}
-		if err := checkUnused(virtualMachine, pods); err != nil {
-			return err
-		}
-	}
-	if virtualMachine != "" {
-		j.run.Warn("The VirtualMachine %s controls this disk, so KubeVirt may make it again from its template.", virtualMachine)
-	}
-	before := object.Tree()
-	delete(jsontree.Branch(before, "metadata"), "managedFields")
-	j.result.Diff = jsontree.Change{Before: before, After: tree{}}
-	return j.explain(opDelete, j.run.Apply(ctx, storage.Deletion(j.client, opDelete, ref, object.UID(), keep)))
-}
-
-func (j *job) podsThatUseIt(ctx context.Context) (names []string, err error) {
-	if j.isBlocked() {
-		// The claim is someone else's, and stays.
-		return nil, nil
-	}
-	_, err = j.client.Each(ctx, kube.Query{Ref: kube.Pods.In(j.claimRef.Namespace)}, func(object kube.Object) {
-		if pod := kube.Decode[corev1.Pod](object); usesDisk(pod, j.claimRef.Name, j.claim) {
-			names = append(names, pod.Name)
-		}
-	})
-	if kube.IsForbidden(err) {
-		return nil, storage.Refuse("permission_missing", errors.New("the disk was not deleted, because this user may not list pods to see whether one uses it. "+
-			"Grant that, or give force: true"))
-	}
-	return names, requestFailed(err)
 }

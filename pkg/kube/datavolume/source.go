@@ -4,64 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/overhead"
 	"settle/pkg/kube/internal/readiness"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/wait"
 )
-
-// origin is what could be learned of a clone's source.
-type origin struct {
-	// dataSource is the one that the DataVolume names, or the one that this leads to.
-	dataSource        kube.Ref
-	dataSourceMissing bool
-	// dataSourceEmpty says that it names no claim or snapshot yet, as while its first import runs.
-	dataSourceEmpty bool
-	// ref is the claim to copy. claim holds it if claimRead is set.
-	ref       kube.Ref
-	claim     storage.Claim
-	claimRead bool
-	// volume is the DataVolume that will make the claim, and facts explains one that is not filled.
-	volume cdi.DataVolume
-	facts  storage.Evidence
-}
-
-// missing names the part of the source that is known not to exist.
-func (o origin) missing() error {
-	switch {
-	case o.dataSourceMissing:
-		return fmt.Errorf("the DataSource %s does not exist", o.dataSource)
-	case o.claimRead && !o.claim.Exists():
-		return fmt.Errorf("the source %s does not exist", o.ref)
-	}
-	return nil
-}
-
-// findOrigin follows a clone to the claim that it copies. It notes in facts what it may not read.
-func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *storage.Evidence) (found origin) {
-	source, reference := volume.Get("spec.source"), volume.Get("spec.sourceRef")
-	// CDI lets one DataSource point at another, and no further.
-	for hops := 0; reference.Exists() && hops < 2; hops++ {
-		found.dataSource = referenceIn(kube.Object{Result: reference}, volume)
-		found.dataSource.Resource = cdi.DataSources
-		dataSource, err := j.client.Get(ctx, found.dataSource)
-		if !facts.Succeeded("get datasources", err) {
-			return found
-		}
-		source, reference = dataSource.Get("spec.source"), dataSource.Get("spec.source.dataSource")
-		found.dataSourceMissing, found.dataSourceEmpty = !dataSource.Exists(), len(source.Map()) == 0
-	}
-	if !source.Get("pvc").Exists() {
-		return found
-	}
-	found.ref = referenceIn(kube.Object{Result: source.Get("pvc")}, volume)
-	found.ref.Resource = kube.Claims
-	claim, err := j.client.Get(ctx, found.ref)
-	found.claim, found.claimRead = storage.ClaimOf(claim), facts.Succeeded("get persistentvolumeclaims", err)
-	cdi.MaskSecrets(j.run, found.claim)
-	return found
-}
 
 // guardSource comes before a clone is made. CDI waits for a source that a DataVolume fills, but copies one that
 // annotations fill, as kubevirt_pvc's, while it is still empty. A source that cannot be read is left to CDI.
@@ -72,8 +22,14 @@ func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
 	if missing := found.missing(); missing != nil && j.run.CheckMode {
 		j.run.WarnUnvalidated(missing)
 	}
-	if !isAtRisk() {
-		return nil
+	misfit, err := j.findMisfit(ctx, clone, claimOf(clone), found)
+	switch {
+	case err != nil:
+		return err
+	case misfit != nil:
+		return storage.Refuse("clone_impossible", misfit)
+	case !isAtRisk():
+		return storage.Refuse("clone_source_unfilled", found.awaitsConsumer())
 	}
 	if j.run.CheckMode || !j.options.Wait {
 		return cdi.RefuseEmptySource(j.run, found.ref, source)
@@ -85,11 +41,48 @@ func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
 		source = storage.ClaimOf(object)
 		cdi.MaskSecrets(j.run, source)
 	}}}
-	_, err := w.Until(ctx, func(ctx context.Context) wait.Verdict {
+	_, err = w.Until(ctx, func(ctx context.Context) wait.Verdict {
 		if source.Exists() && !isAtRisk() {
 			return wait.Done
 		}
 		return w.JudgeSource(ctx, source, &seen, j.options.MaxImportRestarts)
 	})
+	return err
+}
+
+// findMisfit is checkFits, with CDI's configuration if the answer depends on it.
+func (j *job) findMisfit(ctx context.Context, clone cdi.DataVolume, target storage.Claim, source origin) (misfit, err error) {
+	var overheads overhead.Table
+	if source.mayBeTooLarge(clone) {
+		if overheads, err = overhead.Read(ctx, j.run, j.client); err != nil {
+			return nil, requestFailed(err)
+		}
+	}
+	return source.checkFits(clone, target, overheads), nil
+}
+
+// checkSourceRemains comes after a clone has been found to await its consumer. CDI looks at the source only when that
+// comes, so the clone shows nothing of a source that is gone, stays empty or is too large.
+func (j *job) checkSourceRemains(ctx context.Context) error {
+	found := j.findOrigin(ctx, j.volume, &storage.Evidence{})
+	w := j.newWaiter(notReady, "")
+	// The source is polled, since the right to get it is all that this asks of its namespace.
+	w.EverySecond = func(ctx context.Context) {
+		if again := j.findOrigin(ctx, j.volume, &storage.Evidence{}); ctx.Err() == nil {
+			found = again
+		}
+	}
+	explain := w.Explain
+	w.Explain = func(ctx context.Context, last wait.Verdict) (wait.Verdict, any) {
+		_, facts := explain(ctx, last)
+		return found.judge(), facts
+	}
+	if _, err := w.Until(ctx, func(context.Context) wait.Verdict { return found.judge() }); err != nil {
+		return err
+	}
+	misfit, err := j.findMisfit(ctx, j.volume, j.claim, found)
+	if misfit != nil {
+		return ansible.Diagnose(fmt.Errorf("the disk %s can never be filled: %w", j.volumeRef, misfit), "clone_impossible", nil)
+	}
 	return err
 }

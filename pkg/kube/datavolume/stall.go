@@ -29,7 +29,7 @@ func stallOf(now disk, maxRestarts int64) stall {
 	case now.volume.LacksImage():
 		return stall{"no image", timeToRetry(max(maxRestarts, 1))}
 	case now.claim.Pending() && slices.Contains([]string{"", cdi.PhasePending}, now.volume.Phase()):
-		return stall{summarize(now), startGrace}
+		return stall{summarize(now) + now.volume.Condition("Ready").Message, startGrace}
 	}
 	return stall{}
 }
@@ -84,8 +84,9 @@ func invalidClone(now disk, facts evidence) wait.Verdict {
 	event := facts.Latest(cloneInvalid)
 	// An event outlives its cause, so it counts only while the status says nothing else.
 	isUnexplained := !now.claim.Exists() && ready.Reason == "" && slices.Contains([]string{"", cdi.PhasePending}, now.volume.Phase())
-	if ready.Reason == cloneInvalid || isUnexplained && event.Reason != "" {
-		return cloneRefused(now.volume, cmp.Or(ready.Message, event.Message))
+	said := cmp.Or(ready.Message, event.Message)
+	if (ready.Reason == cloneInvalid || isUnexplained && event.Reason != "") && !cdi.AwaitsSnapshot(said) {
+		return cloneRefused(now.volume, said)
 	}
 	return wait.Verdict{}
 }

@@ -45,7 +45,7 @@ func (h *history) workerMessage() string {
 func judge(now disk, seen history, maxRestarts int64) wait.Verdict {
 	volume, claim := now.volume, now.claim
 	if now.isCollected() {
-		return cmp.Or(lost(claim), judgeFilled(claim, seen))
+		return cmp.Or(lost(claim), judgeFilled(now, seen))
 	}
 	if failure := cmp.Or(lost(claim), deadEnd(now), workFailure(now, seen, maxRestarts)); failure.Over() {
 		return failure
@@ -55,7 +55,7 @@ func judge(now disk, seen history, maxRestarts int64) wait.Verdict {
 		// CDI makes the claim again once it is gone.
 		return wait.Verdict{}
 	case volume.Succeeded() && !cdi.WorkerIsDue(claim):
-		return judgeFilled(claim, seen)
+		return judgeFilled(now, seen)
 	}
 	if resize := readiness.JudgeResize(claim); resize.Status != wait.Ready {
 		return resize
@@ -63,14 +63,26 @@ func judge(now disk, seen history, maxRestarts int64) wait.Verdict {
 	return judgeUnfilled(now, seen)
 }
 
-func judgeFilled(claim storage.Claim, seen history) wait.Verdict {
-	switch {
+func judgeFilled(now disk, seen history) wait.Verdict {
+	switch claim := now.claim; {
+	case !claim.Bound() && seen.claim.WaitsForConsumer && !readiness.AboutToBind(claim):
+		return readiness.Ready(readiness.AwaitingConsumer)
 	case !claim.Bound():
 		return wait.Verdict{}
 	case seen.claim.Resizing:
 		return readiness.JudgeResize(claim)
+	case now.isAdopted():
+		return readiness.Ready(adopted)
 	}
 	return readiness.Ready(readiness.Populated)
+}
+
+// awaitsConsumer reports whether CDI leaves the disk empty until a pod uses it.
+func (d disk) awaitsConsumer() bool {
+	phase := d.volume.Phase()
+	// Without populators, the phase also shows for a moment when immediate binding was asked for.
+	return (phase == cdi.PhaseWaitForFirstConsumer || phase == cdi.PhasePendingPopulation) &&
+		!d.volume.Annotation(cdi.ImmediateBinding).Exists() && d.claim.Pending() && !readiness.AboutToBind(d.claim)
 }
 
 // judgeUnfilled finds the states in which CDI waits for someone else.
@@ -82,8 +94,7 @@ func judgeUnfilled(now disk, seen history) wait.Verdict {
 			return readiness.Ready(readiness.UploadReady)
 		}
 	case cdi.PhaseWaitForFirstConsumer, cdi.PhasePendingPopulation:
-		// Without populators, the phase also shows for a moment when immediate binding was asked for.
-		if !volume.Annotation(cdi.ImmediateBinding).Exists() && claim.Pending() && !readiness.AboutToBind(claim) {
+		if now.awaitsConsumer() {
 			return readiness.Ready(readiness.AwaitingConsumer)
 		}
 	case cdi.PhasePaused:
@@ -115,7 +126,7 @@ func lost(claim storage.Claim) wait.Verdict {
 func deadEnd(now disk) wait.Verdict {
 	volume := now.volume
 	switch ready := volume.Condition("Ready"); {
-	case ready.Reason == cloneInvalid && !strings.Contains(ready.Message, "snapshot"):
+	case ready.Reason == cloneInvalid && !strings.Contains(ready.Message, "snapshot") && !cdi.AwaitsSnapshot(ready.Message):
 		// CDI also refuses a snapshot that was made a moment ago, so that one gets startGrace.
 		return final(cloneRefused(volume, ready.Message))
 	case now.isBlocked() && volume.Reconciled():

@@ -235,6 +235,12 @@ func checkComplete(volume cdi.DataVolume) error {
 	return nil
 }
 
+// expectsDisk reports a task that has no source, and so is meant for a disk that exists.
+func expectsDisk(wanted cdi.DataVolume) bool {
+	kind, _ := sourceOf(wanted)
+	return kind == "" && checkComplete(wanted) != nil
+}
+
 // claimOf is the claim that a DataVolume describes, before CDI has filled in anything.
 func claimOf(volume cdi.DataVolume) storage.Claim {
 	return storage.ClaimOf(kube.ObjectOf(tree{"spec": volume.Storage().Tree()}))

@@ -48,7 +48,7 @@ func (j *job) write(ctx context.Context, ref kube.Ref, w write, before kube.Obje
 	if j.run.CheckMode {
 		keep(kube.ObjectOf(w.target))
 	}
-	return j.explain(w.op, j.run.Apply(ctx, ansible.Write{
+	return j.explain(w, j.run.Apply(ctx, ansible.Write{
 		Op: w.op, Target: ref.String(),
 		Do: func(ctx context.Context) error {
 			written, err := j.send(ctx, ref, w, before.ResourceVersion())
@@ -85,7 +85,7 @@ func (w write) showsIn(object kube.Object) bool {
 
 func (j *job) send(ctx context.Context, ref kube.Ref, w write, resourceVersion string) (kube.Object, error) {
 	if w.op == opCreate {
-		return j.client.Create(ctx, ref, w.target)
+		return j.create(ctx, w.target)
 	}
 	patch := w.change.Patch()
 	jsontree.Branch(patch, "metadata")["resourceVersion"] = resourceVersion
@@ -93,11 +93,15 @@ func (j *job) send(ctx context.Context, ref kube.Ref, w write, resourceVersion s
 }
 
 // explain gives a failed write its cause, and marks one that planning again may cure.
-func (j *job) explain(op string, err error) error {
+func (j *job) explain(w write, err error) error {
 	if err == nil {
 		return nil
 	}
+	op := w.op
 	fail := func(cause string, err error) error { return ansible.Fail(op, ansible.Diagnose(err, cause, nil)) }
+	if cause, missing := missingSource(err, volumeFrom(w.target)); missing != nil {
+		return fail(cause, fmt.Errorf("CDI refuses to %s the disk %s, because %w. Correct the name, or make that first", op, j.volumeRef, missing))
+	}
 	cause, refusal := storage.ExplainRefusal(err, "the disk "+j.volumeRef.String(), j.claim.Class())
 	failure := fmt.Errorf("cannot %s the disk %s: %w", strings.TrimSuffix(op, "_claim"), j.volumeRef, err)
 	switch code := kube.Code(err); {
@@ -112,5 +116,5 @@ func (j *job) explain(op string, err error) error {
 	case code == http.StatusBadRequest, code == http.StatusUnprocessableEntity:
 		return fail("spec_refused", failure)
 	}
-	return requestFailed(failure)
+	return fail("request_failed", failure)
 }

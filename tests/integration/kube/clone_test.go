@@ -150,7 +150,7 @@ func TestAStuckCloneIsExplained(t *testing.T) {
 			c.Event(c.t, c.Get(c.t, c.ref), "CloneSourceInUse", sourceInUse)
 			c.CloneSource(c.t, c.ref).Create().Run()
 		}, "clone_unfinished", "Running"},
-		"the source is gone":          {func(c *claim) { c.named("golden").run(absent) }, "clone_source_missing", "golden does not exist"},
+		"the source is gone":          {func(c *claim) { c.named("golden").run(absent, inUse).Changed(c.t) }, "clone_source_missing", "golden does not exist"},
 		"a quota refuses the pod":     {func(c *claim) { c.CloneSource(c.t, c.ref).Refuse("ErrExceededQuota") }, "cdi_blocked", "quota"},
 		"no node fits the source pod": {func(c *claim) { c.CloneSource(c.t, c.ref).CreateUnschedulable() }, "pod_unschedulable", "-source-pod"},
 		"the source pod has no image": {func(c *claim) { c.CloneSource(c.t, c.ref).Create().FailToPull() }, "image_pull_failed", "lab.invalid"},

@@ -200,7 +200,8 @@ func TestDataVolumeDeletion(t *testing.T) {
 	d.refuses(absent, "validate", "use it: virt-launcher-web.")
 	d.refuses(absent.With(d.as(`{apiGroups: [cdi.kubevirt.io], resources: [datavolumes], verbs: ["*"]}`)), "validate", "may not list pods")
 	d.Delete(t, pod)
-	d.Patch(t, d.volume, `{metadata: {ownerReferences: [{apiVersion: kubevirt.io/v1, kind: VirtualMachine, name: web, uid: "1", controller: true}]}}`)
+	d.Patch(t, d.volume, `{metadata: {ownerReferences: [{apiVersion: kubevirt.io/v1, kind: VirtualMachine, name: web, uid: %q, controller: true}]}}`,
+		d.Get(t, d.VirtualMachine(t, d.ref.Namespace, "web", "")).UID())
 	d.run(absent).Failed(t, "validate", "VirtualMachine web").Expect(t, cause("disk_in_use"))
 
 	run := d.launch(absent, lab.Args{"force": true})

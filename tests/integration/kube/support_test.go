@@ -3,7 +3,6 @@ package kube_test
 
 import (
 	"flag"
-	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,13 +65,14 @@ func (c *claim) run(args ...lab.Args) lab.Result {
 }
 
 // refuses expects a failure before any write.
-func (c *claim) refuses(args lab.Args, op string, phrases ...string) {
+func (c *claim) refuses(args lab.Args, op string, phrases ...string) lab.Result {
 	c.t.Helper()
 	c.proxy.Reset(nil)
-	c.run(args).Failed(c.t, op, phrases...).Expect(c.t, lab.Args{"changed": false})
+	result := c.run(args).Failed(c.t, op, phrases...).Expect(c.t, lab.Args{"changed": false})
 	if slices.ContainsFunc(c.proxy.Requests(), isWrite) {
 		c.t.Fatalf("%v was written", args)
 	}
+	return result
 }
 
 // waiting is a run whose watch on the claim is open.
@@ -155,5 +155,6 @@ func class(name string) lab.Args   { return lab.Args{"storage_class_name": name}
 func outcome(word string) lab.Args { return lab.Args{"failed": false, "outcome": word} }
 func cause(word string) lab.Args   { return lab.Args{"diagnosis.cause": word} }
 
-func isWrite(request lab.Request) bool { return request.Method != http.MethodGet }
+var isWrite = kubelab.IsWrite
+
 func isWatch(request lab.Request) bool { return request.URL.Query().Has("watch") }

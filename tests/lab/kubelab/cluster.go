@@ -19,7 +19,7 @@ type Options struct {
 	Scheduler bool
 	// Controllers are run besides those for volumes, quotas, namespaces and service accounts.
 	Controllers []string
-	// CDI installs its resources, and runs the garbage collector, which removes a deleted DataVolume's claim.
+	// CDI installs its resources and those of InstallKubeVirt, and runs the garbage collector, which removes a deleted DataVolume's claim.
 	CDI bool
 	// APIServerFlags is given the cluster, whose CA exists by then.
 	APIServerFlags func(*Cluster) []string
@@ -72,6 +72,7 @@ func Start(t lab.T, options Options) *Cluster {
 	if options.CDI {
 		// A running collector would learn of a new resource only after 30 s.
 		c.InstallCDI(t)
+		c.InstallKubeVirt(t)
 		controllers = append(controllers, "garbagecollector")
 	}
 	c.manager = c.start("kube-controller-manager", append(component, "--controllers", strings.Join(controllers, ","),

@@ -2,11 +2,8 @@ package kubelab
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"os"
 	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -16,25 +13,6 @@ import (
 
 // DataVolumes is CDI's resource.
 var DataVolumes = kube.Resource{API: "apis/cdi.kubevirt.io/v1beta1", Plural: "datavolumes"}
-
-// minimalCRD takes any spec and status.
-const minimalCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]ss.cdi.kubevirt.io},
-	spec: {group: cdi.kubevirt.io, scope: Namespaced, names: {plural: %[1]ss, kind: %[2]s}, versions: [{name: v1beta1, served: true, storage: true,
-	subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`
-
-// InstallCDI defines DataVolumes and DataSources: minimally, or from the file that $SETTLE_CDI_CRDS names. No controller runs.
-func (c *Cluster) InstallCDI(t lab.T) {
-	t.Helper()
-	definitions := []string{fmt.Sprintf(minimalCRD, "datavolume", "DataVolume"), fmt.Sprintf(minimalCRD, "datasource", "DataSource")}
-	if path := os.Getenv("SETTLE_CDI_CRDS"); path != "" {
-		definitions = strings.Split(lab.ReadFile(t, path), "\n---\n")
-	}
-	for _, definition := range definitions {
-		if strings.Contains(definition, "kind: CustomResourceDefinition") {
-			c.Await(t, RefOf(c.Create(t, definition)), `status.conditions.#(type=="Established").status`, "True")
-		}
-	}
-}
 
 // Controller stands in for CDI's controller of one DataVolume, as the recordings show it without populators.
 type Controller struct {
@@ -55,6 +33,40 @@ func (c *Cluster) Controller(t lab.T, ref kube.Ref) *Controller {
 // MakeClaim makes a Pending claim with the DataVolume's labels and annotations, and with those that ask for an import.
 func (d *Controller) MakeClaim() *Controller {
 	d.t.Helper()
+	return d.makeClaim("")
+}
+
+// MakeCloneClaim is MakeClaim for a clone that CDI's populator has taken to one of its phases, such as Snapshot.
+func (d *Controller) MakeCloneClaim(phase string) *Controller {
+	d.t.Helper()
+	d.makeClaim("dataSourceRef: {apiGroup: cdi.kubevirt.io, kind: VolumeCloneSource, name: volume-clone-source}")
+	annotations := lab.Args{"cdi.kubevirt.io/clonePhase": phase, "usePopulator": "true"}
+	if from := d.cluster.Get(d.t, d.Volume).Text("spec.source.pvc.namespace"); from != d.Claim.Namespace {
+		annotations["cdi.kubevirt.io/dataSourceNamespace"] = from
+	}
+	d.cluster.Annotate(d.t, d.Claim, annotations)
+	return d
+}
+
+// FailSnapshot makes the temporary snapshot of a clone in the phase Snapshot, with the snapshotter's error.
+func (d *Controller) FailSnapshot(message string) *Controller {
+	d.t.Helper()
+	source := d.cluster.Get(d.t, d.Volume).Text("spec.source.pvc.namespace")
+	name := "tmp-snapshot-" + d.cluster.Get(d.t, d.Claim).UID()
+	d.cluster.Snapshot(d.t, source, name, lab.Args{"readyToUse": false, "error": lab.Args{"message": message}})
+	return d.Report("SnapshotForSmartCloneInProgress")
+}
+
+// Adopt takes the claim that has the name as it is. CDI calls that a success at once, even if the claim is Pending.
+func (d *Controller) Adopt() *Controller {
+	d.t.Helper()
+	d.cluster.Patch(d.t, d.Claim, `{metadata: {ownerReferences: [{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataVolume,
+		name: %s, uid: %q, controller: true, blockOwnerDeletion: true}]}}`, d.Volume.Name, d.cluster.Get(d.t, d.Volume).UID())
+	return d.Report("Succeeded")
+}
+
+func (d *Controller) makeClaim(moreSpec string) *Controller {
+	d.t.Helper()
 	volume := d.cluster.Get(d.t, d.Volume)
 	annotations := lab.Args(kube.Object{Result: volume.Get("metadata.annotations")}.Tree()).With(lab.Args{
 		"cdi.kubevirt.io/createdForDataVolume": volume.UID(), CDIPrefix + "pod.restarts": "0",
@@ -67,23 +79,32 @@ func (d *Controller) MakeClaim() *Controller {
 	}
 	d.cluster.Create(d.t, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: %[1]s, name: %[2]s, labels: %[3]s, annotations: %[4]s,
 		ownerReferences: [{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataVolume, name: %[2]s, uid: %[5]q, controller: true, blockOwnerDeletion: true}]},
-		spec: {accessModes: [ReadWriteOnce], storageClassName: %[6]q, resources: {requests: {storage: %[7]q}}}}`,
+		spec: {accessModes: [ReadWriteOnce], storageClassName: %[6]q, resources: {requests: {storage: %[7]q}}, %[8]s}}`,
 		d.Claim.Namespace, d.Claim.Name, lab.JSON(d.t, volume.Get("metadata.labels").Value()), lab.JSON(d.t, annotations), volume.UID(),
-		volume.Text("spec.storage.storageClassName"), requestFor(volume))
+		volume.Text("spec.storage.storageClassName"), d.request(volume), moreSpec)
 	return d
 }
 
-// requestFor adds CDI's default file-system overhead, with which 1Gi becomes 1138166334.
-func requestFor(volume kube.Object) string {
-	size := resource.MustParse(cmp.Or(volume.Text("spec.storage.resources.requests.storage"), "1Gi"))
-	return strconv.FormatInt(int64(math.Ceil(float64(size.Value())*1.06)), 10)
+// requestFor adds CDI's file-system overhead. With the default, 1Gi becomes 1138166334.
+func (c *Cluster) requestFor(t lab.T, claimSpec kube.Object) string {
+	size := resource.MustParse(cmp.Or(claimSpec.Text("resources.requests.storage"), "1Gi"))
+	overheads := c.Get(t, cdiConfig).Get("status.filesystemOverhead")
+	overhead, ofClass := overheads.Get("storageClass").Map()[claimSpec.Text("storageClassName")]
+	if !ofClass {
+		overhead = overheads.Get("global")
+	}
+	return strconv.FormatInt(int64(math.Ceil(float64(size.Value())*(1+overhead.Float()))), 10)
+}
+
+func (d *Controller) request(volume kube.Object) string {
+	return d.cluster.requestFor(d.t, kube.Object{Result: volume.Get("spec.storage")})
 }
 
 // MakeBoundClaim is MakeClaim with a volume.
 func (d *Controller) MakeBoundClaim() *Controller {
 	d.t.Helper()
 	volume := d.cluster.Get(d.t, d.Volume)
-	d.cluster.volumeOfSize(d.t, requestFor(volume), volume.Text("spec.storage.storageClassName"), lab.Args{"namespace": d.Claim.Namespace, "name": d.Claim.Name})
+	d.cluster.volumeOfSize(d.t, d.request(volume), volume.Text("spec.storage.storageClassName"), lab.Args{"namespace": d.Claim.Namespace, "name": d.Claim.Name})
 	d.MakeClaim()
 	d.cluster.Await(d.t, d.Claim, "status.phase", "Bound")
 	return d

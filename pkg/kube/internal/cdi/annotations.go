@@ -17,11 +17,11 @@ const (
 	CloneRequest        = "k8s.io/CloneRequest"
 	ContentType         = prefix + "contentType"
 	ImmediateBinding    = prefix + "bind.immediate.requested"
+	AllowAdoption       = group + "/allowClaimAdoption"
+	PermissiveClone     = group + "/permissiveClone"
 
 	cloneToken         = prefix + "clone.token"
 	extendedCloneToken = prefix + "extended.clone.token"
-	allowAdoption      = group + "/allowClaimAdoption"
-	permissiveClone    = group + "/permissiveClone"
 )
 
 // The annotations in which CDI reports its work.
@@ -34,6 +34,7 @@ const (
 	stagingClaim           = prefix + "populator.pvcPrime"
 	cloneDone              = "k8s.io/CloneOf"
 	clonePhase             = group + "/clonePhase"
+	sourceNamespace        = group + "/dataSourceNamespace"
 	cloneError             = group + "/cloneError"
 
 	currentCheckpoint      = prefix + "checkpoint.current"
@@ -57,3 +58,6 @@ const (
 
 // AppLabel is the value that CDI gives the label app on every claim that it imports into.
 const AppLabel = "containerized-data-importer"
+
+// storageProfileLabel has CDI's webhook complete a new claim from its class's StorageProfile.
+const storageProfileLabel = group + "/applyStorageProfile"

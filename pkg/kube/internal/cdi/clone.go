@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/kube/internal/overhead"
 	"settle/pkg/kube/internal/storage"
 )
-
-// fileSystemOverhead is what CDI, unless it is set up otherwise, adds to an image's size for the file system around it.
-const fileSystemOverhead = 0.06
 
 // SourceOf is the claim that a clone request names.
 func SourceOf(clone storage.Claim) kube.Ref {
@@ -44,11 +41,28 @@ func CheckClone(claim storage.Claim) error {
 	return nil
 }
 
+// TakesStorageProfile reports whether CDI's webhook gives the claim its access modes, and adds room for a file system.
+func TakesStorageProfile(claim storage.Claim) bool {
+	return claim.Labels[storageProfileLabel] == "true"
+}
+
+// FitDependsOnOverhead reports whether CheckCloneFits needs more than the zero Table.
+func FitDependsOnOverhead(clone, source storage.Claim) bool {
+	return source.Exists() && (clone.VolumeMode() != source.VolumeMode() || willBeEnlarged(clone))
+}
+
+func willBeEnlarged(claim storage.Claim) bool {
+	return TakesStorageProfile(claim) && claim.UID == "" && claim.VolumeMode() == corev1.PersistentVolumeFilesystem
+}
+
 // CheckCloneFits refuses what CDI would refuse only after the claim is made. A source that does not exist fits.
-func CheckCloneFits(clone, source storage.Claim) error {
+func CheckCloneFits(clone, source storage.Claim, overheads overhead.Table) error {
 	name, size, sourceSize := SourceOf(clone), clone.Request(), source.Request()
 	sameMode := clone.VolumeMode() == source.VolumeMode()
-	needed := bytesForClone(source, clone.VolumeMode())
+	needed := bytesForClone(clone, source, overheads)
+	if willBeEnlarged(clone) {
+		needed = overheads.Of(clone).Remove(needed)
+	}
 	switch {
 	case !source.Exists():
 		return nil
@@ -56,7 +70,7 @@ func CheckCloneFits(clone, source storage.Claim) error {
 		return fmt.Errorf("the clone has the content type %s, and its source %s has %s. Give content_type: %[3]s", ContentTypeOf(clone), name, ContentTypeOf(source))
 	case !sameMode && ContentTypeOf(source) == "archive":
 		return fmt.Errorf("the clone of an archive needs the volume_mode of its source %s, which is %s", name, source.VolumeMode())
-	case size.Bytes >= needed || clone.Has(permissiveClone):
+	case size.Bytes >= needed || clone.Has(PermissiveClone):
 		return nil
 	case !sameMode && source.VolumeMode() == corev1.PersistentVolumeBlock:
 		return fmt.Errorf("a file system of %s has no room for its Block source %s of %s. Give a size of at least %dMi, or volume_mode: Block",
@@ -65,21 +79,16 @@ func CheckCloneFits(clone, source storage.Claim) error {
 	return fmt.Errorf("the clone's size %s is smaller than its source %s, which asks for %s", size, name, sourceSize)
 }
 
-// bytesForClone is the smallest request that holds the source's image in that volume mode.
-func bytesForClone(source storage.Claim, volumeMode corev1.PersistentVolumeMode) int64 {
+// bytesForClone is the smallest request that holds the source's image in the clone's volume mode.
+func bytesForClone(clone, source storage.Claim, overheads overhead.Table) int64 {
 	size := source.Request().Bytes
-	switch volumeMode {
+	switch clone.VolumeMode() {
 	case source.VolumeMode():
 		return size
 	case corev1.PersistentVolumeBlock:
-		return int64(float64(size)/(1+fileSystemOverhead)) / storage.Mebibyte * storage.Mebibyte
+		return overheads.Of(source).Remove(size)
 	}
-	return WithOverhead(size)
-}
-
-// WithOverhead is the size of the file system that CDI makes for an image of that many bytes.
-func WithOverhead(size int64) int64 {
-	return int64(min(math.Ceil(float64(size)*(1+fileSystemOverhead)), math.MaxInt64/2))
+	return overheads.Of(clone).Add(size)
 }
 
 // ContentTypeOf is kubevirt or archive.

@@ -3,6 +3,7 @@ package cdi
 import (
 	"testing"
 
+	"settle/pkg/kube/internal/overhead"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/kube/internal/storage/storagetest"
 )
@@ -29,7 +30,9 @@ func TestCheckCloneFits(t *testing.T) {
 		"an archive in another mode":            {clone: disk("2Gi", "Block", archive), source: disk("1Gi", "", archive), refusal: "volume_mode of its source"},
 		"a source too large to add overhead to": {clone: disk("1Gi", "", ""), source: disk("1e30", "Block", ""), refusal: "no room"},
 	} {
-		t.Run(name, func(t *testing.T) { storagetest.ExpectRefusal(t, CheckCloneFits(c.clone, c.source), c.refusal) })
+		t.Run(name, func(t *testing.T) {
+			storagetest.ExpectRefusal(t, CheckCloneFits(c.clone, c.source, overhead.Table{}), c.refusal)
+		})
 	}
 }
 

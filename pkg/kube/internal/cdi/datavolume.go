@@ -157,20 +157,32 @@ func BelongsToDataVolume(claim storage.Claim) bool {
 // MadeForDataVolume reports whether CDI made the claim, whoever owns it now.
 func MadeForDataVolume(claim storage.Claim) bool { return claim.Has(createdFor) }
 
-// MayAdopt reports whether the DataVolume or the claim allows CDI to take the claim as it is.
-func (v DataVolume) MayAdopt(claim storage.Claim) bool {
-	return v.Annotation(allowAdoption).Bool() || claim.IsTrue(allowAdoption)
+// MayAdopt reports whether the DataVolume allows CDI to take a claim of its name as it is.
+func (v DataVolume) MayAdopt() bool { return v.Annotation(AllowAdoption).Bool() }
+
+// HasAdopted reports a claim that CDI takes as it is, by the DataVolume's leave or by its gate DataVolumeClaimAdoption.
+func (v DataVolume) HasAdopted(claim storage.Claim) bool {
+	if !claim.Exists() || MadeForDataVolume(claim) && claim.Annotations[createdFor] == v.UID() {
+		return false
+	}
+	// Older releases do not mark the claims that they make.
+	asksForNothing := WorkOf(claim) == NoWork && claim.Spec.DataSourceRef == nil && !IsCollected(claim)
+	return v.MayAdopt() || v.Succeeded() && asksForNothing
 }
+
+// ContentType is kubevirt or archive.
+func (v DataVolume) ContentType() string { return cmp.Or(v.Text("spec.contentType"), "kubevirt") }
 
 // WorkerIsDue reports whether the claim still waits for its worker to succeed, whatever its DataVolume says.
 func WorkerIsDue(claim storage.Claim) bool {
 	return AwaitsFilling(claim) && workerPhaseOf(claim) != corev1.PodSucceeded
 }
 
-// CloneError is what the clone's populator last met, until a try succeeds. A conflict with another writer is left out.
+// CloneError is what the clone's populator last met, until a try succeeds.
+// A conflict with another writer is left out, and so is a snapshot that is not ready yet.
 func CloneError(claim storage.Claim) string {
 	said := claim.Annotations[cloneError]
-	if !AwaitsFilling(claim) || strings.Contains(said, "the object has been modified") {
+	if !AwaitsFilling(claim) || strings.Contains(said, "the object has been modified") || AwaitsSnapshot(said) {
 		return ""
 	}
 	return said

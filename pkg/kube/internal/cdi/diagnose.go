@@ -25,7 +25,7 @@ func WhyUnfilled(claim storage.Claim, facts storage.Evidence) wait.Verdict {
 		return wait.NotYet("cdi_silent", "CDI has not started the %s. Check that CDI is installed and running", work)
 	}
 	facts.WorkerMessage = cmp.Or(claim.Annotations[cloneError], facts.WorkerMessage)
-	return WithWorkerMessage(wait.NotYet(string(work)+"_unfinished", "CDI's %s is %s", work, State(claim)), facts)
+	return WithWorkerMessage(wait.NotYet(string(work)+"_unfinished", "CDI's %s is %s", work, describeWork(claim, facts)), facts)
 }
 
 func blocked(work Work, obstacle string) wait.Verdict {

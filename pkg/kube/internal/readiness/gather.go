@@ -79,11 +79,16 @@ func (g *gatherer) events(ctx context.Context, about ...kube.Object) []kube.Even
 	return kube.SummarizeEvents(all)
 }
 
-// relatedClaims reads a clone's source, and the claims that CDI makes for its own use.
+// relatedClaims reads a clone's source, and the claims and the snapshot that CDI makes for its own use.
 func (g *gatherer) relatedClaims(ctx context.Context) {
 	if g.claim.Has(cdi.CloneRequest) && cdi.CheckClone(g.claim) == nil {
 		source, err := g.client.Get(ctx, cdi.SourceOf(g.claim))
 		g.facts.SourceMissing = g.facts.Succeeded("get persistentvolumeclaims", err) && !source.Exists()
+	}
+	if ref, awaited := cdi.TemporarySnapshot(g.claim); awaited {
+		snapshot, err := g.client.Get(ctx, ref)
+		g.facts.Succeeded("get volumesnapshots", err)
+		g.facts.SnapshotError = snapshot.Text("status.error.message")
 	}
 	if cdi.UsesPopulator(g.claim) {
 		g.helperClaim(ctx, "staging", cdi.WorkClaim(g.claim))

@@ -49,8 +49,9 @@ type Wait struct {
 	AlsoFollow func(context.Context)
 
 	// Loop is set while Until runs.
-	Loop     *watch.Loop
-	watching []relatedWatch
+	Loop        *watch.Loop
+	watching    []relatedWatch
+	probedClass string
 }
 
 // Until waits for what is left of the budget, and returns the cause of the verdict that ended it well.

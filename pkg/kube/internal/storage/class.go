@@ -62,8 +62,13 @@ func cannotExpand(className string) error {
 	return fmt.Errorf("the claim cannot grow, because its StorageClass %q does not have allowVolumeExpansion", className)
 }
 
-// ExplainRefusal rewords a 403 that is no matter of permissions, and gives its cause. For any other error both are zero.
+// ExplainRefusal rewords a 403 that is no matter of permissions, or an outage of CDI's webhooks, and gives its cause.
+// For any other error both are zero.
 func ExplainRefusal(err error, subject, className string) (cause string, reworded error) {
+	if strings.HasSuffix(kube.UnansweredWebhook(err), ".cdi.kubevirt.io") {
+		return "request_failed", fmt.Errorf("%s was not written, because CDI's API server does not answer. "+
+			"Check that the Deployment cdi-apiserver runs (%w)", subject, err)
+	}
 	if !kube.IsForbidden(err) {
 		return "", nil
 	}

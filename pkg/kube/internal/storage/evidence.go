@@ -26,6 +26,8 @@ type Evidence struct {
 	Quotas []string `json:"quotas,omitempty"`
 	// WorkerMessage is the last thing that a crashed pod of CDI's said.
 	WorkerMessage string `json:"worker_message,omitempty"`
+	// SnapshotError is that of the temporary snapshot which a clone waits for.
+	SnapshotError string `json:"snapshot_error,omitempty"`
 	// Forbidden lists the permissions that a fuller diagnosis would need.
 	Forbidden []string `json:"missing_permissions,omitempty"`
 	wait.Sighting

@@ -1,0 +1,36 @@
+package datavolume
+
+import (
+	"testing"
+
+	"settle/pkg/kube/internal/overhead"
+	"settle/pkg/kube/internal/storage/storagetest"
+)
+
+func TestCheckFits(t *testing.T) {
+	overheads := overhead.Table{Config: storagetest.Object(t, `{status: {filesystemOverhead: {global: "0.06", storageClass: {fast: "0.2", bare: "0"}}}}`)}
+	clone := func(size, more string) string {
+		return `storage: {resources: {requests: {storage: ` + size + `}}, ` + more + `}`
+	}
+	// The source is 12Gi in the class fast, so as a file system it holds an image of 10Gi.
+	for name, c := range map[string]struct {
+		spec, sourceMode string
+		fits             bool
+	}{
+		"no size":                          {spec: `storage: {}`, fits: true},
+		"the size of the image":            {spec: clone("10Gi", "storageClassName: fast, volumeMode: Filesystem"), fits: true},
+		"less":                             {spec: clone("9Gi", "")},
+		"in a class with less overhead":    {spec: clone("11Gi", "storageClassName: other, volumeMode: Filesystem")},
+		"in one with none":                 {spec: clone("12Gi", "storageClassName: bare, volumeMode: Filesystem"), fits: true},
+		"a block for the image":            {spec: clone("10Gi", "storageClassName: bare, volumeMode: Block"), fits: true},
+		"the profile may choose a block":   {spec: clone("10Gi", "storageClassName: bare"), fits: true},
+		"the default class may be roomy":   {spec: clone("10Gi", "volumeMode: Filesystem"), fits: true},
+		"a block is copied whole":          {spec: clone("11Gi", ""), sourceMode: "Block"},
+		"the older form gets no more room": {spec: `pvc: {resources: {requests: {storage: 11Gi}}}`},
+	} {
+		volume, source := volumeOf(t, c.spec, ""), origin{claim: boundClaim(t, "", "12Gi", c.sourceMode)}
+		if err := source.checkFits(volume, claimOf(volume), overheads); (err == nil) != c.fits {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
