@@ -66,6 +66,7 @@ func TestTheTopFolderFindsTheOnlyVMOfAName(t *testing.T) {
 	disks.neverWrites(advice, `disk: [{scsi_controller: 0, unit_number: 1, state: absent}]`)
 	nics.neverWrites(advice, `state: absent, label: Network adapter 2`)
 	values.neverWrites(advice, `state: absent, attributes: [{name: owner}]`)
+	values.neverWrites(advice, `attributes: [{name: new}, {name: owner, value: ""}]`)
 	snapshots.run(`state: absent, snapshot_name: none`).Unchanged(t)
 	snapshots.run(`state: absent, snapshot_name: in-vm, folder: prod`).Changed(t)
 

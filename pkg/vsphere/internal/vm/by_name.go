@@ -90,8 +90,8 @@ func (f *finder) chooseToRead(vms []*vsphere.Entity, how, otherAdvice string) (*
 	}
 	name, folder, path := f.id.Name, *f.id.Folder, f.Inventory.Path(chosen)
 	f.search.Warn("The folder %s has no VM named %s, so this task can only read %s, %s.", folder, name, path, how)
-	f.ReadOnly = fmt.Errorf("there is no VM named %s in the folder %s, and %s, %s, is not changed. Give its folder if it is the one meant%s",
-		name, folder, path, how, otherAdvice)
+	f.ReadOnly = fmt.Errorf("there is no VM named %s in the folder %s, and %s, %s, is not changed. "+
+		"Give its folder if it is the one meant%s", name, folder, path, how, otherAdvice)
 	return chosen, nil
 }
 
