@@ -33,7 +33,16 @@ _kolla_settings_ca_certs: >-
   {%- endif -%}
   {{ blocks | join(_kolla_settings_newline) }}
 _kolla_settings_newline: "\n"
-_kolla_settings_ca_cert: "{{ '' if _kolla_settings_ca_certs else openstack_cacert | default('', true) }}"
+_kolla_settings_ca_cert: "{{ '' if _kolla_settings_ca_certs or _kolla_settings_only_globals else openstack_cacert | default('', true) }}"
+
+# Every globals.yml sets the first, and only kolla's own playbooks have the second. Outside them a cloud names its own authority.
+_kolla_settings_only_globals: "{{ kolla_internal_vip_address is defined and keystone_internal_url is undefined }}"
+
+# The agent that kolla puts on each compute host. globals.yml leaves the default plugin commented out.
+_kolla_settings_neutron_plugin: "{{ neutron_plugin_agent | default('openvswitch' if kolla_internal_vip_address is defined else '') }}"
+_kolla_settings_neutron_agents: >-
+  {{ {'openvswitch': ['neutron-openvswitch-agent'], 'linuxbridge': ['neutron-linuxbridge-agent'], 'ovn': ['ovn-controller']}
+     .get(_kolla_settings_neutron_plugin, []) if enable_neutron | default(enable_openstack_core | default(true)) | bool else [] }}
 
 # Matches just before the name of either option in a module's message, where a role puts its own prefix.
 _kolla_settings_ca_options: '\b(?=(ca_cert|extra_ca_certs)\b)'

@@ -9,12 +9,18 @@ nova_compute_maintenance_log_file: ""
 nova_compute_maintenance_max_parallel: 1
 nova_compute_maintenance_target_host: ""
 nova_compute_maintenance_stopped_servers: migrate
+nova_compute_maintenance_leave_statuses: []
+nova_compute_maintenance_leave_servers: []
+nova_compute_maintenance_allow_leaked_allocations: false
+nova_compute_maintenance_cold_fallback: never
+nova_compute_maintenance_max_attempts: 1
 nova_compute_maintenance_server_timeout: 1800
+nova_compute_maintenance_on_server_timeout: leave
 nova_compute_maintenance_drain_timeout: 14400
 
 nova_compute_maintenance_return_timeout: 600
 nova_compute_maintenance_availability_zone: ""
-nova_compute_maintenance_neutron_agents: []
+nova_compute_maintenance_neutron_agents: "{{ _kolla_settings_neutron_agents }}"
 nova_compute_maintenance_cinder_volume: false
 
 nova_compute_maintenance_cloud: ""

@@ -42,7 +42,7 @@ argument_specs:
         nova_compute_maintenance_ca_cert:
           type: str
           description: A PEM file or a folder of trusted authorities on the host that calls OpenStack. Defaults to C(openstack_cacert);
-            but to the system's authorities where kolla copies certificates into its containers.
+            but to the system's authorities where kolla copies certificates into its containers, and to the cloud's with only kolla's globals.yml.
         nova_compute_maintenance_extra_ca_certs:
           type: str
           description: PEM text with more authorities to trust. With C(kolla_copy_ca_into_containers), defaults to the certificates
@@ -60,10 +60,39 @@ argument_specs:
         default: migrate
         choices: [migrate, leave]
         description: Whether stopped servers are migrated too, or stay on the host.
+      nova_compute_maintenance_leave_statuses:
+        type: list
+        elements: str
+        default: []
+        description: Servers with these statuses, such as C(SUSPENDED), may stay on the host. That never covers one that the drain has put in C(ERROR).
+      nova_compute_maintenance_leave_servers:
+        type: list
+        elements: str
+        default: []
+        description: The ids or exact names of servers that may stay on the host. One list serves every host.
+      nova_compute_maintenance_allow_leaked_allocations:
+        type: bool
+        default: false
+        description: Whether any allocation in placement with no server on the host is only a warning.
+      nova_compute_maintenance_cold_fallback:
+        type: str
+        default: never
+        choices: [never, if_refused, if_failed]
+        description: When to migrate a running server cold, which restarts it. C(if_refused) is for one that nova cannot move live,
+          and C(if_failed) also for one whose live migrations have all failed.
+      nova_compute_maintenance_max_attempts:
+        type: int
+        default: 1
+        description: How often to try each server.
       nova_compute_maintenance_server_timeout:
         type: float
         default: 1800
         description: The seconds to wait for one server.
+      nova_compute_maintenance_on_server_timeout:
+        type: str
+        default: leave
+        choices: [leave, force_complete, abort]
+        description: What to do with a live migration that is still running after that time.
       nova_compute_maintenance_drain_timeout:
         type: float
         default: 14400
@@ -87,9 +116,9 @@ argument_specs:
       nova_compute_maintenance_neutron_agents:
         type: list
         elements: str
-        default: []
-        description: The neutron agents that must be alive on the host, by binary or by type.
+        description: The neutron agents that must send a heartbeat from the host, by binary or by type. With kolla's variables,
+          defaults to the agent of C(neutron_plugin_agent), and otherwise to none.
       nova_compute_maintenance_cinder_volume:
         type: bool
         default: false
-        description: Whether the host's cinder volume services must be up.
+        description: Whether the host's cinder volume services must send a heartbeat.

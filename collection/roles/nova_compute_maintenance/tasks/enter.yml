@@ -9,7 +9,13 @@
     max_parallel: "{{ nova_compute_maintenance_max_parallel }}"
     target_host: "{{ nova_compute_maintenance_target_host }}"
     stopped_servers: "{{ nova_compute_maintenance_stopped_servers }}"
+    leave_statuses: "{{ nova_compute_maintenance_leave_statuses }}"
+    leave_servers: "{{ nova_compute_maintenance_leave_servers }}"
+    allow_leaked_allocations: "{{ nova_compute_maintenance_allow_leaked_allocations }}"
+    cold_fallback: "{{ nova_compute_maintenance_cold_fallback }}"
+    max_attempts: "{{ nova_compute_maintenance_max_attempts }}"
     server_timeout: "{{ nova_compute_maintenance_server_timeout }}"
+    on_server_timeout: "{{ nova_compute_maintenance_on_server_timeout }}"
     wait_timeout: "{{ nova_compute_maintenance_drain_timeout }}"
   module_defaults:
     group/settle.infra.openstack: "{{ _nova_compute_maintenance_connection }}"

@@ -82,7 +82,7 @@ argument_specs:
       nova_compute_registration_ca_cert:
         type: str
         description: A PEM file or a folder of trusted authorities on the host that waits. Defaults to C(openstack_cacert);
-          but to the system's authorities where kolla copies certificates into its containers.
+          but to the system's authorities where kolla copies certificates into its containers, and to the cloud's with only kolla's globals.yml.
       nova_compute_registration_extra_ca_certs:
         type: str
         description: PEM text with more authorities to trust. With C(kolla_copy_ca_into_containers), defaults to the certificates

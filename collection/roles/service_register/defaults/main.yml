@@ -23,7 +23,8 @@ service_register_region_name: "{{ service_ks_register_region_name | default(open
 service_register_interface: >-
   {{ service_ks_register_interface | default(openstack_interface | default('internal' if keystone_internal_url is defined else '')) }}
 service_register_ca_cert: >-
-  {{ '' if _service_register_kolla_ca_certs else service_ks_cacert | default(openstack_cacert | default(''), true) }}
+  {{ '' if _service_register_kolla_ca_certs
+     else service_ks_cacert | default('' if _service_register_only_globals else openstack_cacert | default(''), true) }}
 service_register_extra_ca_certs: "{{ _service_register_kolla_ca_certs }}"
 
 service_register_retries: "{{ service_ks_register_retries | default(5) }}"

@@ -66,7 +66,8 @@ argument_specs:
       service_register_ca_cert:
         type: str
         description: A PEM file or a folder of trusted authorities on the host that runs the task. Defaults to C(service_ks_cacert),
-          or C(openstack_cacert); but to the system's authorities where kolla copies certificates into its containers.
+          or C(openstack_cacert); but to the system's authorities where kolla copies certificates into its containers,
+          and to the cloud's with only kolla's globals.yml.
       service_register_extra_ca_certs:
         type: str
         description: PEM text with more authorities to trust. With C(kolla_copy_ca_into_containers), defaults to the certificates

@@ -23,6 +23,9 @@ _service_register_kolla_ca_certs: >-
   {{ blocks | join(_service_register_newline) }}
 _service_register_newline: "\n"
 
+# Every globals.yml sets the first, and only kolla's own playbooks have the second. Outside them a cloud names its own authority.
+_service_register_only_globals: "{{ kolla_internal_vip_address is defined and keystone_internal_url is undefined }}"
+
 # kolla's cloud is in its toolbox container's clouds.yaml, which the host may lack.
 _service_register_kolla_cloud: >-
   {{ '' if service_register_cloud or service_register_auth.auth_url is defined else openstack_auth_cloud | default('', true) }}
