@@ -2,16 +2,27 @@
 # Disables one compute host and moves its servers to other hosts.
 #
 #   ansible-playbook settle.infra.openstack_drain_host -e cloud=production -e host=compute7
+#
+# On a kolla deployment:
+#
+#   OS_CLIENT_CONFIG_FILE=/etc/kolla/clouds.yaml ansible-playbook -i multinode \
+#     -e @/etc/kolla/globals.yml -e cloud=kolla-admin-internal settle.infra.openstack_drain_host -e host=compute7
+#
+# It takes the same variables as openstack_reboot_hypervisors, and gives the same reason, so that one enables the host again.
 - name: Drain a compute host
   hosts: localhost
   gather_facts: false
   tasks:
     - name: Drain the host
-      settle.infra.nova_compute_drain:
-        cloud: "{{ cloud }}"
-        host: "{{ host }}"
-      register: drain
+      ansible.builtin.import_role:
+        name: settle.infra.nova_compute_maintenance
+        tasks_from: enter
+      vars:
+        nova_compute_maintenance_cloud: "{{ cloud }}"
+        nova_compute_maintenance_host: "{{ host }}"
 
     - name: Show where its servers went
+      vars:
+        moved: "{{ nova_compute_maintenance_drain.moved }}"
       ansible.builtin.debug:
-        msg: "{{ drain.moved | map(attribute='name') | zip(drain.moved | map(attribute='to')) | map('join', ' is on ') | list }}"
+        msg: "{{ moved | map(attribute='name') | zip(moved | map(attribute='to')) | map('join', ' is on ') | list }}"

@@ -5,6 +5,10 @@
 #
 # image.yml sets cloud (a name in clouds.yaml), image_url and image_password.
 # If glance exists with another password, the task fails. To rotate it, add update_password: when_different.
+# On a kolla deployment:
+#
+#   OS_CLIENT_CONFIG_FILE=/etc/kolla/clouds.yaml ansible-playbook -i multinode \
+#     -e @/etc/kolla/globals.yml -e cloud=kolla-admin-internal settle.infra.openstack_image_service -e @image.yml
 - name: Register the image service
   hosts: localhost
   gather_facts: false

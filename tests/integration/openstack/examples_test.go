@@ -59,19 +59,13 @@ func TestTheDrainExample(t *testing.T) {
 	expectRecap(t, example(t, z.Connection(), playbook), "changed")
 }
 
-func TestTheRebootExample(t *testing.T) {
+func TestTheRebootExampleEnablesAHostThatTheDrainExampleDisabled(t *testing.T) {
 	t.Parallel()
 	z := newZone(t, "reboot")
 	server := z.boot("web")
-	// Every host here is this machine, so the playbook runs only with its reboot replaced.
-	const reboot = "ansible.builtin.reboot:\n        reboot_timeout: 1800\n      become: true\n"
-	text := lab.ReadFile(t, filepath.Join(lab.Root(t), "collection", "playbooks", "openstack_reboot_hypervisors.yml"))
-	text = strings.Replace(text, reboot, "ansible.builtin.debug: {msg: '{{ inventory_hostname }} reboots'}\n", 1)
-	if strings.Contains(text, "builtin.reboot") || strings.Contains(text, "become") {
-		t.Fatalf("the reboot was not replaced:\n%s", text)
-	}
-	output := example(t, z.Connection(), lab.Playbook{Text: text, Inventory: computeGroup(z.source)})
-	contains(t, output, z.source+" reboots")
+	example(t, z.Connection(), lab.Playbook{Path: "settle.infra.openstack_drain_host", Vars: lab.Args{"host": z.source}})
+	output := example(t, z.Connection(), lab.Playbook{Path: rebootExample, Collections: withoutReboot(t), Inventory: computeGroup(z.source)})
+	equal(t, "rebooted hosts", rebooted(output), []string{z.source})
 	equal(t, "the server", z.Where(t, server), "ACTIVE on "+z.target)
 	equal(t, "the host", z.Service(t, z.source).Get("status").Str, "enabled")
 }

@@ -13,7 +13,7 @@ import (
 // rollingReboot is the example playbook without its reboot, since every host here is this machine.
 func rollingReboot(vars lab.Args, hosts ...string) lab.Playbook {
 	return lab.Playbook{
-		Path: "settle.infra.openstack_reboot_hypervisors", Flags: []string{"--skip-tags", "reboot", "-vvv"},
+		Path: rebootExample, Flags: []string{"--skip-tags", "reboot", "-vvv"},
 		Inventory: computeGroup(hosts...), Vars: vars,
 	}
 }
@@ -60,7 +60,49 @@ func TestRollingRebootStopsAtTheFirstBadHost(t *testing.T) {
 		contains(t, output, message)
 		noSecrets(t, output)
 		expectRecap(t, output, "failed", host)
-		equal(t, "the bad host's reason", z.Service(t, host).Get("disabled_reason").Str, "Rolling reboot")
+		equal(t, "the bad host's reason", z.Service(t, host).Get("disabled_reason").Str, defaultReason)
 		equal(t, "the next host was touched", strings.Contains(output, "["+z.target), false)
+	}
+}
+
+func TestTheRoleTakesItsAgentFromKolla(t *testing.T) {
+	t.Parallel()
+	lab.OldestAnsible(t).Play(t, lab.Playbook{
+		Inventory: `
+all:
+  vars: {ansible_connection: local}
+  hosts:
+    no-kolla: {want: []}
+    own-choice: {neutron_plugin_agent: ovn, nova_compute_maintenance_neutron_agents: [], want: []}
+    ovn: {neutron_plugin_agent: ovn, want: [ovn-controller]}
+    bridge: {neutron_plugin_agent: linuxbridge, want: [neutron-linuxbridge-agent]}
+    vendor: {neutron_plugin_agent: vmware_nsxp, want: []}
+    commented-out: {kolla_internal_vip_address: 127.0.0.1, want: [neutron-openvswitch-agent]}
+    no-neutron: {neutron_plugin_agent: openvswitch, enable_neutron: "no", want: []}`,
+		Text: `
+- hosts: all
+  gather_facts: false
+  tasks:
+    - ansible.builtin.import_role: {name: settle.infra.nova_compute_maintenance, tasks_from: leave}
+      when: false
+    - ansible.builtin.assert: {that: nova_compute_maintenance_neutron_agents == want}`,
+	})
+}
+
+func TestTheRolePassesOnEveryChoiceOfTheDrain(t *testing.T) {
+	t.Parallel()
+	model := openstacklab.NewModel(t, 2)
+	choices := lab.Args{
+		"leave_statuses": []string{"SUSPENDED"}, "leave_servers": []string{"db1"}, "allow_leaked_allocations": true,
+		"cold_fallback": "if_refused", "on_server_timeout": "abort", "max_attempts": 3,
+	}
+	vars := lab.Args{"cloud": model.Connection, "host": model.Hosts[0]}
+	for option, value := range choices {
+		vars["nova_compute_maintenance_"+option] = value
+	}
+	output := lab.KollaAnsible(t).Play(t, lab.Playbook{Path: "settle.infra.openstack_drain_host", Vars: vars, Flags: []string{"-vvv"}})
+	_, drain, _ := strings.Cut(strings.Join(strings.Fields(output), ""), `"module_args":`)
+	for option, value := range choices {
+		contains(t, drain, `"`+option+`":`+lab.JSON(t, value))
 	}
 }
