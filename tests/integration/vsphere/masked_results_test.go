@@ -75,7 +75,7 @@ func TestSecretsThatATaskDoesNotNameAreMasked(t *testing.T) {
 		{guest.Module, `name: web, vapp_properties: [{id: root, label: Root}], ` + checkMode, lab.Args{"changed": true}},
 		{vminfo.Module, `show_attribute: true`, lab.Args{"virtual_machines.0.attributes": lab.Args{"db_password": mask, "cmdb": link}}},
 		{guestinfo.Module, `name: web, schema: vsphere`, lab.Args{
-			"instance.config.vAppConfig.property.#.value": []string{mask, mask, "web01"}, "instance.customValue.#.value": []string{mask, link},
+			"instance.config.vAppConfig.property.#.value": []any{nil, mask, "web01"}, "instance.customValue.#.value": []string{mask, link},
 			"instance.config.annotation": "Ticket " + link,
 		}},
 		{guestinfo.Module, `name: web, schema: vsphere, properties: [config, summary, snapshot.currentSnapshot.config, rootSnapshot, parent.childEntity.config]`,
@@ -83,7 +83,7 @@ func TestSecretsThatATaskDoesNotNameAreMasked(t *testing.T) {
 		{datastoreinfo.Module, `schema: vsphere, properties: [vm, vm.config, vm.summary]`, lab.Args{"failed": false}},
 		{vminventory.Reader, `properties: [all, customValue]`, lab.Args{"vms.0.variables.db_password": mask, "vms.0.variables.cmdb": link}},
 		{vminventory.Reader, `properties: [config, summary], subproperties: [{property: parent, subelements: [childEntity.config]}]`,
-			lab.Args{"vms.0.variables.config.vAppConfig.property.#.value": []string{mask, mask, "web01"}}},
+			lab.Args{"vms.0.variables.config.vAppConfig.property.#.value": []any{nil, mask, "web01"}}},
 	} {
 		s.expectNoSecret(s.list(row.module, row.options).Expect(t, row.want).Raw)
 	}
@@ -97,7 +97,7 @@ func TestAPropertyThatIsNamedIsReturnedWhole(t *testing.T) {
 		s.expectNoSecret(result.Get("instance.config.vAppConfig").Raw)
 	}
 	s.expect(s.info(`name: web, schema: vsphere, properties: [customValue, config.vAppConfig.property]`),
-		`instance.customValue.0.value: hush-attribute, instance.config.vAppConfig.property.0.value: hush-typed`)
+		`instance.customValue.0.value: hush-attribute, instance.config.vAppConfig.property.#.value: [null, hush-named, web01]`)
 	for _, options := range []string{`properties: [config.extraConfig]`, `properties: [config.extraConfig, config]`, `properties: [all, config.extraConfig]`} {
 		result := s.list(vminventory.Reader, options).Expect(t, lab.Args{"vms.0.variables." + userdata: "hush-data"})
 		s.expectNoSecret(result.Get("vms.0.variables.config.vAppConfig").Raw)

@@ -198,7 +198,7 @@ func TestSettings(t *testing.T) {
 	}
 	s.refuses("validate", "matches 2 properties", `name: web, vapp_properties: [{id: b, value: x}]`)
 	s.converge("reconfig", `name: web, vapp_properties: [{id: a, operation: remove}, {id: never, operation: remove}]`)
-	s.expect(vm.Read(), `"config.vAppConfig.property.#.[id,value]": [[key, new-secret], [b, null], [b, null]]`)
+	s.expect(vm.Read(), `"config.vAppConfig.property.#.[id,value]": [[key, old-secret], [b, null], [b, null]]`)
 }
 
 // The simulator cannot tell an empty element from a missing one, so this looks at what is sent.

@@ -21,3 +21,11 @@ func TestWhichKeysNameASecret(t *testing.T) {
 		})
 	}
 }
+
+func TestAPasswordThatAServerShowsIsMasked(t *testing.T) {
+	property := map[string]any{"_vimtype": "VAppPropertyInfo", "id": "root", "type": "password(8..)", "value": "a", "defaultValue": "b"}
+	shown := NewScreen(nil).Tree(property).(map[string]any)
+	if shown["value"] != "********" || shown["defaultValue"] != "********" {
+		t.Errorf("got %v", shown)
+	}
+}

@@ -242,7 +242,7 @@ func (e *edit) vAppPrivileges() (privileges []string) {
 		if i := slices.IndexFunc(current, func(property types.VAppPropertyInfo) bool { return property.Key == given.Key }); i >= 0 {
 			old = current[i]
 		}
-		if change.Operation != types.ArrayUpdateOperationRemove && given.Value != old.Value {
+		if change.Operation != types.ArrayUpdateOperationRemove && emptyElementsClear(given.Value, old.Value) != old.Value {
 			privileges = append(privileges, "VApp.InstanceConfig")
 		}
 		unsetMembersStay(&given, &old)

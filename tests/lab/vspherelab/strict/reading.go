@@ -40,6 +40,7 @@ func (c *call) censor(object *types.ObjectContent, wanted []types.PropertySpec) 
 	}
 	c.inaccessibleVMsHaveNoConfig(object)
 	c.vmsInAVAppHaveNoParent(object)
+	passwordsComeBackEmpty(object)
 	if !c.user.Administrator {
 		c.propertiesNeedTheirPrivilege(object, wanted)
 		c.usersSeeTheirOwnRoles(object)

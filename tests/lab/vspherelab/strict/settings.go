@@ -87,6 +87,7 @@ func (c *call) powerOn(vm *simulator.VirtualMachine) *refusal {
 		c.set(vm, "config.hotPlugMemoryLimit", 16*int64(vm.Config.Hardware.MemoryMB))
 		c.set(vm, "config.hotPlugMemoryIncrementSize", int64(128))
 	}
+	c.automaticCoresAreAssigned(vm)
 	c.startCustomization(vm)
 	return nil
 }
@@ -167,6 +168,7 @@ func (c *call) prepare(e *edit) {
 			properties[i].Info = &types.VAppPropertyInfo{Key: key}
 		}
 	}
+	vAppPropertiesKeepWhatIsUnset(e)
 }
 
 func (c *call) storeWhatTheSimulatorDrops(vm *simulator.VirtualMachine, spec types.VirtualMachineConfigSpec, oldAnnotation string) {
@@ -174,5 +176,6 @@ func (c *call) storeWhatTheSimulatorDrops(vm *simulator.VirtualMachine, spec typ
 		vm.Config.Annotation = emptyElementsClear(spec.Annotation, oldAnnotation)
 		vm.Config.VPMCEnabled = cmp.Or(spec.VPMCEnabled, vm.Config.VPMCEnabled)
 		vm.Config.MaxMksConnections = cmp.Or(spec.MaxMksConnections, vm.Config.MaxMksConnections)
+		coresAreAutomaticUnlessGiven(&vm.Config.Hardware, spec)
 	})
 }

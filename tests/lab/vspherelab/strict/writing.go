@@ -170,7 +170,7 @@ var emptyElement = regexp.MustCompile(`<(annotation|externalId)(?:/>|></\w+>)`)
 
 // MarkEmpty puts Empty into the elements of a request's XML that vSphere clears when they are empty.
 func MarkEmpty(request []byte) []byte {
-	return emptyElement.ReplaceAll(request, []byte("<$1>"+Empty+"</$1>"))
+	return emptyElement.ReplaceAll(markEmptyVAppTexts(request), []byte("<$1>"+Empty+"</$1>"))
 }
 
 // emptyElementsClear: a missing element leaves the value alone. API, VirtualMachineConfigSpec.annotation and VirtualEthernetCard.externalId.
