@@ -82,6 +82,8 @@ func TestANameMustAgreeWithAnIDUnlessTheTaskRenames(t *testing.T) {
 	}
 	id := `uuid: ` + uuid
 	s.expectWarnings(s.converge("power", id, `state: poweredon, name: web_`+uuid))
+	s.expect(s.converge("power", id, `state: poweredoff, name: web_`+uuid), `warnings: null, drift: []`)
+	s.expect(s.converge("power", id, `state: poweredon, reconfigure: true, name: web_`+uuid), `warnings: null, instance.hw_name: web`)
 	s.refuses("lookup", "is named web", id, `name: scratch, state: poweredoff`)
 	s.converge("power rename", id, `name: one, state: poweredoff, reconfigure: true`)
 	s.converge("rename", id, `name: two`)

@@ -31,13 +31,15 @@ func Recordings(t lab.T) string {
 func StartRecorded(t lab.T) *Server {
 	t.Helper()
 	dir, model := withSettings(t, filepath.Join(Recordings(t), "vcenter-8.0.1")), simulator.VPX()
-	return serve(t, model, Options{WholeSpecs: true}, func() error {
+	server := serve(t, model, Options{WholeSpecs: true}, func() error {
 		if err := model.Load(dir); err != nil {
 			return err
 		}
 		addMissingManagers(model)
 		return nil
 	})
+	server.RestoreRecordedRoles(t)
+	return server
 }
 
 // withSettings gives a folder of links to a recording's files, and an empty manager of settings that loads second.
