@@ -33,6 +33,7 @@ var Module = ansible.Define(ansible.Docs{
 		"Creates, clones, reconfigures, powers and removes one VM or template, on vCenter or a standalone ESXi host. It is a drop-in for `community.vmware.vmware_guest`.",
 		"It validates the whole change before the first write. After a failure, `changed` says whether the VM was touched and `op` names the step. Running the task again finishes the work if the state is `present` or `reconfigure` is true. Without that, a power state fails on a VM that differs from the other options, so give `reconfigure: true` in every task that builds a VM with one.",
 		"Before it destroys a VM, it detaches each first class disk and each disk that another VM has. It refuses if another VM needs a file in this VM's folder, as a linked clone does.",
+		"vSphere never shows a vApp property of type `password`, so it is sent only when the VM or the property is new, or when its entry has `update_password: always`.",
 		"A bad value is refused only by a run that would use it, and is otherwise a warning. So one task can serve `present` and `absent`.",
 		"Check mode and `--diff` show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show. In check mode, a missing VM, folder, template, snapshot, pool, network, attribute or tag is taken to come from an earlier task, with a warning.",
 	},
@@ -93,6 +94,12 @@ var Module = ansible.Define(ansible.Docs{
     state_change_timeout: 300
     hardware:
       memory_mb: 2048
+
+- name: Give an existing appliance a password, which vSphere cannot compare
+  settle.infra.vmware_guest:
+    name: edge01
+    vapp_properties:
+      - {id: root_password, value: "{{ edge_password }}", update_password: always}
 
 - name: Remove a VM, running or not
   settle.infra.vmware_guest:
