@@ -1,8 +1,13 @@
 package openstack_test
 
 import (
+	"fmt"
+	"net/http"
+	"path"
 	"testing"
+	"time"
 
+	"settle/pkg/openstack/hostwait"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -33,4 +38,18 @@ func TestMaintenanceBesideACellThatIsDown(t *testing.T) {
 	z.SwitchOff(t, z.source)
 	z.service("absent").Failed(t, "delete_service", "another cell is down").Expect(t, lab.Args{"changed": false, "diagnosis.cause": "cell_down"})
 	contains(t, z.service("absent", lab.Args{"host": "never-mapped"}).Unchanged(t).Get("warnings").Raw, "A cell is down")
+}
+
+// nova lists only the mapped hosts of a down cell, so one with none shows only in the failed list of hypervisors.
+func TestTheGateBesideADownCellThatHasNoHosts(t *testing.T) {
+	t.Parallel()
+	connection := openstacklab.StandIn(t, func(w http.ResponseWriter, r *http.Request) {
+		if path.Dir(r.URL.Path) == "/v2.1/os-hypervisors" {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+		_, _ = fmt.Fprintf(w, `{"services": [{"host": "h", "binary": "nova-compute", "state": "up", "updated_at": %q}],
+			"resource_providers": [{"uuid": "1", "name": "h.example.org"}]}`, time.Now().UTC().Format("2006-01-02T15:04:05.000000"))
+	})
+	lab.Execute(t, hostwait.Module, connection.With(lab.Args{"hosts": "h", "poll_interval": 0.01, "wait_timeout": 20})).
+		Unchanged(t).Expect(t, lab.Args{"ready": []string{"h"}})
 }

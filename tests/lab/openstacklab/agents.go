@@ -63,7 +63,9 @@ func (c *Cinder) Run(t lab.T, host string) {
 
 func (k *Keystone) keepReporting(t lab.T, server string, agent lab.Args) {
 	t.Helper()
-	turn := func(on bool) { k.call(t, http.MethodPost, server+"/lab/keep-reporting", agent.With(lab.Args{"on": on})) }
+	turn := func(on bool) {
+		k.call(t, http.MethodPost, server+"/lab/keep-reporting", agent.With(lab.Args{"on": on}))
+	}
 	turn(true)
 	t.Cleanup(func() { turn(false) })
 }
