@@ -75,6 +75,8 @@ func (m *move) whyFailed(want *options) string {
 		return m.breakage() + ": " + reason
 	case m.server.Host != want.Host:
 		reason = sentences(reason, fmt.Sprintf("It is now %s on %s", m.server.Status, m.server.Host))
+	case m.whyCold != "":
+		return sentences("it did not move live: "+m.whyCold, "Nor did it move cold: "+reason)
 	case m.cannotGoLive() && want.ColdFallback == "never":
 		if m.cause != causeRefused {
 			reason = sentences(reason, deviceLimit(m.server.Device))

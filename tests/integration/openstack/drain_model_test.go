@@ -251,6 +251,12 @@ func TestServersThatCannotGoLive(t *testing.T) {
 	})
 }
 
+func TestAFailedColdFallbackGivesBothReasons(t *testing.T) {
+	m := newModelled(t)
+	m.AddGroup("pair", "affinity", m.addWith("tpm", "ACTIVE", map[string]string{"hw:tpm_version": "2.0"}))
+	m.drain(lab.Args{"cold_fallback": "if_refused"}).Failed(t, "wait", "vTPM", "Nor did it move cold: No valid host", "pair")
+}
+
 func TestDrainTriesAgain(t *testing.T) {
 	m := newModelled(t)
 	m.add("a", openstacklab.RollsBack, openstacklab.RollsBack, openstacklab.RollsBack)

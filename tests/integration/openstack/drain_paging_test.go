@@ -2,9 +2,11 @@ package openstack_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"settle/pkg/openstack/drain"
 	"settle/tests/lab"
@@ -13,25 +15,31 @@ import (
 func TestDrainListsOnAfterItsMarkerIsDeleted(t *testing.T) {
 	t.Parallel()
 	z := newZone(t, "marker")
-	// nova lists the newest first, so b ends the first page.
-	a, b, c, d := z.boot("a"), z.boot("b"), z.boot("c"), z.boot("d")
+	ids := []string{z.boot("a"), z.boot("b"), z.boot("c"), z.boot("d")}
+	var marker string
+	var first sync.Once
 	proxy, atSecondPage, deleted := lab.NewProxy(t), make(chan struct{}), make(chan struct{})
-	pause := sync.OnceFunc(func() {
-		close(atSecondPage)
-		<-deleted
-	})
 	proxy.Reset(func(r lab.Request) lab.Fault {
-		if r.URL.Query().Get("marker") == b {
-			pause()
+		if given := r.URL.Query().Get("marker"); slices.Contains(ids, given) {
+			first.Do(func() {
+				marker = given
+				close(atSecondPage)
+				<-deleted
+			})
 		}
 		return lab.Pass
 	})
 	finish := lab.Background(t, drain.Module, z.args(z.Through(t, proxy), lab.CheckMode))
-	<-atSecondPage
-	z.Compute(t, http.MethodDelete, "servers/"+b, nil)
+	select {
+	case <-atSecondPage:
+	case <-time.After(time.Minute):
+		close(deleted)
+		t.Fatalf("no page starts after one of the servers: %s", finish().Raw)
+	}
+	z.Compute(t, http.MethodDelete, "servers/"+marker, nil)
 	lab.Eventually(t, "the server is gone", func() bool {
-		return !strings.Contains(z.Compute(t, http.MethodGet, "servers?host="+z.source, nil).Get("servers.#.id").Raw, b)
+		return !strings.Contains(z.Compute(t, http.MethodGet, "servers?host="+z.source, nil).Get("servers.#.id").Raw, marker)
 	})
 	close(deleted)
-	finish().Changed(t).Expect(t, lab.Args{"moved.#.id": []string{a, b, c, d}})
+	finish().Changed(t).Expect(t, lab.Args{"moved.#.id": ids})
 }
