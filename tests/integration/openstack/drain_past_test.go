@@ -21,7 +21,7 @@ func (z zone) bootMigrating(name string) string {
 
 func TestDrainOfAHostWithAPast(t *testing.T) {
 	t.Parallel()
-	z := newZone(t, "past")
+	z := newZone(t, "leftovers")
 	old, reset, suspended := z.Boot(t, "a", z.name, z.target), z.bootStopped("b"), z.boot("c")
 	stale := z.AddMigration(t, openstacklab.PastMigration{
 		Server: old, Type: "live-migration", Status: "running", From: z.source, To: z.target, Age: 72 * time.Hour,
