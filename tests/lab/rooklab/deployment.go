@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -23,6 +22,8 @@ const (
 type osd struct {
 	id               int
 	host, claim, set string
+	// topology is the zone to which a portable OSD is bound.
+	class, blockPath, topology string
 	// justPrepared gives it the label device-type. The operator loses that label when it rebuilds the Deployment,
 	// so the next pass restarts the OSD.
 	justPrepared bool
@@ -30,11 +31,21 @@ type osd struct {
 
 func (o osd) idText() string { return strconv.Itoa(o.id) }
 
+// deviceClass is by default ssd for an OSD on a claim, and hdd for any other.
+func (o osd) deviceClass() string {
+	return cmp.Or(o.class, map[bool]string{true: "ssd", false: "hdd"}[o.claim != ""])
+}
+
 func readOSD(deployment kube.Object) osd {
 	read := osd{id: int(deployment.Label(idLabel).Int()), claim: deployment.Label(claimLabel).String(), set: deployment.Label(setLabel).String()}
 	for _, host := range deployment.Get("spec.template.spec.nodeSelector").Map() {
 		read.host = host.String()
 	}
+	variable := func(name string) string {
+		return deployment.Text(fmt.Sprintf("spec.template.spec.containers.0.env.#(name==%q).value", name))
+	}
+	read.class = deployment.Label("device-class").String()
+	read.blockPath, read.topology = variable("ROOK_BLOCK_PATH"), variable("ROOK_TOPOLOGY_AFFINITY")
 	return read
 }
 
@@ -44,16 +55,15 @@ func rolledOut(deployment kube.Object) bool {
 }
 
 // manifest is an OSD's Deployment, from the CephCluster and the OSD's own node or device set in it.
-// An OSD on a claim has the class ssd, and any other hdd.
 func (s *Site) manifest(osd osd, cluster, settings kube.Object) lab.Args {
 	portable := settings.Get("portable").Bool()
 	selector := lab.Args{"app": "rook-ceph-osd", "rook_cluster": s.Namespace, idLabel: osd.idText()}
 	labels := selector.With(lab.Args{
-		"device-class": "hdd", "failure-domain": cmp.Or(osd.claim, osd.host),
+		"device-class": osd.deviceClass(), "failure-domain": cmp.Or(osd.claim, osd.host),
 		"portable": fmt.Sprint(portable), "encrypted": fmt.Sprint(settings.Get("encrypted").Bool()), "osd-store": "bluestore",
 	})
 	if osd.claim != "" {
-		labels = labels.With(lab.Args{"device-class": "ssd", claimLabel: osd.claim, setLabel: osd.set})
+		labels = labels.With(lab.Args{claimLabel: osd.claim, setLabel: osd.set})
 	}
 	if osd.justPrepared {
 		labels["device-type"] = labels["device-class"]
@@ -61,7 +71,7 @@ func (s *Site) manifest(osd osd, cluster, settings kube.Object) lab.Args {
 	pod := lab.Args{
 		"initContainers": initContainers(osd, cluster, settings), "containers": []lab.Args{s.osdContainer(osd, cluster, settings)},
 		"schedulerName": settings.Text("schedulerName"),
-	}.With(placement(cluster, settings))
+	}.With(placement(cluster, settings, osd.topology))
 	if !portable {
 		// A claim that is no longer portable stays with its CRUSH host, which is its own name.
 		pod["nodeSelector"] = lab.Args{s.HostLabel: cmp.Or(osd.host, osd.claim)}
@@ -85,7 +95,10 @@ func (s *Site) osdContainer(osd osd, cluster, settings kube.Object) lab.Args {
 	if settings.Get("tuneFastDeviceClass").Bool() {
 		arguments = append(arguments, "--osd-op-num-shards=8")
 	}
-	var env []lab.Args
+	env := []lab.Args{{"name": "ROOK_BLOCK_PATH", "value": osd.blockPath}}
+	if settings.Get("portable").Bool() {
+		env = append(env, lab.Args{"name": "ROOK_TOPOLOGY_AFFINITY", "value": osd.topology})
+	}
 	for _, setting := range [][2]string{
 		{"databaseSizeMB", "ROOK_OSD_DATABASE_SIZE"}, {"walSizeMB", "ROOK_OSD_WAL_SIZE"},
 		{"osdsPerDevice", "ROOK_OSDS_PER_DEVICE"}, {"encryptedDevice", "ROOK_ENCRYPTED_DEVICE"},
@@ -97,7 +110,7 @@ func (s *Site) osdContainer(osd osd, cluster, settings kube.Object) lab.Args {
 	}
 	return lab.Args{
 		"name": "osd", "image": cluster.Text("spec.cephVersion.image"), "args": arguments, "env": env,
-		"resources": firstOf(settings.Get("resources"), cluster.Get("spec.resources.osd")).Value(),
+		"resources": resources(osd, cluster, settings),
 	}
 }
 
@@ -120,21 +133,19 @@ func initContainers(osd osd, cluster, settings kube.Object) (containers []lab.Ar
 	return containers
 }
 
-// placement is the part of a pod's spec that says where OSDs may run.
-func placement(cluster, settings kube.Object) lab.Args {
-	all, osds, own := cluster.Get("spec.placement.all"), cluster.Get("spec.placement.osd"), settings.Get("placement")
-	if cluster.Get("spec.storage.onlyApplyOSDPlacement").Bool() {
-		all = gjson.Result{}
+// resources are a set's own or the cluster's. A node takes its requests, and its limits, from the cluster if it has none.
+func resources(osd osd, cluster, settings kube.Object) any {
+	own, defaults := settings.Get("resources"), cluster.Get("spec.resources.osd")
+	if ofClass := cluster.Get("spec.resources.osd-" + osd.deviceClass()); ofClass.Exists() {
+		return ofClass.Value()
 	}
-	if settings.Get("count").Exists() {
-		osds = gjson.Result{}
+	if osd.claim != "" {
+		return firstOf(own, defaults).Value()
 	}
-	var tolerations []any
-	for _, toleration := range slices.Concat(all.Get("tolerations").Array(), osds.Get("tolerations").Array(), own.Get("tolerations").Array()) {
-		tolerations = append(tolerations, toleration.Value())
+	return lab.Args{
+		"requests": firstOf(own.Get("requests"), defaults.Get("requests")).Value(),
+		"limits":   firstOf(own.Get("limits"), defaults.Get("limits")).Value(),
 	}
-	affinity := firstOf(own.Get("nodeAffinity"), osds.Get("nodeAffinity"), all.Get("nodeAffinity"))
-	return lab.Args{"tolerations": tolerations, "affinity": lab.Args{"nodeAffinity": affinity.Value()}}
 }
 
 // firstOf is the first mapping that is not empty.

@@ -67,7 +67,9 @@ func indexes(claims []kube.Object, set string, count int) (used []int) {
 
 func (p *pass) claimJob(set gjson.Result, index int, claims []kube.Object) *job {
 	j := &job{osd: osd{set: set.Get("name").String()}, encrypted: set.Get("encrypted").Bool()}
-	if !set.Get("portable").Bool() {
+	if set.Get("portable").Bool() {
+		j.topology = p.topology(set)
+	} else {
 		j.host = p.labelValue(Hosts[index%len(Hosts)])
 	}
 	templates := set.Get("volumeClaimTemplates").Array()

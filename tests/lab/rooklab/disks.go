@@ -3,11 +3,17 @@ package rooklab
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"settle/pkg/kube"
 )
+
+// ClassLabel gives the OSDs of a node their device class.
+const ClassLabel = "osd.rook.io/device-class"
 
 // disks are the devices that every host has.
 var disks = []string{"vda", "vdb", "vdc", "vdd", "vde", "vdf", "vdg", "vdh"}
@@ -50,8 +56,8 @@ func (s *Site) encrypted(id int) bool {
 
 // chooseHosts finds the nodes of the spec that can take OSDs. It leaves out the others without a word.
 func (p *pass) chooseHosts() {
-	p.specs = map[string]kube.Object{}
-	storage, allowed := p.cluster.Get("spec.storage"), kube.ObjectOf(placement(p.cluster, kube.Object{}))
+	p.specs, p.classLabels = map[string]kube.Object{}, map[string]string{}
+	storage := p.cluster.Get("spec.storage")
 	for _, node := range p.nodes() {
 		host, wanted := node.Label(p.HostLabel).String(), storage.Get("useAllNodes").Bool()
 		for _, spec := range storage.Get("nodes").Array() {
@@ -59,8 +65,10 @@ func (p *pass) chooseHosts() {
 				p.specs[host], wanted = kube.Object{Result: spec}, true
 			}
 		}
-		available := isReady(node) && admits(node, allowed.Get("tolerations").Array())
-		if wanted && (available || storage.Get("scheduleAlways").Bool()) && meetsAffinity(node, allowed.Get("affinity.nodeAffinity")) {
+		if p.operator.behaviour == Current {
+			p.classLabels[host] = node.Label(ClassLabel).String()
+		}
+		if wanted && usable(p.cluster, node) {
 			p.hosts = append(p.hosts, host)
 		}
 	}
@@ -80,17 +88,57 @@ func (p *pass) formatAcrossHosts() {
 	}
 }
 
+// selects goes by one setting alone. A node inherits each that it lacks.
 func (p *pass) selects(host, disk string) bool {
-	storage, node := p.cluster.Get("spec.storage"), p.specs[host]
-	filter := cmp.Or(node.Text("deviceFilter"), storage.Get("deviceFilter").String())
-	matched, _ := regexp.MatchString(filter, disk)
-	all := cmp.Or(node.Text("useAllDevices"), storage.Get("useAllDevices").String()) == "true"
-	return all || filter != "" && matched || node.Get(fmt.Sprintf("devices.#(name==%q)", disk)).Exists()
+	setting := func(key string) string { return cmp.Or(p.specs[host].Text(key), p.cluster.Text("spec.storage."+key)) }
+	matches := func(filter, text string) bool {
+		matched, _ := regexp.MatchString(filter, text)
+		return matched
+	}
+	switch {
+	case p.devices(host).Get("0").Exists():
+		return p.devices(host).Get(fmt.Sprintf("#(name==%q)", disk)).Exists()
+	case setting("deviceFilter") != "":
+		return matches(setting("deviceFilter"), disk)
+	case setting("devicePathFilter") != "":
+		return matches(setting("devicePathFilter"), "/dev/"+disk)
+	}
+	return setting("useAllDevices") == "true"
+}
+
+func (p *pass) devices(host string) gjson.Result {
+	if own := p.specs[host].Get("devices"); len(own.Array()) > 0 {
+		return own
+	}
+	return p.cluster.Get("spec.storage.devices")
+}
+
+func (p *pass) configuredClass(host string) string {
+	return cmp.Or(p.specs[host].Text("config.deviceClass"), p.cluster.Text("spec.storage.config.deviceClass"))
+}
+
+func (p *pass) classConflicts(host string) bool {
+	return p.classLabels[host] != "" && p.configuredClass(host) != ""
+}
+
+// wantedClass is the class that the spec or a label gives an OSD on a node's disk, or "".
+func (p *pass) wantedClass(osd osd) string {
+	if osd.claim != "" {
+		return ""
+	}
+	ofDevice := ""
+	if p.operator.behaviour == Current {
+		ofDevice = p.devices(osd.host).Get(fmt.Sprintf("#(name==%q).config.deviceClass", path.Base(osd.blockPath))).String()
+	}
+	return cmp.Or(ofDevice, p.configuredClass(osd.host), p.classLabels[osd.host])
 }
 
 // nodeJobs has a job for each host. It finds the OSDs that are there already, too.
 func (p *pass) nodeJobs() (jobs []*job) {
 	for _, host := range p.hosts {
+		if p.classConflicts(host) {
+			continue
+		}
 		j := &job{osd: osd{host: host}}
 		for _, disk := range disks {
 			if p.selects(host, disk) {

@@ -19,10 +19,11 @@ import (
 	"settle/tests/lab"
 )
 
-// serveExec is the kubelet's side of pod exec. It answers the API server alone, and runs nothing but ceph.
+// serveExec is the kubelet's side of pod exec and logs. It answers the API server alone, and runs nothing but ceph.
 func (p *Plane) serveExec(t lab.T) (port int) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/exec/{namespace}/{pod}/{container}", p.exec)
+	routes.HandleFunc("/containerLogs/{namespace}/{pod}/{container}", p.serveLog)
 	server := httptest.NewUnstartedServer(routes)
 	server.TLS = &tls.Config{
 		Certificates: []tls.Certificate{p.CA.Issue(t, "kubelet").TLS}, ClientCAs: p.CA.Pool(), ClientAuth: tls.RequireAndVerifyClientCert,

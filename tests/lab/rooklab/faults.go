@@ -29,6 +29,10 @@ const (
 	CancelledPassLingers = "cancelled pass lingers"
 	// ReadyWriteLost makes the last status write of each pass meet a conflict. It takes no target.
 	ReadyWriteLost = "ready write is lost"
+	// ClusterInfoUnreadable fails each pass before it writes a condition. It takes no target.
+	ClusterInfoUnreadable = "cluster info is unreadable"
+	// KeysRotate ends a pass on purpose, with no event, and holds the next one back while it lasts. It takes no target.
+	KeysRotate = "keys rotate"
 )
 
 // The stages at which a pass can be held. The first two are also the message of the Progressing condition.
@@ -37,6 +41,8 @@ const (
 	AtMonitors     = "Configuring Ceph Mons"
 	// AtLastWrite is too late to cancel a pass: a change of spec makes it write Ready, with the new generation.
 	AtLastWrite = "last write"
+	// BeforeStart leaves the status as the pass before wrote it.
+	BeforeStart = "before start"
 )
 
 func osdName(id int) string { return "osd." + strconv.Itoa(id) }

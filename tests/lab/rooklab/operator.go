@@ -19,7 +19,11 @@ const (
 	Older Behaviour = "older"
 	// Newer is Rook 1.18.11.
 	Newer Behaviour = "newer"
+	// Current is Rook 1.20. It writes events.k8s.io/v1, and reads a class from a node's label and from a device's config.
+	Current Behaviour = "current"
 )
+
+const currentVersion = "v1.20.0"
 
 // StandIn plays the Rook operator's part for one site, after recordings of the real one. Each change of spec begins
 // a pass, which cancels the pass before it. A pass that fails is retried at once.
@@ -42,7 +46,7 @@ type StandIn struct {
 // StartOperator starts the stand-in. It has raised the generation by the time that this returns.
 func (s *Site) StartOperator(behaviour Behaviour) *StandIn {
 	o := &StandIn{site: s, behaviour: behaviour, events: map[string]kube.Object{}}
-	s.rookVersion = map[Behaviour]string{Older: "v1.18.4", Newer: "v1.18.11"}[behaviour]
+	s.rookVersion = map[Behaviour]string{Older: "v1.18.4", Newer: "v1.18.11", Current: currentVersion}[behaviour]
 	o.addFinalizer()
 	var generation int64
 	sight := func(cluster kube.Object) {
@@ -161,12 +165,7 @@ func (o *StandIn) Purge(t lab.T, id int) {
 			s.Patch(t, kube.Claims.In(s.Namespace).Named(claim.Name()), `{metadata: {labels: {%s: null}}}`, claimIDLabel)
 		}
 	}
-	// No garbage collector runs, so each owner goes before what it made.
-	for _, resource := range []kube.Resource{deployments, {API: deployments.API, Plural: "replicasets"}, kube.Pods} {
-		for _, object := range s.List(t, resource, osdSelector+","+idLabel+"="+osd.idText()) {
-			s.Delete(t, resource.In(s.Namespace).Named(object.Name()))
-		}
-	}
+	s.eraseOSD(id)
 	lab.Eventually(t, "the OSD's pod is gone", func() bool { return len(s.List(t, kube.Pods, idLabel+"="+osd.idText())) == 0 })
 	s.ask(s.ctx, "osd", "purge", osd.idText(), "--force", "--yes-i-really-mean-it")
 	s.mu.Lock()

@@ -16,6 +16,8 @@ import (
 // becoming a busy loop, so Site.Break and StandIn.Reconcile cut it short.
 const retryDwell = 15 * time.Second
 
+const keysRotated = "failed to create cluster: cephx key rotation re-enablement requires the current cluster reconcile to restart"
+
 // pass is one reconcile. Among the OSDs an error is collected, and the rest goes on.
 type pass struct {
 	*Site
@@ -33,7 +35,11 @@ type pass struct {
 	hosts    []string
 	specs    map[string]kube.Object
 	existing map[int]osd
-	errors   []string
+	// fenced holds the OSDs of which any Deployment has the fence label.
+	fenced map[int]bool
+	// classLabels holds the device class in each host's label.
+	classLabels map[string]string
+	errors      []string
 }
 
 func (p *pass) ended() bool {
@@ -51,6 +57,10 @@ func (p *pass) fail(format string, args ...any) {
 
 // reconcile reports whether the pass truly failed. One that was cancelled writes a failure too, and then says that it succeeded.
 func (p *pass) reconcile(ctx context.Context, previous *pass) (failed bool) {
+	p.outlast(ctx, PassHeld, BeforeStart)
+	if p.has(ClusterInfoUnreadable, "") {
+		return p.failAtOnce(ctx)
+	}
 	skipped := !p.start()
 	p.supersede(ctx, previous)
 	if skipped {
@@ -69,13 +79,23 @@ func (p *pass) reconcile(ctx context.Context, previous *pass) (failed bool) {
 		return false
 	}
 	p.progress("False", failure)
-	if cancelled {
+	switch {
+	case cancelled:
 		p.operator.emitSuccess(p.cluster)
 		return false
+	case failure == keysRotated:
+		p.outlast(ctx, KeysRotate, "")
+	default:
+		p.operator.emitFailure(p.cluster, "failed to configure local ceph cluster: "+failure)
 	}
-	p.operator.emit(p.cluster, "Warning", "ReconcileFailed", fmt.Sprintf(
-		"failed to reconcile CephCluster %q. failed to reconcile cluster %q: failed to configure local ceph cluster: %s", p.Ref, p.Ref.Name, failure))
 	return true
+}
+
+// failAtOnce leaves only an event, and holds back the retry while the fault lasts.
+func (p *pass) failAtOnce(ctx context.Context) (failed bool) {
+	cluster, _ := p.Client.Get(p.ctx, p.Ref)
+	p.operator.emitFailure(cluster, "failed to load cluster info: failed to get mon secrets")
+	return p.outlast(ctx, ClusterInfoUnreadable, "")
 }
 
 // start reads the spec, and reports whether there is work to do.
@@ -115,6 +135,10 @@ func (p *pass) configure(ctx context.Context) string {
 	if !p.outlast(ctx, PassHeld, AtMonitors) {
 		return "failed to create cluster: failed to start ceph monitors: context canceled"
 	}
+	if p.has(KeysRotate, "") {
+		p.faultsSeen = p.faultChanges.Load()
+		return keysRotated
+	}
 	p.progress("True", "Configuring Ceph Mgr(s)")
 	p.progress("True", "Configuring Ceph OSDs")
 	p.atOSDs.Store(true)
@@ -132,7 +156,8 @@ func (p *pass) configure(ctx context.Context) string {
 
 // runOSDs updates one batch of OSDs between its looks at the prepare jobs. It returns why it gave up, or "".
 func (p *pass) runOSDs(ctx context.Context) string {
-	queue := p.readExisting()
+	waiting := p.migrateOne()
+	queue := slices.DeleteFunc(p.readExisting(), func(id int) bool { return slices.Contains(waiting, id) })
 	p.chooseHosts()
 	running := slices.Concat(p.claimJobs(), p.nodeJobs())
 	for _, job := range running {
@@ -158,10 +183,11 @@ func (p *pass) runOSDs(ctx context.Context) string {
 
 // readExisting returns the OSDs' ids in the order of their Deployments' names.
 func (p *pass) readExisting() (ids []int) {
-	p.existing = map[int]osd{}
+	p.existing, p.fenced = map[int]osd{}, map[int]bool{}
 	for _, deployment := range p.list(deployments, osdSelector) {
 		osd := readOSD(deployment)
 		p.existing[osd.id] = osd
+		p.fenced[osd.id] = p.fenced[osd.id] || deployment.Label(fenceLabel).Exists()
 		ids = append(ids, osd.id)
 	}
 	return ids
@@ -176,7 +202,11 @@ func (p *pass) finish(ctx context.Context) {
 	if count := len(p.list(deployments, osdSelector)); count > 0 {
 		storeTypes["bluestore"] = count
 	}
-	status := lab.Args{"storage": lab.Args{"osd": lab.Args{"migrationStatus": lab.Args{}, "storeType": storeTypes}}}
+	migration := lab.Args{"pending": nil}
+	if pending := len(p.toMigrate()); pending > 0 {
+		migration["pending"] = pending
+	}
+	status := lab.Args{"storage": lab.Args{"osd": lab.Args{"migrationStatus": migration, "storeType": storeTypes}}}
 	if !p.cluster.Get("status.ceph").Exists() {
 		status = status.With(p.healthStatus())
 	}

@@ -23,7 +23,9 @@ var minimalCRD string
 type Plane struct {
 	*kubelab.Cluster
 	// sites holds each *Site by its namespace.
-	sites    sync.Map
+	sites sync.Map
+	// logs holds each prepare pod's log by its namespace and name.
+	logs     sync.Map
 	execPort int
 	http     *http.Client
 }

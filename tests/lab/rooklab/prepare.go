@@ -2,6 +2,7 @@ package rooklab
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"settle/pkg/kube"
@@ -135,10 +136,14 @@ func (p *pass) completeJob(j *job) {
 	for _, volume := range j.volumes {
 		ids = append(ids, p.format(volume, j.encrypted))
 	}
+	if j.claim == "" {
+		p.logs.Store(p.Namespace+"/"+j.pod.Name, p.prepareLog(j.host))
+	}
 	p.report(j, "completed", "", ids...)
 	p.setStatus(j.pod, lab.Args{"phase": "Succeeded", "conditions": []lab.Args{{"type": "Ready", "status": "False"}}, "containerStatuses": nil})
 	p.setStatus(jobs.In(p.Namespace).Named(j.name()), lab.Args{"succeeded": 1})
-	for _, j.id = range ids {
+	for i, id := range ids {
+		j.id, j.blockPath = id, "/dev/"+path.Base(j.volumes[i])
 		p.create(j.osd)
 	}
 	p.erase(p.statusMap(j), "")

@@ -125,9 +125,20 @@ func (s *Site) AddPod(t lab.T, app string) kube.Ref {
 // AddMonitor adds the ready pod of a monitor, such as a, on a node.
 func (s *Site) AddMonitor(t lab.T, name, node string) {
 	t.Helper()
+	s.addMonitor(t, "rook-ceph-mon", name, node)
+}
+
+// AddFloatingMonitor adds that of the third monitor of a two-node cluster, which moves between the nodes.
+func (s *Site) AddFloatingMonitor(t lab.T, name, node string) {
+	t.Helper()
+	s.addMonitor(t, "rook-ceph-floating-mon", name, node)
+}
+
+func (s *Site) addMonitor(t lab.T, app, name, node string) {
+	t.Helper()
 	pod := s.Create(t, `{apiVersion: v1, kind: Pod,
-		metadata: {namespace: %s, generateName: rook-ceph-mon-%[2]s-, labels: {app: rook-ceph-mon, mon: %[2]s, ceph_daemon_id: %[2]s}},
-		spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [{name: mon, image: none}]}}`, s.Namespace, name, node)
+		metadata: {namespace: %s, generateName: rook-ceph-mon-%[2]s-, labels: {app: %[4]s, mon: %[2]s, ceph_daemon_id: %[2]s}},
+		spec: {nodeName: %[3]s, terminationGracePeriodSeconds: 0, containers: [{name: mon, image: none}]}}`, s.Namespace, name, node, app)
 	s.setStatus(kube.Pods.In(s.Namespace).Named(pod.Name()), podStatus("mon", ""))
 }
 

@@ -1,7 +1,6 @@
 package rooklab
 
 import (
-	"fmt"
 	"maps"
 	"time"
 
@@ -78,34 +77,4 @@ func (s *Site) replaceStatus(read kube.Object, changes lab.Args) (written bool) 
 	replaced, err := s.Client.Replace(s.ctx, s.Ref.Sub("status"), cluster)
 	s.note(replaced, err)
 	return err == nil
-}
-
-// emit records an event of the CephCluster. A repeat only raises the count of the first.
-func (o *StandIn) emit(cluster kube.Object, kind, reason, message string) {
-	o.emitting.Lock()
-	defer o.emitting.Unlock()
-	s, key := o.site, reason+" "+message
-	events := kube.Events.In(s.Namespace)
-	if earlier := o.events[key]; earlier.Exists() {
-		repeat := lab.Args{"count": earlier.Get("count").Int() + 1, "lastTimestamp": now()}
-		o.events[key], _ = s.Client.Patch(s.ctx, events.Named(earlier.Name()), kube.MergePatch, repeat)
-	}
-	// It is new, or the earlier one has been deleted.
-	if !o.events[key].Exists() {
-		event, err := s.Client.Create(s.ctx, events, lab.Args{
-			"apiVersion": "v1", "kind": "Event", "metadata": lab.Args{"name": fmt.Sprintf("%s.%x", cluster.Name(), time.Now().UnixNano())},
-			"type": kind, "reason": reason, "message": message, "count": 1, "firstTimestamp": now(), "lastTimestamp": now(),
-			"source": lab.Args{"component": "rook-ceph-cluster-controller"},
-			"involvedObject": lab.Args{
-				"apiVersion": "ceph.rook.io/v1", "kind": "CephCluster", "namespace": s.Namespace, "name": cluster.Name(), "uid": cluster.UID(),
-			},
-		})
-		s.note(event, err)
-		o.events[key] = event
-	}
-}
-
-// emitSuccess is also what a pass says that was cancelled or skipped.
-func (o *StandIn) emitSuccess(cluster kube.Object) {
-	o.emit(cluster, "Normal", "ReconcileSucceeded", fmt.Sprintf("successfully configured CephCluster %q", o.site.Ref))
 }

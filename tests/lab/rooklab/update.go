@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
@@ -31,7 +32,7 @@ func (p *pass) create(osd osd) {
 		return
 	}
 	// The OSDs that a site starts with stand for old ones, which a later pass has already rebuilt.
-	osd.justPrepared = p.rested.Load()
+	osd.justPrepared, osd.class = p.rested.Load(), p.wantedClass(osd)
 	p.note(p.Client.Create(p.ctx, p.Deployment(osd.id), p.manifest(osd, p.cluster, p.settings(osd))))
 }
 
@@ -100,7 +101,7 @@ func (p *pass) update(id int) bool {
 	ref := p.Deployment(id)
 	current, _ := p.Client.Get(p.ctx, ref)
 	osd := readOSD(current)
-	if !current.Exists() || current.Label(fenceLabel).Exists() || osd.claim == "" && !slices.Contains(p.hosts, osd.host) {
+	if !current.Exists() || current.Label(fenceLabel).Exists() || p.fenced[id] || osd.claim == "" && !slices.Contains(p.hosts, osd.host) {
 		return false
 	}
 	p.announce(osd)
@@ -109,15 +110,27 @@ func (p *pass) update(id int) bool {
 		p.fail("failed to update OSD %d: failed to generate config for OSD %d: failed to find valid VolumeSource for PVC %q", id, id, osd.claim)
 		return false
 	}
+	if osd.claim == "" && p.classConflicts(osd.host) {
+		p.fail("failed to update OSD %d: node %q has both the label %s and a deviceClass in the spec", id, osd.host, ClassLabel)
+		return false
+	}
 	if p.has(UpdateFails, osdName(id)) {
 		p.fail("failed to update OSD deployment %q: induced failure", ref.Name)
 		return false
+	}
+	if p.cluster.Get("spec.storage.allowDeviceClassUpdate").Bool() {
+		osd.class = cmp.Or(p.wantedClass(osd), osd.class)
 	}
 	wanted := p.manifest(osd, p.cluster, settings)
 	if kube.ObjectOf(wanted).Annotation(lastApplied).String() == current.Annotation(lastApplied).String() && current.Text("spec.replicas") == "1" {
 		return false
 	}
-	p.note(p.Client.Replace(p.ctx, ref, wanted))
+	replaced, err := p.Client.Replace(p.ctx, ref, wanted)
+	if kube.Code(err) == http.StatusUnprocessableEntity {
+		p.fail("failed to update OSD deployment %q: %v", ref.Name, err)
+		return false
+	}
+	p.note(replaced, err)
 	return true
 }
 
