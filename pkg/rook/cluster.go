@@ -28,7 +28,7 @@ type Cluster struct{ kube.Object }
 
 // Reconcile is how far the operator has come with the spec.
 type Reconcile struct {
-	State              string `json:"state" doc:"ready, progressing, failed (the operator will retry), or not_observed (it has not taken up the latest spec)."`
+	State              string `json:"state" doc:"ready, progressing (also between the passes of a migration), failed (the operator will retry), or not_observed (it has not taken up the latest spec)."`
 	Message            string `json:"message" masked:"true" doc:"What the operator is doing, or why it failed."`
 	Generation         int64  `json:"generation" doc:"The spec's generation."`
 	ObservedGeneration int64  `json:"observed_generation" doc:"The last generation that the operator finished without an error."`
@@ -49,17 +49,37 @@ func (c Cluster) Reconcile() Reconcile {
 		Generation: c.Get("metadata.generation").Int(), ObservedGeneration: c.Get("status.observedGeneration").Int(),
 	}
 	switch {
-	// A change of spec cancels the running pass, which reports that as a failure just before the next begins.
-	case condition.Get("status").String() == "False" && !strings.Contains(reconcile.Message, "context canceled"):
+	case condition.Get("status").String() == "False" && !Interrupted(reconcile.Message):
 		reconcile.State = Failed
 	case condition.Exists():
 		reconcile.State = Progressing
 	case reconcile.ObservedGeneration < reconcile.Generation:
 		reconcile.State = NotObserved
+	case c.PendingMigrations() > 0:
+		reconcile.State, reconcile.Message = Progressing, c.DescribeMigration()
 	default:
 		reconcile.State = Ready
 	}
 	return reconcile
+}
+
+// Interrupted reports whether a pass's error only says that the next pass takes over. A change of spec cancels
+// the running pass, and a rotation of cephx keys ends it on purpose.
+func Interrupted(message string) bool {
+	return strings.Contains(message, "context canceled") || strings.Contains(message, "requires the current cluster reconcile to restart")
+}
+
+// PendingMigrations counts the OSDs that the operator has yet to remake. It writes Ready after each one.
+func (c Cluster) PendingMigrations() int64 {
+	if c.Text("spec.storage.migration.confirmation") == "" && c.Text("spec.storage.store.updateStore") == "" {
+		return 0
+	}
+	return c.Get("status.storage.osd.migrationStatus.pending").Int()
+}
+
+// DescribeMigration words PendingMigrations.
+func (c Cluster) DescribeMigration() string {
+	return fmt.Sprintf("a migration has %d pending, and each pass destroys and remakes one OSD", c.PendingMigrations())
 }
 
 func (c Cluster) pausedBy() string {

@@ -2,7 +2,6 @@ package rook
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -13,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"settle/pkg/kube"
 )
@@ -21,6 +21,8 @@ const (
 	idLabel    = "ceph-osd-id"
 	setLabel   = "ceph.rook.io/DeviceSet"
 	claimLabel = "ceph.rook.io/pvc"
+	// swapAnnotation marks an OSD that Rook has destroyed, so that a new disk can take its id.
+	swapAnnotation = "osd.rook.io/replace-ready-for-swap"
 )
 
 // ID is an OSD's id as an option, typed as 3 or as osd.3.
@@ -54,12 +56,18 @@ type OSD struct {
 	// A portable OSD has neither.
 	Host, HostLabel                   string
 	Claim, Set, Class, Version, Image string
+	// BlockPath is its disk. Topology is the label and value, such as a zone, to which a portable OSD is bound.
+	BlockPath, Topology string
 	// RookVersion is that of the operator that last wrote the Deployment.
 	RookVersion string
 	// Template changes when the operator restarts the OSD. The generation also changes with an annotation.
 	Template                      uint64
 	Fenced, ScaledDown, RolledOut bool
-	// Pod is filled in by Client.AttachPods. It is the zero Pod while there is none.
+	// AwaitsDisk says that it is destroyed, and only its id is kept.
+	AwaitsDisk bool
+	// copied marks a Deployment that the operator did not make, such as that of kubectl rook-ceph maintenance.
+	copied bool
+	// Pod is filled in by Client.OSDsWithPods. It is the zero Pod while there is none.
 	Pod Pod
 }
 
@@ -92,6 +100,19 @@ type container struct {
 	Name  string   `json:"name"`
 	Image string   `json:"image"`
 	Args  []string `json:"args"`
+	Env   []struct {
+		Name  string `json:"name"`
+		Value string `json:"value"`
+	} `json:"env"`
+}
+
+func (c container) variable(name string) string {
+	for _, variable := range c.Env {
+		if variable.Name == name {
+			return variable.Value
+		}
+	}
+	return ""
 }
 
 // ParseOSD reads a Deployment.
@@ -103,11 +124,14 @@ func ParseOSD(deployment kube.Object) OSD {
 	// The hash is of the text, so that a change in a field newer than k8s.io/api counts too.
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(deployment.Get("spec.template").Raw))
+	id, daemon := numberLabel(tags, idLabel), osdContainer(decoded)
 	return OSD{
-		ID: numberLabel(tags, idLabel), UID: decoded.UID, Host: host, HostLabel: hostLabel,
+		ID: id, UID: decoded.UID, Host: host, HostLabel: hostLabel,
 		Claim: tags[claimLabel], Set: tags[setLabel], Class: tags["device-class"], Version: tags["ceph-version"],
-		Image: osdContainer(decoded).Image, Template: hash.Sum64(), RookVersion: tags["rook-version"],
+		Image: daemon.Image, Template: hash.Sum64(), RookVersion: tags["rook-version"],
 		Fenced: fenced, ScaledDown: replicas != nil && *replicas == 0, RolledOut: rolledOut(decoded),
+		BlockPath: daemon.variable("ROOK_BLOCK_PATH"), Topology: daemon.variable("ROOK_TOPOLOGY_AFFINITY"),
+		AwaitsDisk: deployment.Annotation(swapAnnotation).Exists(), copied: decoded.Name != fmt.Sprint("rook-ceph-osd-", id),
 	}
 }
 
@@ -149,6 +173,12 @@ func (o OSD) Node() string { return cmp.Or(o.Pod.Node, o.Host) }
 // On takes a node's name or its hostname label, as Rook does.
 func (o OSD) On(node string) bool { return node != "" && (node == o.Host || node == o.Pod.Node) }
 
+// WrittenBefore reports whether the Deployment is known to be from a release of Rook before that one.
+func (o OSD) WrittenBefore(release string) bool {
+	written, err := version.ParseGeneric(o.RookVersion)
+	return err == nil && written.LessThan(version.MustParseGeneric(release))
+}
+
 // Skip is an OSD that a module left alone. A result must not list them under the key skipped:
 // Ansible would take the whole task as skipped, and run no handler.
 type Skip struct {
@@ -159,6 +189,8 @@ type Skip struct {
 // SetAside says why an admin or the operator has taken the OSD out of service, or is "".
 func (o OSD) SetAside() string {
 	switch {
+	case o.AwaitsDisk:
+		return "awaiting_disk"
 	case o.Fenced:
 		return "fenced"
 	case o.ScaledDown:
@@ -174,32 +206,4 @@ func IDs(osds []OSD) []int {
 		ids[i] = osd.ID
 	}
 	return ids
-}
-
-// OSDLabels selects the Deployments and pods of the given OSDs, or with none of all.
-func OSDLabels(ids ...int) string {
-	if len(ids) == 0 {
-		return "app=rook-ceph-osd," + idLabel
-	}
-	words := make([]string, len(ids))
-	for i, id := range ids {
-		words[i] = strconv.Itoa(id)
-	}
-	return fmt.Sprintf("app=rook-ceph-osd,%s in (%s)", idLabel, strings.Join(words, ","))
-}
-
-// OSDs reads the given OSDs, or with none all, in order of id. It also returns the resourceVersion to watch from.
-func (c *Client) OSDs(ctx context.Context, ids ...int) ([]OSD, string, error) {
-	osds, version, err := kube.Digest(ctx, c.Kube, c.Select(Deployments, OSDLabels(ids...)), ParseOSD)
-	slices.SortFunc(osds, func(a, b OSD) int { return cmp.Compare(a.ID, b.ID) })
-	return osds, version, err
-}
-
-// OSDsWithPods is OSDs and then AttachPods.
-func (c *Client) OSDsWithPods(ctx context.Context, ids ...int) ([]OSD, error) {
-	osds, _, err := c.OSDs(ctx, ids...)
-	if err != nil {
-		return nil, err
-	}
-	return osds, c.AttachPods(ctx, osds, ids...)
 }

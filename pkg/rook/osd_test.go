@@ -53,3 +53,26 @@ func TestAHugeQuantityDoesNotStopADecode(t *testing.T) {
 		t.Errorf("the claim is %+v", claim)
 	}
 }
+
+func TestACopyOfADeploymentIsTheSameOSD(t *testing.T) {
+	original, duplicate := OSD{ID: 1, UID: "original", ScaledDown: true}, OSD{ID: 1, UID: "copy", Fenced: true, RolledOut: true, copied: true}
+	want := OSD{ID: 1, UID: "original", ScaledDown: true, Fenced: true}
+	for _, deployments := range [][]OSD{{original, {}, duplicate}, {duplicate, original, {}}} {
+		if osds := Distinct(deployments); len(osds) != 2 || osds[1] != want {
+			t.Errorf("the OSDs are %+v", osds)
+		}
+	}
+}
+
+func TestAMigrationKeepsTheOperatorAtWork(t *testing.T) {
+	for storage, want := range map[string]string{
+		`{"migration":{"confirmation":"yes-really-migrate-osds"}}`: Progressing,
+		`{"store":{"updateStore":"yes-really-update-store"}}`:      Progressing,
+		`{"migration":{}}`: Ready,
+	} {
+		cluster := Cluster{kube.Parse(`{"spec":{"storage":` + storage + `},"status":{"storage":{"osd":{"migrationStatus":{"pending":1}}}}}`)}
+		if got := cluster.Reconcile().State; got != want {
+			t.Errorf("with %s the state is %s", storage, got)
+		}
+	}
+}

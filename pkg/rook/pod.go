@@ -19,7 +19,9 @@ type Pod struct {
 	// OSD is the id in an OSD pod's labels.
 	OSD int
 	// Serves is the claim or the host for which a prepare pod runs.
-	Serves  string
+	Serves string
+	// Host is the hostname label to which it is pinned, or "".
+	Host    string
 	Started time.Time
 	// Live is false for a pod that is being deleted or has ended, such as an evicted one.
 	Live, Pending, Ready bool
@@ -44,7 +46,7 @@ func ParsePod(pod kube.Object) Pod {
 	ended := status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded
 	_, host := pinnedHost(decoded.Spec.NodeSelector)
 	parsed := Pod{
-		Name: decoded.Name, UID: decoded.UID, Node: decoded.Spec.NodeName,
+		Name: decoded.Name, UID: decoded.UID, Node: decoded.Spec.NodeName, Host: host,
 		OSD: numberLabel(decoded.Labels, idLabel), Serves: cmp.Or(decoded.Labels[claimLabel], host),
 		Started: cmp.Or(status.StartTime, &decoded.CreationTimestamp).UTC(), Live: decoded.DeletionTimestamp == nil && !ended,
 		Pending: status.Phase == corev1.PodPending, Ready: podCondition(status, corev1.PodReady).Status == corev1.ConditionTrue,
@@ -106,8 +108,8 @@ func (c *Client) Pods(ctx context.Context, labels string) ([]Pod, error) {
 	return pods, err
 }
 
-// AttachPods gives each OSD its newest live pod. ids, if given, narrow the request.
-func (c *Client) AttachPods(ctx context.Context, osds []OSD, ids ...int) error {
+// attachPods gives each OSD its newest live pod. ids, if given, narrow the request.
+func (c *Client) attachPods(ctx context.Context, osds []OSD, ids ...int) error {
 	pods, err := c.Pods(ctx, OSDLabels(ids...))
 	newest := map[int]Pod{}
 	for _, pod := range pods {

@@ -8,17 +8,18 @@ import (
 
 // osdFacts is one entry of the result.
 type osdFacts struct {
-	ID      int    `json:"id" doc:"The OSD's id."`
-	Node    string `json:"node" doc:"The node on which its pod runs, or to which it is pinned. Empty for a portable OSD that is not scheduled."`
-	Claim   string `json:"claim" doc:"Its data claim. Empty for an OSD on a node's own device."`
-	Set     string `json:"set" doc:"Its device set, or an empty string."`
-	Class   string `json:"class" doc:"Its device class, from the Deployment's label."`
-	Version string `json:"version" doc:"Its Ceph version, from the Deployment's label."`
-	Pod     string `json:"pod" doc:"Its pod, or an empty string."`
-	Ready   bool   `json:"ready" doc:"Its Deployment has rolled out and the pod is ready. That does not prove that it is up."`
-	Fenced  bool   `json:"fenced" doc:"Its Deployment has the label ceph.rook.io/do-not-reconcile."`
-	Up      *bool  `json:"up" doc:"Ceph sees it running. Null when Ceph was not reached."`
-	In      *bool  `json:"in" doc:"Ceph places data on it. Null when Ceph was not reached."`
+	ID           int    `json:"id" doc:"The OSD's id."`
+	Node         string `json:"node" doc:"The node on which its pod runs, or to which it is pinned. Empty for a portable OSD that is not scheduled."`
+	Claim        string `json:"claim" doc:"Its data claim. Empty for an OSD on a node's own device."`
+	Set          string `json:"set" doc:"Its device set, or an empty string."`
+	Class        string `json:"class" doc:"Its device class, from the Deployment's label."`
+	Version      string `json:"version" doc:"Its Ceph version, from the Deployment's label."`
+	Pod          string `json:"pod" doc:"Its pod, or an empty string."`
+	Ready        bool   `json:"ready" doc:"Its Deployment has rolled out and the pod is ready. That does not prove that it is up."`
+	Fenced       bool   `json:"fenced" doc:"Its Deployment, or a maintenance copy of that, has the label ceph.rook.io/do-not-reconcile."`
+	AwaitingDisk bool   `json:"awaiting_disk" doc:"Rook has destroyed it, and keeps its id for the disk that replaces its own."`
+	Up           *bool  `json:"up" doc:"Ceph sees it running. Null when Ceph was not reached."`
+	In           *bool  `json:"in" doc:"Ceph places data on it. Null when Ceph was not reached."`
 }
 
 type result struct {
@@ -46,7 +47,7 @@ var Module = ansible.Define(ansible.Docs{
 	Privileges: []string{
 		"In the cluster's namespace: `list` on cephclusters, deployments, pods and persistentvolumeclaims. " +
 			"`list` on nodes, for an `ok_to_stop_node` that is a hostname label or has no OSD pod.",
-		"Optional: `list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost.",
+		"Optional: `list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost, or has failed before its first.",
 		rook.ExecPrivileges,
 	},
 	Notes: []string{"The answer reserves nothing. Reboot one node at a time, with `serial: 1`."},

@@ -15,7 +15,7 @@ func describe(osds []rook.OSD) []osdFacts {
 	for i, osd := range osds {
 		described[i] = osdFacts{
 			ID: osd.ID, Node: osd.Node(), Claim: osd.Claim, Set: osd.Set, Class: osd.Class, Version: osd.Version,
-			Pod: osd.Pod.Name, Ready: osd.RolledOut, Fenced: osd.Fenced,
+			Pod: osd.Pod.Name, Ready: osd.RolledOut, Fenced: osd.Fenced, AwaitingDisk: osd.AwaitsDisk,
 		}
 	}
 	return described

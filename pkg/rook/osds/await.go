@@ -37,7 +37,7 @@ type waiter struct {
 	unjudged *pass.Failure
 	// failed says that the latest pass has failed.
 	failed bool
-	// lookedAt is when the wait last looked for a lost Ready.
+	// lookedAt is when the wait last looked at the events.
 	lookedAt time.Time
 	// processed holds the OSDs that the operator has got past in this pass.
 	processed map[int]bool
@@ -73,7 +73,7 @@ func (j *job) await(parent context.Context) error {
 			return w.giveUp(parent, wait.Expired(ctx))
 		},
 		// A status that stands still is news too.
-		Tick: w.lookForLostReady, TickEvery: firstLookPause / 2,
+		Tick: w.lookAtEvents, TickEvery: firstLookPause / 2,
 	})
 }
 
@@ -101,7 +101,7 @@ func (w *waiter) judge(ctx, watching context.Context) wait.Verdict {
 	if w.failed {
 		return w.passFailed(watching)
 	}
-	verdict := w.passSucceeded()
+	verdict := w.passSucceeded(watching)
 	if !verdict.Over() {
 		w.followInventory(watching)
 	}
@@ -134,7 +134,7 @@ func (w *waiter) readOutcome(ctx context.Context) (err error) {
 		return err
 	}
 	// An OSD is let off only if its node is still out of use.
-	if slices.ContainsFunc(w.have.osds, w.have.downWithItsNode) {
+	if w.have.hasLocalOSDDown() {
 		if err := w.have.readNodes(ctx, w.client, w.cluster); err != nil {
 			return err
 		}
@@ -143,7 +143,7 @@ func (w *waiter) readOutcome(ctx context.Context) (err error) {
 		return err
 	}
 	if slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }) {
-		w.preparePods, err = w.client.Pods(ctx, "app=rook-ceph-osd-prepare")
+		w.preparePods, err = w.client.Pods(ctx, preparePods)
 	}
 	w.outdated = err != nil
 	return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"settle/pkg/ansible"
+	"settle/pkg/ceph"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/rook/internal/provision"
@@ -24,6 +25,9 @@ const (
 	causeNotReady     = "osd_not_ready"
 	causeNoOSD        = "index_without_osd"
 	causeNodeSkipped  = "node_skipped"
+	causeNoOSDs       = "no_osds"
+	causeEmptyNode    = "node_without_osd"
+	causeMigration    = "migration_pending"
 )
 
 type evidence struct {
@@ -78,15 +82,25 @@ func (j *job) visited(name string) bool {
 // A job's pod shows that when the status map was missed, or names the node otherwise than the spec does.
 func (w *waiter) passedOver() []string {
 	return slices.DeleteFunc(slices.Clone(w.addedNodes), func(name string) bool {
-		return w.visited(name) || slices.ContainsFunc(w.preparePods, func(pod rook.Pod) bool {
-			forClaim := slices.ContainsFunc(w.have.claims, func(claim rook.Claim) bool { return claim.Name == pod.Serves })
-			return !forClaim && (pod.Serves == name || pod.Node == name)
-		})
+		_, prepared := w.have.preparePod(w.preparePods, name)
+		return prepared || w.visited(name)
 	})
 }
 
+// shortageHint says where to look for OSDs that are lacking. withoutDevice lists the prepare jobs that made none.
+func (w *waiter) shortageHint(withoutDevice []string) string {
+	hint := "check the device filters, that the nodes can be scheduled, and the `skipping device` lines in the prepare pods' logs"
+	if len(withoutDevice) > 0 {
+		hint = "no usable device was found on " + phrase.List(withoutDevice) + "; " + hint
+	}
+	if destroyed := w.have.awaitingDisk(); len(destroyed) > 0 {
+		hint = "Rook has destroyed " + phrase.List(ceph.Names(destroyed)) + " and awaits a new disk; " + hint
+	}
+	return hint
+}
+
 // passSucceeded judges what the operator has left. With too few OSDs, waiting is pointless.
-func (w *waiter) passSucceeded() wait.Verdict {
+func (w *waiter) passSucceeded(ctx context.Context) wait.Verdict {
 	pending := w.have.outstanding(storage.Of(w.cluster))
 	var withoutDevice []string
 	for _, m := range w.maps.Current() {
@@ -94,18 +108,22 @@ func (w *waiter) passSucceeded() wait.Verdict {
 			withoutDevice = append(withoutDevice, m.Target)
 		}
 	}
-	hint := "check the device filters, that the nodes can be scheduled, and the `skipping device` lines in the prepare pods' logs"
-	if len(withoutDevice) > 0 {
-		hint = "no usable device was found on " + phrase.List(withoutDevice) + "; " + hint
-	}
+	hint := w.shortageHint(withoutDevice)
 	unfilled := func(entry awaited) bool { return entry.Cause != causeNotReady }
-	count, expected := len(w.have.osds), w.options.ExpectOSDs
+	count, expected := w.have.count(), w.options.ExpectOSDs
 	switch passedOver := w.passedOver(); {
 	case len(passedOver) > 0:
 		return wait.Never(causeNodeSkipped, "the operator finished and passed over node %s. It does so without an error when a node does not exist, "+
-			"is cordoned, is not ready, or has a taint or labels that spec.placement does not allow", phrase.List(passedOver))
+			"is cordoned, is not ready, has a taint or labels that spec.placement does not allow, or has both the label %s and a deviceClass",
+			phrase.List(passedOver), classLabel)
+	case expected > 0 && slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }):
+		w.stuck = w.emptyNodes(ctx)
+		if count == 0 {
+			return wait.Never(causeNoOSDs, "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", describeStuck(w.stuck))
+		}
+		return wait.Never(causeEmptyNode, "the operator finished, and %s", describeStuck(w.stuck))
 	case count == 0 && expected > 0:
-		return wait.Never("no_osds", "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", hint)
+		return wait.Never(causeNoOSDs, "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", hint)
 	case slices.ContainsFunc(pending, func(entry awaited) bool { return unfilled(entry) && slices.Contains(withoutDevice, entry.Target) }):
 		return wait.Never(causeNoOSD, "the operator finished and left a claim without an OSD: %s", hint)
 	// Deleting a Deployment starts another pass, so an index that lacks one may yet get it.

@@ -2,6 +2,7 @@ package osds
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"settle/pkg/kube"
@@ -17,7 +18,7 @@ const (
 	eventDelay = 2 * time.Second
 	// eventPause comes before the first look for that event.
 	eventPause = 40 * time.Millisecond
-	// The pauses between looks for a lost Ready grow from the first to the longest, while the status stands still.
+	// The pauses between looks at the events grow from the first to the longest, while the status stands still.
 	firstLookPause, longestLookPause = 2 * time.Second, 10 * time.Second
 )
 
@@ -56,13 +57,35 @@ func (w *waiter) awaitEvent(ctx context.Context, failure pass.Failure) (events [
 	return events
 }
 
-// lookForLostReady asks, now and then, whether a pass that has gone quiet at the OSDs has in fact ended.
-func (w *waiter) lookForLostReady(ctx context.Context) {
+// readEarlierEvents lets a wait tell new events from old ones, whatever the clocks say. It reads only if a pass is due.
+func (j *job) readEarlierEvents(ctx context.Context) (err error) {
+	if j.options.Wait && !j.run.CheckMode && (j.planned || j.reconcile().State != rook.Ready) {
+		j.earlierEvents, err = pass.Events(ctx, j.client)
+	}
+	return err
+}
+
+// lookAtEvents asks, now and then, whether a pass has ended although the status stands still.
+func (w *waiter) lookAtEvents(ctx context.Context) {
 	quiet := w.passes.Quiet(time.Now())
 	if quiet < firstLookPause || time.Since(w.lookedAt) < min(max(quiet/2, firstLookPause), longestLookPause) {
 		return
 	}
 	w.checkLostReady(ctx)
+	if event, found := w.unreportedFailure(ctx); found && !slices.Contains(w.earlierEvents, event) {
+		w.passes.NoteUnreported(event.Message)
+		w.failed, w.failure, w.outdated = true, event.Message, true
+	}
+}
+
+// unreportedFailure looks for a pass that failed before it wrote a condition. It too leaves an outage to the watches.
+func (w *waiter) unreportedFailure(ctx context.Context) (event kube.Event, found bool) {
+	if w.failed || !w.passes.MayHaveFailedUnreported() {
+		return kube.Event{}, false
+	}
+	events, _ := pass.Events(ctx, w.client)
+	w.lookedAt = time.Now()
+	return pass.Unreported(w.cluster, events)
 }
 
 // checkLostReady leaves an outage to the watches, which outlast it.

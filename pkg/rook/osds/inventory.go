@@ -12,8 +12,9 @@ import (
 
 // inventory is what the operator has made.
 type inventory struct {
-	osds   []rook.OSD
-	claims []rook.Claim
+	// osds has each OSD of deployments once.
+	osds, deployments []rook.OSD
+	claims            []rook.Claim
 	// The resourceVersions from which to watch each list.
 	osdsVersion, claimsVersion string
 	// nodeNames maps a hostname label to its node's name. The spec may use either.
@@ -23,36 +24,18 @@ type inventory struct {
 }
 
 func (have *inventory) read(ctx context.Context, client *rook.Client) error {
-	osds, osdsVersion, err := client.OSDs(ctx)
+	deployments, osdsVersion, err := client.OSDDeployments(ctx)
 	if err != nil {
 		return err
 	}
 	claims, claimsVersion, err := client.Claims(ctx)
 	if err == nil {
-		*have = inventory{osds: osds, claims: claims, osdsVersion: osdsVersion, claimsVersion: claimsVersion, nodes: have.nodes}
-	}
-	return err
-}
-
-// learnNodeNames reads the OSD pods, but only if hostname labels leave an OSD outside one of the specs.
-func (have *inventory) learnNodeNames(ctx context.Context, client *rook.Client, specs ...storage.Spec) error {
-	leavesOut := func(spec storage.Spec) bool {
-		covered := have.coverage(spec)
-		return slices.ContainsFunc(have.osds, func(osd rook.OSD) bool { return !covered(osd) })
-	}
-	if !slices.ContainsFunc(specs, leavesOut) {
-		return nil
-	}
-	if err := client.AttachPods(ctx, have.osds); err != nil {
-		return err
-	}
-	have.nodeNames = map[string]string{}
-	for _, osd := range have.osds {
-		if osd.Pod.Node != "" {
-			have.nodeNames[osd.Host] = osd.Pod.Node
+		*have = inventory{
+			osds: rook.Distinct(deployments), deployments: deployments, claims: claims,
+			osdsVersion: osdsVersion, claimsVersion: claimsVersion, nodes: have.nodes,
 		}
 	}
-	return nil
+	return err
 }
 
 // coverage tells whether an OSD's node is in the spec. An OSD on a claim needs none there.
@@ -63,14 +46,24 @@ func (have inventory) coverage(spec storage.Spec) func(rook.OSD) bool {
 	}
 }
 
-func (have inventory) isHost(name string, osd rook.OSD) bool {
-	return name != "" && osd.Host != "" && (name == osd.Host || name == have.nodeNames[osd.Host] || have.nodes != nil && have.nodes.hosts[name] == osd.Host)
+// osdsOn lists the OSDs that a node of the spec has on disks of its own.
+func (have inventory) osdsOn(name string) (osds []rook.OSD) {
+	for _, osd := range have.osds {
+		if osd.Claim == "" && have.isHost(name, osd) {
+			osds = append(osds, osd)
+		}
+	}
+	return osds
 }
 
-// hasOSDOn reports whether a node of the spec has an OSD on a disk of its own.
-func (have inventory) hasOSDOn(name string) bool {
-	return slices.ContainsFunc(have.osds, func(osd rook.OSD) bool { return osd.Claim == "" && have.isHost(name, osd) })
+func (have inventory) hasOSDOn(name string) bool { return len(have.osdsOn(name)) > 0 }
+
+// awaitingDisk lists the OSDs that Rook has destroyed for a replacement.
+func (have inventory) awaitingDisk() []int {
+	return rook.IDs(slices.DeleteFunc(slices.Clone(have.osds), func(osd rook.OSD) bool { return !osd.AwaitsDisk }))
 }
+
+func (have inventory) count() int { return len(have.osds) - len(have.awaitingDisk()) }
 
 func (have inventory) ofSet(name string) (ids []int) {
 	for _, osd := range have.osds {

@@ -64,7 +64,7 @@ func (w *waiter) stuckPods(ctx context.Context, pending []awaited) (stuck []awai
 	if len(pending) == 0 {
 		return nil
 	}
-	pods, _ := w.client.Pods(ctx, "app in (rook-ceph-osd,rook-ceph-osd-prepare)")
+	pods, _ := w.client.Pods(ctx, osdAndPreparePods)
 	for _, pod := range pods {
 		target, cause := ceph.Name(pod.OSD), causeNotReady
 		if strings.HasPrefix(pod.Name, "rook-ceph-osd-prepare-") {

@@ -12,8 +12,8 @@ type result struct {
 	Updated      []int               `json:"updated" doc:"Ids of those whose pod template changed during this run, which restarts them. In check mode, those under will_restart."`
 	WillRestart  []int               `json:"will_restart" doc:"Ids of those that the operator has to restart for this task's change, as foreseen before the write. It may restart others for reasons of its own."`
 	Unchanged    []int               `json:"unchanged" doc:"Ids of the others, unless they are under skipped_osds or failures."`
-	Skipped      []rook.Skip         `json:"skipped_osds" doc:"OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node."`
-	OSDCount     int                 `json:"osd_count" doc:"How many OSD Deployments there are."`
+	Skipped      []rook.Skip         `json:"skipped_osds" doc:"OSDs that the operator leaves alone. The reason is fenced, scaled_down, awaiting_disk for one that Rook has destroyed for a replacement, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node."`
+	OSDCount     int                 `json:"osd_count" doc:"How many OSDs have a Deployment, without those that are destroyed and await a disk."`
 	Provisioning []provision.Report  `json:"provisioning" doc:"The last report of each prepare job that was seen during this run."`
 	Failures     []provision.Failure `json:"failures" doc:"What the operator or a prepare job could not do."`
 	Pending      []awaited           `json:"pending" doc:"What was still awaited at the end."`
@@ -38,20 +38,22 @@ var Module = ansible.Define(ansible.Docs{
 	Description: []string{
 		"Merges device sets, nodes and device filters into `spec.storage` of a CephCluster by name, checks the result, and writes it with at most one patch. " +
 			"The operator does the rest. With no storage option it only waits, as after a Helm upgrade.",
-		"The wait ends well when the operator has finished the spec's generation, every index of every device set has an OSD, and the OSD Deployments have rolled out. " +
+		"The wait ends well when the operator has finished the spec's generation, every index of every device set has an OSD, the OSD Deployments have rolled out, and no migration is pending. " +
 			"When a node or an OSD fails, it lets the pass finish and reports each one.",
 		"A failure that was there before the run does not end the wait: the operator gets its next retry, and the failure is shown at the time-out.",
 	},
 	Privileges: []string{
 		"In the cluster's namespace: `list` and `watch` on cephclusters, deployments, configmaps and persistentvolumeclaims, and `list` on pods. " +
 			"To change the spec, `get` and `patch` on cephclusters.",
-		"With `list` on events it tells a cancelled pass's failure from a true one at once, notices a pass whose last status write was lost, and says why a claim is Pending. " +
-			"With `list` on nodes, in the whole cluster, it checks nodes and placements before the write. It works without either, but then refuses to change the placement of a set that has OSDs, unless the task has `allow_unchecked_nodes`.",
+		"With `list` on events it tells a cancelled pass's failure from a true one at once, notices a pass whose last status write was lost or that failed before its first, and says why a claim is Pending. " +
+			"With `get` on pods/log it says why a disk gave no OSD. " +
+			"With `list` on nodes, in the whole cluster, it checks nodes and placements before the write. It works without these, but then refuses to change the placement of a set that has OSDs, unless the task has `allow_unchecked_nodes`.",
 		rook.ExecPrivileges + " Without them `health` is the operator's last sight, and a time-out cannot name an ok-to-stop refusal.",
 	},
 	Notes: []string{
 		"`changed` is about this task's own patch. A task that only waits is never changed, whatever is under `created`.",
 		"It never removes an OSD. It refuses to drop a set or a node that has any, and a change after which its OSDs would not start.",
+		"It refuses to write a field that Helm, Argo CD or Flux owns, unless the task has `allow_owned_fields`. A task that writes nothing still waits and reports.",
 	},
 	Examples: `
 - name: Add a device set, and leave the others as they are

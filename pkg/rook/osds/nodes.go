@@ -80,6 +80,11 @@ func (have inventory) downWithItsNode(osd rook.OSD) bool {
 	return !osd.RolledOut && have.onSkippedNode(osd)
 }
 
+// hasLocalOSDDown reports whether an OSD may be down with its node.
+func (have inventory) hasLocalOSDDown() bool {
+	return slices.ContainsFunc(have.osds, func(osd rook.OSD) bool { return osd.Claim == "" && !osd.RolledOut && osd.SetAside() == "" })
+}
+
 // addedNodes are those that the plan brings into use.
 func (p plan) addedNodes(have inventory) []string {
 	before := p.before.ListedNodes()
@@ -87,8 +92,10 @@ func (p plan) addedNodes(have inventory) []string {
 }
 
 // needsNodes reports whether there is anything to check against the nodes.
-func (p plan) needsNodes() bool {
-	return len(p.after.ListedNodes()) > 0 || slices.ContainsFunc(p.after.Items(storage.SetsKey), p.movesSet)
+func (p plan) needsNodes(have inventory) bool {
+	allNodes := p.after.Get("useAllNodes").Bool()
+	return len(p.after.ListedNodes()) > 0 || allNodes && (len(p.changes) > 0 || have.hasLocalOSDDown()) ||
+		slices.ContainsFunc(p.after.Items(storage.SetsKey), p.movesSet)
 }
 
 func (p plan) movesSet(set kube.Object) bool {
@@ -102,8 +109,16 @@ func (p plan) skippedNodes(have inventory) (problems, warnings []string) {
 		return nil, nil
 	}
 	added := p.addedNodes(have)
-	for _, name := range p.after.ListedNodes() {
+	names := p.after.ListedNodes()
+	for _, osd := range have.osds {
+		if p.after.Get("useAllNodes").Bool() && have.downWithItsNode(osd) && !slices.Contains(names, osd.Host) {
+			names = append(names, osd.Host)
+		}
+	}
+	for _, name := range names {
 		switch reason := have.nodes.whySkipped(name); {
+		case reason == "" && slices.Contains(added, name) && !slices.ContainsFunc(have.nodes.named(name), have.nodes.operator.AllowsOwnDisks):
+			problems = append(problems, fmt.Sprintf("spec.placement.osd would let no OSD run on node %q%s", name, have.nodes.operator.DescribeJoin()))
 		case reason == "", slices.Contains(p.missingNodes, name):
 		case slices.Contains(added, name):
 			problems = append(problems, fmt.Sprintf("node %q %s, so the operator would make no OSD on it", name, reason))
@@ -123,14 +138,24 @@ func (p plan) strandedOSDs(have inventory) (problems []string) {
 		old, _ := p.before.Set(set.Text("name"))
 		before, after := schedule.ParsePlacement(old.Get("placement")), schedule.ParsePlacement(set.Get("placement"))
 		var stranded []int
+		var bonds []string
 		for _, osd := range have.osds {
 			if osd.Set == set.Text("name") && have.nodes.canRun(osd, before) && !have.nodes.canRun(osd, after) {
 				stranded = append(stranded, osd.ID)
+				if osd.Topology != "" && !slices.Contains(bonds, osd.Topology) {
+					bonds = append(bonds, osd.Topology)
+				}
 			}
 		}
-		if len(stranded) > 0 {
-			problems = append(problems, fmt.Sprintf("device set %q: the new placement allows no node on which %s can run", set.Text("name"), phrase.List(ceph.Names(stranded))))
+		if len(stranded) == 0 {
+			continue
 		}
+		problem := fmt.Sprintf("device set %q: the new placement allows no node on which %s can run%s",
+			set.Text("name"), phrase.List(ceph.Names(stranded)), have.nodes.operator.DescribeJoin())
+		if len(bonds) > 0 {
+			problem += "; a portable OSD stays where it was made, in " + phrase.List(bonds)
+		}
+		problems = append(problems, problem)
 	}
 	return problems
 }
@@ -154,5 +179,5 @@ func (list nodeList) canRun(osd rook.OSD, placement schedule.Placement) bool {
 	if osd.Host != "" {
 		candidates = list.named(osd.Host)
 	}
-	return slices.ContainsFunc(candidates, func(node *corev1.Node) bool { return list.operator.Allows(node, placement) })
+	return slices.ContainsFunc(candidates, func(node *corev1.Node) bool { return list.operator.Allows(node, placement, osd.Topology) })
 }

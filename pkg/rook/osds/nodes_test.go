@@ -78,8 +78,41 @@ func TestPlansAgainstTheNodes(t *testing.T) {
 		{"a portable OSD has none", before, inZone("portable", "three"), "no node on which osd.1 can run", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), spec(t, c.before), have, false)
+			p, err := makePlan(task(t, c.task), clusterWith(spec(t, c.before)), have, false)
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
+	}
+}
+
+func TestPlacementsAreJoined(t *testing.T) {
+	const east, west, storage = `{key: zone, operator: In, values: [east]}`, `{key: zone, operator: In, values: [west]}`, `{key: role, operator: Exists}`
+	either := func(first, second string) string { return requiring(first + `]}, {matchExpressions: [` + second) }
+	for _, c := range []struct {
+		name, all, set, topology string
+		allowed                  bool
+	}{
+		{"both fit", requiring(storage), requiring(east), "zone=east", true},
+		{"all alone keeps its terms", either(west, east), "", "", true},
+		{"all loses its second term", either(west, east), requiring(storage), "", false},
+		{"the set keeps its second term", requiring(west), either(west, east), "", true},
+		{"a zone drops the set's second term", "", either(west, east), "zone=east", false},
+		{"another zone", "", "", "zone=west", false},
+	} {
+		list := nodesOf(t, `placement: {all: {`+c.all+`}}`, `{metadata: {name: a, labels: {zone: east, role: storage}}}`)
+		if got := list.canRun(rook.OSD{Topology: c.topology}, schedule.ParsePlacement(spec(t, `{`+c.set+`}`).Result)); got != c.allowed {
+			t.Errorf("%s: allowed is %t", c.name, got)
+		}
+	}
+}
+
+func TestANewNodeMustTakeAnOSDsPod(t *testing.T) {
+	const node, tolerant = `{metadata: {name: a, labels: {role: storage}}, spec: {taints: [{key: x, effect: NoSchedule}]}}`, `tolerations: [{key: x}]`
+	for cluster, refusal := range map[string]string{
+		`placement: {all: {` + tolerant + `}}`:                                         "",
+		`placement: {all: {` + tolerant + `}}, storage: {onlyApplyOSDPlacement: true}`: "onlyApplyOSDPlacement",
+		`placement: {all: {` + requiring(`{key: gpu, operator: Exists}`) + `}, osd: {` + tolerant + `, ` + requiring(`{key: role, operator: Exists}`) + `}}`: "joins it with spec.placement.all",
+	} {
+		p, err := makePlan(task(t, oneNode(`{name: a}`)), clusterWith(spec(t, `{}`)), inventory{nodes: nodesOf(t, cluster, node)}, false)
+		expectPlan(t, p, err, refusal, "")
 	}
 }

@@ -4,10 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
+	"settle/pkg/ansible"
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
+	"settle/pkg/rook/internal/storage"
 )
 
 type options struct {
@@ -15,13 +18,17 @@ type options struct {
 	DeviceSets          []deviceSet   `option:"device_sets" doc:"Items of storageClassDeviceSets, in the CRD's spelling. They are merged by name, and then field by field: a dictionary is merged, a null in it removes that key, and a list is replaced. Sets that are not named stay as they are."`
 	Nodes               []storageNode `option:"nodes" doc:"Items of storage.nodes, in the CRD's spelling, merged as device_sets are."`
 	UseAllNodes         *bool         `option:"use_all_nodes" doc:"Look for devices on every node. Rook then ignores nodes."`
-	UseAllDevices       *bool         `option:"use_all_devices" doc:"Make an OSD of every empty device."`
+	UseAllDevices       *bool         `option:"use_all_devices" doc:"Make an OSD of every empty device. Rook reads only the first that is set of devices, device_filter, device_path_filter and this."`
 	DeviceFilter        *string       `option:"device_filter" doc:"A regular expression for device names, such as ^sd[b-d]$. An empty string removes it."`
 	DevicePathFilter    *string       `option:"device_path_filter" doc:"A regular expression for device paths. An empty string removes it."`
 	AllowUncheckedNodes bool          `option:"allow_unchecked_nodes" default:"false" doc:"If the user may not list nodes, change the placement of a set that has OSDs all the same. An OSD that then fits no node stays down."`
-	ExpectOSDs          int           `option:"expect_osds" default:"1" min:"0" doc:"The wait fails if the operator finishes with fewer OSDs than this in the whole cluster. Rook counts a filter that matches nothing as a success."`
+	AllowOwnedFields    bool          `option:"allow_owned_fields" default:"false" doc:"Write a field of spec.storage although Helm, Argo CD, Flux or another server-side apply owns it. Unless you make the same change there, that tool's next run fails, or undoes the change and leaves its OSDs outside the spec."`
+	ExpectOSDs          int           `option:"expect_osds" default:"1" min:"0" doc:"The wait fails if the operator finishes with fewer OSDs than this in the whole cluster. Rook counts a filter that matches nothing as a success. With 0, a new node that gets no OSD is only a warning."`
 	Wait                bool          `option:"wait" default:"true" doc:"Wait for the operator's outcome, even when nothing was written."`
 	WaitTimeout         int           `option:"wait_timeout" default:"1800" min:"0" doc:"How many seconds to wait."`
+
+	// nullFilter says that one of the two filters is null, as from a variable that is not set.
+	nullFilter bool
 }
 
 // deviceSet is one item of device_sets. Its JSON is what it asks of the CephCluster.
@@ -43,22 +50,25 @@ type deviceSet struct {
 
 // storageNode is one item of nodes. Its JSON is what it asks of the CephCluster.
 type storageNode struct {
-	Name                 string           `option:"name,required" json:"name" doc:"The node's hostname label, or its name."`
+	Name                 string           `option:"name,required" json:"name" doc:"The node's hostname label, or its name. Either finds an item that has the other."`
 	State                string           `option:"state" json:"-" default:"present" choices:"present,absent" doc:"absent takes the node out of the spec, which is refused while it has OSDs."`
-	Devices              []device         `option:"devices" json:"devices,omitzero" doc:"All of its devices. This replaces the node's list."`
+	Devices              []device         `option:"devices" json:"devices,omitzero" doc:"All of its devices. This replaces the node's list. An empty list is refused if the node would then fall back on a selection that the task does not give."`
 	UseAllDevices        *bool            `option:"useAllDevices" json:"useAllDevices,omitzero" doc:"As use_all_devices, for this node."`
 	DeviceFilter         *string          `option:"deviceFilter" json:"deviceFilter,omitzero" doc:"As device_filter, for this node."`
 	DevicePathFilter     *string          `option:"devicePathFilter" json:"devicePathFilter,omitzero" doc:"As device_path_filter, for this node."`
-	Resources            map[string]any   `option:"resources" json:"resources,omitzero" doc:"Requests and limits of its OSD pods. A change restarts them."`
-	Config               config           `option:"config" json:"config,omitzero" doc:"Rook's OSD settings. Numbers and booleans become strings. encryptedDevice cannot change while the node has OSDs."`
+	Resources            map[string]any   `option:"resources" json:"resources,omitzero" doc:"Requests and limits of its OSD pods. Each of the two replaces the cluster's whole, and is inherited if it is left out. A change restarts them."`
+	Config               config           `option:"config" json:"config,omitzero" doc:"Rook's OSD settings. Numbers and booleans become strings. encryptedDevice cannot change while the node has OSDs. deviceClass is refused for a node that has the label osd.rook.io/device-class."`
 	VolumeClaimTemplates []map[string]any `option:"volumeClaimTemplates" json:"volumeClaimTemplates,omitzero" doc:"The CRD has this field and Rook makes no claims from it, so a new value is refused, and one that the spec has gets a warning. Use device_sets. An empty list removes it."`
+
+	// nullSelection says that one of its selections is null, as from a variable that is not set.
+	nullSelection bool
 }
 
 // device is one device of a node.
 type device struct {
 	Name     string `option:"name" or:"fullpath" json:"name,omitzero" doc:"Its name, such as sdb, or a path under /dev."`
 	FullPath string `option:"fullpath" json:"fullpath,omitzero" doc:"A path that stays the same across reboots."`
-	Config   config `option:"config" json:"config,omitzero" doc:"Rook's OSD settings for this device."`
+	Config   config `option:"config" json:"config,omitzero" doc:"Rook's OSD settings for this device. Under allowDeviceClassUpdate, a new deviceClass restarts its OSD and can move data."`
 }
 
 // config is a dictionary of Rook's OSD settings, which the CRD wants as strings.
@@ -113,6 +123,18 @@ func (o *options) selection() tree {
 // Validate refuses a name that is given twice, since merging by name would hide the slip.
 func (o *options) Validate() error {
 	return errors.Join(repeated("device_sets", o.sets()), repeated("nodes", o.nodes()))
+}
+
+// ValidateNulls only takes note, since it depends on the CephCluster whether a null selection does harm.
+func (o *options) ValidateNulls(nulls ansible.Nulls) error {
+	o.nullFilter = slices.Contains(nulls, "device_filter") || slices.Contains(nulls, "device_path_filter")
+	return nil
+}
+
+// ValidateNulls takes note as that of options does.
+func (n *storageNode) ValidateNulls(nulls ansible.Nulls) error {
+	n.nullSelection = slices.ContainsFunc(nulls, func(option string) bool { return slices.Contains(storage.SelectionKeys, option) })
+	return nil
 }
 
 func repeated(option string, items []item) error {

@@ -7,11 +7,14 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
+	"settle/pkg/rook"
 	"settle/pkg/rook/internal/storage"
 )
 
 // plan is the one patch that the task needs.
 type plan struct {
+	// cluster is the CephCluster that holds before. Only makePlan sets it.
+	cluster       rook.Cluster
 	before, after storage.Spec
 	// changes holds the fields of spec.storage that differ, each whole. It is empty when there is nothing to write.
 	changes  tree
@@ -55,9 +58,14 @@ func mergeByName(existing any, wanted []item) []any {
 }
 
 // makePlan merges and validates. When nothing is to be written, what is wrong with the spec is the operator's to say.
-func makePlan(options *options, before storage.Spec, have inventory, checkMode bool) (plan, error) {
-	p := merge(options, before)
-	problems, known := p.after.Problems(), before.Problems()
+func makePlan(options *options, cluster rook.Cluster, have inventory, checkMode bool) (plan, error) {
+	p := merge(options, storage.Of(cluster))
+	p.cluster = cluster
+	ownerWarnings, err := p.checkOwners(options)
+	if err != nil {
+		return p, err
+	}
+	problems, known := p.faultsOf(p.after, have), p.faultsOf(p.before, have)
 	for i, problem := range problems {
 		if slices.Contains(known, problem) {
 			problems[i] += " (this is already in the CephCluster)"
@@ -74,12 +82,20 @@ func makePlan(options *options, before storage.Spec, have inventory, checkMode b
 	}
 	unusableNodes, nodeWarnings := p.skippedNodes(have)
 	unreadFields, fieldWarnings := p.unreadFields(options)
-	problems = slices.Concat(problems, p.ignoredNodes(options), p.losses(have), p.breakages(have), p.strandedOSDs(have), unusableNodes, unreadFields)
+	selections, selectionWarnings := p.selectionProblems(options)
+	classes, classWarnings := p.classProblems(have)
+	problems = slices.Concat(problems, p.ignoredNodes(options), p.losses(have), p.breakages(have), p.strandedOSDs(have),
+		unusableNodes, unreadFields, selections, classes)
 	if len(problems) > 0 {
 		return p, errors.New("nothing was written, because " + phrase.Abridge(problems, "; ", 10))
 	}
-	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.caveats(have), fieldWarnings)
+	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.caveats(have), fieldWarnings, selectionWarnings, classWarnings, ownerWarnings)
 	return p, p.checkMovesAreVerified(options, have)
+}
+
+// faultsOf lists what the operator cannot use in a spec, whoever wrote it.
+func (p plan) faultsOf(spec storage.Spec, have inventory) []string {
+	return slices.Concat(spec.Problems(), have.nodesListedTwice(spec), have.inheritedResourceProblems(p.cluster, spec))
 }
 
 // ignoredNodes objects only if the task has a part in it: a list that was already there does the operator no harm.

@@ -102,7 +102,7 @@ func TestRefusals(t *testing.T) {
 		sets(set("a.b", template("any name", "1Gi"))):                                   "",
 		sets(set("used", template("", "1Ti"))):                                          "",
 	} {
-		_, err := makePlan(task(t, options), spec(t, before), have, false)
+		_, err := makePlan(task(t, options), clusterWith(spec(t, before)), have, false)
 		if (err == nil) != (phrase == "") || err != nil && !strings.Contains(err.Error(), phrase) {
 			t.Errorf("%s gives %v, want %q", options, err, phrase)
 		}
@@ -111,10 +111,14 @@ func TestRefusals(t *testing.T) {
 
 func TestProblemsThatWereThere(t *testing.T) {
 	before := spec(t, `{storageClassDeviceSets: [`+set("a", data)+`,`+set("a", data)+`]}`)
-	if p, err := makePlan(&options{}, before, inventory{}, false); err != nil || len(p.warnings) != 1 {
+	if p, err := makePlan(&options{}, clusterWith(before), inventory{}, false); err != nil || len(p.warnings) != 1 {
 		t.Errorf("a pure wait gives %v and the warnings %q", err, p.warnings)
 	}
-	if _, err := makePlan(task(t, `{DeviceFilter: sd}`), before, inventory{}, false); err == nil || !strings.Contains(err.Error(), "duplicate name (this is already") {
+	if _, err := makePlan(task(t, `{DeviceFilter: sd}`), clusterWith(before), inventory{}, false); err == nil || !strings.Contains(err.Error(), "duplicate name (this is already") {
 		t.Errorf("a write gives %v", err)
 	}
+}
+
+func clusterWith(storage storage.Spec) rook.Cluster {
+	return rook.Cluster{Object: kube.Parse(`{"spec":{"storage":` + storage.Raw + `}}`)}
 }

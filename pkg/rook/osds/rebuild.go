@@ -86,16 +86,11 @@ func (have inventory) nodeItem(spec storage.Spec, osd rook.OSD) kube.Object {
 	return spec.Items(storage.NodesKey)[at]
 }
 
-// nodeConfig lays the config of an OSD's node over the cluster's.
-func (have inventory) nodeConfig(spec storage.Spec, osd rook.OSD) tree {
-	return storage.Rules.Merge(storage.Subtree(spec.Object, "config"), storage.Subtree(have.nodeItem(spec, osd), "config"))
-}
-
 func (have inventory) encrypts(spec storage.Spec, osd rook.OSD) bool {
-	return have.nodeConfig(spec, osd)["encryptedDevice"] == "true"
+	return spec.NodeConfig(have.nodeItem(spec, osd))["encryptedDevice"] == "true"
 }
 
-// restarts lists the OSDs whose pod the plan changes. Filters, devices, count and preparePlacement reach no OSD's pod.
+// restarts lists the OSDs whose pod the plan changes. Filters, count and preparePlacement reach no OSD's pod.
 func (p plan) restarts(cluster rook.Cluster, have inventory) (ids []int) {
 	for _, osd := range p.keptOSDs(have) {
 		differs := !storage.Rules.Same("", have.podSettings(cluster, p.before, osd), have.podSettings(cluster, p.after, osd))
@@ -110,23 +105,22 @@ func (p plan) restarts(cluster rook.Cluster, have inventory) (ids []int) {
 func (have inventory) podSettings(cluster rook.Cluster, spec storage.Spec, osd rook.OSD) tree {
 	var settings tree
 	if osd.Claim == "" {
-		settings = nodePodSettings(have.nodeItem(spec, osd), have.nodeConfig(spec, osd), storage.Subtree(cluster.Object, "spec.resources.osd"))
+		node := have.nodeItem(spec, osd)
+		settings = nodePodSettings(spec.NodeConfig(node), nodeResources(cluster, node))
 	} else {
 		set, _ := spec.Set(osd.Set)
 		settings = setPodSettings(set, storage.Subtree(cluster.Object, "spec.resources.osd"))
 	}
-	if !spec.Get("allowDeviceClassUpdate").Bool() || settings["class"] == nil || settings["class"] == "" {
-		settings["class"] = osd.Class
-	}
-	// Resources for a device class take the place of all others.
-	if resources, given := storage.Subtree(cluster.Object, "spec.resources")[fmt.Sprint("osd-", settings["class"])]; given {
+	class := have.class(spec, osd)
+	settings["class"] = class
+	if resources := classResources(cluster, class); resources != nil {
 		settings["resources"] = resources
 	}
 	return settings
 }
 
-func nodePodSettings(node kube.Object, config, defaultResources tree) tree {
-	settings := tree{"resources": storage.Rules.Merge(defaultResources, storage.Subtree(node, "resources")), "class": config["deviceClass"]}
+func nodePodSettings(config, resources tree) tree {
+	settings := tree{"resources": resources}
 	for _, key := range []string{"databaseSizeMB", "walSizeMB", "initialWeight"} {
 		settings[key] = config[key]
 	}
@@ -144,14 +138,22 @@ func setPodSettings(set kube.Object, defaultResources tree) tree {
 			settings[key] = fields[key]
 		}
 	}
-	templates := storage.Templates(set)
-	for _, template := range templates {
+	for _, template := range storage.Templates(set) {
 		// The operator takes the weight from the last template, whichever that is.
 		settings["initialWeight"] = template.Annotation("crushInitialWeight").String()
+	}
+	size := storage.Quantity(dataTemplate(set), storage.SizePath)
+	settings["size"] = size.AsApproximateFloat64()
+	return settings
+}
+
+// dataTemplate is the zero Object if the set has none.
+func dataTemplate(set kube.Object) kube.Object {
+	templates := storage.Templates(set)
+	for _, template := range templates {
 		if len(templates) == 1 || storage.TemplateName(template) == "data" {
-			size := storage.Quantity(template, storage.SizePath)
-			settings["size"], settings["class"] = size.AsApproximateFloat64(), template.Annotation("crushDeviceClass").String()
+			return template
 		}
 	}
-	return settings
+	return kube.Object{}
 }

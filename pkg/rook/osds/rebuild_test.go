@@ -51,7 +51,7 @@ func TestUnreadFieldsThatTheSpecHas(t *testing.T) {
 		{"a task that leaves them out", oneSet(`{name: a, count: 3}`), "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), before, inventory{}, false)
+			p, err := makePlan(task(t, c.task), clusterWith(before), inventory{}, false)
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}
@@ -84,7 +84,7 @@ func TestChangesToRunningOSDs(t *testing.T) {
 		{"a huge number that is no quantity", oneNode(`{name: one, config: {note: "1e999999999"}}`), "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), spec(t, running), runningOSDs, false)
+			p, err := makePlan(task(t, c.task), clusterWith(spec(t, running)), runningOSDs, false)
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}
@@ -92,7 +92,7 @@ func TestChangesToRunningOSDs(t *testing.T) {
 
 func TestANodesEncryptionIsNotLostWithTheList(t *testing.T) {
 	options := &options{UseAllNodes: new(true), Nodes: []storageNode{{Name: "one", State: "absent"}, {Name: "two", State: "absent"}, {Name: "empty", State: "absent"}}}
-	p, err := makePlan(options, spec(t, running), runningOSDs, false)
+	p, err := makePlan(options, clusterWith(spec(t, running)), runningOSDs, false)
 	expectPlan(t, p, err, "encryptedDevice would break osd.1", "")
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 func (j *job) report(result *result) {
-	result.Reconcile, result.OSDCount, result.WillRestart = j.reconcile(), len(j.have.osds), j.restarts
+	result.Reconcile, result.OSDCount, result.WillRestart = j.reconcile(), j.have.count(), j.restarts
 	if result.CephVia == "" {
 		result.HealthReport = rook.Recorded(j.cluster)
 	}

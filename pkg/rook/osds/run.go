@@ -35,12 +35,15 @@ type job struct {
 	maps                        provision.StatusMaps
 	// templates holds each Deployment's pod template from before the patch, by UID.
 	templates map[string]uint64
-	patched   bool
+	// planned says that the plan has a patch, and patched that it was written.
+	planned, patched bool
 	// addedNodes are those that the plan brings into use, and restarts the OSDs whose pods it changes.
 	addedNodes []string
 	restarts   []int
 
 	passes pass.Tracker
+	// earlierEvents tell how passes ended before the patch, or before the wait.
+	earlierEvents []kube.Event
 	// failure is the operator's last message of a true failure, until a pass succeeds.
 	failure string
 	// unreachable says that the API server has stopped answering.
@@ -77,6 +80,12 @@ func run(ctx context.Context, run *ansible.Run, options *options, result *result
 		err = j.await(ctx)
 	}
 	j.warnOfUncheckedNodes()
+	if err == nil && j.cluster.PendingMigrations() > 0 {
+		run.Warn("The operator has not finished: %s.", j.cluster.DescribeMigration())
+	}
+	if err == nil && j.reconcile().State == rook.Ready && j.planned == j.patched {
+		j.warnOfUnusedDisks(ctx)
+	}
 	if ctx.Err() == nil && !j.unreachable {
 		j.reportHealth(result)
 	}
@@ -144,18 +153,31 @@ func (j *job) readAgain(ctx context.Context) error {
 	return j.have.read(ctx, j.client)
 }
 
-func (j *job) planAndPatch(ctx context.Context) error {
+// prepare reads what a plan needs to know of nodes, and calls the task's nodes as the spec does.
+func (j *job) prepare(ctx context.Context) error {
 	before := storage.Of(j.cluster)
-	merged := merge(j.options, before)
-	if merged.needsNodes() {
+	merged, otherNames := merge(j.options, before), j.options.mayUseOtherNames(before)
+	if otherNames || merged.needsNodes(j.have) {
 		if err := j.have.readNodes(ctx, j.client, j.cluster); err != nil {
+			return err
+		}
+	}
+	if otherNames && j.have.nodes == nil {
+		if err := j.have.readNodeNames(ctx, j.client); err != nil {
 			return err
 		}
 	}
 	if err := j.have.learnNodeNames(ctx, j.client, before, merged.after); err != nil {
 		return err
 	}
-	p, err := makePlan(j.options, before, j.have, j.run.CheckMode)
+	return ansible.Fail(ansible.OpValidate, j.options.adoptNodeNames(before, j.have))
+}
+
+func (j *job) planAndPatch(ctx context.Context) error {
+	if err := j.prepare(ctx); err != nil {
+		return err
+	}
+	p, err := makePlan(j.options, j.cluster, j.have, j.run.CheckMode)
 	if err == nil && j.cluster.Terminating() {
 		err = fmt.Errorf("the CephCluster %s is being deleted", j.client.Ref)
 	}
@@ -169,8 +191,9 @@ func (j *job) planAndPatch(ctx context.Context) error {
 		j.run.WarnUnvalidated(fmt.Errorf("node %q does not exist", name))
 	}
 	j.addedNodes, j.restarts = p.addedNodes(j.have), p.restarts(j.cluster, j.have)
-	if len(p.changes) == 0 {
-		return nil
+	j.planned = len(p.changes) > 0
+	if err := j.readEarlierEvents(ctx); err != nil || !j.planned {
+		return err
 	}
 	j.run.SetDiff(tree{"storage": p.before.Tree()}, tree{"storage": p.after.Tree()})
 	return j.patch(ctx, p)
@@ -184,9 +207,7 @@ func (j *job) patch(ctx context.Context, p plan) error {
 	return j.run.Apply(ctx, ansible.Write{
 		Op: opPatch, Target: j.client.Ref.String(),
 		Do: func(ctx context.Context) error {
-			// A merge patch replaces lists whole, which is safe only together with the resourceVersion.
-			patch := tree{"metadata": tree{"resourceVersion": j.cluster.ResourceVersion()}, "spec": tree{"storage": p.changes}}
-			cluster, err := j.client.Kube.Patch(ctx, j.client.Ref, kube.MergePatch, patch)
+			cluster, err := j.client.Kube.Patch(ctx, j.client.Ref, kube.MergePatch, p.body())
 			if err != nil {
 				return fmt.Errorf("cannot patch the CephCluster %s: %w", j.client.Ref, err)
 			}

@@ -3,6 +3,7 @@ package osds
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"settle/pkg/ansible"
@@ -34,7 +35,7 @@ func (w *waiter) giveUp(ctx context.Context, timedOut bool) error {
 		return w.conclude(w.passFailed(ctx))
 	}
 	if w.reconcile().State == rook.Ready {
-		if verdict := w.passSucceeded(); verdict.Over() {
+		if verdict := w.passSucceeded(ctx); verdict.Over() {
 			return w.conclude(verdict)
 		}
 	}
@@ -66,6 +67,10 @@ func (w *waiter) lookAgain(look context.Context) error {
 	w.takeCluster(watch.Current(kube.Update{Kind: kube.Listed, Items: list.Items}))
 	w.loop.NoteSighting()
 	w.checkLostReady(look)
+	if event, found := w.unreportedFailure(look); found {
+		w.passes.NoteUnreported(event.Message)
+		w.failed = !slices.Contains(w.earlierEvents, event)
+	}
 	return w.readOutcome(look)
 }
 
@@ -82,6 +87,8 @@ func (w *waiter) explain() (cause, explanation string) {
 		return causeFailed, "the operator has failed, and has not tried again"
 	case reconcile.State == rook.Failed:
 		return causeFailed, "the operator had failed before this run, and has not tried again"
+	case w.cluster.PendingMigrations() > 0 && !w.cluster.Condition().Exists():
+		return causeMigration, w.cluster.DescribeMigration() + ". The operator has not begun the next pass; read its log"
 	case len(w.stuck) == 0:
 		return causeBusy, "the operator " + reconcile.String() + "; its log says more" + pass.LostStatusHint(w.cluster)
 	}

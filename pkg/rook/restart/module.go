@@ -9,7 +9,7 @@ import (
 
 type result struct {
 	Restarted []int          `json:"restarted" doc:"Ids of the OSDs that were restarted and came back, in order. In check mode, those that would be."`
-	Skipped   []rook.Skip    `json:"skipped_osds" doc:"Selected OSDs that were left alone. The reason is fenced, scaled_down, started_since (its pod is not older than started_before), or removed (Ceph or Kubernetes no longer has it)."`
+	Skipped   []rook.Skip    `json:"skipped_osds" doc:"Selected OSDs that were left alone. The reason is fenced, scaled_down, awaiting_disk (Rook has destroyed it for a replacement), started_since (its pod is not older than started_before), or removed (Ceph or Kubernetes no longer has it)."`
 	Remaining []int          `json:"remaining" doc:"Ids of the selected OSDs that were not restarted, or did not come back."`
 	BlockedBy []rook.Blocker `json:"blocked_by" doc:"What the run was waiting for when it failed."`
 }
@@ -29,7 +29,7 @@ var Module = ansible.Define(ansible.Docs{
 		"In the cluster's namespace: `get`, `list` and `patch` on cephclusters, `list` on deployments, and `get`, `list` and `delete` on pods. " +
 			"In the whole cluster: `list` on nodes, to hold back an OSD that could not return to its node. " +
 			"`allow_unchecked_nodes` does without it, except for a node that is given by its hostname label or has no OSD pod.",
-		"Optional: `list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost.",
+		"Optional: `list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost, or has failed before its first.",
 		rook.ExecPrivileges,
 	},
 	Notes: []string{"Without `started_before` every run restarts the selection again. Give it the time of the change that calls for the restart."},

@@ -22,7 +22,7 @@ func (j *job) operatorBlocker(ctx context.Context) (*rook.Blocker, error) {
 		return nil, err
 	}
 	busy := &rook.Blocker{Cause: "operator_busy", Message: "the operator " + reconcile.String() + pass.LostStatusHint(j.cluster)}
-	if reconcile.PausedBy == "" || reconcile.State == rook.Progressing {
+	if reconcile.PausedBy == "" || reconcile.State == rook.Progressing && j.cluster.Condition().Exists() {
 		return busy, nil
 	}
 	paused, err := j.certainlyPaused(ctx)

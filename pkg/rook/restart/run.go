@@ -180,6 +180,9 @@ func (j *job) planWrites(ctx context.Context) error {
 	} else if stored.Exists() {
 		j.run.Warn("A real run would first wait for the restart by %s.", stored.Holder)
 	}
+	if j.cluster.PendingMigrations() > 0 && len(j.queue) > 0 {
+		j.run.Warn("A real run would wait, and might time out: %s.", j.cluster.DescribeMigration())
+	}
 	_, unavailable, err := j.nodeBlocker(ctx, j.queue)
 	if err != nil {
 		return err

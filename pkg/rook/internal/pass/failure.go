@@ -3,6 +3,7 @@ package pass
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"settle/pkg/kube"
 	"settle/pkg/rook"
@@ -34,6 +35,19 @@ func (f Failure) Weigh(events []kube.Event) Source {
 		return Cancelled
 	}
 	return f.Source
+}
+
+// Unreported finds the event of a pass that failed before it wrote a condition, if no pass has ended since.
+func Unreported(cluster rook.Cluster, events []kube.Event) (event kube.Event, found bool) {
+	events = eventsSinceCondition(cluster, events)
+	if len(events) == 0 {
+		return kube.Event{}, false
+	}
+	last := events[len(events)-1]
+	inStatus := cluster.Reconcile().State == rook.Failed && Failure{Cluster: cluster}.ConfirmedBy([]kube.Event{last})
+	// A retry may write its first step within the second of the failure.
+	retried := stepOf(cluster) != stepNone && eventTime(last).Sub(cluster.Condition().Get("lastHeartbeatTime").Time()) < time.Second
+	return last, last.Reason == "ReconcileFailed" && !inStatus && !retried && !rook.Interrupted(last.Message)
 }
 
 // Source is the pass that wrote a failure.

@@ -49,9 +49,17 @@ func passEvents(objects []kube.Object) []kube.Event {
 
 // Reconcile is Cluster.Reconcile, except that it recognises a pass that succeeded and whose last status write was
 // lost. The operator does not repeat a write that meets a conflict, so Progressing then stays until its next pass.
-// It makes requests only while the cluster is AtOSDs. Without the rights for them it goes by the status alone.
+// It also recognises a pass that failed before its first status write. It makes requests only while the cluster is
+// AtOSDs or its generation is not taken up. Without the rights for them it goes by the status alone.
 func Reconcile(ctx context.Context, client *rook.Client, cluster rook.Cluster) (rook.Reconcile, error) {
 	reconcile := cluster.Reconcile()
+	if reconcile.State == rook.NotObserved {
+		events, err := Events(ctx, client)
+		if event, found := Unreported(cluster, events); found {
+			reconcile.State, reconcile.Message = rook.Failed, event.Message
+		}
+		return reconcile, err
+	}
 	lost, err := readyWasLost(ctx, client, cluster)
 	if lost {
 		reconcile.State, reconcile.Message = rook.Ready, ""
@@ -63,7 +71,7 @@ func Reconcile(ctx context.Context, client *rook.Client, cluster rook.Cluster) (
 }
 
 func readyWasLost(ctx context.Context, client *rook.Client, cluster rook.Cluster) (bool, error) {
-	if !AtOSDs(cluster) {
+	if !AtOSDs(cluster) || cluster.PendingMigrations() > 0 {
 		return false, nil
 	}
 	events, err := Events(ctx, client)
@@ -74,7 +82,7 @@ func readyWasLost(ctx context.Context, client *rook.Client, cluster rook.Cluster
 	if err != nil {
 		return false, err
 	}
-	osds, _, err := client.OSDs(ctx)
+	osds, _, err := client.OSDDeployments(ctx)
 	if err != nil || !osdWorkDone(cluster, osds, len(statusMaps.Items)) {
 		return false, err
 	}
@@ -98,7 +106,7 @@ func successAnnounced(cluster rook.Cluster, events []kube.Event, now time.Time) 
 }
 
 // osdWorkDone looks for what only a pass without errors leaves: it waits for each OSD that it updates,
-// sweeps all status maps, and counts the OSDs into the status.
+// sweeps all status maps, and counts their Deployments into the status.
 func osdWorkDone(cluster rook.Cluster, osds []rook.OSD, statusMaps int) bool {
 	counted := 0
 	for _, count := range cluster.Get("status.storage.osd.storeType").Map() {

@@ -36,6 +36,8 @@ type Tracker struct {
 	readyLost bool
 	// discounted says that the present condition is a cancelled pass's failure.
 	discounted bool
+	// unreported is a failure that came after the present condition, and that only an event tells.
+	unreported string
 }
 
 // The steps of a pass, in order.
@@ -77,7 +79,7 @@ func (t *Tracker) See(cluster rook.Cluster, now time.Time) Source {
 	before := t.cluster
 	t.cluster = cluster
 	if cluster.Reconcile().Generation > before.Reconcile().Generation {
-		t.since, t.readyLost = now, false
+		t.since, t.readyLost, t.unreported = now, false, ""
 		t.specChanged(before)
 	}
 	if !t.readyDoubted && cluster.Get("status.storage").Raw != before.Get("status.storage").Raw {
@@ -87,7 +89,7 @@ func (t *Tracker) See(cluster rook.Cluster, now time.Time) Source {
 	if cluster.Condition().Raw == before.Condition().Raw {
 		return NoFailure
 	}
-	t.since, t.written, t.readyLost, t.discounted = now, true, false, false
+	t.since, t.written, t.readyLost, t.discounted, t.unreported = now, true, false, false, ""
 	if step := stepOf(cluster); step != stepNone {
 		t.stepTaken(stepOf(before), step)
 		return NoFailure
@@ -146,6 +148,8 @@ func (t *Tracker) Reconcile(now time.Time) rook.Reconcile {
 	reconcile := t.cluster.Reconcile()
 	held := t.missedStatuses && now.Sub(t.since) >= unseenReadyHold
 	switch {
+	case t.unreported != "":
+		reconcile.State, reconcile.Message = rook.Failed, t.unreported
 	case t.readyLost:
 		reconcile.State, reconcile.Message = rook.Ready, ""
 	case t.discounted:
@@ -163,6 +167,14 @@ func (t *Tracker) MayHaveLostReady() bool {
 
 // NoteLostReady records that the pass has ended, although the present condition says otherwise.
 func (t *Tracker) NoteLostReady() { t.readyLost = true }
+
+// MayHaveFailedUnreported reports whether a pass is due, and none is known to run.
+func (t *Tracker) MayHaveFailedUnreported() bool {
+	return t.cluster.Reconcile().State != rook.Ready && (stepOf(t.cluster) == stepNone || !t.written)
+}
+
+// NoteUnreported records a failure that the status does not show.
+func (t *Tracker) NoteUnreported(message string) { t.unreported = message }
 
 // Quiet is for how long neither the Progressing condition nor the generation has changed.
 func (t *Tracker) Quiet(now time.Time) time.Duration { return now.Sub(t.since) }

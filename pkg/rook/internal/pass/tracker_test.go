@@ -181,3 +181,32 @@ func TestWhenReadyMayHaveBeenLost(t *testing.T) {
 		}
 	}
 }
+
+func TestUnreportedFailures(t *testing.T) {
+	event := func(reason, message, second string) kube.Event {
+		return kube.Event{Reason: reason, Message: message, Time: "2026-03-01T12:00:" + second + "Z"}
+	}
+	failed := event("ReconcileFailed", "failed to load cluster info", "10.500000")
+	condition := func(status, message, second string) string {
+		return `{"type":"Progressing","status":"` + status + `","message":"` + message + `","lastHeartbeatTime":"2026-03-01T12:00:` + second + `Z"}`
+	}
+	for _, c := range []struct {
+		name, condition string
+		events          []kube.Event
+		want            bool
+	}{
+		{"no condition", "", []kube.Event{failed}, true},
+		{"a pass has ended since", "", []kube.Event{failed, event("ReconcileSucceeded", "", "11")}, false},
+		{"after another failure", condition("False", "no mons", "05"), []kube.Event{failed}, true},
+		{"the condition's own", condition("False", "failed to load", "10"), []kube.Event{failed}, false},
+		{"after a pass that was killed", condition("True", "Configuring Ceph Mons", "05"), []kube.Event{failed}, true},
+		{"the retry has begun", condition("True", "Detecting Ceph version", "10"), []kube.Event{failed}, false},
+		{"a rotation of keys", "", []kube.Event{event("ReconcileFailed",
+			"successful admin cephx key rotation requires the current cluster reconcile to restart", "10")}, false},
+	} {
+		cluster := rook.Cluster{Object: kube.Parse(`{"status":{"conditions":[` + c.condition + `]}}`)}
+		if _, got := Unreported(cluster, c.events); got != c.want {
+			t.Errorf("%s: found is %t", c.name, got)
+		}
+	}
+}

@@ -19,15 +19,16 @@ func ParsePlacement(placement gjson.Result) Placement {
 
 // Operator holds the settings by which Rook's operator chooses nodes.
 type Operator struct {
-	allDaemons, osds Placement
-	scheduleAlways   bool
+	allDaemons, osds                 Placement
+	scheduleAlways, onlyOSDPlacement bool
 }
 
 // OperatorOf reads them from the CephCluster.
 func OperatorOf(cluster rook.Cluster) Operator {
 	return Operator{
 		allDaemons: ParsePlacement(cluster.Get("spec.placement.all")), osds: ParsePlacement(cluster.Get("spec.placement.osd")),
-		scheduleAlways: cluster.Get("spec.storage.scheduleAlways").Bool(),
+		scheduleAlways:   cluster.Get("spec.storage.scheduleAlways").Bool(),
+		onlyOSDPlacement: cluster.Get("spec.storage.onlyApplyOSDPlacement").Bool(),
 	}
 }
 
@@ -55,10 +56,54 @@ func (o Operator) WhySkips(node *corev1.Node) string {
 	return ""
 }
 
-// Allows reports whether a device set's placement lets its OSDs run on a node, once any outage or maintenance is over.
-func (o Operator) Allows(node *corev1.Node, set Placement) bool {
+// Allows reports whether the pod of a set's OSD may run on a node, once any outage or maintenance is over.
+// topology is the label and value, such as a zone, to which a portable OSD is bound, or "".
+func (o Operator) Allows(node *corev1.Node, set Placement, topology string) bool {
+	pod := set
+	if !o.onlyOSDPlacement {
+		pod = o.allDaemons.joinedBy(set)
+	}
+	if key, value, bound := strings.Cut(topology, "="); bound {
+		pod = pod.joinedBy(requiring([]corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{
+			{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}},
+		}}}))
+	}
 	lasting := func(taint corev1.Taint) bool {
 		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
 	}
-	return set.affinityAllows(node) && !slices.ContainsFunc(untolerated(node, set, o.allDaemons), lasting)
+	return pod.affinityAllows(node) && !slices.ContainsFunc(untolerated(node, pod), lasting)
+}
+
+// AllowsOwnDisks is Allows for an OSD on one of the node's own disks.
+func (o Operator) AllowsOwnDisks(node *corev1.Node) bool { return o.Allows(node, o.osds, "") }
+
+// DescribeJoin says what a set's placement is judged together with. It continues a sentence, or is "".
+func (o Operator) DescribeJoin() string {
+	switch {
+	case len(o.allDaemons.terms())+len(o.allDaemons.Tolerations) == 0:
+		return ""
+	case o.onlyOSDPlacement:
+		return "; under onlyApplyOSDPlacement, spec.placement.all does not apply"
+	}
+	return "; Rook joins it with spec.placement.all"
+}
+
+// joinedBy lays a later placement over this one as Rook does. Only the first terms of the two affinities are joined:
+// the later one keeps its other terms, and this one loses them.
+func (p Placement) joinedBy(later Placement) Placement {
+	terms := slices.Concat(p.terms(), later.terms())
+	if len(p.terms()) > 0 && len(later.terms()) > 0 {
+		first := p.terms()[0]
+		terms = slices.Clone(later.terms())
+		terms[0].MatchExpressions = slices.Concat(first.MatchExpressions, terms[0].MatchExpressions)
+		terms[0].MatchFields = slices.Concat(first.MatchFields, terms[0].MatchFields)
+	}
+	joined := requiring(terms)
+	joined.Tolerations = slices.Concat(p.Tolerations, later.Tolerations)
+	return joined
+}
+
+func requiring(terms []corev1.NodeSelectorTerm) Placement {
+	required := &corev1.NodeSelector{NodeSelectorTerms: terms}
+	return Placement{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
 }

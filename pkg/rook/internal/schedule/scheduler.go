@@ -84,11 +84,16 @@ func (p Placement) tolerates(taint corev1.Taint) bool {
 	})
 }
 
-func (p Placement) affinityAllows(node *corev1.Node) bool {
+// terms are those of the required node affinity. A node must meet one.
+func (p Placement) terms() []corev1.NodeSelectorTerm {
 	if p.NodeAffinity == nil || p.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
-		return true
+		return nil
 	}
-	terms := p.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
+	return p.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
+}
+
+func (p Placement) affinityAllows(node *corev1.Node) bool {
+	terms := p.terms()
 	return len(terms) == 0 || slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
 		return meetsAll(node.Labels, term.MatchExpressions) && meetsAll(labels.Set{"metadata.name": node.Name}, term.MatchFields)
 	})

@@ -54,15 +54,20 @@ func nodeProblems(node kube.Object) []string {
 
 // resourceProblems lists what would keep an OSD's pod from being made.
 func resourceProblems(item kube.Object) []string {
-	problems := quantityProblems(item, "resources")
+	problems := slices.Concat(quantityProblems(item, "resources"), LimitProblems(item))
+	for _, template := range Templates(item) {
+		problems = append(problems, quantityProblems(template, "spec.resources")...)
+	}
+	return problems
+}
+
+// LimitProblems lists each limit in an item's resources that is below its request.
+func LimitProblems(item kube.Object) (problems []string) {
 	for _, name := range slices.Sorted(maps.Keys(Subtree(item, "resources.limits"))) {
 		request, limit := Quantity(item, "resources.requests."+gjson.Escape(name)), Quantity(item, "resources.limits."+gjson.Escape(name))
 		if !limit.IsZero() && limit.Cmp(request) < 0 {
 			problems = append(problems, fmt.Sprintf("the %s limit %s is below the request %s", name, &limit, &request))
 		}
-	}
-	for _, template := range Templates(item) {
-		problems = append(problems, quantityProblems(template, "spec.resources")...)
 	}
 	return problems
 }
