@@ -43,6 +43,10 @@ func TestALeaseBlocksItsVMUntilItIsComplete(t *testing.T) {
 	lease, info, err := s.startImport()
 	lab.Must(t, err)
 	s.expect("InvalidState", finish(s.vm(imported).PowerOn(ctx)))
+	err = s.client.Upload(ctx, strings.NewReader("disk"), info.Items[0].URL, &soap.Upload{Method: "PUT", ContentLength: 4})
+	if err == nil || !strings.Contains(err.Error(), "405") {
+		t.Errorf("a PUT of a disk got %v", err)
+	}
 	lab.Must(t, s.client.Upload(ctx, strings.NewReader("disk"), info.Items[0].URL, &soap.Upload{Method: "POST", ContentLength: 4}))
 	s.expect("", lease.Complete(ctx))
 	s.expect("InvalidState", lease.Abort(ctx, nil))
@@ -91,6 +95,31 @@ func TestADatastoreFileNeedsItsPrivilege(t *testing.T) {
 	defer func() { _ = body.Close() }()
 	if content, _ := io.ReadAll(body); string(content) != "text" {
 		t.Errorf("the file holds %q", content)
+	}
+}
+
+func TestTheTopOfVSANHoldsOnlyFolders(t *testing.T) {
+	s := vcenter(t)
+	datastore := object.NewDatastore(s.client.Client, *s.ref("/DC0/datastore/LocalDS_0"))
+	create := func(by *site) error {
+		_, err := object.NewDatastoreNamespaceManager(by.client.Client).CreateDirectory(ctx, datastore, "new", "")
+		return err
+	}
+	takes := func(path string) bool {
+		address := s.client.URL().ResolveReference(&url.URL{Path: "/folder/" + path, RawQuery: "dsName=LocalDS_0&dcPath=DC0"})
+		address.User = nil
+		return s.client.Upload(ctx, strings.NewReader("text"), address, &soap.Upload{Method: "PUT", ContentLength: 4}) == nil
+	}
+	s.expect("InvalidDatastore", create(s))
+	s.Set(datastore.Reference(), "capability", types.DatastoreCapability{TopLevelDirectoryCreateSupported: new(false)})
+	if takes("a.iso") || takes("new/a.iso") {
+		t.Errorf("an upload wrote at the top")
+	}
+	s.expect("NoPermission", create(s.as(grant{On: "/", Privileges: []string{"Datastore.FileManagement"}})))
+	s.expect("", create(s))
+	s.expect("FileAlreadyExists", create(s))
+	if !takes("new/eu/a.iso") {
+		t.Errorf("an upload below the new folder failed")
 	}
 }
 
