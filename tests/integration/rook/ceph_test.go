@@ -254,7 +254,7 @@ func (s realSite) sizeOne(t *testing.T) {
 	})
 
 	// The operator is refused as well, and says so nowhere.
-	waiting := args{"device_path_filter": "^/dev/none"}
+	waiting := sameDisks(1)
 	runOSDs(t, s.Site, waiting, args{"wait": false}).Changed(t)
 	s.Await(t, s.Ref, `status.conditions.#(type=="Progressing").status`, "True")
 	lab.Eventually(t, "the operator is held back", func() bool {

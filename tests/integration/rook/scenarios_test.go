@@ -42,6 +42,9 @@ type scenarios struct{ *rooklab.Site }
 
 func disks(count int) args { return args{"device_filter": rooklab.Filter(count)} }
 
+// sameDisks spells the filter of disks otherwise, which starts a pass that has nothing to make.
+func sameDisks(count int) args { return args{"device_filter": "(" + rooklab.Filter(count) + ")"} }
+
 func sets(items ...args) args { return args{"device_sets": items} }
 
 var firstStorage = disks(2).With(args{"use_all_nodes": true},
@@ -181,6 +184,6 @@ func (s scenarios) leftOverMap(t *testing.T) {
 	if !s.Get(t, rook.ConfigMaps.In(s.Namespace).Named(name)).Exists() {
 		t.Error("the map was deleted")
 	}
-	runOSDs(t, s.Site, args{"device_path_filter": "^/dev/none"}).Changed(t).
+	runOSDs(t, s.Site, sameDisks(6)).Changed(t).
 		Expect(t, args{"stale_status_maps": []string{name}, "pending": none, "updated": span(34, 37), "provisioning.#.target": rooklab.Hosts})
 }
