@@ -16,7 +16,9 @@ func (c *Client) HasPlainTop(ctx context.Context, datastore Ref) (bool, error) {
 
 // CreateTopFolder makes a folder at the top of a datastore that has no plain one.
 func (c *Client) CreateTopFolder(ctx context.Context, folder DatastoreFile) error {
-	err := c.Call(ctx, &types.CreateDirectory{This: *c.content.DatastoreNamespaceManager, Datastore: folder.DatastoreRef, DisplayName: folder.Path})
+	err := c.Call(ctx, &types.CreateDirectory{
+		This: *c.content.DatastoreNamespaceManager, Datastore: folder.DatastoreRef, DisplayName: folder.Path,
+	})
 	if !IsFault(err, "NoPermission") {
 		return err
 	}

@@ -52,6 +52,10 @@ func TestCopyToVSANThatIsDisturbed(t *testing.T) {
 	s.expectUploaded(map[string]string{"file.iso": "text"})
 
 	s.Reset(nil)
+	s.proxied().Reset(lab.Once(lab.DropReply, func(request lab.Request) bool { return vspherelab.MethodOf(request) == "CreateDirectory" }))
+	s.expect(s.copyFile("text", "path: lost/file.iso").Changed(t), "ops.#.outcome: [applied, applied]")
+	s.expectMethods("CreateDirectory MoveDatastoreFile_Task")
+
 	s.DisturbUploads(halfWay(func() int { return strict.BreakConnection }))
 	s.expect(s.copyFile(payload, "path: new/file.iso").Failed(t, "upload", "Only the folder [LocalDS_0] new was made"),
 		"changed: true, ops.#.outcome: [applied, failed]")

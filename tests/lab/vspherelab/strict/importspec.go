@@ -180,18 +180,16 @@ func (s *importSpec) controllerOf(item hardwareItem) (controller types.BaseVirtu
 }
 
 func (s *importSpec) addNIC(item hardwareItem) {
-	var backing types.BaseVirtualDeviceBackingInfo
-	named := func(name string) {
-		backing = &types.VirtualEthernetCardNetworkBackingInfo{VirtualDeviceDeviceBackingInfo: types.VirtualDeviceDeviceBackingInfo{DeviceName: name}}
-	}
-	named("VM Network")
+	standard := &types.VirtualEthernetCardNetworkBackingInfo{}
+	standard.DeviceName = "VM Network"
+	var backing types.BaseVirtualDeviceBackingInfo = standard
 	for _, mapping := range s.params.NetworkMapping {
 		if mapping.Name != item.Connection {
 			continue
 		}
 		switch network := s.registry.Get(mapping.Network).(type) {
 		case *mo.Network:
-			named(network.Name)
+			standard.DeviceName = network.Name
 		case *simulator.DistributedVirtualPortgroup:
 			uuid := property(s.registry.Get(*network.Config.DistributedVirtualSwitch), "uuid").(string)
 			backing = &types.VirtualEthernetCardDistributedVirtualPortBackingInfo{
@@ -223,7 +221,8 @@ func (s *importSpec) addDrive(item hardwareItem, controller types.BaseVirtualCon
 	drive, _ := s.devices.CreateCdrom(controller)
 	file := s.image.fileAt(item.HostResource)
 	if file != nil {
-		s.devices.InsertIso(drive, fmt.Sprintf("[%s] %s/_deviceImage%d.iso", s.datastore.Name, s.config.Name, len(s.devices.SelectByType(drive))))
+		number := len(s.devices.SelectByType(drive))
+		s.devices.InsertIso(drive, fmt.Sprintf("[%s] %s/_deviceImage%d.iso", s.datastore.Name, s.config.Name, number))
 	}
 	s.addDevice(drive, cimCD, file)
 }
