@@ -10,6 +10,7 @@ import (
 const (
 	storageDRSPath   = "podStorageDrsEntry.storageDrsConfig.podConfig.enabled"
 	datastoreURLPath = "summary.url"
+	fileSystemPath   = "summary.type"
 )
 
 // plain drops the server's GUID, which only some replies carry, so that refs compare equal.
@@ -99,6 +100,8 @@ func (e *Entity) setText(path, value string) {
 		e.UUID = value
 	case datastoreURLPath:
 		e.URL = value
+	case fileSystemPath:
+		e.FileSystem = value
 	}
 }
 

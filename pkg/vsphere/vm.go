@@ -138,7 +138,7 @@ func machineFilter(machines []Ref) types.PropertyFilterSpec {
 		properties(KindVM, "parentVApp", "config", "guest", "runtime", "summary.guest", "summary.config", "layout", "snapshot",
 			"datastore", "network", "resourcePool", "customValue", "recentTask"),
 		properties(KindVApp, "parentFolder"),
-		properties(KindDatastore, datastoreURLPath),
+		properties(KindDatastore, datastoreURLPath, fileSystemPath),
 		properties(KindPortgroup, "key", "config"),
 		properties(KindOpaque, "summary"),
 		properties(KindSwitch, "uuid"),

@@ -73,8 +73,8 @@ func TestWhatTurnsCustomizationOn(t *testing.T) {
 	s.expectWarnings(s.converge("clone", newClone, `name: b, networks: [{name: VM Network}], skip_customization: true`))
 	s.expect(s.Sent(t, "CloneVM_Task"), "spec.customization: null")
 	s.expectWarnings(s.converge("clone", newClone, `name: c, customization: {domain: a.example}, skip_customization: true`), "skip_customization is true")
-	s.expectWarnings(s.converge("clone", newClone, `name: d, customization_spec: vcsim-linux, customization: {domain: a.example}`), "used as it is saved")
-	s.expect(s.Sent(t, "CloneVM_Task"), "spec.customization.identity.hostName._vimtype: CustomizationVirtualMachineName")
+	s.expectWarnings(s.converge("clone", newClone, `name: d, customization_spec: vcsim-linux, customization: {domain: a.example}`))
+	s.expect(s.Sent(t, "CloneVM_Task"), `"spec.customization.identity.[hostName._vimtype,domain]": [CustomizationVirtualMachineName, a.example]`)
 	s.expectWarnings(s.converge("create", newVM, `customization: {domain: a.example}, convert: thin`), "no guest to customize", "no effect without template")
 }
 
@@ -88,4 +88,31 @@ func TestCustomizeExistingVM(t *testing.T) {
 	s.expect(s.run(task, "wait_for_customization: true"), "ops.#.op: [power], instance.ipv4: 192.0.2.20")
 	s.refuses("validate", "customization.existing_vm cannot change while the VM is powered on", task)
 	s.expect(s.run(task, "state: restarted, reconfigure: true, wait_for_customization: true"), "failed: false, ops.#.op: [power, customize_exist, power]")
+}
+
+func TestTheTasksAddressesBeatThoseOfASavedSpecification(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, golden).Template()
+	result := s.converge("clone power", newClone, `customization_spec: vcsim-linux, wait_for_customization: true,
+		networks: [{name: VM Network, ip: 192.0.2.10/24, gateway: 192.0.2.1}]`)
+	s.expect(result, "instance.ipv4: 192.0.2.10")
+	s.expectWarnings(result)
+	s.refuses("validate", "customization.orgname cannot go with customization_spec", newClone,
+		`name: db, customization_spec: vcsim-windows-domain, customization: {orgname: Example}, networks: [{name: VM Network, ip: 192.0.2.5/24}]`)
+}
+
+func TestANewVMRefusesAMalformedAddress(t *testing.T) {
+	s := vcenter(t)
+	s.AddVM(t, golden).Template()
+	const noMask = `networks: [{name: VM Network, type: static, ip: 192.0.2.9}]`
+	for _, task := range []string{
+		newVM, newVM + `, state: poweredoff, ` + checkMode, newClone + `, skip_customization: true`, newClone + `, is_template: true`,
+		newClone + `, customization_spec: vcsim-linux`,
+	} {
+		s.refuses("args", "ip and netmask need each other", task, noMask)
+	}
+	s.refuses("args", "gateway must hold IP addresses", newVM, `networks: [{name: VM Network, gateway: router}]`)
+	s.refuses("args", "networks[0].type", newVM, `networks: [{name: VM Network, type: fixed}]`)
+	s.converge("create", newVM, `networks: [{name: VM Network, type: static, ip: 192.0.2.9, netmask: 24}]`)
+	s.expectWarnings(s.run(newVM, noMask).Unchanged(t), "This run does not use that value")
 }

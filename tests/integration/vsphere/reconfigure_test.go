@@ -27,8 +27,9 @@ func TestEveryStepInOrderAndItsPlan(t *testing.T) {
 		t.Fatalf("check mode wrote: %v", writes)
 	}
 	s.expect(planned, `change_applied: false, instance.hw_name: web,
-		diff.before: {hardware.version: 13, hardware.num_cpus: 1, "disk[0].size": 1 GB, name: web, is_template: false, resource_pool: /DC0/host/DC0_C0/Resources},
-		diff.after: {hardware.version: 15, hardware.num_cpus: 2, "disk[0].size": 2 GB, name: db, is_template: true,
+		diff.before: {hardware.version: 13, hardware.num_cpus: 1, "disk[0].size": 1 GB, "disk[0]": "Hard disk 1 at scsi0:0",
+			name: web, is_template: false, resource_pool: /DC0/host/DC0_C0/Resources},
+		diff.after: {hardware.version: 15, hardware.num_cpus: 2, "disk[0].size": 2 GB, "disk[0]": "Hard disk 1 at scsi0:0", name: db, is_template: true,
 			resource_pool: /DC0/host/DC0_C0/Resources/gold, "customvalues[owner]": ops}`)
 	result := s.converge("upgrade relocate reconfig customvalues rename mark_template", task)
 	result.Expect(t, lab.Args{"diff": planned.Get("diff").Value(), "changes": planned.Get("changes").Value()})
@@ -80,12 +81,12 @@ func TestDisks(t *testing.T) {
 	s.AddVM(t, web)
 	s.converge("reconfig", `name: web, disk: [
 		{controller_type: paravirtual, controller_number: 0, unit_number: 0, disk_mode: independent_nonpersistent},
-		{controller_type: nvme, controller_number: 1, unit_number: 14, size_mb: 3}, {controller_type: sata, controller_number: 0, unit_number: 29, size_mb: 2, datastore: LocalDS_1},
-		{controller_type: buslogic, controller_number: 3, unit_number: 8, size_mb: 1}]`)
+		{controller_type: sata, controller_number: 0, unit_number: 29, size_mb: 2, datastore: LocalDS_1},
+		{controller_type: buslogic, controller_number: 3, unit_number: 8, size_mb: 1}, {controller_type: nvme, controller_number: 1, unit_number: 14, size_mb: 3}]`)
 	s.expectDevices(web, pvscsi, "controller VirtualAHCIController 0", "controller VirtualBusLogicController 3", "controller VirtualNVMEController 1",
 		"disk ahci0:29 2 MB [LocalDS_1] persistent", "disk buslogic3:8 1 MB [LocalDS_0] persistent", "disk nvme1:14 3 MB [LocalDS_0] persistent",
 		"disk pvscsi0:0 1024 MB [LocalDS_0] independent_nonpersistent thinProvisioned", firstNIC)
-	s.run(`name: web, disk: [{size_gb: 1}, {size_mb: 1}, {size_mb: 2}, {size_mb: 3}]`).Unchanged(t)
+	s.run(`name: web, disk: [{size_gb: 1}, {size_mb: 2}, {size_mb: 1}, {size_mb: 3}]`).Unchanged(t)
 	s.refuses("validate", "lists 1 disks but there are 4", `name: web, disk: [{size_gb: 1}]`)
 	s.refuses("validate", "no free slot after the last disk", `name: web, disk: [{}, {}, {}, {}, {size_mb: 1}]`)
 	s.refuses("validate", "SCSI controller 0 is paravirtual", `name: web, disk: [{controller_type: lsilogic, controller_number: 0, unit_number: 1, size_mb: 1}]`)
@@ -99,7 +100,7 @@ func TestDisks(t *testing.T) {
 	if s.Sent(t, "ReconfigVM_Task").Get("spec.changeVersion").String() == "" {
 		t.Error("a device change was sent without changeVersion")
 	}
-	s.refuses("validate", "cannot replace the disk", `name: web, disk: [{filename: "[LocalDS_0] x.vmdk"}, {}, {}, {}]`)
+	s.refuses("validate", "cannot replace Hard disk 1 at scsi0:0", `name: web, disk: [{filename: "[LocalDS_0] x.vmdk"}, {}, {}, {}]`)
 }
 
 func TestCDROMsAndNVDIMMs(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
 
@@ -45,6 +46,10 @@ func (p paths) sameFolder(datastore, id, name string) (same bool, doubt error) {
 	holder, datacenter := p.datastore(datastore), p.target.Placement.Datacenter
 	if holder == nil || holder.URL == "" || datacenter == nil {
 		return true, errors.New("the datastore " + datastore + " cannot be read")
+	}
+	if slices.Contains([]string{"vmfs", "nfs", "nfs41"}, strings.ToLower(holder.FileSystem)) {
+		// The folder's name only looks like an id, as those of OpenStack's VMs do.
+		return false, nil
 	}
 	folder := vsphere.TopFolder{Datacenter: datacenter.Ref, Datastore: holder.URL, Name: name}
 	found, asked := p.target.Folders[folder]
@@ -108,10 +113,4 @@ func datastoreNamed(target change.Target, name string) *vsphere.Entity {
 		return datastores[i]
 	}
 	return nil
-}
-
-// MayBeSameFile reports whether two paths differ only in that vSphere shows the top folder by id, and the user by name.
-func MayBeSameFile(shown, typed string) bool {
-	a, b := splitPath(shown), splitPath(typed)
-	return namespaceID().MatchString(a.top) && !namespaceID().MatchString(b.top) && a.datastore == b.datastore && a.rest == b.rest
 }

@@ -52,6 +52,14 @@ func TestOnlyAFolderThatMayBeTheSameIsLookedUp(t *testing.T) {
 	}
 }
 
+func TestAFolderOnVMFSHasOneName(t *testing.T) {
+	target, needs := onVSAN(), change.Needs{}
+	target.Inventory.Get(&target.VM.Datastore[0]).FileSystem = "VMFS"
+	if same, _ := (paths{target, &needs}).sameFile(shownID+"/a.iso", "[ds] new/a.iso"); same || !needs.None() {
+		t.Errorf("got %v, and the needs %+v", same, needs)
+	}
+}
+
 func TestAFolderThatTheServerDoesNotPlace(t *testing.T) {
 	const file = "[ds] secret/data.vmdk"
 	plantest.ExpectStarts(t, PlanSlots([]SlotDisk{at(0, 0, SlotDisk{Filename: file})}, onVSAN()), []string{"warn: disk[0].filename is taken to be"})
