@@ -10,6 +10,7 @@ import (
 	"settle/pkg/internal/pattern"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/customize"
+	"settle/pkg/vsphere/internal/nic"
 	"settle/pkg/vsphere/internal/power"
 	"settle/pkg/vsphere/internal/storage"
 )
@@ -28,6 +29,8 @@ const (
 	useClone
 	// useAddresses is a run that makes the VM, or builds a guest customization from the options.
 	useAddresses
+	// useUnfilled is a run that builds one from the options alone, with no saved specification.
+	useUnfilled
 	// useGuest is a run that builds a guest customization from the options, and the next two only for that family.
 	useGuest
 	useLinux
@@ -35,7 +38,7 @@ const (
 )
 
 // guestUses are those of the values that describe the guest.
-var guestUses = []use{useAddresses, useGuest, useLinux, useWindows}
+var guestUses = []use{useAddresses, useUnfilled, useGuest, useLinux, useWindows}
 
 var optionPath = pattern.Lazy(`^(\w+)(?:\[(\d+)\])?(?:\.(\w+))?`)
 
@@ -75,6 +78,9 @@ func (o *options) useOf(path string) use {
 		return useOfCustomization(key)
 	case "networks":
 		if slices.Contains([]string{"type", "ip", "netmask", "gateway", "typev6", "ipv6", "netmaskv6", "gatewayv6", "dns_servers", "domain"}, key) {
+			if i < len(o.Networks) && nic.IsUnfilled(&o.Networks[i]) {
+				return useUnfilled
+			}
 			return useAddresses
 		}
 	case "cdrom":
@@ -151,7 +157,10 @@ func refuseBadValues(problems []ansible.Problem) error {
 
 // noteBadValues makes the plan refuse the bad values that a customization uses, and returns its change set.
 func (p *plan) noteBadValues(want *options, made customize.Result) change.Set {
-	for kind, used := range []bool{useAddresses: made.UsesGuest, useGuest: made.UsesGuest, useLinux: made.UsesLinux, useWindows: made.UsesWindows} {
+	for kind, used := range []bool{
+		useAddresses: made.UsesGuest, useUnfilled: made.UsesGuest && want.CustomizationSpec == "",
+		useGuest: made.UsesGuest, useLinux: made.UsesLinux, useWindows: made.UsesWindows,
+	} {
 		if used {
 			p.badValues = append(p.badValues, want.badValuesFor(use(kind))...)
 		}

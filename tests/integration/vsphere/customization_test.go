@@ -111,6 +111,7 @@ func TestANewVMRefusesAMalformedAddress(t *testing.T) {
 	} {
 		s.refuses("args", "ip and netmask need each other", task, noMask)
 	}
+	s.refuses("args", "ip and netmask need each other", newVM, `networks: [{name: VM Network, netmask: 24}]`)
 	s.refuses("args", "gateway must hold IP addresses", newVM, `networks: [{name: VM Network, gateway: router}]`)
 	s.refuses("args", "networks[0].type", newVM, `networks: [{name: VM Network, type: fixed}]`)
 	s.converge("create", newVM, `networks: [{name: VM Network, type: static, ip: 192.0.2.9, netmask: 24}]`)

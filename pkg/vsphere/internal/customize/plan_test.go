@@ -91,7 +91,7 @@ func TestForClone(t *testing.T) {
 func TestTheSpecificationForLinux(t *testing.T) {
 	options := Options{
 		Customization: Customization{Domain: "example.org", DNSSuffix: []string{"example.net", "example.org"}, DNSServers: []string{"192.0.2.53"}},
-		Networks:      networks(t, nic.Network{IP: "192.0.2.5/24", Gateway: []string{"192.0.2.1"}, IPv6: "2001:db8::5/64"}),
+		Networks:      networks(t, nic.Network{IP: new("192.0.2.5/24"), Gateway: []string{"192.0.2.1"}, IPv6: new("2001:db8::5/64")}),
 	}
 	want := &types.CustomizationSpec{
 		Identity:         &types.CustomizationLinuxPrep{HostName: &types.CustomizationFixedName{Name: "web"}, Domain: "example.org"},
@@ -130,7 +130,7 @@ func TestASavedSpecification(t *testing.T) {
 		nics  int
 		want  []string
 	}{
-		{name: "its prompts are answered", entry: nic.Network{IP: "192.0.2.5/24"}, nics: 1, want: []string{saved, namedWeb, "networks[0].ip: <nil> to 192.0.2.5/24"}},
+		{name: "its prompts are answered", entry: nic.Network{IP: new("192.0.2.5/24")}, nics: 1, want: []string{saved, namedWeb, "networks[0].ip: <nil> to 192.0.2.5/24"}},
 		{
 			name: "an answer is missing", nics: 1,
 			want: []string{saved, namedWeb, "refuse: networks[0].ip is needed, or type: dhcp, since customization_spec base prompts for this address"},
@@ -202,7 +202,7 @@ func TestDriftOfARunningGuest(t *testing.T) {
 			target := devicetest.Target(&types.VirtualVmxnet3{})
 			devicetest.Running(&target)
 			target.VM.Guest = &row.guest
-			options := Options{Customization: Customization{Hostname: "web"}, Networks: networks(t, nic.Network{IP: "192.0.2.5/24"})}
+			options := Options{Customization: Customization{Hostname: "web"}, Networks: networks(t, nic.Network{IP: new("192.0.2.5/24")})}
 			if diff := cmp.Diff(row.want, Existing(options, target, 1).Drift); diff != "" {
 				t.Error(diff)
 			}

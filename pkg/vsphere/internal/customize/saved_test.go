@@ -26,8 +26,8 @@ func TestAnEntryTakesThePlaceOfASavedAddress(t *testing.T) {
 	}{
 		"nothing":        {want: fixedAdapter("192.0.2.2", "192.0.2.1")},
 		"static alone":   {nic.Network{Type: "static"}, fixedAdapter("192.0.2.2", "192.0.2.1")},
-		"the same net":   {nic.Network{IP: "192.0.2.9/24"}, fixedAdapter("192.0.2.9", "192.0.2.1")},
-		"another net":    {nic.Network{IP: "203.0.113.9/24", Gateway: []string{"203.0.113.1"}}, fixedAdapter("203.0.113.9", "203.0.113.1")},
+		"the same net":   {nic.Network{IP: new("192.0.2.9/24")}, fixedAdapter("192.0.2.9", "192.0.2.1")},
+		"another net":    {nic.Network{IP: new("203.0.113.9/24"), Gateway: []string{"203.0.113.1"}}, fixedAdapter("203.0.113.9", "203.0.113.1")},
 		"only a gateway": {nic.Network{Gateway: []string{"192.0.2.3"}}, fixedAdapter("192.0.2.2", "192.0.2.3")},
 		"dhcp":           {nic.Network{Type: "dhcp", TypeV6: "dhcp"}, dhcpAdapter().Adapter},
 	} {
@@ -54,12 +54,12 @@ func TestWhatCannotGoWithASavedSpecification(t *testing.T) {
 		want     string
 	}{
 		{linux, Customization{Hostname: "db", Timezone: "UTC"}, nic.Network{}, "<nil>"},
-		{linux, Customization{}, nic.Network{IP: "203.0.113.9/24"}, "networks[0].gateway is needed"},
-		{sysprep, Customization{Hostname: "db", Domain: "example.org"}, nic.Network{IP: "192.0.2.9/24"}, "<nil>"},
+		{linux, Customization{}, nic.Network{IP: new("203.0.113.9/24")}, "networks[0].gateway is needed"},
+		{sysprep, Customization{Hostname: "db", Domain: "example.org"}, nic.Network{IP: new("192.0.2.9/24")}, "<nil>"},
 		{sysprep, Customization{Password: "x"}, nic.Network{}, "customization.password cannot go with"},
 		{&types.CustomizationSysprepText{}, Customization{Hostname: "db"}, nic.Network{}, "customization.hostname cannot go with"},
 		{cloudInit, Customization{}, nic.Network{Type: "dhcp"}, "<nil>"},
-		{cloudInit, Customization{}, nic.Network{IP: "192.0.2.9/24"}, "an address in networks[0] cannot go with"},
+		{cloudInit, Customization{}, nic.Network{IP: new("192.0.2.9/24")}, "an address in networks[0] cannot go with"},
 		{cloudInit, Customization{Domain: "example.org"}, nic.Network{}, "customization cannot go with"},
 	} {
 		target := source()

@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+
+	"settle/pkg/vsphere/internal/change"
 )
 
 // Addresses is the part of an entry that only guest customization uses.
@@ -23,12 +25,17 @@ type Addresses struct {
 // matters only to a run that makes the VM or customizes its guest.
 func ReadAddresses(n *Network) error {
 	var problems [5]error
-	n.v4, problems[0] = staticAddress("type", n.Type, "ip", n.IP, "netmask", n.Netmask, 32)
-	n.v6, problems[1] = staticAddress("typev6", n.TypeV6, "ipv6", n.IPv6, "netmaskv6", n.NetmaskV6, 128)
+	n.v4, problems[0] = staticAddress("type", n.Type, "ip", change.ValueOr(n.IP, ""), "netmask", n.Netmask, 32)
+	n.v6, problems[1] = staticAddress("typev6", n.TypeV6, "ipv6", change.ValueOr(n.IPv6, ""), "netmaskv6", n.NetmaskV6, 128)
 	n.Gateway, problems[2] = ReadIPList("gateway", n.Gateway)
 	n.GatewayV6, problems[3] = ReadIPList("gatewayv6", n.GatewayV6)
 	n.DNSServers, problems[4] = ReadIPList("dns_servers", n.DNSServers)
 	return errors.Join(problems[:]...)
+}
+
+// IsUnfilled reports whether an entry's only address is an empty text, as a role writes for one that it was not given.
+func IsUnfilled(n *Network) bool {
+	return (n.IP != nil || n.IPv6 != nil) && strings.TrimSpace(change.ValueOr(n.IP, "")+change.ValueOr(n.IPv6, "")) == ""
 }
 
 // AddressesOf gives what ReadAddresses has read of each entry.

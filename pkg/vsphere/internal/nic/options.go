@@ -30,11 +30,11 @@ type Network struct {
 	GuestMTU         *bool  `option:"allow_guest_os_mtu_change" doc:"For sriov, whether the guest may change the MTU. Left out, it may for a new NIC."`
 
 	Type       string   `option:"type" choices:"dhcp,static" doc:"How customization sets up IPv4. Left out, it is static if ip is given."`
-	IP         string   `option:"ip" doc:"The static IPv4 address, with netmask or as address/length."`
+	IP         *string  `option:"ip" doc:"The static IPv4 address, with netmask or as address/length."`
 	Netmask    string   `option:"netmask" doc:"Its mask, dotted or as a length."`
 	Gateway    []string `option:"gateway" doc:"The IPv4 gateway."`
 	TypeV6     string   `option:"typev6" choices:"dhcp,static" doc:"How customization sets up IPv6. Left out, it is static if ipv6 is given."`
-	IPv6       string   `option:"ipv6" doc:"The static IPv6 address, with netmaskv6 or as address/length."`
+	IPv6       *string  `option:"ipv6" doc:"The static IPv6 address, with netmaskv6 or as address/length."`
 	NetmaskV6  string   `option:"netmaskv6" doc:"Its prefix length."`
 	GatewayV6  []string `option:"gatewayv6" doc:"The IPv6 gateway."`
 	DNSServers []string `option:"dns_servers" doc:"DNS servers for this NIC, on Windows. Left out, those of customization."`

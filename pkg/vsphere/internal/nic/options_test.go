@@ -24,14 +24,14 @@ func TestReadAddresses(t *testing.T) {
 		// want is the IPv4 address, or the error.
 		want string
 	}{
-		{name: "a dotted mask", entry: Network{IP: "192.0.2.5", Netmask: "255.255.255.0"}, want: "192.0.2.5/24"},
-		{name: "a length", entry: Network{IP: " 192.0.2.5/25 "}, want: "192.0.2.5/25"},
-		{name: "both alike", entry: Network{IP: "192.0.2.5/24", Netmask: "/24"}, want: "192.0.2.5/24"},
-		{name: "both unlike", entry: Network{IP: "192.0.2.5/24", Netmask: "16"}, want: "ip and netmask give different masks"},
-		{name: "no mask", entry: Network{IP: "192.0.2.5"}, want: "ip and netmask need each other"},
-		{name: "a mask with a hole", entry: Network{IP: "192.0.2.5", Netmask: "255.0.255.0"}, want: "netmask is not a mask or a prefix length (got 255.0.255.0)"},
-		{name: "with dhcp", entry: Network{Type: "dhcp", IP: "192.0.2.5/24"}, want: "type dhcp cannot go with ip or netmask"},
-		{name: "the other version", entry: Network{IPv6: "192.0.2.5/24"}, want: "ipv6 is not an address of that IP version (got 192.0.2.5)"},
+		{name: "a dotted mask", entry: Network{IP: new("192.0.2.5"), Netmask: "255.255.255.0"}, want: "192.0.2.5/24"},
+		{name: "a length", entry: Network{IP: new(" 192.0.2.5/25 ")}, want: "192.0.2.5/25"},
+		{name: "both alike", entry: Network{IP: new("192.0.2.5/24"), Netmask: "/24"}, want: "192.0.2.5/24"},
+		{name: "both unlike", entry: Network{IP: new("192.0.2.5/24"), Netmask: "16"}, want: "ip and netmask give different masks"},
+		{name: "no mask", entry: Network{IP: new("192.0.2.5")}, want: "ip and netmask need each other"},
+		{name: "a mask with a hole", entry: Network{IP: new("192.0.2.5"), Netmask: "255.0.255.0"}, want: "netmask is not a mask or a prefix length (got 255.0.255.0)"},
+		{name: "with dhcp", entry: Network{Type: "dhcp", IP: new("192.0.2.5/24")}, want: "type dhcp cannot go with ip or netmask"},
+		{name: "the other version", entry: Network{IPv6: new("192.0.2.5/24")}, want: "ipv6 is not an address of that IP version (got 192.0.2.5)"},
 		{name: "a name among servers", entry: Network{DNSServers: []string{"192.0.2.1, dns"}}, want: "dns_servers must hold IP addresses (got dns)"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
