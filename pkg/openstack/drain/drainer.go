@@ -107,7 +107,7 @@ func (d *drainer) replan(ctx context.Context) error {
 			steps = append(steps, next)
 		}
 	}
-	d.seen, d.steps = seen, append(steps, retries...)
+	d.seen, d.steps = seen, slices.Concat(steps, retries)
 	// A server that did not move no longer matters once someone has deleted it, or has taken it away.
 	d.moves = slices.DeleteFunc(d.moves, func(m *move) bool { return m.state == failed && m.server.Host == d.name && !present[m.server.ID] })
 	return nil

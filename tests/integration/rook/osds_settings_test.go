@@ -9,13 +9,13 @@ import (
 )
 
 // currentSite runs the current release of Rook on a spec, which prepare may write once it has added nodes.
-func currentSite(t *testing.T, prepare func(*rooklab.Site)) (*rooklab.Site, *rooklab.StandIn) {
+func currentSite(t *testing.T, prepare func(*rooklab.Site)) *rooklab.Site {
 	t.Helper()
 	site := newModelSite(t, `{}`)
 	prepare(site)
-	operator := site.StartOperator(rooklab.Current)
+	site.StartOperator(rooklab.Current)
 	site.AwaitRest(t)
-	return site, operator
+	return site
 }
 
 func withSpec(t *testing.T, spec string) func(*rooklab.Site) {
@@ -43,7 +43,7 @@ func TestOSDsJoinsPlacementsAsRookDoes(t *testing.T) {
 	var east, west string
 	var home kube.Ref
 	tolerant := args{"tolerations": []args{{"key": "storage", "operator": "Exists"}}}
-	site, _ := currentSite(t, func(site *rooklab.Site) {
+	site := currentSite(t, func(site *rooklab.Site) {
 		east, west, home = site.Namespace+"-east", site.Namespace+"-west", site.AddNode(t)
 		label := func(node kube.Ref, zone, value string) {
 			site.Patch(t, node, `{metadata: {labels: {%s: %s, %s: %s}}}`, rooklab.ZoneLabel, zone, role, value)
@@ -77,7 +77,7 @@ func TestOSDsJoinsPlacementsAsRookDoes(t *testing.T) {
 
 func TestOSDsChecksTheSelectionThatApplies(t *testing.T) {
 	t.Parallel()
-	site, _ := currentSite(t, withSpec(t, `{storage: {useAllDevices: true,
+	site := currentSite(t, withSpec(t, `{storage: {useAllDevices: true,
 		nodes: [{name: node0, devices: [{name: vda}]}, {name: node1, devicePathFilter: /dev/vda}]}}`))
 	t.Run("an emptied selection", func(t *testing.T) {
 		for _, node := range []args{
@@ -99,7 +99,7 @@ func TestOSDsChecksTheSelectionThatApplies(t *testing.T) {
 
 func TestOSDsResolvesANodesSettingsAsRookDoes(t *testing.T) {
 	t.Parallel()
-	site, _ := currentSite(t, withSpec(t, `{resources: {osd: {requests: {cpu: 1, memory: 4Gi}, limits: {memory: 4Gi}}},
+	site := currentSite(t, withSpec(t, `{resources: {osd: {requests: {cpu: 1, memory: 4Gi}, limits: {memory: 4Gi}}},
 		storage: {allowDeviceClassUpdate: true, nodes: [{name: node0, devices: [{name: vda}, {name: vdb}]}]}}`))
 	expectForeseen := func(t *testing.T, task args, ids ...int) {
 		runOSDs(t, site, task, lab.CheckMode).Changed(t).Expect(t, args{"will_restart": ids})
@@ -117,7 +117,7 @@ func TestOSDsResolvesANodesSettingsAsRookDoes(t *testing.T) {
 
 func TestOSDsRefusesAClassBesideTheNodesLabel(t *testing.T) {
 	t.Parallel()
-	site, _ := currentSite(t, withSpec(t, `{storage: {deviceFilter: vda}}`))
+	site := currentSite(t, withSpec(t, `{storage: {deviceFilter: vda}}`))
 	node := site.AddNode(t)
 	site.Patch(t, node, `{metadata: {labels: {%s: fast}}}`, rooklab.ClassLabel)
 	classed := nodes(args{"name": node.Name, "config": args{"deviceClass": "ssd"}})
@@ -129,7 +129,7 @@ func TestOSDsRefusesAClassBesideTheNodesLabel(t *testing.T) {
 
 func TestOSDsKnowsANodeByEitherName(t *testing.T) {
 	withEachUser(t, func(t *testing.T, user args) {
-		site, _ := currentSite(t, withSpec(t, `{storage: {nodes: [{name: node2}]}}`))
+		site := currentSite(t, withSpec(t, `{storage: {nodes: [{name: node2}]}}`))
 		byName := func(fields args) args { return nodes(fields.With(args{"name": rooklab.LongNode})) }
 		runOSDs(t, site, user, byName(args{"state": "absent"}), lab.CheckMode, lab.DiffMode).Changed(t).
 			Expect(t, args{"diff.after.storage.nodes": none})
@@ -143,7 +143,7 @@ func TestOSDsKnowsANodeByEitherName(t *testing.T) {
 
 func TestOSDsSaysWhyANodeGotNoOSD(t *testing.T) {
 	t.Parallel()
-	site, _ := currentSite(t, withSpec(t, `{storage: {nodes: [{name: node0, devices: [{name: vda}]}]}}`))
+	site := currentSite(t, withSpec(t, `{storage: {nodes: [{name: node0, devices: [{name: vda}]}]}}`))
 	const reason = `skipping device "sdx" because it contains a filesystem`
 	dirty := func(node string) args { return nodes(args{"name": node, "devices": devices(rooklab.DirtyDisk)}) }
 	runOSDs(t, site, dirty("node1")).Failed(t, "wait", `node "node1"`, reason).

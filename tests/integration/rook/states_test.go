@@ -26,7 +26,7 @@ func TestGateCountsAFloatingMonitor(t *testing.T) {
 func TestOSDsSkipsALostNodeUnderUseAllNodes(t *testing.T) {
 	t.Parallel()
 	var node kube.Ref
-	site, _ := currentSite(t, func(site *rooklab.Site) {
+	site := currentSite(t, func(site *rooklab.Site) {
 		node = site.AddNode(t)
 		site.Patch(t, site.Ref, `{spec: {placement: {osd: %s}, storage: %s}}`,
 			lab.JSON(t, rooklab.Requiring("kubernetes.io/hostname", node.Name)), rooklab.Disks(1))
@@ -43,7 +43,7 @@ func TestOSDsSkipsALostNodeUnderUseAllNodes(t *testing.T) {
 
 func TestOSDsOutlastsAKeyRotation(t *testing.T) {
 	t.Parallel()
-	site, _ := currentSite(t, withSpec(t, oneDisk))
+	site := currentSite(t, withSpec(t, oneDisk))
 	site.Break(fault{Kind: rooklab.KeysRotate})
 	waiting := spawn(t, "rook_osds", site.Args().With(disks(2), leastUser(t, site.Plane)))
 	lab.Eventually(t, "the pass has ended", func() bool { return strings.HasSuffix(site.Get(t, site.Ref).Text(progressingMessage), "to restart") })
@@ -55,7 +55,7 @@ func TestOSDsOutlastsAKeyRotation(t *testing.T) {
 
 func TestAMigrationIsAwaitedToItsEnd(t *testing.T) {
 	t.Parallel()
-	site, _ := currentSite(t, withSpec(t, `{storage: `+setStorage(t, rooklab.Set("set", 2))+`}`))
+	site := currentSite(t, withSpec(t, `{storage: `+setStorage(t, rooklab.Set("set", 2))+`}`))
 	site.Break(held)
 	site.Patch(t, site.Ref, `{spec: {storage: {migration: {confirmation: yes-really-migrate-osds}, storageClassDeviceSets: [%s]}}}`,
 		lab.JSON(t, rooklab.Set("set", 2).With(args{"encrypted": true})))
@@ -77,7 +77,7 @@ func TestAMigrationIsAwaitedToItsEnd(t *testing.T) {
 
 func TestEachOSDCountsOnce(t *testing.T) {
 	t.Parallel()
-	site, _ := currentSite(t, withSpec(t, `{storage: {deviceFilter: "vd[abc]", nodes: [{name: node0}]}}`))
+	site := currentSite(t, withSpec(t, `{storage: {deviceFilter: "vd[abc]", nodes: [{name: node0}]}}`))
 	skipped := []args{{"id": 1, "reason": "fenced"}, {"id": 2, "reason": "awaiting_disk"}}
 	site.StartMaintenance(t, 1)
 	t.Run("in maintenance", func(t *testing.T) {
@@ -98,7 +98,7 @@ func TestEachOSDCountsOnce(t *testing.T) {
 func TestAFailureThatOnlyAnEventTells(t *testing.T) {
 	t.Parallel()
 	const text = "failed to load cluster info"
-	site, _ := currentSite(t, withSpec(t, oneDisk))
+	site := currentSite(t, withSpec(t, oneDisk))
 	site.Break(fault{Kind: rooklab.ClusterInfoUnreadable})
 	result := runOSDs(t, site, disks(2), args{"wait_timeout": 20}).Failed(t, "wait", "the operator's pass failed", text)
 	result.Expect(t, args{"changed": true, "diagnosis.cause": "reconcile_failed", "reconcile.state": "failed", "failures.#": 1})
@@ -113,7 +113,7 @@ func TestAFailureThatOnlyAnEventTells(t *testing.T) {
 
 func TestALongFailureHasNoEvent(t *testing.T) {
 	t.Parallel()
-	site, _ := currentSite(t, withSpec(t, `{}`))
+	site := currentSite(t, withSpec(t, `{}`))
 	site.Break(fault{Kind: rooklab.PrepareFails, Target: "set"})
 	runOSDs(t, site, sets(rooklab.Set("set", 3))).Failed(t, "wait", "failed to configure devices").
 		Expect(t, args{"diagnosis.cause": "reconcile_failed", "failures.#": 3})

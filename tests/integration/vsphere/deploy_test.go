@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -244,24 +245,24 @@ func TestDeployTrustsTheCertificateInTheLease(t *testing.T) {
 }
 
 // stallUploads holds each upload half way, until release is called.
-func (s *site) stallUploads() (stalled <-chan struct{}, release func()) {
-	reached, released := make(chan struct{}), make(chan struct{})
-	arrive := sync.OnceFunc(func() { close(reached) })
+func (s *site) stallUploads() (awaitStall, release func()) {
+	var reached atomic.Bool
+	released := make(chan struct{})
 	s.DisturbUploads(halfWay(func() int {
-		arrive()
+		reached.Store(true)
 		<-released
 		return 0
 	}))
 	release = sync.OnceFunc(func() { close(released) })
 	s.t.Cleanup(release)
-	return reached, release
+	return func() { lab.Eventually(s.t, "an upload is half way", reached.Load) }, release
 }
 
 func TestCancelledDeployLeavesNoVM(t *testing.T) {
 	s := vcenter(t)
-	stalled, _ := s.stallUploads()
+	awaitStall, _ := s.stallUploads()
 	binary := lab.Spawn(t, "vmware_deploy_ovf", s.deployArgs(vspherelab.NewImage(payload).OVA(t)))
-	<-stalled
+	awaitStall()
 	lab.Must(t, binary.Process.Signal(syscall.SIGTERM))
 	binary.Result(t).Failed(t, "import", "has left no VM").Expect(t, lab.Args{"changed": false, "diagnosis.cause": "cancelled"})
 	s.expectNoImport()
@@ -271,9 +272,9 @@ func TestSlowDeployKeepsItsLease(t *testing.T) {
 	s := vcenter(t)
 	const lasts = 5 * time.Second
 	s.SetLeasing(strict.Leasing{Lasts: lasts})
-	stalled, release := s.stallUploads()
+	awaitStall, release := s.stallUploads()
 	finish := lab.Background(t, deployovf.Module, s.deployArgs(vspherelab.NewImage(payload).OVA(t)))
-	<-stalled
+	awaitStall()
 	time.Sleep(lasts + time.Second)
 	release()
 	finish().Changed(t)
@@ -283,9 +284,9 @@ func TestSlowDeployKeepsItsLease(t *testing.T) {
 func TestRerunWaitsOutAKilledDeploy(t *testing.T) {
 	s := vcenter(t)
 	image, log := vspherelab.NewImage(payload).OVA(t), lab.WriteFile(t, filepath.Join(t.TempDir(), "log"), "")
-	stalled, release := s.stallUploads()
+	awaitStall, release := s.stallUploads()
 	killed := lab.Spawn(t, "vmware_deploy_ovf", s.deployArgs(image))
-	<-stalled
+	awaitStall()
 	lab.Must(t, killed.Process.Kill())
 	release()
 	s.deploy(image, "task_timeout: 1").Failed(t, "wait", "another run's import").Expect(t, lab.Args{"changed": false, "diagnosis.cause": "task_timeout"})

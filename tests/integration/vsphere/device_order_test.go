@@ -15,11 +15,11 @@ import (
 const disksOfVM = `config.hardware.device.#(_vimtype=="VirtualDisk")#`
 
 // listBackwards makes the server list a VM's devices against the order of their keys and slots.
-func (s *site) listBackwards(machine vspherelab.Machine) vspherelab.Machine {
+func (s *site) listBackwards(machine vspherelab.Machine) {
 	devices, err := machine.Device(context.Background())
 	lab.Must(s.t, err)
 	slices.Reverse(devices)
-	return machine.Set("config.hardware.device", []types.BaseVirtualDevice(devices)).Configure(types.VirtualMachineConfigSpec{})
+	machine.Set("config.hardware.device", []types.BaseVirtualDevice(devices)).Configure(types.VirtualMachineConfigSpec{})
 }
 
 func TestDisksCountInTheServersOrder(t *testing.T) {
