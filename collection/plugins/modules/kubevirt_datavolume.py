@@ -14,12 +14,13 @@ author:
 description:
   - 'Has KubeVirt''s Containerized Data Importer (CDI) make and fill one disk: by an import, a clone, an upload, or a warm migration from VMware or oVirt.'
   - It compares by meaning. On an existing disk it patches labels and annotations, grows the claim, and appends checkpoints. Any other change is refused before any write, and a disk is never deleted to change it.
-  - A finished claim whose DataVolume was collected counts as present. Any other claim of that name is refused.
+  - A finished claim whose DataVolume was collected counts as present. Any other claim of that name is refused, unless the task adopts it.
+  - 'C(state: absent) refuses a disk that a VM, a pod or an unfinished clone needs. In check mode CDI judges a new disk by a dry run.'
   - It waits by watch, and a failure names its cause in C(diagnosis.cause).
   - The writes are C(create), C(patch), C(patch_claim), C(resize) and C(delete).
 module: kubevirt_datavolume
 notes:
-  - 'Least privileges: C(get), C(list) and C(watch) on C(datavolumes) and C(persistentvolumeclaims), and C(create), C(patch) or C(delete) on C(datavolumes) as the task needs. C(patch) on C(persistentvolumeclaims), to grow a disk or to add C(immediate_binding) later. For a disk whose DataVolume was collected, C(patch) and C(delete) on them. For C(state: absent) without C(force), C(list) on C(pods). For a clone from another namespace, CDI asks for C(create) on C(datavolumes/source) there. To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods); and that CDI refuses a clone, on C(events). In check mode, C(get) on C(namespaces), to warn of a missing one. For a fuller diagnosis, C(list) on C(events), C(pods) and C(resourcequotas), and C(get) on C(storageclasses), C(datasources) and a clone''s source.'
+  - 'Least privileges: C(get), C(list) and C(watch) on C(datavolumes) and C(persistentvolumeclaims), and C(create), C(patch) or C(delete) on C(datavolumes) as the task needs. C(patch) on C(persistentvolumeclaims), to grow a disk or to add C(immediate_binding) later. For a disk whose DataVolume was collected, C(patch) and C(delete) on them. For C(state: absent) without C(force), C(list) on C(pods), and on C(virtualmachines) if the cluster has KubeVirt. To see every other user, C(list) on C(virtualmachineinstances), C(list) on C(datavolumes) in all namespaces, and C(get) on C(datasources). To grow a disk or to check the size of a clone, C(get) on C(cdiconfigs), which CDI grants to every user. Without it the task assumes an overhead of 6%, and warns. To check a clone''s source, C(get) on it, on its DataVolume and on C(datasources). Without these the source is left to CDI. For a clone from another namespace, CDI asks for C(create) on C(datavolumes/source) there. To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods); and that CDI refuses a clone, on C(events). In check mode, C(create) on C(datavolumes) for the dry run. Without it the task warns, and with C(get) on C(namespaces) it also warns of a missing one. For a fuller diagnosis, C(list) on C(events), C(pods) and C(resourcequotas), and C(get) on C(storageclasses) and C(volumesnapshots).'
 options:
   access_modes:
     choices:
@@ -93,9 +94,11 @@ options:
       - Whether the last checkpoint ends the import. Give it together with a new checkpoint. Alone it is refused once CDI has started the last one.
     type: bool
   force:
+    aliases:
+      - delete_in_use
     default: false
     description:
-      - With state absent, delete the disk even if a pod uses it or a VirtualMachine controls it. It never lets a change replace a disk.
+      - With state absent, delete the disk even if a VM, a pod or an unfinished clone needs it. It never lets a change replace a disk.
     type: bool
   host:
     description:
@@ -192,7 +195,7 @@ options:
     type: dict
   size:
     description:
-      - The size of the disk, such as 10Gi. CDI adds room for a file system. A new disk needs it, unless it is a clone. A larger one grows the claim.
+      - The size of the disk, such as 10Gi. CDI adds room for a file system, and the module adds as much when it grows one. A new disk needs it, unless it is a clone. A larger one grows the claim.
     type: str
   source:
     description:
@@ -458,6 +461,11 @@ options:
     description:
       - Wait until the disk is usable, or with state absent gone, even if nothing was written.
     type: bool
+  wait_for_creation:
+    default: false
+    description:
+      - With state present, never make the disk, and wait until someone else has. It needs wait. A task with no source does so by itself for a disk in the dataVolumeTemplates of a VM.
+    type: bool
   wait_timeout:
     default: 300
     description:
@@ -516,6 +524,12 @@ EXAMPLES = r"""
     checkpoints:
       - {previous: snapshot-1, current: snapshot-2}
     final_checkpoint: true
+
+- name: Wait for a disk that someone else makes
+  settle.infra.kubevirt_datavolume:
+    name: app-root
+    namespace: vms
+    wait_for_creation: true
 
 - name: Grow a disk
   settle.infra.kubevirt_datavolume:
@@ -605,7 +619,7 @@ ops:
   type: list
 outcome:
   description:
-    - 'Why the wait ended: populated, awaiting_consumer, upload_ready, paused, resized, deleted or not_waited.'
+    - 'Why the wait ended: populated, adopted, awaiting_consumer, upload_ready, paused, resized, deleted or not_waited.'
   returned: on success
   type: str
 result:

@@ -15,10 +15,10 @@ description:
   - Creates, changes or deletes one claim, and can have KubeVirt's Containerized Data Importer (CDI) fill it. It is a drop-in for C(community.kubevirt.kubevirt_pvc).
   - It compares by meaning, writes only on a difference, and keeps other people's fields. A change that Kubernetes cannot make is refused before any write.
   - A claim with C(cdi_source) is filled before the task ends. A plain claim whose class waits for a first consumer returns at once. A failed wait names its cause.
-  - 'C(state: absent) first waits until no pod uses the claim, and refuses one that a DataVolume or a VirtualMachine controls.'
+  - 'C(state: absent) first waits until no pod uses the claim, and refuses one that a VM or an unfinished clone needs, or that a DataVolume controls.'
 module: kubevirt_pvc
 notes:
-  - 'Least privileges: C(get), C(list) and C(watch) on C(persistentvolumeclaims), and C(create), C(patch), C(update) (for C(force)) or C(delete) as the task needs. For C(state: absent) without C(delete_in_use), C(list) on C(pods), and C(watch) to wait for them. With C(get) on C(datavolumes), the claim of one that is being deleted may go too. To recognise a class that waits for a consumer, C(get) on C(storageclasses), or C(list) and C(watch) on C(events). For a clone, C(get), C(list) and C(watch) on its source, and C(list) and C(watch) on C(events). To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods). In check mode, C(get) on C(namespaces), to warn of a missing one. For a fuller diagnosis, C(get) on C(storageclasses), C(list) on C(events), C(pods) and C(resourcequotas), and C(get) and C(list) on C(persistentvolumes).'
+  - 'Least privileges: C(get), C(list) and C(watch) on C(persistentvolumeclaims), and C(create), C(patch), C(update) (for C(force)) or C(delete) as the task needs. For C(state: absent) without C(delete_in_use), C(list) on C(pods), and C(watch) to wait for them. With C(get) on C(datavolumes), the claim of one that is being deleted may go too. For that state also C(list) on C(virtualmachines), if the cluster has KubeVirt. To see every other user, C(list) on C(virtualmachineinstances), C(list) on C(datavolumes) in all namespaces, and C(get) on C(datasources). For a clone into another volume mode, C(get) on C(cdiconfigs), which CDI grants to every user. Without it the task assumes an overhead of 6%, and warns. To recognise a class that waits for a consumer, C(get) on C(storageclasses), or C(list) and C(watch) on C(events). For a clone, C(get), C(list) and C(watch) on its source, and C(list) and C(watch) on C(events). To see at once that a crash loop still goes on, C(list) and C(watch) on C(pods). In check mode, C(create) for the dry run of a new claim. Without it the task warns, and with C(get) on C(namespaces) it also warns of a missing one. For a fuller diagnosis, C(get) on C(storageclasses) and C(volumesnapshots), C(list) on C(events), C(pods) and C(resourcequotas), and C(get) and C(list) on C(persistentvolumes).'
 options:
   access_modes:
     choices:
@@ -27,7 +27,7 @@ options:
       - ReadWriteMany
       - ReadWriteOncePod
     description:
-      - How the volume may be mounted. Needed for a new claim.
+      - How the volume may be mounted. Needed for a new claim, unless it has the label cdi.kubevirt.io/applyStorageProfile.
     elements: str
     type: list
   annotations:
@@ -170,7 +170,7 @@ options:
   delete_in_use:
     default: false
     description:
-      - With state absent, delete the claim even if a pod uses it, or a DataVolume or a VirtualMachine controls it. It then stays until those pods are gone.
+      - With state absent, delete the claim even if a VM, a pod or an unfinished clone needs it, or a DataVolume controls it. It then stays until its pods are gone.
     type: bool
   force:
     default: false
@@ -301,7 +301,7 @@ options:
       - at_least
     default: exact
     description:
-      - With at_least, a claim that asks for or holds size or more is left as it is, so the task that made it can run again after it has grown.
+      - With at_least, a claim that asks for or holds size or more is left as it is, so the task that made it can run again after it has grown. A claim with the label cdi.kubevirt.io/applyStorageProfile is always compared so, since CDI enlarges it.
     type: str
   state:
     choices:

@@ -12,18 +12,25 @@ attributes:
 author:
   - The Settle maintainers
 description:
-  - Disables the host's nova-compute service, migrates running and paused servers live, and migrates and confirms stopped ones. Every server keeps its power state. A service that is already disabled keeps its reason.
-  - It follows each migration to its end, and tries each server once. It adopts the migrations that are under way, so it is safe to run again after an interruption. It confirms only cold migrations off this host, and never a change of flavor.
-  - It succeeds when the host has no servers, no open migrations and no allocations in placement, apart from what C(stopped_servers) leaves. If a server cannot move, the others still do, and the task then fails. The host stays disabled.
-  - 'A failed drain has one of these in C(diagnosis.cause): C(servers_left), C(still_draining) (at C(wait_timeout)), C(host_enabled) (by someone else, during the drain), C(cell_down), C(api_unavailable), C(unauthorized), C(forbidden) or C(request_failed).'
-  - Check mode returns what would move in C(moved), and what cannot in C(left) and in a warning. It cannot ask the scheduler whether a server fits elsewhere. It takes an unknown C(host) or C(target_host) for one that an earlier task starts, and warns.
+  - 'Disables the host''s nova-compute service, migrates running and paused servers live, and migrates and confirms stopped ones. Every server keeps its power state. A service that is already disabled keeps its reason, unless nova itself wrote that (C(AUTO: )).'
+  - It follows each migration to its end. It adopts the migrations that are under way, so it is safe to run again after an interruption. It confirms only cold migrations off this host, and never a change of flavor.
+  - It succeeds when the host has no servers, no migrations under way and no allocations in placement, apart from what the options let stay. A stale migration record, and the allocation of a failed migration or an evacuated server, only cause a warning.
+  - If a server cannot move, the others still do, and the task then fails. If one goes into ERROR, the drain starts no more migrations. The host stays disabled.
+  - 'A failed drain has one of these in C(diagnosis.cause): C(servers_left), C(server_broken), C(still_draining) (at C(wait_timeout)), C(no_heartbeat), C(host_enabled) (by someone else, during the drain), C(cell_down), C(api_unavailable), C(unauthorized), C(forbidden) or C(request_failed).'
+  - Check mode returns what would move in C(moved), and what cannot in C(left) and in a warning. It takes account of devices, server groups and zones, but not of capacity or cells. It takes an unknown C(host) or C(target_host) for one that an earlier task starts, and warns.
 module: nova_compute_drain
 notes:
   - It needs nova's microversion 2.84 (Ussuri).
-  - It never aborts a migration. One that outlasts C(server_timeout), C(wait_timeout) or the task goes on in nova.
-  - nova migrates no server that is suspended, rescued, shelved or in ERROR. The drain does not change their state to make them fit.
-  - 'Least privileges: The role C(admin) on any project, with nova''s and placement''s default policies. nova refuses system scope where it enforces scope.'
+  - A migration that outlasts C(wait_timeout) or the task goes on in nova. So does one that outlasts C(server_timeout), unless C(on_server_timeout) ends it.
+  - nova migrates no server that is suspended, rescued, shelved or in ERROR. The drain does not change their state to make them fit; C(leave_statuses) lets them stay.
+  - It refuses a host of the ironic, z/VM or LXC driver, whose servers nova cannot migrate.
+  - 'Least privileges: The role C(admin) on any project, with nova''s and placement''s default policies. nova refuses system scope where it enforces scope. Without the policy C(os_compute_api:os-server-groups:index:all_projects) the drain works, but cannot name a server group that is in the way.'
 options:
+  allow_leaked_allocations:
+    default: false
+    description:
+      - Whether any allocation in placement with no server on the host is only a warning. That of a failed or stale migration, or of an evacuated server, always is.
+    type: bool
   api_timeout:
     description:
       - The seconds that one request may take. Left out, it is the cloud's setting, or else 30, and 75 for nova's list of services.
@@ -150,6 +157,15 @@ options:
     description:
       - The name of a cloud in clouds.yaml, or a dictionary shaped like one. The name envvars, or the one in OS_CLOUD_NAME, stands for the OS_* variables. The other connection options override its settings. Left out, it is the cloud that OS_CLOUD names, or else the OS_* variables of an openrc, or else the only cloud in clouds.yaml.
     type: raw
+  cold_fallback:
+    choices:
+      - never
+      - if_refused
+      - if_failed
+    default: never
+    description:
+      - When a running server is migrated cold, which restarts it. if_refused is for one that nova cannot migrate live, as with a PCI device. if_failed is also for one whose last attempt failed or was aborted.
+    type: str
   extra_ca_certs:
     description:
       - PEM text with more authorities to trust, besides those of ca_cert or the system.
@@ -260,16 +276,48 @@ options:
     description:
       - 'Which endpoints are called: public, internal or admin, with or without the suffix URL. Left out, it is the cloud''s setting, or else public.'
     type: str
+  leave_servers:
+    description:
+      - The ids or exact names of servers that stay on the host, and do not fail the task. Those that are not on this host are passed over. A name that several servers on the host have is refused.
+    elements: str
+    type: list
+  leave_statuses:
+    choices:
+      - ERROR
+      - SUSPENDED
+      - RESCUE
+      - SHELVED
+      - SHUTOFF
+      - PAUSED
+    description:
+      - Servers with these statuses stay on the host, and do not fail the task. One that is PAUSED, in RESCUE or in ERROR may still be running there. It never covers a server that goes into ERROR while this task moves it.
+    elements: str
+    type: list
   log_file:
     description:
       - 'A file on the executing host to append progress to: each write, each change of state in a wait, and a line at least every 30 seconds. At -vvv, each request too.'
     type: path
+  max_attempts:
+    default: 1
+    description:
+      - How often a server's migration is tried, if it fails or is aborted and leaves the server as it was. The other servers have their turn first.
+      - At least 1.
+    type: int
   max_parallel:
     default: 1
     description:
       - How many migrations off the host may be under way at once, counting those that others started. nova queues live migrations beyond its max_concurrent_live_migrations.
       - At least 1.
     type: int
+  on_server_timeout:
+    choices:
+      - leave
+      - force_complete
+      - abort
+    default: leave
+    description:
+      - What happens to a live migration off the host at server_timeout, whoever started it. With leave it goes on. force_complete pauses the server or switches to post-copy, as nova is configured. abort keeps the server running on this host.
+    type: str
   poll_interval:
     default: 2
     description:
@@ -332,6 +380,15 @@ EXAMPLES = r"""
     host: compute7
     target_host: spare1
     stopped_servers: leave
+
+- name: Drain unattended, and restart the servers that cannot move live
+  settle.infra.nova_compute_drain:
+    cloud: production
+    host: compute7
+    leave_statuses: [SUSPENDED, SHELVED]
+    on_server_timeout: force_complete
+    max_attempts: 2
+    cold_fallback: if_refused
 """
 
 RETURN = r"""
@@ -359,7 +416,7 @@ left:
   contains:
     cause:
       description:
-        - One of stopped, which stopped_servers asked for, and migration_failed, refused, unmovable, unconfirmed, migrating, busy, not_started and allocation.
+        - One of stopped, allowed, leaked and unconfirmable, which are no failure, or of migration_failed, refused, unmovable, unconfirmed, migrating, busy, not_started and allocation.
       returned: always
       type: str
     id:
@@ -369,7 +426,7 @@ left:
       type: str
     name:
       description:
-        - The server's name. Empty if nova does not list it on the host.
+        - The server's name. Empty for an allocation that is no server's.
       returned: always
       type: str
     project_id:

@@ -13,14 +13,16 @@ author:
   - The Settle maintainers
 description:
   - 'Sets the state of a host''s nova-compute service. A disable with another reason than C(reason) is someone else''s: without C(force) the module neither overwrites nor undoes it. C(disabled) then warns, and C(enabled) fails with C(disabled_by_another) in C(diagnosis.cause). The default reason is that of C(nova_compute_drain).'
+  - 'A reason that starts with C(AUTO: ) is nova''s own, and nobody''s claim. C(disabled) replaces it, so that nova does not enable the host by itself. C(enabled) undoes it with a warning, and also warns of a service that is down or forced down.'
   - C(absent) deletes the service and the host's neutron agents, and then fails if placement still has the host's provider. It is refused while the service is up, or the host has servers or open migrations.
+  - With the service, nova takes the host out of its aggregates and its availability zone. The result and the diff name them. If the host returns, you must add it to them again.
   - An unknown host fails, and the message names near ones. Check mode takes it for one that an earlier task starts, and predicts the change with a warning.
   - With C(absent) an unknown host succeeds, and warns if a name differs only in letter case or domain. It fails if that other service is down and its name is the given one in another letter case, or with or without a domain.
 module: nova_compute_service
 notes:
   - It needs nova's microversion 2.84 (Ussuri).
   - Stop nova-compute for good before C(absent). A running one makes its provider again within a minute, even if its service is forced down.
-  - 'Least privileges: The role C(admin) on any project, with the default policies of nova, and for C(absent) of placement and neutron.'
+  - 'Least privileges: The role C(admin) on any project, with the default policies of nova, and for C(absent) of placement and neutron. Without the policy C(os_compute_api:os-aggregates:index), C(absent) warns that it cannot name the host''s aggregates, and goes on.'
 options:
   api_timeout:
     description:
@@ -309,6 +311,17 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+aggregates:
+  description:
+    - With absent, the names of the aggregates that the host was in. nova takes it out of them, and does not put it back when it returns. Otherwise empty.
+  elements: str
+  returned: always
+  type: list
+availability_zone:
+  description:
+    - With absent, the availability zone that the host was in. Empty otherwise, and if it had no service.
+  returned: always
+  type: str
 change_applied:
   description:
     - At least one write is known to have taken effect. False in check mode.

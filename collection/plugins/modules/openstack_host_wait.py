@@ -21,7 +21,8 @@ module: openstack_host_wait
 notes:
   - It needs nova's microversion 2.84 (Ussuri).
   - The heartbeat takes up to nova's C(report_interval), 10 seconds by default, even on a host that is well.
-  - neutron and cinder are taken at their word. They call a stopped process alive for 75 and 60 seconds by default.
+  - An agent's takes up to 30 seconds by default, and a volume service's 10. An OVN agent's takes up to half of neutron's C(agent_down_time), so give a longer C(wait_timeout) than that.
+  - While another cell is down, nova lists no hypervisors. The module then asks for each host's mapping, which needs the policy C(os_compute_api:os-hosts:show), and finds its provider by name.
   - 'Least privileges: The role C(admin) on any project, with the default policies of nova and placement, and of neutron and cinder if they are checked.'
 options:
   api_timeout:
@@ -141,7 +142,7 @@ options:
   cinder_volume:
     default: false
     description:
-      - Whether each host must have an enabled cinder-volume service, and all its enabled ones must be up. Their names are the host's, then @ and a backend.
+      - Whether each host must have an enabled cinder-volume service, and all its enabled ones must send a heartbeat during the wait. Their names are the host's, then @ and a backend.
     type: bool
   client_cert:
     aliases:
@@ -281,7 +282,7 @@ options:
     type: path
   neutron_agents:
     description:
-      - The agents that must be alive and enabled on each host. Give a binary, such as neutron-openvswitch-agent or ovn-controller, or a type, such as OVN Controller agent.
+      - The agents that must be enabled on each host, and send a heartbeat during the wait. Give a binary, such as neutron-openvswitch-agent or ovn-controller, or a type, such as OVN Controller agent.
     elements: str
     type: list
   poll_interval:

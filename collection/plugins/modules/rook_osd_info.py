@@ -18,7 +18,7 @@ description:
 module: rook_osd_info
 notes:
   - 'The answer reserves nothing. Reboot one node at a time, with C(serial: 1).'
-  - 'Least privileges: In the cluster''s namespace: C(list) on cephclusters, deployments, pods and persistentvolumeclaims. C(list) on nodes, for an C(ok_to_stop_node) that is a hostname label or has no OSD pod. Optional: C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
+  - 'Least privileges: In the cluster''s namespace: C(list) on cephclusters, deployments, pods and persistentvolumeclaims. C(list) on nodes, for an C(ok_to_stop_node) that is a hostname label or has no OSD pod. Optional: C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost, or has failed before its first. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
 options:
   allow_quorum_loss:
     default: false
@@ -345,6 +345,11 @@ ops:
   type: list
 osds:
   contains:
+    awaiting_disk:
+      description:
+        - Rook has destroyed it, and keeps its id for the disk that replaces its own.
+      returned: always
+      type: bool
     claim:
       description:
         - Its data claim. Empty for an OSD on a node's own device.
@@ -357,7 +362,7 @@ osds:
       type: str
     fenced:
       description:
-        - Its Deployment has the label ceph.rook.io/do-not-reconcile.
+        - Its Deployment, or a maintenance copy of that, has the label ceph.rook.io/do-not-reconcile.
       returned: always
       type: bool
     id:
@@ -440,7 +445,7 @@ reconcile:
       type: str
     state:
       description:
-        - ready, progressing, failed (the operator will retry), or not_observed (it has not taken up the latest spec).
+        - ready, progressing (also between the passes of a migration), failed (the operator will retry), or not_observed (it has not taken up the latest spec).
       returned: always
       type: str
   description:

@@ -18,7 +18,7 @@ description:
 module: rook_osd_restart
 notes:
   - Without C(started_before) every run restarts the selection again. Give it the time of the change that calls for the restart.
-  - 'Least privileges: In the cluster''s namespace: C(get), C(list) and C(patch) on cephclusters, C(list) on deployments, and C(get), C(list) and C(delete) on pods. In the whole cluster: C(list) on nodes, to hold back an OSD that could not return to its node. C(allow_unchecked_nodes) does without it, except for a node that is given by its hostname label or has no OSD pod. Optional: C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
+  - 'Least privileges: In the cluster''s namespace: C(get), C(list) and C(patch) on cephclusters, C(list) on deployments, and C(get), C(list) and C(delete) on pods. In the whole cluster: C(list) on nodes, to hold back an OSD that could not return to its node. C(allow_unchecked_nodes) does without it, except for a node that is given by its hostname label or has no OSD pod. Optional: C(list) on events and configmaps, to tell that a pass has ended although the operator''s last status write was lost, or has failed before its first. To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace.'
 options:
   all:
     default: false
@@ -343,7 +343,7 @@ skipped_osds:
       returned: always
       type: str
   description:
-    - Selected OSDs that were left alone. The reason is fenced, scaled_down, started_since (its pod is not older than started_before), or removed (Ceph or Kubernetes no longer has it).
+    - Selected OSDs that were left alone. The reason is fenced, scaled_down, awaiting_disk (Rook has destroyed it for a replacement), started_since (its pod is not older than started_before), or removed (Ceph or Kubernetes no longer has it).
   elements: dict
   returned: always
   type: list

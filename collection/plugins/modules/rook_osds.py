@@ -13,14 +13,20 @@ author:
   - The Settle maintainers
 description:
   - Merges device sets, nodes and device filters into C(spec.storage) of a CephCluster by name, checks the result, and writes it with at most one patch. The operator does the rest. With no storage option it only waits, as after a Helm upgrade.
-  - The wait ends well when the operator has finished the spec's generation, every index of every device set has an OSD, and the OSD Deployments have rolled out. When a node or an OSD fails, it lets the pass finish and reports each one.
+  - The wait ends well when the operator has finished the spec's generation, every index of every device set has an OSD, the OSD Deployments have rolled out, and no migration is pending. When a node or an OSD fails, it lets the pass finish and reports each one.
   - 'A failure that was there before the run does not end the wait: the operator gets its next retry, and the failure is shown at the time-out.'
 module: rook_osds
 notes:
   - C(changed) is about this task's own patch. A task that only waits is never changed, whatever is under C(created).
   - It never removes an OSD. It refuses to drop a set or a node that has any, and a change after which its OSDs would not start.
-  - 'Least privileges: In the cluster''s namespace: C(list) and C(watch) on cephclusters, deployments, configmaps and persistentvolumeclaims, and C(list) on pods. To change the spec, C(get) and C(patch) on cephclusters. With C(list) on events it tells a cancelled pass''s failure from a true one at once, notices a pass whose last status write was lost, and says why a claim is Pending. With C(list) on nodes, in the whole cluster, it checks nodes and placements before the write. It works without either, but then refuses to change the placement of a set that has OSDs, unless the task has C(allow_unchecked_nodes). To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace. Without them C(health) is the operator''s last sight, and a time-out cannot name an ok-to-stop refusal.'
+  - It refuses to write a field that Helm, Argo CD or Flux owns, unless the task has C(allow_owned_fields). A task that writes nothing still waits and reports.
+  - 'Least privileges: In the cluster''s namespace: C(list) and C(watch) on cephclusters, deployments, configmaps and persistentvolumeclaims, and C(list) on pods. To change the spec, C(get) and C(patch) on cephclusters. With C(list) on events it tells a cancelled pass''s failure from a true one at once, notices a pass whose last status write was lost or that failed before its first, and says why a claim is Pending. With C(get) on pods/log it says why a disk gave no OSD. With C(list) on nodes, in the whole cluster, it checks nodes and placements before the write. It works without these, but then refuses to change the placement of a set that has OSDs, unless the task has C(allow_unchecked_nodes). To reach Ceph through a pod: C(list) on pods, and C(get) and C(create) on pods/exec, in that pod''s namespace. Without them C(health) is the operator''s last sight, and a time-out cannot name an ok-to-stop refusal.'
 options:
+  allow_owned_fields:
+    default: false
+    description:
+      - Write a field of spec.storage although Helm, Argo CD, Flux or another server-side apply owns it. Unless you make the same change there, that tool's next run fails, or undoes the change and leaves its OSDs outside the spec.
+    type: bool
   allow_unchecked_nodes:
     default: false
     description:
@@ -144,7 +150,7 @@ options:
   expect_osds:
     default: 1
     description:
-      - The wait fails if the operator finishes with fewer OSDs than this in the whole cluster. Rook counts a filter that matches nothing as a success.
+      - The wait fails if the operator finishes with fewer OSDs than this in the whole cluster. Rook counts a filter that matches nothing as a success. With 0, a new node that gets no OSD is only a warning.
       - At least 0.
     type: int
   host:
@@ -193,7 +199,7 @@ options:
     suboptions:
       config:
         description:
-          - Rook's OSD settings. Numbers and booleans become strings. encryptedDevice cannot change while the node has OSDs.
+          - Rook's OSD settings. Numbers and booleans become strings. encryptedDevice cannot change while the node has OSDs. deviceClass is refused for a node that has the label osd.rook.io/device-class.
         type: dict
       deviceFilter:
         description:
@@ -205,12 +211,12 @@ options:
         type: str
       devices:
         description:
-          - All of its devices. This replaces the node's list.
+          - All of its devices. This replaces the node's list. An empty list is refused if the node would then fall back on a selection that the task does not give.
         elements: dict
         suboptions:
           config:
             description:
-              - Rook's OSD settings for this device.
+              - Rook's OSD settings for this device. Under allowDeviceClassUpdate, a new deviceClass restarts its OSD and can move data.
             type: dict
           fullpath:
             description:
@@ -224,12 +230,12 @@ options:
         type: list
       name:
         description:
-          - The node's hostname label, or its name.
+          - The node's hostname label, or its name. Either finds an item that has the other.
         required: true
         type: str
       resources:
         description:
-          - Requests and limits of its OSD pods. A change restarts them.
+          - Requests and limits of its OSD pods. Each of the two replaces the cluster's whole, and is inherited if it is left out. A change restarts them.
         type: dict
       state:
         choices:
@@ -290,7 +296,7 @@ options:
     type: dict
   use_all_devices:
     description:
-      - Make an OSD of every empty device.
+      - Make an OSD of every empty device. Rook reads only the first that is set of devices, device_filter, device_path_filter and this.
     type: bool
   use_all_nodes:
     description:
@@ -449,7 +455,7 @@ ops:
   type: list
 osd_count:
   description:
-    - How many OSD Deployments there are.
+    - How many OSDs have a Deployment, without those that are destroyed and await a disk.
   returned: always
   type: int
 pending:
@@ -526,7 +532,7 @@ reconcile:
       type: str
     state:
       description:
-        - ready, progressing, failed (the operator will retry), or not_observed (it has not taken up the latest spec).
+        - ready, progressing (also between the passes of a migration), failed (the operator will retry), or not_observed (it has not taken up the latest spec).
       returned: always
       type: str
   description:
@@ -546,7 +552,7 @@ skipped_osds:
       returned: always
       type: str
   description:
-    - OSDs that the operator leaves alone. The reason is fenced, scaled_down, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node.
+    - OSDs that the operator leaves alone. The reason is fenced, scaled_down, awaiting_disk for one that Rook has destroyed for a replacement, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node.
   elements: dict
   returned: always
   type: list

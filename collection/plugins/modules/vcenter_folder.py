@@ -33,7 +33,7 @@ options:
     type: str
   folder_name:
     description:
-      - The folder's name, or a path such as shop/web, of which each missing folder is made. Write a slash within a name as %2f. For state present, a bare name without parent_folder is also met by a folder of that name at any depth; /web means only the one at the top.
+      - The folder's name, or a path such as shop/web, of which each missing folder is made. Write a slash within a name as %2f. A bare name without parent_folder means the folder at the top, and never a deeper one of that name.
     required: true
     type: str
   folder_type:

@@ -32,7 +32,7 @@ options:
     aliases:
       - datacenter_name
     description:
-      - List only this datacenter's. Beside cluster, it says which cluster of that name is meant.
+      - List only this datacenter's. Beside cluster, it says which cluster of that name is meant. On a standalone host any name but ha-datacenter gives a warning.
     type: str
   gather_nfs_mount_info:
     default: false

@@ -14,6 +14,7 @@ author:
 description:
   - Streams an image from a file or a URL into a new VM, and checks it against its manifest. It replaces C(community.vmware.vmware_deploy_ovf).
   - If a VM has the name, the image is not read. The module powers that VM on only if it has the mark of an earlier run, which is the advanced setting C(settle.deployment). It leaves any other as it is, with a warning.
+  - Of a vApp that holds one VM, it deploys that VM with the vApp's properties, and makes no vApp. It refuses a vApp of several VMs.
   - An upload that fails or is cancelled leaves no VM.
 module: vmware_deploy_ovf
 notes:
@@ -92,7 +93,7 @@ options:
   inject_ovf_env:
     default: false
     description:
-      - Also give the guest the properties in guestinfo.ovfEnv, which a standalone host does not do by itself. A VM that an earlier run deployed gets that if it is off and has none.
+      - Also give the guest the properties in guestinfo.ovfEnv, which a standalone host does not do by itself. A VM that an earlier run deployed gets that if it is off and does not list that setting.
     type: bool
   log_file:
     description:

@@ -15,12 +15,13 @@ description:
   - Creates, clones, reconfigures, powers and removes one VM or template, on vCenter or a standalone ESXi host. It is a drop-in for C(community.vmware.vmware_guest).
   - 'It validates the whole change before the first write. After a failure, C(changed) says whether the VM was touched and C(op) names the step. Running the task again finishes the work if the state is C(present) or C(reconfigure) is true. Without that, a power state fails on a VM that differs from the other options, so give C(reconfigure: true) in every task that builds a VM with one.'
   - Before it destroys a VM, it detaches each first class disk and each disk that another VM has. It refuses if another VM needs a file in this VM's folder, as a linked clone does.
+  - 'vSphere never shows a vApp property of type C(password), so it is sent only when the VM or the property is new, or when its entry has C(update_password: always).'
   - A bad value is refused only by a run that would use it, and is otherwise a warning. So one task can serve C(present) and C(absent).
   - Check mode and C(--diff) show the plan that a real run follows. A new VM is read and planned for once more after it is made, which can add a step that they did not show. In check mode, a missing VM, folder, template, snapshot, pool, network, attribute or tag is taken to come from an earlier task, with a warning.
 module: vmware_guest
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Inventory.Create), C(VirtualMachine.Inventory.CreateFromExisting), C(VirtualMachine.Inventory.Delete), C(VirtualMachine.Inventory.Unregister), C(VirtualMachine.Config.CPUCount), C(VirtualMachine.Config.Memory), C(VirtualMachine.Config.Resource), C(VirtualMachine.Config.Settings), C(VirtualMachine.Config.MksControl), C(VirtualMachine.Config.UpgradeVirtualHardware), C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AddExistingDisk), C(VirtualMachine.Config.RemoveDisk), C(VirtualMachine.Config.DiskExtend), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.AdvancedConfig), C(VirtualMachine.Config.Annotation), C(VirtualMachine.Config.Rename), C(VirtualMachine.Interact.DeviceConnection), C(VirtualMachine.Interact.SetCDMedia), C(VirtualMachine.Interact.PowerOn), C(VirtualMachine.Interact.PowerOff), C(VirtualMachine.Interact.Reset), C(VirtualMachine.Interact.Suspend), C(VirtualMachine.Provisioning.Customize), C(VirtualMachine.Provisioning.MarkAsTemplate), C(VirtualMachine.Provisioning.MarkAsVM), C(VApp.ApplicationConfig), C(VApp.InstanceConfig), C(Global.SetCustomField), C(Resource.ColdMigrate), C(Resource.HotMigrate). On the template or VM that is cloned, C(VirtualMachine.Provisioning.DeployTemplate), C(VirtualMachine.Provisioning.Clone), C(VirtualMachine.Provisioning.CloneTemplate), C(VirtualMachine.Provisioning.CreateTemplateFromVM), C(VirtualMachine.Provisioning.Customize), C(Cryptographer.Clone). On the cluster, host or resource pool, C(Resource.AssignVMToPool). On each datastore, C(Datastore.AllocateSpace). On each network or portgroup, C(Network.Assign). On the vCenter itself, C(VirtualMachine.Provisioning.ReadCustSpecs), C(StorageProfile.View). With C(tags), it needs the privileges of C(vmware_tag_manager) too.'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Inventory.Create), C(VirtualMachine.Inventory.CreateFromExisting), C(VirtualMachine.Inventory.Delete), C(VirtualMachine.Inventory.Unregister), C(VirtualMachine.Config.CPUCount), C(VirtualMachine.Config.Memory), C(VirtualMachine.Config.Resource), C(VirtualMachine.Config.Settings), C(VirtualMachine.Config.MksControl), C(VirtualMachine.Config.UpgradeVirtualHardware), C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AddExistingDisk), C(VirtualMachine.Config.RemoveDisk), C(VirtualMachine.Config.DiskExtend), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.AdvancedConfig), C(VirtualMachine.Config.Annotation), C(VirtualMachine.Config.Rename), C(VirtualMachine.Interact.DeviceConnection), C(VirtualMachine.Interact.SetCDMedia), C(VirtualMachine.Interact.PowerOn), C(VirtualMachine.Interact.PowerOff), C(VirtualMachine.Interact.Reset), C(VirtualMachine.Interact.Suspend), C(VirtualMachine.Provisioning.Customize), C(VirtualMachine.Provisioning.MarkAsTemplate), C(VirtualMachine.Provisioning.MarkAsVM), C(VApp.ApplicationConfig), C(VApp.InstanceConfig), C(Global.SetCustomField), C(Resource.ColdMigrate), C(Resource.HotMigrate). On the template or VM that is cloned, C(VirtualMachine.Provisioning.DeployTemplate), C(VirtualMachine.Provisioning.Clone), C(VirtualMachine.Provisioning.CloneTemplate), C(VirtualMachine.Provisioning.CreateTemplateFromVM), C(VirtualMachine.Provisioning.Customize), C(Cryptographer.Clone). On the cluster, host or resource pool, C(Resource.AssignVMToPool). On each datastore, C(Datastore.AllocateSpace). On each network or portgroup, C(Network.Assign). On the vCenter itself, C(VirtualMachine.Provisioning.ReadCustSpecs), C(StorageProfile.View). With C(tags), it needs the privileges of C(vmware_tag_manager) too. With C(Datastore.Browse) on a datastore, it checks a size beside C(filename) before the file is attached, and without it afterwards.'
 options:
   advanced_settings:
     description:
@@ -37,6 +38,13 @@ options:
           - present
         description:
           - Not needed. absent is refused, since it is an empty value that removes a setting.
+        type: str
+      update_password:
+        choices:
+          - on_create
+          - always
+        description:
+          - When to send guestinfo.ovfEnv, if vCenter lists it without its value. With on_create, only to a new VM. With always, at every run, which is then a change. Left out, it is as on_create, with a warning.
         type: str
       value:
         description:
@@ -74,7 +82,7 @@ options:
         type: str
       iso_path:
         description:
-          - The image, as [datastore] folder/name.iso.
+          - The image, as [datastore] folder/name.iso. On vSAN the folder may be given by name or by id.
         type: str
       state:
         choices:
@@ -201,7 +209,7 @@ options:
     type: dict
   customization_spec:
     description:
-      - A specification saved in vCenter, to use instead of customization and the addresses in networks.
+      - A specification saved in vCenter, to customize the guest with. What customization and networks give takes the place of its values. Beside one for Windows, timezone and the options for Windows are refused, and beside one for cloud-init all of them.
     type: str
   customvalues:
     description:
@@ -227,7 +235,7 @@ options:
     type: list
   datacenter:
     description:
-      - The datacenter to search, which must exist. Left out, all are searched. On a standalone host it is ha-datacenter.
+      - The datacenter to search, which must exist on vCenter. Left out, all are searched. On a standalone host any name but ha-datacenter gives a warning, and fails a task that would destroy data.
     type: str
   datastore:
     description:
@@ -240,12 +248,12 @@ options:
     type: bool
   disk:
     description:
-      - The disks. They are matched by position, or by slot if they name controllers. None is ever shrunk or removed.
+      - The disks. They are matched by position, in the order of their labels, or by slot if they name controllers. None is ever shrunk or removed.
     elements: dict
     suboptions:
       autoselect_datastore:
         description:
-          - Take the datastore with the most free space, among those whose name contains datastore.
+          - Take the datastore with the most free space after the task's other thick disks, among those whose name contains datastore and on which the user may allocate space.
         type: bool
       controller_number:
         choices:
@@ -281,11 +289,11 @@ options:
         type: str
       filename:
         description:
-          - An existing disk file to attach, as [datastore] folder/name.vmdk.
+          - An existing disk file to attach, as [datastore] folder/name.vmdk. On vSAN the folder may be given by name or by id.
         type: str
       size:
         description:
-          - The size with a unit of kb, mb, gb or tb, in any letter case. Units are powers of 1024, and the most is 62tb. A new disk needs one of the size options, or filename.
+          - The size with a unit of kb, mb, gb or tb, in any letter case. Units are powers of 1024, and the most is 62tb. A new disk needs one of the size options, or filename. A file that is attached grows to it too.
         type: str
       size_gb:
         description:
@@ -356,7 +364,7 @@ options:
     type: str
   folder:
     description:
-      - The VM's folder, as /DC/vm/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. Needed for a new VM on vCenter.
+      - The VM's folder, as /DC/vm/prod, /DC/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. That also finds the only VM of the name in any folder below it, unless the task could make a VM or would destroy data. Needed for a new VM on vCenter.
     type: str
   folder_match:
     choices:
@@ -365,7 +373,7 @@ options:
       - tail
     default: subfolders
     description:
-      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, both are ignored.
+      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed, except as folder says of the top folder. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, only a VM directly in the folder counts.
     type: str
   force:
     default: false
@@ -478,7 +486,7 @@ options:
         type: bool
       num_cpu_cores_per_socket:
         description:
-          - Cores in each socket. It must divide the number of CPUs.
+          - Cores in each socket. It must divide the number of CPUs. A VM that picks its own at power-on, as vSphere 8 allows, gets this number once it is off.
           - At least 1.
         type: int
       num_cpus:
@@ -835,6 +843,13 @@ options:
         description:
           - Its OVF type. Left out, a new property is a string.
         type: str
+      update_password:
+        choices:
+          - on_create
+          - always
+        description:
+          - When to send the value and the default of a property of type password, which vSphere never shows. With on_create, only when the VM or the property is new. With always, at every run, which is then a change. Left out, it is as on_create, with a warning for each value that is not sent.
+        type: str
       userConfigurable:
         description:
           - Whether it may be set at deployment. Left out, a new property may.
@@ -924,6 +939,12 @@ EXAMPLES = r"""
     state_change_timeout: 300
     hardware:
       memory_mb: 2048
+
+- name: Give an existing appliance a password, which vSphere cannot compare
+  settle.infra.vmware_guest:
+    name: edge01
+    vapp_properties:
+      - {id: root_password, value: "{{ edge_password }}", update_password: always}
 
 - name: Remove a VM, running or not
   settle.infra.vmware_guest:

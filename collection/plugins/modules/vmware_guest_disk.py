@@ -13,13 +13,13 @@ author:
   - The Settle maintainers
 description:
   - Manages the disks in the slots that it is given, and leaves all others alone. It is a drop-in for C(community.vmware.vmware_guest_disk).
-  - It checks every entry first, and then makes all changes in one reconfiguration. It never shrinks, converts or moves a disk.
+  - It checks every entry first, and then makes all changes in one reconfiguration. Only a file that is attached and must grow takes a second. It never shrinks, converts or moves a disk.
   - In check mode a missing VM is a predicted change, with a warning.
   - 'C(state: absent) deletes the disk''s files unless C(destroy) is false, and C(--diff) names each of them. It refuses to remove a disk that is part of one of the VM''s snapshots, and to destroy a first class disk or one that another VM uses.'
 module: vmware_guest_disk
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AddExistingDisk), C(VirtualMachine.Config.RemoveDisk), C(VirtualMachine.Config.DiskExtend), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.RawDevice), C(VirtualMachine.Config.Resource). On each datastore, C(Datastore.AllocateSpace). On the VM''s host, or its cluster, the read-only role. The host is read only for C(datastore) and C(autoselect_datastore). Before it destroys a disk, the module reads the datastore and the VMs on it, and it can see only those that the user may read.'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AddExistingDisk), C(VirtualMachine.Config.RemoveDisk), C(VirtualMachine.Config.DiskExtend), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.RawDevice), C(VirtualMachine.Config.Resource). On each datastore, C(Datastore.AllocateSpace), C(Datastore.Browse). On the VM''s host, or its cluster, the read-only role. The host is read only for C(datastore), C(autoselect_datastore), and a size beside C(filename). Before it destroys a disk, the module reads the datastore and the VMs on it, and it can see only those that the user may read.'
 options:
   ca_cert:
     description:
@@ -27,7 +27,7 @@ options:
     type: path
   datacenter:
     description:
-      - The datacenter to search, which must exist. Left out, all are searched. On a standalone host it is ha-datacenter.
+      - The datacenter to search, which must exist on vCenter. Left out, all are searched. On a standalone host any name but ha-datacenter gives a warning, and fails a task that would destroy data.
     type: str
   disk:
     description:
@@ -36,7 +36,7 @@ options:
     suboptions:
       autoselect_datastore:
         description:
-          - Take the datastore with the most free space that the VM's host reaches, among those whose name contains datastore.
+          - Take the datastore with the most free space after the task's other thick disks, among those that the VM's host reaches, whose name contains datastore, and on which the user may allocate space.
         type: bool
       bus_sharing:
         choices:
@@ -99,7 +99,7 @@ options:
         type: str
       filename:
         description:
-          - An existing disk file to attach, as [datastore] folder/name.vmdk. If the slot holds another file, the task is refused, with absent too.
+          - An existing disk file to attach, as [datastore] folder/name.vmdk. On vSAN the folder may be given by name or by id. If the slot holds another file, the task is refused, with absent too.
         type: str
       iolimit:
         description:
@@ -178,7 +178,7 @@ options:
         type: bool
       size:
         description:
-          - The size with a unit of kb, mb, gb or tb, in any letter case. A disk grows to it, and never shrinks. A new disk needs one of the size options, unless it has filename or is an rdm.
+          - The size with a unit of kb, mb, gb or tb, in any letter case. A disk grows to it, one with filename too, and never shrinks. A new disk needs one of the size options, unless it has filename or is an rdm.
         type: str
       size_gb:
         description:
@@ -227,7 +227,7 @@ options:
     type: list
   folder:
     description:
-      - The VM's folder, as /DC/vm/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. Needed for a new VM on vCenter.
+      - The VM's folder, as /DC/vm/prod, /DC/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. That also finds the only VM of the name in any folder below it, unless the task could make a VM or would destroy data. Needed for a new VM on vCenter.
     type: str
   folder_match:
     choices:
@@ -236,7 +236,7 @@ options:
       - tail
     default: subfolders
     description:
-      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, both are ignored.
+      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed, except as folder says of the top folder. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, only a VM directly in the folder counts.
     type: str
   hostname:
     description:

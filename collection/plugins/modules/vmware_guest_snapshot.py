@@ -27,7 +27,7 @@ options:
     type: path
   datacenter:
     description:
-      - The datacenter to search, which must exist. Left out, all are searched. On a standalone host it is ha-datacenter.
+      - The datacenter to search, which must exist on vCenter. Left out, all are searched. On a standalone host any name but ha-datacenter gives a warning, and fails a task that would destroy data.
     type: str
   description:
     default: ""
@@ -36,7 +36,7 @@ options:
     type: str
   folder:
     description:
-      - The VM's folder, as /DC/vm/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. Needed for a new VM on vCenter.
+      - The VM's folder, as /DC/vm/prod, /DC/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. That also finds the only VM of the name in any folder below it, unless the task could make a VM or would destroy data. Needed for a new VM on vCenter.
     type: str
   folder_match:
     choices:
@@ -45,7 +45,7 @@ options:
       - tail
     default: subfolders
     description:
-      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, both are ignored.
+      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed, except as folder says of the top folder. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, only a VM directly in the folder counts.
     type: str
   hostname:
     description:

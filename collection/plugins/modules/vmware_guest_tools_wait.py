@@ -13,9 +13,9 @@ attributes:
 author:
   - The Settle maintainers
 description:
-  - Waits until VMware Tools runs in one VM, which it finds as C(vmware_guest) does. It is a drop-in for C(community.vmware.vmware_guest_tools_wait), but never reports a change.
-  - The server pushes each change, so the wait ends at once. At the deadline C(diagnosis.cause) is C(not_running), C(tools_not_installed), C(tools_not_running) or C(tools_starting).
-  - Check mode does not wait, since the task that would start the VM has not run. It warns if VMware Tools is not running, or if the VM does not exist.
+  - Waits until VMware Tools runs in one VM and has reported the guest's id. It finds the VM as C(vmware_guest) does. It is a drop-in for C(community.vmware.vmware_guest_tools_wait), but never reports a change.
+  - The server pushes each change, so the wait ends at once. At the deadline C(diagnosis.cause) is C(not_running), C(tools_not_installed), C(tools_not_running), C(tools_starting) or C(no_guest_id).
+  - Check mode does not wait, since the task that would start the VM has not run. It warns if a real run would wait, or if the VM does not exist.
 module: vmware_guest_tools_wait
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
@@ -27,11 +27,11 @@ options:
     type: path
   datacenter:
     description:
-      - The datacenter to search, which must exist. Left out, all are searched. On a standalone host it is ha-datacenter.
+      - The datacenter to search, which must exist on vCenter. Left out, all are searched. On a standalone host any name but ha-datacenter gives a warning, and fails a task that would destroy data.
     type: str
   folder:
     description:
-      - The VM's folder, as /DC/vm/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. Needed for a new VM on vCenter.
+      - The VM's folder, as /DC/vm/prod, /DC/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. That also finds the only VM of the name in any folder below it, unless the task could make a VM or would destroy data. Needed for a new VM on vCenter.
     type: str
   folder_match:
     choices:
@@ -40,7 +40,7 @@ options:
       - tail
     default: subfolders
     description:
-      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, both are ignored.
+      - With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed, except as folder says of the top folder. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, only a VM directly in the folder counts.
     type: str
   hostname:
     description:

@@ -30,11 +30,11 @@ options:
     type: str
   datacenter:
     description:
-      - The datacenter to search. Left out, all are searched.
+      - The datacenter to search. Left out, all are searched. On a standalone host any name but ha-datacenter gives a warning.
     type: str
   folder:
     description:
-      - The VM's folder, as /DC/vm/prod, vm/prod or prod. Needed with inventory_path.
+      - The VM's folder, as /DC/vm/prod, /DC/prod, vm/prod or prod. With vm_name, the datacenter's top folder also finds the only VM of the name in any folder below it. Needed with inventory_path.
     type: str
   folder_match:
     choices:
@@ -43,7 +43,7 @@ options:
       - tail
     default: subfolders
     description:
-      - As in vmware_guest. With tail, the only folder whose path ends in folder counts as the one given. No program is started in a VM that is only below the folder.
+      - As in vmware_guest. With tail, the only folder whose path ends in folder counts as the one given. No program is started in a VM that is only below the folder, unless that is the top folder.
     type: str
   hostname:
     description:

@@ -19,7 +19,7 @@ module: vsphere_copy
 notes:
   - While a file is replaced, the datastore needs room for both copies.
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On each datastore, C(Datastore.FileManagement).'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On each datastore, C(Datastore.FileManagement), C(Datastore.Config).'
 options:
   ca_cert:
     description:
@@ -68,7 +68,7 @@ options:
     aliases:
       - dest
     description:
-      - The file's path on the datastore, with its name. Missing folders are made.
+      - The file's path on the datastore, with its name. Missing folders are made. On vSAN and vVols it must be in a folder.
     required: true
     type: str
   port:
