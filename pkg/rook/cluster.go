@@ -66,7 +66,8 @@ func (c Cluster) Reconcile() Reconcile {
 // Interrupted reports whether a pass's error only says that the next pass takes over. A change of spec cancels
 // the running pass, and a rotation of cephx keys ends it on purpose.
 func Interrupted(message string) bool {
-	return strings.Contains(message, "context canceled") || strings.Contains(message, "requires the current cluster reconcile to restart")
+	return strings.Contains(message, "context canceled") || strings.Contains(message, "requires the current cluster reconcile to restart") ||
+		strings.Contains(message, "triggering a new reconcile to restart")
 }
 
 // PendingMigrations counts the OSDs that the operator has yet to remake. It writes Ready after each one.

@@ -76,3 +76,16 @@ func TestAMigrationKeepsTheOperatorAtWork(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassThatEndsOnPurposeHasNotFailed(t *testing.T) {
+	for message, want := range map[string]string{
+		"cephx key rotation re-enablement requires the current cluster reconcile to restart": Progressing,
+		"triggering a new reconcile to restart the mon daemons after mon cephx key rotation": Progressing,
+		"failed to rotate mon cephx keys": Failed,
+	} {
+		cluster := Cluster{kube.Parse(`{"status":{"conditions":[{"type":"Progressing","status":"False","message":"` + message + `"}]}}`)}
+		if got := cluster.Reconcile().State; got != want {
+			t.Errorf("%q gives %s, want %s", message, got, want)
+		}
+	}
+}
