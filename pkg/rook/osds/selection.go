@@ -124,6 +124,9 @@ func (p plan) fallback(s scope, forCluster kube.Object) []string {
 	emptied := s.was.Key != "" && !storage.Selects(p.after.Holder(s.was, s.after), s.was.Key)
 	if s.isNew {
 		emptied = s.empty || s.unset && everyDisk
+	} else if !s.before.Exists() && s.empty && everyDisk {
+		// useAllNodes had the node in use, and the task lists it in order to narrow that.
+		emptied = true
 	}
 	inUse := s.name != "" || p.after.Get("useAllNodes").Bool()
 	if !emptied || !inUse || s.now.Key == "" {

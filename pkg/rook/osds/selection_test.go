@@ -26,6 +26,8 @@ func TestSelections(t *testing.T) {
 		{"all nodes with an empty filter", all, `{UseAllNodes: true, DeviceFilter: ""}`, everyDisk, ""},
 		{"a new node", all, oneNode(`{name: a}`), "", ""},
 		{"a new node with an empty filter to inherit", all, `{DeviceFilter: "", Nodes: [{name: a}]}`, everyDisk, ""},
+		{"an empty list in place of all nodes", all + `useAllNodes: true`, `{UseAllNodes: false, Nodes: [{name: a, devices: []}]}`, everyDisk, ""},
+		{"a bare node in place of all nodes", all + `useAllNodes: true`, `{UseAllNodes: false, Nodes: [{name: a}]}`, "", ""},
 		{"a rerun", all + `nodes: [{name: a, devices: []}]`, oneNode(`{name: a, devices: []}`), "", ""},
 
 		{"a filter under a list", listed, oneNode(`{name: a, deviceFilter: sd}`), `Rook goes by the devices of node "a"`, ""},
