@@ -162,7 +162,7 @@ func (o origin) leastSize(clone cdi.DataVolume, target storage.Claim, overheads 
 	if clone.Get("spec.pvc").Exists() || o.claim.VolumeMode() == corev1.PersistentVolumeBlock {
 		return size
 	}
-	asFileSystem, asBlock := overheads.Of(target).Remove(size), size
+	asFileSystem, asBlock := overheads.Of(target).LeastFor(size), size
 	if o.claim.Exists() {
 		asBlock = overheads.Of(o.claim).Remove(size)
 	}

@@ -34,3 +34,20 @@ func TestCheckFits(t *testing.T) {
 		}
 	}
 }
+
+func TestACloneOfItsSourcesOwnSizeFits(t *testing.T) {
+	for name, c := range map[string]struct{ share, claim, size, less string }{
+		"CDI rounds the size up to whole MiB": {share: "0.06", claim: "10600285471", size: "10G", less: "9999M"},
+		"an older release divides":            {share: "0.055", claim: "11362347344", size: "10Gi", less: "10239Mi"},
+		"and so with a larger share":          {share: "0.2", claim: "12800Mi", size: "10Gi", less: "10239Mi"},
+	} {
+		overheads := overhead.Table{Config: storagetest.Object(t, `{status: {filesystemOverhead: {global: "`+c.share+`"}}}`)}
+		source := origin{claim: boundClaim(t, "", c.claim, "")}
+		for size, fits := range map[string]bool{c.size: true, c.less: false} {
+			volume := volumeOf(t, `storage: {resources: {requests: {storage: `+size+`}}}`, "")
+			if err := source.checkFits(volume, claimOf(volume), overheads); (err == nil) != fits {
+				t.Errorf("%s: %s gives %v", name, size, err)
+			}
+		}
+	}
+}

@@ -61,7 +61,7 @@ func CheckCloneFits(clone, source storage.Claim, overheads overhead.Table) error
 	sameMode := clone.VolumeMode() == source.VolumeMode()
 	needed := bytesForClone(clone, source, overheads)
 	if willBeEnlarged(clone) {
-		needed = overheads.Of(clone).Remove(needed)
+		needed = overheads.Of(clone).LeastFor(needed)
 	}
 	switch {
 	case !source.Exists():

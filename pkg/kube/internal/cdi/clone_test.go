@@ -36,6 +36,15 @@ func TestCheckCloneFits(t *testing.T) {
 	}
 }
 
+func TestACloneThatTakesItsProfileIsRoundedUp(t *testing.T) {
+	source := storagetest.Claim(t, "Bound", "", `resources: {requests: {storage: "10600285471"}}`)
+	for size, refusal := range map[string]string{"10G": "", "9999M": "smaller than its source"} {
+		clone := storagetest.Claim(t, "Pending", storagetest.Cloning, `resources: {requests: {storage: `+size+`}}`)
+		clone.Labels = map[string]string{storageProfileLabel: "true"}
+		storagetest.ExpectRefusal(t, CheckCloneFits(clone, source, overhead.Table{}), refusal)
+	}
+}
+
 func TestHoldsData(t *testing.T) {
 	for name, c := range map[string]struct {
 		phase, annotations string

@@ -28,8 +28,17 @@ func (s Share) Add(image int64) int64 {
 
 // Remove is the size of the image that a claim of that many bytes holds.
 func (s Share) Remove(claim int64) int64 {
-	return int64(min(float64(claim)/(1+float64(s)), math.MaxInt64/2)) / storage.Mebibyte * storage.Mebibyte
+	size := min(float64(claim), math.MaxInt64/2)
+	// Older releases take the share of the whole claim, which then is exactly what this gives.
+	rest := 1 - float64(s)
+	if image := math.Round(size*rest/storage.Mebibyte) * storage.Mebibyte; math.Ceil(image/rest) == size {
+		return int64(image)
+	}
+	return int64(size/(1+float64(s))) / storage.Mebibyte * storage.Mebibyte
 }
+
+// LeastFor is the smallest size that gets a claim for the same image, since CDI rounds a size up to whole MiB.
+func (s Share) LeastFor(claim int64) int64 { return s.Remove(claim) - storage.Mebibyte + 1 }
 
 // IsUsual reports whether a claim is what CDI, as it comes, makes for that image.
 func IsUsual(image, claim int64) bool {
