@@ -54,7 +54,7 @@ func judge(now disk, seen history, maxRestarts int64) wait.Verdict {
 	case claim.Terminating():
 		// CDI makes the claim again once it is gone.
 		return wait.Verdict{}
-	case volume.Succeeded() && !cdi.WorkerIsDue(claim):
+	case volume.Succeeded() && (claim.Pending() || !cdi.WorkerIsDue(claim)):
 		return judgeFilled(now, seen)
 	}
 	if resize := readiness.JudgeResize(claim); resize.Status != wait.Ready {

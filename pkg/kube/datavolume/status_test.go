@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"settle/pkg/kube/internal/cdi"
+	"settle/pkg/kube/internal/readiness"
 	"settle/pkg/kube/internal/storage"
 	"settle/pkg/kube/internal/storage/storagetest"
 	"settle/pkg/wait"
@@ -56,6 +57,9 @@ func TestRecordings(t *testing.T) {
 			var last wait.Verdict
 			for _, moment := range recordings[name].Moments {
 				now := disk{cdi.DataVolume{Object: moment.DataVolume}, moment.Claim}
+				if now.isAdopted() {
+					t.Errorf("the claim counts as adopted: %s", now.claim.JSON.Raw)
+				}
 				seen.note(now)
 				facts := factsAt(now, moment, seen)
 				last = judge(now, seen, 3)
@@ -122,6 +126,10 @@ func TestJudge(t *testing.T) {
 		"a populator that has caught up": {
 			spec: warm, status: `phase: Paused`, phase: "Pending", claimSpec: populator, staging: `P.checkpoint.current: b, P.checkpoint.copied.b: x`, want: "paused",
 		},
+		"an adopted claim whose own import awaits a consumer": {
+			status: succeeded, phase: "Pending", annotations: importing,
+			seen: history{claim: readiness.History{WaitsForConsumer: true}}, want: "awaiting_consumer",
+		},
 		"a populator's claim is still unread": {spec: warm, status: `phase: Paused`, phase: "Pending", claimSpec: populator, seen: history{stagingUnread: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -133,5 +141,15 @@ func TestJudge(t *testing.T) {
 				t.Errorf("got %+v, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestAnUnmarkedClaimIsAdoptedOnlyIfItCameFirst(t *testing.T) {
+	volume := cdi.DataVolume{Object: storagetest.Object(t, `{metadata: {creationTimestamp: "2026-01-01T00:00:05Z"}, status: {`+succeeded+`}}`)}
+	for second, want := range map[string]string{"04": "adopted", "05": "populated", "06": "populated"} {
+		claim := storagetest.Object(t, `{metadata: {name: data, creationTimestamp: "2026-01-01T00:00:`+second+`Z"}, status: {phase: Bound}}`)
+		if got := judge(disk{volume, storage.ClaimOf(claim)}, history{}, 3); got.Cause != want {
+			t.Errorf("a claim of second %s gives %+v, want %s", second, got, want)
+		}
 	}
 }

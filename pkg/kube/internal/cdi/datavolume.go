@@ -165,9 +165,10 @@ func (v DataVolume) HasAdopted(claim storage.Claim) bool {
 	if !claim.Exists() || MadeForDataVolume(claim) && claim.Annotations[createdFor] == v.UID() {
 		return false
 	}
-	// Older releases do not mark the claims that they make.
+	// Older releases do not mark the claims that they make, so the lack of a mark is not enough.
 	asksForNothing := WorkOf(claim) == NoWork && claim.Spec.DataSourceRef == nil && !IsCollected(claim)
-	return v.MayAdopt() || v.Succeeded() && asksForNothing
+	cameFirst := claim.CreationTimestamp.Time.Before(v.Get("metadata.creationTimestamp").Time())
+	return v.MayAdopt() || v.Succeeded() && asksForNothing && (cameFirst || claim.Pending())
 }
 
 // ContentType is kubevirt or archive.
