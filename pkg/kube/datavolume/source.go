@@ -28,7 +28,7 @@ func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
 		return err
 	case misfit != nil:
 		return storage.Refuse("clone_impossible", misfit)
-	case !isAtRisk():
+	case !isAtRisk(), found.bindsLate:
 		return storage.Refuse("clone_source_unfilled", found.awaitsConsumer())
 	}
 	if j.run.CheckMode || !j.options.Wait {

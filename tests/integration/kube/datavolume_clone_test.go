@@ -68,9 +68,38 @@ func TestASourceThatAwaitsAConsumerIsNotCloned(t *testing.T) {
 	d.refusesAs(clone, "clone_source_unfilled", "golden", "immediate_binding")
 	d.plain("plain").refusesAs(fromGolden.With(twoGi, late), "clone_source_unfilled", "golden", "immediate_binding")
 
+	d.plain("lazy").run(oneGi, late, whenUsed, lab.Args{"cdi_source": lab.Args{"blank": true}}).Expect(t, outcome("awaiting_consumer"))
+	d.refusesAs(cloneOf("lazy"), "clone_source_unfilled", "lazy", "immediate_binding")
+
 	golden.run(immediate, noWait).Changed(t)
 	d.run(clone, noWait).Changed(t)
 	early.run().Unchanged(t).Expect(t, outcome("awaiting_consumer"))
+}
+
+// These are the tasks of the golden-image example.
+func TestAGoldenImageOnAClassThatWaitsForAConsumer(t *testing.T) {
+	golden := newDisk(t).sibling("golden")
+	web, late := diskOn(t, golden.Cluster), class(golden.Class(t, deferred))
+	image, clone := importOf(imageURL).With(size("10Gi"), late, immediate), cloneFrom(golden.ref.Namespace).With(late, noWait)
+	golden.Webhook(t, web.ref.Namespace)
+	for d, args := range map[disk]lab.Args{golden: image, web: clone} {
+		d.run(args, lab.CheckMode).Changed(t)
+	}
+	golden.finished(image)
+	web.create(clone).MakeCloneClaim("Pending").Report("PendingPopulation")
+	sizer := golden.pod("size-detection-1", "nodeName: node")
+	golden.Patch(t, sizer.Sub("status"), `{status: {phase: Succeeded}}`)
+
+	golden.expectTwoRequests(image)
+	web.run(clone).Unchanged(t)
+	web.run().Unchanged(t).Expect(t, outcome("awaiting_consumer").With(quiet))
+
+	golden.refusesAs(absent, "disk_in_use", web.ref.String(), "size-detection-1")
+	web.run(absent).Changed(t).Expect(t, outcome("deleted"))
+	// CDI deletes this pod with the clone that it was made for.
+	golden.Delete(t, sizer)
+	golden.run(absent).Changed(t).Expect(t, outcome("deleted"))
+	golden.run(absent).Unchanged(t)
 }
 
 func TestACloneOutwaitsASnapshotThatIsNotReady(t *testing.T) {
