@@ -2,6 +2,7 @@ package datavolume
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -54,6 +55,10 @@ func (j *job) dryRun(ctx context.Context, target tree) error {
 	err := storage.DryRun(ctx, j.run, j.client, j.volumeRef, target)
 	if _, missing := missingSource(err, volumeFrom(target)); missing != nil {
 		j.run.WarnUnvalidated(missing)
+		return nil
+	}
+	if err != nil && strings.Contains(err.Error(), "DataSource may not be ready yet") {
+		j.run.WarnUnvalidated(errors.New("its DataSource names no claim or snapshot yet"))
 		return nil
 	}
 	if err != nil && strings.Contains(err.Error(), "Destination PVC") && !j.claim.Exists() {

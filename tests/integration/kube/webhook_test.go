@@ -30,6 +30,8 @@ func TestCheckModeAsksTheWebhook(t *testing.T) {
 	expectWarning(t, d.run(cloneFrom("later"), lab.CheckMode).Changed(t), unvalidated, "namespace later")
 	// This user may not read the DataSource, so only the webhook can tell.
 	expectWarning(t, d.run(fromFedora, d.as(mayUseVolumes), lab.CheckMode).Changed(t), unvalidated, "fedora does not exist")
+	d.Create(t, `{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataSource, metadata: {namespace: %s, name: fedora}, spec: {source: {}}}`, d.ref.Namespace)
+	expectWarning(t, d.run(fromFedora, lab.CheckMode).Changed(t), unvalidated, "names no claim or snapshot")
 	reader := d.as(`{apiGroups: [cdi.kubevirt.io], resources: [datavolumes], verbs: [get]}`)
 	expectWarning(t, d.run(importOf(imageURL), reader, lab.CheckMode).Changed(t), "dry run", "cannot create")
 
@@ -51,7 +53,8 @@ func TestADataSourceThatTheWebhookMissesGetsItsGrace(t *testing.T) {
 	calls := webhook.Calls.Load()
 	run := d.launch(fromFedora)
 	lab.Eventually(t, "the create is sent again", func() bool { return webhook.Calls.Load() > calls+1 })
-	d.Create(t, `{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataSource, metadata: {namespace: %s, name: fedora}, spec: {source: {}}}`, d.ref.Namespace)
+	d.Create(t, `{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataSource, metadata: {namespace: %s, name: fedora},
+		spec: {source: {pvc: {name: golden}}}}`, d.ref.Namespace)
 	d.Controller(t, d.ref).MakeBoundClaim().Succeed()
 	run.finish().Changed(t).Expect(t, outcome("populated").With(lab.Args{"ops.#": 1}))
 }

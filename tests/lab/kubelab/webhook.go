@@ -106,7 +106,9 @@ func (w *Webhook) authorize(request, volume kube.Object) refusal {
 		if !dataSource.Exists() {
 			return notFound("datasources.cdi.kubevirt.io", name)
 		}
-		source = dataSource.Get("spec.source")
+		if source = dataSource.Get("spec.source"); len(source.Map()) == 0 {
+			return invalid("Empty source field in '%s'. DataSource may not be ready yet", name)
+		}
 	}
 	from, user := cmp.Or(source.Get("pvc.namespace").Str, source.Get("snapshot.namespace").Str, own), request.Text("userInfo.username")
 	if from == own {
