@@ -15,6 +15,7 @@ import (
 func TestDrainListsOnAfterItsMarkerIsDeleted(t *testing.T) {
 	t.Parallel()
 	z := newZone(t, "marker")
+	// nova sorts by the second of creation and then by id, so the order of booting does not say which ends the first page.
 	ids := []string{z.boot("a"), z.boot("b"), z.boot("c"), z.boot("d")}
 	var marker string
 	var first sync.Once
