@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"settle/tests/lab"
+	"settle/tests/lab/openstacklab"
 )
 
 // example runs one of the collection's playbooks as its header says, on the release that kolla-ansible 2025.1 needs.
@@ -57,6 +58,25 @@ func TestTheDrainExample(t *testing.T) {
 	contains(t, output, "web is on "+z.target)
 	equal(t, "the server", z.Where(t, server), "ACTIVE on "+z.target)
 	expectRecap(t, example(t, z.Connection(), playbook), "changed")
+}
+
+func TestAPlaybookImportsTheDrainExample(t *testing.T) {
+	t.Parallel()
+	model := openstacklab.NewModel(t, 2)
+	model.AddServer(openstacklab.ModelServer{Name: "web"})
+	output := example(t, model.Connection, lab.Playbook{
+		// These are for another cloud than the one that is named.
+		Inventory: `all: {vars: {openstack_region_name: Elsewhere, openstack_interface: none, openstack_cacert: /only/in/containers.crt}}`,
+		Vars:      lab.Args{"host": model.Hosts[0]},
+		Text: `
+- ansible.builtin.import_playbook: settle.infra.openstack_drain_host
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - ansible.builtin.assert:
+        that: [drain is changed, "drain.moved[0].name == 'web'"]`,
+	})
+	contains(t, output, "web is on "+model.Hosts[1], "All assertions passed")
 }
 
 func TestTheRebootExampleEnablesAHostThatTheDrainExampleDisabled(t *testing.T) {
