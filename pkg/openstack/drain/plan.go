@@ -77,12 +77,15 @@ func planServer(want *options, server nova.Server, latest nova.Migration) step {
 		return planMigration(want.Host, server, latest)
 	}
 	next := step{action: start, server: server, migration: latest, cause: causeNotStarted, reason: "the drain ended before its turn"}
+	mayStay := slices.Contains(want.LeaveStatuses, server.Status)
+	// A deletion can hang for good, and unlike other tasks it does not bring the server back into use.
+	busy := server.Task != "" && (server.Task != "deleting" || !mayStay)
 	switch {
-	case server.Task != "" || server.VMState == "building":
+	case busy || server.VMState == "building":
 		return next.instead(await, causeBusy, "nova is still busy with it: %s", cmp.Or(server.Task, server.VMState))
 	case server.VMState == "stopped" && want.StoppedServers == "leave":
 		return next.instead(stay, causeStopped, "it is stopped, and stopped_servers is leave")
-	case slices.Contains(want.LeaveStatuses, server.Status):
+	case mayStay:
 		return next.instead(stay, causeAllowed, "its status %s is in leave_statuses", server.Status)
 	case server.VMState == "active" || server.VMState == "paused":
 		next.kind = nova.Live

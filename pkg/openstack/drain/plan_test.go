@@ -65,6 +65,18 @@ func TestWhatHappensToAServer(t *testing.T) {
 	}
 }
 
+func TestAStatusThatMayStayOutweighsOnlyADeletion(t *testing.T) {
+	want := &options{LeaveStatuses: []string{"ERROR", "SUSPENDED"}}
+	stuck := nova.Server{Status: "ERROR", VMState: "error", Task: "deleting"}
+	if next := planServer(want, stuck, nova.Migration{}); next.action != stay || next.cause != causeAllowed {
+		t.Errorf("stuck in its deletion: got %+v", next)
+	}
+	waking := nova.Server{Status: "SUSPENDED", VMState: "suspended", Task: "resuming"}
+	if next := planServer(want, waking, nova.Migration{}); next.action != await || next.cause != causeBusy {
+		t.Errorf("about to run again: got %+v", next)
+	}
+}
+
 func TestOnlyAnUnexplainedAllocationIsAStray(t *testing.T) {
 	steps := []step{
 		{server: nova.Server{ID: "staying"}, migration: nova.Migration{ID: "failed", Status: "error"}},
