@@ -146,7 +146,18 @@ func (d *distributor) chooseInPod(pod *vsphere.Entity, fitting []*vsphere.Entity
 }
 
 func (d *distributor) room(datastore *vsphere.Entity) int64 {
-	return datastore.FreeSpace - d.taken[datastore]
+	room := datastore.FreeSpace
+	for other, bytes := range d.taken {
+		if other == datastore || other != nil && areOneVSAN(datastore, other) {
+			room -= bytes
+		}
+	}
+	return room
+}
+
+// areOneVSAN reports whether two datastores draw on the same space, as the provider's and the tenant's do in a cloud.
+func areOneVSAN(a, b *vsphere.Entity) bool {
+	return strings.EqualFold(a.FileSystem, "vsan") && a.FileSystem == b.FileSystem && a.FreeSpace == b.FreeSpace
 }
 
 // emptiest gives a tie to the VM's own datastore.

@@ -33,6 +33,17 @@ func TestDistribute(t *testing.T) {
 		"vSAN may hold more":          {demands: []Demand{anywhere(130)}, edit: func(f *fixture) { f.At(small).FileSystem = "vsan" }, want: "small"},
 		"a tie":                       {demands: []Demand{anywhere(1)}, edit: func(f *fixture) { f.At(large).FreeSpace, f.target.Placement.Datastore = 100, f.At(large) }, want: "large"},
 		"no right to the emptiest":    {demands: []Demand{anywhere(1)}, edit: func(f *fixture) { f.target.ReadOnlyDatastores[f.At(large).Ref] = true }, want: "small"},
+		"two that are one vSAN": {
+			demands: []Demand{anywhere(1), anywhere(1)}, want: "large large",
+			edit: func(f *fixture) {
+				f.At(small).FileSystem, f.At(large).FileSystem = "vsan", "vsan"
+				f.At(large).FreeSpace, f.target.Placement.Datastore = 100, f.At(large)
+			},
+		},
+		"two vSANs": {
+			demands: []Demand{anywhere(90), anywhere(90)}, want: "large small",
+			edit: func(f *fixture) { f.At(small).FileSystem, f.At(large).FileSystem = "vsan", "vsan" },
+		},
 		"advice until it is full": {
 			demands: []Demand{inPod, inPod}, want: "member1 member2",
 			edit: func(f *fixture) {

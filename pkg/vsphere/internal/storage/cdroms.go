@@ -3,6 +3,7 @@ package storage
 import (
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/internal/change"
 	"settle/pkg/vsphere/internal/device"
 )
@@ -50,13 +51,18 @@ func (e *driveEditor) planSlot(option string, wanted *CDROM, slot device.Slot) {
 	}
 }
 
-// editDrive gives a drive the entry's medium. An image that only may be the one in the drive is put in again.
+// editDrive gives a drive the entry's medium. An image that only may be the one in the drive is put in again,
+// unless the server looks no folders up, where that would happen at every run whatever the user's rights.
 func (e *driveEditor) editDrive(option string, wanted CDROM, drive *types.VirtualCdrom) {
 	power, unsure := e.target.Power, false
 	if image, holdsImage := drive.Backing.(*types.VirtualCdromIsoBackingInfo); holdsImage && wanted.Type == mediumISO {
 		asShown := wanted
 		asShown.ISOPath = DatastorePath(image.FileName)
 		switch same, doubt := (paths{e.target, &e.Needs}).sameFile(image.FileName, string(wanted.ISOPath)); {
+		case vsphere.IsFault(doubt, "MethodNotFound", "NotImplemented", "NotSupported"):
+			wanted = asShown
+			e.Warn("%s.iso_path is taken to be %s, though that cannot be told, since %v. To put in another, write its folder by the id.",
+				option, image.FileName, doubt)
 		case doubt != nil:
 			unsure = mediumWords(withMedium(drive, &asShown, power), power) == mediumWords(drive, power)
 			e.Warn("Whether the drive holds %s.iso_path already cannot be told, since %v. If it does, write its folder as in %s.",

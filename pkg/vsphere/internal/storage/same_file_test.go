@@ -77,6 +77,14 @@ func TestAFolderThatTheServerDoesNotPlace(t *testing.T) {
 	if !set.Differences[0].Unsure {
 		t.Error("the difference is taken for certain")
 	}
+
+	for folder := range target.Folders {
+		target.Folders[folder] = change.FolderID{Err: &vsphere.Fault{Kind: "MethodNotFound"}}
+	}
+	for path, want := range map[DatastorePath]string{"[ds] db/a.iso": "warn: cdrom[0].iso_path is taken to be", "[ds] db/b.iso": "cdrom[0]: " + shownID} {
+		set = PlanCDROMs([]CDROM{{State: statePresent, Type: mediumISO, ISOPath: path, ControllerType: device.IDE}}, target, nil)
+		plantest.ExpectStarts(t, set, []string{want})
+	}
 }
 
 func TestADiskInTheVMsFolderOnAnotherVSANIsItsOwn(t *testing.T) {
