@@ -125,10 +125,10 @@ func TestAStandaloneHostWarnsOfAnotherDatacenter(t *testing.T) {
 	shell := deviceOperator{s, vmshell.Module, shellLogin + `, vm_shell: /bin/true, datacenter: Paris`}
 	s.expectWarnings(shell.run(`vm_id_type: dns_name, vm_id: web.example.com`).Changed(t), warning)
 
-	snapshots.neverWrites("Give datacenter: ha-datacenter", `state: absent`)
 	deviceOperator{s, guest.Module, `name: new, datacenter: Paris`}.neverWrites("Give datacenter: ha-datacenter", `state: absent`)
 	s.expectWarnings(s.list(datastoreinfo.Module, `datacenter: Paris`).Unchanged(t), warning)
-	snapshots.run(`state: absent, datacenter: ha-datacenter`).Changed(t)
+	s.expectWarnings(snapshots.run(`state: revert`).Changed(t), warning)
+	s.expectWarnings(snapshots.run(`state: absent`).Changed(t), warning)
 }
 
 func TestVCenterRefusesTheDatacenterOfAStandaloneHost(t *testing.T) {

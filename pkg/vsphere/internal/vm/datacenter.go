@@ -27,7 +27,7 @@ func (f *Found) useDatacenter(datacenter string) {
 	if datacenter == id.Datacenter {
 		return
 	}
-	f.Loose = fmt.Errorf("this standalone host has no datacenter %s, and the task would destroy data. "+
+	f.otherDatacenter = fmt.Errorf("this standalone host has no datacenter %s, and the task would destroy data. "+
 		"Give datacenter: %s if its VM %s is the one meant", id.Datacenter, datacenter, Label(id))
 	if id.Folder != nil {
 		folder, given := segments(*id.Folder), segments(id.Datacenter)

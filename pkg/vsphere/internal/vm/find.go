@@ -42,8 +42,10 @@ type Found struct {
 	// ReadOnly says why the VM must not be changed: it is only near the given folder, or name disagrees with uuid or moid.
 	// A module fails with it in place of any write.
 	ReadOnly error
-	// Loose says why the VM must lose no data: the task's folder or datacenter is only a placeholder. CheckWrites gives it.
+	// Loose says why the VM must lose no data: the task's folder is only a placeholder. CheckWrites gives it.
 	Loose error
+	// otherDatacenter is Loose for a placeholder as datacenter. It leaves the snapshots to the task.
+	otherDatacenter error
 	// Outside says that the uuid or moid belongs to a VM in another datacenter.
 	Outside bool
 	// Names has the name of every VM, if the inventory was walked.

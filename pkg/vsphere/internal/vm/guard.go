@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -14,7 +15,10 @@ import (
 // replaced on reading. A module calls it before its first write, in check mode too.
 func (f *Found) CheckWrites(client *vsphere.Client, writes []change.Write) error {
 	for _, write := range writes {
-		if f.Loose != nil && destroysData(write.Request) {
+		if loose := cmp.Or(f.Loose, f.otherDatacenter); loose != nil && destroysData(write.Request) {
+			return ansible.Fail(ansible.OpLookup, loose)
+		}
+		if f.Loose != nil && dropsState(write.Request) {
 			return ansible.Fail(ansible.OpLookup, f.Loose)
 		}
 		if err := client.RefuseReplacedText(write.Request); err != nil {
@@ -24,11 +28,19 @@ func (f *Found) CheckWrites(client *vsphere.Client, writes []change.Write) error
 	return nil
 }
 
-// destroysData reports whether a request removes, clears or resets something that the VM has.
+// dropsState reports whether a request removes a snapshot, or reverts to one.
+func dropsState(request any) bool {
+	switch request.(type) {
+	case *types.RevertToSnapshot_Task, *types.RemoveSnapshot_Task, *types.RemoveAllSnapshots_Task:
+		return true
+	}
+	return false
+}
+
+// destroysData reports whether a request removes, clears or resets anything else that the VM has.
 func destroysData(request any) bool {
 	switch request := request.(type) {
-	case *types.Destroy_Task, *types.UnregisterVM, *types.CustomizeVM_Task,
-		*types.RevertToSnapshot_Task, *types.RemoveSnapshot_Task, *types.RemoveAllSnapshots_Task:
+	case *types.Destroy_Task, *types.UnregisterVM, *types.CustomizeVM_Task:
 		return true
 	case *types.SetField:
 		return request.Value == ""

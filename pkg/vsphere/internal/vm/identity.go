@@ -18,7 +18,7 @@ type Identity struct {
 	MOID            string  `option:"moid" doc:"The VM's managed object id, such as vm-42. Beside uuid, both must name the same VM."`
 	Folder          *string `option:"folder" doc:"The VM's folder, as /DC/vm/prod, /DC/prod, vm/prod or prod, with or without the first slash. A bare vm or / is the datacenter's top folder. That also finds the only VM of the name in any folder below it, unless the task could make a VM or would destroy data. Needed for a new VM on vCenter."`
 	FolderMatch     string  `option:"folder_match" default:"subfolders" choices:"subfolders,exact,tail" doc:"With subfolders, if the folder has no VM of that name but one below it does, that VM is read with a warning and is never changed, except as folder says of the top folder. So is the VM in the only folder whose path ends in folder, if no folder has that path. With tail, that folder counts as the one given, so VMs are made, changed and removed there. With exact, only a VM directly in the folder counts."`
-	Datacenter      string  `option:"datacenter" doc:"The datacenter to search, which must exist on vCenter. Left out, all are searched. On a standalone host any name but ha-datacenter gives a warning, and fails a task that would destroy data."`
+	Datacenter      string  `option:"datacenter" doc:"The datacenter to search, which must exist on vCenter. Left out, all are searched. On a standalone host any name but ha-datacenter gives a warning, and fails a task that would destroy data other than by removing a snapshot or reverting to one."`
 }
 
 // The values of folder_match that differ from the default.
