@@ -10,6 +10,8 @@ LINT := $(SETTLE_TOOLS)/lint/bin
 RELEASED := 7357035
 UNIT := ./pkg/... ./internal/... ./modules/... ./tools/...
 RACED := ./tests/integration/vsphere
+# These tests of it mostly decode large recordings, which the detector slows fivefold.
+RECORDED := 'Recorded|Vendors'
 # `make lint` runs vet. Here it would analyse every dependency again, for each set of build flags.
 QUICK_TEST = go test -vet=off $(TESTFLAGS)
 # One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
@@ -60,7 +62,7 @@ unit:
 race:
 	@scripts/tools.sh xz time every-ansible
 	CGO_ENABLED=1 $(QUICK_TEST) $(RACE) -count=1 $(UNIT)
-	CGO_ENABLED=1 $(GO_TEST) $(RACE) $(RACED)
+	CGO_ENABLED=1 $(GO_TEST) $(RACE) -skip $(RECORDED) $(RACED)
 
 # Fills the build cache for `make race`.
 compile-race:
@@ -76,6 +78,7 @@ unraced:
 test: unraced
 ifdef DETECT_RACES
 	$(MAKE) race
+	$(GO_TEST) -run $(RECORDED) $(RACED)
 else
 	$(QUICK_TEST) -count=1 $(UNIT)
 	$(GO_TEST) $(RACED)
