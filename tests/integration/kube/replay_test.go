@@ -2,8 +2,6 @@ package kube_test
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -29,14 +27,7 @@ var replayCluster = lab.Shared(func(t lab.T) *kubelab.Cluster {
 })
 
 func loadRecordings(t *testing.T) []cdirecord.Recording {
-	dir := os.Getenv("SETTLE_RECORDINGS")
-	if dir == "" {
-		t.Skip("SETTLE_RECORDINGS does not name a folder of recordings")
-	}
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(lab.Root(t), dir)
-	}
-	recordings, err := cdirecord.Load(filepath.Join(dir, "cdi"))
+	recordings, err := cdirecord.Load(lab.Recordings(t, "cdi"))
 	lab.Must(t, err)
 	return recordings
 }

@@ -84,7 +84,7 @@ func (v vendorsImage) made(t *testing.T, folder string) imageCase {
 }
 
 func TestDeployVendorsDescriptors(t *testing.T) {
-	folder := filepath.Join(vspherelab.Recordings(t), "ovf")
+	folder := filepath.Join(lab.Recordings(t, "vsphere"), "ovf")
 	s := vcenter(t)
 	all, err := filepath.Glob(filepath.Join(folder, "*.ovf"))
 	lab.Must(t, err)
@@ -101,7 +101,7 @@ func TestDeployVendorsDescriptors(t *testing.T) {
 }
 
 func TestDeployChecksAVendorsManifest(t *testing.T) {
-	folder := filepath.Join(vspherelab.Recordings(t), "ovf")
+	folder := filepath.Join(lab.Recordings(t, "vsphere"), "ovf")
 	s := vcenter(t)
 	image := vspherelab.Image{{Name: "ubuntu.2.0.ovf"}, {Name: "ubuntu.2.0.mf"}, {Name: "ubuntu.2.0-disk1.vmdk", Content: "made up"}}
 	for i := range image[:2] {

@@ -15,7 +15,7 @@ import (
 // replaces them with the administrator's when it loads an object.
 func (s *Server) RestoreRecordedRoles(t lab.T) {
 	t.Helper()
-	files, err := filepath.Glob(filepath.Join(Recordings(t), "vcenter-8.0.1", "*-Datastore-*.xml"))
+	files, err := filepath.Glob(filepath.Join(lab.Recordings(t, "vsphere"), "vcenter-8.0.1", "*-Datastore-*.xml"))
 	lab.Must(t, err)
 	for _, file := range files {
 		text, err := os.ReadFile(file)

@@ -13,24 +13,11 @@ import (
 // RecordedDatacenter is the only datacenter of the recording.
 const RecordedDatacenter = "SDDC-Datacenter"
 
-// Recordings is the folder vsphere in $SETTLE_RECORDINGS. The test is skipped without that variable.
-func Recordings(t lab.T) string {
-	t.Helper()
-	dir := os.Getenv("SETTLE_RECORDINGS")
-	if dir == "" {
-		t.Skipf("SETTLE_RECORDINGS does not name a folder of recordings")
-	}
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(lab.Root(t), dir)
-	}
-	return filepath.Join(dir, "vsphere")
-}
-
 // StartRecorded serves the recorded inventory of a real vCenter 8.0.1, behind the same rules as Start.
 // Each datastore is an empty local folder, so no VM's files exist.
 func StartRecorded(t lab.T) *Server {
 	t.Helper()
-	dir, model := withSettings(t, filepath.Join(Recordings(t), "vcenter-8.0.1")), simulator.VPX()
+	dir, model := withSettings(t, filepath.Join(lab.Recordings(t, "vsphere"), "vcenter-8.0.1")), simulator.VPX()
 	server := serve(t, model, Options{WholeSpecs: true}, func() error {
 		if err := model.Load(dir); err != nil {
 			return err
