@@ -3,8 +3,6 @@ package claim
 import (
 	"context"
 
-	storagev1 "k8s.io/api/storage/v1"
-
 	"settle/pkg/internal/jsontree"
 	"settle/pkg/kube/internal/cdi"
 	"settle/pkg/kube/internal/readiness"
@@ -25,5 +23,5 @@ func (j *job) mustAskToBind(ctx context.Context, wanted tree, observed storage.C
 	}
 	// An existing claim is spared the write if its class is known to bind at once.
 	class, _ := storage.ReadClass(ctx, j.client, observed.Class())
-	return class == nil || storage.ValueOf(class.VolumeBindingMode) == storagev1.VolumeBindingWaitForFirstConsumer
+	return class == nil || storage.WaitsForConsumer(class)
 }

@@ -25,7 +25,7 @@ func BindsLate(ctx context.Context, client *kube.Client, claim storage.Claim) bo
 		return false
 	}
 	class, _ := storage.ReadClass(ctx, client, claim.Class())
-	return class != nil && storage.ValueOf(class.VolumeBindingMode) == storagev1.VolumeBindingWaitForFirstConsumer
+	return storage.WaitsForConsumer(class)
 }
 
 // SourceAwaitsConsumer is why such a claim cannot be cloned.
@@ -59,7 +59,7 @@ func (w *Wait) waitsForConsumer(ctx context.Context, claim storage.Claim) bool {
 		// The events also tell of a class that is made during the wait.
 		return w.binderDefers(ctx, claim)
 	}
-	if storage.ValueOf(class.VolumeBindingMode) != storagev1.VolumeBindingWaitForFirstConsumer {
+	if !storage.WaitsForConsumer(class) {
 		return false
 	}
 	reserved := false

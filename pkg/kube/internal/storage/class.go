@@ -27,6 +27,11 @@ func ReadClass(ctx context.Context, client *kube.Client, name string) (*storagev
 	return kube.Decode[storagev1.StorageClass](class), nil
 }
 
+// WaitsForConsumer reports whether a class exists, and binds a claim only once a pod uses it.
+func WaitsForConsumer(class *storagev1.StorageClass) bool {
+	return class != nil && ValueOf(class.VolumeBindingMode) == storagev1.VolumeBindingWaitForFirstConsumer
+}
+
 // ReadClass adds what can be learned of a class.
 func (e *Evidence) ReadClass(ctx context.Context, client *kube.Client, name string) {
 	e.StorageClass = ClassFacts{Name: name}
