@@ -14,36 +14,14 @@ linters:
       # Imports go module, shared part, client, runtime. The lists say what each layer may take from this project.
       rules:
         runtime:
-          files: ["**/pkg/ansible/*.go", "**/pkg/wait/*.go", "**/pkg/web/*.go", "**/pkg/runlog/*.go", "**/pkg/phrase/*.go", "!$test"]
+          files: ["**/pkg/{ansible,clock,jsontree,lists,optional,pattern,phrase,plan,runlog,wait,web}/**", "!$test"]
           list-mode: lax
-          allow: [settle/pkg/wait, settle/pkg/runlog, settle/pkg/phrase, settle/pkg/internal/pattern, settle/pkg/internal/kept]
-          deny: [{pkg: settle/, desc: the runtime knows no system}]
-        clients:
-          files: ["**/pkg/kube/*.go", "**/pkg/vsphere/*.go", "**/pkg/openstack/*.go", "**/pkg/ceph/*.go", "!$test"]
-          list-mode: lax
-          allow: [settle/pkg/ansible, settle/pkg/wait, settle/pkg/web, settle/pkg/runlog, settle/pkg/phrase, settle/pkg/internal/pattern, settle/pkg/internal/kept]
-          deny: [{pkg: settle/, desc: a client imports only the runtime}]
-        modules and shared parts:
-          files: ["**/pkg/*/*/**", "**/pkg/rook/*.go", "!$test"]
-          list-mode: lax
-          allow:
-            - settle/pkg/ansible
-            - settle/pkg/wait
-            - settle/pkg/web
-            - settle/pkg/runlog
-            - settle/pkg/phrase
-            - settle/pkg/internal/
-            - settle/internal/
-            - settle/pkg/ceph$
-            - settle/pkg/kube$
-            - settle/pkg/kube/internal/
-            - settle/pkg/openstack$
-            - settle/pkg/openstack/internal/
-            - settle/pkg/rook$
-            - settle/pkg/rook/internal/
-            - settle/pkg/vsphere$
-            - settle/pkg/vsphere/internal/
-          deny: [{pkg: settle/, desc: only the catalog imports a module}]
+          deny:
+            - {pkg: settle/pkg/ceph, desc: the runtime knows no system}
+            - {pkg: settle/pkg/kube, desc: the runtime knows no system}
+            - {pkg: settle/pkg/openstack, desc: the runtime knows no system}
+            - {pkg: settle/pkg/rook, desc: the runtime knows no system}
+            - {pkg: settle/pkg/vsphere, desc: the runtime knows no system}
         strict simulator:
           files: ["**/tests/lab/vspherelab/strict/**"]
           list-mode: lax

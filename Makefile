@@ -4,11 +4,11 @@ SETTLE_TOOLS ?= $(CURDIR)/.tools
 GALAXY ?= $(or $(shell command -v ansible-galaxy),$(SETTLE_TOOLS)/ansible/bin/ansible-galaxy)
 VERSION := $(shell sed -n 's/^version: //p' galaxy.yml)
 TARBALL := dist/settle-infra-$(VERSION).tar.gz
-MODULES := $(filter-out bundle catalog,$(notdir $(wildcard modules/*)))
+MODULES := $(filter-out vmware_vm_inventory,$(notdir $(wildcard modules/*)))
 LINT := $(SETTLE_TOOLS)/lint/bin
 # The commit of the last release, which `make released` records and `make compat` holds this one to.
 RELEASED := 7357035
-UNIT := ./pkg/... ./internal/... ./modules/... ./tools/...
+UNIT := ./pkg/... ./modules/... ./cmd/... ./tools/...
 RACED := ./tests/integration/vsphere
 # These tests of it mostly decode large recordings, which the detector slows fivefold.
 RECORDED := 'Recorded|Vendors'
@@ -29,7 +29,7 @@ export SETTLE_TOOLS GALAXY
 .PHONY: build dist install generate lint compat released unit race compile-race unraced test test-launcher test-kube test-vsphere test-vcenter test-openstack test-rook demo demo-openstack demo-rook compare bench clean
 
 build:
-	go build -ldflags='-s -w' -o bin/ $(addprefix ./modules/,$(MODULES))
+	scripts/standalone.sh bin $(MODULES)
 
 dist:
 	@scripts/tools.sh xz $(if $(wildcard $(GALAXY)),,ansible)

@@ -18,7 +18,7 @@ cp -R collection/. galaxy.yml README.md CHANGELOG.md LICENSE docs "$stage"
 find "$stage" -name __pycache__ -prune -exec rm -rf {} +
 
 for platform; do
-  GOOS=${platform%/*} GOARCH=${platform#*/} go build -ldflags='-s -w' -o "$work/bundle" ./modules/bundle
+  GOOS=${platform%/*} GOARCH=${platform#*/} go build -ldflags='-s -w' -o "$work/bundle" ./cmd/bundle
   sha256=$(sha256sum "$work/bundle")
   filter=
   [ "${platform#*/}" != amd64 ] || filter=--x86

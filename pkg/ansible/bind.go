@@ -52,10 +52,7 @@ func (b *binder) refuseUnknown(prefix string, options []Option, arguments object
 		if slices.Contains(known, m.key) {
 			continue
 		}
-		text := prefix + shorten(m.key) + " is not an option"
-		if nearest := Misspelt(m.key, known); nearest != "" {
-			text += " (the nearest is " + nearest + ")"
-		}
+		text := prefix + phrase.Shorten(m.key) + " is not an option" + phrase.HintAt(phrase.Misspelt(m.key, known)).Aside()
 		if open {
 			b.warnings = append(b.warnings, text+", so it has no effect.")
 		} else {
@@ -254,7 +251,7 @@ func (b *binder) quoteRefused(option Option, argument any) string {
 	if option.Secret || option.SecretKeys != nil || option.Suboptions != nil {
 		return ""
 	}
-	return " (got " + shorten(b.secrets.text(pythonRepr(argument))) + ")"
+	return " (got " + phrase.Shorten(b.secrets.text(pythonRepr(argument))) + ")"
 }
 
 func (b *binder) bindList(path string, option Option, items []any, target reflect.Value) []any {
@@ -303,12 +300,4 @@ func setScalar(option Option, value any, target reflect.Value) error {
 		return errors.New("must be at least " + option.Min)
 	}
 	return nil
-}
-
-func shorten(text string) string {
-	const most = 200
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "..."
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 // base64Text does not start with a slash, which the encoding of a text never does.

@@ -11,12 +11,12 @@ import (
 	"reflect"
 	"time"
 
+	"settle/pkg/clock"
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
 )
 
 // gracePeriod is how long a cancelled job has to return: to verify a write, and then to clean up.
-const gracePeriod = 3 * wait.CleanupTime
+const gracePeriod = 3 * clock.CleanupTime
 
 // execution is one run of a module, from its arguments to its report.
 type execution struct {
@@ -128,7 +128,7 @@ func (e *execution) supervise(ctx context.Context) error {
 	}
 	if e.control.Timeout > 0 {
 		// Stop a little early, so that the result reaches Ansible before it gives up on the task.
-		limit := wait.Seconds(e.control.Timeout)
+		limit := clock.Seconds(e.control.Timeout)
 		timer := time.AfterFunc(limit-min(limit/4, 2*time.Second), func() {
 			e.run.cancel(cancellation{"task_timeout", "the task's time limit was reached"})
 		})

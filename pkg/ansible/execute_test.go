@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"settle/pkg/ansible"
+	"settle/pkg/clock"
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
 	"settle/tests/lab"
 )
 
@@ -52,7 +52,7 @@ func TestLogFile(t *testing.T) {
 		for _, state := range []string{"Pending", "Pending", "denied hunter2"} {
 			runlog.State(ctx, state)
 		}
-		return wait.Sleep(ctx, 65*time.Second)
+		return clock.Sleep(ctx, 65*time.Second)
 	})
 	expect := func(counts map[string]int) {
 		t.Helper()

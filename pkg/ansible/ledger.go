@@ -9,8 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"settle/pkg/clock"
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // Write is one change to the server.
@@ -49,10 +50,10 @@ func Refused(err error) error {
 	return refusal{err}
 }
 
-// RefusedIfCertain marks err as Refused if wait.NotApplied holds. err must come from the write's own request,
+// RefusedIfCertain marks err as Refused if web.NotApplied holds. err must come from the write's own request,
 // since a 403 to a later read proves nothing about the write.
 func RefusedIfCertain(err error) error {
-	if wait.NotApplied(err) {
+	if web.NotApplied(err) {
 		return Refused(err)
 	}
 	return err
@@ -105,22 +106,6 @@ func (l *ledger) summary() (ops []entry, changed, applied bool) {
 	return ops, changed, applied
 }
 
-// Predict ends a job whose object is missing. In check mode an earlier task may make that object, so the write op is
-// planned, with a warning, and Predict returns nil. Outside check mode it returns missing.
-func (r *Run) Predict(op, target string, missing error) error {
-	if !r.CheckMode {
-		return missing
-	}
-	r.WarnUnvalidated(missing)
-	r.ledger.open(Write{Op: op, Target: target}, outcomePlanned)
-	return nil
-}
-
-// WarnUnvalidated says that check mode went on without something that an earlier task may make.
-func (r *Run) WarnUnvalidated(missing error) {
-	r.Warn("Check mode could not validate this task, and assumes that an earlier task makes what is missing: %v", missing)
-}
-
 // Apply makes a write and records its outcome. In check mode it only records the plan.
 // Its error carries the write's name as the failed step. It is safe for concurrent use.
 func (r *Run) Apply(ctx context.Context, write Write) error {
@@ -158,7 +143,7 @@ func perform(ctx context.Context, write Write) (string, error) {
 		return outcomeFailed, err
 	}
 	if write.Verify != nil {
-		cleanup, cancel := wait.Cleanup(ctx)
+		cleanup, cancel := clock.Cleanup(ctx)
 		defer cancel()
 		switch effect, verifyErr := write.Verify(cleanup); {
 		case verifyErr != nil:
@@ -167,7 +152,7 @@ func perform(ctx context.Context, write Write) (string, error) {
 			return outcomeApplied, nil
 		case effect == PartialEffect:
 			return outcomeApplied, err
-		case !wait.Abandoned(err):
+		case !web.Abandoned(err):
 			// A request that we gave up on may still be applied after this read.
 			return outcomeFailed, err
 		}

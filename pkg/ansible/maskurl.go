@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 var (

@@ -2,7 +2,7 @@
 //
 // A job declares its options and results as tagged structs and hands them to Define. The runtime validates the
 // arguments, runs the job, and computes changed from the writes that went through Run.Apply.
-// docs/adding-a-module.md lists the tags.
+// docs/contributing/adding-a-module.md lists the tags.
 package ansible
 
 import (
@@ -18,14 +18,33 @@ type Docs struct {
 	Group string
 	// Summary is one line, with no full stop.
 	Summary string
-	// Description, Privileges and Notes hold one paragraph each. Code goes in backquotes.
-	Description []string
-	Privileges  []string
-	Notes       []string
+	// Description and Notes hold one paragraph each. Code goes in backquotes.
+	Description, Notes []string
+	// Privileges is Rights, or on vSphere a privileges.Table.
+	Privileges interface{ Summary() []string }
+	// Causes lists each diagnosis.cause that the module may give, besides CommonCauses.
+	Causes []Cause
 	// Examples is a YAML list of tasks.
 	Examples string
 	// ReadOnly says that the module never writes.
 	ReadOnly bool
+}
+
+// Rights says in paragraphs what the user of a module must be allowed.
+type Rights []string
+
+// Summary gives the paragraphs.
+func (r Rights) Summary() []string { return r }
+
+// Cause is one value of diagnosis.cause.
+type Cause struct{ Name, Meaning string }
+
+// CommonCauses are those that any module may give.
+var CommonCauses = []Cause{
+	{"cancelled", "A signal stopped the run, or Ansible went away."},
+	{"task_timeout", "The task's `timeout` or `async` limit was about to pass."},
+	{"request_failed", "A request failed in a way that waiting cannot cure. `msg` has the server's answer."},
+	{"internal_error", "The module has a bug."},
 }
 
 // Module is a job with its declarations.

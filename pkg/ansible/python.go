@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 // Text gives a value inside a free-form option as Ansible's str type would: true is "True", 4 is "4".

@@ -31,14 +31,3 @@ func TestEveryWarningAndLogLineNamesItsObject(t *testing.T) {
 		t.Error(text)
 	}
 }
-
-func TestAHintIsGivenOnlyWhenItIsClose(t *testing.T) {
-	options := []string{"pass", "name", "namespace", "wait_timeout", "state", "validate_certs"}
-	for word, want := range map[string]string{
-		"tags": "", "url": "", "": "", "naem": "name", "Namspace": "namespace", "timeout": "wait_timeout", "validate-cert": "validate_certs",
-	} {
-		if got := ansible.Misspelt(word, options); got != want {
-			t.Errorf("%q: got %q, want %q", word, got, want)
-		}
-	}
-}

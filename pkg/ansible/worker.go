@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"settle/pkg/internal/kept"
+	"settle/pkg/ansible/kept"
 )
 
 // idleLimit is how long a worker waits for its next task.

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"settle/pkg/ansible"
-	"settle/pkg/internal/kept"
+	"settle/pkg/ansible/kept"
 	"settle/pkg/runlog"
 	"settle/tests/lab"
 )

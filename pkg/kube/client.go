@@ -22,7 +22,6 @@ import (
 	"k8s.io/klog/v2"
 
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -88,7 +87,7 @@ type request struct {
 
 // call makes one request with a time limit, and returns the object that answers it.
 func (c *Client) call(ctx context.Context, r request) (Object, error) {
-	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
 	response, err := c.open(ctx, r)
 	if err != nil {
@@ -97,7 +96,7 @@ func (c *Client) call(ctx context.Context, r request) (Object, error) {
 	defer func() { _ = response.Close() }()
 	body, err := io.ReadAll(response)
 	if err != nil {
-		return Object{}, wait.Explain(err)
+		return Object{}, web.Explain(err)
 	}
 	object := Parse(string(body))
 	if !gjson.ValidBytes(body) || !object.Get("metadata").IsObject() {
@@ -115,7 +114,7 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 		response, err = c.send(ctx, r)
 	}
 	if err != nil {
-		return nil, wait.Explain(err)
+		return nil, web.Explain(err)
 	}
 	warnings, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning"))
 	for _, warning := range warnings {
@@ -127,11 +126,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
 	if err != nil {
-		return nil, wait.Explain(err)
+		return nil, web.Explain(err)
 	}
-	failure := statusError(response.StatusCode, gjson.ParseBytes(body))
-	failure.Delay = wait.DelayOf(response.Header)
-	return nil, failure
+	return nil, statusError(response.StatusCode, response.Header, gjson.ParseBytes(body))
 }
 
 func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {

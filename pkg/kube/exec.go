@@ -18,7 +18,6 @@ import (
 	"k8s.io/streaming/pkg/httpstream"
 
 	"settle/pkg/ansible"
-	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -46,7 +45,7 @@ func (c *Client) Exec(ctx context.Context, pod Ref, container string, argv []str
 		return c.dial(ctx, c.Server+pod.Sub("exec").Path()+"?"+query.Encode())
 	})
 	if err != nil {
-		return Output{}, wait.Explain(err)
+		return Output{}, web.Explain(err)
 	}
 
 	var channels [statusChannel + 1][]byte
@@ -65,7 +64,7 @@ func (c *Client) Exec(ctx context.Context, pod Ref, container string, argv []str
 		}
 	}
 	if !gjson.ValidBytes(channels[statusChannel]) {
-		return Output{}, wait.Explain(&url.Error{Op: "exec", URL: c.Server, Err: cmp.Or(ctx.Err(), io.ErrUnexpectedEOF)})
+		return Output{}, web.Explain(&url.Error{Op: "exec", URL: c.Server, Err: cmp.Or(ctx.Err(), io.ErrUnexpectedEOF)})
 	}
 	status := gjson.ParseBytes(channels[statusChannel])
 	code := status.Get(`details.causes.#(reason=="ExitCode").message`)
@@ -97,11 +96,11 @@ func (c *Client) dial(ctx context.Context, address string) (*gorilla.Conn, error
 		context.AfterFunc(ctx, func() { _ = connection.Close() })
 		return connection, nil
 	}
-	if dialed && !connected && proxy != nil && proxy.Scheme == "http" && !wait.Transient(err) {
-		err = &wait.TunnelError{Proxy: proxy.Host, Server: request.URL.Host, Status: statusNamed(err.Error())}
+	if dialed && !connected && proxy != nil && proxy.Scheme == "http" && !web.Transient(err) {
+		err = &web.TunnelError{Proxy: proxy.Host, Server: request.URL.Host, Status: statusNamed(err.Error())}
 	}
 	if !connected {
-		err = &wait.UnsentError{Err: err}
+		err = &web.UnsentError{Err: err}
 	}
 	return nil, c.handshakeError(err)
 }
@@ -128,12 +127,12 @@ func statusNamed(phrase string) int {
 func (c *Client) handshakeError(err error) error {
 	upgrade, answered := errors.AsType[*httpstream.UpgradeFailureError](err)
 	if !answered {
-		return ansible.RefusedIfCertain(wait.Explain(&url.Error{Op: "exec", URL: c.Server, Err: err}))
+		return ansible.RefusedIfCertain(web.Explain(&url.Error{Op: "exec", URL: c.Server, Err: err}))
 	}
 	refusal, ok := errors.AsType[*apierrors.StatusError](upgrade.Cause)
 	if !ok {
-		return &APIError{Code: http.StatusBadGateway, Message: "the server or a proxy before it did not open a WebSocket for pod exec"}
+		return &web.StatusError{Code: http.StatusBadGateway, Message: "the server or a proxy before it did not open a WebSocket for pod exec"}
 	}
-	failure := &APIError{Code: int(refusal.ErrStatus.Code), Reason: string(refusal.ErrStatus.Reason), Message: refusal.ErrStatus.Message}
+	failure := &web.StatusError{Code: int(refusal.ErrStatus.Code), Reason: string(refusal.ErrStatus.Reason), Message: refusal.ErrStatus.Message}
 	return ansible.RefusedIfCertain(failure)
 }

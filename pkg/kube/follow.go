@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -55,7 +54,7 @@ func (c *Client) Follow(ctx context.Context, query Query, since string, handle f
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case err == nil:
-		case Code(err) == http.StatusGone:
+		case web.Status(err) == http.StatusGone:
 			f.version = ""
 		case outage.Curable(err):
 			f.interrupted = true
@@ -75,7 +74,7 @@ type follower struct {
 	query       Query
 	handle      func(Update)
 	version     string
-	backoff     wait.Backoff
+	backoff     web.Backoff
 	interrupted bool
 }
 
@@ -88,14 +87,14 @@ func (f *follower) listAndWatch(ctx context.Context) error {
 		f.version = list.ResourceVersion
 		f.handle(Update{Kind: Listed, Items: list.Items})
 	}
-	ctx, cancel := context.WithTimeout(ctx, watchSeconds*time.Second+wait.RequestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, watchSeconds*time.Second+web.RequestTimeout)
 	defer cancel()
 	r := f.query.request()
 	r.query.Set("watch", "true")
 	r.query.Set("resourceVersion", f.version)
 	r.query.Set("allowWatchBookmarks", "true")
 	r.query.Set("timeoutSeconds", strconv.Itoa(watchSeconds))
-	unanswered := time.AfterFunc(wait.RequestTimeout, cancel)
+	unanswered := time.AfterFunc(web.RequestTimeout, cancel)
 	stream, err := f.client.open(web.WithReplyLimit(ctx, math.MaxInt64), r)
 	unanswered.Stop()
 	if err != nil {
@@ -118,13 +117,13 @@ func (f *follower) relay(stream *itemDecoder) error {
 		if err := stream.Decode(&event); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return wait.Explain(err)
+			return web.Explain(err)
 		}
 		object := Parse(string(event.Object))
 		if event.Type == "ERROR" {
-			return statusError(int(object.Get("code").Int()), object.Result)
+			return statusError(int(object.Get("code").Int()), nil, object.Result)
 		}
-		f.version, f.backoff = object.ResourceVersion(), wait.Backoff{}
+		f.version, f.backoff = object.ResourceVersion(), web.Backoff{}
 		switch event.Type {
 		case "ADDED", "MODIFIED":
 			f.handle(Update{Kind: Changed, Object: object})

@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"settle/pkg/ansible"
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 	"settle/pkg/web"
 )
 

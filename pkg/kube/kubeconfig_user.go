@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 const (

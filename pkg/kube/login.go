@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 
-	"settle/pkg/internal/kept"
+	"settle/pkg/ansible/kept"
 )
 
 // login is what a worker keeps for its next task: the connections, and the credential that a plugin or an issuer gave.

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // Outage is when the API server was last away. A restarted one answers 401 and 403 until it has loaded
@@ -19,7 +19,7 @@ func (o *Outage) Recent() bool { return time.Since(o.last) < 10*time.Second }
 
 // Curable reports whether waiting may cure err, and notes when it shows that the server is away.
 func (o *Outage) Curable(err error) bool {
-	if wait.Transient(err) {
+	if web.Transient(err) {
 		o.Note()
 		return true
 	}
@@ -27,4 +27,4 @@ func (o *Outage) Curable(err error) bool {
 }
 
 // IsDenied reports a 401 or a 403.
-func IsDenied(err error) bool { return Code(err) == http.StatusUnauthorized || IsForbidden(err) }
+func IsDenied(err error) bool { return web.Status(err) == http.StatusUnauthorized || IsForbidden(err) }

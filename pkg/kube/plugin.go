@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 // pluginOutput collects what credential plugins print on standard error, which Ansible does not show.

@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 const longestQuantity = 64

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/fields"
 
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 const pageSize = "500"
@@ -46,7 +46,7 @@ type List struct {
 }
 
 func (c *Client) read(ctx context.Context, r request) (object Object, err error) {
-	err = wait.Briefly(ctx, new(Outage).Curable, func() error {
+	err = web.RetryRead(ctx, new(Outage).Curable, func() error {
 		object, err = c.call(ctx, r)
 		return err
 	})
@@ -64,8 +64,8 @@ func (c *Client) Get(ctx context.Context, ref Ref) (Object, error) {
 
 // Serves reports whether the cluster has an API such as "apis/GROUP/VERSION", which every user may ask.
 func (c *Client) Serves(ctx context.Context, api string) (bool, error) {
-	err := wait.Briefly(ctx, new(Outage).Curable, func() error {
-		ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
+	err := web.RetryRead(ctx, new(Outage).Curable, func() error {
+		ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 		defer cancel()
 		body, err := c.open(ctx, request{method: http.MethodGet, ref: Ref{Resource: Resource{API: api}}})
 		if err == nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -15,7 +14,7 @@ const streamedListLimit = 1 << 30
 // Digest lists a collection of any size in one request, and keeps only what reduce makes of each item.
 // Items are decoded one at a time, so memory does not grow with their text.
 func Digest[V any](ctx context.Context, c *Client, query Query, reduce func(Object) V) (values []V, resourceVersion string, err error) {
-	err = wait.Briefly(ctx, new(Outage).Curable, func() error {
+	err = web.RetryRead(ctx, new(Outage).Curable, func() error {
 		values = nil
 		resourceVersion, err = c.stream(ctx, query, func(item Object) { values = append(values, reduce(item)) })
 		return err
@@ -24,7 +23,7 @@ func Digest[V any](ctx context.Context, c *Client, query Query, reduce func(Obje
 }
 
 func (c *Client) stream(ctx context.Context, query Query, visit func(Object)) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
 	body, err := c.open(web.WithReplyLimit(ctx, streamedListLimit), query.request())
 	if err != nil {
@@ -32,8 +31,8 @@ func (c *Client) stream(ctx context.Context, query Query, visit func(Object)) (s
 	}
 	defer func() { _ = body.Close() }()
 	version, err := decodeList(newItemDecoder(body), visit)
-	if wait.Transient(err) || web.TooLong(err) || ctx.Err() != nil && err != nil {
-		return "", wait.Explain(err)
+	if web.Transient(err) || web.TooLong(err) || ctx.Err() != nil && err != nil {
+		return "", web.Explain(err)
 	}
 	if err != nil || version == "" {
 		return "", fmt.Errorf("the reply from %s is not a Kubernetes list; check host", c.Server)

@@ -6,7 +6,7 @@ import (
 	"net/url"
 
 	"settle/pkg/ansible"
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // PatchType is a patch's content type.
@@ -56,8 +56,8 @@ func (c *Client) write(ctx context.Context, r request) (object Object, err error
 	if r.method != http.MethodDelete {
 		r.query = writeQuery()
 	}
-	turnedAway := func(err error) bool { return wait.TurnedAway(err) || UnansweredWebhook(err) != "" }
-	err = wait.Resend(ctx, turnedAway, func() error {
+	turnedAway := func(err error) bool { return web.TurnedAway(err) || UnansweredWebhook(err) != "" }
+	err = web.ResendWrite(ctx, turnedAway, func() error {
 		object, err = c.call(ctx, r)
 		return err
 	})

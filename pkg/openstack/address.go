@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 var placeholder = pattern.Lazy(`\{\w+\}`)

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
+
+	"settle/pkg/web"
 )
 
 // Endpoint logs in if need be, and returns the root of a service's API, with its version and a final slash.
@@ -29,7 +31,7 @@ func (c *Client) Endpoint(ctx context.Context, service Service) (string, error) 
 		return c.Endpoint(ctx, service)
 	}
 	if err != nil {
-		return "", loginError{err}
+		return "", web.FailedLogin(err)
 	}
 	return service.root(address, token.Project.ID), nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/tidwall/gjson"
 
-	"settle/pkg/wait"
+	"settle/pkg/clock"
 	"settle/pkg/web"
 )
 
@@ -113,15 +113,15 @@ func (c *Client) Do(ctx context.Context, request Request) (gjson.Result, error) 
 	c.adoptKept(ctx)
 	hadToken := c.token != nil
 	reply, err := c.send(ctx, request)
-	if Status(err) == http.StatusUnauthorized && hadToken || c.mayBeStale(err) {
+	if web.Status(err) == http.StatusUnauthorized && hadToken || c.mayBeStale(err) {
 		c.dropToken()
 		reply, err = c.send(ctx, request)
 	}
-	if Status(err) == http.StatusUnauthorized && wait.Sleep(ctx, revocationSpan) == nil {
+	if web.Status(err) == http.StatusUnauthorized && clock.Sleep(ctx, revocationSpan) == nil {
 		c.dropToken()
 		reply, err = c.send(ctx, request)
 	}
-	switch Status(err) {
+	switch web.Status(err) {
 	case http.StatusUnauthorized:
 		err = fmt.Errorf("%w to a token that was just issued; check that it uses the Keystone at %s", err, c.credentials.IdentityEndpoint)
 	case http.StatusForbidden:
@@ -136,13 +136,13 @@ func (c *Client) send(ctx context.Context, request Request) (gjson.Result, error
 		return gjson.Result{}, err
 	}
 	reply, _, err := c.exchange(ctx, root, request)
-	c.answered = c.answered || err == nil || Status(err) != 0 && !wait.Transient(err) && Status(err) != http.StatusUnauthorized
+	c.answered = c.answered || err == nil || web.Status(err) != 0 && !web.Transient(err) && web.Status(err) != http.StatusUnauthorized
 	return reply, err
 }
 
 func (c *Client) exchange(ctx context.Context, root string, request Request) (gjson.Result, http.Header, error) {
 	server := request.Service.Name + " at " + strings.TrimSuffix(root, "/")
-	c.provider.HTTPClient.Timeout = cmp.Or(c.timeout, request.Timeout, wait.RequestTimeout)
+	c.provider.HTTPClient.Timeout = cmp.Or(c.timeout, request.Timeout, web.RequestTimeout)
 	response, err := c.provider.Request(ctx, request.Method, root+request.Path, &gophercloud.RequestOpts{
 		JSONBody: request.Body, MoreHeaders: request.headers(), KeepResponseBody: true,
 		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNoContent},
@@ -154,7 +154,7 @@ func (c *Client) exchange(ctx context.Context, root string, request Request) (gj
 	var body strings.Builder
 	body.Grow(int(min(max(response.ContentLength, 0), web.ReplyLimit)))
 	if _, err := io.Copy(&body, response.Body); err != nil {
-		return gjson.Result{}, nil, wait.Explain(err)
+		return gjson.Result{}, nil, web.Explain(err)
 	}
 	reply := gjson.Parse(body.String())
 	switch {

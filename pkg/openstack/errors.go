@@ -10,51 +10,19 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/tidwall/gjson"
 
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
-
-// statusError is a reply with an error status.
-type statusError struct {
-	code int
-	text string
-	wait.Delay
-}
-
-func (e statusError) Error() string   { return e.text }
-func (e statusError) HTTPStatus() int { return e.code }
-
-// loginError is a failure to get a token or an endpoint, so the request itself was never sent, or was answered with 401.
-type loginError struct{ error }
-
-func (e loginError) Unwrap() error { return e.error }
-
-// NotApplied makes it a wait.NotAppliedError.
-func (loginError) NotApplied() bool { return true }
-
-// Status is the HTTP status with which the request was answered, or 0. A failed login has none.
-func Status(err error) int {
-	if LoginFailed(err) {
-		return 0
-	}
-	status, _ := errors.AsType[statusError](err)
-	return status.code
-}
-
-// LoginFailed reports whether err came from logging in or from the catalog, and not from the request.
-func LoginFailed(err error) bool {
-	_, failed := errors.AsType[loginError](err)
-	return failed
-}
 
 // Cause is a stable word for a diagnosis.
 func Cause(err error) string {
-	status, _ := errors.AsType[statusError](err)
+	// A refused login counts too.
+	answer, answered := errors.AsType[*web.StatusError](err)
 	switch {
-	case wait.Transient(err):
+	case web.Transient(err):
 		return "api_unavailable"
-	case status.code == http.StatusUnauthorized:
+	case answered && answer.Code == http.StatusUnauthorized:
 		return "unauthorized"
-	case status.code == http.StatusForbidden:
+	case answered && answer.Code == http.StatusForbidden:
 		return "forbidden"
 	}
 	return "request_failed"
@@ -64,7 +32,7 @@ func Cause(err error) string {
 func explain(server string, err error) error {
 	reply, answered := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err)
 	if !answered {
-		return wait.Explain(err)
+		return web.Explain(err)
 	}
 	text := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", server, reply.Actual, http.StatusText(reply.Actual)))
 	if location := reply.ResponseHeader.Get("Location"); location != "" {
@@ -72,7 +40,7 @@ func explain(server string, err error) error {
 	} else if message := faultMessage(reply.Body); message != "" {
 		text += " (" + message + ")"
 	}
-	return statusError{reply.Actual, text, wait.DelayOf(reply.ResponseHeader)}
+	return web.NewStatusError(reply.Actual, reply.ResponseHeader, text)
 }
 
 // faultMessage finds the message in {"error": {"message": ...}}. nova and neutron name the outer key after the fault.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"testing"
 
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 func TestWhatAnErrorSays(t *testing.T) {
@@ -13,18 +13,18 @@ func TestWhatAnErrorSays(t *testing.T) {
 		notApplied bool
 		cause      string
 	}{
-		"a 403":              {statusError{code: 403}, true, "forbidden"},
-		"a 409":              {statusError{code: 409}, true, "request_failed"},
-		"a 503":              {statusError{code: 503}, false, "api_unavailable"},
-		"a 503 to the login": {loginError{statusError{code: 503}}, true, "api_unavailable"},
-		"a refused login":    {loginError{statusError{code: 401}}, true, "unauthorized"},
+		"a 403":              {&web.StatusError{Code: 403}, true, "forbidden"},
+		"a 409":              {&web.StatusError{Code: 409}, true, "request_failed"},
+		"a 503":              {&web.StatusError{Code: 503}, false, "api_unavailable"},
+		"a 503 to the login": {web.FailedLogin(&web.StatusError{Code: 503}), true, "api_unavailable"},
+		"a refused login":    {web.FailedLogin(&web.StatusError{Code: 401}), true, "unauthorized"},
 		"a lost reply":       {io.ErrUnexpectedEOF, false, "api_unavailable"},
-		"a request not sent": {&wait.UnsentError{Err: io.EOF}, true, "api_unavailable"},
-		"an unexpected 202":  {statusError{code: 202}, false, "request_failed"},
+		"a request not sent": {&web.UnsentError{Err: io.EOF}, true, "api_unavailable"},
+		"an unexpected 202":  {&web.StatusError{Code: 202}, false, "request_failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if wait.NotApplied(test.err) != test.notApplied || Cause(test.err) != test.cause {
-				t.Errorf("got %v and %s, want %v and %s", wait.NotApplied(test.err), Cause(test.err), test.notApplied, test.cause)
+			if web.NotApplied(test.err) != test.notApplied || Cause(test.err) != test.cause {
+				t.Errorf("got %v and %s, want %v and %s", web.NotApplied(test.err), Cause(test.err), test.notApplied, test.cause)
 			}
 		})
 	}

@@ -5,9 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"settle/pkg/internal/kept"
+	"settle/pkg/ansible/kept"
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -78,7 +77,7 @@ func (c *Client) dropToken() {
 // mayBeStale reports whether a new login may cure a request that was not acted on: since the kept token was issued,
 // its user may have got a role, or the service another address.
 func (c *Client) mayBeStale(err error) bool {
-	return c.tokenIsKept && (Status(err) == http.StatusForbidden || wait.NotSent(err) && !wait.Abandoned(err) && wait.RetryAfter(err) == 0)
+	return c.tokenIsKept && (web.Status(err) == http.StatusForbidden || web.NotSent(err) && !web.Abandoned(err) && web.RetryAfter(err) == 0)
 }
 
 // noteKeystoneWrite makes every worker of the playbook log in again, since the write may have changed a role or the catalog.

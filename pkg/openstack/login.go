@@ -12,7 +12,8 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 
-	"settle/pkg/internal/kept"
+	"settle/pkg/ansible/kept"
+	"settle/pkg/web"
 )
 
 // Token is what Keystone says of a login.
@@ -33,19 +34,19 @@ func (c *Client) Login(ctx context.Context) (*Token, error) {
 	}
 	keystoneWrites := kept.Changes(ctx, keystoneSystem)
 	token, life, err := c.requestToken(ctx)
-	switch Status(err) {
+	switch web.Status(err) {
 	case http.StatusUnauthorized:
-		c.refusal = loginError{statusError{code: http.StatusUnauthorized, text: "Keystone answered 401 to " + explainRefusal(c.credentials)}}
+		c.refusal = web.FailedLogin(&web.StatusError{Code: http.StatusUnauthorized, Message: "Keystone answered 401 to " + explainRefusal(c.credentials)})
 		return nil, c.refusal
 	case http.StatusNotFound:
 		if c.credentials.TokenID != "" {
-			err = statusError{code: http.StatusUnauthorized, text: "Keystone does not know the token: it has expired or was revoked, and a token cannot renew itself"}
+			err = &web.StatusError{Code: http.StatusUnauthorized, Message: "Keystone does not know the token: it has expired or was revoked, and a token cannot renew itself"}
 		} else {
 			err = fmt.Errorf("%w; check auth_url", err)
 		}
 	}
 	if err != nil {
-		return nil, loginError{fmt.Errorf("cannot log in: %w", err)}
+		return nil, web.FailedLogin(fmt.Errorf("cannot log in: %w", err))
 	}
 	c.token, c.answered = token, true
 	c.keepToken(life, keystoneWrites)

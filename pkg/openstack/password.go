@@ -11,7 +11,8 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/tidwall/gjson"
 
-	"settle/pkg/wait"
+	"settle/pkg/clock"
+	"settle/pkg/web"
 )
 
 // TryPassword reports whether Keystone takes a user's password. A refusal counts towards that user's lock-out, and
@@ -26,7 +27,7 @@ func (c *Client) TryPassword(ctx context.Context, userID, password string) (work
 	}
 	var header http.Header
 	var refusal gophercloud.ErrUnexpectedResponseCode
-	err = wait.Briefly(ctx, TryWasNotCounted, func() (err error) {
+	err = web.RetryRead(ctx, TryWasNotCounted, func() (err error) {
 		header, err = c.callTokens(ctx, http.MethodPost, nil, map[string]any{"auth": map[string]any{
 			"identity": map[string]any{
 				"methods": []string{"password"}, "password": map[string]any{"user": map[string]string{"id": userID, "password": password}},
@@ -57,7 +58,7 @@ func (c *Client) TryPassword(ctx context.Context, userID, password string) (work
 // TryWasNotCounted reports whether a failed try of a password may be sent again. One whose reply was lost may have
 // counted towards a lock-out.
 func TryWasNotCounted(err error) bool {
-	return wait.Transient(err) && (wait.NotApplied(err) || Status(err) == http.StatusServiceUnavailable)
+	return web.Transient(err) && (web.NotApplied(err) || web.Status(err) == http.StatusServiceUnavailable)
 }
 
 // judgeRefusal reads a 401, which does not always speak against the password.
@@ -77,13 +78,13 @@ func judgeRefusal(refusal gophercloud.ErrUnexpectedResponseCode) (works bool, er
 
 // revoke has the token end itself, which needs no role. It does so even if the run was cancelled.
 func (c *Client) revoke(ctx context.Context, token string) error {
-	ctx, cancel := wait.Cleanup(ctx)
+	ctx, cancel := clock.Cleanup(ctx)
 	defer cancel()
-	err := wait.Briefly(ctx, wait.Transient, func() error {
+	err := web.RetryRead(ctx, web.Transient, func() error {
 		_, err := c.callTokens(ctx, http.MethodDelete, map[string]string{"X-Auth-Token": token, "X-Subject-Token": token}, nil)
 		return c.explainTokens(err)
 	})
-	if Status(err) == http.StatusUnauthorized || Status(err) == http.StatusNotFound {
+	if web.Status(err) == http.StatusUnauthorized || web.Status(err) == http.StatusNotFound {
 		// An earlier try, whose reply was lost, has revoked it.
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"settle/pkg/wait"
+	"settle/pkg/clock"
 	"settle/pkg/web"
 )
 
@@ -22,7 +22,7 @@ func (s settings) apiTimeout() (time.Duration, error) {
 	if err != nil || seconds <= 0 || math.IsNaN(seconds) {
 		return 0, fmt.Errorf("api_timeout must be a number of seconds above 0 (got %q)", text)
 	}
-	return wait.Seconds(seconds), nil
+	return clock.Seconds(seconds), nil
 }
 
 func (s settings) transport() (*lazyTLS, error) {

@@ -18,3 +18,12 @@ func Abridge(parts []string, separator string, most int) string {
 	}
 	return fmt.Sprintf("%s%sand %d more", strings.Join(parts[:most], separator), separator, len(parts)-most)
 }
+
+// Shorten cuts a text of any length to what a message can quote.
+func Shorten(text string) string {
+	const most = 200
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "..."
+}

@@ -13,6 +13,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
+	"settle/pkg/web"
 )
 
 // The resources that Rook uses, besides those of package kube.
@@ -59,8 +60,8 @@ func Open(ctx context.Context, run *ansible.Run, target Target) (client *Client,
 	run.Step(ansible.OpLookup)
 	collection := CephClusters.In(target.Namespace)
 	list, err := api.List(ctx, kube.Query{Ref: collection})
-	if kube.Code(err) == http.StatusNotFound {
-		return nil, Cluster{}, "", Missing(fmt.Errorf("%s has no CephCluster resource; check host, and that Rook's CRDs are installed", api.Server))
+	if web.Status(err) == http.StatusNotFound {
+		return nil, Cluster{}, "", ansible.Missing(fmt.Errorf("%s has no CephCluster resource; check host, and that Rook's CRDs are installed", api.Server))
 	}
 	if err != nil {
 		return nil, Cluster{}, "", kube.AtConnect(err)
@@ -83,9 +84,9 @@ func choose(clusters []kube.Object, target Target) (Cluster, error) {
 	case at >= 0:
 		return Cluster{clusters[at]}, nil
 	case len(names) == 0:
-		return Cluster{}, Missing(fmt.Errorf("there is no CephCluster in the namespace %q; check namespace", target.Namespace))
+		return Cluster{}, ansible.Missing(fmt.Errorf("there is no CephCluster in the namespace %q; check namespace", target.Namespace))
 	case target.Name != "":
-		return Cluster{}, Missing(fmt.Errorf("there is no CephCluster %q in the namespace %q (it has: %s)",
+		return Cluster{}, ansible.Missing(fmt.Errorf("there is no CephCluster %q in the namespace %q (it has: %s)",
 			target.Name, target.Namespace, phrase.List(names)))
 	case len(names) > 1:
 		return Cluster{}, fmt.Errorf("the namespace %q has several CephClusters (%s); give name", target.Namespace, phrase.List(names))

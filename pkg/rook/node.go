@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"settle/pkg/ansible"
 	"settle/pkg/kube"
 )
 
@@ -54,7 +55,7 @@ func (c *Client) NodeNames(ctx context.Context, osds []OSD, node string) ([]stri
 		return nil, fmt.Errorf("no OSD pod runs on a node named %q, and the node cannot be looked up: %w", node, err)
 	}
 	if !found.Exists() && !slices.ContainsFunc(osds, func(osd OSD) bool { return osd.On(node) }) {
-		return nil, Missing(fmt.Errorf("there is no node %q", node))
+		return nil, ansible.Missing(fmt.Errorf("there is no node %q", node))
 	}
 	return []string{node, found.Name(), found.Label(hostLabel).String()}, nil
 }

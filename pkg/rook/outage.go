@@ -32,7 +32,7 @@ func (o *Outages) Classify(err error) (*Blocker, error) {
 }
 
 // podAwayError says that the pod in which ceph runs is being replaced. A wait outlasts that.
-// It is not transient for wait.Briefly, so that Reach goes on to the next way at once.
+// It is not transient for web.RetryRead, so that Reach goes on to the next way at once.
 type podAwayError struct{ error }
 
 func (e podAwayError) Unwrap() error { return e.error }

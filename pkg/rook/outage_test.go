@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"settle/pkg/ceph"
-	"settle/pkg/kube"
+	"settle/pkg/web"
 )
 
 func TestClassify(t *testing.T) {
@@ -20,8 +20,8 @@ func TestClassify(t *testing.T) {
 	}{
 		{name: "a dropped connection", err: io.ErrUnexpectedEOF, cause: "unreachable"},
 		{name: "no answer in time", err: context.DeadlineExceeded, cause: "unreachable"},
-		{name: "the kubelet is away", err: &kube.APIError{Code: 500}, cause: "unreachable"},
-		{name: "the toolbox is being replaced", err: podAwayError{&kube.APIError{Code: 404}}, cause: "unreachable"},
+		{name: "the kubelet is away", err: &web.StatusError{Code: 500}, cause: "unreachable"},
+		{name: "the toolbox is being replaced", err: podAwayError{&web.StatusError{Code: 404}}, cause: "unreachable"},
 		{name: "the monitors are away", err: &ceph.CommandError{ExitCode: 1, Stderr: "[errno 110] RADOS timed out"}, cause: "unreachable"},
 		{name: "the command was killed", err: &ceph.CommandError{ExitCode: 137}, cause: "unreachable"},
 		{name: "Ceph refuses the key", err: &ceph.CommandError{ExitCode: 1, Stderr: "[errno 13] RADOS permission denied (error connecting to the cluster)"}},
@@ -29,8 +29,8 @@ func TestClassify(t *testing.T) {
 		{name: "no ceph in the pod", err: &ceph.CommandError{ExitCode: 127}},
 		{name: "another Ceph", err: ceph.ErrWrongCluster},
 		{name: "an untrusted certificate", err: &tls.CertificateVerificationError{Err: errors.New("expired")}},
-		{name: "a revoked right", err: &kube.APIError{Code: 403}},
-		{name: "the resource is not served", err: &kube.APIError{Code: 404}},
+		{name: "a revoked right", err: &web.StatusError{Code: 403}},
+		{name: "the resource is not served", err: &web.StatusError{Code: 404}},
 		{name: "anything else", err: errors.New("the credential plugin failed")},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -44,7 +44,7 @@ func TestClassify(t *testing.T) {
 
 func TestClassifyOutlastsTheRefusalsOfARestartedServer(t *testing.T) {
 	var outages Outages
-	denied := &kube.APIError{Code: 403}
+	denied := &web.StatusError{Code: 403}
 	if !outages.Curable(&ceph.CommandError{ExitCode: 1}) || outages.Curable(denied) {
 		t.Error("an outage of Ceph excuses a 403")
 	}

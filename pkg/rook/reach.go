@@ -11,7 +11,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // ErrCephOff is why Ceph is not reached when the task says not to.
@@ -42,7 +42,7 @@ func (c *Client) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
 	for _, via := range ways {
 		client := &ceph.Client{Run: c.runner(via), FSID: fsid}
 		var health ceph.Health
-		err := wait.Briefly(ctx, wait.Transient, func() (err error) {
+		err := web.RetryRead(ctx, web.Transient, func() (err error) {
 			health, err = client.Health(ctx)
 			return err
 		})
@@ -130,7 +130,7 @@ func (r *podRunner) run(ctx context.Context, argv []string) (ceph.Reply, error) 
 // podWentAway reads a failed exec. The API server answers 400 for a pod that has no node any more,
 // and the kubelet ends the stream without an exit code when the container has stopped.
 func podWentAway(err error) bool {
-	return kube.IsNotFound(err) || kube.Code(err) == http.StatusBadRequest || strings.Contains(err.Error(), "did not run to its end")
+	return kube.IsNotFound(err) || web.Status(err) == http.StatusBadRequest || strings.Contains(err.Error(), "did not run to its end")
 }
 
 func (r *podRunner) findPod(ctx context.Context) error {
@@ -170,7 +170,7 @@ func (c *Ceph) Report() HealthReport {
 
 // ReadMap is OSDMap, tried again after a transient fault on the way to the pod.
 func (c *Ceph) ReadMap(ctx context.Context) (osdMap ceph.OSDMap, err error) {
-	err = wait.Briefly(ctx, wait.Transient, func() error {
+	err = web.RetryRead(ctx, web.Transient, func() error {
 		osdMap, err = c.OSDMap(ctx)
 		return err
 	})

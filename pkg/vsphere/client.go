@@ -7,7 +7,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // Ref names a managed object.
@@ -41,7 +41,7 @@ func (c *Client) IsVCenter() bool {
 
 // reading does work that changes nothing, and so can be repeated after a hiccup.
 func (c *Client) reading(ctx context.Context, work func() error) error {
-	return wait.Briefly(ctx, wait.Transient, func() error { return c.inSession(ctx, work) })
+	return web.RetryRead(ctx, web.Transient, func() error { return c.inSession(ctx, work) })
 }
 
 func read[V any](ctx context.Context, c *Client, request any) (value V, err error) {
@@ -54,7 +54,7 @@ func read[V any](ctx context.Context, c *Client, request any) (value V, err erro
 
 // write sends a request again only when it certainly did not arrive, and marks a definite "no" for the ledger.
 func write[V any](ctx context.Context, c *Client, m message) (value V, err error) {
-	err = wait.Resend(ctx, wait.TurnedAway, func() error {
+	err = web.ResendWrite(ctx, web.TurnedAway, func() error {
 		return c.inSession(ctx, func() (err error) {
 			value, err = send[V](ctx, c, m)
 			return err

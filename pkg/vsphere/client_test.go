@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 func TestAddressesAsPeoplePasteThem(t *testing.T) {
@@ -49,15 +49,15 @@ func TestWhatAnErrorSaysOfAWrite(t *testing.T) {
 		"a refusal":               {err: &Fault{Kind: "NoPermission"}, notApplied: true},
 		"an expired session":      {err: &Fault{Kind: "NotAuthenticated"}, notApplied: true, transient: true},
 		"a host that went silent": {err: &Fault{Kind: "HostCommunication"}, transient: true},
-		"a proxy's 403":           {err: &statusError{status: http.StatusForbidden}, notApplied: true},
-		"a proxy's 502":           {err: &statusError{status: http.StatusBadGateway}, transient: true},
-		"a login page":            {err: &statusError{status: http.StatusOK}},
+		"a proxy's 403":           {err: &web.StatusError{Code: http.StatusForbidden}, notApplied: true},
+		"a proxy's 502":           {err: &web.StatusError{Code: http.StatusBadGateway}, transient: true},
+		"a login page":            {err: &web.StatusError{Code: http.StatusOK}},
 		"a lost reply":            {err: io.ErrUnexpectedEOF, transient: true},
-		"a lost reply to a login": {err: &loginError{err: io.ErrUnexpectedEOF}, notApplied: true, transient: true},
+		"a lost reply to a login": {err: web.FailedLogin(io.ErrUnexpectedEOF), notApplied: true, transient: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if wait.NotApplied(c.err) != c.notApplied || wait.Transient(c.err) != c.transient {
-				t.Errorf("not applied: %v, transient: %v", wait.NotApplied(c.err), wait.Transient(c.err))
+			if web.NotApplied(c.err) != c.notApplied || web.Transient(c.err) != c.transient {
+				t.Errorf("not applied: %v, transient: %v", web.NotApplied(c.err), web.Transient(c.err))
 			}
 		})
 	}
@@ -95,7 +95,7 @@ func TestBlankIsSentAsAnEmptyElement(t *testing.T) {
 
 func TestAPageThatIsNotSOAPIsNotAnAnswer(t *testing.T) {
 	_, err := decode[string](&Client{session: &session{server: "vcenter:443"}}, &http.Response{StatusCode: http.StatusOK}, []byte("<html><body>Sign in</body></html>"))
-	if _, is := errors.AsType[*statusError](err); !is || !strings.Contains(err.Error(), "check hostname and port") {
+	if _, is := errors.AsType[*web.StatusError](err); !is || !strings.Contains(err.Error(), "check hostname and port") {
 		t.Errorf("got %v", err)
 	}
 }

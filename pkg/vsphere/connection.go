@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
-	"settle/pkg/internal/kept"
+	"settle/pkg/ansible/kept"
 	"settle/pkg/web"
 )
 

@@ -9,7 +9,8 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/wait"
+	"settle/pkg/clock"
+	"settle/pkg/web"
 )
 
 // AllocateSpace is the privilege to put a VM or a disk on a datastore.
@@ -98,7 +99,7 @@ func (c *Client) CapacityKB(ctx context.Context, file DiskFile) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	ctx, cancel := wait.WithDeadline(ctx, wait.RequestTimeout)
+	ctx, cancel := clock.WithDeadline(ctx, web.RequestTimeout)
 	defer cancel()
 	infos, err := c.Follow(ctx, nil, plain(search))
 	if err != nil {

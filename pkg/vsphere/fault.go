@@ -119,12 +119,12 @@ func (c *Client) lacks(object Ref, privileges ...string) string {
 	return fmt.Sprintf("%s lacks the privilege %s on %s %s", c.connection.Username, strings.Join(privileges, ", "), object.Type, label)
 }
 
-// Transient makes it a wait.TransientError.
+// Transient makes it a web.TransientError.
 func (f *Fault) Transient() bool {
 	return IsFault(f, "NotAuthenticated", "HostCommunication", "RequestCanceled", sessionObjectGone)
 }
 
-// NotApplied makes it a wait.NotAppliedError. After these four, vCenter itself does not know how far the host got.
+// NotApplied makes it a web.NotAppliedError. After these four, vCenter itself does not know how far the host got.
 func (f *Fault) NotApplied() bool {
 	return !IsFault(f, "HostCommunication", "SystemError", "Timedout", "RequestCanceled")
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -64,7 +63,7 @@ type FileInfo struct {
 
 // StatFile returns nil for a path that does not exist.
 func (c *Client) StatFile(ctx context.Context, file DatastoreFile) (*FileInfo, error) {
-	return c.fetchFile(ctx, http.MethodHead, file, wait.RequestTimeout, func(FileInfo, io.Reader) error { return nil })
+	return c.fetchFile(ctx, http.MethodHead, file, web.RequestTimeout, func(FileInfo, io.Reader) error { return nil })
 }
 
 // ReadFile gives a file's content to use, which may stop early. After a passing fault it starts over.
@@ -95,7 +94,7 @@ func (c *Client) fetchFile(ctx context.Context, method string, file DatastoreFil
 			info = &FileInfo{Folder: strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"), Size: response.ContentLength}
 			return use(*info, response.Body)
 		}
-		return c.datastoreRefusal(transferErrorOf(response), file)
+		return c.datastoreRefusal(web.Unexpected(response), file)
 	})
 	return info, err
 }
@@ -103,10 +102,10 @@ func (c *Client) fetchFile(ctx context.Context, method string, file DatastoreFil
 // PutFile writes a file, and makes the folders above it. A failure may leave a part of the file.
 func (c *Client) PutFile(ctx context.Context, file DatastoreFile, content Upload) error {
 	header := http.Header{"Content-Type": {"application/octet-stream"}}
-	return wait.Resend(ctx, wait.TurnedAway, func() error {
+	return web.ResendWrite(ctx, web.TurnedAway, func() error {
 		return c.inSession(ctx, func() error {
 			err := content.send(ctx, c.http, http.MethodPut, c.FileURL(file), header)
-			if refusal, ok := err.(*transferError); ok { //nolint:errorlint // send does not wrap it.
+			if refusal, ok := err.(*web.StatusError); ok { //nolint:errorlint // send does not wrap it.
 				return c.datastoreRefusal(refusal, file)
 			}
 			return err
@@ -133,7 +132,7 @@ func (u Upload) send(ctx context.Context, client *http.Client, method, address s
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return transferErrorOf(response)
+		return web.Unexpected(response)
 	}
 	reply := web.Limit(response.Body, web.ReplyLimit, "the reply to an upload")
 	start, err := io.ReadAll(io.LimitReader(reply, 512))
@@ -146,30 +145,13 @@ func (u Upload) send(ctx context.Context, client *http.Client, method, address s
 	return err
 }
 
-// transferError is an HTTP error of a datastore or a lease.
-type transferError struct {
-	server, advice string
-	status         int
-	wait.Delay
-}
-
-func transferErrorOf(response *http.Response) *transferError {
-	return &transferError{server: response.Request.URL.Host, status: response.StatusCode, Delay: wait.DelayOf(response.Header)}
-}
-
-func (e *transferError) Error() string {
-	return fmt.Sprintf("%s answered HTTP %d %s%s", e.server, e.status, http.StatusText(e.status), e.advice)
-}
-
-func (e *transferError) HTTPStatus() int { return e.status }
-
 // datastoreRefusal gives a status the meaning that it has for a datastore. A 401 then leads to a new login.
-func (c *Client) datastoreRefusal(refusal *transferError, file DatastoreFile) error {
-	if refusal.status != http.StatusUnauthorized && refusal.status != http.StatusForbidden {
+func (c *Client) datastoreRefusal(refusal *web.StatusError, file DatastoreFile) error {
+	if refusal.Code != http.StatusUnauthorized && refusal.Code != http.StatusForbidden {
 		return refusal
 	}
-	refusal.advice = fmt.Sprintf("; %s needs the privilege Datastore.FileManagement on %s", c.connection.Username, file.Datastore)
-	if refusal.status == http.StatusUnauthorized {
+	refusal.Message += fmt.Sprintf("; %s needs the privilege Datastore.FileManagement on %s", c.connection.Username, file.Datastore)
+	if refusal.Code == http.StatusUnauthorized {
 		return &Fault{Kind: "NotAuthenticated", Message: refusal.Error()}
 	}
 	return refusal

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 // vSphere puts what it stores into its replies unchecked, so one bad byte in a VM's notes could fail every read of it.

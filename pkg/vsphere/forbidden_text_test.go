@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 func decodeText(client *Client, status int, reply string) (string, error) {
@@ -49,7 +49,7 @@ func TestAReplyThatCannotBeDecodedSaysWhy(t *testing.T) {
 		{http.StatusBadGateway, "<html><br></html>", "answered HTTP 502"},
 	} {
 		_, err := decodeText(&Client{}, row.status, row.reply)
-		if err == nil || !strings.Contains(err.Error(), row.want) || wait.Transient(err) != (row.status != http.StatusOK) {
+		if err == nil || !strings.Contains(err.Error(), row.want) || web.Transient(err) != (row.status != http.StatusOK) {
 			t.Errorf("%q gave %v", row.reply, err)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/clock"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
 	"settle/pkg/web"
@@ -64,7 +65,7 @@ func (c *Client) ImportOf(ctx context.Context, vm *VM) (task *types.TaskInfo, er
 // StartImport sends ImportVApp, once, and returns the lease. vSphere removes the VM if that is aborted or times out.
 func (c *Client) StartImport(ctx context.Context, request *types.ImportVApp) (Ref, error) {
 	// It is seen through even when the run is cancelled, since only its reply lets us abort the lease.
-	ctx, cancel := wait.Cleanup(ctx)
+	ctx, cancel := clock.Cleanup(ctx)
 	defer cancel()
 	lease, err := write[Ref](ctx, c, vimMessage(request))
 	return plain(lease), err
@@ -130,7 +131,7 @@ func (c *Client) UploadToLease(ctx context.Context, device types.HttpNfcLeaseDev
 		method, header = http.MethodPut, http.Header{"Content-Type": {"application/octet-stream"}, "Overwrite": {"t"}}
 	}
 	client := web.NewClient(runlog.Transport(transport))
-	return wait.Resend(ctx, wait.TurnedAway, func() error { return content.send(ctx, client, method, address.String(), header) })
+	return web.ResendWrite(ctx, web.TurnedAway, func() error { return content.send(ctx, client, method, address.String(), header) })
 }
 
 // vouchesFor reports whether a lease gives that certificate for its host: by a thumbprint, or since vSphere 9 as a whole.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/internal/pattern"
+	"settle/pkg/pattern"
 )
 
 var wordOfName = pattern.Lazy(`[A-Z]?[a-z0-9]+|[A-Z]+`)

@@ -5,11 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,7 +15,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // RESTRequest is one call of vCenter's Automation API.
@@ -28,41 +26,16 @@ type RESTRequest struct {
 	Body any
 }
 
-// RESTError is the Automation API's own refusal of a call.
-type RESTError struct {
-	// Kind is the last part of the error's type, such as already_exists.
-	Kind, Message string
-	status        int
-	wait.Delay
-}
-
-func (e *RESTError) Error() string {
-	return fmt.Sprintf("%s (%s)", cmp.Or(e.Message, "vCenter refused the request"), e.Kind)
-}
-
-// HTTPStatus makes it a wait.StatusError.
-func (e *RESTError) HTTPStatus() int { return e.status }
-
-// HasStatus reports whether err is a reply with one of those HTTP statuses.
-func HasStatus(err error, statuses ...int) bool {
-	answer, answered := errors.AsType[wait.StatusError](err)
-	return answered && slices.Contains(statuses, answer.HTTPStatus())
-}
-
 // ReadREST makes a call that changes nothing, and decodes its value. The first call logs in to the Automation API.
 func (c *Client) ReadREST(ctx context.Context, request RESTRequest, value any) error {
-	return c.readREST(ctx, wait.Transient, request, value)
+	return c.readREST(ctx, web.Transient, request, value)
 }
 
 // TryREST is ReadREST for a call that has a substitute. offered is false if the server gives any answer but the value
 // or a 401. The call is repeated only if it got no answer, or was told to slow down.
 func (c *Client) TryREST(ctx context.Context, request RESTRequest, value any) (offered bool, err error) {
-	refused := func(err error) bool {
-		_, answered := errors.AsType[wait.StatusError](err)
-		_, atLogin := errors.AsType[*loginError](err)
-		return answered && !atLogin && !HasStatus(err, http.StatusUnauthorized)
-	}
-	err = c.readREST(ctx, func(err error) bool { return wait.Transient(err) && (!refused(err) || wait.TurnedAway(err)) }, request, value)
+	refused := func(err error) bool { return !web.HasStatus(err, 0, http.StatusUnauthorized) }
+	err = c.readREST(ctx, func(err error) bool { return web.Transient(err) && (!refused(err) || web.TurnedAway(err)) }, request, value)
 	if refused(err) {
 		runlog.From(ctx).Info("the call is refused, so another is used", "path", request.Path, "error", err)
 		return false, nil
@@ -71,7 +44,7 @@ func (c *Client) TryREST(ctx context.Context, request RESTRequest, value any) (o
 }
 
 func (c *Client) readREST(ctx context.Context, worthRetrying func(error) bool, request RESTRequest, value any) error {
-	return wait.Briefly(ctx, worthRetrying, func() error {
+	return web.RetryRead(ctx, worthRetrying, func() error {
 		return c.inRESTSession(ctx, func() error { return c.sendREST(ctx, request, value) })
 	})
 }
@@ -79,7 +52,7 @@ func (c *Client) readREST(ctx context.Context, worthRetrying func(error) bool, r
 // WriteREST sends a request again only when it certainly did not arrive, and marks a definite "no" for the ledger.
 // value is nil for a call that returns nothing.
 func (c *Client) WriteREST(ctx context.Context, request RESTRequest, value any) error {
-	return ansible.RefusedIfCertain(wait.Resend(ctx, wait.TurnedAway, func() error {
+	return ansible.RefusedIfCertain(web.ResendWrite(ctx, web.TurnedAway, func() error {
 		return c.inRESTSession(ctx, func() error { return c.sendREST(ctx, request, value) })
 	}))
 }
@@ -96,14 +69,14 @@ func ReadEachREST[V any](ctx context.Context, c *Client, paths []string) ([]V, e
 				continue
 			}
 			err := c.sendREST(ctx, RESTRequest{Method: http.MethodGet, Path: paths[i]}, &values[i])
-			if err != nil && !HasStatus(err, http.StatusNotFound) {
+			if err != nil && !web.HasStatus(err, http.StatusNotFound) {
 				return err
 			}
 			answered[i] = true
 		}
 		return nil
 	}
-	err := wait.Briefly(ctx, wait.Transient, func() error {
+	err := web.RetryRead(ctx, web.Transient, func() error {
 		return c.inRESTSession(ctx, func() error {
 			var readers sync.WaitGroup
 			failures := make([]error, readsAtOnce)
@@ -132,7 +105,7 @@ func (c *Client) sendREST(ctx context.Context, call RESTRequest, value any) erro
 			return err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, wait.RequestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, call.Method, "https://"+c.server+rest.Path+call.Path, bytes.NewReader(body))
 	if err != nil {
@@ -144,12 +117,12 @@ func (c *Client) sendREST(ctx context.Context, call RESTRequest, value any) erro
 	c.authenticateREST(request)
 	response, err := c.http.Do(request)
 	if err != nil {
-		return wait.Explain(err)
+		return web.Explain(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
 	if err != nil {
-		return wait.Explain(err)
+		return web.Explain(err)
 	}
 	return c.decodeREST(response, reply, value)
 }
@@ -166,7 +139,7 @@ func (c *Client) decodeREST(response *http.Response, reply []byte, value any) er
 	case succeeded && value != nil && json.Unmarshal(envelope.Value, value) == nil:
 		return nil
 	case succeeded || envelope.Type == "":
-		return &statusError{c.server, response.StatusCode, wait.DelayOf(response.Header)}
+		return c.notTheAPI(response.StatusCode, response.Header)
 	}
 	var detail struct{ Messages []rest.LocalizableMessage }
 	_ = json.Unmarshal(envelope.Value, &detail) // The kind is enough of a reason.
@@ -174,8 +147,9 @@ func (c *Client) decodeREST(response *http.Response, reply []byte, value any) er
 	for _, message := range detail.Messages {
 		sentences = append(sentences, strings.TrimRight(message.DefaultMessage, ". "))
 	}
-	return &RESTError{
-		Kind: envelope.Type[strings.LastIndex(envelope.Type, ".")+1:], Message: strings.Join(sentences, "; "),
-		status: response.StatusCode, Delay: wait.DelayOf(response.Header),
-	}
+	kind := envelope.Type[strings.LastIndex(envelope.Type, ".")+1:]
+	text := fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(sentences, "; "), "vCenter refused the request"), kind)
+	refusal := web.NewStatusError(response.StatusCode, response.Header, text)
+	refusal.Reason = kind
+	return refusal
 }

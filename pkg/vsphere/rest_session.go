@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"net/http"
 
+	"settle/pkg/clock"
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 const restSessionPath = "/com/vmware/cis/session"
@@ -31,7 +32,7 @@ func ConnectREST(ctx context.Context, connection Connection) (*Client, error) {
 	if err != nil || c.restSession != "" {
 		return c, err
 	}
-	if err := wait.Briefly(ctx, wait.Transient, func() error { return c.loginREST(ctx) }); err != nil {
+	if err := web.RetryRead(ctx, web.Transient, func() error { return c.loginREST(ctx) }); err != nil {
 		c.Close(ctx)
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func (c *Client) loginREST(ctx context.Context) error {
 		return ErrNoTags
 	}
 	// A login is seen through even when the run is cancelled, since only its reply lets us log out.
-	ctx, cancel := wait.Cleanup(ctx)
+	ctx, cancel := clock.Cleanup(ctx)
 	defer cancel()
 	c.restSession = ""
 	var id string
@@ -55,12 +56,12 @@ func (c *Client) loginREST(ctx context.Context) error {
 	case err == nil:
 		c.restSession, c.unconfirmed = id, false
 		return nil
-	case HasStatus(err, http.StatusUnauthorized):
+	case web.HasStatus(err, http.StatusUnauthorized):
 		err = errors.New("vCenter's Automation API does not accept that user name and password")
-	case HasStatus(err, http.StatusBadRequest, http.StatusNotFound):
+	case web.HasStatus(err, http.StatusBadRequest, http.StatusNotFound):
 		err = fmt.Errorf("%w; %w. If this is a vCenter, check that it serves its Automation API under /rest", err, ErrNoTags)
 	}
-	return &loginError{c.connection.Username, err}
+	return c.failedLogin(err)
 }
 
 // authenticateREST sends the password only while there is no session, which is for the login.
@@ -78,10 +79,10 @@ func (c *Client) authenticateREST(request *http.Request) {
 func (c *Client) inRESTSession(ctx context.Context, work func() error) error {
 	if c.restSession != "" {
 		err := work()
-		if _, answered := errors.AsType[*RESTError](err); err == nil || answered {
+		if err == nil || web.Reason(err) != "" {
 			c.unconfirmed = false
 		}
-		if !HasStatus(err, http.StatusUnauthorized) {
+		if !web.HasStatus(err, http.StatusUnauthorized) {
 			return c.asConnecting(err)
 		}
 		runlog.From(ctx).Info("the session of the Automation API expired; logging in again")
@@ -96,7 +97,7 @@ func (c *Client) logoutREST(ctx context.Context) {
 	if c.restSession == "" {
 		return
 	}
-	err := wait.Briefly(ctx, wait.Transient, func() error {
+	err := web.RetryRead(ctx, web.Transient, func() error {
 		return c.sendREST(ctx, RESTRequest{Method: http.MethodDelete, Path: restSessionPath}, nil)
 	})
 	if err != nil {

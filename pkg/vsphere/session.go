@@ -11,9 +11,9 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
-	"settle/pkg/internal/kept"
+	"settle/pkg/ansible/kept"
+	"settle/pkg/clock"
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -71,10 +71,10 @@ func takeOrMakeClient(ctx context.Context, connection Connection) (*Client, erro
 }
 
 func (c *Client) open(ctx context.Context) error {
-	if err := wait.Briefly(ctx, wait.Transient, func() error { return c.readContent(ctx) }); err != nil {
+	if err := web.RetryRead(ctx, web.Transient, func() error { return c.readContent(ctx) }); err != nil {
 		return err
 	}
-	return wait.Briefly(ctx, wait.Transient, func() error { return c.login(ctx) })
+	return web.RetryRead(ctx, web.Transient, func() error { return c.login(ctx) })
 }
 
 // readContent asks the server what it is.
@@ -84,33 +84,26 @@ func (c *Client) readContent(ctx context.Context) error {
 		return err
 	}
 	if content.SessionManager == nil || content.SearchIndex == nil {
-		return &statusError{server: c.server, status: http.StatusOK}
+		return c.notTheAPI(http.StatusOK, nil)
 	}
 	c.content = content
 	return nil
 }
 
-type loginError struct {
-	user string
-	err  error
+func (c *Client) failedLogin(err error) error {
+	return web.FailedLogin(fmt.Errorf("cannot log in as %s: %w", c.connection.Username, err))
 }
-
-func (e *loginError) Error() string { return fmt.Sprintf("cannot log in as %s: %v", e.user, e.err) }
-func (e *loginError) Unwrap() error { return e.err }
-
-// NotApplied holds whatever became of the login, since the request that needed it was refused unseen.
-func (e *loginError) NotApplied() bool { return true }
 
 func (c *Client) login(ctx context.Context) error {
 	// A login is seen through even when the run is cancelled, since only its reply lets us log out.
-	ctx, cancel := wait.Cleanup(ctx)
+	ctx, cancel := clock.Cleanup(ctx)
 	defer cancel()
 	_, err := send[struct{}](ctx, c, vimMessage(&types.Login{
 		This: *c.content.SessionManager, UserName: c.connection.Username, Password: c.connection.Password, Locale: "en_US",
 	}))
 	c.loggedIn = err == nil
 	if err != nil {
-		return &loginError{c.connection.Username, err}
+		return c.failedLogin(err)
 	}
 	c.collector, c.removals, c.lostReply = Ref{}, nil, false
 	return nil
@@ -139,7 +132,7 @@ func (c *Client) renew(ctx context.Context) error {
 	if c.unconfirmed {
 		// The server may have been upgraded since the task that logged in.
 		if err := c.readContent(ctx); err != nil {
-			return &loginError{c.connection.Username, err}
+			return c.failedLogin(err)
 		}
 	}
 	return c.login(ctx)
@@ -201,7 +194,7 @@ func (c *Client) logout(ctx context.Context) {
 	if !c.loggedIn {
 		return
 	}
-	err := wait.Briefly(ctx, func(err error) bool { return wait.Transient(err) && !IsFault(err, "NotAuthenticated") }, func() error {
+	err := web.RetryRead(ctx, func(err error) bool { return web.Transient(err) && !IsFault(err, "NotAuthenticated") }, func() error {
 		_, err := send[struct{}](ctx, c, vimMessage(&types.Logout{This: *c.content.SessionManager}))
 		return err
 	})

@@ -15,7 +15,7 @@ import (
 	"github.com/vmware/govmomi/vim25/xml"
 
 	"settle/pkg/runlog"
-	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // Blank stands for an empty string that must be sent. vSphere takes a missing element as "leave it alone"
@@ -69,7 +69,7 @@ func send[V any](ctx context.Context, c *Client, m message) (value V, err error)
 	}
 	if !m.patient {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, wait.RequestTimeout)
+		ctx, cancel = context.WithTimeout(ctx, web.RequestTimeout)
 		defer cancel()
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "https://"+c.server+m.path, bytes.NewReader(body))
@@ -83,16 +83,16 @@ func send[V any](ctx context.Context, c *Client, m message) (value V, err error)
 	defer func() {
 		_, isFault := errors.AsType[*Fault](err)
 		c.lastSendFailed = err != nil && !isFault
-		c.lostReply = c.lostReply || c.lastSendFailed && !wait.NotApplied(err)
+		c.lostReply = c.lostReply || c.lastSendFailed && !web.NotApplied(err)
 	}()
 	response, err := c.http.Do(request)
 	if err != nil {
-		return value, wait.Explain(err)
+		return value, web.Explain(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
 	if err != nil {
-		return value, wait.Explain(err)
+		return value, web.Explain(err)
 	}
 	return decode[V](c, response, reply)
 }
@@ -121,41 +121,35 @@ func decode[V any](c *Client, response *http.Response, reply []byte) (value V, e
 	case err == nil && body.Response != nil && response.StatusCode == http.StatusOK:
 		return body.Response.Value, nil
 	}
-	unexpected := &statusError{c.server, response.StatusCode, wait.DelayOf(response.Header)}
+	unexpected := c.notTheAPI(response.StatusCode, response.Header)
 	if isSOAP := envelope.XMLName.Local == "Envelope"; err != nil && (isSOAP || response.StatusCode == http.StatusOK) {
-		return value, &undecodableError{unexpected, isSOAP, err}
+		return value, &undecodableError{c.server, unexpected, isSOAP, err}
 	}
 	return value, unexpected
 }
 
 // undecodableError is a reply that the decoder has refused. Its status alone says whether to try again.
 type undecodableError struct {
-	reply  *statusError
+	server string
+	reply  *web.StatusError
 	isSOAP bool
 	reason error
 }
 
 func (e *undecodableError) Error() string {
 	if e.isSOAP {
-		return fmt.Sprintf("the reply of %s cannot be decoded: %v", e.reply.server, e.reason)
+		return fmt.Sprintf("the reply of %s cannot be decoded: %v", e.server, e.reason)
 	}
 	return fmt.Sprintf("%v (%v)", e.reply, e.reason)
 }
 
 func (e *undecodableError) Unwrap() error { return e.reply }
 
-// statusError is a reply that is not SOAP, such as a proxy's error page.
-type statusError struct {
-	server string
-	status int
-	wait.Delay
-}
-
-func (e *statusError) Error() string {
-	if e.status == http.StatusOK {
-		return e.server + " did not answer in the vSphere API's format; check hostname and port"
+// notTheAPI is the error of a reply such as a proxy's error page.
+func (c *Client) notTheAPI(status int, header http.Header) *web.StatusError {
+	text := fmt.Sprintf("%s answered HTTP %d %s instead of the vSphere API", c.server, status, http.StatusText(status))
+	if status == http.StatusOK {
+		text = c.server + " did not answer in the vSphere API's format; check hostname and port"
 	}
-	return fmt.Sprintf("%s answered HTTP %d %s instead of the vSphere API", e.server, e.status, http.StatusText(e.status))
+	return web.NewStatusError(status, header, text)
 }
-
-func (e *statusError) HTTPStatus() int { return e.status }

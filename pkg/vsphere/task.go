@@ -9,8 +9,10 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/clock"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // QuestionPath is the property that holds what a VM is asking.
@@ -114,13 +116,13 @@ func (c *Client) TaskError(info types.TaskInfo) error {
 func (c *Client) NewTasks(ctx context.Context, entity Ref, known []Ref) ([]Ref, error) {
 	var recent types.ArrayOfManagedObjectReference
 	list := func(ctx context.Context) error {
-		return wait.Retry(ctx, wait.Transient, func() (err error) {
+		return web.Retry(ctx, web.Transient, func() (err error) {
 			recent, err = property[types.ArrayOfManagedObjectReference](ctx, c, entity, "recentTask")
 			return err
 		})
 	}
 	err := list(ctx)
-	if wait.Expired(ctx) && wait.Transient(err) {
+	if clock.Expired(ctx) && web.Transient(err) {
 		err = lookOnceMore(ctx, list)
 	}
 	if err != nil && !IsGone(err) && !errors.Is(err, errUnset) {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/clock"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // pollSeconds keeps a long poll under the limit of a request, and under any proxy's idle limit.
@@ -36,7 +38,7 @@ func lookOnceMore(ctx context.Context, look func(context.Context) error) error {
 	ctx, cancel := wait.LastLook(ctx)
 	defer cancel()
 	err := look(ctx)
-	if _, answered := errors.AsType[*Fault](err); !answered && wait.Transient(err) {
+	if _, answered := errors.AsType[*Fault](err); !answered && web.Transient(err) {
 		return &UnreachableError{Err: err}
 	}
 	return err
@@ -47,10 +49,10 @@ func lookOnceMore(ctx context.Context, look func(context.Context) error) error {
 // time, since some objects live only as long as a session.
 //
 // A frozen server is as silent as an object that does not change. So at a deadline it looks once more,
-// and unless check is then content, returns wait.ErrDeadline or an UnreachableError.
+// and unless check is then content, returns clock.ErrDeadline or an UnreachableError.
 func (c *Client) Watch(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
 	err := c.keepWatching(ctx, targets, check)
-	if !wait.Expired(ctx) || !wait.Transient(err) {
+	if !clock.Expired(ctx) || !web.Transient(err) {
 		return err
 	}
 	over := false
@@ -61,13 +63,13 @@ func (c *Client) Watch(ctx context.Context, targets func(context.Context) ([]Tar
 		})
 	})
 	if err == nil && !over {
-		return wait.ErrDeadline
+		return clock.ErrDeadline
 	}
 	return err
 }
 
 func (c *Client) keepWatching(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
-	return wait.RetryLong(ctx, wait.Transient, func(progressed func()) error {
+	return web.RetryLong(ctx, web.Transient, func(progressed func()) error {
 		return c.inSession(ctx, func() error {
 			watched, err := targets(ctx)
 			if err != nil {

@@ -3,12 +3,14 @@ package wait
 import (
 	"context"
 	"time"
+
+	"settle/pkg/web"
 )
 
 // RetryConflicts repeats an attempt, which reads, plans and writes, while someone else keeps writing first.
 // It stops trying once conflicts have gone on for limit, and returns the last attempt's error.
 func RetryConflicts(ctx context.Context, limit time.Duration, isConflict func(error) bool, attempt func() error) error {
-	var backoff Backoff
+	var backoff web.Backoff
 	var giveUpAt time.Time
 	for {
 		err := attempt()

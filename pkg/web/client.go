@@ -1,4 +1,5 @@
-// Package web is the HTTP set-up that every client shares.
+// Package web is what every client shares of HTTP: the set-up, the error of a status, which faults pass, and how a read
+// and a write are retried.
 package web
 
 import (

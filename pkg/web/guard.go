@@ -7,8 +7,6 @@ import (
 	"net/url"
 	"sync"
 	"sync/atomic"
-
-	"settle/pkg/wait"
 )
 
 // guard is the outermost transport of every client.
@@ -28,7 +26,7 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := g.next.RoundTrip(request.WithContext(traced))
 	if err != nil && !mayBeSent.Load() {
 		_, known := g.connected.Load(request.URL.Host)
-		return nil, &wait.UnsentError{Err: err, First: !known}
+		return nil, &UnsentError{Err: err, First: !known}
 	}
 	if err != nil {
 		return nil, err
@@ -42,5 +40,5 @@ func CheckTunnel(_ context.Context, proxy *url.URL, connect *http.Request, respo
 	if response.StatusCode == http.StatusOK {
 		return nil
 	}
-	return &wait.TunnelError{Proxy: proxy.Host, Server: connect.Host, Status: response.StatusCode, Delay: wait.DelayOf(response.Header)}
+	return &TunnelError{Proxy: proxy.Host, Server: connect.Host, Status: response.StatusCode, delay: delayOf(response.Header)}
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"settle/pkg/wait"
 	"settle/pkg/web"
 	"settle/tests/lab"
 )
@@ -29,8 +28,8 @@ func TestARefusedTunnelNamesTheProxy(t *testing.T) {
 		address, _ := url.Parse(proxy.URL)
 		client := web.NewClient(&http.Transport{Proxy: http.ProxyURL(address), OnProxyConnectResponse: web.CheckTunnel})
 		_, err := client.Get("https://" + lab.Address(lab.Ports(t)))
-		err = wait.Explain(err)
-		if !strings.HasPrefix(err.Error(), "the proxy "+address.Host) || wait.TurnedAway(err) != transient || !wait.NotSent(err) || wait.Abandoned(err) {
+		err = web.Explain(err)
+		if !strings.HasPrefix(err.Error(), "the proxy "+address.Host) || web.TurnedAway(err) != transient || !web.NotSent(err) || web.Abandoned(err) {
 			t.Errorf("%d: %v", status, err)
 		}
 	}
@@ -45,16 +44,16 @@ func TestATLSAlertProvesNothingOnceThereWasAConnection(t *testing.T) {
 		server.StartTLS()
 		_, err := web.NewClient(server.Client().Transport).Post(server.URL, "text/plain", strings.NewReader("write"))
 		server.Close()
-		if err == nil || wait.NotSent(err) != notSent {
-			t.Errorf("%s: not sent is %v for %v", tls.VersionName(version), wait.NotSent(err), err)
+		if err == nil || web.NotSent(err) != notSent {
+			t.Errorf("%s: not sent is %v for %v", tls.VersionName(version), web.NotSent(err), err)
 		}
 	}
 }
 
 func TestAnAlertInMidStreamIsADroppedConnection(t *testing.T) {
 	err := &url.Error{Op: "Post", URL: "https://server", Err: &net.OpError{Op: "remote error", Err: tls.AlertError(20)}}
-	if wait.NotSent(err) || !wait.Transient(err) || !strings.Contains(wait.Explain(err).Error(), "was lost") {
-		t.Error(wait.Explain(err))
+	if web.NotSent(err) || !web.Transient(err) || !strings.Contains(web.Explain(err).Error(), "was lost") {
+		t.Error(web.Explain(err))
 	}
 }
 
@@ -66,7 +65,7 @@ func TestOnlyAServerThatWasNeverReachedIsFirst(t *testing.T) {
 	server.Close()
 	for client, first := range map[*http.Client]bool{known: false, fresh: true} {
 		_, err := client.Head(server.URL)
-		if unsent, ok := errors.AsType[*wait.UnsentError](err); !ok || unsent.First != first {
+		if unsent, ok := errors.AsType[*web.UnsentError](err); !ok || unsent.First != first {
 			t.Errorf("want first %v: %#v", first, unsent)
 		}
 	}
@@ -85,7 +84,7 @@ func TestAReplyWithNoEndIsCutOff(t *testing.T) {
 	lab.Must(t, err)
 	defer func() { _ = response.Body.Close() }()
 	count, err := io.Copy(io.Discard, response.Body)
-	if !web.TooLong(err) || wait.Transient(err) || !strings.Contains(err.Error(), "128 MiB") || count > web.ReplyLimit+1<<20 {
+	if !web.TooLong(err) || web.Transient(err) || !strings.Contains(err.Error(), "128 MiB") || count > web.ReplyLimit+1<<20 {
 		t.Errorf("%v after %d bytes", err, count)
 	}
 }

@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"sync"
 	"time"
-
-	"settle/pkg/wait"
 )
 
 // Stream sends a request whose body or reply may have any size and take any time. It gives up only when the server has
@@ -30,7 +28,7 @@ func Stream(client *http.Client, request *http.Request, silence time.Duration) (
 		if sourceErr != nil {
 			return nil, &sourceError{sourceErr}
 		}
-		return nil, wait.Explain(err)
+		return nil, Explain(err)
 	}
 	response.Body = &receivedBody{body: response.Body, alarm: alarm, cancel: cancel}
 	return response, nil
@@ -96,7 +94,7 @@ func (b *receivedBody) Read(buffer []byte) (int, error) {
 	if errors.Is(err, io.EOF) {
 		return count, io.EOF
 	}
-	return count, wait.Explain(err)
+	return count, Explain(err)
 }
 
 func (b *receivedBody) Close() error {

@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"settle/pkg/wait"
+	"settle/pkg/clock"
 )
 
 // slowServer takes the request byte by byte, and then gives its reply in the same way, with a pause before each.
@@ -29,7 +29,7 @@ type slowReader struct {
 }
 
 func (r *slowReader) Read(buffer []byte) (int, error) {
-	if err := wait.Sleep(r.ctx, r.pause); err != nil {
+	if err := clock.Sleep(r.ctx, r.pause); err != nil {
 		return 0, err
 	}
 	return r.from.Read(buffer[:1])

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"settle/pkg/openstack/register"
+	"settle/modules/keystone_register"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -47,7 +47,7 @@ func registrationTasks(t lab.T) func(*lab.Proxy) Tasks {
 		"services": []lab.Args{service.With(lab.Args{"endpoints": []lab.Args{{"interface": "internal", "url": url}, {"interface": "public", "url": url}}})},
 		"users":    []lab.Args{{"user": "glance", "password": password, "project": "service", "role": "admin"}},
 	}
-	lab.Execute(t, register.Module, keystone.Connection().With(items)).Changed(t)
+	lab.Execute(t, keystoneregister.Module, keystone.Connection().With(items)).Changed(t)
 	return func(proxy *lab.Proxy) Tasks {
 		connection := keystone.Connection()
 		if proxy != nil {

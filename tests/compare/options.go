@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"settle/modules/catalog"
+	"settle/cmd/bundle/catalog"
 	"settle/tests/lab"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/vmware/govmomi/simulator"
 
-	"settle/modules/catalog"
+	"settle/cmd/bundle/catalog"
 	"settle/pkg/ansible"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"settle/modules/catalog"
+	"settle/cmd/bundle/catalog"
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/tests/lab"

@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"settle/modules/catalog"
+	"settle/cmd/bundle/catalog"
 	"settle/pkg/ansible"
 	"settle/tests/lab"
 )

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"settle/pkg/clock"
 	"settle/pkg/wait"
 	"settle/tests/lab"
 )
@@ -121,7 +122,7 @@ func (w Wait) frozen(r *trial) {
 		r.t.Errorf("the diagnosis lacks what was last seen, or when: %s", result.Get("diagnosis"))
 	}
 	const busyMachine = 4 * time.Second
-	if took > waitLimit+wait.LastLookTime+wait.CleanupTime+busyMachine {
+	if took > waitLimit+wait.LastLookTime+clock.CleanupTime+busyMachine {
 		r.t.Errorf("a wait of %s took %s", waitLimit, took)
 	}
 }

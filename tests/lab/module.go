@@ -97,7 +97,7 @@ func Background(t T, module ansible.Module, args Args) func() Result {
 // Bundle is the path of the executable that holds every module.
 var Bundle = Shared(func(t T) string {
 	path := filepath.Join(t.TempDir(), "bundle")
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "./modules/bundle")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "./cmd/bundle")
 	build.Dir = Root(t)
 	Output(t, build)
 	return path

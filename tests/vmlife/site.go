@@ -10,7 +10,7 @@ import (
 	"github.com/vmware/govmomi/vim25"
 	"sigs.k8s.io/yaml"
 
-	"settle/pkg/vsphere/guest"
+	"settle/modules/vmware_guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -71,14 +71,14 @@ func parse(t lab.T, text string) (values lab.Args) {
 func (s Site) Take(t lab.T, step Step) {
 	t.Helper()
 	args, before := s.Args(t, step), s.describe(t, step.VM)
-	lab.Execute(t, guest.Module, args.With(lab.CheckMode)).Changed(t)
+	lab.Execute(t, vmwareguest.Module, args.With(lab.CheckMode)).Changed(t)
 	if after := s.describe(t, step.VM); !slices.Equal(before, after) {
 		t.Fatalf("check mode changed the VM from\n%v\nto\n%v", before, after)
 	}
-	lab.Execute(t, guest.Module, args).Changed(t)
+	lab.Execute(t, vmwareguest.Module, args).Changed(t)
 	s.Check(t, step)
 	if !step.Repeats {
-		lab.Execute(t, guest.Module, args).Unchanged(t)
+		lab.Execute(t, vmwareguest.Module, args).Unchanged(t)
 	}
 }
 

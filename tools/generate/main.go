@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"settle/modules/catalog"
+	"settle/cmd/bundle/catalog"
 )
 
 const (
@@ -30,11 +30,6 @@ func main() {
 		"collection/plugins/plugin_utils/catalog.py": launcherCatalog(catalog.All()),
 		"docs/vsphere-privileges.md":                 privilegesPage(),
 	}
-	programs, err := mains(catalog.All())
-	if err != nil {
-		log.Fatal(err)
-	}
-	maps.Copy(files, programs)
 	for _, module := range catalog.All() {
 		files[filepath.Join(ansibleDocFolder, module.Name+".py")] = ansibleDoc(module)
 		files[filepath.Join(actionFolder, module.Name+".py")] = preloader
@@ -58,9 +53,7 @@ func stalePaths(files map[string]string) []string {
 	stubs, _ := filepath.Glob(ansibleDocFolder + "/*.py")
 	actions, _ := filepath.Glob(actionFolder + "/*.py")
 	actions = slices.DeleteFunc(actions, func(path string) bool { return filepath.Base(path) == "launcher.py" })
-	programs, _ := filepath.Glob("modules/*/main.go")
-	programs = slices.DeleteFunc(programs, func(path string) bool { return path == "modules/bundle/main.go" })
-	paths := slices.Concat(pages, stubs, actions, programs, slices.Collect(maps.Keys(files)))
+	paths := slices.Concat(pages, stubs, actions, slices.Collect(maps.Keys(files)))
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
 		current, _ := os.ReadFile(path)

@@ -3,12 +3,11 @@ package main
 import (
 	_ "embed"
 	"log"
-	"reflect"
-	"slices"
 	"strings"
 	"text/template"
 
-	"settle/internal/vsphereroles"
+	"settle/cmd/bundle/catalog"
+	"settle/pkg/vsphere/privileges"
 )
 
 //go:embed vsphere-privileges.md.tmpl
@@ -23,12 +22,16 @@ func privilegesPage() string {
 	return page.String()
 }
 
-// privilegeTables lists every module's table, by name.
-func privilegeTables() (tables []vsphereroles.Table) {
-	all := reflect.ValueOf(vsphereroles.Tables{})
-	for i := range all.NumMethod() {
-		tables = append(tables, all.Method(i).Interface().(func() vsphereroles.Table)())
+type moduleTable struct {
+	Module string
+	privileges.Table
+}
+
+func privilegeTables() (tables []moduleTable) {
+	for _, module := range catalog.All() {
+		if table, is := module.Privileges.(privileges.Table); is {
+			tables = append(tables, moduleTable{module.Name, table})
+		}
 	}
-	slices.SortFunc(tables, func(a, b vsphereroles.Table) int { return strings.Compare(a.Module, b.Module) })
 	return tables
 }

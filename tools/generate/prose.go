@@ -34,8 +34,8 @@ func codeList(names []string, joiner string) string {
 }
 
 func notes(module ansible.Module) []string {
-	if len(module.Privileges) == 0 || module.Examples == "" || module.Group == "" {
+	if module.Privileges == nil || module.Examples == "" || module.Group == "" {
 		log.Fatalf("%s must declare its group, its least privileges and an example", module.Name)
 	}
-	return slices.Concat(module.Notes, []string{"Least privileges: " + strings.Join(module.Privileges, " ")})
+	return slices.Concat(module.Notes, []string{"Least privileges: " + strings.Join(module.Privileges.Summary(), " ")})
 }

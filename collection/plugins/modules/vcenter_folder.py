@@ -18,7 +18,7 @@ module: vcenter_folder
 notes:
   - It needs vCenter, since a standalone host has no folders to make.
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the parent folder, C(Folder.Create), C(Folder.Delete), C(VirtualMachine.Inventory.Delete). With C(force), it also needs the privilege to remove each other object in the folder, such as C(VApp.Delete).'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the parent folder, C(Folder.Create), C(Folder.Delete), C(VirtualMachine.Inventory.Delete). With C(force), it also needs the privilege to remove each other object in the folder, such as C(VApp.Delete).'
 options:
   ca_cert:
     description:

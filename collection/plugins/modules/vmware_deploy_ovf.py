@@ -20,7 +20,7 @@ module: vmware_deploy_ovf
 notes:
   - The task's host must reach the ESXi hosts, since the disks go straight to one of them.
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VApp.Import), C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AdvancedConfig), C(VirtualMachine.Interact.PowerOn). On the cluster, host or resource pool, C(VApp.Import). On each datastore, C(Datastore.AllocateSpace). On each network or portgroup, C(Network.Assign).'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the VM''s folder, C(VApp.Import), C(VirtualMachine.Config.AddNewDisk), C(VirtualMachine.Config.AdvancedConfig), C(VirtualMachine.Interact.PowerOn). On the cluster, host or resource pool, C(VApp.Import). On each datastore, C(Datastore.AllocateSpace). On each network or portgroup, C(Network.Assign).'
 options:
   allow_duplicates:
     default: true

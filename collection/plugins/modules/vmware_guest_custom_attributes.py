@@ -17,7 +17,7 @@ description:
 module: vmware_guest_custom_attributes
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(Global.SetCustomField). On the vCenter itself, C(Global.ManageCustomFields).'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the VM''s folder, C(Global.SetCustomField). On the vCenter itself, C(Global.ManageCustomFields).'
 options:
   attributes:
     description:

@@ -19,7 +19,7 @@ description:
 module: vmware_guest_network
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Interact.DeviceConnection). On each network or portgroup, C(Network.Assign). On the VM''s host, or its cluster, the read-only role. To return the name of a distributed switch, it needs the read-only role on that too.'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Config.AddRemoveDevice), C(VirtualMachine.Config.EditDevice), C(VirtualMachine.Interact.DeviceConnection). On each network or portgroup, C(Network.Assign). On the VM''s host, or its cluster, the read-only role. To return the name of a distributed switch, it needs the read-only role on that too.'
 options:
   allow_guest_os_mtu_change:
     default: true

@@ -17,7 +17,7 @@ description:
 module: vmware_guest_powerstate
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Interact.PowerOn), C(VirtualMachine.Interact.PowerOff), C(VirtualMachine.Interact.Reset), C(VirtualMachine.Interact.Suspend), C(VirtualMachine.Interact.AnswerQuestion), C(ScheduledTask.Create), C(ScheduledTask.Edit). A scheduled task also needs the privilege of its state.'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.Interact.PowerOn), C(VirtualMachine.Interact.PowerOff), C(VirtualMachine.Interact.Reset), C(VirtualMachine.Interact.Suspend), C(VirtualMachine.Interact.AnswerQuestion), C(ScheduledTask.Create), C(ScheduledTask.Edit). A scheduled task also needs the privilege of its state.'
 options:
   answer:
     description:

@@ -19,7 +19,7 @@ description:
 module: vmware_guest_snapshot
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.State.CreateSnapshot), C(VirtualMachine.State.RenameSnapshot), C(VirtualMachine.State.RevertToSnapshot), C(VirtualMachine.State.RemoveSnapshot).'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.State.CreateSnapshot), C(VirtualMachine.State.RenameSnapshot), C(VirtualMachine.State.RevertToSnapshot), C(VirtualMachine.State.RemoveSnapshot).'
 options:
   ca_cert:
     description:

@@ -17,7 +17,7 @@ description:
 module: vmware_tag
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the global root (a global permission), C(InventoryService.Tagging.CreateTag), C(InventoryService.Tagging.EditTag), C(InventoryService.Tagging.DeleteTag).'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the global root (a global permission), C(InventoryService.Tagging.CreateTag), C(InventoryService.Tagging.EditTag), C(InventoryService.Tagging.DeleteTag).'
 options:
   ca_cert:
     description:

@@ -18,7 +18,7 @@ description:
 module: vmware_vm_shell
 notes:
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.GuestOperations.Execute), C(VirtualMachine.GuestOperations.Query). With C(cluster), it needs the read-only role on that cluster and its hosts too.'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the VM''s folder, C(VirtualMachine.GuestOperations.Execute), C(VirtualMachine.GuestOperations.Query). With C(cluster), it needs the read-only role on that cluster and its hosts too.'
 options:
   ca_cert:
     description:

@@ -19,7 +19,7 @@ module: vsphere_copy
 notes:
   - While a file is replaced, the datastore needs room for both copies.
   - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - 'Least privileges: A task needs only those that cover what it changes; C(docs/vsphere-privileges.md) in the repository says what each is for. On each datastore, C(Datastore.FileManagement), C(Datastore.Config).'
+  - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On each datastore, C(Datastore.FileManagement), C(Datastore.Config).'
 options:
   ca_cert:
     description:

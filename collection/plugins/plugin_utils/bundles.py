@@ -49,7 +49,7 @@ def build_folder() -> Path:
     """Is where the builds of this source go. It changes when a source file does."""
     fingerprint = hashlib.sha256(str(ROOT).encode())
     sources = [str(ROOT / "go.sum")]
-    for top in ("modules", "pkg"):
+    for top in ("cmd", "modules", "pkg"):
         for folder, _, names in os.walk(ROOT / top):
             sources += [os.path.join(folder, name) for name in names if name.endswith(".go")]
     if len(sources) == 1:

@@ -74,7 +74,7 @@ def _compile(go: str, platform: str, folder: Path) -> Bundle:
     system, architecture = platform.split("-")
     output = folder / "building"
     build = subprocess.run(
-        [go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", str(output), "./modules/bundle"],
+        [go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", str(output), "./cmd/bundle"],
         cwd=bundles.ROOT,
         env={**os.environ, "GOOS": system, "GOARCH": architecture, "CGO_ENABLED": "0", "GOWORK": "off"},
         stdin=subprocess.DEVNULL,

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"settle/modules/kubevirt_datavolume"
 	"settle/pkg/kube"
-	"settle/pkg/kube/datavolume"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 	"settle/tests/lab/kubelab/cdirecord"
@@ -32,7 +32,7 @@ func TestDataVolumeRecordings(t *testing.T) {
 			t.Parallel()
 			replay := cluster.Replay(t, recording)
 			ref := kube.Claims.In(replay.Namespace).Named(states[0].Name())
-			d := disk{&claim{Cluster: cluster, t: t, module: datavolume.Module, ref: ref}, kubelab.DataVolumes.In(ref.Namespace).Named(ref.Name)}
+			d := disk{&claim{Cluster: cluster, t: t, module: kubevirtdatavolume.Module, ref: ref}, kubelab.DataVolumes.In(ref.Namespace).Named(ref.Name)}
 			d.args = cluster.Args().With(lab.Args{"namespace": ref.Namespace, "name": ref.Name, "wait_timeout": 180})
 			d.followRecording(recording, replay, states)
 		})

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"settle/modules/kubevirt_datavolume"
 	"settle/pkg/kube"
-	"settle/pkg/kube/datavolume"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 )
@@ -28,7 +28,7 @@ func newDisk(t *testing.T) disk {
 
 func diskOn(t *testing.T, cluster *kubelab.Cluster) disk {
 	c := claimOn(t, cluster)
-	c.module = datavolume.Module
+	c.module = kubevirtdatavolume.Module
 	return disk{c, kubelab.DataVolumes.In(c.ref.Namespace).Named(c.ref.Name)}
 }
 

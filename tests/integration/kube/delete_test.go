@@ -3,7 +3,7 @@ package kube_test
 import (
 	"testing"
 
-	claimmodule "settle/pkg/kube/claim"
+	claimmodule "settle/modules/kubevirt_pvc"
 	"settle/tests/lab"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	claimmodule "settle/modules/kubevirt_pvc"
 	"settle/pkg/kube"
-	claimmodule "settle/pkg/kube/claim"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 	"settle/tests/lab/kubelab/cdirecord"

@@ -61,7 +61,7 @@ func TestTheStandInWritesWhatCDIWrote(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			recorded := []map[string]string{nil}
-			for line := range strings.Lines(lab.ReadFile(t, filepath.Join(lab.Root(t), "pkg", "kube", "internal", "testdata", "cdi", name+".jsonl"))) {
+			for line := range strings.Lines(lab.ReadFile(t, filepath.Join(lab.Root(t), "pkg", "kube", "cdi", "testdata", "recordings", name+".jsonl"))) {
 				recorded = append(recorded, workerAnnotations(recorded[len(recorded)-1], kube.Object{Result: kube.Parse(line).Get("claim")}))
 			}
 			c := newClaim(t).named("d")

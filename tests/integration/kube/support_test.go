@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	claimmodule "settle/modules/kubevirt_pvc"
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
-	claimmodule "settle/pkg/kube/claim"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"settle/modules/catalog"
+	"settle/cmd/bundle/catalog"
 	"settle/tests/lab"
 )
 
@@ -57,7 +57,7 @@ func TestTheTarballHasNoSourceAndALimit(t *testing.T) {
 func TestAStandaloneBinaryWorksInALibraryFolder(t *testing.T) {
 	t.Parallel()
 	library := t.TempDir()
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", library, "./modules/kubevirt_pvc")
+	build := exec.Command("scripts/standalone.sh", library, "kubevirt_pvc")
 	build.Dir = lab.Root(t)
 	lab.Output(t, build)
 	lab.CurrentAnsible(t).Play(t, lab.Playbook{

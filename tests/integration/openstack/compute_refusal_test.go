@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"settle/pkg/openstack/hostwait"
+	"settle/modules/openstack_host_wait"
 	"settle/tests/lab"
 )
 
@@ -24,7 +24,7 @@ func TestNovaInSeveralRegionsNeedsOneNamed(t *testing.T) {
 		z.service("disabled", noRegion, mode).Failed(t, "lookup", phrases...).Expect(t, nothingWritten)
 		z.drain(noRegion, mode).Failed(t, "lookup", phrases...).Expect(t, nothingWritten)
 	}
-	lab.Execute(t, hostwait.Module, z.Connection().With(noRegion, lab.Args{"hosts": z.source})).Failed(t, "connect", phrases...)
+	lab.Execute(t, openstackhostwait.Module, z.Connection().With(noRegion, lab.Args{"hosts": z.source})).Failed(t, "connect", phrases...)
 	equal(t, "the status", z.Service(t, z.source).Get("status").Str, "enabled")
 	z.service("disabled").Changed(t)
 }
@@ -45,7 +45,7 @@ func TestCheckModePredictsForAHostThatIsNotThereYet(t *testing.T) {
 
 	// Each wait still waits for the host that is there.
 	args := z.Connection().With(lab.Args{"hosts": []string{z.source, "unbuilt"}, "wait_timeout": 60}, lab.CheckMode)
-	unvalidated(lab.Execute(t, hostwait.Module, args).Unchanged(t).Expect(t, lab.Args{"ready": []string{z.source}, "not_ready.#.host": []string{"unbuilt"}}))
+	unvalidated(lab.Execute(t, openstackhostwait.Module, args).Unchanged(t).Expect(t, lab.Args{"ready": []string{z.source}, "not_ready.#.host": []string{"unbuilt"}}))
 	unvalidated(waitFor(t, args, lab.Args{"require": "heartbeat"}).Unchanged(t).
 		Expect(t, lab.Args{"registered": []string{z.source}, "missing": []string{"unbuilt"}}))
 }

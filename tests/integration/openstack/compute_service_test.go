@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/openstack/computeservice"
+	"settle/modules/nova_compute_service"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -15,7 +15,7 @@ import (
 var neutron = lab.Shared(func(t lab.T) *openstacklab.Neutron { return openstacklab.StartNeutron(t, cloud(t).Keystone) })
 
 func (z zone) service(state string, more ...lab.Args) lab.Result {
-	return lab.Execute(z.t, computeservice.Module, z.Connection().With(lab.Args{"host": z.source, "state": state}).With(more...))
+	return lab.Execute(z.t, novacomputeservice.Module, z.Connection().With(lab.Args{"host": z.source, "state": state}).With(more...))
 }
 
 func TestOnlyTheOwnerOfADisableUndoesIt(t *testing.T) {
@@ -104,7 +104,7 @@ func TestRemovingAHostNeedsNoRightToReadAggregates(t *testing.T) {
 		_, _ = io.WriteString(w, `{"services": [{"id": "1", "host": "h", "binary": "nova-compute", "zone": "east", "state": "down"}],
 			"agents": [], "migrations": [], "servers": [], "hypervisors": [], "resource_providers": []}`)
 	})
-	result := lab.Execute(t, computeservice.Module, connection.With(lab.CheckMode, lab.Args{"host": "h", "state": "absent"})).
+	result := lab.Execute(t, novacomputeservice.Module, connection.With(lab.CheckMode, lab.Args{"host": "h", "state": "absent"})).
 		Changed(t).Expect(t, lab.Args{"availability_zone": "east", "aggregates": []string{}})
 	contains(t, result.Get("warnings").Raw, "os-aggregates:index")
 }

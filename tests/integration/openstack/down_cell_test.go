@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/openstack/hostwait"
+	"settle/modules/openstack_host_wait"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -50,6 +50,6 @@ func TestTheGateBesideADownCellThatHasNoHosts(t *testing.T) {
 		_, _ = fmt.Fprintf(w, `{"services": [{"host": "h", "binary": "nova-compute", "state": "up", "updated_at": %q}],
 			"resource_providers": [{"uuid": "1", "name": "h.example.org"}]}`, time.Now().UTC().Format("2006-01-02T15:04:05.000000"))
 	})
-	lab.Execute(t, hostwait.Module, connection.With(lab.Args{"hosts": "h", "poll_interval": 0.01, "wait_timeout": 20})).
+	lab.Execute(t, openstackhostwait.Module, connection.With(lab.Args{"hosts": "h", "poll_interval": 0.01, "wait_timeout": 20})).
 		Unchanged(t).Expect(t, lab.Args{"ready": []string{"h"}})
 }

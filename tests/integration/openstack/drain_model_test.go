@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/openstack/drain"
+	"settle/modules/nova_compute_drain"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -29,7 +29,7 @@ func (m modelled) args(more ...lab.Args) lab.Args {
 }
 
 func (m modelled) drain(more ...lab.Args) lab.Result {
-	return lab.Execute(m.t, drain.Module, m.Connection.With(m.args(more...)))
+	return lab.Execute(m.t, novacomputedrain.Module, m.Connection.With(m.args(more...)))
 }
 
 func (m modelled) add(name string, outcomes ...openstacklab.Outcome) string {
@@ -92,7 +92,7 @@ func TestAServerThatIsStillListedHasNotMoved(t *testing.T) {
 	m := newModelled(t)
 	ghost := m.add("ghost", openstacklab.StaysBehind)
 	log, awaitLog := logged(t)
-	finish := lab.Background(t, drain.Module, m.Connection.With(m.args(log, lab.Args{"max_attempts": 2})))
+	finish := lab.Background(t, novacomputedrain.Module, m.Connection.With(m.args(log, lab.Args{"max_attempts": 2})))
 	awaitLog("live migration completed")
 	m.ResetState(ghost)
 	finish().Failed(t, "wait", "still lists it on this host").Expect(t, lab.Args{
@@ -314,7 +314,7 @@ func TestNoMigrationStartsOnASilentHost(t *testing.T) {
 		return isWrite(r)
 	}))
 	log, awaitLog := logged(t)
-	finish := lab.Background(t, drain.Module, m.Through(t, proxy).With(m.args(log)))
+	finish := lab.Background(t, novacomputedrain.Module, m.Through(t, proxy).With(m.args(log)))
 	awaitLog("waiting for a heartbeat")
 	m.SwitchOff()
 	finish().Failed(t, "wait", "no heartbeat").Expect(t, lab.Args{
@@ -328,7 +328,7 @@ func TestARerunWaitsForALateHeartbeat(t *testing.T) {
 	m.SetHost(0, openstacklab.ModelHost{Silent: true, DisabledReason: defaultReason})
 	m.drain(lab.Args{"wait_timeout": 1}).Failed(t, "wait").Expect(t, lab.Args{"changed": false, "diagnosis.cause": "no_heartbeat"})
 	log, awaitLog := logged(t)
-	finish := lab.Background(t, drain.Module, m.Connection.With(m.args(log)))
+	finish := lab.Background(t, novacomputedrain.Module, m.Connection.With(m.args(log)))
 	awaitLog("waiting for a heartbeat")
 	m.SetHost(0, openstacklab.ModelHost{})
 	finish().Changed(t).Expect(t, lab.Args{"moved.#": 1})
@@ -337,7 +337,7 @@ func TestARerunWaitsForALateHeartbeat(t *testing.T) {
 func TestADrainThatMayNotReadHasACause(t *testing.T) {
 	t.Parallel()
 	connection := openstacklab.StandIn(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
-	lab.Execute(t, drain.Module, connection.With(lab.Args{"host": "any"})).Failed(t, "lookup", "403").Expect(t, lab.Args{"diagnosis.cause": "forbidden"})
+	lab.Execute(t, novacomputedrain.Module, connection.With(lab.Args{"host": "any"})).Failed(t, "lookup", "403").Expect(t, lab.Args{"diagnosis.cause": "forbidden"})
 }
 
 func TestTheLastServersMoveIsShown(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/openstack/drain"
+	"settle/modules/nova_compute_drain"
 	"settle/tests/lab"
 )
 
@@ -30,7 +30,7 @@ func TestDrainListsOnAfterItsMarkerIsDeleted(t *testing.T) {
 		}
 		return lab.Pass
 	})
-	finish := lab.Background(t, drain.Module, z.args(z.Through(t, proxy), lab.CheckMode))
+	finish := lab.Background(t, novacomputedrain.Module, z.args(z.Through(t, proxy), lab.CheckMode))
 	select {
 	case <-atSecondPage:
 	case <-time.After(time.Minute):

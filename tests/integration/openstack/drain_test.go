@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/openstack/drain"
+	"settle/modules/nova_compute_drain"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -46,7 +46,7 @@ func (z zone) args(more ...lab.Args) lab.Args {
 }
 
 func (z zone) drain(more ...lab.Args) lab.Result {
-	return lab.Execute(z.t, drain.Module, z.args(more...))
+	return lab.Execute(z.t, novacomputedrain.Module, z.args(more...))
 }
 
 func (z zone) setStatus(host, status string) {
@@ -115,7 +115,7 @@ func TestDrainRefusesWrongHostsBeforeAnyWrite(t *testing.T) {
 		"too long a reason":     {lab.Args{"reason": strings.Repeat("é", 256)}, "args", "256 characters"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			lab.Execute(t, drain.Module, z.args(test.args)).Failed(t, test.op, test.message).Expect(t, lab.Args{"changed": false})
+			lab.Execute(t, novacomputedrain.Module, z.args(test.args)).Failed(t, test.op, test.message).Expect(t, lab.Args{"changed": false})
 		})
 	}
 }
@@ -157,7 +157,7 @@ func TestDrainSeesServersComeAndGo(t *testing.T) {
 	z.Script(t, first, openstacklab.Hold)
 	z.Script(t, moving, openstacklab.Hold)
 	log, awaitLog := logged(t)
-	finish := lab.Background(t, drain.Module, z.args(log))
+	finish := lab.Background(t, novacomputedrain.Module, z.args(log))
 
 	awaitLog("0 moved, 3 to go; a: live migration running 45%")
 	equal(t, "migrations beyond max_parallel", z.Migrations(t, moving), nil)
@@ -190,7 +190,7 @@ func TestRerunAdoptsTheMigrationOfAStoppedDrain(t *testing.T) {
 	z.drain(lab.Args{"server_timeout": 1}).Failed(t, "wait", "still running after server_timeout").Expect(t, unfinished).Expect(t, lab.Args{"changed": false})
 
 	log, awaitLog = logged(t)
-	finish := lab.Background(t, drain.Module, z.args(log))
+	finish := lab.Background(t, novacomputedrain.Module, z.args(log))
 	awaitLog("running")
 	z.Script(t, held, openstacklab.Finish)
 	finish().Changed(t).Expect(t, lab.Args{"ops.#.op": []string{"cold_migrate", "confirm"}, "moved.#.id": []string{held, waiting}})
@@ -228,7 +228,7 @@ func TestTwoDrainsAtOnce(t *testing.T) {
 	args := z.args(z.Through(t, proxy), lab.Args{"poll_interval": 1})
 	oneLog, awaitOne := logged(t)
 	otherLog, awaitOther := logged(t)
-	one, other := lab.Background(t, drain.Module, args.With(oneLog)), lab.Background(t, drain.Module, args.With(otherLog))
+	one, other := lab.Background(t, novacomputedrain.Module, args.With(oneLog)), lab.Background(t, novacomputedrain.Module, args.With(otherLog))
 	awaitOne("running")
 	awaitOther("running")
 	z.Script(t, running, openstacklab.Finish)
@@ -266,7 +266,7 @@ func TestAHostWithAnAllocationIsNotEmpty(t *testing.T) {
 	z.drain(lab.Args{"host": host, "server_timeout": 1}).Failed(t, "wait", consumer, "placement audit").Expect(t, lab.Args{"left.#.cause": []string{"allocation"}})
 
 	log, awaitLog := logged(t)
-	finish := lab.Background(t, drain.Module, z.args(log, lab.Args{"host": host}))
+	finish := lab.Background(t, novacomputedrain.Module, z.args(log, lab.Args{"host": host}))
 	awaitLog("allocation")
 	z.setStatus(host, "enable")
 	z.CallPlacement(t, http.MethodDelete, "allocations/"+consumer, nil)

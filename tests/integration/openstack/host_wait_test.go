@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"testing"
 
-	"settle/pkg/openstack/hostwait"
-	"settle/pkg/openstack/servicewait"
+	"settle/modules/nova_service_wait"
+	"settle/modules/openstack_host_wait"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -17,25 +17,25 @@ var cinder = lab.Shared(func(t lab.T) *openstacklab.Cinder { return openstacklab
 const switchAgent, switchAgentType = "neutron-openvswitch-agent", "Open vSwitch agent"
 
 func gate(t *testing.T, args ...lab.Args) lab.Result {
-	return lab.Execute(t, hostwait.Module, cloud(t).Connection().With(lab.Args{"poll_interval": 1}).With(args...))
+	return lab.Execute(t, openstackhostwait.Module, cloud(t).Connection().With(lab.Args{"poll_interval": 1}).With(args...))
 }
 
 func TestAStoppedProcessThatIsStillUpPassesNoWait(t *testing.T) {
 	t.Parallel()
 	z := newZone(t, "beat")
 	both := z.Connection().With(lab.Args{"hosts": []string{z.source, z.target}, "require": "heartbeat"})
-	lab.Execute(t, servicewait.Module, both).Unchanged(t)
+	lab.Execute(t, novaservicewait.Module, both).Unchanged(t)
 	z.StopHost(t, z.source)
 
 	log, awaitLog := logged(t)
-	finish := lab.Background(t, servicewait.Module, both.With(log, lab.Args{"hosts": z.source, "wait_timeout": 8}))
+	finish := lab.Background(t, novaservicewait.Module, both.With(log, lab.Args{"hosts": z.source, "wait_timeout": 8}))
 	awaitLog("1 missing")
 	// This sets updated_at too.
 	z.Compute(t, http.MethodPut, "os-services/force-down", lab.Args{"host": z.source, "binary": "nova-compute", "forced_down": true})
 	z.Compute(t, http.MethodPut, "os-services/disable", lab.Args{"host": z.source, "binary": "nova-compute"})
 	z.Compute(t, http.MethodPut, "os-services/force-down", lab.Args{"host": z.source, "binary": "nova-compute", "forced_down": false})
 	finish().Failed(t, "wait", "no heartbeat during the wait on beat-source").Expect(t, lab.Args{"diagnosis.cause": "services_down"})
-	lab.Execute(t, servicewait.Module, both.With(lab.Args{"require": "up"})).Unchanged(t)
+	lab.Execute(t, novaservicewait.Module, both.With(lab.Args{"require": "up"})).Unchanged(t)
 	gate(t, lab.Args{"hosts": z.source, "wait_timeout": 3}).Failed(t, "wait", "nova calls it up").Expect(t, lab.Args{"not_ready.0.checks": []string{"heartbeat"}})
 
 	z.StartHost(t, z.source)

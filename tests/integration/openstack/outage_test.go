@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/openstack/register"
-	"settle/pkg/openstack/servicewait"
+	"settle/modules/keystone_register"
+	"settle/modules/nova_service_wait"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -44,7 +44,7 @@ func flakyKeystoneWith(t *testing.T, headers http.Header, unavailable func(*http
 func TestKeystoneAnswers503AfterTheLogin(t *testing.T) {
 	var requests, posts atomic.Int32
 	start := func(unavailable func(*http.Request) bool, args lab.Args) func() lab.Result {
-		return lab.Background(t, register.Module, flakyKeystone(t, unavailable).With(args))
+		return lab.Background(t, keystoneregister.Module, flakyKeystone(t, unavailable).With(args))
 	}
 	ends := time.Now().Add(22 * time.Second)
 	briefRead := start(func(*http.Request) bool { return requests.Add(1) < 6 }, nil)
@@ -70,7 +70,7 @@ func TestNovaFreezesDuringAWait(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, `{"services": []}`)
 	})
-	result := lab.Background(t, servicewait.Module, connection.With(lab.Args{"hosts": "h", "wait_timeout": 3, "fail_on_missing": false}))
+	result := lab.Background(t, novaservicewait.Module, connection.With(lab.Args{"hosts": "h", "wait_timeout": 3, "fail_on_missing": false}))
 	t.Parallel()
 	frozen := result().Failed(t, "wait", "stopped answering", "Last seen").
 		Expect(t, lab.Args{"diagnosis.cause": "api_unavailable", "diagnosis.last_seen": "nova-compute is not registered on h"})
@@ -84,7 +84,7 @@ func TestNovaWaitsOnACellsDatabase(t *testing.T) {
 		_, _ = io.WriteString(w, `{"services": [
 			{"host": "sound", "binary": "nova-compute", "status": "enabled"}, {"host": "cut-off", "binary": "nova-compute", "status": "UNKNOWN"}]}`)
 	})
-	result := lab.Background(t, servicewait.Module, connection.With(lab.Args{"hosts": "sound,cut-off", "wait_timeout": 36}))
+	result := lab.Background(t, novaservicewait.Module, connection.With(lab.Args{"hosts": "sound,cut-off", "wait_timeout": 36}))
 	t.Parallel()
 	result().Failed(t, "wait", "whose cell is down").Expect(t, lab.Args{"diagnosis.cause": "cell_down", "registered": []string{"sound"}})
 }
@@ -102,7 +102,7 @@ func TestKeystoneFreezesAtTheFirstWrite(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, `{"roles": []}`)
 	})
-	result := lab.Background(t, register.Module, connection.With(lab.Args{"roles": "a,b,c", "api_timeout": 3}))
+	result := lab.Background(t, keystoneregister.Module, connection.With(lab.Args{"roles": "a,b,c", "api_timeout": 3}))
 	t.Parallel()
 	result().Failed(t, "create_role", "did not answer in time", "remaining items were not tried").
 		Expect(t, lab.Args{"diagnosis.cause": "api_unavailable", "ops.#.outcome": []string{"unknown"}})

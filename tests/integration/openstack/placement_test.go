@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"settle/pkg/openstack"
+	"settle/pkg/web"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -24,7 +25,7 @@ func TestTheClientCallsPlacement(t *testing.T) {
 
 	// Resource classes came with microversion 1.2.
 	_, err = client.Do(t.Context(), request)
-	equal(t, "the status in the oldest microversion", openstack.Status(err), http.StatusNotFound)
+	equal(t, "the status in the oldest microversion", web.Status(err), http.StatusNotFound)
 	request.Microversion = "1.2"
 	reply, err := client.Do(t.Context(), request)
 	lab.Must(t, err)
@@ -32,6 +33,6 @@ func TestTheClientCallsPlacement(t *testing.T) {
 
 	request.Path = "resource_classes/CUSTOM_NONE"
 	_, err = client.Do(t.Context(), request)
-	equal(t, "the status of a missing class", openstack.Status(err), http.StatusNotFound)
+	equal(t, "the status of a missing class", web.Status(err), http.StatusNotFound)
 	contains(t, err.Error(), "placement at http://127.0.0.1:", "No such resource class CUSTOM_NONE")
 }

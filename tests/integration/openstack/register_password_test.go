@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/openstack/register"
+	"settle/modules/keystone_register"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -158,5 +158,5 @@ func TestAUserLogsInRightAfterItsPasswordIsSet(t *testing.T) {
 	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	updateUser(t, id, lab.Args{"password": "prompt-pw-2"})
 	asUser := k.Connection(lab.Args{"username": "prompt", "password": "prompt-pw-2"})
-	lab.Execute(t, register.Module, asUser.With(lab.Args{"roles": "admin"})).Unchanged(t)
+	lab.Execute(t, keystoneregister.Module, asUser.With(lab.Args{"roles": "admin"})).Unchanged(t)
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"settle/pkg/openstack/register"
+	"settle/modules/keystone_register"
 	"settle/tests/lab"
 )
 
@@ -70,7 +70,7 @@ func TestRunsThatAllCreateAtOnce(t *testing.T) {
 	})
 	var results []func() lab.Result
 	for range runs {
-		results = append(results, lab.Background(t, register.Module, args))
+		results = append(results, lab.Background(t, keystoneregister.Module, args))
 	}
 	for _, result := range results {
 		result().Changed(t)

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"testing"
 
-	"settle/pkg/openstack/register"
+	"settle/modules/keystone_register"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
 
 func runRegister(t *testing.T, args ...lab.Args) lab.Result {
 	t.Helper()
-	return lab.Execute(t, register.Module, keystone(t).Connection().With(args...))
+	return lab.Execute(t, keystoneregister.Module, keystone(t).Connection().With(args...))
 }
 
 // service has a type of the same name, and an internal and a public endpoint. Nothing ever calls them.

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/openstack/register"
-	"settle/pkg/openstack/servicewait"
+	"settle/modules/keystone_register"
+	"settle/modules/nova_service_wait"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
@@ -43,14 +43,14 @@ func TestNovaFromBeforeDownCells(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, `{"services": [{"id": 7, "host": "old", "binary": "nova-compute", "status": "enabled", "updated_at": null}]}`)
 	})
-	lab.Execute(t, servicewait.Module, connection.With(lab.Args{"hosts": "old"})).Unchanged(t).Expect(t, lab.Args{"services.0.id": "7"})
+	lab.Execute(t, novaservicewait.Module, connection.With(lab.Args{"hosts": "old"})).Unchanged(t).Expect(t, lab.Args{"services.0.id": "7"})
 }
 
 func TestRepliesThatAreNotNovas(t *testing.T) {
 	t.Parallel()
 	for body, message := range map[string]string{"<html>Welcome</html>": "something other than JSON", `{"versions": []}`: "has no list of services"} {
 		connection := openstacklab.StandIn(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
-		lab.Execute(t, servicewait.Module, connection.With(lab.Args{"hosts": "any", "fail_on_missing": false})).Failed(t, "wait", message)
+		lab.Execute(t, novaservicewait.Module, connection.With(lab.Args{"hosts": "any", "fail_on_missing": false})).Failed(t, "wait", message)
 	}
 }
 
@@ -68,8 +68,8 @@ func TestKeystoneThatPagesAndIgnoresFilters(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, reply)
 	})
-	lab.Execute(t, register.Module, connection.With(lab.Args{"roles": "first,second"})).Unchanged(t)
-	lab.Execute(t, register.Module, connection.With(lab.Args{"roles": "hidden"})).Failed(t, "lookup", "raise its list_limit")
+	lab.Execute(t, keystoneregister.Module, connection.With(lab.Args{"roles": "first,second"})).Unchanged(t)
+	lab.Execute(t, keystoneregister.Module, connection.With(lab.Args{"roles": "hidden"})).Failed(t, "lookup", "raise its list_limit")
 }
 
 func TestBadItemsAreRefusedBeforeAnyRequest(t *testing.T) {
@@ -94,12 +94,12 @@ func TestBadItemsAreRefusedBeforeAnyRequest(t *testing.T) {
 		`system must be all (got "True")`: grant(lab.Args{"system": true}),
 		"roles[1] is empty":               {"roles": []string{"fine", ""}},
 	} {
-		noSecrets(t, lab.Execute(t, register.Module, connection.With(args)).Failed(t, "args", message).Raw, "first-pw", "second-pw")
+		noSecrets(t, lab.Execute(t, keystoneregister.Module, connection.With(args)).Failed(t, "args", message).Raw, "first-pw", "second-pw")
 	}
-	lab.Execute(t, register.Module, connection.With(services(sound))).Failed(t, "validate", "give endpoint_region or region_name")
-	lab.Execute(t, register.Module, connection.With(services(sound.With(lab.Args{"enabled": false})))).Unchanged(t)
-	lab.Execute(t, servicewait.Module, connection.With(lab.Args{"hosts": "a", "binary": "cinder-volume"})).Failed(t, "args", "nova cannot list")
-	lab.Execute(t, servicewait.Module, connection.With(lab.Args{"hosts": []string{"a", ""}})).Failed(t, "args", "hosts[1] is empty")
+	lab.Execute(t, keystoneregister.Module, connection.With(services(sound))).Failed(t, "validate", "give endpoint_region or region_name")
+	lab.Execute(t, keystoneregister.Module, connection.With(services(sound.With(lab.Args{"enabled": false})))).Unchanged(t)
+	lab.Execute(t, novaservicewait.Module, connection.With(lab.Args{"hosts": "a", "binary": "cinder-volume"})).Failed(t, "args", "nova cannot list")
+	lab.Execute(t, novaservicewait.Module, connection.With(lab.Args{"hosts": []string{"a", ""}})).Failed(t, "args", "hosts[1] is empty")
 }
 
 func TestKeystoneThatIgnoresItsOwnMarker(t *testing.T) {
@@ -120,7 +120,7 @@ func TestKeystoneThatIgnoresItsOwnMarker(t *testing.T) {
 		_, _ = io.WriteString(w, lab.JSON(t, reply))
 	})
 	wanted := services(lab.Args{"name": "n", "type": "t", "endpoints": []lab.Args{{"interface": "public", "url": "http://127.0.0.1:1/out"}}})
-	lab.Execute(t, register.Module, connection.With(wanted, lab.Args{"endpoint_region": "R"})).Unchanged(t)
+	lab.Execute(t, keystoneregister.Module, connection.With(wanted, lab.Args{"endpoint_region": "R"})).Unchanged(t)
 }
 
 // Keystone dates a revocation in whole seconds, so it also covers the tokens of the rest of that second.
@@ -134,7 +134,7 @@ func TestATokenFromTheSecondOfARevocationIsReplaced(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, `{"services": [{"host": "h", "binary": "nova-compute"}]}`)
 	})
-	lab.Execute(t, servicewait.Module, connection.With(lab.Args{"hosts": "h"})).Unchanged(t)
+	lab.Execute(t, novaservicewait.Module, connection.With(lab.Args{"hosts": "h"})).Unchanged(t)
 }
 
 func TestAServiceThatRefusesEveryTokenEndsTheTask(t *testing.T) {
@@ -144,7 +144,7 @@ func TestAServiceThatRefusesEveryTokenEndsTheTask(t *testing.T) {
 		requests.Add(1)
 		w.WriteHeader(http.StatusUnauthorized)
 	})
-	lab.Execute(t, servicewait.Module, connection.With(lab.Args{"hosts": "h"})).
+	lab.Execute(t, novaservicewait.Module, connection.With(lab.Args{"hosts": "h"})).
 		Failed(t, "wait", "401", "just issued").Expect(t, lab.Args{"diagnosis.cause": "unauthorized"})
 	equal(t, "requests", requests.Load(), 2)
 }

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"settle/pkg/openstack/servicewait"
+	"settle/modules/nova_service_wait"
 	"settle/tests/lab"
 )
 
 func waitFor(t *testing.T, args ...lab.Args) lab.Result {
 	t.Helper()
-	return lab.Execute(t, servicewait.Module, nova(t).Connection().With(args...))
+	return lab.Execute(t, novaservicewait.Module, nova(t).Connection().With(args...))
 }
 
 func TestDisabledAndSilentServicesAreRegisteredButNotUp(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"settle/pkg/rook/info"
-	"settle/pkg/rook/osds"
-	"settle/pkg/rook/restart"
+	"settle/modules/rook_osd_info"
+	"settle/modules/rook_osd_restart"
+	"settle/modules/rook_osds"
 	"settle/tests/lab"
 	"settle/tests/lab/rooklab"
 )
@@ -59,12 +59,12 @@ func modelSite(t *testing.T, storage string) (*rooklab.Site, *rooklab.StandIn, *
 
 func runOSDs(t *testing.T, site *rooklab.Site, more ...args) lab.Result {
 	t.Helper()
-	return lab.Execute(t, osds.Module, site.Args().With(args{"wait_timeout": 120}).With(more...))
+	return lab.Execute(t, rookosds.Module, site.Args().With(args{"wait_timeout": 120}).With(more...))
 }
 
 func runInfo(t *testing.T, site *rooklab.Site, more ...args) lab.Result {
 	t.Helper()
-	return lab.Execute(t, info.Module, site.Args().With(more...))
+	return lab.Execute(t, rookosdinfo.Module, site.Args().With(more...))
 }
 
 // restartArgs restart each OSD at most once, with no settle period.
@@ -74,7 +74,7 @@ func restartArgs(site *rooklab.Site) args {
 
 func runRestart(t *testing.T, site *rooklab.Site, more ...args) lab.Result {
 	t.Helper()
-	return lab.Execute(t, restart.Module, restartArgs(site).With(more...))
+	return lab.Execute(t, rookosdrestart.Module, restartArgs(site).With(more...))
 }
 
 // task is a module's process and its log.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"settle/modules/rook_osds"
 	"settle/pkg/kube"
-	"settle/pkg/rook/osds"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 	"settle/tests/lab/rooklab"
@@ -45,7 +45,7 @@ func clusterManifest(metadata args, deviceSets ...args) args {
 
 func (d delivery) run(t *testing.T, more ...args) lab.Result {
 	t.Helper()
-	return lab.Execute(t, osds.Module, d.Args().With(args{"namespace": d.ref.Namespace, "ceph_via": "none", "wait": false}).With(more...))
+	return lab.Execute(t, rookosds.Module, d.Args().With(args{"namespace": d.ref.Namespace, "ceph_via": "none", "wait": false}).With(more...))
 }
 
 func (d delivery) expectSets(t *testing.T, names ...string) {

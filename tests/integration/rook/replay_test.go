@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"settle/modules/rook_osds"
 	"settle/pkg/kube"
-	"settle/pkg/rook/osds"
 	"settle/tests/lab"
 	"settle/tests/lab/rooklab"
 	"settle/tests/lab/rookrecord"
@@ -199,7 +199,7 @@ func startModule(t *testing.T, task args) *runningModule {
 	input := strings.NewReader(lab.JSON(t, task.With(args{"log_file": log})))
 	go func() {
 		defer close(module.ended)
-		output, _ := osds.Module.Execute(ctx, input)
+		output, _ := rookosds.Module.Execute(ctx, input)
 		module.result = lab.Result{Result: gjson.ParseBytes(output)}
 	}()
 	lab.Eventually(t, "the module waits", func() bool {

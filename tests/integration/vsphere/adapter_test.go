@@ -37,7 +37,7 @@ func TestANICIsAddedMovedAndRemoved(t *testing.T) {
 	nics.changes(`label: Network adapter 2, state: absent`)
 	nics.changes(`mac_address: "00:50:56:aa:bb:cc", state: absent`)
 	s.expectDevices(web, pvscsi, rootDisk, firstNIC+" connected", "nic 04 VirtualVmxnet3 backup startConnected connected allowGuestControl")
-	nics.refuses("validate", "the nearest name is backup", `network_name: bakcup`)
+	nics.refuses("validate", "the nearest is backup", `network_name: bakcup`)
 	nics.refuses("validate", "with vlan_id 41", `vlan_id: 41`)
 	nics.refuses("args", "multicast", `mac_address: "01:50:56:aa:bb:cc", network_name: backup`)
 	nics.refuses("args", "needs mac_address or label", `state: absent, network_name: backup`)

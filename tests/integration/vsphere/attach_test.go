@@ -3,8 +3,7 @@ package vsphere_test
 import (
 	"testing"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/guestdisk"
+	"settle/modules/vmware_guest_disk"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -39,7 +38,7 @@ func TestASizeBesideAFilenameIsMet(t *testing.T) {
 
 	// A user who may not browse the datastore learns the size only from the attached disk.
 	detach("web")
-	blind := deviceOperator{s.as("tenant", vspherelab.Grant{On: "/DC0", Privileges: append(vsphereroles.Tables{}.GuestDisk().Roles[0].IDs(), "Datastore.AllocateSpace")}), guestdisk.Module, `name: web`}
+	blind := deviceOperator{s.as("tenant", vspherelab.Grant{On: "/DC0", Privileges: append(vmwareguestdisk.Privileges.Roles[0].IDs(), "Datastore.AllocateSpace")}), vmwareguestdisk.Module, `name: web`}
 	s.expect(blind.run(slotted(secondSlot, file+`, size_gb: 4`)), `failed: false, ops.#.op: [reconfig, reconfig], disk_changes: {"0": Disk created.}`)
 	expectSizes(machine, 4)
 	detach("web")

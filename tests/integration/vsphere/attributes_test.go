@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"settle/internal/vsphereroles"
+	"settle/modules/vmware_category"
+	"settle/modules/vmware_guest_custom_attributes"
+	"settle/modules/vmware_tag"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/attributes"
-	"settle/pkg/vsphere/category"
-	"settle/pkg/vsphere/tag"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab/vspherelab"
 )
 
@@ -17,7 +17,7 @@ func TestCustomAttributesAreDefinedSetAndCleared(t *testing.T) {
 	s.AddVM(t, web)
 	s.AddVM(t, "/DC0/vm/away").Disconnected()
 	s.AddVM(t, "/DC0/vm/prod/deep/db")
-	task := s.asDocumented(attributes.Module, vsphereroles.Tables{}.CustomAttributes(), vspherelab.Places{vsphereroles.Folder: {"/DC0/vm"}, vsphereroles.Root: {"/"}})
+	task := s.asDocumented(vmwareguestcustomattributes.Module, vmwareguestcustomattributes.Privileges, vspherelab.Places{privileges.Folder: {"/DC0/vm"}, privileges.Root: {"/"}})
 
 	made := task.settles("define_attribute define_attribute customvalues", `name: web, attributes: [{name: owner, value: dev}, {name: blank}, {name: owner, value: ops}]`)
 	s.expect(made, `custom_attributes: {owner: ops, blank: ""}`)
@@ -39,7 +39,7 @@ func TestCustomAttributesAreDefinedSetAndCleared(t *testing.T) {
 	task.declines("args", "must not be empty", `name: web, attributes: [{name: " "}]`)
 
 	proxy := s.proxied()
-	tagTask{s, attributes.Module}.do(`name: web, attributes: [{name: blank, value: 7}]`).Unchanged(t)
+	tagTask{s, vmwareguestcustomattributes.Module}.do(`name: web, attributes: [{name: blank, value: 7}]`).Unchanged(t)
 	if got := len(proxy.Requests()); got > 5 {
 		t.Errorf("an unchanged task made %d requests", got)
 	}
@@ -48,13 +48,13 @@ func TestCustomAttributesAreDefinedSetAndCleared(t *testing.T) {
 func TestAStandaloneHostHasNoCustomAttributes(t *testing.T) {
 	s := start(t, vspherelab.Options{ESXi: true})
 	s.AddVM(t, "/ha-datacenter/vm/web")
-	tagTask{s, attributes.Module}.declines("validate", "belong to vCenter", `name: web, attributes: [{name: owner, value: ops}]`)
+	tagTask{s, vmwareguestcustomattributes.Module}.declines("validate", "belong to vCenter", `name: web, attributes: [{name: owner, value: ops}]`)
 }
 
 func TestAnAttributeWithNoValueIsKept(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
-	task := tagTask{s, attributes.Module}
+	task := tagTask{s, vmwareguestcustomattributes.Module}
 	task.settles("define_attribute customvalues", `name: web, attributes: [{name: owner, value: ops}]`)
 	task.do(`name: web, attributes: [{name: owner}]`).Unchanged(t)
 	task.do(`name: web, attributes: [{name: owner, value: null}]`).Unchanged(t)
@@ -65,7 +65,7 @@ func TestAnAttributeWithNoValueIsKept(t *testing.T) {
 
 func TestAttributesNeedTheNameToAgreeWithTheID(t *testing.T) {
 	s := vcenter(t)
-	byID, task := "moid: "+s.AddVM(t, web).Reference().Value, tagTask{s, attributes.Module}
+	byID, task := "moid: "+s.AddVM(t, web).Reference().Value, tagTask{s, vmwareguestcustomattributes.Module}
 	s.DefineAttribute(t, "owner")
 	for _, given := range []string{`attributes: [{name: owner, value: ops}]`, `attributes: [{name: fresh, value: x}]`} {
 		task.declines("lookup", "scratch", byID, `name: scratch`, given)
@@ -77,7 +77,7 @@ func TestAttributesNeedTheNameToAgreeWithTheID(t *testing.T) {
 func TestAttributesAreNotDefinedForATaskThatIsThenRefused(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, "/DC0/vm/prod/web")
-	task := tagTask{s, attributes.Module}
+	task := tagTask{s, vmwareguestcustomattributes.Module}
 	task.settles("define_attribute customvalues", `name: web, folder: /DC0/vm, attributes: [{name: owner, value: ops}]`)
 	const clearing = `name: web, attributes: [{name: fresh, value: x}, {name: owner, value: ""}]`
 	task.declines("lookup", "folder", clearing, "folder: /DC0/vm")
@@ -89,17 +89,17 @@ func TestTheMaskIsNoValueToWrite(t *testing.T) {
 	s.AddVM(t, web)
 	s.furnishTags()
 	const mask, phrase = `"` + ansible.Mask + `"`, "stands for a secret"
-	tagTask{s, attributes.Module}.declines("args", phrase, `name: web, attributes: [{name: word, value: `+mask+`}]`)
-	tagTask{s, tag.Module}.declines("args", phrase, `tag: prod, category: env, description: `+mask)
-	tagTask{s, category.Module}.declines("args", phrase, `category_name: env, category_description: `+mask)
+	tagTask{s, vmwareguestcustomattributes.Module}.declines("args", phrase, `name: web, attributes: [{name: word, value: `+mask+`}]`)
+	tagTask{s, vmwaretag.Module}.declines("args", phrase, `tag: prod, category: env, description: `+mask)
+	tagTask{s, vmwarecategory.Module}.declines("args", phrase, `category_name: env, category_description: `+mask)
 	s.deploy(vspherelab.NewImage("disk").OVA(t), `properties: {admin.word: `+mask+`}`).Failed(t, "args", phrase)
 
 	// A result shows the task's own password as the mask, inside other text too.
-	tagTask{s, attributes.Module}.do(`name: web, attributes: [{name: note, value: "log in with ` + vspherelab.Password + `"}]`).Changed(t)
-	tagTask{s, attributes.Module}.declines("validate", phrase, `name: web, attributes: [{name: note, value: "log in with `+ansible.Mask+`, patched"}]`)
+	tagTask{s, vmwareguestcustomattributes.Module}.do(`name: web, attributes: [{name: note, value: "log in with ` + vspherelab.Password + `"}]`).Changed(t)
+	tagTask{s, vmwareguestcustomattributes.Module}.declines("validate", phrase, `name: web, attributes: [{name: note, value: "log in with `+ansible.Mask+`, patched"}]`)
 
 	// A removal writes no value.
-	tagTask{s, attributes.Module}.do(`name: web, state: absent, attributes: [{name: word, value: ` + mask + `}]`).Unchanged(t)
-	tagTask{s, tag.Module}.do(`tag: prod, category: env, state: absent, description: ` + mask).Changed(t)
-	tagTask{s, category.Module}.do(`category_name: env, state: absent, category_description: ` + mask).Changed(t)
+	tagTask{s, vmwareguestcustomattributes.Module}.do(`name: web, state: absent, attributes: [{name: word, value: ` + mask + `}]`).Unchanged(t)
+	tagTask{s, vmwaretag.Module}.do(`tag: prod, category: env, state: absent, description: ` + mask).Changed(t)
+	tagTask{s, vmwarecategory.Module}.do(`category_name: env, state: absent, category_description: ` + mask).Changed(t)
 }

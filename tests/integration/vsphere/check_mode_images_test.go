@@ -3,14 +3,14 @@ package vsphere_test
 import (
 	"testing"
 
+	"settle/modules/vcenter_folder"
+	"settle/modules/vmware_category"
+	"settle/modules/vmware_deploy_ovf"
+	"settle/modules/vmware_guest_custom_attributes"
+	"settle/modules/vmware_tag"
+	"settle/modules/vmware_tag_manager"
+	"settle/modules/vsphere_copy"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/attributes"
-	"settle/pkg/vsphere/category"
-	"settle/pkg/vsphere/copyfile"
-	"settle/pkg/vsphere/deployovf"
-	"settle/pkg/vsphere/folder"
-	"settle/pkg/vsphere/tag"
-	"settle/pkg/vsphere/tagmanager"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -32,17 +32,17 @@ func TestCheckModeExpectsFoldersTagsAndFilesOfEarlierTasks(t *testing.T) {
 		options, missing, failed string
 		ops                      []string
 	}{
-		{tag.Module, "tag: gold, category: tier", `no category "tier"`, "lookup", []string{"create"}},
-		{tag.Module, `tag: gold, category_id: ""`, "must not be empty", "args", []string{"create"}},
-		{tagmanager.Module, ofVM + "web, tag_names: [prod, gold]", `no tag "gold"`, "lookup", []string{"attach_tags"}},
-		{tagmanager.Module, ofVM + "later, tag_names: [prod]", `no VirtualMachine "later"`, "lookup", []string{"attach_tags"}},
-		{tagmanager.Module, "object_type: Folder, object_name: later, tag_names: [gold], state: remove", `"later"`, "lookup", []string{"detach_tags"}},
-		{attributes.Module, "name: later" + owner, "later does not exist", "lookup", []string{"customvalues"}},
-		{folder.Module, "datacenter: DC0, parent_folder: shop/eu, folder_name: web", "shop/eu does not exist", "validate", []string{"create"}},
-		{deployovf.Module, deploy + image + ", folder: shop", "shop does not exist", "validate", []string{"import", "power"}},
-		{deployovf.Module, deploy + "/not/yet.ova", "/not/yet.ova", "validate", []string{"import", "power"}},
-		{copyfile.Module, copyFrom + "/not/yet.iso, datastore: LocalDS_0", "/not/yet.iso", "validate", []string{"upload"}},
-		{copyfile.Module, copyFrom + image + ", datastore: later", "later was not found", "validate", []string{"upload"}},
+		{vmwaretag.Module, "tag: gold, category: tier", `no category "tier"`, "lookup", []string{"create"}},
+		{vmwaretag.Module, `tag: gold, category_id: ""`, "must not be empty", "args", []string{"create"}},
+		{vmwaretagmanager.Module, ofVM + "web, tag_names: [prod, gold]", `no tag "gold"`, "lookup", []string{"attach_tags"}},
+		{vmwaretagmanager.Module, ofVM + "later, tag_names: [prod]", `no VirtualMachine "later"`, "lookup", []string{"attach_tags"}},
+		{vmwaretagmanager.Module, "object_type: Folder, object_name: later, tag_names: [gold], state: remove", `"later"`, "lookup", []string{"detach_tags"}},
+		{vmwareguestcustomattributes.Module, "name: later" + owner, "later does not exist", "lookup", []string{"customvalues"}},
+		{vcenterfolder.Module, "datacenter: DC0, parent_folder: shop/eu, folder_name: web", "shop/eu does not exist", "validate", []string{"create"}},
+		{vmwaredeployovf.Module, deploy + image + ", folder: shop", "shop does not exist", "validate", []string{"import", "power"}},
+		{vmwaredeployovf.Module, deploy + "/not/yet.ova", "/not/yet.ova", "validate", []string{"import", "power"}},
+		{vspherecopy.Module, copyFrom + "/not/yet.iso, datastore: LocalDS_0", "/not/yet.iso", "validate", []string{"upload"}},
+		{vspherecopy.Module, copyFrom + image + ", datastore: later", "later was not found", "validate", []string{"upload"}},
 	} {
 		task := tagTask{s, row.module}
 		predicted := task.do(row.options, checkMode).Changed(t).Expect(t, lab.Args{"ops.#.op": row.ops, "change_applied": false})
@@ -57,19 +57,19 @@ func TestCheckModeExpectsFoldersTagsAndFilesOfEarlierTasks(t *testing.T) {
 		module                  ansible.Module
 		options, failed, phrase string
 	}{
-		{tag.Module, "tag: gold, category_id: env", "lookup", "goes in category_name"},
-		{tag.Module, `tag: gold, category: ""`, "args", "must not be empty"},
-		{tagmanager.Module, ofVM + "twin, tag_names: [prod]", "lookup", "2 objects match"},
-		{tagmanager.Module, ofVM + "later, tag_names: [gold, test]", "lookup", "2 tags match"},
-		{tagmanager.Module, ofVM + "later, tag_names: [gold, prod, dev]", "validate", "allows one tag"},
-		{attributes.Module, "name: twin" + owner, "lookup", "2 VMs match"},
-		{folder.Module, "datacenter: nope, folder_name: web", "validate", "nope"},
-		{deployovf.Module, deploy + image + ", folder: shop, deployment_option: huge", "validate", "has small, large"},
-		{copyfile.Module, copyFrom + t.TempDir() + ", datastore: LocalDS_0", "validate", "not a regular file"},
+		{vmwaretag.Module, "tag: gold, category_id: env", "lookup", "goes in category_name"},
+		{vmwaretag.Module, `tag: gold, category: ""`, "args", "must not be empty"},
+		{vmwaretagmanager.Module, ofVM + "twin, tag_names: [prod]", "lookup", "2 objects match"},
+		{vmwaretagmanager.Module, ofVM + "later, tag_names: [gold, test]", "lookup", "2 tags match"},
+		{vmwaretagmanager.Module, ofVM + "later, tag_names: [gold, prod, dev]", "validate", "allows one tag"},
+		{vmwareguestcustomattributes.Module, "name: twin" + owner, "lookup", "2 VMs match"},
+		{vcenterfolder.Module, "datacenter: nope, folder_name: web", "validate", "nope"},
+		{vmwaredeployovf.Module, deploy + image + ", folder: shop, deployment_option: huge", "validate", "has small, large"},
+		{vspherecopy.Module, copyFrom + t.TempDir() + ", datastore: LocalDS_0", "validate", "not a regular file"},
 	} {
 		tagTask{s, row.module}.do(row.options, checkMode).Failed(t, row.failed, row.phrase).Expect(t, lab.Args{"changed": false})
 	}
 	s.deploy(image, "folder: shop, networks: {management: VM Network}", checkMode).Failed(t, "validate", "networks[management]")
-	tagTask{s, category.Module}.do("category_name: tier, state: absent", checkMode).Unchanged(t)
+	tagTask{s, vmwarecategory.Module}.do("category_name: tier, state: absent", checkMode).Unchanged(t)
 	s.expectNoWrites()
 }

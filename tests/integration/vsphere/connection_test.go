@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"settle/pkg/vsphere/guest"
+	"settle/modules/vmware_guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -57,7 +57,7 @@ func TestConnection(t *testing.T) {
 	s.run(`name: web, ca_cert: null, validate_certs: "no"`).Unchanged(t)
 	s.run(`name: web, username: null, password: null, admin: ` + vspherelab.User + `, pwd: ` + vspherelab.Password).Unchanged(t)
 	s.run(fmt.Sprintf(`name: web, port: null, hostname: "https://127.0.0.1:%s/sdk"`, s.connection["port"])).Unchanged(t)
-	lab.Spawn(t, guest.Module.Name, lab.Args{"name": "web"}, "VMWARE_HOST=127.0.0.1", fmt.Sprint("VMWARE_PORT=", s.connection["port"]),
+	lab.Spawn(t, vmwareguest.Module.Name, lab.Args{"name": "web"}, "VMWARE_HOST=127.0.0.1", fmt.Sprint("VMWARE_PORT=", s.connection["port"]),
 		"VMWARE_USER="+vspherelab.User, "VMWARE_PASSWORD="+vspherelab.Password, "VMWARE_VALIDATE_CERTS=False").Result(t).Unchanged(t)
 }
 

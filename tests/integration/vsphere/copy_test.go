@@ -13,8 +13,8 @@ import (
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/copyfile"
+	"settle/modules/vsphere_copy"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 	"settle/tests/lab/vspherelab/strict"
@@ -30,7 +30,7 @@ func (s *site) copyArgs(content string, options ...string) lab.Args {
 
 func (s *site) copyFile(content string, options ...string) lab.Result {
 	s.t.Helper()
-	return lab.Execute(s.t, copyfile.Module, s.copyArgs(content, options...))
+	return lab.Execute(s.t, vspherecopy.Module, s.copyArgs(content, options...))
 }
 
 func (s *site) expectUploaded(want map[string]string) {
@@ -54,7 +54,7 @@ func halfWay(disturb func() int) func(int64) int {
 func TestCopyLifecycle(t *testing.T) {
 	s := vcenter(t)
 	proxy := s.proxied()
-	s = s.withRolesOf(vsphereroles.Tables{}.Copy(), vspherelab.Places{vsphereroles.Datastore: {"/DC0/datastore/LocalDS_0"}})
+	s = s.withRolesOf(vspherecopy.Privileges, vspherelab.Places{privileges.Datastore: {"/DC0/datastore/LocalDS_0"}})
 	s.copyFile(payload, checkMode).Changed(t).Expect(t, lab.Args{"diff.before.state": "absent", "diff.after.size": len(payload)})
 	s.expectUploaded(map[string]string{})
 

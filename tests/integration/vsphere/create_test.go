@@ -102,7 +102,7 @@ func TestCreateIsRefusedWithEveryReason(t *testing.T) {
 		`snapshot_src: two`:              "names 0 of [one]",
 		`disk: [{size_mb: 100}]`:         "cannot shrink",
 		`disk: [{size_gb: 1}, {}]`:       "needs a size or a filename",
-		`networks: [{name: vm network}]`: "the nearest name is VM Network",
+		`networks: [{name: vm network}]`: "the nearest is VM Network",
 		`networks: [{vlan: 99}]`:         "with vlan 99",
 		`customization_spec: vcsim-linux, networks: [{name: VM Network}, {name: VM Network}]`: "sets up 1 NICs, but the VM has 2",
 		`networks: [{name: VM Network, type: static}]`:                                        "static needs ip",

@@ -7,9 +7,9 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_guest_disk"
+	"settle/modules/vmware_guest_network"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/guestdisk"
-	"settle/pkg/vsphere/guestnetwork"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -21,8 +21,8 @@ func TestManyTasksEachAddTheirDeviceToOneVM(t *testing.T) {
 		tasks   int
 		options string
 	}{
-		{guestnetwork.Module, 8, `network_name: VM Network, mac_address: "00:50:56:aa:bb:%02d"`},
-		{guestdisk.Module, 12, `disk: [{controller_type: sata, controller_number: 0, unit_number: %d, size_mb: 1}]`},
+		{vmwareguestnetwork.Module, 8, `network_name: VM Network, mac_address: "00:50:56:aa:bb:%02d"`},
+		{vmwareguestdisk.Module, 12, `disk: [{controller_type: sata, controller_number: 0, unit_number: %d, size_mb: 1}]`},
 	} {
 		t.Run(c.module.Name, func(t *testing.T) {
 			s := vcenter(t)
@@ -66,7 +66,7 @@ func TestATaskGoesOnWhileOthersChangeTheVM(t *testing.T) {
 	s := vcenter(t)
 	machine := s.AddVM(t, web)
 	annotate := func(number int) { machine.Configure(types.VirtualMachineConfigSpec{Annotation: fmt.Sprint(number)}) }
-	nics := deviceOperator{s, guestnetwork.Module, `name: web, network_name: DC0_DVPG0`}
+	nics := deviceOperator{s, vmwareguestnetwork.Module, `name: web, network_name: DC0_DVPG0`}
 
 	s.losesTo(1000, &types.ConcurrentAccess{}, annotate)
 	s.expect(nics.run(`task_timeout: 1`).Failed(t, "reconfig", "task_timeout", "throttle: 1"), `changed: false`)
@@ -84,6 +84,6 @@ func TestAForcedNICIsNotMistakenForARivals(t *testing.T) {
 		}
 		lab.Must(t, machine.AddDevice(t.Context(), card))
 	})
-	nics := deviceOperator{s, guestnetwork.Module, `name: web, network_name: VM Network, force: true`}
+	nics := deviceOperator{s, vmwareguestnetwork.Module, `name: web, network_name: VM Network, force: true`}
 	s.expect(nics.run().Changed(t), `"network_info.#": 3`)
 }

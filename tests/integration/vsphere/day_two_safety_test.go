@@ -4,14 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"settle/pkg/vsphere/guestdisk"
-	"settle/pkg/vsphere/guestdiskinfo"
-	"settle/pkg/vsphere/guestfind"
-	"settle/pkg/vsphere/guestnetwork"
-	"settle/pkg/vsphere/powerstate"
-	"settle/pkg/vsphere/snapshot"
-	"settle/pkg/vsphere/snapshotinfo"
-	"settle/pkg/vsphere/toolswait"
+	"settle/modules/vmware_guest_disk"
+	"settle/modules/vmware_guest_disk_info"
+	"settle/modules/vmware_guest_find"
+	"settle/modules/vmware_guest_network"
+	"settle/modules/vmware_guest_powerstate"
+	"settle/modules/vmware_guest_snapshot"
+	"settle/modules/vmware_guest_snapshot_info"
+	"settle/modules/vmware_guest_tools_wait"
 )
 
 // refusesInBothModes expects a task to fail before any write, in check mode too.
@@ -24,7 +24,7 @@ func (o deviceOperator) refusesInBothModes(op, phrase string, options ...string)
 func TestAScheduleWithNoTimeNeverActsNow(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web).Running()
-	power := deviceOperator{s, powerstate.Module, `name: web, state: powered-off`}
+	power := deviceOperator{s, vmwareguestpowerstate.Module, `name: web, state: powered-off`}
 	for _, options := range []string{
 		`schedule_task_name: night, schedule_task_enabled: false`, `schedule_task_name: night`,
 		`schedule_task_description: Planned`, `schedule_task_enabled: false`, `schedule_task_enabled: true`,
@@ -43,7 +43,7 @@ func TestAScheduleWithNoTimeNeverActsNow(t *testing.T) {
 func TestASnapshotRemovalIsNeverWidened(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web).Snapshot("gold").Snapshot("tmp").Snapshot("third")
-	snap := deviceOperator{s, snapshot.Module, `name: web`}
+	snap := deviceOperator{s, vmwareguestsnapshot.Module, `name: web`}
 	snap.refusesInBothModes("args", "older_than has no value", `state: remove_all, older_than: null`)
 	snap.refusesInBothModes("args", "older_than has no value", `state: absent, snapshot_name: tmp, older_than: null`)
 	for _, state := range []string{`state: absent`, `state: remove_all`} {
@@ -65,8 +65,8 @@ func TestANullNeverWidensWhatADayTwoTaskDestroys(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
 	moid := `moid: ` + s.AddVM(t, "/DC0/vm/held").Snapshot("a").Reference().Value
-	disks, nics := deviceOperator{s, guestdisk.Module, `name: web`}, deviceOperator{s, guestnetwork.Module, `name: web`}
-	snap := deviceOperator{s, snapshot.Module, `name: held`}
+	disks, nics := deviceOperator{s, vmwareguestdisk.Module, `name: web`}, deviceOperator{s, vmwareguestnetwork.Module, `name: web`}
+	snap := deviceOperator{s, vmwareguestsnapshot.Module, `name: held`}
 	slot := func(options string) string { return `disk: [{controller_number: 0, unit_number: 0, ` + options + `}]` }
 	for _, option := range []string{"folder", "datacenter"} {
 		null, phrase := option+`: null`, option+" has no value"
@@ -96,11 +96,11 @@ func TestANameThatDisagreesWithTheIDRefusesEachDayTwoWrite(t *testing.T) {
 	uuid := keep.UUID(t.Context())
 	for _, id := range []string{`uuid: ` + uuid, `moid: ` + keep.Reference().Value} {
 		for _, writer := range []deviceOperator{
-			{s, powerstate.Module, `state: powered-off`},
-			{s, powerstate.Module, `state: powered-off, scheduled_at: "1/1/2099 0:00"`},
-			{s, snapshot.Module, `state: remove_all`},
-			{s, guestdisk.Module, `disk: [{scsi_controller: 0, unit_number: 1, size_mb: 1}]`},
-			{s, guestnetwork.Module, `state: absent, label: Network adapter 1`},
+			{s, vmwareguestpowerstate.Module, `state: powered-off`},
+			{s, vmwareguestpowerstate.Module, `state: powered-off, scheduled_at: "1/1/2099 0:00"`},
+			{s, vmwareguestsnapshot.Module, `state: remove_all`},
+			{s, vmwareguestdisk.Module, `disk: [{scsi_controller: 0, unit_number: 1, size_mb: 1}]`},
+			{s, vmwareguestnetwork.Module, `state: absent, label: Network adapter 1`},
 		} {
 			writer.refusesInBothModes("lookup", "is named keep, and not scratch, so it is not changed. Leave out name", id, `name: scratch`)
 			for _, name := range []string{"keep", "keep_" + uuid} {
@@ -108,19 +108,19 @@ func TestANameThatDisagreesWithTheIDRefusesEachDayTwoWrite(t *testing.T) {
 			}
 		}
 		for _, reader := range []deviceOperator{
-			{s, snapshotinfo.Module, ``}, {s, guestdiskinfo.Module, ``}, {s, guestnetwork.Module, `gather_network_info: true`},
+			{s, vmwareguestsnapshotinfo.Module, ``}, {s, vmwareguestdiskinfo.Module, ``}, {s, vmwareguestnetwork.Module, `gather_network_info: true`},
 		} {
 			s.expectWarnings(reader.run(id, `name: scratch`).Unchanged(t), "is named keep, and not scratch")
 		}
 	}
-	deviceOperator{s, powerstate.Module, `state: powered-off`}.run(`uuid: `+uuid, `name: keep_`+uuid).Changed(t)
+	deviceOperator{s, vmwareguestpowerstate.Module, `state: powered-off`}.run(`uuid: `+uuid, `name: keep_`+uuid).Changed(t)
 }
 
 func TestAUUIDOfTheOtherKindIsNoMissingVM(t *testing.T) {
 	s := vcenter(t)
 	config := s.AddVM(t, web).Running().WithTools().Read().Get("config")
 	bios, instance := config.Get("uuid").Str, config.Get("instanceUuid").Str
-	for _, who := range []deviceOperator{{s, powerstate.Module, ``}, {s, guestfind.Module, ``}} {
+	for _, who := range []deviceOperator{{s, vmwareguestpowerstate.Module, ``}, {s, vmwareguestfind.Module, ``}} {
 		who.refusesInBothModes("lookup", "instance UUID of "+web+". If that VM is meant, set use_instance_uuid: true", `uuid: `+instance)
 		who.refusesInBothModes("lookup", "set use_instance_uuid: false", `use_instance_uuid: true, uuid: `+bios)
 		who.run(`use_instance_uuid: true, uuid: ` + instance).Unchanged(t)
@@ -134,9 +134,9 @@ func TestNoDayTwoTaskVouchesForADisconnectedVM(t *testing.T) {
 	s := vcenter(t)
 	off, on := s.AddVM(t, "/DC0/vm/down"), s.AddVM(t, web).Running().WithTools()
 	tasks := map[string]deviceOperator{
-		"off":   {s, powerstate.Module, `name: down, state: powered-off`},
-		"on":    {s, powerstate.Module, `name: web, state: powered-on`},
-		"Tools": {s, toolswait.Module, `name: web`},
+		"off":   {s, vmwareguestpowerstate.Module, `name: down, state: powered-off`},
+		"on":    {s, vmwareguestpowerstate.Module, `name: web, state: powered-on`},
+		"Tools": {s, vmwareguesttoolswait.Module, `name: web`},
 	}
 	for _, task := range tasks {
 		task.run().Unchanged(t)
@@ -153,7 +153,7 @@ func TestNoDayTwoTaskVouchesForADisconnectedVM(t *testing.T) {
 func TestASnapshotIsTakenAsAskedOrNotAtAll(t *testing.T) {
 	s := vcenter(t)
 	machine := s.AddVM(t, web)
-	snap := deviceOperator{s, snapshot.Module, `name: web`}
+	snap := deviceOperator{s, vmwareguestsnapshot.Module, `name: web`}
 	s.expectWarnings(snap.run(`snapshot_name: cold, quiesce: true, memory_dump: true`).Changed(t))
 
 	machine.Running()

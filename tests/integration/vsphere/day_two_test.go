@@ -5,19 +5,19 @@ import (
 	"testing"
 	"time"
 
-	"settle/internal/vsphereroles"
+	"settle/modules/vmware_guest_powerstate"
+	"settle/modules/vmware_guest_snapshot"
+	"settle/modules/vmware_guest_snapshot_info"
+	"settle/modules/vmware_guest_tools_wait"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/powerstate"
-	"settle/pkg/vsphere/snapshot"
-	"settle/pkg/vsphere/snapshotinfo"
-	"settle/pkg/vsphere/toolswait"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
 
 // onWeb gives a function that runs a module on the VM web, as a user who has just the privileges of its table.
-func (s *site) onWeb(module ansible.Module, table vsphereroles.Table) func(options ...string) lab.Result {
-	login := s.AddDocumentedUser(s.t, table, vspherelab.Places{vsphereroles.Folder: {"/DC0/vm"}})
+func (s *site) onWeb(module ansible.Module, table privileges.Table) func(options ...string) lab.Result {
+	login := s.AddDocumentedUser(s.t, table, vspherelab.Places{privileges.Folder: {"/DC0/vm"}})
 	return func(options ...string) lab.Result {
 		s.t.Helper()
 		return lab.Execute(s.t, module, s.args(append([]string{"name: web"}, options...)...).With(login))
@@ -38,20 +38,20 @@ func TestDayTwoRequestsDoNotGrowWithTheInventory(t *testing.T) {
 			s := vcenter(t)
 			s.Crowd(t, s.AddVM(t, "/DC0/vm/prod/web").Running().WithTools().Snapshot("a"), "/DC0/vm/prod", vms)
 			scheduled := fmt.Sprintf(`state: powered-off, scheduled_at: "%s"`, time.Now().Add(time.Hour).Format(time.RFC3339))
-			lab.Execute(t, powerstate.Module, s.args(`name: web`, scheduled)).Changed(t)
+			lab.Execute(t, vmwareguestpowerstate.Module, s.args(`name: web`, scheduled)).Changed(t)
 			proxy := s.proxied()
 			for _, task := range []struct {
 				module   ansible.Module
 				options  string
 				requests int
 			}{
-				{snapshot.Module, `snapshot_name: a`, 5},
-				{snapshot.Module, `snapshot_name: a, quiesce: true`, 6},
-				{snapshot.Module, `state: absent, older_than: 1d, datacenter: DC0, folder: vm`, 7},
-				{snapshotinfo.Module, `datacenter: DC0, folder: prod`, 5},
-				{powerstate.Module, `state: powered-on`, 5},
-				{powerstate.Module, scheduled, 6},
-				{toolswait.Module, ``, 5},
+				{vmwareguestsnapshot.Module, `snapshot_name: a`, 5},
+				{vmwareguestsnapshot.Module, `snapshot_name: a, quiesce: true`, 6},
+				{vmwareguestsnapshot.Module, `state: absent, older_than: 1d, datacenter: DC0, folder: vm`, 7},
+				{vmwareguestsnapshotinfo.Module, `datacenter: DC0, folder: prod`, 5},
+				{vmwareguestpowerstate.Module, `state: powered-on`, 5},
+				{vmwareguestpowerstate.Module, scheduled, 6},
+				{vmwareguesttoolswait.Module, ``, 5},
 			} {
 				proxy.Reset(nil)
 				lab.Execute(t, task.module, s.args(`name: web`, task.options)).Unchanged(t)
@@ -74,9 +74,9 @@ func TestDayTwoWritersChangeOnlyTheVMThatIsMeant(t *testing.T) {
 		options string
 		onVM    bool
 	}{
-		{snapshot.Module, `snapshot_name: a`, true},
-		{powerstate.Module, `state: powered-on`, true},
-		{powerstate.Module, `scheduled_at: "1/1/2099 0:00"`, false},
+		{vmwareguestsnapshot.Module, `snapshot_name: a`, true},
+		{vmwareguestpowerstate.Module, `state: powered-on`, true},
+		{vmwareguestpowerstate.Module, `scheduled_at: "1/1/2099 0:00"`, false},
 	} {
 		run := func(options string) lab.Result { return lab.Execute(t, task.module, s.args(task.options, options)) }
 		run(`name: wbe`).Failed(t, "lookup", "wbe does not exist", "the nearest is web")
@@ -95,14 +95,14 @@ func TestToolsWait(t *testing.T) {
 	s := vcenter(t)
 	proxy, vm := s.proxied(), s.AddVM(t, web)
 	s.AddVM(t, golden).Template()
-	await := s.onWeb(toolswait.Module, vsphereroles.Tables{}.GuestToolsWait())
+	await := s.onWeb(vmwareguesttoolswait.Module, vmwareguesttoolswait.Privileges)
 
 	s.expect(await(`name: golden`).Failed(t, "wait", "template"), `diagnosis.cause: template`)
 	s.expectWarnings(await(checkMode).Unchanged(t), "does not wait", "powered off")
 	s.expect(await(`timeout: 0`).Failed(t, "wait", "timed out", "powered off"), `changed: false, diagnosis.cause: not_running, instance.hw_name: web`)
 
 	proxy.Reset(nil)
-	finish := lab.Background(t, toolswait.Module, s.args(`name: web`))
+	finish := lab.Background(t, vmwareguesttoolswait.Module, s.args(`name: web`))
 	untilPolls(t, proxy, 2)
 	vm.Running().WithTools()
 	s.expect(finish().Unchanged(t), `instance.guest_tools_status: guestToolsRunning, instance.hw_power_status: poweredOn`)

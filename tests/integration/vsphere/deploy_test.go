@@ -14,8 +14,8 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/deployovf"
+	"settle/modules/vmware_deploy_ovf"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 	"settle/tests/lab/vspherelab/strict"
@@ -31,7 +31,7 @@ func (s *site) deployArgs(image string, options ...string) lab.Args {
 
 func (s *site) deploy(image string, options ...string) lab.Result {
 	s.t.Helper()
-	return lab.Execute(s.t, deployovf.Module, s.deployArgs(image, options...))
+	return lab.Execute(s.t, vmwaredeployovf.Module, s.deployArgs(image, options...))
 }
 
 func (s *site) expectImported(path, disk string) {
@@ -54,9 +54,9 @@ func TestDeployLifecycle(t *testing.T) {
 	s.Folder(t, "/DC0/vm/prod")
 	s.SetLeasing(s.StartHost(t))
 	proxy := s.proxied()
-	s = s.withRolesOf(vsphereroles.Tables{}.DeployOVF(), vspherelab.Places{
-		vsphereroles.Folder: {"/DC0/vm/prod"}, vsphereroles.Pool: {"/DC0/host/DC0_C0"},
-		vsphereroles.Datastore: {"/DC0/datastore/LocalDS_0"}, vsphereroles.Network: {"/DC0/network/DC0_DVPG0"},
+	s = s.withRolesOf(vmwaredeployovf.Privileges, vspherelab.Places{
+		privileges.Folder: {"/DC0/vm/prod"}, privileges.Pool: {"/DC0/host/DC0_C0"},
+		privileges.Datastore: {"/DC0/datastore/LocalDS_0"}, privileges.Network: {"/DC0/network/DC0_DVPG0"},
 	})
 	const password = `w<rd&"7`
 	image, log := vspherelab.NewImage(payload).OVA(t), filepath.Join(t.TempDir(), "log")
@@ -273,7 +273,7 @@ func TestSlowDeployKeepsItsLease(t *testing.T) {
 	const lasts = 5 * time.Second
 	s.SetLeasing(strict.Leasing{Lasts: lasts})
 	awaitStall, release := s.stallUploads()
-	finish := lab.Background(t, deployovf.Module, s.deployArgs(vspherelab.NewImage(payload).OVA(t)))
+	finish := lab.Background(t, vmwaredeployovf.Module, s.deployArgs(vspherelab.NewImage(payload).OVA(t)))
 	awaitStall()
 	time.Sleep(lasts + time.Second)
 	release()
@@ -291,7 +291,7 @@ func TestRerunWaitsOutAKilledDeploy(t *testing.T) {
 	release()
 	s.deploy(image, "task_timeout: 1").Failed(t, "wait", "another run's import").Expect(t, lab.Args{"changed": false, "diagnosis.cause": "task_timeout"})
 
-	finish := lab.Background(t, deployovf.Module, s.deployArgs(image, "log_file: "+log))
+	finish := lab.Background(t, vmwaredeployovf.Module, s.deployArgs(image, "log_file: "+log))
 	lab.Eventually(t, "the rerun waits", func() bool { return strings.Contains(lab.ReadFile(t, log), "msg=waiting") })
 	s.ExpireLeases(s.Ref(t, "/DC0/vm"))
 	s.expect(finish().Changed(t), "ops.#.op: [import, power]")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/guestnetwork"
+	"settle/modules/vmware_guest_network"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -56,7 +56,7 @@ func TestNICsAndDrivesCountInTheServersOrder(t *testing.T) {
 
 func TestAStandardNetworkWithNoKnownVLANHasANull(t *testing.T) {
 	s := recorded(t)
-	cards := deviceOperator{s, guestnetwork.Module, `name: NSX-Edge-0`}.run(`gather_network_info: true`).Get("network_data")
+	cards := deviceOperator{s, vmwareguestnetwork.Module, `name: NSX-Edge-0`}.run(`gather_network_info: true`).Get("network_data")
 	if unplugged, distributed := cards.Get("2.vlan_id"), cards.Get("0.vlan_id"); unplugged.Raw != "null" || distributed.Exists() {
 		t.Errorf("got %s", cards.Raw)
 	}

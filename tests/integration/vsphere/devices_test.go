@@ -7,12 +7,12 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
+	"settle/modules/vmware_guest_disk"
+	"settle/modules/vmware_guest_disk_info"
+	"settle/modules/vmware_guest_network"
+	"settle/modules/vmware_vm_shell"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/guestdisk"
-	"settle/pkg/vsphere/guestdiskinfo"
-	"settle/pkg/vsphere/guestnetwork"
-	"settle/pkg/vsphere/vmshell"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -27,12 +27,12 @@ type deviceOperator struct {
 	usual string
 }
 
-func (s *site) deviceOperator(module ansible.Module, table vsphereroles.Table, usual string) deviceOperator {
+func (s *site) deviceOperator(module ansible.Module, table privileges.Table, usual string) deviceOperator {
 	login := s.AddDocumentedUser(s.t, table, vspherelab.Places{
-		vsphereroles.Folder:    {"/DC0/vm"},
-		vsphereroles.Host:      {"/DC0/host/DC0_C0"},
-		vsphereroles.Datastore: {"/DC0/datastore/LocalDS_0", "/DC0/datastore/LocalDS_1"},
-		vsphereroles.Network:   s.portgroupPaths(),
+		privileges.Folder:    {"/DC0/vm"},
+		privileges.Host:      {"/DC0/host/DC0_C0"},
+		privileges.Datastore: {"/DC0/datastore/LocalDS_0", "/DC0/datastore/LocalDS_1"},
+		privileges.Network:   s.portgroupPaths(),
 	})
 	return deviceOperator{&site{s.Server, s.t, s.connection.With(login)}, module, usual}
 }
@@ -43,19 +43,19 @@ func (s *site) portgroupPaths() []string {
 }
 
 func (s *site) diskOperator() deviceOperator {
-	return s.deviceOperator(guestdisk.Module, vsphereroles.Tables{}.GuestDisk(), `name: web`)
+	return s.deviceOperator(vmwareguestdisk.Module, vmwareguestdisk.Privileges, `name: web`)
 }
 
 func (s *site) diskReader() deviceOperator {
-	return s.deviceOperator(guestdiskinfo.Module, vsphereroles.Tables{}.GuestDiskInfo(), `name: web`)
+	return s.deviceOperator(vmwareguestdiskinfo.Module, vmwareguestdiskinfo.Privileges, `name: web`)
 }
 
 func (s *site) nicOperator() deviceOperator {
-	return s.deviceOperator(guestnetwork.Module, vsphereroles.Tables{}.GuestNetwork(), `name: web`)
+	return s.deviceOperator(vmwareguestnetwork.Module, vmwareguestnetwork.Privileges, `name: web`)
 }
 
 func (s *site) shellOperator() deviceOperator {
-	return s.deviceOperator(vmshell.Module, vsphereroles.Tables{}.VMShell(), shellLogin)
+	return s.deviceOperator(vmwarevmshell.Module, vmwarevmshell.Privileges, shellLogin)
 }
 
 func (o deviceOperator) run(options ...string) lab.Result {
@@ -134,10 +134,10 @@ func TestDeviceTasksTouchOnlyTheVMThatIsMeant(t *testing.T) {
 func TestDeviceTasksOnAStandaloneHost(t *testing.T) {
 	s := start(t, vspherelab.Options{ESXi: true})
 	s.AddVM(t, "/ha-datacenter/vm/web").Running().WithTools()
-	disks, nics := deviceOperator{s, guestdisk.Module, `name: web, datacenter: ha-datacenter`}, deviceOperator{s, guestnetwork.Module, `name: web, esxi_hostname: esx1`}
+	disks, nics := deviceOperator{s, vmwareguestdisk.Module, `name: web, datacenter: ha-datacenter`}, deviceOperator{s, vmwareguestnetwork.Module, `name: web, esxi_hostname: esx1`}
 	disks.changes(`disk: [{scsi_controller: 0, unit_number: 1, size_mb: 8, datastore: LocalDS_1}]`)
 	disks.changes(`disk: [{scsi_controller: 0, unit_number: 1, state: absent}]`)
 	s.expectWarnings(nics.changes(`label: Network adapter 2, network_name: VM Network`))
-	shell := deviceOperator{s, vmshell.Module, shellLogin}
+	shell := deviceOperator{s, vmwarevmshell.Module, shellLogin}
 	s.expect(shell.run(`vm_shell: /bin/true, wait_for_process: true`), `exit_code: 0`)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
+	"settle/modules/vmware_guest_disk"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -91,9 +91,9 @@ func TestADiskThatIsInUseIsNotDestroyed(t *testing.T) {
 	disks.refuses("validate", file+" is also used by db", destroy)
 
 	blind := disks
-	blind.site = s.as("tenant", vspherelab.Grant{On: web, Privileges: vsphereroles.Tables{}.GuestDisk().Roles[0].IDs()})
+	blind.site = s.as("tenant", vspherelab.Grant{On: web, Privileges: vmwareguestdisk.Privileges.Roles[0].IDs()})
 	blind.refuses("validate", "cannot read the datastore LocalDS_1", destroy)
-	blind.site = s.as("tenant", vspherelab.Grant{On: web, Privileges: vsphereroles.Tables{}.GuestDisk().Roles[0].IDs()}, vspherelab.Grant{On: "/DC0/datastore"})
+	blind.site = s.as("tenant", vspherelab.Grant{On: web, Privileges: vmwareguestdisk.Privileges.Roles[0].IDs()}, vspherelab.Grant{On: "/DC0/datastore"})
 	blind.refuses("validate", "1 of the VMs on its datastore cannot be read", destroy)
 
 	second.Snapshot("before")

@@ -10,8 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/guest"
+	"settle/modules/vmware_guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -34,7 +33,7 @@ func (s *site) expectMethods(want string) {
 
 func TestDowntime(t *testing.T) {
 	s := vcenter(t)
-	vm, run := s.AddVM(t, web).Running().WithTools(), s.onWeb(guest.Module, vsphereroles.Tables{}.Guest())
+	vm, run := s.AddVM(t, web).Running().WithTools(), s.onWeb(vmwareguest.Module, vmwareguest.Privileges)
 	s.expect(run(moreCPUs).Failed(t, "validate", "downtime: graceful"), `needs_downtime: null`)
 	s.expect(run(moreCPUs, checkMode).Failed(t, "validate"), `needs_downtime: true`)
 	s.expect(run(moreCPUs, `downtime: never`).Failed(t, "validate", "downtime is never"), `needs_downtime: true`)
@@ -94,7 +93,7 @@ func TestAGuestThatGoesDownAfterALostReplyIsStartedAgain(t *testing.T) {
 	proxy, vm := s.proxied(), s.AddVM(t, web).Running().WithTools()
 	s.Reset(vspherelab.Once("ShutdownGuest", vspherelab.Fault{Ignore: true}))
 	proxy.Reset(lab.Once(lab.DropReply, vspherelab.IsWrite))
-	finish := lab.Background(t, guest.Module, s.args(moreCPUs, graceful))
+	finish := lab.Background(t, vmwareguest.Module, s.args(moreCPUs, graceful))
 	untilPolls(t, proxy, 2)
 	s.Finish(t)(vm.PowerOff(t.Context()))
 	s.expect(finish().Failed(t, "power", "powered on again"), `ops.#.outcome: [unknown, applied], instance.hw_power_status: poweredOn`)
@@ -116,7 +115,7 @@ func TestDowntimeRestoresThePowerWhereverTheRunIsCancelled(t *testing.T) {
 			})
 			cpus++
 			args := s.args(downtime, fmt.Sprintf(`name: web, hardware: {num_cpus: %d}`, cpus))
-			output, _ := guest.Module.Execute(ctx, strings.NewReader(lab.JSON(t, args)))
+			output, _ := vmwareguest.Module.Execute(ctx, strings.NewReader(lab.JSON(t, args)))
 			cancel()
 			s.Rest()
 			if state := vm.Read().Get("runtime.powerState").Str; state != "poweredOn" {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/guest"
+	"settle/modules/vmware_guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -168,7 +168,7 @@ func TestTaskIsFollowedAcrossADropAndANewLogin(t *testing.T) {
 	proxy := s.proxied()
 	s.AddVM(t, golden).Template()
 	release := s.hold("CloneVM_Task")
-	finish := lab.Background(t, guest.Module, s.args(newClone))
+	finish := lab.Background(t, vmwareguest.Module, s.args(newClone))
 	untilPolls(t, proxy, 2)
 	proxy.CloseConnections()
 	untilPolls(t, proxy, 4)
@@ -189,7 +189,7 @@ func TestLostReplyOfASlowTaskIsWaitedOut(t *testing.T) {
 	s.AddVM(t, golden).Template()
 	release := s.hold("CloneVM_Task")
 	proxy.Reset(nthWrite(0, lab.DropReply))
-	finish := lab.Background(t, guest.Module, s.args(newClone, `state: poweredon`))
+	finish := lab.Background(t, vmwareguest.Module, s.args(newClone, `state: poweredon`))
 	untilPolls(t, proxy, 2)
 	release()
 	s.expect(finish(), "failed: false, ops.#.outcome: [applied, applied]")
@@ -210,7 +210,7 @@ func TestQuestionEndsTheWaitForATask(t *testing.T) {
 	s := vcenter(t)
 	proxy, vm := s.proxied(), s.AddVM(t, web)
 	defer s.hold("PowerOnVM_Task")()
-	finish := lab.Background(t, guest.Module, s.args(`name: web, state: poweredon`))
+	finish := lab.Background(t, vmwareguest.Module, s.args(`name: web, state: poweredon`))
 	untilPolls(t, proxy, 2)
 	vm.Set("runtime.question", types.VirtualMachineQuestionInfo{Id: "1", Text: "Was it moved or copied?", Choice: types.ChoiceOption{
 		ChoiceInfo: []types.BaseElementDescription{&types.ElementDescription{Key: "0", Description: types.Description{Label: "Moved"}}},
@@ -253,7 +253,7 @@ func TestTaskThatTheServerForgets(t *testing.T) {
 	proxy := s.proxied()
 	s.AddVM(t, web)
 	s.hold("ReconfigVM_Task")
-	finish := lab.Background(t, guest.Module, s.args(`name: web, annotation: new`))
+	finish := lab.Background(t, vmwareguest.Module, s.args(`name: web, annotation: new`))
 	untilPolls(t, proxy, 2)
 	s.Forget(types.ManagedObjectReference{Type: "Task", Value: "task-lab-1"})
 	s.expect(finish().Failed(t, "reconfig", "no longer knows the task"), "changed: true, ops.0.outcome: unknown, diagnosis.cause: task_lost")

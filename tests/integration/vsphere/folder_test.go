@@ -7,25 +7,25 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/folder"
+	"settle/modules/vcenter_folder"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
 
 func (s *site) vcenterFolder(options ...string) lab.Result {
 	s.t.Helper()
-	return lab.Execute(s.t, folder.Module, lab.Args{"datacenter": "DC0"}.With(s.args(options...)))
+	return lab.Execute(s.t, vcenterfolder.Module, lab.Args{"datacenter": "DC0"}.With(s.args(options...)))
 }
 
 // withRolesOf is the same site for a user who has exactly a module's documented privileges.
-func (s *site) withRolesOf(table vsphereroles.Table, places vspherelab.Places) *site {
+func (s *site) withRolesOf(table privileges.Table, places vspherelab.Places) *site {
 	return &site{s.Server, s.t, s.connection.With(s.AddDocumentedUser(s.t, table, places))}
 }
 
 func TestFolderLifecycle(t *testing.T) {
-	s := vcenter(t).withRolesOf(vsphereroles.Tables{}.VCenterFolder(), vspherelab.Places{
-		vsphereroles.ParentFolder: {"/DC0/vm", "/DC0/host", "/DC0/datastore", "/DC0/network"},
+	s := vcenter(t).withRolesOf(vcenterfolder.Privileges, vspherelab.Places{
+		privileges.ParentFolder: {"/DC0/vm", "/DC0/host", "/DC0/datastore", "/DC0/network"},
 	})
 	for _, kind := range []string{"vm", "host", "datastore", "network"} {
 		options, path := `folder_name: "shop/50% off/a%2fb", folder_type: `+kind, "/DC0/"+kind+"/shop/50%25 off/a%2fb"
@@ -50,7 +50,7 @@ func TestFolderThatHoldsVMsNeedsForce(t *testing.T) {
 	s := vcenter(t)
 	running := s.AddVM(t, "/DC0/vm/shop/web/a").Running()
 	s.AddVM(t, "/DC0/vm/shop/b")
-	s = s.withRolesOf(vsphereroles.Tables{}.VCenterFolder(), vspherelab.Places{vsphereroles.ParentFolder: {"/DC0/vm"}})
+	s = s.withRolesOf(vcenterfolder.Privileges, vspherelab.Places{privileges.ParentFolder: {"/DC0/vm"}})
 	const absent = "folder_name: shop, state: absent"
 	s.Reset(nil)
 	s.vcenterFolder(absent).Failed(t, "validate", "holds /DC0/vm/shop/b, /DC0/vm/shop/web/a", "force: true")
@@ -98,10 +98,10 @@ func TestABareFolderNameIsAtTheTop(t *testing.T) {
 	for _, kind := range []string{"vm", "host"} {
 		top, options := "/DC0/"+kind, "datacenter: DC0, folder_name: eu, folder_type: "+kind
 		s.Folder(t, top+"/prod/eu")
-		made := tagTask{s, folder.Module}.settles("create", options)
+		made := tagTask{s, vcenterfolder.Module}.settles("create", options)
 		made.Expect(t, lab.Args{"result.path": top + "/eu", "warnings": nil})
 		s.Ref(t, top+"/eu")
-		tagTask{s, folder.Module}.settles("destroy", options, "state: absent")
+		tagTask{s, vcenterfolder.Module}.settles("destroy", options, "state: absent")
 		s.Ref(t, top+"/prod/eu")
 	}
 }

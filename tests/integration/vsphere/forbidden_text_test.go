@@ -5,11 +5,11 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/attributes"
-	"settle/pkg/vsphere/powerstate"
-	"settle/pkg/vsphere/snapshot"
-	"settle/pkg/vsphere/vminfo"
-	"settle/pkg/vsphere/vminventory"
+	"settle/modules/vmware_guest_custom_attributes"
+	"settle/modules/vmware_guest_powerstate"
+	"settle/modules/vmware_guest_snapshot"
+	"settle/modules/vmware_vm_info"
+	"settle/modules/vmware_vm_inventory"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab/strict"
 )
@@ -21,10 +21,10 @@ func TestTextThatXMLForbidsIsReadWithAReplacement(t *testing.T) {
 	s.AddVM(t, web).Configure(types.VirtualMachineConfigSpec{Annotation: notes})
 	s.AddVM(t, golden).Set("name", "gold"+strict.Verbatim("\xe9n"))
 
-	s.list(powerstate.Module, `name: web`).Changed(t).Expect(t, lab.Args{"instance.annotation": shown})
+	s.list(vmwareguestpowerstate.Module, `name: web`).Changed(t).Expect(t, lab.Args{"instance.annotation": shown})
 	s.info(`name: web, schema: vsphere, properties: [config.annotation]`).Expect(t, lab.Args{"instance.config.annotation": shown})
-	s.list(vminfo.Module).Expect(t, lab.Args{"virtual_machines.#": 2})
-	s.list(vminventory.Reader, `properties: [name, config.annotation]`).
+	s.list(vmwarevminfo.Module).Expect(t, lab.Args{"virtual_machines.#": 2})
+	s.list(vmwarevminventory.Reader, `properties: [name, config.annotation]`).
 		Expect(t, lab.Args{`vms.#(variables.name=="web").variables.config.annotation`: shown})
 	s.converge("reconfig", `name: web, advanced_settings: [{key: a, value: b}]`)
 	s.expect(s.Sent(t, "ReconfigVM_Task"), `spec.annotation: null`)
@@ -35,7 +35,7 @@ func TestReplacedTextIsNeverWrittenBack(t *testing.T) {
 	damaged := "caf" + strict.Verbatim("\xe9")
 	machine := s.AddVM(t, web)
 	s.SetAttribute(t, machine.Reference(), "owner", damaged)
-	values := deviceOperator{s, attributes.Module, `name: web`}
+	values := deviceOperator{s, vmwareguestcustomattributes.Module, `name: web`}
 	values.run(`attributes: [{name: owner, value: "caf\ufffd"}]`).Unchanged(t)
 	for _, mode := range []string{"", checkMode} {
 		values.refuses("validate", "U+FFFD", `attributes: [{name: owner, value: "caf\ufffd team"}]`, mode)
@@ -49,7 +49,7 @@ func TestReplacedTextIsNeverWrittenBack(t *testing.T) {
 	s.converge("reconfig", `name: web, annotation: café, vapp_properties: [{id: role, value: web, label: café}]`)
 
 	machine.Snapshot(damaged)
-	snapshots := deviceOperator{s, snapshot.Module, `name: web, snapshot_id: 1`}
+	snapshots := deviceOperator{s, vmwareguestsnapshot.Module, `name: web, snapshot_id: 1`}
 	snapshots.refuses("validate", "U+FFFD", `new_snapshot_name: "old caf\ufffd"`)
 	snapshots.run(`state: absent`).Changed(t)
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/powerstate"
-	"settle/pkg/vsphere/toolswait"
+	"settle/modules/vmware_guest_powerstate"
+	"settle/modules/vmware_guest_tools_wait"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 	"settle/tests/lab/vspherelab/strict"
@@ -66,12 +66,12 @@ func TestAProgramStartsWithoutTheListOfProcesses(t *testing.T) {
 func TestToolsWaitWaitsForTheGuestsID(t *testing.T) {
 	s := vcenter(t)
 	proxy, machine := s.proxied(), s.AddVM(t, web).Running().WithTools().ReportsGuestID("")
-	await := deviceOperator{s, toolswait.Module, `name: web`}
+	await := deviceOperator{s, vmwareguesttoolswait.Module, `name: web`}
 	s.expectWarnings(await.run(checkMode).Unchanged(t), "does not wait", "has not reported")
 	s.expect(await.run(`timeout: 0`).Failed(t, "wait", "timed out", "has not reported"), `diagnosis.cause: no_guest_id`)
 
 	proxy.Reset(nil)
-	finish := lab.Background(t, toolswait.Module, s.args(`name: web`))
+	finish := lab.Background(t, vmwareguesttoolswait.Module, s.args(`name: web`))
 	untilPolls(t, proxy, 2)
 	machine.ReportsGuestID("debian12_64Guest")
 	s.expect(finish().Unchanged(t), `instance.hw_guest_id: debian12_64Guest`)
@@ -94,6 +94,6 @@ func TestAFailedPowerOnGivesEachHostsReason(t *testing.T) {
 		"The host has too little memory; The network is not accessible": &types.GenericDrsFault{HostFaults: reasons},
 	} {
 		s.Reset(vspherelab.Once("PowerOnVM_Task", vspherelab.Fault{Fail: "No host.", With: fault}))
-		s.expect(lab.Execute(t, powerstate.Module, s.args(`name: web`)).Failed(t, "power", "No host; "+want), `changed: false`)
+		s.expect(lab.Execute(t, vmwareguestpowerstate.Module, s.args(`name: web`)).Failed(t, "power", "No host; "+want), `changed: false`)
 	}
 }

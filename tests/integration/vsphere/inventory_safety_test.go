@@ -10,7 +10,7 @@ import (
 	"github.com/vmware/govmomi/vapi/tags"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/vminventory"
+	"settle/modules/vmware_vm_inventory"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -239,7 +239,7 @@ func TestALongChainOfSnapshotsIsLeftOut(t *testing.T) {
 			`properties: [all]`, `subproperties: [{property: snapshot, subelements: [rootSnapshotList]}]`,
 			`subproperties: [{property: parent, subelements: [childEntity.snapshot]}]`,
 		} {
-			result := s.list(vminventory.Reader, options)
+			result := s.list(vmwarevminventory.Reader, options)
 			s.expectWarnings(result, "nested too deeply")
 			if strings.Contains(result.Raw, `"s255"`) {
 				t.Errorf("%s gives the whole chain", options)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/guest"
+	"settle/modules/vmware_guest"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 	"settle/tests/vmlife"
@@ -115,20 +115,20 @@ func TestLifecycleAsAnAdministrator(t *testing.T) {
 	})
 }
 
-func guestRoles() []vsphereroles.Role { return vsphereroles.Tables{}.Guest().Roles }
+func guestRoles() []privileges.Role { return vmwareguest.Privileges.Roles }
 
 // objects are the inventory paths that get each role of the documented table.
-type objects map[vsphereroles.Object][]string
+type objects map[privileges.Object][]string
 
 // documentedObjects has the lifecycle's own first VM as a source too, by way of its folder.
 func documentedObjects(network string) objects {
 	return objects{
-		vsphereroles.Folder: {teamFolder}, vsphereroles.Source: {teamTemplate, teamSource, teamFolder}, vsphereroles.Pool: {"/DC0/host/DC0_C0"},
-		vsphereroles.Datastore: {"/DC0/datastore/LocalDS_0"}, vsphereroles.Network: {"/DC0/network/" + network}, vsphereroles.Root: {"/"},
+		privileges.Folder: {teamFolder}, privileges.Source: {teamTemplate, teamSource, teamFolder}, privileges.Pool: {"/DC0/host/DC0_C0"},
+		privileges.Datastore: {"/DC0/datastore/LocalDS_0"}, privileges.Network: {"/DC0/network/" + network}, privileges.Root: {"/"},
 	}
 }
 
-func (o objects) grants(roles []vsphereroles.Role) (grants []vspherelab.Grant) {
+func (o objects) grants(roles []privileges.Role) (grants []vspherelab.Grant) {
 	for _, role := range roles {
 		for _, path := range o[role.On] {
 			grants = append(grants, vspherelab.Grant{On: path, Privileges: role.IDs(), Alone: !role.Propagate && path != teamFolder})
@@ -157,24 +157,24 @@ func TestLifecycleWithExactlyTheDocumentedPrivileges(t *testing.T) {
 func TestLifecycleAsATenant(t *testing.T) {
 	onEachNetwork(t, func(s *site, place vmlife.Site) {
 		granted := documentedObjects(place.Network)
-		granted[vsphereroles.Pool], granted[vsphereroles.Root] = []string{teamPool}, nil
+		granted[privileges.Pool], granted[privileges.Root] = []string{teamPool}, nil
 		place.Connection, place.Compute = s.as("tenant", granted.grants(guestRoles())...).connection, lab.Args{"resource_pool": "team"}
 		takeAll(s.t, place, vmlife.Steps(), moreSteps)
 	})
 }
 
 // objectNames match what a message must call the object of each role: its type, its name and its id.
-var objectNames = map[vsphereroles.Object]string{
-	vsphereroles.Folder:    `(Folder team|VirtualMachine (first|second|50% off|customized|more|sharer)) \(`,
-	vsphereroles.Source:    `VirtualMachine (debian|encrypted|first) \(`,
-	vsphereroles.Pool:      `ResourcePool Resources \(`,
-	vsphereroles.Datastore: `Datastore LocalDS_0 \(`,
-	vsphereroles.Network:   `DistributedVirtualPortgroup DC0_DVPG0 \(`,
-	vsphereroles.Root:      `Folder Datacenters \(`,
+var objectNames = map[privileges.Object]string{
+	privileges.Folder:    `(Folder team|VirtualMachine (first|second|50% off|customized|more|sharer)) \(`,
+	privileges.Source:    `VirtualMachine (debian|encrypted|first) \(`,
+	privileges.Pool:      `ResourcePool Resources \(`,
+	privileges.Datastore: `Datastore LocalDS_0 \(`,
+	privileges.Network:   `DistributedVirtualPortgroup DC0_DVPG0 \(`,
+	privileges.Root:      `Folder Datacenters \(`,
 }
 
 // grantWhatIsNamed adds to the held roles each documented privilege that a message names with its object. It counts them.
-func grantWhatIsNamed(held []vsphereroles.Role, message string) (granted int) {
+func grantWhatIsNamed(held []privileges.Role, message string) (granted int) {
 	for i, role := range guestRoles() {
 		for _, privilege := range role.Privileges {
 			named := regexp.MustCompile(fmt.Sprintf(`privileges? (\S+, )*%s(, \S+)* on %s`, regexp.QuoteMeta(privilege.ID), objectNames[role.On]))
@@ -202,7 +202,7 @@ func TestEachMissingPrivilegeIsNamedWithItsObject(t *testing.T) {
 			for _, step := range slices.Concat(moreSteps, vmlife.Steps(), rootSteps) {
 				for {
 					place.Connection = s.as("learner", documentedObjects(place.Network).grants(held)...).connection
-					result := lab.Execute(t, guest.Module, place.Args(t, step))
+					result := lab.Execute(t, vmwareguest.Module, place.Args(t, step))
 					if !result.Get("failed").Bool() {
 						break
 					}

@@ -4,15 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"settle/pkg/vsphere/attributes"
-	"settle/pkg/vsphere/datastoreinfo"
-	"settle/pkg/vsphere/guest"
-	"settle/pkg/vsphere/guestdisk"
-	"settle/pkg/vsphere/guestnetwork"
-	"settle/pkg/vsphere/powerstate"
-	"settle/pkg/vsphere/snapshot"
-	"settle/pkg/vsphere/snapshotinfo"
-	"settle/pkg/vsphere/vmshell"
+	"settle/modules/vmware_datastore_info"
+	"settle/modules/vmware_guest"
+	"settle/modules/vmware_guest_custom_attributes"
+	"settle/modules/vmware_guest_disk"
+	"settle/modules/vmware_guest_network"
+	"settle/modules/vmware_guest_powerstate"
+	"settle/modules/vmware_guest_snapshot"
+	"settle/modules/vmware_guest_snapshot_info"
+	"settle/modules/vmware_vm_shell"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -41,21 +41,21 @@ func TestTheTopFolderFindsTheOnlyVMOfAName(t *testing.T) {
 	s.AddVM(t, prodWeb).Running().WithTools()
 	s.DefineAttribute(t, "owner")
 	const top = `name: web, folder: /DC0/vm`
-	snapshots := deviceOperator{s, snapshot.Module, top}
+	snapshots := deviceOperator{s, vmwareguestsnapshot.Module, top}
 	for _, folder := range []string{"/DC0/vm", "/", "/vm", "DC0/vm", "/DC0"} {
 		taken := snapshots.run(`datacenter: DC0, folder: ` + folder + `, snapshot_name: in` + strings.ReplaceAll(folder, "/", "-"))
 		s.expectWarnings(taken.Changed(t))
 	}
-	s.expectWarnings(deviceOperator{s, snapshotinfo.Module, top}.run().Unchanged(t))
-	disks, nics := deviceOperator{s, guestdisk.Module, top}, deviceOperator{s, guestnetwork.Module, top}
-	values := deviceOperator{s, attributes.Module, top}
-	shell := deviceOperator{s, vmshell.Module, shellLogin + `, folder: /DC0/vm, vm_shell: /bin/true`}
+	s.expectWarnings(deviceOperator{s, vmwareguestsnapshotinfo.Module, top}.run().Unchanged(t))
+	disks, nics := deviceOperator{s, vmwareguestdisk.Module, top}, deviceOperator{s, vmwareguestnetwork.Module, top}
+	values := deviceOperator{s, vmwareguestcustomattributes.Module, top}
+	shell := deviceOperator{s, vmwarevmshell.Module, shellLogin + `, folder: /DC0/vm, vm_shell: /bin/true`}
 	disks.run(secondDisk).Changed(t)
 	nics.run(`network_name: DC0_DVPG0`).Changed(t)
 	values.run(`attributes: [{name: owner, value: me}]`).Changed(t)
 	s.expect(shell.run().Changed(t), `ops.0.target: `+prodWeb)
 	shell.neverWrites("inventory_path", `vm_id_type: inventory_path`)
-	power := deviceOperator{s, powerstate.Module, top}
+	power := deviceOperator{s, vmwareguestpowerstate.Module, top}
 	power.run(`state: powered-off`).Changed(t)
 	power.run(`state: powered-off`).Unchanged(t)
 
@@ -82,7 +82,7 @@ func TestGuestTakesTheTopFolderForAnyOnlyIfItCouldMakeNoVM(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, prodWeb)
 	s.AddVM(t, golden).Template()
-	guests := deviceOperator{s, guest.Module, `name: web, folder: /DC0/vm`}
+	guests := deviceOperator{s, vmwareguest.Module, `name: web, folder: /DC0/vm`}
 	s.expectWarnings(s.info(guests.usual).Unchanged(t))
 	s.expectWarnings(s.converge("reconfig", guests.usual, `annotation: ours, cdrom: [{type: none}]`))
 	for _, loss := range []string{`state: absent`, `state: absent, delete_from_inventory: true`, `annotation: ""`} {
@@ -98,7 +98,7 @@ func TestAFolderWithoutItsVMSegment(t *testing.T) {
 	s := twoDatacenters(t)
 	s.AddVM(t, prodWeb).Running().WithTools()
 	s.AddVM(t, "/F0/DC1/vm/prod/web")
-	shell := deviceOperator{s, vmshell.Module, shellLogin + `, vm_shell: /bin/true`}
+	shell := deviceOperator{s, vmwarevmshell.Module, shellLogin + `, vm_shell: /bin/true`}
 	started := shell.run(`datacenter: DC0, folder: /DC0/prod`).Changed(t)
 	s.expect(started, `ops.0.target: `+prodWeb)
 	s.expectWarnings(started)
@@ -118,15 +118,15 @@ func TestAStandaloneHostWarnsOfAnotherDatacenter(t *testing.T) {
 	}
 	s.expectWarnings(s.info(`name: web, datacenter: /ha-datacenter`))
 	s.expectWarnings(s.converge("create", newVM, `name: new, datacenter: Paris, folder: /Paris/vm`), warning)
-	snapshots := deviceOperator{s, snapshot.Module, `name: web, datacenter: Paris, snapshot_name: a`}
+	snapshots := deviceOperator{s, vmwareguestsnapshot.Module, `name: web, datacenter: Paris, snapshot_name: a`}
 	s.expectWarnings(snapshots.run().Changed(t), warning)
-	s.expectWarnings(deviceOperator{s, powerstate.Module, `name: web, datacenter: Paris`}.run().Changed(t), warning)
+	s.expectWarnings(deviceOperator{s, vmwareguestpowerstate.Module, `name: web, datacenter: Paris`}.run().Changed(t), warning)
 	machine.WithTools()
-	shell := deviceOperator{s, vmshell.Module, shellLogin + `, vm_shell: /bin/true, datacenter: Paris`}
+	shell := deviceOperator{s, vmwarevmshell.Module, shellLogin + `, vm_shell: /bin/true, datacenter: Paris`}
 	s.expectWarnings(shell.run(`vm_id_type: dns_name, vm_id: web.example.com`).Changed(t), warning)
 
-	deviceOperator{s, guest.Module, `name: new, datacenter: Paris`}.neverWrites("Give datacenter: ha-datacenter", `state: absent`)
-	s.expectWarnings(s.list(datastoreinfo.Module, `datacenter: Paris`).Unchanged(t), warning)
+	deviceOperator{s, vmwareguest.Module, `name: new, datacenter: Paris`}.neverWrites("Give datacenter: ha-datacenter", `state: absent`)
+	s.expectWarnings(s.list(vmwaredatastoreinfo.Module, `datacenter: Paris`).Unchanged(t), warning)
 	s.expectWarnings(snapshots.run(`state: revert`).Changed(t), warning)
 	s.expectWarnings(snapshots.run(`state: absent`).Changed(t), warning)
 }
@@ -134,6 +134,6 @@ func TestAStandaloneHostWarnsOfAnotherDatacenter(t *testing.T) {
 func TestVCenterRefusesTheDatacenterOfAStandaloneHost(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
-	lab.Execute(t, powerstate.Module, s.args(`name: web, datacenter: ha-datacenter`)).
+	lab.Execute(t, vmwareguestpowerstate.Module, s.args(`name: web, datacenter: ha-datacenter`)).
 		Failed(t, "lookup", "this user sees DC0", "leave datacenter out")
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 	"sigs.k8s.io/yaml"
 
-	"settle/pkg/vsphere/guest"
-	"settle/pkg/vsphere/guestinfo"
+	"settle/modules/vmware_guest"
+	"settle/modules/vmware_guest_info"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -72,12 +72,12 @@ func (s *site) args(options ...string) lab.Args {
 
 func (s *site) run(options ...string) lab.Result {
 	s.t.Helper()
-	return lab.Execute(s.t, guest.Module, s.args(options...))
+	return lab.Execute(s.t, vmwareguest.Module, s.args(options...))
 }
 
 func (s *site) info(options ...string) lab.Result {
 	s.t.Helper()
-	return lab.Execute(s.t, guestinfo.Module, s.args(options...))
+	return lab.Execute(s.t, vmwareguestinfo.Module, s.args(options...))
 }
 
 // converge expects a task to make those writes, and a second run to make none. It returns the first result.

@@ -7,15 +7,15 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_datastore_info"
+	"settle/modules/vmware_guest"
+	"settle/modules/vmware_guest_custom_attributes"
+	"settle/modules/vmware_guest_info"
+	"settle/modules/vmware_guest_powerstate"
+	"settle/modules/vmware_guest_tools_wait"
+	"settle/modules/vmware_vm_info"
+	"settle/modules/vmware_vm_inventory"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/attributes"
-	"settle/pkg/vsphere/datastoreinfo"
-	"settle/pkg/vsphere/guest"
-	"settle/pkg/vsphere/guestinfo"
-	"settle/pkg/vsphere/powerstate"
-	"settle/pkg/vsphere/toolswait"
-	"settle/pkg/vsphere/vminfo"
-	"settle/pkg/vsphere/vminventory"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -67,22 +67,22 @@ func TestSecretsThatATaskDoesNotNameAreMasked(t *testing.T) {
 		options string
 		want    lab.Args
 	}{
-		{guest.Module, `name: web`, summary},
-		{guestinfo.Module, `name: web`, summary},
-		{powerstate.Module, `name: web, state: powered-on`, summary},
-		{toolswait.Module, `name: web, timeout: 1`, summary.With(lab.Args{"failed": true})},
-		{attributes.Module, `name: web, attributes: [{name: db_password, value: hush-new}], ` + checkMode, lab.Args{"changed": true}},
-		{guest.Module, `name: web, vapp_properties: [{id: root, label: Root}], ` + checkMode, lab.Args{"changed": true}},
-		{vminfo.Module, `show_attribute: true`, lab.Args{"virtual_machines.0.attributes": lab.Args{"db_password": mask, "cmdb": link}}},
-		{guestinfo.Module, `name: web, schema: vsphere`, lab.Args{
+		{vmwareguest.Module, `name: web`, summary},
+		{vmwareguestinfo.Module, `name: web`, summary},
+		{vmwareguestpowerstate.Module, `name: web, state: powered-on`, summary},
+		{vmwareguesttoolswait.Module, `name: web, timeout: 1`, summary.With(lab.Args{"failed": true})},
+		{vmwareguestcustomattributes.Module, `name: web, attributes: [{name: db_password, value: hush-new}], ` + checkMode, lab.Args{"changed": true}},
+		{vmwareguest.Module, `name: web, vapp_properties: [{id: root, label: Root}], ` + checkMode, lab.Args{"changed": true}},
+		{vmwarevminfo.Module, `show_attribute: true`, lab.Args{"virtual_machines.0.attributes": lab.Args{"db_password": mask, "cmdb": link}}},
+		{vmwareguestinfo.Module, `name: web, schema: vsphere`, lab.Args{
 			"instance.config.vAppConfig.property.#.value": []any{nil, mask, "web01"}, "instance.customValue.#.value": []string{mask, link},
 			"instance.config.annotation": "Ticket " + link,
 		}},
-		{guestinfo.Module, `name: web, schema: vsphere, properties: [config, summary, snapshot.currentSnapshot.config, rootSnapshot, parent.childEntity.config]`,
+		{vmwareguestinfo.Module, `name: web, schema: vsphere, properties: [config, summary, snapshot.currentSnapshot.config, rootSnapshot, parent.childEntity.config]`,
 			lab.Args{`instance.config.extraConfig.#(key=="guestinfo.userdata").value`: mask}},
-		{datastoreinfo.Module, `schema: vsphere, properties: [vm, vm.config, vm.summary]`, lab.Args{"failed": false}},
-		{vminventory.Reader, `properties: [all, customValue]`, lab.Args{"vms.0.variables.db_password": mask, "vms.0.variables.cmdb": link}},
-		{vminventory.Reader, `properties: [config, summary], subproperties: [{property: parent, subelements: [childEntity.config]}]`,
+		{vmwaredatastoreinfo.Module, `schema: vsphere, properties: [vm, vm.config, vm.summary]`, lab.Args{"failed": false}},
+		{vmwarevminventory.Reader, `properties: [all, customValue]`, lab.Args{"vms.0.variables.db_password": mask, "vms.0.variables.cmdb": link}},
+		{vmwarevminventory.Reader, `properties: [config, summary], subproperties: [{property: parent, subelements: [childEntity.config]}]`,
 			lab.Args{"vms.0.variables.config.vAppConfig.property.#.value": []any{nil, mask, "web01"}}},
 	} {
 		s.expectNoSecret(s.list(row.module, row.options).Expect(t, row.want).Raw)
@@ -99,10 +99,10 @@ func TestAPropertyThatIsNamedIsReturnedWhole(t *testing.T) {
 	s.expect(s.info(`name: web, schema: vsphere, properties: [customValue, config.vAppConfig.property]`),
 		`instance.customValue.0.value: hush-attribute, instance.config.vAppConfig.property.#.value: [null, hush-named, web01]`)
 	for _, options := range []string{`properties: [config.extraConfig]`, `properties: [config.extraConfig, config]`, `properties: [all, config.extraConfig]`} {
-		result := s.list(vminventory.Reader, options).Expect(t, lab.Args{"vms.0.variables." + userdata: "hush-data"})
+		result := s.list(vmwarevminventory.Reader, options).Expect(t, lab.Args{"vms.0.variables." + userdata: "hush-data"})
 		s.expectNoSecret(result.Get("vms.0.variables.config.vAppConfig").Raw)
 	}
-	s.expect(s.list(vminventory.Reader, `subproperties: [{property: customValue, subelements: [value]}]`),
+	s.expect(s.list(vmwarevminventory.Reader, `subproperties: [{property: customValue, subelements: [value]}]`),
 		`vms.0.variables.customValue.value.0: hush-attribute`)
 }
 
@@ -134,7 +134,7 @@ func TestNotesSurviveBeingReadAndWrittenBack(t *testing.T) {
 	s := siteWithSecrets(t)
 	writeBack := func() lab.Result {
 		notes := s.info(`name: web`).Get("instance.annotation").Str
-		return lab.Execute(t, guest.Module, s.args(`name: web`).With(lab.Args{"annotation": notes + " patched\u0085"}))
+		return lab.Execute(t, vmwareguest.Module, s.args(`name: web`).With(lab.Args{"annotation": notes + " patched\u0085"}))
 	}
 	writeBack().Changed(t)
 	s.VM(t, web).Read().Expect(t, lab.Args{"config.annotation": "Ticket " + link + " patched\u0085"})

@@ -4,16 +4,16 @@ import (
 	"strings"
 	"testing"
 
+	"settle/modules/vmware_guest_disk"
+	"settle/modules/vmware_guest_disk_info"
+	"settle/modules/vmware_guest_find"
+	"settle/modules/vmware_guest_network"
+	"settle/modules/vmware_guest_powerstate"
+	"settle/modules/vmware_guest_snapshot"
+	"settle/modules/vmware_guest_snapshot_info"
+	"settle/modules/vmware_guest_tools_wait"
+	"settle/modules/vmware_vm_shell"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/guestdisk"
-	"settle/pkg/vsphere/guestdiskinfo"
-	"settle/pkg/vsphere/guestfind"
-	"settle/pkg/vsphere/guestnetwork"
-	"settle/pkg/vsphere/powerstate"
-	"settle/pkg/vsphere/snapshot"
-	"settle/pkg/vsphere/snapshotinfo"
-	"settle/pkg/vsphere/toolswait"
-	"settle/pkg/vsphere/vmshell"
 	"settle/tests/lab"
 )
 
@@ -25,21 +25,21 @@ func TestCheckModePredictsADayTwoTaskOnAMissingVM(t *testing.T) {
 		options string
 		ops     []string
 	}{
-		{guestdisk.Module, `name: web, disk: [{scsi_controller: 0, unit_number: 1, size_gb: 1}]`, []string{"reconfig"}},
-		{guestnetwork.Module, `name: web, network_name: VM Network, cluster: DC0_C0`, []string{"reconfig"}},
-		{snapshot.Module, `name: web, snapshot_name: a, quiesce: true`, []string{"create_snapshot"}},
-		{snapshot.Module, `name: web, snapshot_name: a, new_snapshot_name: b`, []string{"rename_snapshot"}},
-		{snapshot.Module, `name: web, snapshot_name: a, state: revert`, []string{"revert_snapshot"}},
-		{snapshot.Module, `name: web, state: remove_all`, []string{"remove_snapshot"}},
-		{powerstate.Module, `name: web, datacenter: DC0, folder: shop`, []string{"power"}},
-		{powerstate.Module, `uuid: 11111111-2222-3333-4444-555555555555`, []string{"power"}},
-		{powerstate.Module, `name: web, scheduled_at: "1/1/2099 0:00"`, []string{"schedule"}},
-		{vmshell.Module, shell, []string{"start_program"}},
-		{vmshell.Module, shell + `, vm_id_type: dns_name`, []string{"start_program"}},
-		{guestdisk.Module, `name: web`, []string{}},
-		{toolswait.Module, `name: web`, []string{}},
-		{guestfind.Module, `name: web`, []string{}},
-		{guestfind.Module, `uuid: 11111111-2222-3333-4444-555555555555`, []string{}},
+		{vmwareguestdisk.Module, `name: web, disk: [{scsi_controller: 0, unit_number: 1, size_gb: 1}]`, []string{"reconfig"}},
+		{vmwareguestnetwork.Module, `name: web, network_name: VM Network, cluster: DC0_C0`, []string{"reconfig"}},
+		{vmwareguestsnapshot.Module, `name: web, snapshot_name: a, quiesce: true`, []string{"create_snapshot"}},
+		{vmwareguestsnapshot.Module, `name: web, snapshot_name: a, new_snapshot_name: b`, []string{"rename_snapshot"}},
+		{vmwareguestsnapshot.Module, `name: web, snapshot_name: a, state: revert`, []string{"revert_snapshot"}},
+		{vmwareguestsnapshot.Module, `name: web, state: remove_all`, []string{"remove_snapshot"}},
+		{vmwareguestpowerstate.Module, `name: web, datacenter: DC0, folder: shop`, []string{"power"}},
+		{vmwareguestpowerstate.Module, `uuid: 11111111-2222-3333-4444-555555555555`, []string{"power"}},
+		{vmwareguestpowerstate.Module, `name: web, scheduled_at: "1/1/2099 0:00"`, []string{"schedule"}},
+		{vmwarevmshell.Module, shell, []string{"start_program"}},
+		{vmwarevmshell.Module, shell + `, vm_id_type: dns_name`, []string{"start_program"}},
+		{vmwareguestdisk.Module, `name: web`, []string{}},
+		{vmwareguesttoolswait.Module, `name: web`, []string{}},
+		{vmwareguestfind.Module, `name: web`, []string{}},
+		{vmwareguestfind.Module, `uuid: 11111111-2222-3333-4444-555555555555`, []string{}},
 	} {
 		t.Run(task.module.Name, func(t *testing.T) {
 			who := deviceOperator{s.in(t), task.module, task.options}
@@ -67,7 +67,7 @@ func TestCheckModeFailsWhereNoEarlierTaskCouldHelp(t *testing.T) {
 	s := twoDatacenters(t)
 	moid := s.AddVM(t, "/DC0/vm/a/twin").Reference().Value
 	s.AddVM(t, "/DC0/vm/b/twin")
-	power := deviceOperator{s, powerstate.Module, checkMode}
+	power := deviceOperator{s, vmwareguestpowerstate.Module, checkMode}
 	power.refuses("lookup", "2 VMs match", `name: twin`)
 	power.refuses("lookup", "no datacenter named", `name: web, datacenter: DC9`)
 	power.refuses("lookup", "does not exist", `datacenter: DC1, moid: `+moid)
@@ -77,7 +77,7 @@ func TestCheckModeFailsWhereNoEarlierTaskCouldHelp(t *testing.T) {
 func TestCheckModeInventsNoFactsOfAMissingVM(t *testing.T) {
 	s := vcenter(t)
 	for _, reader := range []deviceOperator{
-		{s, snapshotinfo.Module, ``}, {s, guestdiskinfo.Module, ``}, {s, guestnetwork.Module, `gather_network_info: true`},
+		{s, vmwareguestsnapshotinfo.Module, ``}, {s, vmwareguestdiskinfo.Module, ``}, {s, vmwareguestnetwork.Module, `gather_network_info: true`},
 	} {
 		reader.refuses("lookup", "web does not exist", `name: web`, checkMode)
 	}

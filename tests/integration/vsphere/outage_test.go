@@ -10,8 +10,8 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/guest"
-	"settle/pkg/wait"
+	"settle/modules/vmware_guest"
+	client "settle/pkg/web"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -190,9 +190,9 @@ func TestACallMayTakeLongerThanAnOrdinaryRequest(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
 	release, log := s.hold("MarkAsTemplate"), s.logFile()
-	finish := lab.Background(t, guest.Module, s.args(`name: web, is_template: true`, log.option()))
+	finish := lab.Background(t, vmwareguest.Module, s.args(`name: web, is_template: true`, log.option()))
 	log.until("MarkAsTemplate has not been answered")
-	time.Sleep(wait.RequestTimeout + time.Second)
+	time.Sleep(client.RequestTimeout + time.Second)
 	release()
 	s.expect(finish().Changed(t), "ops.#.outcome: [applied]")
 }

@@ -5,14 +5,13 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/powerstate"
+	"settle/modules/vmware_guest_powerstate"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
 
 func (s *site) powerTasks() func(options ...string) lab.Result {
-	return s.onWeb(powerstate.Module, vsphereroles.Tables{}.GuestPowerState())
+	return s.onWeb(vmwareguestpowerstate.Module, vmwareguestpowerstate.Privileges)
 }
 
 func TestEachPowerState(t *testing.T) {
@@ -93,7 +92,7 @@ func TestARefusedAnswerLeavesThePowerUnknown(t *testing.T) {
 	s.AddVM(t, web)
 	s.askAt("PowerOnVM_Task")
 	limited := s.as("limited", vspherelab.Grant{On: "/DC0/vm", Privileges: []string{"VirtualMachine.Interact.PowerOn"}})
-	s.expect(lab.Execute(t, powerstate.Module, limited.args(`name: web`, copiedIt)).Failed(t, "power", "VirtualMachine.Interact.AnswerQuestion"),
+	s.expect(lab.Execute(t, vmwareguestpowerstate.Module, limited.args(`name: web`, copiedIt)).Failed(t, "power", "VirtualMachine.Interact.AnswerQuestion"),
 		`changed: true, ops.#.outcome: [unknown, failed], diagnosis.cause: question_pending`)
 }
 
@@ -145,6 +144,6 @@ func TestScheduling(t *testing.T) {
 func TestAStandaloneHostHasPowerAndNoSchedule(t *testing.T) {
 	s := start(t, vspherelab.Options{ESXi: true})
 	s.AddVM(t, "/ha-datacenter/vm/web")
-	lab.Execute(t, powerstate.Module, s.args(`name: web, scheduled_at: "1/1/2099 0:00"`)).Failed(t, "validate", "only vCenter")
-	lab.Execute(t, powerstate.Module, s.args(`name: web, datacenter: ha-datacenter`)).Changed(t)
+	lab.Execute(t, vmwareguestpowerstate.Module, s.args(`name: web, scheduled_at: "1/1/2099 0:00"`)).Failed(t, "validate", "only vCenter")
+	lab.Execute(t, vmwareguestpowerstate.Module, s.args(`name: web, datacenter: ha-datacenter`)).Changed(t)
 }

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"settle/pkg/vsphere/guest"
+	"settle/modules/vmware_guest"
 	"settle/tests/lab"
 )
 
@@ -100,7 +100,7 @@ func TestRandomOptionsConvergeAndCheckModeTellsTheTruth(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		count++
 		t, identity := drawing{r, t}, s.args(fmt.Sprint("datacenter: DC0, folder: vm, name: vm", count)).With(lab.DiffMode)
-		run := func(more ...lab.Args) lab.Result { return lab.Execute(t, guest.Module, identity.With(more...)) }
+		run := func(more ...lab.Args) lab.Result { return lab.Execute(t, vmwareguest.Module, identity.With(more...)) }
 		first := rapid.SampledFrom([]lab.Args{{"template": "golden"}, {"guest_id": "debian11_64Guest", "datastore": "LocalDS_0"}}).Draw(r, "origin").
 			With(drawOptions(r, 0), some(r, oneOf("state", "poweredon", "poweredoff")))
 		// A NIC can be disconnected only once the guest's customization has connected it.

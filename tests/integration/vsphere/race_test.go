@@ -8,7 +8,7 @@ import (
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/guest"
+	"settle/modules/vmware_guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -105,7 +105,7 @@ func TestLosingTheRaceToMakeAVMGoesOnWithTheWinners(t *testing.T) {
 		config <- *read.Config
 	})
 	log := s.logFile()
-	finish := lab.Background(t, guest.Module, s.args(newClone, `name: db, state: poweredon`, log.option()))
+	finish := lab.Background(t, vmwareguest.Module, s.args(newClone, `name: db, state: poweredon`, log.option()))
 	log.until("still making a VM")
 	s.VM(t, "/DC0/vm/db").Set("config", <-config)
 	s.expect(finish().Changed(t), "'ops.#.[op,outcome]': [[clone, failed], [power, applied]]")

@@ -11,10 +11,10 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_guest"
+	"settle/modules/vmware_guest_disk"
+	"settle/modules/vmware_guest_network"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/guest"
-	"settle/pkg/vsphere/guestdisk"
-	"settle/pkg/vsphere/guestnetwork"
 	"settle/tests/lab"
 )
 
@@ -77,7 +77,7 @@ func (s *site) expectOnly(module ansible.Module, options lab.Args, a alteration)
 		if a.device != nil {
 			edited = []int32{a.device.GetVirtualDevice().Key}
 		}
-		if module.Name == guest.Module.Name {
+		if module.Name == vmwareguest.Module.Name {
 			result.Expect(t, lab.Args{"changes.configspec.deviceChange.#.device.key": edited})
 		}
 	})
@@ -86,15 +86,15 @@ func (s *site) expectOnly(module ansible.Module, options lab.Args, a alteration)
 func TestRecordedVMsMeetTheirOwnOptions(t *testing.T) {
 	forEachRecordedVM(t, func(s *site, vm recordedVM) {
 		options := vm.guestOptions()
-		s.expectNothingPlanned(guest.Module, options)
-		s.expectNothingPlanned(guest.Module, options.With(lab.Args{"state": "poweredon"}))
-		s.expectNothingPlanned(guest.Module, options.With(lab.Args{
+		s.expectNothingPlanned(vmwareguest.Module, options)
+		s.expectNothingPlanned(vmwareguest.Module, options.With(lab.Args{"state": "poweredon"}))
+		s.expectNothingPlanned(vmwareguest.Module, options.With(lab.Args{
 			"uuid": vm.Config.Uuid, "cluster": nil, "esxi_hostname": vm.host, "disk": each(vm.disks(), vm.slottedDiskOptions),
 		}))
-		s.expectNothingPlanned(guestdisk.Module, vm.identity().With(lab.Args{"disk": each(vm.disks(), vm.guestDiskOptions)}))
+		s.expectNothingPlanned(vmwareguestdisk.Module, vm.identity().With(lab.Args{"disk": each(vm.disks(), vm.guestDiskOptions)}))
 		for _, card := range vm.nics() {
-			s.expectNothingPlanned(guestnetwork.Module, vm.guestNetworkOptions(card))
-			s.expectNothingPlanned(guestnetwork.Module, vm.guestNetworkOptions(card).With(lab.Args{"mac_address": nil}))
+			s.expectNothingPlanned(vmwareguestnetwork.Module, vm.guestNetworkOptions(card))
+			s.expectNothingPlanned(vmwareguestnetwork.Module, vm.guestNetworkOptions(card).With(lab.Args{"mac_address": nil}))
 		}
 	})
 }
@@ -104,7 +104,7 @@ func TestRecordedVMsPlanOnlyWhatIsAltered(t *testing.T) {
 		options := vm.guestOptions().With(lab.Args{"downtime": "hard", "moid": vm.Self.Value})
 		options["hardware"].(lab.Args)["allow_firmware_change"] = true
 		for _, a := range slices.Concat(vm.hardwareAlterations(), vm.settingAlterations(), vm.deviceAlterations(s.otherNetwork())) {
-			s.expectOnly(guest.Module, options, a)
+			s.expectOnly(vmwareguest.Module, options, a)
 		}
 	})
 }
@@ -212,16 +212,16 @@ func TestRecordedDevicesPlanOnlyWhatIsAltered(t *testing.T) {
 	forEachRecordedVM(t, func(s *site, vm recordedVM) {
 		options := vm.guestNetworkOptions(vm.nics()[len(vm.nics())-1])
 		for _, option := range []string{"connected", "start_connected", "guest_control", "wake_onlan", "directpath_io"} {
-			s.expectOnly(guestnetwork.Module, options, alteration{path: option, value: flip})
+			s.expectOnly(vmwareguestnetwork.Module, options, alteration{path: option, value: flip})
 		}
-		s.expectOnly(guestnetwork.Module, options, alteration{path: "network_name", value: s.otherNetwork()})
+		s.expectOnly(vmwareguestnetwork.Module, options, alteration{path: "network_name", value: s.otherNetwork()})
 
 		options = vm.identity().With(lab.Args{"disk": each(vm.disks(), vm.guestDiskOptions)})
 		last := len(vm.disks()) - 1
-		s.expectOnly(guestdisk.Module, options, ofEntry("disk", last, nil, "shares.level", "high", ".shares"))
-		s.expectOnly(guestdisk.Module, options, ofEntry("disk", last, nil, "iolimit.limit", 500, ".iolimit.limit"))
+		s.expectOnly(vmwareguestdisk.Module, options, ofEntry("disk", last, nil, "shares.level", "high", ".shares"))
+		s.expectOnly(vmwareguestdisk.Module, options, ofEntry("disk", last, nil, "iolimit.limit", 500, ".iolimit.limit"))
 		if vm.Snapshot == nil {
-			s.expectOnly(guestdisk.Module, options, ofEntry("disk", last, nil, "size_kb", vm.disks()[last].CapacityInKB+1024, ".size"))
+			s.expectOnly(vmwareguestdisk.Module, options, ofEntry("disk", last, nil, "size_kb", vm.disks()[last].CapacityInKB+1024, ".size"))
 		}
 	})
 }

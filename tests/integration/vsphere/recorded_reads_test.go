@@ -10,15 +10,15 @@ import (
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_datastore_info"
+	"settle/modules/vmware_guest_disk_info"
+	"settle/modules/vmware_guest_find"
+	"settle/modules/vmware_guest_info"
+	"settle/modules/vmware_guest_network"
+	"settle/modules/vmware_guest_snapshot_info"
+	"settle/modules/vmware_guest_tools_wait"
+	"settle/modules/vmware_vm_info"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/datastoreinfo"
-	"settle/pkg/vsphere/guestdiskinfo"
-	"settle/pkg/vsphere/guestfind"
-	"settle/pkg/vsphere/guestinfo"
-	"settle/pkg/vsphere/guestnetwork"
-	"settle/pkg/vsphere/snapshotinfo"
-	"settle/pkg/vsphere/toolswait"
-	"settle/pkg/vsphere/vminfo"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -95,28 +95,28 @@ func (s *site) expectPyVmomiNames(value gjson.Result) {
 
 func TestRecordedVMsAreDescribed(t *testing.T) {
 	forEachRecordedVM(t, func(s *site, vm recordedVM) {
-		s.readQuietly(guestinfo.Module, vm.identity()).Expect(s.t, under("instance", vm.summary()))
-		whole := s.readQuietly(guestinfo.Module, lab.Args{"uuid": vm.Config.Uuid, "schema": "vsphere", "type_names": "pyvmomi"})
+		s.readQuietly(vmwareguestinfo.Module, vm.identity()).Expect(s.t, under("instance", vm.summary()))
+		whole := s.readQuietly(vmwareguestinfo.Module, lab.Args{"uuid": vm.Config.Uuid, "schema": "vsphere", "type_names": "pyvmomi"})
 		s.expectPyVmomiNames(whole.Get("instance"))
 		whole.Expect(s.t, under("instance", lab.Args{
 			"_moId": vm.Self.Value, "config.sgxInfo._vimtype": "vim.vm.SgxInfo", "config.changeVersion": vm.Config.ChangeVersion,
 			"config.hardware.device.#.key": each(vm.devices, func(device types.BaseVirtualDevice) int32 { return device.GetVirtualDevice().Key }),
 			"summary.storage.committed":    vm.Summary.Storage.Committed, "runtime.host": "vim.HostSystem:" + vm.Runtime.Host.Value,
 		}))
-		s.readQuietly(guestinfo.Module, vm.identity(), lab.Args{"schema": "vsphere", "properties": []string{"runtime.host.parent.name"}}).
+		s.readQuietly(vmwareguestinfo.Module, vm.identity(), lab.Args{"schema": "vsphere", "properties": []string{"runtime.host.parent.name"}}).
 			Expect(s.t, lab.Args{"instance.runtime.host.parent.name": vm.cluster})
 		for _, id := range []lab.Args{{"name": vm.Name}, {"uuid": vm.Config.InstanceUuid, "use_instance_uuid": true}} {
-			s.readQuietly(guestfind.Module, id).Expect(s.t, lab.Args{"folders": []string{vm.folder}})
+			s.readQuietly(vmwareguestfind.Module, id).Expect(s.t, lab.Args{"folders": []string{vm.folder}})
 		}
 		if vm.Guest.ToolsRunningStatus == "guestToolsRunning" {
-			s.readQuietly(toolswait.Module, vm.identity(), lab.Args{"timeout": 5}).Expect(s.t, under("instance", vm.summary()))
+			s.readQuietly(vmwareguesttoolswait.Module, vm.identity(), lab.Args{"timeout": 5}).Expect(s.t, under("instance", vm.summary()))
 		}
 	})
 }
 
 func TestRecordedDevicesAndSnapshotsAreDescribed(t *testing.T) {
 	forEachRecordedVM(t, func(s *site, vm recordedVM) {
-		disks := s.readQuietly(guestdiskinfo.Module, vm.identity()).Expect(s.t, lab.Args{"guest_disk_info.@keys.#": len(vm.disks())})
+		disks := s.readQuietly(vmwareguestdiskinfo.Module, vm.identity()).Expect(s.t, lab.Args{"guest_disk_info.@keys.#": len(vm.disks())})
 		for i, disk := range vm.disks() {
 			backing, slot := backingOf(disk), vm.slotOf(&disk.VirtualDevice)
 			disks.Expect(s.t, under(fmt.Sprint("guest_disk_info.", i), lab.Args{
@@ -127,7 +127,7 @@ func TestRecordedDevicesAndSnapshotsAreDescribed(t *testing.T) {
 				"backing_disk_mode": backing.DiskMode, "iolimit_limit": disk.StorageIOAllocation.Limit, "shares_limit": disk.Shares.Shares,
 			}))
 		}
-		nics := s.readQuietly(guestnetwork.Module, vm.identity(), lab.Args{"gather_network_info": true})
+		nics := s.readQuietly(vmwareguestnetwork.Module, vm.identity(), lab.Args{"gather_network_info": true})
 		nics.Expect(s.t, lab.Args{"network_info.#": len(vm.nics())})
 		for _, card := range vm.nics() {
 			nics.Expect(s.t, under(fmt.Sprintf("network_info.#(label==%q)", labelOf(card)), lab.Args{
@@ -137,7 +137,7 @@ func TestRecordedDevicesAndSnapshotsAreDescribed(t *testing.T) {
 				"switch": textOrNull(vm.switches[vm.networkOf(card)]),
 			}))
 		}
-		snapshots := s.readQuietly(snapshotinfo.Module, vm.identity())
+		snapshots := s.readQuietly(vmwareguestsnapshotinfo.Module, vm.identity())
 		if vm.Snapshot == nil {
 			snapshots.Expect(s.t, lab.Args{"guest_snapshots": lab.Args{}})
 			return
@@ -158,7 +158,7 @@ func TestRecordedDevicesAndSnapshotsAreDescribed(t *testing.T) {
 
 func TestRecordedVMsAreListed(t *testing.T) {
 	s := recorded(t)
-	listed := s.readQuietly(vminfo.Module, lab.Args{"show_allocated": true, "show_attribute": true}).Expect(t, lab.Args{"virtual_machines.#": 7})
+	listed := s.readQuietly(vmwarevminfo.Module, lab.Args{"show_allocated": true, "show_attribute": true}).Expect(t, lab.Args{"virtual_machines.#": 7})
 	for _, vm := range s.recordedVMs() {
 		var storage int64
 		for _, disk := range vm.disks() {
@@ -184,15 +184,15 @@ func TestRecordedVMsAreListed(t *testing.T) {
 		}
 		listed.Expect(t, under(fmt.Sprintf("virtual_machines.#(moid==%q)", vm.Self.Value), want))
 	}
-	s.readQuietly(vminfo.Module, lab.Args{"folder": "/SDDC-Datacenter/vm/Management VMs"}).Expect(t, lab.Args{"virtual_machines.#": 6})
+	s.readQuietly(vmwarevminfo.Module, lab.Args{"folder": "/SDDC-Datacenter/vm/Management VMs"}).Expect(t, lab.Args{"virtual_machines.#": 6})
 }
 
 func TestRecordedDatastoresAreListed(t *testing.T) {
 	s := recorded(t)
 	var datastores []mo.Datastore
 	s.readAll("Datastore", &datastores)
-	summaries := s.readQuietly(datastoreinfo.Module, lab.Args{"cluster": "Cluster-1", "gather_vmfs_mount_info": true, "gather_nfs_mount_info": true})
-	whole := s.readQuietly(datastoreinfo.Module, lab.Args{"datacenter": vspherelab.RecordedDatacenter, "schema": "vsphere"})
+	summaries := s.readQuietly(vmwaredatastoreinfo.Module, lab.Args{"cluster": "Cluster-1", "gather_vmfs_mount_info": true, "gather_nfs_mount_info": true})
+	whole := s.readQuietly(vmwaredatastoreinfo.Module, lab.Args{"datacenter": vspherelab.RecordedDatacenter, "schema": "vsphere"})
 	s.expectPyVmomiNames(whole.Expect(t, lab.Args{"datastores.#": 2}).Get("datastores"))
 	for _, datastore := range datastores {
 		one, summary := fmt.Sprintf("datastores.#(name==%q)", datastore.Name), datastore.Summary

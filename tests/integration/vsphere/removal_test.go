@@ -8,7 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
+	"settle/modules/vmware_guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -81,7 +81,7 @@ func TestRemovalKeepsAFirstClassDisk(t *testing.T) {
 	s.alwaysRefuses("validate", "snapshot backup (id 1) keeps it from being detached", removeWeb, `force: true`)
 	s.Finish(t)(machine.RemoveAllSnapshot(context.Background(), nil))
 	s.Finish(t)(machine.Running().Suspend(context.Background()))
-	operator := s.as("operator", vspherelab.Grant{On: "/", Privileges: vsphereroles.Tables{}.Guest().Roles[0].IDs()})
+	operator := s.as("operator", vspherelab.Grant{On: "/", Privileges: vmwareguest.Privileges.Roles[0].IDs()})
 	s.expectWarnings(operator.converge("power detach_disks destroy", removeWeb), "first class disk volume-1")
 	s.expectFile(file, true)
 
@@ -131,7 +131,7 @@ func TestRemovalByAUserWhoCannotSeeTheOtherVMs(t *testing.T) {
 	const file = "[LocalDS_0] db/db.vmdk"
 	s.AddVM(t, "/DC0/vm/db")
 	s.attachDisk(s.AddVM(t, "/DC0/vm/team/web"), file)
-	own := vspherelab.Grant{On: "/DC0/vm/team", Privileges: vsphereroles.Tables{}.Guest().Roles[0].IDs()}
+	own := vspherelab.Grant{On: "/DC0/vm/team", Privileges: vmwareguest.Privileges.Roles[0].IDs()}
 	tenant := s.as("tenant", own, vspherelab.Grant{On: "/DC0/datastore"})
 	s.expectWarnings(tenant.converge("detach_disks destroy", removeWeb), "outside the VM's folder", "cannot be read")
 	s.expectFile(file, true)

@@ -6,15 +6,14 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/snapshot"
-	"settle/pkg/vsphere/snapshotinfo"
+	"settle/modules/vmware_guest_snapshot"
+	"settle/modules/vmware_guest_snapshot_info"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
 
 func (s *site) snapshotTasks() func(options ...string) lab.Result {
-	return s.onWeb(snapshot.Module, vsphereroles.Tables{}.GuestSnapshot())
+	return s.onWeb(vmwareguestsnapshot.Module, vmwareguestsnapshot.Privileges)
 }
 
 func (s *site) expectSnapshots(want string) {
@@ -27,7 +26,7 @@ func (s *site) expectSnapshots(want string) {
 func TestTheLifeOfSnapshots(t *testing.T) {
 	s := vcenter(t)
 	vm := s.AddVM(t, web).Running().WithTools().WithFullSnapshots()
-	snap, list := s.snapshotTasks(), s.onWeb(snapshotinfo.Module, vsphereroles.Tables{}.GuestSnapshotInfo())
+	snap, list := s.snapshotTasks(), s.onWeb(vmwareguestsnapshotinfo.Module, vmwareguestsnapshotinfo.Privileges)
 	s.expect(list().Unchanged(t), `guest_snapshots: {}, consolidation_needed: false`)
 	for _, step := range []struct{ options, result, tree string }{
 		{`snapshot_name: a, description: first, quiesce: true`,
@@ -102,7 +101,7 @@ func TestSnapshotsAreRemovedByAge(t *testing.T) {
 	s.LockDisks(vm.Reference())
 	s.expectWarnings(snap(nightly).Changed(t), "need consolidating")
 	s.expectSnapshots("manual(nightly*)")
-	listed := s.onWeb(snapshotinfo.Module, vsphereroles.Tables{}.GuestSnapshotInfo())()
+	listed := s.onWeb(vmwareguestsnapshotinfo.Module, vmwareguestsnapshotinfo.Privileges)()
 	s.expect(listed, `consolidation_needed: true`)
 	s.expectWarnings(listed, "need consolidating")
 }

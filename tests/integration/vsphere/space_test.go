@@ -7,8 +7,7 @@ import (
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/simulator"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/guestdisk"
+	"settle/modules/vmware_guest_disk"
 	"settle/tests/lab/vspherelab"
 )
 
@@ -21,7 +20,7 @@ func TestThickDisksAreSpreadOverTheDatastores(t *testing.T) {
 		s.SetFreeSpace(datastores[0], 100<<30)
 		s.SetFreeSpace(datastores[1], 120<<30)
 	}
-	disks := deviceOperator{s, guestdisk.Module, `name: web`}
+	disks := deviceOperator{s, vmwareguestdisk.Module, `name: web`}
 	for controller, choice := range map[string]string{"1": `autoselect_datastore: true`, "2": `datastore: DC0_POD0`} {
 		entry := func(unit string) string {
 			return `{scsi_controller: ` + controller + `, unit_number: ` + unit + `, size_gb: 90, ` + choice + `}`
@@ -44,8 +43,8 @@ func TestOnlyADatastoreThatTheUserMayFillIsSelected(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
 	s.SetFreeSpace(s.Ref(t, firstDatastore), 1<<30)
-	everywhere := vspherelab.Grant{On: "/DC0", Privileges: append(vsphereroles.Tables{}.GuestDisk().Roles[0].IDs(), "Datastore.AllocateSpace")}
-	disks := deviceOperator{s.as("tenant", everywhere, vspherelab.Grant{On: secondDatastore}), guestdisk.Module, `name: web`}
+	everywhere := vspherelab.Grant{On: "/DC0", Privileges: append(vmwareguestdisk.Privileges.Roles[0].IDs(), "Datastore.AllocateSpace")}
+	disks := deviceOperator{s.as("tenant", everywhere, vspherelab.Grant{On: secondDatastore}), vmwareguestdisk.Module, `name: web`}
 	const entry = `size_mb: 8, autoselect_datastore: true`
 	s.expect(disks.changes(slotted(secondSlot, entry)), `disk_data.1.backing_datastore: LocalDS_0`)
 	disks.refuses("validate", "lacks the privilege Datastore.AllocateSpace on LocalDS_1", slotted(`scsi_controller: 0, unit_number: 2`, entry+`, datastore: DS_1`))

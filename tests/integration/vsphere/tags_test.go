@@ -10,13 +10,13 @@ import (
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vapi/tags"
 
-	"settle/internal/vsphereroles"
+	"settle/modules/vmware_category"
+	"settle/modules/vmware_guest"
+	"settle/modules/vmware_guest_info"
+	"settle/modules/vmware_tag"
+	"settle/modules/vmware_tag_manager"
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere/category"
-	"settle/pkg/vsphere/guest"
-	"settle/pkg/vsphere/guestinfo"
-	"settle/pkg/vsphere/tag"
-	"settle/pkg/vsphere/tagmanager"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -28,7 +28,7 @@ type tagTask struct {
 }
 
 // asDocumented is a module run by a user with exactly its documented privileges.
-func (s *site) asDocumented(module ansible.Module, table vsphereroles.Table, places vspherelab.Places) tagTask {
+func (s *site) asDocumented(module ansible.Module, table privileges.Table, places vspherelab.Places) tagTask {
 	return tagTask{&site{s.Server, s.t, s.connection.With(s.AddDocumentedUser(s.t, table, places))}, module}
 }
 
@@ -87,9 +87,9 @@ func TestCategoriesAndTagsFromCreationToDeletion(t *testing.T) {
 			if service != "batch" {
 				s.RefuseBatchService(http.StatusNotFound)
 			}
-			fixture, global := s.Tagging(t), vspherelab.Places{vsphereroles.Global: {"/"}}
-			categories := s.asDocumented(category.Module, vsphereroles.Tables{}.Category(), global)
-			members := s.asDocumented(tag.Module, vsphereroles.Tables{}.Tag(), global)
+			fixture, global := s.Tagging(t), vspherelab.Places{privileges.Global: {"/"}}
+			categories := s.asDocumented(vmwarecategory.Module, vmwarecategory.Privileges, global)
+			members := s.asDocumented(vmwaretag.Module, vmwaretag.Privileges, global)
 
 			made := categories.settles("create", `category_name: "a/b: 50%", category_cardinality: single, associable_object_types: [Virtual Machine, Host]`)
 			id := made.Get("category_results.category_id").String()
@@ -102,7 +102,7 @@ func TestCategoriesAndTagsFromCreationToDeletion(t *testing.T) {
 			categories.declines("validate", "category_cardinality: single", `category_name: env, category_cardinality: multiple`)
 			expectText(t, fixture.Describe(), "env \"Where\" SINGLE [VirtualMachine urn:vim25:HostSystem]\nenv:prod \"\"\nenv:é&? \"\"")
 
-			members.declines("lookup", `did you mean "env"`, `tag: x, category: Env`)
+			members.declines("lookup", `the nearest is env`, `tag: x, category: Env`)
 			members.settles("delete", `tag: "é&?", category: env, state: absent`)
 			s.expect(categories.settles("delete", `category_name: env, state: absent`), `diff.before.tags: [prod]`)
 			s.expectWarnings(members.do(`tag: prod, category: env, state: absent`).Unchanged(t), "Nothing is deleted")
@@ -118,26 +118,26 @@ func TestTagsNameWhatTheLoginLacks(t *testing.T) {
 	reader := s.as("reader", vspherelab.Grant{On: "/"})
 	const prod = `object_type: VirtualMachine, object_name: web, tag_names: [prod]`
 	unchanged := lab.Args{"changed": false}
-	tagTask{reader, category.Module}.do(`category_name: new`).Failed(t, "create", "InventoryService.Tagging.CreateCategory").Expect(t, unchanged)
-	tagTask{reader, tag.Module}.do(`tag: dev, category: env, state: absent`).Failed(t, "delete", "InventoryService.Tagging.DeleteTag").Expect(t, unchanged)
-	tagTask{reader, tagmanager.Module}.do(prod).Failed(t, "attach_tags", "InventoryService.Tagging.AttachTag").Expect(t, unchanged)
-	tagTask{s.as("tenant", vspherelab.Grant{On: "/DC0/vm"}), tagmanager.Module}.declines("lookup", "needs a global permission", prod)
-	tagTask{s, category.Module}.declines("connect", "user name and password", `category_name: new, password: wrong-word`)
+	tagTask{reader, vmwarecategory.Module}.do(`category_name: new`).Failed(t, "create", "InventoryService.Tagging.CreateCategory").Expect(t, unchanged)
+	tagTask{reader, vmwaretag.Module}.do(`tag: dev, category: env, state: absent`).Failed(t, "delete", "InventoryService.Tagging.DeleteTag").Expect(t, unchanged)
+	tagTask{reader, vmwaretagmanager.Module}.do(prod).Failed(t, "attach_tags", "InventoryService.Tagging.AttachTag").Expect(t, unchanged)
+	tagTask{s.as("tenant", vspherelab.Grant{On: "/DC0/vm"}), vmwaretagmanager.Module}.declines("lookup", "needs a global permission", prod)
+	tagTask{s, vmwarecategory.Module}.declines("connect", "user name and password", `category_name: new, password: wrong-word`)
 }
 
 func TestAStandaloneHostHasNoTags(t *testing.T) {
 	s := start(t, vspherelab.Options{ESXi: true})
 	s.AddVM(t, "/ha-datacenter/vm/web")
-	tagTask{s, category.Module}.declines("connect", "tags belong to vCenter", `category_name: env`)
-	tagTask{s, guestinfo.Module}.declines("lookup", "tags belong to vCenter", `name: web, tags: true`)
-	tagTask{s, guest.Module}.declines("lookup", "tags belong to vCenter", `name: web, annotation: new, tags: [prod]`)
+	tagTask{s, vmwarecategory.Module}.declines("connect", "tags belong to vCenter", `category_name: env`)
+	tagTask{s, vmwareguestinfo.Module}.declines("lookup", "tags belong to vCenter", `name: web, tags: true`)
+	tagTask{s, vmwareguest.Module}.declines("lookup", "tags belong to vCenter", `name: web, annotation: new, tags: [prod]`)
 }
 
 func TestTagManagerAddsReplacesSetsAndRemoves(t *testing.T) {
 	s := vcenter(t)
 	vm := s.AddVM(t, web).Reference()
 	fixture, env, _ := s.furnishTags()
-	manager := s.asDocumented(tagmanager.Module, vsphereroles.Tables{}.TagManager(), vspherelab.Places{vsphereroles.Global: {"/"}, vsphereroles.Tagged: {web}})
+	manager := s.asDocumented(vmwaretagmanager.Module, vmwaretagmanager.Privileges, vspherelab.Places{privileges.Global: {"/"}, privileges.Tagged: {web}})
 	const named = `object_type: VirtualMachine, object_name: web`
 
 	manager.settles("attach_tags", named, `tag_names: [prod, "role:test", {category: role, tag: web}]`)
@@ -170,7 +170,7 @@ func TestAReplacementThatFailsHalfWay(t *testing.T) {
 	vm := s.AddVM(t, web).Reference()
 	fixture, env, _ := s.furnishTags()
 	fixture.Attach(env["dev"], vm)
-	manager, refusal := tagTask{s, tagmanager.Module}, vspherelab.Fault{Fail: "The database is full"}
+	manager, refusal := tagTask{s, vmwaretagmanager.Module}, vspherelab.Fault{Fail: "The database is full"}
 	const prod, attach = `object_type: VirtualMachine, object_name: web, tag_names: [prod]`, "AttachMultipleTagsToObject"
 
 	s.Reset(vspherelab.Once(attach, refusal))
@@ -197,7 +197,7 @@ func TestTagManagerFindsEachTypeOfObject(t *testing.T) {
 	s.AddPool(t, "/DC0/host/DC0_C0/Resources/gold")
 	s.Folder(t, "/DC0/network/dmz")
 	fixture, _, _ := s.furnishTags()
-	manager := tagTask{s, tagmanager.Module}
+	manager := tagTask{s, vmwaretagmanager.Module}
 	for _, row := range []struct{ kind, name, path string }{
 		{"VirtualMachine", "/DC0/vm/b/twin", "/DC0/vm/b/twin"},
 		{"VirtualMachine", "DC0/vm/a/twin", "/DC0/vm/a/twin"},
@@ -218,15 +218,15 @@ func TestTagManagerFindsEachTypeOfObject(t *testing.T) {
 	manager.do(`object_type: VirtualMachine, tag_names: [web], object_name: ` + s.VM(t, "/DC0/vm/b/twin").UUID(t.Context())).Changed(t)
 	expectText(t, fixture.On(s.Ref(t, "/DC0/vm/b/twin")), "env:prod role:web")
 	manager.declines("lookup", "/DC0/vm/a/twin", `object_type: VirtualMachine, object_name: twin, tag_names: [prod]`)
-	manager.declines("lookup", `did you mean "twin"`, `object_type: VirtualMachine, object_name: "Twin ", tag_names: [prod]`)
+	manager.declines("lookup", `the nearest is twin`, `object_type: VirtualMachine, object_name: "Twin ", tag_names: [prod]`)
 	manager.declines("lookup", "there is no DistributedVirtualPortgroup", `object_type: DistributedVirtualPortgroup, object_name: "other:DC0_DVPG0", tag_names: [prod]`)
 }
 
 func TestGuestBuildsATaggedVMUnderOneDiff(t *testing.T) {
 	s := vcenter(t)
 	fixture, _, role := s.furnishTags()
-	task := tagTask{s, guest.Module}
-	task.declines("lookup", `there is no tag "prood" (did you mean "prod"?)`, newVM, `tags: [prood]`)
+	task := tagTask{s, vmwareguest.Module}
+	task.declines("lookup", `there is no tag "prood" (the nearest is prod)`, newVM, `tags: [prood]`)
 
 	built := task.settles("create attach_tags power", newVM, `state: poweredon, tags: [prod, web]`)
 	s.expect(built, `diff.after.tags: ["env:prod", "role:web"], diff.after.name: web`)
@@ -272,12 +272,12 @@ func TestUnchangedTagTasksMakeFewRequests(t *testing.T) {
 		kept     int
 		soap     bool
 	}{
-		{category.Module, `category_name: env`, 3, 1, false},
-		{tag.Module, `tag: prod, category: env, description: About prod`, 4, 2, false},
-		{tagmanager.Module, `object_type: VirtualMachine, tag_names: [prod], moid: ` + vm.Reference().Value, 5, 3, false},
-		{tagmanager.Module, `object_type: VirtualMachine, tag_names: [prod], object_name: web`, 9, 4, true},
-		{guest.Module, `name: web, tags: [prod]`, 10, 5, true},
-		{guestinfo.Module, `name: web, tags: true`, 10, 5, true},
+		{vmwarecategory.Module, `category_name: env`, 3, 1, false},
+		{vmwaretag.Module, `tag: prod, category: env, description: About prod`, 4, 2, false},
+		{vmwaretagmanager.Module, `object_type: VirtualMachine, tag_names: [prod], moid: ` + vm.Reference().Value, 5, 3, false},
+		{vmwaretagmanager.Module, `object_type: VirtualMachine, tag_names: [prod], object_name: web`, 9, 4, true},
+		{vmwareguest.Module, `name: web, tags: [prod]`, 10, 5, true},
+		{vmwareguestinfo.Module, `name: web, tags: true`, 10, 5, true},
 	} {
 		proxy.Reset(nil)
 		tagTask{s, row.module}.do(row.options).Unchanged(t)
@@ -304,7 +304,7 @@ func TestADescriptionIsClearedOnlyByEmptyText(t *testing.T) {
 	s := vcenter(t)
 	fixture := s.Tagging(t)
 	fixture.AddCategory(tags.Category{Name: "env", Description: "Where", Cardinality: "SINGLE"}, "prod")
-	categories, members := tagTask{s, category.Module}, tagTask{s, tag.Module}
+	categories, members := tagTask{s, vmwarecategory.Module}, tagTask{s, vmwaretag.Module}
 	members.do(`tag: prod, category: env`).Unchanged(t)
 	members.do(`tag: prod, category: env, description: null`).Unchanged(t)
 	categories.do(`category_name: env`).Unchanged(t)
@@ -317,14 +317,14 @@ func TestADescriptionIsClearedOnlyByEmptyText(t *testing.T) {
 func TestACategoryThatDiffersForGoodIsRefused(t *testing.T) {
 	s := vcenter(t)
 	s.furnishTags()
-	categories := tagTask{s, category.Module}
+	categories := tagTask{s, vmwarecategory.Module}
 	for _, more := range []string{"", checkMode, "category_description: new"} {
 		categories.declines("validate", "category_cardinality: single", `category_name: env, category_cardinality: multiple`, more)
 		categories.declines("validate", "leave associable_object_types out", `category_name: env, associable_object_types: [Host]`, more)
 	}
 	s.expectWarnings(categories.do(`category_name: env, category_cardinality: single, associable_object_types: [All objects]`).Unchanged(t))
-	tagTask{s, tag.Module}.declines("lookup", "goes in category_name", `tag: prod, category_id: env, state: absent`)
-	tagTask{s, tagmanager.Module}.declines("args", "tag_names", `object_type: Datacenter, object_name: DC0, state: set, tag_names: ""`)
+	tagTask{s, vmwaretag.Module}.declines("lookup", "goes in category_name", `tag: prod, category_id: env, state: absent`)
+	tagTask{s, vmwaretagmanager.Module}.declines("args", "tag_names", `object_type: Datacenter, object_name: DC0, state: set, tag_names: ""`)
 	categories.settles("delete", `category_name: env, category_cardinality: multiple, state: absent`)
 }
 
@@ -336,17 +336,17 @@ func TestAnyRefusalOfTheBatchServiceLeadsToTheDocumentedCalls(t *testing.T) {
 	for _, status := range []int{200, 302, 409, 500, 502, 503} {
 		s.RefuseBatchService(status)
 		proxy.Reset(nil)
-		tagTask{s, tag.Module}.do("tag: prod, category: env").Unchanged(t)
+		tagTask{s, vmwaretag.Module}.do("tag: prod, category: env").Unchanged(t)
 		asked := slices.DeleteFunc(proxy.Requests(), func(request lab.Request) bool { return !strings.HasPrefix(vspherelab.MethodOf(request), "GetAll") })
 		if len(asked) != 2 {
 			t.Errorf("a batch service that answers %d was asked %d times", status, len(asked))
 		}
 	}
 	s.RefuseBatchService(http.StatusInternalServerError)
-	tagTask{s, category.Module}.settles("create", "category_name: tier")
-	tagTask{s, tagmanager.Module}.settles("attach_tags", "object_type: VirtualMachine, object_name: web, tag_names: [prod]")
+	tagTask{s, vmwarecategory.Module}.settles("create", "category_name: tier")
+	tagTask{s, vmwaretagmanager.Module}.settles("attach_tags", "object_type: VirtualMachine, object_name: web, tag_names: [prod]")
 	s.expect(s.info("name: web, tags: true"), "instance.tags: [prod]")
 
 	s.RefuseBatchService(http.StatusUnauthorized)
-	tagTask{s, category.Module}.declines("lookup", "Unauthorized", "category_name: zone")
+	tagTask{s, vmwarecategory.Module}.declines("lookup", "Unauthorized", "category_name: zone")
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/internal/vsphereroles"
-	"settle/pkg/vsphere/guestdisk"
+	"settle/modules/vmware_guest"
+	"settle/modules/vmware_guest_disk"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -46,7 +46,7 @@ func TestAnImageInAVSANFolderIsMountedOnce(t *testing.T) {
 	s.converge("reconfig", image("v2"))
 	s.converge("create", newVM, image("v1"), `name: fresh`)
 
-	tenant := s.as("tenant", vspherelab.Grant{On: "/DC0/vm", Privileges: vsphereroles.Tables{}.Guest().Roles[0].IDs()})
+	tenant := s.as("tenant", vspherelab.Grant{On: "/DC0/vm", Privileges: vmwareguest.Privileges.Roles[0].IDs()})
 	s.expectWarnings(tenant.run(image("v1")).Changed(t), "cannot be told", "write its folder as")
 	tenant.run(image(id)).Unchanged(t)
 }
@@ -88,7 +88,7 @@ func TestTheRecordedImageIsKnownByItsFoldersName(t *testing.T) {
 func TestTheRecordedProvidersDatastoreIsNotSelected(t *testing.T) {
 	s := recorded(t)
 	const disk = `size_gb: 1, autoselect_datastore: true`
-	added := deviceOperator{s, guestdisk.Module, `name: test-snap`}.run(slotted(secondSlot, disk), checkMode)
+	added := deviceOperator{s, vmwareguestdisk.Module, `name: test-snap`}.run(slotted(secondSlot, disk), checkMode)
 	s.expect(added, `diff.after: {"disk[0]": "1 GB, thick, at scsi0:1"}`)
 	made := s.run(newVM, `datacenter: `+vspherelab.RecordedDatacenter+`, datastore: null, disk: [{`+disk+`}, {`+disk+`}]`, checkMode)
 	s.expect(made, `diff.after.datastore: WorkloadDatastore`)

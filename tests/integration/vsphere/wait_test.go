@@ -7,7 +7,7 @@ import (
 	"github.com/vmware/govmomi/event"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/guest"
+	"settle/modules/vmware_guest"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -23,7 +23,7 @@ func TestWaitForAddress(t *testing.T) {
 	s.expect(s.run(task, `wait_for_ip_address_timeout: 3`).Failed(t, "wait_for_ip", "169.254.3.4"), "changed: false, diagnosis.cause: link_local_only")
 
 	proxy.Reset(nil)
-	finish := lab.Background(t, guest.Module, s.args(task))
+	finish := lab.Background(t, vmwareguest.Module, s.args(task))
 	untilPolls(t, proxy, 2)
 	vm.Set("guest.ipAddress", "fe80::1")
 	untilPolls(t, proxy, 3)
@@ -34,7 +34,7 @@ func TestWaitForAddress(t *testing.T) {
 func TestWaitStopsWhenItCannotSucceed(t *testing.T) {
 	s := vcenter(t)
 	proxy, vm := s.proxied(), s.AddVM(t, web).Running()
-	finish := lab.Background(t, guest.Module, s.args(`name: web, wait_for_ip_address: true`))
+	finish := lab.Background(t, vmwareguest.Module, s.args(`name: web, wait_for_ip_address: true`))
 	untilPolls(t, proxy, 2)
 	s.Finish(t)(vm.PowerOff(context.Background()))
 	s.expect(finish().Failed(t, "wait_for_ip", "powered off"), "diagnosis.cause: not_running")
@@ -56,7 +56,7 @@ func TestOnlyNewCustomizationEventsCount(t *testing.T) {
 
 	s.Finish(t)(vm.PowerOff(context.Background()))
 	proxy.Reset(nil)
-	finish := lab.Background(t, guest.Module, s.args(task))
+	finish := lab.Background(t, vmwareguest.Module, s.args(task))
 	lab.Eventually(t, "the module watches events", func() bool {
 		for _, request := range proxy.Requests() {
 			if vspherelab.MethodOf(request) == "CreateCollectorForEvents" {
@@ -112,7 +112,7 @@ func TestRunsThatWaitAtOnceEachHearTheirOwnChange(t *testing.T) {
 	var finishes []func() lab.Result
 	for i, name := range names {
 		s.AddVM(t, "/DC0/vm/"+name).Running()
-		finishes = append(finishes, lab.Background(t, guest.Module, s.args(`wait_for_ip_address: true, wait_for_ip_address_timeout: 60, name: `+name)))
+		finishes = append(finishes, lab.Background(t, vmwareguest.Module, s.args(`wait_for_ip_address: true, wait_for_ip_address_timeout: 60, name: `+name)))
 		untilPolls(t, proxy, 2*(i+1))
 	}
 	for i, name := range names {

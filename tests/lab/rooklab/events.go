@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settle/pkg/kube"
+	"settle/pkg/web"
 	"settle/tests/lab"
 )
 
@@ -48,7 +49,7 @@ func (o *StandIn) emit(cluster kube.Object, kind, reason, message string) {
 	if !o.events[key].Exists() {
 		created, err := s.Client.Create(s.ctx, resource.In(s.Namespace), event.With(first))
 		// The API server rejects a note of over 1,024 characters, and Rook does not shorten its text.
-		if kube.Code(err) != http.StatusUnprocessableEntity {
+		if web.Status(err) != http.StatusUnprocessableEntity {
 			s.note(created, err)
 		}
 		o.events[key] = created

@@ -13,7 +13,7 @@ import (
 
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
-	"settle/pkg/wait"
+	"settle/pkg/web"
 	"settle/tests/lab"
 )
 
@@ -205,7 +205,7 @@ func (s *Site) erase(ref kube.Ref, labels string) {
 
 // note shows the error of a stand-in's request, which has no test to fail.
 func (s *Site) note(_ kube.Object, err error) {
-	if err != nil && !kube.IsNotFound(err) && !kube.IsConflict(err) && !wait.Abandoned(err) {
+	if err != nil && !kube.IsNotFound(err) && !kube.IsConflict(err) && !web.Abandoned(err) {
 		fmt.Fprintln(os.Stderr, "rooklab:", err)
 	}
 }

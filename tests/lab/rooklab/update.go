@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"settle/pkg/kube"
+	"settle/pkg/web"
 )
 
 func (p *pass) announce(osd osd) (where string) {
@@ -126,7 +127,7 @@ func (p *pass) update(id int) bool {
 		return false
 	}
 	replaced, err := p.Client.Replace(p.ctx, ref, wanted)
-	if kube.Code(err) == http.StatusUnprocessableEntity {
+	if web.Status(err) == http.StatusUnprocessableEntity {
 		p.fail("failed to update OSD deployment %q: %v", ref.Name, err)
 		return false
 	}

@@ -2,11 +2,13 @@ package vspherelab
 
 import (
 	"context"
+	"fmt"
 	"net/url"
+	"sync/atomic"
 
 	"github.com/vmware/govmomi"
 
-	"settle/internal/vsphereroles"
+	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab/strict"
 )
@@ -35,11 +37,11 @@ func (s *Server) AddUser(t lab.T, name string, grants ...Grant) lab.Args {
 }
 
 // Places gives the inventory paths that get the role on each object of a table.
-type Places map[vsphereroles.Object][]string
+type Places map[privileges.Object][]string
 
 // AddDocumentedUser adds a user who has exactly a module's documented privileges, and returns the options that log in as that user.
 // An object that places leaves out gets no role.
-func (s *Server) AddDocumentedUser(t lab.T, table vsphereroles.Table, places Places) lab.Args {
+func (s *Server) AddDocumentedUser(t lab.T, table privileges.Table, places Places) lab.Args {
 	t.Helper()
 	var grants []Grant
 	for _, role := range table.Roles {
@@ -47,7 +49,7 @@ func (s *Server) AddDocumentedUser(t lab.T, table vsphereroles.Table, places Pla
 			grants = append(grants, Grant{On: path, Privileges: role.IDs(), Alone: !role.Propagate})
 		}
 	}
-	return s.AddUser(t, table.Module+"-user", grants...)
+	return s.AddUser(t, fmt.Sprintf("documented-%d", documentedUsers.Add(1)), grants...)
 }
 
 // Login opens a govmomi session that the rules apply to.
@@ -59,3 +61,6 @@ func (s *Server) Login(t lab.T, name string) *govmomi.Client {
 	lab.Must(t, err)
 	return client
 }
+
+// documentedUsers keeps the names of those users apart.
+var documentedUsers atomic.Int32

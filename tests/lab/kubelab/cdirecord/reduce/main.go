@@ -1,6 +1,6 @@
 // Command reduce cuts recordings of CDI down to the test data of pkg/kube:
 //
-//	go run ./tests/lab/kubelab/cdirecord/reduce RECORDINGS/cdi pkg/kube/internal/testdata/cdi
+//	go run ./tests/lab/kubelab/cdirecord/reduce RECORDINGS/cdi pkg/kube/cdi/testdata/recordings
 //
 // A file's first line says how the run went. Each further line is a JSON merge patch to the claim or the DataVolume,
 // or a warning about one of them.

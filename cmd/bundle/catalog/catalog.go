@@ -1,0 +1,85 @@
+// Package catalog lists every module, for the bundle and the generators.
+package catalog
+
+import (
+	"slices"
+
+	"settle/modules/keystone_register"
+	"settle/modules/kubevirt_datavolume"
+	"settle/modules/kubevirt_pvc"
+	"settle/modules/nova_compute_drain"
+	"settle/modules/nova_compute_service"
+	"settle/modules/nova_service_wait"
+	"settle/modules/openstack_host_wait"
+	"settle/modules/rook_osd_info"
+	"settle/modules/rook_osd_restart"
+	"settle/modules/rook_osds"
+	"settle/modules/vcenter_folder"
+	"settle/modules/vmware_category"
+	"settle/modules/vmware_datastore_info"
+	"settle/modules/vmware_deploy_ovf"
+	"settle/modules/vmware_guest"
+	"settle/modules/vmware_guest_custom_attributes"
+	"settle/modules/vmware_guest_disk"
+	"settle/modules/vmware_guest_disk_info"
+	"settle/modules/vmware_guest_find"
+	"settle/modules/vmware_guest_info"
+	"settle/modules/vmware_guest_network"
+	"settle/modules/vmware_guest_powerstate"
+	"settle/modules/vmware_guest_snapshot"
+	"settle/modules/vmware_guest_snapshot_info"
+	"settle/modules/vmware_guest_tools_wait"
+	"settle/modules/vmware_tag"
+	"settle/modules/vmware_tag_manager"
+	"settle/modules/vmware_vm_info"
+	"settle/modules/vmware_vm_shell"
+	"settle/modules/vsphere_copy"
+	"settle/pkg/ansible"
+)
+
+// modules is in the order of their names.
+var modules = []ansible.Module{
+	keystoneregister.Module,
+	kubevirtdatavolume.Module,
+	kubevirtpvc.Module,
+	novacomputedrain.Module,
+	novacomputeservice.Module,
+	novaservicewait.Module,
+	openstackhostwait.Module,
+	rookosdinfo.Module,
+	rookosdrestart.Module,
+	rookosds.Module,
+	vcenterfolder.Module,
+	vmwarecategory.Module,
+	vmwaredatastoreinfo.Module,
+	vmwaredeployovf.Module,
+	vmwareguest.Module,
+	vmwareguestcustomattributes.Module,
+	vmwareguestdisk.Module,
+	vmwareguestdiskinfo.Module,
+	vmwareguestfind.Module,
+	vmwareguestinfo.Module,
+	vmwareguestnetwork.Module,
+	vmwareguestpowerstate.Module,
+	vmwareguestsnapshot.Module,
+	vmwareguestsnapshotinfo.Module,
+	vmwareguesttoolswait.Module,
+	vmwaretag.Module,
+	vmwaretagmanager.Module,
+	vmwarevminfo.Module,
+	vmwarevmshell.Module,
+	vspherecopy.Module,
+}
+
+// All returns the modules, by name.
+func All() []ansible.Module { return slices.Clone(modules) }
+
+// Find returns the module of that name.
+func Find(name string) (ansible.Module, bool) {
+	for _, module := range modules {
+		if module.Name == name {
+			return module, true
+		}
+	}
+	return ansible.Module{}, false
+}

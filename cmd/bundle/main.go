@@ -1,0 +1,37 @@
+// Command bundle is every module in one executable: bundle MODULE [ARGS_FILE].
+// The launcher starts it with --worker to run many tasks, and the inventory plugin with its own name in place of a module's.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"settle/cmd/bundle/catalog"
+	"settle/modules/vmware_vm_inventory"
+	"settle/pkg/ansible"
+)
+
+func main() {
+	if len(os.Args) > 1 && os.Args[1] == "--worker" {
+		if err := ansible.Serve(catalog.All(), os.Args[2:]); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(2)
+		}
+		return
+	}
+	if len(os.Args) > 1 && os.Args[1] == vmwarevminventory.Reader.Name {
+		ansible.Main(vmwarevminventory.Reader, os.Args[2:])
+		return
+	}
+	if len(os.Args) > 1 {
+		if module, found := catalog.Find(os.Args[1]); found {
+			ansible.Main(module, os.Args[2:])
+			return
+		}
+	}
+	fmt.Fprint(os.Stderr, "Usage: bundle MODULE [ARGS_FILE]\n\nModules:\n")
+	for _, module := range catalog.All() {
+		fmt.Fprintf(os.Stderr, "  %-20s %s\n", module.Name, module.Summary)
+	}
+	os.Exit(2)
+}

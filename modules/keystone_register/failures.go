@@ -1,0 +1,87 @@
+package keystoneregister
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+	"settle/pkg/web"
+)
+
+// diagnosed is the failure that gives the try its diagnosis, or nil if only single items were refused.
+func (j *job) diagnosed() error { return cmp.Or(j.stopReason, j.outage) }
+
+func (j *job) stopped(ctx context.Context) bool { return j.stopReason != nil || ctx.Err() != nil }
+
+// rejected reports whether Keystone is working and said no to this request, so that another request may succeed.
+func rejected(err error) bool {
+	return web.Status(err) != 0 && web.Status(err) != http.StatusUnauthorized && !web.Transient(err)
+}
+
+// fail records an item's failure, and stops the try if Keystone is away or no longer accepts the login.
+func (j *job) fail(item, op string, err error) {
+	j.result.Failures = append(j.result.Failures, failure{item, op, err.Error()})
+	if web.Transient(err) {
+		j.outagesInARow, j.outage = j.outagesInARow+1, err
+	}
+	// If Keystone is away, each remaining item would only wait for its own time-out.
+	_, unreadable := errors.AsType[unreadableError](err)
+	away := unreadable || web.Abandoned(err) || j.outagesInARow > 1
+	loggedOut := web.LoginFailed(err) || web.Status(err) == http.StatusUnauthorized
+	if away || loggedOut {
+		j.stopReason = err
+	}
+}
+
+// failLookup also stops the run, before its first write, if Keystone cannot be reached.
+func (j *job) failLookup(item string, err error) {
+	j.fail(item, ansible.OpLookup, err)
+	if web.Transient(err) || !j.client.Answered() {
+		j.stopReason = err
+	}
+}
+
+func (j *job) skip(item, op, lacking string) {
+	j.fail(item, op, errors.New("skipped, since "+lacking+" failed"))
+}
+
+// taskError is the task's error, under the first failure's op.
+func (j *job) taskError(ctx context.Context) error {
+	failures := j.result.Failures
+	if len(failures) == 0 {
+		return context.Cause(ctx)
+	}
+	err := ansible.Fail(failures[0].Op, errors.New(summarize(failures)))
+	if j.stopReason != nil {
+		err = fmt.Errorf("%w. Any remaining items were not tried", err)
+	}
+	if reason := j.diagnosed(); reason != nil {
+		return ansible.Diagnose(err, openstack.Cause(reason), nil)
+	}
+	return err
+}
+
+// summarize words the failures. Items that failed alike share one reason.
+func summarize(failures []failure) string {
+	const most = 5
+	var reasons, sentences []string
+	items := map[string][]string{}
+	for _, failure := range failures {
+		if items[failure.Msg] == nil {
+			reasons = append(reasons, failure.Msg)
+		}
+		items[failure.Msg] = append(items[failure.Msg], failure.Item)
+	}
+	for _, reason := range reasons[:min(len(reasons), most)] {
+		sentences = append(sentences, strings.Join(items[reason], ", ")+": "+reason)
+	}
+	if len(reasons) > most {
+		sentences = append(sentences, fmt.Sprintf("and more; failures lists all %d", len(failures)))
+	}
+	return strings.Join(sentences, "; ")
+}

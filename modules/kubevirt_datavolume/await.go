@@ -1,0 +1,176 @@
+package kubevirtdatavolume
+
+import (
+	"context"
+	"time"
+
+	"settle/pkg/kube"
+	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/pvc"
+	"settle/pkg/kube/readiness"
+	"settle/pkg/kube/watch"
+	"settle/pkg/wait"
+)
+
+const notReady = " did not become ready"
+
+// waiter is one wait. Only its loop's goroutine touches its fields and the job's.
+type waiter struct {
+	*job
+	readiness.Wait
+	seen history
+	// gone is set when the DataVolume that we wait for no longer exists, and replaced when another has its name.
+	gone, replaced bool
+
+	// lookAt is when to find out why the stall lasts, and stallFailure what that look has found.
+	stall        stall
+	lookAt       time.Time
+	stallFailure wait.Verdict
+}
+
+func (j *job) newWaiter(failurePrefix, since string) *waiter {
+	w := &waiter{job: j}
+	w.Wait = readiness.Wait{
+		Run: j.run, Client: j.client, Budget: j.budget, FailurePrefix: "the disk " + j.volumeRef.String() + failurePrefix,
+		Objects:    []readiness.Watched{{Ref: j.volumeRef, Since: since, See: w.seeVolume}, {Ref: j.claimRef, See: j.keepClaim}},
+		Summary:    func() string { return summarize(w.disk) },
+		Percentage: func() string { return w.volume.Percentage() },
+		Explain: func(ctx context.Context, last wait.Verdict) (wait.Verdict, any) {
+			facts := j.gather(ctx, w.seen.workerMessage())
+			if last.Over() {
+				return cdi.WithWorkerMessage(last, facts.Evidence), facts.shown()
+			}
+			return diagnose(w.disk, facts), facts.shown()
+		},
+		LastSeen: func(sighting wait.Sighting) any {
+			facts := evidenceFrom(w.disk, pvc.EvidenceFrom(w.claim, w.seen.workerMessage()))
+			facts.Sighting = sighting
+			return facts
+		},
+	}
+	return w
+}
+
+// seeVolume keeps the last state of a DataVolume that has gone, for the result.
+func (w *waiter) seeVolume(object kube.Object) {
+	if object.UID() == w.volume.UID() {
+		w.keepVolume(object)
+		return
+	}
+	w.gone, w.replaced = true, object.Exists()
+}
+
+func (j *job) awaitReady(ctx context.Context, done progress) (outcome string, err error) {
+	w := j.newWaiter(notReady, done.volumeVersion)
+	w.seen.claim.Resizing, w.seen.pauseIsOld = done.resized, done.appended
+	w.EverySecond = w.lookIntoStall
+	return w.Until(ctx, func(ctx context.Context) wait.Verdict {
+		if w.gone || w.volume.Terminating() {
+			return w.judgeRemains()
+		}
+		w.seen.note(w.disk)
+		w.noteStall()
+		w.WatchWorkers(ctx, w.claim, &w.seen.claim)
+		w.WatchCloneEvents(ctx, w.claim, &w.seen.claim)
+		w.watchStaging(ctx)
+		if w.isAdopted() || w.isCollected() {
+			// CDI calls such a claim done, and does not say whether it awaits a consumer.
+			w.ProbeBinding(ctx, w.claim, &w.seen.claim)
+		}
+		if verdict := judge(w.disk, w.seen, j.options.MaxImportRestarts); verdict.Over() {
+			return verdict
+		}
+		return w.stallFailure
+	})
+}
+
+// judgeRemains tells a DataVolume that CDI has collected from one that someone has deleted.
+func (w *waiter) judgeRemains() wait.Verdict {
+	remains := disk{claim: w.claim}
+	switch {
+	case w.replaced:
+		return wait.Never("datavolume_replaced", "someone deleted it and made another of that name during the wait")
+	case remains.isCollected():
+		return judge(remains, w.seen, w.options.MaxImportRestarts)
+	case w.volume.Succeeded() && w.claim.Exists() && !w.claim.Terminating():
+		// The claim's watch has yet to show which it was.
+		return wait.Verdict{}
+	}
+	return wait.Never("datavolume_deleted", "someone deleted it during the wait")
+}
+
+// watchStaging follows the claim on which a populator records the checkpoints that it has copied.
+func (w *waiter) watchStaging(ctx context.Context) {
+	if w.volume.Phase() != cdi.PhasePaused || !cdi.UsesPopulator(w.claim) {
+		return
+	}
+	started := w.WatchOnce(ctx, w.claim, kube.Query{Ref: w.claimRef.Named(cdi.WorkClaim(w.claim))}, func(update kube.Update) {
+		w.seen.staging, w.seen.stagingUnread = pvc.ClaimOf(watch.Current(update)), false
+	})
+	w.seen.stagingUnread = w.seen.stagingUnread || started
+}
+
+// lookIntoStall reads what may explain a stall, once that has outlasted its patience.
+func (w *waiter) lookIntoStall(ctx context.Context) {
+	if w.lookAt.IsZero() || time.Now().Before(w.lookAt) {
+		return
+	}
+	w.lookAt = time.Time{}
+	facts := w.gather(ctx, "")
+	if ctx.Err() == nil {
+		w.stallFailure = whyStalled(w.disk, facts)
+	}
+}
+
+// noteStall starts the clock anew at each change, so that a state which comes and goes never adds up.
+func (w *waiter) noteStall() {
+	now := stallOf(w.disk, w.options.MaxImportRestarts)
+	if now == w.stall {
+		return
+	}
+	w.stall, w.lookAt, w.stallFailure = now, time.Time{}, wait.Verdict{}
+	if now.state != "" {
+		w.lookAt = time.Now().Add(now.patience)
+	}
+}
+
+// awaitCreation returns once someone else has made the disk. The job then holds it.
+func (j *job) awaitCreation(ctx context.Context) error {
+	w := j.newWaiter(notReady, "")
+	w.Objects[0].See = j.keepVolume
+	w.Explain = func(context.Context, wait.Verdict) (wait.Verdict, any) {
+		return wait.NotYet("datavolume_missing", "nobody has made its DataVolume. "+
+			"Check its name, and the conditions of the VM that should make it"), nil
+	}
+	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
+		if j.isPresent() {
+			return wait.Done
+		}
+		return wait.Verdict{}
+	})
+	if err != nil {
+		return err
+	}
+	// The claim's watch may lag behind the DataVolume's.
+	if err := j.observe(ctx); err != nil || j.isPresent() {
+		return err
+	}
+	return j.awaitCreation(ctx)
+}
+
+// awaitGone returns when the DataVolume has gone, and with it the claim unless that is to stay. The job then holds what is left.
+func (j *job) awaitGone(ctx context.Context) error {
+	w := j.newWaiter(" is not gone", "")
+	w.Objects[0].See = j.keepVolume
+	before := j.disk
+	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
+		// Someone may make another of that name at once, as KubeVirt does.
+		replaced := j.volume.Exists() && j.volume.UID() != before.volume.UID()
+		collectedClaimIsLeft := before.isCollected() && j.claim.UID == before.claim.UID
+		if replaced || !j.volume.Exists() && !j.isLeaving() && !collectedClaimIsLeft {
+			return wait.Done
+		}
+		return wait.Verdict{}
+	})
+	return err
+}

@@ -1,0 +1,115 @@
+package kubevirtdatavolume
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/kube/cdi"
+)
+
+func checkpointsOf(volume cdi.DataVolume) (names []string) {
+	for _, item := range volume.Get("spec.checkpoints").Array() {
+		names = append(names, item.Get("current").String())
+	}
+	return names
+}
+
+// lastCheckpoint is "" for a DataVolume that has none.
+func lastCheckpoint(volume cdi.DataVolume) string {
+	return volume.Text("spec.checkpoints|@reverse|0.current")
+}
+
+func isFinal(volume cdi.DataVolume) bool { return volume.Get("spec.finalCheckpoint").Bool() }
+
+func checkCheckpoints(wanted cdi.DataVolume) error {
+	names := checkpointsOf(wanted)
+	kind, _ := sourceOf(wanted)
+	switch {
+	case slices.Contains(names, ""):
+		return errors.New("each checkpoint needs current")
+	case len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names):
+		return errors.New("checkpoints names a snapshot twice")
+	case len(names) > 0 && !slices.Contains([]string{"", "vddk", "imageio"}, kind):
+		return fmt.Errorf("checkpoints need a vddk or imageio source, not %s", kind)
+	}
+	return nil
+}
+
+// mergeCheckpoints appends the wanted checkpoints that have lacks, and returns them all. It changes none that CDI has.
+func mergeCheckpoints(have, wanted cdi.DataVolume) (all []any, err error) {
+	existing, names := have.Get("spec.checkpoints").Array(), checkpointsOf(have)
+	for _, item := range existing {
+		all = append(all, item.Value())
+	}
+	last, reached := lastCheckpoint(have), -1
+	for _, item := range wanted.Get("spec.checkpoints").Array() {
+		current, previous := item.Get("current").String(), item.Get("previous")
+		given, at := previous.Type != gjson.Null, slices.Index(names, current)
+		switch {
+		case at >= 0 && at < reached:
+			return nil, fmt.Errorf("checkpoints can only be appended, and the DataVolume has %s earlier than the task does", current)
+		case at >= 0 && given && previous.String() != existing[at].Get("previous").Str:
+			return nil, fmt.Errorf("the checkpoint %s cannot be changed: its previous is %q, and the task asks for %q", current, existing[at].Get("previous").Str, previous)
+		case at >= 0:
+			reached = at
+			continue
+		case reached >= 0 && reached < len(names)-1:
+			return nil, fmt.Errorf("checkpoints can only be appended: the DataVolume has %s where the task has %s", names[reached+1], current)
+		case given && previous.String() == "" && last != "":
+			return nil, fmt.Errorf("checkpoints can only be appended: %s has no previous, and the DataVolume has reached %s", current, last)
+		case given:
+			last = previous.String()
+		}
+		all = append(all, tree{"previous": last, "current": current})
+		last, reached = current, len(names)
+	}
+	return all, nil
+}
+
+// hasStartedLastCheckpoint goes by the phase where a populator keeps the checkpoints on a claim of its own.
+func (d disk) hasStartedLastCheckpoint() bool {
+	if cdi.TracksCheckpoints(d.claim) {
+		return cdi.HasStarted(d.claim, lastCheckpoint(d.volume))
+	}
+	return d.volume.Phase() == cdi.PhasePaused
+}
+
+// addCheckpoints moves an existing warm import on.
+func (p *plan) addCheckpoints(spec tree, wanted cdi.DataVolume, seen disk) error {
+	have := seen.volume
+	all, err := mergeCheckpoints(have, wanted)
+	if err != nil {
+		return err
+	}
+	p.appends = len(all) > len(checkpointsOf(have))
+	ends := isFinal(wanted) && !isFinal(have)
+	// A task that stops at an earlier checkpoint is an earlier stage of the same migration, run again.
+	isEarlierStage := !p.appends && !slices.Contains([]string{"", lastCheckpoint(have)}, lastCheckpoint(wanted))
+	reopens := wanted.Get("spec.finalCheckpoint").Type == gjson.False && isFinal(have) && !isEarlierStage
+	switch {
+	case reopens:
+		return errors.New("final_checkpoint cannot be taken back")
+	case isFinal(wanted) && isEarlierStage:
+		return fmt.Errorf("%s cannot be the final checkpoint, since the DataVolume goes on to %s", lastCheckpoint(wanted), lastCheckpoint(have))
+	case !p.appends && !ends:
+		return nil
+	case lastCheckpoint(have) == "":
+		return errors.New("the DataVolume was made without checkpoints, so it is no warm import and takes none")
+	case have.Phase() == cdi.PhaseSucceeded || cdi.ReachedFinalCheckpoint(seen.claim):
+		return fmt.Errorf("the import has reached its final checkpoint %s, and takes no more", lastCheckpoint(have))
+	case !p.appends && seen.hasStartedLastCheckpoint():
+		return fmt.Errorf("CDI reads final_checkpoint only as it starts a checkpoint, and it has started %s, so the import would stay paused. "+
+			"Give final_checkpoint with a new checkpoint", lastCheckpoint(have))
+	case !p.appends:
+		p.warnings = append(p.warnings, "CDI reads final_checkpoint only as it starts a checkpoint. If it has started "+
+			lastCheckpoint(have)+", the import stays paused until you add another.")
+	}
+	spec["checkpoints"] = all
+	if ends {
+		spec["finalCheckpoint"] = true
+	}
+	return nil
+}

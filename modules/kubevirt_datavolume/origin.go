@@ -1,0 +1,176 @@
+package kubevirtdatavolume
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settle/pkg/kube"
+	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/cdi/overhead"
+	"settle/pkg/kube/pvc"
+	"settle/pkg/kube/readiness"
+	"settle/pkg/wait"
+)
+
+// origin is what could be learned of a clone's source.
+type origin struct {
+	// dataSource is the one that the DataVolume names, or the one that this leads to.
+	dataSource        kube.Ref
+	dataSourceMissing bool
+	// dataSourceEmpty says that it names no claim or snapshot yet, as while its first import runs.
+	dataSourceEmpty bool
+	// ref is the claim or the snapshot to copy. If read is set, claim or snapshot holds it.
+	ref      kube.Ref
+	read     bool
+	claim    pvc.Claim
+	snapshot kube.Object
+	// volume is the DataVolume of a claim that is not bound yet, and bindsLate what its class says where no DataVolume does.
+	volume    cdi.DataVolume
+	bindsLate bool
+	// facts explains a claim that is not filled.
+	facts pvc.Evidence
+}
+
+// findOrigin follows a clone to what it copies. It notes in facts what it may not read.
+func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *pvc.Evidence) (found origin) {
+	source, reference := volume.Get("spec.source"), volume.Get("spec.sourceRef")
+	// CDI lets one DataSource point at another, and no further.
+	for hops := 0; reference.Exists() && hops < 2; hops++ {
+		found.dataSource = referenceIn(kube.Object{Result: reference}, volume)
+		found.dataSource.Resource = cdi.DataSources
+		dataSource, err := j.client.Get(ctx, found.dataSource)
+		if !facts.Succeeded("get datasources", err) {
+			return found
+		}
+		source, reference = dataSource.Get("spec.source"), dataSource.Get("spec.source.dataSource")
+		found.dataSourceMissing, found.dataSourceEmpty = !dataSource.Exists(), len(source.Map()) == 0
+	}
+	switch {
+	case source.Get("pvc").Exists():
+		found.ref = referenceIn(kube.Object{Result: source.Get("pvc")}, volume)
+		found.ref.Resource = kube.Claims
+		j.readSourceClaim(ctx, &found, facts)
+	case source.Get("snapshot").Exists():
+		found.ref = referenceIn(kube.Object{Result: source.Get("snapshot")}, volume)
+		found.ref.Resource = cdi.Snapshots
+		snapshot, err := j.client.Get(ctx, found.ref)
+		found.snapshot, found.read = snapshot, facts.Succeeded("get volumesnapshots", err)
+	}
+	return found
+}
+
+func (j *job) readSourceClaim(ctx context.Context, found *origin, facts *pvc.Evidence) {
+	claim, err := j.client.Get(ctx, found.ref)
+	found.claim, found.read = pvc.ClaimOf(claim), facts.Succeeded("get persistentvolumeclaims", err)
+	cdi.MaskSecrets(j.run, found.claim)
+	if !found.read || !found.claim.Pending() {
+		return
+	}
+	volume, err := j.client.Get(ctx, cdi.DataVolumes.In(found.ref.Namespace).Named(found.ref.Name))
+	facts.Succeeded("get datavolumes", err)
+	found.volume = cdi.DataVolume{Object: volume}
+	if !found.isBeingMade() {
+		found.bindsLate = readiness.BindsLate(ctx, j.client, found.claim)
+	}
+}
+
+func (o origin) exists() bool { return o.claim.Exists() || o.snapshot.Exists() }
+
+func (o origin) isBeingMade() bool {
+	return o.volume.Exists() && !o.volume.Terminating() && !o.volume.Succeeded()
+}
+
+// missing names the part of the source that is known not to exist.
+func (o origin) missing() error {
+	switch {
+	case o.dataSourceMissing:
+		return fmt.Errorf("the DataSource %s does not exist", o.dataSource)
+	case o.read && !o.exists():
+		return fmt.Errorf("the source %s does not exist", o.ref)
+	}
+	return nil
+}
+
+func (o origin) describe() string {
+	if o.dataSource.Name != "" {
+		return fmt.Sprintf("the source %s of its DataSource %s", o.ref, o.dataSource)
+	}
+	return "its source " + o.ref.String()
+}
+
+// awaitsConsumer finds a source that stays empty, since a clone is no consumer. Otherwise it returns nil.
+func (o origin) awaitsConsumer() error {
+	if !o.bindsLate && !(disk{o.volume, o.claim}).awaitsConsumer() {
+		return nil
+	}
+	return readiness.SourceAwaitsConsumer(o.ref)
+}
+
+// judge says whether a clone that awaits its consumer can be filled when that comes.
+func (o origin) judge() wait.Verdict {
+	undecided := o.isBeingMade() && (!o.claim.Exists() ||
+		slices.Contains([]string{"", cdi.PhasePending}, o.volume.Phase()) && !readiness.AboutToBind(o.claim))
+	switch {
+	case o.dataSourceMissing:
+		return wait.Never("data_source_missing", "its DataSource %s does not exist", o.dataSource)
+	case o.awaitsConsumer() != nil:
+		return wait.Never("clone_source_unfilled", "%v", o.awaitsConsumer())
+	case undecided:
+		return wait.NotYet("clone_source_unfilled", "CDI has not begun to fill %s, whose DataVolume is %s", o.describe(), o.volume.State())
+	case o.missing() != nil:
+		return wait.Never("clone_source_missing", "%s does not exist, so it can never be filled", o.describe())
+	case o.claim.Terminating(), o.snapshot.Terminating():
+		return wait.Never("clone_source_missing", "%s is being deleted, so it can never be filled", o.describe())
+	}
+	return wait.Done
+}
+
+// size is what the source's claim asks for, or what its snapshot restores to.
+func (o origin) size() pvc.Amount {
+	if size := o.snapshot.Text("status.restoreSize"); size != "" {
+		return pvc.ClaimOf(kube.ObjectOf(tree{"spec": tree{"resources": tree{"requests": tree{"storage": size}}}})).Request()
+	}
+	return o.claim.Request()
+}
+
+// mayBeTooLarge reports whether the source is larger than the clone, before any overhead.
+func (o origin) mayBeTooLarge(clone cdi.DataVolume) bool {
+	size := sizeOf(clone)
+	return size.Given() && size.Bytes < o.size().Bytes && !clone.Annotation(cdi.PermissiveClone).Exists()
+}
+
+// checkFits refuses what CDI would refuse, on some classes only when a VM starts. target is the clone's claim,
+// or as much of it as the DataVolume says.
+func (o origin) checkFits(clone cdi.DataVolume, target pvc.Claim, overheads overhead.Table) error {
+	if contentType := cdi.ContentTypeOf(o.claim); o.claim.Exists() && contentType != clone.ContentType() {
+		return fmt.Errorf("the clone has the content type %s, and %s has %s. Give content_type: %[3]s",
+			clone.ContentType(), o.describe(), contentType)
+	}
+	if !o.mayBeTooLarge(clone) || sizeOf(clone).Bytes >= o.leastSize(clone, target, overheads) {
+		return nil
+	}
+	return fmt.Errorf("the clone's size %s is smaller than its source %s, which takes %s. Give a larger size, or leave size out to take the source's",
+		sizeOf(clone), o.ref, o.size())
+}
+
+// leastSize gives the benefit of the doubt to a volume mode that the StorageProfile will choose.
+func (o origin) leastSize(clone cdi.DataVolume, target pvc.Claim, overheads overhead.Table) int64 {
+	size := o.size().Bytes
+	if clone.Get("spec.pvc").Exists() || o.claim.VolumeMode() == corev1.PersistentVolumeBlock {
+		return size
+	}
+	asFileSystem, asBlock := overheads.Of(target).LeastFor(size), size
+	if o.claim.Exists() {
+		asBlock = overheads.Of(o.claim).Remove(size)
+	}
+	switch pvc.ValueOf(target.Spec.VolumeMode) {
+	case corev1.PersistentVolumeFilesystem:
+		return asFileSystem
+	case corev1.PersistentVolumeBlock:
+		return asBlock
+	}
+	return min(asFileSystem, asBlock)
+}

@@ -1,0 +1,79 @@
+package kubevirtdatavolume
+
+import (
+	"fmt"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settle/pkg/jsontree"
+	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/cdi/overhead"
+	"settle/pkg/kube/pvc"
+)
+
+// grownFor is an annotation of a claim that this module has grown: the disk's size and the request for it, in bytes.
+// It spares each later run a read of CDI's configuration.
+const grownFor = "settle.infra/grown-for"
+
+func growthRecord(size, request int64) string { return fmt.Sprintf("%d/%d", size, request) }
+
+// hasOverhead reports whether the claim needs room for a file system. Under the form pvc, the size is the claim's own.
+func (d disk) hasOverhead(wanted cdi.DataVolume) bool {
+	described := d.volume
+	if !described.Exists() {
+		described = wanted
+	}
+	return d.claim.Exists() && !described.Get("spec.pvc").Exists() && d.claim.VolumeMode() == corev1.PersistentVolumeFilesystem
+}
+
+// wasSizedFor reports a claim that evidently was made or grown for that size.
+func (d disk) wasSizedFor(size pvc.Amount) bool {
+	made, request := sizeOf(d.volume), d.claim.Request()
+	switch {
+	case d.claim.Annotations[grownFor] == growthRecord(size.Bytes, request.Bytes):
+		return true
+	case !made.Given():
+		return overhead.IsUsual(size.Bytes, request.Bytes)
+	case d.isAdopted():
+		return size.Bytes <= min(made.Bytes, roomIn(d.claim))
+	}
+	return size.Bytes == made.Bytes
+}
+
+func roomIn(claim pvc.Claim) int64 { return max(claim.Request().Bytes, claim.Capacity().Bytes) }
+
+// needsOverheads reports whether only CDI's configuration can tell if the disk must grow, and to what.
+func (d disk) needsOverheads(wanted cdi.DataVolume) bool {
+	size := sizeOf(wanted)
+	return size.Given() && (d.volume.Exists() || d.isCollected()) && d.hasOverhead(wanted) && !d.wasSizedFor(size)
+}
+
+// grow raises the claim's request, since a DataVolume keeps the size that it was made with.
+// A size that the disk has outgrown is no change, so the task that made it can run again.
+func (p *plan) grow(wanted cdi.DataVolume, seen disk, overheads overhead.Table) error {
+	size, made := sizeOf(wanted), sizeOf(seen.volume)
+	needed := size.Bytes
+	if seen.hasOverhead(wanted) {
+		needed = overheads.Of(seen.claim).Add(size.Bytes)
+	}
+	switch {
+	case !size.Given(), seen.wasSizedFor(size):
+		return nil
+	case size.Bytes < made.Bytes && !seen.isAdopted():
+		return fmt.Errorf("a disk cannot shrink: it was made with the size %s, and the task asks for %s", made, size)
+	case needed <= seen.claim.Request().Bytes:
+		return nil
+	case !seen.claim.Bound():
+		return fmt.Errorf("the disk cannot grow to %s until its claim is bound, and its DataVolume is %s", size, seen.volume.State())
+	}
+	p.claim.op = opResize
+	if seen.hasOverhead(wanted) {
+		jsontree.Branch(p.claim.target, "metadata", "annotations")[grownFor] = growthRecord(size.Bytes, needed)
+	}
+	if needed != size.Bytes {
+		size.Text = strconv.FormatInt(needed, 10)
+	}
+	jsontree.Branch(p.claim.target, "spec", "resources", "requests")["storage"] = size.Text
+	return nil
+}

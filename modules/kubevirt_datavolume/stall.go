@@ -1,0 +1,98 @@
+package kubevirtdatavolume
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"settle/pkg/clock"
+	"settle/pkg/kube/cdi"
+	"settle/pkg/wait"
+)
+
+// startGrace is how long a DataVolume may lack its class, its StorageProfile or its source. Something that was
+// made a moment ago, or that a parallel task is making, shows up in that time; a misspelt name never does.
+const startGrace = 10 * time.Second
+
+// stall is a state that a healthy run passes through, and in which a broken one stays. The zero stall is none.
+type stall struct {
+	state string
+	// patience is how long the state may last before the wait looks for its cause.
+	patience time.Duration
+}
+
+func stallOf(now disk, maxRestarts int64) stall {
+	switch cloneError := cdi.CloneError(now.claim); {
+	case !now.volume.Exists(), now.volume.Succeeded():
+	case cloneError != "":
+		return stall{cloneError, startGrace}
+	case now.volume.LacksImage():
+		return stall{"no image", timeToRetry(max(maxRestarts, 1))}
+	case now.claim.Pending() && slices.Contains([]string{"", cdi.PhasePending}, now.volume.Phase()):
+		return stall{summarize(now) + now.volume.Condition("Ready").Message, startGrace}
+	}
+	return stall{}
+}
+
+// timeToRetry is how long the kubelet takes to try a pull again that often. It backs off as it does after a crash.
+func timeToRetry(retries int64) time.Duration {
+	const firstPause, longestPause, shorterPauses = 10, 300, 5
+	doublings := min(retries, shorterPauses)
+	growing := firstPause * (1<<doublings - 1)
+	return clock.Seconds(float64(growing) + float64(retries-doublings)*longestPause)
+}
+
+// whyStalled finds what ends the wait once a stall has outlasted its patience. Otherwise it returns the zero Verdict.
+func whyStalled(now disk, facts evidence) wait.Verdict {
+	switch {
+	case cdi.CloneError(now.claim) != "":
+		// A quota may have room again later.
+		if failure := populatorError(now, facts); failure.Over() {
+			return failure
+		}
+		return wait.Verdict{}
+	case now.volume.LacksImage():
+		return final(now.volume.WorkerProblem(facts.Evidence))
+	}
+	return final(whatIsLacking(now, facts))
+}
+
+func final(found wait.Verdict) wait.Verdict {
+	if found.Cause == "" {
+		return found
+	}
+	return wait.Never(found.Cause, "%s", found.Message)
+}
+
+// populatorError explains a clone that CDI's populator keeps trying to start. Its DataVolume shows no failed phase and no restarts.
+func populatorError(now disk, facts evidence) wait.Verdict {
+	said := cdi.CloneError(now.claim)
+	switch {
+	case said == "":
+		return wait.Verdict{}
+	case strings.Contains(said, "exceeded quota"):
+		return wait.NotYet("cdi_blocked", "CDI cannot start the clone: %s", said)
+	case facts.Latest(cloneInvalid).Reason != "":
+		return final(cloneRefused(now.volume, said))
+	}
+	return wait.Never("clone_failed", "CDI's clone keeps failing: %s", said)
+}
+
+// invalidClone finds a clone that CDI makes no claim for. Older releases say so only in an event.
+func invalidClone(now disk, facts evidence) wait.Verdict {
+	ready := now.volume.Condition("Ready")
+	event := facts.Latest(cloneInvalid)
+	// An event outlives its cause, so it counts only while the status says nothing else.
+	isUnexplained := !now.claim.Exists() && ready.Reason == "" && slices.Contains([]string{"", cdi.PhasePending}, now.volume.Phase())
+	said := cmp.Or(ready.Message, event.Message)
+	if (ready.Reason == cloneInvalid || isUnexplained && event.Reason != "") && !cdi.AwaitsSnapshot(said) {
+		return cloneRefused(now.volume, said)
+	}
+	return wait.Verdict{}
+}
+
+func cloneRefused(volume cdi.DataVolume, said string) wait.Verdict {
+	kind, settings := sourceOf(volume)
+	return wait.NotYet("clone_impossible", "CDI refuses to clone its %s %s: %s", sourceNoun(kind), referenceIn(settings, volume), said)
+}

@@ -1,0 +1,79 @@
+package kubevirtpvc
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settle/pkg/kube"
+	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/pvc"
+	"settle/pkg/kube/watch"
+	"settle/pkg/phrase"
+	"settle/pkg/wait"
+)
+
+// users are the pods that stand in the way of a claim's deletion.
+type users struct {
+	pods map[string]bool
+	// listedAt is the resourceVersion from which to watch them.
+	listedAt string
+}
+
+func (u users) String() string { return phrase.Abridge(slices.Sorted(maps.Keys(u.pods)), ", ", 10) }
+
+func (j *job) podQuery() kube.Query { return kube.Query{Ref: kube.Pods.In(j.ref.Namespace)} }
+
+func (j *job) findUsers(ctx context.Context) (found users, err error) {
+	found.pods = map[string]bool{}
+	found.listedAt, err = j.client.Each(ctx, j.podQuery(), func(object kube.Object) {
+		if pod := kube.Decode[corev1.Pod](object); j.isUser(pod) {
+			found.pods[pod.Name] = true
+		}
+	})
+	return found, err
+}
+
+func (j *job) isUser(pod *corev1.Pod) bool {
+	scheduled := pod.Spec.NodeName != ""
+	switch {
+	case !pvc.Mounts(pod, j.ref.Name) || cdi.Fills(pod, j.claim):
+		return false
+	case pvc.HasEnded(pod) || pod.DeletionTimestamp != nil:
+		// It no longer needs the data, but Kubernetes keeps the claim for it, which would outlast a wait.
+		return scheduled && j.options.Wait
+	}
+	// A claim that does not bind is deleted so that its pod can have a better one.
+	return scheduled || !j.claim.Pending()
+}
+
+// awaitUnused returns when the last user has gone, or someone else has deleted the claim.
+func (j *job) awaitUnused(ctx context.Context, found users) error {
+	w := j.newWaiter("claim "+j.ref.String()+" was not deleted, because it did not become free", "",
+		func(pvc.Claim, pvc.Evidence) wait.Verdict {
+			return wait.NotYet("disk_in_use", "these pods use it: %s. Delete them first. %s", found, deleteAnyway)
+		})
+	w.Summary = func() string { return "in use by " + found.String() }
+	see := func(update kube.Update) {
+		if update.Kind == kube.Listed {
+			clear(found.pods)
+		}
+		for _, object := range watch.Objects(update) {
+			pod := kube.Decode[corev1.Pod](object)
+			delete(found.pods, pod.Name)
+			if update.Kind != kube.Deleted && j.isUser(pod) {
+				found.pods[pod.Name] = true
+			}
+		}
+	}
+	w.AlsoFollow = func(ctx context.Context) { w.Loop.Follow(ctx, j.podQuery(), found.listedAt, see) }
+	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
+		if len(found.pods) == 0 || w.gone || w.claim.Terminating() {
+			return wait.Done
+		}
+		return wait.Verdict{}
+	})
+	return err
+}

@@ -1,0 +1,92 @@
+package rookosdrestart
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"settle/modules/rook_osd_restart/lease"
+	"settle/pkg/ansible"
+	"settle/pkg/ceph"
+	"settle/pkg/clock"
+	"settle/pkg/phrase"
+	"settle/pkg/web"
+)
+
+const (
+	opSetNoout   = "set_noout"
+	opClearNoout = "clear_noout"
+)
+
+// setFlags sets noout on the OSDs that the lease has just recorded.
+func (j *job) setFlags(ctx context.Context) error {
+	if len(j.flagged) == 0 {
+		return nil
+	}
+	write := j.nooutWrite(opSetNoout, true)
+	set, verify := write.Do, write.Verify
+	write.Do = func(ctx context.Context) error {
+		// The command goes on in its pod when we hang up. A signal lets it finish, or it could land after the clearing.
+		ctx, cancel := clock.Cleanup(ctx)
+		defer cancel()
+		return set(ctx)
+	}
+	write.Verify = func(ctx context.Context) (ansible.Effect, error) {
+		effect, err := verify(ctx)
+		j.mayStillSet = err != nil
+		return effect, err
+	}
+	return j.run.Apply(ctx, write)
+}
+
+func (j *job) nooutWrite(op string, on bool) ansible.Write {
+	ids := j.flagged
+	return ansible.Write{
+		Op: op, Target: strings.Join(ceph.Names(ids), ","),
+		Do: func(ctx context.Context) error {
+			err := j.cephClient.SetNoout(ctx, ids, on)
+			if ceph.Rejected(err) {
+				return ansible.Refused(err)
+			}
+			return err
+		},
+		Verify: func(ctx context.Context) (ansible.Effect, error) {
+			osdMap, err := j.cephClient.ReadMap(ctx)
+			if err == nil && slices.ContainsFunc(ids, func(id int) bool { return osdMap.OSDs[id].Noout != on }) {
+				err = errors.New("the command may still be running")
+			}
+			return ansible.FullEffect, err
+		},
+	}
+}
+
+// clearFlags clears the flags that are ours, and then their record.
+func (j *job) clearFlags(ctx context.Context) error {
+	if len(j.flagged) == 0 {
+		return nil
+	}
+	if !j.run.CheckMode {
+		err := j.lease.Verify(ctx)
+		if errors.Is(err, lease.ErrLost) && j.takenOver(ctx) {
+			j.flagged = nil
+			return err
+		}
+	}
+	err := web.RetryRead(ctx, j.outages.Curable, func() error { return j.run.Apply(ctx, j.nooutWrite(opClearNoout, false)) })
+	if err != nil {
+		return fmt.Errorf("noout may still be set on %s, which the next run clears: %w", phrase.List(ceph.Names(j.flagged)), web.Explain(err))
+	}
+	if !j.mayStillSet {
+		j.flagged = nil
+	}
+	return nil
+}
+
+// takenOver tells a lease that another run took, with our flags in it, from one that someone merely removed.
+// The other run has cleared those flags, and any that are set now are its own.
+func (j *job) takenOver(ctx context.Context) bool {
+	cluster, err := j.client.Cluster(ctx)
+	return err == nil && cluster.Annotation(lease.Annotation).Exists()
+}

@@ -1,0 +1,130 @@
+package rookosdrestart
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"settle/modules/rook_osd_restart/lease"
+	"settle/pkg/ceph"
+	"settle/pkg/rook"
+	"settle/pkg/rook/gate"
+	"settle/pkg/rook/poll"
+)
+
+// batchFinder finds the next batch that may stop.
+type batchFinder struct {
+	*job
+	gate gate.Gate
+	// batch is what the last look allowed.
+	batch []rook.OSD
+}
+
+// look is nil when the batch may stop, or when the queue has emptied.
+func (f *batchFinder) look(ctx context.Context) (*rook.Blocker, error) {
+	asked, previous := time.Now(), f.batch
+	f.batch = nil
+	batch, blocker, err := f.ask(ctx)
+	if blocker != nil || err != nil || len(batch) == 0 {
+		return blocker, err
+	}
+	f.batch = slices.Clone(batch)
+	if !slices.EqualFunc(batch, previous, func(a, b rook.OSD) bool { return a.Pod.UID == b.Pod.UID }) {
+		f.gate.StartPeriod()
+	}
+	if !f.gate.Settled(asked) {
+		return &rook.Blocker{Cause: "settling", OSDs: rook.IDs(batch), Message: fmt.Sprintf("Ceph says yes, which has yet to hold for %d s", f.options.Settle)}, nil
+	}
+	return nil, nil
+}
+
+func (f *batchFinder) ask(ctx context.Context) ([]rook.OSD, *rook.Blocker, error) {
+	blocker, err := f.askKubernetes(ctx)
+	if blocker != nil || err != nil || len(f.queue) == 0 {
+		return nil, blocker, err
+	}
+	// If one OSD could not return to its node, those before it in the queue may still go.
+	fitting, blocker, err := f.nodeBlocker(ctx, f.head())
+	if fitting == 0 {
+		return nil, blocker, err
+	}
+	return f.askCeph(ctx, f.head()[:fitting])
+}
+
+// askCeph returns the largest batch that is ok to stop, and leaves the OSD map fresh for the next look.
+func (f *batchFinder) askCeph(ctx context.Context, candidates []rook.OSD) ([]rook.OSD, *rook.Blocker, error) {
+	choices := batches(candidates, gate.Stretched(f.cluster, f.osdMap))
+	question := gate.Question{Cluster: f.cluster, Map: f.osdMap}
+	for _, batch := range choices {
+		question.Choices = append(question.Choices, rook.IDs(batch))
+	}
+	answer, err := f.gate.Ask(ctx, question)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case answer.Map != nil:
+		f.osdMap = *answer.Map
+		return choices[answer.Choice], cmp.Or(answer.Unclean, answer.Refused), nil
+	case answer.Refused.Cause == rook.CauseFragilePool && answer.Unclean == nil:
+		return nil, nil, poll.Final(f.refuseForGood(answer.Refused))
+	}
+	return nil, answer.Refused, f.readMap(ctx)
+}
+
+func (f *batchFinder) askKubernetes(ctx context.Context) (*rook.Blocker, error) {
+	cluster, err := f.client.Cluster(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f.cluster = cluster
+	if err := f.checkLease(); err != nil {
+		return nil, poll.Final(err)
+	}
+	if blocker, err := f.operatorBlocker(ctx); blocker != nil || err != nil {
+		return blocker, err
+	}
+	if err := f.refreshHead(ctx); err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(f.head(), func(osd rook.OSD) bool { return !osd.Pod.Live }); at >= 0 {
+		id := f.queue[at].ID
+		return &rook.Blocker{Cause: "no_pod", Message: ceph.Name(id) + " has no pod; its Deployment's events say why", OSDs: []int{id}}, nil
+	}
+	return nil, nil
+}
+
+// checkLease wants the lease to be ours once we have taken it, and free until then.
+func (f *batchFinder) checkLease() error {
+	if f.lease.Held() {
+		return f.lease.Check(f.cluster)
+	}
+	if stored, err := lease.RecordOf(f.cluster); err != nil || stored.Exists() {
+		return errLeaseTaken
+	}
+	return nil
+}
+
+// refreshHead reads the next OSDs again, since one may have been fenced or restarted by others in the meantime.
+func (f *batchFinder) refreshHead(ctx context.Context) error {
+	for len(f.queue) > 0 {
+		length, head := len(f.queue), f.head()
+		current, err := f.client.OSDsWithPods(ctx, rook.IDs(head)...)
+		if err != nil {
+			return err
+		}
+		for i, osd := range head {
+			head[i] = rook.OSD{ID: osd.ID}
+			if at := slices.Index(rook.IDs(current), osd.ID); at >= 0 {
+				head[i] = current[at]
+			}
+		}
+		// Each OSD that drops out brings another into the head, which has to be read too.
+		f.dropSkipped()
+		if len(f.queue) == length {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package rookosdrestart
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"settle/pkg/ansible"
+	"settle/pkg/ceph"
+	"settle/pkg/kube"
+	"settle/pkg/rook"
+	"settle/pkg/rook/schedule"
+)
+
+var errNodesUnreadable = ansible.Diagnose(errors.New("this user may not list nodes to see whether a restarted OSD could return "+
+	"to its node. Grant that, or give allow_unchecked_nodes: true"), "permission_missing", nil)
+
+// refuseUncheckedNodes comes before the lease is taken over. Each batch's gate deals with whatever else this look finds.
+func (j *job) refuseUncheckedNodes(ctx context.Context) error {
+	if _, _, err := j.nodeBlocker(ctx, j.head()); errors.Is(err, errNodesUnreadable) {
+		return ansible.Fail(ansible.OpValidate, err)
+	}
+	return nil
+}
+
+// nodeBlocker is nil if a new pod of each OSD would have a node. It also returns how many of them, from the first, would.
+// For a user who may not list nodes it fails, unless the task allows that.
+func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, blocker *rook.Blocker, err error) {
+	if len(osds) == 0 {
+		return 0, nil, nil
+	}
+	placements, err := j.placements(ctx, osds)
+	if err != nil {
+		return 0, nil, err
+	}
+	finder := nodeFinder{client: j.client.Kube, byName: map[string]*corev1.Node{}}
+	for i, osd := range osds {
+		placement, hasPod := placements[osd.Pod.UID]
+		if !hasPod {
+			// Its pod has just gone, so there is none to lose.
+			continue
+		}
+		trouble, err := finder.trouble(ctx, osd, placement)
+		if kube.IsForbidden(err) && !j.options.AllowUncheckedNodes {
+			return 0, nil, errNodesUnreadable
+		}
+		if kube.IsForbidden(err) {
+			j.run.Warn("Without `list` on nodes, an OSD is restarted even if its node is cordoned, tainted or not ready, and then it cannot return.")
+			break
+		}
+		if err != nil {
+			return 0, nil, err
+		}
+		if trouble != "" {
+			message := fmt.Sprintf("%s could not return, since %s", ceph.Name(osd.ID), trouble)
+			return i, &rook.Blocker{Cause: "node_unavailable", Message: message, OSDs: []int{osd.ID}, Node: osd.Node()}, nil
+		}
+	}
+	return len(osds), nil, nil
+}
+
+// placements has that of each OSD's pod, by UID. Unlike the Deployment, a pod shows what admission will add.
+func (j *job) placements(ctx context.Context, osds []rook.OSD) (map[string]schedule.Placement, error) {
+	placements := map[string]schedule.Placement{}
+	_, err := j.client.Kube.Each(ctx, j.client.Select(kube.Pods, rook.OSDLabels(rook.IDs(osds)...)), func(object kube.Object) {
+		pod := kube.Decode[corev1.Pod](object)
+		placements[string(pod.UID)] = schedule.PlacementOf(&pod.Spec)
+	})
+	return placements, err
+}
+
+// nodeFinder reads each node once.
+type nodeFinder struct {
+	client *kube.Client
+	byName map[string]*corev1.Node
+}
+
+// trouble says why no node would run a new pod of the OSD, or is "".
+func (f nodeFinder) trouble(ctx context.Context, osd rook.OSD, placement schedule.Placement) (string, error) {
+	node, err := f.named(ctx, osd.Pod.Node)
+	if err != nil {
+		return "", err
+	}
+	obstacle := "does not exist"
+	if node != nil {
+		obstacle = placement.Obstacle(node)
+	}
+	if obstacle == "" {
+		return "", nil
+	}
+	query := kube.Query{Ref: kube.Nodes.In("")}
+	if osd.Host != "" {
+		query.Labels = labels.Set{osd.HostLabel: osd.Host}.String()
+	}
+	obstacles, _, err := kube.Digest(ctx, f.client, query, func(node kube.Object) string { return placement.Obstacle(schedule.ParseNode(node)) })
+	switch {
+	case err != nil || slices.Contains(obstacles, ""):
+		return "", err
+	case osd.Node() == "":
+		return "no node would take it", nil
+	case osd.Host == "":
+		return fmt.Sprintf("its node %s %s, and no other would take it", osd.Node(), obstacle), nil
+	}
+	// A pod that is not scheduled has only the label to go by.
+	return fmt.Sprintf("it is pinned to the node %s, which %s", osd.Node(), cmp.Or(append(obstacles, obstacle)...)), nil
+}
+
+// named is nil for a node that does not exist.
+func (f nodeFinder) named(ctx context.Context, name string) (*corev1.Node, error) {
+	if node, read := f.byName[name]; read || name == "" {
+		return node, nil
+	}
+	list, err := f.client.List(ctx, kube.Query{Ref: kube.Nodes.In("").Named(name)})
+	f.byName[name] = nil
+	if len(list.Items) > 0 {
+		f.byName[name] = schedule.ParseNode(list.Items[0])
+	}
+	return f.byName[name], err
+}

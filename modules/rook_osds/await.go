@@ -1,0 +1,174 @@
+package rookosds
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"settle/modules/rook_osds/storage"
+	"settle/pkg/ansible"
+	"settle/pkg/clock"
+	"settle/pkg/kube"
+	"settle/pkg/kube/watch"
+	"settle/pkg/rook"
+	"settle/pkg/rook/pass"
+	"settle/pkg/rook/provision"
+	"settle/pkg/wait"
+	"settle/pkg/web"
+)
+
+// The watch of status maps may lag behind that of the CephCluster. After a pass it is read until it has
+// accounted for all that is known and been quiet for a moment, or for drainLimit at most.
+const (
+	drainQuiet = 100 * time.Millisecond
+	drainLimit = 5 * time.Second
+)
+
+// fenceGrace is how long the operator gets to ignore the fence label on a CephCluster, as it does before Rook 1.18.9.
+const fenceGrace = 5 * time.Second
+
+// waiter is one wait. Only the goroutine of its loop touches its fields and the job's.
+type waiter struct {
+	*job
+	loop *watch.Loop
+
+	// joinedMidPass says that a pass was under way before the watches began.
+	joinedMidPass bool
+	// unjudged is a failure that may or may not be the latest pass's.
+	unjudged *pass.Failure
+	// failed says that the latest pass has failed.
+	failed bool
+	// lookedAt is when the wait last looked at the events.
+	lookedAt time.Time
+	// processed holds the OSDs that the operator has got past in this pass.
+	processed map[int]bool
+	// outdated says that the operator has worked since the inventory was read.
+	outdated bool
+	// preparePods are read only if a node that the task added has no OSD.
+	preparePods []rook.Pod
+	// stopInventory ends the watches of Deployments and claims. They run only once the operator has finished.
+	stopInventory context.CancelFunc
+}
+
+func (j *job) await(parent context.Context) error {
+	j.run.Step(ansible.OpWait)
+	w := &waiter{
+		job: j, processed: map[int]bool{},
+		joinedMidPass: j.cluster.Condition().Exists(), outdated: j.reconcile().State != rook.Ready,
+	}
+	w.loop = watch.New(j.client.Kube, j.run.Go, w.describe)
+	// The watches outlive the deadline, so that the last status maps can still be read.
+	watching, stop := context.WithCancel(parent)
+	defer stop()
+	return w.loop.Until(watching, watch.Condition{
+		Timeout: clock.Seconds(j.options.WaitTimeout),
+		Judge:   func(ctx context.Context) wait.Verdict { return w.judge(ctx, watching) },
+		Start: func(context.Context) {
+			w.loop.Follow(watching, kube.Query{Ref: j.client.Ref}, j.clusterVersion, w.updateCluster)
+			w.loop.Follow(watching, provision.Query(j.client), j.mapsVersion, w.updateStatusMap)
+		},
+		GiveUp: func(ctx context.Context, last wait.Verdict) error {
+			if last.Over() {
+				return w.conclude(last)
+			}
+			return w.giveUp(parent, clock.Expired(ctx))
+		},
+		// A status that stands still is news too.
+		Tick: w.lookAtEvents, TickEvery: firstLookPause / 2,
+	})
+}
+
+func (w *waiter) describe() string { return "the operator " + w.reconcile().String() }
+
+// judge says where the wait stands. ctx ends at the deadline, and watching only with the wait.
+func (w *waiter) judge(ctx, watching context.Context) wait.Verdict {
+	if w.unjudged != nil {
+		w.judgeFailure(ctx)
+	}
+	reconcile := w.reconcile()
+	if reconcile.State != rook.Ready && !w.failed {
+		if w.paused(reconcile) {
+			return wait.Never(causeNotObserved, "the operator will not take up generation %d while %s is set on the CephCluster", reconcile.Generation, reconcile.PausedBy)
+		}
+		return wait.NotYet(causeBusy, "%s", w.describe())
+	}
+	if w.outdated {
+		if !w.catchUp(ctx, watching) {
+			return wait.Verdict{}
+		}
+		// Another pass may have begun meanwhile.
+		return w.judge(ctx, watching)
+	}
+	if w.failed {
+		return w.passFailed(watching)
+	}
+	verdict := w.passSucceeded(watching)
+	if !verdict.Over() {
+		w.followInventory(watching)
+	}
+	return verdict
+}
+
+func (w *waiter) paused(reconcile rook.Reconcile) bool {
+	if reconcile.PausedBy == "" || reconcile.State == rook.Progressing {
+		return false
+	}
+	return !strings.HasSuffix(reconcile.PausedBy, rook.FenceLabel) || w.passes.Quiet(time.Now()) >= fenceGrace
+}
+
+// catchUp reads what a pass has left. Watches of different resources keep no order, so it takes a list to be sure.
+func (w *waiter) catchUp(ctx, watching context.Context) bool {
+	w.unfollowInventory()
+	err := web.Retry(ctx, new(kube.Outage).Curable, func() error { return w.readOutcome(ctx) })
+	if err != nil {
+		if ctx.Err() == nil {
+			w.loop.Broken = err
+		}
+		return false
+	}
+	w.loop.Drain(watching, drainQuiet, drainLimit, w.accountedFor)
+	return w.loop.Broken == nil
+}
+
+func (w *waiter) readOutcome(ctx context.Context) (err error) {
+	if err := w.have.read(ctx, w.client); err != nil {
+		return err
+	}
+	// An OSD is let off only if its node is still out of use.
+	if w.have.hasLocalOSDDown() {
+		if err := w.have.readNodes(ctx, w.client, w.cluster); err != nil {
+			return err
+		}
+	}
+	if err := w.have.learnNodeNames(ctx, w.client, storage.Of(w.cluster)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }) {
+		w.preparePods, err = w.client.Pods(ctx, preparePods)
+	}
+	w.outdated = err != nil
+	return err
+}
+
+// accountedFor reports whether each new OSD and each failed prepare job has been seen in a finished status map.
+func (w *waiter) accountedFor() bool {
+	if w.reconcile().State == rook.Progressing || w.loop.Broken != nil || w.failed && provision.Stalled(w.failure) {
+		return true
+	}
+	targets := map[string]bool{}
+	for _, m := range w.maps.Current() {
+		if !m.Gone {
+			return false
+		}
+		targets[m.Target] = true
+	}
+	for _, osd := range w.have.osds {
+		if _, old := w.templates[osd.UID]; !old && !targets[osd.Claim] && !targets[osd.Host] {
+			return false
+		}
+	}
+	// A pass that was under way at the start may have handled its failures before the watch began.
+	unseen := func(f provision.Failure) bool { return f.Stage == provision.StagePrepare && !targets[f.Target] }
+	return w.joinedMidPass || !slices.ContainsFunc(provision.ParseFailures(w.cluster.Name(), w.failure), unseen)
+}

@@ -1,0 +1,136 @@
+package rookosds
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"settle/modules/rook_osds/storage"
+	"settle/pkg/ansible"
+	"settle/pkg/ceph"
+	"settle/pkg/phrase"
+	"settle/pkg/rook"
+	"settle/pkg/rook/provision"
+	"settle/pkg/wait"
+)
+
+// The causes of a failed wait, and of what is pending. Ceph's refusals bring their own.
+const (
+	causeNotObserved  = "not_observed"
+	causeFailed       = "reconcile_failed"
+	causeBusy         = "operator_busy"
+	causeClaimPending = "claim_pending"
+	causePodPending   = "pod_pending"
+	causeNoReport     = "prepare_not_reported"
+	causeNotReady     = "osd_not_ready"
+	causeNoOSD        = "index_without_osd"
+	causeNodeSkipped  = "node_skipped"
+	causeNoOSDs       = "no_osds"
+	causeEmptyNode    = "node_without_osd"
+	causeMigration    = "migration_pending"
+)
+
+type evidence struct {
+	Reconcile rook.Reconcile `json:"reconcile"`
+	Pending   []awaited      `json:"pending,omitempty"`
+	Pools     []string       `json:"pools,omitempty"`
+	Failure   string         `json:"operator_failure,omitempty"`
+	wait.Sighting
+}
+
+func (w *waiter) fail(cause, format string, args ...any) error {
+	found := evidence{Reconcile: w.reconcile(), Pending: w.stuck, Failure: provision.Summarize(w.failures())}
+	for _, entry := range w.stuck {
+		found.Pools = append(found.Pools, entry.pools...)
+	}
+	slices.Sort(found.Pools)
+	found.Pools = slices.Compact(found.Pools)
+	return ansible.Diagnose(fmt.Errorf(format, args...), cause, found)
+}
+
+// conclude turns a verdict that is over into the task's error.
+func (w *waiter) conclude(verdict wait.Verdict) error {
+	if verdict.Status == wait.Ready {
+		return nil
+	}
+	return w.fail(verdict.Cause, "%s", verdict.Message)
+}
+
+// passFailed also investigates a failure that only says that the operator stopped waiting.
+func (w *waiter) passFailed(ctx context.Context) wait.Verdict {
+	cause, explanation := causeFailed, provision.Summarize(w.failures())
+	if provision.Stalled(w.failure) || slices.ContainsFunc(w.failures(), func(f provision.Failure) bool { return f.Stage == provision.StageUpdate }) {
+		look, cancel := wait.LastLook(ctx)
+		defer cancel()
+		w.stuck = w.investigate(ctx, look)
+	}
+	if len(w.stuck) > 0 {
+		explanation += ". What holds it up: " + describeStuck(w.stuck)
+		if provision.Stalled(w.failure) {
+			cause = w.stuck[0].Cause
+		}
+	}
+	return wait.Never(cause, "the operator's pass failed: %s. It retries by itself; run the task again to wait for that", explanation)
+}
+
+// visited reports whether the operator has run a prepare job on a node of the spec.
+func (j *job) visited(name string) bool {
+	return j.have.hasOSDOn(name) || slices.ContainsFunc(j.maps.Current(), func(m provision.StatusMap) bool { return j.have.isHost(name, rook.OSD{Host: m.Target}) })
+}
+
+// passedOver lists the nodes that the task added and for which the operator started no prepare job.
+// A job's pod shows that when the status map was missed, or names the node otherwise than the spec does.
+func (w *waiter) passedOver() []string {
+	return slices.DeleteFunc(slices.Clone(w.addedNodes), func(name string) bool {
+		_, prepared := w.have.preparePod(w.preparePods, name)
+		return prepared || w.visited(name)
+	})
+}
+
+// shortageHint says where to look for OSDs that are lacking. withoutDevice lists the prepare jobs that made none.
+func (w *waiter) shortageHint(withoutDevice []string) string {
+	hint := "check the device filters, that the nodes can be scheduled, and the `skipping device` lines in the prepare pods' logs"
+	if len(withoutDevice) > 0 {
+		hint = "no usable device was found on " + phrase.List(withoutDevice) + "; " + hint
+	}
+	if destroyed := w.have.awaitingDisk(); len(destroyed) > 0 {
+		hint = "Rook has destroyed " + phrase.List(ceph.Names(destroyed)) + " and awaits a new disk; " + hint
+	}
+	return hint
+}
+
+// passSucceeded judges what the operator has left. With too few OSDs, waiting is pointless.
+func (w *waiter) passSucceeded(ctx context.Context) wait.Verdict {
+	pending := w.have.outstanding(storage.Of(w.cluster))
+	var withoutDevice []string
+	for _, m := range w.maps.Current() {
+		if m.Status == "completed" && len(m.OSDs) == 0 {
+			withoutDevice = append(withoutDevice, m.Target)
+		}
+	}
+	hint := w.shortageHint(withoutDevice)
+	unfilled := func(entry awaited) bool { return entry.Cause != causeNotReady }
+	count, expected := w.have.count(), w.options.ExpectOSDs
+	switch passedOver := w.passedOver(); {
+	case len(passedOver) > 0:
+		return wait.Never(causeNodeSkipped, "the operator finished and passed over node %s. It does so without an error when a node does not exist, "+
+			"is cordoned, is not ready, has a taint or labels that spec.placement does not allow, or has both the label %s and a deviceClass",
+			phrase.List(passedOver), classLabel)
+	case expected > 0 && slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }):
+		w.stuck = w.emptyNodes(ctx)
+		if count == 0 {
+			return wait.Never(causeNoOSDs, "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", describeStuck(w.stuck))
+		}
+		return wait.Never(causeEmptyNode, "the operator finished, and %s", describeStuck(w.stuck))
+	case count == 0 && expected > 0:
+		return wait.Never(causeNoOSDs, "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", hint)
+	case slices.ContainsFunc(pending, func(entry awaited) bool { return unfilled(entry) && slices.Contains(withoutDevice, entry.Target) }):
+		return wait.Never(causeNoOSD, "the operator finished and left a claim without an OSD: %s", hint)
+	// Deleting a Deployment starts another pass, so an index that lacks one may yet get it.
+	case count < expected && !slices.ContainsFunc(pending, unfilled):
+		return wait.Never("too_few_osds", "the operator finished with %d OSDs, and expect_osds is %d: %s", count, expected, hint)
+	case len(pending) > 0:
+		return wait.NotYet(pending[0].Cause, "the operator has finished; %d pending, first: %s", len(pending), pending[0].Message)
+	}
+	return wait.Done
+}

@@ -1,0 +1,105 @@
+package rookosds
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/kube"
+	"settle/pkg/kube/watch"
+	"settle/pkg/phrase"
+	"settle/pkg/rook"
+	"settle/pkg/rook/pass"
+	"settle/pkg/rook/provision"
+	"settle/pkg/wait"
+)
+
+// giveUp ends a wait that broke, timed out or was cancelled.
+func (w *waiter) giveUp(ctx context.Context, timedOut bool) error {
+	look, cancel := wait.LastLook(ctx)
+	defer cancel()
+	if w.loop.Broken != nil || !timedOut {
+		return w.interrupted(look)
+	}
+	prefix := fmt.Sprintf("timed out after %d s", w.options.WaitTimeout)
+	if err := w.lookAgain(look); err != nil {
+		w.unreachable = true
+		return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, w.loop.Sighting.Lost(err)), "api_unreachable", evidence{Reconcile: w.reconcile(), Sighting: w.loop.Sighting})
+	}
+	if w.loop.Broken != nil {
+		return w.loop.Broken
+	}
+	if w.failed {
+		return w.conclude(w.passFailed(ctx))
+	}
+	if w.reconcile().State == rook.Ready {
+		if verdict := w.passSucceeded(ctx); verdict.Over() {
+			return w.conclude(verdict)
+		}
+	}
+	w.stuck = w.investigate(ctx, look)
+	cause, explanation := w.explain()
+	if failures := w.failures(); len(failures) > 0 {
+		explanation += ". The last failure was: " + provision.Summarize(failures)
+	}
+	return w.fail(cause, "%s: %s", prefix, explanation)
+}
+
+func (w *waiter) interrupted(look context.Context) error {
+	if w.outdated {
+		// A read that fails here only costs detail in the result.
+		_ = w.have.read(look, w.client)
+	}
+	if w.loop.Broken != nil {
+		return w.loop.Broken
+	}
+	return w.fail("cancelled", "the operator %s", w.reconcile())
+}
+
+// lookAgain reads what the watches should have brought, since one on a frozen server is silent too.
+func (w *waiter) lookAgain(look context.Context) error {
+	list, err := w.client.Kube.List(look, kube.Query{Ref: w.client.Ref})
+	if err != nil {
+		return err
+	}
+	w.takeCluster(watch.Current(kube.Update{Kind: kube.Listed, Items: list.Items}))
+	w.loop.NoteSighting()
+	w.checkLostReady(look)
+	if event, found := w.unreportedFailure(look); found {
+		w.passes.NoteUnreported(event.Message)
+		w.failed = !slices.Contains(w.earlierEvents, event)
+	}
+	return w.readOutcome(look)
+}
+
+func (w *waiter) explain() (cause, explanation string) {
+	reconcile := w.reconcile()
+	switch {
+	// A condition that has not changed since the patch belongs to an older generation.
+	case reconcile.State == rook.NotObserved, w.patched && !w.passes.OperatorWrote() && reconcile.State != rook.Ready:
+		if reconcile.PausedBy != "" {
+			return causeNotObserved, fmt.Sprintf("the operator has not taken up generation %d, and %s is set on the CephCluster", reconcile.Generation, reconcile.PausedBy)
+		}
+		return causeNotObserved, fmt.Sprintf("the operator has not taken up generation %d; check that it runs, and read its log", reconcile.Generation)
+	case reconcile.State == rook.Failed && w.passes.OperatorWrote():
+		return causeFailed, "the operator has failed, and has not tried again"
+	case reconcile.State == rook.Failed:
+		return causeFailed, "the operator had failed before this run, and has not tried again"
+	case w.cluster.PendingMigrations() > 0 && !w.cluster.Condition().Exists():
+		return causeMigration, w.cluster.DescribeMigration() + ". The operator has not begun the next pass; read its log"
+	case len(w.stuck) == 0:
+		return causeBusy, "the operator " + reconcile.String() + "; its log says more" + pass.LostStatusHint(w.cluster)
+	}
+	return w.stuck[0].Cause, describeStuck(w.stuck)
+}
+
+// describeStuck words the first few entries in one line.
+func describeStuck(stuck []awaited) string {
+	messages := make([]string, len(stuck))
+	for i, entry := range stuck {
+		messages[i] = strings.TrimSuffix(entry.Message, ".")
+	}
+	return phrase.Abridge(messages, "; ", 5)
+}

@@ -1,0 +1,40 @@
+package vmwaredatastoreinfo
+
+import (
+	"testing"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/vm/vmtest"
+)
+
+func TestChoose(t *testing.T) {
+	inventory := vmtest.NewInventory()
+	inventory.Add(vsphere.KindDatacenter, "/east", "/west")
+	inventory.Add(vsphere.KindCluster, "/east/host/prod", "/west/host/prod", "/west/host/test")
+	inventory.Add(vsphere.KindDatastore, "/east/datastore/fast", "/west/datastore/fast", "/west/datastore/a%2fb")
+	inventory.At("/west/host/prod").Datastores = inventory.Refs("/west/datastore/fast")
+	layout := &vsphere.Layout{Inventory: inventory.Inventory, Order: inventory.All(vsphere.KindDatastore)}
+	for name, row := range map[string]struct {
+		want   options
+		chosen string
+	}{
+		"a name in two datacenters": {options{Name: "fast"}, "/east/datastore/fast, /west/datastore/fast"},
+		"a name with a slash":       {options{Name: "a/b"}, "/west/datastore/a%2fb"},
+		"a datacenter":              {options{Datacenter: "east"}, "/east/datastore/fast"},
+		"a datacenter's cluster":    {options{Datacenter: "west", Cluster: "prod"}, "/west/datastore/fast"},
+		"two clusters of one name":  {options{Cluster: "prod"}, "the cluster prod could be any of /east/host/prod, /west/host/prod; give datacenter, or its path"},
+		"a cluster elsewhere":       {options{Datacenter: "east", Cluster: "test"}, "the datacenter east has no cluster named test; there is /west/host/test"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			chosen, err := choose(&row.want, layout)
+			got := vm.Listed(chosen, layout.Path)
+			if err != nil {
+				got = err.Error()
+			}
+			if got != row.chosen {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}

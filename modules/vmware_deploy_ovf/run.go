@@ -1,0 +1,190 @@
+package vmwaredeployovf
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/modules/vmware_deploy_ovf/appliance"
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/vm/apply"
+	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/web"
+)
+
+// mostRounds is how often a run looks for the VM, while other runs make it or fail to.
+const mostRounds = 4
+
+type job struct {
+	run    *ansible.Run
+	client *vsphere.Client
+	want   *options
+	// found has the VM once there is one, and image is nil until it is needed.
+	found vm.Found
+	image *appliance.Image
+	// imported is the import that this run has made or planned.
+	imported []change.Write
+	// plannedName is that of the VM which check mode would make.
+	plannedName string
+}
+
+func run(ctx context.Context, run *ansible.Run, want *options, out *result) error {
+	j := &job{run: run, want: want}
+	run.AddURL(want.URL)
+	j.maskSecrets()
+	defer j.maskSecrets()
+	var err error
+	if j.client, err = vsphere.Connect(ctx, want.Connection); err != nil {
+		return err
+	}
+	defer j.client.Close(ctx)
+
+	if err := j.findOrImport(ctx); err != nil {
+		return err
+	}
+	if j.found.VM == nil {
+		out.Instance = &instance{Instance: vm.Instance{Name: j.plannedName}, planned: true}
+		return j.showStart(ctx)
+	}
+	runner := apply.For(run, j.client, j.found, want.TaskTimeout)
+	err = j.start(ctx, runner)
+	readErr := runner.ReadForResult(ctx, err)
+	if readErr == nil {
+		out.Instance = &instance{Instance: *vm.InstanceOf(j.found.Inventory, runner.VM)}
+	}
+	return cmp.Or(err, readErr)
+}
+
+func (j *job) maskSecrets() {
+	passwords := passwordsOf(j.found.VM)
+	if j.image != nil {
+		passwords = append(passwords, j.image.Passwords...)
+	}
+	for _, secret := range secretsOf(j.want.Properties, passwords) {
+		j.run.AddSecret(secret)
+	}
+}
+
+// findOrImport leaves the VM in found, unless check mode has only planned it.
+func (j *job) findOrImport(ctx context.Context) (err error) {
+	for range mostRounds {
+		j.run.Step(ansible.OpLookup)
+		if j.found, err = j.find(ctx, j.want.Name); err != nil || j.found.VM != nil {
+			return err
+		}
+		err = j.deploy(ctx)
+		// Another run has taken the name since we looked.
+		if !vsphere.IsFault(err, "DuplicateName") || !ansible.IsRefused(err) {
+			return err
+		}
+	}
+	return err
+}
+
+// find waits out an import of the VM that is under way, since vSphere removes the VM if that fails.
+func (j *job) find(ctx context.Context, name string) (vm.Found, error) {
+	search := vm.Search{Identity: j.want.identity(name), Warn: j.run.Warn, Pool: j.want.placement().ResourcePool, Also: vsphere.Scan{Compute: true}}
+	for range mostRounds {
+		found, err := vm.Find(ctx, j.client, search)
+		if err != nil || found.VM == nil {
+			return found, err
+		}
+		other, err := j.client.ImportOf(ctx, found.VM)
+		switch {
+		case vsphere.IsGone(err):
+			continue
+		case err != nil || other == nil || other.State == types.TaskInfoStateSuccess:
+			return found, err
+		case j.run.CheckMode:
+			j.run.Warn("Another run's import of this VM has not succeeded so far, and a real run would wait for its end.")
+			return found, nil
+		}
+		follower := apply.Standalone{Client: j.client, TimeoutSeconds: j.want.TaskTimeout}
+		err = follower.Follow(ctx, other.Task)
+		if err != nil && follower.Ended {
+			err = awaitRemoval(ctx, j.client, found.VM.Self)
+		}
+		if err != nil && !errors.Is(err, vsphere.ErrTaskLost) {
+			return found, ansible.Failf(ansible.OpWait, "another run's import of %s has not ended: %w", name, err)
+		}
+	}
+	return vm.Found{}, fmt.Errorf("other runs keep importing %s", name)
+}
+
+// awaitRemoval waits while vSphere removes the VM of an import that has failed.
+func awaitRemoval(ctx context.Context, client *vsphere.Client, machine vsphere.Ref) error {
+	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
+	defer cancel()
+	err := client.Watch(ctx, vsphere.Fixed(vsphere.Target{Ref: machine, Paths: []string{"name"}}), func(seen vsphere.Seen) bool {
+		_, exists := seen[machine]
+		return !exists
+	})
+	if err != nil && !vsphere.IsGone(err) {
+		return fmt.Errorf("vSphere was not seen to remove the half-made VM %s: %w", machine.Value, err)
+	}
+	return nil
+}
+
+// owns reports whether this run, or an earlier one, has imported the VM.
+func (j *job) owns(machine *vsphere.VM) bool {
+	return len(j.imported) > 0 || isMarked(machine)
+}
+
+func (j *job) planStart(target change.Target) change.Set {
+	if !j.owns(target.VM) {
+		return planNamesake(target)
+	}
+	var server product
+	server.name, server.version, server.vendor = j.client.Product()
+	return planStart(j.want, target, server)
+}
+
+// showStart records what would follow an import that check mode has not made.
+func (j *job) showStart(ctx context.Context) error {
+	set := j.planStart(unmadeVM(j.found.Server))
+	j.run.SetDiff(change.Diff(slices.Concat(j.imported, set.Writes)))
+	for _, write := range set.Writes {
+		if err := j.run.Apply(ctx, ansible.Write{Op: write.Op, Target: j.imported[0].Target}); err != nil {
+			return err
+		}
+	}
+	return j.accept(set)
+}
+
+func (j *job) start(ctx context.Context, runner *apply.Runner) error {
+	var unawaited []change.Write
+	err := runner.Change(ctx, func(target change.Target) change.Set {
+		set := j.planStart(target)
+		unawaited = nil
+		if last := len(set.Writes) - 1; set.Plans(change.OpPower) && !j.want.Wait && !j.want.WaitForIP && j.found.ReadOnly == nil {
+			set.Writes, unawaited = set.Writes[:last], set.Writes[last:]
+		}
+		return set
+	})
+	j.run.SetDiff(change.Diff(slices.Concat(j.imported, runner.Done, runner.Left, unawaited)))
+	if err != nil {
+		return err
+	}
+	if len(unawaited) > 0 {
+		write := unawaited[0]
+		path := j.found.Inventory.Path(j.found.Inventory.Get(&runner.VM.Self))
+		return j.run.Apply(ctx, ansible.Write{Op: write.Op, Target: path, Do: func(ctx context.Context) error {
+			_, err := j.client.Start(ctx, write.Request)
+			return err
+		}})
+	}
+	return runner.Await(ctx, waits(j.want, runner.VM, j.owns(runner.VM))...)
+}
+
+func (j *job) accept(set change.Set) error {
+	for _, warning := range set.Warnings {
+		j.run.Warn("%s", warning)
+	}
+	return ansible.Fail(ansible.OpValidate, set.Err())
+}

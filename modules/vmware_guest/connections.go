@@ -1,0 +1,59 @@
+package vmwareguest
+
+import (
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/customize"
+	"settle/pkg/vsphere/vm/nic"
+)
+
+// Staging a guest customization turns each NIC's startConnected off, and the host connects the NICs once the guest
+// has its own name and address. To connect one sooner would put a copy of the template on the network.
+
+// customizationStaged reports whether the VM has a customization that is pending or running.
+func (p *plan) customizationStaged(seen *observed) bool {
+	return seen.customized || customize.Staged(p.target)
+}
+
+// stagesCustomization reports whether a planned write stages one.
+func (p *plan) stagesCustomization() bool {
+	return slices.ContainsFunc(p.Writes, func(write change.Write) bool {
+		clone, cloned := write.Request.(*types.CloneVM_Task)
+		return write.Op == change.OpCustomize || cloned && clone.Spec.Customization != nil
+	})
+}
+
+func (p *plan) nicOptions(want *options, seen *observed) nic.Options {
+	return nic.Options{
+		Networks: want.Networks, Moves: p.Plans(change.OpRelocate),
+		Staged: p.customizationStaged(seen), WaitsForCustomization: want.WaitForCustomization,
+	}
+}
+
+// connectAfterStart adds a deferred write for the connections that power-on, or the customization after it, leaves wrong.
+func (p *plan) connectAfterStart(want *options, seen *observed) {
+	write := change.Write{Op: change.OpReconfig, Deferred: true}
+	var set change.Set
+	var needed bool
+	if staged := p.customizationStaged(seen); staged || p.stagesCustomization() {
+		set, needed = nic.AfterCustomization(want.Networks, want.WaitForCustomization, staged && !seen.created)
+		write.WaitBefore = new(p.customizationGoal(want, seen))
+	} else {
+		set = nic.AfterStart(want.Networks, p.target)
+		needed = len(set.Differences) > 0
+	}
+	if needed {
+		set.Add(write)
+	}
+	p.add(set)
+}
+
+// planNICs plans the NICs alone, whatever a customization does. It gives that deferred write its request.
+func planNICs(networks []nic.Network, server *change.Server, machine *vsphere.VM) change.Set {
+	target := planFor(server, machine).target
+	return reconfigure(nic.Plan(nic.Options{Networks: networks}, target, nil), target, change.OpReconfig, true)
+}

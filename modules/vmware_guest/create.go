@@ -1,0 +1,137 @@
+package vmwareguest
+
+import (
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/hardware"
+	"settle/pkg/vsphere/vm/nic"
+	"settle/pkg/vsphere/vm/placement"
+	"settle/pkg/vsphere/vm/power"
+	"settle/pkg/vsphere/vm/settings"
+)
+
+// planCreation plans a new VM. A real run makes only the first write from it, and then plans again for the VM
+// that it got, since a clone does not take every setting. The later writes are for check mode and the diff.
+func planCreation(want *options, seen *observed) *plan {
+	place, path, set := placement.ChooseFolder(seen.Found)
+	p := &plan{Set: set, target: change.Target{Server: seen.Server, Origin: change.Blank, Power: change.Off, Path: path, Placement: place}}
+	switch {
+	case slices.ContainsFunc(p.Problems, func(problem change.Problem) bool { return !problem.Missing }):
+	case want.Template == "":
+		p.create(want)
+	default:
+		p.clone(want, seen)
+	}
+	if len(p.Writes) == 0 {
+		return p
+	}
+	p.addSecondSending()
+	p.add(settings.PlanCustomValues(want.CustomValues, p.target))
+	if clone, cloned := p.Writes[0].Request.(*types.CloneVM_Task); !cloned || !clone.Spec.Template {
+		p.add(power.MarkAsTemplate(want.IsTemplate, p.target))
+	}
+	p.startNewVM(want, seen)
+	if want.waits() && want.stops() {
+		p.warnOfNoGuest()
+	}
+	if p.target.Origin == change.Blank {
+		forgetBefore(p.Writes)
+	}
+	return p
+}
+
+// forgetBefore keeps the blank VM's zeros out of the diff.
+func forgetBefore(writes []change.Write) {
+	for _, write := range writes {
+		for i := range write.Differences {
+			write.Differences[i].Before = nil
+		}
+	}
+}
+
+func (p *plan) create(want *options) {
+	blank := &vsphere.VM{Config: &types.VirtualMachineConfigInfo{}}
+	p.target.VM, p.target.Config = blank, blank.Config
+	p.add(checkCreation(want))
+	if p.target.Placement.Folder == nil || !p.choosePool(want) || !p.chooseHome(want) {
+		return
+	}
+	set, _ := configure(want, p.target, nic.Options{Networks: want.Networks})
+	set.Include(hardware.InitialVersion(want.Hardware.Version, p.target))
+	set.Include(identify(want, p.target))
+	place, spec := p.target.Placement, takeSpec(&set)
+	spec.Name, spec.Files = vsphere.Escape(want.Name), &types.VirtualMachineFileInfo{VmPathName: "[" + place.Datastore.Label() + "]"}
+	var request any = &types.CreateVM_Task{This: place.Folder.Ref, Config: spec, Pool: place.Pool.Ref, Host: change.RefOf(place.Host)}
+	if place.Pool.Is(vsphere.KindVApp) {
+		// A vApp is its VMs' folder as well as their pool, and takes them by a call of its own.
+		request = &types.CreateChildVM_Task{This: place.Pool.Ref, Config: spec, Host: change.RefOf(place.Host)}
+	}
+	set.Add(change.Write{Op: change.OpCreate, Request: request})
+	p.target.Path = pathOfNewVM(want.Name, p.target)
+	p.add(set)
+}
+
+// checkCreation names the options that a VM without a template needs, and those that do nothing for it.
+func checkCreation(want *options) (set change.Set) {
+	for _, needed := range []struct {
+		option  string
+		missing bool
+	}{{"guest_id", want.GuestID == ""}, {"hardware.num_cpus", want.Hardware.NumCPUs == nil}, {"hardware.memory_mb", want.Hardware.MemoryMB == nil}} {
+		if needed.missing {
+			set.Refuse(needed.option, "is needed to create a VM without a template")
+		}
+	}
+	if want.SnapshotSrc != "" || want.LinkedClone || want.Convert != "" {
+		set.Warn("snapshot_src, linked_clone and convert have no effect without template.")
+	}
+	if want.customizeOptions().DescribesGuest() {
+		set.Warn("A VM that is made without a template has no guest to customize, so customization and the addresses in networks have no effect.")
+	}
+	return set
+}
+
+// choosePool and chooseHome settle parts of a new VM's placement, and report whether they could.
+func (p *plan) choosePool(want *options) bool {
+	return p.moveTo(placement.ChoosePool(want.placementOptions(), p.target))
+}
+
+func (p *plan) chooseHome(want *options) bool {
+	return p.moveTo(placement.ChooseHome(want.placementOptions(), p.target))
+}
+
+func (p *plan) moveTo(place change.Placement, set change.Set, chosen bool) bool {
+	p.add(set)
+	p.target.Placement = place
+	return chosen
+}
+
+// identify gives a new VM the uuid that it was looked for by, so that the next run finds it, and shows where it goes.
+func identify(want *options, target change.Target) (set change.Set) {
+	place, inventory := target.Placement, target.Inventory
+	set.Differ("state", stateAbsent, statePresent)
+	set.Differ("name", nil, want.Name)
+	set.Differ("folder", nil, inventory.Path(place.Folder))
+	set.Differ("resource_pool", nil, inventory.Path(place.Pool))
+	if place.Host != nil && target.VCenter {
+		set.Differ("esxi_hostname", nil, place.Host.Label())
+	}
+	set.Differ("datastore", nil, place.Datastore.Label())
+	if want.UseInstanceUUID {
+		set.Spec.InstanceUuid = string(want.UUID)
+	} else {
+		set.Spec.Uuid = string(want.UUID)
+	}
+	return set
+}
+
+// pathOfNewVM knows that a VM in a vApp is in no folder.
+func pathOfNewVM(name string, target change.Target) string {
+	if pool := target.Placement.Pool; pool.Is(vsphere.KindVApp) {
+		return target.Inventory.Path(pool) + "/" + vsphere.Escape(name)
+	}
+	return target.Path
+}

@@ -1,0 +1,197 @@
+package vmwareguest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/customize"
+	"settle/pkg/vsphere/vm/disk"
+	"settle/pkg/vsphere/vm/hardware"
+	"settle/pkg/vsphere/vm/nic"
+	"settle/pkg/vsphere/vm/placement"
+	"settle/pkg/vsphere/vm/power"
+	"settle/pkg/vsphere/vm/settings"
+)
+
+// planUpdate plans for a VM that exists and is to stay.
+func planUpdate(want *options, seen *observed) *plan {
+	p := planFor(seen.Server, seen.VM)
+	if seen.VM.Config == nil {
+		p.Refuse("", "%s has no configuration: it is still being created, or it is %s. Run the task again when that is over",
+			p.target.Path, vm.ConnectionWords(seen.VM))
+		return p
+	}
+	p.needsDowntime = needsDowntime(want, seen)
+	switch {
+	case seen.created:
+		p.addEdits(want, seen)
+		p.startNewVM(want, seen)
+	case !want.edits():
+		p.compareOptions(want, seen)
+		p.changePower(want, seen)
+	case (p.needsDowntime || softensPowerCut(want)) && allowsDowntime(want, seen):
+		p.takeDown(want, seen)
+		p.editAndBringBack(want, seen)
+	case seen.owesPowerOn && p.target.Power == change.Off:
+		p.editAndBringBack(want, seen)
+	case p.needsDowntime && forbidsPowerCut(want):
+		p.addEdits(want, seen)
+	case stopsForEdits(want, p):
+		p.stopThenEdit(want, seen)
+	default:
+		p.addEdits(want, seen)
+		p.changePower(want, seen)
+	}
+	p.addWaits(want, seen)
+	return p
+}
+
+// planEdits plans the edits alone, for a VM as it is.
+func planEdits(want *options, seen *observed, machine *vsphere.VM) *plan {
+	p := planFor(seen.Server, machine)
+	p.addEdits(want, seen)
+	return p
+}
+
+// planDisks plans the disks alone. It gives the deferred write that grows attached files its request.
+func planDisks(want *options, server *change.Server, machine *vsphere.VM) change.Set {
+	target := planFor(server, machine).target
+	set, _ := disk.PlanDisks(want.diskOptions(), target, nil)
+	return reconfigure(set, target, change.OpReconfig, true)
+}
+
+// addEdits adds every write but power, in the order that vSphere allows. A VM that this run has made is already
+// in its place, under its name, and customized.
+func (p *plan) addEdits(want *options, seen *observed) {
+	if seen.created {
+		want = want.forNewVM(seen.clonedUnshown)
+	} else {
+		p.markAsVM(want)
+	}
+	p.add(upgrade(want, p.target))
+	if !seen.created {
+		p.relocate(want)
+	}
+	config, _ := configure(want, p.target, p.nicOptions(want, seen))
+	nics := nic.Count(p.target, config.Spec.DeviceChange)
+	p.add(reconfigure(config, p.target, reconfigureOp(config.Differences, seen.created), len(p.Writes) == 0))
+	p.add(disk.GrowAttached(want.Disks, p.target, config.Spec.DeviceChange))
+	p.add(settings.PlanCustomValues(want.CustomValues, p.target))
+	if !seen.created {
+		p.add(rename(&want.Identity, p.target))
+		guest := want.customizeOptions()
+		if !vm.AsksForRename(&want.Identity, p.target.VM) {
+			// The name option may be the inventory's name for the VM, which no guest should get.
+			guest.Name = ""
+		}
+		p.add(p.noteBadValues(want, customize.Existing(guest, p.target, nics)))
+	}
+	p.add(power.MarkAsTemplate(want.IsTemplate, p.target))
+}
+
+// forNewVM gives the options for a VM that this run has made. The plan for its creation has checked its firmware,
+// and has sent its passwords.
+func (o *options) forNewVM(sendAgain bool) *options {
+	next, policy := *o, settings.OnCreate
+	if sendAgain {
+		policy = settings.Always
+	}
+	next.Hardware.AllowFirmwareChange = true
+	next.VAppProperties, next.AdvancedSettings = settings.WithPolicy(o.VAppProperties, o.AdvancedSettings, policy)
+	return &next
+}
+
+// markAsVM also places the VM, since a template is in no pool.
+func (p *plan) markAsVM(want *options) {
+	if !power.LeavesTemplate(want.IsTemplate, p.target) {
+		return
+	}
+	if p.choosePool(want) {
+		p.moveTo(placement.EnsureHost(want.placementOptions(), p.target, p.target.Inventory.Resolve(p.target.VM.Datastore)))
+	}
+	p.add(power.MarkAsVM(p.target))
+	p.target.StaysTemplate, p.target.LeavesTemplate = false, true
+}
+
+func (p *plan) relocate(want *options) {
+	place, set := placement.Relocate(want.placementOptions(), p.target)
+	p.add(set)
+	p.target.Placement = place
+}
+
+func upgrade(want *options, target change.Target) change.Set {
+	return hardware.Upgrade(want.Hardware.Version, want.Template != "", target)
+}
+
+// configure merges all that one reconfiguration can change. The locators move or convert the disks that a clone copies.
+func configure(want *options, target change.Target, nics nic.Options) (set change.Set, locators []types.VirtualMachineRelocateSpecDiskLocator) {
+	set = change.Merge(
+		hardware.PlanGuestID(want.GuestID, target),
+		settings.PlanAnnotation(want.Annotation, target),
+		hardware.Plan(want.Hardware, target),
+		hardware.PlanEncryption(want.Encryption, target),
+	)
+	// Each kind of device sees the changes before it, since they share controllers and keys.
+	disks, locators := disk.PlanDisks(want.diskOptions(), target, nil)
+	set.Include(disks)
+	set.Include(disk.PlanCDROMs(want.CDROMs, target, set.Spec.DeviceChange))
+	set.Include(disk.PlanNVDIMM(want.NVDIMM, target, set.Spec.DeviceChange))
+	set.Include(nic.Plan(nics, target, set.Spec.DeviceChange))
+	return change.Merge(set, settings.PlanVAppProperties(want.VAppProperties, target), settings.PlanAdvanced(want.AdvancedSettings, target)), locators
+}
+
+// reconfigureOp names the reconfiguration. That of a new VM has a name of its own if it changes only one of two options.
+func reconfigureOp(differences []change.Difference, created bool) string {
+	for _, op := range []string{change.OpAnnotation, change.OpAdvancedSettings} {
+		other := func(found change.Difference) bool { return !strings.HasPrefix(found.Option, op) }
+		if created && !slices.ContainsFunc(differences, other) {
+			return op
+		}
+	}
+	return change.OpReconfig
+}
+
+// reconfigure turns a set's Spec into one write, if anything differs. isFirst says that no write comes before it.
+func reconfigure(set change.Set, target change.Target, op string, isFirst bool) change.Set {
+	spec := takeSpec(&set)
+	if len(set.Differences) == 0 {
+		return set
+	}
+	for _, found := range set.Differences {
+		if target.StaysTemplate && found.Option != change.OpAnnotation {
+			set.RefuseCreationOnly(found.Option, "cannot change on a template, unless is_template: false makes it a VM")
+		}
+	}
+	if len(spec.DeviceChange) > 0 && isFirst {
+		// Devices were matched by position, so vSphere must refuse if someone else has changed them since.
+		spec.ChangeVersion = target.Config.ChangeVersion
+	}
+	set.Add(change.Write{
+		Op: op, Request: &types.ReconfigVM_Task{This: target.VM.Self, Spec: spec},
+		Changes: map[string]any{"configspec": shownSpec(spec)},
+	})
+	return set
+}
+
+// takeSpec takes a set's Spec out of it, for a write that sends it.
+func takeSpec(set *change.Set) (spec types.VirtualMachineConfigSpec) {
+	spec, set.Spec = set.Spec, spec
+	return spec
+}
+
+func rename(want *vm.Identity, target change.Target) (set change.Set) {
+	if !vm.AsksForRename(want, target.VM) {
+		return set
+	}
+	set.Differ("name", vsphere.Unescape(target.VM.Name), want.Name)
+	set.Add(change.Write{
+		Op: change.OpRename, Request: &types.Rename_Task{This: target.VM.Self, NewName: vsphere.Escape(want.Name)},
+		Changes: map[string]any{"name": want.Name},
+	})
+	return set
+}

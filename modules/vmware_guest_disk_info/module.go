@@ -1,0 +1,14 @@
+// Package vmwareguestdiskinfo is vmware_guest_disk_info.
+package vmwareguestdiskinfo
+
+import (
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere/vm/disk"
+)
+
+type result struct {
+	Disks disk.Facts `json:"guest_disk_info,omitzero" returned:"on success" doc:"Each disk under its position, from '0'. It has key, label, summary, capacity_in_kb, capacity_in_bytes, unit_number, controller_key, controller_type, controller_bus_number, iolimit_limit, iolimit_shares_level, iolimit_shares_limit, shares_level, shares_limit, backing_type, backing_filename, backing_datastore, backing_uuid, backing_sharing, backing_writethrough, backing_diskmode and backing_disk_mode. A plain disk adds backing_thinprovisioned and backing_eagerlyscrub, an RDM backing_devicename, backing_lunuuid and backing_compatibility_mode, and one in persistent memory backing_volumeuuid."`
+}
+
+// Module is vmware_guest_disk_info.
+var Module = ansible.Define(docs, inform)

@@ -1,0 +1,11 @@
+package vmwareguestdiskinfo
+
+import (
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm"
+)
+
+type options struct {
+	vm.Identity
+	vsphere.Connection
+}

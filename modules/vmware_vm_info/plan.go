@@ -1,0 +1,77 @@
+package vmwarevminfo
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"settle/pkg/lists"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/vm"
+)
+
+// wantedPaths lists the properties that the options need, and no others.
+func wantedPaths(want *options) []string {
+	paths := []string{
+		"name", "runtime.connectionState", "config.template", "summary.runtime.powerState", "summary.guest.ipAddress",
+		"summary.config.name", "summary.config.guestFullName", "summary.config.uuid", "summary.config.instanceUuid",
+	}
+	add := func(wanted bool, more ...string) {
+		if wanted {
+			paths = append(paths, more...)
+		}
+	}
+	add(want.ShowFolder || want.ShowDatacenter, "parent", "parentVApp")
+	add(want.ShowHost || want.ShowCluster, "summary.runtime.host")
+	add(want.ShowPool, "resourcePool")
+	add(want.ShowMAC || want.ShowAllocated, "config.hardware.device")
+	add(want.ShowAllocated, "config.hardware.numCPU", "config.hardware.memoryMB")
+	add(want.ShowNet, "guest.net")
+	add(want.ShowAttribute, "customValue")
+	add(want.ShowDatastore, "config.datastoreUrl")
+	return paths
+}
+
+// containersAt gives what the folder option names. As vCenter does, it ignores letter case, unless a path fits exactly.
+func containersAt(layout *vsphere.Layout, folder string) ([]*vsphere.Entity, error) {
+	typed := "/" + strings.Join(strings.FieldsFunc(strings.TrimSpace(folder), func(r rune) bool { return r == '/' }), "/")
+	if typed == "/" {
+		return fleet.Everywhere(layout), nil
+	}
+	matches := lists.Keep(layout.Order, func(entity *vsphere.Entity) bool {
+		return vsphere.SameName(strings.ToLower(typed), strings.ToLower(layout.Path(entity)))
+	})
+	matches = lists.Prefer(matches, func(entity *vsphere.Entity) bool { return vsphere.SameName(typed, layout.Path(entity)) })
+	if len(matches) > 0 {
+		return matches, nil
+	}
+	hint := vm.Unreadable(layout.Inventory, vsphere.KindFolder, vsphere.KindDatacenter)
+	if ending := vm.Named(layout.Inventory, layout.Order, typed); len(ending) > 0 {
+		hint = "; give a whole path, such as " + vm.Listed(ending, layout.Path)
+	}
+	return nil, fmt.Errorf("the folder %s does not exist%s", folder, hint)
+}
+
+func isWanted(want *options, found *vsphere.VM) bool {
+	isTemplate := found.Config != nil && found.Config.Template
+	return want.Type == "all" || isTemplate == (want.Type == "template")
+}
+
+// problemOf says why what is listed of a VM may not be the whole truth, or is empty.
+func problemOf(found *vsphere.VM, withheld map[string]error) string {
+	state := vsphere.OutOfTouch(found)
+	switch {
+	case state != "":
+		return "These VMs are " + state + ", so only what vSphere last saw of them is known"
+	case len(withheld) > 0:
+		return "Some values of these VMs are missing, since " + fleet.Unread(withheld)
+	case found.Config == nil:
+		return "These VMs have no configuration yet, as while they are being made, so some values are missing"
+	}
+	return ""
+}
+
+func (s *summary) label() string {
+	return fleet.Label(*cmp.Or(s.Name, new("")), s.MOID)
+}

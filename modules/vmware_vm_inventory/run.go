@@ -1,0 +1,154 @@
+package vmwarevminventory
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/phrase"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/tagging"
+	"settle/pkg/vsphere/vm/settings"
+)
+
+// reading is one run, and what it has gathered.
+type reading struct {
+	want     *options
+	client   *vsphere.Client
+	layout   *vsphere.Layout
+	screen   *settings.Screen
+	follower *follower
+	warnings fleet.Warnings
+	machines []*machine
+	// err is the first that a visit to a VM met.
+	err error
+}
+
+func read(ctx context.Context, run *ansible.Run, want *options, result *result) error {
+	client, err := vsphere.Connect(ctx, want.Connection)
+	if err != nil {
+		return err
+	}
+	defer client.Close(ctx)
+	run.Step(ansible.OpLookup)
+	r := &reading{want: want, client: client}
+	if r.layout, err = client.ReadVMLayout(ctx); err != nil {
+		return err
+	}
+	r.screen = settings.NewScreen(r.layout.Fields)
+	r.follower = newFollower(r.screen)
+	containers, unmatched := narrow(r.layout, fleet.Everywhere(r.layout), want.scopes)
+	if len(unmatched) > 0 && want.Strict {
+		return fmt.Errorf("resources: there is no %s", phrase.List(unmatched))
+	}
+	if len(unmatched) > 0 {
+		run.Warn("resources: there is no %s.", phrase.List(unmatched))
+	}
+	listing := vsphere.Listing{Holders: fleet.Holders(r.layout, containers), Paths: map[string][]string{vsphere.KindVM: want.plan.asked}}
+	if err := client.ListObjects(ctx, listing, r.visit); err != nil || r.err != nil {
+		return cmp.Or(err, r.err)
+	}
+	if err := r.complete(ctx); err != nil {
+		return err
+	}
+	r.warnings.Send(run.Warn)
+	fleet.WarnOfGaps(r.layout, run.Warn)
+	result.VMs = r.machines
+	return nil
+}
+
+func (r *reading) visit(link vsphere.Link, object vsphere.Object) {
+	for _, err := range object.Withheld {
+		if vsphere.IsFault(err, "InvalidProperty") {
+			r.err = err
+		}
+	}
+	name, _ := object.Properties["name"].(string)
+	vm := &machine{Label: fleet.Label(name, link.Value), ref: vsphere.Ref(link)}
+	if reason := reasonToSkip(object); reason != "" {
+		r.warnings.Add("These VMs are left out, since "+reason, vm.Label)
+		return
+	}
+	if len(object.Withheld) > 0 {
+		r.warnings.Add("These VMs lack some variables, since "+fleet.Unread(object.Withheld), vm.Label)
+	}
+	variables := r.variablesOf(vm, object)
+	parent, _ := cmp.Or(object.Properties["parent"], object.Properties["parentVApp"]).(vsphere.Link)
+	vm.parent = vsphere.Ref(parent)
+	for _, subproperty := range r.want.plan.subproperties {
+		if value := valueAt(object, subproperty.property); value != nil {
+			vm.later = append(vm.later, variable{subproperty.path, r.follower.follow(value, subproperty)})
+		}
+	}
+	var err error
+	vm.Variables, err = json.Marshal(variables)
+	r.machines, r.err = append(r.machines, vm), cmp.Or(r.err, err)
+}
+
+// complete adds the variables that come from other objects.
+func (r *reading) complete(ctx context.Context) (err error) {
+	if err := r.follower.finish(ctx, r.client, &r.warnings); err != nil {
+		return err
+	}
+	if r.want.WithPath {
+		if err := r.addPaths(ctx); err != nil {
+			return err
+		}
+	}
+	if r.want.WithTags {
+		if err := r.addTags(ctx); err != nil {
+			return err
+		}
+	}
+	for _, vm := range r.machines {
+		if len(vm.later) == 0 {
+			continue
+		}
+		variables := branchOf(vm.Variables)
+		for _, added := range vm.later {
+			r.add(vm, variables, added)
+		}
+		if vm.Variables, err = json.Marshal(variables); err != nil {
+			return err
+		}
+		vm.later = nil
+	}
+	return nil
+}
+
+func (r *reading) addTags(ctx context.Context) error {
+	refs := make([]vsphere.Ref, len(r.machines))
+	for i, vm := range r.machines {
+		refs[i] = vm.ref
+	}
+	tags, err := tagging.OnObjects(ctx, r.client, refs)
+	for _, vm := range r.machines {
+		vm.later = append(vm.later, tagVariables(tags[vm.ref])...)
+	}
+	return err
+}
+
+// addPaths starts each path with the root folder's name, as community.vmware does.
+func (r *reading) addPaths(ctx context.Context) (err error) {
+	parents := make([]vsphere.Ref, len(r.machines))
+	for i, vm := range r.machines {
+		parents[i] = vm.parent
+	}
+	if r.layout, err = fleet.Covering(ctx, r.client, r.layout, parents); err != nil {
+		return err
+	}
+	for _, vm := range r.machines {
+		folder := fleet.Placed(r.layout, vm.parent)
+		if folder == nil {
+			r.warnings.Add("These VMs have no path, since a folder above them could not be read", vm.Label)
+			continue
+		}
+		names := append([]string{r.layout.Get(&r.layout.Root).Name}, r.layout.Segments(folder)...)
+		vm.later = append(vm.later, variable{"path", strings.Join(names, "/")})
+	}
+	return nil
+}

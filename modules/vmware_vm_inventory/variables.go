@@ -1,0 +1,119 @@
+package vmwarevminventory
+
+import (
+	"encoding/json"
+	"strings"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/property"
+	"settle/pkg/vsphere/tagging"
+	"settle/pkg/vsphere/vm/settings"
+)
+
+// valueAt finds a path among an object's properties, whether it was read by itself or with all of them.
+func valueAt(object vsphere.Object, path string) any {
+	if value, has := object.Properties[path]; has {
+		return value
+	}
+	var value any = object.Properties
+	for name := range strings.SplitSeq(path, ".") {
+		members, _ := value.(map[string]any)
+		value = members[name]
+	}
+	return value
+}
+
+// variablesOf nests the wanted properties and the custom attributes at the dots in their names, with their secrets masked.
+func (r *reading) variablesOf(vm *machine, object vsphere.Object) map[string]any {
+	p, variables := r.want.plan, map[string]any{}
+	if p.all {
+		for name, value := range object.Properties {
+			r.add(vm, variables, variable{name, asVariable(r.screen.Tree(value))})
+		}
+	}
+	for _, path := range p.shown {
+		if value := valueAt(object, path); value != nil && (!p.all || settings.AsksForSecrets(path)) {
+			r.add(vm, variables, variable{path, asVariable(r.screen.Selected(path, value))})
+		}
+	}
+	if !p.attributes {
+		return variables
+	}
+	for _, attribute := range r.attributesOf(object) {
+		if p.posesAsProperty(attribute.path) || isTaken(variables, attribute.path) {
+			r.warnings.Add("The custom attribute "+attribute.path+" is left out of these VMs, since it would replace another variable", vm.Label)
+		} else {
+			r.add(vm, variables, attribute)
+		}
+	}
+	return variables
+}
+
+// add leaves out a variable on which Ansible would fail for the whole inventory.
+func (r *reading) add(vm *machine, variables map[string]any, added variable) {
+	if property.TooDeep(added.value, 1+strings.Count(added.path, ".")) {
+		r.warnings.Add("The variable "+added.path+" is left out of these VMs, since it is nested too deeply for Ansible", vm.Label)
+		return
+	}
+	put(variables, added.path, added.value)
+}
+
+// tagVariables lists each tag's category at the tag's own position, so a category can be there twice.
+func tagVariables(tags []*tagging.Tag) []variable {
+	names, categories, byCategory := []string{}, []string{}, map[string][]string{}
+	for _, tag := range tags {
+		names, categories = append(names, tag.Name), append(categories, tag.Category.Name)
+		byCategory[tag.Category.Name] = append(byCategory[tag.Category.Name], tag.Name)
+	}
+	return []variable{{"tags", names}, {"categories", categories}, {"tag_category", byCategory}}
+}
+
+// asVariable copies a value in the form that community.vmware gives: with no type names, and a reference in quotes.
+func asVariable(value any) any {
+	switch value := value.(type) {
+	case vsphere.Link:
+		return "'" + value.String() + "'"
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = asVariable(item)
+		}
+		return items
+	case map[string]any:
+		members := make(map[string]any, len(value))
+		for name, member := range value {
+			if name != vsphere.TypeKey && name != "managedObjectType" {
+				members[name] = asVariable(member)
+			}
+		}
+		return members
+	}
+	return value
+}
+
+// put sets the value at a dotted path, and makes the dictionaries on the way.
+func put(tree map[string]any, path string, value any) {
+	name, rest, goesOn := strings.Cut(path, ".")
+	if !goesOn {
+		tree[name] = value
+		return
+	}
+	branch := branchOf(tree[name])
+	tree[name] = branch
+	put(branch, rest, value)
+}
+
+// branchOf gives a value's members, and decodes only one level of an encoded one. Any other value has none.
+func branchOf(value any) map[string]any {
+	if members, isTree := value.(map[string]any); isTree {
+		return members
+	}
+	members := map[string]any{}
+	var encodedMembers map[string]json.RawMessage
+	if encoded, isEncoded := value.(json.RawMessage); isEncoded && json.Unmarshal(encoded, &encodedMembers) == nil {
+		for name, member := range encodedMembers {
+			members[name] = member
+		}
+	}
+	return members
+}

@@ -1,0 +1,66 @@
+package vspherecopy
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/change"
+)
+
+// planFolders learns which folders a new file lacks. An upload makes them itself, but for a top folder on vSAN or vVols.
+// That one is returned.
+func (u *upload) planFolders(ctx context.Context) (missingTop *vsphere.DatastoreFile, err error) {
+	folder, top := folderOf(u.file), u.file
+	if folder.Path != "" {
+		if u.newFolder, err = u.lacks(ctx, folder); !u.newFolder {
+			return nil, err
+		}
+	}
+	switch plain, err := u.client.HasPlainTop(ctx, u.file.DatastoreRef); {
+	case err != nil:
+		return nil, fmt.Errorf("cannot read what %s supports: %w", u.file.Datastore, err)
+	case plain:
+		return nil, nil
+	case folder.Path == "":
+		return nil, ansible.Failf(ansible.OpValidate, "%s takes no file at its top, as is the way of vSAN and vVols. "+
+			"Put a folder in path, as in files/%s", u.file.Datastore, u.file.Path)
+	}
+	top.Path, _, _ = strings.Cut(folder.Path, "/")
+	if missing, err := u.lacks(ctx, top); !missing {
+		return nil, err
+	}
+	u.newFolder = folder.Path != top.Path+"/"
+	return &top, nil
+}
+
+func (u *upload) lacks(ctx context.Context, folder vsphere.DatastoreFile) (bool, error) {
+	info, err := u.client.StatFile(ctx, folder)
+	if err != nil {
+		return false, fmt.Errorf("cannot read %s: %w", folder, err)
+	}
+	return info == nil, nil
+}
+
+// createTop also takes the folder that another run has just made.
+func (u *upload) createTop(ctx context.Context, run *ansible.Run, top vsphere.DatastoreFile) error {
+	err := run.Apply(ctx, ansible.Write{
+		Op: change.OpCreate, Target: top.String(),
+		Do: func(ctx context.Context) error { return u.client.CreateTopFolder(ctx, top) },
+		Verify: func(ctx context.Context) (ansible.Effect, error) {
+			if missing, err := u.lacks(ctx, top); missing || err != nil {
+				return ansible.NoEffect, err
+			}
+			return ansible.FullEffect, nil
+		},
+	})
+	switch {
+	case err == nil:
+		u.madeTop = &top
+	case !vsphere.IsFault(err, "FileAlreadyExists"):
+		return fmt.Errorf("cannot make the folder %s: %w", top, err)
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package cdi
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"settle/pkg/kube/pvc"
+	"settle/pkg/wait"
+)
+
+// Work is what CDI has been asked to do with a claim.
+type Work string
+
+// The kinds of work.
+const (
+	NoWork Work = ""
+	Import Work = "import"
+	Upload Work = "upload"
+	Clone  Work = "clone"
+)
+
+// populatorWork is the work that a dataSourceRef asks of CDI's populators.
+func populatorWork(claim pvc.Claim) Work {
+	source := pvc.ValueOf(claim.Spec.DataSourceRef)
+	if pvc.ValueOf(source.APIGroup) != group {
+		return NoWork
+	}
+	return map[string]Work{"VolumeImportSource": Import, "VolumeUploadSource": Upload, "VolumeCloneSource": Clone}[source.Kind]
+}
+
+// UsesPopulator reports whether CDI fills a staging claim, and then moves its volume to this one.
+func UsesPopulator(claim pvc.Claim) bool { return populatorWork(claim) != NoWork }
+
+// WorkOf is the work that the claim asks for, done or not.
+func WorkOf(claim pvc.Claim) Work {
+	switch {
+	case UsesPopulator(claim):
+		return populatorWork(claim)
+	case claim.Has(CloneRequest):
+		return Clone
+	case claim.Has(UploadTarget):
+		return Upload
+	case claim.Has(ImportSource), claim.Has(ImportEndpoint):
+		return Import
+	}
+	return NoWork
+}
+
+// filled reports whether CDI's work is done.
+func filled(claim pvc.Claim) bool {
+	switch {
+	case claim.Has(populatedFor):
+		return true
+	case UsesPopulator(claim):
+		// A populator binds this claim last.
+		return claim.Bound()
+	case WorkOf(claim) == Clone:
+		// The worker succeeds before the source's pod has ended.
+		return claim.IsTrue(cloneDone)
+	}
+	return workerPhaseOf(claim) == corev1.PodSucceeded && !awaitsCheckpoint(claim)
+}
+
+// AwaitsFilling reports whether CDI has work left on the claim.
+func AwaitsFilling(claim pvc.Claim) bool { return WorkOf(claim) != NoWork && !filled(claim) }
+
+// ReadyForUpload reports whether the pod that receives an upload is ready.
+func ReadyForUpload(claim pvc.Claim) bool {
+	return WorkOf(claim) == Upload && claim.IsTrue(workerReady)
+}
+
+// WillConsume reports whether CDI's own pod will be the first to use the claim, and so get it bound.
+func WillConsume(claim pvc.Claim) bool {
+	return WorkOf(claim) != NoWork && (claim.Has(ImmediateBinding) || claim.Has(workerPhase))
+}
+
+// awaitsCheckpoint reports a warm import that has more to copy. Its worker succeeds after each checkpoint.
+func awaitsCheckpoint(claim pvc.Claim) bool {
+	current := claim.Annotations[currentCheckpoint]
+	finalIsCopied := claim.IsTrue(finalCheckpoint) && claim.Has(copiedCheckpointPrefix+current)
+	return current != "" && !finalIsCopied && !claim.Has(checkpointsDone)
+}
+
+// Failure finds what waiting cannot cure, and otherwise returns the zero Verdict.
+// The worker's phase Failed is no such thing: CDI sets it on any error in making its pod, and tries again.
+func Failure(claim pvc.Claim, seen History, maxRestarts int64) wait.Verdict {
+	if err := CheckClone(claim); err != nil && AwaitsFilling(claim) {
+		return wait.Never("clone_impossible", "%v", err)
+	}
+	return WorkFailure(claim, seen, maxRestarts)
+}
+
+// WorkFailure is Failure for a claim that CDI made itself, and so has no need to be checked.
+func WorkFailure(claim pvc.Claim, seen History, maxRestarts int64) wait.Verdict {
+	work := WorkOf(claim)
+	switch {
+	case !AwaitsFilling(claim):
+		return wait.Verdict{}
+	case claim.IsTrue(fatalError):
+		return wait.Never(string(work)+"_failed", "CDI's %s failed", work)
+	case workerPhaseOf(claim) == corev1.PodSucceeded:
+		return wait.Verdict{}
+	case seen.cloneRefusal != "":
+		return wait.Never("clone_impossible", "CDI refuses the clone: %s", seen.cloneRefusal)
+	}
+	return seen.CrashLoop(work, maxRestarts)
+}
+
+// State words how far the work has got, as in "Running at 12%".
+func State(claim pvc.Claim) string {
+	state := cmp.Or(claim.Annotations[clonePhase], claim.Annotations[workerPhase], "not started")
+	if done := percentDone(claim); done != "" {
+		state += " at " + done
+	}
+	return state
+}
+
+func percentDone(claim pvc.Claim) string {
+	if !strings.HasSuffix(claim.Annotations[progress], "%") {
+		return ""
+	}
+	return claim.Annotations[progress]
+}
+
+// DataVolumeOf names the DataVolume that controls the claim, if one does.
+func DataVolumeOf(claim pvc.Claim) string {
+	owner := metav1.GetControllerOfNoCopy(&claim.ObjectMeta)
+	if owner == nil || owner.Kind != "DataVolume" {
+		return ""
+	}
+	return owner.Name
+}

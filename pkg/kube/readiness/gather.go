@@ -1,0 +1,149 @@
+package readiness
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"settle/pkg/kube"
+	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/pvc"
+	"settle/pkg/pattern"
+)
+
+// The permissions whose lack changes what a diagnosis says.
+const (
+	readEventsPermission = "list events"
+	listPodsPermission   = "list pods"
+)
+
+// gatherer reads what may explain a claim. Whatever cannot be read is left out.
+type gatherer struct {
+	client *kube.Client
+	claim  pvc.Claim
+	ref    kube.Ref
+	facts  pvc.Evidence
+}
+
+// Gather reads the evidence about a claim. The events of owner, a DataVolume or the zero Object, are listed with the claim's own.
+func Gather(ctx context.Context, client *kube.Client, claim pvc.Claim, owner kube.Object, workerMessage string) pvc.Evidence {
+	g := &gatherer{client: client, claim: claim, ref: kube.Claims.In(claim.Namespace).Named(claim.Name), facts: pvc.EvidenceFrom(claim, workerMessage)}
+	g.facts.Events = g.events(ctx, claim.JSON, owner)
+	if !claim.Exists() {
+		return g.facts
+	}
+	g.facts.ReadClass(ctx, client, claim.Class())
+	if name := claim.Spec.VolumeName; name != "" && claim.Pending() {
+		volume, err := client.Get(ctx, kube.Volumes.In("").Named(name))
+		g.facts.VolumeMissing = g.facts.Succeeded("get persistentvolumes", err) && !volume.Exists()
+	}
+	var workers []kube.Ref
+	if cdi.AwaitsFilling(claim) {
+		workers = cdi.WorkerPods(claim)
+		g.relatedClaims(ctx)
+	}
+	if cdi.WorkerIsOverQuota(claim) {
+		g.podQuotas(ctx)
+	}
+	g.pods(ctx, workers)
+	return g.facts
+}
+
+// podQuotas names the quotas that can refuse a pod, since CDI does not pass on which one did.
+func (g *gatherer) podQuotas(ctx context.Context) {
+	quotas := kube.Resource{API: "api/v1", Plural: "resourcequotas"}
+	list, err := g.client.List(ctx, kube.Query{Ref: quotas.In(g.ref.Namespace)})
+	g.facts.Succeeded("list resourcequotas", err)
+	for _, quota := range list.Items {
+		for resource := range quota.Get("spec.hard").Map() {
+			if podResource().MatchString(resource) {
+				g.facts.Quotas = append(g.facts.Quotas, quota.Name())
+				break
+			}
+		}
+	}
+}
+
+var podResource = pattern.Lazy(`(^|[./])(pods|cpu|memory|ephemeral-storage)$`)
+
+func (g *gatherer) events(ctx context.Context, about ...kube.Object) []kube.Event {
+	var all []kube.Object
+	for _, object := range about {
+		if object.Exists() {
+			events, err := g.client.List(ctx, kube.EventsOf(object))
+			g.facts.Succeeded(readEventsPermission, err)
+			all = append(all, events.Items...)
+		}
+	}
+	return kube.SummarizeEvents(all)
+}
+
+// relatedClaims reads a clone's source, and the claims and the snapshot that CDI makes for its own use.
+func (g *gatherer) relatedClaims(ctx context.Context) {
+	if g.claim.Has(cdi.CloneRequest) && cdi.CheckClone(g.claim) == nil {
+		source, err := g.client.Get(ctx, cdi.SourceOf(g.claim))
+		g.facts.SourceMissing = g.facts.Succeeded("get persistentvolumeclaims", err) && !source.Exists()
+	}
+	if ref, awaited := cdi.TemporarySnapshot(g.claim); awaited {
+		snapshot, err := g.client.Get(ctx, ref)
+		g.facts.Succeeded("get volumesnapshots", err)
+		g.facts.SnapshotError = snapshot.Text("status.error.message")
+	}
+	if cdi.UsesPopulator(g.claim) {
+		g.helperClaim(ctx, "staging", cdi.WorkClaim(g.claim))
+	}
+	g.helperClaim(ctx, "scratch", cdi.WorkClaim(g.claim)+"-scratch")
+}
+
+func (g *gatherer) helperClaim(ctx context.Context, role, name string) {
+	claim, err := g.client.Get(ctx, g.ref.Named(name))
+	if !g.facts.Succeeded("get persistentvolumeclaims", err) {
+		return
+	}
+	helper := pvc.HelperFacts{Name: name, Role: role, Phase: pvc.ClaimOf(claim).Status.Phase}
+	if helper.Phase == corev1.ClaimPending {
+		helper.Events = pvc.Newest(g.events(ctx, claim))
+	}
+	g.facts.HelperClaims = append(g.facts.HelperClaims, helper)
+}
+
+// pods finds those that mount the claim, and CDI's workers, of which a clone's second may be in another namespace.
+func (g *gatherer) pods(ctx context.Context, workers []kube.Ref) {
+	queries := []kube.Query{{Ref: kube.Pods.In(g.ref.Namespace)}}
+	for _, worker := range workers {
+		if worker.Namespace != g.ref.Namespace {
+			queries = append(queries, kube.Query{Ref: worker})
+		}
+	}
+	roles := []string{cdi.TargetWorker, cdi.SourceWorker}
+	for _, query := range queries {
+		_, err := g.client.Each(ctx, query, func(object kube.Object) {
+			pod := kube.Decode[corev1.Pod](object)
+			if at := slices.Index(workers, query.Named(pod.Name)); at >= 0 {
+				g.addWorker(ctx, object, podFacts(pod, roles[at]))
+			} else if pvc.Mounts(pod, g.ref.Name) {
+				g.facts.Pods = append(g.facts.Pods, podFacts(pod, ""))
+			}
+		})
+		g.facts.Succeeded(listPodsPermission, err)
+	}
+}
+
+func (g *gatherer) addWorker(ctx context.Context, pod kube.Object, facts pvc.PodFacts) {
+	if facts.Phase == corev1.PodPending {
+		facts.Events = pvc.Newest(g.events(ctx, pod))
+	}
+	g.facts.Pods = append(g.facts.Pods, facts)
+}
+
+func podFacts(pod *corev1.Pod, role string) pvc.PodFacts {
+	facts := pvc.PodFacts{Name: pod.Name, Phase: pod.Status.Phase, Node: pod.Spec.NodeName, Role: role}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Reason == corev1.PodReasonUnschedulable {
+			facts.Unschedulable = condition.Message
+			break
+		}
+	}
+	return facts
+}

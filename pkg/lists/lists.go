@@ -1,0 +1,32 @@
+// Package lists picks items from slices.
+package lists
+
+import "slices"
+
+// Keep returns the wanted items in a new list.
+func Keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}
+
+// Prefer narrows items to those wanted, unless that leaves none.
+func Prefer[T any](items []T, wanted func(T) bool) []T {
+	if kept := Keep(items, wanted); len(kept) > 0 {
+		return kept
+	}
+	return items
+}
+
+// LastOfEach drops the entries that a later one with the same key overrides.
+func LastOfEach[T any](entries []T, key func(T) string) []T {
+	last := map[string]int{}
+	for i, entry := range entries {
+		last[key(entry)] = i
+	}
+	var kept []T
+	for i, entry := range entries {
+		if last[key(entry)] == i {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,87 @@
+package nova
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack/rest"
+)
+
+// Server is what a drain needs of a server. One that was deleted has only its ID.
+type Server struct {
+	ID, Name, ProjectID, Host string
+	// Node is its hypervisor's name.
+	Node string
+	// Status is the API's word, such as SHUTOFF. VMState, such as stopped, stays the same during a task.
+	Status, VMState string
+	// Task is what nova is doing to it, or "".
+	Task string
+	// Fault is why it is in ERROR.
+	Fault   string
+	Device  Device
+	Deleted bool
+}
+
+const hostField = "OS-EXT-SRV-ATTR:host"
+
+func parseServer(record gjson.Result) Server {
+	text := func(path string) string { return rest.Text(record, path) }
+	return Server{
+		ID: text("id"), Name: text("name"), ProjectID: text("tenant_id"), Host: text(hostField),
+		Node: text("OS-EXT-SRV-ATTR:hypervisor_hostname"), Device: deviceOf(record.Get("flavor.extra_specs")),
+		Status: text("status"), VMState: text("OS-EXT-STS:vm_state"), Task: text("OS-EXT-STS:task_state"), Fault: text("fault.message"),
+	}
+}
+
+// Label names a server in a message.
+func (s Server) Label() string {
+	if s.Name == "" {
+		return s.ID
+	}
+	return s.Name + " (" + s.ID + ")"
+}
+
+// ServerPath is a server's path, to which a subresource can be added.
+func ServerPath(id string) string { return "servers/" + url.PathEscape(id) }
+
+// ServersOn lists the servers of every project on a host, by name. An unknown host has none.
+func ServersOn(ctx context.Context, cloud rest.Cloud, host string) ([]Server, error) {
+	list := rest.List{
+		Request: Request(http.MethodGet, "servers/detail", nil),
+		Query:   url.Values{"all_tenants": {"1"}, "host": {host}}, Key: "servers", Marker: "id",
+	}
+	list.Timeout = listTimeout
+	var servers []Server
+	hostsShown := true
+	err := cloud.Each(ctx, list, func(record gjson.Result) bool {
+		hostsShown = record.Get(hostField).Exists()
+		// nova silently ignores the filter if its policy does not allow it.
+		if record.Get(hostField).Str == host {
+			servers = append(servers, parseServer(record))
+		}
+		return hostsShown
+	})
+	if !hostsShown {
+		return nil, ansible.Diagnose(errors.New("nova does not show this user the hosts of servers; "+
+			"that needs the policy os_compute_api:os-extended-server-attributes"), "forbidden", nil)
+	}
+	slices.SortFunc(servers, func(a, b Server) int { return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID)) })
+	return servers, err
+}
+
+// GetServer reads one server, wherever it is.
+func GetServer(ctx context.Context, cloud rest.Cloud, id string) (Server, error) {
+	reply, err := cloud.Get(ctx, Request(http.MethodGet, ServerPath(id), nil))
+	if rest.NotFound(err) {
+		return Server{ID: id, Deleted: true}, nil
+	}
+	return parseServer(reply.Get("server")), err
+}

@@ -1,0 +1,172 @@
+// Package nova reads nova's services, hypervisors, servers and migrations, and enables or disables a service.
+package nova
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+	"settle/pkg/openstack/rest"
+	"settle/pkg/phrase"
+)
+
+// Request is a call at microversion 2.84 (Ussuri), the first that says why an action failed.
+// From 2.88 a list of hypervisors would ask each of them for its uptime.
+func Request(method, path string, body any) openstack.Request {
+	return openstack.Request{Service: openstack.Compute, Microversion: "2.84", Method: method, Path: path, Body: body}
+}
+
+// Service is one of nova's service records. One from a down cell has only its host, binary and status.
+type Service struct {
+	ID             string `json:"id" doc:"The record's id. Empty in a down cell."`
+	Host           string `json:"host" doc:"The host's name."`
+	Binary         string `json:"binary" doc:"The service's name."`
+	Zone           string `json:"zone" doc:"Its availability zone."`
+	Status         string `json:"status" doc:"One of enabled and disabled, or UNKNOWN in a down cell."`
+	State          string `json:"state" doc:"One of up and down. Empty in a down cell."`
+	UpdatedAt      string `json:"updated_at" doc:"When the record last changed, in UTC. Empty before the first heartbeat."`
+	ForcedDown     bool   `json:"forced_down" doc:"Whether an operator has marked it down."`
+	DisabledReason string `json:"disabled_reason" masked:"true" doc:"Why it is disabled."`
+	// BesideDownCell says that the list showed a cell that is down. nova then fails calls that search the cells in turn.
+	BesideDownCell bool `json:"-"`
+}
+
+// InDownCell reports that nova could not read the record.
+func (s Service) InDownCell() bool { return s.Status == "UNKNOWN" }
+
+// Disabled reports that the scheduler puts no servers on the host.
+func (s Service) Disabled() bool { return s.Status == "disabled" }
+
+// DisabledByNova reports that the libvirt driver has disabled the host. It enables the host again as soon as libvirt
+// answers, unless the reason has been replaced by then. So such a disable is nobody's claim, and holds no host.
+func (s Service) DisabledByNova() bool {
+	return s.Disabled() && strings.HasPrefix(s.DisabledReason, automaticPrefix)
+}
+
+// SendsHeartbeats is stricter than nova's state, which is up for a new record too.
+func (s Service) SendsHeartbeats() bool { return s.State == "up" && s.UpdatedAt != "" && !s.ForcedDown }
+
+// listTimeout outlasts the 60 s for which nova waits on a cell's database, before it answers for the other cells.
+const listTimeout = 75 * time.Second
+
+// Services lists the services of one binary. Below microversion 2.69, the hosts of a down cell are silently left out.
+// It does not use gophercloud's type, which fails the whole list on a down cell's record.
+func Services(ctx context.Context, cloud rest.Cloud, binary, microversion string) ([]Service, error) {
+	list := rest.List{
+		Request: openstack.Request{Service: openstack.Compute, Path: "os-services", Microversion: microversion, Timeout: listTimeout},
+		Query:   url.Values{"binary": {binary}}, Key: "services",
+	}
+	var services []Service
+	err := cloud.Each(ctx, list, func(record gjson.Result) bool {
+		text := func(key string) string { return record.Get(key).String() }
+		if text("binary") == binary {
+			services = append(services, Service{
+				ID: text("id"), Host: text("host"), Binary: binary, Zone: text("zone"), Status: text("status"), State: text("state"),
+				UpdatedAt: text("updated_at"), ForcedDown: record.Get("forced_down").Bool(), DisabledReason: text("disabled_reason"),
+			})
+		}
+		return true
+	})
+	return services, err
+}
+
+// ComputeServices lists the nova-compute services.
+func ComputeServices(ctx context.Context, cloud rest.Cloud) ([]Service, error) {
+	return Services(ctx, cloud, "nova-compute", "2.69")
+}
+
+// HasHost reports whether a host has a service.
+func HasHost(services []Service, host string) bool {
+	return slices.ContainsFunc(services, func(s Service) bool { return s.Host == host })
+}
+
+// Find returns a host's one service, or says why there is none to work with.
+func Find(services []Service, host string) (Service, error) {
+	own := slices.DeleteFunc(slices.Clone(services), func(s Service) bool { return s.Host != host })
+	switch {
+	case len(own) == 0:
+		return Service{}, unknownHostError{unknownHost(services, host)}
+	case slices.ContainsFunc(own, Service.InDownCell):
+		return Service{}, ansible.Diagnose(fmt.Errorf("the cell of %s is down: nova cannot read its database", host), "cell_down", nil)
+	case len(own) > 1:
+		return Service{}, fmt.Errorf("%s has a nova-compute service in several cells, with the ids %s and %s; delete the one that is out of date",
+			host, own[0].ID, own[1].ID)
+	}
+	own[0].BesideDownCell = slices.ContainsFunc(services, Service.InDownCell)
+	return own[0], nil
+}
+
+type unknownHostError struct{ error }
+
+// IsUnknownHost reports whether Find found no service, which in check mode an earlier task may yet start.
+func IsUnknownHost(err error) bool {
+	_, unknown := errors.AsType[unknownHostError](err)
+	return unknown
+}
+
+func unknownHost(services []Service, host string) error {
+	text := fmt.Sprintf("nova has no nova-compute service on %q", host)
+	if near := NearHosts(services, host); len(near) > 0 {
+		return fmt.Errorf("%s; names must match exactly, and it has %s", text, strings.Join(near, ", "))
+	}
+	var hosts []string
+	for _, service := range services {
+		hosts = append(hosts, service.Host)
+	}
+	if nearest := phrase.Nearest(host, hosts); nearest != "" {
+		return fmt.Errorf("%s%s", text, phrase.HintAt(nearest).Clause())
+	}
+	return fmt.Errorf("%s, or on any other host; check the region", text)
+}
+
+// StatusOp names the write that gives a service a status.
+func StatusOp(status string) string {
+	if status == "disabled" {
+		return "disable"
+	}
+	return "enable"
+}
+
+// SetStatus gives a service the status and the reason of want.
+func SetStatus(ctx context.Context, run *ansible.Run, cloud rest.Cloud, want Service) error {
+	return run.Apply(ctx, ansible.Write{
+		Op: StatusOp(want.Status), Target: want.Host,
+		Do: func(ctx context.Context) error {
+			return adviseMapping(cloud.Send(ctx, statusRequest(want)))
+		},
+		Verify: rest.Verified(func(ctx context.Context) (bool, error) {
+			services, err := ComputeServices(ctx, cloud)
+			if err != nil {
+				return false, err
+			}
+			now, err := Find(services, want.Host)
+			return now.Status == want.Status && now.DisabledReason == want.DisabledReason, err
+		}),
+	})
+}
+
+// statusRequest names the service by its id, for which nova searches the cells in turn, and fails at one that is down.
+// Then it uses the older call, which goes by the host's mapping straight to its cell.
+func statusRequest(want Service) openstack.Request {
+	body, action := map[string]string{}, "enable"
+	if want.Disabled() {
+		body["disabled_reason"], action = want.DisabledReason, "disable-log-reason"
+	}
+	if !want.BesideDownCell {
+		body["status"] = want.Status
+		return Request(http.MethodPut, "os-services/"+url.PathEscape(want.ID), body)
+	}
+	body["host"], body["binary"] = want.Host, want.Binary
+	request := Request(http.MethodPut, "os-services/"+action, body)
+	request.Microversion = "2.52"
+	return request
+}

@@ -1,0 +1,43 @@
+// Package plan is the engine of every module that describes a state: it reads, plans, refuses, shows the diff, writes,
+// judges a write whose outcome is in doubt, and plans again after a lost race.
+package plan
+
+import (
+	"context"
+	"fmt"
+
+	"settle/pkg/ansible"
+)
+
+// Plan is what a pure function makes of the options and of what was read. With no Writes, nothing changes.
+type Plan struct {
+	Writes   []Write
+	Warnings []string
+	// Missing says what the plan lacks, which an earlier task may make. It refuses the plan, but in check mode only warns.
+	Missing error
+}
+
+// Write is one change to the server. It needs either Do or Procedure.
+type Write struct {
+	// Op is the write's name in op and ops, and Target is what it changes.
+	Op, Target string
+	// Differences are what the write removes.
+	Differences []Difference
+	// Do makes the change, once. It wraps an error in ansible.Refused when the change certainly was not made.
+	Do func(context.Context) error
+	// Verify is optional, and reads what Do has done after any other error. Without it, a new plan tells.
+	Verify func(context.Context) (ansible.Effect, error)
+	// Recover is optional, and replaces the error of a write that failed. It may reword it, mark it with Conflict or
+	// Preempted, or return nil if someone else has done the work.
+	Recover func(context.Context, error) error
+	// Procedure is for a write with steps or waits of its own, which calls the ledger itself, in check mode too.
+	Procedure func(context.Context) error
+}
+
+// Of is the plan that makes those writes.
+func Of(writes ...Write) Plan { return Plan{Writes: writes} }
+
+// Warn adds a warning.
+func (p *Plan) Warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}

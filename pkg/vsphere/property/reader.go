@@ -1,0 +1,254 @@
+// Package property gives managed objects as the info modules return them with schema vsphere.
+package property
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"settle/pkg/phrase"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/settings"
+)
+
+// Source is where objects are read.
+type Source struct {
+	Client *vsphere.Client
+	Warn   func(format string, args ...any)
+	// Screen masks each secret that no path asks for.
+	Screen *settings.Screen
+}
+
+// reader reads what the properties option selects, and follows references on the way.
+type reader struct {
+	Source
+	// objects has the properties that were read of each object.
+	objects map[vsphere.Link]map[string]any
+}
+
+// ownKeys are what pyVmomi says of a managed object besides its properties.
+func ownKeys(link vsphere.Link) map[string]any {
+	return map[string]any{"_vimid": link.Value, "_vimref": link.String(), vsphere.TypeKey: link.TypeName()}
+}
+
+// Kind is a type of managed object, and the word for it in messages.
+type Kind struct{ Type, Noun string }
+
+// Check checks the first name of each path, which is all that is known before the object is read.
+func (k Kind) Check(paths []string) error {
+	known := slices.Concat(vsphere.PropertyNames(k.Type), slices.Sorted(maps.Keys(ownKeys(vsphere.Link{}))), []string{"_moId"})
+	var problems []error
+	for _, path := range paths {
+		if first, _, _ := strings.Cut(path, "."); !slices.Contains(known, first) {
+			problems = append(problems, fmt.Errorf("properties: a %s has no %s%s", k.Noun, first, phrase.HintAt(phrase.Nearest(first, known)).Aside()))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// Select gives what the paths select from each object, or with no path, all of it. More objects take no more requests.
+func (k Kind) Select(ctx context.Context, source Source, links []vsphere.Link, paths []string) (map[vsphere.Link]map[string]any, error) {
+	r := reader{Source: source, objects: map[vsphere.Link]map[string]any{}}
+	selected, err := r.selectFrom(ctx, k, links, settings.SecretsLast(paths))
+	for _, link := range links {
+		for _, name := range slices.Sorted(maps.Keys(selected[link])) {
+			if TooDeep(selected[link][name], 1) {
+				selected[link][name] = nil
+				r.Warn("The property %s of %s is returned as unset, since it is nested too deeply for Ansible.", name, link)
+			}
+		}
+	}
+	return selected, err
+}
+
+func (r *reader) selectFrom(ctx context.Context, k Kind, links []vsphere.Link, paths []string) (map[vsphere.Link]map[string]any, error) {
+	if len(paths) == 0 {
+		return r.readWhole(ctx, links)
+	}
+	var firstNames []string
+	for _, path := range paths {
+		firstNames = append(firstNames, strings.Split(path, ".")[0])
+	}
+	if err := r.read(ctx, links, firstNames...); err != nil {
+		return nil, err
+	}
+	selected := map[vsphere.Link]map[string]any{}
+	for _, link := range links {
+		selected[link] = map[string]any{}
+	}
+	for _, path := range paths {
+		names := strings.Split(path, ".")
+		if err := r.readAlong(ctx, links, names); err != nil {
+			return nil, err
+		}
+		// Objects of one kind can differ in their members, as a VMFS datastore and an NFS one do.
+		found := len(links) == 0
+		for link, picked := range selected {
+			_, has := r.pick(picked, link, names, path)
+			found = found || has
+		}
+		if !found {
+			return nil, fmt.Errorf("the %s has no property %s", k.Noun, path)
+		}
+	}
+	for _, picked := range selected {
+		for name, alias := range map[string]string{"_moId": "moid", "_vimref": "vimref"} {
+			if value, asked := picked[name]; asked {
+				picked[alias] = value
+			}
+		}
+	}
+	return selected, r.openReferences(ctx, paths, selected)
+}
+
+// openReferences gives a top-level reference that is asked for by its bare name as the whole object.
+// Of a list of references pyVmomi opens only the first, and playbooks are written for that.
+func (r *reader) openReferences(ctx context.Context, paths []string, selected map[vsphere.Link]map[string]any) error {
+	var targets []vsphere.Link
+	for link := range selected {
+		for _, name := range paths {
+			if target, has := firstLink(r.objects[link][name]); has && !slices.Contains(targets, target) {
+				targets = append(targets, target)
+			}
+		}
+	}
+	opened, err := r.readWhole(ctx, targets)
+	if err != nil {
+		return err
+	}
+	for link, picked := range selected {
+		for _, name := range paths {
+			target, has := firstLink(r.objects[link][name])
+			if list, isList := picked[name].([]any); has && isList {
+				picked[name] = slices.Concat([]any{opened[target]}, list[1:])
+			} else if has {
+				picked[name] = opened[target]
+			}
+		}
+	}
+	return nil
+}
+
+// firstLink is a value that is a reference, or the first item of a list of them.
+func firstLink(value any) (link vsphere.Link, has bool) {
+	if list, isList := value.([]any); isList && len(list) > 0 {
+		value = list[0]
+	}
+	link, has = value.(vsphere.Link)
+	return link, has
+}
+
+// readWhole reads every property of the objects. Few users may read them all, so a withheld one is only a warning.
+func (r *reader) readWhole(ctx context.Context, links []vsphere.Link) (map[vsphere.Link]map[string]any, error) {
+	objects, err := r.Client.ReadObjects(ctx, links, nil)
+	whole := map[vsphere.Link]map[string]any{}
+	for _, link := range links {
+		object := objects[link]
+		if names := slices.Sorted(maps.Keys(object.Withheld)); len(names) > 0 {
+			r.Warn("Some properties of %s are returned as unset (%s): %v.", link, phrase.List(names), object.Withheld[names[0]])
+		}
+		whole[link] = ownKeys(link)
+		maps.Copy(whole[link], r.Screen.Tree(object.Properties).(map[string]any))
+	}
+	return whole, err
+}
+
+// read reads properties of those objects that it has not read them of yet.
+func (r *reader) read(ctx context.Context, links []vsphere.Link, names ...string) error {
+	var unread []vsphere.Link
+	for _, link := range links {
+		if r.objects[link] == nil {
+			r.objects[link] = ownKeys(link)
+			r.objects[link]["_moId"] = link.Value
+		}
+		if _, has := r.objects[link][names[0]]; !has || len(names) > 1 {
+			unread = append(unread, link)
+		}
+	}
+	objects, err := r.Client.ReadObjects(ctx, unread, names)
+	for _, link := range unread {
+		for _, name := range names {
+			if withheld := objects[link].Withheld[name]; withheld != nil {
+				return withheld
+			}
+		}
+		maps.Copy(r.objects[link], objects[link].Properties)
+	}
+	return err
+}
+
+// readAlong reads the objects that a path leads through, with one paged request for each step.
+func (r *reader) readAlong(ctx context.Context, from []vsphere.Link, path []string) error {
+	var values []any
+	for _, link := range from {
+		values = append(values, link)
+	}
+	for _, name := range path {
+		if err := r.read(ctx, linksIn(values), name); err != nil {
+			return err
+		}
+		var next []any
+		for _, value := range values {
+			switch member := r.membersOf(value)[name].(type) {
+			case []any:
+				next = append(next, member...)
+			default:
+				next = append(next, member)
+			}
+		}
+		values = next
+	}
+	return nil
+}
+
+func linksIn(values []any) (links []vsphere.Link) {
+	for _, value := range values {
+		if link, is := value.(vsphere.Link); is {
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
+// membersOf is nil for a value that has no members.
+func (r *reader) membersOf(value any) map[string]any {
+	if link, is := value.(vsphere.Link); is {
+		return r.objects[link]
+	}
+	members, _ := value.(map[string]any)
+	return members
+}
+
+// pick adds what a path selects to what was picked before. In a list it selects from each item that has it.
+// path is what remains of wholePath.
+func (r *reader) pick(picked, from any, path []string, wholePath string) (_ any, found bool) {
+	if len(path) == 0 || from == nil {
+		return r.Screen.Selected(wholePath, from), true
+	}
+	if list, isList := from.([]any); isList {
+		items := make([]any, len(list))
+		earlier, _ := picked.([]any)
+		copy(items, earlier)
+		for i := range list {
+			var has bool
+			items[i], has = r.pick(items[i], list[i], path, wholePath)
+			found = found || has
+		}
+		return items, found || len(list) == 0
+	}
+	source := r.membersOf(from)
+	if source == nil {
+		return picked, false
+	}
+	members, _ := picked.(map[string]any)
+	if members == nil {
+		members = map[string]any{}
+	}
+	if member, has := source[path[0]]; has {
+		members[path[0]], found = r.pick(members[path[0]], member, path[1:], wholePath)
+	}
+	return members, found
+}

@@ -1,0 +1,69 @@
+package tagging
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/vmware/govmomi/vapi/tags"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/web"
+)
+
+// objectsInARequest is the most that VMware's advice on tagging allows in one bulk call.
+const objectsInARequest = 2000
+
+type objectID struct {
+	Type string `json:"type"`
+	ID   string `json:"id"`
+}
+
+func idOf(object vsphere.Ref) objectID { return objectID{object.Type, object.Value} }
+
+func association(action string, body map[string]any) vsphere.RESTRequest {
+	return vsphere.RESTRequest{Method: http.MethodPost, Path: "/com/vmware/cis/tagging/tag-association?~action=" + action, Body: body}
+}
+
+// OnObjects reads the tags of many objects: one request for each 2,000 of them, and the catalog if any has a tag.
+// An object that has none, or is gone, is not in the result.
+func OnObjects(ctx context.Context, client *vsphere.Client, objects []vsphere.Ref) (map[vsphere.Ref][]*Tag, error) {
+	var tagged []tags.AttachedTags
+	for some := range slices.Chunk(objects, objectsInARequest) {
+		ids := make([]objectID, len(some))
+		for i, object := range some {
+			ids[i] = idOf(object)
+		}
+		var read []tags.AttachedTags
+		if err := client.ReadREST(ctx, association("list-attached-tags-on-objects", map[string]any{"object_ids": ids}), &read); err != nil {
+			return nil, fmt.Errorf("cannot read which tags are attached: %w", err)
+		}
+		tagged = append(tagged, slices.DeleteFunc(read, func(entry tags.AttachedTags) bool { return len(entry.TagIDs) == 0 })...)
+	}
+	attached := make(map[vsphere.Ref][]*Tag, len(tagged))
+	if len(tagged) == 0 {
+		return attached, nil
+	}
+	catalog, err := ReadCatalog(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range tagged {
+		attached[entry.ObjectID.Reference()] = catalog.withIDs(entry.TagIDs)
+	}
+	return attached, nil
+}
+
+// On reads the tags of one object. Unlike the bulk call, this one fails for an object that does not exist.
+func (c *Catalog) On(ctx context.Context, client *vsphere.Client, object vsphere.Ref) ([]*Tag, error) {
+	var ids []string
+	err := client.ReadREST(ctx, association("list-attached-tags", map[string]any{"object_id": idOf(object)}), &ids)
+	switch {
+	case web.HasStatus(err, http.StatusForbidden, http.StatusNotFound):
+		return nil, fmt.Errorf("there is no %s %s, or this user may not read it: %w", object.Type, object.Value, err)
+	case err != nil:
+		return nil, fmt.Errorf("cannot read the tags of %s: %w", object.Value, err)
+	}
+	return c.withIDs(ids), nil
+}

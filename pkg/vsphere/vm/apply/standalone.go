@@ -1,0 +1,61 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"settle/pkg/ansible"
+	"settle/pkg/clock"
+	"settle/pkg/vsphere"
+)
+
+// Standalone runs a task that changes no VM, such as one on a folder or a file. It is for use inside an ansible.Write.
+type Standalone struct {
+	Client *vsphere.Client
+	// TimeoutSeconds is the module's task_timeout.
+	TimeoutSeconds int64
+	// Ended says that the last task is known not to be running, so that what a read shows is final.
+	Ended bool
+	// Silent says that the server did not answer the last look of a wait. Asking it more would only overrun the deadline.
+	Silent bool
+}
+
+// Run starts a task, once, and follows it to its end. Its error is marked as refused if the task certainly did not start.
+func (s *Standalone) Run(ctx context.Context, request any) error {
+	task, err := s.Client.Start(ctx, request)
+	s.Ended = ansible.IsRefused(err)
+	if err == nil {
+		err = s.Follow(ctx, task)
+	}
+	if err != nil {
+		return fmt.Errorf("%s failed: %w", vsphere.Method(request), err)
+	}
+	return nil
+}
+
+// Follow waits for a task, and returns its fault. If the task is not seen to end, the error has a diagnosis.
+func (s *Standalone) Follow(ctx context.Context, task vsphere.Ref) error {
+	ctx, cancel := clock.WithDeadline(ctx, clock.Seconds(s.TimeoutSeconds))
+	defer cancel()
+	follower := &attempt{runner: &Runner{Client: s.Client, TimeoutSeconds: s.TimeoutSeconds}}
+	infos, err := follower.follow(ctx, task)
+	s.Ended = err == nil
+	_, s.Silent = errors.AsType[*vsphere.UnreachableError](err)
+	if err != nil {
+		return err
+	}
+	return s.Client.TaskError(infos[0])
+}
+
+// Effect reads what the last task has done. While that may still be running, only its full effect is believed.
+func (s *Standalone) Effect(ctx context.Context, read func(context.Context) (ansible.Effect, error)) (ansible.Effect, error) {
+	if s.Silent {
+		return ansible.NoEffect, errUnsettled
+	}
+	effect, err := read(ctx)
+	if err == nil && effect != ansible.FullEffect && !s.Ended {
+		return effect, errUnsettled
+	}
+	return effect, err
+}

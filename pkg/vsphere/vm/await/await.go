@@ -1,0 +1,206 @@
+// Package await waits for a VM or its guest to reach a state, and says why it did not.
+// A module that also writes calls it through task.Runner.Await.
+package await
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/ansible"
+	"settle/pkg/clock"
+	"settle/pkg/optional"
+	"settle/pkg/runlog"
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/wait"
+)
+
+// The causes that a wait on a guest and a wait on a task both give.
+const (
+	CauseQuestion    = "question_pending"
+	CauseUnreachable = "api_unreachable"
+	CauseRequest     = "request_failed"
+	CauseTaskTimeout = "task_timeout"
+)
+
+// The causes that can show before a wait on a guest begins.
+const (
+	CauseNotRunning          = "not_running"
+	CauseCustomizationFailed = "customization_failed"
+)
+
+const (
+	causeGone     = "vm_gone"
+	pathPower     = "runtime.powerState"
+	pathAddress   = "guest.ipAddress"
+	pathNICs      = "guest.net"
+	pathConfig    = "config"
+	pathTools     = "guest.toolsRunningStatus"
+	pathInstalled = "guest.toolsVersionStatus2"
+	// pathGuestID is where a result's hw_guest_id comes from.
+	pathGuestID = "summary.guest.guestId"
+	// firstLook is the least time that a wait gets, so that even a limit of zero sees the VM once.
+	firstLook = time.Second
+)
+
+// ErrGone says that someone has removed the VM.
+var ErrGone = errors.New("the VM no longer exists")
+
+// Waiter waits for goals one after another, on a single watch. Each goal has its own time limit.
+type Waiter struct {
+	Run    *ansible.Run
+	Client *vsphere.Client
+	VM     vsphere.Ref
+	// EventsSince keeps an earlier customization from ending the wait. It is a time on the server's clock, or nil for all events.
+	EventsSince *time.Time
+
+	// goals are those not met yet.
+	goals  []change.Goal
+	events vsphere.Target
+
+	// timer ends the watch at deadline. metAtLastLook says that a goal was met only after that, so the next one needs a new watch.
+	timer         *time.Timer
+	deadline      time.Time
+	metAtLastLook bool
+
+	state   state
+	verdict wait.Verdict
+	// question is what the VM asked, if that ended the wait.
+	question error
+	sighting wait.Sighting
+}
+
+// evidence is the diagnosis of a wait that failed.
+type evidence struct {
+	Power   types.VirtualMachinePowerState `json:"power_state"`
+	Tools   string                         `json:"tools_status"`
+	Address *string                        `json:"ip_address"`
+	wait.Sighting
+}
+
+// Hopeless is the failure of a wait that is not begun, since the VM shows that it cannot end well.
+func Hopeless(op, cause string, machine *vsphere.VM, err error) error {
+	guest := optional.ValueOr(machine.Guest, types.GuestInfo{})
+	found := evidence{Power: machine.Runtime.PowerState, Tools: guest.ToolsRunningStatus, Address: optional.Given(guest.IpAddress)}
+	return ansible.Fail(op, ansible.Diagnose(err, cause, found))
+}
+
+// Wait returns nil once every goal has been met. Otherwise its error has the goal's op, a cause and a diagnosis.
+func (w *Waiter) Wait(ctx context.Context, goals ...change.Goal) error {
+	if len(goals) == 0 {
+		return nil
+	}
+	w.goals, w.question, w.verdict = goals, nil, wait.NotYet(CauseRequest, "vSphere did not report on the VM")
+	err := w.watch(ctx)
+	for w.metAtLastLook && errors.Is(err, clock.ErrDeadline) {
+		err = w.watch(ctx)
+	}
+	if len(w.goals) == 0 {
+		return nil
+	}
+	return w.failure(err)
+}
+
+// Deadline is that of the last goal that was waited for.
+func (w *Waiter) Deadline() time.Time {
+	return w.deadline
+}
+
+func (w *Waiter) watch(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	w.metAtLastLook = false
+	w.timer = time.AfterFunc(w.startGoal(), func() { cancel(clock.ErrDeadline) })
+	defer w.timer.Stop()
+	w.Run.Step(w.goals[0].Op)
+	return w.Client.Watch(ctx, w.targets, func(seen vsphere.Seen) bool { return w.check(ctx, seen) })
+}
+
+func (w *Waiter) targets(ctx context.Context) (targets []vsphere.Target, err error) {
+	vm := vsphere.Target{Ref: w.VM, Paths: []string{pathPower, pathAddress, pathNICs, pathTools, pathInstalled, vsphere.QuestionPath}}
+	if w.goals[0].Until == change.Created {
+		vm.Paths = append(vm.Paths, pathConfig)
+	}
+	if slices.ContainsFunc(w.goals, func(goal change.Goal) bool { return goal.Until == change.ToolsRunning }) {
+		vm.Paths = append(vm.Paths, pathGuestID)
+	}
+	if !slices.ContainsFunc(w.goals, func(goal change.Goal) bool { return goal.Until == change.Customized }) {
+		return []vsphere.Target{vm}, nil
+	}
+	w.events, err = w.Client.CustomizationEvents(ctx, w.VM, w.EventsSince)
+	return []vsphere.Target{vm, w.events}, err
+}
+
+// startGoal sets the deadline of the next goal, and returns how long that is.
+func (w *Waiter) startGoal() time.Duration {
+	limit := max(w.goals[0].Limit, firstLook)
+	w.deadline = time.Now().Add(limit)
+	return limit
+}
+
+// check drops the goals that are met, and reports whether the wait is over.
+func (w *Waiter) check(ctx context.Context, seen vsphere.Seen) (over bool) {
+	properties, exists := seen[w.VM]
+	if !exists {
+		w.verdict = wait.Never(causeGone, "%v", ErrGone)
+		return true
+	}
+	w.state = stateOf(properties, seen.Events(w.events))
+	for {
+		w.verdict = judge(w.goals[0].Until, w.state)
+		if w.verdict.Status != wait.Ready {
+			break
+		}
+		w.goals = w.goals[1:]
+		if len(w.goals) == 0 {
+			return true
+		}
+		w.timer.Reset(w.startGoal())
+		w.metAtLastLook = clock.Expired(ctx)
+	}
+	if question := vsphere.Question(properties); question != nil && !w.verdict.Over() {
+		w.question, w.verdict = question, wait.Never(CauseQuestion, "%v", question)
+	}
+	w.sighting.Note(w.verdict.Message)
+	runlog.StateInBrief(ctx, w.verdict.Message, brief(w.goals[0].Until, w.verdict))
+	return w.verdict.Over()
+}
+
+func stateOf(properties map[string]any, events []types.BaseEvent) state {
+	now := state{events: events}
+	now.power, _ = properties[pathPower].(types.VirtualMachinePowerState)
+	now.guest.IpAddress, _ = properties[pathAddress].(string)
+	now.guest.ToolsRunningStatus, _ = properties[pathTools].(string)
+	now.guest.ToolsVersionStatus2, _ = properties[pathInstalled].(string)
+	now.guest.GuestId, _ = properties[pathGuestID].(string)
+	_, now.configured = properties[pathConfig].(types.VirtualMachineConfigInfo)
+	cards, _ := properties[pathNICs].(types.ArrayOfGuestNicInfo)
+	now.guest.Net = cards.GuestNicInfo
+	return now
+}
+
+// failure words a wait that ended with a goal unmet. err is the watch's, and nil if a verdict ended it.
+func (w *Waiter) failure(err error) error {
+	cause, unmet := w.verdict.Cause, w.goals[0]
+	found := evidence{Power: w.state.power, Tools: w.state.guest.ToolsRunningStatus, Address: optional.Given(w.state.guest.IpAddress)}
+	silent, unreachable := errors.AsType[*vsphere.UnreachableError](err)
+	switch {
+	case err == nil:
+		err = cmp.Or(w.question, errors.New(w.verdict.Message))
+	case unreachable:
+		cause, err, found.Sighting = CauseUnreachable, w.sighting.Lost(silent.Err), w.sighting
+	case vsphere.IsGone(err):
+		cause, err = causeGone, ErrGone
+	case errors.Is(err, clock.ErrDeadline):
+		err = fmt.Errorf("timed out after %.0f s: %s", unmet.Limit.Seconds(), w.verdict.Message)
+	default:
+		cause, err = CauseRequest, fmt.Errorf("the wait ended, and at the last look %s: %w", w.verdict.Message, err)
+	}
+	return ansible.Fail(unmet.Op, ansible.Diagnose(err, cause, found))
+}

@@ -1,0 +1,62 @@
+// Package device reads a VM's virtual devices, and collects changes to them. The packages storage and nic decide on those changes.
+package device
+
+import (
+	"reflect"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/optional"
+	"settle/pkg/vsphere/vm/change"
+)
+
+// List holds a VM's devices.
+type List = []types.BaseVirtualDevice
+
+// NIC is a network card of any model.
+type NIC = types.BaseVirtualEthernetCard
+
+// OfType picks the devices of one type.
+func OfType[T any](devices List) []T {
+	var found []T
+	for _, device := range devices {
+		if typed, ok := device.(T); ok {
+			found = append(found, typed)
+		}
+	}
+	return found
+}
+
+// Copy copies the struct behind a pointer, so that an edit leaves what was observed alone.
+func Copy[T any](pointer T) T {
+	original := reflect.ValueOf(pointer).Elem()
+	duplicate := reflect.New(original.Type())
+	duplicate.Elem().Set(original)
+	return duplicate.Interface().(T)
+}
+
+// Describe gives a device's label and summary.
+func Describe(device types.BaseVirtualDevice) types.Description {
+	if info := device.GetVirtualDevice().DeviceInfo; info != nil {
+		return *info.GetDescription()
+	}
+	return types.Description{}
+}
+
+// Connection gives a device's connection settings in a VM with that power state. A VM that is off has nothing connected.
+func Connection(device types.BaseVirtualDevice, power types.VirtualMachinePowerState) types.VirtualDeviceConnectInfo {
+	now := optional.ValueOr(device.GetVirtualDevice().Connectable, types.VirtualDeviceConnectInfo{})
+	now.Connected = now.Connected && power != change.Off
+	return now
+}
+
+// IsSRIOV reports whether a NIC is passed through from the host's adapter.
+func IsSRIOV(card NIC) bool {
+	_, is := card.(*types.VirtualSriovEthernetCard)
+	return is
+}
+
+// NICs lists the NICs in the server's order, which positions count in.
+func NICs(devices List) []NIC {
+	return OfType[NIC](devices)
+}

@@ -1,0 +1,96 @@
+package disk
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/device"
+	"settle/pkg/vsphere/vm/plantest"
+)
+
+const (
+	folderID = "5f3c1a2b-9c1d-4e2f-8a3b-0cc47a8d1e20"
+	shownID  = "[ds] " + folderID
+)
+
+// onVSAN has its first disk in the folder db. The server says that the folder other is another, and refuses to place secret.
+func onVSAN() change.Target {
+	target := slotTarget()
+	storedAs(shownID + "/data.vmdk")(&target)
+	target.Inventory.Get(&target.VM.Datastore[0]).URL = "ds:///ds/"
+	target.Folders = map[vsphere.TopFolder]change.FolderID{}
+	for name, answer := range map[string]change.FolderID{"db": {ID: folderID}, "other": {}, "web": {}, "secret": {Err: errors.New("denied")}} {
+		target.Folders[vsphere.TopFolder{Datacenter: target.Placement.Datacenter.Ref, Datastore: "ds:///ds/", Name: name}] = answer
+	}
+	return target
+}
+
+func TestOnlyAFolderThatMayBeTheSameIsLookedUp(t *testing.T) {
+	for _, row := range []struct {
+		a, b       string
+		same, asks bool
+	}{
+		{a: shownID + "/a.iso", b: "[ds] db/a.iso", same: true},
+		{a: "[ds] /db//a.iso", b: shownID + "/a.iso", same: true},
+		{a: shownID + "/a.iso", b: "[ds] other/a.iso"},
+		{a: shownID + "/a.iso", b: "[ds] new/a.iso", same: true, asks: true},
+		{a: "[ds] rfc4122.0a-1b/a.iso", b: "[ds] new/a.iso", same: true, asks: true},
+		{a: shownID + "/a.iso", b: "[ds] new/b.iso"},
+		{a: shownID + "/a.iso", b: "[fast] new/a.iso"},
+		{a: shownID + "/a.iso", b: "[ds] a.iso"},
+		{a: shownID + "/a.iso", b: "[ds] 5f3c1a2b-9c1d-4e2f-8a3b-000000000000/a.iso"},
+		{a: "[ds] old/a.iso", b: "[ds] new/a.iso"},
+	} {
+		var needs change.Needs
+		if same, doubt := (paths{onVSAN(), &needs}).sameFile(row.a, row.b); same != row.same || doubt != nil || needs.None() == row.asks {
+			t.Errorf("%s and %s: got %v, %v, and the needs %+v", row.a, row.b, same, doubt, needs)
+		}
+	}
+}
+
+func TestAFolderOnVMFSHasOneName(t *testing.T) {
+	target, needs := onVSAN(), change.Needs{}
+	target.Inventory.Get(&target.VM.Datastore[0]).FileSystem = "VMFS"
+	if same, _ := (paths{target, &needs}).sameFile(shownID+"/a.iso", "[ds] new/a.iso"); same || !needs.None() {
+		t.Errorf("got %v, and the needs %+v", same, needs)
+	}
+}
+
+func TestAFolderThatTheServerDoesNotPlace(t *testing.T) {
+	const file = "[ds] secret/data.vmdk"
+	plantest.ExpectStarts(t, PlanSlots([]SlotDisk{at(0, 0, SlotDisk{Filename: file})}, onVSAN()), []string{"warn: disk[0].filename is taken to be"})
+	plantest.ExpectStarts(t, PlanSlots([]SlotDisk{at(0, 0, SlotDisk{Filename: file, State: stateAbsent})}, onVSAN()),
+		[]string{"refuse: disk[0].filename is " + file + ", and whether scsi0:0 holds that cannot be told, since denied"})
+	plantest.ExpectStarts(t, PlanSlots([]SlotDisk{at(0, 2, SlotDisk{Filename: file})}, onVSAN()),
+		[]string{"disk[0]:", "send", "refuse: disk[0].filename may be a file of the disk at scsi0:0"})
+
+	target, drive, image := onVSAN(), driveAt(ideKey, 0), &types.VirtualCdromIsoBackingInfo{}
+	controller := &types.VirtualIDEController{}
+	controller.Key, image.FileName, drive.Backing = ideKey, shownID+"/a.iso", image
+	target.Config.Hardware.Device = device.List{controller, drive}
+	set := PlanCDROMs([]CDROM{{State: statePresent, Type: mediumISO, ISOPath: "[ds] secret/a.iso", ControllerType: device.IDE}}, target, nil)
+	plantest.ExpectStarts(t, set, []string{"cdrom[0]: " + shownID, "warn: Whether the drive holds"})
+	if !set.Differences[0].Unsure {
+		t.Error("the difference is taken for certain")
+	}
+
+	for folder := range target.Folders {
+		target.Folders[folder] = change.FolderID{Err: &vsphere.Fault{Kind: "MethodNotFound"}}
+	}
+	for path, want := range map[DatastorePath]string{"[ds] db/a.iso": "warn: cdrom[0].iso_path is taken to be", "[ds] db/b.iso": "cdrom[0]: " + shownID} {
+		set = PlanCDROMs([]CDROM{{State: statePresent, Type: mediumISO, ISOPath: path, ControllerType: device.IDE}}, target, nil)
+		plantest.ExpectStarts(t, set, []string{want})
+	}
+}
+
+func TestADiskInTheVMsFolderOnAnotherVSANIsItsOwn(t *testing.T) {
+	for name, last := range map[string]string{"db": "warn: 1 of the VMs", "web": "refuse: disk[0] is not destroyed"} {
+		target := onVSAN()
+		target.VM.Name, target.Config.Files.VmPathName, target.DiskUses.Hidden = name, "[home] vm/vm.vmx", 1
+		plantest.ExpectStarts(t, PlanSlots([]SlotDisk{at(0, 0, SlotDisk{State: stateAbsent, Destroy: true})}, target), []string{"disk[0]:", "send", last})
+	}
+}

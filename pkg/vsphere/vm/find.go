@@ -1,0 +1,109 @@
+// Package vm finds the VM that a task means, and gives its facts.
+//
+// A module embeds Identity in its options, and starts with:
+//
+//	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
+//	if err != nil {
+//		return err
+//	}
+package vm
+
+import (
+	"context"
+	"fmt"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/change"
+)
+
+// SimulatorNote is the note that the docs of each vSphere module carry.
+const SimulatorNote = "It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host."
+
+// Search says which VM to find. Only Identity and Warn are needed.
+type Search struct {
+	Identity Identity
+	Warn     func(format string, args ...any)
+	// Also widens the one walk of the inventory to what a new VM needs.
+	Also vsphere.Scan
+	// Pool is the resource_pool option. If it names a vApp, the VM is in that vApp and not in a folder.
+	Pool string
+	// Renames says that the task may rename the VM, so that name need not agree with uuid or moid.
+	Renames bool
+	// NeverCreates says that the task makes no VM if it finds none. The top folder can then stand for any folder.
+	NeverCreates bool
+}
+
+// Found is the VM, and what was read on the way to it.
+type Found struct {
+	*change.Server
+	Identity Identity
+	// VM is nil if it does not exist.
+	VM *vsphere.VM
+	// ReadOnly says why the VM must not be changed: it is only near the given folder, or name disagrees with uuid or moid.
+	// A module fails with it in place of any write.
+	ReadOnly error
+	// Loose says why the VM must lose no data: the task's folder is only a placeholder. CheckWrites gives it.
+	Loose error
+	// otherDatacenter is Loose for a placeholder as datacenter. It leaves the snapshots to the task.
+	otherDatacenter error
+	// Outside says that the uuid or moid belongs to a VM in another datacenter.
+	Outside bool
+	// Names has the name of every VM, if the inventory was walked.
+	Names []string
+}
+
+// newFound is what is known before any read.
+func newFound(client *vsphere.Client, id Identity, warn func(format string, args ...any)) Found {
+	found := Found{Server: change.NewServer(client), Identity: id}
+	found.useDatacenter(DatacenterFor(client, id.Datacenter, warn))
+	return found
+}
+
+// Find looks for one VM. A VM that does not exist is no error. After an error, Found holds what was read before it.
+func Find(ctx context.Context, client *vsphere.Client, search Search) (Found, error) {
+	f := &finder{Found: newFound(client, search.Identity, search.Warn), client: client, search: search}
+	f.id = &f.Identity
+	find := f.findByID
+	if ByName(f.id) {
+		find = f.findByName
+	}
+	err := find(ctx)
+	return f.Found, err
+}
+
+// finder looks for one VM, and gathers what it reads on the way.
+type finder struct {
+	Found
+	client *vsphere.Client
+	search Search
+	id     *Identity
+}
+
+// scan walks the inventory, and keeps the VMs that have the name.
+func (f *finder) scan(ctx context.Context) error {
+	inventory := f.Inventory
+	err := f.client.Scan(ctx, inventory, vsphere.Scan{Compute: f.search.Also.Compute, KeepVM: func(name string) bool {
+		if name == "" {
+			return false
+		}
+		f.Names = append(f.Names, vsphere.Unescape(name))
+		return vsphere.SameName(f.id.Name, name) || f.search.Also.KeepVM != nil && f.search.Also.KeepVM(name)
+	}})
+	if err != nil {
+		return err
+	}
+	f.ComputeRead = f.search.Also.Compute
+	return f.checkDatacenter()
+}
+
+// choose picks one of the matches, of which there is at least one.
+func (id *Identity) choose(inventory *vsphere.Inventory, matches []*vsphere.Entity) (*vsphere.Entity, error) {
+	switch {
+	case len(matches) == 1 || ByName(id) && id.NameMatch == "first":
+		return matches[0], nil
+	case ByName(id) && id.NameMatch == "last":
+		return matches[len(matches)-1], nil
+	}
+	paths := Listed(matches, func(vm *vsphere.Entity) string { return inventory.Path(vm) + " (" + vm.Ref.Value + ")" })
+	return nil, fmt.Errorf("%d VMs match %s: %s. Say which with folder, datacenter or moid", len(matches), Label(id), paths)
+}

@@ -1,0 +1,76 @@
+package nic
+
+import (
+	"cmp"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/change"
+)
+
+// attachedTo is the network that a NIC is on, or nil if that is gone or hidden.
+func attachedTo(target change.Target, card *types.VirtualEthernetCard) *vsphere.Entity {
+	for _, network := range target.Inventory.Resolve(target.VM.Network) {
+		if backs(network, card) {
+			return network
+		}
+	}
+	return nil
+}
+
+// backs reports whether a NIC is on a network. NSX can show one segment as a portgroup and as an opaque network.
+func backs(network *vsphere.Entity, card *types.VirtualEthernetCard) bool {
+	switch backing := card.Backing.(type) {
+	case *types.VirtualEthernetCardNetworkBackingInfo:
+		return !network.Is(vsphere.KindPortgroup, vsphere.KindOpaque) && vsphere.SameName(backing.DeviceName, network.Name)
+	case *types.VirtualEthernetCardDistributedVirtualPortBackingInfo:
+		return network.Is(vsphere.KindPortgroup) && network.Key == backing.Port.PortgroupKey
+	case *types.VirtualEthernetCardOpaqueNetworkBackingInfo:
+		return network.LogicalSwitch != "" && network.LogicalSwitch == backing.OpaqueNetworkId
+	}
+	return false
+}
+
+func sameNetwork(a, b *vsphere.Entity) bool {
+	return a == b || a != nil && b != nil && a.LogicalSwitch != "" && a.LogicalSwitch == b.LogicalSwitch
+}
+
+// leavePort drops what ties a NIC to one port, so that vSphere gives it a free one.
+func leavePort(card *types.VirtualEthernetCard) {
+	if card.ExternalId != "" {
+		card.ExternalId = vsphere.Blank
+	}
+	if old, ok := card.Backing.(*types.VirtualEthernetCardDistributedVirtualPortBackingInfo); ok && old.Port.PortgroupKey != "" {
+		card.Backing = &types.VirtualEthernetCardDistributedVirtualPortBackingInfo{
+			Port: types.DistributedVirtualSwitchPortConnection{SwitchUuid: old.Port.SwitchUuid, PortgroupKey: old.Port.PortgroupKey},
+		}
+	}
+}
+
+// attach puts a NIC on a network.
+func attach(inventory *vsphere.Inventory, card *types.VirtualEthernetCard, network *vsphere.Entity) {
+	leavePort(card)
+	card.SubnetId = ""
+	switch {
+	case network == nil:
+	case network.Is(vsphere.KindPortgroup):
+		card.Backing = &types.VirtualEthernetCardDistributedVirtualPortBackingInfo{
+			Port: types.DistributedVirtualSwitchPortConnection{SwitchUuid: inventory.SwitchOf(network).UUID, PortgroupKey: network.Key},
+		}
+	case network.Is(vsphere.KindOpaque):
+		card.Backing = &types.VirtualEthernetCardOpaqueNetworkBackingInfo{
+			OpaqueNetworkId: network.LogicalSwitch, OpaqueNetworkType: cmp.Or(network.OpaqueType, "nsx.LogicalSwitch"),
+		}
+	default:
+		backing := &types.VirtualEthernetCardNetworkBackingInfo{Network: &network.Ref}
+		backing.DeviceName = network.Label()
+		card.Backing = backing
+	}
+}
+
+// OnOpaqueNetwork reports whether a device change is for a NIC on an NSX network.
+func OnOpaqueNetwork(planned types.BaseVirtualDeviceConfigSpec) bool {
+	_, opaque := planned.GetVirtualDeviceConfigSpec().Device.GetVirtualDevice().Backing.(*types.VirtualEthernetCardOpaqueNetworkBackingInfo)
+	return opaque
+}
