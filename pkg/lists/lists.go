@@ -1,4 +1,4 @@
-// Package lists picks items from slices.
+// Package lists picks and converts the items of slices.
 package lists
 
 import "slices"
@@ -6,6 +6,18 @@ import "slices"
 // Keep returns the wanted items in a new list.
 func Keep[T any](items []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}
+
+// Map converts each item. A nil list stays nil, and an empty one stays empty.
+func Map[T, V any](items []T, convert func(T) V) []V {
+	if items == nil {
+		return nil
+	}
+	converted := make([]V, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }
 
 // Prefer narrows items to those wanted, unless that leaves none.
