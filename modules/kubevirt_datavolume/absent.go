@@ -101,8 +101,9 @@ func (j *job) findNeeds(ctx context.Context) ([]string, error) {
 		return nil, nil
 	}
 	var pods []string
-	_, err := j.client.Each(ctx, kube.Query{Ref: kube.Pods.In(j.claimRef.Namespace)}, func(object kube.Object) {
-		switch pod := kube.Decode[corev1.Pod](object); {
+	all, _, err := kube.List(ctx, j.client, kube.Query{Ref: kube.Pods.In(j.claimRef.Namespace)}, kube.Decode[corev1.Pod])
+	for _, pod := range all {
+		switch {
 		case !pvc.Mounts(pod, j.claimRef.Name) || cdi.Fills(pod, j.claim):
 		case !pvc.HasEnded(pod):
 			pods = append(pods, pod.Name)
@@ -110,7 +111,7 @@ func (j *job) findNeeds(ctx context.Context) ([]string, error) {
 			// Kubernetes keeps the claim for it until someone deletes it.
 			pods = append(pods, fmt.Sprintf("%s (%s)", pod.Name, pod.Status.Phase))
 		}
-	})
+	}
 	if kube.IsForbidden(err) {
 		return nil, errMayNotListPods
 	}

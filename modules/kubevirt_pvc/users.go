@@ -28,11 +28,13 @@ func (j *job) podQuery() kube.Query { return kube.Query{Ref: kube.Pods.In(j.ref.
 
 func (j *job) findUsers(ctx context.Context) (found users, err error) {
 	found.pods = map[string]bool{}
-	found.listedAt, err = j.client.Each(ctx, j.podQuery(), func(object kube.Object) {
-		if pod := kube.Decode[corev1.Pod](object); j.isUser(pod) {
+	pods, listedAt, err := kube.List(ctx, j.client, j.podQuery(), kube.Decode[corev1.Pod])
+	found.listedAt = listedAt
+	for _, pod := range pods {
+		if j.isUser(pod) {
 			found.pods[pod.Name] = true
 		}
-	})
+	}
 	return found, err
 }
 
@@ -68,7 +70,7 @@ func (j *job) awaitUnused(ctx context.Context, found users) error {
 			}
 		}
 	}
-	w.AlsoFollow = func(ctx context.Context) { w.Loop.Follow(ctx, j.podQuery(), found.listedAt, see) }
+	w.AlsoFollow = func(ctx context.Context) { w.Loop.Watch(ctx, j.podQuery(), found.listedAt, see) }
 	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
 		if len(found.pods) == 0 || w.gone || w.claim.Terminating() {
 			return wait.Done

@@ -17,7 +17,7 @@ const monitorPods = "app in (rook-ceph-mon,rook-ceph-floating-mon)"
 
 // findMonitors notes the monitors of a node that Ceph is to be asked about. nodeNames are what the node is called.
 func (c *stopCheck) findMonitors(ctx context.Context, run *ansible.Run, nodeNames []string, allowQuorumLoss bool) error {
-	onNode, _, err := kube.Digest(ctx, c.client.Kube, c.client.Select(kube.Pods, monitorPods), func(pod kube.Object) string {
+	onNode, _, err := kube.List(ctx, c.client.Kube, c.client.Select(kube.Pods, monitorPods), func(pod kube.Object) string {
 		if parsed := rook.ParsePod(pod); !parsed.Live || parsed.Node == "" || !slices.Contains(nodeNames, parsed.Node) {
 			return ""
 		}

@@ -67,10 +67,10 @@ func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, bl
 // placements has that of each OSD's pod, by UID. Unlike the Deployment, a pod shows what admission will add.
 func (j *job) placements(ctx context.Context, osds []rook.OSD) (map[string]schedule.Placement, error) {
 	placements := map[string]schedule.Placement{}
-	_, err := j.client.Kube.Each(ctx, j.client.Select(kube.Pods, rook.OSDLabels(rook.IDs(osds)...)), func(object kube.Object) {
-		pod := kube.Decode[corev1.Pod](object)
+	pods, _, err := kube.List(ctx, j.client.Kube, j.client.Select(kube.Pods, rook.OSDLabels(rook.IDs(osds)...)), kube.Decode[corev1.Pod])
+	for _, pod := range pods {
 		placements[string(pod.UID)] = schedule.PlacementOf(&pod.Spec)
-	})
+	}
 	return placements, err
 }
 
@@ -93,11 +93,11 @@ func (f nodeFinder) trouble(ctx context.Context, osd rook.OSD, placement schedul
 	if obstacle == "" {
 		return "", nil
 	}
-	query := kube.Query{Ref: kube.Nodes.In("")}
+	query := kube.Query{Ref: kube.Nodes.In(""), Unpaged: true}
 	if osd.Host != "" {
 		query.Labels = labels.Set{osd.HostLabel: osd.Host}.String()
 	}
-	obstacles, _, err := kube.Digest(ctx, f.client, query, func(node kube.Object) string { return placement.Obstacle(schedule.ParseNode(node)) })
+	obstacles, _, err := kube.List(ctx, f.client, query, func(node kube.Object) string { return placement.Obstacle(schedule.ParseNode(node)) })
 	switch {
 	case err != nil || slices.Contains(obstacles, ""):
 		return "", err
@@ -115,10 +115,10 @@ func (f nodeFinder) named(ctx context.Context, name string) (*corev1.Node, error
 	if node, read := f.byName[name]; read || name == "" {
 		return node, nil
 	}
-	list, err := f.client.List(ctx, kube.Query{Ref: kube.Nodes.In("").Named(name)})
+	list, _, err := kube.List(ctx, f.client, kube.Query{Ref: kube.Nodes.In("").Named(name)}, kube.Whole)
 	f.byName[name] = nil
-	if len(list.Items) > 0 {
-		f.byName[name] = schedule.ParseNode(list.Items[0])
+	if len(list) > 0 {
+		f.byName[name] = schedule.ParseNode(list[0])
 	}
 	return f.byName[name], err
 }

@@ -61,22 +61,21 @@ func (j *job) await(parent context.Context) error {
 	// The watches outlive the deadline, so that the last status maps can still be read.
 	watching, stop := context.WithCancel(parent)
 	defer stop()
-	return w.loop.Until(watching, watch.Condition{
-		Timeout: clock.Seconds(j.options.WaitTimeout),
-		Judge:   func(ctx context.Context) wait.Verdict { return w.judge(ctx, watching) },
-		Start: func(context.Context) {
-			w.loop.Follow(watching, kube.Query{Ref: j.client.Ref}, j.clusterVersion, w.updateCluster)
-			w.loop.Follow(watching, provision.Query(j.client), j.mapsVersion, w.updateStatusMap)
-		},
-		GiveUp: func(ctx context.Context, last wait.Verdict) error {
-			if last.Over() {
-				return w.conclude(last)
-			}
-			return w.giveUp(parent, clock.Expired(ctx))
-		},
-		// A status that stands still is news too.
-		Tick: w.lookAtEvents, TickEvery: firstLookPause / 2,
-	})
+	w.loop.Start = func(context.Context) {
+		w.loop.Watch(watching, kube.Query{Ref: j.client.Ref}, j.clusterVersion, w.updateCluster)
+		w.loop.Watch(watching, provision.Query(j.client), j.mapsVersion, w.updateStatusMap)
+	}
+	// A status that stands still is news too.
+	w.loop.Tick, w.loop.TickEvery = w.lookAtEvents, firstLookPause/2
+	judge := func(ctx context.Context) wait.Verdict { return w.judge(ctx, watching) }
+	w.loop.ReadAgain = func(look context.Context) error {
+		err := w.lookAgain(look)
+		judge = func(context.Context) wait.Verdict { return w.judgeLastLook(parent, err) }
+		return err
+	}
+	return wait.Until(watching, clock.Seconds(j.options.WaitTimeout), w.loop,
+		w.loop.Logging(func(ctx context.Context) wait.Verdict { return judge(ctx) }),
+		func(look context.Context, end wait.Ending) error { return w.giveUp(parent, look, end) })
 }
 
 func (w *waiter) describe() string { return "the operator " + w.reconcile().String() }

@@ -51,8 +51,8 @@ func (w *waiter) explainClaims(ctx context.Context, pending []awaited) {
 		}
 		probes++
 		claim := w.have.claims[slices.IndexFunc(w.have.claims, func(claim rook.Claim) bool { return claim.Name == entry.Target })]
-		list, _ := w.client.Kube.List(ctx, kube.Query{Ref: kube.Events.In(w.client.Ref.Namespace), Fields: map[string]string{"involvedObject.uid": claim.UID}})
-		if events := kube.SummarizeEvents(list.Items); len(events) > 0 {
+		list, _, _ := kube.List(ctx, w.client.Kube, kube.Query{Ref: kube.Events.In(w.client.Ref.Namespace), Fields: map[string]string{"involvedObject.uid": claim.UID}}, kube.Whole)
+		if events := kube.SummarizeEvents(list); len(events) > 0 {
 			pending[i].Message += ": " + events[len(events)-1].Message
 		}
 	}

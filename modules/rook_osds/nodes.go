@@ -20,7 +20,7 @@ import (
 
 // readNodes leaves have.nodes nil if the user may not list nodes.
 func (have *inventory) readNodes(ctx context.Context, client *rook.Client, cluster rook.Cluster) error {
-	nodes, _, err := kube.Digest(ctx, client.Kube, kube.Query{Ref: kube.Nodes.In("")}, schedule.ParseNode)
+	nodes, _, err := kube.List(ctx, client.Kube, kube.Query{Ref: kube.Nodes.In(""), Unpaged: true}, schedule.ParseNode)
 	if kube.IsForbidden(err) {
 		return nil
 	}

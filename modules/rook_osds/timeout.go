@@ -2,6 +2,7 @@ package rookosds
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,28 +17,31 @@ import (
 	"settle/pkg/wait"
 )
 
-// giveUp ends a wait that broke, timed out or was cancelled.
-func (w *waiter) giveUp(ctx context.Context, timedOut bool) error {
-	look, cancel := wait.LastLook(ctx)
-	defer cancel()
-	if w.loop.Broken != nil || !timedOut {
-		return w.interrupted(look)
+// judgeLastLook takes the state as it is, since there is no time left to catch up.
+func (w *waiter) judgeLastLook(ctx context.Context, err error) wait.Verdict {
+	switch {
+	case err != nil || w.loop.Broken != nil:
+	case w.failed:
+		return w.passFailed(ctx)
+	case w.reconcile().State == rook.Ready:
+		return w.passSucceeded(ctx)
 	}
+	return wait.Verdict{}
+}
+
+// giveUp ends a wait that failed, broke, timed out or was cancelled.
+func (w *waiter) giveUp(ctx, look context.Context, end wait.Ending) error {
 	prefix := fmt.Sprintf("timed out after %d s", w.options.WaitTimeout)
-	if err := w.lookAgain(look); err != nil {
+	switch {
+	case end.Verdict.Over():
+		return w.conclude(end.Verdict)
+	case !end.TimedOut:
+		return w.interrupted(look)
+	case end.Err != nil && !errors.Is(end.Err, w.loop.Broken):
 		w.unreachable = true
-		return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, w.loop.Sighting.Lost(err)), "api_unreachable", evidence{Reconcile: w.reconcile(), Sighting: w.loop.Sighting})
-	}
-	if w.loop.Broken != nil {
+		return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, w.loop.Sighting.Lost(end.Err)), "api_unreachable", evidence{Reconcile: w.reconcile(), Sighting: w.loop.Sighting})
+	case w.loop.Broken != nil:
 		return w.loop.Broken
-	}
-	if w.failed {
-		return w.conclude(w.passFailed(ctx))
-	}
-	if w.reconcile().State == rook.Ready {
-		if verdict := w.passSucceeded(ctx); verdict.Over() {
-			return w.conclude(verdict)
-		}
 	}
 	w.stuck = w.investigate(ctx, look)
 	cause, explanation := w.explain()
@@ -60,11 +64,11 @@ func (w *waiter) interrupted(look context.Context) error {
 
 // lookAgain reads what the watches should have brought, since one on a frozen server is silent too.
 func (w *waiter) lookAgain(look context.Context) error {
-	list, err := w.client.Kube.List(look, kube.Query{Ref: w.client.Ref})
+	list, _, err := kube.List(look, w.client.Kube, kube.Query{Ref: w.client.Ref}, kube.Whole)
 	if err != nil {
 		return err
 	}
-	w.takeCluster(watch.Current(kube.Update{Kind: kube.Listed, Items: list.Items}))
+	w.takeCluster(watch.Current(kube.Update{Kind: kube.Listed, Items: list}))
 	w.loop.NoteSighting()
 	w.checkLostReady(look)
 	if event, found := w.unreportedFailure(look); found {

@@ -67,12 +67,12 @@ func (w *waiter) followInventory(ctx context.Context) {
 		return
 	}
 	ctx, w.stopInventory = context.WithCancel(ctx)
-	w.loop.Follow(ctx, w.client.Select(rook.Deployments, rook.OSDLabels()), w.have.osdsVersion, func(update kube.Update) {
+	w.loop.Watch(ctx, w.client.Select(rook.Deployments, rook.OSDLabels()), w.have.osdsVersion, func(update kube.Update) {
 		byUID := func(a, b rook.OSD) int { return cmp.Compare(a.UID, b.UID) }
 		w.have.deployments = applyUpdate(w.have.deployments, update, rook.ParseOSD, byUID)
 		w.have.osds = rook.Distinct(w.have.deployments)
 	})
-	w.loop.Follow(ctx, w.client.ClaimQuery(), w.have.claimsVersion, func(update kube.Update) {
+	w.loop.Watch(ctx, w.client.ClaimQuery(), w.have.claimsVersion, func(update kube.Update) {
 		w.have.claims = applyUpdate(w.have.claims, update, rook.ParseClaim, func(a, b rook.Claim) int { return cmp.Compare(a.Name, b.Name) })
 	})
 }

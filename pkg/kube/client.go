@@ -1,6 +1,6 @@
 // Package kube is a small Kubernetes client: client-go's configuration and authentication, and plain JSON over it.
 //
-// It does not use client-go's REST client, so that one set of rules, in package wait, decides what is sent again.
+// It does not use client-go's REST client, so that one set of rules, in package web, decides what is sent again.
 package kube
 
 import (
@@ -100,9 +100,13 @@ func (c *Client) call(ctx context.Context, r request) (Object, error) {
 	}
 	object := Parse(string(body))
 	if !gjson.ValidBytes(body) || !object.Get("metadata").IsObject() {
-		return Object{}, fmt.Errorf("the reply from %s is not a Kubernetes object; check host", c.Server)
+		return Object{}, c.notKubernetes()
 	}
 	return object, nil
+}
+
+func (c *Client) notKubernetes() error {
+	return fmt.Errorf("the reply from %s is not a Kubernetes object; check host", c.Server)
 }
 
 // open returns the body of a successful response.

@@ -36,6 +36,11 @@ func statusError(code int, header http.Header, body gjson.Result) *web.StatusErr
 // IsNotFound is true only for Kubernetes's own 404, so that a wrong URL never reads as "absent".
 func IsNotFound(err error) bool { return web.Reason(err) == "NotFound" }
 
+// LacksNamespace reports a create that was refused because its namespace does not exist.
+func LacksNamespace(err error) bool {
+	return IsNotFound(err) && strings.Contains(err.Error(), "namespaces")
+}
+
 // IsUnserved reports a list of a resource that the cluster does not have. Ask it only once the server has given an
 // object, since a wrong URL answers the same.
 func IsUnserved(err error) bool { return web.Status(err) == http.StatusNotFound }

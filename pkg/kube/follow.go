@@ -80,12 +80,12 @@ type follower struct {
 
 func (f *follower) listAndWatch(ctx context.Context) error {
 	if f.version == "" {
-		list, err := f.client.List(ctx, f.query)
+		items, version, err := List(ctx, f.client, f.query, Whole)
 		if err != nil {
 			return err
 		}
-		f.version = list.ResourceVersion
-		f.handle(Update{Kind: Listed, Items: list.Items})
+		f.version = version
+		f.handle(Update{Kind: Listed, Items: items})
 	}
 	ctx, cancel := context.WithTimeout(ctx, watchSeconds*time.Second+web.RequestTimeout)
 	defer cancel()

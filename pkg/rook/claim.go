@@ -42,7 +42,7 @@ func (c *Client) ClaimQuery() kube.Query { return c.Select(kube.Claims, "ceph.ro
 
 // Claims reads them, by name. It also returns the resourceVersion to watch from.
 func (c *Client) Claims(ctx context.Context) ([]Claim, string, error) {
-	return kube.Digest(ctx, c.Kube, c.ClaimQuery(), ParseClaim)
+	return kube.List(ctx, c.Kube, c.ClaimQuery(), ParseClaim)
 }
 
 // ClaimsWithoutOSD goes by slot, since an OSD's Deployment names only its data claim.

@@ -59,20 +59,20 @@ func Open(ctx context.Context, run *ansible.Run, target Target) (client *Client,
 	}
 	run.Step(ansible.OpLookup)
 	collection := CephClusters.In(target.Namespace)
-	list, err := api.List(ctx, kube.Query{Ref: collection})
+	list, version, err := kube.List(ctx, api, kube.Query{Ref: collection}, kube.Whole)
 	if web.Status(err) == http.StatusNotFound {
 		return nil, Cluster{}, "", ansible.Missing(fmt.Errorf("%s has no CephCluster resource; check host, and that Rook's CRDs are installed", api.Server))
 	}
 	if err != nil {
 		return nil, Cluster{}, "", kube.AtConnect(err)
 	}
-	if cluster, err = choose(list.Items, target); err != nil {
+	if cluster, err = choose(list, target); err != nil {
 		return nil, Cluster{}, "", err
 	}
 	if cluster.Get("spec.external.enable").Bool() {
 		return nil, Cluster{}, "", ansible.Failf(ansible.OpValidate, "the CephCluster %s is external, so Rook runs none of its OSDs", cluster.Name())
 	}
-	return &Client{Kube: api, Ref: collection.Named(cluster.Name()), target: target, uid: cluster.UID()}, cluster, list.ResourceVersion, nil
+	return &Client{Kube: api, Ref: collection.Named(cluster.Name()), target: target, uid: cluster.UID()}, cluster, version, nil
 }
 
 func choose(clusters []kube.Object, target Target) (Cluster, error) {
@@ -113,5 +113,5 @@ func (c *Client) Gone(object kube.Object) error {
 
 // Select is a query for a resource in the cluster's namespace.
 func (c *Client) Select(resource kube.Resource, labels string) kube.Query {
-	return kube.Query{Ref: resource.In(c.Ref.Namespace), Labels: labels}
+	return kube.Query{Ref: resource.In(c.Ref.Namespace), Labels: labels, Unpaged: true}
 }

@@ -68,12 +68,12 @@ func (c *Client) findNode(ctx context.Context, name, hostLabel string) (kube.Obj
 		}
 	}
 	for _, query := range queries {
-		list, err := c.Kube.List(ctx, query)
+		list, _, err := kube.List(ctx, c.Kube, query, kube.Whole)
 		if err != nil {
 			return kube.Object{}, err
 		}
-		if len(list.Items) > 0 {
-			return list.Items[0], nil
+		if len(list) > 0 {
+			return list[0], nil
 		}
 	}
 	return kube.Object{}, nil

@@ -26,7 +26,7 @@ func OSDLabels(ids ...int) string {
 // OSDDeployments reads those of the given OSDs, or with none all. An OSD may have several; see Distinct.
 // It also returns the resourceVersion to watch from.
 func (c *Client) OSDDeployments(ctx context.Context, ids ...int) ([]OSD, string, error) {
-	return kube.Digest(ctx, c.Kube, c.Select(Deployments, OSDLabels(ids...)), ParseOSD)
+	return kube.List(ctx, c.Kube, c.Select(Deployments, OSDLabels(ids...)), ParseOSD)
 }
 
 // Distinct has each OSD once, in order of id, as the operator's own Deployment shows it. A fence on a copy holds for the OSD.

@@ -104,7 +104,7 @@ func containerTrouble(container corev1.ContainerStatus) string {
 
 // Pods reads the pods in the cluster's namespace that match a label selector.
 func (c *Client) Pods(ctx context.Context, labels string) ([]Pod, error) {
-	pods, _, err := kube.Digest(ctx, c.Kube, c.Select(kube.Pods, labels), ParsePod)
+	pods, _, err := kube.List(ctx, c.Kube, c.Select(kube.Pods, labels), ParsePod)
 	return pods, err
 }
 

@@ -63,7 +63,7 @@ func (c *Client) fsid(ctx context.Context, cluster Cluster) (string, error) {
 	if fsid := cluster.Text("status.ceph.fsid"); fsid != "" {
 		return fsid, nil
 	}
-	fsids, _, err := kube.Digest(ctx, c.Kube, c.Select(Deployments, OSDLabels()), fsidArgument)
+	fsids, _, err := kube.List(ctx, c.Kube, c.Select(Deployments, OSDLabels()), fsidArgument)
 	if err != nil {
 		return "", err
 	}
@@ -137,7 +137,7 @@ func (r *podRunner) findPod(ctx context.Context) error {
 	if r.pod != "" {
 		return nil
 	}
-	pods, _, err := kube.Digest(ctx, r.client, kube.Query{Ref: kube.Pods.In(r.namespace), Labels: "app=" + r.app}, ParsePod)
+	pods, _, err := kube.List(ctx, r.client, kube.Query{Ref: kube.Pods.In(r.namespace), Labels: "app=" + r.app, Unpaged: true}, ParsePod)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package dependents
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -10,49 +11,60 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/pvc"
+	"settle/pkg/lists"
 )
 
 // findClones names the unfinished DataVolumes and claims that copy the claim at ref, as far as this user may list them.
-func findClones(ctx context.Context, client *kube.Client, ref kube.Ref) (names []string, err error) {
-	type indirect struct {
-		clone      string
-		dataSource kube.Ref
-	}
-	var indirects []indirect
-	err = eachDataVolume(ctx, client, ref.Namespace, func(object kube.Object) {
-		volume, namespace := cdi.DataVolume{Object: object}, object.Text("metadata.namespace")
-		name, dataSource := namespace+"/"+volume.Name(), volume.Get("spec.sourceRef")
-		switch {
-		case volume.Phase() == cdi.PhaseSucceeded, volume.Terminating():
-		case refersTo(volume.Get("spec.source.pvc"), namespace, ref), hasDataSource(volume.Storage().Result, namespace, ref):
-			names = append(names, name)
-		case dataSource.Exists():
-			dataSources := cdi.DataSources.In(cmp.Or(dataSource.Get("namespace").Str, namespace))
-			indirects = append(indirects, indirect{name, dataSources.Named(dataSource.Get("name").Str)})
-		}
-	})
+func findClones(ctx context.Context, client *kube.Client, ref kube.Ref) ([]string, error) {
+	clones, err := listDataVolumes(ctx, client, ref.Namespace, func(object kube.Object) clone { return cloneOf(object, ref) })
 	if err != nil {
 		return nil, err
 	}
+	var direct, indirect []string
 	leadsHere := map[kube.Ref]bool{}
-	for _, found := range indirects {
-		if _, read := leadsHere[found.dataSource]; !read {
+	for _, found := range clones {
+		if _, read := leadsHere[found.dataSource]; !read && found.dataSource != (kube.Ref{}) {
 			if leadsHere[found.dataSource], err = dataSourceLeadsTo(ctx, client, found.dataSource, ref); err != nil {
 				return nil, err
 			}
 		}
-		if leadsHere[found.dataSource] {
-			names = append(names, found.clone)
+		if found.direct {
+			direct = append(direct, found.name)
+		} else if leadsHere[found.dataSource] {
+			indirect = append(indirect, found.name)
 		}
 	}
 	// Only a DataVolume can clone from another namespace.
-	err = eachVisible(ctx, client, kube.Claims.In(ref.Namespace), func(object kube.Object) {
+	plain, err := listVisible(ctx, client, kube.Claims.In(ref.Namespace), func(object kube.Object) string {
 		// A namespace may have thousands, so only those that mention the source are decoded.
 		if strings.Contains(object.Raw, ref.Name+`"`) && isPlainClone(pvc.ClaimOf(object), ref) {
-			names = append(names, ref.Named(object.Name()).String())
+			return ref.Named(object.Name()).String()
 		}
+		return ""
 	})
-	return names, err
+	return slices.Concat(direct, indirect, plain), err
+}
+
+// clone is an unfinished DataVolume whose source is the claim, or a DataSource that may lead to it.
+type clone struct {
+	name       string
+	direct     bool
+	dataSource kube.Ref
+}
+
+// cloneOf gives the zero clone for any other DataVolume.
+func cloneOf(object kube.Object, ref kube.Ref) clone {
+	volume, namespace := cdi.DataVolume{Object: object}, object.Text("metadata.namespace")
+	name, dataSource := namespace+"/"+volume.Name(), volume.Get("spec.sourceRef")
+	switch {
+	case volume.Phase() == cdi.PhaseSucceeded, volume.Terminating():
+	case refersTo(volume.Get("spec.source.pvc"), namespace, ref), hasDataSource(volume.Storage().Result, namespace, ref):
+		return clone{name: name, direct: true}
+	case dataSource.Exists():
+		dataSources := cdi.DataSources.In(cmp.Or(dataSource.Get("namespace").Str, namespace))
+		return clone{name: name, dataSource: dataSources.Named(dataSource.Get("name").Str)}
+	}
+	return clone{}
 }
 
 // dataSourceLeadsTo also reads the status, in which CDI resolves a DataSource that points at another.
@@ -89,37 +101,39 @@ func refersTo(reference gjson.Result, namespace string, ref kube.Ref) bool {
 	return reference.Get("name").Str == ref.Name && cmp.Or(reference.Get("namespace").Str, namespace) == ref.Namespace
 }
 
-// eachDataVolume visits those of the whole cluster, or else of each namespace that may be listed, or else of own.
-func eachDataVolume(ctx context.Context, client *kube.Client, own string, visit func(kube.Object)) error {
-	_, err := client.Each(ctx, kube.Query{Ref: cdi.DataVolumes.In("")}, visit)
+// listDataVolumes reads those of the whole cluster, or else of each namespace that may be listed, or else of own.
+func listDataVolumes(ctx context.Context, client *kube.Client, own string, reduce func(kube.Object) clone) ([]clone, error) {
+	all, _, err := kube.List(ctx, client, kube.Query{Ref: cdi.DataVolumes.In("")}, reduce)
 	if kube.IsUnserved(err) {
-		return nil
+		return nil, nil
 	}
 	if !kube.IsForbidden(err) {
-		return err
+		return all, err
 	}
 	if installed, err := client.Serves(ctx, cdi.DataVolumes.API); err != nil || !installed {
-		return err
+		return nil, err
 	}
-	namespaces := []string{own}
-	err = eachVisible(ctx, client, kube.Namespaces.In(""), func(namespace kube.Object) {
-		if namespace.Name() != own {
-			namespaces = append(namespaces, namespace.Name())
-		}
-	})
-	for _, namespace := range namespaces {
-		if err == nil {
-			err = eachVisible(ctx, client, cdi.DataVolumes.In(namespace), visit)
-		}
+	namespaces, err := listVisible(ctx, client, kube.Namespaces.In(""), kube.Object.Name)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	others := lists.Keep(namespaces, func(name string) bool { return name != own })
+	for _, namespace := range append([]string{own}, others...) {
+		found, err := listVisible(ctx, client, cdi.DataVolumes.In(namespace), reduce)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
 }
 
-// eachVisible takes a collection that the cluster lacks, or that this user may not list, for an empty one.
-func eachVisible(ctx context.Context, client *kube.Client, collection kube.Ref, visit func(kube.Object)) error {
-	_, err := client.Each(ctx, kube.Query{Ref: collection}, visit)
+// listVisible takes a collection that the cluster lacks, or that this user may not list, for an empty one.
+// It leaves out the objects of which reduce makes a zero value.
+func listVisible[V comparable](ctx context.Context, client *kube.Client, collection kube.Ref, reduce func(kube.Object) V) ([]V, error) {
+	values, _, err := kube.List(ctx, client, kube.Query{Ref: collection}, reduce)
 	if kube.IsForbidden(err) || kube.IsUnserved(err) {
-		return nil
+		return nil, nil
 	}
-	return err
+	return lists.Keep(values, func(value V) bool { return value != *new(V) }), err
 }

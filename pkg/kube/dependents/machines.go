@@ -64,17 +64,18 @@ func findMachines(ctx context.Context, client *kube.Client, ref kube.Ref, claim 
 			}
 		}
 	}
-	err = eachVisible(ctx, client, instances.In(ref.Namespace), func(instance kube.Object) {
+	running, err := listVisible(ctx, client, instances.In(ref.Namespace), func(instance kube.Object) string {
 		if standsAlone(instance) && slices.Contains(volumesOf(instance.Get("spec")), ref.Name) {
-			users = append(users, "the VirtualMachineInstance "+instance.Name()+" uses it")
+			return "the VirtualMachineInstance " + instance.Name() + " uses it"
 		}
+		return ""
 	})
-	return users, err
+	return append(users, running...), err
 }
 
 // listMachines leaves out those that are being deleted.
 func listMachines(ctx context.Context, client *kube.Client, namespace string) ([]kube.Object, error) {
-	list, err := client.List(ctx, kube.Query{Ref: machines.In(namespace)})
+	list, _, err := kube.List(ctx, client, kube.Query{Ref: machines.In(namespace)}, kube.Whole)
 	switch {
 	case kube.IsUnserved(err):
 		return nil, nil
@@ -85,7 +86,7 @@ func listMachines(ctx context.Context, client *kube.Client, namespace string) ([
 		}
 		return nil, ErrMayNotListVMs
 	}
-	return slices.DeleteFunc(list.Items, kube.Object.Terminating), err
+	return slices.DeleteFunc(list, kube.Object.Terminating), err
 }
 
 // HasTemplate reports whether KubeVirt makes the DataVolume at ref for a VM. It is false if the VMs may not be listed.

@@ -62,18 +62,16 @@ func (w *Wait) waitsForConsumer(ctx context.Context, claim pvc.Claim) bool {
 	if !pvc.WaitsForConsumer(class) {
 		return false
 	}
-	reserved := false
-	err := web.Retry(ctx, web.Transient, func() error {
-		_, err := w.Client.Each(ctx, kube.Query{Ref: kube.Volumes.In("")}, func(volume kube.Object) {
+	var reserved []bool
+	err := web.Retry(ctx, web.Transient, func() (err error) {
+		reserved, _, err = kube.List(ctx, w.Client, kube.Query{Ref: kube.Volumes.In("")}, func(volume kube.Object) bool {
 			// A cluster may have thousands, so only those that mention the claim are decoded.
-			if strings.Contains(volume.Raw, `"`+claim.Name+`"`) && reservedFor(claim, kube.Decode[corev1.PersistentVolume](volume)) {
-				reserved = true
-			}
+			return strings.Contains(volume.Raw, `"`+claim.Name+`"`) && reservedFor(claim, kube.Decode[corev1.PersistentVolume](volume))
 		})
 		return err
 	})
 	if err == nil {
-		return !reserved
+		return !slices.Contains(reserved, true)
 	}
 	// Volumes may not be listed. If the binder has not used a reserved one after a moment, there is none.
 	brief, cancel := context.WithTimeout(ctx, binderGrace)

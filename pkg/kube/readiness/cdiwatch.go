@@ -55,6 +55,6 @@ func (w *Wait) WatchOnce(ctx context.Context, claim pvc.Claim, query kube.Query,
 		return false
 	}
 	w.watching = append(w.watching, key)
-	w.Loop.FollowOptional(ctx, query, handle)
+	w.Loop.WatchOptional(ctx, query, handle)
 	return true
 }

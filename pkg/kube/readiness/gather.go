@@ -53,9 +53,9 @@ func Gather(ctx context.Context, client *kube.Client, claim pvc.Claim, owner kub
 // podQuotas names the quotas that can refuse a pod, since CDI does not pass on which one did.
 func (g *gatherer) podQuotas(ctx context.Context) {
 	quotas := kube.Resource{API: "api/v1", Plural: "resourcequotas"}
-	list, err := g.client.List(ctx, kube.Query{Ref: quotas.In(g.ref.Namespace)})
+	list, _, err := kube.List(ctx, g.client, kube.Query{Ref: quotas.In(g.ref.Namespace)}, kube.Whole)
 	g.facts.Succeeded("list resourcequotas", err)
-	for _, quota := range list.Items {
+	for _, quota := range list {
 		for resource := range quota.Get("spec.hard").Map() {
 			if podResource().MatchString(resource) {
 				g.facts.Quotas = append(g.facts.Quotas, quota.Name())
@@ -71,9 +71,9 @@ func (g *gatherer) events(ctx context.Context, about ...kube.Object) []kube.Even
 	var all []kube.Object
 	for _, object := range about {
 		if object.Exists() {
-			events, err := g.client.List(ctx, kube.EventsOf(object))
+			events, _, err := kube.List(ctx, g.client, kube.EventsOf(object), kube.Whole)
 			g.facts.Succeeded(readEventsPermission, err)
-			all = append(all, events.Items...)
+			all = append(all, events...)
 		}
 	}
 	return kube.SummarizeEvents(all)
@@ -118,14 +118,15 @@ func (g *gatherer) pods(ctx context.Context, workers []kube.Ref) {
 	}
 	roles := []string{cdi.TargetWorker, cdi.SourceWorker}
 	for _, query := range queries {
-		_, err := g.client.Each(ctx, query, func(object kube.Object) {
+		pods, _, err := kube.List(ctx, g.client, query, kube.Whole)
+		for _, object := range pods {
 			pod := kube.Decode[corev1.Pod](object)
 			if at := slices.Index(workers, query.Named(pod.Name)); at >= 0 {
 				g.addWorker(ctx, object, podFacts(pod, roles[at]))
 			} else if pvc.Mounts(pod, g.ref.Name) {
 				g.facts.Pods = append(g.facts.Pods, podFacts(pod, ""))
 			}
-		})
+		}
 		g.facts.Succeeded(listPodsPermission, err)
 	}
 }

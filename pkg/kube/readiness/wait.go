@@ -11,7 +11,6 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/watch"
 	"settle/pkg/wait"
-	"settle/pkg/web"
 )
 
 // Budget is a task's wait_timeout, which all of its waits share.
@@ -72,18 +71,16 @@ func (w *Wait) Until(ctx context.Context, judge func(context.Context) wait.Verdi
 		return verdict
 	}
 	w.Loop = watch.New(w.Client, w.Run.Go, w.Summary)
-	err = w.Loop.Until(ctx, watch.Condition{
-		Timeout: clock.Seconds(w.Budget.Seconds) - w.Budget.Spent,
-		Judge:   judgeAndRecord, Brief: w.Percentage, Start: w.start, Tick: w.EverySecond, TickEvery: time.Second,
-		GiveUp: func(ctx context.Context, last wait.Verdict) error { return w.giveUp(ctx, last, judgeAndRecord) },
-	})
+	w.Loop.Start, w.Loop.ReadAgain, w.Loop.Brief = w.start, w.readAgain, w.Percentage
+	w.Loop.Tick, w.Loop.TickEvery = w.EverySecond, time.Second
+	err = wait.Until(ctx, clock.Seconds(w.Budget.Seconds)-w.Budget.Spent, w.Loop, w.Loop.Logging(judgeAndRecord), w.explain)
 	w.Budget.Spent += time.Since(started)
 	return outcome, err
 }
 
 func (w *Wait) start(ctx context.Context) {
 	for _, object := range w.Objects {
-		w.Loop.Follow(ctx, kube.Query{Ref: object.Ref}, object.Since, func(update kube.Update) {
+		w.Loop.Watch(ctx, kube.Query{Ref: object.Ref}, object.Since, func(update kube.Update) {
 			if update.Kind == kube.Deleted {
 				object.See(update.Object)
 			}
@@ -95,27 +92,19 @@ func (w *Wait) start(ctx context.Context) {
 	}
 }
 
-// giveUp ends a wait that has failed, lost its watch, expired or been cancelled.
-// At the deadline it looks once more, since a silent watch does not show that an object is unchanged.
-func (w *Wait) giveUp(ctx context.Context, verdict wait.Verdict, judge func(context.Context) wait.Verdict) error {
-	look, cancel := wait.LastLook(ctx)
-	defer cancel()
-	prefix := w.FailurePrefix
+// explain words a wait that has failed, lost its watch, expired or been cancelled.
+func (w *Wait) explain(look context.Context, end wait.Ending) error {
 	// The message below says what could not be watched, so the loop's own words are left off.
-	refusal := errors.Unwrap(w.Loop.Broken)
-	if !verdict.Over() && refusal == nil && clock.Expired(ctx) {
-		prefix += fmt.Sprintf(" within %d s", w.Budget.Seconds)
-		refusal = w.readAgain(look)
-		if web.Transient(refusal) {
-			return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, w.Loop.Sighting.Lost(refusal)), "api_unreachable", w.LastSeen(w.Loop.Sighting))
-		}
-		verdict = judge(ctx)
+	prefix, refusal := w.FailurePrefix, errors.Unwrap(w.Loop.Broken)
+	if end.TimedOut {
+		prefix, refusal = fmt.Sprintf("%s within %d s", prefix, w.Budget.Seconds), end.Err
 	}
-	if verdict.Status == wait.Ready {
-		return nil
+	if end.Lost() {
+		cause, err := end.Blame("api_unreachable", w.Loop.Sighting)
+		return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, err), cause, w.LastSeen(w.Loop.Sighting))
 	}
-	explained, evidence := w.Explain(look, verdict)
-	if !verdict.Over() && refusal != nil {
+	explained, evidence := w.Explain(look, end.Verdict)
+	if !end.Verdict.Over() && refusal != nil {
 		explained = wait.Never("watch_refused", "it cannot be watched: %v", refusal)
 	}
 	return ansible.Diagnose(fmt.Errorf("%s: %s", prefix, explained.Message), explained.Cause, evidence)

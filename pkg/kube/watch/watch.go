@@ -1,7 +1,7 @@
 // Package watch is the loop of every wait that follows Kubernetes objects.
 //
 // Watches and slow reads run in goroutines of their own and post news, so that none of them delays the return.
-// All news is applied on the goroutine that called Until, so a wait's state needs no lock.
+// All news is applied on the goroutine that called wait.Until, so a wait's state needs no lock.
 package watch
 
 import (
@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"time"
 
-	"settle/pkg/clock"
 	"settle/pkg/kube"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // Follower is kube.Client.Follow.
@@ -21,11 +21,21 @@ type Follower interface {
 	Follow(ctx context.Context, query kube.Query, since string, handle func(kube.Update)) error
 }
 
-// Loop is one wait.
+// Loop is the wait.Source of one wait.
 type Loop struct {
+	// Start begins the watches. It is not called if the first verdict ends the wait.
+	Start func(context.Context)
+	// ReadAgain reads, after the deadline, what the watches should have brought.
+	ReadAgain func(context.Context) error
+	// Tick is optional. It is called every TickEvery, for a wait in which silence means something.
+	Tick      func(context.Context)
+	TickEvery time.Duration
+	// Brief is optional. Unless it returns "", the console shows its words in place of a pending verdict's message.
+	Brief func() string
+
 	// Sighting is the state when the server last answered.
 	Sighting wait.Sighting
-	// Broken ends the wait. The loop sets it when a watch from Follow ends, and the wait's own code may set it too.
+	// Broken ends the wait, as the Ending's Err. The loop sets it when a Watch ends, and the wait's own code may too.
 	Broken error
 
 	client   Follower
@@ -39,69 +49,59 @@ func New(client Follower, spawn func(func()), describe func() string) *Loop {
 	return &Loop{client: client, spawn: spawn, describe: describe, news: make(chan func())}
 }
 
-// Condition is what a loop waits for. Each function is given a context that ends at the deadline.
-type Condition struct {
-	Timeout time.Duration
-	// Judge is asked at once, and again after each piece of news. The message of a pending verdict goes to the log.
-	Judge func(context.Context) wait.Verdict
-	// Brief is optional. Unless it returns "", the console shows its words in place of the pending verdict's message.
-	Brief func() string
-	// Start begins the watches. It is not called if the first verdict ends the wait.
-	Start func(context.Context)
-	// GiveUp makes the result of a wait whose last verdict is not Ready: that verdict is Failed, the loop is Broken,
-	// the deadline has passed (see clock.Expired) or the run was cancelled. It may look again, and return nil.
-	GiveUp func(ctx context.Context, last wait.Verdict) error
-	// Tick is optional. It is called every TickEvery, for a wait in which silence means something.
-	Tick      func(context.Context)
-	TickEvery time.Duration
-}
-
-func (c Condition) brief() string {
-	if c.Brief == nil {
-		return ""
-	}
-	return c.Brief()
-}
-
-// Until runs the loop. It returns nil when the verdict is Ready, and otherwise what GiveUp returns.
-func (l *Loop) Until(ctx context.Context, condition Condition) error {
-	ctx, cancel := clock.WithDeadline(ctx, condition.Timeout)
-	defer cancel()
+// Follow makes it a Source.
+func (l *Loop) Follow(ctx context.Context, over func() bool) error {
 	var ticks <-chan time.Time
-	if condition.Tick != nil {
-		ticks = time.Tick(condition.TickEvery)
+	if l.Tick != nil {
+		ticks = time.Tick(l.TickEvery)
 	}
 	l.NoteSighting()
-	for started := false; ; started = true {
-		verdict := condition.Judge(ctx)
-		if verdict.Status == wait.Ready {
-			return nil
-		}
-		if verdict.Over() || l.Broken != nil || ctx.Err() != nil {
-			return condition.GiveUp(ctx, verdict)
-		}
-		if verdict.Message != "" {
-			runlog.StateInBrief(ctx, verdict.Message, cmp.Or(condition.brief(), verdict.Message))
-		}
+	for started := false; !over() && l.Broken == nil && ctx.Err() == nil; started = true {
 		if !started {
-			condition.Start(ctx)
+			l.Start(ctx)
 		}
 		select {
 		case apply := <-l.news:
 			apply()
 		case <-ticks:
-			condition.Tick(ctx)
+			l.Tick(ctx)
 		case <-ctx.Done():
 		}
+	}
+	return l.Broken
+}
+
+// LookAgain makes it a Source.
+func (l *Loop) LookAgain(ctx context.Context, over func() bool) error {
+	err := l.ReadAgain(ctx)
+	if !web.Transient(err) {
+		over()
+	}
+	return cmp.Or(err, l.Broken)
+}
+
+// Logging is judge, and also writes the message of each verdict after which the wait goes on to the log.
+func (l *Loop) Logging(judge func(context.Context) wait.Verdict) func(context.Context) wait.Verdict {
+	return func(ctx context.Context) wait.Verdict {
+		verdict := judge(ctx)
+		if verdict.Over() || verdict.Message == "" || l.Broken != nil || ctx.Err() != nil {
+			return verdict
+		}
+		brief := verdict.Message
+		if l.Brief != nil {
+			brief = cmp.Or(l.Brief(), brief)
+		}
+		runlog.StateInBrief(ctx, verdict.Message, brief)
+		return verdict
 	}
 }
 
 // NoteSighting records that the server has just shown the present state.
 func (l *Loop) NoteSighting() { l.Sighting.Note(l.describe()) }
 
-// Follow watches what the wait depends on until ctx ends, from the resourceVersion since or with "" from a list.
+// Watch follows what the wait depends on until ctx ends, from the resourceVersion since or with "" from a list.
 // handle gets the updates Listed, Changed and Deleted. A watch that cannot go on breaks the loop.
-func (l *Loop) Follow(ctx context.Context, query kube.Query, since string, handle func(kube.Update)) {
+func (l *Loop) Watch(ctx context.Context, query kube.Query, since string, handle func(kube.Update)) {
 	l.spawn(func() {
 		err := l.client.Follow(ctx, query, since, func(update kube.Update) {
 			if update.Kind == kube.Interrupted {
@@ -118,8 +118,8 @@ func (l *Loop) Follow(ctx context.Context, query kube.Query, since string, handl
 	})
 }
 
-// FollowOptional is Follow for what the wait can do without. A refusal ends only this watch, and its updates are no sightings.
-func (l *Loop) FollowOptional(ctx context.Context, query kube.Query, handle func(kube.Update)) {
+// WatchOptional is Watch for what the wait can do without. A refusal ends only this watch, and its updates are no sightings.
+func (l *Loop) WatchOptional(ctx context.Context, query kube.Query, handle func(kube.Update)) {
 	l.spawn(func() {
 		_ = l.client.Follow(ctx, query, "", func(update kube.Update) {
 			if update.Kind != kube.Interrupted && update.Kind != kube.Resumed {
@@ -142,7 +142,7 @@ func (l *Loop) Post(ctx context.Context, apply func()) {
 	}
 }
 
-// Drain lets Judge catch up with watches that lag. It applies news until there has been none for quiet
+// Drain lets a judge catch up with watches that lag. It applies news until there has been none for quiet
 // and caughtUp says yes, or for limit at most.
 func (l *Loop) Drain(ctx context.Context, quiet, limit time.Duration, caughtUp func() bool) {
 	ctx, cancel := context.WithTimeout(ctx, limit)

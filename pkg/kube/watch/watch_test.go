@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"settle/pkg/clock"
 	"settle/pkg/kube"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // script is a watch that gives one update a second, and then fails with err or stays silent.
@@ -45,6 +47,8 @@ func TestUntil(t *testing.T) {
 		name, first     string
 		watch           script
 		optional, ticks bool
+		atDeadline      string
+		lastLook        error
 		want            string
 		took, seenAfter time.Duration
 	}{
@@ -56,40 +60,45 @@ func TestUntil(t *testing.T) {
 		{name: "resuming is a sighting", watch: script{updates: []kube.Update{changed("busy"), interrupted, resumed}}, want: "expired: busy", took: time.Minute, seenAfter: 3 * time.Second},
 		{name: "broken watch", watch: script{err: denied}, want: "cannot watch pods: denied"},
 		{name: "broken optional watch", watch: script{[]kube.Update{changed("busy"), resumed}, denied}, optional: true, want: "expired: busy", took: time.Minute},
+		{name: "ready at the last look", atDeadline: "ready", want: "ready", took: time.Minute},
+		{name: "no answer to the last look", lastLook: &web.StatusError{Code: 503}, want: "the server is lost", took: time.Minute},
 		{name: "a tick is news", ticks: true, want: "ready", took: 10 * time.Second},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				state, began, got := c.first, time.Now(), "ready, not started"
 				loop := New(c.watch, spawn, func() string { return state })
-				condition := Condition{
-					Timeout: time.Minute,
-					Judge: func(context.Context) wait.Verdict {
-						return map[string]wait.Verdict{"ready": wait.Done, "lost": wait.Never("lost", "")}[state]
-					},
-					Start: func(ctx context.Context) {
-						got = "ready"
-						query, take := kube.Query{Ref: kube.Pods.In("a")}, func(update kube.Update) { state = update.Object.Name() }
-						if c.optional {
-							loop.FollowOptional(ctx, query, take)
-						} else {
-							loop.Follow(ctx, query, "", take)
-						}
-					},
-					GiveUp: func(ctx context.Context, last wait.Verdict) error {
-						switch {
-						case loop.Broken != nil:
-							return loop.Broken
-						case clock.Expired(ctx):
-							return fmt.Errorf("expired: %s", state)
-						}
-						return fmt.Errorf("gave up: %s", last.Cause)
-					},
+				judge := func(context.Context) wait.Verdict {
+					return map[string]wait.Verdict{"ready": wait.Done, "lost": wait.Never("lost", "")}[state]
+				}
+				loop.Start = func(ctx context.Context) {
+					got = "ready"
+					query, take := kube.Query{Ref: kube.Pods.In("a")}, func(update kube.Update) { state = update.Object.Name() }
+					if c.optional {
+						loop.WatchOptional(ctx, query, take)
+					} else {
+						loop.Watch(ctx, query, "", take)
+					}
+				}
+				loop.ReadAgain = func(context.Context) error {
+					state = cmp.Or(c.atDeadline, state)
+					return c.lastLook
+				}
+				explain := func(_ context.Context, end wait.Ending) error {
+					switch {
+					case end.Lost():
+						return errors.New("the server is lost")
+					case end.Err != nil:
+						return end.Err
+					case end.TimedOut:
+						return fmt.Errorf("expired: %s", state)
+					}
+					return fmt.Errorf("gave up: %s", end.Verdict.Cause)
 				}
 				if c.ticks {
-					condition.TickEvery, condition.Tick = 10*time.Second, func(context.Context) { state = "ready" }
+					loop.TickEvery, loop.Tick = 10*time.Second, func(context.Context) { state = "ready" }
 				}
-				if err := loop.Until(t.Context(), condition); err != nil {
+				if err := wait.Until(t.Context(), time.Minute, loop, judge, explain); err != nil {
 					got = err.Error()
 				}
 				if took, seenAfter := time.Since(began), loop.Sighting.At.Sub(began); got != c.want || took != c.took || seenAfter != c.seenAfter {
@@ -112,7 +121,7 @@ func TestDrain(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				state, began := "", time.Now()
 				loop := New(script{updates: []kube.Update{changed("first"), changed("second")}}, spawn, func() string { return state })
-				loop.Follow(t.Context(), kube.Query{}, "", func(update kube.Update) { state = update.Object.Name() })
+				loop.Watch(t.Context(), kube.Query{}, "", func(update kube.Update) { state = update.Object.Name() })
 				loop.Drain(t.Context(), 300*time.Millisecond, 5*time.Second, func() bool { return state == c.awaited })
 				if took := time.Since(began); took != c.took {
 					t.Errorf("took %s, want %s", took, c.took)

@@ -34,13 +34,13 @@ func eventTime(event kube.Event) time.Time {
 
 // Events reads how the operator's passes ended, oldest first. It is empty if the user may not list events.
 func Events(ctx context.Context, client *rook.Client) ([]kube.Event, error) {
-	list, err := client.Kube.List(ctx, kube.Query{
+	list, _, err := kube.List(ctx, client.Kube, kube.Query{
 		Ref: kube.Events.In(client.Ref.Namespace), Fields: map[string]string{"involvedObject.kind": "CephCluster", "involvedObject.name": client.Ref.Name},
-	})
+	}, kube.Whole)
 	if kube.IsForbidden(err) {
 		return nil, nil
 	}
-	return passEvents(list.Items), err
+	return passEvents(list), err
 }
 
 func passEvents(objects []kube.Object) []kube.Event {
@@ -78,20 +78,20 @@ func readyWasLost(ctx context.Context, client *rook.Client, cluster rook.Cluster
 	if err != nil || !successAnnounced(cluster, events, time.Now()) {
 		return false, err
 	}
-	statusMaps, err := client.Kube.List(ctx, provision.Query(client))
+	statusMaps, _, err := kube.List(ctx, client.Kube, provision.Query(client), kube.Whole)
 	if err != nil {
 		return false, err
 	}
 	osds, _, err := client.OSDDeployments(ctx)
-	if err != nil || !osdWorkDone(cluster, osds, len(statusMaps.Items)) {
+	if err != nil || !osdWorkDone(cluster, osds, len(statusMaps)) {
 		return false, err
 	}
 	// The evidence is about this status only if the status has not moved meanwhile.
-	latest, err := client.Kube.List(ctx, kube.Query{Ref: client.Ref})
-	if err != nil || len(latest.Items) == 0 {
+	latest, _, err := kube.List(ctx, client.Kube, kube.Query{Ref: client.Ref}, kube.Whole)
+	if err != nil || len(latest) == 0 {
 		return false, err
 	}
-	now := rook.Cluster{Object: latest.Items[0]}
+	now := rook.Cluster{Object: latest[0]}
 	return now.Condition().Raw == cluster.Condition().Raw && now.Reconcile() == cluster.Reconcile(), nil
 }
 

@@ -125,6 +125,6 @@ func (w *Wait) apiStillAnswers(ctx context.Context) bool {
 	if clock.Sleep(ctx, rook.PollInterval) != nil {
 		return false
 	}
-	_, err := w.Client.Kube.List(ctx, kube.Query{Ref: w.Client.Ref})
+	_, _, err := kube.List(ctx, w.Client.Kube, kube.Query{Ref: w.Client.Ref}, kube.Whole)
 	return !web.Transient(err)
 }

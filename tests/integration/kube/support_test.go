@@ -129,9 +129,9 @@ func (c *claim) pod(name, fields string) kube.Ref {
 func (c *claim) awaitEvent(reason string) {
 	c.t.Helper()
 	lab.Eventually(c.t, "there is the event "+reason, func() bool {
-		events, err := c.Client.List(c.t.Context(), kube.EventsOf(c.Get(c.t, c.ref)))
+		events, _, err := kube.List(c.t.Context(), c.Client, kube.EventsOf(c.Get(c.t, c.ref)), kube.Whole)
 		lab.Must(c.t, err)
-		return slices.ContainsFunc(events.Items, func(event kube.Object) bool { return event.Text("reason") == reason })
+		return slices.ContainsFunc(events, func(event kube.Object) bool { return event.Text("reason") == reason })
 	})
 }
 

@@ -63,8 +63,8 @@ func (s *Site) AddNode(t lab.T) kube.Ref {
 
 // nodes lists those that the site may use, by name.
 func (s *Site) nodes() []kube.Object {
-	list, _ := s.Client.List(s.ctx, kube.Query{Ref: kube.Nodes.In("")})
-	return slices.DeleteFunc(list.Items, func(node kube.Object) bool {
+	list, _, _ := kube.List(s.ctx, s.Client, kube.Query{Ref: kube.Nodes.In("")}, kube.Whole)
+	return slices.DeleteFunc(list, func(node kube.Object) bool {
 		return cmp.Or(node.Label(ownerLabel).String(), s.Namespace) != s.Namespace
 	})
 }

@@ -55,7 +55,7 @@ func Start(t lab.T) *Plane {
 	}
 	p.Patch(t, p.addNode(t, SpareNode, lab.Args{}), `{spec: {taints: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}]}}`)
 	lab.Eventually(t, "the CRD is served", func() bool {
-		_, err := p.Client.List(context.Background(), kube.Query{Ref: cephClusters.In("default")})
+		_, _, err := kube.List(context.Background(), p.Client, kube.Query{Ref: cephClusters.In("default")}, kube.Whole)
 		return err == nil
 	})
 	return p

@@ -145,9 +145,9 @@ func (s *Site) addMonitor(t lab.T, app, name, node string) {
 // List reads the site's objects that match a label selector.
 func (s *Site) List(t lab.T, resource kube.Resource, labels string) []kube.Object {
 	t.Helper()
-	list, err := s.Client.List(s.ctx, kube.Query{Ref: resource.In(s.Namespace), Labels: labels})
+	list, _, err := kube.List(s.ctx, s.Client, kube.Query{Ref: resource.In(s.Namespace), Labels: labels}, kube.Whole)
 	lab.Must(t, err)
-	return list.Items
+	return list
 }
 
 // Deployment is the address of an OSD's Deployment.
@@ -185,9 +185,9 @@ func (s *Site) atRest(t lab.T) bool {
 
 // list is List for a stand-in.
 func (s *Site) list(resource kube.Resource, labels string) []kube.Object {
-	list, err := s.Client.List(s.ctx, kube.Query{Ref: resource.In(s.Namespace), Labels: labels})
+	list, _, err := kube.List(s.ctx, s.Client, kube.Query{Ref: resource.In(s.Namespace), Labels: labels}, kube.Whole)
 	s.note(kube.Object{}, err)
-	return list.Items
+	return list
 }
 
 func (s *Site) setStatus(ref kube.Ref, status lab.Args) {

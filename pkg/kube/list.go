@@ -1,0 +1,156 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+
+	"k8s.io/apimachinery/pkg/fields"
+
+	"settle/pkg/web"
+)
+
+const (
+	pageSize = "500"
+	// pageLimit is above web.ReplyLimit, since a page is never held whole.
+	pageLimit = 1 << 30
+	// itemLimit is the most bytes in one item of a list, or one watch event. etcd stores at most 1.5 MiB by default.
+	itemLimit = 16 << 20
+)
+
+// Query selects objects of a collection, or with a name in its Ref that one object.
+type Query struct {
+	Ref
+	// Labels is a label selector. Build it from constants, or with the labels package.
+	Labels string
+	// Fields must all be equal. The values are escaped.
+	Fields map[string]string
+	// Unpaged lists a collection of any size in one request.
+	Unpaged bool
+}
+
+func (q Query) request() request {
+	selector := fields.Set{}
+	maps.Copy(selector, q.Fields)
+	if q.Name != "" {
+		selector["metadata.name"] = q.Name
+	}
+	query := url.Values{}
+	if len(selector) > 0 {
+		query.Set("fieldSelector", selector.AsSelector().String())
+	}
+	if q.Labels != "" {
+		query.Set("labelSelector", q.Labels)
+	}
+	return request{method: http.MethodGet, ref: q.Named(""), query: query}
+}
+
+// List reads a query's objects, and keeps only what reduce makes of each, so memory does not grow with their text.
+// reduce sees an object again if its page has to be read again.
+func List[V any](
+	ctx context.Context, c *Client, query Query, reduce func(Object) V,
+) (values []V, resourceVersion string, err error) {
+	r := query.request()
+	if !query.Unpaged {
+		r.query.Set("limit", pageSize)
+	}
+	for {
+		var metadata Object
+		earlier := len(values)
+		err := web.RetryRead(ctx, new(Outage).Curable, func() (err error) {
+			values = values[:earlier]
+			metadata, err = c.readPage(ctx, r, func(item Object) { values = append(values, reduce(item)) })
+			return err
+		})
+		if err != nil {
+			return nil, "", err
+		}
+		next := metadata.Text("continue")
+		if next == "" {
+			return values, metadata.Text("resourceVersion"), nil
+		}
+		r.query.Set("continue", next)
+	}
+}
+
+// Whole has List keep each object as it is.
+func Whole(object Object) Object { return object }
+
+// readPage decodes one item at a time.
+func (c *Client) readPage(ctx context.Context, r request, visit func(Object)) (metadata Object, err error) {
+	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
+	defer cancel()
+	body, err := c.open(web.WithReplyLimit(ctx, pageLimit), r)
+	if err != nil {
+		return Object{}, err
+	}
+	defer func() { _ = body.Close() }()
+	metadata, err = newItemDecoder(body).page(visit)
+	if web.Transient(err) || web.TooLong(err) || ctx.Err() != nil && err != nil {
+		return Object{}, web.Explain(err)
+	}
+	if err != nil || metadata.Text("resourceVersion") == "" {
+		return Object{}, c.notKubernetes()
+	}
+	// A connection is used again only if its reply was read to the end.
+	_, _ = io.Copy(io.Discard, body)
+	return metadata, nil
+}
+
+// itemDecoder reads a stream of JSON values, each of a limited size.
+type itemDecoder struct {
+	*json.Decoder
+	body *web.Limited
+}
+
+func newItemDecoder(stream io.ReadCloser) *itemDecoder {
+	body := web.Limit(stream, itemLimit, "an object from the API server")
+	return &itemDecoder{json.NewDecoder(body), body}
+}
+
+func (d *itemDecoder) Decode(value any) error {
+	defer d.body.Renew()
+	return d.Decoder.Decode(value)
+}
+
+func (d *itemDecoder) page(visit func(Object)) (metadata Object, err error) {
+	var value json.RawMessage
+	err = d.members(func() error {
+		key, err := d.Token()
+		if err != nil {
+			return err
+		}
+		if key == "items" {
+			return d.members(func() error {
+				err := d.Decode(&value)
+				if err == nil {
+					visit(Parse(string(value)))
+				}
+				return err
+			})
+		}
+		err = d.Decode(&value)
+		if err == nil && key == "metadata" {
+			metadata = Parse(string(value))
+		}
+		return err
+	})
+	return metadata, err
+}
+
+// members calls next for each member of the object or array that comes next. A null has none.
+func (d *itemDecoder) members(next func() error) error {
+	if opening, err := d.Token(); err != nil || opening == nil {
+		return err
+	}
+	for d.More() {
+		if err := next(); err != nil {
+			return err
+		}
+	}
+	_, err := d.Token()
+	return err
+}
