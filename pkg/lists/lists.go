@@ -8,6 +8,14 @@ func Keep[T any](items []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }
 
+// First returns the first wanted item, or the zero value if there is none.
+func First[T any](items []T, wanted func(T) bool) (first T) {
+	if at := slices.IndexFunc(items, wanted); at >= 0 {
+		return items[at]
+	}
+	return first
+}
+
 // Map converts each item. A nil list stays nil, and an empty one stays empty.
 func Map[T, V any](items []T, convert func(T) V) []V {
 	if items == nil {

@@ -16,3 +16,10 @@ func TestMapTellsAnEmptyListFromNone(t *testing.T) {
 		}
 	}
 }
+
+func TestFirst(t *testing.T) {
+	even := func(number int) bool { return number%2 == 0 }
+	if found, none := First([]int{1, 4, 2}, even), First([]int{1}, even); found != 4 || none != 0 {
+		t.Errorf("it finds %d, and %d where there is none", found, none)
+	}
+}
