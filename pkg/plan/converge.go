@@ -11,14 +11,18 @@ import (
 // Converge reads the server, plans, and makes the plan's writes through the ledger, in order. An error of plan refuses
 // the task before any write. It reads and plans again after a lost race, and to judge a write that has no Verify.
 func Converge[S any](ctx context.Context, run *ansible.Run, read func(context.Context) (S, error), plan func(S) (Plan, error)) error {
-	e := &engine{run: run, plan: func(ctx context.Context) (Plan, error) {
+	return converge(ctx, &engine{run: run}, read, plan)
+}
+
+func converge[S any](ctx context.Context, e *engine, read func(context.Context) (S, error), plan func(S) (Plan, error)) error {
+	e.plan = func(ctx context.Context) (Plan, error) {
 		seen, err := read(ctx)
 		if err != nil {
 			return Plan{}, err
 		}
 		planned, err := plan(seen)
 		return planned, ansible.Fail(ansible.OpValidate, err)
-	}}
+	}
 	var lost races
 	for {
 		if err := e.attempt(ctx); err == nil || !lost.allowAnother(ctx, err) {
@@ -34,6 +38,8 @@ type engine struct {
 	done []Write
 	// diffShown says that a plan has set the diff, which a later one must then correct.
 	diffShown bool
+	// batch is nil unless the plan is that of one item among several.
+	batch *Batch
 }
 
 func (e *engine) attempt(ctx context.Context) error {
@@ -50,6 +56,9 @@ func (e *engine) attempt(ctx context.Context) error {
 	for _, warning := range planned.Warnings {
 		e.run.Warn("%s", warning)
 	}
+	if e.batch != nil {
+		return e.batch.applyAll(ctx, planned.Writes, e.apply)
+	}
 	if rows := differencesOf(slices.Concat(e.done, planned.Writes)); len(rows) > 0 || e.diffShown {
 		e.run.SetDiff(Diff(rows...))
 		e.diffShown = true
@@ -63,19 +72,11 @@ func (e *engine) attempt(ctx context.Context) error {
 	return nil
 }
 
-func (e *engine) apply(ctx context.Context, write Write) (err error) {
+func (e *engine) apply(ctx context.Context, write Write) error {
 	if write.Verify == nil {
 		write.Verify = func(ctx context.Context) (ansible.Effect, error) { return e.effectByPlanning(ctx, write) }
 	}
-	if write.Procedure != nil {
-		err = write.Procedure(ctx)
-	} else {
-		err = e.run.Apply(ctx, ansible.Write{Op: write.Op, Target: write.Target, Do: write.Do, Verify: write.Verify})
-	}
-	if err != nil && write.Recover != nil {
-		return write.Recover(ctx, err)
-	}
-	return err
+	return write.Apply(ctx, e.run)
 }
 
 // effectByPlanning judges a write by what a new plan still has to do to its target.

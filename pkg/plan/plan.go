@@ -23,6 +23,9 @@ type Write struct {
 	Op, Target string
 	// Differences are what the write removes.
 	Differences []Difference
+	// Prepare is optional, for a write that rests on earlier ones. It runs first, in check mode too, and its error
+	// fails the write before the ledger hears of it.
+	Prepare func(context.Context) error
 	// Do makes the change, once. It wraps an error in ansible.Refused when the change certainly was not made.
 	Do func(context.Context) error
 	// Verify is optional, and reads what Do has done after any other error. Without it, a new plan tells.
@@ -30,8 +33,31 @@ type Write struct {
 	// Recover is optional, and replaces the error of a write that failed. It may reword it, mark it with Conflict or
 	// Preempted, or return nil if someone else has done the work.
 	Recover func(context.Context, error) error
+	// Made is optional, and runs once the write has succeeded, or in check mode is planned.
+	Made func(context.Context)
 	// Procedure is for a write with steps or waits of its own, which calls the ledger itself, in check mode too.
 	Procedure func(context.Context) error
+}
+
+// Apply makes the write through the ledger. Converge calls it, and so may a Procedure.
+func (w Write) Apply(ctx context.Context, run *ansible.Run) (err error) {
+	if w.Prepare != nil {
+		if err := w.Prepare(ctx); err != nil {
+			return ansible.Fail(w.Op, err)
+		}
+	}
+	if w.Procedure != nil {
+		err = w.Procedure(ctx)
+	} else {
+		err = run.Apply(ctx, ansible.Write{Op: w.Op, Target: w.Target, Do: w.Do, Verify: w.Verify})
+	}
+	if err != nil && w.Recover != nil {
+		err = w.Recover(ctx, err)
+	}
+	if err == nil && w.Made != nil {
+		w.Made(ctx)
+	}
+	return err
 }
 
 // Of is the plan that makes those writes.
