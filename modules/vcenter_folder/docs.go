@@ -14,7 +14,8 @@ var docs = ansible.Docs{
 		"A folder that holds anything but folders is removed only with `force`.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{"It needs vCenter, since a standalone host has no folders to make.", vm.SimulatorNote},
+	Notes:      []string{"It needs vCenter, since a standalone host has no folders to make.", "In check mode, a missing `parent_folder` is a predicted change, with a warning, and the names are still checked."},
+	Causes:     vm.TaskCauses,
 	Examples: `
 - name: Make a folder of VMs, and the two above it
   settle.infra.vcenter_folder:

@@ -3,7 +3,6 @@ package vmwarecategory
 import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
-	"settle/pkg/vsphere/vm"
 )
 
 var docs = ansible.Docs{
@@ -14,7 +13,6 @@ var docs = ansible.Docs{
 		"Deleting a category deletes its tags, and so takes them off every object. The diff lists them.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
 	Examples: `
 - name: Let each VM be in one environment
   settle.infra.vmware_category:

@@ -3,7 +3,6 @@ package vmwaredatastoreinfo
 import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
-	"settle/pkg/vsphere/vm"
 )
 
 var docs = ansible.Docs{
@@ -14,7 +13,7 @@ var docs = ansible.Docs{
 		"A name that matches nothing gives an empty list. A datacenter or cluster that does not exist is a failure.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes:      []string{"Where `properties` lead to a VM, its secrets are masked as in `vmware_guest_info`."},
 	Examples: `
 - name: List a cluster's datastores
   settle.infra.vmware_datastore_info:

@@ -1,6 +1,8 @@
 package vmwareguestcustomattributes
 
 import (
+	"slices"
+
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
 	"settle/pkg/vsphere/vm"
@@ -11,10 +13,11 @@ var docs = ansible.Docs{
 	Summary: "Set the custom attributes of a vSphere virtual machine",
 	Description: []string{
 		"Sets and clears custom attributes of one VM on vCenter. It is a drop-in for `community.vmware.vmware_guest_custom_attributes`.",
-		"An attribute that vCenter does not know is first defined for all VMs. No definition is ever removed.",
+		"An attribute that vCenter does not know is first defined for all VMs. No definition is ever removed. In check mode a missing VM is a predicted change, with a warning. Where the notes speak of `task_timeout`, this module allows 30 seconds.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes:      slices.Concat(vm.LookupNotes, vm.WriteNotes, []string{vm.SecretsNote}),
+	Causes:     vm.ConnectionCauses,
 	Examples: `
 - name: Record who owns a VM
   settle.infra.vmware_guest_custom_attributes:

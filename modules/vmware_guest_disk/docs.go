@@ -1,6 +1,8 @@
 package vmwareguestdisk
 
 import (
+	"slices"
+
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
 	"settle/pkg/vsphere/vm"
@@ -12,11 +14,17 @@ var docs = ansible.Docs{
 	Description: []string{
 		"Manages the disks in the slots that it is given, and leaves all others alone. It is a drop-in for `community.vmware.vmware_guest_disk`.",
 		"It checks every entry first, and then makes all changes in one reconfiguration. Only a file that is attached and must grow takes a second. It never shrinks, converts or moves a disk.",
-		"In check mode a missing VM is a predicted change, with a warning.",
+		"In check mode a missing VM is a predicted change, with a warning. Without `disk`, it is no change.",
 		"`state: absent` deletes the disk's files unless `destroy` is false, and `--diff` names each of them. It refuses to remove a disk that is part of one of the VM's snapshots, and to destroy a first class disk or one that another VM uses.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes: slices.Concat([]string{
+		"The task fails if a slot holds a larger disk, another file than `filename`, or a CD-ROM drive. A disk cannot grow under a snapshot or in a linked clone. If an existing disk differs in `type`, `datastore`, LUN, controller type or `bus_sharing`, the task only warns.",
+		"The module changes `iolimit` and `shares` at any time. It changes `disk_mode` and `sharing` only while the VM is off, and never the mode under a snapshot. IDE disks and those in persistent memory need the VM off too. A suspended VM gains and loses no disk.",
+		"The module neither detaches nor destroys a disk on another type of controller than the entry gives. An entry that destroys may not have a null `filename`, or a null `controller_type` that leaves the bus open. In the diff, each `.vmdk`, parents included, stands for its data files too. Of an RDM only the mapping goes, and the LUN keeps its data.",
+		"It detaches, but refuses to destroy, a disk that shares a file with another VM, template, snapshot or slot, or is on a datastore that the user cannot read. If some VMs on the datastore cannot be read, it refuses to destroy a disk that is multi-writer, on a shared bus, a delta, or outside the VM's folder, and destroys any other with a warning.",
+	}, vm.DiskNotes, vm.LookupNotes, vm.WriteNotes),
+	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, []ansible.Cause{vm.QuestionPending}),
 	Examples: `
 - name: Grow the system disk, and add a data disk on a controller of its own
   settle.infra.vmware_guest_disk:

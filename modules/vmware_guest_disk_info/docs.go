@@ -10,10 +10,10 @@ var docs = ansible.Docs{
 	Name: "vmware_guest_disk_info", Group: "vmware", ReadOnly: true,
 	Summary: "Read the disks of a vSphere virtual machine",
 	Description: []string{
-		"Finds one VM or template as `vmware_guest` does, and returns its disks. It is a drop-in for `community.vmware.vmware_guest_disk_info`.",
+		"Finds one VM or template as `vmware_guest` does, and returns its disks in the order of their labels, which need not be that of their slots. A missing VM is a failure, in check mode too. It is a drop-in for `community.vmware.vmware_guest_disk_info`.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes:      vm.LookupNotes,
 	Examples: `
 - name: Read the disks
   settle.infra.vmware_guest_disk_info:

@@ -3,7 +3,6 @@ package vmwareguestfind
 import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
-	"settle/pkg/vsphere/vm"
 )
 
 var docs = ansible.Docs{
@@ -14,7 +13,6 @@ var docs = ansible.Docs{
 		"It is a failure if no VM matches. Check mode only warns of that, and returns no `folders`, since an earlier task may make the VM.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
 	Examples: `
 - name: Find where web01 is
   settle.infra.vmware_guest_find:

@@ -1,6 +1,8 @@
 package vmwareguestnetwork
 
 import (
+	"slices"
+
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
 	"settle/pkg/vsphere/vm"
@@ -16,7 +18,12 @@ var docs = ansible.Docs{
 		"In check mode a missing VM or network is a predicted change, with a warning. With `gather_network_info` a missing VM is a failure.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes: slices.Concat([]string{
+		"If `mac_address` and `label` belong to different NICs, the task fails. With both, `absent` removes only a NIC with that address. It refuses a null `mac_address`. A label that vSphere would not give, such as `storage`, brings a warning, and `absent` with it fails if a NIC is on the task's network.",
+		"If several NICs are on the network and the task names none, it succeeds only if all meet its options. While a guest customization is pending or running, the module leaves it to connect the existing NICs.",
+		"A NIC's model never changes. A new address, a new RDMA protocol and any change of an SR-IOV NIC need the VM off. A suspended VM gains and loses no NIC.",
+	}, vm.LookupNotes, vm.WriteNotes),
+	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, []ansible.Cause{vm.QuestionPending}),
 	Examples: `
 - name: Give the VM a NIC on the backup network
   settle.infra.vmware_guest_network:

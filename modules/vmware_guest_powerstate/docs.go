@@ -1,6 +1,8 @@
 package vmwareguestpowerstate
 
 import (
+	"slices"
+
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
 	"settle/pkg/vsphere/vm"
@@ -14,7 +16,12 @@ var docs = ansible.Docs{
 		"It finds the VM as `vmware_guest` does, and fails if there is none, or if vSphere cannot reach it. In check mode a missing VM is a predicted change, with a warning. It can answer the questions that the VM asks, or leave the change to a scheduled task in vCenter.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes: slices.Concat([]string{
+		"On a VM that is off, `shutdown-guest` does nothing, and `suspended` and `reboot-guest` warn.",
+		"Each answer that is sent is a write with `op: answer`. After answering an open question, the module waits for the work that it held up, and then goes on to `state`. If no entry fits, the task fails and gives the question's id and choices.",
+		"`scheduled_at` needs vCenter. It refuses an empty value, and a time that has passed on the executing host's clock. A rerun finds the scheduled task by its name, and refuses one that is another VM's, repeats, or does other work.",
+	}, vm.LookupNotes, vm.WriteNotes),
+	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, []ansible.Cause{vm.QuestionPending, vm.StillRunning, vm.Gone}),
 	Examples: `
 - name: Shut the guest down, and wait until the VM is off
   settle.infra.vmware_guest_powerstate:

@@ -1,6 +1,8 @@
 package vmwareguestsnapshot
 
 import (
+	"slices"
+
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
 	"settle/pkg/vsphere/vm"
@@ -16,7 +18,12 @@ var docs = ansible.Docs{
 		"A revert is always a change. It leaves the VM off, unless the snapshot holds its memory.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes: slices.Concat([]string{
+		"The ops are `create_snapshot`, `rename_snapshot`, `revert_snapshot` and `remove_snapshot`. A template's snapshots cannot be changed. If two runs take a snapshot of one name at once, the later removes its own. A VM that is off needs neither `quiesce` nor `memory_dump`, so its snapshot is taken.",
+		"A rename refuses another snapshot's name. If the old name is gone and a snapshot already has the new one, it counts as renamed. If neither exists, the task fails and lists the snapshots, as a revert to a missing one does.",
+		"`older_than` needs a unit, which may be spelt out, as in `2 weeks`. Snapshots go one at a time, and their younger children stay. If a removal fails, `removed` lists those that went before it. Beside `older_than`, a null `snapshot_name` or `snapshot_id` is allowed only if the other is given.",
+	}, vm.LookupNotes, vm.WriteNotes),
+	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, []ansible.Cause{vm.QuestionPending}),
 	Examples: `
 - name: Take a snapshot with the guest's file systems at rest
   settle.infra.vmware_guest_snapshot:

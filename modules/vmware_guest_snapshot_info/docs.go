@@ -11,10 +11,10 @@ var docs = ansible.Docs{
 	Summary: "List the snapshots of a vSphere VM",
 	Description: []string{
 		"Lists the snapshots of one VM or template, which it finds as `vmware_guest` does. It is a drop-in for `community.vmware.vmware_guest_snapshot_info`.",
-		"It warns when the VM's disks need consolidating. A VM that does not exist is a failure.",
+		"It warns when the VM's disks need consolidating. A VM that does not exist is a failure, in check mode too.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes:      vm.LookupNotes,
 	Examples: `
 - name: List a VM's snapshots
   settle.infra.vmware_guest_snapshot_info:

@@ -3,7 +3,6 @@ package vmwaretag
 import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
-	"settle/pkg/vsphere/vm"
 )
 
 var docs = ansible.Docs{
@@ -12,9 +11,9 @@ var docs = ansible.Docs{
 	Description: []string{
 		"Creates, describes and deletes one tag of a category on vCenter. It is a drop-in for `community.vmware.vmware_tag`.",
 		"Deleting a tag takes it off every object. `vmware_tag_manager` attaches tags and detaches them.",
+		"With `absent`, a missing category is no change, with a warning. The task fails if `category_id` holds a category's name, or `category_name` an id.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
 	Examples: `
 - name: Make a tag for each environment
   settle.infra.vmware_tag:

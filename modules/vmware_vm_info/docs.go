@@ -11,10 +11,10 @@ var docs = ansible.Docs{
 	Summary: "List vSphere virtual machines",
 	Description: []string{
 		"Lists VMs and templates, with one request for each 500 of them. It replaces `community.vmware.vmware_vm_info`. Each show option that is off makes the replies smaller.",
-		"A VM that is disconnected, inaccessible, half made or partly unreadable is listed with what is known of it, and a warning names it. One that is deleted meanwhile is left out.",
+		"A VM that is disconnected, inaccessible, half made or partly unreadable is listed with what is known of it, and a warning names it. What is not known, even on a second try, is null. One that is deleted meanwhile is left out.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes:      []string{vm.SecretsNote},
 	Examples: `
 - name: List the templates
   settle.infra.vmware_vm_info:

@@ -1,6 +1,8 @@
 package vmwarevmshell
 
 import (
+	"slices"
+
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
 	"settle/pkg/vsphere/vm"
@@ -15,7 +17,19 @@ var docs = ansible.Docs{
 		"Check mode finds the VM and tries the guest's login, and starts nothing. If the VM does not exist, it predicts a change, with a warning.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{vm.SimulatorNote},
+	Notes: slices.Concat([]string{
+		"The module lists the guest's processes before it starts one. After a lost reply it goes on with the one new process that has the same command line; if there is not exactly one, the outcome is `unknown`. A guest that cannot list processes, such as a nested ESXi host, still starts the program. There a lost reply is always `unknown`, and check mode warns that it could not try the login.",
+		"The wait polls, first after 25 ms and at last every 2 seconds. It goes on while VMware Tools is busy or restarts, which vSphere may report as a `SystemError` with `vix error codes = (3016, 0)`. The diff shows only the names in `vm_shell_env`.",
+	}, vm.LookupNotes),
+	Causes: []ansible.Cause{
+		{Name: "exit_code", Meaning: "The program ended with another code than 0, which the result's `exit_code` gives."},
+		{Name: "still_running", Meaning: "The program was running at the deadline, and was not stopped. Raise `timeout`."},
+		{Name: "guest_unavailable", Meaning: "VMware Tools did not answer at the deadline. The program may still be running."},
+		{Name: "process_lost", Meaning: "The guest no longer lists the process, as after a reboot or a restart of VMware Tools. Its exit code is unknown."},
+		{Name: "powered_off", Meaning: "The VM stopped running, so the program's exit code is unknown."},
+		{Name: "guest_login_refused", Meaning: "The guest no longer takes `vm_password`, so the exit code is unknown. The program may have changed the password."},
+		vm.Gone, vm.Unreachable,
+	},
 	Examples: `
 - name: Grow the root file system
   settle.infra.vmware_vm_shell:

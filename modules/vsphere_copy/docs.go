@@ -15,7 +15,12 @@ var docs = ansible.Docs{
 		"A file of the same size is read back and compared, and if it is the same, the task changes nothing.",
 	},
 	Privileges: Privileges,
-	Notes:      []string{"While a file is replaced, the datastore needs room for both copies.", vm.SimulatorNote},
+	Notes: []string{
+		"The upload goes to a draft beside the target, so the datastore needs room for both copies. Only a draft of the right size replaces the file. A failed task removes its draft, or names it in `msg`. A killed process leaves it behind.",
+		"On vSAN and vVols, a `path` without a folder fails before any write, in check mode too. The module makes a missing top folder, as the op `create`. That takes `Datastore.Config`; without it, the module tries a call that needs only `Datastore.FileManagement`, and fails with nothing changed if that is refused too.",
+		"In check mode, a missing `src` or datastore is a predicted change, with a warning, and the other of the two is still checked.",
+	},
+	Causes: vm.TaskCauses,
 	Examples: `
 - name: Put an installer on a datastore
   settle.infra.vsphere_copy:

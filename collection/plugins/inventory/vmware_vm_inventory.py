@@ -34,8 +34,14 @@ description:
   - Settings, attributes and vApp properties that hold secrets are masked, in the cache too.
   - Without I(compose), C(ansible_host) is C(guest.ipAddress) for each VM that has one.
 notes:
-  - It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host.
-  - It lists the VMs on which the user has the read-only role.
+  - It lists the VMs on which the user has the read-only role. Variables that the user may not read are left out, and
+    so is a VM that is deleted meanwhile. VMs with the same trouble share one warning.
+  - The collection's executable reads vSphere on the controller, and gets the password on standard input.
+  - A host that has a group's name keeps its own variables. Ansible warns, since a pattern of that name is ambiguous.
+  - A custom attribute is left out with a warning if it has the name of another variable, of a listed property or of
+    C(guest.ipAddress). So is a variable that is nested too deeply for Ansible, such as a chain of over 100 snapshots.
+  - A misspelt option is a warning. One that is close to I(filters) or I(resources) is an error, since the inventory
+    would have too many VMs. A misspelt property is an error that gives the nearest name.
 extends_documentation_fragment:
   - constructed
   - inventory_cache
@@ -105,6 +111,7 @@ options:
     description:
       - More variables, from paths below a property. They may lead through references, as C(parent.name) does below
         C(summary.runtime.host), and through lists, which gives a list.
+      - The property C(customValue) with the subelements C(key) and C(value) gives the attributes' values unmasked.
     type: list
     elements: dict
     default: []
@@ -139,6 +146,7 @@ options:
     description:
       - Expressions for the host's name. The first that gives a value that is not empty is used.
       - If two VMs get one name, the first is the host, and a warning names both.
+      - A VM that gets no name is left out with a warning. If no VM gets one, or with I(strict), it is an error.
     type: list
     elements: str
     default: ['config.name + "_" + config.uuid']
@@ -165,7 +173,8 @@ options:
   enable_backward_compatibility:
     description:
       - Give each property under its whole path too, such as a variable named C(config.name).
-        A playbook reads it through C(hostvars).
+        A playbook reads it through C(hostvars). Such names bring no deprecation warning.
+      - The expression C(config.name) works without this too.
     type: bool
     default: true
   with_sanitized_property_name:
