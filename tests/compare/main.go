@@ -47,7 +47,7 @@ func main() {
 			t.Fatalf("-only %s matches no topic that has tasks", *only)
 		}
 		if surprises > 0 {
-			t.Fatalf("fix each surprise, or declare it in tests/compare/topics and explain it in docs/migrating.md")
+			t.Fatalf("fix each surprise, or declare it in tests/compare/topics and explain it in docs/migrating/community-vmware.md")
 		}
 	})
 }

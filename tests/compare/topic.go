@@ -30,7 +30,7 @@ type task struct {
 	// Ours holds options that only this collection gets.
 	Ours  lab.Args
 	Check bool
-	// Differs lists the starts of the paths at which the sides must differ. docs/migrating.md explains each task that has any.
+	// Differs lists the starts of the paths at which the sides must differ. docs/migrating/community-vmware.md explains each task that has any.
 	Differs []string
 }
 
