@@ -2,12 +2,15 @@ package rookosdinfo
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
+	"settle/pkg/ansible"
 	"settle/pkg/ceph"
+	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/rook/gate"
-	"settle/pkg/rook/poll"
 )
 
 // stopCheck answers ok_to_stop, starting from one OSD map.
@@ -24,6 +27,26 @@ type stopCheck struct {
 	noQuorum *rook.Blocker
 }
 
+// choose finds what the options ask about.
+func (c *stopCheck) choose(ctx context.Context, run *ansible.Run, options *options) error {
+	if options.StopNode == nil {
+		c.ids = rook.Numbers(options.StopOSDs)
+		if unknown := c.osdMap.Lacks(c.ids); len(unknown) > 0 {
+			return ansible.Failf(ansible.OpValidate, "Ceph has no %s; check ok_to_stop_osds", phrase.List(ceph.Names(unknown)))
+		}
+		return nil
+	}
+	nodeNames, err := c.client.NodeNames(ctx, c.osds, strings.TrimSpace(*options.StopNode))
+	if err != nil {
+		return ansible.Fail(ansible.OpValidate, err)
+	}
+	ids := rook.IDsOn(c.osds, nodeNames)
+	// The Deployment of a purged OSD holds no data.
+	purged := c.osdMap.Lacks(ids)
+	c.ids = slices.DeleteFunc(ids, func(id int) bool { return slices.Contains(purged, id) })
+	return c.findMonitors(ctx, run, nodeNames, options.AllowQuorumLoss)
+}
+
 func (c *stopCheck) question() gate.Question {
 	question := gate.Question{Cluster: c.cluster, Map: c.osdMap, Monitors: c.monitors, OSDs: c.osds, OneNodeOnly: gate.Stretched(c.cluster, c.osdMap)}
 	if len(c.ids) > 0 {
@@ -38,14 +61,14 @@ func (c *stopCheck) answer(ctx context.Context, settle time.Duration, result *re
 	cephGate.StartPeriod()
 	question, nothingToStop := c.question(), len(c.ids)+len(c.monitors) == 0
 	var latest gate.Answer
-	waiting := poll.Wait{Client: c.client, Outages: new(rook.Outages), Goal: "for the answer to hold"}
+	waiting := gate.Wait{Client: c.client, Outages: new(rook.Outages), Goal: "for the answer to hold"}
 	noAnswer, err := waiting.Until(ctx, settle, func(ctx context.Context) (_ *rook.Blocker, err error) {
 		asked := time.Now()
 		latest, err = cephGate.Ask(ctx, question)
 		// pgs_clean is true only if the PGs were clean each time.
 		question.Unclean = latest.Unclean
 		if ceph.ManagerSilent(err) {
-			return nil, poll.Final(err)
+			return nil, gate.Final(err)
 		}
 		if err != nil || latest.Refused != nil || c.noQuorum != nil || nothingToStop || cephGate.Settled(asked) {
 			return nil, err

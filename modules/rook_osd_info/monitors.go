@@ -2,6 +2,7 @@ package rookosdinfo
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,7 +10,6 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/rook"
 	"settle/pkg/rook/gate"
-	"settle/pkg/web"
 )
 
 // monitorPods includes the third monitor of a two-node cluster, which moves between the nodes.
@@ -26,11 +26,7 @@ func (c *stopCheck) findMonitors(ctx context.Context, run *ansible.Run, nodeName
 	if err != nil || strings.Join(onNode, "") == "" {
 		return err
 	}
-	var all []string
-	err = web.RetryRead(ctx, web.Transient, func() (err error) {
-		all, err = c.cephClient.Monitors(ctx)
-		return err
-	})
+	all, err := rook.RetryRead(ctx, c.cephClient.Monitors)
 	if err != nil {
 		return err
 	}
@@ -43,4 +39,19 @@ func (c *stopCheck) findMonitors(ctx context.Context, run *ansible.Run, nodeName
 		c.noQuorum = &rook.Blocker{Cause: gate.CauseQuorumAtRisk, Message: noQuorum + "; to accept that outage, give allow_quorum_loss: true"}
 	}
 	return nil
+}
+
+// fewestToSpareOne is the smallest number of monitors that keeps a quorum without one of them.
+const fewestToSpareOne = 3
+
+// monitorsToAsk picks those of Ceph's monitors that have a pod on the node. A pod may be of a monitor that has yet
+// to join or has been removed, and one such name would make Ceph say yes to all.
+// If the cluster has none to spare, there is nothing to ask, and it says so.
+func monitorsToAsk(all, withPodOnNode []string) (names []string, noQuorum string) {
+	names = slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !slices.Contains(withPodOnNode, name) })
+	if len(names) > 0 && len(all) < fewestToSpareOne {
+		return nil, fmt.Sprintf("the node runs %s, and the cluster has only %d of them, so Ceph will have no quorum while the node is down",
+			gate.DescribeMonitors(names), len(all))
+	}
+	return names, ""
 }

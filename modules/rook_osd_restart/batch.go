@@ -13,6 +13,7 @@ import (
 	"settle/pkg/ceph"
 	"settle/pkg/clock"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/runlog"
@@ -94,22 +95,13 @@ func (j *job) endBatch(ctx context.Context) error {
 
 func (j *job) deletePod(ctx context.Context, pod rook.Pod) error {
 	ref := kube.Pods.In(j.client.Ref.Namespace).Named(pod.Name)
-	err := j.run.Apply(ctx, ansible.Write{
-		Op: opDeletePod, Target: ref.String(),
-		Do: func(ctx context.Context) error {
-			if _, err := j.client.Kube.Delete(ctx, ref, pod.UID); err != nil {
-				return fmt.Errorf("cannot delete the pod %s: %w", ref, err)
-			}
-			return nil
-		},
-		Verify: func(ctx context.Context) (ansible.Effect, error) {
-			now, err := j.client.Kube.Get(ctx, ref)
-			if now.UID() == pod.UID && !now.Terminating() {
-				return ansible.NoEffect, err
-			}
-			return ansible.FullEffect, err
-		},
-	})
+	writer := kube.Writer{
+		Client: j.client.Kube, Ref: ref, Op: opDeletePod, Subject: "the pod " + ref.String(), Keep: func(kube.Object) {},
+		Before: kube.ObjectOf(map[string]any{"metadata": map[string]string{"uid": pod.UID}}),
+	}
+	deletion := writer.Delete()
+	send := func(ctx context.Context) error { return writer.Explain(deletion.Do(ctx)) }
+	err := j.run.Apply(ctx, ansible.Write{Op: opDeletePod, Target: deletion.Target, Do: send, Verify: deletion.Verify})
 	if kube.IsNotFound(err) || kube.IsConflict(err) {
 		// Someone else has just deleted it, which restarts the OSD all the same.
 		return nil
@@ -122,7 +114,7 @@ func (j *job) deletePod(ctx context.Context, pod rook.Pod) error {
 func (j *job) awaitReturn(ctx context.Context, batch []rook.OSD, before ceph.OSDMap, returned func(id int)) error {
 	away := slices.Clone(batch)
 	goal := "for " + phrase.List(ceph.Names(rook.IDs(batch))) + " to return"
-	err := j.poll(ctx, clock.Seconds(j.options.OSDTimeout), goal, func(ctx context.Context) (*rook.Blocker, error) {
+	err := j.outlast(ctx, clock.Seconds(j.options.OSDTimeout), goal, func(ctx context.Context) (*rook.Blocker, error) {
 		pods, err := j.client.Pods(ctx, rook.OSDLabels(rook.IDs(away)...))
 		if err != nil {
 			return nil, err
@@ -158,12 +150,11 @@ func podTrouble(osd rook.OSD, pods []rook.Pod) string {
 	if slices.ContainsFunc(pods, func(pod rook.Pod) bool { return pod.UID == osd.Pod.UID }) {
 		return "still has its old pod " + osd.Pod.Name
 	}
-	at := slices.IndexFunc(pods, func(pod rook.Pod) bool { return pod.OSD == osd.ID && pod.Live })
-	switch {
-	case at < 0:
+	switch pod := lists.First(pods, func(pod rook.Pod) bool { return pod.OSD == osd.ID && pod.Live }); {
+	case !pod.Live:
 		return "has no new pod"
-	case !pods[at].Ready:
-		return "has the new pod " + pods[at].Name + ", which " + pods[at].Trouble
+	case !pod.Ready:
+		return "has the new pod " + pod.Name + ", which " + pod.Trouble
 	}
 	return ""
 }

@@ -9,9 +9,9 @@ import (
 
 	"settle/modules/rook_osd_restart/lease"
 	"settle/pkg/ceph"
+	"settle/pkg/lists"
 	"settle/pkg/rook"
 	"settle/pkg/rook/gate"
-	"settle/pkg/rook/poll"
 )
 
 // batchFinder finds the next batch that may stop.
@@ -56,11 +56,7 @@ func (f *batchFinder) ask(ctx context.Context) ([]rook.OSD, *rook.Blocker, error
 // askCeph returns the largest batch that is ok to stop, and leaves the OSD map fresh for the next look.
 func (f *batchFinder) askCeph(ctx context.Context, candidates []rook.OSD) ([]rook.OSD, *rook.Blocker, error) {
 	choices := batches(candidates, gate.Stretched(f.cluster, f.osdMap))
-	question := gate.Question{Cluster: f.cluster, Map: f.osdMap}
-	for _, batch := range choices {
-		question.Choices = append(question.Choices, rook.IDs(batch))
-	}
-	answer, err := f.gate.Ask(ctx, question)
+	answer, err := f.gate.Ask(ctx, gate.Question{Cluster: f.cluster, Map: f.osdMap, Choices: lists.Map(choices, rook.IDs)})
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -68,7 +64,7 @@ func (f *batchFinder) askCeph(ctx context.Context, candidates []rook.OSD) ([]roo
 		f.osdMap = *answer.Map
 		return choices[answer.Choice], cmp.Or(answer.Unclean, answer.Refused), nil
 	case answer.Refused.Cause == rook.CauseFragilePool && answer.Unclean == nil:
-		return nil, nil, poll.Final(f.refuseForGood(answer.Refused))
+		return nil, nil, gate.Final(f.refuseForGood(answer.Refused))
 	}
 	return nil, answer.Refused, f.readMap(ctx)
 }
@@ -80,7 +76,7 @@ func (f *batchFinder) askKubernetes(ctx context.Context) (*rook.Blocker, error) 
 	}
 	f.cluster = cluster
 	if err := f.checkLease(); err != nil {
-		return nil, poll.Final(err)
+		return nil, gate.Final(err)
 	}
 	if blocker, err := f.operatorBlocker(ctx); blocker != nil || err != nil {
 		return blocker, err
@@ -115,10 +111,7 @@ func (f *batchFinder) refreshHead(ctx context.Context) error {
 			return err
 		}
 		for i, osd := range head {
-			head[i] = rook.OSD{ID: osd.ID}
-			if at := slices.Index(rook.IDs(current), osd.ID); at >= 0 {
-				head[i] = current[at]
-			}
+			head[i] = rook.ByID(current, osd.ID)
 		}
 		// Each OSD that drops out brings another into the head, which has to be read too.
 		f.dropSkipped()

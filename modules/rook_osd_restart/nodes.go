@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"settle/pkg/ansible"
@@ -34,11 +34,16 @@ func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, bl
 	if len(osds) == 0 {
 		return 0, nil, nil
 	}
-	placements, err := j.placements(ctx, osds)
+	// Unlike the Deployment, a pod shows what admission will add.
+	placements := map[string]schedule.Placement{}
+	_, _, err = kube.List(ctx, j.client.Kube, j.client.Select(kube.Pods, rook.OSDLabels(rook.IDs(osds)...)), func(pod kube.Object) any {
+		placements[strings.Clone(pod.UID())] = schedule.PlacementOf(pod.Get("spec"))
+		return nil
+	})
 	if err != nil {
 		return 0, nil, err
 	}
-	finder := nodeFinder{client: j.client.Kube, byName: map[string]*corev1.Node{}}
+	finder := nodeFinder{client: j.client, byName: map[string]*schedule.Node{}}
 	for i, osd := range osds {
 		placement, hasPod := placements[osd.Pod.UID]
 		if !hasPod {
@@ -64,20 +69,10 @@ func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, bl
 	return len(osds), nil, nil
 }
 
-// placements has that of each OSD's pod, by UID. Unlike the Deployment, a pod shows what admission will add.
-func (j *job) placements(ctx context.Context, osds []rook.OSD) (map[string]schedule.Placement, error) {
-	placements := map[string]schedule.Placement{}
-	pods, _, err := kube.List(ctx, j.client.Kube, j.client.Select(kube.Pods, rook.OSDLabels(rook.IDs(osds)...)), kube.Decode[corev1.Pod])
-	for _, pod := range pods {
-		placements[string(pod.UID)] = schedule.PlacementOf(&pod.Spec)
-	}
-	return placements, err
-}
-
 // nodeFinder reads each node once.
 type nodeFinder struct {
-	client *kube.Client
-	byName map[string]*corev1.Node
+	client *rook.Client
+	byName map[string]*schedule.Node
 }
 
 // trouble says why no node would run a new pod of the OSD, or is "".
@@ -97,7 +92,9 @@ func (f nodeFinder) trouble(ctx context.Context, osd rook.OSD, placement schedul
 	if osd.Host != "" {
 		query.Labels = labels.Set{osd.HostLabel: osd.Host}.String()
 	}
-	obstacles, _, err := kube.List(ctx, f.client, query, func(node kube.Object) string { return placement.Obstacle(schedule.ParseNode(node)) })
+	obstacles, _, err := kube.List(ctx, f.client.Kube, query, func(node kube.Object) string {
+		return placement.Obstacle(kube.Decode[schedule.Node](node))
+	})
 	switch {
 	case err != nil || slices.Contains(obstacles, ""):
 		return "", err
@@ -111,14 +108,14 @@ func (f nodeFinder) trouble(ctx context.Context, osd rook.OSD, placement schedul
 }
 
 // named is nil for a node that does not exist.
-func (f nodeFinder) named(ctx context.Context, name string) (*corev1.Node, error) {
+func (f nodeFinder) named(ctx context.Context, name string) (*schedule.Node, error) {
 	if node, read := f.byName[name]; read || name == "" {
 		return node, nil
 	}
-	list, _, err := kube.List(ctx, f.client, kube.Query{Ref: kube.Nodes.In("").Named(name)}, kube.Whole)
+	found, err := f.client.First(ctx, kube.Query{Ref: kube.Nodes.In("").Named(name)})
 	f.byName[name] = nil
-	if len(list) > 0 {
-		f.byName[name] = schedule.ParseNode(list[0])
+	if found.Exists() {
+		f.byName[name] = kube.Decode[schedule.Node](found)
 	}
 	return f.byName[name], err
 }

@@ -8,6 +8,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 )
@@ -19,10 +20,7 @@ const (
 
 // narrow keeps the OSDs that match every selector, in order of node. onNodes are those that the option nodes selects.
 func (o *options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
-	var ids, classes []string
-	if o.OSDs != nil {
-		ids = ceph.Names(rook.Numbers(o.OSDs))
-	}
+	var classes []string
 	if o.DeviceClass != nil {
 		classes = []string{*o.DeviceClass}
 	}
@@ -32,7 +30,7 @@ func (o *options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
 		wanted []string
 		of     func(rook.OSD) string
 	}{
-		{"osds", ids, func(osd rook.OSD) string { return ceph.Name(osd.ID) }},
+		{"osds", ceph.Names(rook.Numbers(o.OSDs)), func(osd rook.OSD) string { return ceph.Name(osd.ID) }},
 		{"device_sets", o.DeviceSets, func(osd rook.OSD) string { return osd.Set }},
 		{"device_class", classes, func(osd rook.OSD) string { return osd.Class }},
 	} {
@@ -42,16 +40,14 @@ func (o *options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
 				known = append(known, value)
 			}
 		}
-		wanted := map[string]bool{}
-		for _, value := range filter.wanted {
-			value = strings.TrimSpace(value)
+		wanted := lists.Map(filter.wanted, strings.TrimSpace)
+		for _, value := range wanted {
 			if !slices.Contains(known, value) {
 				return nil, ansible.Missing(fmt.Errorf("%s has %q, which matches no OSD Deployment (there are: %s)",
 					filter.option, value, cmp.Or(phrase.List(known), "none")))
 			}
-			wanted[value] = true
 		}
-		chosen = slices.DeleteFunc(chosen, func(osd rook.OSD) bool { return filter.wanted != nil && !wanted[filter.of(osd)] })
+		chosen = slices.DeleteFunc(chosen, func(osd rook.OSD) bool { return wanted != nil && !slices.Contains(wanted, filter.of(osd)) })
 	}
 	slices.SortStableFunc(chosen, func(a, b rook.OSD) int { return cmp.Compare(a.Node(), b.Node()) })
 	return chosen, nil

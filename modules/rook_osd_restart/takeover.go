@@ -11,7 +11,7 @@ import (
 	"settle/pkg/clock"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
-	"settle/pkg/rook/poll"
+	"settle/pkg/rook/gate"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
@@ -22,7 +22,7 @@ func (j *job) awaitLease(ctx context.Context) error {
 		return err
 	}
 	// The holder has changed the OSD map.
-	return j.poll(ctx, clock.Seconds(j.options.OSDTimeout), "for the OSD map", func(ctx context.Context) (*rook.Blocker, error) {
+	return j.outlast(ctx, clock.Seconds(j.options.OSDTimeout), "for the OSD map", func(ctx context.Context) (*rook.Blocker, error) {
 		return nil, j.readMap(ctx)
 	})
 }
@@ -58,10 +58,10 @@ func (w *leaseWait) look(ctx context.Context) (wait.Verdict, error) {
 	now := time.Now()
 	switch {
 	case err != nil:
-		return finalVerdict(err)
+		return gate.End(err)
 	case outage != nil:
 		// We cannot tell whether it was renewed meanwhile.
-		w.blocker, w.rival.Changed = poll.Lost(w.sighting, failure), now
+		w.blocker, w.rival.Changed = gate.Lost(w.sighting, failure), now
 	case !stored.Exists():
 		return wait.Done, nil
 	default:
@@ -70,7 +70,7 @@ func (w *leaseWait) look(ctx context.Context) (wait.Verdict, error) {
 		}
 		if w.rival.Abandoned(now) {
 			if err := w.takeOver(ctx, stored); !kube.IsConflict(err) {
-				return finalVerdict(err)
+				return gate.End(err)
 			}
 		}
 		w.blocker = &rook.Blocker{Cause: "lease_held", OSDs: stored.Noout, Message: fmt.Sprintf(
@@ -78,7 +78,7 @@ func (w *leaseWait) look(ctx context.Context) (wait.Verdict, error) {
 		w.sighting.Note(w.blocker.Message)
 	}
 	if w.overdue(now) {
-		return finalVerdict(w.timedOut(w.limit, leaseGoal, w.blocker, w.sighting))
+		return gate.End(w.timedOut(w.limit, leaseGoal, w.blocker, w.sighting))
 	}
 	runlog.State(ctx, "waiting "+leaseGoal+": "+w.blocker.Cause+" "+stored.Holder)
 	return wait.NotYet(w.blocker.Cause, "%s", w.blocker.Message), nil
@@ -87,14 +87,6 @@ func (w *leaseWait) look(ctx context.Context) (wait.Verdict, error) {
 // overdue reports the time-out. A lease that has lapsed is about to be ours, so only its renewal can bring that on.
 func (w *leaseWait) overdue(now time.Time) bool {
 	return w.rival.Changed.Sub(w.moved) > w.limit || !w.rival.Lapsed(now) && now.Sub(w.moved) > w.limit
-}
-
-// finalVerdict ends a poll, whether or not err is transient.
-func finalVerdict(err error) (wait.Verdict, error) {
-	if err != nil {
-		return wait.Verdict{Status: wait.Failed}, err
-	}
-	return wait.Done, nil
 }
 
 // readLease may take what is left of the wait, and the time of a last look.

@@ -11,7 +11,6 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/rook"
 	"settle/pkg/rook/gate"
-	"settle/pkg/rook/poll"
 )
 
 var (
@@ -24,7 +23,7 @@ var (
 func (j *job) awaitTurn(ctx context.Context) ([]rook.OSD, error) {
 	finder := &batchFinder{job: j, gate: gate.Gate{Ceph: j.cephClient, Settle: clock.Seconds(j.options.Settle)}}
 	limit := clock.Seconds(float64(j.options.OSDTimeout) + float64(j.options.Settle))
-	err := j.poll(ctx, limit, "to restart "+ceph.Name(j.queue[0].ID), func(limited context.Context) (*rook.Blocker, error) {
+	err := j.outlast(ctx, limit, "to restart "+ceph.Name(j.queue[0].ID), func(limited context.Context) (*rook.Blocker, error) {
 		if blocker, err := finder.look(limited); blocker != nil || err != nil || len(finder.batch) == 0 {
 			return blocker, err
 		}
@@ -32,7 +31,7 @@ func (j *job) awaitTurn(ctx context.Context) ([]rook.OSD, error) {
 		case kube.IsConflict(err), errors.Is(err, errPassBegun):
 			return &rook.Blocker{Cause: "cluster_changed", Message: "the CephCluster changed just as the lease was written"}, nil
 		case err != nil:
-			return nil, poll.Final(err)
+			return nil, gate.Final(err)
 		}
 		return nil, nil
 	})
@@ -45,7 +44,7 @@ func (j *job) claim(ctx context.Context, batch []rook.OSD) (err error) {
 	if j.lease.Held() {
 		err = j.lease.Amend(ctx, func(cluster rook.Cluster, stored *lease.Record) error {
 			// The gate found the operator idle with the status as it was then.
-			if cluster.Reconcile() != j.cluster.Reconcile() || cluster.Condition().Raw != j.cluster.Condition().Raw {
+			if !cluster.SameStatus(j.cluster) {
 				return errPassBegun
 			}
 			stored.Noout, stored.Batch = ours, stored.Batch+1

@@ -63,7 +63,7 @@ func (j *job) await(parent context.Context) error {
 	defer stop()
 	w.loop.Start = func(context.Context) {
 		w.loop.Watch(watching, kube.Query{Ref: j.client.Ref}, j.clusterVersion, w.updateCluster)
-		w.loop.Watch(watching, provision.Query(j.client), j.mapsVersion, w.updateStatusMap)
+		w.loop.Watch(watching, j.client.StatusMapQuery(), j.mapsVersion, w.updateStatusMap)
 	}
 	// A status that stands still is news too.
 	w.loop.Tick, w.loop.TickEvery = w.lookAtEvents, firstLookPause/2

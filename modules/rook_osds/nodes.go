@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"settle/modules/rook_osds/storage"
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
@@ -20,7 +18,7 @@ import (
 
 // readNodes leaves have.nodes nil if the user may not list nodes.
 func (have *inventory) readNodes(ctx context.Context, client *rook.Client, cluster rook.Cluster) error {
-	nodes, _, err := kube.List(ctx, client.Kube, kube.Query{Ref: kube.Nodes.In(""), Unpaged: true}, schedule.ParseNode)
+	nodes, _, err := kube.List(ctx, client.Kube, kube.Query{Ref: kube.Nodes.In(""), Unpaged: true}, kube.Decode[schedule.Node])
 	if kube.IsForbidden(err) {
 		return nil
 	}
@@ -32,15 +30,15 @@ func (have *inventory) readNodes(ctx context.Context, client *rook.Client, clust
 
 // nodeList holds the Kubernetes nodes, and what decides which of them the operator uses.
 type nodeList struct {
-	all []*corev1.Node
+	all []*schedule.Node
 	// byName has each node under its name and under its hostname label, and hosts that label by the node's name.
-	byName   map[string]*corev1.Node
+	byName   map[string]*schedule.Node
 	hosts    map[string]string
 	operator schedule.Operator
 }
 
-func newNodeList(nodes []*corev1.Node, hostLabel string, cluster rook.Cluster) *nodeList {
-	list := &nodeList{all: nodes, byName: map[string]*corev1.Node{}, hosts: map[string]string{}, operator: schedule.OperatorOf(cluster)}
+func newNodeList(nodes []*schedule.Node, hostLabel string, cluster rook.Cluster) *nodeList {
+	list := &nodeList{all: nodes, byName: map[string]*schedule.Node{}, hosts: map[string]string{}, operator: schedule.OperatorOf(cluster)}
 	for _, node := range nodes {
 		host := cmp.Or(node.Labels[hostLabel], node.Name)
 		list.byName[node.Name], list.byName[host], list.hosts[node.Name] = node, node, host
@@ -50,11 +48,11 @@ func newNodeList(nodes []*corev1.Node, hostLabel string, cluster rook.Cluster) *
 
 // named finds the nodes that a name in the spec may mean. The operator can be set to know nodes by any label,
 // and only an OSD shows which. So if neither a name nor a hostname fits, any label with that value does.
-func (list nodeList) named(name string) []*corev1.Node {
+func (list nodeList) named(name string) []*schedule.Node {
 	if node, found := list.byName[name]; found {
-		return []*corev1.Node{node}
+		return []*schedule.Node{node}
 	}
-	return slices.DeleteFunc(slices.Clone(list.all), func(node *corev1.Node) bool {
+	return slices.DeleteFunc(slices.Clone(list.all), func(node *schedule.Node) bool {
 		return !slices.Contains(slices.Collect(maps.Values(node.Labels)), name)
 	})
 }
@@ -179,5 +177,5 @@ func (list nodeList) canRun(osd rook.OSD, placement schedule.Placement) bool {
 	if osd.Host != "" {
 		candidates = list.named(osd.Host)
 	}
-	return slices.ContainsFunc(candidates, func(node *corev1.Node) bool { return list.operator.Allows(node, placement, osd.Topology) })
+	return slices.ContainsFunc(candidates, func(node *schedule.Node) bool { return list.operator.Allows(node, placement, osd.Topology) })
 }

@@ -3,8 +3,7 @@ package rookosds
 import (
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
-
+	"settle/pkg/kube"
 	"settle/pkg/rook"
 	"settle/pkg/rook/schedule"
 )
@@ -14,9 +13,9 @@ func requiring(expression string) string {
 }
 
 func nodesOf(t *testing.T, clusterSpec string, nodes ...string) *nodeList {
-	var parsed []*corev1.Node
+	var parsed []*schedule.Node
 	for _, node := range nodes {
-		parsed = append(parsed, schedule.ParseNode(spec(t, node).Object))
+		parsed = append(parsed, kube.Decode[schedule.Node](spec(t, node).Object))
 	}
 	return newNodeList(parsed, "kubernetes.io/hostname", rook.Cluster{Object: spec(t, `{spec: {`+clusterSpec+`}}`).Object})
 }

@@ -94,7 +94,7 @@ func run(ctx context.Context, run *ansible.Run, options *options, result *result
 
 // observe reads what there is before the patch. The watch of status maps starts from this moment, so it misses none.
 func (j *job) observe(ctx context.Context) error {
-	found, version, err := kube.List(ctx, j.client.Kube, provision.Query(j.client), provision.ParseStatusMap)
+	found, version, err := kube.List(ctx, j.client.Kube, j.client.StatusMapQuery(), provision.ParseStatusMap)
 	if err != nil {
 		return err
 	}

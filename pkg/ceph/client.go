@@ -15,6 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"settle/pkg/lists"
 	"settle/pkg/runlog"
 )
 
@@ -118,10 +119,4 @@ func unreadable(command string) error {
 func Name(id int) string { return "osd." + strconv.Itoa(id) }
 
 // Names lists OSDs by name.
-func Names(ids []int) []string {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = Name(id)
-	}
-	return names
-}
+func Names(ids []int) []string { return lists.Map(ids, Name) }

@@ -4,16 +4,16 @@ import (
 	"context"
 	"strconv"
 	"time"
+
+	"github.com/tidwall/gjson"
+
+	"settle/pkg/lists"
 )
 
 // Monitors lists the names in the monitor map, whether or not they are in the quorum.
 func (c *Client) Monitors(ctx context.Context) ([]string, error) {
 	dump, err := c.identified(ctx, "mon", "dump")
-	var names []string
-	for _, name := range dump.Get("mons.#.name").Array() {
-		names = append(names, name.String())
-	}
-	return names, err
+	return lists.Map(dump.Get("mons.#.name").Array(), gjson.Result.String), err
 }
 
 // MonitorsOKToStop asks whether the others would keep a quorum. Ceph says yes if any name is not among Monitors.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"settle/pkg/lists"
 )
 
 // StopAnswer says whether every PG stays active without some OSDs. It may be some seconds old.
@@ -18,11 +20,7 @@ type StopAnswer struct {
 
 // OKToStop asks about exactly these OSDs. Ceph says yes to an id that does not exist, so check OSDMap.Lacks first.
 func (c *Client) OKToStop(ctx context.Context, ids []int) (StopAnswer, error) {
-	words := []string{"osd", "ok-to-stop"}
-	for _, id := range ids {
-		words = append(words, strconv.Itoa(id))
-	}
-	report, err := c.askManager(ctx, words...)
+	report, err := c.askManager(ctx, append([]string{"osd", "ok-to-stop"}, lists.Map(ids, strconv.Itoa)...)...)
 	if nested := report.Get("ok_to_stop"); nested.IsObject() {
 		report = nested
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"settle/pkg/kube"
 )
 
@@ -18,20 +16,19 @@ type Claim struct {
 	UID   string `json:"-"`
 }
 
-// Slot is the place of one OSD in a device set.
-type Slot struct {
-	Set   string
-	Index int
+// claimFields is the part of a claim that is read.
+type claimFields struct {
+	metadata `json:"metadata"`
+	Status   struct {
+		Phase string `json:"phase"`
+	} `json:"status"`
 }
-
-// Slot is the place that the claim belongs to.
-func (c Claim) Slot() Slot { return Slot{c.Set, c.Index} }
 
 // ParseClaim reads a claim. The result shares no memory with the claim's text.
 func ParseClaim(claim kube.Object) Claim {
-	decoded := kube.Decode[corev1.PersistentVolumeClaim](claim)
+	decoded := kube.Decode[claimFields](claim)
 	return Claim{
-		Name: decoded.Name, UID: string(decoded.UID), Phase: string(decoded.Status.Phase),
+		Name: decoded.Name, UID: decoded.UID, Phase: decoded.Status.Phase,
 		Set: decoded.Labels[setLabel], Index: numberLabel(decoded.Labels, "ceph.rook.io/setIndex"),
 	}
 }
@@ -45,15 +42,16 @@ func (c *Client) Claims(ctx context.Context) ([]Claim, string, error) {
 	return kube.List(ctx, c.Kube, c.ClaimQuery(), ParseClaim)
 }
 
-// ClaimsWithoutOSD goes by slot, since an OSD's Deployment names only its data claim.
+// ClaimsWithoutOSD goes by set and index, since an OSD's Deployment names only its data claim.
 func ClaimsWithoutOSD(claims []Claim, osds []OSD) []Claim {
 	used := map[string]bool{}
 	for _, osd := range osds {
 		used[osd.Claim] = true
 	}
-	filled := map[Slot]bool{}
+	slot := func(claim Claim) Claim { return Claim{Set: claim.Set, Index: claim.Index} }
+	filled := map[Claim]bool{}
 	for _, claim := range claims {
-		filled[claim.Slot()] = filled[claim.Slot()] || used[claim.Name]
+		filled[slot(claim)] = filled[slot(claim)] || used[claim.Name]
 	}
-	return slices.DeleteFunc(slices.Clone(claims), func(claim Claim) bool { return filled[claim.Slot()] })
+	return slices.DeleteFunc(slices.Clone(claims), func(claim Claim) bool { return filled[slot(claim)] })
 }

@@ -1,5 +1,4 @@
 // Package rook reads a Rook Ceph cluster: the CephCluster, what the operator made from it, and Ceph itself.
-// The three modules are in the packages below this one.
 package rook
 
 import (
@@ -12,6 +11,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/web"
 )
@@ -76,10 +76,7 @@ func Open(ctx context.Context, run *ansible.Run, target Target) (client *Client,
 }
 
 func choose(clusters []kube.Object, target Target) (Cluster, error) {
-	var names []string
-	for _, cluster := range clusters {
-		names = append(names, cluster.Name())
-	}
+	names := lists.Map(clusters, kube.Object.Name)
 	switch at := slices.Index(names, target.Name); {
 	case at >= 0:
 		return Cluster{clusters[at]}, nil
@@ -114,4 +111,15 @@ func (c *Client) Gone(object kube.Object) error {
 // Select is a query for a resource in the cluster's namespace.
 func (c *Client) Select(resource kube.Resource, labels string) kube.Query {
 	return kube.Query{Ref: resource.In(c.Ref.Namespace), Labels: labels, Unpaged: true}
+}
+
+// StatusMapQuery selects the ConfigMaps through which prepare jobs report.
+func (c *Client) StatusMapQuery() kube.Query {
+	return c.Select(ConfigMaps, "app=rook-ceph-osd,status=provisioning")
+}
+
+// First is the first object that a query finds, or the zero Object. Unlike a get, it needs only the right to list.
+func (c *Client) First(ctx context.Context, query kube.Query) (kube.Object, error) {
+	found, _, err := kube.List(ctx, c.Kube, query, kube.Whole)
+	return lists.First(found, kube.Object.Exists), err
 }

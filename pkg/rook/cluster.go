@@ -63,6 +63,11 @@ func (c Cluster) Reconcile() Reconcile {
 	return reconcile
 }
 
+// SameStatus reports whether the operator has neither written nor been given new work between two versions.
+func (c Cluster) SameStatus(other Cluster) bool {
+	return c.Reconcile() == other.Reconcile() && c.Condition().Raw == other.Condition().Raw
+}
+
 // Interrupted reports whether a pass's error only says that the next pass takes over. A change of spec cancels
 // the running pass, and a rotation of cephx keys ends it on purpose.
 func Interrupted(message string) bool {

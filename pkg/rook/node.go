@@ -1,6 +1,7 @@
 package rook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,34 +11,21 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 )
 
 // HostLabel is the label by which the operator knows nodes, as far as its OSDs show.
 func HostLabel(osds []OSD) string {
-	for _, osd := range osds {
-		if osd.HostLabel != "" {
-			return osd.HostLabel
-		}
-	}
-	return corev1.LabelHostname
-}
-
-// OnNode lists the OSDs of a node. A node with none must exist, so that a misspelt name never reads as "nothing there".
-func (c *Client) OnNode(ctx context.Context, osds []OSD, node string) ([]int, error) {
-	names, err := c.NodeNames(ctx, osds, node)
-	if err != nil {
-		return nil, err
-	}
-	return IDsOn(osds, names), nil
+	return cmp.Or(lists.First(osds, func(osd OSD) bool { return osd.HostLabel != "" }).HostLabel, corev1.LabelHostname)
 }
 
 // IDsOn lists the OSDs of the node that has those names.
 func IDsOn(osds []OSD, nodeNames []string) []int {
-	elsewhere := func(osd OSD) bool { return !slices.ContainsFunc(nodeNames, osd.On) }
-	return IDs(slices.DeleteFunc(slices.Clone(osds), elsewhere))
+	return IDs(lists.Keep(osds, func(osd OSD) bool { return slices.ContainsFunc(nodeNames, osd.On) }))
 }
 
 // NodeNames lists what a node is called: its name, and its hostname label. It is given by either.
+// A node with no OSD must exist, so that a misspelt name never reads as "nothing there".
 func (c *Client) NodeNames(ctx context.Context, osds []OSD, node string) ([]string, error) {
 	// A node on which an OSD's pod runs needs no look-up, and so no right to read nodes.
 	var names []string
@@ -68,12 +56,8 @@ func (c *Client) findNode(ctx context.Context, name, hostLabel string) (kube.Obj
 		}
 	}
 	for _, query := range queries {
-		list, _, err := kube.List(ctx, c.Kube, query, kube.Whole)
-		if err != nil {
-			return kube.Object{}, err
-		}
-		if len(list) > 0 {
-			return list[0], nil
+		if node, err := c.First(ctx, query); err != nil || node.Exists() {
+			return node, err
 		}
 	}
 	return kube.Object{}, nil

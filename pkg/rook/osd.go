@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 )
 
 const (
@@ -40,10 +41,7 @@ func (id *ID) UnmarshalText(text []byte) error {
 
 // Numbers sorts ids and drops repeats.
 func Numbers(ids []ID) []int {
-	numbers := make([]int, len(ids))
-	for i, id := range ids {
-		numbers[i] = int(id)
-	}
+	numbers := lists.Map(ids, func(id ID) int { return int(id) })
 	slices.Sort(numbers)
 	return slices.Compact(numbers)
 }
@@ -97,22 +95,19 @@ type metadata struct {
 }
 
 type container struct {
-	Name  string   `json:"name"`
-	Image string   `json:"image"`
-	Args  []string `json:"args"`
-	Env   []struct {
-		Name  string `json:"name"`
-		Value string `json:"value"`
-	} `json:"env"`
+	Name  string     `json:"name"`
+	Image string     `json:"image"`
+	Args  []string   `json:"args"`
+	Env   []variable `json:"env"`
+}
+
+type variable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
 }
 
 func (c container) variable(name string) string {
-	for _, variable := range c.Env {
-		if variable.Name == name {
-			return variable.Value
-		}
-	}
-	return ""
+	return lists.First(c.Env, func(v variable) bool { return v.Name == name }).Value
 }
 
 // ParseOSD reads a Deployment.
@@ -142,12 +137,7 @@ func rolledOut(deployment *osdDeployment) bool {
 
 // osdContainer is the zero container if the Deployment has none.
 func osdContainer(deployment *osdDeployment) container {
-	for _, candidate := range deployment.Spec.Template.Spec.Containers {
-		if candidate.Name == "osd" {
-			return candidate
-		}
-	}
-	return container{}
+	return lists.First(deployment.Spec.Template.Spec.Containers, func(c container) bool { return c.Name == "osd" })
 }
 
 // numberLabel is 0 for a label that is missing or holds no number.
@@ -200,10 +190,11 @@ func (o OSD) SetAside() string {
 }
 
 // IDs lists the OSDs' ids.
-func IDs(osds []OSD) []int {
-	ids := make([]int, len(osds))
-	for i, osd := range osds {
-		ids[i] = osd.ID
-	}
-	return ids
+func IDs(osds []OSD) []int { return lists.Map(osds, func(osd OSD) int { return osd.ID }) }
+
+// ByID finds an OSD. One that has no Deployment has nothing but its id.
+func ByID(osds []OSD, id int) OSD {
+	osd := lists.First(osds, func(osd OSD) bool { return osd.ID == id })
+	osd.ID = id
+	return osd
 }

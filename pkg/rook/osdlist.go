@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 )
 
 // OSDLabels selects the Deployments and pods of the given OSDs, or with none of all.
@@ -16,11 +17,7 @@ func OSDLabels(ids ...int) string {
 	if len(ids) == 0 {
 		return "app=rook-ceph-osd," + idLabel
 	}
-	words := make([]string, len(ids))
-	for i, id := range ids {
-		words[i] = strconv.Itoa(id)
-	}
-	return fmt.Sprintf("app=rook-ceph-osd,%s in (%s)", idLabel, strings.Join(words, ","))
+	return fmt.Sprintf("app=rook-ceph-osd,%s in (%s)", idLabel, strings.Join(lists.Map(ids, strconv.Itoa), ","))
 }
 
 // OSDDeployments reads those of the given OSDs, or with none all. An OSD may have several; see Distinct.

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 )
 
 // Pod is what matters of a pod. It shares no memory with the pod's long text.
@@ -36,7 +38,21 @@ type podFields struct {
 		NodeName     string            `json:"nodeName"`
 		NodeSelector map[string]string `json:"nodeSelector"`
 	} `json:"spec"`
-	Status corev1.PodStatus `json:"status"`
+	Status podStatus `json:"status"`
+}
+
+type podStatus struct {
+	Phase          corev1.PodPhase       `json:"phase"`
+	StartTime      *metav1.Time          `json:"startTime"`
+	Conditions     []corev1.PodCondition `json:"conditions"`
+	InitContainers []containerStatus     `json:"initContainerStatuses"`
+	Containers     []containerStatus     `json:"containerStatuses"`
+}
+
+type containerStatus struct {
+	Name      string                `json:"name"`
+	State     corev1.ContainerState `json:"state"`
+	LastState corev1.ContainerState `json:"lastState"`
 }
 
 // ParsePod reads a pod.
@@ -49,7 +65,7 @@ func ParsePod(pod kube.Object) Pod {
 		Name: decoded.Name, UID: decoded.UID, Node: decoded.Spec.NodeName, Host: host,
 		OSD: numberLabel(decoded.Labels, idLabel), Serves: cmp.Or(decoded.Labels[claimLabel], host),
 		Started: cmp.Or(status.StartTime, &decoded.CreationTimestamp).UTC(), Live: decoded.DeletionTimestamp == nil && !ended,
-		Pending: status.Phase == corev1.PodPending, Ready: podCondition(status, corev1.PodReady).Status == corev1.ConditionTrue,
+		Pending: status.Phase == corev1.PodPending, Ready: status.condition(corev1.PodReady).Status == corev1.ConditionTrue,
 	}
 	if !parsed.Ready {
 		parsed.Trouble = trouble(status)
@@ -57,25 +73,20 @@ func ParsePod(pod kube.Object) Pod {
 	return parsed
 }
 
-func podCondition(status *corev1.PodStatus, wanted corev1.PodConditionType) corev1.PodCondition {
-	for _, condition := range status.Conditions {
-		if condition.Type == wanted {
-			return condition
-		}
-	}
-	return corev1.PodCondition{}
+func (s *podStatus) condition(wanted corev1.PodConditionType) corev1.PodCondition {
+	return lists.First(s.Conditions, func(condition corev1.PodCondition) bool { return condition.Type == wanted })
 }
 
-func trouble(status *corev1.PodStatus) string {
-	if scheduled := podCondition(status, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
+func trouble(status *podStatus) string {
+	if scheduled := status.condition(corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
 		return "is not scheduled: " + scheduled.Message
 	}
-	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+	for _, container := range slices.Concat(status.InitContainers, status.Containers) {
 		if trouble := containerTrouble(container); trouble != "" {
 			return "has its container " + container.Name + " " + trouble
 		}
 	}
-	for _, container := range status.InitContainerStatuses {
+	for _, container := range status.InitContainers {
 		if container.State.Running != nil {
 			return "is still running its init container " + container.Name
 		}
@@ -84,7 +95,7 @@ func trouble(status *corev1.PodStatus) string {
 }
 
 // containerTrouble covers both halves of a crash loop: the container has just ended, or waits for its next start.
-func containerTrouble(container corev1.ContainerStatus) string {
+func containerTrouble(container containerStatus) string {
 	exit := func(ended *corev1.ContainerStateTerminated) string {
 		return fmt.Sprintf("%s, exit code %d", ended.Reason, ended.ExitCode)
 	}
@@ -96,7 +107,7 @@ func containerTrouble(container corev1.ContainerStatus) string {
 		return ""
 	}
 	trouble := strings.TrimSuffix("in "+waiting.Reason+": "+waiting.Message, ": ")
-	if ended := container.LastTerminationState.Terminated; ended != nil {
+	if ended := container.LastState.Terminated; ended != nil {
 		trouble += " (last " + exit(ended) + ")"
 	}
 	return trouble

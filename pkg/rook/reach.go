@@ -11,6 +11,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/web"
 )
 
@@ -41,11 +42,7 @@ func (c *Client) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
 	var failures []string
 	for _, via := range ways {
 		client := &ceph.Client{Run: c.runner(via), FSID: fsid}
-		var health ceph.Health
-		err := web.RetryRead(ctx, web.Transient, func() (err error) {
-			health, err = client.Health(ctx)
-			return err
-		})
+		health, err := RetryRead(ctx, client.Health)
 		if err == nil {
 			return &Ceph{client, via, health}, nil
 		}
@@ -141,11 +138,8 @@ func (r *podRunner) findPod(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, pod := range pods {
-		if pod.Live && pod.Ready {
-			r.pod = pod.Name
-			return nil
-		}
+	if r.pod = lists.First(pods, func(pod Pod) bool { return pod.Live && pod.Ready }).Name; r.pod != "" {
+		return nil
 	}
 	return podAwayError{fmt.Errorf("no pod with the label app=%s is ready in the namespace %s", r.app, r.namespace)}
 }
@@ -168,11 +162,14 @@ func (c *Ceph) Report() HealthReport {
 	return HealthReport{c.Health.Status, c.Health.Checks, c.Via}
 }
 
-// ReadMap is OSDMap, tried again after a transient fault on the way to the pod.
-func (c *Ceph) ReadMap(ctx context.Context) (osdMap ceph.OSDMap, err error) {
+// ReadMap is OSDMap with RetryRead.
+func (c *Ceph) ReadMap(ctx context.Context) (ceph.OSDMap, error) { return RetryRead(ctx, c.OSDMap) }
+
+// RetryRead asks Ceph, and again after a transient fault on the way to the pod.
+func RetryRead[T any](ctx context.Context, ask func(context.Context) (T, error)) (answer T, err error) {
 	err = web.RetryRead(ctx, web.Transient, func() error {
-		osdMap, err = c.OSDMap(ctx)
+		answer, err = ask(ctx)
 		return err
 	})
-	return osdMap, err
+	return answer, err
 }

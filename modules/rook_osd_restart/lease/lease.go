@@ -105,19 +105,23 @@ func (l *Lease) Take(ctx context.Context, seen rook.Cluster, noout []int) error 
 			l.claimed = true
 			return l.store(ctx, seen, Record{Version: recordVersion, Holder: l.holder, Duration: l.duration, Noout: noout})
 		},
-		Verify: func(ctx context.Context) (ansible.Effect, error) {
-			err := l.Verify(ctx)
-			if errors.Is(err, ErrLost) {
-				return ansible.NoEffect, nil
-			}
-			return ansible.FullEffect, err
-		},
+		Verify: l.effect(ansible.FullEffect, ansible.NoEffect),
 	})
 	l.held = err == nil
 	if l.held && !l.run.CheckMode {
 		l.keepRenewing(ctx)
 	}
 	return err
+}
+
+// effect judges a write whose reply was lost by whether the annotation names us.
+func (l *Lease) effect(ifOurs, ifNot ansible.Effect) func(context.Context) (ansible.Effect, error) {
+	return func(ctx context.Context) (ansible.Effect, error) {
+		if err := l.Verify(ctx); !errors.Is(err, ErrLost) {
+			return ifOurs, err
+		}
+		return ifNot, nil
+	}
 }
 
 func (l *Lease) keepRenewing(ctx context.Context) {
@@ -188,14 +192,8 @@ func (l *Lease) Release(ctx context.Context, noout []int) error {
 		}
 		return l.run.Apply(ctx, ansible.Write{
 			Op: opReleaseLease, Target: l.client.Ref.String(),
-			Do: func(ctx context.Context) error { return l.store(ctx, cluster, left) },
-			Verify: func(ctx context.Context) (ansible.Effect, error) {
-				err := l.Verify(ctx)
-				if errors.Is(err, ErrLost) {
-					return ansible.FullEffect, nil
-				}
-				return ansible.NoEffect, err
-			},
+			Do:     func(ctx context.Context) error { return l.store(ctx, cluster, left) },
+			Verify: l.effect(ansible.NoEffect, ansible.FullEffect),
 		})
 	})
 }

@@ -1,5 +1,6 @@
 // Package gate decides whether OSDs and monitors may stop. For some seconds after an OSD has stopped, Ceph still says
 // that all is well. So a yes counts only once it has held for a settle period, over an OSD map that has not changed.
+// Wait repeats such a question, or any other, until nothing blocks.
 package gate
 
 import (

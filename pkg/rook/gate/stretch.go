@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,10 +21,7 @@ func Stretched(cluster rook.Cluster, osdMap ceph.OSDMap) bool {
 func stretchBlocker(osds []rook.OSD, osdMap ceph.OSDMap, ids []int) *rook.Blocker {
 	var nodes []string
 	for _, id := range slices.Concat(ids, osdMap.Down()) {
-		node := "the node of " + ceph.Name(id)
-		if at := slices.IndexFunc(osds, func(osd rook.OSD) bool { return osd.ID == id }); at >= 0 && osds[at].Node() != "" {
-			node = osds[at].Node()
-		}
+		node := cmp.Or(rook.ByID(osds, id).Node(), "the node of "+ceph.Name(id))
 		if !slices.Contains(nodes, node) {
 			nodes = append(nodes, node)
 		}

@@ -8,7 +8,6 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/rook"
-	"settle/pkg/rook/provision"
 )
 
 // successAge is how long the status must have stood still after a ReconcileSucceeded event. A pass that still runs,
@@ -78,7 +77,7 @@ func readyWasLost(ctx context.Context, client *rook.Client, cluster rook.Cluster
 	if err != nil || !successAnnounced(cluster, events, time.Now()) {
 		return false, err
 	}
-	statusMaps, _, err := kube.List(ctx, client.Kube, provision.Query(client), kube.Whole)
+	statusMaps, _, err := kube.List(ctx, client.Kube, client.StatusMapQuery(), kube.Whole)
 	if err != nil {
 		return false, err
 	}
@@ -87,12 +86,9 @@ func readyWasLost(ctx context.Context, client *rook.Client, cluster rook.Cluster
 		return false, err
 	}
 	// The evidence is about this status only if the status has not moved meanwhile.
-	latest, _, err := kube.List(ctx, client.Kube, kube.Query{Ref: client.Ref}, kube.Whole)
-	if err != nil || len(latest) == 0 {
-		return false, err
-	}
-	now := rook.Cluster{Object: latest[0]}
-	return now.Condition().Raw == cluster.Condition().Raw && now.Reconcile() == cluster.Reconcile(), nil
+	latest, err := client.First(ctx, kube.Query{Ref: client.Ref})
+	now := rook.Cluster{Object: latest}
+	return latest.Exists() && now.SameStatus(cluster), err
 }
 
 // successAnnounced is no proof by itself, since a cancelled pass announces success too.

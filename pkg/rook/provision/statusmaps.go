@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/kube"
-	"settle/pkg/rook"
+	"settle/pkg/lists"
 )
 
 // Report is what one prepare job reported.
@@ -20,11 +20,6 @@ type Report struct {
 	Status  string `json:"status" doc:"starting, orchestrating, completed or failed."`
 	Message string `json:"message" masked:"true" doc:"Why it failed."`
 	OSDs    []int  `json:"osds" doc:"Ids of the OSDs that it found or made. None means that no device matched."`
-}
-
-// Query selects the cluster's status maps.
-func Query(client *rook.Client) kube.Query {
-	return client.Select(rook.ConfigMaps, "app=rook-ceph-osd,status=provisioning")
 }
 
 // StatusMap is the ConfigMap through which one prepare job reports. The operator deletes it as soon as it has read the outcome.
@@ -79,11 +74,7 @@ func (seen StatusMaps) Update(update kube.Update) {
 		m.Gone, m.Stale = true, m.Stale || seen[m.Name].Stale
 		seen[m.Name] = m
 	case kube.Listed:
-		found := make([]StatusMap, len(update.Items))
-		for i, item := range update.Items {
-			found[i] = ParseStatusMap(item)
-		}
-		seen.replace(found)
+		seen.replace(lists.Map(update.Items, ParseStatusMap))
 	}
 }
 
@@ -102,13 +93,8 @@ func (seen StatusMaps) replace(found []StatusMap) {
 }
 
 // Where lists those that keep accepts, by name.
-func (seen StatusMaps) Where(keep func(StatusMap) bool) (kept []StatusMap) {
-	for _, name := range slices.Sorted(maps.Keys(seen)) {
-		if keep(seen[name]) {
-			kept = append(kept, seen[name])
-		}
-	}
-	return kept
+func (seen StatusMaps) Where(keep func(StatusMap) bool) []StatusMap {
+	return lists.Keep(slices.SortedFunc(maps.Values(seen), func(a, b StatusMap) int { return cmp.Compare(a.Name, b.Name) }), keep)
 }
 
 // Current are those that a pass has used during this run.

@@ -34,7 +34,7 @@ func OperatorOf(cluster rook.Cluster) Operator {
 
 // WhySkips says why the operator passes over a node when it makes and updates OSDs, or is "". It completes "the node ...".
 // The operator's rules are not the scheduler's: no toleration excuses a cordon, and PreferNoSchedule counts.
-func (o Operator) WhySkips(node *corev1.Node) string {
+func (o Operator) WhySkips(node *Node) string {
 	placement := o.allDaemons
 	if o.osds.NodeAffinity != nil {
 		placement = o.osds
@@ -58,7 +58,7 @@ func (o Operator) WhySkips(node *corev1.Node) string {
 
 // Allows reports whether the pod of a set's OSD may run on a node, once any outage or maintenance is over.
 // topology is the label and value, such as a zone, to which a portable OSD is bound, or "".
-func (o Operator) Allows(node *corev1.Node, set Placement, topology string) bool {
+func (o Operator) Allows(node *Node, set Placement, topology string) bool {
 	pod := set
 	if !o.onlyOSDPlacement {
 		pod = o.allDaemons.joinedBy(set)
@@ -75,7 +75,7 @@ func (o Operator) Allows(node *corev1.Node, set Placement, topology string) bool
 }
 
 // AllowsOwnDisks is Allows for an OSD on one of the node's own disks.
-func (o Operator) AllowsOwnDisks(node *corev1.Node) bool { return o.Allows(node, o.osds, "") }
+func (o Operator) AllowsOwnDisks(node *Node) bool { return o.Allows(node, o.osds, "") }
 
 // DescribeJoin says what a set's placement is judged together with. It continues a sentence, or is "".
 func (o Operator) DescribeJoin() string {

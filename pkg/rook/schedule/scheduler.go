@@ -4,6 +4,7 @@ package schedule
 import (
 	"slices"
 
+	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
@@ -11,13 +12,18 @@ import (
 	"settle/pkg/kube"
 )
 
-// ParseNode keeps only what placement goes by, since a cluster may have thousands of nodes.
-func ParseNode(object kube.Object) *corev1.Node {
-	whole, node := kube.Decode[corev1.Node](object), new(corev1.Node)
-	node.Name, node.Labels = whole.Name, whole.Labels
-	node.Spec.Unschedulable, node.Spec.Taints = whole.Spec.Unschedulable, whole.Spec.Taints
-	node.Status.Conditions = whole.Status.Conditions
-	return node
+// Node has only what placement goes by, since a cluster may have thousands of nodes. Read it with kube.Decode.
+type Node struct {
+	nodeMetadata `json:"metadata"`
+	Spec         corev1.NodeSpec `json:"spec"`
+	Status       struct {
+		Conditions []corev1.NodeCondition `json:"conditions"`
+	} `json:"status"`
+}
+
+type nodeMetadata struct {
+	Name   string            `json:"name"`
+	Labels map[string]string `json:"labels"`
 }
 
 // Placement is where a pod may run. Its JSON is that of a placement in the CephCluster.
@@ -27,17 +33,16 @@ type Placement struct {
 	Tolerations  []corev1.Toleration  `json:"tolerations"`
 }
 
-// PlacementOf is what the scheduler reads of a pod.
-func PlacementOf(pod *corev1.PodSpec) Placement {
-	placement := Placement{NodeSelector: pod.NodeSelector, Tolerations: pod.Tolerations}
-	if pod.Affinity != nil {
-		placement.NodeAffinity = pod.Affinity.NodeAffinity
-	}
+// PlacementOf is what the scheduler reads of a pod's spec.
+func PlacementOf(podSpec gjson.Result) Placement {
+	placement := ParsePlacement(podSpec.Get("affinity"))
+	placement.Tolerations = ParsePlacement(podSpec).Tolerations
+	placement.NodeSelector = *kube.Decode[map[string]string](kube.Object{Result: podSpec.Get("nodeSelector")})
 	return placement
 }
 
 // Obstacle says why a node would not run a new pod with this placement, or is "". It completes "the node ...".
-func (p Placement) Obstacle(node *corev1.Node) string {
+func (p Placement) Obstacle(node *Node) string {
 	cordon := corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 	if node.Spec.Unschedulable && !p.tolerates(cordon) {
 		return "is cordoned"
@@ -62,14 +67,14 @@ func (p Placement) Obstacle(node *corev1.Node) string {
 }
 
 // notReady is false for a node that has reported nothing yet.
-func notReady(node *corev1.Node) bool {
+func notReady(node *Node) bool {
 	return slices.ContainsFunc(node.Status.Conditions, func(condition corev1.NodeCondition) bool {
 		return condition.Type == corev1.NodeReady && condition.Status != corev1.ConditionTrue
 	})
 }
 
 // untolerated lists the node's taints that none of the placements tolerates.
-func untolerated(node *corev1.Node, placements ...Placement) []corev1.Taint {
+func untolerated(node *Node, placements ...Placement) []corev1.Taint {
 	return slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(taint corev1.Taint) bool {
 		return slices.ContainsFunc(placements, func(placement Placement) bool { return placement.tolerates(taint) })
 	})
@@ -92,7 +97,7 @@ func (p Placement) terms() []corev1.NodeSelectorTerm {
 	return p.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
 }
 
-func (p Placement) affinityAllows(node *corev1.Node) bool {
+func (p Placement) affinityAllows(node *Node) bool {
 	terms := p.terms()
 	return len(terms) == 0 || slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
 		return meetsAll(node.Labels, term.MatchExpressions) && meetsAll(labels.Set{"metadata.name": node.Name}, term.MatchFields)

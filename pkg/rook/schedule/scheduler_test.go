@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"settle/pkg/kube"
 )
 
@@ -36,7 +34,7 @@ func TestObstacle(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			node := kube.Parse(`{"metadata":{"name":"node1","labels":{"role":"storage"}},"spec":` + cmp.Or(c.nodeSpec, "{}") +
 				`,"status":{"conditions":[{"type":"Ready","status":"` + cmp.Or(c.ready, "True") + `"}]}}`)
-			if got := PlacementOf(kube.Decode[corev1.PodSpec](kube.Parse(c.podSpec))).Obstacle(ParseNode(node)); got != c.want {
+			if got := PlacementOf(kube.Parse(c.podSpec).Result).Obstacle(kube.Decode[Node](node)); got != c.want {
 				t.Errorf("the node %q, want %q", got, c.want)
 			}
 		})

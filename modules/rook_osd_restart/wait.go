@@ -6,13 +6,13 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/rook"
-	"settle/pkg/rook/poll"
+	"settle/pkg/rook/gate"
 	"settle/pkg/wait"
 )
 
-// poll repeats look until nothing blocks, or fails with what does. goal completes "waiting ...".
-func (j *job) poll(ctx context.Context, limit time.Duration, goal string, look poll.Look) error {
-	waiting := poll.Wait{Client: j.client, Outages: &j.outages, Goal: goal}
+// outlast repeats look until nothing blocks, or fails with what does. goal completes "waiting ...".
+func (j *job) outlast(ctx context.Context, limit time.Duration, goal string, look gate.Look) error {
+	waiting := gate.Wait{Client: j.client, Outages: &j.outages, Goal: goal}
 	blocker, err := waiting.Until(ctx, limit, look)
 	switch {
 	case blocker == nil:

@@ -1,5 +1,4 @@
-// Package poll fits wait.Poll to a Rook cluster, where a look yields a blocker and Ceph may be slow although it is well.
-package poll
+package gate
 
 import (
 	"context"
@@ -24,7 +23,7 @@ type finalError struct{ error }
 
 func (e finalError) Unwrap() error { return e.error }
 
-// Wait is one wait for Ceph, which has no push channel.
+// Wait is what Rook adds to wait.Poll: a look yields a blocker, and Ceph may be slow although it is well.
 type Wait struct {
 	Client  *rook.Client
 	Outages *rook.Outages
@@ -71,10 +70,8 @@ func (w *Wait) Until(ctx context.Context, limit time.Duration, look Look) (block
 func (w *Wait) judge(ctx context.Context, blocker *rook.Blocker, failure error, took time.Duration) (wait.Verdict, error) {
 	_, final := errors.AsType[finalError](failure)
 	switch {
-	case blocker == nil && failure == nil:
-		return wait.Done, nil
-	case final:
-		return wait.Verdict{Status: wait.Failed}, failure
+	case final, blocker == nil && failure == nil:
+		return End(failure)
 	case ctx.Err() != nil:
 		// A look that the run's end cut short says nothing about the cluster.
 		return wait.Verdict{}, nil
@@ -82,7 +79,7 @@ func (w *Wait) judge(ctx context.Context, blocker *rook.Blocker, failure error, 
 		blocker, _ = w.Outages.Classify(failure)
 	}
 	if blocker == nil {
-		return wait.Verdict{Status: wait.Failed}, failure
+		return End(failure)
 	}
 	w.blocker = blocker
 	runlog.State(ctx, "waiting "+w.Goal+": "+blocker.Message)
@@ -93,6 +90,14 @@ func (w *Wait) judge(ctx context.Context, blocker *rook.Blocker, failure error, 
 	w.Sighting.Note(blocker.Message)
 	w.slowest = max(w.slowest, took)
 	return verdict, nil
+}
+
+// End is the outcome of a wait.Poll's look that ends the wait, whether or not err is transient.
+func End(err error) (wait.Verdict, error) {
+	if err != nil {
+		return wait.Verdict{Status: wait.Failed}, err
+	}
+	return wait.Done, nil
 }
 
 // Lost is the blocker of a wait whose last look got no answer.
@@ -125,6 +130,6 @@ func (w *Wait) apiStillAnswers(ctx context.Context) bool {
 	if clock.Sleep(ctx, rook.PollInterval) != nil {
 		return false
 	}
-	_, _, err := kube.List(ctx, w.Client.Kube, kube.Query{Ref: w.Client.Ref}, kube.Whole)
+	_, err := w.Client.First(ctx, kube.Query{Ref: w.Client.Ref})
 	return !web.Transient(err)
 }

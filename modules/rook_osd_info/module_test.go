@@ -40,7 +40,7 @@ func TestAddCeph(t *testing.T) {
 		{name: "purged, and two have no Deployment", inMap: map[int]ceph.OSD{7: {}, 2: {}}, withoutDeployment: []int{2, 7}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			result := result{OSDs: describe([]rook.OSD{{ID: 1}})}
+			result := result{OSDs: []osdFacts{describe(rook.OSD{ID: 1})}}
 			result.addCeph(new(rook.Ceph), ceph.OSDMap{OSDs: c.inMap})
 			if osd := result.OSDs[0]; *osd.Up != c.up || *osd.In != c.in || !slices.Equal(result.WithoutDeployment, c.withoutDeployment) {
 				t.Errorf("up is %t, in is %t, and %v have no Deployment", *osd.Up, *osd.In, result.WithoutDeployment)
