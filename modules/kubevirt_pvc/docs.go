@@ -1,6 +1,11 @@
 package kubevirtpvc
 
-import "settle/pkg/ansible"
+import (
+	"slices"
+
+	"settle/pkg/ansible"
+	"settle/pkg/kube"
+)
 
 var docs = ansible.Docs{
 	Name:    "kubevirt_pvc",
@@ -23,6 +28,20 @@ var docs = ansible.Docs{
 		"In check mode, `create` for the dry run of a new claim. Without it the task warns, and with `get` on `namespaces` it also warns of a missing one.",
 		"For a fuller diagnosis, `get` on `storageclasses` and `volumesnapshots`, `list` on `events`, `pods` and `resourcequotas`, and `get` and `list` on `persistentvolumes`.",
 	},
+	Notes: slices.Concat([]string{
+		"`outcome` is `bound` when the claim has its volume, `populated` when CDI has filled it, and `upload_ready` when CDI is ready for an upload. A warm import that is paused at a checkpoint is not filled. It is `resized` when the claim has grown during this task, and `awaiting_pod_restart` when the volume has grown and its file system has not. It is `deleted` when the claim is gone, and `not_waited` with `wait: false` or in check mode.",
+		"`outcome` is `awaiting_consumer` when the class is WaitForFirstConsumer, and the claim has no `volume_name`, selected node, reserved volume or `immediate_binding`. A task that gives a source and waits binds the claim at once, even one that an earlier task left empty. `immediate_binding: true` does so without `wait` too. With `immediate_binding: false` the task warns that the disk is empty. If CDI's feature gate `HonorWaitForFirstConsumer` is off, CDI fills such a claim after the task has ended.",
+		"A missing class is reported only at the deadline, since it may be made during the wait. So is most trouble with CDI, which retries almost everything.",
+		"With `state: absent`, the task waits for the pods that mount the claim, and deletes it only then. That includes a pod that has ended or is being deleted, since Kubernetes keeps the claim for it. Check mode warns of them. With `wait: false`, a live pod makes the task fail, and one that has ended or is being deleted does not. CDI's worker for this claim never counts, and neither does a pod with no node while the claim is Pending. `state: absent` refuses a claim that a DataVolume or a VirtualMachine controls, unless that owner is being deleted, since the claim would return without its data. Unless the claim is Pending, it also refuses if the user may not list pods, or the VMs of a cluster that has KubeVirt.",
+		"CDI would copy a source that is not filled yet, and report success. So the module reads the source before it makes a clone, or binds one that has not started. The wait for the source counts towards `wait_timeout`, and if it fails, `diagnosis` describes the source. With `wait: false` the module accepts an unfilled source only if a DataVolume fills it, since CDI waits for those. It always refuses one whose DataVolume awaits a consumer.",
+		"A clone is refused if its source is larger or has another content type. A Filesystem clone of a Block source needs room for the overhead of its class, 6% by default, and the refusal gives the size to ask for. If the user may not read the source, the task warns, and CDI's event `ErrIncompatiblePVC` ends the wait. A clone that awaits its consumer fails if its source has gone.",
+		"With the label `cdi.kubevirt.io/applyStorageProfile: \"true\"`, CDI gives a new claim its access modes, and adds room for a file system. The label `app` is refused on an import, since CDI resets it.",
+		"Check mode sends a new claim as a dry run, so the server refuses what it would refuse in a real run. It predicts a change, and warns that it could not validate it, where an earlier task may make what is missing: the namespace or room in its quota, CDI or the class for a claim that asks for its StorageProfile, or a clone's filled source. It does the same for a missing claim if the task has no source and too little to make one, as when it only grows the claim.",
+	}, kube.DiskNotes, kube.ConnectionNotes),
+	Causes: slices.Concat([]ansible.Cause{
+		{Name: "claim_deleted", Meaning: "Someone deleted the claim during the wait, which ends it at once. Run the task again to make a new one."},
+		{Name: "claim_replaced", Meaning: "Someone deleted the claim during the wait, and made another of that name. Find out what else manages it."},
+	}, kube.DiskCauses, kube.WatchCauses),
 	Examples: `
 - name: Make a claim and wait until it is bound
   settle.infra.kubevirt_pvc:

@@ -1,6 +1,11 @@
 package novacomputeservice
 
-import "settle/pkg/ansible"
+import (
+	"slices"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+)
 
 var docs = ansible.Docs{
 	Name: "nova_compute_service", Group: "openstack",
@@ -21,9 +26,16 @@ var docs = ansible.Docs{
 		"The role `admin` on any project, with the default policies of nova, and for `absent` of placement and neutron.",
 		"Without the policy `os_compute_api:os-aggregates:index`, `absent` warns that it cannot name the host's aggregates, and goes on.",
 	},
-	Notes: []string{
+	Notes: slices.Concat([]string{
 		"It needs nova's microversion 2.84 (Ussuri).",
-		"Stop nova-compute for good before `absent`. A running one makes its provider again within a minute, even if its service is forced down.",
+		"A disable with no reason is someone else's too. nova writes an `AUTO: ` reason when it loses libvirt, and enables the host again as soon as libvirt answers. A task's own `reason` may not start that way.",
+		"Stop nova-compute for good before `absent`. A running one makes its provider again within a minute, even if its service is forced down. Without `force`, `absent` is also refused while a neutron agent of the host is alive. It leaves cinder's services as they are.",
+		"A refusal gives each open migration's id, status and age, and says which are stale. nova keeps the service for a stale one too, and has no call that closes it. Set its `status` to `error` in the table `migrations` of the cell's database. To delete a service, nova searches the cells for it, the oldest first. So while an older cell is down, `absent` fails with `cell_down`.",
+	}, openstack.ConnectionNotes),
+	Causes: []ansible.Cause{
+		{Name: "disabled_by_another", Meaning: "The host is disabled with another reason than the task's, or with none, so it was not enabled. Give the `reason` that it was disabled with, or `force: true`."},
+		{Name: "provider_left", Meaning: "The service is gone, but placement still has the host's provider, which would block a new host of that name. Make sure that nova-compute is stopped, and delete the provider's allocations and then the provider."},
+		openstack.CellDown, openstack.Forbidden,
 	},
 	Examples: `
 - name: Enable the host again, unless someone else has disabled it

@@ -1,7 +1,10 @@
 package rookosdinfo
 
 import (
+	"slices"
+
 	"settle/pkg/ansible"
+	"settle/pkg/kube"
 	"settle/pkg/rook"
 )
 
@@ -19,7 +22,17 @@ var docs = ansible.Docs{
 		"Optional: `list` on events and configmaps, to tell that a pass has ended although the operator's last status write was lost, or has failed before its first.",
 		rook.ExecPrivileges,
 	},
-	Notes: []string{"The answer reserves nothing. Reboot one node at a time, with `serial: 1`."},
+	Notes: slices.Concat([]string{
+		"The answer reserves nothing. Reboot one node at a time, with `serial: 1`. An unknown OSD is an error, although Ceph itself says yes to an id that it does not have. A missing CephCluster is an error in check mode too.",
+		"For a node that runs a monitor, the module also asks `ceph mon ok-to-stop`. With `allow_quorum_loss` in a cluster of fewer than three monitors, it warns and asks only about the OSDs. The floating monitor of a two-node cluster counts for the node that runs it. That node has two of the three monitors, so the answer for it is no.",
+		rook.StretchNote + " So in a stretch cluster the answer is no, unless the OSDs in question and those that are down and still in are all on one node. The module does not check whether two portable OSDs of that node hold both copies of a zone.",
+		rook.CephNote, rook.OutageNote,
+	}, kube.ConnectionNotes),
+	Causes: slices.Concat([]ansible.Cause{
+		{Name: "mon_quorum_at_risk", Meaning: "In `blocked_by`: without this node's monitors, the others would have no quorum. Wait for any monitor that is down. With fewer than three monitors waiting does not help, and only `allow_quorum_loss: true` lets the node stop."},
+		{Name: "stretch_cluster", Meaning: "In `blocked_by`: in a stretch cluster, the OSDs in question and those that are down are on several nodes. Ask about one node, once the others are back."},
+		{Name: "nothing_asked", Meaning: "In `blocked_by`: `ok_to_stop_osds` is empty, as from a filter that matched nothing. Check the list."},
+	}, rook.RefusalCauses, rook.GateCauses),
 	Examples: `
 - name: List the OSDs that are down
   settle.infra.rook_osd_info:
