@@ -16,7 +16,7 @@ tags:
   - kubernetes
   - vmware
   - openstack
-# For an install from git. The tarball is built from a staging folder by scripts/dist.sh.
+# For an install from git. The tarballs are built from staging folders by scripts/dist.sh.
 build_ignore:
   - .ci
   - .tools

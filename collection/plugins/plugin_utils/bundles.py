@@ -24,7 +24,10 @@ PLATFORMS = {
 
 
 class Bundle:
-    """One platform's executable. Its file is named PLATFORM.SHA256.SIZE, with .xz when it is compressed."""
+    """One platform's executable. Its file is named PLATFORM.SHA256.SIZE.
+
+    The name ends in .xz when it is compressed, and in .companion when the file only names the collection that has it.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from ansible import constants
 
-from . import bundles
+from . import bundles, companions
 from .bundles import Bundle
 from .errors import LaunchError
 
@@ -30,11 +30,13 @@ def executable_for(uname: str) -> tuple[Bundle, bytes]:
         raise bundles.unsupported(uname)
     try:
         bundle = bundles.available().get(platform) or _build(platform)
+        if bundle.path.suffix == ".companion":
+            bundle = companions.bundle_behind(bundle)
         content = _unpack(bundle) if bundle.path.suffix == ".xz" else bundle.path.read_bytes()
     except (OSError, lzma.LZMAError) as error:
         raise LaunchError(f"Cannot prepare settle.infra's executable for {platform}: {error}.") from error
     if hashlib.sha256(content).hexdigest() != bundle.sha256:
-        raise LaunchError(f"{bundle.path} is damaged; install settle.infra again.")
+        raise LaunchError(f"{bundle.path} is damaged; install its collection again.")
     return bundle, content
 
 
