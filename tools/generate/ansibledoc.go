@@ -14,9 +14,14 @@ func ansibleDoc(module ansible.Module) string {
 	if module.ReadOnly {
 		diff = dict{"support": "N/A", "description": "Shows what it changes under --diff.", "details": "It changes nothing."}
 	}
+	var fragments []string
+	for _, c := range connectionsIn(module.Options()) {
+		fragments = append(fragments, "settle.infra."+c.fragment)
+	}
 	documentation := dict{
 		"module": module.Name, "short_description": module.Summary, "author": []string{"The Settle maintainers"},
-		"description": markup(module.Description...), "notes": markup(notes(module)...), "options": optionDocs(module.Options()),
+		"description": markup(module.Description...), "notes": markup(notes(module)...),
+		"options": optionDocs(ownOptions(module)), "extends_documentation_fragment": fragments,
 		"attributes": dict{
 			"check_mode": dict{"support": "full", "description": "Reports what it would change, and changes nothing."},
 			"diff_mode":  diff,
@@ -24,6 +29,12 @@ func ansibleDoc(module ansible.Module) string {
 	}
 	return fmt.Sprintf("# SPDX-License-Identifier: Apache-2.0\n# %s\n\nDOCUMENTATION = r\"\"\"\n%s\"\"\"\n\nEXAMPLES = r\"\"\"\n%s\n\"\"\"\n\nRETURN = r\"\"\"\n%s\"\"\"\n",
 		notice, toYAML(documentation), strings.TrimSpace(module.Examples), toYAML(returnDocs(module.Returns())))
+}
+
+// fragment is a connection's options, for the modules' documentation to extend. Only ansible-doc loads it.
+func fragment(c connection) string {
+	return fmt.Sprintf("# SPDX-License-Identifier: Apache-2.0\n# %s\n\n\nclass ModuleDocFragment:\n    DOCUMENTATION = r\"\"\"\n%s\"\"\"\n",
+		notice, toYAML(dict{"options": optionDocs(c.own())}))
 }
 
 var backquoted = regexp.MustCompile("`([^`]*)`")
@@ -39,16 +50,20 @@ func markup(paragraphs ...string) []string {
 func optionDocs(options []ansible.Option) dict {
 	docs := dict{}
 	for _, option := range options {
-		doc := dict{"type": option.Type, "description": markup(describe(option)...)}
-		setIf(doc, "elements", option.Elements, option.Elements != "")
-		setIf(doc, "required", true, option.Required)
-		setIf(doc, "default", option.DefaultValue(), option.Default != nil)
-		setIf(doc, "aliases", option.Aliases, len(option.Aliases) > 0)
-		setIf(doc, "choices", choices(option), len(option.Choices) > 0)
-		setIf(doc, "suboptions", optionDocs(option.Suboptions), len(option.Suboptions) > 0)
-		docs[option.Name] = doc
+		docs[option.Name] = optionDoc(option)
 	}
 	return docs
+}
+
+func optionDoc(option ansible.Option) dict {
+	doc := dict{"type": option.Type, "description": markup(describe(option)...)}
+	setIf(doc, "elements", option.Elements, option.Elements != "")
+	setIf(doc, "required", true, option.Required)
+	setIf(doc, "default", option.DefaultValue(), option.Default != nil)
+	setIf(doc, "aliases", option.Aliases, len(option.Aliases) > 0)
+	setIf(doc, "choices", choices(option), len(option.Choices) > 0)
+	setIf(doc, "suboptions", optionDocs(option.Suboptions), len(option.Suboptions) > 0)
+	return doc
 }
 
 func choices(option ansible.Option) []any {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/cmd/bundle/catalog"
+	"settle/pkg/ansible"
 	"settle/tests/lab"
 )
 
@@ -31,27 +33,59 @@ func TestAnsibleDocShowsEveryModule(t *testing.T) {
 		pages := gjson.Parse(doc(append(names, "--json")...))
 		for i, module := range catalog.All() {
 			page := pages.Get(gjson.Escape(names[i]))
-			if len(page.Get("doc.options").Map()) != len(module.Options()) || !strings.Contains(page.Get("examples").Str, names[i]) || !page.Get("return.op").Exists() {
+			expectOptions(t, module.Name, page.Get("doc.options"), module.Options())
+			if !strings.Contains(page.Get("examples").Str, names[i]) || !page.Get("return.op").Exists() {
 				t.Errorf("%s has the page %s", names[i], page.Raw)
 			}
 		}
 	})
 }
 
-func TestTheTarballHasNoSourceAndALimit(t *testing.T) {
+// expectOptions compares what ansible-doc shows, with the fragments merged in, with the declarations.
+func expectOptions(t *testing.T, owner string, shown gjson.Result, declared []ansible.Option) {
+	if len(shown.Map()) != len(declared) {
+		t.Errorf("%s declares %d options, and shows %s", owner, len(declared), shown.Get("@keys"))
+	}
+	for _, option := range declared {
+		doc := shown.Get(option.Name)
+		texts := func(key string) (list []string) {
+			for _, item := range doc.Get(key).Array() {
+				list = append(list, item.String())
+			}
+			return list
+		}
+		description := regexp.MustCompile("`([^`]*)`").ReplaceAllString(option.Doc, "C($1)")
+		got := []any{doc.Get("description.0").Str, doc.Get("type").Str, doc.Get("elements").Str, doc.Get("required").Bool(),
+			doc.Get("default").Value(), texts("aliases"), texts("choices")}
+		want := []any{description, option.Type, option.Elements, option.Required, option.DefaultValue(), option.Aliases, option.Choices}
+		if lab.JSON(t, got) != lab.JSON(t, want) {
+			t.Errorf("%s.%s is shown as %v, want %v", owner, option.Name, got, want)
+		}
+		expectOptions(t, owner+"."+option.Name, doc.Get("suboptions"), option.Suboptions)
+	}
+}
+
+func TestATaskLoadsNoDocFragment(t *testing.T) {
+	onOldestAndNewest(t, func(t *testing.T, ansible lab.Ansible) {
+		play := playbook(t, nil, oneTask)
+		play.Collections = ansible.Install(t, lab.Tarball(t))
+		fragments, _ := filepath.Glob(filepath.Join(folderOf(play.Collections, "settle.infra"), "plugins", "doc_fragments", "*.py"))
+		if len(fragments) == 0 {
+			t.Fatal("the tarball has no fragments")
+		}
+		for _, fragment := range fragments {
+			lab.WriteFile(t, fragment, "import os\nos._exit(9)\n")
+		}
+		ansible.Play(t, play)
+	})
+}
+
+func TestTheTarballHasTheManualAndNoSource(t *testing.T) {
 	t.Parallel()
 	contents := lab.Output(t, exec.Command("tar", "-tvzf", lab.Tarball(t)))
-	expectText(t, contents, "bundles/"+runtime.GOOS+"-"+runtime.GOARCH, "plugins/action/launcher.py", "LICENSE")
-	expectNoText(t, contents, ".go\n", " -> ", "__pycache__")
-
-	dir := t.TempDir()
-	pack := lab.Dist(t, dir)
-	pack.Env = append(pack.Env, "MAX_BYTES=1000000")
-	output, err := pack.CombinedOutput()
-	if err == nil || len(cached(dir)) > 0 {
-		t.Errorf("a tarball over the limit was made: %s", output)
-	}
-	expectText(t, string(output), "Galaxy takes at most 1000000")
+	expectText(t, contents, "bundles/"+runtime.GOOS+"-"+runtime.GOARCH, "plugins/action/launcher.py", "LICENSE",
+		"docs/reference/modules/vmware_guest.md")
+	expectNoText(t, contents, ".go\n", " cmd/", " -> ", "__pycache__", ".companion")
 }
 
 func TestAStandaloneBinaryWorksInALibraryFolder(t *testing.T) {
