@@ -15,7 +15,7 @@ import (
 const (
 	// Annotation is the key under which the CephCluster holds the lease.
 	Annotation = "settle.infra/osd-restart"
-	// recordVersion changes only when an older release could no longer act on the record. docs/rook-maintenance.md has the format.
+	// recordVersion changes only when an older release could no longer act on the record. The module's Notes have the format.
 	recordVersion = 1
 )
 

@@ -119,7 +119,7 @@ func newDeployment(t *testing.T, nova *openstacklab.Nova, docker engine, compute
 func (d deployment) run(example string, more ...string) (string, error) {
 	t := d.t
 	t.Helper()
-	page := lab.ReadFile(t, filepath.Join(lab.Root(t), "docs", "openstack.md"))
+	page := lab.ReadFile(t, filepath.Join(lab.Root(t), "docs", "guides", "openstack-deploy.md"))
 	documented := regexp.MustCompile("(?s)```sh\n(OS_CLIENT_CONFIG_FILE=/etc/kolla/.*?)\n```").FindStringSubmatch(page)
 	if documented == nil {
 		t.Fatal("the page has no command for a kolla deployment")

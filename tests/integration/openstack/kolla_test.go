@@ -22,7 +22,7 @@ func TestTheDocumentedChangeToAKollaCheckout(t *testing.T) {
 - import_tasks: wait_discover_computes.yml
   when: groups[nova_cell_compute_group] | length > 0`,
 	}
-	page := lab.ReadFile(t, filepath.Join(lab.Root(t), "docs", "openstack.md"))
+	page := lab.ReadFile(t, filepath.Join(lab.Root(t), "docs", "migrating", "kolla-ansible.md"))
 	for _, match := range regexp.MustCompile("(?s)`(ansible/roles/\\S+)`:\n\n```yaml\n(.*?)```").FindAllStringSubmatch(page, -1) {
 		files[match[1]] = match[2]
 	}

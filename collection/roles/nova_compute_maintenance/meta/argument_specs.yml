@@ -117,7 +117,9 @@ argument_specs:
         type: list
         elements: str
         description: The neutron agents that must send a heartbeat from the host, by binary or by type. With kolla's variables,
-          defaults to the agent of C(neutron_plugin_agent), and otherwise to none.
+          defaults to the agent of C(neutron_plugin_agent), and otherwise to none. That agent is C(neutron-openvswitch-agent),
+          C(neutron-linuxbridge-agent) or C(ovn-controller), and a globals.yml that names no plugin means Open vSwitch.
+          With another plugin, or with C(enable_neutron) off, the role checks none.
       nova_compute_maintenance_cinder_volume:
         type: bool
         default: false

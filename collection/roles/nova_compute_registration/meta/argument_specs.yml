@@ -8,11 +8,16 @@ argument_specs:
       - It reads kolla-ansible's variables where they are set. Each host's own values decide its cell and its names.
         The other settings of a cell are those of its first host in the batch.
       - It needs the linear strategy, which is Ansible's default.
+      - Check mode lists the cells and the mappings, and runs no discovery, so it cannot tell in which cell an unmapped host
+        has registered. It reports a change if a registered host of the batch is unmapped. It does not wait for a host that
+        has no service, since an earlier task may start that. It warns of such a host, and reports a change.
     options:
       nova_compute_registration_timeout:
         type: float
         default: 200
-        description: The seconds to wait.
+        description: The seconds to wait. When a cell's database hangs, nova takes 60 seconds over each list. If this is longer,
+          the hosts of the other cells go on, and those that are mapped to the hanging cell fail with C(cell_down).
+          nova cannot list that cell's unmapped hosts, so they count as missing.
       nova_compute_registration_require:
         type: str
         default: registered
@@ -60,7 +65,8 @@ argument_specs:
         type: list
         elements: dict
         description: Several ironic services in place of one per host, each with an optional C(custom_host), C(conductor_group)
-          and C(shard_key). Hosts in the group C(<ironic group>-N) run entry N, counted from 1.
+          and C(shard_key). Hosts in the group C(<ironic group>-N) run entry N, counted from 1. Its service is named
+          C(<custom_host>-ironic), or else C(<conductor_group>-<shard_key>-ironic), where a missing part is C(default).
           Defaults to C(nova_multi_compute_ironic_config).
       nova_compute_registration_cloud:
         type: raw

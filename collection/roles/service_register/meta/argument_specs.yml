@@ -4,7 +4,7 @@ argument_specs:
     short_description: Register a service, its endpoints and its users in Keystone
     description:
       - Runs M(settle.infra.keystone_register) once per batch, with the variables of kolla-ansible's role C(service-ks-register).
-        The result is in C(service_register_result).
+        The result is in C(service_register_result), on failure too. It has the module's keys, and C(attempts), the number of tries.
     options:
       service_register_services:
         type: list
@@ -15,7 +15,8 @@ argument_specs:
         elements: dict
         no_log: true
         description: Users, with a project and a role. Defaults to C(service_ks_register_users).
-          An item with the state C(absent) deletes its user, unless it comes from kolla's variable. It then only revokes its role.
+          An item with the state C(absent) deletes its user, unless it comes from kolla's variable. It then only revokes its role,
+          and fails if it names none.
       service_register_roles:
         type: list
         elements: str
@@ -74,7 +75,8 @@ argument_specs:
           in the folder C(ca) of C(kolla_certificates_dir), on the controller.
       service_register_retries:
         type: int
-        description: How often to try again after an outage of Keystone.
+        description: How often to try again after an outage of Keystone. No other failure is tried again.
+          Each try reads Keystone anew, and C(changed), C(ops) and the diff cover all tries.
           Defaults to C(service_ks_register_retries), or 5.
       service_register_delay:
         type: int
