@@ -8,7 +8,7 @@ MODULES := $(filter-out vmware_vm_inventory,$(notdir $(wildcard modules/*)))
 LINT := $(SETTLE_TOOLS)/lint/bin
 # The commit of the last release, which `make released` records and `make compat` holds this one to.
 RELEASED := 7357035
-UNIT := ./pkg/... ./modules/... ./cmd/... ./tools/...
+UNIT := ./pkg/... ./modules/... ./cmd/... ./tools/... ./tests/manual
 RACED := ./tests/integration/vsphere
 # These tests of it mostly decode large recordings, which the detector slows fivefold.
 RECORDED := 'Recorded|Vendors'
@@ -26,7 +26,7 @@ export CGO_ENABLED := 0
 export GOFLAGS += -trimpath -buildvcs=false
 export SETTLE_TOOLS GALAXY
 
-.PHONY: build dist install generate lint compat released unit race compile-race unraced test test-launcher test-kube test-vsphere test-vcenter test-openstack test-rook demo demo-openstack demo-rook compare bench clean
+.PHONY: build dist galaxy install generate lint compat released unit race compile-race unraced test test-launcher test-kube test-vsphere test-vcenter test-openstack test-rook demo demo-openstack demo-rook compare bench clean
 
 build:
 	scripts/standalone.sh bin $(MODULES)
@@ -34,6 +34,11 @@ build:
 dist:
 	@scripts/tools.sh xz $(if $(wildcard $(GALAXY)),,ansible)
 	scripts/dist.sh dist $(PLATFORMS)
+
+# The set to publish: settle.infra with linux/amd64, and a companion collection for each other platform.
+galaxy:
+	@scripts/tools.sh xz $(if $(wildcard $(GALAXY)),,ansible)
+	scripts/dist.sh --galaxy dist linux/amd64 $(filter-out linux/amd64,$(PLATFORMS))
 
 install: dist
 	$(GALAXY) collection install --force $(if $(COLLECTIONS_PATH),-p $(COLLECTIONS_PATH)) $(TARBALL)
@@ -98,7 +103,7 @@ test-vsphere:
 	$(GO_TEST) ./tests/lab/vspherelab/... ./tests/integration/vsphere
 	$(CONFORMANCE) -system=vsphere
 
-# Runs vmware_guest on a real vCenter. docs/vsphere-privileges.md lists the variables that it needs.
+# Runs vmware_guest on a real vCenter. docs/contributing/testing.md lists the variables that it needs.
 test-vcenter:
 	go run ./tests/vcenter
 

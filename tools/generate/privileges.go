@@ -11,7 +11,8 @@ var vsphereAdvice = []string{
 	"Make one role for each object, and leave out what your tasks do not use. " +
 		"Every role can read its object and see the names of the objects above, so the datacenter needs no role.",
 	"A role on an object replaces the one that it would inherit. So if the template is in the VM's folder, add its privileges to " +
-		"the folder's role instead. If your user has a role on a resource pool and none on its cluster, give `resource_pool`.",
+		"the folder's role instead. If your user has a role on a resource pool and none on its cluster, give `resource_pool`. " +
+		"The [notes of `vmware_guest`](modules/vmware_guest.md#notes) say what such a user cannot see.",
 	"A task that lacks a privilege fails, and names the privilege and its object:",
 	"```text\ndeploy@vsphere.local lacks the privilege Network.Assign on Network VM Network (network-7)\n```",
 }
