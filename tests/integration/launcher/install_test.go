@@ -85,7 +85,11 @@ func TestTheTarballHasTheManualAndNoSource(t *testing.T) {
 	contents := lab.Output(t, exec.Command("tar", "-tvzf", lab.Tarball(t)))
 	expectText(t, contents, "bundles/"+runtime.GOOS+"-"+runtime.GOARCH, "plugins/action/launcher.py", "LICENSE",
 		"docs/reference/modules/vmware_guest.md")
-	expectNoText(t, contents, ".go\n", " cmd/", " -> ", "__pycache__", ".companion")
+	expectNoText(t, contents, ".go\n", " cmd/", " -> ", "__pycache__", ".companion", ".orig")
+
+	guides := lab.Output(t, exec.Command("grep", "-rh", "playbooks/", filepath.Join(folderOf(lab.Collections(t), "settle.infra"), "docs", "guides")))
+	expectText(t, guides, "](../../playbooks/")
+	expectNoText(t, guides, "](../../collection/")
 }
 
 func TestAStandaloneBinaryWorksInALibraryFolder(t *testing.T) {
