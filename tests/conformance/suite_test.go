@@ -74,7 +74,7 @@ func TestMain(m *testing.M) {
 	// The vSphere simulator runs in this process, and makes much garbage.
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(2 << 30)
-	lab.Main(m)
+	lab.Main(m, catalog.All()...)
 }
 
 func moduleNamed(name string) ansible.Module {

@@ -84,7 +84,7 @@ func (r Result) Failed(t T, op string, phrases ...string) Result {
 func Execute(t T, module ansible.Module, args Args) Result {
 	t.Helper()
 	output, _ := module.Execute(context.Background(), strings.NewReader(JSON(t, args)))
-	return Result{gjson.ParseBytes(output)}
+	return resultOf(t, module, string(output))
 }
 
 // Background starts Execute, and returns a function that waits for its result.
@@ -106,18 +106,19 @@ var Bundle = Shared(func(t T) string {
 // Binary is a module running as a process of its own.
 type Binary struct {
 	*exec.Cmd
+	module         string
 	stdout, stderr bytes.Buffer
 }
 
 // Spawn starts a module's executable in a clean environment, to which env is added.
 func Spawn(t T, module string, args Args, env ...string) *Binary {
 	t.Helper()
-	return spawn(t, exec.Command(Bundle(t), module), args, env)
+	return spawn(t, exec.Command(Bundle(t), module), module, args, env)
 }
 
-func spawn(t T, command *exec.Cmd, args Args, env []string) *Binary {
+func spawn(t T, command *exec.Cmd, module string, args Args, env []string) *Binary {
 	t.Helper()
-	binary := &Binary{Cmd: command}
+	binary := &Binary{Cmd: command, module: module}
 	binary.Stdin, binary.Stdout, binary.Stderr = strings.NewReader(JSON(t, args)), &binary.stdout, &binary.stderr
 	binary.Env = append(Environment(t), env...)
 	tieToParent(command)
@@ -130,7 +131,7 @@ func spawn(t T, command *exec.Cmd, args Args, env []string) *Binary {
 func (b *Binary) Result(t T) Result {
 	t.Helper()
 	_ = b.Wait()
-	result := Result{gjson.Parse(b.stdout.String())}
+	result := resultOf(t, modules[b.module], b.stdout.String())
 	if !json.Valid(b.stdout.Bytes()) || !result.IsObject() {
 		t.Fatalf("stdout is not one JSON object (%s): %q\nstderr: %s", b.ProcessState, &b.stdout, &b.stderr)
 	}
@@ -151,6 +152,6 @@ func PeakMemory(t T, module string, args Args) (Result, int64) {
 	// The kernel starts a child's peak at its parent's size, so the parent must be a small program.
 	report := filepath.Join(t.TempDir(), "peak")
 	timer := SystemTool(t, "time", "/usr/bin/time")
-	result := spawn(t, exec.Command(timer, "--quiet", "--format=%M", "--output="+report, Bundle(t), module), args, nil).Result(t)
+	result := spawn(t, exec.Command(timer, "--quiet", "--format=%M", "--output="+report, Bundle(t), module), module, args, nil).Result(t)
 	return result, gjson.Parse(ReadFile(t, report)).Int() * 1024
 }

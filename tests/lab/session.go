@@ -9,6 +9,8 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+
+	"settle/pkg/ansible"
 )
 
 // T is the part of *testing.T that the lab needs. Outside a test, Run supplies one.
@@ -103,7 +105,11 @@ func Part(t T, work func(T)) {
 }
 
 // Main is the TestMain of a package that uses Shared, Bundle or a playbook.
-func Main(m *testing.M) {
+// The causes in the results of the given modules are checked, also when they run as processes.
+func Main(m *testing.M, checked ...ansible.Module) {
+	for _, module := range checked {
+		modules[module.Name] = module
+	}
 	exitAfter(m.Run)
 }
 

@@ -101,6 +101,7 @@ func (w *Worker) End(t T) {
 
 // WorkerTask is a task that was sent to a worker.
 type WorkerTask struct {
+	module     string
 	connection net.Conn
 	done       chan struct{}
 	mu         sync.Mutex
@@ -114,7 +115,7 @@ func (w *Worker) Begin(t T, module string, args Args) *WorkerTask {
 	Must(t, err)
 	_, err = fmt.Fprintf(connection, "%s\n%s\n%s\n", module, JSON(t, args["_settle_environment"]), JSON(t, args))
 	Must(t, err)
-	task := &WorkerTask{connection: connection, done: make(chan struct{})}
+	task := &WorkerTask{module: module, connection: connection, done: make(chan struct{})}
 	go task.read()
 	return task
 }
@@ -164,5 +165,5 @@ func (k *WorkerTask) Result(t T) Result {
 	if len(results) != 1 || !json.Valid([]byte(results[0])) || !gjson.Parse(results[0]).IsObject() {
 		t.Fatalf("the worker did not give one JSON object: %q", answer)
 	}
-	return Result{gjson.Parse(results[0])}
+	return resultOf(t, modules[k.module], results[0])
 }

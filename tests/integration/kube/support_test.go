@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"settle/cmd/bundle/catalog"
 	claimmodule "settle/modules/kubevirt_pvc"
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
@@ -18,7 +19,7 @@ import (
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so more of them than there are cores can overlap.
 	_ = flag.Set("test.parallel", "8")
-	lab.Main(m)
+	lab.Main(m, catalog.All()...)
 }
 
 var sharedCluster = lab.Shared(func(t lab.T) *kubelab.Cluster { return kubelab.Start(t, kubelab.Options{Scheduler: true}) })

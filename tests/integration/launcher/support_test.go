@@ -9,11 +9,12 @@ import (
 	"syscall"
 	"testing"
 
+	"settle/cmd/bundle/catalog"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"
 )
 
-func TestMain(m *testing.M) { lab.Main(m) }
+func TestMain(m *testing.M) { lab.Main(m, catalog.All()...) }
 
 var cluster = lab.Shared(func(t lab.T) *kubelab.Cluster { return kubelab.Start(t, kubelab.Options{}) })
 

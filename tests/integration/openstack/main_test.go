@@ -11,11 +11,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"settle/cmd/bundle/catalog"
 	"settle/tests/lab"
 	"settle/tests/lab/openstacklab"
 )
 
-func TestMain(m *testing.M) { lab.Main(m) }
+func TestMain(m *testing.M) { lab.Main(m, catalog.All()...) }
 
 var keystone = lab.Shared(openstacklab.StartKeystone)
 

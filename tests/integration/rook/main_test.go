@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"settle/cmd/bundle/catalog"
 	"settle/modules/rook_osd_info"
 	"settle/modules/rook_osd_restart"
 	"settle/modules/rook_osds"
@@ -34,7 +35,7 @@ var (
 func TestMain(m *testing.M) {
 	// The long tests mostly sleep, so they all start at once, and modelSite admits the short ones a few at a time.
 	_ = flag.Set("test.parallel", "100")
-	lab.Main(m)
+	lab.Main(m, catalog.All()...)
 }
 
 func admit(t *testing.T) {

@@ -10,13 +10,14 @@ import (
 	"github.com/tidwall/gjson"
 	"sigs.k8s.io/yaml"
 
+	"settle/cmd/bundle/catalog"
 	"settle/modules/vmware_guest"
 	"settle/modules/vmware_guest_info"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
 
-func TestMain(m *testing.M) { lab.Main(m) }
+func TestMain(m *testing.M) { lab.Main(m, catalog.All()...) }
 
 // parse reads options, or expected values, from YAML.
 func parse(t lab.T, text string) (args lab.Args) {
