@@ -8,7 +8,6 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
-	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/rook/gate"
 )
@@ -32,7 +31,7 @@ func (c *stopCheck) choose(ctx context.Context, run *ansible.Run, options *optio
 	if options.StopNode == nil {
 		c.ids = rook.Numbers(options.StopOSDs)
 		if unknown := c.osdMap.Lacks(c.ids); len(unknown) > 0 {
-			return ansible.Failf(ansible.OpValidate, "Ceph has no %s; check ok_to_stop_osds", phrase.List(ceph.Names(unknown)))
+			return ansible.Failf(ansible.OpValidate, "Ceph has no %s; check ok_to_stop_osds", ceph.Listed(unknown))
 		}
 		return nil
 	}

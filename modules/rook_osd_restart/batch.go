@@ -14,7 +14,6 @@ import (
 	"settle/pkg/clock"
 	"settle/pkg/kube"
 	"settle/pkg/lists"
-	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/runlog"
 )
@@ -113,7 +112,7 @@ func (j *job) deletePod(ctx context.Context, pod rook.Pod) error {
 // A ready pod proves nothing by itself, and neither does "up", which may still be the old process.
 func (j *job) awaitReturn(ctx context.Context, batch []rook.OSD, before ceph.OSDMap, returned func(id int)) error {
 	away := slices.Clone(batch)
-	goal := "for " + phrase.List(ceph.Names(rook.IDs(batch))) + " to return"
+	goal := "for " + ceph.Listed(rook.IDs(batch)) + " to return"
 	err := j.outlast(ctx, clock.Seconds(j.options.OSDTimeout), goal, func(ctx context.Context) (*rook.Blocker, error) {
 		pods, err := j.client.Pods(ctx, rook.OSDLabels(rook.IDs(away)...))
 		if err != nil {

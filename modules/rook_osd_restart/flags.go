@@ -12,7 +12,6 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/clock"
-	"settle/pkg/phrase"
 	"settle/pkg/web"
 )
 
@@ -71,7 +70,7 @@ func (j *job) clearFlags(ctx context.Context) error {
 	}
 	err := web.RetryRead(ctx, j.outages.Curable, func() error { return j.writeNoout(ctx, opClearNoout) })
 	if err != nil {
-		return fmt.Errorf("noout may still be set on %s, which the next run clears: %w", phrase.List(ceph.Names(j.flagged)), web.Explain(err))
+		return fmt.Errorf("noout may still be set on %s, which the next run clears: %w", ceph.Listed(j.flagged), web.Explain(err))
 	}
 	if !j.mayStillSet {
 		j.flagged = nil

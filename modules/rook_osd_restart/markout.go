@@ -19,7 +19,7 @@ func (j *job) explainAbsence(ctx context.Context, err error, away []int) error {
 		return err
 	}
 	forecast := fmt.Sprintf("Without noout, Ceph marks %s out after mon_osd_down_out_interval (600 s by default) of being down, and moves the data",
-		phrase.List(ceph.Names(away)))
+		ceph.Listed(away))
 	if ctx.Err() == nil && !j.unreachable {
 		if exact, askErr := j.askAboutMarkOut(ctx, away); askErr == nil {
 			forecast = exact

@@ -5,14 +5,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/inventory"
 	"settle/pkg/rook"
 )
 
 func TestInheritedResources(t *testing.T) {
 	cluster := rook.Cluster{Object: spec(t, `{spec: {resources: {osd: {requests: {memory: 4Gi}, limits: {memory: 4Gi}}, osd-nvme: {}},
   storage: {nodes: [{name: a}, {name: fast}, {name: big, resources: {requests: {memory: 8Gi}, limits: {memory: 8Gi}}}]}}}`).Object}
-	have := inventory{osds: []rook.OSD{{ID: 0, Host: "a", Class: "hdd"}, {ID: 1, Host: "fast", Class: "nvme"}}}
+	have := inventory.Inventory{OSDs: []rook.OSD{{ID: 0, Host: "a", Class: "hdd"}, {ID: 1, Host: "fast", Class: "nvme"}}}
 	for node, refusal := range map[string]string{
 		`{name: a, resources: {requests: {memory: 8Gi}}}`:                        "limit 4Gi is below the request 8Gi",
 		`{name: new, resources: {limits: {memory: 2Gi}}}`:                        "limit 2Gi is below the request 4Gi",
@@ -22,25 +22,25 @@ func TestInheritedResources(t *testing.T) {
 		`{name: a, resources: {requests: {memory: 2Gi}}}`:                        "",
 		`{name: fast, resources: {requests: {memory: 8Gi}}}`:                     "",
 	} {
-		p, err := makePlan(task(t, oneNode(node)), cluster, have, false)
+		p, err := propose(task(t, oneNode(node)), cluster, have)
 		expectPlan(t, p, err, refusal, "")
 	}
 }
 
 func TestAClassBesideTheLabel(t *testing.T) {
-	have := inventory{nodes: nodesOf(t, "", `{metadata: {name: a, labels: {osd.rook.io/device-class: fast}}}`, `{metadata: {name: b}}`)}
+	have := inventory.Inventory{Nodes: nodesOf(t, "", `{metadata: {name: a, labels: {osd.rook.io/device-class: fast}}}`, `{metadata: {name: b}}`)}
 	const forAll, classed = `{config: {deviceClass: ssd}}`, `{nodes: [{name: a, config: {deviceClass: ssd}}]}`
 	for _, c := range []struct{ name, before, task, refusal, warning string }{
-		{"the node's", `{nodes: [{name: a}]}`, oneNode(`{name: a, config: {deviceClass: fast}}`), classLabel, ""},
-		{"the cluster's", forAll, oneNode(`{name: a}`), classLabel, ""},
-		{"the cluster's, for all nodes", forAll, `{UseAllNodes: true}`, classLabel, ""},
+		{"the node's", `{nodes: [{name: a}]}`, oneNode(`{name: a, config: {deviceClass: fast}}`), inventory.ClassLabel, ""},
+		{"the cluster's", forAll, oneNode(`{name: a}`), inventory.ClassLabel, ""},
+		{"the cluster's, for all nodes", forAll, `{UseAllNodes: true}`, inventory.ClassLabel, ""},
 		{"a node without the label", forAll, oneNode(`{name: b}`), "", ""},
 		{"a device's", `{}`, oneNode(`{name: a, devices: [{name: sdb, config: {deviceClass: ssd}}]}`), "", ""},
-		{"in the spec already", classed, oneNode(`{name: b}`), "", classLabel},
+		{"in the spec already", classed, oneNode(`{name: b}`), "", inventory.ClassLabel},
 		{"removed", classed, oneNode(`{name: a, config: {deviceClass: null}}`), "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), clusterWith(spec(t, c.before)), have, false)
+			p, err := propose(task(t, c.task), clusterWith(spec(t, c.before)), have)
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}
@@ -61,12 +61,12 @@ func TestADevicesClassRestartsItsOSD(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			cluster := clusterWith(spec(t, `{allowDeviceClassUpdate: `+c.allowed+`, nodes: [{name: a}]}`))
-			have := inventory{osds: []rook.OSD{
+			have := inventory.Inventory{OSDs: []rook.OSD{
 				{ID: 0, Host: "a", Class: "hdd", BlockPath: "/dev/sdb", RookVersion: c.release},
 				{ID: 1, Host: "a", Class: "hdd", BlockPath: "/dev/sdc", RookVersion: c.release},
 			}}
-			p := merge(task(t, oneNode(`{name: a, `+c.node+`}`)), storage.Of(cluster))
-			if diff := cmp.Diff(c.want, p.restarts(cluster, have)); diff != "" {
+			p := merge(task(t, oneNode(`{name: a, `+c.node+`}`)), state{cluster, have})
+			if diff := cmp.Diff(c.want, p.restarts()); diff != "" {
 				t.Error(diff)
 			}
 		})

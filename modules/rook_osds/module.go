@@ -2,34 +2,131 @@
 package rookosds
 
 import (
+	"context"
+	"errors"
+	"fmt"
+
+	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/outcome"
 	"settle/pkg/ansible"
+	"settle/pkg/kube"
+	"settle/pkg/plan"
 	"settle/pkg/rook"
-	"settle/pkg/rook/provision"
 )
 
-type result struct {
-	Created      []int               `json:"created" doc:"Ids of the OSDs whose Deployment appeared during this run."`
-	Updated      []int               `json:"updated" doc:"Ids of those whose pod template changed during this run, which restarts them. In check mode, those under will_restart."`
-	WillRestart  []int               `json:"will_restart" doc:"Ids of those that the operator has to restart for this task's change, as foreseen before the write. It may restart others for reasons of its own."`
-	Unchanged    []int               `json:"unchanged" doc:"Ids of the others, unless they are under skipped_osds or failures."`
-	Skipped      []rook.Skip         `json:"skipped_osds" doc:"OSDs that the operator leaves alone. The reason is fenced, scaled_down, awaiting_disk for one that Rook has destroyed for a replacement, node_not_in_spec, node_unavailable for one that is down on a node that the operator passes over, or not_updated for one that kept an older image, as on a cordoned node."`
-	OSDCount     int                 `json:"osd_count" doc:"How many OSDs have a Deployment, without those that are destroyed and await a disk."`
-	Provisioning []provision.Report  `json:"provisioning" doc:"The last report of each prepare job that was seen during this run."`
-	Failures     []provision.Failure `json:"failures" doc:"What the operator or a prepare job could not do."`
-	Pending      []awaited           `json:"pending" doc:"What was still awaited at the end."`
-	StaleMaps    []string            `json:"stale_status_maps" doc:"Status ConfigMaps that an earlier pass left behind. They are never awaited or deleted; the operator sweeps them after a pass without errors."`
-	Reconcile    rook.Reconcile      `json:"reconcile" doc:"How far the operator has come with the spec."`
-	rook.HealthReport
-}
-
-// awaited is one thing that has not happened yet.
-type awaited struct {
-	Target  string `json:"target" doc:"A node, a claim, a device set, a pod, an OSD such as osd.3, or the CephCluster."`
-	Cause   string `json:"cause" doc:"A stable snake_case word."`
-	Message string `json:"message" masked:"true" doc:"The same for a reader."`
-	// pools are those for whose sake Ceph refuses to stop an OSD.
-	pools []string
-}
+const opPatch = "patch"
 
 // Module is rook_osds.
-var Module = ansible.Define(docs, run)
+var Module = ansible.Define(docs, manage)
+
+type job struct {
+	run      *ansible.Run
+	options  *options
+	client   *rook.Client
+	operator *outcome.Follower
+}
+
+func manage(ctx context.Context, run *ansible.Run, options *options, result *outcome.Result) error {
+	client, cluster, version, err := rook.Open(ctx, run, options.Target)
+	switch {
+	case ansible.IsMissing(err) && !options.metBy(rook.Cluster{}):
+		return run.Predict(opPatch, options.Subject(), err)
+	case ansible.IsMissing(err) && run.CheckMode:
+		// A task that only waits is never changed.
+		run.WarnUnvalidated(err)
+		return nil
+	case err != nil:
+		return err
+	}
+	operator := outcome.Follow(run, client, cluster, version, outcome.Task{Options: options.Options, MetBy: options.metBy})
+	defer operator.Report(result)
+	j := &job{run: run, options: options, client: client, operator: operator}
+	if err := plan.Converge(ctx, run, j.read, j.plan); err != nil {
+		return err
+	}
+	return operator.Finish(ctx, result)
+}
+
+// read adds what a plan needs to know of nodes, and calls the task's nodes as the spec does.
+func (j *job) read(ctx context.Context) (state, error) {
+	err := j.operator.Read(ctx)
+	if err == nil {
+		err = j.readNodes(ctx, j.operator.Cluster, &j.operator.Have)
+	}
+	return state{j.operator.Cluster, j.operator.Have}, err
+}
+
+func (j *job) readNodes(ctx context.Context, cluster rook.Cluster, have *inventory.Inventory) error {
+	merged := merge(j.options, state{cluster, *have})
+	otherNames := j.options.mayUseOtherNames(merged.before)
+	if otherNames || merged.needsNodes() {
+		if err := have.ReadNodes(ctx, j.client, cluster); err != nil {
+			return err
+		}
+	}
+	if otherNames && have.Nodes == nil {
+		if err := have.ReadNodeNames(ctx, j.client); err != nil {
+			return err
+		}
+	}
+	if err := have.LearnNodeNames(ctx, j.client, merged.before, merged.after); err != nil {
+		return err
+	}
+	return ansible.Fail(ansible.OpValidate, j.options.adoptNodeNames(merged.before, *have))
+}
+
+func (j *job) plan(seen state) (plan.Plan, error) {
+	p := merge(j.options, seen)
+	if err := p.validate(j.run.CheckMode); err != nil {
+		return plan.Plan{}, err
+	}
+	if seen.cluster.Terminating() {
+		return plan.Plan{}, fmt.Errorf("the CephCluster %s is being deleted", j.client.Ref)
+	}
+	j.operator.Planned, j.operator.AddedNodes, j.operator.Restarts = len(p.changes) > 0, p.addedNodes(), p.restarts()
+	if len(p.changes) == 0 {
+		return plan.Plan{Warnings: p.warnings}, nil
+	}
+	return plan.Plan{Warnings: p.warnings, Writes: []plan.Write{{
+		Op: opPatch, Target: j.client.Ref.String(),
+		Differences: []plan.Difference{{Option: "storage", Before: p.before.Tree(), After: p.after.Tree()}},
+		Procedure:   func(ctx context.Context) error { return j.patch(ctx, p) },
+	}}}, nil
+}
+
+// patch first reads the operator's events, which a refused task has no use for.
+func (j *job) patch(ctx context.Context, p *proposal) error {
+	for _, name := range p.missingNodes {
+		j.run.WarnUnvalidated(fmt.Errorf("node %q does not exist", name))
+	}
+	if err := j.operator.ReadEarlierEvents(ctx); err != nil {
+		return err
+	}
+	err := j.run.Apply(ctx, ansible.Write{
+		Op: opPatch, Target: j.client.Ref.String(),
+		Do: func(ctx context.Context) error {
+			reply, err := j.client.Kube.Patch(ctx, j.client.Ref, kube.MergePatch, p.body())
+			if err != nil {
+				return fmt.Errorf("cannot patch the CephCluster %s: %w", j.client.Ref, err)
+			}
+			j.operator.Patched(reply)
+			return nil
+		},
+		// The generation tells, since the operator's status writes change the resourceVersion too.
+		Verify: func(ctx context.Context) (ansible.Effect, error) {
+			now, err := j.client.Cluster(ctx)
+			switch {
+			case err != nil || now.Reconcile().Generation == p.cluster.Reconcile().Generation:
+				return ansible.NoEffect, err
+			case !j.options.metBy(now):
+				return ansible.NoEffect, errors.New("someone else has changed the spec")
+			}
+			j.operator.PatchedBefore(now)
+			return ansible.FullEffect, nil
+		},
+	})
+	if kube.IsConflict(err) {
+		return plan.Conflict(err)
+	}
+	return err
+}

@@ -5,7 +5,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/storagespec"
 )
 
 func TestANodesTwoNames(t *testing.T) {
@@ -29,18 +30,18 @@ func TestANodesTwoNames(t *testing.T) {
 		{name: "the spec is mended", before: both, nodes: []storageNode{present("a"), absent("a.lab")}, after: []string{"a"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			for _, have := range []inventory{
-				{nodes: nodesOf(t, "", `{metadata: {name: a.lab, labels: {kubernetes.io/hostname: a}}}`)},
-				{nodeNames: map[string]string{"a": "a.lab"}},
+			for _, have := range []inventory.Inventory{
+				{Nodes: nodesOf(t, "", `{metadata: {name: a.lab, labels: {kubernetes.io/hostname: a}}}`)},
+				{NodeNames: map[string]string{"a": "a.lab"}},
 			} {
 				options, before := &options{Nodes: append([]storageNode{}, c.nodes...)}, spec(t, `{nodes: [`+c.before+`]}`)
-				var p plan
+				p := new(proposal)
 				err := options.adoptNodeNames(before, have)
 				if err == nil {
-					p, err = makePlan(options, clusterWith(before), have, false)
+					p, err = propose(options, clusterWith(before), have)
 				}
 				expectPlan(t, p, err, c.refusal, "")
-				if diff := cmp.Diff(c.after, p.after.Names(storage.NodesKey)); err == nil && diff != "" {
+				if diff := cmp.Diff(c.after, p.after.Names(storagespec.NodesKey)); err == nil && diff != "" {
 					t.Error(diff)
 				}
 			}

@@ -3,6 +3,7 @@ package rookosds
 import (
 	"testing"
 
+	"settle/modules/rook_osds/inventory"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
 	"settle/pkg/rook/schedule"
@@ -12,12 +13,12 @@ func requiring(expression string) string {
 	return `nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [` + expression + `]}]}}`
 }
 
-func nodesOf(t *testing.T, clusterSpec string, nodes ...string) *nodeList {
+func nodesOf(t *testing.T, clusterSpec string, nodes ...string) *inventory.Nodes {
 	var parsed []*schedule.Node
 	for _, node := range nodes {
 		parsed = append(parsed, kube.Decode[schedule.Node](spec(t, node).Object))
 	}
-	return newNodeList(parsed, "kubernetes.io/hostname", rook.Cluster{Object: spec(t, `{spec: {`+clusterSpec+`}}`).Object})
+	return inventory.NewNodes(parsed, "kubernetes.io/hostname", rook.Cluster{Object: spec(t, `{spec: {`+clusterSpec+`}}`).Object})
 }
 
 func TestWhyTheOperatorSkipsANode(t *testing.T) {
@@ -46,7 +47,7 @@ func TestWhyTheOperatorSkipsANode(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			list := nodesOf(t, c.cluster, `{metadata: {name: a.lab, labels: {kubernetes.io/hostname: a, example.com/host: rack1-a, role: storage}}, `+c.node+`}`)
-			if got := list.whySkipped(c.asked); got != c.want {
+			if got := list.WhySkipped(c.asked); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -56,9 +57,9 @@ func TestWhyTheOperatorSkipsANode(t *testing.T) {
 func TestPlansAgainstTheNodes(t *testing.T) {
 	tolerant := `placement: {tolerations: [{key: storage, operator: Exists}]}`
 	before := `{nodes: [{name: a}], storageClassDeviceSets: [` + setWith("pinned", tolerant, data) + `,` + setWith("portable", "portable: true", data) + `]}`
-	have := inventory{
-		osds: []rook.OSD{{ID: 0, Host: "b", Set: "pinned", Claim: "x"}, {ID: 1, Set: "portable", Claim: "y"}},
-		nodes: nodesOf(t, "", `{metadata: {name: a, labels: {zone: one}}}`, `{metadata: {name: c}, spec: {unschedulable: true}}`,
+	have := inventory.Inventory{
+		OSDs: []rook.OSD{{ID: 0, Host: "b", Set: "pinned", Claim: "x"}, {ID: 1, Set: "portable", Claim: "y"}},
+		Nodes: nodesOf(t, "", `{metadata: {name: a, labels: {zone: one}}}`, `{metadata: {name: c}, spec: {unschedulable: true}}`,
 			`{metadata: {name: b, labels: {zone: two}}, spec: {taints: [{key: storage, effect: NoSchedule}]}}`),
 	}
 	inZone := func(set, zone string) string {
@@ -77,7 +78,7 @@ func TestPlansAgainstTheNodes(t *testing.T) {
 		{"a portable OSD has none", before, inZone("portable", "three"), "no node on which osd.1 can run", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), clusterWith(spec(t, c.before)), have, false)
+			p, err := propose(task(t, c.task), clusterWith(spec(t, c.before)), have)
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}
@@ -98,7 +99,7 @@ func TestPlacementsAreJoined(t *testing.T) {
 		{"another zone", "", "", "zone=west", false},
 	} {
 		list := nodesOf(t, `placement: {all: {`+c.all+`}}`, `{metadata: {name: a, labels: {zone: east, role: storage}}}`)
-		if got := list.canRun(rook.OSD{Topology: c.topology}, schedule.ParsePlacement(spec(t, `{`+c.set+`}`).Result)); got != c.allowed {
+		if got := list.CanRun(rook.OSD{Topology: c.topology}, schedule.ParsePlacement(spec(t, `{`+c.set+`}`).Result)); got != c.allowed {
 			t.Errorf("%s: allowed is %t", c.name, got)
 		}
 	}
@@ -111,7 +112,7 @@ func TestANewNodeMustTakeAnOSDsPod(t *testing.T) {
 		`placement: {all: {` + tolerant + `}}, storage: {onlyApplyOSDPlacement: true}`: "onlyApplyOSDPlacement",
 		`placement: {all: {` + requiring(`{key: gpu, operator: Exists}`) + `}, osd: {` + tolerant + `, ` + requiring(`{key: role, operator: Exists}`) + `}}`: "joins it with spec.placement.all",
 	} {
-		p, err := makePlan(task(t, oneNode(`{name: a}`)), clusterWith(spec(t, `{}`)), inventory{nodes: nodesOf(t, cluster, node)}, false)
+		p, err := propose(task(t, oneNode(`{name: a}`)), clusterWith(spec(t, `{}`)), inventory.Inventory{Nodes: nodesOf(t, cluster, node)})
 		expectPlan(t, p, err, refusal, "")
 	}
 }

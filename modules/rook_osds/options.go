@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/outcome"
+	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/ansible"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/rook"
 )
 
@@ -23,9 +25,7 @@ type options struct {
 	DevicePathFilter    *string       `option:"device_path_filter" doc:"A regular expression for device paths. An empty string removes it."`
 	AllowUncheckedNodes bool          `option:"allow_unchecked_nodes" default:"false" doc:"If the user may not list nodes, change the placement of a set that has OSDs all the same. An OSD that then fits no node stays down."`
 	AllowOwnedFields    bool          `option:"allow_owned_fields" default:"false" doc:"Write a field of spec.storage although Helm, Argo CD, Flux or another server-side apply owns it. Unless you make the same change there, that tool's next run fails, or undoes the change and leaves its OSDs outside the spec."`
-	ExpectOSDs          int           `option:"expect_osds" default:"1" min:"0" doc:"The wait fails if the operator finishes with fewer OSDs than this in the whole cluster. Rook counts a filter that matches nothing as a success. With 0, a new node that gets no OSD is only a warning."`
-	Wait                bool          `option:"wait" default:"true" doc:"Wait for the operator's outcome, even when nothing was written."`
-	WaitTimeout         int           `option:"wait_timeout" default:"1800" min:"0" doc:"How many seconds to wait."`
+	outcome.Options
 
 	// nullFilter says that one of the two filters is null, as from a variable that is not set.
 	nullFilter bool
@@ -99,18 +99,12 @@ type item struct {
 	fields tree
 }
 
-func (o *options) sets() (items []item) {
-	for _, set := range o.DeviceSets {
-		items = append(items, item{set.Name, set.State == "absent", asTree(set)})
-	}
-	return items
+func (o *options) sets() []item {
+	return lists.Map(o.DeviceSets, func(set deviceSet) item { return item{set.Name, set.State == "absent", asTree(set)} })
 }
 
-func (o *options) nodes() (items []item) {
-	for _, node := range o.Nodes {
-		items = append(items, item{node.Name, node.State == "absent", asTree(node)})
-	}
-	return items
+func (o *options) nodes() []item {
+	return lists.Map(o.Nodes, func(node storageNode) item { return item{node.Name, node.State == "absent", asTree(node)} })
 }
 
 // selection is what the task asks of the fields directly under spec.storage.
@@ -133,7 +127,7 @@ func (o *options) ValidateNulls(nulls ansible.Nulls) error {
 
 // ValidateNulls takes note as that of options does.
 func (n *storageNode) ValidateNulls(nulls ansible.Nulls) error {
-	n.nullSelection = slices.ContainsFunc(nulls, func(option string) bool { return slices.Contains(storage.SelectionKeys, option) })
+	n.nullSelection = slices.ContainsFunc(nulls, func(option string) bool { return slices.Contains(storagespec.SelectionKeys, option) })
 	return nil
 }
 

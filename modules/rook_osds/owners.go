@@ -10,10 +10,10 @@ import (
 	"settle/pkg/ansible"
 )
 
-func (p plan) changedFields() []string { return slices.Sorted(maps.Keys(p.changes)) }
+func (p *proposal) changedFields() []string { return slices.Sorted(maps.Keys(p.changes)) }
 
 // checkOwners refuses to write a field that a tool owns. If the task allows that, it returns a warning.
-func (p plan) checkOwners(options *options) (warnings []string, err error) {
+func (p *proposal) checkOwners() (warnings []string, err error) {
 	var claims []string
 	owners := map[string]string{}
 	for _, field := range p.changedFields() {
@@ -25,7 +25,7 @@ func (p plan) checkOwners(options *options) (warnings []string, err error) {
 		return nil, nil
 	}
 	const risk = "owner's next run would fail on the change, or undo it and leave its OSDs outside the spec"
-	if options.AllowOwnedFields {
+	if p.options.AllowOwnedFields {
 		return []string{fmt.Sprintf("Make the same change at its source, since %s. Otherwise the %s.", strings.Join(claims, ", and "), risk)}, nil
 	}
 	err = fmt.Errorf("nothing was written, because %s. The %s. Make the change there, or give allow_owned_fields: true",
@@ -34,7 +34,7 @@ func (p plan) checkOwners(options *options) (warnings []string, err error) {
 }
 
 // body is the merge patch. It replaces lists whole, which is safe only together with the resourceVersion.
-func (p plan) body() tree {
+func (p *proposal) body() tree {
 	metadata := tree{"resourceVersion": p.cluster.ResourceVersion()}
 	if fields, changed := owner.Record(p.cluster, p.changedFields()); changed {
 		metadata["annotations"] = tree{owner.Annotation: fields}

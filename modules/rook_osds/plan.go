@@ -2,39 +2,62 @@ package rookosds
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/storagespec"
+	"settle/pkg/ceph"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 )
 
-// plan is the one patch that the task needs.
-type plan struct {
-	// cluster is the CephCluster that holds before. Only makePlan sets it.
-	cluster       rook.Cluster
-	before, after storage.Spec
+// state is what a plan is made from.
+type state struct {
+	cluster rook.Cluster
+	have    inventory.Inventory
+}
+
+// proposal is the one patch that the task needs, and what is to be said of it.
+type proposal struct {
+	state
+	options       *options
+	before, after storagespec.Spec
 	// changes holds the fields of spec.storage that differ, each whole. It is empty when there is nothing to write.
-	changes  tree
-	warnings []string
+	changes            tree
+	problems, warnings []string
 	// missingNodes are new in the spec, and not in the cluster yet. Only check mode gets so far with any.
 	missingNodes []string
 }
 
+func (p *proposal) refuse(format string, args ...any) {
+	p.problems = append(p.problems, fmt.Sprintf(format, args...))
+}
+func (p *proposal) warn(format string, args ...any) {
+	p.warnings = append(p.warnings, fmt.Sprintf(format, args...))
+}
+
+// metBy reports whether the task has nothing to write to that CephCluster.
+func (o *options) metBy(cluster rook.Cluster) bool {
+	return len(merge(o, state{cluster: cluster}).changes) == 0
+}
+
 // merge lays the task's wishes over the spec.
-func merge(options *options, before storage.Spec) plan {
+func merge(options *options, seen state) *proposal {
+	before := storagespec.Of(seen.cluster)
 	old := before.Tree()
 	wanted := options.selection()
 	if wanted["useAllDevices"] == false && old["useAllDevices"] == nil {
 		// Nothing lies above the cluster's own setting for it to override.
 		delete(wanted, "useAllDevices")
 	}
-	wanted[storage.SetsKey], wanted[storage.NodesKey] = mergeByName(old[storage.SetsKey], options.sets()), mergeByName(old[storage.NodesKey], options.nodes())
-	maps.DeleteFunc(wanted, func(key string, value any) bool { return storage.Rules.Same(key, old[key], value) })
+	wanted[storagespec.SetsKey], wanted[storagespec.NodesKey] = mergeByName(old[storagespec.SetsKey], options.sets()), mergeByName(old[storagespec.NodesKey], options.nodes())
+	maps.DeleteFunc(wanted, func(key string, value any) bool { return storagespec.Rules.Same(key, old[key], value) })
 	maps.Copy(old, wanted)
-	return plan{before: before, after: storage.Spec{Object: kube.ObjectOf(old)}, changes: wanted}
+	return &proposal{state: seen, options: options, before: before, after: storagespec.Spec{Object: kube.ObjectOf(old)}, changes: wanted}
 }
 
 func mergeByName(existing any, wanted []item) []any {
@@ -49,61 +72,87 @@ func mergeByName(existing any, wanted []item) []any {
 		case wish.absent:
 			items = slices.DeleteFunc(items, named)
 		case at < 0:
-			items = append(items, storage.Rules.Merge(tree{"name": wish.name}, wish.fields))
+			items = append(items, storagespec.Rules.Merge(tree{"name": wish.name}, wish.fields))
 		default:
-			items[at] = storage.Rules.Merge(items[at].(tree), wish.fields)
+			items[at] = storagespec.Rules.Merge(items[at].(tree), wish.fields)
 		}
 	}
 	return items
 }
 
-// makePlan merges and validates. When nothing is to be written, what is wrong with the spec is the operator's to say.
-func makePlan(options *options, cluster rook.Cluster, have inventory, checkMode bool) (plan, error) {
-	p := merge(options, storage.Of(cluster))
-	p.cluster = cluster
-	ownerWarnings, err := p.checkOwners(options)
+// validate runs every check. When nothing is to be written, what is wrong with the spec is the operator's to say.
+func (p *proposal) validate(checkMode bool) error {
+	ownerWarnings, err := p.checkOwners()
 	if err != nil {
-		return p, err
+		return err
 	}
-	problems, known := p.faultsOf(p.after, have), p.faultsOf(p.before, have)
-	for i, problem := range problems {
-		if slices.Contains(known, problem) {
-			problems[i] += " (this is already in the CephCluster)"
+	known := p.faultsOf(p.before)
+	for _, fault := range p.faultsOf(p.after) {
+		if slices.Contains(known, fault) {
+			fault += " (this is already in the CephCluster)"
+		}
+		if len(p.changes) == 0 {
+			p.warn("The operator cannot use all of the spec: %s.", fault)
+		} else {
+			p.refuse("%s", fault)
 		}
 	}
-	if len(p.changes) == 0 {
-		for _, problem := range problems {
-			p.warnings = append(p.warnings, "The operator cannot use all of the spec: "+problem+".")
-		}
-		problems = nil
+	if checkMode && p.have.Nodes != nil {
+		p.missingNodes = lists.Keep(p.addedNodes(), func(name string) bool { return len(p.have.Nodes.Named(name)) == 0 })
 	}
-	if checkMode && have.nodes != nil {
-		p.missingNodes = slices.DeleteFunc(p.addedNodes(have), func(name string) bool { return len(have.nodes.named(name)) > 0 })
+	for _, check := range []func(){
+		p.checkIgnoredNodes, p.checkLosses, p.checkBreakages, p.checkStrandedOSDs, p.checkSkippedNodes, p.addCaveats,
+		p.checkUnreadFields, p.checkSelections, p.checkClasses,
+	} {
+		check()
 	}
-	unusableNodes, nodeWarnings := p.skippedNodes(have)
-	unreadFields, fieldWarnings := p.unreadFields(options)
-	selections, selectionWarnings := p.selectionProblems(options)
-	classes, classWarnings := p.classProblems(have)
-	problems = slices.Concat(problems, p.ignoredNodes(options), p.losses(have), p.breakages(have), p.strandedOSDs(have),
-		unusableNodes, unreadFields, selections, classes)
-	if len(problems) > 0 {
-		return p, errors.New("nothing was written, because " + phrase.Abridge(problems, "; ", 10))
+	if len(p.problems) > 0 {
+		return errors.New("nothing was written, because " + phrase.Abridge(p.problems, "; ", 10))
 	}
-	p.warnings = slices.Concat(p.warnings, nodeWarnings, p.caveats(have), fieldWarnings, selectionWarnings, classWarnings, ownerWarnings)
-	return p, p.checkMovesAreVerified(options, have)
+	p.warnings = append(p.warnings, ownerWarnings...)
+	return p.checkMovesAreVerified()
 }
 
 // faultsOf lists what the operator cannot use in a spec, whoever wrote it.
-func (p plan) faultsOf(spec storage.Spec, have inventory) []string {
-	return slices.Concat(spec.Problems(), have.nodesListedTwice(spec), have.inheritedResourceProblems(p.cluster, spec))
+func (p *proposal) faultsOf(spec storagespec.Spec) []string {
+	return slices.Concat(spec.Problems(), p.nodesListedTwice(spec), p.inheritedResourceProblems(spec))
 }
 
-// ignoredNodes objects only if the task has a part in it: a list that was already there does the operator no harm.
-func (p plan) ignoredNodes(options *options) []string {
+// checkIgnoredNodes objects only if the task has a part in it: a list that was already there does the operator no harm.
+func (p *proposal) checkIgnoredNodes() {
 	_, switched := p.changes["useAllNodes"]
-	given := slices.ContainsFunc(options.nodes(), func(node item) bool { return !node.absent })
-	if p.after.Get("useAllNodes").Bool() && len(p.after.Items(storage.NodesKey)) > 0 && (switched || given) {
-		return []string{"Rook ignores nodes while useAllNodes is true; give use_all_nodes: false, or leave no nodes"}
+	given := slices.ContainsFunc(p.options.nodes(), func(node item) bool { return !node.absent })
+	if p.after.Get("useAllNodes").Bool() && len(p.after.Items(storagespec.NodesKey)) > 0 && (switched || given) {
+		p.refuse("Rook ignores nodes while useAllNodes is true; give use_all_nodes: false, or leave no nodes")
 	}
-	return nil
+}
+
+// setChange is one device set before and after the plan. Either may be the zero Object.
+type setChange struct {
+	name     string
+	old, set kube.Object
+	osds     []int
+}
+
+// oldSets are those that the spec has before the plan.
+func (p *proposal) oldSets() []setChange {
+	return lists.Map(p.before.Items(storagespec.SetsKey), func(old kube.Object) setChange {
+		return p.changeOf(old, p.after.Item(storagespec.SetsKey, old.Text("name")))
+	})
+}
+
+func (p *proposal) changeOf(old, set kube.Object) setChange {
+	name := old.Text("name")
+	return setChange{name, old, set, p.have.IDs(func(osd rook.OSD) bool { return osd.Set == name })}
+}
+
+// refuseByNode refuses once for each node of the OSDs. format takes the node's name and its OSDs.
+func (p *proposal) refuseByNode(osds []rook.OSD, format string) {
+	byHost := map[string][]int{}
+	for _, osd := range osds {
+		byHost[osd.Host] = append(byHost[osd.Host], osd.ID)
+	}
+	for _, host := range slices.Sorted(maps.Keys(byHost)) {
+		p.refuse(format, host, ceph.Listed(byHost[host]))
+	}
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/kube"
 	"settle/pkg/rook"
 )
@@ -22,13 +23,13 @@ func set(name string, templates ...string) string {
 	return `{name: "` + name + `", count: 2, volumeClaimTemplates: [` + strings.Join(templates, ",") + `]}`
 }
 
-func spec(t *testing.T, text string) storage.Spec {
+func spec(t *testing.T, text string) storagespec.Spec {
 	t.Helper()
 	converted, err := yaml.YAMLToJSON([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return storage.Spec{Object: kube.Parse(string(converted))}
+	return storagespec.Spec{Object: kube.Parse(string(converted))}
 }
 
 // task reads options whose keys are the Go fields' names.
@@ -64,11 +65,11 @@ func TestMerge(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			options := task(t, c.task)
-			p := merge(options, spec(t, c.before))
+			p := merge(options, state{cluster: clusterWith(spec(t, c.before))})
 			if diff := cmp.Diff(spec(t, c.changes).Tree(), asTree(p.changes)); diff != "" {
 				t.Error(diff)
 			}
-			if again := merge(options, p.after); len(again.changes) > 0 {
+			if again := merge(options, state{cluster: clusterWith(p.after)}); len(again.changes) > 0 {
 				t.Errorf("a rerun changes %v", again.changes)
 			}
 		})
@@ -77,7 +78,7 @@ func TestMerge(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	before := `{useAllNodes: true, storageClassDeviceSets: [` + set("used", data) + `]}`
-	have := inventory{osds: []rook.OSD{{ID: 0, Host: "one"}, {ID: 1, Set: "used", Claim: "used-data-0"}}}
+	have := inventory.Inventory{OSDs: []rook.OSD{{ID: 0, Host: "one"}, {ID: 1, Set: "used", Claim: "used-data-0"}}}
 	sets := func(item string) string { return `{DeviceSets: [` + item + `]}` }
 	for options, phrase := range map[string]string{
 		sets(set("a")): "no volumeClaimTemplates",
@@ -102,7 +103,7 @@ func TestRefusals(t *testing.T) {
 		sets(set("a.b", template("any name", "1Gi"))):                                   "",
 		sets(set("used", template("", "1Ti"))):                                          "",
 	} {
-		_, err := makePlan(task(t, options), clusterWith(spec(t, before)), have, false)
+		_, err := propose(task(t, options), clusterWith(spec(t, before)), have)
 		if (err == nil) != (phrase == "") || err != nil && !strings.Contains(err.Error(), phrase) {
 			t.Errorf("%s gives %v, want %q", options, err, phrase)
 		}
@@ -111,14 +112,24 @@ func TestRefusals(t *testing.T) {
 
 func TestProblemsThatWereThere(t *testing.T) {
 	before := spec(t, `{storageClassDeviceSets: [`+set("a", data)+`,`+set("a", data)+`]}`)
-	if p, err := makePlan(&options{}, clusterWith(before), inventory{}, false); err != nil || len(p.warnings) != 1 {
+	if p, err := propose(&options{}, clusterWith(before), inventory.Inventory{}); err != nil || len(p.warnings) != 1 {
 		t.Errorf("a pure wait gives %v and the warnings %q", err, p.warnings)
 	}
-	if _, err := makePlan(task(t, `{DeviceFilter: sd}`), clusterWith(before), inventory{}, false); err == nil || !strings.Contains(err.Error(), "duplicate name (this is already") {
+	if _, err := propose(task(t, `{DeviceFilter: sd}`), clusterWith(before), inventory.Inventory{}); err == nil || !strings.Contains(err.Error(), "duplicate name (this is already") {
 		t.Errorf("a write gives %v", err)
 	}
 }
 
-func clusterWith(storage storage.Spec) rook.Cluster {
-	return rook.Cluster{Object: kube.Parse(`{"spec":{"storage":` + storage.Raw + `}}`)}
+func clusterWith(storage storagespec.Spec) rook.Cluster {
+	return rook.Cluster{Object: kube.Parse(`{"spec":{"storage":` + storagespec.Raw + `}}`)}
+}
+
+// propose merges and validates. A refused proposal has no warnings, since the engine shows none.
+func propose(options *options, cluster rook.Cluster, have inventory.Inventory) (*proposal, error) {
+	p := merge(options, state{cluster, have})
+	err := p.validate(false)
+	if err != nil {
+		p.warnings = nil
+	}
+	return p, err
 }

@@ -6,11 +6,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"settle/modules/rook_osds/inventory"
 	"settle/pkg/rook"
 )
 
 // expectPlan checks that a plan is refused with one phrase, or else made with a warning that has the other, or with none.
-func expectPlan(t *testing.T, p plan, err error, refusal, warning string) {
+func expectPlan(t *testing.T, p *proposal, err error, refusal, warning string) {
 	t.Helper()
 	if (err == nil) != (refusal == "") || err != nil && !strings.Contains(err.Error(), refusal) {
 		t.Errorf("the error is %v, want %q", err, refusal)
@@ -28,12 +29,12 @@ var (
 	metadata = template("metadata", "1Gi")
 	running  = `{config: {databaseSizeMB: "512"}, nodes: [{name: one}, {name: two, config: {encryptedDevice: "true"}}, {name: empty}], storageClassDeviceSets: [` +
 		strings.Join([]string{set("plain", data), setWith("locked", "encrypted: true, portable: true", data, metadata), set("unused", data)}, ",") + `]}`
-	runningOSDs = inventory{
-		osds: []rook.OSD{
+	runningOSDs = inventory.Inventory{
+		OSDs: []rook.OSD{
 			{ID: 0, Host: "one"}, {ID: 1, Host: "two"}, {ID: 2, Host: "one", Set: "plain", Claim: "a", Class: "hdd"},
 			{ID: 3, Set: "locked", Claim: "b", Class: "ssd"}, {ID: 4, Host: "one", Fenced: true},
 		},
-		claims: []rook.Claim{{Name: "a", Set: "plain"}},
+		Claims: []rook.Claim{{Name: "a", Set: "plain"}},
 	}
 )
 
@@ -51,7 +52,7 @@ func TestUnreadFieldsThatTheSpecHas(t *testing.T) {
 		{"a task that leaves them out", oneSet(`{name: a, count: 3}`), "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), clusterWith(before), inventory{}, false)
+			p, err := propose(task(t, c.task), clusterWith(before), inventory.Inventory{})
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}
@@ -84,7 +85,7 @@ func TestChangesToRunningOSDs(t *testing.T) {
 		{"a huge number that is no quantity", oneNode(`{name: one, config: {note: "1e999999999"}}`), "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), clusterWith(spec(t, running)), runningOSDs, false)
+			p, err := propose(task(t, c.task), clusterWith(spec(t, running)), runningOSDs)
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}
@@ -92,12 +93,12 @@ func TestChangesToRunningOSDs(t *testing.T) {
 
 func TestANodesEncryptionIsNotLostWithTheList(t *testing.T) {
 	options := &options{UseAllNodes: new(true), Nodes: []storageNode{{Name: "one", State: "absent"}, {Name: "two", State: "absent"}, {Name: "empty", State: "absent"}}}
-	p, err := makePlan(options, clusterWith(spec(t, running)), runningOSDs, false)
+	p, err := propose(options, clusterWith(spec(t, running)), runningOSDs)
 	expectPlan(t, p, err, "encryptedDevice would break osd.1", "")
 }
 
 func TestRestarts(t *testing.T) {
-	cluster := rook.Cluster{Object: spec(t, `{spec: {resources: {osd: {requests: {cpu: 1}}, osd-ssd: {requests: {cpu: 4}}}}}`).Object}
+	cluster := rook.Cluster{Object: spec(t, `{spec: {resources: {osd: {requests: {cpu: 1}}, osd-ssd: {requests: {cpu: 4}}}, storage: `+running+`}}`).Object}
 	annotated := func(annotation string) string {
 		return oneSet(set("plain", strings.Replace(data, `name: "data"`, `name: data, annotations: {`+annotation+`}`, 1)))
 	}
@@ -122,7 +123,7 @@ func TestRestarts(t *testing.T) {
 		{"the config that a node has already", oneNode(`{name: two, config: {osdsPerDevice: 1, databaseSizeMB: 512}}`), nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if diff := cmp.Diff(c.want, merge(task(t, c.task), spec(t, running)).restarts(cluster, runningOSDs)); diff != "" {
+			if diff := cmp.Diff(c.want, merge(task(t, c.task), state{cluster, runningOSDs}).restarts()); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/kube"
 )
 
@@ -21,10 +21,10 @@ type scope struct {
 	// empty says that the task gives it an empty selection, and unset a null one or an empty filter to inherit.
 	empty, unset bool
 	// was and now select its disks.
-	was, now storage.Selection
+	was, now storagespec.Selection
 }
 
-func (s scope) describe(selection storage.Selection) string {
+func (s scope) describe(selection storagespec.Selection) string {
 	if selection.Own {
 		return fmt.Sprintf("the %s of node %q", selection.Key, s.name)
 	}
@@ -39,17 +39,17 @@ func (s scope) subject() string {
 }
 
 // scopes lists the cluster, and then each node whose selection counts after the plan.
-func (p plan) scopes(options *options) []scope {
+func (p *proposal) scopes() []scope {
 	wasAll, isAll := p.before.Get("useAllNodes").Bool(), p.after.Get("useAllNodes").Bool()
-	unset := options.nullFilter || isEmpty(options.DeviceFilter) || isEmpty(options.DevicePathFilter)
-	scopes := []scope{{given: kube.ObjectOf(options.selection()), isNew: isAll && !wasAll, unset: unset}}
+	unset := p.options.nullFilter || isEmpty(p.options.DeviceFilter) || isEmpty(p.options.DevicePathFilter)
+	scopes := []scope{{given: kube.ObjectOf(p.options.selection()), isNew: isAll && !wasAll, unset: unset}}
 	before, after, names := p.before.ListedItems(), p.after.ListedItems(), p.after.ListedNodes()
 	if isAll {
 		names = p.before.ListedNodes()
 	}
 	for _, name := range names {
 		s := scope{name: name, before: before[name], after: after[name], isNew: !before[name].Exists() && !wasAll}
-		for _, node := range options.Nodes {
+		for _, node := range p.options.Nodes {
 			if node.Name == name && !isAll {
 				s.given, s.unset = kube.ObjectOf(node), unset || node.nullSelection
 				s.empty = node.Devices != nil && len(node.Devices) == 0 || isEmpty(node.DeviceFilter) || isEmpty(node.DevicePathFilter)
@@ -65,30 +65,30 @@ func (p plan) scopes(options *options) []scope {
 
 func isEmpty(filter *string) bool { return filter != nil && *filter == "" }
 
-// selectionProblems refuses a selection that would not do what the task says. If the spec has that fault already
+// checkSelections refuses a selection that would not do what the task says. If the spec has that fault already
 // it only warns, so that the task which wrote it can run again.
-func (p plan) selectionProblems(options *options) (problems, warnings []string) {
-	scopes := p.scopes(options)
+func (p *proposal) checkSelections() {
+	scopes := p.scopes()
 	for _, s := range scopes {
-		for _, key := range storage.SelectionKeys {
-			if !storage.Selects(s.given, key) {
+		for _, key := range storagespec.SelectionKeys {
+			if !storagespec.Selects(s.given, key) {
 				continue
 			}
-			switch finding, old := p.withoutEffect(storage.Selection{Key: key, Own: s.name != ""}, s, scopes); {
+			switch finding, old := p.withoutEffect(storagespec.Selection{Key: key, Own: s.name != ""}, s, scopes); {
 			case finding == "":
 			case old:
-				warnings = append(warnings, "Rook reads one selection for a node: "+finding+".")
+				p.warn("Rook reads one selection for a node: %s.", finding)
 			default:
-				problems = append(problems, finding)
+				p.refuse("%s", finding)
 			}
 		}
-		problems = slices.Concat(problems, p.turnedOff(s), p.fallback(s, scopes[0].given))
+		p.checkTurnedOff(s)
+		p.checkFallback(s, scopes[0].given)
 	}
-	return problems, warnings
 }
 
 // withoutEffect words why a selection would apply to no node, and says whether that was so before.
-func (p plan) withoutEffect(given storage.Selection, s scope, scopes []scope) (finding string, old bool) {
+func (p *proposal) withoutEffect(given storagespec.Selection, s scope, scopes []scope) (finding string, old bool) {
 	affected := []scope{s}
 	if !given.Own && s.now == given && len(p.after.ListedNodes()) > 0 {
 		affected = scopes[1:]
@@ -103,25 +103,23 @@ func (p plan) withoutEffect(given storage.Selection, s scope, scopes []scope) (f
 }
 
 // keeps reports whether a selection has the same value before and after.
-func (p plan) keeps(selection storage.Selection, s scope) bool {
+func (p *proposal) keeps(selection storagespec.Selection, s scope) bool {
 	before, after := p.before.Holder(selection, s.before), p.after.Holder(selection, s.after)
-	return storage.Rules.Same(selection.Key, before.Get(selection.Key).Value(), after.Get(selection.Key).Value())
+	return storagespec.Rules.Same(selection.Key, before.Get(selection.Key).Value(), after.Get(selection.Key).Value())
 }
 
-// turnedOff lets useAllDevices be narrowed, and a node override the cluster.
-func (p plan) turnedOff(s scope) []string {
-	stays := s.was.Key != "" && s.was.Key != storage.AllDevicesKey && storage.Selects(p.after.Holder(s.was, s.after), s.was.Key)
-	if !stays || s.now == s.was || s.name != "" && !s.was.Own {
-		return nil
+// checkTurnedOff lets useAllDevices be narrowed, and a node override the cluster.
+func (p *proposal) checkTurnedOff(s scope) {
+	stays := s.was.Key != "" && s.was.Key != storagespec.AllDevicesKey && storagespec.Selects(p.after.Holder(s.was, s.after), s.was.Key)
+	if stays && s.now != s.was && (s.name == "" || s.was.Own) {
+		p.refuse("%s would turn off %s, since Rook reads only one; empty that in this task too", s.describe(s.now), s.describe(s.was))
 	}
-	return []string{fmt.Sprintf("%s would turn off %s, since Rook reads only one; empty that in this task too",
-		s.describe(s.now), s.describe(s.was))}
 }
 
-// fallback refuses an empty selection, as from a filter that matched nothing, if one that the task does not give takes its place.
-func (p plan) fallback(s scope, forCluster kube.Object) []string {
-	everyDisk := s.now.Key == storage.AllDevicesKey
-	emptied := s.was.Key != "" && !storage.Selects(p.after.Holder(s.was, s.after), s.was.Key)
+// checkFallback refuses an empty selection, as from a filter that matched nothing, if one that the task does not give takes its place.
+func (p *proposal) checkFallback(s scope, forCluster kube.Object) {
+	everyDisk := s.now.Key == storagespec.AllDevicesKey
+	emptied := s.was.Key != "" && !storagespec.Selects(p.after.Holder(s.was, s.after), s.was.Key)
 	if s.isNew {
 		emptied = s.empty || s.unset && everyDisk
 	} else if !s.before.Exists() && s.empty && everyDisk {
@@ -130,22 +128,22 @@ func (p plan) fallback(s scope, forCluster kube.Object) []string {
 	}
 	inUse := s.name != "" || p.after.Get("useAllNodes").Bool()
 	if !emptied || !inUse || s.now.Key == "" {
-		return nil
+		return
 	}
 	sameDisks := s.was.Own && s.now.Key == s.was.Key && s.before.Get(s.was.Key).Raw == p.after.Get(s.now.Key).Raw
 	// Every disk of a node whose own selection is empty takes that node's own word.
-	inherits := !s.now.Own && storage.Selects(forCluster, s.now.Key) && (!everyDisk || !s.empty)
-	if sameDisks || inherits || storage.Selects(s.given, s.now.Key) {
-		return nil
-	}
-	if !everyDisk {
-		return []string{fmt.Sprintf("with its selection empty, %s would fall back on %s; if that is meant, give that selection in this task",
-			s.subject(), s.describe(s.now))}
-	}
+	inherits := !s.now.Own && storagespec.Selects(forCluster, s.now.Key) && (!everyDisk || !s.empty)
 	remedy := "use_all_devices"
 	if s.after.Exists() {
 		remedy = "the node useAllDevices"
 	}
-	return []string{fmt.Sprintf("with its selection empty, %s would fall back on %s, and Rook would format every empty disk; "+
-		"give %s: true if that is meant, or false if not", s.subject(), s.describe(s.now), remedy)}
+	switch {
+	case sameDisks, inherits, storagespec.Selects(s.given, s.now.Key):
+	case everyDisk:
+		p.refuse("with its selection empty, %s would fall back on %s, and Rook would format every empty disk; "+
+			"give %s: true if that is meant, or false if not", s.subject(), s.describe(s.now), remedy)
+	default:
+		p.refuse("with its selection empty, %s would fall back on %s; if that is meant, give that selection in this task",
+			s.subject(), s.describe(s.now))
+	}
 }

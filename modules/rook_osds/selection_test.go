@@ -1,6 +1,10 @@
 package rookosds
 
-import "testing"
+import (
+	"testing"
+
+	"settle/modules/rook_osds/inventory"
+)
 
 func TestSelections(t *testing.T) {
 	const (
@@ -44,7 +48,7 @@ func TestSelections(t *testing.T) {
 		{"what the spec has already", all + `deviceFilter: sd`, `{UseAllDevices: true, DeviceFilter: sd}`, "", "useAllDevices would do nothing"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := makePlan(task(t, c.task), clusterWith(spec(t, `{`+c.before+`}`)), inventory{}, false)
+			p, err := propose(task(t, c.task), clusterWith(spec(t, `{`+c.before+`}`)), inventory.Inventory{})
 			expectPlan(t, p, err, c.refusal, c.warning)
 		})
 	}
@@ -53,17 +57,17 @@ func TestSelections(t *testing.T) {
 func TestAListIsNotLostToUseAllNodes(t *testing.T) {
 	options := &options{UseAllNodes: new(true), Nodes: []storageNode{{Name: "a", State: "absent"}}}
 	cluster := clusterWith(spec(t, `{useAllDevices: true, nodes: [{name: a, devices: [{name: sdb}]}]}`))
-	p, err := makePlan(options, cluster, inventory{}, false)
+	p, err := propose(options, cluster, inventory.Inventory{})
 	expectPlan(t, p, err, "give use_all_devices: true", "")
 	options.UseAllDevices = new(true)
-	p, err = makePlan(options, cluster, inventory{}, false)
+	p, err = propose(options, cluster, inventory.Inventory{})
 	expectPlan(t, p, err, "", "")
 }
 
 func TestANullSelectionTakesNoMoreThanAFilter(t *testing.T) {
 	options := &options{Nodes: []storageNode{{Name: "a", nullSelection: true}}}
 	for before, refusal := range map[string]string{`{useAllDevices: true}`: "every empty disk", `{deviceFilter: sd}`: ""} {
-		p, err := makePlan(options, clusterWith(spec(t, before)), inventory{}, false)
+		p, err := propose(options, clusterWith(spec(t, before)), inventory.Inventory{})
 		expectPlan(t, p, err, refusal, "")
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/lists"
+	"settle/pkg/phrase"
 	"settle/pkg/runlog"
 )
 
@@ -120,3 +121,6 @@ func Name(id int) string { return "osd." + strconv.Itoa(id) }
 
 // Names lists OSDs by name.
 func Names(ids []int) []string { return lists.Map(ids, Name) }
+
+// Listed names OSDs within a sentence.
+func Listed(ids []int) string { return phrase.List(Names(ids)) }

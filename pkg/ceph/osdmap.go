@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"settle/pkg/phrase"
 )
 
 // OSD is one entry of the OSD map.
@@ -96,7 +94,7 @@ func (m OSDMap) Down() []int {
 // WhileDown ends a sentence with the OSDs that are Down, as in ", with osd.3 down". It is "" if none is.
 func (m OSDMap) WhileDown() string {
 	if down := m.Down(); len(down) > 0 {
-		return ", with " + phrase.List(Names(down)) + " down"
+		return ", with " + Listed(down) + " down"
 	}
 	return ""
 }

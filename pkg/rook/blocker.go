@@ -43,7 +43,7 @@ func refusal(answer ceph.StopAnswer, osdMap ceph.OSDMap, ids []int) *Blocker {
 	if answer.OK {
 		return nil
 	}
-	who := phrase.List(ceph.Names(ids))
+	who := ceph.Listed(ids)
 	var pools, fragile, sizes []string
 	for _, id := range answer.Pools {
 		pool, known := osdMap.Pools[id]

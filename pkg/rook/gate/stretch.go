@@ -31,5 +31,5 @@ func stretchBlocker(osds []rook.OSD, osdMap ceph.OSDMap, ids []int) *rook.Blocke
 	}
 	return &rook.Blocker{Cause: "stretch_cluster", OSDs: ids, Message: fmt.Sprintf(
 		"in a stretch cluster the OSDs of only one node may be down, since Ceph does not check that each zone keeps a copy; stopping %s%s would affect %s",
-		phrase.List(ceph.Names(ids)), osdMap.WhileDown(), phrase.List(nodes))}
+		ceph.Listed(ids), osdMap.WhileDown(), phrase.List(nodes))}
 }

@@ -1,6 +1,7 @@
 package rook
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -57,16 +58,72 @@ func TestCephRollingRestartUnderLoad(t *testing.T) {
 	runInfo(t, site, args{"ok_to_stop_node": "node1"}).Unchanged(t).Expect(t, args{"ok_to_stop": false, "ok_to_stop_osds": []int{1, 4}})
 }
 
-// expectAlwaysActive reads the monitor's log. A PG is peering or unknown for a moment whenever an OSD stops or starts;
-// it must never lack copies to serve.
+// expectAlwaysActive reads the monitor's log. A PG peers for a moment whenever an OSD stops or starts, and may be
+// unknown as briefly; it must never lack copies to serve.
 func expectAlwaysActive(t *testing.T, log string, osds int) {
 	t.Helper()
 	if !strings.Contains(log, "pgmap") || !strings.Contains(log, fmt.Sprintf("%d total, %d up", osds, osds-1)) {
 		t.Fatalf("the log does not show the restart:\n%s", log)
 	}
 	bad := regexp.MustCompile(fmt.Sprintf(`(?m)^.*(pgmap.*(peered|down|incomplete|unfound)|%d total, [0-%d] up|PG_AVAILABILITY.*inactive|inactive.*PG_AVAILABILITY).*$`, osds, osds-2))
-	if line := bad.FindString(log); line != "" {
+	if line := cmp.Or(bad.FindString(log), unexcusedUnknown(t, log, osds)); line != "" {
 		t.Errorf("the cluster log says: %s", line)
+	}
+}
+
+// unknownLimit is for how long after an OSD stops or boots a PG may be unknown. Its new primary may report it before it
+// has any state, which stands until that OSD's next report. OSDs report every 5 s and the manager logs every 2 s,
+// so this leaves room for one late report.
+const unknownLimit = 15 * time.Second
+
+// unexcusedUnknown finds a line in which a PG is unknown although no OSD has just stopped or booted, or one in which
+// an OSD stops while a PG is unknown.
+func unexcusedUnknown(t *testing.T, log string, osds int) string {
+	lines := regexp.MustCompile(`(?m)^\d{4}-\S+ .* (osdmap e|pgmap v)\d+: .*$`).FindAllString(log, -1)
+	// The manager's lines may be written late, and each line starts with its time.
+	slices.Sort(lines)
+	var moved time.Time
+	allUp, unknown := true, false
+	for _, line := range lines {
+		at, err := time.Parse("2006-01-02T15:04:05-0700", strings.Fields(line)[0])
+		lab.Must(t, err)
+		if strings.Contains(line, "pgmap") {
+			unknown = strings.Contains(line, "unknown")
+			if unknown && at.Sub(moved) > unknownLimit {
+				return line
+			}
+		} else if up := strings.Contains(line, fmt.Sprintf(" %d up", osds)); up != allUp {
+			if unknown && !up {
+				return line
+			}
+			moved, allUp = at, up
+		}
+	}
+	return ""
+}
+
+func TestOnlyARestartExcusesAnUnknownPG(t *testing.T) {
+	line := func(second int, text string) string {
+		return fmt.Sprintf("2026-03-01T12:00:%02d.130228+0000 mon.a (mon.0) 151 : cluster [DBG] %s", second, text)
+	}
+	stop := func(second int) string { return line(second, "osdmap e16: 3 total, 2 up, 3 in") }
+	allUp := func(second int) string { return line(second, "osdmap e18: 3 total, 3 up, 3 in") }
+	unknown := func(second int) string { return line(second, "pgmap v31: 8 pgs: 2 unknown, 6 active+clean") }
+	clean := func(second int) string { return line(second, "pgmap v34: 8 pgs: 8 active+clean") }
+	for _, c := range []struct {
+		name  string
+		lines []string
+		want  string
+	}{
+		{"just after a boot", []string{stop(1), allUp(20), unknown(21), unknown(27), clean(29), stop(40)}, ""},
+		{"lines out of order", []string{stop(1), allUp(3), unknown(4), stop(20), clean(19)}, ""},
+		{"before any stop", []string{allUp(1), unknown(2)}, unknown(2)},
+		{"too long after a boot", []string{stop(1), allUp(3), unknown(4), allUp(10), unknown(19)}, unknown(19)},
+		{"at the next stop", []string{stop(1), allUp(3), unknown(4), stop(6)}, stop(6)},
+	} {
+		if got := unexcusedUnknown(t, strings.Join(c.lines, "\n"), 3); got != c.want {
+			t.Errorf("%s: it objects to %q, want %q", c.name, got, c.want)
+		}
 	}
 }
 

@@ -1,4 +1,4 @@
-package rookosds
+package outcome
 
 import (
 	"context"
@@ -50,10 +50,10 @@ func (w *waiter) awaitEvent(ctx context.Context, failure pass.Failure) (events [
 	return events
 }
 
-// readEarlierEvents lets a wait tell new events from old ones, whatever the clocks say. It reads only if a pass is due.
-func (j *job) readEarlierEvents(ctx context.Context) (err error) {
-	if j.options.Wait && !j.run.CheckMode && (j.planned || j.reconcile().State != rook.Ready) {
-		j.earlierEvents, err = pass.Events(ctx, j.client)
+// ReadEarlierEvents lets a wait tell new events from old ones, whatever the clocks say. It reads only if a pass is due.
+func (f *Follower) ReadEarlierEvents(ctx context.Context) (err error) {
+	if f.waits() && (f.Planned || f.reconcile().State != rook.Ready) {
+		f.earlierEvents, err = pass.Events(ctx, f.client)
 	}
 	return err
 }
@@ -78,7 +78,7 @@ func (w *waiter) unreportedFailure(ctx context.Context) (event kube.Event, found
 	}
 	events, _ := pass.Events(ctx, w.client)
 	w.lookedAt = time.Now()
-	return pass.Unreported(w.cluster, events)
+	return pass.Unreported(w.Cluster, events)
 }
 
 // checkLostReady leaves an outage to the watches, which outlast it.
@@ -86,7 +86,7 @@ func (w *waiter) checkLostReady(ctx context.Context) {
 	if !w.passes.MayHaveLostReady() {
 		return
 	}
-	reconcile, _ := pass.Reconcile(ctx, w.client, w.cluster)
+	reconcile, _ := pass.Reconcile(ctx, w.client, w.Cluster)
 	w.lookedAt = time.Now()
 	if reconcile.State == rook.Ready {
 		w.passes.NoteLostReady()

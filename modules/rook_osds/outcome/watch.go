@@ -1,12 +1,9 @@
-package rookosds
+package outcome
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
-	"settle/modules/rook_osds/storage"
 	"settle/pkg/kube"
 	"settle/pkg/kube/watch"
 	"settle/pkg/rook"
@@ -37,15 +34,15 @@ func (w *waiter) takeCluster(latest kube.Object) {
 		w.loop.Broken, w.outdated = err, true
 		return
 	}
-	previous := w.cluster.Reconcile()
+	previous := w.Cluster.Reconcile()
 	if latest.Get("metadata.generation").Int() < previous.Generation {
 		// After a lost reply the watch starts before our patch.
 		return
 	}
 	if source := w.see(latest); source != pass.NoFailure {
-		w.unjudged = &pass.Failure{Cluster: w.cluster, Source: source}
+		w.unjudged = &pass.Failure{Cluster: w.Cluster, Source: source}
 	}
-	now := w.cluster.Reconcile()
+	now := w.Cluster.Reconcile()
 	w.outdated = w.outdated || now != previous
 	var id int
 	if _, err := fmt.Sscanf(now.Message, "Processing OSD %d", &id); err == nil {
@@ -54,9 +51,9 @@ func (w *waiter) takeCluster(latest kube.Object) {
 		clear(w.processed)
 	}
 	switch {
-	case w.cluster.Terminating():
+	case w.Cluster.Terminating():
 		w.loop.Broken = w.fail("cluster_deleted", "the CephCluster %s is being deleted", w.client.Ref)
-	case now.Generation > previous.Generation && len(merge(w.options, storage.Of(w.cluster)).changes) > 0:
+	case now.Generation > previous.Generation && !w.MetBy(w.Cluster):
 		w.loop.Broken = w.fail("spec_overwritten", "someone changed spec.storage during the wait, so that it no longer holds what this task asks for; "+
 			"if Helm or a GitOps tool owns the CephCluster, make the change there")
 	}
@@ -67,14 +64,7 @@ func (w *waiter) followInventory(ctx context.Context) {
 		return
 	}
 	ctx, w.stopInventory = context.WithCancel(ctx)
-	w.loop.Watch(ctx, w.client.Select(rook.Deployments, rook.OSDLabels()), w.have.osdsVersion, func(update kube.Update) {
-		byUID := func(a, b rook.OSD) int { return cmp.Compare(a.UID, b.UID) }
-		w.have.deployments = applyUpdate(w.have.deployments, update, rook.ParseOSD, byUID)
-		w.have.osds = rook.Distinct(w.have.deployments)
-	})
-	w.loop.Watch(ctx, w.client.ClaimQuery(), w.have.claimsVersion, func(update kube.Update) {
-		w.have.claims = applyUpdate(w.have.claims, update, rook.ParseClaim, func(a, b rook.Claim) int { return cmp.Compare(a.Name, b.Name) })
-	})
+	w.Have.Watch(ctx, w.loop, w.client)
 }
 
 func (w *waiter) unfollowInventory() {
@@ -82,22 +72,4 @@ func (w *waiter) unfollowInventory() {
 		w.stopInventory()
 		w.stopInventory = nil
 	}
-}
-
-// applyUpdate brings up to date a list that compare keeps in order.
-func applyUpdate[V any](values []V, update kube.Update, parse func(kube.Object) V, compare func(a, b V) int) []V {
-	if update.Kind == kube.Listed {
-		values = nil
-		for _, item := range update.Items {
-			values = append(values, parse(item))
-		}
-	} else {
-		value := parse(update.Object)
-		values = slices.DeleteFunc(values, func(known V) bool { return compare(known, value) == 0 })
-		if update.Kind == kube.Changed {
-			values = append(values, value)
-		}
-	}
-	slices.SortFunc(values, compare)
-	return values
 }

@@ -1,4 +1,4 @@
-package rookosds
+package outcome
 
 import (
 	"cmp"
@@ -6,34 +6,30 @@ import (
 	"fmt"
 	"slices"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/provision"
+	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/kube"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
-	"settle/pkg/rook/provision"
 	"settle/pkg/wait"
 )
 
 // Rook counts a prepare job that made no OSD as a success. This file tells the user of one, and why.
 
-const (
-	preparePods       = "app=rook-ceph-osd-prepare"
-	osdAndPreparePods = "app in (rook-ceph-osd,rook-ceph-osd-prepare)"
-)
-
-// preparePod finds the newest that ran for a node's own disks.
-func (have inventory) preparePod(pods []rook.Pod, name string) (newest rook.Pod, found bool) {
+// preparePod finds the newest that ran for a node's own disks, or else the zero Pod.
+func (f *Follower) preparePod(pods []rook.Pod, name string) (newest rook.Pod) {
 	for _, pod := range pods {
-		forClaim := slices.ContainsFunc(have.claims, func(claim rook.Claim) bool { return claim.Name == pod.Serves })
-		if !forClaim && (pod.Node == name || have.sameNode(name, pod.Serves)) && !pod.Started.Before(newest.Started) {
-			newest, found = pod, true
+		forClaim := slices.ContainsFunc(f.Have.Claims, func(claim rook.Claim) bool { return claim.Name == pod.Serves })
+		if !forClaim && (pod.Node == name || f.Have.SameNode(name, pod.Serves)) && !pod.Started.Before(newest.Started) {
+			newest = pod
 		}
 	}
-	return newest, found
+	return newest
 }
 
 // dataDevices lists the disks that a node's item names for OSDs.
-func dataDevices(spec storage.Spec, node kube.Object) (disks []string) {
+func dataDevices(spec storagespec.Spec, node kube.Object) (disks []string) {
 	forMetadata := []any{spec.NodeConfig(node)["metadataDevice"]}
 	for _, device := range spec.Devices(node) {
 		disks = append(disks, cmp.Or(device.Text("fullpath"), device.Text("name")))
@@ -43,18 +39,18 @@ func dataDevices(spec storage.Spec, node kube.Object) (disks []string) {
 }
 
 // whyUnused gives the reasons of a node's prepare job. A read that fails here only costs detail.
-func (j *job) whyUnused(ctx context.Context, pods []rook.Pod, name string) string {
-	spec := storage.Of(j.cluster)
+func (f *Follower) whyUnused(ctx context.Context, pods []rook.Pod, name string) string {
+	spec := storagespec.Of(f.Cluster)
 	node := spec.ListedItems()[name]
 	if spec.SelectionOf(node).Key == "" {
 		return "nothing selects its disks; give it devices, a filter or useAllDevices"
 	}
 	const where = "the `skipping device` lines in the log of %s say why"
-	pod, found := j.have.preparePod(pods, name)
-	if !found {
+	pod := f.preparePod(pods, name)
+	if pod.Name == "" {
 		return fmt.Sprintf(where, "its prepare pod")
 	}
-	log, err := j.client.Kube.PodLog(ctx, kube.Pods.In(j.client.Ref.Namespace).Named(pod.Name), "provision")
+	log, err := f.client.Kube.PodLog(ctx, kube.Pods.In(f.client.Ref.Namespace).Named(pod.Name), "provision")
 	reasons := provision.SkippedDevices(log, dataDevices(spec, node))
 	switch {
 	case kube.IsForbidden(err):
@@ -71,7 +67,7 @@ func (j *job) whyUnused(ctx context.Context, pods []rook.Pod, name string) strin
 func (w *waiter) emptyNodes(ctx context.Context) (empty []awaited) {
 	ctx, cancel := wait.LastLook(ctx)
 	defer cancel()
-	for _, name := range slices.DeleteFunc(slices.Clone(w.addedNodes), w.have.hasOSDOn) {
+	for _, name := range w.nodesWithoutOSD() {
 		message := fmt.Sprintf("node %q got no OSD", name)
 		if len(empty) < mostProbes {
 			message += ": " + w.whyUnused(ctx, w.preparePods, name)
@@ -82,28 +78,28 @@ func (w *waiter) emptyNodes(ctx context.Context) (empty []awaited) {
 }
 
 // warnOfUnusedDisks names the listed nodes that have no OSD, or fewer than devices, once the operator has finished.
-func (j *job) warnOfUnusedDisks(ctx context.Context) {
-	spec := storage.Of(j.cluster)
+func (f *Follower) warnOfUnusedDisks(ctx context.Context) {
+	spec := storagespec.Of(f.Cluster)
 	items := spec.ListedItems()
-	lacking := slices.DeleteFunc(spec.ListedNodes(), func(name string) bool {
+	short := slices.DeleteFunc(spec.ListedNodes(), func(name string) bool {
 		// A node that the operator passes over, or may, has a warning of its own.
-		prepared := j.have.nodes == nil && j.visited(name) || j.have.nodes != nil && j.have.nodes.whySkipped(name) == ""
-		return !prepared || len(j.have.osdsOn(name)) >= max(1, len(dataDevices(spec, items[name])))
+		prepared := f.Have.Nodes == nil && f.visited(name) || f.Have.Nodes != nil && f.Have.Nodes.WhySkipped(name) == ""
+		return !prepared || len(f.Have.OSDsOn(name)) >= max(1, len(dataDevices(spec, items[name])))
 	})
-	if len(lacking) == 0 {
+	if len(short) == 0 {
 		return
 	}
 	ctx, cancel := wait.LastLook(ctx)
 	defer cancel()
-	pods, _ := j.client.Pods(ctx, preparePods)
-	for i, name := range lacking {
+	pods, _ := f.client.Pods(ctx, inventory.PreparePods)
+	for i, name := range short {
 		finding := "no OSD"
-		if count := len(j.have.osdsOn(name)); count > 0 {
+		if count := len(f.Have.OSDsOn(name)); count > 0 {
 			finding = fmt.Sprintf("fewer OSDs (%d) than devices (%d)", count, len(dataDevices(spec, items[name])))
 		}
 		if i < mostProbes {
-			finding += ": " + j.whyUnused(ctx, pods, name)
+			finding += ": " + f.whyUnused(ctx, pods, name)
 		}
-		j.run.Warn("Node %q has %s.", name, finding)
+		f.run.Warn("Node %q has %s.", name, finding)
 	}
 }

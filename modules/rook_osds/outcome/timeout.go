@@ -1,26 +1,25 @@
-package rookosds
+package outcome
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"settle/modules/rook_osds/provision"
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
-	"settle/pkg/kube/watch"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 	"settle/pkg/rook/pass"
-	"settle/pkg/rook/provision"
 	"settle/pkg/wait"
 )
 
 // judgeLastLook takes the state as it is, since there is no time left to catch up.
-func (w *waiter) judgeLastLook(ctx context.Context, err error) wait.Verdict {
+func (w *waiter) judgeLastLook(ctx context.Context) wait.Verdict {
 	switch {
-	case err != nil || w.loop.Broken != nil:
+	case w.unreachable || w.loop.Broken != nil:
 	case w.failed:
 		return w.passFailed(ctx)
 	case w.reconcile().State == rook.Ready:
@@ -31,17 +30,22 @@ func (w *waiter) judgeLastLook(ctx context.Context, err error) wait.Verdict {
 
 // giveUp ends a wait that failed, broke, timed out or was cancelled.
 func (w *waiter) giveUp(ctx, look context.Context, end wait.Ending) error {
-	prefix := fmt.Sprintf("timed out after %d s", w.options.WaitTimeout)
+	prefix := fmt.Sprintf("timed out after %d s", w.WaitTimeout)
 	switch {
 	case end.Verdict.Over():
-		return w.conclude(end.Verdict)
-	case !end.TimedOut:
-		return w.interrupted(look)
-	case end.Err != nil && !errors.Is(end.Err, w.loop.Broken):
-		w.unreachable = true
-		return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, w.loop.Sighting.Lost(end.Err)), "api_unreachable", evidence{Reconcile: w.reconcile(), Sighting: w.loop.Sighting})
+		return w.fail(end.Verdict.Cause, "%s", end.Verdict.Message)
+	case w.unreachable && end.TimedOut:
+		lost := fmt.Errorf("%s: %w", prefix, w.loop.Sighting.Lost(end.Err))
+		return ansible.Diagnose(lost, "api_unreachable", evidence{Reconcile: w.reconcile(), Sighting: w.loop.Sighting})
+	case !end.TimedOut && w.outdated:
+		// A read that fails here only costs detail in the result.
+		_ = w.Have.Read(look, w.client)
+	}
+	switch {
 	case w.loop.Broken != nil:
 		return w.loop.Broken
+	case !end.TimedOut:
+		return w.fail("cancelled", "the operator %s", w.reconcile())
 	}
 	w.stuck = w.investigate(ctx, look)
 	cause, explanation := w.explain()
@@ -51,24 +55,13 @@ func (w *waiter) giveUp(ctx, look context.Context, end wait.Ending) error {
 	return w.fail(cause, "%s: %s", prefix, explanation)
 }
 
-func (w *waiter) interrupted(look context.Context) error {
-	if w.outdated {
-		// A read that fails here only costs detail in the result.
-		_ = w.have.read(look, w.client)
-	}
-	if w.loop.Broken != nil {
-		return w.loop.Broken
-	}
-	return w.fail("cancelled", "the operator %s", w.reconcile())
-}
-
 // lookAgain reads what the watches should have brought, since one on a frozen server is silent too.
 func (w *waiter) lookAgain(look context.Context) error {
-	list, _, err := kube.List(look, w.client.Kube, kube.Query{Ref: w.client.Ref}, kube.Whole)
+	latest, err := w.client.First(look, kube.Query{Ref: w.client.Ref})
 	if err != nil {
 		return err
 	}
-	w.takeCluster(watch.Current(kube.Update{Kind: kube.Listed, Items: list}))
+	w.takeCluster(latest)
 	w.loop.NoteSighting()
 	w.checkLostReady(look)
 	if event, found := w.unreportedFailure(look); found {
@@ -91,19 +84,16 @@ func (w *waiter) explain() (cause, explanation string) {
 		return causeFailed, "the operator has failed, and has not tried again"
 	case reconcile.State == rook.Failed:
 		return causeFailed, "the operator had failed before this run, and has not tried again"
-	case w.cluster.PendingMigrations() > 0 && !w.cluster.Condition().Exists():
-		return causeMigration, w.cluster.DescribeMigration() + ". The operator has not begun the next pass; read its log"
+	case w.Cluster.PendingMigrations() > 0 && !w.Cluster.Condition().Exists():
+		return causeMigration, w.Cluster.DescribeMigration() + ". The operator has not begun the next pass; read its log"
 	case len(w.stuck) == 0:
-		return causeBusy, "the operator " + reconcile.String() + "; its log says more" + pass.LostStatusHint(w.cluster)
+		return causeBusy, "the operator " + reconcile.String() + "; its log says more" + pass.LostStatusHint(w.Cluster)
 	}
 	return w.stuck[0].Cause, describeStuck(w.stuck)
 }
 
 // describeStuck words the first few entries in one line.
 func describeStuck(stuck []awaited) string {
-	messages := make([]string, len(stuck))
-	for i, entry := range stuck {
-		messages[i] = strings.TrimSuffix(entry.Message, ".")
-	}
+	messages := lists.Map(stuck, func(entry awaited) string { return strings.TrimSuffix(entry.Message, ".") })
 	return phrase.Abridge(messages, "; ", 5)
 }

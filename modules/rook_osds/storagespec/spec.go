@@ -1,14 +1,15 @@
-// Package storage reads, compares and validates spec.storage of a CephCluster.
-package storage
+// Package storagespec reads, compares and validates spec.storage of a CephCluster.
+package storagespec
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/rook"
 )
 
@@ -30,27 +31,18 @@ func Of(cluster rook.Cluster) Spec {
 }
 
 // Items is the list under a key.
-func (s Spec) Items(key string) (items []kube.Object) {
-	for _, item := range s.Get(key).Array() {
-		items = append(items, kube.Object{Result: item})
-	}
-	return items
+func (s Spec) Items(key string) []kube.Object {
+	return lists.Map(s.Get(key).Array(), func(item gjson.Result) kube.Object { return kube.Object{Result: item} })
 }
 
 // Names are those of the Items.
-func (s Spec) Names(key string) (names []string) {
-	for _, item := range s.Items(key) {
-		names = append(names, item.Text("name"))
-	}
-	return names
-}
+func (s Spec) Names(key string) []string { return lists.Map(s.Items(key), nameOf) }
 
-// Set finds a device set by name.
-func (s Spec) Set(name string) (kube.Object, bool) {
-	if at := slices.Index(s.Names(SetsKey), name); at >= 0 {
-		return s.Items(SetsKey)[at], true
-	}
-	return kube.Object{}, false
+func nameOf(item kube.Object) string { return item.Text("name") }
+
+// Item finds a device set or a node by name. It is the zero Object if there is none.
+func (s Spec) Item(key, name string) kube.Object {
+	return lists.First(s.Items(key), func(item kube.Object) bool { return nameOf(item) == name })
 }
 
 // ListedNodes are the names under nodes, unless the operator ignores them.
@@ -66,6 +58,11 @@ func Templates(set kube.Object) []kube.Object { return Spec{set}.Items("volumeCl
 
 // TemplateName is part of the name of the template's claims.
 func TemplateName(template kube.Object) string { return cmp.Or(template.Name(), "data") }
+
+// Template finds a set's template by its TemplateName. It is the zero Object if there is none.
+func Template(set kube.Object, name string) kube.Object {
+	return lists.First(Templates(set), func(template kube.Object) bool { return TemplateName(template) == name })
+}
 
 // Quantity is zero if it is missing or unreadable.
 func Quantity(object kube.Object, path string) resource.Quantity {

@@ -1,4 +1,4 @@
-package storage
+package storagespec
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package rookosds
+package outcome
 
 import (
 	"context"
@@ -6,14 +6,15 @@ import (
 	"strings"
 	"time"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/provision"
+	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/kube"
 	"settle/pkg/kube/watch"
 	"settle/pkg/rook"
 	"settle/pkg/rook/pass"
-	"settle/pkg/rook/provision"
 	"settle/pkg/wait"
 	"settle/pkg/web"
 )
@@ -28,9 +29,9 @@ const (
 // fenceGrace is how long the operator gets to ignore the fence label on a CephCluster, as it does before Rook 1.18.9.
 const fenceGrace = 5 * time.Second
 
-// waiter is one wait. Only the goroutine of its loop touches its fields and the job's.
+// waiter is one wait. Only the goroutine of its loop touches its fields and the Follower's.
 type waiter struct {
-	*job
+	*Follower
 	loop *watch.Loop
 
 	// joinedMidPass says that a pass was under way before the watches began.
@@ -39,6 +40,8 @@ type waiter struct {
 	unjudged *pass.Failure
 	// failed says that the latest pass has failed.
 	failed bool
+	// overdue says that the last look has been taken.
+	overdue bool
 	// lookedAt is when the wait last looked at the events.
 	lookedAt time.Time
 	// processed holds the OSDs that the operator has got past in this pass.
@@ -51,37 +54,39 @@ type waiter struct {
 	stopInventory context.CancelFunc
 }
 
-func (j *job) await(parent context.Context) error {
-	j.run.Step(ansible.OpWait)
+func (f *Follower) await(ctx context.Context) error {
+	f.run.Step(ansible.OpWait)
 	w := &waiter{
-		job: j, processed: map[int]bool{},
-		joinedMidPass: j.cluster.Condition().Exists(), outdated: j.reconcile().State != rook.Ready,
+		Follower: f, processed: map[int]bool{},
+		joinedMidPass: f.Cluster.Condition().Exists(), outdated: f.reconcile().State != rook.Ready,
 	}
-	w.loop = watch.New(j.client.Kube, j.run.Go, w.describe)
+	w.loop = watch.New(f.client.Kube, f.run.Go, w.describe)
 	// The watches outlive the deadline, so that the last status maps can still be read.
-	watching, stop := context.WithCancel(parent)
+	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	w.loop.Start = func(context.Context) {
-		w.loop.Watch(watching, kube.Query{Ref: j.client.Ref}, j.clusterVersion, w.updateCluster)
-		w.loop.Watch(watching, j.client.StatusMapQuery(), j.mapsVersion, w.updateStatusMap)
+		w.loop.Watch(watching, kube.Query{Ref: f.client.Ref}, f.clusterVersion, w.updateCluster)
+		w.loop.Watch(watching, f.client.StatusMapQuery(), f.mapsVersion, w.updateStatusMap)
 	}
 	// A status that stands still is news too.
 	w.loop.Tick, w.loop.TickEvery = w.lookAtEvents, firstLookPause/2
-	judge := func(ctx context.Context) wait.Verdict { return w.judge(ctx, watching) }
 	w.loop.ReadAgain = func(look context.Context) error {
 		err := w.lookAgain(look)
-		judge = func(context.Context) wait.Verdict { return w.judgeLastLook(parent, err) }
+		w.overdue, w.unreachable = true, err != nil
 		return err
 	}
-	return wait.Until(watching, clock.Seconds(j.options.WaitTimeout), w.loop,
-		w.loop.Logging(func(ctx context.Context) wait.Verdict { return judge(ctx) }),
-		func(look context.Context, end wait.Ending) error { return w.giveUp(parent, look, end) })
+	judge := w.loop.Logging(func(limited context.Context) wait.Verdict { return w.judge(limited, watching) })
+	return wait.Until(watching, clock.Seconds(f.WaitTimeout), w.loop, judge,
+		func(look context.Context, end wait.Ending) error { return w.giveUp(watching, look, end) })
 }
 
 func (w *waiter) describe() string { return "the operator " + w.reconcile().String() }
 
 // judge says where the wait stands. ctx ends at the deadline, and watching only with the wait.
 func (w *waiter) judge(ctx, watching context.Context) wait.Verdict {
+	if w.overdue {
+		return w.judgeLastLook(watching)
+	}
 	if w.unjudged != nil {
 		w.judgeFailure(ctx)
 	}
@@ -131,20 +136,20 @@ func (w *waiter) catchUp(ctx, watching context.Context) bool {
 }
 
 func (w *waiter) readOutcome(ctx context.Context) (err error) {
-	if err := w.have.read(ctx, w.client); err != nil {
+	if err := w.Have.Read(ctx, w.client); err != nil {
 		return err
 	}
 	// An OSD is let off only if its node is still out of use.
-	if w.have.hasLocalOSDDown() {
-		if err := w.have.readNodes(ctx, w.client, w.cluster); err != nil {
+	if w.Have.HasLocalOSDDown() {
+		if err := w.Have.ReadNodes(ctx, w.client, w.Cluster); err != nil {
 			return err
 		}
 	}
-	if err := w.have.learnNodeNames(ctx, w.client, storage.Of(w.cluster)); err != nil {
+	if err := w.Have.LearnNodeNames(ctx, w.client, storagespec.Of(w.Cluster)); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }) {
-		w.preparePods, err = w.client.Pods(ctx, preparePods)
+	if len(w.nodesWithoutOSD()) > 0 {
+		w.preparePods, err = w.client.Pods(ctx, inventory.PreparePods)
 	}
 	w.outdated = err != nil
 	return err
@@ -162,12 +167,14 @@ func (w *waiter) accountedFor() bool {
 		}
 		targets[m.Target] = true
 	}
-	for _, osd := range w.have.osds {
+	for _, osd := range w.Have.OSDs {
 		if _, old := w.templates[osd.UID]; !old && !targets[osd.Claim] && !targets[osd.Host] {
 			return false
 		}
 	}
 	// A pass that was under way at the start may have handled its failures before the watch began.
-	unseen := func(f provision.Failure) bool { return f.Stage == provision.StagePrepare && !targets[f.Target] }
-	return w.joinedMidPass || !slices.ContainsFunc(provision.ParseFailures(w.cluster.Name(), w.failure), unseen)
+	unseen := func(failure provision.Failure) bool {
+		return failure.Stage == provision.StagePrepare && !targets[failure.Target]
+	}
+	return w.joinedMidPass || !slices.ContainsFunc(provision.ParseFailures(w.Cluster.Name(), w.failure), unseen)
 }

@@ -1,16 +1,18 @@
-package rookosds
+package outcome
 
 import (
 	"context"
 	"fmt"
 	"slices"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/provision"
+	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
-	"settle/pkg/rook/provision"
 	"settle/pkg/wait"
 )
 
@@ -48,18 +50,10 @@ func (w *waiter) fail(cause, format string, args ...any) error {
 	return ansible.Diagnose(fmt.Errorf(format, args...), cause, found)
 }
 
-// conclude turns a verdict that is over into the task's error.
-func (w *waiter) conclude(verdict wait.Verdict) error {
-	if verdict.Status == wait.Ready {
-		return nil
-	}
-	return w.fail(verdict.Cause, "%s", verdict.Message)
-}
-
 // passFailed also investigates a failure that only says that the operator stopped waiting.
 func (w *waiter) passFailed(ctx context.Context) wait.Verdict {
 	cause, explanation := causeFailed, provision.Summarize(w.failures())
-	if provision.Stalled(w.failure) || slices.ContainsFunc(w.failures(), func(f provision.Failure) bool { return f.Stage == provision.StageUpdate }) {
+	if provision.Stalled(w.failure) || slices.ContainsFunc(w.failures(), func(failure provision.Failure) bool { return failure.Stage == provision.StageUpdate }) {
 		look, cancel := wait.LastLook(ctx)
 		defer cancel()
 		w.stuck = w.investigate(ctx, look)
@@ -74,17 +68,19 @@ func (w *waiter) passFailed(ctx context.Context) wait.Verdict {
 }
 
 // visited reports whether the operator has run a prepare job on a node of the spec.
-func (j *job) visited(name string) bool {
-	return j.have.hasOSDOn(name) || slices.ContainsFunc(j.maps.Current(), func(m provision.StatusMap) bool { return j.have.isHost(name, rook.OSD{Host: m.Target}) })
+func (f *Follower) visited(name string) bool {
+	return f.Have.HasOSDOn(name) || slices.ContainsFunc(f.maps.Current(), func(m provision.StatusMap) bool { return f.Have.IsHost(name, m.Target) })
 }
 
 // passedOver lists the nodes that the task added and for which the operator started no prepare job.
 // A job's pod shows that when the status map was missed, or names the node otherwise than the spec does.
 func (w *waiter) passedOver() []string {
-	return slices.DeleteFunc(slices.Clone(w.addedNodes), func(name string) bool {
-		_, prepared := w.have.preparePod(w.preparePods, name)
-		return prepared || w.visited(name)
-	})
+	return lists.Keep(w.AddedNodes, func(name string) bool { return w.preparePod(w.preparePods, name).Name == "" && !w.visited(name) })
+}
+
+// nodesWithoutOSD are among those that the task added.
+func (w *waiter) nodesWithoutOSD() []string {
+	return slices.DeleteFunc(slices.Clone(w.AddedNodes), w.Have.HasOSDOn)
 }
 
 // shortageHint says where to look for OSDs that are lacking. withoutDevice lists the prepare jobs that made none.
@@ -93,15 +89,15 @@ func (w *waiter) shortageHint(withoutDevice []string) string {
 	if len(withoutDevice) > 0 {
 		hint = "no usable device was found on " + phrase.List(withoutDevice) + "; " + hint
 	}
-	if destroyed := w.have.awaitingDisk(); len(destroyed) > 0 {
-		hint = "Rook has destroyed " + phrase.List(ceph.Names(destroyed)) + " and awaits a new disk; " + hint
+	if destroyed := w.awaitingDisk(); len(destroyed) > 0 {
+		hint = "Rook has destroyed " + ceph.Listed(destroyed) + " and awaits a new disk; " + hint
 	}
 	return hint
 }
 
 // passSucceeded judges what the operator has left. With too few OSDs, waiting is pointless.
 func (w *waiter) passSucceeded(ctx context.Context) wait.Verdict {
-	pending := w.have.outstanding(storage.Of(w.cluster))
+	pending := lacking(w.Have, storagespec.Of(w.Cluster))
 	var withoutDevice []string
 	for _, m := range w.maps.Current() {
 		if m.Status == "completed" && len(m.OSDs) == 0 {
@@ -110,13 +106,13 @@ func (w *waiter) passSucceeded(ctx context.Context) wait.Verdict {
 	}
 	hint := w.shortageHint(withoutDevice)
 	unfilled := func(entry awaited) bool { return entry.Cause != causeNotReady }
-	count, expected := w.have.count(), w.options.ExpectOSDs
+	count, expected := w.osdCount(), w.ExpectOSDs
 	switch passedOver := w.passedOver(); {
 	case len(passedOver) > 0:
 		return wait.Never(causeNodeSkipped, "the operator finished and passed over node %s. It does so without an error when a node does not exist, "+
 			"is cordoned, is not ready, has a taint or labels that spec.placement does not allow, or has both the label %s and a deviceClass",
-			phrase.List(passedOver), classLabel)
-	case expected > 0 && slices.ContainsFunc(w.addedNodes, func(name string) bool { return !w.have.hasOSDOn(name) }):
+			phrase.List(passedOver), inventory.ClassLabel)
+	case expected > 0 && len(w.nodesWithoutOSD()) > 0:
 		w.stuck = w.emptyNodes(ctx)
 		if count == 0 {
 			return wait.Never(causeNoOSDs, "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", describeStuck(w.stuck))

@@ -1,4 +1,4 @@
-package rookosds
+package outcome
 
 import (
 	"cmp"
@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"settle/modules/rook_osds/inventory"
 	"settle/pkg/ceph"
 	"settle/pkg/clock"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/rook"
 )
 
@@ -50,7 +52,7 @@ func (w *waiter) explainClaims(ctx context.Context, pending []awaited) {
 			continue
 		}
 		probes++
-		claim := w.have.claims[slices.IndexFunc(w.have.claims, func(claim rook.Claim) bool { return claim.Name == entry.Target })]
+		claim := lists.First(w.Have.Claims, func(claim rook.Claim) bool { return claim.Name == entry.Target })
 		list, _, _ := kube.List(ctx, w.client.Kube, kube.Query{Ref: kube.Events.In(w.client.Ref.Namespace), Fields: map[string]string{"involvedObject.uid": claim.UID}}, kube.Whole)
 		if events := kube.SummarizeEvents(list); len(events) > 0 {
 			pending[i].Message += ": " + events[len(events)-1].Message
@@ -64,7 +66,7 @@ func (w *waiter) stuckPods(ctx context.Context, pending []awaited) (stuck []awai
 	if len(pending) == 0 {
 		return nil
 	}
-	pods, _ := w.client.Pods(ctx, osdAndPreparePods)
+	pods, _ := w.client.Pods(ctx, inventory.OSDAndPreparePods)
 	for _, pod := range pods {
 		target, cause := ceph.Name(pod.OSD), causeNotReady
 		if strings.HasPrefix(pod.Name, "rook-ceph-osd-prepare-") {
@@ -106,11 +108,11 @@ func (w *waiter) refusals(ctx context.Context) (refused []awaited) {
 			refused = append(refused, awaited{target, blocker.Cause, "the operator holds back an update, since " + blocker.Message, blocker.Pools})
 		}
 	}
-	if w.cluster.Get("spec.upgradeOSDRequiresHealthyPGs").Bool() {
-		blocker, err := cephClient.PGBlocker(ctx, w.cluster, osdMap)
-		note(w.cluster.Name(), blocker, err)
+	if w.Cluster.Get("spec.upgradeOSDRequiresHealthyPGs").Bool() {
+		blocker, err := cephClient.PGBlocker(ctx, w.Cluster, osdMap)
+		note(w.Cluster.Name(), blocker, err)
 	}
-	if len(w.have.osds) < 3 || w.cluster.Get("spec.continueUpgradeAfterChecksEvenIfNotHealthy").Bool() {
+	if len(w.Have.OSDs) < 3 || w.Cluster.Get("spec.continueUpgradeAfterChecksEvenIfNotHealthy").Bool() {
 		return refused
 	}
 	for _, id := range queue[:min(len(queue), mostProbes)] {
@@ -125,12 +127,12 @@ func (w *waiter) refusals(ctx context.Context) (refused []awaited) {
 
 // updateQueue lists the OSDs that the operator may still have to get past, those with an older image first.
 func (w *waiter) updateQueue() []int {
-	if !w.atOSDs() || w.cluster.Get("spec.skipUpgradeChecks").Bool() {
+	if !w.atOSDs() || w.Cluster.Get("spec.skipUpgradeChecks").Bool() {
 		return nil
 	}
 	var older, others []int
-	image := w.cluster.Text("spec.cephVersion.image")
-	for _, osd := range w.have.osds {
+	image := w.Cluster.Text("spec.cephVersion.image")
+	for _, osd := range w.Have.OSDs {
 		switch template, old := w.templates[osd.UID]; {
 		case !old || template != osd.Template || w.processed[osd.ID]:
 		case osd.Image != image:

@@ -1,4 +1,4 @@
-package rookosds
+package outcome
 
 import (
 	"testing"
@@ -6,7 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"settle/modules/rook_osds/storage"
+	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/rook"
 	"settle/tests/lab/rookrecord"
 )
@@ -26,7 +27,7 @@ func TestWhatTheRealOperatorLeftPending(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			spec, have := recorded(rookrecord.Reduced(c.recording), c.at)
 			var got []string
-			for _, entry := range have.outstanding(spec) {
+			for _, entry := range lacking(have, spec) {
 				got = append(got, entry.Target)
 			}
 			if diff := cmp.Diff(c.want, got); diff != "" {
@@ -36,17 +37,17 @@ func TestWhatTheRealOperatorLeftPending(t *testing.T) {
 	}
 }
 
-func recorded(recording rookrecord.Recording, at time.Duration) (spec storage.Spec, have inventory) {
+func recorded(recording rookrecord.Recording, at time.Duration) (spec storagespec.Spec, have inventory.Inventory) {
 	for _, step := range recording.Steps {
 		if step.At <= at && step.Get("spec.storage").Exists() {
-			spec = storage.Of(rook.Cluster{Object: step.Object})
+			spec = storagespec.Of(rook.Cluster{Object: step.Object})
 		}
 	}
 	for _, deployment := range recording.Objects("Deployment", at) {
-		have.osds = append(have.osds, rook.ParseOSD(deployment))
+		have.OSDs = append(have.OSDs, rook.ParseOSD(deployment))
 	}
 	for _, claim := range recording.Objects("PersistentVolumeClaim", at) {
-		have.claims = append(have.claims, rook.ParseClaim(claim))
+		have.Claims = append(have.Claims, rook.ParseClaim(claim))
 	}
 	return spec, have
 }

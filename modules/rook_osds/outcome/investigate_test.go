@@ -1,4 +1,4 @@
-package rookosds
+package outcome
 
 import (
 	"strings"
