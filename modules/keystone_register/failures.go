@@ -10,6 +10,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/openstack"
+	"settle/pkg/plan"
 	"settle/pkg/web"
 )
 
@@ -17,6 +18,25 @@ import (
 func (j *job) diagnosed() error { return cmp.Or(j.stopReason, j.outage) }
 
 func (j *job) stopped(ctx context.Context) bool { return j.stopReason != nil || ctx.Err() != nil }
+
+// errStopped ends what has not had its turn when the try stops. It is no failure of that item.
+var errStopped = errors.New("the try has stopped")
+
+func (j *job) mayGoOn(ctx context.Context) error {
+	if j.stopped(ctx) {
+		return errStopped
+	}
+	return nil
+}
+
+// note hears how a write has ended.
+func (j *job) note(write plan.Write, err error) {
+	if err != nil && !errors.Is(err, errStopped) {
+		j.fail(write.Target, write.Op, err)
+	} else if err == nil && write.Procedure == nil {
+		j.outagesInARow = 0
+	}
+}
 
 // rejected reports whether Keystone is working and said no to this request, so that another request may succeed.
 func rejected(err error) bool {
@@ -30,7 +50,7 @@ func (j *job) fail(item, op string, err error) {
 		j.outagesInARow, j.outage = j.outagesInARow+1, err
 	}
 	// If Keystone is away, each remaining item would only wait for its own time-out.
-	_, unreadable := errors.AsType[unreadableError](err)
+	_, unreadable := errors.AsType[openstack.UnreadableError](err)
 	away := unreadable || web.Abandoned(err) || j.outagesInARow > 1
 	loggedOut := web.LoginFailed(err) || web.Status(err) == http.StatusUnauthorized
 	if away || loggedOut {
@@ -41,14 +61,12 @@ func (j *job) fail(item, op string, err error) {
 // failLookup also stops the run, before its first write, if Keystone cannot be reached.
 func (j *job) failLookup(item string, err error) {
 	j.fail(item, ansible.OpLookup, err)
-	if web.Transient(err) || !j.client.Answered() {
+	if web.Transient(err) || !j.Answered() {
 		j.stopReason = err
 	}
 }
 
-func (j *job) skip(item, op, lacking string) {
-	j.fail(item, op, errors.New("skipped, since "+lacking+" failed"))
-}
+func skipped(lacking string) error { return errors.New("skipped, since " + lacking + " failed") }
 
 // taskError is the task's error, under the first failure's op.
 func (j *job) taskError(ctx context.Context) error {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"testing"
+
+	"settle/pkg/openstack"
 )
 
 func TestWhichFailuresStopATry(t *testing.T) {
@@ -17,7 +19,7 @@ func TestWhichFailuresStopATry(t *testing.T) {
 		"one lost reply":                      {[]error{io.ErrUnexpectedEOF}, false},
 		"two lost replies":                    {[]error{io.ErrUnexpectedEOF, io.ErrUnexpectedEOF}, true},
 		"a time-out":                          {[]error{context.DeadlineExceeded}, true},
-		"a write that could not be read back": {[]error{unreadableError{io.ErrUnexpectedEOF}}, true},
+		"a write that could not be read back": {[]error{openstack.UnreadableError{Err: io.ErrUnexpectedEOF}}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := &job{result: &result{}}

@@ -2,7 +2,20 @@
 // users, roles and grants.
 package keystoneregister
 
-import "settle/pkg/ansible"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"settle/modules/keystone_register/identity"
+	"settle/pkg/ansible"
+	"settle/pkg/clock"
+	"settle/pkg/openstack"
+	"settle/pkg/plan"
+	"settle/pkg/runlog"
+	"settle/pkg/web"
+)
 
 // result names what exists after the run, and what failed.
 type result struct {
@@ -39,4 +52,32 @@ type failure struct {
 }
 
 // Module is keystone_register.
-var Module = ansible.Define(docs, run)
+var Module = openstack.Define(docs, manage)
+
+// Start reports whether the task has any item.
+func (o *options) Start(*result) bool {
+	return len(o.Services)+len(o.Users)+len(o.Roles)+len(o.UserRoles)+len(o.Domains) > 0
+}
+
+func manage(ctx context.Context, cloud *openstack.Client, want *options, out *result) error {
+	region := cmp.Or(string(want.EndpointRegion), cloud.Region())
+	if region == "" && slices.ContainsFunc(want.Services, func(s serviceItem) bool { return len(s.Endpoints) > 0 }) {
+		return ansible.Failf(ansible.OpValidate, "endpoints need a region; give endpoint_region or region_name")
+	}
+	batch, passwords := &plan.Batch{Run: cloud.Run}, map[userPassword]passwordState{}
+	for {
+		*out = result{Tries: out.Tries + 1}
+		j := &job{Keystone: identity.Keystone{Client: cloud}, batch: batch, passwords: passwords, options: want, result: out, region: region}
+		batch.Note = j.note
+		err := j.try(ctx)
+		// Check mode changes nothing, so a second try would plan the same writes again.
+		planned := cloud.Run.CheckMode && batch.Changed()
+		if ctx.Err() != nil || !web.Transient(j.diagnosed()) || planned || out.Tries > want.OutageRetries {
+			return err
+		}
+		runlog.State(ctx, fmt.Sprintf("try %d met an outage: %v", out.Tries, err))
+		if clock.Sleep(ctx, clock.Seconds(want.OutageDelay)) != nil {
+			return err
+		}
+	}
+}

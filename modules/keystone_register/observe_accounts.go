@@ -3,17 +3,17 @@ package keystoneregister
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
+	"settle/modules/keystone_register/identity"
 	"settle/pkg/openstack"
 )
 
 // directory is what Keystone holds of the wanted accounts.
 type directory struct {
 	// records has a zero record for what does not exist.
-	records map[ref]record
+	records map[ref]identity.Record
 	granted map[grant]bool
 	// passwords holds the answers for those that were tried.
 	passwords map[ref]passwordState
@@ -23,7 +23,7 @@ type directory struct {
 
 func newDirectory() directory {
 	return directory{
-		records: map[ref]record{{kind: "system"}: {ID: "all"}}, granted: map[grant]bool{},
+		records: map[ref]identity.Record{{kind: "system"}: {ID: "all"}}, granted: map[grant]bool{},
 		passwords: map[ref]passwordState{}, unknown: map[fmt.Stringer]bool{},
 	}
 }
@@ -41,8 +41,8 @@ func (d directory) disabledAround(user wantedUser) ref {
 }
 
 // observeAccounts looks each name up once, by filter. It records the look-ups that fail.
-func (j *job) observeAccounts(ctx context.Context, want accounts, token *openstack.Token) directory {
-	o := observer{job: j, token: token, seen: newDirectory()}
+func (j *job) observeAccounts(ctx context.Context, want accounts) directory {
+	o := observer{job: j, seen: newDirectory()}
 	for _, name := range slices.Concat(want.domains, want.roles) {
 		o.lookUp(ctx, name)
 	}
@@ -71,15 +71,14 @@ func (d directory) locate(g grant, want accounts) grant {
 
 type observer struct {
 	*job
-	token *openstack.Token
-	seen  directory
+	seen directory
 }
 
 func (o observer) lookUp(ctx context.Context, name ref) {
 	if _, known := o.seen.records[name]; known || o.stopped(ctx) {
 		return
 	}
-	o.seen.records[name] = record{}
+	o.seen.records[name] = identity.Record{}
 	domain := domainRef(name.domain)
 	if name.domain != "" {
 		o.lookUp(ctx, domain)
@@ -97,15 +96,15 @@ func (o observer) lookUp(ctx context.Context, name ref) {
 	o.seen.records[name] = found
 }
 
-func (o observer) find(ctx context.Context, name ref, domainID string) (record, error) {
+func (o observer) find(ctx context.Context, name ref, domainID string) (identity.Record, error) {
 	text := string(name.name)
 	if home := o.token.User.Domain; name.kind == "domain" && (text == home.ID || text == home.Name) {
-		return record{ID: home.ID}, nil
+		return identity.Record{ID: home.ID}, nil
 	}
-	found, err := o.findNamed(ctx, name, domainID)
+	found, err := o.FindNamed(ctx, name.kind, text, domainID)
 	looksLikeID := len(text) >= 32 && strings.Trim(text, "0123456789abcdef") == ""
 	if err == nil && found.ID == "" && (looksLikeID || name.kind == "domain") {
-		return o.get(ctx, name.kind, text)
+		return o.Get(ctx, name.kind, text)
 	}
 	return found, err
 }
@@ -115,7 +114,7 @@ func (o observer) lookUpGrant(ctx context.Context, g grant) {
 	if o.stopped(ctx) || !o.seen.has(g.user) || !o.seen.has(g.role) || !o.seen.has(g.scope) {
 		return
 	}
-	granted, err := o.exists(ctx, o.seen.grantPath(g))
+	granted, err := o.Exists(ctx, o.seen.grantRequest(g))
 	o.seen.granted[g] = granted
 	if err != nil {
 		o.seen.unknown[g] = true
@@ -123,28 +122,10 @@ func (o observer) lookUpGrant(ctx context.Context, g grant) {
 	}
 }
 
-func (d directory) grantPath(g grant) string {
-	below := pathOf("users", d.records[g.user].ID, "roles", d.records[g.role].ID)
+func (d directory) grantRequest(g grant) openstack.Request {
+	scope := []string{g.scope.kind + "s", d.records[g.scope].ID}
 	if g.scope.kind == "system" {
-		return "system/" + below
+		scope = []string{"system"}
 	}
-	return pathOf(g.scope.kind+"s", d.records[g.scope].ID) + "/" + below
-}
-
-// findNamed takes a name in another letter case if Keystone does: on MySQL, creating ours beside it gives a 409.
-func (k keystone) findNamed(ctx context.Context, name ref, domainID string) (found record, err error) {
-	query := url.Values{"name": {string(name.name)}}
-	if domainID != "" {
-		query.Set("domain_id", domainID)
-	}
-	records, err := k.list(ctx, name.kind, query)
-	for _, candidate := range records {
-		if candidate.Name == string(name.name) {
-			return candidate, nil
-		}
-		if strings.EqualFold(candidate.Name, string(name.name)) {
-			found = candidate
-		}
-	}
-	return found, err
+	return identity.At(append(scope, "users", d.records[g.user].ID, "roles", d.records[g.role].ID)...)
 }

@@ -72,8 +72,8 @@ func (j *job) comparePasswords(ctx context.Context, policy string, want accounts
 		found := seen.records[user.ref]
 		switch {
 		case user.absent, user.password == "", found.ID == "", found.Disabled, seen.disabledAround(user) != ref{}:
-		case policy == mustWork && j.run.CheckMode:
-			j.run.Warn("The password of the %s was not compared, since check runs could lock the user out. "+
+		case policy == mustWork && j.Run.CheckMode:
+			j.Run.Warn("The password of the %s was not compared, since check runs could lock the user out. "+
 				"A real run fails if it does not work.", user)
 		default:
 			given := userPassword{found.ID, user.password}
@@ -97,9 +97,9 @@ func (j *job) sendAll(ctx context.Context, tries map[userPassword]*passwordTry) 
 	for given, try := range tries {
 		slots <- struct{}{}
 		running.Add(1)
-		j.run.Go(func() {
+		j.Run.Go(func() {
 			defer func() { <-slots; running.Done() }()
-			try.send(ctx, j.client, given)
+			try.send(ctx, j.Client, given)
 		})
 	}
 	running.Wait()
@@ -108,11 +108,11 @@ func (j *job) sendAll(ctx context.Context, tries map[userPassword]*passwordTry) 
 // confirmPassword fails the item if setting a refused password has not helped, since the user still cannot log in.
 func (j *job) confirmPassword(ctx context.Context, step accountStep, given userPassword) {
 	var try passwordTry
-	try.send(ctx, j.client, given)
+	try.send(ctx, j.Client, given)
 	j.passwords[given] = passwordWorks
 	switch {
 	case try.err != nil:
-		j.run.Warn("The password of the %s was set, and not checked: %v", step.subject, try.err)
+		j.Run.Warn("The password of the %s was set, and not checked: %v", step.subject, try.err)
 	case try.state == passwordRefused:
 		j.passwords[given] = passwordRefusedAgain
 		j.fail(step.target(), step.op, errRefusedAgain)

@@ -3,6 +3,9 @@ package keystoneregister
 import (
 	"fmt"
 	"slices"
+
+	"settle/modules/keystone_register/identity"
+	"settle/pkg/plan"
 )
 
 // The accounts' writes.
@@ -43,6 +46,26 @@ func (s accountStep) prerequisites() []ref {
 		return s.needs
 	}
 	return append([]ref{domainRef(s.subject.domain)}, s.needs...)
+}
+
+// difference is the step's row in the diff. A repair has a key of its own, since the same user's password may be set too.
+func (s accountStep) difference() plan.Difference {
+	switch s.op {
+	case opSetPassword:
+		return plan.Difference{Option: s.target(), Before: "present", After: "present, with the given password"}
+	case opUpdateUser:
+		was, becomes := identity.Fields{}, identity.Fields{}
+		if s.enable {
+			was["enabled"], becomes["enabled"] = false, true
+		}
+		for _, project := range s.needs {
+			was["default_project"], becomes["default_project"] = nil, project.name
+		}
+		return plan.Difference{Option: "settings of " + s.target(), Before: was, After: becomes}
+	case opDeleteUser, opRevokeRole:
+		return plan.Difference{Option: s.target(), Before: "present"}
+	}
+	return plan.Difference{Option: s.target(), After: "present"}
 }
 
 // problem is an item that cannot be done as Keystone stands.

@@ -6,16 +6,18 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"settle/modules/keystone_register/identity"
 )
 
 func TestPlanAccounts(t *testing.T) {
 	user, project := ref{"user", "u", "d"}, ref{"project", "p", "d"}
 	member := grant{user, roleRef("r"), project}
-	all := map[ref]record{user: {ID: "1"}, project: {ID: "2"}, roleRef("r"): {ID: "3"}}
+	all := map[ref]identity.Record{user: {ID: "1"}, project: {ID: "2"}, roleRef("r"): {ID: "3"}}
 	item := []userItem{{Name: "u", Password: "x", Project: "p", Role: "r"}}
 	for name, test := range map[string]struct {
 		options  options
-		records  map[ref]record
+		records  map[ref]identity.Record
 		granted  bool
 		password passwordState
 		policy   accountPolicy
@@ -53,7 +55,7 @@ func TestPlanAccounts(t *testing.T) {
 			}
 			seen := newDirectory()
 			maps.Copy(seen.records, test.records)
-			seen.records[domainRef("d")], seen.granted[member] = record{ID: "d"}, test.granted
+			seen.records[domainRef("d")], seen.granted[member] = identity.Record{ID: "d"}, test.granted
 			seen.passwords[user] = test.password
 			steps, problems := planAccounts(want, seen, test.policy)
 			var got []string
@@ -81,7 +83,7 @@ func TestAccountsThatEndTheRunsOwnTokenComeLast(t *testing.T) {
 	}
 	user := func(name trimmed) ref { return ref{"user", name, "d"} }
 	steps, problems := planAccounts(want, directory{
-		records: map[ref]record{domainRef("d"): {ID: "d"}, user("self"): {ID: "1"}, user("old"): {ID: "2"}},
+		records: map[ref]identity.Record{domainRef("d"): {ID: "d"}, user("self"): {ID: "1"}, user("old"): {ID: "2"}},
 		unknown: map[fmt.Stringer]bool{user("unreadable"): true},
 	}, accountPolicy{updatePassword: always, selfID: "1"})
 	var got []string

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"settle/pkg/lists"
 	"settle/pkg/openstack/nova"
 	"settle/pkg/openstack/placement"
 )
@@ -75,10 +76,7 @@ func heldByMigration(want *options, migration nova.Migration, now time.Time) ste
 
 func heldByServer(want *options, server nova.Server, history []nova.Migration) step {
 	next := step{server: server}
-	var latest nova.Migration
-	if at := slices.IndexFunc(history, func(m nova.Migration) bool { return m.Server == server.ID }); at >= 0 {
-		latest = history[at]
-	}
+	latest := lists.First(history, func(m nova.Migration) bool { return m.Server == server.ID })
 	switch {
 	case server.Deleted:
 		return next.leak(want, "it holds an allocation, and nova has no such server or migration; nova-manage placement audit finds such leaks")

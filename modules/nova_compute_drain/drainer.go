@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"settle/pkg/ansible"
+	"settle/modules/nova_compute_drain/evidence"
 	"settle/pkg/clock"
+	"settle/pkg/lists"
+	"settle/pkg/openstack"
 	"settle/pkg/openstack/nova"
 	"settle/pkg/phrase"
 	"settle/pkg/runlog"
@@ -20,7 +22,6 @@ import (
 // so it remembers only the moves that it has followed, and for how long it has waited.
 type drainer struct {
 	host
-	run  *ansible.Run
 	want *options
 	// No migration is started after the deadline.
 	deadline   time.Time
@@ -31,7 +32,7 @@ type drainer struct {
 	moves []*move
 	// waitingSince is when each thing to await was first seen, by its server and cause.
 	waitingSince map[[2]string]time.Time
-	scheduler    *scheduler
+	scheduler    *evidence.Scheduler
 	// heartbeats is nil unless nova-compute has yet to show that it runs.
 	heartbeats      nova.Heartbeats
 	passedPreChecks bool
@@ -39,14 +40,33 @@ type drainer struct {
 	broken string
 }
 
-func newDrainer(run *ansible.Run, want *options, found survey) *drainer {
-	d := &drainer{
-		host: found.host, run: run, want: want, migrations: found.migrations, seen: found.snapshot, steps: found.steps,
-		waitingSince: map[[2]string]time.Time{},
+func newDrainer(want *options, found survey) *drainer {
+	return &drainer{
+		host: found.host, want: want, migrations: found.migrations, seen: found.snapshot, steps: found.steps,
+		waitingSince: map[[2]string]time.Time{}, scheduler: found.scheduler(want),
 	}
-	d.cloud = d.cloud.InWait()
-	d.scheduler = &scheduler{cloud: d.cloud, want: want, own: found.own}
-	return d
+}
+
+func (d *drainer) drain(ctx context.Context) error {
+	want, timeout := d.want, clock.Seconds(d.want.WaitTimeout)
+	d.deadline = time.Now().Add(timeout)
+	return d.cloud.Await(ctx, openstack.Wait{
+		Timeout: timeout, Interval: clock.Seconds(want.PollInterval), What: "the host's servers and migrations",
+		// The deadline does not cut a write short, which would leave its outcome unknown.
+		Look: func(look context.Context) (wait.Verdict, error) { return d.look(look, ctx) },
+		Unmet: func(verdict wait.Verdict) error {
+			if verdict.Over() {
+				return fmt.Errorf("%s %s", want.Host, verdict.Message)
+			}
+			return fmt.Errorf("%s is not empty after %g seconds: %s. Run the task again to go on", want.Host, want.WaitTimeout, describe(d.left()))
+		},
+		Evidence: func(sighting wait.Sighting) any {
+			return struct {
+				Left []left `json:"left"`
+				wait.Sighting
+			}{d.left(), sighting}
+		},
+	})
 }
 
 // look reads under ctx, and writes under writeCtx.
@@ -91,7 +111,7 @@ func (d *drainer) replan(ctx context.Context) error {
 	}
 	var steps, retries []step
 	present := map[string]bool{}
-	for _, next := range plan(d.want, seen) {
+	for _, next := range planSteps(d.want, seen) {
 		present[next.server.ID] = true
 		own := d.moveOf(next.server.ID)
 		switch {
@@ -153,10 +173,7 @@ func (d *drainer) conclude(ctx context.Context) (wait.Verdict, error) {
 
 // goesOn reports the progress.
 func (d *drainer) goesOn(ctx context.Context) wait.Verdict {
-	var doing []string
-	for _, move := range d.openMoves() {
-		doing = append(doing, move.progress())
-	}
+	doing := lists.Map(d.openMoves(), (*move).progress)
 	done, toGo := len(d.moved()), len(doing)
 	for _, next := range d.steps {
 		if next.action == await {
@@ -199,7 +216,7 @@ func (d *drainer) waited(id, cause string) time.Duration {
 }
 
 func (d *drainer) openMoves() []*move {
-	return slices.DeleteFunc(slices.Clone(d.moves), func(m *move) bool { return m.state != open })
+	return lists.Keep(d.moves, func(m *move) bool { return m.state == open })
 }
 
 func (d *drainer) followsAMove() bool { return slices.ContainsFunc(d.openMoves(), d.follows) }
@@ -208,10 +225,7 @@ func (d *drainer) followsAMove() bool { return slices.ContainsFunc(d.openMoves()
 func (d *drainer) follows(m *move) bool { return !d.overdue(m) || d.mayIntervene(m) }
 
 func (d *drainer) moveOf(server string) *move {
-	if at := slices.IndexFunc(d.moves, func(m *move) bool { return m.server.ID == server }); at >= 0 {
-		return d.moves[at]
-	}
-	return nil
+	return lists.First(d.moves, func(m *move) bool { return m.server.ID == server })
 }
 
 func (d *drainer) forget(server string) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"settle/modules/nova_compute_drain/evidence"
 	"settle/pkg/clock"
 	"settle/pkg/openstack/nova"
 )
@@ -51,7 +52,7 @@ func (d *drainer) explainFailure(ctx context.Context, m *move) error {
 
 // novasReason gives "" while nova may still record one.
 func (d *drainer) novasReason(ctx context.Context, m *move) (string, error) {
-	reason, request, err := whyActionFailed(ctx, d.cloud, m.server.ID)
+	reason, request, err := evidence.WhyActionFailed(ctx, d.cloud, m.server.ID)
 	reason = cmp.Or(reason, m.server.Fault)
 	switch {
 	case err != nil || reason == "" && time.Since(m.restedAt) < min(reasonTime, clock.Seconds(d.want.ServerTimeout)):
@@ -60,7 +61,7 @@ func (d *drainer) novasReason(ctx context.Context, m *move) (string, error) {
 		return fmt.Sprintf("its migration ended as %q and nova records no reason; look for %s in the logs of nova-compute and nova-conductor",
 			cmp.Or(m.migration.Status, "error"), cmp.Or(request, m.server.ID)), nil
 	case strings.Contains(reason, "No valid host") || strings.Contains(reason, "NoValidHost"):
-		if obstacle := d.scheduler.explain(ctx, m.server); obstacle != "" {
+		if obstacle := d.scheduler.Explain(ctx, m.server); obstacle != "" {
 			return sentences(reason, "Note that "+obstacle), nil
 		}
 	}

@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"strings"
 
+	"settle/modules/nova_compute_drain/evidence"
 	"settle/pkg/ansible"
+	"settle/pkg/lists"
 	"settle/pkg/openstack/nova"
 	"settle/pkg/phrase"
 )
 
 // foresee is check mode: it records the writes of the plan, and says what would be left.
-func foresee(ctx context.Context, run *ansible.Run, want *options, found survey, result *result) error {
-	f := forecast{want: want, scheduler: &scheduler{cloud: found.cloud, want: want, own: found.own, services: found.services}}
+func foresee(ctx context.Context, want *options, found survey, result *result) error {
+	run := found.cloud.Run
+	f := forecast{want: want, scheduler: found.scheduler(want)}
 	for _, next := range found.steps {
 		if next.action == start {
 			next = f.judge(ctx, next)
@@ -43,8 +46,8 @@ func foresee(ctx context.Context, run *ansible.Run, want *options, found survey,
 	if len(f.caveats) > 0 {
 		run.Warn("Some servers may not move live: %s.", phrase.Abridge(f.caveats, "; ", 10))
 	}
-	if f.scheduler.err != nil {
-		run.Warn("Server groups and zones were not checked: %v.", f.scheduler.err)
+	if f.scheduler.Err != nil {
+		run.Warn("Server groups and zones were not checked: %v.", f.scheduler.Err)
 	}
 	warnOfRemains(run, want.Host, found.snapshot, result.Left)
 	return context.Cause(ctx)
@@ -53,19 +56,19 @@ func foresee(ctx context.Context, run *ansible.Run, want *options, found survey,
 // forecast says what nova would make of each request. A real run asks nova all the same, which has the last word.
 type forecast struct {
 	want      *options
-	scheduler *scheduler
+	scheduler *evidence.Scheduler
 	caveats   []string
 }
 
 func (f *forecast) judge(ctx context.Context, next step) step {
-	if f.scheduler.own.State != "up" {
+	if f.scheduler.Own.State != "up" {
 		return next.instead(stay, causeRefused, "nova-compute is down on this host, and a migration needs it")
 	}
 	next, deviceCaveat := judgeDevice(f.want, next)
 	if next.action != start {
 		return next
 	}
-	obstacle, certain := f.scheduler.obstacle(ctx, next.server)
+	obstacle, certain := f.scheduler.Obstacle(ctx, next.server)
 	if certain {
 		return next.instead(stay, causeRefused, "%s", obstacle)
 	}
@@ -113,11 +116,6 @@ func coldHint(server nova.Server) string {
 
 // sentences joins the parts that are not empty. nova's own often end in a full stop.
 func sentences(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, strings.TrimSuffix(part, "."))
-		}
-	}
-	return strings.Join(kept, ". ")
+	parts = lists.Keep(parts, func(part string) bool { return part != "" })
+	return strings.Join(lists.Map(parts, func(part string) string { return strings.TrimSuffix(part, ".") }), ". ")
 }

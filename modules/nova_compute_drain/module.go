@@ -1,7 +1,17 @@
 // Package novacomputedrain is the module nova_compute_drain: it disables a compute host and moves its servers to other hosts.
 package novacomputedrain
 
-import "settle/pkg/ansible"
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack"
+	"settle/pkg/openstack/nova"
+	"settle/pkg/web"
+)
 
 type result struct {
 	Moved          []moved `json:"moved" doc:"The servers that moved while the task ran, whoever started their migration. In check mode, those that would."`
@@ -28,4 +38,85 @@ type left struct {
 }
 
 // Module is nova_compute_drain.
-var Module = ansible.Define(docs, run)
+var Module = openstack.Define(docs, manage)
+
+func manage(ctx context.Context, cloud *openstack.Client, want *options, result *result) error {
+	run := cloud.Run
+	if _, err := cloud.Connect(ctx); err != nil {
+		return withCause(err)
+	}
+	found, err := surveyHost(ctx, cloud, want)
+	if ansible.IsMissing(err) {
+		return run.Predict(nova.StatusOp("disabled"), want.Host, err)
+	}
+	if err != nil {
+		return withCause(err)
+	}
+	if err := validate(run, want, &found); err != nil {
+		return ansible.Fail(ansible.OpValidate, err)
+	}
+	disabled := found.own
+	defer func() { run.SetDiff(diff(found, disabled, result.Moved)) }()
+	began := time.Now()
+	if disabled, err = disable(ctx, want, found); err != nil {
+		return withCause(err)
+	}
+	result.DisabledReason = disabled.DisabledReason
+	if run.CheckMode {
+		return foresee(ctx, want, found, result)
+	}
+	d, wasDisabled := newDrainer(want, found), disabled == found.own
+	defer d.report(result)
+	if wasDisabled && allMayStay(found.steps) {
+		return nil
+	}
+	if mayBeSilent(want, found, wasDisabled, time.Since(began)) {
+		d.heartbeats = nova.Heartbeats{}
+	}
+	return d.drain(ctx)
+}
+
+// withCause gives a request's failure outside the wait the cause that it would have inside.
+func withCause(err error) error {
+	if web.Status(err) == 0 && !web.LoginFailed(err) && !web.Transient(err) {
+		return err
+	}
+	return ansible.Diagnose(err, openstack.Cause(err), nil)
+}
+
+// validate adds a target_host that check mode takes on trust to the services.
+func validate(run *ansible.Run, want *options, found *survey) error {
+	if err := cmp.Or(checkDriver(*found), checkNames(want, found.servers)); err != nil {
+		return err
+	}
+	err := checkTarget(want, found.services, found.steps)
+	if ansible.IsMissing(err) && run.CheckMode {
+		run.WarnUnvalidated(err)
+		found.services = append(found.services, nova.Service{Host: want.TargetHost, Zone: found.own.Zone, Status: "enabled", State: "up"})
+		return nil
+	}
+	return err
+}
+
+// disable returns the service as it is afterwards.
+func disable(ctx context.Context, want *options, found survey) (nova.Service, error) {
+	if holdsHost(found.own) {
+		if found.own.DisabledReason != want.Reason {
+			found.cloud.Run.Warn("The host was already disabled %s, which stands.", found.own.WhyDisabled())
+		}
+		return found.own, nil
+	}
+	disabled := found.own
+	disabled.Status, disabled.DisabledReason = "disabled", want.Reason
+	if err := nova.SetStatus(found.cloud, disabled).Apply(ctx, found.cloud.Run); err != nil {
+		return found.own, err
+	}
+	return disabled, nil
+}
+
+// holdsHost reports a disable that nova will not undo by itself.
+func holdsHost(service nova.Service) bool { return service.Disabled() && !service.DisabledByNova() }
+
+func allMayStay(steps []step) bool {
+	return !slices.ContainsFunc(steps, func(s step) bool { return s.action != stay || !harmless(s.cause) })
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"settle/modules/nova_compute_drain/evidence"
 	"settle/pkg/openstack/nova"
 	"settle/pkg/runlog"
 )
@@ -161,7 +162,7 @@ func (d *drainer) readProgress(ctx context.Context, m *move) error {
 	if m.migration.Status != "running" {
 		return nil
 	}
-	copied, err := memoryCopied(ctx, d.cloud, m.migration)
+	copied, err := evidence.MemoryCopied(ctx, d.cloud, m.migration)
 	m.copied = copied
 	return err
 }
@@ -179,9 +180,9 @@ func (d *drainer) arrive(ctx context.Context, m *move) {
 	m.state = arrived
 	runlog.Milestone(ctx, fmt.Sprintf("%s: %s has moved to %s", d.name, cmp.Or(m.server.Name, m.server.ID), m.server.Host))
 	if m.whyCold != "" {
-		d.run.Warn("%s was migrated cold, which restarted it, since it did not move live: %s.", m.server.Label(), sentences(m.whyCold))
+		d.cloud.Run.Warn("%s was migrated cold, which restarted it, since it did not move live: %s.", m.server.Label(), sentences(m.whyCold))
 	}
 	if m.powerBefore != "resized" && m.server.VMState != m.powerBefore {
-		d.run.Warn("%s was %s before its migration, and is %s now.", m.server.Label(), m.powerBefore, m.server.VMState)
+		d.cloud.Run.Warn("%s was %s before its migration, and is %s now.", m.server.Label(), m.powerBefore, m.server.VMState)
 	}
 }

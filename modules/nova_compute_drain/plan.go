@@ -48,8 +48,8 @@ type step struct {
 	cause, reason string
 }
 
-// plan gives a step for each server that is on the host, or has a migration from or to it that is not just a stale record.
-func plan(want *options, seen snapshot) []step {
+// planSteps gives a step for each server that is on the host, or has a migration from or to it that is not just a stale record.
+func planSteps(want *options, seen snapshot) []step {
 	var steps []step
 	for _, server := range seen.servers {
 		steps = append(steps, planServer(want, server, seen.migrations[server.ID]).unlessNamed(want))

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"settle/modules/nova_compute_drain/evidence"
 	"settle/pkg/openstack/nova"
 )
 
@@ -57,7 +58,7 @@ func TestWhatHappensToAServer(t *testing.T) {
 			} else {
 				seen.servers = []nova.Server{server}
 			}
-			steps := plan(&options{Target: nova.Target{Host: "here"}, StoppedServers: test.stopped}, seen)
+			steps := planSteps(&options{Target: nova.Target{Host: "here"}, StoppedServers: test.stopped}, seen)
 			if len(steps) != 1 || steps[0].action != test.action || steps[0].kind != test.kind || steps[0].cause != test.cause {
 				t.Errorf("got %+v", steps)
 			}
@@ -134,7 +135,7 @@ func TestWhatCheckModeForesees(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := &options{ColdFallback: "never"}
-			noGroups := &scheduler{want: want, own: test.own, services: []nova.Service{test.own, test.other}, groupOf: map[string]nova.Group{}}
+			noGroups := &evidence.Scheduler{Own: test.own, Services: []nova.Service{test.own, test.other}, GroupOf: map[string]evidence.Group{}}
 			got := (&forecast{want: want, scheduler: noGroups}).judge(t.Context(), test.next).reason
 			if (got == "") != (test.want == "") || !strings.Contains(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"settle/pkg/ansible"
+	"settle/pkg/lists"
 	"settle/pkg/openstack/nova"
 	"settle/pkg/phrase"
+	"settle/pkg/plan"
 )
 
 // The causes in the result's left.
@@ -56,13 +58,8 @@ func (l left) String() string {
 
 // describe lists what should not be left, or gives "".
 func describe(all []left) string {
-	var parts []string
-	for _, one := range all {
-		if !harmless(one.Cause) {
-			parts = append(parts, one.String())
-		}
-	}
-	return phrase.Abridge(parts, "; ", 5)
+	harmful := lists.Keep(all, func(one left) bool { return !harmless(one.Cause) })
+	return phrase.Abridge(lists.Map(harmful, left.String), "; ", 5)
 }
 
 // warnOfRemains names what earlier migrations have left behind, which holds no server on the host.
@@ -106,20 +103,14 @@ func diff(found survey, service nova.Service, moves []moved) (before, after any)
 			staying = append(staying, server.Label())
 		}
 	}
-	state := func(service nova.Service, servers []string) any {
-		return map[string]any{"status": service.Status, "disabled_reason": service.DisabledReason, "servers": servers}
-	}
-	return state(found.own, all), state(service, staying)
+	rows := nova.StatusDifferences(found.own, service)
+	rows.Add("servers", all, staying)
+	return plan.Diff(rows...)
 }
 
 func (d *drainer) moved() []moved {
-	all := []moved{}
-	for _, move := range d.moves {
-		if move.state == arrived {
-			all = append(all, movedOf(move.server, move.kind, move.server.Host))
-		}
-	}
-	return all
+	done := lists.Keep(d.moves, func(m *move) bool { return m.state == arrived })
+	return lists.Map(done, func(m *move) moved { return movedOf(m.server, m.kind, m.server.Host) })
 }
 
 // left lists the servers with a move first, since they explain why the others had no turn.
@@ -163,5 +154,5 @@ func (d *drainer) whyMigrating(m *move) string {
 
 func (d *drainer) report(result *result) {
 	result.Moved, result.Left = d.moved(), d.left()
-	warnOfRemains(d.run, d.name, d.seen, result.Left)
+	warnOfRemains(d.cloud.Run, d.name, d.seen, result.Left)
 }

@@ -7,8 +7,9 @@ import (
 	"time"
 
 	"settle/pkg/ansible"
+	"settle/pkg/openstack"
 	"settle/pkg/openstack/nova"
-	"settle/pkg/openstack/rest"
+	"settle/pkg/optional"
 	"settle/pkg/web"
 )
 
@@ -59,10 +60,7 @@ func (d *drainer) startMoves(ctx, writeCtx context.Context) (attempted bool, err
 
 // start asks nova for a migration. If it cannot tell whether nova took the request, it follows the server as if so, and never asks again.
 func (d *drainer) start(ctx context.Context, next step) error {
-	var target any
-	if d.want.TargetHost != "" {
-		target = d.want.TargetHost
-	}
+	target := optional.OrNil(d.want.TargetHost)
 	body := map[string]any{"migrate": map[string]any{"host": target}}
 	if next.kind == nova.Live {
 		body = map[string]any{"os-migrateLive": map[string]any{"host": target, "block_migration": "auto"}}
@@ -94,23 +92,18 @@ func (d *drainer) start(ctx context.Context, next step) error {
 
 // aboutTheServer tells nova's refusal of one server from a fault that would meet every other too.
 func aboutTheServer(err error) bool {
-	status := web.Status(err)
-	return status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusConflict
+	return web.HasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusConflict)
 }
 
 // act sends a server action through the ledger.
 func (d *drainer) act(ctx context.Context, op string, server nova.Server, body any, tookEffect func(context.Context, nova.Server) (bool, error)) error {
-	return d.run.Apply(ctx, ansible.Write{
-		Op: op, Target: server.Label(),
-		Do: func(ctx context.Context) error {
-			return d.cloud.Send(ctx, nova.Request(http.MethodPost, nova.ServerPath(server.ID)+"/action", body))
-		},
-		Verify: rest.Verified(func(ctx context.Context) (bool, error) {
-			now, err := nova.GetServer(ctx, d.cloud, server.ID)
-			if err != nil {
-				return false, err
-			}
-			return tookEffect(ctx, now)
-		}),
-	})
+	request := nova.Request(http.MethodPost, nova.ServerPath(server.ID)+"/action", body)
+	done := func(ctx context.Context) (bool, error) {
+		now, err := nova.GetServer(ctx, d.cloud, server.ID)
+		if err != nil {
+			return false, err
+		}
+		return tookEffect(ctx, now)
+	}
+	return d.cloud.Write(op, server.Label(), &openstack.Change{Request: request, Done: done}).Apply(ctx, d.cloud.Run)
 }

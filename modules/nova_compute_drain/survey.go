@@ -7,14 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"settle/modules/nova_compute_drain/evidence"
+	"settle/pkg/openstack"
 	"settle/pkg/openstack/nova"
-	"settle/pkg/openstack/rest"
 	"settle/pkg/phrase"
 )
 
 // host is the compute host, and the way to read it.
 type host struct {
-	cloud rest.Cloud
+	cloud *openstack.Client
 	name  string
 	nodes []nova.Node
 }
@@ -29,7 +30,7 @@ type survey struct {
 	steps []step
 }
 
-func surveyHost(ctx context.Context, cloud rest.Cloud, want *options) (s survey, err error) {
+func surveyHost(ctx context.Context, cloud *openstack.Client, want *options) (s survey, err error) {
 	s.host = host{cloud: cloud, name: want.Host}
 	if s.services, err = nova.ComputeServices(ctx, cloud); err != nil {
 		return s, err
@@ -47,10 +48,14 @@ func surveyHost(ctx context.Context, cloud rest.Cloud, want *options) (s survey,
 	if s.nodes, err = nova.NodesOf(ctx, cloud, s.services, want.Host, s.nodeNames()...); err != nil {
 		return s, err
 	}
-	s.steps = plan(want, s.snapshot)
+	s.steps = planSteps(want, s.snapshot)
 	strays, err := s.strays(ctx, want, s.steps)
 	s.steps = append(s.steps, strays...)
 	return s, err
+}
+
+func (s survey) scheduler(want *options) *evidence.Scheduler {
+	return &evidence.Scheduler{Cloud: s.cloud, Own: s.own, TargetHost: want.TargetHost, Services: s.services}
 }
 
 // readSnapshot reads the servers that go with the migrations.

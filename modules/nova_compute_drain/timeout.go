@@ -8,10 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"settle/modules/nova_compute_drain/evidence"
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
+	"settle/pkg/openstack"
 	"settle/pkg/openstack/nova"
-	"settle/pkg/openstack/rest"
 )
 
 // The values of on_server_timeout that write, which are their ops too.
@@ -79,12 +80,9 @@ func (d *drainer) intervene(ctx context.Context, m *move) error {
 	if d.want.OnServerTimeout == opForceComplete {
 		request, action = nova.Request(http.MethodPost, path+"/action", map[string]any{"force_complete": nil}), "live_migration_force_complete"
 	}
-	return d.run.Apply(ctx, ansible.Write{
-		Op: d.want.OnServerTimeout, Target: m.server.Label(),
-		Do: func(ctx context.Context) error { return d.cloud.Send(ctx, request) },
-		Verify: rest.Verified(func(ctx context.Context) (bool, error) {
-			latest, _, err := latestAction(ctx, d.cloud, m.server.ID, action, "live-migration")
-			return latest == action, err
-		}),
-	})
+	done := func(ctx context.Context) (bool, error) {
+		latest, _, err := evidence.LatestAction(ctx, d.cloud, m.server.ID, action, "live-migration")
+		return latest == action, err
+	}
+	return d.cloud.Write(d.want.OnServerTimeout, m.server.Label(), &openstack.Change{Request: request, Done: done}).Apply(ctx, d.cloud.Run)
 }

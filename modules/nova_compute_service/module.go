@@ -2,9 +2,25 @@
 package novacomputeservice
 
 import (
-	"settle/pkg/ansible"
+	"context"
+
+	"settle/pkg/openstack"
 	"settle/pkg/openstack/nova"
+	"settle/pkg/plan"
 )
+
+type options struct {
+	nova.Target
+	State string `option:"state" default:"enabled" choices:"enabled,disabled,absent" doc:"The state that the service should have."`
+	Force bool   `option:"force" default:"false" doc:"Whether to overwrite or undo someone else's disable. Without it, enabled fails on such a host. With absent, whether to remove neutron agents that are still alive; it never removes a service that is up or has servers."`
+	openstack.Connection
+}
+
+// Validate also trims the host and the reason.
+func (o *options) Validate() error { return o.Check() }
+
+// Subject names the host in warnings and in the log.
+func (o *options) Subject() string { return o.Host }
 
 type result struct {
 	Service       *nova.Service `json:"service" doc:"nova's record as the task leaves it, or null if there is none."`
@@ -14,4 +30,26 @@ type result struct {
 }
 
 // Module is nova_compute_service.
-var Module = ansible.Define(docs, run)
+var Module = openstack.Define(docs, manage)
+
+// task is one run of the module.
+type task struct {
+	cloud *openstack.Client
+	want  *options
+	out   *result
+}
+
+func manage(ctx context.Context, cloud *openstack.Client, want *options, out *result) error {
+	if _, err := cloud.Connect(ctx); err != nil {
+		return err
+	}
+	t := task{cloud, want, out}
+	if want.State == "absent" {
+		return (&remover{task: t}).remove(ctx)
+	}
+	return plan.Converge(ctx, cloud.Run, t.readServices, t.planSwitch)
+}
+
+func (t task) readServices(ctx context.Context) ([]nova.Service, error) {
+	return nova.ComputeServices(ctx, t.cloud)
+}

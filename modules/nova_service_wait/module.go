@@ -2,8 +2,18 @@
 package novaservicewait
 
 import (
-	"settle/pkg/ansible"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"settle/pkg/clock"
+	"settle/pkg/openstack"
 	"settle/pkg/openstack/nova"
+	"settle/pkg/phrase"
+	"settle/pkg/runlog"
+	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // result is what the latest list of services says of the hosts.
@@ -15,4 +25,91 @@ type result struct {
 }
 
 // Module is nova_service_wait.
-var Module = ansible.Define(docs, run)
+var Module = openstack.Define(docs, inform)
+
+// Start counts every host as missing.
+func (o *options) Start(out *result) bool {
+	*out = assess(o.Hosts, nil, nil).result
+	return len(o.Hosts) > 0
+}
+
+func inform(ctx context.Context, cloud *openstack.Client, want *options, out *result) error {
+	w := &waiter{cloud: cloud, want: want, heartbeats: nova.Heartbeats{}, latest: assessment{result: *out}}
+	w.list = w.askNova
+	defer func() { *out = w.latest.result }()
+	return w.await(ctx)
+}
+
+// waiter polls, and keeps what the latest answer said.
+type waiter struct {
+	cloud      *openstack.Client
+	want       *options
+	list       func(context.Context) ([]nova.Service, error)
+	heartbeats nova.Heartbeats
+	latest     assessment
+	// beforeStein is set once nova has refused microversion 2.69.
+	beforeStein bool
+}
+
+func (w *waiter) await(ctx context.Context) error {
+	return w.cloud.Await(ctx, openstack.Wait{
+		Timeout: clock.Seconds(w.want.WaitTimeout), Interval: clock.Seconds(w.want.PollInterval), Look: w.poll, Unmet: w.unmet,
+		What:    "nova's services",
+		WhySlow: "One possible cause is a cell's database that hangs, which delays each list by 60 seconds",
+		Evidence: func(sighting wait.Sighting) any {
+			return struct {
+				assessment
+				wait.Sighting
+			}{w.latest, sighting}
+		},
+	})
+}
+
+func (w *waiter) unmet(verdict wait.Verdict) error {
+	err := fmt.Errorf("after %g seconds, %s", w.want.WaitTimeout, verdict.Message)
+	if w.want.FailOnMissing {
+		return err
+	}
+	w.cloud.Run.Warn("Hosts are missing: %v.", err)
+	return nil
+}
+
+func (w *waiter) poll(ctx context.Context) (wait.Verdict, error) {
+	services, err := w.list(ctx)
+	if err != nil {
+		return wait.Verdict{}, err
+	}
+	w.record(services)
+	runlog.State(ctx, fmt.Sprintf("%d registered, %d missing: %s", len(w.latest.Registered), len(w.latest.Missing), phrase.List(w.latest.Missing)))
+	verdict := w.latest.verdict(w.want.Binary)
+	onlyUnregistered := !verdict.Over() && !w.latest.anyCellDown && len(w.latest.Unregistered) == len(w.latest.Missing)
+	// In check mode, the task that would start a service has not done so.
+	if onlyUnregistered && w.cloud.Run.CheckMode && w.want.FailOnMissing {
+		w.cloud.Run.WarnUnvalidated(errors.New(verdict.Message))
+		return wait.Done, nil
+	}
+	return verdict, nil
+}
+
+func (w *waiter) askNova(ctx context.Context) ([]nova.Service, error) {
+	if !w.beforeStein {
+		services, err := nova.Services(ctx, w.cloud, w.want.Binary, "2.69")
+		if web.Status(err) != http.StatusNotAcceptable {
+			return services, err
+		}
+		w.beforeStein = true
+	}
+	return nova.Services(ctx, w.cloud, w.want.Binary, "")
+}
+
+func (w *waiter) record(services []nova.Service) {
+	var isUp func(nova.Service) bool
+	switch w.want.Require {
+	case "up":
+		isUp = nova.Service.SendsHeartbeats
+	case "heartbeat":
+		w.heartbeats.Note(services)
+		isUp = w.heartbeats.Heard
+	}
+	w.latest = assess(w.want.Hosts, isUp, services)
+}

@@ -1,7 +1,19 @@
 // Package openstackhostwait is the module openstack_host_wait: it waits until compute hosts can take servers.
 package openstackhostwait
 
-import "settle/pkg/ansible"
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"settle/pkg/clock"
+	"settle/pkg/lists"
+	"settle/pkg/openstack"
+	"settle/pkg/openstack/heartbeat"
+	"settle/pkg/openstack/nova"
+	"settle/pkg/runlog"
+	"settle/pkg/wait"
+)
 
 type result struct {
 	Ready    []string   `json:"ready" doc:"The given hosts that pass every check, in the given order."`
@@ -15,4 +27,41 @@ type notReady struct {
 }
 
 // Module is openstack_host_wait.
-var Module = ansible.Define(docs, run)
+var Module = openstack.Define(docs, inform)
+
+// Start counts every host as not ready.
+func (o *options) Start(out *result) bool {
+	out.NotReady = lists.Map(distinct(o.Hosts), func(host string) notReady { return notReady{host, []string{}, []string{}} })
+	return len(o.Hosts) > 0
+}
+
+func inform(ctx context.Context, cloud *openstack.Client, want *options, latest *result) error {
+	r := &reader{cloud: cloud, want: want, inventory: inventory{
+		heartbeats: nova.Heartbeats{}, reports: heartbeat.Log{}, hypervisors: map[string][]nova.Node{},
+	}}
+	return cloud.Await(ctx, openstack.Wait{
+		Timeout: clock.Seconds(want.WaitTimeout), Interval: clock.Seconds(want.PollInterval), What: "the hosts' records",
+		Look: func(ctx context.Context) (wait.Verdict, error) {
+			if err := r.read(ctx); err != nil {
+				return wait.Verdict{}, err
+			}
+			*latest = assess(want, r.inventory)
+			runlog.State(ctx, latest.progress())
+			if cloud.Run.CheckMode && latest.onlyUnregistered() {
+				cloud.Run.WarnUnvalidated(errors.New(latest.verdict().Message))
+				return wait.Done, nil
+			}
+			return latest.verdict(), nil
+		},
+		Unmet: func(verdict wait.Verdict) error {
+			return fmt.Errorf("after %g seconds, %s", want.WaitTimeout, verdict.Message)
+		},
+		// The result has each host's checks.
+		Evidence: func(sighting wait.Sighting) any {
+			return struct {
+				Summary string `json:"summary"`
+				wait.Sighting
+			}{latest.progress(), sighting}
+		},
+	})
+}

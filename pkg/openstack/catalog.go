@@ -10,6 +10,7 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 
+	"settle/pkg/lists"
 	"settle/pkg/web"
 )
 
@@ -20,8 +21,8 @@ func (c *Client) Endpoint(ctx context.Context, service Service) (string, error) 
 		return "", err
 	}
 	var address string
-	if override := c.settings.keyFor(service, "endpoint_override"); override != "" {
-		address, err = c.settings.address(override)
+	if override := c.keyFor(service, "endpoint_override"); override != "" {
+		address, err = c.settings.Address(override)
 	} else {
 		address, err = c.fromCatalog(token, service)
 	}
@@ -37,9 +38,9 @@ func (c *Client) Endpoint(ctx context.Context, service Service) (string, error) 
 }
 
 // keyFor finds a service's own setting, such as block_storage_interface or volumev3_interface. It is "" if there is none.
-func (s settings) keyFor(service Service, setting string) string {
+func (c *Client) keyFor(service Service, setting string) string {
 	for _, serviceType := range service.api().types {
-		if key := strings.ReplaceAll(serviceType, "-", "_") + "_" + setting; s.hasAny(key) {
+		if key := strings.ReplaceAll(serviceType, "-", "_") + "_" + setting; c.settings.HasAny(key) {
 			return key
 		}
 	}
@@ -47,12 +48,12 @@ func (s settings) keyFor(service Service, setting string) string {
 }
 
 // valueFor is a service's own setting, or else the cloud's.
-func (s settings) valueFor(service Service, setting string) string {
-	return s[cmp.Or(s.keyFor(service, setting), setting)]
+func (c *Client) valueFor(service Service, setting string) string {
+	return c.settings[cmp.Or(c.keyFor(service, setting), setting)]
 }
 
-func (s settings) interfaceOf(service Service) (string, error) {
-	text := cmp.Or(s.valueFor(service, "interface"), "public")
+func (c *Client) interfaceOf(service Service) (string, error) {
+	text := cmp.Or(c.valueFor(service, "interface"), "public")
 	var iface Interface
 	if err := iface.UnmarshalText([]byte(text)); err != nil {
 		return "", fmt.Errorf("the cloud's interface %w (got %q)", err, text)
@@ -64,11 +65,11 @@ func (c *Client) fromCatalog(token *Token, service Service) (string, error) {
 	if token.scope() == "" {
 		return "", errors.New("the token has no scope, and so no catalog; give project_name or system_scope in the credentials")
 	}
-	iface, err := c.settings.interfaceOf(service)
+	iface, err := c.interfaceOf(service)
 	if err != nil {
 		return "", err
 	}
-	region := c.settings.valueFor(service, "region_name")
+	region := c.valueFor(service, "region_name")
 	var all []tokens.Endpoint
 	for _, serviceType := range service.api().types {
 		all = append(all, token.endpoints(serviceType)...)
@@ -87,7 +88,7 @@ func (c *Client) fromCatalog(token *Token, service Service) (string, error) {
 	case len(slices.Compact(addresses)) == 1:
 	case service == Identity:
 		// The regions of one cloud share Keystone's records, so any of its endpoints gives the same result.
-		c.reporter.Warn("The catalog has %s in several regions, and the first, %s, is used. Set region_name to choose.", service.Name, regions[0])
+		c.Run.Warn("The catalog has %s in several regions, and the first, %s, is used. Set region_name to choose.", service.Name, regions[0])
 	default:
 		return "", fmt.Errorf("the catalog has %s in the regions %s; give region_name to choose one", service.Name, ListRegions(regions))
 	}
@@ -96,10 +97,7 @@ func (c *Client) fromCatalog(token *Token, service Service) (string, error) {
 
 // ListRegions words some regions, each once and in order. An endpoint may have none.
 func ListRegions(regions []string) string {
-	var names []string
-	for _, region := range regions {
-		names = append(names, cmp.Or(region, "(no region)"))
-	}
+	names := lists.Map(regions, func(region string) string { return cmp.Or(region, "(no region)") })
 	slices.Sort(names)
 	return strings.Join(slices.Compact(names), ", ")
 }

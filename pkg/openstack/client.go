@@ -13,22 +13,20 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/tidwall/gjson"
 
+	"settle/pkg/ansible"
 	"settle/pkg/clock"
+	"settle/pkg/openstack/cloudconfig"
 	"settle/pkg/web"
 )
-
-// Reporter hears of secrets that came from a file or a login, and of warnings. *ansible.Run is one.
-type Reporter interface {
-	AddSecret(secret string)
-	Warn(format string, args ...any)
-}
 
 // Client calls one cloud. It logs in at its first request, and again when the token is refused.
 // It is not safe for concurrent use.
 type Client struct {
-	settings    settings
+	// Run is the task that the client serves.
+	Run *ansible.Run
+
+	settings    cloudconfig.Settings
 	credentials gophercloud.AuthOptions
-	reporter    Reporter
 	provider    *gophercloud.ProviderClient
 	transport   *lazyTLS
 	token       *Token
@@ -36,42 +34,63 @@ type Client struct {
 	kept        *keptLogin
 	tokenIsKept bool
 	answered    bool
+	// inWait says that a wait repeats the reads, so that the client does not.
+	inWait bool
 	// timeout is the user's limit for a request, or 0.
 	timeout time.Duration
 	// refusal is Keystone's 401 to a login. It is not tried again, since each wrong password counts towards a lock-out.
 	refusal error
 }
 
-// NewClient reads and checks the settings. It makes no request.
-func NewClient(connection *Connection, reporter Reporter) (*Client, error) {
-	found, err := connection.resolve()
-	if err != nil {
-		return nil, err
-	}
-	for _, secret := range found.secrets() {
-		reporter.AddSecret(secret)
-	}
-	client := &Client{settings: found, reporter: reporter, provider: &gophercloud.ProviderClient{}}
-	client.provider.UserAgent.Prepend("settle")
-	client.credentials, err = found.credentials()
-	if err != nil {
-		return nil, err
-	}
-	for _, service := range []Service{Identity, Compute} {
-		if _, err := found.interfaceOf(service); err != nil {
-			return nil, err
+// Starter is an options struct whose task may have nothing to ask, and then needs no cloud.
+type Starter[R any] interface {
+	// Start fills in the result as it stands before any answer, and reports whether there is anything to ask.
+	Start(out *R) bool
+}
+
+// Define makes a module whose options embed Connection. Its job gets a client that has made no request, and opens
+// with Connect, or with Await if an outage of Keystone is to be waited out too.
+func Define[O, R any, P interface {
+	*O
+	connection() *Connection
+}](docs ansible.Docs, job func(ctx context.Context, cloud *Client, want *O, out *R) error) ansible.Module {
+	return ansible.Define(docs, func(ctx context.Context, run *ansible.Run, want *O, out *R) error {
+		if starter, ok := any(want).(Starter[R]); ok && !starter.Start(out) {
+			return nil
 		}
-	}
-	client.timeout, err = found.apiTimeout()
+		cloud, err := NewClient(P(want).connection(), run)
+		if err != nil {
+			return err
+		}
+		return job(ctx, cloud, want, out)
+	})
+}
+
+func (c *Connection) connection() *Connection { return c }
+
+// NewClient reads and checks the settings. It makes no request.
+func NewClient(connection *Connection, run *ansible.Run) (*Client, error) {
+	found, err := cloudconfig.Resolve(connection.Cloud, connection.settings(), connection.FallbackAuth.settings())
 	if err != nil {
 		return nil, err
 	}
-	transport, err := found.transport()
-	if err != nil {
+	for _, secret := range found.Secrets() {
+		run.AddSecret(secret)
+	}
+	c := &Client{Run: run, settings: found, provider: &gophercloud.ProviderClient{}}
+	c.provider.UserAgent.Prepend("settle")
+	credentials, credentialsErr := found.Credentials()
+	_, identityErr := c.interfaceOf(Identity)
+	_, computeErr := c.interfaceOf(Compute)
+	timeout, timeoutErr := apiTimeout(found["api_timeout"])
+	trust, trustErr := tlsSettingsOf(found)
+	if err := cmp.Or(credentialsErr, identityErr, computeErr, timeoutErr, trustErr); err != nil {
 		return nil, err
 	}
-	client.useTransport(transport)
-	return client, nil
+	credentials.IdentityEndpoint = identityRoot(credentials.IdentityEndpoint)
+	c.credentials, c.timeout = credentials, timeout
+	c.useTransport(&lazyTLS{trust: trust, plain: newTransport(nil)})
+	return c, nil
 }
 
 // Region is the configured region, or "".
@@ -106,9 +125,9 @@ func (r Request) headers() map[string]string {
 // Setting a user's password or taking a role away revokes that user's tokens.
 const revocationSpan = time.Second
 
-// Do makes a request and returns its JSON reply, which a 202 or a 204 may lack. It repeats the request only with a new token:
+// do makes a request and returns its JSON reply, which a 202 or a 204 may lack. It repeats the request only with a new token:
 // after a 401, or after a refusal that a kept token may have caused.
-func (c *Client) Do(ctx context.Context, request Request) (gjson.Result, error) {
+func (c *Client) do(ctx context.Context, request Request) (gjson.Result, error) {
 	defer noteKeystoneWrite(ctx, request)
 	c.adoptKept(ctx)
 	hadToken := c.token != nil

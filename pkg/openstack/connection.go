@@ -1,11 +1,12 @@
 // Package openstack logs in to Keystone and calls the services in its catalog.
-// It finds its settings where openstacksdk does: in options, clouds.yaml, secure.yaml and OS_* variables.
 package openstack
 
 import (
 	"errors"
 	"strconv"
 	"strings"
+
+	"settle/pkg/openstack/cloudconfig"
 )
 
 // Connection holds openstack.cloud's connection options. An empty string counts as left out.
@@ -62,9 +63,9 @@ func (i *Interface) UnmarshalText(text []byte) error {
 }
 
 // settings gives the options under the names that they have in clouds.yaml.
-func (c *Connection) settings() settings {
+func (c *Connection) settings() cloudconfig.Settings {
 	given := c.Auth.settings()
-	given.setAll(map[string]string{
+	given.SetAll(map[string]string{
 		"auth_type": c.AuthType, "region_name": c.RegionName, "interface": string(c.Interface),
 		"cacert": c.CACert, "cert": c.ClientCert, "key": c.ClientKey, "extra_ca_certs": c.ExtraCACerts,
 	})
@@ -77,10 +78,10 @@ func (c *Connection) settings() settings {
 	return given
 }
 
-func (a *Auth) settings() settings {
-	given := settings{}
+func (a *Auth) settings() cloudconfig.Settings {
+	given := cloudconfig.Settings{}
 	if a != nil {
-		given.setAll(map[string]string{
+		given.SetAll(map[string]string{
 			"auth_url": a.AuthURL, "username": a.Username, "user_id": a.UserID, "password": a.Password, "token": a.Token,
 			"user_domain_name": a.UserDomainName, "user_domain_id": a.UserDomainID,
 			"application_credential_id": a.ApplicationCredentialID, "application_credential_name": a.ApplicationCredentialName,

@@ -59,3 +59,6 @@ func faultMessage(body []byte) string {
 	}
 	return strings.TrimSuffix(strings.TrimSpace(message), ".")
 }
+
+// NotFound reports whether the request was answered with 404.
+func NotFound(err error) bool { return web.Status(err) == http.StatusNotFound }

@@ -47,7 +47,7 @@ func (c *Client) adoptKept(ctx context.Context) {
 	c.kept = held
 	c.useTransport(held.transport)
 	if held.token != nil && time.Now().Before(held.reuseUntil) && held.keystoneWrites == kept.Changes(ctx, keystoneSystem) {
-		c.reporter.AddSecret(held.id)
+		c.Run.AddSecret(held.id)
 		c.provider.SetToken(held.id)
 		c.token, c.tokenIsKept = held.token, true
 	}

@@ -48,9 +48,9 @@ func (c *Client) TryPassword(ctx context.Context, userID, password string) (work
 	case token == "":
 		return false, fmt.Errorf("the reply of %s holds no token", c.credentials.IdentityEndpoint)
 	}
-	c.reporter.AddSecret(token)
+	c.Run.AddSecret(token)
 	if err := c.revoke(ctx, token); err != nil {
-		c.reporter.Warn("The token from trying the password of the user %s could not be revoked, and stays valid until it expires: %v", userID, err)
+		c.Run.Warn("The token from trying the password of the user %s could not be revoked, and stays valid until it expires: %v", userID, err)
 	}
 	return true, nil
 }
@@ -80,11 +80,11 @@ func judgeRefusal(refusal gophercloud.ErrUnexpectedResponseCode) (works bool, er
 func (c *Client) revoke(ctx context.Context, token string) error {
 	ctx, cancel := clock.Cleanup(ctx)
 	defer cancel()
-	err := web.RetryRead(ctx, web.Transient, func() error {
+	err := c.retryRead(ctx, func() error {
 		_, err := c.callTokens(ctx, http.MethodDelete, map[string]string{"X-Auth-Token": token, "X-Subject-Token": token}, nil)
 		return c.explainTokens(err)
 	})
-	if web.Status(err) == http.StatusUnauthorized || web.Status(err) == http.StatusNotFound {
+	if web.HasStatus(err, http.StatusUnauthorized, http.StatusNotFound) {
 		// An earlier try, whose reply was lost, has revoked it.
 		return nil
 	}

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"settle/pkg/openstack/cloudconfig"
 )
 
 // Service is an API in the catalog: its type there, and its name in messages.
@@ -28,10 +30,12 @@ type api struct {
 	microversionName string
 	// projectInURL says that many catalogs have a project id in its URL.
 	projectInURL bool
+	// insistent says that a write is sent again after a 503 too, once a read has shown that it had no effect.
+	insistent bool
 }
 
 var apis = []api{
-	{types: []string{"identity"}, root: func(address, _ string) string { return identityRoot(address) }},
+	{types: []string{"identity"}, root: func(address, _ string) string { return identityRoot(address) }, insistent: true},
 	{types: []string{"compute"}, root: computeRoot, projectInURL: true},
 	{types: []string{"placement"}, root: unversionedRoot},
 	{types: []string{"network"}, root: networkRoot},
@@ -52,7 +56,7 @@ func (s Service) api() api {
 
 // root is the root of the service's API at an address, with a final slash. Finding it takes no request.
 func (s Service) root(address, projectID string) string {
-	address = strings.TrimRight(withProject(address, projectID), "/") + "/"
+	address = strings.TrimRight(cloudconfig.WithProject(address, projectID), "/") + "/"
 	return s.api().root(address, projectID)
 }
 

@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack/cloudconfig"
 )
 
 func TestServiceRoots(t *testing.T) {
@@ -55,22 +58,22 @@ func TestWhichEndpointIsCalled(t *testing.T) {
 	for _, test := range []struct {
 		name     string
 		service  Service
-		settings settings
+		settings cloudconfig.Settings
 		want     string
 	}{
-		{"the official type comes first", BlockStorage, settings{"region_name": "New"}, "http://new/v3/"},
-		{"a region that has only older types", BlockStorage, settings{"region_name": "Old"}, "http://old/v3/p/"},
-		{"the service's own region", BlockStorage, settings{"region_name": "Old", "block_storage_region_name": "New"}, "http://new/v3/"},
-		{"an interface under an older type", BlockStorage, settings{"interface": "public", "volumev3_interface": "internal"}, "http://inside/v3/"},
-		{"an override", BlockStorage, settings{"block_storage_endpoint_override": "http://own/v3/%(project_id)s"}, "http://own/v3/p/"},
-		{"an override of what the catalog lacks", Network, settings{"network_endpoint_override": "http://own"}, "http://own/v2.0/"},
-		{"a missing region", BlockStorage, settings{"region_name": "Far"}, `for block-storage in the region "Far"; it has New (internal), New (public), Old (public)`},
-		{"several regions", BlockStorage, settings{}, "cinder in the regions New, Old; give region_name to choose one"},
-		{"one region has the interface", BlockStorage, settings{"interface": "internal"}, "http://inside/v3/"},
-		{"a missing service", Placement, settings{}, "no public endpoint for placement; it has block-storage, volumev2, volumev3"},
+		{"the official type comes first", BlockStorage, cloudconfig.Settings{"region_name": "New"}, "http://new/v3/"},
+		{"a region that has only older types", BlockStorage, cloudconfig.Settings{"region_name": "Old"}, "http://old/v3/p/"},
+		{"the service's own region", BlockStorage, cloudconfig.Settings{"region_name": "Old", "block_storage_region_name": "New"}, "http://new/v3/"},
+		{"an interface under an older type", BlockStorage, cloudconfig.Settings{"interface": "public", "volumev3_interface": "internal"}, "http://inside/v3/"},
+		{"an override", BlockStorage, cloudconfig.Settings{"block_storage_endpoint_override": "http://own/v3/%(project_id)s"}, "http://own/v3/p/"},
+		{"an override of what the catalog lacks", Network, cloudconfig.Settings{"network_endpoint_override": "http://own"}, "http://own/v2.0/"},
+		{"a missing region", BlockStorage, cloudconfig.Settings{"region_name": "Far"}, `for block-storage in the region "Far"; it has New (internal), New (public), Old (public)`},
+		{"several regions", BlockStorage, cloudconfig.Settings{}, "cinder in the regions New, Old; give region_name to choose one"},
+		{"one region has the interface", BlockStorage, cloudconfig.Settings{"interface": "internal"}, "http://inside/v3/"},
+		{"a missing service", Placement, cloudconfig.Settings{}, "no public endpoint for placement; it has block-storage, volumev2, volumev3"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			client := &Client{settings: test.settings, reporter: silent{}, token: &Token{Project: tokens.Project{ID: "p"}, Catalog: catalog}}
+			client := &Client{settings: test.settings, Run: &ansible.Run{}, token: &Token{Project: tokens.Project{ID: "p"}, Catalog: catalog}}
 			got, err := client.Endpoint(t.Context(), test.service)
 			if err != nil {
 				got = err.Error()

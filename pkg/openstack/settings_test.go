@@ -8,12 +8,10 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"settle/pkg/ansible"
+	"settle/pkg/openstack/cloudconfig"
 )
-
-type silent struct{}
-
-func (silent) AddSecret(string)    {}
-func (silent) Warn(string, ...any) {}
 
 const labCloud = `clouds:
   lab:
@@ -81,7 +79,7 @@ func (s setting) arrange(t *testing.T) {
 
 func (s setting) client(t *testing.T) (*Client, error) {
 	s.arrange(t)
-	return NewClient(&s.connection, silent{})
+	return NewClient(&s.connection, &ansible.Run{})
 }
 
 // login describes the login that the setting leads to. It makes no request.
@@ -90,7 +88,7 @@ func (s setting) login(t *testing.T) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	face, err := client.settings.interfaceOf(Compute)
+	face, err := client.interfaceOf(Compute)
 	c := client.credentials
 	return fmt.Sprintf("%s %s@%s %q on %s in %s, %s",
 		c.IdentityEndpoint, c.Username, c.DomainID+c.DomainName, c.Password, describeScope(c.Scope), client.Region(), face), err
@@ -195,7 +193,7 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 
 func TestARefusedLoginPointsAtWhatCannotBeSeen(t *testing.T) {
 	for password, hint := range map[string]string{"pasted\n": "ends with white space", "two\u00a0words": "a no-break space", "rene\u0301": "accent as a separate character"} {
-		options, err := settings{"auth_url": "http://127.0.0.1:1", "username": "u", "password": password}.credentials()
+		options, err := cloudconfig.Settings{"auth_url": "http://127.0.0.1:1", "username": "u", "password": password}.Credentials()
 		if text := explainRefusal(options); err != nil || !strings.Contains(text, hint) {
 			t.Errorf("got %s (%v), want %q", text, err, hint)
 		}

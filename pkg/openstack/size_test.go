@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"settle/pkg/ansible"
 )
 
 func TestAHugeFileIsRefused(t *testing.T) {
@@ -27,7 +29,7 @@ func TestAHugeFileIsRefused(t *testing.T) {
 			if err := os.Truncate(test.huge, 16<<20+1); err != nil {
 				t.Fatal(err)
 			}
-			client, err := NewClient(&test.connection, silent{})
+			client, err := NewClient(&test.connection, &ansible.Run{})
 			if err == nil {
 				_, err = client.transport.trust.load()
 			}

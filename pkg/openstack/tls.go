@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/openstack/cloudconfig"
 	"settle/pkg/web"
 )
 
@@ -24,10 +25,10 @@ type tlsSettings struct {
 	cert, key                    string
 }
 
-func (s settings) tlsSettings() (tlsSettings, error) {
-	verify, verifyErr := s.boolean("verify", true)
-	insecure, insecureErr := s.boolean("insecure", false)
-	if err := cmp.Or(verifyErr, insecureErr, s.checkCertificateSettings()); err != nil {
+func tlsSettingsOf(s cloudconfig.Settings) (tlsSettings, error) {
+	verify, verifyErr := boolean(s, "verify", true)
+	insecure, insecureErr := boolean(s, "insecure", false)
+	if err := cmp.Or(verifyErr, insecureErr, checkCertificateSettings(s)); err != nil {
 		return tlsSettings{}, err
 	}
 	found := tlsSettings{
@@ -43,13 +44,13 @@ func (s settings) tlsSettings() (tlsSettings, error) {
 	return found, nil
 }
 
-func (s settings) checkCertificateSettings() error {
+func checkCertificateSettings(s cloudconfig.Settings) error {
 	switch extra := s["extra_ca_certs"]; {
-	case isPEM(s["cacert"]):
+	case cloudconfig.IsPEM(s["cacert"]):
 		return errors.New("ca_cert must be a path; give PEM text in extra_ca_certs")
-	case isPEM(s["cert"]) || isPEM(s["key"]):
+	case cloudconfig.IsPEM(s["cert"]) || cloudconfig.IsPEM(s["key"]):
 		return errors.New("client_cert and client_key must be paths, and not PEM text")
-	case s.hasAny("key") && !s.hasAny("cert"):
+	case s.HasAny("key") && !s.HasAny("cert"):
 		return errors.New("client_key needs client_cert too")
 	case extra != "" && !x509.NewCertPool().AppendCertsFromPEM([]byte(extra)):
 		return errors.New("extra_ca_certs holds no PEM certificate; it takes text, and ca_cert takes a path")
@@ -57,9 +58,7 @@ func (s settings) checkCertificateSettings() error {
 	return nil
 }
 
-func isPEM(text string) bool { return strings.Contains(text, "-----BEGIN") }
-
-func (s settings) boolean(key string, fallback bool) (bool, error) {
+func boolean(s cloudconfig.Settings, key string, fallback bool) (bool, error) {
 	if s[key] == "" {
 		return fallback, nil
 	}
@@ -68,13 +67,6 @@ func (s settings) boolean(key string, fallback bool) (bool, error) {
 		return false, fmt.Errorf("the cloud's %s %w (got %q)", key, err, s[key])
 	}
 	return value, nil
-}
-
-// splitVerify turns a verify that is a path into the two settings that it stands for.
-func (s settings) splitVerify() {
-	if _, err := ansible.Bool(s["verify"]); err != nil && strings.ContainsAny(s["verify"], "/.") {
-		s["cacert"], s["verify"] = cmp.Or(s["cacert"], s["verify"]), "true"
-	}
 }
 
 func (t tlsSettings) load() (config *tls.Config, err error) {

@@ -13,8 +13,7 @@ import (
 )
 
 // apiTimeout is 0 if the user has set none.
-func (s settings) apiTimeout() (time.Duration, error) {
-	text := s["api_timeout"]
+func apiTimeout(text string) (time.Duration, error) {
 	if text == "" {
 		return 0, nil
 	}
@@ -23,11 +22,6 @@ func (s settings) apiTimeout() (time.Duration, error) {
 		return 0, fmt.Errorf("api_timeout must be a number of seconds above 0 (got %q)", text)
 	}
 	return clock.Seconds(seconds), nil
-}
-
-func (s settings) transport() (*lazyTLS, error) {
-	trust, err := s.tlsSettings()
-	return &lazyTLS{trust: trust, plain: newTransport(nil)}, err
 }
 
 func newTransport(config *tls.Config) *http.Transport {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"settle/pkg/lists"
 	"settle/pkg/openstack"
-	"settle/pkg/openstack/rest"
 )
 
 // Agent is neutron's record of an agent.
@@ -22,24 +22,20 @@ type Agent struct {
 }
 
 // Agents lists the agents of a host, or with "" those of every host.
-func Agents(ctx context.Context, cloud rest.Cloud, host string) ([]Agent, error) {
+func Agents(ctx context.Context, cloud *openstack.Client, host string) ([]Agent, error) {
 	// An agent's configuration is most of its record.
 	query := url.Values{"fields": {"id", "host", "binary", "agent_type", "alive", "admin_state_up", "heartbeat_timestamp"}}
 	if host != "" {
 		query.Set("host", host)
 	}
-	list := rest.List{Request: openstack.Request{Service: openstack.Network, Path: "agents"}, Query: query, Key: "agents", Marker: "id"}
-	var agents []Agent
-	err := cloud.Each(ctx, list, func(record gjson.Result) bool {
-		// neutron's database may compare names without regard to letter case.
-		if host == "" || record.Get("host").Str == host {
-			agents = append(agents, Agent{
-				ID: rest.Text(record, "id"), Host: rest.Text(record, "host"), Binary: rest.Text(record, "binary"), Type: rest.Text(record, "agent_type"),
-				Alive: record.Get("alive").Bool(), Enabled: record.Get("admin_state_up").Bool(),
-				HeartbeatAt: rest.Text(record, "heartbeat_timestamp"),
-			})
+	list := openstack.List{Request: openstack.Request{Service: openstack.Network, Path: "agents"}, Query: query, Key: "agents", Paging: openstack.ByMarker}
+	agents, err := openstack.All(ctx, cloud, list, func(record gjson.Result) Agent {
+		text := func(path string) string { return openstack.Text(record, path) }
+		return Agent{
+			ID: text("id"), Host: text("host"), Binary: text("binary"), Type: text("agent_type"),
+			Alive: record.Get("alive").Bool(), Enabled: record.Get("admin_state_up").Bool(), HeartbeatAt: text("heartbeat_timestamp"),
 		}
-		return true
 	})
-	return agents, err
+	// neutron's database may compare names without regard to letter case.
+	return lists.Keep(agents, func(agent Agent) bool { return host == "" || agent.Host == host }), err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"settle/pkg/openstack/rest"
+	"settle/pkg/openstack"
 )
 
 // nova's types of migration. The first two keep a server as it is.
@@ -33,7 +32,7 @@ type Migration struct {
 }
 
 func parseMigration(record gjson.Result) Migration {
-	text := func(path string) string { return rest.Text(record, path) }
+	text := func(path string) string { return openstack.Text(record, path) }
 	return Migration{
 		ID: text("uuid"), Server: text("instance_uuid"), Type: text("migration_type"), Status: text("status"),
 		From: text("source_compute"), To: text("dest_compute"), FromNode: text("source_node"), ToNode: text("dest_node"),
@@ -41,9 +40,9 @@ func parseMigration(record gjson.Result) Migration {
 	}
 }
 
-func migrationList(filter, value string) rest.List {
-	list := rest.List{Request: Request(http.MethodGet, "os-migrations", nil), Key: "migrations", Marker: "uuid"}
-	list.Query, list.Timeout = url.Values{filter: {value}}, listTimeout
+func migrationList(filter, value string) openstack.List {
+	list := ListOf("os-migrations", "migrations", openstack.ByMarker, url.Values{filter: {value}})
+	list.ID = "uuid"
 	return list
 }
 
@@ -103,19 +102,13 @@ func (m Migration) Describe(now time.Time) string {
 }
 
 // MigrationHistory lists every migration from or to a host, the newest first.
-func MigrationHistory(ctx context.Context, cloud rest.Cloud, host string) ([]Migration, error) {
-	return rest.All(ctx, cloud, migrationList("host", host), parseMigration)
-}
-
-// OpenMigrations lists every open record of a host, also one that a newer migration of its server hides.
-func OpenMigrations(ctx context.Context, cloud rest.Cloud, host string) ([]Migration, error) {
-	all, err := MigrationHistory(ctx, cloud, host)
-	return slices.DeleteFunc(all, func(m Migration) bool { return !m.Open() }), err
+func MigrationHistory(ctx context.Context, cloud *openstack.Client, host string) ([]Migration, error) {
+	return openstack.All(ctx, cloud, migrationList("host", host), parseMigration)
 }
 
 // LatestMigration reads a server's newest migration between any hosts. It is empty if there is none.
-func LatestMigration(ctx context.Context, cloud rest.Cloud, server string) (latest Migration, err error) {
-	err = cloud.Each(ctx, migrationList("instance_uuid", server), func(record gjson.Result) bool {
+func LatestMigration(ctx context.Context, cloud *openstack.Client, server string) (latest Migration, err error) {
+	err = cloud.List(ctx, migrationList("instance_uuid", server), func(record gjson.Result) bool {
 		latest = parseMigration(record)
 		return false
 	})
@@ -127,14 +120,14 @@ type Migrations map[string]Migration
 
 // ReadMigrations reads a host's migrations. nova keeps them for as long as their servers, and lists the newest first.
 // So given an earlier reading, it reads back only as far as that reading's oldest open migration.
-func ReadMigrations(ctx context.Context, cloud rest.Cloud, host string, earlier Migrations) (Migrations, error) {
+func ReadMigrations(ctx context.Context, cloud *openstack.Client, host string, earlier Migrations) (Migrations, error) {
 	list := migrationList("host", host)
 	since := earlier.mayChangeFrom()
 	if since != "" {
 		list.Query.Set("limit", "100")
 	}
 	latest := Migrations{}
-	err := cloud.Each(ctx, list, func(record gjson.Result) bool {
+	err := cloud.List(ctx, list, func(record gjson.Result) bool {
 		migration := parseMigration(record)
 		if _, hasNewer := latest[migration.Server]; !hasNewer {
 			latest[migration.Server] = migration

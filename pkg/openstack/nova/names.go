@@ -1,10 +1,14 @@
 package nova
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 )
 
@@ -25,6 +29,15 @@ func nameKeys(name string) []nameKey {
 	return []nameKey{{folded, false}, {ShortName(folded), true}}
 }
 
+// IndexOf lists those names.
+func IndexOf(names []string) NameIndex {
+	index := NameIndex{}
+	for _, name := range names {
+		index.Add(name)
+	}
+	return index
+}
+
 // Add lists a name.
 func (n NameIndex) Add(name string) {
 	for _, key := range nameKeys(name) {
@@ -35,8 +48,7 @@ func (n NameIndex) Add(name string) {
 }
 
 // Near returns the listed names that differ from name only in letter case or domain.
-func (n NameIndex) Near(name string) []string {
-	var near []string
+func (n NameIndex) Near(name string) (near phrase.Hint) {
 	for _, key := range nameKeys(name) {
 		for _, candidate := range n[key] {
 			if len(near) < mostNearMisses && !slices.Contains(near, candidate) {
@@ -47,22 +59,28 @@ func (n NameIndex) Near(name string) []string {
 	return near
 }
 
-// NearHosts returns the hosts that were probably meant by a name that has no service: Near, or else one that it is a slip for.
-func NearHosts(services []Service, name string) []string {
-	index := NameIndex{}
-	var hosts, shortNames []string
-	for _, service := range services {
-		index.Add(service.Host)
-		hosts, shortNames = append(hosts, service.Host), append(shortNames, ShortName(service.Host))
+// Aside names what a service has in place of a host that it lacks, for a message that goes on. It may be "".
+func Aside(service string, near phrase.Hint) string {
+	if len(near) == 0 {
+		return ""
 	}
-	if near := index.Near(name); len(near) > 0 {
-		return near
-	}
+	return fmt.Sprintf(" (%s has %s; names must match exactly)", service, phrase.List(near))
+}
+
+// unknownHost names the hosts that were probably meant: those of Near, or else one that it is a slip for, or else the nearest.
+func unknownHost(services []Service, host string) error {
+	text := fmt.Sprintf("nova has no nova-compute service on %q", host)
+	hosts := lists.Map(services, func(s Service) string { return s.Host })
+	near := IndexOf(hosts).Near(host)
 	// A long domain would make any two hosts look alike.
-	if meant := phrase.Misspelt(ShortName(name), shortNames); meant != "" {
-		return []string{hosts[slices.Index(shortNames, meant)]}
+	shortNames := lists.Map(hosts, ShortName)
+	if meant := phrase.Misspelt(ShortName(host), shortNames); len(near) == 0 && meant != "" {
+		near = phrase.HintAt(hosts[slices.Index(shortNames, meant)])
 	}
-	return nil
+	if len(near) > 0 {
+		return fmt.Errorf("%s; names must match exactly, and it has %s", text, phrase.List(near))
+	}
+	return errors.New(text + cmp.Or(phrase.HintAt(phrase.Nearest(host, hosts)).Clause(), ", or on any other host; check the region"))
 }
 
 // ShortName is a host's name without its domain. An address stays whole.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/ansible"
-	"settle/pkg/openstack/rest"
+	"settle/pkg/openstack"
 )
 
 // Server is what a drain needs of a server. One that was deleted has only its ID.
@@ -33,7 +32,7 @@ type Server struct {
 const hostField = "OS-EXT-SRV-ATTR:host"
 
 func parseServer(record gjson.Result) Server {
-	text := func(path string) string { return rest.Text(record, path) }
+	text := func(path string) string { return openstack.Text(record, path) }
 	return Server{
 		ID: text("id"), Name: text("name"), ProjectID: text("tenant_id"), Host: text(hostField),
 		Node: text("OS-EXT-SRV-ATTR:hypervisor_hostname"), Device: deviceOf(record.Get("flavor.extra_specs")),
@@ -53,15 +52,11 @@ func (s Server) Label() string {
 func ServerPath(id string) string { return "servers/" + url.PathEscape(id) }
 
 // ServersOn lists the servers of every project on a host, by name. An unknown host has none.
-func ServersOn(ctx context.Context, cloud rest.Cloud, host string) ([]Server, error) {
-	list := rest.List{
-		Request: Request(http.MethodGet, "servers/detail", nil),
-		Query:   url.Values{"all_tenants": {"1"}, "host": {host}}, Key: "servers", Marker: "id",
-	}
-	list.Timeout = listTimeout
+func ServersOn(ctx context.Context, cloud *openstack.Client, host string) ([]Server, error) {
+	list := ListOf("servers/detail", "servers", openstack.ByMarker, url.Values{"all_tenants": {"1"}, "host": {host}})
 	var servers []Server
 	hostsShown := true
-	err := cloud.Each(ctx, list, func(record gjson.Result) bool {
+	err := cloud.List(ctx, list, func(record gjson.Result) bool {
 		hostsShown = record.Get(hostField).Exists()
 		// nova silently ignores the filter if its policy does not allow it.
 		if record.Get(hostField).Str == host {
@@ -78,9 +73,9 @@ func ServersOn(ctx context.Context, cloud rest.Cloud, host string) ([]Server, er
 }
 
 // GetServer reads one server, wherever it is.
-func GetServer(ctx context.Context, cloud rest.Cloud, id string) (Server, error) {
-	reply, err := cloud.Get(ctx, Request(http.MethodGet, ServerPath(id), nil))
-	if rest.NotFound(err) {
+func GetServer(ctx context.Context, cloud *openstack.Client, id string) (Server, error) {
+	reply, err := cloud.Read(ctx, Get(ServerPath(id)))
+	if openstack.NotFound(err) {
 		return Server{ID: id, Deleted: true}, nil
 	}
 	return parseServer(reply.Get("server")), err

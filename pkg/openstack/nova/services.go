@@ -3,7 +3,6 @@ package nova
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -14,15 +13,26 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/ansible"
+	"settle/pkg/lists"
 	"settle/pkg/openstack"
-	"settle/pkg/openstack/rest"
-	"settle/pkg/phrase"
+	"settle/pkg/plan"
 )
 
 // Request is a call at microversion 2.84 (Ussuri), the first that says why an action failed.
 // From 2.88 a list of hypervisors would ask each of them for its uptime.
 func Request(method, path string, body any) openstack.Request {
 	return openstack.Request{Service: openstack.Compute, Microversion: "2.84", Method: method, Path: path, Body: body}
+}
+
+// Get is the request that reads a path.
+func Get(path string) openstack.Request { return Request(http.MethodGet, path, nil) }
+
+// ListOf is a list for which nova asks each cell. Its time-out outlasts the 60 s for which nova waits on a cell's
+// database, before it answers for the other cells.
+func ListOf(path, key string, paging openstack.Paging, query url.Values) openstack.List {
+	list := openstack.List{Request: Get(path), Query: query, Key: key, Paging: paging}
+	list.Timeout = 75 * time.Second
+	return list
 }
 
 // Service is one of nova's service records. One from a down cell has only its host, binary and status.
@@ -43,6 +53,9 @@ type Service struct {
 // InDownCell reports that nova could not read the record.
 func (s Service) InDownCell() bool { return s.Status == "UNKNOWN" }
 
+// AnyInDownCell reports that nova could not read one of the records.
+func AnyInDownCell(services []Service) bool { return slices.ContainsFunc(services, Service.InDownCell) }
+
 // Disabled reports that the scheduler puts no servers on the host.
 func (s Service) Disabled() bool { return s.Status == "disabled" }
 
@@ -55,32 +68,23 @@ func (s Service) DisabledByNova() bool {
 // SendsHeartbeats is stricter than nova's state, which is up for a new record too.
 func (s Service) SendsHeartbeats() bool { return s.State == "up" && s.UpdatedAt != "" && !s.ForcedDown }
 
-// listTimeout outlasts the 60 s for which nova waits on a cell's database, before it answers for the other cells.
-const listTimeout = 75 * time.Second
-
 // Services lists the services of one binary. Below microversion 2.69, the hosts of a down cell are silently left out.
 // It does not use gophercloud's type, which fails the whole list on a down cell's record.
-func Services(ctx context.Context, cloud rest.Cloud, binary, microversion string) ([]Service, error) {
-	list := rest.List{
-		Request: openstack.Request{Service: openstack.Compute, Path: "os-services", Microversion: microversion, Timeout: listTimeout},
-		Query:   url.Values{"binary": {binary}}, Key: "services",
-	}
-	var services []Service
-	err := cloud.Each(ctx, list, func(record gjson.Result) bool {
+func Services(ctx context.Context, cloud *openstack.Client, binary, microversion string) ([]Service, error) {
+	list := ListOf("os-services", "services", openstack.OnePage, url.Values{"binary": {binary}})
+	list.Microversion = microversion
+	services, err := openstack.All(ctx, cloud, list, func(record gjson.Result) Service {
 		text := func(key string) string { return record.Get(key).String() }
-		if text("binary") == binary {
-			services = append(services, Service{
-				ID: text("id"), Host: text("host"), Binary: binary, Zone: text("zone"), Status: text("status"), State: text("state"),
-				UpdatedAt: text("updated_at"), ForcedDown: record.Get("forced_down").Bool(), DisabledReason: text("disabled_reason"),
-			})
+		return Service{
+			ID: text("id"), Host: text("host"), Binary: text("binary"), Zone: text("zone"), Status: text("status"), State: text("state"),
+			UpdatedAt: text("updated_at"), ForcedDown: record.Get("forced_down").Bool(), DisabledReason: text("disabled_reason"),
 		}
-		return true
 	})
-	return services, err
+	return slices.DeleteFunc(services, func(s Service) bool { return s.Binary != binary }), err
 }
 
 // ComputeServices lists the nova-compute services.
-func ComputeServices(ctx context.Context, cloud rest.Cloud) ([]Service, error) {
+func ComputeServices(ctx context.Context, cloud *openstack.Client) ([]Service, error) {
 	return Services(ctx, cloud, "nova-compute", "2.69")
 }
 
@@ -89,43 +93,20 @@ func HasHost(services []Service, host string) bool {
 	return slices.ContainsFunc(services, func(s Service) bool { return s.Host == host })
 }
 
-// Find returns a host's one service, or says why there is none to work with.
+// Find returns a host's one service, or says why there is none to work with. A host with no service is ansible.Missing.
 func Find(services []Service, host string) (Service, error) {
-	own := slices.DeleteFunc(slices.Clone(services), func(s Service) bool { return s.Host != host })
+	own := lists.Keep(services, func(s Service) bool { return s.Host == host })
 	switch {
 	case len(own) == 0:
-		return Service{}, unknownHostError{unknownHost(services, host)}
-	case slices.ContainsFunc(own, Service.InDownCell):
+		return Service{}, ansible.Missing(unknownHost(services, host))
+	case AnyInDownCell(own):
 		return Service{}, ansible.Diagnose(fmt.Errorf("the cell of %s is down: nova cannot read its database", host), "cell_down", nil)
 	case len(own) > 1:
 		return Service{}, fmt.Errorf("%s has a nova-compute service in several cells, with the ids %s and %s; delete the one that is out of date",
 			host, own[0].ID, own[1].ID)
 	}
-	own[0].BesideDownCell = slices.ContainsFunc(services, Service.InDownCell)
+	own[0].BesideDownCell = AnyInDownCell(services)
 	return own[0], nil
-}
-
-type unknownHostError struct{ error }
-
-// IsUnknownHost reports whether Find found no service, which in check mode an earlier task may yet start.
-func IsUnknownHost(err error) bool {
-	_, unknown := errors.AsType[unknownHostError](err)
-	return unknown
-}
-
-func unknownHost(services []Service, host string) error {
-	text := fmt.Sprintf("nova has no nova-compute service on %q", host)
-	if near := NearHosts(services, host); len(near) > 0 {
-		return fmt.Errorf("%s; names must match exactly, and it has %s", text, strings.Join(near, ", "))
-	}
-	var hosts []string
-	for _, service := range services {
-		hosts = append(hosts, service.Host)
-	}
-	if nearest := phrase.Nearest(host, hosts); nearest != "" {
-		return fmt.Errorf("%s%s", text, phrase.HintAt(nearest).Clause())
-	}
-	return fmt.Errorf("%s, or on any other host; check the region", text)
 }
 
 // StatusOp names the write that gives a service a status.
@@ -136,22 +117,34 @@ func StatusOp(status string) string {
 	return "enable"
 }
 
-// SetStatus gives a service the status and the reason of want.
-func SetStatus(ctx context.Context, run *ansible.Run, cloud rest.Cloud, want Service) error {
-	return run.Apply(ctx, ansible.Write{
-		Op: StatusOp(want.Status), Target: want.Host,
-		Do: func(ctx context.Context) error {
-			return adviseMapping(cloud.Send(ctx, statusRequest(want)))
-		},
-		Verify: rest.Verified(func(ctx context.Context) (bool, error) {
-			services, err := ComputeServices(ctx, cloud)
-			if err != nil {
-				return false, err
-			}
-			now, err := Find(services, want.Host)
-			return now.Status == want.Status && now.DisabledReason == want.DisabledReason, err
-		}),
-	})
+// HowToMap is advice for a host that has no mapping. A removed host that returns keeps a mark that plain discovery skips.
+const HowToMap = "to map it, run nova-manage cell_v2 discover_hosts --by-service"
+
+// SetStatus is the write that gives a service the status and the reason of want.
+func SetStatus(cloud *openstack.Client, want Service) plan.Write {
+	done := func(ctx context.Context) (bool, error) {
+		services, err := ComputeServices(ctx, cloud)
+		if err != nil {
+			return false, err
+		}
+		now, err := Find(services, want.Host)
+		return now.Status == want.Status && now.DisabledReason == want.DisabledReason, err
+	}
+	write := cloud.Write(StatusOp(want.Status), want.Host, &openstack.Change{Request: statusRequest(want), Done: done})
+	write.Recover = func(_ context.Context, err error) error {
+		if strings.Contains(err.Error(), "is not mapped to any cell") {
+			return fmt.Errorf("%w; %s", err, HowToMap)
+		}
+		return err
+	}
+	return write
+}
+
+// StatusDifferences are the rows of a service's status and reason, also where one of them stays.
+func StatusDifferences(before, after Service) (rows plan.Differences) {
+	rows.Add("status", before.Status, after.Status)
+	rows.Add("disabled_reason", before.DisabledReason, after.DisabledReason)
+	return rows
 }
 
 // statusRequest names the service by its id, for which nova searches the cells in turn, and fails at one that is down.
