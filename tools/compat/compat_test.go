@@ -69,6 +69,7 @@ func TestEachKindOfFactIsRead(t *testing.T) {
 	}
 	for _, fact := range []string{
 		"option vmware_tag.category_name has the alias category",
+		"option vmware_tag.hostname is required",
 		"option vmware_vm_inventory.port has the default 443",
 		"result vmware_guest.instance is dict",
 		"variable nova_compute_registration.nova_compute_registration_timeout has the default 200",

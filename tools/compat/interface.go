@@ -22,6 +22,7 @@ type spec struct {
 	Suboptions     map[string]spec
 	Options        map[string]spec
 	Contains       map[string]spec
+	Extends        []string `yaml:"extends_documentation_fragment"`
 }
 
 // facts is what a playbook can rely on, as one line for each thing.
@@ -83,17 +84,32 @@ func interfaceOf(root string) (facts, error) {
 	return slices.Compact(all), nil
 }
 
+// constant is the text of a Python file's raw string of that name.
+func constant(python, name string) []byte {
+	_, rest, _ := strings.Cut(python, name+` = r"""`)
+	body, _, _ := strings.Cut(rest, `"""`)
+	return []byte(body)
+}
+
 func (f *facts) addModule(path, text string) error {
-	section := func(name string) []byte {
-		_, rest, _ := strings.Cut(text, name+` = r"""`)
-		body, _, _ := strings.Cut(rest, `"""`)
-		return []byte(body)
-	}
 	var module spec
-	if err := yaml.Unmarshal(section("DOCUMENTATION"), &module); err != nil {
+	if err := yaml.Unmarshal(constant(text, "DOCUMENTATION"), &module); err != nil {
 		return err
 	}
-	err := yaml.Unmarshal(section("RETURN"), &module.Contains)
+	for _, extended := range module.Extends {
+		// Ansible's own fragments are not ours to keep.
+		if name, ours := strings.CutPrefix(extended, "settle.infra."); ours {
+			fragment, err := os.ReadFile(filepath.Join(filepath.Dir(path), "..", "doc_fragments", name+".py"))
+			if err != nil {
+				return err
+			}
+			// Decoding into a map that has entries adds to them.
+			if err := yaml.Unmarshal(constant(string(fragment), "DOCUMENTATION"), &module); err != nil {
+				return err
+			}
+		}
+	}
+	err := yaml.Unmarshal(constant(text, "RETURN"), &module.Contains)
 	name := strings.TrimSuffix(filepath.Base(path), ".py")
 	f.addSpecs("option "+name+".", module.Options)
 	f.addSpecs("result "+name+".", module.Contains)
@@ -151,8 +167,9 @@ var makeTarget = regexp.MustCompile(`(?m)^([a-z][a-z-]*):`)
 func (f *facts) addTargets(path, text string) error {
 	root := filepath.Dir(path)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	below, _ := filepath.Glob(filepath.Join(root, "docs", "*", "*.md"))
 	var manual string
-	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+	for _, page := range slices.Concat(pages, below, []string{filepath.Join(root, "README.md")}) {
 		content, err := os.ReadFile(page)
 		if err != nil {
 			return err
