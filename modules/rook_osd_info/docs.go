@@ -25,7 +25,7 @@ var docs = ansible.Docs{
 	Notes: slices.Concat([]string{
 		"The answer reserves nothing. Reboot one node at a time, with `serial: 1`. An unknown OSD is an error, although Ceph itself says yes to an id that it does not have. A missing CephCluster is an error in check mode too.",
 		"For a node that runs a monitor, the module also asks `ceph mon ok-to-stop`. With `allow_quorum_loss` in a cluster of fewer than three monitors, it warns and asks only about the OSDs. The floating monitor of a two-node cluster counts for the node that runs it. That node has two of the three monitors, so the answer for it is no.",
-		rook.StretchNote + " So in a stretch cluster the answer is no, unless the OSDs in question and those that are down and still in are all on one node. The module does not check whether two portable OSDs of that node hold both copies of a zone.",
+		"# Stretch clusters\n" + rook.StretchNote + " So in a stretch cluster the answer is no, unless the OSDs in question and those that are down and still in are all on one node. The module does not check whether two portable OSDs of that node hold both copies of a zone.",
 		rook.CephNote, rook.OutageNote,
 	}, kube.ConnectionNotes),
 	Causes: slices.Concat([]ansible.Cause{

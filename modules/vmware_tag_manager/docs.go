@@ -17,7 +17,7 @@ var docs = ansible.Docs{
 	Privileges: Privileges,
 	Notes: []string{
 		vm.TagsNote,
-		"With `set` or `remove`, `detach_tags` comes last, and detaches the rest in one request.",
+		"# Detaching and replacing\nWith `set` or `remove`, `detach_tags` comes last, and detaches the rest in one request.",
 		"A replacement takes two requests. If it fails and the old tag is back, its outcome is `failed`, and it is no change. If the old tag cannot be attached again, it is `applied` with `partial`, and the object has no tag of that category until a rerun. If it times out or cannot be read back, it is `unknown`, and the object has either tag or none.",
 	},
 	Examples: `

@@ -1,10 +1,16 @@
 package main
 
-import "settle/pkg/ansible"
+import (
+	"fmt"
+	"slices"
+
+	"settle/pkg/ansible"
+)
 
 func causesPage(modules []ansible.Module) string {
 	const common = "Any module"
-	sets := sharedSets(modules, 2, func(module ansible.Module) []ansible.Cause { return module.Causes })
+	sets := sharedSets(modules, func(module ansible.Module) []ansible.Cause { return module.Causes })
+	headings := headingsFor(sets, modules)
 	p := newPage("Causes")
 	p.add("When a wait fails, the [result](results.md) has `diagnosis.cause`: one stable word that a playbook can test. Some refusals have one too. " +
 		"Look under your module, which lists its own causes and links to those that it shares.")
@@ -19,7 +25,7 @@ func causesPage(modules []ansible.Module) string {
 			var links []string
 			for _, set := range others {
 				for _, cause := range set.items {
-					links = append(links, link(code(cause.Name), "", set.heading))
+					links = append(links, link(code(cause.Name), "", headings[cause]))
 				}
 			}
 			links = append(links, link("the causes of any module", "", common))
@@ -34,7 +40,7 @@ func causesPage(modules []ansible.Module) string {
 		p.add("## Causes that modules share")
 	}
 	for _, set := range sets {
-		p.add("### " + set.heading)
+		p.add("### " + headings[set.items[0]])
 		p.addf("These come from %s.", naming(set.modules, modules))
 		p.causes(set.items)
 	}
@@ -47,4 +53,31 @@ func (p *page) causes(causes []ansible.Cause) {
 		rows = append(rows, []string{code(cause.Name), cause.Meaning})
 	}
 	p.table(rows, "Cause", "Meaning")
+}
+
+// headingsFor names each set after its modules, and gives the heading under which each shared cause stands.
+func headingsFor(sets []sharedSet[ansible.Cause], all []ansible.Module) map[ansible.Cause]string {
+	headings, taken := map[ansible.Cause]string{}, map[string]int{}
+	for _, set := range sets {
+		heading := headingFor(set.modules, all)
+		if taken[heading]++; taken[heading] > 1 {
+			heading += fmt.Sprintf(" (%d)", taken[heading])
+		}
+		for _, cause := range set.items {
+			headings[cause] = heading
+		}
+	}
+	return headings
+}
+
+func headingFor(meant, all []ansible.Module) string {
+	for _, s := range bySystem(all) {
+		if slices.Equal(names(s.modules), names(meant)) {
+			return "Every " + s.name + " module"
+		}
+	}
+	if len(meant) <= 3 {
+		return series(names(meant))
+	}
+	return fmt.Sprintf("%s and %d others", meant[0].Name, len(meant)-1)
 }

@@ -49,7 +49,8 @@ func TestTheReferenceLosesAndRepeatsNoCauseOrNote(t *testing.T) {
 		}
 		pages := files["docs/reference/modules/"+module.Name+".md"] + files["docs/reference/notes.md"]
 		for _, note := range module.Notes {
-			if n := strings.Count(pages, "\n"+note+"\n"); n != 1 {
+			_, text := splitTitle(note)
+			if n := strings.Count(pages, "\n"+text+"\n"); n != 1 {
 				t.Errorf("%s's note stands %d times: %s", module.Name, n, note)
 			}
 		}

@@ -44,7 +44,7 @@ func main() {
 // generate gives each file's content by its path.
 func generate(modules []ansible.Module) map[string]string {
 	systems, plugins, roles := bySystem(modules), inventoryPlugins(), roles()
-	sharedNotes := noteSets(modules)
+	sharedNotes := sharedTopics(modules)
 	files := map[string]string{
 		"collection/meta/runtime.yml":                routing(modules),
 		"collection/plugins/plugin_utils/catalog.py": launcherCatalog(modules),

@@ -2,7 +2,6 @@ package main
 
 import (
 	"log"
-	"slices"
 	"strings"
 
 	"settle/pkg/ansible"
@@ -33,9 +32,18 @@ func codeList(names []string, joiner string) string {
 	return "`" + strings.Join(names, "`"+joiner+"`") + "`"
 }
 
+// notes are for ansible-doc, which has no headings.
 func notes(module ansible.Module) []string {
 	if module.Privileges == nil || module.Examples == "" || module.Group == "" {
 		log.Fatalf("%s must declare its group, its least privileges and an example", module.Name)
 	}
-	return slices.Concat(module.Notes, []string{"Least privileges: " + strings.Join(module.Privileges.Summary(), " ")})
+	var paragraphs []string
+	for _, note := range module.Notes {
+		title, text := splitTitle(note)
+		if title != "" {
+			text = "B(" + title + ".) " + text
+		}
+		paragraphs = append(paragraphs, text)
+	}
+	return append(paragraphs, "Least privileges: "+strings.Join(module.Privileges.Summary(), " "))
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // modulePage links to what the module shares with others, and has only its own options and results.
-func modulePage(module ansible.Module, sharedNotes []sharedSet[string]) string {
+func modulePage(module ansible.Module, sharedNotes []sharedSet[topic]) string {
 	p := newPage("settle.infra." + module.Name)
 	p.add(module.Summary + ".")
 	p.add(module.Description...)

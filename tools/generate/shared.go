@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"settle/pkg/ansible"
@@ -10,13 +9,12 @@ import (
 
 // sharedSet is the notes or causes that exactly these modules declare.
 type sharedSet[T comparable] struct {
-	heading string
 	modules []ansible.Module
 	items   []T
 }
 
-// sharedSets groups the items that at least so many modules declare. The largest sets of each system come first.
-func sharedSets[T comparable](modules []ansible.Module, least int, itemsOf func(ansible.Module) []T) (sets []sharedSet[T]) {
+// sharedSets groups the items that several modules declare. The largest sets of each system come first.
+func sharedSets[T comparable](modules []ansible.Module, itemsOf func(ansible.Module) []T) (sets []sharedSet[T]) {
 	holders := map[T][]ansible.Module{}
 	var items []T
 	for _, module := range modules {
@@ -28,7 +26,7 @@ func sharedSets[T comparable](modules []ansible.Module, least int, itemsOf func(
 		}
 	}
 	for _, item := range items {
-		if len(holders[item]) < least {
+		if len(holders[item]) < 2 {
 			continue
 		}
 		at := slices.IndexFunc(sets, func(set sharedSet[T]) bool { return slices.Equal(names(set.modules), names(holders[item])) })
@@ -40,27 +38,7 @@ func sharedSets[T comparable](modules []ansible.Module, least int, itemsOf func(
 	slices.SortStableFunc(sets, func(a, b sharedSet[T]) int {
 		return cmp.Or(cmp.Compare(systemOf(a.modules[0]), systemOf(b.modules[0])), len(b.modules)-len(a.modules))
 	})
-	taken := map[string]int{}
-	for i, set := range sets {
-		heading := headingFor(set.modules, modules)
-		if taken[heading]++; taken[heading] > 1 {
-			heading += fmt.Sprintf(" (%d)", taken[heading])
-		}
-		sets[i].heading = heading
-	}
 	return sets
-}
-
-func headingFor(meant, all []ansible.Module) string {
-	for _, s := range bySystem(all) {
-		if slices.Equal(names(s.modules), names(meant)) {
-			return "Every " + s.name + " module"
-		}
-	}
-	if len(meant) <= 3 {
-		return series(names(meant))
-	}
-	return fmt.Sprintf("%s and %d others", meant[0].Name, len(meant)-1)
 }
 
 func names(modules []ansible.Module) (list []string) {

@@ -16,17 +16,26 @@ description:
   - Waits until each host's nova-compute has sent a heartbeat during the wait, the host is mapped to a cell, and placement has its provider. Options add checks of its status, its availability zone, its neutron agents and its cinder volume services. It changes nothing.
   - Check mode waits too, except for a host that nova does not know. An earlier task may start that one, so it only gives a warning, and is in C(not_ready).
   - Each poll lists each kind of record once, for any number of hosts. It rides out refused connections, 429 and 5xx, and logs in again when its token expires.
-  - A failed wait says which checks each host misses. C(diagnosis.cause) is one of C(hosts_not_ready), C(cell_down), C(api_unavailable), C(unauthorized), C(forbidden) and C(request_failed).
+  - A failed wait says in C(not_ready) which checks each host misses.
 extends_documentation_fragment:
   - settle.infra.openstack
   - settle.infra.log_file
 module: openstack_host_wait
 notes:
   - It needs nova's microversion 2.84 (Ussuri).
-  - The heartbeat takes up to nova's C(report_interval), 10 seconds by default, even on a host that is well.
-  - An agent's takes up to 30 seconds by default, and a volume service's 10. An OVN agent's takes up to half of neutron's C(agent_down_time), so give a longer C(wait_timeout) than that.
-  - While another cell is down, nova lists no hypervisors. The module then asks for each host's mapping, which needs the policy C(os_compute_api:os-hosts:show), and finds its provider by name.
-  - 'Least privileges: The role C(admin) on any project, with the default policies of nova and placement, and of neutron and cinder if they are checked.'
+  - The heartbeat takes up to nova's C(report_interval), 10 seconds by default, even on a host that is well. An agent's takes up to 30 seconds by default, and a volume service's 10. An OVN agent's takes up to half of neutron's C(agent_down_time), so give a longer C(wait_timeout) than that.
+  - While another cell is down, nova lists no hypervisors. The module then asks for each host's mapping, and finds its provider by name.
+  - 'B(Choosing the OpenStack cloud.) The module uses the first of these clouds: the one in C(cloud); the one that C(OS_CLOUD) names; the C(OS_*) variables, if they or C(auth) hold an C(auth_url); the only cloud in C(clouds.yaml). A file that defines a cloud named C(envvars) takes that name over from the variables.'
+  - On the host that runs the task, it looks for C(clouds), C(secure) and C(clouds-public), each ending in C(.yaml), C(.yml) or C(.json). It searches the working folder, C(~/.config/openstack), C(/etc/xdg/openstack) and C(/etc/openstack). C(OS_CLIENT_CONFIG_FILE) and C(OS_CLIENT_SECURE_FILE) name other files.
+  - Those files may be UTF-8, or UTF-16 with a byte order mark, and must not repeat a key. Each may have up to 16 MiB, as may a file of certificates or a key. To keep passwords out of messages, no error quotes a malformed URL, or a value that has swallowed a secret's line for want of a closing quote.
+  - A cloud may have C(regions) and a C(profile), and the first of its regions is the default. In C(auth_url) and in an endpoint override, C({region_name}) stands for the region. It may set C(TYPE_endpoint_override), C(TYPE_interface) and C(TYPE_region_name) for one service, as in C(block_storage_interface).
+  - B(Logging in to OpenStack.) A password or token that the task does not name goes only to its own Keystone. The environment's secret belongs to C(OS_AUTH_URL), or else to the cloud that C(OS_CLOUD) names, and that cloud's secret belongs to its C(auth_url). A task that logs in at another scheme, host or port ignores the environment's endpoint overrides, and fails before any request unless it has a secret of its own. With neither variable, C(OS_PASSWORD) serves any cloud that has no secret, such as the one in the file that Horizon hands out.
+  - 'The module trusts the first of these authorities: C(ca_cert), the cloud''s C(cacert), a path in the cloud''s C(verify), C(REQUESTS_CA_BUNDLE), C(CURL_CA_BUNDLE), and the system''s. C(validate_certs), the cloud''s C(verify) or C(OS_INSECURE) can turn verification off. In a task with C(ca_cert) or C(extra_ca_certs), only that task''s C(validate_certs) or C(cloud) dictionary can.'
+  - It logs in with a password, a token or an application credential, with project, system, domain or trust scope. Federated logins are not supported. It logs in again when the token expires. If a service refuses a new token, it waits a second and logs in once more, since a change of password also revokes the tokens of the rest of that second.
+  - Where logins are kept between tasks, a token and its catalog serve for half of the token's life, and for 10 minutes at most. The module renews them after any task of the playbook has written to Keystone. It also renews them once on a 401, a 403, or a service that is missing or unreachable.
+  - B(Finding OpenStack's endpoints.) If the catalog lacks the region or the interface, the task fails and lists those that it has. It also fails if no region is named and a service has different URLs in several. For Keystone, whose regions share their records, it takes the first and warns. It follows no redirect, and its message gives the address to use.
+  - It takes each API's URL from the catalog, with no version discovery. It calls C(identity) at C(/v3), C(network) at C(/v2.0), C(placement) at its URL, and C(compute) at C(/v2.1) unless the URL has a version. For cinder it takes the first of the types C(block-storage), C(volumev3), C(volumev2), C(volume) and C(block-store). It replaces the version in that URL with C(/v3), or else adds C(/v3/PROJECT_ID).
+  - 'Least privileges: The role C(admin) on any project, with the default policies of nova and placement, and of neutron and cinder if they are checked. While another cell is down, the policy C(os_compute_api:os-hosts:show), to ask for each host''s mapping.'
 options:
   availability_zone:
     description:

@@ -21,8 +21,8 @@ extends_documentation_fragment:
   - settle.infra.log_file
 module: vmware_tag_manager
 notes:
-  - A category may be given by its id, either name may hold colons, and letter case counts. The task fails before any write if a tag does not exist, if its category is not for the object's type, or if it gives two tags of a category that allows one. The op C(attach_tags) attaches the tags that replace none, in one request. Then C(replace_tag) swaps each tag of a category that allows one.
-  - With C(set) or C(remove), C(detach_tags) comes last, and detaches the rest in one request.
+  - B(Attaching tags.) A category may be given by its id, either name may hold colons, and letter case counts. The task fails before any write if a tag does not exist, if its category is not for the object's type, or if it gives two tags of a category that allows one. The op C(attach_tags) attaches the tags that replace none, in one request. Then C(replace_tag) swaps each tag of a category that allows one.
+  - B(Detaching and replacing.) With C(set) or C(remove), C(detach_tags) comes last, and detaches the rest in one request.
   - A replacement takes two requests. If it fails and the old tag is back, its outcome is C(failed), and it is no change. If the old tag cannot be attached again, it is C(applied) with C(partial), and the object has no tag of that category until a rerun. If it times out or cannot be read back, it is C(unknown), and the object has either tag or none.
   - 'Least privileges: A task needs only those that cover what it changes; C(docs/reference/privileges.md) in the repository says what each is for. On the global root (a global permission), C(InventoryService.Tagging.AttachTag). On the object that is tagged, C(InventoryService.Tagging.ObjectAttachable).'
 options:

@@ -20,7 +20,7 @@ extends_documentation_fragment:
   - settle.infra.log_file
 module: vmware_vm_info
 notes:
-  - Results mask each setting, custom attribute or vApp property whose name speaks of a password, a token, a private or API key, the OVF environment, or cloud-init or Ignition data, such as C(RemoteDisplay.vnc.password) or C(guestinfo.userdata). They also mask a vApp property of type C(password). They do not mask an empty value, C(TRUE), C(FALSE), or a key that only describes a secret, such as C(guestinfo.userdata.encoding). In other text they mask only the task's own secrets, and a URL's password and secret parameters, such as C(token) or C(sig).
+  - B(A VM's secrets.) Results mask each setting, custom attribute or vApp property whose name speaks of a password, a token, a private or API key, the OVF environment, or cloud-init or Ignition data, such as C(RemoteDisplay.vnc.password) or C(guestinfo.userdata). They also mask a vApp property of type C(password). They do not mask an empty value, C(TRUE), C(FALSE), or a key that only describes a secret, such as C(guestinfo.userdata.encoding). In other text they mask only the task's own secrets, and a URL's password and secret parameters, such as C(token) or C(sig).
   - 'Least privileges: On the VM''s folder, the read-only role. On the cluster, host or resource pool, the read-only role. It lists only the VMs that the user can see. Without the role on a VM''s host or pool, those are null, with a warning. The inventory plugin C(vmware_vm_inventory) needs the same.'
 options:
   folder:
