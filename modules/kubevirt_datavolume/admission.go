@@ -7,11 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"settle/pkg/clock"
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
-	"settle/pkg/kube/pvc"
+	"settle/pkg/kube/diskjob"
 	"settle/pkg/pattern"
+	"settle/pkg/plan"
 	"settle/pkg/web"
 )
 
@@ -29,42 +30,44 @@ func missingSource(err error, volume cdi.DataVolume) (cause string, missing erro
 	case found[1] == "namespaces":
 		return "clone_source_missing", fmt.Errorf("the source's namespace %s does not exist", found[2])
 	default:
-		_, settings := sourceOf(volume)
-		return "data_source_missing", fmt.Errorf("the DataSource %s does not exist", referenceIn(settings, volume).Named(found[2]))
+		_, settings := disk.SourceOf(volume)
+		return "data_source_missing", fmt.Errorf("the DataSource %s does not exist", disk.ReferenceIn(settings, volume).Named(found[2]))
 	}
 }
 
-// create gives a source that the webhook misses the same grace as one that CDI's controller misses.
-func (j *job) create(ctx context.Context, target tree) (written kube.Object, err error) {
-	started, grace := time.Now(), min(startGrace, clock.Seconds(j.budget.Seconds)-j.budget.Spent)
-	mayYetCome := func(err error) bool {
-		_, missing := missingSource(err, volumeFrom(target))
-		return missing != nil && j.options.Wait && time.Since(started) < grace
+// withGrace gives a source that the webhook misses the same grace as one that CDI's controller misses.
+func (j *job) withGrace(write plan.Write, volume cdi.DataVolume) plan.Write {
+	create := write.Do
+	write.Do = func(ctx context.Context) error {
+		started, grace := time.Now(), min(startGrace, j.Budget.Left())
+		mayYetCome := func(err error) bool {
+			_, missing := missingSource(err, volume)
+			return missing != nil && j.Waits && time.Since(started) < grace
+		}
+		lastTry := started
+		defer func() { j.Budget.Spent += lastTry.Sub(started) }()
+		return web.ResendWrite(ctx, mayYetCome, func() error {
+			lastTry = time.Now()
+			return create(ctx)
+		})
 	}
-	lastTry := started
-	err = web.ResendWrite(ctx, mayYetCome, func() (err error) {
-		lastTry = time.Now()
-		written, err = j.client.Create(ctx, j.volumeRef, target)
-		return err
-	})
-	j.budget.Spent += lastTry.Sub(started)
-	return written, err
+	return write
 }
 
 // dryRun has CDI's webhook judge a new DataVolume in check mode.
-func (j *job) dryRun(ctx context.Context, target tree) error {
-	err := pvc.DryRun(ctx, j.run, j.client, j.volumeRef, target)
-	if _, missing := missingSource(err, volumeFrom(target)); missing != nil {
-		j.run.WarnUnvalidated(missing)
+func (j *job) dryRun(ctx context.Context, edit diskjob.Edit) error {
+	err := j.DryRun(ctx, j.volumeRef, edit.Target)
+	if _, missing := missingSource(err, disk.VolumeFrom(edit.Target)); missing != nil {
+		j.Run.WarnUnvalidated(missing)
 		return nil
 	}
 	if err != nil && strings.Contains(err.Error(), "DataSource may not be ready yet") {
-		j.run.WarnUnvalidated(errors.New("its DataSource names no claim or snapshot yet"))
+		j.Run.WarnUnvalidated(errors.New("its DataSource names no claim or snapshot yet"))
 		return nil
 	}
-	if err != nil && strings.Contains(err.Error(), "Destination PVC") && !j.claim.Exists() {
+	if err != nil && strings.Contains(err.Error(), "Destination PVC") && !j.Claim.Exists() {
 		// The webhook sees the claim that a real run would wait out.
 		return nil
 	}
-	return j.explain(write{op: opCreate, target: target}, err)
+	return j.writer(edit, j.volumeRef, kube.Object{}, nil).Explain(err)
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"time"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/readiness"
 	"settle/pkg/kube/watch"
 	"settle/pkg/wait"
 )
@@ -17,7 +18,7 @@ const notReady = " did not become ready"
 // waiter is one wait. Only its loop's goroutine touches its fields and the job's.
 type waiter struct {
 	*job
-	readiness.Wait
+	claimstate.Wait
 	seen history
 	// gone is set when the DataVolume that we wait for no longer exists, and replaced when another has its name.
 	gone, replaced bool
@@ -28,22 +29,22 @@ type waiter struct {
 	stallFailure wait.Verdict
 }
 
-func (j *job) newWaiter(failurePrefix, since string) *waiter {
+func (j *job) newWaiter(failure, since string) *waiter {
 	w := &waiter{job: j}
-	w.Wait = readiness.Wait{
-		Run: j.run, Client: j.client, Budget: j.budget, FailurePrefix: "the disk " + j.volumeRef.String() + failurePrefix,
-		Objects:    []readiness.Watched{{Ref: j.volumeRef, Since: since, See: w.seeVolume}, {Ref: j.claimRef, See: j.keepClaim}},
-		Summary:    func() string { return summarize(w.disk) },
-		Percentage: func() string { return w.volume.Percentage() },
+	w.Wait.Wait = watch.Wait{
+		Run: j.Run, Client: j.Client, Budget: &j.Budget, FailurePrefix: j.Subject + failure,
+		Objects:    []watch.Watched{{Ref: j.volumeRef, Since: since, See: w.seeVolume}, {Ref: j.claimRef, See: j.keepClaim}},
+		Summary:    func() string { return summarize(w.State) },
+		Percentage: func() string { return w.Volume.Percentage() },
 		Explain: func(ctx context.Context, last wait.Verdict) (wait.Verdict, any) {
 			facts := j.gather(ctx, w.seen.workerMessage())
 			if last.Over() {
 				return cdi.WithWorkerMessage(last, facts.Evidence), facts.shown()
 			}
-			return diagnose(w.disk, facts), facts.shown()
+			return diagnose(w.State, facts), facts.shown()
 		},
 		LastSeen: func(sighting wait.Sighting) any {
-			facts := evidenceFrom(w.disk, pvc.EvidenceFrom(w.claim, w.seen.workerMessage()))
+			facts := evidenceFrom(w.State, pvc.EvidenceFrom(w.Claim, w.seen.workerMessage()))
 			facts.Sighting = sighting
 			return facts
 		},
@@ -53,31 +54,31 @@ func (j *job) newWaiter(failurePrefix, since string) *waiter {
 
 // seeVolume keeps the last state of a DataVolume that has gone, for the result.
 func (w *waiter) seeVolume(object kube.Object) {
-	if object.UID() == w.volume.UID() {
+	if object.UID() == w.Volume.UID() {
 		w.keepVolume(object)
 		return
 	}
 	w.gone, w.replaced = true, object.Exists()
 }
 
-func (j *job) awaitReady(ctx context.Context, done progress) (outcome string, err error) {
-	w := j.newWaiter(notReady, done.volumeVersion)
-	w.seen.claim.Resizing, w.seen.pauseIsOld = done.resized, done.appended
+func (j *job) awaitReady(ctx context.Context) (outcome string, err error) {
+	w := j.newWaiter(notReady, j.done.volumeVersion)
+	w.seen.claim.Resizing, w.seen.pauseIsOld = j.done.resized, j.done.appended
 	w.EverySecond = w.lookIntoStall
 	return w.Until(ctx, func(ctx context.Context) wait.Verdict {
-		if w.gone || w.volume.Terminating() {
+		if w.gone || w.Volume.Terminating() {
 			return w.judgeRemains()
 		}
-		w.seen.note(w.disk)
+		w.seen.note(w.State)
 		w.noteStall()
-		w.WatchWorkers(ctx, w.claim, &w.seen.claim)
-		w.WatchCloneEvents(ctx, w.claim, &w.seen.claim)
+		w.WatchWorkers(ctx, w.Claim, &w.seen.claim)
+		w.WatchCloneEvents(ctx, w.Claim, &w.seen.claim)
 		w.watchStaging(ctx)
-		if w.isAdopted() || w.isCollected() {
+		if w.IsAdopted() || w.IsCollected() {
 			// CDI calls such a claim done, and does not say whether it awaits a consumer.
-			w.ProbeBinding(ctx, w.claim, &w.seen.claim)
+			w.ProbeBinding(ctx, w.Claim, &w.seen.claim)
 		}
-		if verdict := judge(w.disk, w.seen, j.options.MaxImportRestarts); verdict.Over() {
+		if verdict := judge(w.State, w.seen, j.MaxRestarts); verdict.Over() {
 			return verdict
 		}
 		return w.stallFailure
@@ -86,13 +87,13 @@ func (j *job) awaitReady(ctx context.Context, done progress) (outcome string, er
 
 // judgeRemains tells a DataVolume that CDI has collected from one that someone has deleted.
 func (w *waiter) judgeRemains() wait.Verdict {
-	remains := disk{claim: w.claim}
+	remains := disk.State{Claim: w.Claim}
 	switch {
 	case w.replaced:
 		return wait.Never("datavolume_replaced", "someone deleted it and made another of that name during the wait")
-	case remains.isCollected():
-		return judge(remains, w.seen, w.options.MaxImportRestarts)
-	case w.volume.Succeeded() && w.claim.Exists() && !w.claim.Terminating():
+	case remains.IsCollected():
+		return judge(remains, w.seen, w.MaxRestarts)
+	case w.Volume.Succeeded() && w.Claim.Exists() && !w.Claim.Terminating():
 		// The claim's watch has yet to show which it was.
 		return wait.Verdict{}
 	}
@@ -101,10 +102,10 @@ func (w *waiter) judgeRemains() wait.Verdict {
 
 // watchStaging follows the claim on which a populator records the checkpoints that it has copied.
 func (w *waiter) watchStaging(ctx context.Context) {
-	if w.volume.Phase() != cdi.PhasePaused || !cdi.UsesPopulator(w.claim) {
+	if w.Volume.Phase() != cdi.PhasePaused || !cdi.UsesPopulator(w.Claim) {
 		return
 	}
-	started := w.WatchOnce(ctx, w.claim, kube.Query{Ref: w.claimRef.Named(cdi.WorkClaim(w.claim))}, func(update kube.Update) {
+	started := w.WatchOnce(ctx, w.Claim, kube.Query{Ref: w.claimRef.Named(cdi.WorkClaim(w.Claim))}, func(update kube.Update) {
 		w.seen.staging, w.seen.stagingUnread = pvc.ClaimOf(watch.Current(update)), false
 	})
 	w.seen.stagingUnread = w.seen.stagingUnread || started
@@ -118,13 +119,13 @@ func (w *waiter) lookIntoStall(ctx context.Context) {
 	w.lookAt = time.Time{}
 	facts := w.gather(ctx, "")
 	if ctx.Err() == nil {
-		w.stallFailure = whyStalled(w.disk, facts)
+		w.stallFailure = whyStalled(w.State, facts)
 	}
 }
 
 // noteStall starts the clock anew at each change, so that a state which comes and goes never adds up.
 func (w *waiter) noteStall() {
-	now := stallOf(w.disk, w.options.MaxImportRestarts)
+	now := stallOf(w.State, w.MaxRestarts)
 	if now == w.stall {
 		return
 	}
@@ -142,17 +143,11 @@ func (j *job) awaitCreation(ctx context.Context) error {
 		return wait.NotYet("datavolume_missing", "nobody has made its DataVolume. "+
 			"Check its name, and the conditions of the VM that should make it"), nil
 	}
-	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
-		if j.isPresent() {
-			return wait.Done
-		}
-		return wait.Verdict{}
-	})
-	if err != nil {
+	if err := w.UntilTrue(ctx, func() bool { return j.IsPresent() }); err != nil {
 		return err
 	}
 	// The claim's watch may lag behind the DataVolume's.
-	if err := j.observe(ctx); err != nil || j.isPresent() {
+	if err := j.observe(ctx); err != nil || j.IsPresent() {
 		return err
 	}
 	return j.awaitCreation(ctx)
@@ -162,15 +157,11 @@ func (j *job) awaitCreation(ctx context.Context) error {
 func (j *job) awaitGone(ctx context.Context) error {
 	w := j.newWaiter(" is not gone", "")
 	w.Objects[0].See = j.keepVolume
-	before := j.disk
-	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
+	before := j.State
+	return w.UntilTrue(ctx, func() bool {
 		// Someone may make another of that name at once, as KubeVirt does.
-		replaced := j.volume.Exists() && j.volume.UID() != before.volume.UID()
-		collectedClaimIsLeft := before.isCollected() && j.claim.UID == before.claim.UID
-		if replaced || !j.volume.Exists() && !j.isLeaving() && !collectedClaimIsLeft {
-			return wait.Done
-		}
-		return wait.Verdict{}
+		replaced := j.Volume.Exists() && j.Volume.UID() != before.Volume.UID()
+		collectedClaimIsLeft := before.IsCollected() && j.Claim.UID == before.Claim.UID
+		return replaced || !j.Volume.Exists() && !j.IsLeaving() && !collectedClaimIsLeft
 	})
-	return err
 }

@@ -7,10 +7,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/readiness"
+	"settle/pkg/optional"
 	"settle/pkg/wait"
 )
 
@@ -26,11 +28,11 @@ type evidence struct {
 	origin origin
 }
 
-func evidenceFrom(now disk, ofClaim pvc.Evidence) evidence {
-	conditions, _ := now.volume.Get("status.conditions").Value().([]any)
+func evidenceFrom(now disk.State, ofClaim pvc.Evidence) evidence {
+	conditions, _ := now.Volume.Get("status.conditions").Value().([]any)
 	return evidence{
-		Evidence: ofClaim, ClaimPhase: ofClaim.Phase, VolumePhase: now.volume.Phase(), VolumeConditions: append([]any{}, conditions...),
-		Progress: now.volume.Progress(), Restarts: now.volume.Restarts(),
+		Evidence: ofClaim, ClaimPhase: ofClaim.Phase, VolumePhase: now.Volume.Phase(), VolumeConditions: append([]any{}, conditions...),
+		Progress: now.Volume.Progress(), Restarts: now.Volume.Restarts(),
 	}
 }
 
@@ -41,34 +43,34 @@ func (e evidence) shown() evidence {
 
 // gather reads what may explain the disk. Whatever cannot be read is left out.
 func (j *job) gather(ctx context.Context, workerMessage string) evidence {
-	facts := evidenceFrom(j.disk, readiness.Gather(ctx, j.client, j.claim, j.volume.Object, workerMessage))
-	if !j.volume.Exists() || j.volume.Succeeded() || j.isLeaving() {
+	facts := evidenceFrom(j.State, claimstate.Gather(ctx, j.Client, j.Claim, j.Volume.Object, workerMessage))
+	if !j.Volume.Exists() || j.Volume.Succeeded() || j.IsLeaving() {
 		return facts
 	}
-	if class := claimOf(j.volume).Class(); !j.claim.Exists() && class != "" {
-		facts.ReadClass(ctx, j.client, class)
+	if class := disk.ClaimOf(j.Volume).Class(); !j.Claim.Exists() && class != "" {
+		facts.ReadClass(ctx, j.Client, class)
 	}
-	found := j.findOrigin(ctx, j.volume, &facts.Evidence)
+	found := j.findOrigin(ctx, j.Volume, &facts.Evidence)
 	if cdi.AwaitsFilling(found.claim) {
-		found.facts = readiness.Gather(ctx, j.client, found.claim, kube.Object{}, "")
+		found.facts = claimstate.Gather(ctx, j.Client, found.claim, kube.Object{}, "")
 	}
 	facts.origin = found
 	return facts
 }
 
 // diagnose says why a disk is still not ready, or not gone. It is pure, and always finds something to say.
-func diagnose(now disk, facts evidence) wait.Verdict {
-	volume, claim := now.volume, now.claim
+func diagnose(now disk.State, facts evidence) wait.Verdict {
+	volume, claim := now.Volume, now.Claim
 	switch {
 	case volume.Terminating():
 		return wait.NotYet("finalizer_blocks_delete", "its DataVolume is held by the finalizers %s", volume.Get("metadata.finalizers"))
 	case claim.Terminating():
-		why := readiness.WhyNotGone(facts.Evidence)
+		why := claimstate.WhyNotGone(facts.Evidence)
 		return wait.NotYet(why.Cause, "its claim is being deleted, and %s", why.Message)
-	case now.isLeaving():
+	case now.IsLeaving():
 		return wait.NotYet("claim_left_behind", "its DataVolume is gone, and Kubernetes has not removed the claim. Check that the garbage collector runs")
-	case readiness.ResizePending(claim), now.isCollected(), volume.Succeeded() && claim.Exists():
-		return readiness.Diagnose(claim, facts.Evidence)
+	case claimstate.ResizePending(claim), now.IsCollected(), volume.Succeeded() && claim.Exists():
+		return claimstate.Diagnose(claim, facts.Evidence)
 	}
 	if found := cmp.Or(populatorError(now, facts), whatIsLacking(now, facts), unreadySource(volume, facts.origin), overQuota(volume), stillPaused(now)); found.Cause != "" {
 		return found
@@ -82,31 +84,31 @@ func diagnose(now disk, facts evidence) wait.Verdict {
 	return whyClaimIsUnfilled(now, facts)
 }
 
-func whyClaimIsUnfilled(now disk, facts evidence) wait.Verdict {
+func whyClaimIsUnfilled(now disk.State, facts evidence) wait.Verdict {
 	var found wait.Verdict
-	switch claim := now.claim; {
+	switch claim := now.Claim; {
 	case claim.Pending() && !cdi.UsesPopulator(claim):
-		found = readiness.Diagnose(claim, facts.Evidence)
+		found = claimstate.Diagnose(claim, facts.Evidence)
 	case cdi.AwaitsFilling(claim):
 		found = cdi.WhyUnfilled(claim, facts.Evidence)
 	default:
-		return cmp.Or(cdi.SourceInUse(facts.Evidence), unfinished(now.volume, facts))
+		return cmp.Or(cdi.SourceInUse(facts.Evidence), unfinished(now.Volume, facts))
 	}
 	// Without populators, only the DataVolume has the percentage.
-	if atWork := unfinished(now.volume, facts); found.Cause == atWork.Cause && now.volume.Progress() != "" && !cdi.UsesPopulator(now.claim) {
+	if atWork := unfinished(now.Volume, facts); found.Cause == atWork.Cause && now.Volume.Progress() != "" && !cdi.UsesPopulator(now.Claim) {
 		return atWork
 	}
 	return found
 }
 
 // whatIsLacking finds something that the DataVolume needs and that nothing is about to supply. Otherwise it returns the zero Verdict.
-func whatIsLacking(now disk, facts evidence) wait.Verdict {
-	ready, class, source := now.volume.Condition("Ready"), facts.StorageClass, facts.origin
+func whatIsLacking(now disk.State, facts evidence) wait.Verdict {
+	ready, class, source := now.Volume.Condition("Ready"), facts.StorageClass, facts.origin
 	invalid := ready.Reason == "ErrClaimNotValid"
-	awaitsClass := invalid || now.claim.Exists() && now.claim.Pending() && now.claim.Spec.VolumeName == "" && now.claim.Provisioner() == ""
+	awaitsClass := invalid || now.Claim.Exists() && now.Claim.Pending() && now.Claim.Spec.VolumeName == "" && now.Claim.Provisioner() == ""
 	switch {
-	case now.volume.Phase() == "" && facts.Latest("ErrResourceExists").Reason != "" && now.hasForeignClaim():
-		return wait.NotYet("claim_exists", "%s", foreignClaim(now.claim))
+	case now.Volume.Phase() == "" && facts.Latest("ErrResourceExists").Reason != "" && now.HasForeignClaim():
+		return wait.NotYet("claim_exists", "%s", disk.ForeignClaim(now.Claim))
 	case source.dataSourceMissing:
 		return wait.NotYet("data_source_missing", "its DataSource %s does not exist", source.dataSource)
 	case awaitsClass && class.Name != "" && class.Exists != nil && !*class.Exists:
@@ -115,11 +117,11 @@ func whatIsLacking(now disk, facts evidence) wait.Verdict {
 		return whyClaimIsInvalid(ready.Message, class)
 	case source.volume.Exists(), source.exists():
 		// The source is there, or is being made.
-	case source.read && (ready.Reason == "CloneWithoutSource" || now.claim.Exists() && !cdi.WorkerStarted(now.claim)):
+	case source.read && (ready.Reason == "CloneWithoutSource" || now.Claim.Exists() && !cdi.WorkerStarted(now.Claim)):
 		return wait.NotYet("clone_source_missing", "%s does not exist", source.describe())
 	case ready.Reason == "CloneWithoutSource":
-		kind, settings := sourceOf(now.volume)
-		return wait.NotYet("clone_source_missing", "CDI cannot find what to copy for its %s %s: %s", sourceNoun(kind), referenceIn(settings, now.volume), ready.Message)
+		kind, settings := disk.SourceOf(now.Volume)
+		return wait.NotYet("clone_source_missing", "CDI cannot find what to copy for its %s %s: %s", sourceNoun(kind), disk.ReferenceIn(settings, now.Volume), ready.Message)
 	}
 	return invalidClone(now, facts)
 }
@@ -128,7 +130,7 @@ func whatIsLacking(now disk, facts evidence) wait.Verdict {
 func whyClaimIsInvalid(said string, class pvc.ClassFacts) wait.Verdict {
 	noClass := strings.Contains(said, "no storageClass")
 	switch {
-	case noClass && pvc.ValueOf(class.Exists):
+	case noClass && optional.IsTrue(class.Exists):
 		// It has just been made.
 		return wait.Verdict{}
 	case noClass && class.Name == "":
@@ -155,7 +157,7 @@ func unreadySource(clone cdi.DataVolume, source origin) wait.Verdict {
 	case source.volume.Exists() && !source.claim.Exists():
 		return wait.NotYet("clone_source_unfilled", "%s has no claim yet; its DataVolume is %s", source.describe(), source.volume.State())
 	case cdi.AwaitsFilling(source.claim):
-		return wait.NotYet("clone_source_unfilled", "%s is not filled: %s", source.describe(), readiness.WhySourceIsEmpty(source.claim, source.facts).Message)
+		return wait.NotYet("clone_source_unfilled", "%s is not filled: %s", source.describe(), claimstate.WhySourceIsEmpty(source.claim, source.facts).Message)
 	}
 	return wait.Verdict{}
 }
@@ -168,12 +170,12 @@ func overQuota(volume cdi.DataVolume) wait.Verdict {
 	return wait.NotYet("cdi_blocked", "CDI cannot start the %s: a quota refuses its claim (%s)", volume.Work(), bound.Message)
 }
 
-func stillPaused(now disk) wait.Verdict {
-	last := lastCheckpoint(now.volume)
-	if now.volume.Phase() != cdi.PhasePaused {
+func stillPaused(now disk.State) wait.Verdict {
+	last := disk.LastCheckpoint(now.Volume)
+	if now.Volume.Phase() != cdi.PhasePaused {
 		return wait.Verdict{}
 	}
-	if isFinal(now.volume) && cdi.HasCopied(now.claim, last) && !cdi.ReachedFinalCheckpoint(now.claim) {
+	if disk.IsFinal(now.Volume) && cdi.HasCopied(now.Claim, last) && !cdi.ReachedFinalCheckpoint(now.Claim) {
 		return wait.NotYet("import_unfinished", "CDI copied the checkpoint %s before it was called final, and stays paused. Add one more checkpoint", last)
 	}
 	return wait.NotYet("import_unfinished", "CDI is still paused, and has not taken up the checkpoint %s", last)

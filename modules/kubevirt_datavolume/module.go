@@ -8,10 +8,8 @@ import (
 
 // The outcomes that a plain claim does not have.
 const (
-	adopted   = "adopted"
-	paused    = "paused"
-	deleted   = "deleted"
-	notWaited = "not_waited"
+	adopted = "adopted"
+	paused  = "paused"
 )
 
 type result struct {
@@ -23,4 +21,4 @@ type result struct {
 }
 
 // Module is kubevirt_datavolume.
-var Module = ansible.Define(docs, run)
+var Module = ansible.Define(docs, manage)

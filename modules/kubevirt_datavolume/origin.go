@@ -7,11 +7,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
+	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/readiness"
 	"settle/pkg/wait"
 )
 
@@ -36,44 +37,43 @@ type origin struct {
 
 // findOrigin follows a clone to what it copies. It notes in facts what it may not read.
 func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *pvc.Evidence) (found origin) {
-	source, reference := volume.Get("spec.source"), volume.Get("spec.sourceRef")
+	source, reference := volume.Part("spec.source"), volume.Part("spec.sourceRef")
 	// CDI lets one DataSource point at another, and no further.
 	for hops := 0; reference.Exists() && hops < 2; hops++ {
-		found.dataSource = referenceIn(kube.Object{Result: reference}, volume)
+		found.dataSource = disk.ReferenceIn(reference, volume)
 		found.dataSource.Resource = cdi.DataSources
-		dataSource, err := j.client.Get(ctx, found.dataSource)
+		dataSource, err := j.Client.Get(ctx, found.dataSource)
 		if !facts.Succeeded("get datasources", err) {
 			return found
 		}
-		source, reference = dataSource.Get("spec.source"), dataSource.Get("spec.source.dataSource")
+		source, reference = dataSource.Part("spec.source"), dataSource.Part("spec.source.dataSource")
 		found.dataSourceMissing, found.dataSourceEmpty = !dataSource.Exists(), len(source.Map()) == 0
 	}
 	switch {
 	case source.Get("pvc").Exists():
-		found.ref = referenceIn(kube.Object{Result: source.Get("pvc")}, volume)
+		found.ref = disk.ReferenceIn(source.Part("pvc"), volume)
 		found.ref.Resource = kube.Claims
 		j.readSourceClaim(ctx, &found, facts)
 	case source.Get("snapshot").Exists():
-		found.ref = referenceIn(kube.Object{Result: source.Get("snapshot")}, volume)
+		found.ref = disk.ReferenceIn(source.Part("snapshot"), volume)
 		found.ref.Resource = cdi.Snapshots
-		snapshot, err := j.client.Get(ctx, found.ref)
+		snapshot, err := j.Client.Get(ctx, found.ref)
 		found.snapshot, found.read = snapshot, facts.Succeeded("get volumesnapshots", err)
 	}
 	return found
 }
 
 func (j *job) readSourceClaim(ctx context.Context, found *origin, facts *pvc.Evidence) {
-	claim, err := j.client.Get(ctx, found.ref)
-	found.claim, found.read = pvc.ClaimOf(claim), facts.Succeeded("get persistentvolumeclaims", err)
-	cdi.MaskSecrets(j.run, found.claim)
+	claim, err := j.Client.Get(ctx, found.ref)
+	found.claim, found.read = j.ClaimOf(claim), facts.Succeeded("get persistentvolumeclaims", err)
 	if !found.read || !found.claim.Pending() {
 		return
 	}
-	volume, err := j.client.Get(ctx, cdi.DataVolumes.In(found.ref.Namespace).Named(found.ref.Name))
+	volume, err := j.Client.Get(ctx, cdi.DataVolumes.In(found.ref.Namespace).Named(found.ref.Name))
 	facts.Succeeded("get datavolumes", err)
 	found.volume = cdi.DataVolume{Object: volume}
 	if !found.isBeingMade() {
-		found.bindsLate = readiness.BindsLate(ctx, j.client, found.claim)
+		found.bindsLate = claimstate.BindsLate(ctx, j.Client, found.claim)
 	}
 }
 
@@ -103,16 +103,20 @@ func (o origin) describe() string {
 
 // awaitsConsumer finds a source that stays empty, since a clone is no consumer. Otherwise it returns nil.
 func (o origin) awaitsConsumer() error {
-	if !o.bindsLate && !(disk{o.volume, o.claim}).awaitsConsumer() {
+	if !o.bindsLate && !awaitsConsumer(disk.State{Volume: o.volume, Claim: o.claim}) {
 		return nil
 	}
-	return readiness.SourceAwaitsConsumer(o.ref)
+	return claimstate.SourceAwaitsConsumer(o.ref)
 }
 
 // judge says whether a clone that awaits its consumer can be filled when that comes.
 func (o origin) judge() wait.Verdict {
+	absence := o.claim.JSON.Absence()
+	if o.snapshot.Exists() {
+		absence = o.snapshot.Absence()
+	}
 	undecided := o.isBeingMade() && (!o.claim.Exists() ||
-		slices.Contains([]string{"", cdi.PhasePending}, o.volume.Phase()) && !readiness.AboutToBind(o.claim))
+		slices.Contains([]string{"", cdi.PhasePending}, o.volume.Phase()) && !claimstate.AboutToBind(o.claim))
 	switch {
 	case o.dataSourceMissing:
 		return wait.Never("data_source_missing", "its DataSource %s does not exist", o.dataSource)
@@ -120,25 +124,25 @@ func (o origin) judge() wait.Verdict {
 		return wait.Never("clone_source_unfilled", "%v", o.awaitsConsumer())
 	case undecided:
 		return wait.NotYet("clone_source_unfilled", "CDI has not begun to fill %s, whose DataVolume is %s", o.describe(), o.volume.State())
-	case o.missing() != nil:
-		return wait.Never("clone_source_missing", "%s does not exist, so it can never be filled", o.describe())
-	case o.claim.Terminating(), o.snapshot.Terminating():
-		return wait.Never("clone_source_missing", "%s is being deleted, so it can never be filled", o.describe())
+	case o.read && absence != "":
+		return wait.Never("clone_source_missing", "%s %s, so it can never be filled", o.describe(), absence)
 	}
 	return wait.Done
 }
 
 // size is what the source's claim asks for, or what its snapshot restores to.
-func (o origin) size() pvc.Amount {
-	if size := o.snapshot.Text("status.restoreSize"); size != "" {
-		return pvc.ClaimOf(kube.ObjectOf(tree{"spec": tree{"resources": tree{"requests": tree{"storage": size}}}})).Request()
+func (o origin) size() kube.Amount {
+	if o.snapshot.Exists() {
+		return kube.Decode[struct {
+			Size kube.Amount `json:"restoreSize"`
+		}](o.snapshot.Part("status")).Size
 	}
 	return o.claim.Request()
 }
 
 // mayBeTooLarge reports whether the source is larger than the clone, before any overhead.
 func (o origin) mayBeTooLarge(clone cdi.DataVolume) bool {
-	size := sizeOf(clone)
+	size := disk.SizeOf(clone)
 	return size.Given() && size.Bytes < o.size().Bytes && !clone.Annotation(cdi.PermissiveClone).Exists()
 }
 
@@ -149,11 +153,11 @@ func (o origin) checkFits(clone cdi.DataVolume, target pvc.Claim, overheads over
 		return fmt.Errorf("the clone has the content type %s, and %s has %s. Give content_type: %[3]s",
 			clone.ContentType(), o.describe(), contentType)
 	}
-	if !o.mayBeTooLarge(clone) || sizeOf(clone).Bytes >= o.leastSize(clone, target, overheads) {
+	if !o.mayBeTooLarge(clone) || disk.SizeOf(clone).Bytes >= o.leastSize(clone, target, overheads) {
 		return nil
 	}
 	return fmt.Errorf("the clone's size %s is smaller than its source %s, which takes %s. Give a larger size, or leave size out to take the source's",
-		sizeOf(clone), o.ref, o.size())
+		disk.SizeOf(clone), o.ref, o.size())
 }
 
 // leastSize gives the benefit of the doubt to a volume mode that the StorageProfile will choose.
@@ -166,7 +170,7 @@ func (o origin) leastSize(clone cdi.DataVolume, target pvc.Claim, overheads over
 	if o.claim.Exists() {
 		asBlock = overheads.Of(o.claim).Remove(size)
 	}
-	switch pvc.ValueOf(target.Spec.VolumeMode) {
+	switch target.Spec.VolumeMode {
 	case corev1.PersistentVolumeFilesystem:
 		return asFileSystem
 	case corev1.PersistentVolumeBlock:

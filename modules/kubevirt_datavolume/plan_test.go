@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
@@ -37,13 +38,13 @@ func optionsWith(t *testing.T, spec string) options {
 	return options{Name: "data", Namespace: "vms", Spec: pvctest.Object(t, "{"+spec+"}").Tree()}
 }
 
-func planFor(t *testing.T, spec string, seen disk) (plan, error) {
+func planFor(t *testing.T, spec string, seen disk.State) (disk.Edits, error) {
 	o := optionsWith(t, spec)
 	wanted, err := o.wanted()
 	if err != nil {
-		return plan{}, err
+		return disk.Edits{}, err
 	}
-	return planPresent(wanted, seen, overhead.Table{})
+	return disk.Plan(wanted, seen, overhead.Table{})
 }
 
 func TestOptionsAreLaidOverTheSpec(t *testing.T) {
@@ -95,9 +96,9 @@ func TestPlanCreate(t *testing.T) {
 		"a final one without any more": {spec: fromVDDK + sized("1Gi") + `finalCheckpoint: true`, refusal: "needs checkpoints"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := planFor(t, c.spec, disk{})
+			p, err := planFor(t, c.spec, disk.State{})
 			pvctest.ExpectRefusal(t, err, c.refusal)
-			if err == nil && p.volume.op != opCreate {
+			if err == nil && p.Volume.Op != disk.OpCreate {
 				t.Errorf("the plan is %+v", p)
 			}
 		})
@@ -127,14 +128,14 @@ func TestPlanComparesByMeaning(t *testing.T) {
 		"filled for another":       {claim: `annotations: {P.populatedFor: other}`, want: fromRef, refusal: "already exists"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			seen := disk{claim: boundClaim(t, c.claim, "1Gi", "Filesystem")}
+			seen := disk.State{Claim: boundClaim(t, c.claim, "1Gi", "Filesystem")}
 			if c.claim == "" {
-				seen = disk{volumeOf(t, c.have, c.status), boundClaim(t, owned, "1Gi", "Filesystem")}
+				seen = disk.State{Volume: volumeOf(t, c.have, c.status), Claim: boundClaim(t, owned, "1Gi", "Filesystem")}
 			}
 			p, err := planFor(t, c.want, seen)
 			pvctest.ExpectRefusal(t, err, c.refusal)
-			if !p.volume.change.Empty() || !p.claim.change.Empty() {
-				t.Errorf("it would write %+v", p.diff())
+			if !p.Volume.Change.Empty() || !p.Claim.Change.Empty() {
+				t.Errorf("it would write %+v", p.Diff())
 			}
 		})
 	}
@@ -159,14 +160,14 @@ func TestPlanGrowth(t *testing.T) {
 		"no claim yet":                 {have: sized("1Gi"), size: "2Gi", refusal: "until its claim is bound"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			seen := disk{volume: volumeOf(t, c.have, succeeded)}
+			seen := disk.State{Volume: volumeOf(t, c.have, succeeded)}
 			if c.request != "" {
-				seen.claim = boundClaim(t, owned+`, annotations: {P.import.source: http}`, c.request, c.mode)
+				seen.Claim = boundClaim(t, owned+`, annotations: {P.import.source: http}`, c.request, c.mode)
 			}
 			p, err := planFor(t, sized(c.size), seen)
 			pvctest.ExpectRefusal(t, err, c.refusal)
-			if got := kube.ObjectOf(p.claim.change.After).Text("spec.resources.requests.storage"); got != c.want || !p.volume.change.Empty() {
-				t.Errorf("it would write %+v", p.diff())
+			if got := kube.ObjectOf(p.Claim.Change.After).Text("spec.resources.requests.storage"); got != c.want || !p.Volume.Change.Empty() {
+				t.Errorf("it would write %+v", p.Diff())
 			}
 		})
 	}
@@ -191,14 +192,14 @@ func TestPlanCheckpoints(t *testing.T) {
 		"a cold import":         {want: two, refusal: "no warm import"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := planFor(t, c.want, disk{volume: volumeOf(t, fromVDDK+c.have, c.status)})
+			p, err := planFor(t, c.want, disk.State{Volume: volumeOf(t, fromVDDK+c.have, c.status)})
 			pvctest.ExpectRefusal(t, err, c.refusal)
 			var links []string
-			after := volumeFrom(p.volume.change.After)
+			after := disk.VolumeFrom(p.Volume.Change.After)
 			for _, item := range after.Get("spec.checkpoints").Array() {
 				links = append(links, item.Get("previous").Str+">"+item.Get("current").Str)
 			}
-			if isFinal(after) {
+			if disk.IsFinal(after) {
 				links = append(links, "final")
 			}
 			if got := strings.Join(links, " "); got != c.patch {

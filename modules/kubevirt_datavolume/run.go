@@ -5,83 +5,79 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
+	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/dependents"
+	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/readiness"
-	"settle/pkg/wait"
+	"settle/pkg/kube/watch"
+	"settle/pkg/plan"
 	"settle/pkg/web"
 )
 
-// conflictLimit is how long a write is planned again while others keep changing the disk.
-const conflictLimit = 30 * time.Second
-
 type job struct {
-	run                 *ansible.Run
+	diskjob.Job
 	options             *options
 	result              *result
-	client              *kube.Client
 	volumeRef, claimRef kube.Ref
-	// disk holds the latest versions that were seen.
-	disk
-	budget *readiness.Budget
+	// State holds the latest versions that were seen.
+	disk.State
+	done progress
 }
 
-func run(ctx context.Context, run *ansible.Run, options *options, result *result) error {
+func manage(ctx context.Context, run *ansible.Run, options *options, result *result) (err error) {
 	j := &job{
-		run: run, options: options, result: result, budget: &readiness.Budget{Seconds: options.WaitTimeout},
+		options: options, result: result,
 		volumeRef: cdi.DataVolumes.In(options.Namespace).Named(options.Name), claimRef: kube.Claims.In(options.Namespace).Named(options.Name),
 	}
-	defer j.report()
+	j.Job = diskjob.Job{
+		Run: run, Waits: options.Wait, Budget: watch.Budget{Seconds: options.WaitTimeout}, MaxRestarts: options.MaxImportRestarts,
+		Subject: "the disk " + j.volumeRef.String(), Noun: "the disk", ForceOption: "force",
+	}
+	defer func() {
+		result.Result, result.Claim, result.Duration = j.Volume.Tree(), j.Claim.JSON.Tree(), int(j.Budget.Spent.Seconds())
+	}()
 	// Validate has refused a bad spec, unless the task only deletes.
 	wanted, _ := options.wanted()
 	j.maskSecrets(wanted)
-	var err error
-	if j.client, err = kube.Open(ctx, options.Connection, run); err != nil {
+	if j.Client, err = kube.Open(ctx, options.Connection, run); err != nil {
 		return err
 	}
-	op := opCreate
+	op := disk.OpCreate
 	if options.State == "absent" {
-		op, err = opDelete, j.ensureAbsent(ctx)
+		op = disk.OpDelete
+		result.Outcome, err = j.EnsureAbsent(ctx, j.findUnused, j.remains, j.awaitGone)
 	} else {
 		err = j.ensurePresent(ctx, wanted)
 	}
 	if run.CheckMode && errors.Is(err, errNoCDI) {
-		result.Outcome = notWaited
+		result.Outcome = diskjob.NotWaited
 		return run.Predict(op, j.volumeRef.String(), err)
 	}
 	return err
 }
 
-func (j *job) report() {
-	j.result.Result, j.result.Claim = j.volume.Tree(), j.claim.JSON.Tree()
-	j.result.Duration = int(j.budget.Spent.Seconds())
-}
-
 // observe reads the claim first. A claim that has an owner then proves that a missing DataVolume was deleted, and is not yet to come.
 func (j *job) observe(ctx context.Context) error {
-	j.run.Step(ansible.OpLookup)
-	claim, err := j.client.Get(ctx, j.claimRef)
+	claim, err := j.ReadClaim(ctx, j.claimRef)
 	if err != nil {
-		return requestFailed(kube.AtConnect(err))
+		return requestFailed(err)
 	}
-	j.keepClaim(claim)
-	volume, err := j.client.Get(ctx, j.volumeRef)
+	j.Claim = claim
+	volume, err := j.Client.Get(ctx, j.volumeRef)
 	if web.Status(err) == http.StatusNotFound {
-		return cdiMissing()
+		return ansible.Diagnose(errNoCDI, "cdi_missing", nil)
 	}
 	j.keepVolume(volume)
 	return requestFailed(err)
 }
 
 var errNoCDI = errors.New("CDI is not installed: the cluster has no DataVolumes of " + cdi.APIVersion)
-
-func cdiMissing() error { return ansible.Diagnose(errNoCDI, "cdi_missing", nil) }
 
 func requestFailed(err error) error {
 	if err == nil {
@@ -92,50 +88,37 @@ func requestFailed(err error) error {
 
 // keepVolume takes a newer version. It may hold secrets that this task was not given.
 func (j *job) keepVolume(object kube.Object) {
-	j.volume = cdi.DataVolume{Object: object}
-	j.maskSecrets(j.volume)
+	j.Volume = cdi.DataVolume{Object: object}
+	j.maskSecrets(j.Volume)
 }
 
 func (j *job) maskSecrets(volume cdi.DataVolume) {
-	_, source := sourceOf(volume)
-	j.run.AddURL(source.Text("url"))
+	_, source := disk.SourceOf(volume)
+	j.Run.AddURL(source.Text("url"))
 	for _, secret := range volume.Secrets() {
-		j.run.AddSecret(secret)
+		j.Run.AddSecret(secret)
 	}
 }
 
-func (j *job) keepClaim(object kube.Object) {
-	j.claim = pvc.ClaimOf(object)
-	cdi.MaskSecrets(j.run, j.claim)
-}
-
-// retryConflicts repeats observe, plan and apply when a write finds that the disk has changed under it.
-func retryConflicts(ctx context.Context, attempt func() error) error {
-	return wait.RetryConflicts(ctx, conflictLimit, func(err error) bool { return errors.Is(err, errConflict) }, attempt)
-}
+func (j *job) keepClaim(object kube.Object) { j.Claim = j.ClaimOf(object) }
 
 func (j *job) ensurePresent(ctx context.Context, wanted cdi.DataVolume) error {
-	var done progress
-	err := retryConflicts(ctx, func() error {
-		p, err := j.prepare(ctx, wanted)
-		if err != nil {
-			return err
-		}
-		return j.apply(ctx, p, &done)
-	})
+	err := plan.Converge(ctx, j.Run,
+		func(ctx context.Context) (situation, error) { return j.read(ctx, wanted) },
+		func(seen situation) (plan.Plan, error) { return j.plan(wanted, seen) })
 	if err != nil {
 		return err
 	}
-	if j.run.CheckMode || !j.options.Wait {
-		j.result.Outcome = notWaited
+	if !j.WillWait() {
+		j.result.Outcome = diskjob.NotWaited
 		return nil
 	}
-	outcome, err := j.awaitReady(ctx, done)
+	outcome, err := j.awaitReady(ctx)
 	switch {
-	case outcome == readiness.AwaitingPodRestart:
-		outcome = readiness.Resized
-		j.run.Warn("The volume has grown. Its file system grows when a node next mounts it.")
-	case outcome == readiness.AwaitingConsumer && j.volume.Work() == cdi.Clone && !j.volume.Succeeded():
+	case outcome == claimstate.AwaitingPodRestart:
+		outcome = claimstate.Resized
+		j.Run.Warn("The volume has grown. Its file system grows when a node next mounts it.")
+	case outcome == claimstate.AwaitingConsumer && j.Volume.Work() == cdi.Clone && !j.Volume.Succeeded():
 		err = j.checkSourceRemains(ctx)
 	}
 	if err == nil {
@@ -144,89 +127,96 @@ func (j *job) ensurePresent(ctx context.Context, wanted cdi.DataVolume) error {
 	return err
 }
 
-// prepare reads the disk and plans its writes.
-func (j *job) prepare(ctx context.Context, wanted cdi.DataVolume) (plan, error) {
-	if err := j.observe(ctx); err != nil {
-		return plan{}, err
-	}
-	switch awaited, err := j.comesFromElsewhere(ctx, wanted); {
-	case err != nil:
-		return plan{}, requestFailed(err)
-	case awaited && j.run.CheckMode:
-		return plan{}, j.run.Predict(opPatch, j.volumeRef.String(), errors.New("the disk does not exist"))
-	case awaited:
-		if err := j.awaitCreation(ctx); err != nil {
-			return plan{}, err
-		}
-	case j.isLeaving():
-		if err := j.waitOut(ctx, wanted); err != nil {
-			return plan{}, err
-		}
-	}
-	p, err := j.makePlan(ctx, wanted)
-	if err != nil && expectsDisk(wanted) && !j.volume.Exists() && !j.claim.Exists() {
-		err = fmt.Errorf("%w. If someone else makes it, give wait_for_creation: true", err)
-		return plan{}, j.run.Predict(opPatch, j.volumeRef.String(), err)
-	}
-	if err != nil {
-		return p, err
-	}
-	for _, warning := range p.warnings {
-		j.run.Warn("%s", warning)
-	}
-	return p, nil
+// situation is what a plan is made from, besides the job's State.
+type situation struct {
+	overheads overhead.Table
+	// awaited says that a real run would wait until someone else has made the disk.
+	awaited bool
 }
 
-// makePlan is planPresent, with the reads that only some plans need.
-func (j *job) makePlan(ctx context.Context, wanted cdi.DataVolume) (p plan, err error) {
-	var overheads overhead.Table
-	if j.needsOverheads(wanted) {
-		if overheads, err = overhead.Read(ctx, j.run, j.client); err != nil {
-			return p, requestFailed(err)
-		}
+func (j *job) read(ctx context.Context, wanted cdi.DataVolume) (seen situation, err error) {
+	if err := j.observe(ctx); err != nil {
+		return seen, err
 	}
-	switch p, err = planPresent(wanted, j.disk, overheads); {
-	case err != nil:
-	case p.claim.op == opResize:
-		err = pvc.Refuse("resize_impossible", pvc.CheckExpansion(ctx, j.client, j.claim.Class()))
-	case p.volume.op == opCreate:
+	switch seen.awaited, err = j.comesFromElsewhere(ctx, wanted); {
+	case err != nil, seen.awaited && j.Run.CheckMode:
+		return seen, requestFailed(err)
+	case seen.awaited:
+		seen.awaited, err = false, j.awaitCreation(ctx)
+	case j.IsLeaving():
+		err = j.waitOut(ctx, wanted)
+	}
+	if err != nil || !j.NeedsOverheads(wanted) {
+		return seen, err
+	}
+	seen.overheads, err = overhead.Read(ctx, j.Run, j.Client)
+	return seen, requestFailed(err)
+}
+
+func (j *job) plan(wanted cdi.DataVolume, seen situation) (plan.Plan, error) {
+	missing := func(err error) (plan.Plan, error) {
+		return plan.Plan{Missing: err, Writes: []plan.Write{{Op: disk.OpPatch, Target: j.volumeRef.String()}}}, nil
+	}
+	if seen.awaited {
+		return missing(errors.New("the disk does not exist"))
+	}
+	p, err := disk.Plan(wanted, j.State, seen.overheads)
+	if err != nil && !j.Volume.Exists() && !j.Claim.Exists() && disk.IsExpected(wanted) {
+		return missing(fmt.Errorf("%w. If someone else makes it, give wait_for_creation: true", err))
+	}
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	prepare := plan.Write{Procedure: func(ctx context.Context) error { return j.prepare(ctx, wanted, p) }}
+	return plan.Of(append([]plan.Write{prepare}, j.writes(p)...)...), nil
+}
+
+// prepare makes the checks and the waits that only some edits need, and then shows the edits in the result.
+func (j *job) prepare(ctx context.Context, wanted cdi.DataVolume, p disk.Edits) (err error) {
+	switch {
+	case p.Claim.Op == disk.OpResize:
+		err = pvc.Refuse("resize_impossible", pvc.CheckExpansion(ctx, j.Client, j.Claim.Class()))
+	case p.Volume.Op == disk.OpCreate:
 		// An adopted claim is not filled from the source.
-		if !j.claim.Exists() {
+		if !j.Claim.Exists() {
 			err = j.guardSource(ctx, wanted)
 		}
-		if err == nil && j.run.CheckMode {
-			err = j.dryRun(ctx, p.volume.target)
+		if err == nil && j.Run.CheckMode {
+			err = j.dryRun(ctx, p.Volume)
 		}
 	}
-	return p, err
+	if err == nil {
+		j.show(p)
+	}
+	return err
 }
 
 // comesFromElsewhere reports a missing disk that the task is to wait for: it says so, or it could not make the disk and a VM will.
 func (j *job) comesFromElsewhere(ctx context.Context, wanted cdi.DataVolume) (bool, error) {
 	switch {
-	case j.isPresent():
+	case j.IsPresent():
 		return false, nil
 	case j.options.WaitForCreation:
 		return true, nil
-	case !j.options.Wait || !expectsDisk(wanted):
+	case !j.Waits || !disk.IsExpected(wanted):
 		return false, nil
 	}
-	return dependents.HasTemplate(ctx, j.client, j.volumeRef)
+	return dependents.HasTemplate(ctx, j.Client, j.volumeRef)
 }
 
 // waitOut returns once a disk that is being deleted has made room for a new one. Check mode assumes that it will.
 func (j *job) waitOut(ctx context.Context, wanted cdi.DataVolume) error {
 	// A DataVolume that CDI is collecting leaves its claim behind.
-	staysBehind := disk{claim: j.claim}.isCollected()
-	if !staysBehind && (checkComplete(wanted) != nil || !j.options.Wait) {
+	staysBehind := disk.State{Claim: j.Claim}.IsCollected()
+	if !staysBehind && (disk.CheckComplete(wanted) != nil || !j.Waits) {
 		return pvc.Refuse("datavolume_deleted", fmt.Errorf("the disk %s is being deleted. To make it again once it is gone, give wait: true and all that a new disk needs", j.volumeRef))
 	}
-	if !staysBehind && !j.run.CheckMode {
+	if !staysBehind && !j.Run.CheckMode {
 		return j.awaitGone(ctx)
 	}
-	j.volume = cdi.DataVolume{}
-	if j.isLeaving() {
-		j.claim = pvc.Claim{}
+	j.Volume = cdi.DataVolume{}
+	if j.IsLeaving() {
+		j.Claim = pvc.Claim{}
 	}
 	return nil
 }

@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/ansible"
-	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/readiness"
 	"settle/pkg/wait"
 )
 
@@ -19,10 +18,10 @@ func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
 	found := j.findOrigin(ctx, clone, &pvc.Evidence{})
 	source := found.claim
 	isAtRisk := func() bool { return cdi.AwaitsFilling(source) && cdi.DataVolumeOf(source) == "" }
-	if missing := found.missing(); missing != nil && j.run.CheckMode {
-		j.run.WarnUnvalidated(missing)
+	if missing := found.missing(); missing != nil && j.Run.CheckMode {
+		j.Run.WarnUnvalidated(missing)
 	}
-	misfit, err := j.findMisfit(ctx, clone, claimOf(clone), found)
+	misfit, err := j.findMisfit(ctx, clone, disk.ClaimOf(clone), found)
 	switch {
 	case err != nil:
 		return err
@@ -31,30 +30,17 @@ func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
 	case !isAtRisk(), found.bindsLate:
 		return pvc.Refuse("clone_source_unfilled", found.awaitsConsumer())
 	}
-	if j.run.CheckMode || !j.options.Wait {
-		return cdi.RefuseEmptySource(j.run, found.ref, source)
+	if !j.WillWait() {
+		return cdi.RefuseEmptySource(j.Run, found.ref, source)
 	}
-	var seen readiness.History
-	w := readiness.ForClaim(j.run, j.client, j.budget, &source, &seen, readiness.WhySourceIsEmpty)
-	w.FailurePrefix = fmt.Sprintf("the disk %s was not cloned, because its source %s was not filled", j.volumeRef, found.ref)
-	w.Objects = []readiness.Watched{{Ref: found.ref, See: func(object kube.Object) {
-		source = pvc.ClaimOf(object)
-		cdi.MaskSecrets(j.run, source)
-	}}}
-	_, err = w.Until(ctx, func(ctx context.Context) wait.Verdict {
-		if source.Exists() && !isAtRisk() {
-			return wait.Done
-		}
-		return w.JudgeSource(ctx, source, &seen, j.options.MaxImportRestarts)
-	})
-	return err
+	return j.AwaitSource(ctx, found.ref, &source, func() bool { return source.Exists() && !isAtRisk() })
 }
 
 // findMisfit is checkFits, with CDI's configuration if the answer depends on it.
 func (j *job) findMisfit(ctx context.Context, clone cdi.DataVolume, target pvc.Claim, source origin) (misfit, err error) {
 	var overheads overhead.Table
 	if source.mayBeTooLarge(clone) {
-		if overheads, err = overhead.Read(ctx, j.run, j.client); err != nil {
+		if overheads, err = overhead.Read(ctx, j.Run, j.Client); err != nil {
 			return nil, requestFailed(err)
 		}
 	}
@@ -64,11 +50,11 @@ func (j *job) findMisfit(ctx context.Context, clone cdi.DataVolume, target pvc.C
 // checkSourceRemains comes after a clone has been found to await its consumer. CDI looks at the source only when that
 // comes, so the clone shows nothing of a source that is gone, stays empty or is too large.
 func (j *job) checkSourceRemains(ctx context.Context) error {
-	found := j.findOrigin(ctx, j.volume, &pvc.Evidence{})
+	found := j.findOrigin(ctx, j.Volume, &pvc.Evidence{})
 	w := j.newWaiter(notReady, "")
 	// The source is polled, since the right to get it is all that this asks of its namespace.
 	w.EverySecond = func(ctx context.Context) {
-		if again := j.findOrigin(ctx, j.volume, &pvc.Evidence{}); ctx.Err() == nil {
+		if again := j.findOrigin(ctx, j.Volume, &pvc.Evidence{}); ctx.Err() == nil {
 			found = again
 		}
 	}
@@ -80,7 +66,7 @@ func (j *job) checkSourceRemains(ctx context.Context) error {
 	if _, err := w.Until(ctx, func(context.Context) wait.Verdict { return found.judge() }); err != nil {
 		return err
 	}
-	misfit, err := j.findMisfit(ctx, j.volume, j.claim, found)
+	misfit, err := j.findMisfit(ctx, j.Volume, j.Claim, found)
 	if misfit != nil {
 		return ansible.Diagnose(fmt.Errorf("the disk %s can never be filled: %w", j.volumeRef, misfit), "clone_impossible", nil)
 	}

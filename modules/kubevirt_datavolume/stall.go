@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/clock"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/wait"
@@ -22,15 +23,15 @@ type stall struct {
 	patience time.Duration
 }
 
-func stallOf(now disk, maxRestarts int64) stall {
-	switch cloneError := cdi.CloneError(now.claim); {
-	case !now.volume.Exists(), now.volume.Succeeded():
+func stallOf(now disk.State, maxRestarts int64) stall {
+	switch cloneError := cdi.CloneError(now.Claim); {
+	case !now.Volume.Exists(), now.Volume.Succeeded():
 	case cloneError != "":
 		return stall{cloneError, startGrace}
-	case now.volume.LacksImage():
+	case now.Volume.LacksImage():
 		return stall{"no image", timeToRetry(max(maxRestarts, 1))}
-	case now.claim.Pending() && slices.Contains([]string{"", cdi.PhasePending}, now.volume.Phase()):
-		return stall{summarize(now) + now.volume.Condition("Ready").Message, startGrace}
+	case now.Claim.Pending() && slices.Contains([]string{"", cdi.PhasePending}, now.Volume.Phase()):
+		return stall{summarize(now) + now.Volume.Condition("Ready").Message, startGrace}
 	}
 	return stall{}
 }
@@ -44,16 +45,16 @@ func timeToRetry(retries int64) time.Duration {
 }
 
 // whyStalled finds what ends the wait once a stall has outlasted its patience. Otherwise it returns the zero Verdict.
-func whyStalled(now disk, facts evidence) wait.Verdict {
+func whyStalled(now disk.State, facts evidence) wait.Verdict {
 	switch {
-	case cdi.CloneError(now.claim) != "":
+	case cdi.CloneError(now.Claim) != "":
 		// A quota may have room again later.
 		if failure := populatorError(now, facts); failure.Over() {
 			return failure
 		}
 		return wait.Verdict{}
-	case now.volume.LacksImage():
-		return final(now.volume.WorkerProblem(facts.Evidence))
+	case now.Volume.LacksImage():
+		return final(now.Volume.WorkerProblem(facts.Evidence))
 	}
 	return final(whatIsLacking(now, facts))
 }
@@ -66,33 +67,33 @@ func final(found wait.Verdict) wait.Verdict {
 }
 
 // populatorError explains a clone that CDI's populator keeps trying to start. Its DataVolume shows no failed phase and no restarts.
-func populatorError(now disk, facts evidence) wait.Verdict {
-	said := cdi.CloneError(now.claim)
+func populatorError(now disk.State, facts evidence) wait.Verdict {
+	said := cdi.CloneError(now.Claim)
 	switch {
 	case said == "":
 		return wait.Verdict{}
 	case strings.Contains(said, "exceeded quota"):
 		return wait.NotYet("cdi_blocked", "CDI cannot start the clone: %s", said)
 	case facts.Latest(cloneInvalid).Reason != "":
-		return final(cloneRefused(now.volume, said))
+		return final(cloneRefused(now.Volume, said))
 	}
 	return wait.Never("clone_failed", "CDI's clone keeps failing: %s", said)
 }
 
 // invalidClone finds a clone that CDI makes no claim for. Older releases say so only in an event.
-func invalidClone(now disk, facts evidence) wait.Verdict {
-	ready := now.volume.Condition("Ready")
+func invalidClone(now disk.State, facts evidence) wait.Verdict {
+	ready := now.Volume.Condition("Ready")
 	event := facts.Latest(cloneInvalid)
 	// An event outlives its cause, so it counts only while the status says nothing else.
-	isUnexplained := !now.claim.Exists() && ready.Reason == "" && slices.Contains([]string{"", cdi.PhasePending}, now.volume.Phase())
+	isUnexplained := !now.Claim.Exists() && ready.Reason == "" && slices.Contains([]string{"", cdi.PhasePending}, now.Volume.Phase())
 	said := cmp.Or(ready.Message, event.Message)
 	if (ready.Reason == cloneInvalid || isUnexplained && event.Reason != "") && !cdi.AwaitsSnapshot(said) {
-		return cloneRefused(now.volume, said)
+		return cloneRefused(now.Volume, said)
 	}
 	return wait.Verdict{}
 }
 
 func cloneRefused(volume cdi.DataVolume, said string) wait.Verdict {
-	kind, settings := sourceOf(volume)
-	return wait.NotYet("clone_impossible", "CDI refuses to clone its %s %s: %s", sourceNoun(kind), referenceIn(settings, volume), said)
+	kind, settings := disk.SourceOf(volume)
+	return wait.NotYet("clone_impossible", "CDI refuses to clone its %s %s: %s", sourceNoun(kind), disk.ReferenceIn(settings, volume), said)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/kube/pvc/pvctest"
@@ -47,11 +48,11 @@ func TestStalls(t *testing.T) {
 			annotations: `cdi.kubevirt.io/clonePhase: Pending`, early: "image_pull_failed", atDeadline: "image_pull_failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			now := disk{volume: volumeOf(t, cloneOfGolden, c.status)}
+			now := disk.State{Volume: volumeOf(t, cloneOfGolden, c.status)}
 			if c.annotations != "" {
-				now.claim = pvctest.Claim(t, "Pending", c.annotations, clonePopulator)
+				now.Claim = pvctest.Claim(t, "Pending", c.annotations, clonePopulator)
 			}
-			facts := evidenceFrom(now, pvc.EvidenceFrom(now.claim, ""))
+			facts := evidenceFrom(now, pvc.EvidenceFrom(now.Claim, ""))
 			facts.Events = []kube.Event{{Reason: c.event, Message: "it does not fit"}}
 			if got := judge(now, history{}, 3); got.Over() {
 				t.Errorf("it ends at once with %+v", got)
@@ -67,8 +68,8 @@ func TestStalls(t *testing.T) {
 }
 
 func TestAPopulatorsErrorsAreNoCrashes(t *testing.T) {
-	failing := disk{volumeOf(t, cloneOfGolden, erring), pvctest.Claim(t, "Pending", populatorSays("the object has been modified"), clonePopulator)}
-	working := disk{volumeOf(t, cloneOfGolden, `phase: CloneInProgress`), pvctest.Claim(t, "Pending", `cdi.kubevirt.io/clonePhase: HostClone`, clonePopulator)}
+	failing := disk.State{Volume: volumeOf(t, cloneOfGolden, erring), Claim: pvctest.Claim(t, "Pending", populatorSays("the object has been modified"), clonePopulator)}
+	working := disk.State{Volume: volumeOf(t, cloneOfGolden, `phase: CloneInProgress`), Claim: pvctest.Claim(t, "Pending", `cdi.kubevirt.io/clonePhase: HostClone`, clonePopulator)}
 	var seen history
 	for range 5 {
 		seen.note(working)

@@ -7,9 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/readiness"
 	"settle/pkg/wait"
 )
 
@@ -18,7 +19,7 @@ const cloneInvalid = "CloneValidationFailed"
 
 // history is what the wait remembers. The DataVolume and its claim each tell of the worker, and either may be the first to.
 type history struct {
-	claim  readiness.History
+	claim  claimstate.History
 	volume cdi.History
 	// pauseIsOld says that the phase Paused dates from before this task's new checkpoint.
 	pauseIsOld bool
@@ -27,13 +28,13 @@ type history struct {
 	stagingUnread bool
 }
 
-func (h *history) note(now disk) {
-	h.claim.Note(now.claim)
+func (h *history) note(now disk.State) {
+	h.claim.Note(now.Claim)
 	// A populator's own errors look like crashes on the DataVolume, and only the claim tells them apart.
-	if !cdi.UsesPopulator(now.claim) || now.volume.Work() != cdi.Clone {
-		h.volume.NoteDataVolume(now.volume)
+	if !cdi.UsesPopulator(now.Claim) || now.Volume.Work() != cdi.Clone {
+		h.volume.NoteDataVolume(now.Volume)
 	}
-	h.pauseIsOld = h.pauseIsOld && now.volume.Phase() == cdi.PhasePaused
+	h.pauseIsOld = h.pauseIsOld && now.Volume.Phase() == cdi.PhasePaused
 }
 
 func (h *history) workerMessage() string {
@@ -42,9 +43,9 @@ func (h *history) workerMessage() string {
 
 // judge is pure. A pending verdict has no cause, since finding one takes more reads; see diagnose.
 // The two objects come from separate watches, so a success needs both to agree.
-func judge(now disk, seen history, maxRestarts int64) wait.Verdict {
-	volume, claim := now.volume, now.claim
-	if now.isCollected() {
+func judge(now disk.State, seen history, maxRestarts int64) wait.Verdict {
+	volume, claim := now.Volume, now.Claim
+	if now.IsCollected() {
 		return cmp.Or(lost(claim), judgeFilled(now, seen))
 	}
 	if failure := cmp.Or(lost(claim), deadEnd(now), workFailure(now, seen, maxRestarts)); failure.Over() {
@@ -57,62 +58,62 @@ func judge(now disk, seen history, maxRestarts int64) wait.Verdict {
 	case volume.Succeeded() && (claim.Pending() || !cdi.WorkerIsDue(claim)):
 		return judgeFilled(now, seen)
 	}
-	if resize := readiness.JudgeResize(claim); resize.Status != wait.Ready {
+	if resize := claimstate.JudgeResize(claim); resize.Status != wait.Ready {
 		return resize
 	}
 	return judgeUnfilled(now, seen)
 }
 
-func judgeFilled(now disk, seen history) wait.Verdict {
-	switch claim := now.claim; {
-	case !claim.Bound() && seen.claim.WaitsForConsumer && !readiness.AboutToBind(claim):
-		return readiness.Ready(readiness.AwaitingConsumer)
+func judgeFilled(now disk.State, seen history) wait.Verdict {
+	switch claim := now.Claim; {
+	case !claim.Bound() && seen.claim.WaitsForConsumer && !claimstate.AboutToBind(claim):
+		return claimstate.Ready(claimstate.AwaitingConsumer)
 	case !claim.Bound():
 		return wait.Verdict{}
 	case seen.claim.Resizing:
-		return readiness.JudgeResize(claim)
-	case now.isAdopted():
-		return readiness.Ready(adopted)
+		return claimstate.JudgeResize(claim)
+	case now.IsAdopted():
+		return claimstate.Ready(adopted)
 	}
-	return readiness.Ready(readiness.Populated)
+	return claimstate.Ready(claimstate.Populated)
 }
 
 // awaitsConsumer reports whether CDI leaves the disk empty until a pod uses it.
-func (d disk) awaitsConsumer() bool {
-	phase := d.volume.Phase()
+func awaitsConsumer(d disk.State) bool {
+	phase := d.Volume.Phase()
 	// Without populators, the phase also shows for a moment when immediate binding was asked for.
 	return (phase == cdi.PhaseWaitForFirstConsumer || phase == cdi.PhasePendingPopulation) &&
-		!d.volume.Annotation(cdi.ImmediateBinding).Exists() && d.claim.Pending() && !readiness.AboutToBind(d.claim)
+		!d.Volume.Annotation(cdi.ImmediateBinding).Exists() && d.Claim.Pending() && !claimstate.AboutToBind(d.Claim)
 }
 
 // judgeUnfilled finds the states in which CDI waits for someone else.
-func judgeUnfilled(now disk, seen history) wait.Verdict {
-	volume, claim := now.volume, now.claim
+func judgeUnfilled(now disk.State, seen history) wait.Verdict {
+	volume, claim := now.Volume, now.Claim
 	switch volume.Phase() {
 	case cdi.PhaseUploadReady:
 		if uploaded := cdi.WorkOf(claim) != cdi.NoWork && !cdi.WorkerIsDue(claim); !uploaded {
-			return readiness.Ready(readiness.UploadReady)
+			return claimstate.Ready(claimstate.UploadReady)
 		}
 	case cdi.PhaseWaitForFirstConsumer, cdi.PhasePendingPopulation:
-		if now.awaitsConsumer() {
-			return readiness.Ready(readiness.AwaitingConsumer)
+		if awaitsConsumer(now) {
+			return claimstate.Ready(claimstate.AwaitingConsumer)
 		}
 	case cdi.PhasePaused:
-		if !isFinal(volume) && hasCaughtUp(now, seen) {
-			return readiness.Ready(paused)
+		if !disk.IsFinal(volume) && hasCaughtUp(now, seen) {
+			return claimstate.Ready(paused)
 		}
 	}
 	return wait.Verdict{}
 }
 
 // hasCaughtUp reports whether the last checkpoint is copied. CDI also shows Paused between two that it has been given.
-func hasCaughtUp(now disk, seen history) bool {
-	for _, claim := range []pvc.Claim{seen.staging, now.claim} {
+func hasCaughtUp(now disk.State, seen history) bool {
+	for _, claim := range []pvc.Claim{seen.staging, now.Claim} {
 		if cdi.TracksCheckpoints(claim) {
-			return cdi.HasCopied(claim, lastCheckpoint(now.volume))
+			return cdi.HasCopied(claim, disk.LastCheckpoint(now.Volume))
 		}
 	}
-	return now.claim.Exists() && !seen.stagingUnread && !seen.pauseIsOld
+	return now.Claim.Exists() && !seen.stagingUnread && !seen.pauseIsOld
 }
 
 func lost(claim pvc.Claim) wait.Verdict {
@@ -123,14 +124,14 @@ func lost(claim pvc.Claim) wait.Verdict {
 }
 
 // deadEnd finds a DataVolume that CDI will never start.
-func deadEnd(now disk) wait.Verdict {
-	volume := now.volume
+func deadEnd(now disk.State) wait.Verdict {
+	volume := now.Volume
 	switch ready := volume.Condition("Ready"); {
 	case ready.Reason == cloneInvalid && !strings.Contains(ready.Message, "snapshot") && !cdi.AwaitsSnapshot(ready.Message):
 		// CDI also refuses a snapshot that was made a moment ago, so that one gets startGrace.
 		return final(cloneRefused(volume, ready.Message))
-	case now.isBlocked() && volume.Reconciled():
-		return wait.Never("claim_exists", "%s", foreignClaim(now.claim))
+	case now.IsBlocked() && volume.Reconciled():
+		return wait.Never("claim_exists", "%s", disk.ForeignClaim(now.Claim))
 	}
 	return wait.Verdict{}
 }
@@ -142,23 +143,23 @@ func sourceNoun(kind string) string {
 	return "source"
 }
 
-func workFailure(now disk, seen history, maxRestarts int64) wait.Verdict {
-	if now.volume.Succeeded() {
+func workFailure(now disk.State, seen history, maxRestarts int64) wait.Verdict {
+	if now.Volume.Succeeded() {
 		return wait.Verdict{}
 	}
-	return cmp.Or(now.volume.Failure(now.claim), cdi.WorkFailure(now.claim, seen.claim.CDI, maxRestarts), seen.volume.CrashLoop(now.volume.Work(), maxRestarts))
+	return cmp.Or(now.Volume.Failure(now.Claim), cdi.WorkFailure(now.Claim, seen.claim.CDI, maxRestarts), seen.volume.CrashLoop(now.Volume.Work(), maxRestarts))
 }
 
 // summarize is the disk's state in the progress line, and in last_seen.
-func summarize(now disk) string {
-	volume, claim := now.volume, now.claim
+func summarize(now disk.State) string {
+	volume, claim := now.Volume, now.Claim
 	switch {
 	case !volume.Exists() && !claim.Exists():
 		return "absent"
-	case now.isLeaving():
+	case now.IsLeaving():
 		return "terminating"
 	case !volume.Exists(), volume.Succeeded():
-		return "claim " + readiness.Summarize(claim)
+		return "claim " + claimstate.Summarize(claim)
 	}
 	state := volume.State()
 	if running := volume.Condition("Running"); !running.True && running.Reason != "" {

@@ -5,10 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/kube/pvc/pvctest"
-	"settle/pkg/kube/readiness"
 	"settle/pkg/wait"
 )
 
@@ -39,9 +40,9 @@ var recorded = map[string]struct{ verdicts, cause, words string }{
 	"wffc-populator":                  {verdicts: "awaiting_consumer populated"},
 }
 
-func factsAt(now disk, moment pvctest.Moment, seen history) evidence {
-	facts := evidenceFrom(now, pvc.EvidenceFrom(now.claim, seen.workerMessage()))
-	facts.Events, facts.StorageClass.Name = slices.Concat(moment.ClaimWarnings, moment.VolumeWarnings), claimOf(now.volume).Class()
+func factsAt(now disk.State, moment pvctest.Moment, seen history) evidence {
+	facts := evidenceFrom(now, pvc.EvidenceFrom(now.Claim, seen.workerMessage()))
+	facts.Events, facts.StorageClass.Name = slices.Concat(moment.ClaimWarnings, moment.VolumeWarnings), disk.ClaimOf(now.Volume).Class()
 	return facts
 }
 
@@ -56,9 +57,9 @@ func TestRecordings(t *testing.T) {
 			var verdicts []string
 			var last wait.Verdict
 			for _, moment := range recordings[name].Moments {
-				now := disk{cdi.DataVolume{Object: moment.DataVolume}, moment.Claim}
-				if now.isAdopted() {
-					t.Errorf("the claim counts as adopted: %s", now.claim.JSON.Raw)
+				now := disk.State{Volume: cdi.DataVolume{Object: moment.DataVolume}, Claim: moment.Claim}
+				if now.IsAdopted() {
+					t.Errorf("the claim counts as adopted: %s", now.Claim.JSON.Raw)
 				}
 				seen.note(now)
 				facts := factsAt(now, moment, seen)
@@ -88,7 +89,7 @@ func TestAQuotaIsNamedWhileItBlocks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			at := slices.IndexFunc(recordings[name].Moments, func(m pvctest.Moment) bool { return strings.Contains(m.DataVolume.Raw, "ErrExceededQuota") })
 			moment := recordings[name].Moments[at]
-			now := disk{cdi.DataVolume{Object: moment.DataVolume}, moment.Claim}
+			now := disk.State{Volume: cdi.DataVolume{Object: moment.DataVolume}, Claim: moment.Claim}
 			if got := diagnose(now, factsAt(now, moment, history{})); got.Cause != "cdi_blocked" || !strings.Contains(got.Message, words) {
 				t.Errorf("got %+v", got)
 			}
@@ -128,14 +129,14 @@ func TestJudge(t *testing.T) {
 		},
 		"an adopted claim whose own import awaits a consumer": {
 			status: succeeded, phase: "Pending", annotations: importing,
-			seen: history{claim: readiness.History{WaitsForConsumer: true}}, want: "awaiting_consumer",
+			seen: history{claim: claimstate.History{WaitsForConsumer: true}}, want: "awaiting_consumer",
 		},
 		"a populator's claim is still unread": {spec: warm, status: `phase: Paused`, phase: "Pending", claimSpec: populator, seen: history{stagingUnread: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			now := disk{volumeOf(t, c.spec, c.status), pvctest.Claim(t, c.phase, c.annotations, c.claimSpec)}
+			now := disk.State{Volume: volumeOf(t, c.spec, c.status), Claim: pvctest.Claim(t, c.phase, c.annotations, c.claimSpec)}
 			c.seen.staging = pvctest.Claim(t, "Bound", c.staging, "")
-			c.seen.note(disk{})
+			c.seen.note(disk.State{})
 			c.seen.note(now)
 			if got := judge(now, c.seen, 3); got.Cause != c.want {
 				t.Errorf("got %+v, want %q", got, c.want)
@@ -148,7 +149,7 @@ func TestAnUnmarkedClaimIsAdoptedOnlyIfItCameFirst(t *testing.T) {
 	volume := cdi.DataVolume{Object: pvctest.Object(t, `{metadata: {creationTimestamp: "2026-01-01T00:00:05Z"}, status: {`+succeeded+`}}`)}
 	for second, want := range map[string]string{"04": "adopted", "05": "populated", "06": "populated"} {
 		claim := pvctest.Object(t, `{metadata: {name: data, creationTimestamp: "2026-01-01T00:00:`+second+`Z"}, status: {phase: Bound}}`)
-		if got := judge(disk{volume, pvc.ClaimOf(claim)}, history{}, 3); got.Cause != want {
+		if got := judge(disk.State{Volume: volume, Claim: pvc.ClaimOf(claim)}, history{}, 3); got.Cause != want {
 			t.Errorf("a claim of second %s gives %+v, want %s", second, got, want)
 		}
 	}

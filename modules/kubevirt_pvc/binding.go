@@ -5,8 +5,8 @@ import (
 
 	"settle/pkg/jsontree"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/readiness"
 )
 
 // mustAskToBind reports whether a task that gives a source, and waits, could otherwise end with an empty disk.
@@ -14,14 +14,14 @@ import (
 func (j *job) mustAskToBind(ctx context.Context, wanted tree, observed pvc.Claim) bool {
 	_, chosen := jsontree.Branch(wanted, "metadata", "annotations")[cdi.ImmediateBinding]
 	switch {
-	case chosen || !j.options.Wait || cdi.WorkOf(claimFrom(jsontree.WithoutNulls(wanted))) == cdi.NoWork:
+	case chosen || !j.Waits || cdi.WorkOf(claimFrom(jsontree.WithoutNulls(wanted))) == cdi.NoWork:
 		return false
 	case !observed.Exists():
 		return true
-	case !observed.Pending() || !cdi.AwaitsFilling(observed) || readiness.AboutToBind(observed):
+	case !observed.Pending() || !cdi.AwaitsFilling(observed) || claimstate.AboutToBind(observed):
 		return false
 	}
 	// An existing claim is spared the write if its class is known to bind at once.
-	class, _ := pvc.ReadClass(ctx, j.client, observed.Class())
+	class, _ := pvc.ReadClass(ctx, j.Client, observed.Class())
 	return class == nil || pvc.WaitsForConsumer(class)
 }

@@ -6,12 +6,6 @@ import (
 	"settle/pkg/jsontree"
 )
 
-// The outcomes that no wait for readiness gives.
-const (
-	deleted   = "deleted"
-	notWaited = "not_waited"
-)
-
 // result has community.kubevirt's keys, and outcome.
 type result struct {
 	Outcome  string          `json:"outcome,omitempty" returned:"on success" doc:"Why the wait ended: bound, awaiting_consumer, populated, upload_ready, resized, awaiting_pod_restart, deleted or not_waited."`
@@ -22,4 +16,4 @@ type result struct {
 }
 
 // Module is kubevirt_pvc.
-var Module = ansible.Define(docs, run)
+var Module = ansible.Define(docs, manage)

@@ -11,6 +11,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/dependents"
+	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
 )
 
@@ -22,15 +23,11 @@ const (
 	opDelete  = "delete"
 )
 
-// plan is the one write that a task needs, if its change is not empty.
-type plan struct {
-	op       string
-	wanted   tree
-	target   tree
-	change   jsontree.Change
-	grows    bool
-	resizes  bool
-	warnings []string
+// update is the one write that a task needs, if its change is not empty.
+type update struct {
+	diskjob.Edit
+	grows, resizes bool
+	warnings       []string
 }
 
 // updateRules are the options that say how an existing claim is compared and written.
@@ -46,19 +43,19 @@ func (o *options) updateRules() updateRules {
 func claimFrom(planned tree) pvc.Claim { return pvc.ClaimOf(kube.ObjectOf(planned)) }
 
 // planPresent is pure. observed is the zero Claim when there is no claim.
-func planPresent(wanted tree, observed pvc.Claim, rules updateRules) (plan, error) {
-	var p plan
+func planPresent(wanted tree, observed pvc.Claim, rules updateRules) (update, error) {
+	var p update
 	var err error
 	if observed.Exists() {
 		p, err = planUpdate(wanted, observed, rules)
 	} else {
 		p, err = planCreate(wanted)
 	}
-	p.wanted, p.change = wanted, jsontree.Diff(observed.JSON.Tree(), p.target)
-	if jsontree.Branch(wanted, "metadata", "annotations")[cdi.ImmediateBinding] != nil && cdi.WorkOf(claimFrom(p.target)) == cdi.NoWork {
+	p.Change = jsontree.Diff(observed.JSON.Tree(), p.Target)
+	if jsontree.Branch(wanted, "metadata", "annotations")[cdi.ImmediateBinding] != nil && cdi.WorkOf(claimFrom(p.Target)) == cdi.NoWork {
 		err = errors.Join(err, errors.New("immediate_binding needs a cdi_source: only CDI binds a claim that way"))
 	}
-	return p, errors.Join(err, checkAppLabel(wanted, observed, claimFrom(p.target)))
+	return p, errors.Join(err, checkAppLabel(wanted, observed, claimFrom(p.Target)))
 }
 
 // checkAppLabel refuses a label that would not stay.
@@ -74,9 +71,9 @@ func checkAppLabel(wanted tree, observed, target pvc.Claim) error {
 
 var errNoClaim = errors.New("the claim does not exist")
 
-func planCreate(wanted tree) (plan, error) {
-	p := plan{op: opCreate, target: jsontree.WithoutNulls(wanted)}
-	claim := claimFrom(p.target)
+func planCreate(wanted tree) (update, error) {
+	p := update{Edit: diskjob.Edit{Op: opCreate, Target: jsontree.WithoutNulls(wanted)}}
+	claim := claimFrom(p.Target)
 	var missing []string
 	size := claim.Request()
 	if !size.Given() {
@@ -93,20 +90,20 @@ func planCreate(wanted tree) (plan, error) {
 	return p, cdi.CheckClone(claim)
 }
 
-func planUpdate(wanted tree, observed pvc.Claim, rules updateRules) (plan, error) {
-	p := plan{op: opPatch, target: observed.JSON.Tree()}
-	metadata := jsontree.Branch(p.target, "metadata")
+func planUpdate(wanted tree, observed pvc.Claim, rules updateRules) (update, error) {
+	p := update{Edit: diskjob.Edit{Op: opPatch, Target: observed.JSON.Tree()}}
+	metadata := jsontree.Branch(p.Target, "metadata")
 	// CDI's webhook has made such a claim larger than it was asked for.
 	rules.atLeast = rules.atLeast || cdi.TakesStorageProfile(observed) || cdi.TakesStorageProfile(claimFrom(wanted))
 	if rules.force {
-		p.op = opReplace
+		p.Op = opReplace
 		for _, kind := range []string{"labels", "annotations"} {
 			maps.DeleteFunc(jsontree.Branch(metadata, kind), func(key string, value any) bool { return !setByController(kind, key, value) })
 		}
 	}
 	err := errors.Join(
 		updateMetadata(metadata, jsontree.Branch(wanted, "metadata"), observed),
-		p.updateSpec(jsontree.Branch(p.target, "spec"), jsontree.Branch(wanted, "spec"), observed, rules),
+		p.updateSpec(jsontree.Branch(p.Target, "spec"), jsontree.Branch(wanted, "spec"), observed, rules),
 	)
 	return p, err
 }
@@ -158,7 +155,7 @@ func addMissing(metadata tree, key string, wanted []any) {
 	}
 }
 
-func (p *plan) updateSpec(target, wanted tree, observed pvc.Claim, rules updateRules) error {
+func (p *update) updateSpec(target, wanted tree, observed pvc.Claim, rules updateRules) error {
 	var problems []error
 	for _, field := range slices.Sorted(maps.Keys(wanted)) {
 		have, want := target[field], wanted[field]
@@ -196,7 +193,7 @@ func immutable(field string, have, want any) error {
 		name, strings.Replace(values.Get("have").Raw, "null", "not set", 1), values.Get("want").Raw)
 }
 
-func (p *plan) updateResources(target tree, wanted, observed pvc.Claim, rules updateRules) error {
+func (p *update) updateResources(target tree, wanted, observed pvc.Claim, rules updateRules) error {
 	if limit := wanted.Limit(); limit.Given() && limit.Bytes != observed.Limit().Bytes {
 		var have any
 		if observed.Limit().Given() {

@@ -30,7 +30,7 @@ func TestPlanPresent(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			p, err := planPresent(pvctest.Object(t, c.wanted).Tree(), pvc.ClaimOf(pvctest.Object(t, c.have)), c.rules)
 			pvctest.ExpectRefusal(t, err, c.refusal)
-			if got := kube.ObjectOf(p.change.Patch()).Raw; err == nil && got != pvctest.Object(t, c.patch).Raw {
+			if got := kube.ObjectOf(p.Change.Patch()).Raw; err == nil && got != pvctest.Object(t, c.patch).Raw {
 				t.Errorf("the patch is %s", got)
 			}
 		})

@@ -3,95 +3,70 @@ package kubevirtpvc
 import (
 	"context"
 	"errors"
-	"time"
+	"fmt"
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/claimstate"
+	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/readiness"
-	"settle/pkg/wait"
+	"settle/pkg/kube/watch"
+	"settle/pkg/plan"
 )
 
-// conflictLimit is how long a write is planned again while others keep changing the claim.
-const conflictLimit = 30 * time.Second
-
 type job struct {
-	run     *ansible.Run
+	diskjob.Job
 	options *options
 	result  *result
-	client  *kube.Client
 	ref     kube.Ref
 	// claim is the latest version that was seen; it does not exist before its creation.
-	claim  pvc.Claim
-	budget *readiness.Budget
+	claim pvc.Claim
+	// planned is the latest plan's update.
+	planned update
 }
 
-func run(ctx context.Context, run *ansible.Run, options *options, result *result) error {
-	j := &job{run: run, options: options, result: result, ref: kube.Claims.In(options.Namespace).Named(options.Name)}
-	j.budget = &readiness.Budget{Seconds: options.WaitTimeout}
-	defer j.report()
-	wanted, err := options.wanted()
-	if err != nil {
-		return ansible.Fail(ansible.OpArgs, err)
+func manage(ctx context.Context, run *ansible.Run, options *options, result *result) (err error) {
+	j := &job{options: options, result: result, ref: kube.Claims.In(options.Namespace).Named(options.Name)}
+	j.Job = diskjob.Job{
+		Run: run, Waits: options.Wait, Budget: watch.Budget{Seconds: options.WaitTimeout}, MaxRestarts: options.MaxImportRestarts,
+		Subject: "claim " + j.ref.String(), Noun: "the claim", ForceOption: "delete_in_use",
 	}
+	defer func() { result.Result, result.Duration = j.claim.JSON.Tree(), int(j.Budget.Spent.Seconds()) }()
+	// Validate has refused a bad definition.
+	wanted, _ := options.wanted()
 	cdi.MaskSecrets(run, claimFrom(wanted))
-	if j.client, err = kube.Open(ctx, options.Connection, run); err != nil {
+	if j.Client, err = kube.Open(ctx, options.Connection, run); err != nil {
 		return err
 	}
 	if options.State == "absent" {
-		return j.ensureAbsent(ctx)
+		result.Outcome, err = j.EnsureAbsent(ctx, j.findUnused, func() bool { return j.claim.Exists() }, j.awaitGone)
+		return err
 	}
 	return j.ensurePresent(ctx, wanted)
 }
 
-func (j *job) report() {
-	j.result.Result = j.claim.JSON.Tree()
-	j.result.Duration = int(j.budget.Spent.Seconds())
-}
-
-func (j *job) observe(ctx context.Context) error {
-	j.run.Step(ansible.OpLookup)
-	claim, err := j.client.Get(ctx, j.ref)
-	j.keep(pvc.ClaimOf(claim))
-	return kube.AtConnect(err)
-}
-
 // keep takes a newer version of the claim.
-func (j *job) keep(claim pvc.Claim) {
-	j.claim = claim
-	cdi.MaskSecrets(j.run, claim)
-}
-
-// retryConflicts repeats observe, plan and apply when a write finds that the claim has changed under it.
-func retryConflicts(ctx context.Context, attempt func() error) error {
-	return wait.RetryConflicts(ctx, conflictLimit, func(err error) bool { return errors.Is(err, errConflict) }, attempt)
-}
+func (j *job) keep(object kube.Object) { j.claim = j.ClaimOf(object) }
 
 func (j *job) ensurePresent(ctx context.Context, wanted tree) error {
-	var p plan
-	err := retryConflicts(ctx, func() (err error) {
-		p, err = j.prepare(ctx, wanted)
-		if err != nil || p.change.Empty() {
-			return err
-		}
-		return j.write(ctx, p)
-	})
+	err := plan.Converge(ctx, j.Run, func(ctx context.Context) (situation, error) { return j.read(ctx, wanted) }, j.plan)
 	if err != nil {
 		return err
 	}
-	if j.run.CheckMode && !p.change.Empty() {
-		j.claim = claimFrom(p.target)
+	p := j.planned
+	if j.Run.CheckMode && !p.Change.Empty() {
+		j.claim = claimFrom(p.Target)
 	}
-	if j.run.CheckMode || !j.options.Wait {
-		j.result.Outcome = notWaited
+	if !j.WillWait() {
+		j.result.Outcome = diskjob.NotWaited
 		return nil
 	}
 	j.result.Outcome, err = j.awaitReady(ctx, p)
-	if j.result.Outcome != readiness.AwaitingConsumer || !cdi.AwaitsFilling(j.claim) {
+	if j.result.Outcome != claimstate.AwaitingConsumer || !cdi.AwaitsFilling(j.claim) {
 		return err
 	}
-	if p.op != opCreate && j.claim.Has(cdi.CloneRequest) {
+	if p.Op != opCreate && j.claim.Has(cdi.CloneRequest) {
 		if err := j.checkSourceRemains(ctx); err != nil {
 			j.result.Outcome = ""
 			return err
@@ -106,55 +81,72 @@ func (j *job) warnOfEmptyDisk() {
 	if cdi.DataVolumeOf(j.claim) == "" {
 		risk = " KubeVirt holds a VM back only for a claim that a DataVolume owns, so a VM could start on the empty disk."
 	}
-	j.run.Warn("The disk is empty: CDI's %s waits until a pod uses the claim.%s To fill it now, give immediate_binding: true.", cdi.WorkOf(j.claim), risk)
+	j.Run.Warn("The disk is empty: CDI's %s waits until a pod uses the claim.%s To fill it now, give immediate_binding: true.", cdi.WorkOf(j.claim), risk)
 }
 
-// prepare reads the claim and plans its write.
-func (j *job) prepare(ctx context.Context, wanted tree) (plan, error) {
-	if err := j.observe(ctx); err != nil {
-		return plan{}, err
+// situation is what a plan is made from. A claim that is being deleted counts as none.
+type situation struct {
+	wanted   tree
+	observed pvc.Claim
+}
+
+func (j *job) read(ctx context.Context, wanted tree) (seen situation, err error) {
+	if j.claim, err = j.ReadClaim(ctx, j.ref); err != nil {
+		return seen, err
 	}
-	observed := j.claim
-	if observed.Terminating() {
-		observed = pvc.Claim{}
+	if !j.claim.Terminating() {
+		seen.observed = j.claim
 	}
-	if j.mustAskToBind(ctx, wanted, observed) {
-		wanted = overlay(wanted, tree{"metadata": tree{"annotations": tree{cdi.ImmediateBinding: cdi.ImmediateBindingValue(true)}}})
+	seen.wanted = wanted
+	if j.mustAskToBind(ctx, wanted, seen.observed) {
+		seen.wanted = overlay(wanted, tree{"metadata": tree{"annotations": tree{cdi.ImmediateBinding: cdi.ImmediateBindingValue(true)}}})
 	}
-	p, err := planPresent(wanted, observed, j.options.updateRules())
-	j.result.Method = p.op
-	if j.claim.Terminating() && (err != nil || !j.options.Wait) {
-		return p, ansible.Failf(ansible.OpValidate, "claim %s is being deleted. To make it again once it is gone, give wait: true and all that a new claim needs", j.ref)
-	}
-	if errors.Is(err, errNoClaim) && cdi.WorkOf(claimFrom(wanted)) == cdi.NoWork {
+	return seen, nil
+}
+
+func (j *job) plan(seen situation) (plan.Plan, error) {
+	p, err := planPresent(seen.wanted, seen.observed, j.options.updateRules())
+	j.planned, j.result.Method = update{}, p.Op
+	switch {
+	case j.claim.Terminating() && (err != nil || !j.Waits):
+		return plan.Plan{}, fmt.Errorf("claim %s is being deleted. To make it again once it is gone, give wait: true and all that a new claim needs", j.ref)
+	case errors.Is(err, errNoClaim) && cdi.WorkOf(claimFrom(seen.wanted)) == cdi.NoWork:
 		// Such a task is meant for a claim that exists.
-		return plan{}, j.run.Predict(opPatch, j.ref.String(), ansible.Fail(ansible.OpValidate, err))
+		return plan.Plan{Missing: err, Writes: []plan.Write{{Op: opPatch, Target: j.ref.String()}}}, nil
+	case err != nil:
+		return plan.Plan{}, err
+	case p.Change.Empty():
+		j.result.Diff = p.Change
+		return plan.Plan{}, nil
 	}
-	if err == nil && p.grows {
-		err = pvc.CheckExpansion(ctx, j.client, j.claim.Class())
+	j.planned = p
+	prepare := plan.Write{Procedure: func(ctx context.Context) error { return j.prepare(ctx, p, seen.observed) }}
+	return plan.Plan{Writes: []plan.Write{prepare, j.write(p, seen)}, Warnings: p.warnings}, nil
+}
+
+// prepare makes the checks and the waits that only some writes need.
+func (j *job) prepare(ctx context.Context, p update, observed pvc.Claim) error {
+	if p.grows {
+		if err := pvc.CheckExpansion(ctx, j.Client, observed.Class()); err != nil {
+			return ansible.Fail(ansible.OpValidate, err)
+		}
 	}
-	if err != nil {
-		return p, ansible.Fail(ansible.OpValidate, err)
-	}
-	for _, warning := range p.warnings {
-		j.run.Warn("%s", warning)
-	}
-	if target := claimFrom(p.target); cdi.StartsClone(observed, target) {
+	if target := claimFrom(p.Target); cdi.StartsClone(observed, target) {
 		if err := j.checkSource(ctx, target); err != nil {
-			return p, err
+			return err
 		}
 	}
-	if j.run.CheckMode && p.op == opCreate {
-		if err := j.dryRun(ctx, p); err != nil {
-			return p, err
+	if j.Run.CheckMode && p.Op == opCreate {
+		if err := j.dryRun(ctx, p.Target); err != nil {
+			return err
 		}
 	}
-	if j.claim.Terminating() && !j.run.CheckMode {
+	if j.claim.Terminating() && !j.Run.CheckMode {
 		if err := j.awaitGone(ctx); err != nil {
-			return p, err
+			return err
 		}
 		j.claim = pvc.Claim{}
 	}
-	j.result.Diff = p.change
-	return p, nil
+	j.result.Diff = p.Change
+	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/pvc"
@@ -28,7 +26,7 @@ func (j *job) podQuery() kube.Query { return kube.Query{Ref: kube.Pods.In(j.ref.
 
 func (j *job) findUsers(ctx context.Context) (found users, err error) {
 	found.pods = map[string]bool{}
-	pods, listedAt, err := kube.List(ctx, j.client, j.podQuery(), kube.Decode[corev1.Pod])
+	pods, listedAt, err := kube.List(ctx, j.Client, j.podQuery(), kube.Decode[pvc.Pod])
 	found.listedAt = listedAt
 	for _, pod := range pods {
 		if j.isUser(pod) {
@@ -38,14 +36,14 @@ func (j *job) findUsers(ctx context.Context) (found users, err error) {
 	return found, err
 }
 
-func (j *job) isUser(pod *corev1.Pod) bool {
+func (j *job) isUser(pod *pvc.Pod) bool {
 	scheduled := pod.Spec.NodeName != ""
 	switch {
-	case !pvc.Mounts(pod, j.ref.Name) || cdi.Fills(pod, j.claim):
+	case !pod.Mounts(j.ref.Name) || cdi.Fills(pod, j.claim):
 		return false
-	case pvc.HasEnded(pod) || pod.DeletionTimestamp != nil:
+	case pod.HasEnded() || pod.DeletionTimestamp != nil:
 		// It no longer needs the data, but Kubernetes keeps the claim for it, which would outlast a wait.
-		return scheduled && j.options.Wait
+		return scheduled && j.Waits
 	}
 	// A claim that does not bind is deleted so that its pod can have a better one.
 	return scheduled || !j.claim.Pending()
@@ -53,9 +51,9 @@ func (j *job) isUser(pod *corev1.Pod) bool {
 
 // awaitUnused returns when the last user has gone, or someone else has deleted the claim.
 func (j *job) awaitUnused(ctx context.Context, found users) error {
-	w := j.newWaiter("claim "+j.ref.String()+" was not deleted, because it did not become free", "",
+	w := j.newWaiter(" was not deleted, because it did not become free", "",
 		func(pvc.Claim, pvc.Evidence) wait.Verdict {
-			return wait.NotYet("disk_in_use", "these pods use it: %s. Delete them first. %s", found, deleteAnyway)
+			return wait.NotYet("disk_in_use", "these pods use it: %s. Delete them first. %s", found, j.DeleteAnyway())
 		})
 	w.Summary = func() string { return "in use by " + found.String() }
 	see := func(update kube.Update) {
@@ -63,7 +61,7 @@ func (j *job) awaitUnused(ctx context.Context, found users) error {
 			clear(found.pods)
 		}
 		for _, object := range watch.Objects(update) {
-			pod := kube.Decode[corev1.Pod](object)
+			pod := kube.Decode[pvc.Pod](object)
 			delete(found.pods, pod.Name)
 			if update.Kind != kube.Deleted && j.isUser(pod) {
 				found.pods[pod.Name] = true
@@ -71,11 +69,5 @@ func (j *job) awaitUnused(ctx context.Context, found users) error {
 		}
 	}
 	w.AlsoFollow = func(ctx context.Context) { w.Loop.Watch(ctx, j.podQuery(), found.listedAt, see) }
-	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
-		if len(found.pods) == 0 || w.gone || w.claim.Terminating() {
-			return wait.Done
-		}
-		return wait.Verdict{}
-	})
-	return err
+	return w.UntilTrue(ctx, func() bool { return len(found.pods) == 0 || w.gone || w.claim.Terminating() })
 }

@@ -76,8 +76,11 @@ func (r Rules) meaning(parent, key string, value any) any {
 	return r.Meaning(parent, key, value)
 }
 
+// Merge applies a JSON merge patch to a copy of base.
+func Merge(base, patch Tree) Tree { return Rules{}.Merge(base, patch) }
+
 // WithoutNulls returns a copy that has no null field, at any depth outside lists.
-func WithoutNulls(root Tree) Tree { return Rules{}.Merge(nil, root) }
+func WithoutNulls(root Tree) Tree { return Merge(nil, root) }
 
 // clone copies the objects, and shares the lists.
 func clone(root Tree) Tree {

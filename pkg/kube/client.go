@@ -21,15 +21,11 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
+	"settle/pkg/kube/credplugin"
+	"settle/pkg/kube/kubeconfig"
 	"settle/pkg/runlog"
 	"settle/pkg/web"
 )
-
-// Reporter takes the server's warnings, and secrets found in a kubeconfig. *ansible.Run is one.
-type Reporter interface {
-	Warn(format string, args ...any)
-	AddSecret(secret string)
-}
 
 // Client talks to one API server. It is safe for concurrent use.
 type Client struct {
@@ -39,13 +35,13 @@ type Client struct {
 	Server string
 
 	http *http.Client
-	run  Reporter
+	run  kubeconfig.Reporter
 }
 
 var silenceKlog = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
 
 // Open prepares a client, with the connections and the credential that a worker has kept. It makes no request.
-func Open(ctx context.Context, connection Connection, run Reporter) (*Client, error) {
+func Open(ctx context.Context, connection Connection, run kubeconfig.Reporter) (*Client, error) {
 	silenceKlog()
 	connection, err := connection.resolve()
 	if err != nil {
@@ -58,7 +54,7 @@ func Open(ctx context.Context, connection Connection, run Reporter) (*Client, er
 	if err := connection.override(config); err != nil {
 		return nil, err
 	}
-	tlsFiles, err := readWithinLimit(config.CAFile, config.CertFile, config.KeyFile)
+	tlsFiles, err := kubeconfig.ReadWithinLimit(config.CAFile, config.CertFile, config.KeyFile)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +94,7 @@ func (c *Client) call(ctx context.Context, r request) (Object, error) {
 	if err != nil {
 		return Object{}, web.Explain(err)
 	}
-	object := Parse(string(body))
+	object := c.parse(body)
 	if !gjson.ValidBytes(body) || !object.Get("metadata").IsObject() {
 		return Object{}, c.notKubernetes()
 	}
@@ -152,5 +148,7 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	if r.body != nil {
 		outgoing.Header.Set("Content-Type", r.contentType)
 	}
-	return withPlugin(ctx, c, func(ctx context.Context) (*http.Response, error) { return c.http.Do(outgoing.WithContext(ctx)) })
+	return credplugin.Guard(ctx, c.Config, c.Server, func(ctx context.Context) (*http.Response, error) {
+		return c.http.Do(outgoing.WithContext(ctx))
+	})
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"k8s.io/client-go/rest"
 
 	"settle/pkg/ansible"
+	"settle/pkg/kube/kubeconfig"
 )
 
 // Connection holds kubernetes.core's connection options. Embed it in a module's options.
@@ -48,17 +48,10 @@ func (c Connection) server() (string, error) {
 	if !strings.Contains(host, "://") {
 		host = "https://" + host
 	}
-	if address, ok := parseAddress(host); !ok || address.Scheme != "https" && address.Scheme != "http" {
+	if address, ok := kubeconfig.ParseAddress(host); !ok || address.Scheme != "https" && address.Scheme != "http" {
 		return "", fmt.Errorf("host %q is not an http or https URL", c.Host)
 	}
 	return host, nil
-}
-
-// parseAddress refuses an @ after the host. That is a password with a bare /, ? or #, whose user would be dialled.
-// It returns no error, since the parser's quotes a part of the password.
-func parseAddress(text string) (*url.URL, bool) {
-	address, err := url.Parse(strings.TrimSpace(text))
-	return address, err == nil && address.Host != "" && !strings.Contains(address.Path+address.RawQuery+address.Fragment, "@")
 }
 
 // override lays the options over what was loaded.

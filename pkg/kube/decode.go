@@ -1,83 +1,82 @@
 package kube
 
 import (
-	"encoding/json"
-	"maps"
+	"cmp"
+	"errors"
+	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
-	"k8s.io/apimachinery/pkg/api/resource"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// Decode reads an object into a type from k8s.io/api, or into a struct of such types. It is for reading only:
-// writing the result back would lose the fields that T does not know. Those cost little, so a small T is fast on a long list.
+// Decode reads an object into the fields of a struct that have json tags. It is for reading only: writing the result
+// back would lose the rest. T may use the types of k8s.io/api, but none that holds a resource.Quantity; see Amount.
 //
-// A value that does not fit its field, such as a quantity that ParseQuantity refuses, is left zero and the rest is read.
-// Judging an object is the server's job. The zero Object gives a zero T.
+// A value that does not fit its field is left zero, and the rest is read. In an object from the server that gives
+// a warning. In a planned one it is the server's to refuse. The zero Object gives a zero T.
 func Decode[T any](object Object) *T {
-	var text strings.Builder
-	copied := 0
-	findUnreadable(gjson.Parse(object.Raw), reflect.TypeFor[T](), func(value gjson.Result) {
-		text.WriteString(object.Raw[copied:value.Index] + "null")
-		copied = value.Index + len(value.Raw)
-	})
-	text.WriteString(object.Raw[copied:])
 	decoded := new(T)
-	// The decoder skips a value of the wrong JSON type, and reports it only at the end.
-	_ = utiljson.Unmarshal([]byte(text.String()), decoded)
+	if err := fill(reflect.ValueOf(decoded).Elem(), object.Result); err != nil && object.from != nil {
+		object.from.run.Warn("A part of an object from the API server was not read: %v", err)
+	}
 	return decoded
 }
 
-// findUnreadable reports, in order, the values at which the decoder would hang or stop, and those that it would only
-// spend time to skip. It goes by the Go type, since the same text is harmless in a name or an annotation.
-func findUnreadable(value gjson.Result, into reflect.Type, report func(gjson.Result)) {
-	switch kind := into.Kind(); {
+// fill leaves the values to the JSON library, but finds them itself. The library scans the whole text twice,
+// which takes most of the time when a small struct is read from each of a thousand Deployments.
+func fill(target reflect.Value, value gjson.Result) (misfit error) {
+	switch kind := target.Kind(); {
+	case value.Type == gjson.Null:
 	case kind == reflect.Pointer:
-		findUnreadable(value, into.Elem(), report)
-	case into == reflect.TypeFor[resource.Quantity]():
-		if _, err := ParseQuantity(strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(value.Raw, `"`), `"`))); err != nil {
-			report(value)
+		made := reflect.New(target.Type().Elem())
+		if misfit = fill(made.Elem(), value); misfit == nil || !made.Elem().IsZero() {
+			target.Set(made)
 		}
-	case reflect.PointerTo(into).Implements(reflect.TypeFor[json.Unmarshaler]()):
-		if reflect.New(into).Interface().(json.Unmarshaler).UnmarshalJSON([]byte(value.Raw)) != nil {
-			report(value)
+	case kind == reflect.String && value.Type == gjson.String:
+		// The copy lets the object's text be freed.
+		target.SetString(strings.Clone(value.Str))
+	case kind == reflect.Slice && value.IsArray():
+		for _, item := range value.ForEach {
+			target.Set(reflect.Append(target, reflect.Zero(target.Type().Elem())))
+			misfit = cmp.Or(misfit, fill(target.Index(target.Len()-1), item))
 		}
-	case kind == reflect.Struct && value.IsObject():
-		fields := jsonFields(into)
+	case kind == reflect.Struct && value.IsObject() && len(jsonFields(target.Type())) > 0:
+		fields := jsonFields(target.Type())
 		for key, member := range value.ForEach {
-			if field, known := fields[key.Str]; known {
-				findUnreadable(member, field, report)
-			} else {
-				report(member)
+			if index, known := fields[key.Str]; known {
+				if err := fill(target.FieldByIndex(index), member); err != nil {
+					misfit = cmp.Or(misfit, fmt.Errorf("%s: %w", key.Str, err))
+				}
 			}
 		}
-	case kind == reflect.Map && value.IsObject(), kind == reflect.Slice && value.IsArray():
-		for _, member := range value.ForEach {
-			findUnreadable(member, into.Elem(), report)
-		}
+	case !target.CanInterface():
+		// This is an embedded struct of an unexported type.
+		return errors.New("it is not an object")
+	default:
+		return utiljson.Unmarshal([]byte(value.Raw), target.Addr().Interface())
 	}
+	return misfit
 }
 
 var jsonFieldCache sync.Map
 
-// jsonFields gives the type of each field of a struct by its JSON key, with the fields of inlined structs.
-func jsonFields(of reflect.Type) map[string]reflect.Type {
+// jsonFields gives the index of each field of a struct by its JSON key, with the fields of inlined structs.
+func jsonFields(of reflect.Type) map[string][]int {
 	if cached, ok := jsonFieldCache.Load(of); ok {
-		return cached.(map[string]reflect.Type)
+		return cached.(map[string][]int)
 	}
-	fields := map[string]reflect.Type{}
+	fields := map[string][]int{}
 	for field := range of.Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		switch {
-		case key != "":
-			fields[key] = field.Type
-		case field.Anonymous && field.Type.Kind() == reflect.Struct:
-			maps.Copy(fields, jsonFields(field.Type))
-		default:
-			fields[field.Name] = field.Type
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" {
+			fields[key] = field.Index
+		} else if field.Anonymous {
+			for key, index := range jsonFields(field.Type) {
+				fields[key] = slices.Concat(field.Index, index)
+			}
 		}
 	}
 	jsonFieldCache.Store(of, fields)

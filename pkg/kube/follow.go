@@ -119,7 +119,7 @@ func (f *follower) relay(stream *itemDecoder) error {
 		} else if err != nil {
 			return web.Explain(err)
 		}
-		object := Parse(string(event.Object))
+		object := f.client.parse(event.Object)
 		if event.Type == "ERROR" {
 			return statusError(int(object.Get("code").Int()), nil, object.Result)
 		}

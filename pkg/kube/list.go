@@ -88,7 +88,7 @@ func (c *Client) readPage(ctx context.Context, r request, visit func(Object)) (m
 		return Object{}, err
 	}
 	defer func() { _ = body.Close() }()
-	metadata, err = newItemDecoder(body).page(visit)
+	metadata, err = newItemDecoder(body).page(func(item []byte) { visit(c.parse(item)) })
 	if web.Transient(err) || web.TooLong(err) || ctx.Err() != nil && err != nil {
 		return Object{}, web.Explain(err)
 	}
@@ -116,7 +116,7 @@ func (d *itemDecoder) Decode(value any) error {
 	return d.Decoder.Decode(value)
 }
 
-func (d *itemDecoder) page(visit func(Object)) (metadata Object, err error) {
+func (d *itemDecoder) page(visit func([]byte)) (metadata Object, err error) {
 	var value json.RawMessage
 	err = d.members(func() error {
 		key, err := d.Token()
@@ -127,7 +127,7 @@ func (d *itemDecoder) page(visit func(Object)) (metadata Object, err error) {
 			return d.members(func() error {
 				err := d.Decode(&value)
 				if err == nil {
-					visit(Parse(string(value)))
+					visit(value)
 				}
 				return err
 			})

@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/transport"
 
 	"settle/pkg/ansible/kept"
+	"settle/pkg/kube/credplugin"
 )
 
 // login is what a worker keeps for its next task: the connections, and the credential that a plugin or an issuer gave.
@@ -56,13 +57,13 @@ func (c Connection) loginFor(ctx context.Context, config *rest.Config, server *u
 	}
 	kept.Keep(ctx, key, held)
 	if config.ExecProvider != nil {
-		forgetPluginOutput()
+		credplugin.ForgetOutput()
 	}
 	return held, nil
 }
 
 func newLogin(config *rest.Config) (*login, error) {
-	settings, err := transportSettings(config)
+	settings, err := credplugin.TransportSettings(config)
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +95,11 @@ func newPluginLogin(config *rest.Config, stretch string, tokenConnections http.R
 		}
 	}
 	// client-go remembers a credential for the whole process, under the plugin's settings. This one is shown only for
-	// a plugin that must prompt, and checkEntries has refused those.
+	// a plugin that must prompt, and kubeconfig.CheckEntries has refused those.
 	config.ExecProvider.StdinUnavailableMessage = rand.Text()
 	chooser, routed := &connectionChooser{shared: tokenConnections}, *config
 	routed.Wrap(chooser.before)
-	settings, err := transportSettings(&routed)
+	settings, err := credplugin.TransportSettings(&routed)
 	if err != nil {
 		return nil, err
 	}

@@ -73,12 +73,18 @@ func (r Ref) Path() string {
 
 // Object is an API object as the server sent it. Get takes a gjson path. The zero value does not exist.
 // Objects stay JSON so that fields newer than this code survive a write. Decode gives a typed view for reading.
-type Object struct{ gjson.Result }
+type Object struct {
+	gjson.Result
+	// from is the client that has read it, if one has.
+	from *Client
+}
 
 // Parse wraps an object's JSON.
 func Parse(text string) Object {
-	return Object{gjson.Parse(text)}
+	return Object{Result: gjson.Parse(text)}
 }
+
+func (c *Client) parse(text []byte) Object { return Object{gjson.Parse(string(text)), c} }
 
 // ObjectOf lets options or decoded JSON, which always encode, be read by path.
 func ObjectOf(value any) Object {
@@ -88,6 +94,9 @@ func ObjectOf(value any) Object {
 
 // Text is the string at a path, or "".
 func (o Object) Text(path string) string { return o.Get(path).String() }
+
+// Part is the object at a path.
+func (o Object) Part(path string) Object { return Object{o.Get(path), o.from} }
 
 // Name is metadata.name.
 func (o Object) Name() string { return o.Text("metadata.name") }
@@ -100,6 +109,17 @@ func (o Object) ResourceVersion() string { return o.Text("metadata.resourceVersi
 
 // Terminating reports whether the object's deletion has begun.
 func (o Object) Terminating() bool { return o.Text("metadata.deletionTimestamp") != "" }
+
+// Absence is "does not exist" or "is being deleted", or "" for an object that is there to stay.
+func (o Object) Absence() string {
+	switch {
+	case !o.Exists():
+		return "does not exist"
+	case o.Terminating():
+		return "is being deleted"
+	}
+	return ""
+}
 
 // Annotation looks up one annotation. Its Exists tells an empty value from none.
 func (o Object) Annotation(key string) gjson.Result {

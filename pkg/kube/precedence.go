@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"strings"
+
+	"settle/pkg/kube/kubeconfig"
 )
 
 // resolve drops the K8S_AUTH_* variables that would take the task to another server, or make it another user,
@@ -50,7 +52,7 @@ func (c Connection) withoutVariables() Connection {
 
 // namesKubeconfig reports whether the task gives kubeconfig or context. An empty one counts as left out.
 func (c Connection) namesKubeconfig() bool {
-	sources, err := sourcesOf(c.Kubeconfig)
+	sources, err := kubeconfig.SourcesOf(c.Kubeconfig)
 	hasKubeconfig := err != nil || len(sources) > 0
 	return hasKubeconfig && !c.FromEnvironment("kubeconfig") || c.Context != "" && !c.FromEnvironment("context")
 }

@@ -11,6 +11,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 
+	"settle/pkg/kube/kubeconfig"
 	"settle/pkg/web"
 )
 
@@ -27,7 +28,7 @@ func (c Connection) configureProxy(config *rest.Config) error {
 		choose = utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment)
 	}
 	if c.Proxy != "" {
-		address, ok := parseAddress(c.Proxy)
+		address, ok := kubeconfig.ParseAddress(c.Proxy)
 		if !ok {
 			return errors.New("proxy is not a URL such as http://HOST:PORT; a password in it must be percent-encoded")
 		}

@@ -11,6 +11,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
 	"settle/pkg/kube"
+	"settle/pkg/kube/podexec"
 	"settle/pkg/lists"
 	"settle/pkg/web"
 )
@@ -110,7 +111,7 @@ func (r *podRunner) run(ctx context.Context, argv []string) (ceph.Reply, error) 
 	if err := r.findPod(ctx); err != nil {
 		return ceph.Reply{}, ansible.Refused(err)
 	}
-	output, err := r.client.Exec(ctx, kube.Pods.In(r.namespace).Named(r.pod), r.app, append(argv, r.flags...))
+	output, err := podexec.Run(ctx, r.client, kube.Pods.In(r.namespace).Named(r.pod), r.app, append(argv, r.flags...))
 	if err != nil {
 		// The pod may be replaced during a long run.
 		r.pod = ""

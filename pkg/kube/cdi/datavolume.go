@@ -86,10 +86,10 @@ func (v DataVolume) Work() Work {
 
 // Storage is the part of the spec that describes the claim, in either of its forms.
 func (v DataVolume) Storage() kube.Object {
-	if older := v.Get("spec.pvc"); older.Exists() {
-		return kube.Object{Result: older}
+	if older := v.Part("spec.pvc"); older.Exists() {
+		return older
 	}
-	return kube.Object{Result: v.Get("spec.storage")}
+	return v.Part("spec.storage")
 }
 
 // worker reads the condition Running. For a clone it may join the reasons of both pods, and the worse one counts.

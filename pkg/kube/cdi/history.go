@@ -73,13 +73,14 @@ func (h *History) NotePod(ref kube.Ref, object kube.Object) {
 		h.downPods = map[kube.Ref]int64{}
 	}
 	delete(h.downPods, ref)
-	pod := kube.Decode[corev1.Pod](object)
-	if pod.DeletionTimestamp != nil || len(pod.Status.ContainerStatuses) == 0 {
+	pod := kube.Decode[pvc.Pod](object)
+	if pod.DeletionTimestamp != nil || len(pod.Status.Containers) == 0 {
 		return
 	}
-	container := pod.Status.ContainerStatuses[0]
-	if pvc.ValueOf(container.State.Terminated).ExitCode != 0 || pvc.ValueOf(container.State.Waiting).Reason == crashLoop {
-		h.downPods[ref] = int64(container.RestartCount)
+	container := pod.Status.Containers[0]
+	ended, waiting := container.State.Terminated, container.State.Waiting
+	if ended != nil && ended.ExitCode != 0 || waiting != nil && waiting.Reason == crashLoop {
+		h.downPods[ref] = container.Restarts
 	}
 }
 

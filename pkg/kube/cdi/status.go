@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settle/pkg/kube/pvc"
+	"settle/pkg/optional"
 	"settle/pkg/wait"
 )
 
@@ -24,8 +25,8 @@ const (
 
 // populatorWork is the work that a dataSourceRef asks of CDI's populators.
 func populatorWork(claim pvc.Claim) Work {
-	source := pvc.ValueOf(claim.Spec.DataSourceRef)
-	if pvc.ValueOf(source.APIGroup) != group {
+	source := claim.Spec.DataSourceRef
+	if source == nil || optional.ValueOr(source.APIGroup, "") != group {
 		return NoWork
 	}
 	return map[string]Work{"VolumeImportSource": Import, "VolumeUploadSource": Upload, "VolumeCloneSource": Clone}[source.Kind]

@@ -131,6 +131,6 @@ func WorkerPods(claim pvc.Claim) []kube.Ref {
 }
 
 // Fills reports whether a pod is the claim's own worker, which goes with it. One that copies it for a clone is not.
-func Fills(pod *corev1.Pod, claim pvc.Claim) bool {
+func Fills(pod *pvc.Pod, claim pvc.Claim) bool {
 	return claim.Exists() && (metav1.IsControlledBy(pod, &claim.ObjectMeta) || WorkerPods(claim)[0].Name == pod.Name)
 }

@@ -5,27 +5,66 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settle/pkg/kube"
+	"settle/pkg/optional"
 )
+
+// Mebibyte is 1Mi.
+const Mebibyte = 1 << 20
 
 // Claim is a claim as it was read or planned. The zero value does not exist.
 type Claim struct {
-	corev1.PersistentVolumeClaim
-	// JSON is what writes and results are made from, since it has the fields that the type does not know.
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		AccessModes      []string                     `json:"accessModes"`
+		StorageClassName *string                      `json:"storageClassName"`
+		VolumeMode       corev1.PersistentVolumeMode  `json:"volumeMode"`
+		VolumeName       string                       `json:"volumeName"`
+		DataSourceRef    *corev1.TypedObjectReference `json:"dataSourceRef"`
+		Resources        struct {
+			Requests Resources `json:"requests"`
+			Limits   Resources `json:"limits"`
+		} `json:"resources"`
+	} `json:"spec"`
+	Status struct {
+		Phase      corev1.PersistentVolumeClaimPhase       `json:"phase"`
+		Conditions []corev1.PersistentVolumeClaimCondition `json:"conditions"`
+		Capacity   Resources                               `json:"capacity"`
+		// Allocated is the size that the resizer last took up, and Resizes how far it has got.
+		Allocated Resources                                          `json:"allocatedResources"`
+		Resizes   map[corev1.ResourceName]corev1.ClaimResourceStatus `json:"allocatedResourceStatuses"`
+	} `json:"status"`
+	// JSON is what writes and results are made from, since it has every field.
 	JSON kube.Object
+}
+
+// Resources is the one that matters of a list of resources.
+type Resources struct {
+	Storage kube.Amount `json:"storage"`
 }
 
 // ClaimOf decodes a claim.
 func ClaimOf(object kube.Object) Claim {
-	return Claim{*kube.Decode[corev1.PersistentVolumeClaim](object), object}
+	claim := kube.Decode[Claim](object)
+	claim.JSON = object
+	return *claim
 }
+
+// Request is the storage that it asks for.
+func (c Claim) Request() kube.Amount { return c.Spec.Resources.Requests.Storage }
+
+// Limit is the most storage that it accepts.
+func (c Claim) Limit() kube.Amount { return c.Spec.Resources.Limits.Storage }
+
+// Capacity is the storage that it holds.
+func (c Claim) Capacity() kube.Amount { return c.Status.Capacity.Storage }
 
 // Exists is false for the zero Claim.
 func (c Claim) Exists() bool { return c.JSON.Exists() }
@@ -46,12 +85,12 @@ func (c Claim) Bound() bool { return c.Phase() == corev1.ClaimBound }
 
 // Class prefers the old annotation, as Kubernetes still does.
 func (c Claim) Class() string {
-	return cmp.Or(c.Annotations[corev1.BetaStorageClassAnnotation], ValueOf(c.Spec.StorageClassName))
+	return cmp.Or(c.Annotations[corev1.BetaStorageClassAnnotation], optional.ValueOr(c.Spec.StorageClassName, ""))
 }
 
 // VolumeMode is Filesystem for a planned claim that gives none.
 func (c Claim) VolumeMode() corev1.PersistentVolumeMode {
-	return cmp.Or(ValueOf(c.Spec.VolumeMode), corev1.PersistentVolumeFilesystem)
+	return cmp.Or(c.Spec.VolumeMode, corev1.PersistentVolumeFilesystem)
 }
 
 // Provisioner names the provisioner that has been asked for a volume, if one has.
@@ -72,14 +111,6 @@ func (c Claim) IsTrue(annotation string) bool {
 	return value
 }
 
-// ValueOf reads an optional field. One that is not set gives the zero value.
-func ValueOf[T any](field *T) (value T) {
-	if field != nil {
-		value = *field
-	}
-	return value
-}
-
 // CheckNames refuses what cannot be a claim's namespace and name.
 func CheckNames(namespace, name string) (err error) {
 	if len(content.IsDNS1123Subdomain(name)) > 0 {
@@ -89,16 +120,4 @@ func CheckNames(namespace, name string) (err error) {
 		err = errors.Join(err, fmt.Errorf("namespace %q is not a Kubernetes name: use lower-case letters, digits and -, at most 63", namespace))
 	}
 	return err
-}
-
-// Mounts also knows an ephemeral volume's claim, which is named after the pod and the volume.
-func Mounts(pod *corev1.Pod, claim string) bool {
-	return slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool {
-		return ValueOf(volume.PersistentVolumeClaim).ClaimName == claim || volume.Ephemeral != nil && pod.Name+"-"+volume.Name == claim
-	})
-}
-
-// HasEnded reports whether a pod will not run again.
-func HasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }

@@ -10,6 +10,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/optional"
 )
 
 // ReadClassPermission is what ReadClass needs.
@@ -29,7 +30,7 @@ func ReadClass(ctx context.Context, client *kube.Client, name string) (*storagev
 
 // WaitsForConsumer reports whether a class exists, and binds a claim only once a pod uses it.
 func WaitsForConsumer(class *storagev1.StorageClass) bool {
-	return class != nil && ValueOf(class.VolumeBindingMode) == storagev1.VolumeBindingWaitForFirstConsumer
+	return class != nil && optional.ValueOr(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
 }
 
 // ReadClass adds what can be learned of a class.
@@ -40,7 +41,7 @@ func (e *Evidence) ReadClass(ctx context.Context, client *kube.Client, name stri
 		e.StorageClass.Exists = new(class != nil)
 	}
 	if class != nil {
-		e.StorageClass.Provisioner, e.StorageClass.BindingMode = class.Provisioner, ValueOf(class.VolumeBindingMode)
+		e.StorageClass.Provisioner, e.StorageClass.BindingMode = class.Provisioner, optional.ValueOr(class.VolumeBindingMode, "")
 	}
 }
 
@@ -57,7 +58,7 @@ func CheckExpansion(ctx context.Context, client *kube.Client, className string) 
 		return errors.New("the claim cannot grow, because it has no StorageClass")
 	case class == nil:
 		return fmt.Errorf("the claim cannot grow, because its StorageClass %q does not exist", className)
-	case !ValueOf(class.AllowVolumeExpansion):
+	case !optional.IsTrue(class.AllowVolumeExpansion):
 		return cannotExpand(className)
 	}
 	return nil

@@ -23,7 +23,7 @@ func TestRequest(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			claim := pvctest.Claim(t, `Bound, capacity: {storage: "`+c.text+`"}`, "", `resources: {requests: {storage: "`+c.text+`"}}`)
-			if got := claim.Request(); got != (pvc.Amount{Bytes: c.bytes, Text: c.text}) || claim.Capacity().Bytes != c.bytes || !claim.Bound() {
+			if got := claim.Request(); got != (kube.Amount{Bytes: c.bytes, Text: c.text}) || claim.Capacity().Bytes != c.bytes || !claim.Bound() {
 				t.Errorf("it asks for %#v, holds %#v and is %s", got, claim.Capacity(), claim.Phase())
 			}
 		})

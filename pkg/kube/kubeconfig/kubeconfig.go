@@ -1,11 +1,16 @@
-package kube
+// Package kubeconfig reads, merges and checks kubeconfigs, with messages that quote no secret.
+package kubeconfig
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"k8s.io/client-go/tools/clientcmd"
@@ -16,22 +21,29 @@ import (
 	"settle/pkg/web"
 )
 
-// source is one kubeconfig: a file, or content that the task gave.
-type source struct {
+// Reporter takes the server's warnings, and secrets found in a kubeconfig. *ansible.Run is one.
+type Reporter interface {
+	Warn(format string, args ...any)
+	AddSecret(secret string)
+}
+
+// Source is one kubeconfig: a file, or content that the task gave.
+type Source struct {
 	path    string
 	content []byte
 }
 
-func sourcesOf(kubeconfig any) ([]source, error) {
-	var sources []source
+// SourcesOf reads the option kubeconfig: a path, several paths, or content.
+func SourcesOf(kubeconfig any) ([]Source, error) {
+	var sources []Source
 	switch value := kubeconfig.(type) {
 	case nil:
 	case map[string]any:
 		content, err := json.Marshal(value)
-		return []source{{content: content}}, err
+		return []Source{{content: content}}, err
 	case []any:
 		for _, item := range value {
-			more, err := sourcesOf(item)
+			more, err := SourcesOf(item)
 			if err != nil {
 				return nil, err
 			}
@@ -39,11 +51,11 @@ func sourcesOf(kubeconfig any) ([]source, error) {
 		}
 	case string:
 		if !ansible.IsPaths(value) {
-			return []source{{content: []byte(value)}}, nil
+			return []Source{{content: []byte(value)}}, nil
 		}
 		for _, path := range filepath.SplitList(strings.TrimSpace(value)) {
 			if path != "" {
-				sources = append(sources, source{path: ansible.ExpandPath(path)})
+				sources = append(sources, Source{path: ansible.ExpandPath(path)})
 			}
 		}
 	default:
@@ -52,11 +64,50 @@ func sourcesOf(kubeconfig any) ([]source, error) {
 	return sources, nil
 }
 
+// Merge combines kubeconfigs as kubectl does: the first to define a name wins. Unless mayFallThrough is set, it
+// refuses a current context that stands in for a missing file's, since that may be another cluster's.
+func Merge(sources []Source, mayFallThrough bool, run Reporter) (merged *api.Config, files []string, err error) {
+	merged = api.NewConfig()
+	var missing []string
+	missingBeforeContext := ""
+	for _, from := range slices.Backward(sources) {
+		config, err := from.read(run)
+		if errors.Is(err, fs.ErrNotExist) {
+			missing, missingBeforeContext = append(missing, from.path), from.path
+			continue
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("cannot read the kubeconfig %s: %w", cmp.Or(from.path, "given in the task"), err)
+		}
+		maps.Copy(merged.Clusters, config.Clusters)
+		maps.Copy(merged.AuthInfos, config.AuthInfos)
+		maps.Copy(merged.Contexts, config.Contexts)
+		if config.CurrentContext != "" {
+			merged.CurrentContext, missingBeforeContext = config.CurrentContext, ""
+		}
+		if from.path != "" {
+			files = slices.Insert(files, 0, from.path)
+		}
+	}
+	if len(missing) == len(sources) {
+		return nil, nil, fmt.Errorf("there is no kubeconfig at %s on the host that runs the task; give kubeconfig, or host with credentials",
+			strings.Join(missing, " or "))
+	}
+	if missingBeforeContext != "" && merged.CurrentContext != "" && !mayFallThrough {
+		return nil, nil, fmt.Errorf("the kubeconfig %s does not exist, and a later one would choose the context %q in its place; "+
+			"correct the path, or give context", missingBeforeContext, merged.CurrentContext)
+	}
+	for _, path := range missing {
+		run.Warn("The kubeconfig %s does not exist and was left out.", path)
+	}
+	return merged, files, nil
+}
+
 // secretInText finds secrets without parsing. A slip in the YAML can make one a part of a name or a path, which
 // messages quote. Shorter values are left out, since they would be masked wherever they occur.
 var secretInText = pattern.Lazy(`(?i)(?:token|password|secret|key-data)["']?[\s:=|>]+["']?([^\s"',}\]\\]{12,})`)
 
-func (s source) read(run Reporter) (*api.Config, error) {
+func (s Source) read(run Reporter) (*api.Config, error) {
 	content := s.content
 	if s.path != "" {
 		var err error
@@ -91,7 +142,7 @@ var (
 )
 
 // explain never passes on client-go's own text, which can hold every user's credentials.
-func (s source) explain(content []byte, err error) error {
+func (s Source) explain(content []byte, err error) error {
 	text := err.Error()
 	if match := duplicateName().FindStringSubmatch(text); match != nil {
 		kind := strings.ToLower(strings.Replace(match[1], "AuthInfo", "user", 1))

@@ -1,4 +1,4 @@
-package readiness
+package claimstate
 
 import (
 	"cmp"
@@ -30,12 +30,12 @@ func ResizePending(claim pvc.Claim) bool {
 }
 
 func resizeStatus(claim pvc.Claim) corev1.ClaimResourceStatus {
-	return claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage]
+	return claim.Status.Resizes[corev1.ResourceStorage]
 }
 
 // awaitsNode reports whether the volume has grown, and only its file system is left.
 func awaitsNode(claim pvc.Claim) bool {
-	if allocated := claim.Allocated(); allocated.Given() && allocated.Bytes < claim.Request().Bytes {
+	if allocated := claim.Status.Allocated.Storage; allocated.Given() && allocated.Bytes < claim.Request().Bytes {
 		// The status is what an earlier request left behind.
 		return false
 	}
@@ -46,7 +46,7 @@ func awaitsNode(claim pvc.Claim) bool {
 }
 
 func resizeFailure(claim pvc.Claim) wait.Verdict {
-	status, allocated := string(resizeStatus(claim)), claim.Allocated()
+	status, allocated := string(resizeStatus(claim)), claim.Status.Allocated.Storage
 	// Older releases say Failed where newer ones say Infeasible.
 	final := strings.HasSuffix(status, "Infeasible") || strings.HasSuffix(status, "Failed")
 	// After the request was lowered, the failure of the larger one stays until the resizer looks again.

@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package disk
 
 import (
 	"cmp"
@@ -15,9 +15,9 @@ import (
 )
 
 // checkSame refuses each difference in the part of the spec that cannot change. What the task leaves out may be anything.
-func checkSame(wanted cdi.DataVolume, seen disk) error {
+func checkSame(wanted cdi.DataVolume, seen State) error {
 	have, want := effectiveSpec(seen), fixedSpec(wanted)
-	if !seen.volume.Exists() {
+	if !seen.Volume.Exists() {
 		// Of a collected DataVolume, only what its claim shows can be compared.
 		maps.DeleteFunc(want, func(field string, _ any) bool { return have[field] == nil })
 	}
@@ -37,20 +37,20 @@ func fixedSpec(volume cdi.DataVolume) tree {
 	}
 	spec["storage"] = volume.Storage().Tree()
 	delete(jsontree.Branch(spec, "storage", "resources", "requests"), "storage")
-	if limit := claimOf(volume).Limit(); limit.Given() {
+	if limit := ClaimOf(volume).Limit(); limit.Given() {
 		jsontree.Branch(spec, "storage", "resources", "limits")["storage"] = limit.Bytes
 	}
 	return spec
 }
 
 // effectiveSpec is fixedSpec with what CDI has filled in.
-func effectiveSpec(seen disk) tree {
-	filledIn := tree{"contentType": cdi.ContentTypeOf(seen.claim), "preallocation": cdi.IsPreallocated(seen.claim)}
-	if seen.claim.Exists() {
-		filledIn["storage"] = claimSpec(seen.claim)
+func effectiveSpec(seen State) tree {
+	filledIn := tree{"contentType": cdi.ContentTypeOf(seen.Claim), "preallocation": cdi.IsPreallocated(seen.Claim)}
+	if seen.Claim.Exists() {
+		filledIn["storage"] = claimSpec(seen.Claim)
 	}
-	spec := overlay(filledIn, fixedSpec(seen.volume))
-	if seen.isAdopted() {
+	spec := jsontree.Merge(filledIn, fixedSpec(seen.Volume))
+	if seen.IsAdopted() {
 		// CDI has not made this claim from the DataVolume's spec.
 		spec["storage"] = filledIn["storage"]
 	}
@@ -59,33 +59,33 @@ func effectiveSpec(seen disk) tree {
 
 // claimSpec is a claim's spec in the form that fixedSpec has under storage.
 func claimSpec(claim pvc.Claim) tree {
-	return jsontree.Branch(fixedSpec(volumeFrom(tree{"spec": tree{"storage": claim.JSON.Tree()["spec"]}})), "storage")
+	return jsontree.Branch(fixedSpec(VolumeFrom(tree{"spec": tree{"storage": claim.JSON.Tree()["spec"]}})), "storage")
 }
 
-func sourceDifferences(wanted cdi.DataVolume, seen disk) []string {
-	wantedKind, wantedSettings := sourceOf(wanted)
-	kind, settings := sourceOf(seen.volume)
-	if !seen.volume.Exists() {
-		kind, settings = cdi.RecordedSource(seen.claim)
+func sourceDifferences(wanted cdi.DataVolume, seen State) []string {
+	wantedKind, wantedSettings := SourceOf(wanted)
+	kind, settings := SourceOf(seen.Volume)
+	if !seen.Volume.Exists() {
+		kind, settings = cdi.RecordedSource(seen.Claim)
 	}
 	switch {
-	case wantedKind == "", kind == "" && !seen.volume.Exists():
+	case wantedKind == "", kind == "" && !seen.Volume.Exists():
 		return nil
 	case kind != wantedKind:
 		return []string{fmt.Sprintf("its source is %s, where the task asks for %s", cmp.Or(kind, "none of CDI's"), wantedKind)}
 	}
 	have, want := settings.Tree(), wantedSettings.Tree()
 	switch {
-	case !seen.volume.Exists():
+	case !seen.Volume.Exists():
 		maps.DeleteFunc(want, func(field string, _ any) bool { return have[field] == nil })
 	case kind == "source_ref":
-		have["namespace"], want["namespace"] = referenceIn(settings, wanted).Namespace, referenceIn(wantedSettings, wanted).Namespace
+		have["namespace"], want["namespace"] = ReferenceIn(settings, wanted).Namespace, ReferenceIn(wantedSettings, wanted).Namespace
 	case kind == "registry" && have["pullMethod"] == nil:
 		have["pullMethod"] = "pod"
 	}
 	address, wantedAddress := settings.Text("url"), wantedSettings.Text("url")
 	if address != wantedAddress && cdi.SameImage(address, wantedAddress) {
-		if seen.volume.Exists() && !seen.volume.Succeeded() {
+		if seen.Volume.Exists() && !seen.Volume.Succeeded() {
 			return []string{"its URL has another signature, which CDI keeps using until the disk is filled (leave source out to wait for that)"}
 		}
 		delete(want, "url")

@@ -1,4 +1,5 @@
-package kube
+// Package podexec runs a command in a pod.
+package podexec
 
 import (
 	"cmp"
@@ -18,6 +19,8 @@ import (
 	"k8s.io/streaming/pkg/httpstream"
 
 	"settle/pkg/ansible"
+	"settle/pkg/kube"
+	"settle/pkg/kube/credplugin"
 	"settle/pkg/web"
 )
 
@@ -34,15 +37,15 @@ type Output struct {
 	ExitCode       int
 }
 
-// Exec runs argv in a container, with no shell and no input, until ctx ends. A non-zero exit code is not an error.
+// Run runs argv in a container, with no shell and no input, until ctx ends. A non-zero exit code is not an error.
 //
 // It does not use client-go's remotecommand, which reports a stream that ends with no exit status as a success.
-func (c *Client) Exec(ctx context.Context, pod Ref, container string, argv []string) (Output, error) {
+func Run(ctx context.Context, c *kube.Client, pod kube.Ref, container string, argv []string) (Output, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	query := url.Values{"container": {container}, "command": argv, "stdout": {"true"}, "stderr": {"true"}}
-	connection, err := withPlugin(ctx, c, func(ctx context.Context) (*gorilla.Conn, error) {
-		return c.dial(ctx, c.Server+pod.Sub("exec").Path()+"?"+query.Encode())
+	connection, err := credplugin.Guard(ctx, c.Config, c.Server, func(ctx context.Context) (*gorilla.Conn, error) {
+		return dial(ctx, c, c.Server+pod.Sub("exec").Path()+"?"+query.Encode())
 	})
 	if err != nil {
 		return Output{}, web.Explain(err)
@@ -75,7 +78,7 @@ func (c *Client) Exec(ctx context.Context, pod Ref, container string, argv []str
 }
 
 // dial opens the WebSocket, and has it closed when ctx ends.
-func (c *Client) dial(ctx context.Context, address string) (*gorilla.Conn, error) {
+func dial(ctx context.Context, c *kube.Client, address string) (*gorilla.Conn, error) {
 	transport, holder, err := websocket.RoundTripperFor(c.Config)
 	if err != nil {
 		return nil, ansible.Refused(err)
@@ -89,7 +92,10 @@ func (c *Client) dial(ctx context.Context, address string) (*gorilla.Conn, error
 		return nil, ansible.Refused(err)
 	}
 	// Asked first, since the handshake changes the URL's scheme.
-	proxy := c.proxyFor(request)
+	var proxy *url.URL
+	if c.Config.Proxy != nil {
+		proxy, _ = c.Config.Proxy(request)
+	}
 	// Kubernetes 1.30 added v5. Without input the two are the same.
 	connection, err := websocket.Negotiate(transport, holder, request, "v5.channel.k8s.io", "v4.channel.k8s.io")
 	if err == nil {
@@ -102,15 +108,7 @@ func (c *Client) dial(ctx context.Context, address string) (*gorilla.Conn, error
 	if !connected {
 		err = &web.UnsentError{Err: err}
 	}
-	return nil, c.handshakeError(err)
-}
-
-func (c *Client) proxyFor(request *http.Request) *url.URL {
-	if c.Config.Proxy == nil {
-		return nil
-	}
-	proxy, _ := c.Config.Proxy(request)
-	return proxy
+	return nil, handshakeError(c.Server, err)
 }
 
 // statusNamed finds a status by its phrase, which is all that the WebSocket library tells of a refused tunnel.
@@ -124,10 +122,10 @@ func statusNamed(phrase string) int {
 }
 
 // handshakeError words a failed upgrade as any other answer, and marks one after which nothing ran.
-func (c *Client) handshakeError(err error) error {
+func handshakeError(server string, err error) error {
 	upgrade, answered := errors.AsType[*httpstream.UpgradeFailureError](err)
 	if !answered {
-		return ansible.RefusedIfCertain(web.Explain(&url.Error{Op: "exec", URL: c.Server, Err: err}))
+		return ansible.RefusedIfCertain(web.Explain(&url.Error{Op: "exec", URL: server, Err: err}))
 	}
 	refusal, ok := errors.AsType[*apierrors.StatusError](upgrade.Cause)
 	if !ok {

@@ -1,4 +1,5 @@
-package kube
+// Package credplugin gives a kubeconfig's credential plugin a time limit, and words its failures.
+package credplugin
 
 import (
 	"bufio"
@@ -68,15 +69,15 @@ func (o *pluginOutput) take() string {
 	return tokenLike().ReplaceAllString(<-o.taken, "********")
 }
 
-// forgetPluginOutput keeps what a plugin printed in an earlier task out of this one's messages.
-func forgetPluginOutput() {
+// ForgetOutput keeps what a plugin printed in an earlier task out of this one's messages.
+func ForgetOutput() {
 	if output, err := sharedPluginOutput(); err == nil {
 		output.take()
 	}
 }
 
-// transportSettings is TransportConfig. client-go has no setting for a plugin's standard error, and takes os.Stderr here.
-func transportSettings(config *rest.Config) (*transport.Config, error) {
+// TransportSettings is TransportConfig. client-go has no setting for a plugin's standard error, and takes os.Stderr here.
+func TransportSettings(config *rest.Config) (*transport.Config, error) {
 	if config.ExecProvider == nil {
 		return config.TransportConfig()
 	}
@@ -105,8 +106,10 @@ func (e *pluginError) Error() string   { return e.text }
 func (e *pluginError) Unwrap() error   { return e.err }
 func (e *pluginError) Transient() bool { return e.slow }
 
-// withPlugin makes a request in a goroutine of its own, since client-go runs a credential plugin without looking at the context.
-func withPlugin[V any](ctx context.Context, c *Client, request func(context.Context) (V, error)) (value V, err error) {
+// Guard makes a request in a goroutine of its own, since client-go runs a credential plugin without looking at the context.
+func Guard[V any](
+	ctx context.Context, config *rest.Config, server string, request func(context.Context) (V, error),
+) (value V, err error) {
 	// The plugin runs before a connection is asked for, and again after a 401.
 	var withServer atomic.Bool
 	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
@@ -124,15 +127,15 @@ func withPlugin[V any](ctx context.Context, c *Client, request func(context.Cont
 	}()
 	select {
 	case got := <-replied:
-		return got.value, c.blamePlugin(got.err, false)
+		return got.value, blamePlugin(config, got.err, false)
 	case <-ctx.Done():
-		return value, c.blamePlugin(&url.Error{Op: "request", URL: c.Server, Err: context.Cause(ctx)}, !withServer.Load())
+		return value, blamePlugin(config, &url.Error{Op: "request", URL: server, Err: context.Cause(ctx)}, !withServer.Load())
 	}
 }
 
 // blamePlugin rewords err if the credential plugin caused it. With stalled, the request ended while the plugin had it.
-func (c *Client) blamePlugin(err error, stalled bool) error {
-	if err == nil || c.Config.ExecProvider == nil {
+func blamePlugin(config *rest.Config, err error, stalled bool) error {
+	if err == nil || config.ExecProvider == nil {
 		return err
 	}
 	_, reason, failed := strings.Cut(err.Error(), "getting credentials: ")
@@ -145,14 +148,14 @@ func (c *Client) blamePlugin(err error, stalled bool) error {
 		// The rest quotes the output.
 		reason = "printed something other than an ExecCredential"
 	case strings.HasPrefix(reason, "exec: executable") && strings.Contains(reason, " not found"):
-		reason = "cannot be run: " + c.Config.ExecProvider.Command + " not found on the PATH of the host that runs the task"
-		if hint := strings.Fields(c.Config.ExecProvider.InstallHint); len(hint) > 0 {
+		reason = "cannot be run: " + config.ExecProvider.Command + " not found on the PATH of the host that runs the task"
+		if hint := strings.Fields(config.ExecProvider.InstallHint); len(hint) > 0 {
 			reason += ". " + strings.Join(hint, " ")
 		}
 	default:
 		reason = "gave no credential (" + strings.TrimPrefix(reason, "exec: ") + ")"
 	}
-	text := fmt.Sprintf("the kubeconfig's credential plugin %s %s", c.Config.ExecProvider.Command, reason)
+	text := fmt.Sprintf("the kubeconfig's credential plugin %s %s", config.ExecProvider.Command, reason)
 	output, _ := sharedPluginOutput()
 	if words := output.take(); words != "" {
 		text += "; it said: " + words

@@ -1,5 +1,5 @@
-// Package readiness judges whether a claim is usable, waits for that, and says why it is not.
-package readiness
+// Package claimstate judges whether a claim is usable, reads what that depends on, and says why it is not.
+package claimstate
 
 import (
 	"cmp"

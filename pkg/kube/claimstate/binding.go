@@ -1,4 +1,4 @@
-package readiness
+package claimstate
 
 import (
 	"context"
@@ -66,7 +66,7 @@ func (w *Wait) waitsForConsumer(ctx context.Context, claim pvc.Claim) bool {
 	err := web.Retry(ctx, web.Transient, func() (err error) {
 		reserved, _, err = kube.List(ctx, w.Client, kube.Query{Ref: kube.Volumes.In("")}, func(volume kube.Object) bool {
 			// A cluster may have thousands, so only those that mention the claim are decoded.
-			return strings.Contains(volume.Raw, `"`+claim.Name+`"`) && reservedFor(claim, kube.Decode[corev1.PersistentVolume](volume))
+			return strings.Contains(volume.Raw, `"`+claim.Name+`"`) && reservedFor(claim, volume)
 		})
 		return err
 	})
@@ -102,10 +102,14 @@ func (w *Wait) binderDefers(ctx context.Context, claim pvc.Claim) (defers bool) 
 }
 
 // reservedFor reports whether the binder will give this volume to the claim.
-func reservedFor(claim pvc.Claim, volume *corev1.PersistentVolume) bool {
-	holder := pvc.ValueOf(volume.Spec.ClaimRef)
+func reservedFor(claim pvc.Claim, object kube.Object) bool {
+	volume := kube.Decode[struct {
+		Holder   corev1.ObjectReference      `json:"claimRef"`
+		Capacity pvc.Resources               `json:"capacity"`
+		Mode     corev1.PersistentVolumeMode `json:"volumeMode"`
+	}](object.Part("spec"))
+	holder := volume.Holder
 	namesClaim := holder.Name == claim.Name && holder.Namespace == claim.Namespace && (holder.UID == "" || holder.UID == claim.UID)
-	fits := pvc.AmountIn(volume.Spec.Capacity).Bytes >= claim.Request().Bytes &&
-		pvc.ValueOf(volume.Spec.VolumeMode) == pvc.ValueOf(claim.Spec.VolumeMode)
-	return namesClaim && fits && volume.DeletionTimestamp == nil
+	fits := volume.Capacity.Storage.Bytes >= claim.Request().Bytes && volume.Mode == claim.Spec.VolumeMode
+	return namesClaim && fits && !object.Terminating()
 }

@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package disk
 
 import (
 	"fmt"
@@ -10,32 +10,33 @@ import (
 	"settle/pkg/kube/pvc"
 )
 
-// isAdopted reports a claim that the DataVolume has taken as it was, and so has not filled.
-func (d disk) isAdopted() bool { return d.volume.Exists() && d.volume.HasAdopted(d.claim) }
+// IsAdopted reports a claim that the DataVolume has taken as it was, and so has not filled.
+func (d State) IsAdopted() bool { return d.Volume.Exists() && d.Volume.HasAdopted(d.Claim) }
 
 // planAdoption plans a DataVolume for a claim that exists. CDI would take that claim without a look at it.
-func planAdoption(wanted cdi.DataVolume, claim pvc.Claim) (plan, error) {
+func planAdoption(wanted cdi.DataVolume, claim pvc.Claim) (Edits, error) {
 	if !wanted.Annotation(cdi.AllowAdoption).Exists() && claim.IsTrue(cdi.AllowAdoption) {
 		// CDI reads the annotation only on the DataVolume.
 		target := wanted.Tree()
-		setMetadata(target, volumeFrom(tree{"metadata": tree{"annotations": tree{cdi.AllowAdoption: "true"}}}))
-		wanted = volumeFrom(target)
+		setMetadata(target, VolumeFrom(tree{"metadata": tree{"annotations": tree{cdi.AllowAdoption: "true"}}}))
+		wanted = VolumeFrom(target)
 	}
 	if !wanted.MayAdopt() || metav1.GetControllerOfNoCopy(&claim.ObjectMeta) != nil {
-		return plan{}, pvc.Refuse("claim_exists", foreignClaim(claim))
+		return Edits{}, pvc.Refuse("claim_exists", ForeignClaim(claim))
 	}
-	problems := differences("storage.", claimSpec(claim), claimSpec(claimOf(wanted)))
-	if size := sizeOf(wanted); size.Bytes > roomIn(claim) {
+	problems := differences("storage.", claimSpec(claim), claimSpec(ClaimOf(wanted)))
+	if size := SizeOf(wanted); size.Bytes > roomIn(claim) {
 		problems = append(problems, fmt.Sprintf("its size is %s, where the task asks for %s", claim.Request(), size))
 	}
 	if len(problems) > 0 {
-		return plan{}, pvc.Refuse("claim_mismatch", fmt.Errorf("the claim %s/%s was not adopted, because CDI would take it as it is, and %s. "+
+		return Edits{}, pvc.Refuse("claim_mismatch", fmt.Errorf("the claim %s/%s was not adopted, because CDI would take it as it is, and %s. "+
 			"Ask for what the claim has, or use another name", claim.Namespace, claim.Name, strings.Join(problems, "; ")))
 	}
 	return planCreate(wanted)
 }
 
-func foreignClaim(claim pvc.Claim) error {
+// ForeignClaim words a claim that has the name and is no part of the disk.
+func ForeignClaim(claim pvc.Claim) error {
 	owner, wayOut := "", fmt.Sprintf(`, or take it as it is with the annotation %s: "true"`, cdi.AllowAdoption)
 	if controller := metav1.GetControllerOfNoCopy(&claim.ObjectMeta); controller != nil {
 		owner, wayOut = fmt.Sprintf(" (its controller is the %s %s)", controller.Kind, controller.Name), ""

@@ -1,4 +1,4 @@
-package readiness
+package claimstate
 
 import (
 	"cmp"
@@ -80,7 +80,7 @@ func classProblem(claim pvc.Claim, facts pvc.Evidence) wait.Verdict {
 	}
 	var modes []string
 	for _, mode := range claim.Spec.AccessModes {
-		modes = append(modes, strconv.Quote(string(mode)))
+		modes = append(modes, strconv.Quote(mode))
 	}
 	needs := claim.Request().Text + " and " + strings.Join(modes, ",")
 	switch {
@@ -126,10 +126,8 @@ func whyNotResized(claim pvc.Claim, facts pvc.Evidence) wait.Verdict {
 func WhySourceIsEmpty(source pvc.Claim, facts pvc.Evidence) wait.Verdict {
 	waitsForConsumer := facts.StorageClass.WaitsForConsumer() || facts.Latest("WaitForFirstConsumer").Reason != ""
 	switch {
-	case !source.Exists():
-		return wait.NotYet("clone_source_missing", "it does not exist")
-	case source.Terminating():
-		return wait.NotYet("clone_source_missing", "it is being deleted")
+	case source.JSON.Absence() != "":
+		return wait.NotYet("clone_source_missing", "it %s", source.JSON.Absence())
 	case source.Pending() && waitsForConsumer && !AboutToBind(source):
 		return wait.NotYet("clone_source_unfilled", "it stays empty until a pod uses it. To have CDI fill it now, give immediate_binding: true in its own task")
 	case cdi.ReadyForUpload(source):

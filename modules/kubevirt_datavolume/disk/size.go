@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package disk
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/jsontree"
+	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
 	"settle/pkg/kube/pvc"
@@ -19,61 +20,61 @@ const grownFor = "settle.infra/grown-for"
 func growthRecord(size, request int64) string { return fmt.Sprintf("%d/%d", size, request) }
 
 // hasOverhead reports whether the claim needs room for a file system. Under the form pvc, the size is the claim's own.
-func (d disk) hasOverhead(wanted cdi.DataVolume) bool {
-	described := d.volume
+func (d State) hasOverhead(wanted cdi.DataVolume) bool {
+	described := d.Volume
 	if !described.Exists() {
 		described = wanted
 	}
-	return d.claim.Exists() && !described.Get("spec.pvc").Exists() && d.claim.VolumeMode() == corev1.PersistentVolumeFilesystem
+	return d.Claim.Exists() && !described.Get("spec.pvc").Exists() && d.Claim.VolumeMode() == corev1.PersistentVolumeFilesystem
 }
 
 // wasSizedFor reports a claim that evidently was made or grown for that size.
-func (d disk) wasSizedFor(size pvc.Amount) bool {
-	made, request := sizeOf(d.volume), d.claim.Request()
+func (d State) wasSizedFor(size kube.Amount) bool {
+	made, request := SizeOf(d.Volume), d.Claim.Request()
 	switch {
-	case d.claim.Annotations[grownFor] == growthRecord(size.Bytes, request.Bytes):
+	case d.Claim.Annotations[grownFor] == growthRecord(size.Bytes, request.Bytes):
 		return true
 	case !made.Given():
 		return overhead.IsUsual(size.Bytes, request.Bytes)
-	case d.isAdopted():
-		return size.Bytes <= min(made.Bytes, roomIn(d.claim))
+	case d.IsAdopted():
+		return size.Bytes <= min(made.Bytes, roomIn(d.Claim))
 	}
 	return size.Bytes == made.Bytes
 }
 
 func roomIn(claim pvc.Claim) int64 { return max(claim.Request().Bytes, claim.Capacity().Bytes) }
 
-// needsOverheads reports whether only CDI's configuration can tell if the disk must grow, and to what.
-func (d disk) needsOverheads(wanted cdi.DataVolume) bool {
-	size := sizeOf(wanted)
-	return size.Given() && (d.volume.Exists() || d.isCollected()) && d.hasOverhead(wanted) && !d.wasSizedFor(size)
+// NeedsOverheads reports whether only CDI's configuration can tell if the disk must grow, and to what.
+func (d State) NeedsOverheads(wanted cdi.DataVolume) bool {
+	size := SizeOf(wanted)
+	return size.Given() && (d.Volume.Exists() || d.IsCollected()) && d.hasOverhead(wanted) && !d.wasSizedFor(size)
 }
 
 // grow raises the claim's request, since a DataVolume keeps the size that it was made with.
 // A size that the disk has outgrown is no change, so the task that made it can run again.
-func (p *plan) grow(wanted cdi.DataVolume, seen disk, overheads overhead.Table) error {
-	size, made := sizeOf(wanted), sizeOf(seen.volume)
+func (p *Edits) grow(wanted cdi.DataVolume, seen State, overheads overhead.Table) error {
+	size, made := SizeOf(wanted), SizeOf(seen.Volume)
 	needed := size.Bytes
 	if seen.hasOverhead(wanted) {
-		needed = overheads.Of(seen.claim).Add(size.Bytes)
+		needed = overheads.Of(seen.Claim).Add(size.Bytes)
 	}
 	switch {
 	case !size.Given(), seen.wasSizedFor(size):
 		return nil
-	case size.Bytes < made.Bytes && !seen.isAdopted():
+	case size.Bytes < made.Bytes && !seen.IsAdopted():
 		return fmt.Errorf("a disk cannot shrink: it was made with the size %s, and the task asks for %s", made, size)
-	case needed <= seen.claim.Request().Bytes:
+	case needed <= seen.Claim.Request().Bytes:
 		return nil
-	case !seen.claim.Bound():
-		return fmt.Errorf("the disk cannot grow to %s until its claim is bound, and its DataVolume is %s", size, seen.volume.State())
+	case !seen.Claim.Bound():
+		return fmt.Errorf("the disk cannot grow to %s until its claim is bound, and its DataVolume is %s", size, seen.Volume.State())
 	}
-	p.claim.op = opResize
+	p.Claim.Op = OpResize
 	if seen.hasOverhead(wanted) {
-		jsontree.Branch(p.claim.target, "metadata", "annotations")[grownFor] = growthRecord(size.Bytes, needed)
+		jsontree.Branch(p.Claim.Target, "metadata", "annotations")[grownFor] = growthRecord(size.Bytes, needed)
 	}
 	if needed != size.Bytes {
 		size.Text = strconv.FormatInt(needed, 10)
 	}
-	jsontree.Branch(p.claim.target, "spec", "resources", "requests")["storage"] = size.Text
+	jsontree.Branch(p.Claim.Target, "spec", "resources", "requests")["storage"] = size.Text
 	return nil
 }

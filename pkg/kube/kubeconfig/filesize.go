@@ -1,4 +1,4 @@
-package kube
+package kubeconfig
 
 import (
 	"errors"
@@ -7,15 +7,15 @@ import (
 	"settle/pkg/web"
 )
 
-// checkSizes holds the files that client-go reads to the limit on settings, since it has none of its own. It keeps
+// CheckSizes holds the files that client-go reads to the limit on settings, since it has none of its own. It keeps
 // the paths, so that a long wait follows a rotated token or certificate, and it reports a file that cannot be read.
-func checkSizes(paths ...string) error {
-	_, err := readWithinLimit(paths...)
+func CheckSizes(paths ...string) error {
+	_, err := ReadWithinLimit(paths...)
 	return err
 }
 
-// readWithinLimit is checkSizes for a caller that needs the contents too. That of an unreadable file is empty.
-func readWithinLimit(paths ...string) (contents [][]byte, err error) {
+// ReadWithinLimit is CheckSizes for a caller that needs the contents too. That of an unreadable file is empty.
+func ReadWithinLimit(paths ...string) (contents [][]byte, err error) {
 	for _, path := range paths {
 		content, err := web.ReadSettings(path)
 		if _, unreadable := errors.AsType[*fs.PathError](err); err != nil && !unreadable {

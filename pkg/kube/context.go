@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"settle/pkg/kube/kubeconfig"
 	"settle/pkg/phrase"
 )
 
@@ -22,17 +22,17 @@ import (
 const serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount/"
 
 // load picks the configuration in kubernetes.core's order.
-func (c Connection) load(run Reporter) (*rest.Config, error) {
+func (c Connection) load(run kubeconfig.Reporter) (*rest.Config, error) {
 	server, err := c.server()
 	if err != nil || c.credentialsSuffice() {
 		return &rest.Config{Host: server}, err
 	}
-	sources, err := sourcesOf(c.Kubeconfig)
+	sources, err := kubeconfig.SourcesOf(c.Kubeconfig)
 	if err != nil {
 		return nil, err
 	}
 	if len(sources) == 0 && c.Context == "" && os.Getenv("KUBERNETES_SERVICE_HOST") != "" {
-		if err := checkSizes(serviceAccount+"token", serviceAccount+"ca.crt"); err != nil {
+		if err := kubeconfig.CheckSizes(serviceAccount+"token", serviceAccount+"ca.crt"); err != nil {
 			return nil, err
 		}
 		if config, err := rest.InClusterConfig(); err == nil {
@@ -43,55 +43,16 @@ func (c Connection) load(run Reporter) (*rest.Config, error) {
 	// $KUBECONFIG keeps kubectl's rule, by which any of its files may be missing.
 	mayFallThrough := len(sources) == 0 || c.Context != ""
 	if len(sources) == 0 {
-		sources, _ = sourcesOf(cmp.Or(os.Getenv("KUBECONFIG"), "~/.kube/config"))
+		sources, _ = kubeconfig.SourcesOf(cmp.Or(os.Getenv("KUBECONFIG"), "~/.kube/config"))
 	}
-	merged, files, err := merge(sources, mayFallThrough, run)
+	merged, files, err := kubeconfig.Merge(sources, mayFallThrough, run)
 	if err != nil {
 		return nil, err
 	}
 	return c.selectContext(merged, files, server, run)
 }
 
-// merge combines kubeconfigs as kubectl does: the first to define a name wins. Unless mayFallThrough is set, it
-// refuses a current context that stands in for a missing file's, since that may be another cluster's.
-func merge(sources []source, mayFallThrough bool, run Reporter) (merged *api.Config, files []string, err error) {
-	merged = api.NewConfig()
-	var missing []string
-	missingBeforeContext := ""
-	for _, from := range slices.Backward(sources) {
-		config, err := from.read(run)
-		if errors.Is(err, fs.ErrNotExist) {
-			missing, missingBeforeContext = append(missing, from.path), from.path
-			continue
-		}
-		if err != nil {
-			return nil, nil, fmt.Errorf("cannot read the kubeconfig %s: %w", cmp.Or(from.path, "given in the task"), err)
-		}
-		maps.Copy(merged.Clusters, config.Clusters)
-		maps.Copy(merged.AuthInfos, config.AuthInfos)
-		maps.Copy(merged.Contexts, config.Contexts)
-		if config.CurrentContext != "" {
-			merged.CurrentContext, missingBeforeContext = config.CurrentContext, ""
-		}
-		if from.path != "" {
-			files = slices.Insert(files, 0, from.path)
-		}
-	}
-	if len(missing) == len(sources) {
-		return nil, nil, fmt.Errorf("there is no kubeconfig at %s on the host that runs the task; give kubeconfig, or host with credentials",
-			strings.Join(missing, " or "))
-	}
-	if missingBeforeContext != "" && merged.CurrentContext != "" && !mayFallThrough {
-		return nil, nil, fmt.Errorf("the kubeconfig %s does not exist, and a later one would choose the context %q in its place; "+
-			"correct the path, or give context", missingBeforeContext, merged.CurrentContext)
-	}
-	for _, path := range missing {
-		run.Warn("The kubeconfig %s does not exist and was left out.", path)
-	}
-	return merged, files, nil
-}
-
-func (c Connection) selectContext(merged *api.Config, files []string, server string, run Reporter) (*rest.Config, error) {
+func (c Connection) selectContext(merged *api.Config, files []string, server string, run kubeconfig.Reporter) (*rest.Config, error) {
 	name := cmp.Or(c.Context, merged.CurrentContext)
 	chosen := merged.Contexts[name]
 	known := namesOf(merged.Contexts)
@@ -108,9 +69,9 @@ func (c Connection) selectContext(merged *api.Config, files []string, server str
 		return nil, fmt.Errorf("context %q names the user %q, which the kubeconfig lacks (it has: %s)", name, chosen.AuthInfo, namesOf(merged.AuthInfos))
 	}
 	cluster, user := cmp.Or(merged.Clusters[chosen.Cluster], api.NewCluster()), cmp.Or(merged.AuthInfos[chosen.AuthInfo], api.NewAuthInfo())
-	addSecrets(user, run)
+	kubeconfig.AddSecrets(user, run)
 	c.dropOverridden(cluster, user)
-	if err := checkEntries(cluster, user); err != nil {
+	if err := kubeconfig.CheckEntries(cluster, user); err != nil {
 		return nil, fmt.Errorf("cannot use context %q of the kubeconfig: %w", name, err)
 	}
 	overrides := &clientcmd.ConfigOverrides{ClusterInfo: api.Cluster{Server: server}}
@@ -135,3 +96,28 @@ func namesOf[V any](entries map[string]V) string {
 type noPersister struct{}
 
 func (noPersister) Persist(map[string]string) error { return nil }
+
+// hasLogin reports whether the options carry a token or a password.
+func (c Connection) hasLogin() bool {
+	return strings.TrimSpace(c.APIKey) != "" || c.Username != "" && c.Password != ""
+}
+
+// hasCredentials reports whether the options say who the user is.
+func (c Connection) hasCredentials() bool { return c.hasLogin() || c.ClientCert != "" }
+
+// dropOverridden removes what the options replace, so that a stale part of the kubeconfig is not refused.
+// Their credentials replace every kind, since the server takes the first that it accepts, and a certificate before a token.
+func (c Connection) dropOverridden(cluster *api.Cluster, user *api.AuthInfo) {
+	if c.hasCredentials() {
+		user.Token, user.TokenFile, user.Username, user.Password, user.Exec, user.AuthProvider = "", "", "", "", nil, nil
+	}
+	if c.ClientCert != "" && c.ClientKey != "" || c.ClientCert == "" && c.hasLogin() {
+		user.ClientCertificate, user.ClientCertificateData, user.ClientKey, user.ClientKeyData = "", nil, "", nil
+	}
+	if c.CACert != "" || c.ValidateCerts != nil && !*c.ValidateCerts {
+		cluster.CertificateAuthority, cluster.CertificateAuthorityData = "", nil
+	}
+	if c.Proxy != "" {
+		cluster.ProxyURL = ""
+	}
+}

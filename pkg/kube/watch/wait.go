@@ -1,4 +1,4 @@
-package readiness
+package watch
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/kube"
-	"settle/pkg/kube/watch"
 	"settle/pkg/wait"
 )
 
@@ -18,6 +17,9 @@ type Budget struct {
 	Seconds int64
 	Spent   time.Duration
 }
+
+// Left is the time that remains.
+func (b *Budget) Left() time.Duration { return clock.Seconds(b.Seconds) - b.Spent }
 
 // Watched is an object that a wait depends on.
 type Watched struct {
@@ -50,9 +52,7 @@ type Wait struct {
 	AlsoFollow func(context.Context)
 
 	// Loop is set while Until runs.
-	Loop        *watch.Loop
-	watching    []relatedWatch
-	probedClass string
+	Loop *Loop
 }
 
 // Until waits for what is left of the budget, and returns the cause of the verdict that ended it well.
@@ -70,12 +70,23 @@ func (w *Wait) Until(ctx context.Context, judge func(context.Context) wait.Verdi
 		}
 		return verdict
 	}
-	w.Loop = watch.New(w.Client, w.Run.Go, w.Summary)
+	w.Loop = New(w.Client, w.Run.Go, w.Summary)
 	w.Loop.Start, w.Loop.ReadAgain, w.Loop.Brief = w.start, w.readAgain, w.Percentage
 	w.Loop.Tick, w.Loop.TickEvery = w.EverySecond, time.Second
-	err = wait.Until(ctx, clock.Seconds(w.Budget.Seconds)-w.Budget.Spent, w.Loop, w.Loop.Logging(judgeAndRecord), w.explain)
+	err = wait.Until(ctx, w.Budget.Left(), w.Loop, w.Loop.Logging(judgeAndRecord), w.explain)
 	w.Budget.Spent += time.Since(started)
 	return outcome, err
+}
+
+// UntilTrue is Until for a wait that only its deadline can fail.
+func (w *Wait) UntilTrue(ctx context.Context, done func() bool) error {
+	_, err := w.Until(ctx, func(context.Context) wait.Verdict {
+		if done() {
+			return wait.Done
+		}
+		return wait.Verdict{}
+	})
+	return err
 }
 
 func (w *Wait) start(ctx context.Context) {
@@ -84,7 +95,7 @@ func (w *Wait) start(ctx context.Context) {
 			if update.Kind == kube.Deleted {
 				object.See(update.Object)
 			}
-			object.See(watch.Current(update))
+			object.See(Current(update))
 		})
 	}
 	if w.AlsoFollow != nil {

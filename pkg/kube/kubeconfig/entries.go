@@ -1,8 +1,9 @@
-package kube
+package kubeconfig
 
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -15,43 +16,18 @@ const (
 	execV1beta1 = "client.authentication.k8s.io/v1beta1"
 )
 
-// hasLogin reports whether the options carry a token or a password.
-func (c Connection) hasLogin() bool {
-	return strings.TrimSpace(c.APIKey) != "" || c.Username != "" && c.Password != ""
-}
-
-// hasCredentials reports whether the options say who the user is.
-func (c Connection) hasCredentials() bool { return c.hasLogin() || c.ClientCert != "" }
-
-// dropOverridden removes what the options replace, so that a stale part of the kubeconfig is not refused.
-// Their credentials replace every kind, since the server takes the first that it accepts, and a certificate before a token.
-func (c Connection) dropOverridden(cluster *api.Cluster, user *api.AuthInfo) {
-	if c.hasCredentials() {
-		user.Token, user.TokenFile, user.Username, user.Password, user.Exec, user.AuthProvider = "", "", "", "", nil, nil
-	}
-	if c.ClientCert != "" && c.ClientKey != "" || c.ClientCert == "" && c.hasLogin() {
-		user.ClientCertificate, user.ClientCertificateData, user.ClientKey, user.ClientKeyData = "", nil, "", nil
-	}
-	if c.CACert != "" || c.ValidateCerts != nil && !*c.ValidateCerts {
-		cluster.CertificateAuthority, cluster.CertificateAuthorityData = "", nil
-	}
-	if c.Proxy != "" {
-		cluster.ProxyURL = ""
-	}
-}
-
-// checkEntries refuses, with a remedy, what client-go would refuse with no advice or by quoting a password.
-func checkEntries(cluster *api.Cluster, user *api.AuthInfo) error {
-	if _, ok := parseAddress(cluster.ProxyURL); !ok && cluster.ProxyURL != "" {
+// CheckEntries refuses, with a remedy, what client-go would refuse with no advice or by quoting a password.
+func CheckEntries(cluster *api.Cluster, user *api.AuthInfo) error {
+	if _, ok := ParseAddress(cluster.ProxyURL); !ok && cluster.ProxyURL != "" {
 		return errors.New("its proxy-url is not a URL such as http://HOST:PORT; a password in it must be percent-encoded")
 	}
-	if err := checkSizes(user.TokenFile); err != nil {
+	if err := CheckSizes(user.TokenFile); err != nil {
 		return err
 	}
 	if provider := user.AuthProvider; provider != nil {
 		switch provider.Name {
 		case "oidc":
-			if err := checkSizes(provider.Config["idp-certificate-authority"]); err != nil {
+			if err := CheckSizes(provider.Config["idp-certificate-authority"]); err != nil {
 				return err
 			}
 		case "gcp":
@@ -77,8 +53,8 @@ func checkEntries(cluster *api.Cluster, user *api.AuthInfo) error {
 
 var secretVariable = pattern.Lazy(`(?i)(token|secret|password|key)$`)
 
-// addSecrets reports the user's secrets that a plugin or an OIDC issuer may quote.
-func addSecrets(user *api.AuthInfo, run Reporter) {
+// AddSecrets reports the user's secrets that a plugin or an OIDC issuer may quote.
+func AddSecrets(user *api.AuthInfo, run Reporter) {
 	if user.Exec != nil {
 		for _, variable := range user.Exec.Env {
 			if secretVariable().MatchString(variable.Name) {
@@ -91,4 +67,11 @@ func addSecrets(user *api.AuthInfo, run Reporter) {
 			run.AddSecret(user.AuthProvider.Config[key])
 		}
 	}
+}
+
+// ParseAddress refuses an @ after the host. That is a password with a bare /, ? or #, whose user would be dialled.
+// It returns no error, since the parser's quotes a part of the password.
+func ParseAddress(text string) (*url.URL, bool) {
+	address, err := url.Parse(strings.TrimSpace(text))
+	return address, err == nil && address.Host != "" && !strings.Contains(address.Path+address.RawQuery+address.Fragment, "@")
 }

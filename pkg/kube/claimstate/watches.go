@@ -1,4 +1,4 @@
-package readiness
+package claimstate
 
 import (
 	"context"
@@ -12,6 +12,13 @@ import (
 	"settle/pkg/kube/pvc"
 	"settle/pkg/kube/watch"
 )
+
+// Wait is a wait that can also follow what bears on a claim: its class, CDI's pods and its events.
+type Wait struct {
+	watch.Wait
+	watching    []relatedWatch
+	probedClass string
+}
 
 // WatchWorkers follows CDI's pods when the claim had restarts before this wait, since only a pod knows whether they are its own.
 // If pods may not be read, the crashes that this wait sees still count.

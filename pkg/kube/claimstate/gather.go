@@ -1,4 +1,4 @@
-package readiness
+package claimstate
 
 import (
 	"context"
@@ -118,12 +118,11 @@ func (g *gatherer) pods(ctx context.Context, workers []kube.Ref) {
 	}
 	roles := []string{cdi.TargetWorker, cdi.SourceWorker}
 	for _, query := range queries {
-		pods, _, err := kube.List(ctx, g.client, query, kube.Whole)
-		for _, object := range pods {
-			pod := kube.Decode[corev1.Pod](object)
+		pods, _, err := kube.List(ctx, g.client, query, kube.Decode[pvc.Pod])
+		for _, pod := range pods {
 			if at := slices.Index(workers, query.Named(pod.Name)); at >= 0 {
-				g.addWorker(ctx, object, podFacts(pod, roles[at]))
-			} else if pvc.Mounts(pod, g.ref.Name) {
+				g.addWorker(ctx, pod, roles[at])
+			} else if pod.Mounts(g.ref.Name) {
 				g.facts.Pods = append(g.facts.Pods, podFacts(pod, ""))
 			}
 		}
@@ -131,14 +130,15 @@ func (g *gatherer) pods(ctx context.Context, workers []kube.Ref) {
 	}
 }
 
-func (g *gatherer) addWorker(ctx context.Context, pod kube.Object, facts pvc.PodFacts) {
+func (g *gatherer) addWorker(ctx context.Context, pod *pvc.Pod, role string) {
+	facts := podFacts(pod, role)
 	if facts.Phase == corev1.PodPending {
-		facts.Events = pvc.Newest(g.events(ctx, pod))
+		facts.Events = pvc.Newest(g.events(ctx, kube.ObjectOf(pod)))
 	}
 	g.facts.Pods = append(g.facts.Pods, facts)
 }
 
-func podFacts(pod *corev1.Pod, role string) pvc.PodFacts {
+func podFacts(pod *pvc.Pod, role string) pvc.PodFacts {
 	facts := pvc.PodFacts{Name: pod.Name, Phase: pod.Status.Phase, Node: pod.Spec.NodeName, Role: role}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Reason == corev1.PodReasonUnschedulable {

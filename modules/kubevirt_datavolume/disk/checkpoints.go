@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package disk
 
 import (
 	"errors"
@@ -17,16 +17,18 @@ func checkpointsOf(volume cdi.DataVolume) (names []string) {
 	return names
 }
 
-// lastCheckpoint is "" for a DataVolume that has none.
-func lastCheckpoint(volume cdi.DataVolume) string {
+// LastCheckpoint is "" for a DataVolume that has none.
+func LastCheckpoint(volume cdi.DataVolume) string {
 	return volume.Text("spec.checkpoints|@reverse|0.current")
 }
 
-func isFinal(volume cdi.DataVolume) bool { return volume.Get("spec.finalCheckpoint").Bool() }
+// IsFinal reports whether its last checkpoint ends the import.
+func IsFinal(volume cdi.DataVolume) bool { return volume.Get("spec.finalCheckpoint").Bool() }
 
-func checkCheckpoints(wanted cdi.DataVolume) error {
+// CheckCheckpoints refuses those that no DataVolume can have.
+func CheckCheckpoints(wanted cdi.DataVolume) error {
 	names := checkpointsOf(wanted)
-	kind, _ := sourceOf(wanted)
+	kind, _ := SourceOf(wanted)
 	switch {
 	case slices.Contains(names, ""):
 		return errors.New("each checkpoint needs current")
@@ -44,7 +46,7 @@ func mergeCheckpoints(have, wanted cdi.DataVolume) (all []any, err error) {
 	for _, item := range existing {
 		all = append(all, item.Value())
 	}
-	last, reached := lastCheckpoint(have), -1
+	last, reached := LastCheckpoint(have), -1
 	for _, item := range wanted.Get("spec.checkpoints").Array() {
 		current, previous := item.Get("current").String(), item.Get("previous")
 		given, at := previous.Type != gjson.Null, slices.Index(names, current)
@@ -70,42 +72,42 @@ func mergeCheckpoints(have, wanted cdi.DataVolume) (all []any, err error) {
 }
 
 // hasStartedLastCheckpoint goes by the phase where a populator keeps the checkpoints on a claim of its own.
-func (d disk) hasStartedLastCheckpoint() bool {
-	if cdi.TracksCheckpoints(d.claim) {
-		return cdi.HasStarted(d.claim, lastCheckpoint(d.volume))
+func (d State) hasStartedLastCheckpoint() bool {
+	if cdi.TracksCheckpoints(d.Claim) {
+		return cdi.HasStarted(d.Claim, LastCheckpoint(d.Volume))
 	}
-	return d.volume.Phase() == cdi.PhasePaused
+	return d.Volume.Phase() == cdi.PhasePaused
 }
 
 // addCheckpoints moves an existing warm import on.
-func (p *plan) addCheckpoints(spec tree, wanted cdi.DataVolume, seen disk) error {
-	have := seen.volume
+func (p *Edits) addCheckpoints(spec tree, wanted cdi.DataVolume, seen State) error {
+	have := seen.Volume
 	all, err := mergeCheckpoints(have, wanted)
 	if err != nil {
 		return err
 	}
-	p.appends = len(all) > len(checkpointsOf(have))
-	ends := isFinal(wanted) && !isFinal(have)
+	p.Appends = len(all) > len(checkpointsOf(have))
+	ends := IsFinal(wanted) && !IsFinal(have)
 	// A task that stops at an earlier checkpoint is an earlier stage of the same migration, run again.
-	isEarlierStage := !p.appends && !slices.Contains([]string{"", lastCheckpoint(have)}, lastCheckpoint(wanted))
-	reopens := wanted.Get("spec.finalCheckpoint").Type == gjson.False && isFinal(have) && !isEarlierStage
+	isEarlierStage := !p.Appends && !slices.Contains([]string{"", LastCheckpoint(have)}, LastCheckpoint(wanted))
+	reopens := wanted.Get("spec.finalCheckpoint").Type == gjson.False && IsFinal(have) && !isEarlierStage
 	switch {
 	case reopens:
 		return errors.New("final_checkpoint cannot be taken back")
-	case isFinal(wanted) && isEarlierStage:
-		return fmt.Errorf("%s cannot be the final checkpoint, since the DataVolume goes on to %s", lastCheckpoint(wanted), lastCheckpoint(have))
-	case !p.appends && !ends:
+	case IsFinal(wanted) && isEarlierStage:
+		return fmt.Errorf("%s cannot be the final checkpoint, since the DataVolume goes on to %s", LastCheckpoint(wanted), LastCheckpoint(have))
+	case !p.Appends && !ends:
 		return nil
-	case lastCheckpoint(have) == "":
+	case LastCheckpoint(have) == "":
 		return errors.New("the DataVolume was made without checkpoints, so it is no warm import and takes none")
-	case have.Phase() == cdi.PhaseSucceeded || cdi.ReachedFinalCheckpoint(seen.claim):
-		return fmt.Errorf("the import has reached its final checkpoint %s, and takes no more", lastCheckpoint(have))
-	case !p.appends && seen.hasStartedLastCheckpoint():
+	case have.Phase() == cdi.PhaseSucceeded || cdi.ReachedFinalCheckpoint(seen.Claim):
+		return fmt.Errorf("the import has reached its final checkpoint %s, and takes no more", LastCheckpoint(have))
+	case !p.Appends && seen.hasStartedLastCheckpoint():
 		return fmt.Errorf("CDI reads final_checkpoint only as it starts a checkpoint, and it has started %s, so the import would stay paused. "+
-			"Give final_checkpoint with a new checkpoint", lastCheckpoint(have))
-	case !p.appends:
-		p.warnings = append(p.warnings, "CDI reads final_checkpoint only as it starts a checkpoint. If it has started "+
-			lastCheckpoint(have)+", the import stays paused until you add another.")
+			"Give final_checkpoint with a new checkpoint", LastCheckpoint(have))
+	case !p.Appends:
+		p.Warnings = append(p.Warnings, "CDI reads final_checkpoint only as it starts a checkpoint. If it has started "+
+			LastCheckpoint(have)+", the import stays paused until you add another.")
 	}
 	spec["checkpoints"] = all
 	if ends {
