@@ -3,7 +3,7 @@
 The table is from pyVmomi 9.0.0.0. To make it again, use a current one, and not the old one that the peer runs on:
 
     python3 -m venv /tmp/pyvmomi && /tmp/pyvmomi/bin/pip install pyvmomi
-    /tmp/pyvmomi/bin/python tools/pyvmomi_names.py > pkg/vsphere/pyvmomi_names.txt
+    /tmp/pyvmomi/bin/python tools/pyvmomi_names.py > pkg/vsphere/plain/pyvmomi_names.txt
 
 Without PyPI, unpack Debian unstable's python3-pyvmomi with dpkg-deb -x, and put its dist-packages on PYTHONPATH.
 """

@@ -1,10 +1,10 @@
 // Package vcenterfolder is vcenter_folder.
 package vcenterfolder
 
-import "settle/pkg/ansible"
+import "settle/pkg/vsphere"
 
 // Module is vcenter_folder.
-var Module = ansible.Define(docs, run)
+var Module = vsphere.Define(docs, manage)
 
 type result struct {
 	Result outcome `json:"result" doc:"The folder. It is empty for state absent."`

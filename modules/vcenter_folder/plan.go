@@ -8,15 +8,14 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/placement"
 )
 
 // place is how much of the wanted path exists.
 type place struct {
 	// deepest is the last folder of the path that exists, and missing has the stored names below it.
-	deepest *vsphere.Entity
+	deepest *inventory.Entity
 	missing []string
 	// ofParent is how many of those names are part of parent_folder, which the task does not make.
 	ofParent int
@@ -24,15 +23,16 @@ type place struct {
 
 // locate follows the options' path through the folders that have been read. The place holds only if the set has
 // no problems, or if a part of parent_folder is missing.
-func locate(want *options, inventory *vsphere.Inventory) (at place, set change.Set) {
-	datacenter, set := placement.ChooseDatacenter(inventory, want.Datacenter)
-	if datacenter == nil {
+func locate(want *options, inv *inventory.Inventory) (at place, set change.Set) {
+	datacenter, err := inv.Datacenter(want.Datacenter)
+	if err != nil {
+		set.Refuse("datacenter", "%v", err)
 		return at, set
 	}
-	tree := tree{inventory, inventory.All(vsphere.KindFolder)}
+	tree := tree{inv, inv.All(vsphere.KindFolder)}
 	top := tree.child(datacenter, want.FolderType)
 	if top == nil {
-		set.Refuse("folder_type", "is %s, and this user cannot see that folder of %s%s", want.FolderType, datacenter.Label(), vm.Unreadable(inventory, vsphere.KindFolder))
+		set.Refuse("folder_type", "is %s, and this user cannot see that folder of %s%s", want.FolderType, datacenter.Label(), inv.Unreadable(vsphere.KindFolder))
 		return at, set
 	}
 	parents, names := split(want.ParentFolder), split(want.FolderName)
@@ -53,7 +53,7 @@ func locate(want *options, inventory *vsphere.Inventory) (at place, set change.S
 		return place{deepest: whole}, set
 	}
 	at = tree.descend(at.deepest, names)
-	if broken := cmp.Or(inventory.Broken(vsphere.KindFolder)...); broken != nil && len(at.missing) > 0 {
+	if broken := cmp.Or(inv.Broken(vsphere.KindFolder)...); broken != nil && len(at.missing) > 0 {
 		set.Refuse("", "cannot tell whether %s exists: %v", want.FolderName, broken)
 	}
 	if len(at.missing) > 0 && want.isBareName() && want.State == stateAbsent {
@@ -63,15 +63,15 @@ func locate(want *options, inventory *vsphere.Inventory) (at place, set change.S
 }
 
 type tree struct {
-	inventory *vsphere.Inventory
-	folders   []*vsphere.Entity
+	inv     *inventory.Inventory
+	folders []*inventory.Entity
 }
 
-func (t tree) children(parent *vsphere.Entity) []*vsphere.Entity {
-	return lists.Keep(t.folders, func(folder *vsphere.Entity) bool { return folder.Parent == parent.Ref })
+func (t tree) children(parent *inventory.Entity) []*inventory.Entity {
+	return lists.Keep(t.folders, func(folder *inventory.Entity) bool { return folder.Parent == parent.Ref })
 }
 
-func (t tree) child(parent *vsphere.Entity, typed string) *vsphere.Entity {
+func (t tree) child(parent *inventory.Entity, typed string) *inventory.Entity {
 	for _, folder := range t.children(parent) {
 		if folder.Label() == vsphere.Unescape(typed) {
 			return folder
@@ -81,11 +81,11 @@ func (t tree) child(parent *vsphere.Entity, typed string) *vsphere.Entity {
 }
 
 // belowTop drops the start of a path that is written as /DC/vm/shop or vm/shop, unless that start names a folder below the top.
-func (t tree) belowTop(top *vsphere.Entity, names []string) []string {
+func (t tree) belowTop(top *inventory.Entity, names []string) []string {
 	if t.child(top, names[0]) != nil {
 		return names
 	}
-	for prefix := t.inventory.Segments(top); len(prefix) > 0; prefix = prefix[1:] {
+	for prefix := t.inv.Segments(top); len(prefix) > 0; prefix = prefix[1:] {
 		if len(names) >= len(prefix) && slices.EqualFunc(names[:len(prefix)], prefix, vsphere.SameName) {
 			return names[len(prefix):]
 		}
@@ -93,7 +93,7 @@ func (t tree) belowTop(top *vsphere.Entity, names []string) []string {
 	return names
 }
 
-func (t tree) descend(from *vsphere.Entity, names []string) place {
+func (t tree) descend(from *inventory.Entity, names []string) place {
 	at := place{deepest: from}
 	for _, name := range names {
 		if next := t.child(at.deepest, name); next != nil && len(at.missing) == 0 {
@@ -106,35 +106,35 @@ func (t tree) descend(from *vsphere.Entity, names []string) place {
 }
 
 func (t tree) missingParent(want *options, at place) (set change.Set) {
-	path, others := t.inventory.Path(at.deepest), vm.Listed(t.children(at.deepest), (*vsphere.Entity).Label)
+	path, others := t.inv.Path(at.deepest), inventory.Listed(t.children(at.deepest), (*inventory.Entity).Label)
 	if want.State == stateAbsent {
 		set.Warn("parent_folder %s does not exist, so nothing is removed; the folders in %s are %s.", want.ParentFolder, path, others)
 	} else {
 		set.Refuse("parent_folder", "%s does not exist; the folders in %s are %s%s. To make it too, give the whole path as folder_name",
-			want.ParentFolder, path, others, vm.Unreadable(t.inventory, vsphere.KindFolder))
+			want.ParentFolder, path, others, t.inv.Unreadable(vsphere.KindFolder))
 	}
 	return set
 }
 
 // mentionNamesakes is for a bare name that is not at the top. community.vmware would remove a deeper folder of that name.
 func (t tree) mentionNamesakes(at place) (set change.Set) {
-	top, name := t.inventory.Path(at.deepest), at.missing[0]
-	namesakes := lists.Keep(t.folders, func(folder *vsphere.Entity) bool {
-		return folder.Label() == vsphere.Unescape(name) && strings.HasPrefix(t.inventory.Path(folder), top+"/")
+	top, name := t.inv.Path(at.deepest), at.missing[0]
+	namesakes := lists.Keep(t.folders, func(folder *inventory.Entity) bool {
+		return folder.Label() == vsphere.Unescape(name) && strings.HasPrefix(t.inv.Path(folder), top+"/")
 	})
 	if len(namesakes) > 0 {
-		set.Warn("%s has no folder %s, so nothing is removed. To remove %s, give its path.", top, name, vm.Listed(namesakes, t.inventory.Path))
+		set.Warn("%s has no folder %s, so nothing is removed. To remove %s, give its path.", top, name, inventory.Listed(namesakes, t.inv.Path))
 	}
 	return set
 }
 
 // planRemoval lists all that goes with a folder, by path.
-func planRemoval(want *options, inventory *vsphere.Inventory, folder *vsphere.Entity, contents vsphere.FolderContents) (paths []string, set change.Set) {
+func planRemoval(want *options, inv *inventory.Inventory, folder *inventory.Entity, contents folderContents) (paths []string, set change.Set) {
 	var held, running []string
 	for ref := range contents {
 		path := ref.Value
-		if entity := inventory.Get(&ref); entity != nil {
-			path = inventory.Path(entity)
+		if entity := inv.Get(&ref); entity != nil {
+			path = inv.Path(entity)
 		}
 		paths = append(paths, path)
 		if ref.Type != vsphere.KindFolder {
@@ -147,7 +147,7 @@ func planRemoval(want *options, inventory *vsphere.Inventory, folder *vsphere.En
 	slices.Sort(paths)
 	slices.Sort(held)
 	slices.Sort(running)
-	switch own := inventory.Path(folder); {
+	switch own := inv.Path(folder); {
 	case len(held) > 0 && !want.Force:
 		set.Refuse("", "%s is not removed, since it holds %s. Move that away, or give force: true to remove it from the inventory too", own, phrase.List(held))
 	case len(running) > 0:

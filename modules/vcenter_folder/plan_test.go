@@ -6,13 +6,13 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm/vmtest"
+	"settle/pkg/vsphere/inventory/inventorytest"
 )
 
 func TestLocate(t *testing.T) {
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindDatacenter, "/DC", "/eu/Lab", "/us/Lab")
-	inventory.Add(vsphere.KindFolder, "/DC/vm/shop/web", "/DC/vm/a%2fb", "/DC/host/racks", "/eu/Lab/vm/vm/inner")
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindDatacenter, "/DC", "/eu/Lab", "/us/Lab")
+	inv.Add(vsphere.KindFolder, "/DC/vm/shop/web", "/DC/vm/a%2fb", "/DC/host/racks", "/eu/Lab/vm/vm/inner")
 	for _, test := range []struct {
 		name string
 		want options
@@ -39,8 +39,8 @@ func TestLocate(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			want := test.want
 			want.Datacenter, want.FolderType = cmp.Or(want.Datacenter, "DC"), cmp.Or(want.FolderType, typeVM)
-			at, set := locate(&want, inventory.Inventory)
-			got, said := strings.TrimSuffix(vmtest.PathOf(at.deepest)+"+"+strings.Join(at.missing, "/"), "+"), strings.Join(set.Warnings, " ")
+			at, set := locate(&want, inv.Inventory)
+			got, said := strings.TrimSuffix(inventorytest.PathOf(at.deepest)+"+"+strings.Join(at.missing, "/"), "+"), strings.Join(set.Warnings, " ")
 			if err := set.Err(); err != nil {
 				got, said = "", err.Error()
 			}

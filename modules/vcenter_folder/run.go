@@ -9,36 +9,30 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
 )
 
 type job struct {
-	run       *ansible.Run
-	client    *vsphere.Client
-	want      *options
-	inventory *vsphere.Inventory
+	run     *ansible.Run
+	session *vsphere.Session
+	want    *options
+	inv     *inventory.Inventory
 }
 
-func run(ctx context.Context, run *ansible.Run, want *options, out *result) error {
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-
-	run.Step(ansible.OpLookup)
-	j := &job{run: run, client: client, want: want, inventory: vsphere.NewInventory()}
+func manage(ctx context.Context, s *vsphere.Session, want *options, out *result) error {
+	j := &job{run: s.Run, session: s, want: want, inv: inventory.New()}
 	at, set, err := j.find(ctx)
 	if err != nil {
 		return err
 	}
-	if err := j.accept(set); err != nil && run.CheckMode && at.ofParent > 0 {
-		run.WarnUnvalidated(err)
+	if err := j.accept(set); err != nil && s.Run.CheckMode && at.ofParent > 0 {
+		s.Run.WarnUnvalidated(err)
 	} else if err != nil {
 		return err
 	}
-	switch path := j.inventory.Path(at.deepest); {
+	switch path := j.inv.Path(at.deepest); {
 	case want.State == stateAbsent && len(at.missing) > 0:
 		return nil
 	case want.State == stateAbsent:
@@ -53,26 +47,26 @@ func run(ctx context.Context, run *ansible.Run, want *options, out *result) erro
 
 // find tries the likely path first, which costs the same however many folders there are.
 func (j *job) find(ctx context.Context) (place, change.Set, error) {
-	ref, err := j.client.FindByPath(ctx, j.want.likelyPath())
+	ref, err := inventory.AtPath(ctx, j.session, j.want.likelyPath())
 	if err != nil {
 		return place{}, change.Set{}, err
 	}
-	if !j.client.IsVCenter() {
+	if !j.session.IsVCenter() {
 		return place{}, change.Set{}, ansible.Failf(ansible.OpValidate, "folders need vCenter, and hostname is a standalone host")
 	}
 	if ref != nil && ref.Type == vsphere.KindFolder {
-		err := j.client.ReadAncestors(ctx, j.inventory, *ref)
+		err := j.inv.ReadAncestors(ctx, j.session, *ref)
 		if err != nil && !vsphere.IsGone(err) {
 			return place{}, change.Set{}, err
 		}
 		// vCenter ignores letter case in a path, and a name does not.
-		if at, set := locate(j.want, j.inventory); set.Err() == nil && len(at.missing) == 0 && len(set.Warnings) == 0 {
+		if at, set := locate(j.want, j.inv); set.Err() == nil && len(at.missing) == 0 && len(set.Warnings) == 0 {
 			return at, set, nil
 		}
 	}
-	j.inventory = vsphere.NewInventory()
-	err = j.client.ScanFolders(ctx, j.inventory, j.want.FolderType)
-	at, set := locate(j.want, j.inventory)
+	j.inv = inventory.New()
+	err = j.inv.ScanFolders(ctx, j.session, j.want.FolderType)
+	at, set := locate(j.want, j.inv)
 	return at, set, err
 }
 
@@ -84,7 +78,7 @@ func (j *job) accept(set change.Set) error {
 }
 
 func (j *job) create(ctx context.Context, at place, out *result) error {
-	parent, path := at.deepest.Ref, j.inventory.Path(at.deepest)
+	parent, path := at.deepest.Ref, j.inv.Path(at.deepest)
 	whole := path + "/" + strings.Join(at.missing, "/")
 	j.run.SetDiff(map[string]any{"state": stateAbsent}, map[string]any{"state": "present", "path": whole})
 	for i, name := range at.missing {
@@ -105,7 +99,7 @@ func (j *job) create(ctx context.Context, at place, out *result) error {
 // createOne also takes the folder that another run has just made.
 func (j *job) createOne(ctx context.Context, parent vsphere.Ref, name, path string) (made vsphere.Ref, err error) {
 	look := func(ctx context.Context) (ansible.Effect, error) {
-		found, err := j.client.FindChild(ctx, parent, name)
+		found, err := inventory.Child(ctx, j.session, parent, name)
 		if err != nil || found == nil || found.Type != vsphere.KindFolder {
 			return ansible.NoEffect, err
 		}
@@ -113,7 +107,8 @@ func (j *job) createOne(ctx context.Context, parent vsphere.Ref, name, path stri
 		return ansible.FullEffect, nil
 	}
 	err = j.run.Apply(ctx, ansible.Write{Op: change.OpCreate, Target: path, Verify: look, Do: func(ctx context.Context) (err error) {
-		made, err = j.client.CreateFolder(ctx, parent, name)
+		made, err = vsphere.Write[vsphere.Ref](ctx, j.session, &types.CreateFolder{This: parent, Name: name})
+		made = vsphere.Bare(made)
 		return err
 	}})
 	if vsphere.IsFault(err, "DuplicateName") {
@@ -126,33 +121,33 @@ func (j *job) createOne(ctx context.Context, parent vsphere.Ref, name, path stri
 }
 
 func (j *job) takeExisting(ctx context.Context, parent vsphere.Ref, name string, taken error) (vsphere.Ref, error) {
-	found, err := j.client.FindChild(ctx, parent, name)
+	found, err := inventory.Child(ctx, j.session, parent, name)
 	if err == nil && found != nil {
-		err = j.client.ReadAncestors(ctx, j.inventory, *found)
+		err = j.inv.ReadAncestors(ctx, j.session, *found)
 	}
-	other := j.inventory.Get(found)
+	other := j.inv.Get(found)
 	switch {
 	case err != nil || other == nil:
 		return vsphere.Ref{}, fmt.Errorf("cannot make %s: %w", name, taken)
 	case !other.Is(vsphere.KindFolder) || other.Label() != vsphere.Unescape(name):
-		return vsphere.Ref{}, fmt.Errorf("cannot make %s beside the %s %s: %w", name, other.Ref.Type, j.inventory.Path(other), taken)
+		return vsphere.Ref{}, fmt.Errorf("cannot make %s beside the %s %s: %w", name, other.Ref.Type, j.inv.Path(other), taken)
 	}
 	return other.Ref, nil
 }
 
-func (j *job) remove(ctx context.Context, folder *vsphere.Entity) error {
-	contents, err := j.client.ReadContents(ctx, j.inventory, folder.Ref)
+func (j *job) remove(ctx context.Context, folder *inventory.Entity) error {
+	contents, err := readContents(ctx, j.session, j.inv, folder.Ref)
 	if vsphere.IsGone(err) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	held, set := planRemoval(j.want, j.inventory, folder, contents)
+	held, set := planRemoval(j.want, j.inv, folder, contents)
 	if err := j.accept(set); err != nil {
 		return err
 	}
-	path := j.inventory.Path(folder)
+	path := j.inv.Path(folder)
 	j.run.SetDiff(map[string]any{"state": "present", "path": path, "contents": append([]string{}, held...)}, map[string]any{"state": stateAbsent})
 
 	var request any = &types.Destroy_Task{This: folder.Ref}
@@ -160,9 +155,9 @@ func (j *job) remove(ctx context.Context, folder *vsphere.Entity) error {
 		// Destroy_Task would delete the disks of a VM, even of one that was moved here a moment ago.
 		request = &types.UnregisterAndDestroy_Task{This: folder.Ref}
 	}
-	removal := &apply.Standalone{Client: j.client, TimeoutSeconds: j.want.TaskTimeout}
+	removal := &apply.Standalone{Session: j.session, TimeoutSeconds: j.want.TaskTimeout}
 	look := func(ctx context.Context) (ansible.Effect, error) {
-		left, err := j.client.ReadContents(ctx, vsphere.NewInventory(), folder.Ref)
+		left, err := readContents(ctx, j.session, inventory.New(), folder.Ref)
 		switch {
 		case vsphere.IsGone(err):
 			return ansible.FullEffect, nil

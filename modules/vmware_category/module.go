@@ -1,7 +1,7 @@
 // Package vmwarecategory is vmware_category.
 package vmwarecategory
 
-import "settle/pkg/ansible"
+import "settle/pkg/vsphere"
 
 type result struct {
 	Category *outcome `json:"category_results,omitempty" returned:"on success, unless the category was absent already" doc:"The category."`
@@ -13,4 +13,4 @@ type outcome struct {
 }
 
 // Module is vmware_category.
-var Module = ansible.Define(docs, manage)
+var Module = vsphere.Define(docs, manage)

@@ -9,15 +9,9 @@ import (
 	"settle/pkg/vsphere/tagging"
 )
 
-func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	client, err := vsphere.ConnectREST(ctx, want.Settings())
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-	run.Step(ansible.OpLookup)
-	edit, err := tagging.CategoryService.Converge(ctx, run, client, func(ctx context.Context) (tagging.Edit, error) {
-		catalog, err := read(ctx, client, want)
+func manage(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
+	edit, err := tagging.CategoryService.Converge(ctx, s.Run, s, func(ctx context.Context) (tagging.Edit, error) {
+		catalog, err := read(ctx, s, want)
 		if err != nil {
 			return tagging.Edit{}, err
 		}
@@ -31,10 +25,10 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 }
 
 // read leaves out the tags, unless the diff may have to list those that are lost.
-func read(ctx context.Context, client *vsphere.Client, want *options) (*tagging.Catalog, error) {
+func read(ctx context.Context, s *vsphere.Session, want *options) (*tagging.Catalog, error) {
 	if want.State == "absent" {
-		return tagging.ReadCatalog(ctx, client)
+		return tagging.ReadCatalog(ctx, s)
 	}
-	categories, err := tagging.ReadCategories(ctx, client)
+	categories, err := tagging.ReadCategories(ctx, s)
 	return tagging.NewCatalog(categories, nil), err
 }

@@ -7,11 +7,11 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
 )
 
 // choose picks the datastores to read, in the server's order.
-func choose(want *options, layout *vsphere.Layout) ([]*vsphere.Entity, error) {
+func choose(want *options, layout *inventory.Layout) ([]*inventory.Entity, error) {
 	datacenters := layout.All(vsphere.KindDatacenter)
 	if want.Datacenter != "" {
 		var err error
@@ -19,10 +19,10 @@ func choose(want *options, layout *vsphere.Layout) ([]*vsphere.Entity, error) {
 			return nil, err
 		}
 	}
-	inDatacenter := func(entity *vsphere.Entity) bool {
+	inDatacenter := func(entity *inventory.Entity) bool {
 		return want.Datacenter == "" || slices.Contains(datacenters, layout.Enclosing(entity, vsphere.KindDatacenter))
 	}
-	chosen := lists.Keep(layout.Order, func(entity *vsphere.Entity) bool { return entity.Is(vsphere.KindDatastore) && inDatacenter(entity) })
+	chosen := lists.Keep(layout.Order, func(entity *inventory.Entity) bool { return entity.Is(vsphere.KindDatastore) && inDatacenter(entity) })
 	if want.Cluster != "" {
 		clusters, err := named(layout, vsphere.KindCluster, "cluster", want.Cluster)
 		if err != nil {
@@ -30,26 +30,26 @@ func choose(want *options, layout *vsphere.Layout) ([]*vsphere.Entity, error) {
 		}
 		switch inside := lists.Keep(clusters, inDatacenter); {
 		case len(inside) == 0:
-			return nil, fmt.Errorf("the datacenter %s has no cluster named %s; there is %s", want.Datacenter, want.Cluster, vm.Listed(clusters, layout.Path))
+			return nil, fmt.Errorf("the datacenter %s has no cluster named %s; there is %s", want.Datacenter, want.Cluster, inventory.Listed(clusters, layout.Path))
 		case len(inside) > 1:
-			return nil, fmt.Errorf("the cluster %s could be any of %s; give datacenter, or its path", want.Cluster, vm.Listed(inside, layout.Path))
+			return nil, fmt.Errorf("the cluster %s could be any of %s; give datacenter, or its path", want.Cluster, inventory.Listed(inside, layout.Path))
 		case layout.Unread(&inside[0].Ref) != nil:
 			return nil, layout.Unread(&inside[0].Ref)
 		default:
 			chosen = layout.Resolve(inside[0].Datastores)
 		}
 	}
-	return lists.Keep(chosen, func(datastore *vsphere.Entity) bool {
+	return lists.Keep(chosen, func(datastore *inventory.Entity) bool {
 		return want.Name == "" || vsphere.SameName(want.Name, datastore.Name) || vsphere.SameName(strings.TrimSpace(want.Name), datastore.Name)
 	}), nil
 }
 
-func named(layout *vsphere.Layout, kind, noun, typed string) ([]*vsphere.Entity, error) {
+func named(layout *inventory.Layout, kind, noun, typed string) ([]*inventory.Entity, error) {
 	all := layout.All(kind)
-	if matches := vm.Named(layout.Inventory, all, strings.TrimSpace(typed)); len(matches) > 0 {
+	if matches := layout.Inventory.Named(all, strings.TrimSpace(typed)); len(matches) > 0 {
 		return matches, nil
 	}
-	return nil, fmt.Errorf("there is no %s named %s; this user sees %s%s", noun, typed, vm.Listed(all, (*vsphere.Entity).Label), vm.Unreadable(layout.Inventory, kind))
+	return nil, fmt.Errorf("there is no %s named %s; this user sees %s%s", noun, typed, inventory.Listed(all, (*inventory.Entity).Label), layout.Inventory.Unreadable(kind))
 }
 
 // unusedOptions warns of the options that belong to the other schema.
@@ -71,7 +71,7 @@ func wantedPaths(want *options) []string {
 }
 
 // summarize gives a datastore with community.vmware's keys. Its own info has the volume that its hosts mount, so no host is read.
-func summarize(want *options, properties map[string]any, parent *vsphere.Entity) map[string]any {
+func summarize(want *options, properties map[string]any, parent *inventory.Entity) map[string]any {
 	sent, _ := properties["summary"].(map[string]any)
 	summary := map[string]any{"datastore_cluster": "N/A"}
 	for _, name := range []string{"accessible", "capacity", "freeSpace", "maintenanceMode", "multipleHostAccess", "name", "type", "url"} {

@@ -4,17 +4,17 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
-	"settle/pkg/vsphere/vm/vmtest"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/inventory/inventorytest"
 )
 
 func TestChoose(t *testing.T) {
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindDatacenter, "/east", "/west")
-	inventory.Add(vsphere.KindCluster, "/east/host/prod", "/west/host/prod", "/west/host/test")
-	inventory.Add(vsphere.KindDatastore, "/east/datastore/fast", "/west/datastore/fast", "/west/datastore/a%2fb")
-	inventory.At("/west/host/prod").Datastores = inventory.Refs("/west/datastore/fast")
-	layout := &vsphere.Layout{Inventory: inventory.Inventory, Order: inventory.All(vsphere.KindDatastore)}
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindDatacenter, "/east", "/west")
+	inv.Add(vsphere.KindCluster, "/east/host/prod", "/west/host/prod", "/west/host/test")
+	inv.Add(vsphere.KindDatastore, "/east/datastore/fast", "/west/datastore/fast", "/west/datastore/a%2fb")
+	inv.At("/west/host/prod").Datastores = inv.Refs("/west/datastore/fast")
+	layout := &inventory.Layout{Inventory: inv.Inventory, Order: inv.All(vsphere.KindDatastore)}
 	for name, row := range map[string]struct {
 		want   options
 		chosen string
@@ -28,7 +28,7 @@ func TestChoose(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			chosen, err := choose(&row.want, layout)
-			got := vm.Listed(chosen, layout.Path)
+			got := inventory.Listed(chosen, layout.Path)
 			if err != nil {
 				got = err.Error()
 			}

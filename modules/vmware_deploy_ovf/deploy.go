@@ -12,9 +12,11 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/needs"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 const opImport = "import"
@@ -39,7 +41,7 @@ func (j *job) deploy(ctx context.Context) error {
 
 	found, noFolder := j.withStandInFolder()
 	var plan importPlan
-	reader := needs.Reader{Client: j.client, Server: j.found.Server, Warn: j.run.Warn, Networks: len(image.Networks) > 0, VMName: j.want.Subject()}
+	reader := needs.Reader{Session: j.session, Server: j.found.Server, Warn: j.run.Warn, Networks: len(image.Networks) > 0, VMName: j.want.Subject()}
 	err = reader.Complete(ctx, func() change.Needs {
 		plan = planImport(j.want, image.Descriptor, found)
 		return plan.Needs
@@ -117,7 +119,7 @@ func (j *job) makeVM(ctx context.Context, write change.Write, name string, trans
 		return nil
 	}
 	j.run.Step(ansible.OpLookup)
-	if j.found.VM, err = j.client.ReadVM(ctx, j.found.Inventory, transfer.machine); err != nil {
+	if j.found.VM, err = vmread.One(ctx, j.session, j.found.Inventory, transfer.machine); err != nil {
 		return fmt.Errorf("the VM was imported, but cannot be read; run the task again to finish it: %w", err)
 	}
 	return nil
@@ -125,19 +127,19 @@ func (j *job) makeVM(ctx context.Context, write change.Write, name string, trans
 
 // importSpec has vSphere judge the descriptor.
 func (j *job) importSpec(ctx context.Context, plan importPlan) (*types.VirtualMachineImportSpec, []types.OvfFileItem, error) {
-	made, err := j.client.ImportSpec(ctx, j.image.Text, plan.place.Pool.Ref, plan.place.Datastore.Ref, &plan.params)
+	made, err := importSpec(ctx, j.session, j.image.Text, plan.place.Pool.Ref, plan.place.Datastore.Ref, &plan.params)
 	if err != nil {
 		return nil, nil, fmt.Errorf("vSphere cannot check the image: %w", err)
 	}
 	var set change.Set
 	for _, fault := range made.Error {
-		set.Refuse("", "vSphere refuses the image: %v", j.client.FaultOf(fault))
+		set.Refuse("", "vSphere refuses the image: %v", j.session.FaultOf(fault))
 	}
 	for _, fault := range made.Warning {
 		if j.want.FailOnSpecWarnings {
-			set.Refuse("fail_on_spec_warnings", "is given, and vSphere warns: %v", j.client.FaultOf(fault))
+			set.Refuse("fail_on_spec_warnings", "is given, and vSphere warns: %v", j.session.FaultOf(fault))
 		} else {
-			set.Warn("vSphere warns of the image: %v.", j.client.FaultOf(fault))
+			set.Warn("vSphere warns of the image: %v.", j.session.FaultOf(fault))
 		}
 	}
 	spec, isVM := made.ImportSpec.(*types.VirtualMachineImportSpec)
@@ -148,7 +150,7 @@ func (j *job) importSpec(ctx context.Context, plan importPlan) (*types.VirtualMa
 }
 
 // weighNamesake looks for a VM of the name that the image gives. If that is the one meant, it becomes the task's VM.
-func (j *job) weighNamesake(ctx context.Context, name string, folder *vsphere.Entity) error {
+func (j *job) weighNamesake(ctx context.Context, name string, folder *inventory.Entity) error {
 	if !j.want.AllowDuplicates {
 		found, err := j.find(ctx, name)
 		if found.VM != nil {
@@ -159,7 +161,7 @@ func (j *job) weighNamesake(ctx context.Context, name string, folder *vsphere.En
 	if !j.found.VCenter {
 		return nil
 	}
-	other, err := j.client.FindChild(ctx, folder.Ref, vsphere.Escape(name))
+	other, err := inventory.Child(ctx, j.session, folder.Ref, vsphere.Escape(name))
 	if err != nil || other == nil {
 		return err
 	}

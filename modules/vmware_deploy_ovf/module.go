@@ -4,12 +4,12 @@ package vmwaredeployovf
 import (
 	"encoding/json"
 
-	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 )
 
 // Module is vmware_deploy_ovf.
-var Module = ansible.Define(docs, run)
+var Module = vsphere.Define(docs, manage, maskGivenSecrets)
 
 type result struct {
 	Instance *instance `json:"instance,omitempty" returned:"when there is a VM" doc:"The VM after the task. For one that check mode would make, only hw_name."`

@@ -8,7 +8,7 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/placement"
 )
@@ -42,25 +42,25 @@ func checkNetworkKeys(want *options, named []string) (set change.Set) {
 func mapNetworks(want *options, named []string, target change.Target) (mappings []types.OvfNetworkMapping, set change.Set) {
 	set = checkNetworkKeys(want, named)
 	kinds := []string{vsphere.KindNetwork, vsphere.KindPortgroup, vsphere.KindOpaque}
-	inventory, all := target.Inventory, placement.InDatacenter(target, kinds...)
-	reached := func(network *vsphere.Entity) bool { return slices.Contains(target.Reach.Networks, network.Ref) }
+	inv, all := target.Inventory, placement.InDatacenter(target, kinds...)
+	reached := func(network *inventory.Entity) bool { return slices.Contains(target.Reach.Networks, network.Ref) }
 	for _, name := range named {
 		option := "networks[" + name + "]"
 		wanted, given := want.Networks.Value[name]
 		if !given {
 			continue
 		}
-		matches := lists.Prefer(vm.Named(inventory, all, wanted), reached)
+		matches := lists.Prefer(inv.Named(all, wanted), reached)
 		// NSX shows one network twice.
-		differs := func(other *vsphere.Entity) bool {
+		differs := func(other *inventory.Entity) bool {
 			return other.LogicalSwitch == "" || other.LogicalSwitch != matches[0].LogicalSwitch
 		}
 		switch {
 		case len(matches) == 0:
 			set.Refuse(option, "is %s, which was not found; %s reaches %s%s", wanted, target.Reach.Label(),
-				vm.Listed(lists.Keep(all, reached), (*vsphere.Entity).Label), vm.Unreadable(inventory, kinds...))
+				inventory.Listed(lists.Keep(all, reached), (*inventory.Entity).Label), inv.Unreadable(kinds...))
 		case slices.ContainsFunc(matches[1:], differs):
-			set.Refuse(option, "could be any of %s; give more of its path", vm.Listed(matches, inventory.Path))
+			set.Refuse(option, "could be any of %s; give more of its path", inventory.Listed(matches, inv.Path))
 		case !reached(matches[0]):
 			set.Refuse(option, "is %s, which %s does not reach", wanted, target.Reach.Label())
 		default:

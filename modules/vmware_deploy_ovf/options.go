@@ -13,6 +13,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/sendable"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/placement"
@@ -101,7 +102,7 @@ func (o *options) placement() placement.Options {
 		where.ResourcePool = o.ResourcePool
 	}
 	for _, name := range slices.Sorted(maps.Values(o.Networks.Value)) {
-		where.Networks = append(where.Networks, func(network *vsphere.Entity) bool { return vsphere.SameName(name, network.Name) })
+		where.Networks = append(where.Networks, func(network *inventory.Entity) bool { return vsphere.SameName(name, network.Name) })
 	}
 	return where
 }

@@ -12,6 +12,7 @@ import (
 	"settle/pkg/clock"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/placement"
@@ -91,19 +92,19 @@ func importRequest(want *options, place change.Placement, spec *types.VirtualMac
 }
 
 // newVM gives a planned VM's path, and its part of the diff.
-func (p importPlan) newVM(want *options, inventory *vsphere.Inventory, storedName string) change.Write {
+func (p importPlan) newVM(want *options, inv *inventory.Inventory, storedName string) change.Write {
 	var set change.Set
 	set.Differ("state", "absent", "present")
 	set.Differ("name", nil, vsphere.Unescape(storedName))
-	set.Differ("folder", nil, inventory.Path(p.place.Folder))
-	set.Differ("resource_pool", nil, inventory.Path(p.place.Pool))
+	set.Differ("folder", nil, inv.Path(p.place.Folder))
+	set.Differ("resource_pool", nil, inv.Path(p.place.Pool))
 	set.Differ("datastore", nil, p.place.Datastore.Label())
 	set.Differ("disk_provisioning", nil, want.DiskProvisioning)
 	parent := p.place.Folder
 	if p.place.Pool.Is(vsphere.KindVApp) {
 		parent = p.place.Pool
 	}
-	return change.Write{Op: opImport, Target: inventory.Path(parent) + "/" + storedName, Differences: slices.Concat(set.Differences, p.Differences)}
+	return change.Write{Op: opImport, Target: inv.Path(parent) + "/" + storedName, Differences: slices.Concat(set.Differences, p.Differences)}
 }
 
 // planStart plans what follows the import. A marked VM that was there already gets the same, so a rerun finishes the work.

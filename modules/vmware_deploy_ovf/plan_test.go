@@ -9,21 +9,21 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/plantest"
-	"settle/pkg/vsphere/vm/vmtest"
 )
 
 func TestMapNetworks(t *testing.T) {
 	const net = "/DC/network/"
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindDatacenter, "/DC")
-	inventory.Add(vsphere.KindCluster, "/DC/host/blue")
-	inventory.Add(vsphere.KindPortgroup, net+"blue/lan", net+"green/lan", net+"far", net+"a/twin", net+"b/twin", net+"a/nsx", net+"b/nsx")
-	inventory.At(net+"a/nsx").LogicalSwitch, inventory.At(net+"b/nsx").LogicalSwitch = "one", "one"
-	cluster := inventory.At("/DC/host/blue")
-	cluster.Networks = inventory.Refs(net+"blue/lan", net+"a/twin", net+"b/twin", net+"a/nsx", net+"b/nsx")
-	target := change.Target{Server: &change.Server{Inventory: inventory.Inventory, Reach: cluster}, Placement: change.Placement{Datacenter: inventory.At("/DC")}}
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindDatacenter, "/DC")
+	inv.Add(vsphere.KindCluster, "/DC/host/blue")
+	inv.Add(vsphere.KindPortgroup, net+"blue/lan", net+"green/lan", net+"far", net+"a/twin", net+"b/twin", net+"a/nsx", net+"b/nsx")
+	inv.At(net+"a/nsx").LogicalSwitch, inv.At(net+"b/nsx").LogicalSwitch = "one", "one"
+	cluster := inv.At("/DC/host/blue")
+	cluster.Networks = inv.Refs(net+"blue/lan", net+"a/twin", net+"b/twin", net+"a/nsx", net+"b/nsx")
+	target := change.Target{Server: &change.Server{Inventory: inv.Inventory, Reach: cluster}, Placement: change.Placement{Datacenter: inv.At("/DC")}}
 	for _, test := range []struct {
 		name, key, network string
 		isDefault          bool

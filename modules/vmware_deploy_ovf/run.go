@@ -12,6 +12,8 @@ import (
 	"settle/modules/vmware_deploy_ovf/appliance"
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
@@ -22,9 +24,9 @@ import (
 const mostRounds = 4
 
 type job struct {
-	run    *ansible.Run
-	client *vsphere.Client
-	want   *options
+	run     *ansible.Run
+	session *vsphere.Session
+	want    *options
 	// found has the VM once there is one, and image is nil until it is needed.
 	found vm.Found
 	image *appliance.Image
@@ -34,17 +36,9 @@ type job struct {
 	plannedName string
 }
 
-func run(ctx context.Context, run *ansible.Run, want *options, out *result) error {
-	j := &job{run: run, want: want}
-	run.AddURL(want.URL)
-	j.maskSecrets()
+func manage(ctx context.Context, s *vsphere.Session, want *options, out *result) error {
+	j := &job{run: s.Run, session: s, want: want}
 	defer j.maskSecrets()
-	var err error
-	if j.client, err = vsphere.Connect(ctx, want.Connection); err != nil {
-		return err
-	}
-	defer j.client.Close(ctx)
-
 	if err := j.findOrImport(ctx); err != nil {
 		return err
 	}
@@ -52,13 +46,19 @@ func run(ctx context.Context, run *ansible.Run, want *options, out *result) erro
 		out.Instance = &instance{Instance: vm.Instance{Name: j.plannedName}, planned: true}
 		return j.showStart(ctx)
 	}
-	runner := apply.For(run, j.client, j.found, want.TaskTimeout)
-	err = j.start(ctx, runner)
+	runner := apply.For(s.Run, j.session, j.found, want.TaskTimeout)
+	err := j.start(ctx, runner)
 	readErr := runner.ReadForResult(ctx, err)
 	if readErr == nil {
 		out.Instance = &instance{Instance: *vm.InstanceOf(j.found.Inventory, runner.VM)}
 	}
 	return cmp.Or(err, readErr)
+}
+
+func maskGivenSecrets(run *ansible.Run, want *options, _ *result) error {
+	run.AddURL(want.URL)
+	(&job{run: run, want: want}).maskSecrets()
+	return nil
 }
 
 func (j *job) maskSecrets() {
@@ -89,13 +89,13 @@ func (j *job) findOrImport(ctx context.Context) (err error) {
 
 // find waits out an import of the VM that is under way, since vSphere removes the VM if that fails.
 func (j *job) find(ctx context.Context, name string) (vm.Found, error) {
-	search := vm.Search{Identity: j.want.identity(name), Warn: j.run.Warn, Pool: j.want.placement().ResourcePool, Also: vsphere.Scan{Compute: true}}
+	search := vm.Search{Identity: j.want.identity(name), Warn: j.run.Warn, Pool: j.want.placement().ResourcePool, Also: inventory.Scan{Compute: true}}
 	for range mostRounds {
-		found, err := vm.Find(ctx, j.client, search)
+		found, err := vm.Find(ctx, j.session, search)
 		if err != nil || found.VM == nil {
 			return found, err
 		}
-		other, err := j.client.ImportOf(ctx, found.VM)
+		other, err := importOf(ctx, j.session, found.VM)
 		switch {
 		case vsphere.IsGone(err):
 			continue
@@ -105,12 +105,12 @@ func (j *job) find(ctx context.Context, name string) (vm.Found, error) {
 			j.run.Warn("Another run's import of this VM has not succeeded so far, and a real run would wait for its end.")
 			return found, nil
 		}
-		follower := apply.Standalone{Client: j.client, TimeoutSeconds: j.want.TaskTimeout}
+		follower := apply.Standalone{Session: j.session, TimeoutSeconds: j.want.TaskTimeout}
 		err = follower.Follow(ctx, other.Task)
 		if err != nil && follower.Ended {
-			err = awaitRemoval(ctx, j.client, found.VM.Self)
+			err = awaitRemoval(ctx, j.session, found.VM.Self)
 		}
-		if err != nil && !errors.Is(err, vsphere.ErrTaskLost) {
+		if err != nil && !errors.Is(err, task.ErrLost) {
 			return found, ansible.Failf(ansible.OpWait, "another run's import of %s has not ended: %w", name, err)
 		}
 	}
@@ -118,10 +118,10 @@ func (j *job) find(ctx context.Context, name string) (vm.Found, error) {
 }
 
 // awaitRemoval waits while vSphere removes the VM of an import that has failed.
-func awaitRemoval(ctx context.Context, client *vsphere.Client, machine vsphere.Ref) error {
+func awaitRemoval(ctx context.Context, s *vsphere.Session, machine vsphere.Ref) error {
 	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
-	err := client.Watch(ctx, vsphere.Fixed(vsphere.Target{Ref: machine, Paths: []string{"name"}}), func(seen vsphere.Seen) bool {
+	err := s.Watch(ctx, vsphere.Fixed(vsphere.Target{Ref: machine, Paths: []string{"name"}}), func(seen vsphere.Seen) bool {
 		_, exists := seen[machine]
 		return !exists
 	})
@@ -141,7 +141,8 @@ func (j *job) planStart(target change.Target) change.Set {
 		return planNamesake(target)
 	}
 	var server product
-	server.name, server.version, server.vendor = j.client.Product()
+	about := j.session.Content.About
+	server.name, server.version, server.vendor = about.Name, about.Version, about.Vendor
 	return planStart(j.want, target, server)
 }
 
@@ -175,7 +176,7 @@ func (j *job) start(ctx context.Context, runner *apply.Runner) error {
 		write := unawaited[0]
 		path := j.found.Inventory.Path(j.found.Inventory.Get(&runner.VM.Self))
 		return j.run.Apply(ctx, ansible.Write{Op: write.Op, Target: path, Do: func(ctx context.Context) error {
-			_, err := j.client.Start(ctx, write.Request)
+			_, err := task.Start(ctx, j.session, write.Request)
 			return err
 		}})
 	}

@@ -31,9 +31,9 @@ func sourceOf(want *options) (_ appliance.Source, closeSource func(), _ error) {
 	}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: web.CheckTunnel, TLSClientConfig: trust}
 	// The log's transport is left out, since it would show a signed URL's query.
-	client := web.NewClient(transport)
-	client.CheckRedirect = checkRedirect
-	return appliance.AtURL(client, want.address()), transport.CloseIdleConnections, nil
+	s := web.NewClient(transport)
+	s.CheckRedirect = checkRedirect
+	return appliance.AtURL(s, want.address()), transport.CloseIdleConnections, nil
 }
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {

@@ -17,8 +17,10 @@ import (
 	"settle/pkg/clock"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/meter"
 	"settle/pkg/vsphere/vm/await"
+	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/web"
 )
 
@@ -64,7 +66,7 @@ func (t *transfer) do(ctx context.Context) (err error) {
 	}
 	if err == nil {
 		t.completing = true
-		err = t.client.CallAgain(ctx, &types.HttpNfcLeaseComplete{This: t.lease})
+		err = t.session.CallIdempotent(ctx, &types.HttpNfcLeaseComplete{This: t.lease})
 	}
 	if err != nil {
 		return t.abort(ctx, err)
@@ -74,12 +76,12 @@ func (t *transfer) do(ctx context.Context) (err error) {
 
 // takeLease goes without the mark for a user who may not set it, unless inject_ovf_env needs that privilege anyway.
 func (t *transfer) takeLease(ctx context.Context) (vsphere.Ref, error) {
-	lease, err := t.client.StartImport(ctx, t.request)
+	lease, err := startImport(ctx, t.session, t.request)
 	if !vsphere.IsFault(err, "NoPermission") || !strings.Contains(err.Error(), markPrivilege) || t.want.InjectOVFEnv {
 		return lease, err
 	}
 	unmark(&t.request.Spec.(*types.VirtualMachineImportSpec).ConfigSpec)
-	if lease, err = t.client.StartImport(ctx, t.request); err == nil {
+	if lease, err = startImport(ctx, t.session, t.request); err == nil {
 		t.run.Warn("The VM gets no mark, so a later run will not power it on. To mark new VMs, grant %s on their folder.", markPrivilege)
 	}
 	return lease, err
@@ -99,10 +101,10 @@ func (t *transfer) verify(context.Context) (ansible.Effect, error) {
 	return ansible.NoEffect, errUnsettled
 }
 
-func (t *transfer) awaitLease(ctx context.Context) (vsphere.LeaseStatus, error) {
+func (t *transfer) awaitLease(ctx context.Context) (leaseStatus, error) {
 	ctx, cancel := clock.WithDeadline(ctx, clock.Seconds(t.want.TaskTimeout))
 	defer cancel()
-	status, err := t.client.AwaitLease(ctx, t.lease)
+	status, err := awaitLease(ctx, t.session, t.lease)
 	if silent, ok := errors.AsType[*vsphere.UnreachableError](err); ok {
 		return status, ansible.Diagnose(err, await.CauseUnreachable, silent.Sighting)
 	}
@@ -137,7 +139,7 @@ func (t *transfer) uploadAll(ctx context.Context, lease types.HttpNfcLeaseInfo) 
 			return fmt.Errorf("the lease has no address for %s", upload.item.Path)
 		}
 		count := func(stored io.Reader) io.Reader { return progress.Reader(ctx, stored, sent) }
-		err := t.client.UploadToLease(uploading, lease.DeviceUrl[i], upload.item.Create, vsphere.Upload{
+		err := uploadToLease(uploading, t.session, lease.DeviceUrl[i], upload.item.Create, datastore.Upload{
 			Open: func() (io.Reader, error) { return t.image.Open(uploading, upload.file, count) }, Size: upload.file.Size, Silence: clock.Seconds(t.want.Timeout),
 		})
 		if err != nil && uploading.Err() != nil {
@@ -158,7 +160,7 @@ func (t *transfer) uploadAll(ctx context.Context, lease types.HttpNfcLeaseInfo) 
 func (t *transfer) keepAlive(ctx context.Context, lasts time.Duration, progress *meter.Meter) error {
 	pause := min(renewalPause, max(lasts, time.Second)/5)
 	for clock.Sleep(ctx, pause) == nil {
-		err := t.client.CallAgain(ctx, &types.HttpNfcLeaseProgress{This: t.lease, Percent: min(progress.Percent(), 99)})
+		err := t.session.CallIdempotent(ctx, &types.HttpNfcLeaseProgress{This: t.lease, Percent: min(progress.Percent(), 99)})
 		if vsphere.IsFault(err, "Timedout", "InvalidState", "ManagedObjectNotFound") {
 			return fmt.Errorf("vSphere has ended the lease: %w", err)
 		}
@@ -180,7 +182,7 @@ func (t *transfer) abort(ctx context.Context, failure error) error {
 	ctx, cancelLimit := context.WithTimeout(ctx, limit)
 	defer cancelLimit()
 
-	err := t.client.CallAgain(ctx, &types.HttpNfcLeaseAbort{This: t.lease})
+	err := t.session.CallIdempotent(ctx, &types.HttpNfcLeaseAbort{This: t.lease})
 	leaseIsOver := err == nil || vsphere.IsFault(err, "Timedout", "InvalidState", "ManagedObjectNotFound")
 	switch {
 	case t.completing && err != nil && t.succeeded(ctx):
@@ -189,7 +191,7 @@ func (t *transfer) abort(ctx context.Context, failure error) error {
 		t.halfMade = !t.completing && t.machine != vsphere.Ref{}
 		return fmt.Errorf("%w. The lease cannot be aborted (%s), so vSphere removes the half-made VM only when it times out", failure, err.Error())
 	case t.machine != vsphere.Ref{}:
-		if err := awaitRemoval(ctx, t.client, t.machine); err != nil {
+		if err := awaitRemoval(ctx, t.session, t.machine); err != nil {
 			t.halfMade = !t.completing
 			return fmt.Errorf("%w; then %s", failure, err.Error())
 		}
@@ -199,13 +201,13 @@ func (t *transfer) abort(ctx context.Context, failure error) error {
 
 // succeeded tells whether a completion whose reply was lost has arrived.
 func (t *transfer) succeeded(ctx context.Context) bool {
-	if status, err := t.client.AwaitLease(ctx, t.lease); err == nil && status.State != "" {
+	if status, err := awaitLease(ctx, t.session, t.lease); err == nil && status.State != "" {
 		return status.State == types.HttpNfcLeaseStateDone
 	}
-	machine, err := t.client.ReadVM(ctx, t.found.Inventory, t.machine)
+	machine, err := vmread.One(ctx, t.session, t.found.Inventory, t.machine)
 	if err != nil {
 		return false
 	}
-	task, err := t.client.ImportOf(ctx, machine)
+	task, err := importOf(ctx, t.session, machine)
 	return err == nil && task != nil && task.State == types.TaskInfoStateSuccess
 }

@@ -111,11 +111,11 @@ func (p *plan) moveTo(place change.Placement, set change.Set, chosen bool) bool 
 
 // identify gives a new VM the uuid that it was looked for by, so that the next run finds it, and shows where it goes.
 func identify(want *options, target change.Target) (set change.Set) {
-	place, inventory := target.Placement, target.Inventory
+	place, inv := target.Placement, target.Inventory
 	set.Differ("state", stateAbsent, statePresent)
 	set.Differ("name", nil, want.Name)
-	set.Differ("folder", nil, inventory.Path(place.Folder))
-	set.Differ("resource_pool", nil, inventory.Path(place.Pool))
+	set.Differ("folder", nil, inv.Path(place.Folder))
+	set.Differ("resource_pool", nil, inv.Path(place.Pool))
 	if place.Host != nil && target.VCenter {
 		set.Differ("esxi_hostname", nil, place.Host.Label())
 	}

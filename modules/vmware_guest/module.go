@@ -6,7 +6,7 @@
 package vmwareguest
 
 import (
-	"settle/pkg/ansible"
+	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -25,4 +25,4 @@ type result struct {
 }
 
 // Module is vmware_guest.
-var Module = ansible.Define(docs, manage)
+var Module = vsphere.Define(docs, manage, maskGivenSecrets)

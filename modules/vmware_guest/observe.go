@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/disk"
@@ -33,9 +34,9 @@ func (j *job) observe(ctx context.Context) error {
 	search := vm.Search{Identity: want.Identity, Warn: j.run.Warn, Pool: want.ResourcePool, Renames: want.edits()}
 	search.NeverCreates = !want.creates() || want.Template == "" && want.GuestID == ""
 	if want.creates() {
-		search.Also = vsphere.Scan{Compute: true, KeepVM: placement.MayBeSource(want.Template)}
+		search.Also = inventory.Scan{Compute: true, KeepVM: placement.MayBeSource(want.Template)}
 	}
-	found, err := vm.Find(ctx, j.client, search)
+	found, err := vm.Find(ctx, j.session, search)
 	j.seen = &observed{Found: found}
 	j.runner.Inventory, j.runner.VM = found.Inventory, found.VM
 	switch {
@@ -49,7 +50,7 @@ func (j *job) observe(ctx context.Context) error {
 	}
 	var uuid vm.UUID
 	if uuid.UnmarshalText([]byte(want.Template)) == nil && uuid != "" {
-		j.seen.sourcesByUUID, err = j.client.FindByUUID(ctx, string(uuid), false)
+		j.seen.sourcesByUUID, err = inventory.VMsByUUID(ctx, j.session, string(uuid), false)
 	}
 	return err
 }
@@ -65,7 +66,7 @@ func (j *job) warnOfNothingRemoved() {
 func (j *job) completePlan(ctx context.Context) (made *plan, err error) {
 	want := j.want
 	reader := needs.Reader{
-		Client: j.client, Server: j.seen.Server, Warn: j.run.Warn,
+		Session: j.session, Server: j.seen.Server, Warn: j.run.Warn,
 		Networks: len(want.Networks) > 0, VLANs: slices.ContainsFunc(want.Networks, func(n nic.Network) bool { return n.VLAN != "" }),
 		SavedSpec: want.CustomizationSpec, VMName: vm.Label(&want.Identity), DiskKB: disk.TotalKB(want.Disks),
 	}

@@ -12,6 +12,7 @@ import (
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/placement"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // plan is what a run would do: the change sets of all concerns, in the order that vSphere allows.
@@ -89,7 +90,7 @@ func (p *plan) wouldWrite() bool {
 // checkInTouch keeps a plan from trusting what vCenter last saw of a VM that it cannot reach now.
 // Such a VM can still be unregistered, and destroyed unless its host is away.
 func checkInTouch(made *plan, want *options, machine *vsphere.VM) {
-	state := vsphere.OutOfTouch(machine)
+	state := vmread.OutOfTouch(machine)
 	hostAway := state == string(types.VirtualMachineConnectionStateDisconnected)
 	switch {
 	case state == "":

@@ -10,6 +10,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/customize"
@@ -17,18 +18,17 @@ import (
 	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/plantest"
 	"settle/pkg/vsphere/vm/power"
-	"settle/pkg/vsphere/vm/vmtest"
 )
 
 // existing is a Linux VM with one CPU, 1 GB of memory and VMware Tools.
 func existing(state types.VirtualMachinePowerState, edits ...func(*vsphere.VM)) *observed {
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindVM, "/DC/vm/web")
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindVM, "/DC/vm/web")
 	config := types.VirtualMachineConfigInfo{GuestId: "debian12_64Guest", Version: "vmx-13", Hardware: types.VirtualHardware{NumCPU: 1, MemoryMB: 1024}}
 	target := plantest.Target(config, state)
-	target.Inventory = inventory.Inventory
+	target.Inventory = inv.Inventory
 	machine := target.VM
-	machine.Self, machine.Name = inventory.At("/DC/vm/web").Ref, "web"
+	machine.Self, machine.Name = inv.At("/DC/vm/web").Ref, "web"
 	machine.Guest = &types.GuestInfo{ToolsRunningStatus: string(types.VirtualMachineToolsRunningStatusGuestToolsRunning)}
 	for _, edit := range edits {
 		edit(machine)
@@ -39,7 +39,7 @@ func existing(state types.VirtualMachinePowerState, edits ...func(*vsphere.VM)) 
 // outline gives a plan's requests and waits in order.
 func outline(made *plan) (steps []string) {
 	for _, write := range made.Writes {
-		steps = append(steps, vsphere.Method(write.Request))
+		steps = append(steps, vsphere.TypeName(write.Request))
 		if write.WaitAfter != nil {
 			steps = append(steps, "wait "+write.WaitAfter.Limit.String())
 		}

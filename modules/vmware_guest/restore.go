@@ -28,7 +28,7 @@ func (j *job) restorePower(ctx context.Context, failure error) error {
 	}
 	runlog.State(ctx, "restoring power")
 	// A runner of its own is free of the deadline that the failure has set.
-	restorer := &apply.Runner{Run: j.run, Client: j.client, Inventory: j.runner.Inventory, VM: j.runner.VM, TimeoutSeconds: j.want.TaskTimeout}
+	restorer := &apply.Runner{Run: j.run, Session: j.session, Inventory: j.runner.Inventory, VM: j.runner.VM, TimeoutSeconds: j.want.TaskTimeout}
 	mayBeGoingDown := j.mayBeGoingDown(failure)
 	if mayBeGoingDown {
 		j.awaitLateShutdown(ctx, restorer)

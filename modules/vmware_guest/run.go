@@ -16,12 +16,12 @@ import (
 
 // job is one run of vmware_guest.
 type job struct {
-	run    *ansible.Run
-	client *vsphere.Client
-	runner *apply.Runner
-	want   *options
-	seen   *observed
-	result *result
+	run     *ansible.Run
+	session *vsphere.Session
+	runner  *apply.Runner
+	want    *options
+	seen    *observed
+	result  *result
 	// goals are the last plan's.
 	goals []change.Goal
 	// shortfall is the failure that follows the last plan's writes.
@@ -29,17 +29,10 @@ type job struct {
 	tags      tagPlan
 }
 
-func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	j := &job{run: run, want: want, result: result}
-	j.maskSecrets()
+func manage(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
+	j := &job{run: s.Run, session: s, want: want, result: result}
+	j.runner = &apply.Runner{Run: s.Run, Session: s, TimeoutSeconds: want.TaskTimeout}
 	defer j.maskSecrets()
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-	j.client, j.runner = client, &apply.Runner{Run: run, Client: client, TimeoutSeconds: want.TaskTimeout}
-	run.Step(ansible.OpLookup)
 	if err := j.observe(ctx); err != nil {
 		return err
 	}
@@ -51,12 +44,17 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 		return err
 	}
 	j.announce(made)
-	if j.seen.VM == nil && len(made.Writes) > 0 && !run.CheckMode {
+	if j.seen.VM == nil && len(made.Writes) > 0 && !s.Run.CheckMode {
 		err = j.createVM(ctx, made)
 	} else {
 		err = j.carryOut(ctx, made)
 	}
 	return cmp.Or(err, j.reportInstance(ctx, err))
+}
+
+func maskGivenSecrets(run *ansible.Run, want *options, _ *result) error {
+	(&job{run: run, want: want}).maskSecrets()
+	return nil
 }
 
 // validPlan plans for the VM as it was last read. It returns an error if nothing may be written.
@@ -84,7 +82,7 @@ func (j *job) validPlan(ctx context.Context) (*plan, error) {
 	if j.seen.ReadOnly != nil && (made.wouldWrite() || len(j.tags.steps) > 0 || len(made.unmet) > 0) {
 		return nil, ansible.Fail(ansible.OpLookup, j.seen.ReadOnly)
 	}
-	if err := j.seen.CheckWrites(j.client, made.Writes); err != nil {
+	if err := j.seen.CheckWrites(j.session, made.Writes); err != nil {
 		return nil, err
 	}
 	if err := made.err(j.want); err != nil {

@@ -4,14 +4,14 @@ import (
 	"reflect"
 
 	"settle/pkg/ansible"
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
 
 // shownSpec gives a spec for a result: only what is set, and no credential. The runtime masks the secrets that
 // the options hold, but a saved customization or a template brings its own.
 func shownSpec(spec any) map[string]any {
-	tree, _ := settings.NewScreen(nil).Tree(vsphere.Tree(spec)).(map[string]any)
+	tree, _ := settings.NewScreen(nil).Tree(plain.Tree(spec)).(map[string]any)
 	tidy(tree)
 	return tree
 }
@@ -26,9 +26,9 @@ func tidy(value any) {
 		for key, member := range value {
 			list, isList := member.([]any)
 			switch {
-			case member == nil || isList && len(list) == 0 || isUnsetNumber(value[vsphere.TypeKey], member):
+			case member == nil || isList && len(list) == 0 || isUnsetNumber(value[plain.TypeKey], member):
 				delete(value, key)
-			case holdsCredential(value[vsphere.TypeKey], key):
+			case holdsCredential(value[plain.TypeKey], key):
 				value[key] = ansible.Mask
 			default:
 				tidy(member)

@@ -81,11 +81,11 @@ func (j *job) tagSteps(ctx context.Context, path string) ([]tagging.Step, error)
 // readTags reads the catalog once, and the VM's tags once it exists.
 func (j *job) readTags(ctx context.Context) error {
 	if j.tags.object == nil {
-		catalog, err := tagging.ReadCatalog(ctx, j.client)
+		catalog, err := tagging.ReadCatalog(ctx, j.session)
 		if err != nil {
 			return err
 		}
-		j.tags.object = &tagging.Object{Client: j.client, Catalog: catalog}
+		j.tags.object = &tagging.Object{Session: j.session, Catalog: catalog}
 	}
 	if j.seen.VM == nil || j.tags.object.Ref.Value != "" {
 		return nil

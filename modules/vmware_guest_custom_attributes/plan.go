@@ -32,17 +32,17 @@ func plan(want *options, target change.Target) (set change.Set) {
 		set.Refuse("", "custom attributes belong to vCenter, and a standalone host has none")
 		return set
 	}
-	inventory, server := *target.Inventory, *target.Server
-	server.Inventory, target.Server = &inventory, &server
-	for _, name := range undefined(want, inventory.Fields) {
-		inventory.Fields = append(slices.Clip(inventory.Fields), types.CustomFieldDef{Name: name, Key: noKey})
+	inv, server := *target.Inventory, *target.Server
+	server.Inventory, target.Server = &inv, &server
+	for _, name := range undefined(want, inv.Fields) {
+		inv.Fields = append(slices.Clip(inv.Fields), types.CustomFieldDef{Name: name, Key: noKey})
 	}
 	var values []settings.CustomValue
 	for _, wanted := range want.Attributes {
 		if want.State == "absent" {
 			wanted.Value = new("")
 		}
-		if wanted.Value != nil && isDefined(wanted.Name, inventory.Fields) {
+		if wanted.Value != nil && isDefined(wanted.Name, inv.Fields) {
 			values = append(values, settings.CustomValue{Key: wanted.Name, Value: *wanted.Value})
 		}
 	}

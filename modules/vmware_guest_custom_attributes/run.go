@@ -15,45 +15,32 @@ import (
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/settings"
+	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/web"
 )
 
 const opDefine = "define_attribute"
 
-func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	maskSecrets(run, want, nil)
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-	run.Step(ansible.OpLookup)
-	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-	if ansible.IsMissing(err) {
-		return run.Predict(change.OpCustomValues, vm.Label(&want.Identity), err)
-	}
-	if err != nil {
-		return err
-	}
+func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
 	current := settings.AttributesOf(found.Inventory.Fields, found.VM)
-	maskSecrets(run, want, current)
-	if err := refuseMaskedEdits(run, want, current); err != nil {
+	maskSecrets(s.Run, want, current)
+	if err := refuseMaskedEdits(s.Run, want, current); err != nil {
 		return err
 	}
 	result.Attributes = map[string]string{}
-	runner := apply.For(run, client, found, int64(web.RequestTimeout.Seconds()))
+	runner := apply.For(s.Run, s, found, int64(web.RequestTimeout.Seconds()))
 	if names := undefined(want, found.Inventory.Fields); len(names) > 0 && found.VCenter {
 		if err := cmp.Or(found.ReadOnly, checkInTouch(found.VM)); err != nil {
 			return err
 		}
-		if err := found.CheckWrites(client, plan(want, change.TargetOf(found.Server, found.VM)).Writes); err != nil {
+		if err := found.CheckWrites(s, plan(want, change.TargetOf(found.Server, found.VM)).Writes); err != nil {
 			return err
 		}
 		if err := define(ctx, runner, names, result); err != nil {
 			return err
 		}
 	}
-	err = runner.Change(ctx, func(target change.Target) change.Set { return plan(want, target) })
+	err := runner.Change(ctx, func(target change.Target) change.Set { return plan(want, target) })
 	for _, done := range runner.Done {
 		name := strings.TrimSuffix(strings.TrimPrefix(done.Differences[0].Option, change.OpCustomValues+"["), "]")
 		result.Attributes[name] = done.Request.(*types.SetField).Value
@@ -61,13 +48,23 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 	return err
 }
 
+func maskGivenSecrets(run *ansible.Run, want *options, _ *result) error {
+	maskSecrets(run, want, nil)
+	return nil
+}
+
+// IfMissing predicts the change in check mode.
+func (o *options) IfMissing(run *ansible.Run, err error) error {
+	return run.Predict(change.OpCustomValues, vm.Label(&o.Identity), err)
+}
+
 // checkInTouch keeps a task from defining attributes for a VM on which it would then refuse to set them.
 func checkInTouch(machine *vsphere.VM) error {
-	if vsphere.OutOfTouch(machine) == "" && machine.Config != nil {
+	if vmread.OutOfTouch(machine) == "" && machine.Config != nil {
 		return nil
 	}
 	return ansible.Failf(ansible.OpValidate, "the VM is %s, so vSphere cannot change it; run the task again when that is over",
-		cmp.Or(vsphere.OutOfTouch(machine), "still being created"))
+		cmp.Or(vmread.OutOfTouch(machine), "still being created"))
 }
 
 // define makes the attributes, and reads the keys that vCenter gave them.
@@ -75,7 +72,7 @@ func define(ctx context.Context, runner *apply.Runner, names []string, result *r
 	for _, name := range names {
 		err := runner.Run.Apply(ctx, ansible.Write{
 			Op: opDefine, Target: name,
-			Do: func(ctx context.Context) error { return runner.Client.DefineAttribute(ctx, name) },
+			Do: func(ctx context.Context) error { return defineAttribute(ctx, runner.Session, name) },
 			Verify: func(ctx context.Context) (ansible.Effect, error) {
 				if err := runner.Read(ctx, runner.VM.Self); err != nil || !isDefined(name, runner.Inventory.Fields) {
 					return ansible.NoEffect, err

@@ -2,7 +2,7 @@
 package vmwareguestdisk
 
 import (
-	"settle/pkg/ansible"
+	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/disk"
 )
 
@@ -12,4 +12,4 @@ type result struct {
 }
 
 // Module is vmware_guest_disk.
-var Module = ansible.Define(docs, manage)
+var Module = vm.Define(docs, manage)

@@ -14,22 +14,9 @@ import (
 	"settle/pkg/vsphere/vm/needs"
 )
 
-func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-	run.Step(ansible.OpLookup)
-	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-	switch {
-	case ansible.IsMissing(err) && len(want.Disks) > 0:
-		return run.Predict(change.OpReconfig, vm.Label(&want.Identity), err)
-	case err != nil:
-		return vm.ExcuseMissing(run, err)
-	}
-	runner := apply.For(run, client, found, want.TaskTimeout)
-	err = runner.ChangeReading(ctx, needs.Reader{VMName: found.VM.Name, DiskKB: disk.LargestKB(want.Disks)}, want.plan)
+func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
+	runner := apply.For(s.Run, s, found, want.TaskTimeout)
+	err := runner.ChangeReading(ctx, needs.Reader{VMName: found.VM.Name, DiskKB: disk.LargestKB(want.Disks)}, want.plan)
 	result.Changes = map[string]any{}
 	for _, done := range runner.Done {
 		maps.Copy(result.Changes, done.Changes)
@@ -39,4 +26,12 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 		result.Disks = disk.FactsOf(runner.VM.Config.Hardware.Device)
 	}
 	return cmp.Or(err, readErr)
+}
+
+// IfMissing predicts the change in check mode, if the task has any disk.
+func (o *options) IfMissing(run *ansible.Run, err error) error {
+	if len(o.Disks) == 0 {
+		return vm.ExcuseMissing(run, err)
+	}
+	return run.Predict(change.OpReconfig, vm.Label(&o.Identity), err)
 }

@@ -2,7 +2,7 @@
 package vmwareguestdiskinfo
 
 import (
-	"settle/pkg/ansible"
+	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/disk"
 )
 
@@ -11,4 +11,4 @@ type result struct {
 }
 
 // Module is vmware_guest_disk_info.
-var Module = ansible.Define(docs, inform)
+var Module = vm.Define(docs, inform)

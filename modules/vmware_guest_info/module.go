@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 
-	"settle/pkg/ansible"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -40,4 +39,4 @@ func (d *described) MarshalJSON() ([]byte, error) {
 }
 
 // Module is vmware_guest_info.
-var Module = ansible.Define(docs, inform)
+var Module = vm.Define(docs, inform)

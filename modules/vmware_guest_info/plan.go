@@ -4,11 +4,12 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // warnings says where the result will not be what the options lead a user to expect.
 func warnings(want *options, found *vsphere.VM) (texts []string) {
-	if vsphere.OutOfTouch(found) != "" {
+	if vmread.OutOfTouch(found) != "" {
 		texts = append(texts, vm.StaleWords(found))
 	}
 	if want.TagDetails && !want.Tags {

@@ -3,35 +3,25 @@ package vmwareguestinfo
 import (
 	"context"
 
-	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/property"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/settings"
 )
 
-func inform(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-	run.Step(ansible.OpLookup)
-	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-	if err != nil {
-		return err
-	}
+func inform(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
 	for _, warning := range warnings(want, found.VM) {
-		run.Warn("%s", warning)
+		s.Run.Warn("%s", warning)
 	}
 	var instance described
 	if want.Schema == "summary" {
 		instance.Instance = *vm.InstanceOf(found.Inventory, found.VM)
 	} else {
-		link := vsphere.Link(found.VM.Self)
-		source := property.Source{Client: client, Warn: run.Warn, Screen: settings.NewScreen(found.Inventory.Fields)}
-		selected, err := vmKind().Select(ctx, source, []vsphere.Link{link}, want.Properties)
+		link := plain.Link(found.VM.Self)
+		source := property.Source{Session: s, Warn: s.Run.Warn, Screen: settings.NewScreen(found.Inventory.Fields)}
+		selected, err := vmKind().Select(ctx, source, []plain.Link{link}, want.Properties)
 		if err != nil {
 			return err
 		}
@@ -41,11 +31,11 @@ func inform(ctx context.Context, run *ansible.Run, want *options, result *result
 		}
 	}
 	if want.TypeNames == "pyvmomi" {
-		vsphere.UsePyVmomiNames([]any{instance.properties, instance.Question})
+		plain.UsePyVmomiNames([]any{instance.properties, instance.Question})
 	}
 	if want.Tags {
 		object := vsphere.Ref{Type: vsphere.KindVM, Value: found.VM.Self.Value}
-		attached, err := tagging.OnObjects(ctx, client, []vsphere.Ref{object})
+		attached, err := tagging.OnObjects(ctx, s, []vsphere.Ref{object})
 		if err != nil {
 			return err
 		}

@@ -4,10 +4,7 @@
 // change it later (schedule.go).
 package vmwareguestpowerstate
 
-import (
-	"settle/pkg/ansible"
-	"settle/pkg/vsphere/vm"
-)
+import "settle/pkg/vsphere/vm"
 
 type result struct {
 	Instance      *vm.Instance   `json:"instance,omitempty" returned:"when the VM was found" doc:"The VM after the task, or in check mode as it is."`
@@ -17,4 +14,4 @@ type result struct {
 }
 
 // Module is vmware_guest_powerstate.
-var Module = ansible.Define(docs, run)
+var Module = vm.Define(docs, manage, echoAnswer)

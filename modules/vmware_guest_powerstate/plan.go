@@ -1,10 +1,10 @@
 package vmwareguestpowerstate
 
 import (
-	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/power"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // plan is a pure function of the options and the VM, so check mode prints just what a real run does.
@@ -41,7 +41,7 @@ func checkQuestion(want *options, target change.Target, writes bool) (set change
 
 // answerable reports whether the VM was found waiting on a question that the task answers. The plan refuses the others.
 func answerable(want *options, found vm.Found) bool {
-	if found.VM.Runtime.Question == nil || found.ReadOnly != nil || vsphere.OutOfTouch(found.VM) != "" {
+	if found.VM.Runtime.Question == nil || found.ReadOnly != nil || vmread.OutOfTouch(found.VM) != "" {
 		return false
 	}
 	_, _, fits := choose(want.Answer, found.VM.Runtime.Question)

@@ -12,8 +12,10 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/web"
 )
 
@@ -45,7 +47,7 @@ func choose(answers []answer, asked *question) (chosen answer, key string, fits 
 }
 
 func questionWords(asked *question) string {
-	return vsphere.Question(map[string]any{vsphere.QuestionPath: *asked}).Error()
+	return task.Question(map[string]any{task.QuestionPath: *asked}).Error()
 }
 
 func adviceFor(asked *question) string {
@@ -85,7 +87,7 @@ func (a *answerer) answerNow(ctx context.Context) error {
 }
 
 func (a *answerer) read(ctx context.Context) (*question, error) {
-	machine, err := a.runner.Client.ReadProperties(ctx, a.runner.VM.Self, []string{"runtime"})
+	machine, err := vmread.Properties(ctx, a.runner.Session, a.runner.VM.Self, []string{"runtime"})
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +107,7 @@ func (a *answerer) send(ctx context.Context, asked *question) error {
 	err := r.Run.Apply(ctx, ansible.Write{
 		Op: opAnswer, Target: r.Inventory.Path(r.Inventory.Get(&r.VM.Self)) + ": " + chosen.Question,
 		Do: func(ctx context.Context) error {
-			return r.Client.Call(ctx, &types.AnswerVM{This: r.VM.Self, QuestionId: asked.Id, AnswerChoice: key})
+			return r.Session.Call(ctx, &types.AnswerVM{This: r.VM.Self, QuestionId: asked.Id, AnswerChoice: key})
 		},
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
 			now, err := a.read(ctx)
@@ -127,8 +129,8 @@ func (a *answerer) awaitWithdrawal(ctx context.Context, asked *question) error {
 	ctx, cancel := clock.WithDeadline(ctx, web.RequestTimeout)
 	defer cancel()
 	machine := a.runner.VM.Self
-	err := a.runner.Client.Watch(ctx, vsphere.Fixed(vsphere.Target{Ref: machine, Paths: []string{vsphere.QuestionPath}}), func(seen vsphere.Seen) bool {
-		now, open := seen[machine][vsphere.QuestionPath].(question)
+	err := a.runner.Session.Watch(ctx, vsphere.Fixed(vsphere.Target{Ref: machine, Paths: []string{task.QuestionPath}}), func(seen vsphere.Seen) bool {
+		now, open := seen[machine][task.QuestionPath].(question)
 		return !open || now.Id != asked.Id
 	})
 	if err != nil {

@@ -12,38 +12,34 @@ import (
 	"settle/pkg/vsphere/vm/change"
 )
 
-func run(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	result.Answer = want.Answer
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-
-	run.Step(ansible.OpLookup)
-	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-	switch {
-	case ansible.IsMissing(err) && want.ScheduledAt != nil:
-		return run.Predict(opSchedule, vm.Label(&want.Identity), err)
-	case ansible.IsMissing(err):
-		return run.Predict(change.OpPower, vm.Label(&want.Identity), err)
-	case err != nil:
-		return err
-	}
-
+func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
 	// The runner sends each write through the ledger, follows its task, and settles a lost reply or a lost race.
-	runner := apply.For(run, client, found, want.TaskTimeout)
+	runner := apply.For(s.Run, s, found, want.TaskTimeout)
+	var err error
 	if want.ScheduledAt == nil {
 		err = changeNow(ctx, runner, want, found)
 	} else {
 		result.ScheduledTask = &scheduledTask{taskName(want, found.VM), inUTC(want.ScheduledAt.at), want.ScheduleEnabled.Value}
-		err = scheduling{run, client, want, found, result}.converge(ctx)
+		err = scheduling{s.Run, s, want, found, result}.converge(ctx)
 	}
 	readErr := runner.ReadForResult(ctx, err)
 	if readErr == nil {
 		result.Instance = vm.InstanceOf(found.Inventory, runner.VM)
 	}
 	return cmp.Or(err, readErr)
+}
+
+func echoAnswer(_ *ansible.Run, want *options, result *result) error {
+	result.Answer = want.Answer
+	return nil
+}
+
+// IfMissing predicts the change in check mode.
+func (o *options) IfMissing(run *ansible.Run, err error) error {
+	if o.ScheduledAt != nil {
+		return run.Predict(opSchedule, vm.Label(&o.Identity), err)
+	}
+	return run.Predict(change.OpPower, vm.Label(&o.Identity), err)
 }
 
 func changeNow(ctx context.Context, runner *apply.Runner, want *options, found vm.Found) error {

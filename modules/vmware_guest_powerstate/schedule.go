@@ -111,11 +111,11 @@ func stateOf(action types.BaseAction) string {
 
 // scheduling is a run with scheduled_at. Its write is not on the VM, so it goes to the ledger without a task.Runner.
 type scheduling struct {
-	run    *ansible.Run
-	client *vsphere.Client
-	want   *options
-	found  vm.Found
-	result *result
+	run     *ansible.Run
+	session *vsphere.Session
+	want    *options
+	found   vm.Found
+	result  *result
 }
 
 func (s scheduling) converge(ctx context.Context) error {
@@ -146,12 +146,12 @@ func (s scheduling) attempt(ctx context.Context) error {
 	if s.found.ReadOnly != nil {
 		return s.found.ReadOnly
 	}
-	if err := s.found.CheckWrites(s.client, set.Writes); err != nil {
+	if err := s.found.CheckWrites(s.session, set.Writes); err != nil {
 		return err
 	}
 	return s.run.Apply(ctx, ansible.Write{
 		Op: opSchedule, Target: taskName(s.want, s.found.VM),
-		Do: func(ctx context.Context) error { return s.client.Call(ctx, set.Writes[0].Request) },
+		Do: func(ctx context.Context) error { return s.session.Call(ctx, set.Writes[0].Request) },
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
 			again, err := s.plan(ctx)
 			if len(again.Writes) > 0 || len(again.Problems) > 0 {
@@ -163,12 +163,12 @@ func (s scheduling) attempt(ctx context.Context) error {
 }
 
 func (s scheduling) plan(ctx context.Context) (change.Set, error) {
-	scheduler, err := s.client.Scheduler()
+	scheduler, err := schedulerOf(s.session)
 	if err != nil {
 		return change.Set{}, ansible.Failf(ansible.OpValidate, "scheduled_at cannot be used: %w", err)
 	}
 	name := taskName(s.want, s.found.VM)
-	existing, err := s.client.ScheduledTasks(ctx, scheduler, func(info types.ScheduledTaskInfo) bool { return vsphere.SameName(name, info.Name) })
+	existing, err := scheduledTasks(ctx, s.session, scheduler, func(info types.ScheduledTaskInfo) bool { return vsphere.SameName(name, info.Name) })
 	if err != nil {
 		return change.Set{}, err
 	}

@@ -1,10 +1,7 @@
 // Package vmwareguestsnapshot is vmware_guest_snapshot.
 package vmwareguestsnapshot
 
-import (
-	"settle/pkg/ansible"
-	"settle/pkg/vsphere/vm"
-)
+import "settle/pkg/vsphere/vm"
 
 type result struct {
 	Snapshots *vm.SnapshotFacts `json:"snapshot_results,omitempty" returned:"when the VM was found" doc:"The VM's snapshots after the task, or in check mode as they are."`
@@ -14,4 +11,4 @@ type result struct {
 }
 
 // Module is vmware_guest_snapshot.
-var Module = ansible.Define(docs, run)
+var Module = vm.Define(docs, manage)

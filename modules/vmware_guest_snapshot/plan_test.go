@@ -41,7 +41,7 @@ func outline(set change.Set) string {
 		for _, found := range write.Differences {
 			changed = append(changed, found.Option)
 		}
-		parts = append(parts, fmt.Sprintf("%s(%s)", vsphere.Method(write.Request), strings.Join(changed, ", ")))
+		parts = append(parts, fmt.Sprintf("%s(%s)", vsphere.TypeName(write.Request), strings.Join(changed, ", ")))
 	}
 	set.Writes = nil
 	return strings.Join(append(parts, plantest.Lines(set)...), "; ")

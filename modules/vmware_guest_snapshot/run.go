@@ -3,35 +3,26 @@ package vmwareguestsnapshot
 import (
 	"cmp"
 	"context"
+	"time"
+
+	"github.com/vmware/govmomi/vim25"
+	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
-func run(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-
-	run.Step(ansible.OpLookup)
-	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-	if ansible.IsMissing(err) {
-		return run.Predict(want.op(), vm.Label(&want.Identity), err)
-	}
-	if err != nil {
-		return err
-	}
-	seen, err := observe(ctx, client, want, found.VM)
+func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
+	seen, err := observe(ctx, s, want, found.VM)
 	if err != nil {
 		return err
 	}
 
-	runner := apply.For(run, client, found, want.TaskTimeout)
+	runner := apply.For(s.Run, s, found, want.TaskTimeout)
 	err = runner.Change(ctx, func(target change.Target) change.Set { return plan(want, seen, target) })
 	reportWrites(result, runner.Done)
 	readErr := runner.ReadForResult(ctx, err)
@@ -47,17 +38,22 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 	}
 	result.Snapshots = vm.SnapshotFactsOf(runner.VM)
 	if runner.VM.Runtime.ConsolidationNeeded {
-		run.Warn(vm.ConsolidationWords)
+		s.Run.Warn(vm.ConsolidationWords)
 	}
 	return err
 }
 
-func observe(ctx context.Context, client *vsphere.Client, want *options, machine *vsphere.VM) (seen observed, err error) {
+// IfMissing predicts the change in check mode.
+func (o *options) IfMissing(run *ansible.Run, err error) error {
+	return run.Predict(o.op(), vm.Label(&o.Identity), err)
+}
+
+func observe(ctx context.Context, s *vsphere.Session, want *options, machine *vsphere.VM) (seen observed, err error) {
 	switch {
 	case want.OlderThan != nil:
-		seen.now, err = client.Now(ctx)
+		seen.now, err = vsphere.Read[time.Time](ctx, s, &types.CurrentTime{This: vim25.ServiceInstance})
 	case want.takes() && (want.Quiesce || want.MemoryDump):
-		machine, err = client.ReadProperties(ctx, machine.Self, []string{"capability"})
+		machine, err = vmread.Properties(ctx, s, machine.Self, []string{"capability"})
 		if err == nil {
 			seen.capability = machine.Capability
 		}

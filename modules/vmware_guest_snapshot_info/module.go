@@ -1,10 +1,7 @@
 // Package vmwareguestsnapshotinfo is vmware_guest_snapshot_info.
 package vmwareguestsnapshotinfo
 
-import (
-	"settle/pkg/ansible"
-	"settle/pkg/vsphere/vm"
-)
+import "settle/pkg/vsphere/vm"
 
 type result struct {
 	Snapshots           *vm.SnapshotFacts `json:"guest_snapshots,omitempty" returned:"on success" doc:"The VM's snapshots."`
@@ -12,4 +9,4 @@ type result struct {
 }
 
 // Module is vmware_guest_snapshot_info.
-var Module = ansible.Define(docs, run)
+var Module = vm.Define(docs, inform)

@@ -8,6 +8,7 @@ import (
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/await"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/wait"
 )
 
@@ -18,7 +19,7 @@ func judge(machine *vsphere.VM) wait.Verdict {
 	}
 	guest := optional.ValueOr(machine.Guest, types.GuestInfo{})
 	guest.GuestId = optional.ValueOr(machine.Summary.Guest, types.VirtualMachineGuestSummary{}).GuestId
-	if state := vsphere.OutOfTouch(machine); state != "" && machine.Runtime.PowerState == change.On && vm.ToolsRun(&guest) {
+	if state := vmread.OutOfTouch(machine); state != "" && machine.Runtime.PowerState == change.On && vm.ToolsRun(&guest) {
 		return wait.Never(state, "the VM is %s, so vSphere cannot tell whether VMware Tools still runs; "+
 			"check its host and datastores, and run the task again", state)
 	}

@@ -11,32 +11,23 @@ import (
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/wait"
 )
 
-func run(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-
-	run.Step(ansible.OpLookup)
-	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-	if err != nil {
-		return vm.ExcuseMissing(run, err)
-	}
-	if vsphere.OutOfTouch(found.VM) != "" {
-		run.Warn("%s", vm.StaleWords(found.VM))
+func inform(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
+	if vmread.OutOfTouch(found.VM) != "" {
+		s.Run.Warn("%s", vm.StaleWords(found.VM))
 	}
 
-	runner := apply.For(run, client, found, want.Timeout)
+	runner := apply.For(s.Run, s, found, want.Timeout)
+	var err error
 	switch verdict := judge(found.VM); {
 	case verdict.Status == wait.Ready:
 	case verdict.Status == wait.Failed:
 		err = ansible.Fail(ansible.OpWait, ansible.Diagnose(errors.New(verdict.Message), verdict.Cause, nil))
-	case run.CheckMode:
-		run.Warn("Check mode does not wait, and %s.", verdict.Message)
+	case s.Run.CheckMode:
+		s.Run.Warn("Check mode does not wait, and %s.", verdict.Message)
 	default:
 		err = runner.Await(ctx, change.Goal{Op: ansible.OpWait, Until: change.ToolsRunning, Limit: clock.Seconds(want.Timeout)})
 	}
@@ -45,4 +36,9 @@ func run(ctx context.Context, run *ansible.Run, want *options, result *result) e
 		result.Instance = vm.InstanceOf(found.Inventory, runner.VM)
 	}
 	return cmp.Or(err, readErr)
+}
+
+// IfMissing only warns in check mode.
+func (o *options) IfMissing(run *ansible.Run, err error) error {
+	return vm.ExcuseMissing(run, err)
 }

@@ -1,7 +1,7 @@
 // Package vmwaretag is vmware_tag.
 package vmwaretag
 
-import "settle/pkg/ansible"
+import "settle/pkg/vsphere"
 
 type result struct {
 	Tag *outcome `json:"tag_status,omitempty" returned:"on success, unless the tag was absent already" doc:"The tag."`
@@ -13,4 +13,4 @@ type outcome struct {
 }
 
 // Module is vmware_tag.
-var Module = ansible.Define(docs, manage)
+var Module = vsphere.Define(docs, manage, requireCategory)

@@ -9,25 +9,15 @@ import (
 	"settle/pkg/vsphere/tagging"
 )
 
-func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	// Only check mode gives a category an empty id.
-	if want.category() == "" && !run.CheckMode {
-		return ansible.Fail(ansible.OpArgs, errNoCategory)
-	}
-	client, err := vsphere.ConnectREST(ctx, want.Settings())
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-	run.Step(ansible.OpLookup)
-	edit, err := tagging.TagService.Converge(ctx, run, client, func(ctx context.Context) (tagging.Edit, error) {
-		catalog, err := tagging.ReadCatalog(ctx, client)
+func manage(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
+	edit, err := tagging.TagService.Converge(ctx, s.Run, s, func(ctx context.Context) (tagging.Edit, error) {
+		catalog, err := tagging.ReadCatalog(ctx, s)
 		if err != nil {
 			return tagging.Edit{}, err
 		}
 		edit, err := plan(want, catalog)
-		if run.CheckMode && ansible.IsMissing(err) {
-			run.WarnUnvalidated(err)
+		if s.Run.CheckMode && ansible.IsMissing(err) {
+			s.Run.WarnUnvalidated(err)
 			return planIn(&tagging.Category{Name: want.category()}, want, catalog), nil
 		}
 		return edit, err
@@ -36,4 +26,12 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 		result.Tag = &outcome{ID: edit.ID, Message: edit.Outcome("Tag", want.Name)}
 	}
 	return err
+}
+
+func requireCategory(run *ansible.Run, want *options, _ *result) error {
+	// Only check mode gives a category an empty id.
+	if want.category() == "" && !run.CheckMode {
+		return ansible.Fail(ansible.OpArgs, errNoCategory)
+	}
+	return nil
 }

@@ -7,12 +7,13 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
 )
 
 // find gives the object that object_name means, and what to call it.
-func find(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *options) (_ vsphere.Ref, label string, _ error) {
-	switch refs, err := withUUID(ctx, client, want); {
+func find(ctx context.Context, run *ansible.Run, s *vsphere.Session, want *options) (_ vsphere.Ref, label string, _ error) {
+	switch refs, err := withUUID(ctx, s, want); {
 	case err != nil:
 		return vsphere.Ref{}, "", err
 	case len(refs) == 1:
@@ -20,37 +21,37 @@ func find(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *o
 	case len(refs) > 1:
 		return vsphere.Ref{}, "", fmt.Errorf("%d VMs have the UUID %s. Give the whole path as object_name, or moid", len(refs), want.ObjectName)
 	}
-	inventory := vsphere.NewInventory()
-	otherNames, err := scan(ctx, client, inventory, want)
+	inv := inventory.New()
+	otherNames, err := scan(ctx, s, inv, want)
 	if err != nil {
 		return vsphere.Ref{}, "", err
 	}
-	entity, err := choose(want, inventory, otherNames)
+	entity, err := choose(want, inv, otherNames)
 	if err != nil {
 		return vsphere.Ref{}, "", err
 	}
-	for _, broken := range inventory.Broken(append(kindsOf(want), vsphere.KindFolder, vsphere.KindDatacenter)...) {
+	for _, broken := range inv.Broken(append(kindsOf(want), vsphere.KindFolder, vsphere.KindDatacenter)...) {
 		run.Warn("Another object may have that name too: %v.", broken)
 	}
-	return entity.Ref, inventory.Path(entity), nil
+	return entity.Ref, inv.Path(entity), nil
 }
 
 // withUUID lists the VMs whose BIOS UUID is object_name. As in community.vmware, those come before a VM of that name.
-func withUUID(ctx context.Context, client *vsphere.Client, want *options) ([]vsphere.Ref, error) {
+func withUUID(ctx context.Context, s *vsphere.Session, want *options) ([]vsphere.Ref, error) {
 	var uuid vm.UUID
 	if isUUID := uuid.UnmarshalText([]byte(want.ObjectName)) == nil && uuid != ""; !isUUID || want.ObjectType != vsphere.KindVM {
 		return nil, nil
 	}
-	return client.FindByUUID(ctx, string(uuid), false)
+	return inventory.VMsByUUID(ctx, s, string(uuid), false)
 }
 
 // scan keeps of the VMs, which may be very many, only those that object_name ends in, and returns the names of the others.
-func scan(ctx context.Context, client *vsphere.Client, inventory *vsphere.Inventory, want *options) (otherNames []string, err error) {
+func scan(ctx context.Context, s *vsphere.Session, inv *inventory.Inventory, want *options) (otherNames []string, err error) {
 	if want.ObjectType != vsphere.KindVM {
-		return nil, client.ScanKind(ctx, inventory, want.kind())
+		return nil, inv.ScanKind(ctx, s, want.kind())
 	}
 	typed := strings.TrimRight(want.ObjectName, "/")
-	err = client.Scan(ctx, inventory, vsphere.Scan{KeepVM: func(name string) bool {
+	err = inv.Scan(ctx, s, inventory.Scan{KeepVM: func(name string) bool {
 		keep := name != "" && (vsphere.SameName(want.ObjectName, name) || strings.HasSuffix(typed, name) || strings.HasSuffix(typed, vsphere.Unescape(name)))
 		if !keep {
 			otherNames = append(otherNames, vsphere.Unescape(name))

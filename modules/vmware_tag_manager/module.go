@@ -1,7 +1,7 @@
 // Package vmwaretagmanager is vmware_tag_manager.
 package vmwaretagmanager
 
-import "settle/pkg/ansible"
+import "settle/pkg/vsphere"
 
 type result struct {
 	Status *status `json:"tag_status,omitempty" returned:"once the plan is made, after a failed write too; not if check mode lacks the object or a tag" doc:"The object's tags, each as its category's id, a colon and its name."`
@@ -15,4 +15,4 @@ type status struct {
 }
 
 // Module is vmware_tag_manager.
-var Module = ansible.Define(docs, manage)
+var Module = vsphere.Define(docs, manage)

@@ -30,6 +30,9 @@ func (o *options) Validate() (err error) {
 	return err
 }
 
+// NeedsSOAP says that the object has to be searched for.
+func (o *options) NeedsSOAP() bool { return o.MOID == "" }
+
 // Subject names the object in warnings and in the log.
 func (o *options) Subject() string { return cmp.Or(o.ObjectName, o.MOID) }
 

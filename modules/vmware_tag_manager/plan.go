@@ -7,17 +7,17 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/tagging"
-	"settle/pkg/vsphere/vm"
 )
 
 // choose finds the one object that object_name means. names are those of the objects that the inventory has left out.
-func choose(want *options, inventory *vsphere.Inventory, names []string) (*vsphere.Entity, error) {
+func choose(want *options, inv *inventory.Inventory, names []string) (*inventory.Entity, error) {
 	kinds := kindsOf(want)
-	var matches []*vsphere.Entity
-	for _, entity := range inventory.All(kinds...) {
+	var matches []*inventory.Entity
+	for _, entity := range inv.All(kinds...) {
 		names = append(names, entity.Label())
-		if isMeant(want.ObjectName, entity, inventory) {
+		if isMeant(want.ObjectName, entity, inv) {
 			matches = append(matches, entity)
 		}
 	}
@@ -25,10 +25,10 @@ func choose(want *options, inventory *vsphere.Inventory, names []string) (*vsphe
 	case 1:
 		return matches[0], nil
 	case 0:
-		hints := phrase.HintAt(phrase.Misspelt(want.ObjectName, names)).Aside() + vm.Unreadable(inventory, kinds...)
+		hints := phrase.HintAt(phrase.Misspelt(want.ObjectName, names)).Aside() + inv.Unreadable(kinds...)
 		return nil, ansible.Missing(fmt.Errorf("there is no %s %q%s", want.ObjectType, want.ObjectName, hints))
 	}
-	paths := vm.Listed(matches, func(entity *vsphere.Entity) string { return inventory.Path(entity) + " (" + entity.Ref.Value + ")" })
+	paths := inventory.Listed(matches, func(entity *inventory.Entity) string { return inv.Path(entity) + " (" + entity.Ref.Value + ")" })
 	return nil, fmt.Errorf("%d objects match %s: %s. Give the whole path as object_name, or moid", len(matches), want.ObjectName, paths)
 }
 
@@ -43,12 +43,12 @@ func kindsOf(want *options) []string {
 	return []string{want.kind()}
 }
 
-func isMeant(typed string, entity *vsphere.Entity, inventory *vsphere.Inventory) bool {
-	if distributedSwitch := inventory.Get(&entity.Switch); distributedSwitch != nil && vsphere.SameName(typed, distributedSwitch.Name+":"+entity.Name) {
+func isMeant(typed string, entity *inventory.Entity, inv *inventory.Inventory) bool {
+	if distributedSwitch := inv.Get(&entity.Switch); distributedSwitch != nil && vsphere.SameName(typed, distributedSwitch.Name+":"+entity.Name) {
 		return true
 	}
 	// The path's first slash is optional, as it is in vCenter's own search.
-	return vsphere.SameName(typed, entity.Name) || strings.Contains(typed, "/") && vsphere.SameName("/"+strings.Trim(typed, "/"), inventory.Path(entity))
+	return vsphere.SameName(typed, entity.Name) || strings.Contains(typed, "/") && vsphere.SameName("/"+strings.Trim(typed, "/"), inv.Path(entity))
 }
 
 func statusOf(previous, current []*tagging.Tag) *status {

@@ -5,14 +5,14 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm/vmtest"
+	"settle/pkg/vsphere/inventory/inventorytest"
 )
 
 func TestChoose(t *testing.T) {
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindDatacenter, "/DC")
-	inventory.Add(vsphere.KindVM, "/DC/vm/a/twin", "/DC/vm/b/twin", "/DC/vm/a%2fb")
-	inventory.Add(vsphere.KindVApp, "/DC/host/shop")
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindDatacenter, "/DC")
+	inv.Add(vsphere.KindVM, "/DC/vm/a/twin", "/DC/vm/b/twin", "/DC/vm/a%2fb")
+	inv.Add(vsphere.KindVApp, "/DC/host/shop")
 	for name, row := range map[string]struct{ kind, typed, found, problem string }{
 		"a path":                   {kind: vsphere.KindVM, typed: "/DC/vm/a/twin/", found: "/DC/vm/a/twin"},
 		"a path with no first /":   {kind: vsphere.KindVM, typed: "DC/vm/b/twin", found: "/DC/vm/b/twin"},
@@ -23,8 +23,8 @@ func TestChoose(t *testing.T) {
 		"near a name not yet read": {kind: vsphere.KindVM, typed: "Web01", problem: `the nearest is web01`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			entity, err := choose(&options{ObjectType: row.kind, ObjectName: row.typed}, inventory.Inventory, []string{"web01"})
-			if entity != inventory.At(row.found) || err != nil && !strings.Contains(err.Error(), row.problem) {
+			entity, err := choose(&options{ObjectType: row.kind, ObjectName: row.typed}, inv.Inventory, []string{"web01"})
+			if entity != inv.At(row.found) || err != nil && !strings.Contains(err.Error(), row.problem) {
 				t.Errorf("got %v, %v", entity, err)
 			}
 		})

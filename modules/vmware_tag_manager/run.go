@@ -9,24 +9,13 @@ import (
 	"settle/pkg/vsphere/tagging"
 )
 
-func manage(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	connect := vsphere.Connect
-	if want.MOID != "" {
-		connect = vsphere.ConnectREST
-	}
-	client, err := connect(ctx, want.Settings())
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-
-	run.Step(ansible.OpLookup)
-	object, noObject := observe(ctx, run, client, want)
-	if noObject != nil && !mayBeMadeEarlier(run, noObject) {
+func manage(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
+	object, noObject := observe(ctx, s.Run, s, want)
+	if noObject != nil && !mayBeMadeEarlier(s.Run, noObject) {
 		return noObject
 	}
 	wanted, noTag := object.Catalog.Resolve(want.names)
-	if noTag != nil && !mayBeMadeEarlier(run, noTag) {
+	if noTag != nil && !mayBeMadeEarlier(s.Run, noTag) {
 		return noTag
 	}
 	previous := object.Attached
@@ -35,10 +24,10 @@ func manage(ctx context.Context, run *ansible.Run, want *options, result *result
 		return ansible.Fail(ansible.OpValidate, err)
 	}
 	if missing := cmp.Or(noObject, noTag); missing != nil {
-		return run.Predict(want.likelyOp(), object.Path, missing)
+		return s.Run.Predict(want.likelyOp(), object.Path, missing)
 	}
-	run.SetDiff(map[string]any{"tags": tagging.Labels(previous)}, map[string]any{"tags": tagging.Labels(tagging.After(previous, steps...))})
-	err = object.Apply(ctx, run, steps)
+	s.Run.SetDiff(map[string]any{"tags": tagging.Labels(previous)}, map[string]any{"tags": tagging.Labels(tagging.After(previous, steps...))})
+	err = object.Apply(ctx, s.Run, steps)
 	result.Status = statusOf(previous, object.Attached)
 	return err
 }
@@ -49,11 +38,11 @@ func mayBeMadeEarlier(run *ansible.Run, err error) bool {
 
 // observe finds the object, and reads its tags and all that it could have. If an earlier task may make the object,
 // it gives one with no tags beside the error.
-func observe(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *options) (object *tagging.Object, err error) {
-	object = &tagging.Object{Client: client, Ref: vsphere.Ref{Type: want.kind(), Value: want.MOID}, Path: want.Subject()}
+func observe(ctx context.Context, run *ansible.Run, s *vsphere.Session, want *options) (object *tagging.Object, err error) {
+	object = &tagging.Object{Session: s, Ref: vsphere.Ref{Type: want.kind(), Value: want.MOID}, Path: want.Subject()}
 	var missing error
 	if want.MOID == "" {
-		switch ref, path, err := find(ctx, run, client, want); {
+		switch ref, path, err := find(ctx, run, s, want); {
 		case err == nil:
 			object.Ref, object.Path = ref, path
 		case mayBeMadeEarlier(run, err):
@@ -62,7 +51,7 @@ func observe(ctx context.Context, run *ansible.Run, client *vsphere.Client, want
 			return nil, err
 		}
 	}
-	if object.Catalog, err = tagging.ReadCatalog(ctx, client); err != nil {
+	if object.Catalog, err = tagging.ReadCatalog(ctx, s); err != nil {
 		return nil, err
 	}
 	if missing != nil {

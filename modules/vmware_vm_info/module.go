@@ -2,7 +2,6 @@
 package vmwarevminfo
 
 import (
-	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/tagging"
 )
@@ -48,4 +47,4 @@ type datastore struct {
 }
 
 // Module is vmware_vm_info.
-var Module = ansible.Define(docs, inform)
+var Module = vsphere.Define(docs, inform)

@@ -8,7 +8,8 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/fleet"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // wantedPaths lists the properties that the options need, and no others.
@@ -34,21 +35,21 @@ func wantedPaths(want *options) []string {
 }
 
 // containersAt gives what the folder option names. As vCenter does, it ignores letter case, unless a path fits exactly.
-func containersAt(layout *vsphere.Layout, folder string) ([]*vsphere.Entity, error) {
+func containersAt(layout *inventory.Layout, folder string) ([]*inventory.Entity, error) {
 	typed := "/" + strings.Join(strings.FieldsFunc(strings.TrimSpace(folder), func(r rune) bool { return r == '/' }), "/")
 	if typed == "/" {
 		return fleet.Everywhere(layout), nil
 	}
-	matches := lists.Keep(layout.Order, func(entity *vsphere.Entity) bool {
+	matches := lists.Keep(layout.Order, func(entity *inventory.Entity) bool {
 		return vsphere.SameName(strings.ToLower(typed), strings.ToLower(layout.Path(entity)))
 	})
-	matches = lists.Prefer(matches, func(entity *vsphere.Entity) bool { return vsphere.SameName(typed, layout.Path(entity)) })
+	matches = lists.Prefer(matches, func(entity *inventory.Entity) bool { return vsphere.SameName(typed, layout.Path(entity)) })
 	if len(matches) > 0 {
 		return matches, nil
 	}
-	hint := vm.Unreadable(layout.Inventory, vsphere.KindFolder, vsphere.KindDatacenter)
-	if ending := vm.Named(layout.Inventory, layout.Order, typed); len(ending) > 0 {
-		hint = "; give a whole path, such as " + vm.Listed(ending, layout.Path)
+	hint := layout.Inventory.Unreadable(vsphere.KindFolder, vsphere.KindDatacenter)
+	if ending := layout.Inventory.Named(layout.Order, typed); len(ending) > 0 {
+		hint = "; give a whole path, such as " + inventory.Listed(ending, layout.Path)
 	}
 	return nil, fmt.Errorf("the folder %s does not exist%s", folder, hint)
 }
@@ -60,7 +61,7 @@ func isWanted(want *options, found *vsphere.VM) bool {
 
 // problemOf says why what is listed of a VM may not be the whole truth, or is empty.
 func problemOf(found *vsphere.VM, withheld map[string]error) string {
-	state := vsphere.OutOfTouch(found)
+	state := vmread.OutOfTouch(found)
 	switch {
 	case state != "":
 		return "These VMs are " + state + ", so only what vSphere last saw of them is known"

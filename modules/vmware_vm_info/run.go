@@ -9,6 +9,7 @@ import (
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -16,18 +17,12 @@ import (
 // progressStep is how many VMs are read between two reports of progress.
 const progressStep = 1000
 
-func inform(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	client, err := vsphere.Connect(ctx, want.Connection)
+func inform(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
+	layout, err := inventory.ReadVMLayout(ctx, s)
 	if err != nil {
 		return err
 	}
-	defer client.Close(ctx)
-	run.Step(ansible.OpLookup)
-	layout, err := client.ReadVMLayout(ctx)
-	if err != nil {
-		return err
-	}
-	listing, err := listingFor(ctx, run, client, want, layout)
+	listing, err := listingFor(ctx, s.Run, s, want, layout)
 	if err != nil {
 		return err
 	}
@@ -35,7 +30,7 @@ func inform(ctx context.Context, run *ansible.Run, want *options, result *result
 	var parents []vsphere.Ref
 	var warnings fleet.Warnings
 	screen := settings.NewScreen(layout.Fields)
-	err = client.ListVMs(ctx, listing, func(found *vsphere.VM, withheld map[string]error) {
+	err = inventory.ListVMs(ctx, s, listing, func(found *vsphere.VM, withheld map[string]error) {
 		one := summarize(want, screen, found)
 		if problem := problemOf(found, withheld); problem != "" {
 			warnings.Add(problem, one.label())
@@ -51,7 +46,7 @@ func inform(ctx context.Context, run *ansible.Run, want *options, result *result
 	if err != nil {
 		return err
 	}
-	if layout, err = fleet.Covering(ctx, client, layout, parents); err != nil {
+	if layout, err = fleet.Covering(ctx, s, layout, parents); err != nil {
 		return err
 	}
 	for _, one := range listed {
@@ -60,22 +55,22 @@ func inform(ctx context.Context, run *ansible.Run, want *options, result *result
 		}
 	}
 	if want.ShowTag {
-		if err := addTags(ctx, client, listed); err != nil {
+		if err := addTags(ctx, s, listed); err != nil {
 			return err
 		}
 	}
-	warnings.Send(run.Warn)
-	fleet.WarnOfGaps(layout, run.Warn)
+	warnings.Send(s.Run.Warn)
+	fleet.WarnOfGaps(layout, s.Run.Warn)
 	result.VirtualMachines = listed
 	return nil
 }
 
-func addTags(ctx context.Context, client *vsphere.Client, listed []*summary) error {
+func addTags(ctx context.Context, s *vsphere.Session, listed []*summary) error {
 	refs := make([]vsphere.Ref, len(listed))
 	for i, one := range listed {
 		refs[i] = vsphere.Ref{Type: vsphere.KindVM, Value: one.MOID}
 	}
-	tags, err := tagging.OnObjects(ctx, client, refs)
+	tags, err := tagging.OnObjects(ctx, s, refs)
 	for i, one := range listed {
 		one.Tags = tagging.Details(tags[refs[i]])
 	}
@@ -83,8 +78,8 @@ func addTags(ctx context.Context, client *vsphere.Client, listed []*summary) err
 }
 
 // listingFor reads the VMs' names first if only one name is wanted, so that the rest is read of that VM alone.
-func listingFor(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *options, layout *vsphere.Layout) (vsphere.Listing, error) {
-	listing := vsphere.Listing{Paths: map[string][]string{vsphere.KindVM: wantedPaths(want)}}
+func listingFor(ctx context.Context, run *ansible.Run, s *vsphere.Session, want *options, layout *inventory.Layout) (inventory.Listing, error) {
+	listing := inventory.Listing{Paths: map[string][]string{vsphere.KindVM: wantedPaths(want)}}
 	containers, err := containersAt(layout, want.Folder)
 	if err != nil {
 		return listing, err
@@ -94,7 +89,7 @@ func listingFor(ctx context.Context, run *ansible.Run, client *vsphere.Client, w
 		listing.Holders = holders
 		return listing, nil
 	}
-	namesakes, err := fleet.Named(ctx, client, holders, want.Name, run.Warn)
+	namesakes, err := fleet.Named(ctx, s, holders, want.Name, run.Warn)
 	if err != nil && want.Folder != "" {
 		return listing, fmt.Errorf("in the folder %s, %w", want.Folder, err)
 	}

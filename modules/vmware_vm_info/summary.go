@@ -11,6 +11,7 @@ import (
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/settings"
@@ -78,8 +79,8 @@ func addressesOf(cards []types.GuestNicInfo) map[string]addresses {
 }
 
 // place names the VM's surroundings, and lists the keys that stay null because the layout lacks something.
-func (s *summary) place(want *options, layout *vsphere.Layout) (unknown []string) {
-	name := func(key string, entity *vsphere.Entity) *string {
+func (s *summary) place(want *options, layout *inventory.Layout) (unknown []string) {
+	name := func(key string, entity *inventory.Entity) *string {
 		if entity == nil {
 			unknown = append(unknown, key)
 			return nil

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
 
@@ -12,7 +12,7 @@ import (
 const addressPath = "guest.ipAddress"
 
 // attributesOf lists a VM's custom attributes by name, with their secrets masked.
-func (r *reading) attributesOf(object vsphere.Object) (attributes []variable) {
+func (r *reading) attributesOf(object plain.Object) (attributes []variable) {
 	entries, _ := object.Properties[attributesPath].([]any)
 	for _, entry := range entries {
 		members, _ := entry.(map[string]any)

@@ -10,6 +10,8 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
 
@@ -24,13 +26,13 @@ type follower struct {
 }
 
 type target struct {
-	link vsphere.Link
+	link plain.Link
 	path string
 }
 
 // lookup stands in a VM's variables for a value of another object, which is filled in later.
 type lookup struct {
-	link  vsphere.Link
+	link  plain.Link
 	route route
 	value any
 }
@@ -64,7 +66,7 @@ func (f *follower) descend(value any, path []string) any {
 			items[i] = f.descend(item, path)
 		}
 		return items
-	case vsphere.Link:
+	case plain.Link:
 		if slices.Equal(path, []string{"_moId"}) {
 			return value.Value
 		}
@@ -100,13 +102,13 @@ func (f *follower) route(kind, path string) route {
 
 func isPropertyOfAny(name string) bool {
 	extending := []string{vsphere.KindCluster, vsphere.KindVApp, vsphere.KindPortgroup, vsphere.KindOpaque, vsphere.KindPod, vsphere.KindDatacenter}
-	return slices.ContainsFunc(extending, func(kind string) bool { return slices.Contains(vsphere.PropertyNames(kind), name) })
+	return slices.ContainsFunc(extending, func(kind string) bool { return slices.Contains(plain.PropertyNames(kind), name) })
 }
 
 // finish fills in every lookup. One that cannot be read stays null, with a warning.
-func (f *follower) finish(ctx context.Context, client *vsphere.Client, warnings *fleet.Warnings) error {
+func (f *follower) finish(ctx context.Context, s *vsphere.Session, warnings *fleet.Warnings) error {
 	for len(f.unread) > 0 && f.err == nil {
-		listing, waiting := vsphere.Listing{Paths: map[string][]string{}}, map[vsphere.Link][]*lookup{}
+		listing, waiting := inventory.Listing{Paths: map[string][]string{}}, map[plain.Link][]*lookup{}
 		for _, next := range f.unread {
 			if waiting[next.link] == nil {
 				listing.Objects = append(listing.Objects, vsphere.Ref(next.link))
@@ -115,7 +117,7 @@ func (f *follower) finish(ctx context.Context, client *vsphere.Client, warnings 
 			listing.Paths[next.link.Type] = append(listing.Paths[next.link.Type], next.route.property)
 		}
 		f.unread = nil
-		err := client.ListObjects(ctx, listing, func(link vsphere.Link, object vsphere.Object) {
+		err := plain.ListObjects(ctx, s, listing, func(link plain.Link, object plain.Object) {
 			if len(object.Withheld) > 0 {
 				warnings.Add("Some subproperties are null, since on these objects "+fleet.Unread(object.Withheld), link.Value)
 			}

@@ -4,7 +4,6 @@ package vmwarevminventory
 import (
 	"encoding/json"
 
-	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 )
 
@@ -28,4 +27,4 @@ type variable struct {
 }
 
 // Reader speaks the modules' protocol, and is no module: it is not in the catalog, so no task can name it.
-var Reader = ansible.Define(docs, read)
+var Reader = vsphere.Define(docs, inform)

@@ -10,6 +10,7 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/nic"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -44,7 +45,7 @@ type route struct {
 
 func routeTo(kind, path string) (_ route, members []string) {
 	names := strings.Split(path, ".")
-	length, members := vsphere.ReadablePrefix(kind, names)
+	length, members := plain.ReadablePrefix(kind, names)
 	return route{path, strings.Join(names[:length], "."), names[length:]}, members
 }
 
@@ -86,7 +87,7 @@ func planFor(want *options) (plan, error) {
 		p.reserved = append(p.reserved, subproperty.path)
 	}
 	if p.all {
-		p.reserved = append(p.reserved, vsphere.PropertyNames(vsphere.KindVM)...)
+		p.reserved = append(p.reserved, plain.PropertyNames(vsphere.KindVM)...)
 	} else {
 		p.asked = p.needs(want.WithPath)
 	}
@@ -128,7 +129,7 @@ func misspelt(option string, found route, members []string) error {
 }
 
 // reasonToSkip says why a VM cannot be a host, or is empty.
-func reasonToSkip(object vsphere.Object) string {
+func reasonToSkip(object plain.Object) string {
 	state, _ := valueAt(object, statePath).(string)
 	broken := false
 	for _, err := range object.Withheld {

@@ -11,6 +11,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
 
@@ -67,14 +69,14 @@ func TestReasonToSkip(t *testing.T) {
 		return map[string]error{"guest": errors.Join(&vsphere.Fault{Kind: kind})}
 	}
 	for name, row := range map[string]struct {
-		object vsphere.Object
+		object plain.Object
 		want   string
 	}{
-		"healthy":              {vsphere.Object{Properties: healthy}, ""},
-		"one denied property":  {vsphere.Object{Properties: healthy, Withheld: fault("NoPermission")}, ""},
-		"all denied":           {vsphere.Object{Withheld: fault("NoPermission")}, "guest could not be read (NoPermission)"},
-		"one broken property":  {vsphere.Object{Properties: healthy, Withheld: fault("SystemError")}, "guest could not be read (SystemError)"},
-		"orphaned, read whole": {vsphere.Object{Properties: map[string]any{"runtime": map[string]any{"connectionState": "orphaned"}}}, "they are orphaned"},
+		"healthy":              {plain.Object{Properties: healthy}, ""},
+		"one denied property":  {plain.Object{Properties: healthy, Withheld: fault("NoPermission")}, ""},
+		"all denied":           {plain.Object{Withheld: fault("NoPermission")}, "guest could not be read (NoPermission)"},
+		"one broken property":  {plain.Object{Properties: healthy, Withheld: fault("SystemError")}, "guest could not be read (SystemError)"},
+		"orphaned, read whole": {plain.Object{Properties: map[string]any{"runtime": map[string]any{"connectionState": "orphaned"}}}, "they are orphaned"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := reasonToSkip(row.object); got != row.want {
@@ -85,7 +87,7 @@ func TestReasonToSkip(t *testing.T) {
 }
 
 func TestAttributesBecomeVariables(t *testing.T) {
-	layout := &vsphere.Layout{Inventory: vsphere.NewInventory()}
+	layout := &inventory.Layout{Inventory: inventory.New()}
 	var entries []any
 	for key, name := range []string{"guest", "backup.day", "", "guest.hostName", "backup.day.hour", "backup.size", "guest.ipAddress", "config.version"} {
 		entries = append(entries, map[string]any{"key": int64(key), "value": "x"})
@@ -93,7 +95,7 @@ func TestAttributesBecomeVariables(t *testing.T) {
 			layout.Fields = append(layout.Fields, types.CustomFieldDef{Key: int32(key), Name: name})
 		}
 	}
-	object := vsphere.Object{Properties: map[string]any{"guest.hostName": "web", attributesPath: entries}}
+	object := plain.Object{Properties: map[string]any{"guest.hostName": "web", attributesPath: entries}}
 	want := &options{Properties: []string{"guest.hostName", "config", attributesPath}}
 	if err := want.Validate(); err != nil {
 		t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/inventory"
 )
 
 // scope is one entry of resources: the objects of one key that have one of the names, narrowed by the scopes within.
@@ -80,7 +81,7 @@ func asList(value any) []any {
 }
 
 // narrow gives the containers that the scopes select within others, and words each name that matches nothing.
-func narrow(layout *vsphere.Layout, containers []*vsphere.Entity, scopes []scope) (selected []*vsphere.Entity, unmatched []string) {
+func narrow(layout *inventory.Layout, containers []*inventory.Entity, scopes []scope) (selected []*inventory.Entity, unmatched []string) {
 	if len(scopes) == 0 {
 		return containers, nil
 	}
@@ -91,7 +92,7 @@ func narrow(layout *vsphere.Layout, containers []*vsphere.Entity, scopes []scope
 			matches = nil
 		}
 		for _, name := range s.names {
-			named := lists.Keep(below, func(entity *vsphere.Entity) bool { return entity.Is(kinds...) && vsphere.SameName(name, entity.Name) })
+			named := lists.Keep(below, func(entity *inventory.Entity) bool { return entity.Is(kinds...) && vsphere.SameName(name, entity.Name) })
 			if len(named) == 0 {
 				unmatched = append(unmatched, s.key+" "+name)
 			}

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"strings"
 
-	"settle/pkg/ansible"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -18,8 +19,8 @@ import (
 // reading is one run, and what it has gathered.
 type reading struct {
 	want     *options
-	client   *vsphere.Client
-	layout   *vsphere.Layout
+	session  *vsphere.Session
+	layout   *inventory.Layout
 	screen   *settings.Screen
 	follower *follower
 	warnings fleet.Warnings
@@ -28,15 +29,10 @@ type reading struct {
 	err error
 }
 
-func read(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-	run.Step(ansible.OpLookup)
-	r := &reading{want: want, client: client}
-	if r.layout, err = client.ReadVMLayout(ctx); err != nil {
+func inform(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
+	r := &reading{want: want, session: s}
+	var err error
+	if r.layout, err = inventory.ReadVMLayout(ctx, s); err != nil {
 		return err
 	}
 	r.screen = settings.NewScreen(r.layout.Fields)
@@ -46,22 +42,22 @@ func read(ctx context.Context, run *ansible.Run, want *options, result *result) 
 		return fmt.Errorf("resources: there is no %s", phrase.List(unmatched))
 	}
 	if len(unmatched) > 0 {
-		run.Warn("resources: there is no %s.", phrase.List(unmatched))
+		s.Run.Warn("resources: there is no %s.", phrase.List(unmatched))
 	}
-	listing := vsphere.Listing{Holders: fleet.Holders(r.layout, containers), Paths: map[string][]string{vsphere.KindVM: want.plan.asked}}
-	if err := client.ListObjects(ctx, listing, r.visit); err != nil || r.err != nil {
+	listing := inventory.Listing{Holders: fleet.Holders(r.layout, containers), Paths: map[string][]string{vsphere.KindVM: want.plan.asked}}
+	if err := plain.ListObjects(ctx, s, listing, r.visit); err != nil || r.err != nil {
 		return cmp.Or(err, r.err)
 	}
 	if err := r.complete(ctx); err != nil {
 		return err
 	}
-	r.warnings.Send(run.Warn)
-	fleet.WarnOfGaps(r.layout, run.Warn)
+	r.warnings.Send(s.Run.Warn)
+	fleet.WarnOfGaps(r.layout, s.Run.Warn)
 	result.VMs = r.machines
 	return nil
 }
 
-func (r *reading) visit(link vsphere.Link, object vsphere.Object) {
+func (r *reading) visit(link plain.Link, object plain.Object) {
 	for _, err := range object.Withheld {
 		if vsphere.IsFault(err, "InvalidProperty") {
 			r.err = err
@@ -77,7 +73,7 @@ func (r *reading) visit(link vsphere.Link, object vsphere.Object) {
 		r.warnings.Add("These VMs lack some variables, since "+fleet.Unread(object.Withheld), vm.Label)
 	}
 	variables := r.variablesOf(vm, object)
-	parent, _ := cmp.Or(object.Properties["parent"], object.Properties["parentVApp"]).(vsphere.Link)
+	parent, _ := cmp.Or(object.Properties["parent"], object.Properties["parentVApp"]).(plain.Link)
 	vm.parent = vsphere.Ref(parent)
 	for _, subproperty := range r.want.plan.subproperties {
 		if value := valueAt(object, subproperty.property); value != nil {
@@ -91,7 +87,7 @@ func (r *reading) visit(link vsphere.Link, object vsphere.Object) {
 
 // complete adds the variables that come from other objects.
 func (r *reading) complete(ctx context.Context) (err error) {
-	if err := r.follower.finish(ctx, r.client, &r.warnings); err != nil {
+	if err := r.follower.finish(ctx, r.session, &r.warnings); err != nil {
 		return err
 	}
 	if r.want.WithPath {
@@ -125,7 +121,7 @@ func (r *reading) addTags(ctx context.Context) error {
 	for i, vm := range r.machines {
 		refs[i] = vm.ref
 	}
-	tags, err := tagging.OnObjects(ctx, r.client, refs)
+	tags, err := tagging.OnObjects(ctx, r.session, refs)
 	for _, vm := range r.machines {
 		vm.later = append(vm.later, tagVariables(tags[vm.ref])...)
 	}
@@ -138,7 +134,7 @@ func (r *reading) addPaths(ctx context.Context) (err error) {
 	for i, vm := range r.machines {
 		parents[i] = vm.parent
 	}
-	if r.layout, err = fleet.Covering(ctx, r.client, r.layout, parents); err != nil {
+	if r.layout, err = fleet.Covering(ctx, r.session, r.layout, parents); err != nil {
 		return err
 	}
 	for _, vm := range r.machines {

@@ -4,14 +4,14 @@ import (
 	"encoding/json"
 	"strings"
 
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/property"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm/settings"
 )
 
 // valueAt finds a path among an object's properties, whether it was read by itself or with all of them.
-func valueAt(object vsphere.Object, path string) any {
+func valueAt(object plain.Object, path string) any {
 	if value, has := object.Properties[path]; has {
 		return value
 	}
@@ -24,7 +24,7 @@ func valueAt(object vsphere.Object, path string) any {
 }
 
 // variablesOf nests the wanted properties and the custom attributes at the dots in their names, with their secrets masked.
-func (r *reading) variablesOf(vm *machine, object vsphere.Object) map[string]any {
+func (r *reading) variablesOf(vm *machine, object plain.Object) map[string]any {
 	p, variables := r.want.plan, map[string]any{}
 	if p.all {
 		for name, value := range object.Properties {
@@ -71,7 +71,7 @@ func tagVariables(tags []*tagging.Tag) []variable {
 // asVariable copies a value in the form that community.vmware gives: with no type names, and a reference in quotes.
 func asVariable(value any) any {
 	switch value := value.(type) {
-	case vsphere.Link:
+	case plain.Link:
 		return "'" + value.String() + "'"
 	case []any:
 		items := make([]any, len(value))
@@ -82,7 +82,7 @@ func asVariable(value any) any {
 	case map[string]any:
 		members := make(map[string]any, len(value))
 		for name, member := range value {
-			if name != vsphere.TypeKey && name != "managedObjectType" {
+			if name != plain.TypeKey && name != "managedObjectType" {
 				members[name] = asVariable(member)
 			}
 		}

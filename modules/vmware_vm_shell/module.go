@@ -3,7 +3,7 @@
 // A run (run.go) finds the VM, starts the program once (start.go), and may wait for its end (wait.go).
 package vmwarevmshell
 
-import "settle/pkg/ansible"
+import "settle/pkg/vsphere/vm"
 
 type result struct {
 	UUID string `json:"uuid,omitempty" returned:"when the VM was found" doc:"The VM's BIOS UUID."`
@@ -20,4 +20,4 @@ type result struct {
 }
 
 // Module is vmware_vm_shell.
-var Module = ansible.Define(docs, execute)
+var Module = vm.Define(docs, manage, maskSecrets)

@@ -8,10 +8,10 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/lists"
-	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/settings"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 type process = types.GuestProcessInfo
@@ -19,7 +19,7 @@ type process = types.GuestProcessInfo
 // plan gives the program to start, or the reason why the VM cannot run one.
 func plan(want *options, target change.Target) (program types.GuestProgramSpec, err error) {
 	switch {
-	case target.Config == nil || vsphere.OutOfTouch(target.VM) != "":
+	case target.Config == nil || vmread.OutOfTouch(target.VM) != "":
 		err = fmt.Errorf("%s is %s, so vSphere cannot reach its guest", target.Path, vm.ConnectionWords(target.VM))
 	case target.StaysTemplate:
 		err = fmt.Errorf("%s is a template, which runs no programs", target.Path)

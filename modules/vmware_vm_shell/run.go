@@ -19,42 +19,27 @@ type job struct {
 	run     *ansible.Run
 	want    *options
 	result  *result
-	account *vsphere.GuestAccount
+	account *guestAccount
 	program types.GuestProgramSpec
 	// path is the VM's.
 	path string
 }
 
-func execute(ctx context.Context, run *ansible.Run, want *options, result *result) error {
-	for _, secret := range secretsIn(want.Environment) {
-		run.AddSecret(secret)
-	}
-	client, err := vsphere.Connect(ctx, want.Connection)
-	if err != nil {
-		return err
-	}
-	defer client.Close(ctx)
-	run.Step(ansible.OpLookup)
-	found, err := find(ctx, run, client, want)
-	if ansible.IsMissing(err) {
-		return run.Predict(opStart, want.ID, err)
-	}
-	if err != nil {
-		return err
-	}
+func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
 	result.UUID = found.VM.Summary.Config.Uuid
 	target := change.TargetOf(found.Server, found.VM)
-	j := &job{run: run, want: want, result: result, path: target.Path}
+	j := &job{run: s.Run, want: want, result: result, path: target.Path}
+	var err error
 	j.program, err = plan(want, target)
 	if err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
-	run.SetDiff(map[string]any{}, diffOf(j.program))
-	j.account, err = client.GuestAccount(ctx, found.VM.Self, want.GuestUser, want.GuestPassword)
+	s.Run.SetDiff(map[string]any{}, diffOf(j.program))
+	j.account, err = accountIn(ctx, s, found.VM.Self, want.GuestUser, want.GuestPassword)
 	if err != nil {
 		return err
 	}
-	if err := j.start(ctx); err != nil || run.CheckMode {
+	if err := j.start(ctx); err != nil || s.Run.CheckMode {
 		return err
 	}
 	if want.Wait {
@@ -64,12 +49,25 @@ func execute(ctx context.Context, run *ansible.Run, want *options, result *resul
 	return nil
 }
 
-func find(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *options) (vm.Found, error) {
-	place := vm.Place{Cluster: want.Cluster}
-	if want.IDType == byDNSName {
-		return vm.RequireByDNSName(ctx, client, want.identity, place, run.Warn)
+func maskSecrets(run *ansible.Run, want *options, _ *result) error {
+	for _, secret := range secretsIn(want.Environment) {
+		run.AddSecret(secret)
 	}
-	found, err := vm.RequireAt(ctx, client, want.identity, place, run.Warn)
+	return nil
+}
+
+// IfMissing predicts the start in check mode.
+func (o *options) IfMissing(run *ansible.Run, err error) error {
+	return run.Predict(opStart, o.ID, err)
+}
+
+// Require finds the VM by vm_id_type, and checks its place.
+func (o *options) Require(ctx context.Context, s *vsphere.Session) (vm.Found, error) {
+	place := vm.Place{Cluster: o.Cluster}
+	if o.IDType == byDNSName {
+		return vm.RequireByDNSName(ctx, s, o.identity, place)
+	}
+	found, err := vm.RequireAt(ctx, s, o.identity, place)
 	if other, is := errors.AsType[*vm.OtherUUIDError](err); is {
 		kind := byUUID
 		if other.IsInstance {
@@ -80,13 +78,13 @@ func find(ctx context.Context, run *ansible.Run, client *vsphere.Client, want *o
 	if err := cmp.Or(err, found.ReadOnly); err != nil {
 		return found, err
 	}
-	if want.IDType == byPath && !found.IsInFolder() {
+	if o.IDType == byPath && !found.IsInFolder() {
 		home := found.Inventory.Parent(found.Inventory.Get(&found.VM.Self))
 		return found, fmt.Errorf("with vm_id_type inventory_path the VM must be directly in folder, and %s is not; give folder: %s",
-			want.ID, found.Inventory.Path(home))
+			o.ID, found.Inventory.Path(home))
 	}
 	if !place.Holds(found.Inventory, found.VM) {
-		return found, fmt.Errorf("the VM %s is not in the cluster %s; it runs %s", want.ID, want.Cluster, vm.PlaceWords(found.Inventory, found.VM))
+		return found, fmt.Errorf("the VM %s is not in the cluster %s; it runs %s", o.ID, o.Cluster, vm.PlaceWords(found.Inventory, found.VM))
 	}
 	return found, nil
 }

@@ -7,19 +7,20 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/vm/change"
 )
 
 // planFolders learns which folders a new file lacks. An upload makes them itself, but for a top folder on vSAN or vVols.
 // That one is returned.
-func (u *upload) planFolders(ctx context.Context) (missingTop *vsphere.DatastoreFile, err error) {
+func (u *upload) planFolders(ctx context.Context) (missingTop *datastore.File, err error) {
 	folder, top := folderOf(u.file), u.file
 	if folder.Path != "" {
 		if u.newFolder, err = u.lacks(ctx, folder); !u.newFolder {
 			return nil, err
 		}
 	}
-	switch plain, err := u.client.HasPlainTop(ctx, u.file.DatastoreRef); {
+	switch plain, err := datastore.HasPlainTop(ctx, u.session, u.file.DatastoreRef); {
 	case err != nil:
 		return nil, fmt.Errorf("cannot read what %s supports: %w", u.file.Datastore, err)
 	case plain:
@@ -36,8 +37,8 @@ func (u *upload) planFolders(ctx context.Context) (missingTop *vsphere.Datastore
 	return &top, nil
 }
 
-func (u *upload) lacks(ctx context.Context, folder vsphere.DatastoreFile) (bool, error) {
-	info, err := u.client.StatFile(ctx, folder)
+func (u *upload) lacks(ctx context.Context, folder datastore.File) (bool, error) {
+	info, err := datastore.Stat(ctx, u.session, folder)
 	if err != nil {
 		return false, fmt.Errorf("cannot read %s: %w", folder, err)
 	}
@@ -45,10 +46,10 @@ func (u *upload) lacks(ctx context.Context, folder vsphere.DatastoreFile) (bool,
 }
 
 // createTop also takes the folder that another run has just made.
-func (u *upload) createTop(ctx context.Context, run *ansible.Run, top vsphere.DatastoreFile) error {
+func (u *upload) createTop(ctx context.Context, run *ansible.Run, top datastore.File) error {
 	err := run.Apply(ctx, ansible.Write{
 		Op: change.OpCreate, Target: top.String(),
-		Do: func(ctx context.Context) error { return u.client.CreateTopFolder(ctx, top) },
+		Do: func(ctx context.Context) error { return datastore.CreateTopFolder(ctx, u.session, top) },
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
 			if missing, err := u.lacks(ctx, top); missing || err != nil {
 				return ansible.NoEffect, err

@@ -4,7 +4,7 @@ package vspherecopy
 import "settle/pkg/ansible"
 
 // Module is vsphere_copy.
-var Module = ansible.Define(docs, run)
+var Module = ansible.Define(docs, manage)
 
 type result struct {
 	URL    string `json:"url,omitempty" returned:"when the datastore was found" doc:"Where the server offers the file."`

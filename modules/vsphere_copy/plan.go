@@ -5,37 +5,38 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/datastore"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/placement"
 )
 
 // locate finds the datastore. The file holds only if the set has no problems. missing says that no datastore has the name.
-func locate(want *options, inventory *vsphere.Inventory) (file vsphere.DatastoreFile, set change.Set, missing bool) {
-	datacenterOf := func(datastore *vsphere.Entity) *vsphere.Entity {
-		return inventory.Enclosing(datastore, vsphere.KindDatacenter)
+func locate(want *options, inv *inventory.Inventory) (file datastore.File, set change.Set, missing bool) {
+	datacenterOf := func(store *inventory.Entity) *inventory.Entity {
+		return inv.Enclosing(store, vsphere.KindDatacenter)
 	}
-	all := inventory.All(vsphere.KindDatastore)
+	all := inv.All(vsphere.KindDatastore)
 	if want.Datacenter != "" {
-		var datacenter *vsphere.Entity
-		if datacenter, set = placement.ChooseDatacenter(inventory, want.Datacenter); datacenter == nil {
+		datacenter, err := inv.Datacenter(want.Datacenter)
+		if err != nil {
+			set.Refuse("datacenter", "%v", err)
 			return file, set, false
 		}
-		all = lists.Keep(all, func(datastore *vsphere.Entity) bool { return datacenterOf(datastore) == datacenter })
+		all = lists.Keep(all, func(store *inventory.Entity) bool { return datacenterOf(store) == datacenter })
 	}
-	matches := lists.Keep(vm.Named(inventory, all, want.Datastore), func(datastore *vsphere.Entity) bool { return datacenterOf(datastore) != nil })
+	matches := lists.Keep(inv.Named(all, want.Datastore), func(store *inventory.Entity) bool { return datacenterOf(store) != nil })
 	switch {
 	case len(matches) == 0:
 		set.Refuse("datastore", "%s was not found; the choices are %s%s",
-			want.Datastore, vm.Listed(all, (*vsphere.Entity).Label), vm.Unreadable(inventory, vsphere.KindDatastore))
+			want.Datastore, inventory.Listed(all, (*inventory.Entity).Label), inv.Unreadable(vsphere.KindDatastore))
 	case len(matches) > 1:
-		set.Refuse("datastore", "%s could be any of %s; say which with datacenter", want.Datastore, vm.Listed(matches, inventory.Path))
+		set.Refuse("datastore", "%s could be any of %s; say which with datacenter", want.Datastore, inventory.Listed(matches, inv.Path))
 	case matches[0].Unusable == "inaccessible":
 		set.Refuse("datastore", "%s is inaccessible", want.Datastore)
 	default:
 		datacenter := datacenterOf(matches[0])
-		file = vsphere.DatastoreFile{
-			Datacenter: datacenter.Ref, DatacenterPath: inventory.Path(datacenter), Datastore: matches[0].Label(),
+		file = datastore.File{
+			Datacenter: datacenter.Ref, DatacenterPath: inv.Path(datacenter), Datastore: matches[0].Label(),
 			DatastoreRef: matches[0].Ref, Path: want.Path, StreamedDisk: want.DiskFormat != "",
 		}
 	}
@@ -43,7 +44,7 @@ func locate(want *options, inventory *vsphere.Inventory) (file vsphere.Datastore
 }
 
 // draftOf is where a file is uploaded to. It is in the same folder, so that the move copies nothing.
-func draftOf(file vsphere.DatastoreFile, unique string) vsphere.DatastoreFile {
+func draftOf(file datastore.File, unique string) datastore.File {
 	extension := ".part"
 	if file.StreamedDisk {
 		extension = ".vmdk"
@@ -53,7 +54,7 @@ func draftOf(file vsphere.DatastoreFile, unique string) vsphere.DatastoreFile {
 }
 
 // folderOf is the folder that holds a file. Its path is empty at the datastore's top.
-func folderOf(file vsphere.DatastoreFile) vsphere.DatastoreFile {
+func folderOf(file datastore.File) datastore.File {
 	file.Path, _ = path.Split(file.Path)
 	return file
 }

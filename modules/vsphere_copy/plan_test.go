@@ -7,14 +7,14 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm/vmtest"
+	"settle/pkg/vsphere/inventory/inventorytest"
 )
 
 func TestDestination(t *testing.T) {
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindDatacenter, "/DC", "/eu/Lab")
-	inventory.Add(vsphere.KindDatastore, "/DC/datastore/pod/fast", "/DC/datastore/local", "/eu/Lab/datastore/local", "/DC/datastore/away")
-	inventory.At("/DC/datastore/away").Unusable = "inaccessible"
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindDatacenter, "/DC", "/eu/Lab")
+	inv.Add(vsphere.KindDatastore, "/DC/datastore/pod/fast", "/DC/datastore/local", "/eu/Lab/datastore/local", "/DC/datastore/away")
+	inv.At("/DC/datastore/away").Unusable = "inaccessible"
 	for _, test := range []struct {
 		name  string
 		want  options
@@ -34,7 +34,7 @@ func TestDestination(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			test.want.Source = "source"
 			err := test.want.Validate()
-			file, set, _ := locate(&test.want, inventory.Inventory)
+			file, set, _ := locate(&test.want, inv.Inventory)
 			got := fmt.Sprint(file.DatacenterPath, " ", file)
 			if err := cmp.Or(err, set.Err()); err != nil {
 				got = err.Error()

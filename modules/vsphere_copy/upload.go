@@ -10,6 +10,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/meter"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/web"
@@ -21,16 +22,16 @@ var errUnsettled = errors.New("the server may still be at work")
 
 // upload sends the source to a draft, and then moves that over the file.
 type upload struct {
-	client      *vsphere.Client
+	session     *vsphere.Session
 	source      *source
-	file, draft vsphere.DatastoreFile
+	file, draft datastore.File
 	silence     time.Duration
 	move        apply.Standalone
 
 	// newFolder says that the upload also makes the file's folder, and moving that the move has been asked for.
 	newFolder, moving bool
 	// madeTop is the top folder that this run has made for it, if any.
-	madeTop *vsphere.DatastoreFile
+	madeTop *datastore.File
 	// What a write that failed has left, as far as that is known.
 	effect    ansible.Effect
 	unsettled error
@@ -60,14 +61,14 @@ func (u *upload) apply(ctx context.Context, run *ansible.Run, replaces bool) err
 
 func (u *upload) send(ctx context.Context) error {
 	progress := &meter.Meter{Action: opUpload, Total: u.source.size}
-	err := u.client.PutFile(ctx, u.draft, vsphere.Upload{
+	err := datastore.Put(ctx, u.session, u.draft, datastore.Upload{
 		Open: func() (io.Reader, error) { return progress.Reader(ctx, u.source.fromStart(), 0), nil }, Size: u.source.size, Silence: u.silence,
 	})
 	if err != nil {
 		return fmt.Errorf("at %d%%, %w", progress.Percent(), err)
 	}
 	// A proxy may report success for what it has not passed on in full.
-	switch stored, err := u.client.StatFile(ctx, u.draft); {
+	switch stored, err := datastore.Stat(ctx, u.session, u.draft); {
 	case err != nil:
 		return err
 	case stored == nil || stored.Folder:
@@ -76,7 +77,7 @@ func (u *upload) send(ctx context.Context) error {
 		return fmt.Errorf("the server has stored %d of %d bytes", stored.Size, u.source.size)
 	}
 	u.moving = true
-	err = u.move.Run(ctx, u.client.MoveFileRequest(u.draft, u.file))
+	err = u.move.Run(ctx, datastore.MoveRequest(u.session, u.draft, u.file))
 	if ansible.IsRefused(err) {
 		// The draft exists all the same, so the ledger must not take the whole upload for refused.
 		return errors.New(err.Error())
@@ -95,7 +96,7 @@ func (u *upload) settle(ctx context.Context, failure error) error {
 	ctx, cancelLimit := context.WithTimeout(ctx, web.BriefTime)
 	defer cancelLimit()
 
-	draft, err := u.client.StatFile(ctx, u.draft)
+	draft, err := datastore.Stat(ctx, u.session, u.draft)
 	mayHaveMoved := u.moving && !u.move.Ended
 	switch {
 	case err != nil && !u.moving && web.NotApplied(failure) && !web.Transient(err):
@@ -130,7 +131,7 @@ func (u *upload) settle(ctx context.Context, failure error) error {
 
 // deleteDraft tries again while the host, which has not yet noticed that the upload broke off, keeps the file locked.
 func (u *upload) deleteDraft(ctx context.Context) error {
-	deletion := apply.Standalone{Client: u.client, TimeoutSeconds: u.move.TimeoutSeconds}
+	deletion := apply.Standalone{Session: u.session, TimeoutSeconds: u.move.TimeoutSeconds}
 	worthRetrying := func(err error) bool { return web.Transient(err) || vsphere.IsFault(err, "FileLocked") }
-	return web.Retry(ctx, worthRetrying, func() error { return deletion.Run(ctx, u.client.DeleteFileRequest(u.draft)) })
+	return web.Retry(ctx, worthRetrying, func() error { return deletion.Run(ctx, datastore.DeleteRequest(u.session, u.draft)) })
 }

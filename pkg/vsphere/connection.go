@@ -1,5 +1,6 @@
 // Package vsphere is a small client for the vSphere Web Services API, on vCenter and standalone ESXi.
-// It reads many objects in one request, and follows tasks across dropped connections and expired sessions.
+// It sends any request, reads many objects at once, and watches them across dropped connections and expired sessions.
+// What can be done with each kind of object is in the packages below it.
 package vsphere
 
 import (
@@ -34,6 +35,11 @@ type Connection struct {
 	// proxyTLS is set by RESTConnection.
 	proxyTLS bool
 }
+
+func (c Connection) settings() Connection { return c }
+
+// NeedsSOAP makes Connect log in to the Web Services API.
+func (Connection) NeedsSOAP() bool { return true }
 
 // Verifies reports whether certificates are checked. A task that gives ca_cert wants that, whatever the environment says.
 func (c Connection) Verifies() bool {
@@ -78,7 +84,7 @@ func (c Connection) transport() (*http.Transport, error) {
 	return transport, nil
 }
 
-func newClient(connection Connection) (*Client, error) {
+func newLogin(connection Connection, key kept.Key) (*login, error) {
 	server, err := address(connection.Hostname, connection.Port)
 	if err != nil {
 		return nil, fmt.Errorf("hostname %w", err)
@@ -88,10 +94,10 @@ func newClient(connection Connection) (*Client, error) {
 		return nil, err
 	}
 	cookies, _ := cookiejar.New(nil)
-	return (&session{server: server, transport: transport, cookies: cookies}).client(connection), nil
+	return &login{Server: server, Transport: transport, key: key, cookies: cookies}, nil
 }
 
-// key leaves a file that cannot be read to newClient, which says so.
+// key leaves a file that cannot be read to newLogin, which says so.
 func (c Connection) key() kept.Key {
 	authorities, _ := web.ReadSettings(c.CACert)
 	return kept.KeyOf(c, authorities)

@@ -39,12 +39,17 @@ func IsGone(err error) bool {
 	return IsFault(err, "ManagedObjectNotFound")
 }
 
+// FaultOf words a fault that a reply holds as data.
+func (s *Session) FaultOf(fault types.LocalizedMethodFault) error {
+	return s.fault(fault.LocalizedMessage, fault.Fault)
+}
+
 // fault words a fault: the server's summary, and then the details that hold the real reason.
-func (c *Client) fault(summary string, detail any) *Fault {
+func (s *Session) fault(summary string, detail any) *Fault {
 	kind, parts := "Fault", []string{summary}
 	if typed, ok := asMethodFault(detail); ok {
 		kind = kindOf(typed)
-		parts = append(parts, c.details(typed)...)
+		parts = append(parts, s.details(typed)...)
 	}
 	if text := sentences(parts); text != "" {
 		return &Fault{kind, text + " (" + kind + ")"}
@@ -69,7 +74,7 @@ func kindOf(fault types.BaseMethodFault) string {
 	if is && slices.Contains([]string{"PropertyCollector", "PropertyFilter", "EventHistoryCollector"}, missing.Obj.Type) {
 		return sessionObjectGone
 	}
-	return Method(fault)
+	return TypeName(fault)
 }
 
 // asMethodFault evens out the decoder, which gives a SOAP fault by value and a task's by pointer.
@@ -83,23 +88,23 @@ func asMethodFault(detail any) (types.BaseMethodFault, bool) {
 	return fault, ok
 }
 
-func (c *Client) details(fault types.BaseMethodFault) []string {
+func (s *Session) details(fault types.BaseMethodFault) []string {
 	var parts []string
 	for _, message := range fault.GetMethodFault().FaultMessage {
 		parts = append(parts, message.Message)
 	}
 	if cause := fault.GetMethodFault().FaultCause; cause != nil {
-		parts = append(parts, c.wordsOf(*cause)...)
+		parts = append(parts, s.wordsOf(*cause)...)
 	}
 	switch fault := fault.(type) {
 	case *types.NoPermission:
 		if fault.PrivilegeId != "" && fault.Object != nil {
-			parts = append(parts, c.lacks(*fault.Object, fault.PrivilegeId))
+			parts = append(parts, s.lacks(*fault.Object, fault.PrivilegeId))
 		} else if fault.PrivilegeId != "" && len(fault.MissingPrivileges) == 0 {
-			parts = append(parts, c.connection.Username+" lacks the privilege "+fault.PrivilegeId)
+			parts = append(parts, s.Username()+" lacks the privilege "+fault.PrivilegeId)
 		}
 		for _, missing := range fault.MissingPrivileges {
-			parts = append(parts, c.lacks(missing.Entity, missing.PrivilegeIds...))
+			parts = append(parts, s.lacks(missing.Entity, missing.PrivilegeIds...))
 		}
 	case *types.SystemError:
 		parts = append(parts, fault.Reason)
@@ -108,15 +113,15 @@ func (c *Client) details(fault types.BaseMethodFault) []string {
 	case types.BaseInvalidVmConfig:
 		parts = append(parts, fault.GetInvalidVmConfig().Property)
 	}
-	return append(parts, c.innerReasons(fault)...)
+	return append(parts, s.innerReasons(fault)...)
 }
 
-func (c *Client) lacks(object Ref, privileges ...string) string {
+func (s *Session) lacks(object Ref, privileges ...string) string {
 	label := object.Value
-	if name, known := c.names[object]; known {
+	if name, known := s.names[object]; known {
 		label = fmt.Sprintf("%s (%s)", Unescape(name), object.Value)
 	}
-	return fmt.Sprintf("%s lacks the privilege %s on %s %s", c.connection.Username, strings.Join(privileges, ", "), object.Type, label)
+	return fmt.Sprintf("%s lacks the privilege %s on %s %s", s.Username(), strings.Join(privileges, ", "), object.Type, label)
 }
 
 // Transient makes it a web.TransientError.

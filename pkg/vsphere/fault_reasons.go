@@ -21,16 +21,16 @@ type reason struct {
 }
 
 // innerReasons words the faults within a fault. Hosts that have the same reason share a sentence.
-func (c *Client) innerReasons(fault types.BaseMethodFault) (parts []string) {
+func (s *Session) innerReasons(fault types.BaseMethodFault) (parts []string) {
 	var texts []string
 	hosts := map[string][]string{}
-	for _, inner := range c.reasonsIn(reflect.ValueOf(fault), Ref{}) {
+	for _, inner := range s.reasonsIn(reflect.ValueOf(fault), Ref{}) {
 		text := sentences(inner.words)
 		if !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 		if inner.host.Value != "" {
-			hosts[text] = append(hosts[text], cmp.Or(Unescape(c.names[plain(inner.host)]), inner.host.Value))
+			hosts[text] = append(hosts[text], cmp.Or(Unescape(s.names[Bare(inner.host)]), inner.host.Value))
 		}
 	}
 	for _, text := range texts {
@@ -42,22 +42,22 @@ func (c *Client) innerReasons(fault types.BaseMethodFault) (parts []string) {
 	return parts
 }
 
-func (c *Client) reasonsIn(value reflect.Value, host Ref) (reasons []reason) {
+func (s *Session) reasonsIn(value reflect.Value, host Ref) (reasons []reason) {
 	switch value.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		return c.reasonsIn(value.Elem(), host)
+		return s.reasonsIn(value.Elem(), host)
 	case reflect.Slice:
 		for _, item := range value.Seq2() {
-			reasons = append(reasons, c.reasonsIn(item, host)...)
+			reasons = append(reasons, s.reasonsIn(item, host)...)
 		}
 	case reflect.Struct:
-		return c.reasonsInMembers(value, host)
+		return s.reasonsInMembers(value, host)
 	default:
 	}
 	return reasons
 }
 
-func (c *Client) reasonsInMembers(value reflect.Value, host Ref) (reasons []reason) {
+func (s *Session) reasonsInMembers(value reflect.Value, host Ref) (reasons []reason) {
 	switch known := value.Interface().(type) {
 	case types.MethodFault:
 		// details has worded what every fault has.
@@ -65,13 +65,13 @@ func (c *Client) reasonsInMembers(value reflect.Value, host Ref) (reasons []reas
 	case types.LocalizableMessage:
 		return []reason{{host, []string{known.Message}}}
 	case types.LocalizedMethodFault:
-		return []reason{{host, c.wordsOf(known)}}
+		return []reason{{host, s.wordsOf(known)}}
 	case types.NoCompatibleHost:
 		for i, fault := range known.Error {
 			if len(known.Host) == len(known.Error) {
 				host = known.Host[i]
 			}
-			reasons = append(reasons, reason{host, c.wordsOf(fault)})
+			reasons = append(reasons, reason{host, s.wordsOf(fault)})
 		}
 		return reasons
 	}
@@ -83,16 +83,16 @@ func (c *Client) reasonsInMembers(value reflect.Value, host Ref) (reasons []reas
 		if ref, isRef := member.Interface().(Ref); isRef && ref.Type == KindHost {
 			host = ref
 		}
-		reasons = append(reasons, c.reasonsIn(member, host)...)
+		reasons = append(reasons, s.reasonsIn(member, host)...)
 	}
 	return reasons
 }
 
 // wordsOf gives an inner fault's message and details. Its type stands in for a message that the server left out.
-func (c *Client) wordsOf(inner types.LocalizedMethodFault) []string {
+func (s *Session) wordsOf(inner types.LocalizedMethodFault) []string {
 	fault, typed := asMethodFault(inner.Fault)
 	if !typed {
 		return []string{inner.LocalizedMessage}
 	}
-	return append([]string{cmp.Or(strings.TrimSpace(inner.LocalizedMessage), Method(fault))}, c.details(fault)...)
+	return append([]string{cmp.Or(strings.TrimSpace(inner.LocalizedMessage), TypeName(fault))}, s.details(fault)...)
 }

@@ -9,7 +9,7 @@ import (
 func TestFaultsAreWordedWithThoseWithinThem(t *testing.T) {
 	type faults = []types.LocalizedMethodFault
 	one, two := Ref{Type: KindHost, Value: "host-1"}, Ref{Type: KindHost, Value: "host-2"}
-	client := &Client{names: map[Ref]string{one: "esx1"}}
+	s := &Session{names: map[Ref]string{one: "esx1"}}
 	full := types.LocalizedMethodFault{Fault: &types.InsufficientMemoryResourcesFault{}, LocalizedMessage: "It is full."}
 	wordless := types.LocalizedMethodFault{Fault: &types.InvalidArgument{InvalidProperty: "spec.name"}}
 	noHost := types.NoCompatibleHost{Host: []Ref{one, two}, Error: faults{full, full}}
@@ -38,7 +38,7 @@ func TestFaultsAreWordedWithThoseWithinThem(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := client.fault("Failed.", row.detail).Message; got != "Failed; "+row.want {
+			if got := s.fault("Failed.", row.detail).Message; got != "Failed; "+row.want {
 				t.Errorf("got %q", got)
 			}
 		})

@@ -51,8 +51,8 @@ func replaceForbiddenReference(reference []byte) []byte {
 
 // RefuseReplacedText fails for a write that holds U+FFFD, if this client has put that into a reply. The text may have
 // come from the reply, or from an earlier task's result, and would overwrite the original.
-func (c *Client) RefuseReplacedText(request any) error {
-	if !c.replacedText {
+func (s *Session) RefuseReplacedText(request any) error {
+	if !s.replacedText {
 		return nil
 	}
 	path := pathToReplacement(reflect.ValueOf(request))
@@ -60,7 +60,7 @@ func (c *Client) RefuseReplacedText(request any) error {
 		return nil
 	}
 	return fmt.Errorf("%s would write U+FFFD in %s, where it stands for bytes that vSphere holds and its API cannot carry; "+
-		"give that text without it, or correct the text in vSphere", Method(request), strings.Join(path, "."))
+		"give that text without it, or correct the text in vSphere", TypeName(request), strings.Join(path, "."))
 }
 
 // pathToReplacement gives the API's names of the members that lead to the first text with U+FFFD, or nil.
@@ -80,7 +80,7 @@ func pathToReplacement(value reflect.Value) []string {
 		}
 	case reflect.Struct:
 		for _, field := range reflect.VisibleFields(value.Type()) {
-			name, _ := apiName(field)
+			name, _ := MemberName(field)
 			if name == "" || isNotStored(value.Interface(), name) {
 				continue
 			}

@@ -10,9 +10,11 @@ import (
 	"settle/pkg/web"
 )
 
-func decodeText(client *Client, status int, reply string) (string, error) {
-	client.session = &session{server: "vcenter:443"}
-	return decode[string](client, &http.Response{StatusCode: status}, []byte(reply))
+func decodeText(s *Session, status int, reply string) (string, error) {
+	s.login = &login{Server: "vcenter:443"}
+	var response returned[string]
+	err := s.decode(&http.Response{StatusCode: status}, []byte(reply), &response)
+	return response.Value, err
 }
 
 func replyWith(text string) string {
@@ -26,14 +28,14 @@ func TestWhatXMLForbidsIsReplaced(t *testing.T) {
 		"&#27;&#x1B;&#0;&#0008;&#xFFFE;":     strings.Repeat("\ufffd", 5),
 		"&#xD83D;&#x110000;&#9999999999999;": strings.Repeat("\ufffd", 3),
 	} {
-		client := &Client{}
-		if got, err := decodeText(client, http.StatusOK, replyWith(sent)); got != want || err != nil || !client.replacedText {
+		s := &Session{}
+		if got, err := decodeText(s, http.StatusOK, replyWith(sent)); got != want || err != nil || !s.replacedText {
 			t.Errorf("%q gave %q, %v", sent, got, err)
 		}
 	}
-	client := &Client{}
-	got, err := decodeText(client, http.StatusOK, replyWith("é\t日本😀\u0085\ufffd&#xA;&#233;&#x1F600;&amp;#27;"))
-	if got != "é\t日本😀\u0085\ufffd\né😀&#27;" || err != nil || client.replacedText {
+	s := &Session{}
+	got, err := decodeText(s, http.StatusOK, replyWith("é\t日本😀\u0085\ufffd&#xA;&#233;&#x1F600;&amp;#27;"))
+	if got != "é\t日本😀\u0085\ufffd\né😀&#27;" || err != nil || s.replacedText {
 		t.Errorf("allowed text gave %q, %v", got, err)
 	}
 }
@@ -48,7 +50,7 @@ func TestAReplyThatCannotBeDecodedSaysWhy(t *testing.T) {
 		{http.StatusOK, "<html><br></html>", "check hostname and port (XML syntax error"},
 		{http.StatusBadGateway, "<html><br></html>", "answered HTTP 502"},
 	} {
-		_, err := decodeText(&Client{}, row.status, row.reply)
+		_, err := decodeText(&Session{}, row.status, row.reply)
 		if err == nil || !strings.Contains(err.Error(), row.want) || web.Transient(err) != (row.status != http.StatusOK) {
 			t.Errorf("%q gave %v", row.reply, err)
 		}
@@ -79,11 +81,11 @@ func TestWhichWritesWouldStoreReplacedText(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			request := &types.ReconfigVM_Task{Spec: row.spec}
-			err := (&Client{replacedText: true}).RefuseReplacedText(request)
+			err := (&Session{replacedText: true}).RefuseReplacedText(request)
 			if (err == nil) != (row.path == "") || err != nil && !strings.Contains(err.Error(), " in "+row.path+",") {
 				t.Errorf("got %v", err)
 			}
-			if err := (&Client{}).RefuseReplacedText(request); err != nil {
+			if err := (&Session{}).RefuseReplacedText(request); err != nil {
 				t.Errorf("with nothing replaced: %v", err)
 			}
 		})

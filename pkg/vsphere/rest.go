@@ -27,15 +27,15 @@ type RESTRequest struct {
 }
 
 // ReadREST makes a call that changes nothing, and decodes its value. The first call logs in to the Automation API.
-func (c *Client) ReadREST(ctx context.Context, request RESTRequest, value any) error {
-	return c.readREST(ctx, web.Transient, request, value)
+func (s *Session) ReadREST(ctx context.Context, request RESTRequest, value any) error {
+	return s.readREST(ctx, web.Transient, request, value)
 }
 
 // TryREST is ReadREST for a call that has a substitute. offered is false if the server gives any answer but the value
 // or a 401. The call is repeated only if it got no answer, or was told to slow down.
-func (c *Client) TryREST(ctx context.Context, request RESTRequest, value any) (offered bool, err error) {
+func (s *Session) TryREST(ctx context.Context, request RESTRequest, value any) (offered bool, err error) {
 	refused := func(err error) bool { return !web.HasStatus(err, 0, http.StatusUnauthorized) }
-	err = c.readREST(ctx, func(err error) bool { return web.Transient(err) && (!refused(err) || web.TurnedAway(err)) }, request, value)
+	err = s.readREST(ctx, func(err error) bool { return web.Transient(err) && (!refused(err) || web.TurnedAway(err)) }, request, value)
 	if refused(err) {
 		runlog.From(ctx).Info("the call is refused, so another is used", "path", request.Path, "error", err)
 		return false, nil
@@ -43,17 +43,17 @@ func (c *Client) TryREST(ctx context.Context, request RESTRequest, value any) (o
 	return err == nil, err
 }
 
-func (c *Client) readREST(ctx context.Context, worthRetrying func(error) bool, request RESTRequest, value any) error {
+func (s *Session) readREST(ctx context.Context, worthRetrying func(error) bool, request RESTRequest, value any) error {
 	return web.RetryRead(ctx, worthRetrying, func() error {
-		return c.inRESTSession(ctx, func() error { return c.sendREST(ctx, request, value) })
+		return s.inRESTSession(ctx, func() error { return s.sendREST(ctx, request, value) })
 	})
 }
 
 // WriteREST sends a request again only when it certainly did not arrive, and marks a definite "no" for the ledger.
 // value is nil for a call that returns nothing.
-func (c *Client) WriteREST(ctx context.Context, request RESTRequest, value any) error {
+func (s *Session) WriteREST(ctx context.Context, request RESTRequest, value any) error {
 	return ansible.RefusedIfCertain(web.ResendWrite(ctx, web.TurnedAway, func() error {
-		return c.inRESTSession(ctx, func() error { return c.sendREST(ctx, request, value) })
+		return s.inRESTSession(ctx, func() error { return s.sendREST(ctx, request, value) })
 	}))
 }
 
@@ -61,14 +61,14 @@ func (c *Client) WriteREST(ctx context.Context, request RESTRequest, value any) 
 const readsAtOnce = 8
 
 // ReadEachREST gets the value at each path, several at a time. It leaves out those that do not exist.
-func ReadEachREST[V any](ctx context.Context, c *Client, paths []string) ([]V, error) {
+func ReadEachREST[V any](ctx context.Context, s *Session, paths []string) ([]V, error) {
 	values, answered := make([]*V, len(paths)), make([]bool, len(paths))
 	readShare := func(first int) error {
 		for i := first; i < len(paths); i += readsAtOnce {
 			if answered[i] {
 				continue
 			}
-			err := c.sendREST(ctx, RESTRequest{Method: http.MethodGet, Path: paths[i]}, &values[i])
+			err := s.sendREST(ctx, RESTRequest{Method: http.MethodGet, Path: paths[i]}, &values[i])
 			if err != nil && !web.HasStatus(err, http.StatusNotFound) {
 				return err
 			}
@@ -77,7 +77,7 @@ func ReadEachREST[V any](ctx context.Context, c *Client, paths []string) ([]V, e
 		return nil
 	}
 	err := web.RetryRead(ctx, web.Transient, func() error {
-		return c.inRESTSession(ctx, func() error {
+		return s.inRESTSession(ctx, func() error {
 			var readers sync.WaitGroup
 			failures := make([]error, readsAtOnce)
 			for first := range readsAtOnce {
@@ -97,7 +97,7 @@ func ReadEachREST[V any](ctx context.Context, c *Client, paths []string) ([]V, e
 }
 
 // sendREST makes one request, once. It changes nothing in the client, so several may run at a time.
-func (c *Client) sendREST(ctx context.Context, call RESTRequest, value any) error {
+func (s *Session) sendREST(ctx context.Context, call RESTRequest, value any) error {
 	var body []byte
 	if call.Body != nil {
 		var err error
@@ -107,15 +107,15 @@ func (c *Client) sendREST(ctx context.Context, call RESTRequest, value any) erro
 	}
 	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, call.Method, "https://"+c.server+rest.Path+call.Path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, call.Method, "https://"+s.Server+rest.Path+call.Path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "settle.infra")
-	c.authenticateREST(request)
-	response, err := c.http.Do(request)
+	s.authenticateREST(request)
+	response, err := s.HTTP.Do(request)
 	if err != nil {
 		return web.Explain(err)
 	}
@@ -124,10 +124,10 @@ func (c *Client) sendREST(ctx context.Context, call RESTRequest, value any) erro
 	if err != nil {
 		return web.Explain(err)
 	}
-	return c.decodeREST(response, reply, value)
+	return s.decodeREST(response, reply, value)
 }
 
-func (c *Client) decodeREST(response *http.Response, reply []byte, value any) error {
+func (s *Session) decodeREST(response *http.Response, reply []byte, value any) error {
 	var envelope struct {
 		Type  string
 		Value json.RawMessage
@@ -139,7 +139,7 @@ func (c *Client) decodeREST(response *http.Response, reply []byte, value any) er
 	case succeeded && value != nil && json.Unmarshal(envelope.Value, value) == nil:
 		return nil
 	case succeeded || envelope.Type == "":
-		return c.notTheAPI(response.StatusCode, response.Header)
+		return s.notTheAPI(response.StatusCode, response.Header)
 	}
 	var detail struct{ Messages []rest.LocalizableMessage }
 	_ = json.Unmarshal(envelope.Value, &detail) // The kind is enough of a reason.

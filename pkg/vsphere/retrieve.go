@@ -6,44 +6,25 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-// pageSize bounds the time and the memory that one reply takes.
-const pageSize = 500
+// PageSize bounds the time and the memory that one reply takes.
+const PageSize = 500
 
-// hop follows a property from objects of a type, and then the hops that next names.
-// vSphere wants each name defined once in a filter.
-func hop(name, kind, path string, next ...string) types.BaseSelectionSpec {
-	return &types.TraversalSpec{
-		SelectionSpec: types.SelectionSpec{Name: name}, Type: kind, Path: path, Skip: new(false), SelectSet: named(next...),
-	}
-}
-
-func named(names ...string) []types.BaseSelectionSpec {
-	var specs []types.BaseSelectionSpec
-	for _, name := range names {
-		specs = append(specs, &types.SelectionSpec{Name: name})
-	}
-	return specs
-}
-
-// startAt takes the same hops from each object. The first defines them, and the others name them.
-func startAt(refs []Ref, hops ...types.BaseSelectionSpec) []types.ObjectSpec {
-	names := make([]string, len(hops))
-	for i, defined := range hops {
-		names[i] = defined.GetSelectionSpec().Name
-	}
-	objects := make([]types.ObjectSpec, len(refs))
-	for i, ref := range refs {
-		objects[i] = types.ObjectSpec{Obj: ref, Skip: new(false), SelectSet: hops}
-		hops = named(names...)
-	}
-	return objects
-}
-
-func properties(kind string, paths ...string) types.PropertySpec {
+// Properties selects properties of the objects of a type.
+func Properties(kind string, paths ...string) types.PropertySpec {
 	return types.PropertySpec{Type: kind, PathSet: paths}
+}
+
+// FilterOf selects properties of one object, or with none named, all of them.
+func FilterOf(object Ref, paths ...string) types.PropertyFilterSpec {
+	wanted := Properties(object.Type, paths...)
+	if len(paths) == 0 {
+		wanted.All = new(true)
+	}
+	return types.PropertyFilterSpec{ObjectSet: []types.ObjectSpec{{Obj: object}}, PropSet: []types.PropertySpec{wanted}}
 }
 
 // walkTries is how often a walk starts, if the inventory changes under it or the server fails to read a property.
@@ -51,23 +32,23 @@ const walkTries = 3
 
 var errWalkAgain = errors.New("the server failed to read a property")
 
-// retrieve visits each object that the filters select. After a fault it starts over, so visit may see one twice.
-func (c *Client) retrieve(ctx context.Context, visit func(types.ObjectContent) error, filters ...types.PropertyFilterSpec) error {
+// Retrieve visits each object that the filters select. After a fault it starts over, so visit may see one twice.
+func (s *Session) Retrieve(ctx context.Context, visit func(types.ObjectContent) error, filters ...types.PropertyFilterSpec) error {
 	gaps := func(object types.ObjectContent) (Ref, []types.MissingProperty) { return object.Obj, object.MissingSet }
-	return retrieveAs(ctx, c, filters, gaps, visit)
+	return RetrieveAs(ctx, s, filters, gaps, visit)
 }
 
-// retrieveAs is retrieve for any form of an object. gaps gives the object's reference and its missing properties.
-func retrieveAs[O any](ctx context.Context, c *Client, filters []types.PropertyFilterSpec, gaps func(O) (Ref, []types.MissingProperty), visit func(O) error) error {
+// RetrieveAs is Retrieve for any form of an object. gaps gives the object's reference and its missing properties.
+func RetrieveAs[O any](ctx context.Context, s *Session, filters []types.PropertyFilterSpec, gaps func(O) (Ref, []types.MissingProperty), visit func(O) error) error {
 	for try := 1; ; try++ {
-		err := c.reading(ctx, func() error {
-			return eachInPages(ctx, c, filters, pageSize, func(object O) error {
+		err := s.Reading(ctx, func() error {
+			return EachInPages(ctx, s, filters, PageSize, func(object O) error {
 				ref, missing := gaps(object)
 				// That is how a read reports an expired session.
-				if err := c.withheld(ref, missing, func(fault error) bool { return IsFault(fault, "NotAuthenticated") }); err != nil {
+				if err := s.Withheld(ref, missing, func(fault error) bool { return IsFault(fault, "NotAuthenticated") }); err != nil {
 					return err
 				}
-				if try < walkTries && c.withheld(ref, missing, isBreakdown) != nil {
+				if try < walkTries && s.Withheld(ref, missing, IsBreakdown) != nil {
 					return errWalkAgain
 				}
 				return visit(object)
@@ -80,20 +61,21 @@ func retrieveAs[O any](ctx context.Context, c *Client, filters []types.PropertyF
 	}
 }
 
-// eachInPages reads in pages, so that a request's time limit need not cover the whole inventory.
-func eachInPages[O any](ctx context.Context, c *Client, filters []types.PropertyFilterSpec, size int32, visit func(O) error) error {
+// EachInPages reads in pages, so that a request's time limit need not cover the whole inventory.
+// It is for use within Reading.
+func EachInPages[O any](ctx context.Context, s *Session, filters []types.PropertyFilterSpec, size int32, visit func(O) error) error {
 	var request any = &types.RetrievePropertiesEx{
-		This: c.content.PropertyCollector, SpecSet: filters, Options: types.RetrieveOptions{MaxObjects: size},
+		This: s.Content.PropertyCollector, SpecSet: filters, Options: types.RetrieveOptions{MaxObjects: size},
 	}
 	for {
-		read, err := send[page[O]](ctx, c, vimMessage(request))
+		read, err := send[page[O]](ctx, s, vimMessage(request))
 		if err != nil {
 			return err
 		}
 		for _, object := range read.Objects {
 			if err := visit(object); err != nil {
 				if read.Token != "" {
-					c.removeAtClose(&types.CancelRetrievePropertiesEx{This: c.content.PropertyCollector, Token: read.Token})
+					s.removeAtClose(&types.CancelRetrievePropertiesEx{This: s.Content.PropertyCollector, Token: read.Token})
 				}
 				return err
 			}
@@ -101,7 +83,7 @@ func eachInPages[O any](ctx context.Context, c *Client, filters []types.Property
 		if read.Token == "" {
 			return nil
 		}
-		request = &types.ContinueRetrievePropertiesEx{This: c.content.PropertyCollector, Token: read.Token}
+		request = &types.ContinueRetrievePropertiesEx{This: s.Content.PropertyCollector, Token: read.Token}
 	}
 }
 
@@ -110,19 +92,39 @@ type page[O any] struct {
 	Objects []O    `xml:"objects"`
 }
 
-var errUnset = errors.New("the property is not set")
+// ErrUnset is what Property gives for a property that has no value.
+var ErrUnset = errors.New("the property is not set")
 
-// property reads one property of one object.
-func property[V any](ctx context.Context, c *Client, object Ref, path string) (value V, err error) {
+// Property reads one property of one object.
+func Property[V any](ctx context.Context, s *Session, object Ref, path string) (value V, err error) {
 	found := false
-	err = c.retrieve(ctx, func(content types.ObjectContent) error {
+	err = s.Retrieve(ctx, func(content types.ObjectContent) error {
 		for _, property := range content.PropSet {
 			value, found = property.Val.(V)
 		}
-		return cmp.Or(c.missing(content, "NoPermission"), c.withheld(object, content.MissingSet, isBreakdown))
-	}, types.PropertyFilterSpec{ObjectSet: []types.ObjectSpec{{Obj: object}}, PropSet: []types.PropertySpec{properties(object.Type, path)}})
+		return cmp.Or(s.Missing(content, "NoPermission"), s.Withheld(object, content.MissingSet, IsBreakdown))
+	}, FilterOf(object, path))
 	if err == nil && !found {
-		err = fmt.Errorf("%s of %s: %w", path, object.Value, errUnset)
+		err = fmt.Errorf("%s of %s: %w", path, object.Value, ErrUnset)
 	}
 	return value, err
+}
+
+// Reader gives the read that plan.Converge takes: some properties of an object, in one request, as the object's type in
+// govmomi's package mo or a type that it extends. The read gives nil if the object does not exist.
+func Reader[M mo.Reference](s *Session, object Ref, paths ...string) func(context.Context) (*M, error) {
+	return func(ctx context.Context) (seen *M, err error) {
+		err = s.Retrieve(ctx, func(content types.ObjectContent) error {
+			denial := s.Missing(content, "NoPermission", "ManagedObjectNotFound")
+			if err := cmp.Or(denial, s.Withheld(object, content.MissingSet, IsBreakdown)); err != nil {
+				return err
+			}
+			seen, content.Obj, content.MissingSet = new(M), Bare(content.Obj), nil
+			return mo.LoadObjectContent([]types.ObjectContent{content}, seen)
+		}, FilterOf(object, paths...))
+		if IsGone(err) {
+			return nil, nil
+		}
+		return seen, err
+	}
 }

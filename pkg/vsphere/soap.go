@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"reflect"
 
 	"github.com/vmware/govmomi/vim25"
@@ -24,20 +25,20 @@ const Blank = "\ufdd0"
 
 // message is one SOAP request. Its method is the name of the body's type.
 type message struct {
-	path, namespace string
-	header          soap.Header
-	body            any
+	Service
+	header soap.Header
+	body   any
 	// patient lifts the limit of an ordinary request, and leaves only that of the context.
 	patient bool
 }
 
 func vimMessage(body any) message {
-	return message{path: vim25.Path, namespace: "urn:vim25", body: body}
+	return message{Service: Service{vim25.Path, "urn:vim25"}, body: body}
 }
 
-// Method is the API name of a request, such as ReconfigVM_Task.
-func Method(request any) string {
-	return reflect.Indirect(reflect.ValueOf(request)).Type().Name()
+// TypeName is the API's name for a request or a fault, such as ReconfigVM_Task.
+func TypeName(value any) string {
+	return reflect.Indirect(reflect.ValueOf(value)).Type().Name()
 }
 
 // MarshalXML writes the envelope's body.
@@ -45,7 +46,7 @@ func (m message) MarshalXML(encoder *xml.Encoder, body xml.StartElement) error {
 	if err := encoder.EncodeToken(body); err != nil {
 		return err
 	}
-	method := xml.StartElement{Name: xml.Name{Space: m.namespace, Local: Method(m.body)}}
+	method := xml.StartElement{Name: xml.Name{Space: m.Namespace, Local: TypeName(m.body)}}
 	if err := encoder.EncodeElement(m.body, method); err != nil {
 		return err
 	}
@@ -61,71 +62,110 @@ func (m message) encode() ([]byte, error) {
 	return append([]byte(xml.Header), bytes.ReplaceAll(encoded, []byte(">"+Blank+"<"), []byte("><"))...), err
 }
 
-// send makes one request, once, and decodes the method's return value.
-func send[V any](ctx context.Context, c *Client, m message) (value V, err error) {
+// Service is a SOAP API that the server has beside vim25, such as that of storage policies.
+type Service struct{ Path, Namespace string }
+
+// SendTo makes one request to such a service, once. It is for use within Reading or Writing.
+func SendTo[V any](ctx context.Context, s *Session, service Service, request any) (V, error) {
+	m := message{Service: service, body: request}
+	for _, cookie := range s.cookies.Cookies(&url.URL{Scheme: "https", Host: s.Server, Path: vim25.Path}) {
+		if cookie.Name == soap.SessionCookieName {
+			m.header.Cookie = &soap.HeaderElement{Value: cookie.Value}
+		}
+	}
+	return send[V](ctx, s, m)
+}
+
+// returned is the response of any method.
+type returned[V any] struct {
+	Value V `xml:"returnval"`
+}
+
+// send makes one request, once, and gives the method's return value.
+func send[V any](ctx context.Context, s *Session, m message) (value V, err error) {
+	var response returned[V]
+	if err := s.exchange(ctx, m, &response); err != nil {
+		return value, err
+	}
+	return response.Value, nil
+}
+
+// exchange makes one request, once, and decodes the method's response.
+func (s *Session) exchange(ctx context.Context, m message, into any) (err error) {
 	body, err := m.encode()
 	if err != nil {
-		return value, err
+		return err
 	}
 	if !m.patient {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, web.RequestTimeout)
 		defer cancel()
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "https://"+c.server+m.path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "https://"+s.Server+m.Path, bytes.NewReader(body))
 	if err != nil {
-		return value, err
+		return err
 	}
 	request.Header.Set("Content-Type", `text/xml; charset="utf-8"`)
-	request.Header.Set("SOAPAction", m.namespace+"/"+vim25.Version)
+	request.Header.Set("SOAPAction", m.Namespace+"/"+vim25.Version)
 	request.Header.Set("User-Agent", "settle.infra")
-	runlog.From(ctx).Debug("calling", "method", Method(m.body))
+	runlog.From(ctx).Debug("calling", "method", TypeName(m.body))
 	defer func() {
 		_, isFault := errors.AsType[*Fault](err)
-		c.lastSendFailed = err != nil && !isFault
-		c.lostReply = c.lostReply || c.lastSendFailed && !web.NotApplied(err)
+		s.lastSendFailed = err != nil && !isFault
+		s.lostReply = s.lostReply || s.lastSendFailed && !web.NotApplied(err)
 	}()
-	response, err := c.http.Do(request)
+	response, err := s.HTTP.Do(request)
 	if err != nil {
-		return value, web.Explain(err)
+		return web.Explain(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
 	if err != nil {
-		return value, web.Explain(err)
+		return web.Explain(err)
 	}
-	return decode[V](c, response, reply)
+	return s.decode(response, reply, into)
 }
 
-func decode[V any](c *Client, response *http.Response, reply []byte) (value V, err error) {
+// responseElement decodes an element of any name into a value.
+type responseElement struct {
+	into any
+	seen bool
+}
+
+// UnmarshalXML makes it an xml.Unmarshaler.
+func (r *responseElement) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) error {
+	r.seen = true
+	return decoder.DecodeElement(r.into, &start)
+}
+
+func (s *Session) decode(response *http.Response, reply []byte, into any) error {
 	allowed, err := replaceForbidden(reply)
 	if err != nil {
-		return value, err
+		return err
 	}
-	c.replacedText = c.replacedText || !bytes.Equal(allowed, reply)
+	s.replacedText = s.replacedText || !bytes.Equal(allowed, reply)
 	var envelope struct {
 		XMLName xml.Name
 		Body    struct {
-			Fault    *soap.Fault `xml:"Fault"`
-			Response *struct {
-				Value V `xml:"returnval"`
-			} `xml:",any"`
+			Fault    *soap.Fault     `xml:"Fault"`
+			Response responseElement `xml:",any"`
 		}
 	}
+	envelope.Body.Response.into = into
 	decoder := xml.NewDecoder(bytes.NewReader(allowed))
 	decoder.TypeFunc = types.TypeFunc()
 	err = decoder.Decode(&envelope)
 	switch body := envelope.Body; {
 	case err == nil && body.Fault != nil:
-		return value, c.fault(body.Fault.String, body.Fault.VimFault())
-	case err == nil && body.Response != nil && response.StatusCode == http.StatusOK:
-		return body.Response.Value, nil
+		return s.fault(body.Fault.String, body.Fault.VimFault())
+	case err == nil && body.Response.seen && response.StatusCode == http.StatusOK:
+		return nil
 	}
-	unexpected := c.notTheAPI(response.StatusCode, response.Header)
+	unexpected := s.notTheAPI(response.StatusCode, response.Header)
 	if isSOAP := envelope.XMLName.Local == "Envelope"; err != nil && (isSOAP || response.StatusCode == http.StatusOK) {
-		return value, &undecodableError{c.server, unexpected, isSOAP, err}
+		return &undecodableError{s.Server, unexpected, isSOAP, err}
 	}
-	return value, unexpected
+	return unexpected
 }
 
 // undecodableError is a reply that the decoder has refused. Its status alone says whether to try again.
@@ -146,10 +186,10 @@ func (e *undecodableError) Error() string {
 func (e *undecodableError) Unwrap() error { return e.reply }
 
 // notTheAPI is the error of a reply such as a proxy's error page.
-func (c *Client) notTheAPI(status int, header http.Header) *web.StatusError {
-	text := fmt.Sprintf("%s answered HTTP %d %s instead of the vSphere API", c.server, status, http.StatusText(status))
+func (s *Session) notTheAPI(status int, header http.Header) *web.StatusError {
+	text := fmt.Sprintf("%s answered HTTP %d %s instead of the vSphere API", s.Server, status, http.StatusText(status))
 	if status == http.StatusOK {
-		text = c.server + " did not answer in the vSphere API's format; check hostname and port"
+		text = s.Server + " did not answer in the vSphere API's format; check hostname and port"
 	}
 	return web.NewStatusError(status, header, text)
 }

@@ -11,8 +11,8 @@ import (
 type APIVersion string
 
 // APIVersion is the version of the server's API.
-func (c *Client) APIVersion() APIVersion {
-	return APIVersion(c.content.About.ApiVersion)
+func (s *Session) APIVersion() APIVersion {
+	return APIVersion(s.Content.About.ApiVersion)
 }
 
 // Before reports whether the version is older than another. One that cannot be read is taken as new.

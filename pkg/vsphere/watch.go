@@ -33,8 +33,8 @@ type UnreachableError struct {
 func (e *UnreachableError) Error() string { return e.Lost(e.Err).Error() }
 func (e *UnreachableError) Unwrap() error { return e.Err }
 
-// lookOnceMore is the last look of a wait whose deadline has passed.
-func lookOnceMore(ctx context.Context, look func(context.Context) error) error {
+// LookOnceMore is the last look of a wait whose deadline has passed.
+func LookOnceMore(ctx context.Context, look func(context.Context) error) error {
 	ctx, cancel := wait.LastLook(ctx)
 	defer cancel()
 	err := look(ctx)
@@ -44,44 +44,68 @@ func lookOnceMore(ctx context.Context, look func(context.Context) error) error {
 	return err
 }
 
+// Watcher is the wait.Source of what the server pushes. It starts over after a dropped connection or an expired session.
+type Watcher struct {
+	Session *Session
+	// Targets is asked at each start, since some objects live only as long as a session.
+	Targets func(context.Context) ([]Target, error)
+	// Seen is the latest news.
+	Seen Seen
+}
+
+// Follow reads the targets' state, and then each change.
+func (w *Watcher) Follow(ctx context.Context, over func() bool) error {
+	return w.Session.keepWatching(ctx, w.Targets, func(seen Seen) bool {
+		w.Seen = seen
+		return over()
+	})
+}
+
+// LookAgain reads the targets' state once.
+func (w *Watcher) LookAgain(ctx context.Context, over func() bool) error {
+	return w.Follow(ctx, func() bool {
+		over()
+		return true
+	})
+}
+
 // Watch tells check the targets' state, and then each change that the server pushes, until check returns true.
 // It starts over after a dropped connection or an expired session, until ctx ends. It asks for the targets each
 // time, since some objects live only as long as a session.
 //
 // A frozen server is as silent as an object that does not change. So at a deadline it looks once more,
 // and unless check is then content, returns clock.ErrDeadline or an UnreachableError.
-func (c *Client) Watch(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
-	err := c.keepWatching(ctx, targets, check)
+func (s *Session) Watch(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
+	source, over := &Watcher{Session: s, Targets: targets}, false
+	judge := func() bool {
+		over = check(source.Seen)
+		return over
+	}
+	err := source.Follow(ctx, judge)
 	if !clock.Expired(ctx) || !web.Transient(err) {
 		return err
 	}
-	over := false
-	err = lookOnceMore(ctx, func(ctx context.Context) error {
-		return c.keepWatching(ctx, targets, func(seen Seen) bool {
-			over = check(seen)
-			return true
-		})
-	})
+	err = LookOnceMore(ctx, func(ctx context.Context) error { return source.LookAgain(ctx, judge) })
 	if err == nil && !over {
 		return clock.ErrDeadline
 	}
 	return err
 }
 
-func (c *Client) keepWatching(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
+func (s *Session) keepWatching(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
 	return web.RetryLong(ctx, web.Transient, func(progressed func()) error {
-		return c.inSession(ctx, func() error {
+		return s.inSession(ctx, func() error {
 			watched, err := targets(ctx)
 			if err != nil {
 				return err
 			}
-			err = c.watchOnce(ctx, watched, func(seen Seen) bool {
+			err = s.watchOnce(ctx, watched, func(seen Seen) bool {
 				progressed()
 				return check(seen)
 			})
 			if err != nil {
 				// The server may still hold the poll that broke, and a collector serves one at a time.
-				c.collector = Ref{}
+				s.collector = Ref{}
 			}
 			return err
 		})
@@ -94,26 +118,26 @@ func Fixed(targets ...Target) func(context.Context) ([]Target, error) {
 }
 
 // watchOnce leaves its filter to go with the collector, which saves a request.
-func (c *Client) watchOnce(ctx context.Context, targets []Target, check func(Seen) bool) (err error) {
-	if c.collector == (Ref{}) {
-		if c.collector, err = send[Ref](ctx, c, vimMessage(&types.CreatePropertyCollector{This: c.content.PropertyCollector})); err != nil {
+func (s *Session) watchOnce(ctx context.Context, targets []Target, check func(Seen) bool) (err error) {
+	if s.collector == (Ref{}) {
+		create := &types.CreatePropertyCollector{This: s.Content.PropertyCollector}
+		if s.collector, err = s.CreateTemporary(ctx, create, func(made Ref) any { return &types.DestroyPropertyCollector{This: made} }); err != nil {
 			return err
 		}
-		c.removeAtClose(&types.DestroyPropertyCollector{This: c.collector})
 	}
-	filter, err := send[Ref](ctx, c, vimMessage(&types.CreateFilter{This: c.collector, Spec: watchFilter(targets)}))
+	filter, err := send[Ref](ctx, s, vimMessage(&types.CreateFilter{This: s.collector, Spec: watchFilter(targets)}))
 	if err != nil {
 		return err
 	}
 	seen := Seen{}
-	poll := types.WaitForUpdatesEx{This: c.collector, Options: &types.WaitOptions{MaxWaitSeconds: new(int32(pollSeconds))}}
+	poll := types.WaitForUpdatesEx{This: s.collector, Options: &types.WaitOptions{MaxWaitSeconds: new(int32(pollSeconds))}}
 	for {
-		updates, err := send[*types.UpdateSet](ctx, c, vimMessage(&poll))
+		updates, err := send[*types.UpdateSet](ctx, s, vimMessage(&poll))
 		if err != nil {
 			return err
 		}
 		if updates != nil {
-			if err := c.unreadable(updates); err != nil {
+			if err := s.unreadable(updates); err != nil {
 				return err
 			}
 			poll.Version = updates.Version
@@ -129,10 +153,10 @@ func (c *Client) watchOnce(ctx context.Context, targets []Target, check func(See
 }
 
 // unreadable finds an expired session or a missing privilege, which would otherwise look like an unset property.
-func (c *Client) unreadable(updates *types.UpdateSet) error {
+func (s *Session) unreadable(updates *types.UpdateSet) error {
 	for _, filtered := range updates.FilterSet {
 		for _, object := range filtered.ObjectSet {
-			if err := c.missing(types.ObjectContent{Obj: object.Obj, MissingSet: object.MissingSet}, "NotAuthenticated", "NoPermission"); err != nil {
+			if err := s.Missing(types.ObjectContent{Obj: object.Obj, MissingSet: object.MissingSet}, "NotAuthenticated", "NoPermission"); err != nil {
 				return err
 			}
 		}
@@ -145,7 +169,7 @@ func watchFilter(targets []Target) types.PropertyFilterSpec {
 	for i, target := range targets {
 		spec.ObjectSet = append(spec.ObjectSet, types.ObjectSpec{Obj: target.Ref})
 		if i == 0 || target.Ref.Type != targets[i-1].Ref.Type {
-			spec.PropSet = append(spec.PropSet, properties(target.Ref.Type, target.Paths...))
+			spec.PropSet = append(spec.PropSet, Properties(target.Ref.Type, target.Paths...))
 		}
 	}
 	return spec
@@ -157,7 +181,7 @@ func (s Seen) update(filter Ref, updates *types.UpdateSet) {
 			continue
 		}
 		for _, object := range filtered.ObjectSet {
-			ref := plain(object.Obj)
+			ref := Bare(object.Obj)
 			if object.Kind == types.ObjectUpdateKindLeave {
 				delete(s, ref)
 				continue

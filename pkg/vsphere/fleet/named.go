@@ -7,7 +7,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
 )
 
 // PlacePaths are the properties that name a VM and say where it is.
@@ -16,12 +16,12 @@ func PlacePaths() []string {
 }
 
 // Named reads the names of the holders' VMs, and gives the VMs that have that one. It is an error if none has.
-func Named(ctx context.Context, client *vsphere.Client, holders []vsphere.Ref, name string, warn func(string, ...any)) ([]*vsphere.VM, error) {
+func Named(ctx context.Context, s *vsphere.Session, holders []vsphere.Ref, name string, warn func(string, ...any)) ([]*vsphere.VM, error) {
 	var found []*vsphere.VM
 	var others []string
 	var unread error
-	listing := vsphere.Listing{Holders: holders, Paths: map[string][]string{vsphere.KindVM: PlacePaths()}}
-	err := client.ListVMs(ctx, listing, func(candidate *vsphere.VM, withheld map[string]error) {
+	listing := inventory.Listing{Holders: holders, Paths: map[string][]string{vsphere.KindVM: PlacePaths()}}
+	err := inventory.ListVMs(ctx, s, listing, func(candidate *vsphere.VM, withheld map[string]error) {
 		switch {
 		case withheld["name"] != nil:
 			unread = withheld["name"]
@@ -37,7 +37,7 @@ func Named(ctx context.Context, client *vsphere.Client, holders []vsphere.Ref, n
 	case len(found) == 0 && unread != nil:
 		return nil, fmt.Errorf("cannot tell whether %s exists: %w", name, unread)
 	case len(found) == 0:
-		return nil, ansible.Missing(fmt.Errorf("the VM %s does not exist%s", name, vm.NearPath(vsphere.NewInventory(), name, others)))
+		return nil, ansible.Missing(fmt.Errorf("the VM %s does not exist%s", name, inventory.New().NearPath(name, others)))
 	case unread != nil:
 		warn("Another VM may have the name %s too: %v.", name, unread)
 	}

@@ -5,19 +5,20 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm/vmtest"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/inventory/inventorytest"
 )
 
 func TestHolders(t *testing.T) {
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindDatacenter, "/DC")
-	inventory.Add(vsphere.KindFolder, "/DC/vm/prod", "/DC/vm/test")
-	inventory.Add(vsphere.KindCluster, "/DC/host/C")
-	inventory.Add(vsphere.KindHost, "/DC/host/C/esx")
-	inventory.Add(vsphere.KindPool, "/DC/host/C/top")
-	inventory.Add(vsphere.KindVApp, "/DC/host/C/top/app", "/DC/host/C/top/app/inner")
-	inventory.At("/DC/host/C/top/app").Folder = inventory.At("/DC/vm/prod").Ref
-	layout := &vsphere.Layout{Inventory: inventory.Inventory, Order: inventory.All(vsphere.KindHost, vsphere.KindPool, vsphere.KindVApp)}
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindDatacenter, "/DC")
+	inv.Add(vsphere.KindFolder, "/DC/vm/prod", "/DC/vm/test")
+	inv.Add(vsphere.KindCluster, "/DC/host/C")
+	inv.Add(vsphere.KindHost, "/DC/host/C/esx")
+	inv.Add(vsphere.KindPool, "/DC/host/C/top")
+	inv.Add(vsphere.KindVApp, "/DC/host/C/top/app", "/DC/host/C/top/app/inner")
+	inv.At("/DC/host/C/top/app").Folder = inv.At("/DC/vm/prod").Ref
+	layout := &inventory.Layout{Inventory: inv.Inventory, Order: inv.All(vsphere.KindHost, vsphere.KindPool, vsphere.KindVApp)}
 	const apps = " /DC/host/C/top/app /DC/host/C/top/app/inner"
 	for name, row := range map[string]struct{ container, want string }{
 		"a datacenter needs no hosts": {"/DC", "/DC" + apps},
@@ -29,7 +30,7 @@ func TestHolders(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for _, holder := range Holders(layout, []*vsphere.Entity{inventory.At(row.container)}) {
+			for _, holder := range Holders(layout, []*inventory.Entity{inv.At(row.container)}) {
 				got = append(got, holder.Value)
 			}
 			if strings.Join(got, " ") != row.want {

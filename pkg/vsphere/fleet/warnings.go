@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 )
 
 // Warnings gathers objects under what is wrong with them, so that a host that is down gives one warning and not a hundred.
@@ -64,7 +65,7 @@ func Unread(withheld map[string]error) string {
 }
 
 // WarnOfGaps says which folders, hosts and pools the server failed to read. What is in them may be left out or unnamed.
-func WarnOfGaps(layout *vsphere.Layout, warn func(string, ...any)) {
+func WarnOfGaps(layout *inventory.Layout, warn func(string, ...any)) {
 	broken := layout.Broken(vsphere.KindFolder, vsphere.KindDatacenter, vsphere.KindCluster, vsphere.KindCompute,
 		vsphere.KindHost, vsphere.KindPool, vsphere.KindVApp, vsphere.KindPod, vsphere.KindDatastore)
 	if len(broken) > 0 {

@@ -11,13 +11,14 @@ import (
 
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
 
 // Source is where objects are read.
 type Source struct {
-	Client *vsphere.Client
-	Warn   func(format string, args ...any)
+	Session *vsphere.Session
+	Warn    func(format string, args ...any)
 	// Screen masks each secret that no path asks for.
 	Screen *settings.Screen
 }
@@ -26,12 +27,12 @@ type Source struct {
 type reader struct {
 	Source
 	// objects has the properties that were read of each object.
-	objects map[vsphere.Link]map[string]any
+	objects map[plain.Link]map[string]any
 }
 
 // ownKeys are what pyVmomi says of a managed object besides its properties.
-func ownKeys(link vsphere.Link) map[string]any {
-	return map[string]any{"_vimid": link.Value, "_vimref": link.String(), vsphere.TypeKey: link.TypeName()}
+func ownKeys(link plain.Link) map[string]any {
+	return map[string]any{"_vimid": link.Value, "_vimref": link.String(), plain.TypeKey: link.TypeName()}
 }
 
 // Kind is a type of managed object, and the word for it in messages.
@@ -39,7 +40,7 @@ type Kind struct{ Type, Noun string }
 
 // Check checks the first name of each path, which is all that is known before the object is read.
 func (k Kind) Check(paths []string) error {
-	known := slices.Concat(vsphere.PropertyNames(k.Type), slices.Sorted(maps.Keys(ownKeys(vsphere.Link{}))), []string{"_moId"})
+	known := slices.Concat(plain.PropertyNames(k.Type), slices.Sorted(maps.Keys(ownKeys(plain.Link{}))), []string{"_moId"})
 	var problems []error
 	for _, path := range paths {
 		if first, _, _ := strings.Cut(path, "."); !slices.Contains(known, first) {
@@ -50,8 +51,8 @@ func (k Kind) Check(paths []string) error {
 }
 
 // Select gives what the paths select from each object, or with no path, all of it. More objects take no more requests.
-func (k Kind) Select(ctx context.Context, source Source, links []vsphere.Link, paths []string) (map[vsphere.Link]map[string]any, error) {
-	r := reader{Source: source, objects: map[vsphere.Link]map[string]any{}}
+func (k Kind) Select(ctx context.Context, source Source, links []plain.Link, paths []string) (map[plain.Link]map[string]any, error) {
+	r := reader{Source: source, objects: map[plain.Link]map[string]any{}}
 	selected, err := r.selectFrom(ctx, k, links, settings.SecretsLast(paths))
 	for _, link := range links {
 		for _, name := range slices.Sorted(maps.Keys(selected[link])) {
@@ -64,7 +65,7 @@ func (k Kind) Select(ctx context.Context, source Source, links []vsphere.Link, p
 	return selected, err
 }
 
-func (r *reader) selectFrom(ctx context.Context, k Kind, links []vsphere.Link, paths []string) (map[vsphere.Link]map[string]any, error) {
+func (r *reader) selectFrom(ctx context.Context, k Kind, links []plain.Link, paths []string) (map[plain.Link]map[string]any, error) {
 	if len(paths) == 0 {
 		return r.readWhole(ctx, links)
 	}
@@ -75,7 +76,7 @@ func (r *reader) selectFrom(ctx context.Context, k Kind, links []vsphere.Link, p
 	if err := r.read(ctx, links, firstNames...); err != nil {
 		return nil, err
 	}
-	selected := map[vsphere.Link]map[string]any{}
+	selected := map[plain.Link]map[string]any{}
 	for _, link := range links {
 		selected[link] = map[string]any{}
 	}
@@ -106,8 +107,8 @@ func (r *reader) selectFrom(ctx context.Context, k Kind, links []vsphere.Link, p
 
 // openReferences gives a top-level reference that is asked for by its bare name as the whole object.
 // Of a list of references pyVmomi opens only the first, and playbooks are written for that.
-func (r *reader) openReferences(ctx context.Context, paths []string, selected map[vsphere.Link]map[string]any) error {
-	var targets []vsphere.Link
+func (r *reader) openReferences(ctx context.Context, paths []string, selected map[plain.Link]map[string]any) error {
+	var targets []plain.Link
 	for link := range selected {
 		for _, name := range paths {
 			if target, has := firstLink(r.objects[link][name]); has && !slices.Contains(targets, target) {
@@ -133,18 +134,18 @@ func (r *reader) openReferences(ctx context.Context, paths []string, selected ma
 }
 
 // firstLink is a value that is a reference, or the first item of a list of them.
-func firstLink(value any) (link vsphere.Link, has bool) {
+func firstLink(value any) (link plain.Link, has bool) {
 	if list, isList := value.([]any); isList && len(list) > 0 {
 		value = list[0]
 	}
-	link, has = value.(vsphere.Link)
+	link, has = value.(plain.Link)
 	return link, has
 }
 
 // readWhole reads every property of the objects. Few users may read them all, so a withheld one is only a warning.
-func (r *reader) readWhole(ctx context.Context, links []vsphere.Link) (map[vsphere.Link]map[string]any, error) {
-	objects, err := r.Client.ReadObjects(ctx, links, nil)
-	whole := map[vsphere.Link]map[string]any{}
+func (r *reader) readWhole(ctx context.Context, links []plain.Link) (map[plain.Link]map[string]any, error) {
+	objects, err := plain.ReadObjects(ctx, r.Session, links, nil)
+	whole := map[plain.Link]map[string]any{}
 	for _, link := range links {
 		object := objects[link]
 		if names := slices.Sorted(maps.Keys(object.Withheld)); len(names) > 0 {
@@ -157,8 +158,8 @@ func (r *reader) readWhole(ctx context.Context, links []vsphere.Link) (map[vsphe
 }
 
 // read reads properties of those objects that it has not read them of yet.
-func (r *reader) read(ctx context.Context, links []vsphere.Link, names ...string) error {
-	var unread []vsphere.Link
+func (r *reader) read(ctx context.Context, links []plain.Link, names ...string) error {
+	var unread []plain.Link
 	for _, link := range links {
 		if r.objects[link] == nil {
 			r.objects[link] = ownKeys(link)
@@ -168,7 +169,7 @@ func (r *reader) read(ctx context.Context, links []vsphere.Link, names ...string
 			unread = append(unread, link)
 		}
 	}
-	objects, err := r.Client.ReadObjects(ctx, unread, names)
+	objects, err := plain.ReadObjects(ctx, r.Session, unread, names)
 	for _, link := range unread {
 		for _, name := range names {
 			if withheld := objects[link].Withheld[name]; withheld != nil {
@@ -181,7 +182,7 @@ func (r *reader) read(ctx context.Context, links []vsphere.Link, names ...string
 }
 
 // readAlong reads the objects that a path leads through, with one paged request for each step.
-func (r *reader) readAlong(ctx context.Context, from []vsphere.Link, path []string) error {
+func (r *reader) readAlong(ctx context.Context, from []plain.Link, path []string) error {
 	var values []any
 	for _, link := range from {
 		values = append(values, link)
@@ -204,9 +205,9 @@ func (r *reader) readAlong(ctx context.Context, from []vsphere.Link, path []stri
 	return nil
 }
 
-func linksIn(values []any) (links []vsphere.Link) {
+func linksIn(values []any) (links []plain.Link) {
 	for _, value := range values {
-		if link, is := value.(vsphere.Link); is {
+		if link, is := value.(plain.Link); is {
 			links = append(links, link)
 		}
 	}
@@ -215,7 +216,7 @@ func linksIn(values []any) (links []vsphere.Link) {
 
 // membersOf is nil for a value that has no members.
 func (r *reader) membersOf(value any) map[string]any {
-	if link, is := value.(vsphere.Link); is {
+	if link, is := value.(plain.Link); is {
 		return r.objects[link]
 	}
 	members, _ := value.(map[string]any)

@@ -28,7 +28,7 @@ func association(action string, body map[string]any) vsphere.RESTRequest {
 
 // OnObjects reads the tags of many objects: one request for each 2,000 of them, and the catalog if any has a tag.
 // An object that has none, or is gone, is not in the result.
-func OnObjects(ctx context.Context, client *vsphere.Client, objects []vsphere.Ref) (map[vsphere.Ref][]*Tag, error) {
+func OnObjects(ctx context.Context, s *vsphere.Session, objects []vsphere.Ref) (map[vsphere.Ref][]*Tag, error) {
 	var tagged []tags.AttachedTags
 	for some := range slices.Chunk(objects, objectsInARequest) {
 		ids := make([]objectID, len(some))
@@ -36,7 +36,7 @@ func OnObjects(ctx context.Context, client *vsphere.Client, objects []vsphere.Re
 			ids[i] = idOf(object)
 		}
 		var read []tags.AttachedTags
-		if err := client.ReadREST(ctx, association("list-attached-tags-on-objects", map[string]any{"object_ids": ids}), &read); err != nil {
+		if err := s.ReadREST(ctx, association("list-attached-tags-on-objects", map[string]any{"object_ids": ids}), &read); err != nil {
 			return nil, fmt.Errorf("cannot read which tags are attached: %w", err)
 		}
 		tagged = append(tagged, slices.DeleteFunc(read, func(entry tags.AttachedTags) bool { return len(entry.TagIDs) == 0 })...)
@@ -45,7 +45,7 @@ func OnObjects(ctx context.Context, client *vsphere.Client, objects []vsphere.Re
 	if len(tagged) == 0 {
 		return attached, nil
 	}
-	catalog, err := ReadCatalog(ctx, client)
+	catalog, err := ReadCatalog(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -56,9 +56,9 @@ func OnObjects(ctx context.Context, client *vsphere.Client, objects []vsphere.Re
 }
 
 // On reads the tags of one object. Unlike the bulk call, this one fails for an object that does not exist.
-func (c *Catalog) On(ctx context.Context, client *vsphere.Client, object vsphere.Ref) ([]*Tag, error) {
+func (c *Catalog) On(ctx context.Context, s *vsphere.Session, object vsphere.Ref) ([]*Tag, error) {
 	var ids []string
-	err := client.ReadREST(ctx, association("list-attached-tags", map[string]any{"object_id": idOf(object)}), &ids)
+	err := s.ReadREST(ctx, association("list-attached-tags", map[string]any{"object_id": idOf(object)}), &ids)
 	switch {
 	case web.HasStatus(err, http.StatusForbidden, http.StatusNotFound):
 		return nil, fmt.Errorf("there is no %s %s, or this user may not read it: %w", object.Type, object.Value, err)

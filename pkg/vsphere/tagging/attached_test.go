@@ -1,7 +1,6 @@
 package tagging_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -34,13 +33,13 @@ func TestTheTagsOfManyObjectsTakeFewRequests(t *testing.T) {
 	ids := fixture.AddCategory(tags.Category{Name: "role", Cardinality: tagging.Multiple}, "web", "db", "unused")
 	fixture.Attach(ids["web"], objects[0], objects[4000])
 	fixture.Attach(ids["db"], objects[4000])
-	client, err := vsphere.ConnectREST(t.Context(), connectionOf(server.Through(t, proxy)))
+	s, err := vsphere.Connect(t.Context(), nil, vsphere.RESTConnection{Connection: connectionOf(server.Through(t, proxy))})
 	lab.Must(t, err)
-	defer client.Close(t.Context())
+	defer s.Close(t.Context())
 	expect := func(requests int) {
 		t.Helper()
 		proxy.Reset(nil)
-		attached, err := tagging.OnObjects(t.Context(), client, objects)
+		attached, err := tagging.OnObjects(t.Context(), s, objects)
 		lab.Must(t, err)
 		if got := fmt.Sprint(len(attached), attached[objects[0]], attached[objects[4000]]); got != "2 [role:web] [role:db role:web]" {
 			t.Errorf("got %s", got)
@@ -59,14 +58,14 @@ func TestAWorkerKeepsRenewsAndEndsBothSessions(t *testing.T) {
 	server, proxy := vspherelab.Start(t, vspherelab.Options{}), lab.NewProxy(t)
 	store, connection := kept.NewStore(t.TempDir()), connectionOf(server.Through(t, proxy))
 	ctx := kept.With(t.Context(), store)
-	task := func(connect func(context.Context, vsphere.Connection) (*vsphere.Client, error), want string) {
+	task := func(options vsphere.Options, want string) {
 		t.Helper()
 		proxy.Reset(nil)
-		client, err := connect(ctx, connection)
+		s, err := vsphere.Connect(ctx, nil, options)
 		lab.Must(t, err)
-		_, err = tagging.ReadCategories(ctx, client)
+		_, err = tagging.ReadCategories(ctx, s)
 		lab.Must(t, err)
-		client.Close(ctx)
+		s.Close(ctx)
 		var methods []string
 		for _, request := range proxy.Requests() {
 			methods = append(methods, vspherelab.MethodOf(request))
@@ -75,11 +74,11 @@ func TestAWorkerKeepsRenewsAndEndsBothSessions(t *testing.T) {
 			t.Errorf("sent %s, want %s", got, want)
 		}
 	}
-	task(vsphere.ConnectREST, "[LoginREST GetAllCategories]")
-	task(vsphere.ConnectREST, "[GetAllCategories]")
-	task(vsphere.Connect, "[RetrieveServiceContent Login GetAllCategories]")
+	task(vsphere.RESTConnection{Connection: connection}, "[LoginREST GetAllCategories]")
+	task(vsphere.RESTConnection{Connection: connection}, "[GetAllCategories]")
+	task(connection, "[RetrieveServiceContent Login GetAllCategories]")
 	server.ExpireRESTSessions()
-	task(vsphere.Connect, "[GetAllCategories LoginREST GetAllCategories]")
+	task(connection, "[GetAllCategories LoginREST GetAllCategories]")
 	store.Close(ctx)
 	if rest, soap := server.RESTSessions(), server.Sessions(t); rest > 0 || len(soap) > 0 {
 		t.Errorf("left %d REST sessions, and the SOAP sessions %v", rest, soap)

@@ -26,7 +26,7 @@ const (
 	TagService      Service = "/com/vmware/cis/tagging/tag"
 )
 
-func (s Service) pathOf(id string) string { return string(s) + "/id:" + url.PathEscape(id) }
+func (service Service) pathOf(id string) string { return string(service) + "/id:" + url.PathEscape(id) }
 
 // The cardinalities of a category.
 const (
@@ -104,28 +104,28 @@ func (c *Catalog) withIDs(ids []string) (found []*Tag) {
 }
 
 // ReadCatalog reads it in two requests.
-func ReadCatalog(ctx context.Context, client *vsphere.Client) (*Catalog, error) {
-	categories, err := ReadCategories(ctx, client)
+func ReadCatalog(ctx context.Context, s *vsphere.Session) (*Catalog, error) {
+	categories, err := ReadCategories(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	all, err := readAll[tags.Tag](ctx, client, TagService, "tags")
+	all, err := readAll[tags.Tag](ctx, s, TagService, "tags")
 	return NewCatalog(categories, all), err
 }
 
 // ReadCategories reads them in one request.
-func ReadCategories(ctx context.Context, client *vsphere.Client) ([]Category, error) {
-	return readAll[Category](ctx, client, CategoryService, "categories")
+func ReadCategories(ctx context.Context, s *vsphere.Session) ([]Category, error) {
+	return readAll[Category](ctx, s, CategoryService, "categories")
 }
 
 // readAll asks vCenter's batch service. That is not in the API reference, so where it is refused, the documented
 // calls are used, which take one request for each item.
-func readAll[V any](ctx context.Context, client *vsphere.Client, service Service, plural string) (all []V, err error) {
+func readAll[V any](ctx context.Context, s *vsphere.Session, service Service, plural string) (all []V, err error) {
 	batch := vsphere.RESTRequest{Method: http.MethodPost, Path: "/com/vmware/cis/tagging/batch?~action=get-all-" + plural}
-	offered, err := client.TryREST(ctx, batch, &all)
+	offered, err := s.TryREST(ctx, batch, &all)
 	// A null is no list, not even an empty one.
 	if err == nil && (!offered || all == nil) {
-		all, err = readOneByOne[V](ctx, client, service)
+		all, err = readOneByOne[V](ctx, s, service)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the %s: %w", plural, err)
@@ -133,16 +133,16 @@ func readAll[V any](ctx context.Context, client *vsphere.Client, service Service
 	return all, nil
 }
 
-func readOneByOne[V any](ctx context.Context, client *vsphere.Client, service Service) ([]V, error) {
+func readOneByOne[V any](ctx context.Context, s *vsphere.Session, service Service) ([]V, error) {
 	var ids []string
-	if err := client.ReadREST(ctx, vsphere.RESTRequest{Method: http.MethodGet, Path: string(service)}, &ids); err != nil {
+	if err := s.ReadREST(ctx, vsphere.RESTRequest{Method: http.MethodGet, Path: string(service)}, &ids); err != nil {
 		return nil, err
 	}
 	paths := make([]string, len(ids))
 	for i, id := range ids {
 		paths[i] = service.pathOf(id)
 	}
-	return vsphere.ReadEachREST[V](ctx, client, paths)
+	return vsphere.ReadEachREST[V](ctx, s, paths)
 }
 
 // CategoryNamed is the category of that name, or nil.

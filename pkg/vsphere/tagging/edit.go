@@ -49,7 +49,7 @@ func (e Edit) Outcome(noun, name string) string {
 const mostRaces = 2
 
 // Converge calls plan, which reads the server, and makes its edit. It returns that edit, with the id of what it created.
-func (s Service) Converge(ctx context.Context, run *ansible.Run, client *vsphere.Client, plan func(context.Context) (Edit, error)) (Edit, error) {
+func (service Service) Converge(ctx context.Context, run *ansible.Run, s *vsphere.Session, plan func(context.Context) (Edit, error)) (Edit, error) {
 	for lostRaces := 0; ; lostRaces++ {
 		edit, err := plan(ctx)
 		if err != nil {
@@ -63,7 +63,7 @@ func (s Service) Converge(ctx context.Context, run *ansible.Run, client *vsphere
 			return edit, nil
 		}
 		run.SetDiff(edit.Before, edit.After)
-		err = run.Apply(ctx, s.write(client, &edit, plan))
+		err = run.Apply(ctx, service.write(s, &edit, plan))
 		if lostRaces == mostRaces || !lostRace(err) {
 			return edit, err
 		}
@@ -74,14 +74,14 @@ func lostRace(err error) bool {
 	return web.Reason(err) == "already_exists" || web.HasStatus(err, http.StatusNotFound)
 }
 
-func (s Service) write(client *vsphere.Client, edit *Edit, plan func(context.Context) (Edit, error)) ansible.Write {
+func (service Service) write(s *vsphere.Session, edit *Edit, plan func(context.Context) (Edit, error)) ansible.Write {
 	return ansible.Write{
 		Op: edit.Op, Target: edit.Target,
 		Do: func(ctx context.Context) error {
 			runlog.State(ctx, edit.Op)
-			err := s.send(ctx, client, edit)
+			err := service.send(ctx, s, edit)
 			if web.HasStatus(err, http.StatusForbidden) {
-				return fmt.Errorf("%w; it takes the privilege %s in a global permission", err, s.privilegeFor(edit.Op))
+				return fmt.Errorf("%w; it takes the privilege %s in a global permission", err, service.privilegeFor(edit.Op))
 			}
 			return err
 		},
@@ -101,19 +101,19 @@ func (s Service) write(client *vsphere.Client, edit *Edit, plan func(context.Con
 	}
 }
 
-func (s Service) send(ctx context.Context, client *vsphere.Client, edit *Edit) error {
+func (service Service) send(ctx context.Context, s *vsphere.Session, edit *Edit) error {
 	switch edit.Op {
 	case OpCreate:
-		return client.WriteREST(ctx, vsphere.RESTRequest{Method: http.MethodPost, Path: string(s), Body: map[string]any{"create_spec": edit.Spec}}, &edit.ID)
+		return s.WriteREST(ctx, vsphere.RESTRequest{Method: http.MethodPost, Path: string(service), Body: map[string]any{"create_spec": edit.Spec}}, &edit.ID)
 	case OpUpdate:
-		return client.WriteREST(ctx, vsphere.RESTRequest{Method: http.MethodPatch, Path: s.pathOf(edit.ID), Body: map[string]any{"update_spec": edit.Spec}}, nil)
+		return s.WriteREST(ctx, vsphere.RESTRequest{Method: http.MethodPatch, Path: service.pathOf(edit.ID), Body: map[string]any{"update_spec": edit.Spec}}, nil)
 	}
-	return client.WriteREST(ctx, vsphere.RESTRequest{Method: http.MethodDelete, Path: s.pathOf(edit.ID)}, nil)
+	return s.WriteREST(ctx, vsphere.RESTRequest{Method: http.MethodDelete, Path: service.pathOf(edit.ID)}, nil)
 }
 
-func (s Service) privilegeFor(op string) string {
+func (service Service) privilegeFor(op string) string {
 	verb := map[string]string{OpCreate: "Create", OpUpdate: "Edit", OpDelete: "Delete"}[op]
-	if s == CategoryService {
+	if service == CategoryService {
 		return privilegePrefix + verb + "Category"
 	}
 	return privilegePrefix + verb + "Tag"

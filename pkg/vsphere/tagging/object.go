@@ -19,7 +19,7 @@ import (
 
 // Object is something whose tags a task changes.
 type Object struct {
-	Client  *vsphere.Client
+	Session *vsphere.Session
 	Catalog *Catalog
 	Ref     vsphere.Ref
 	// Path names it in the result's ops.
@@ -30,7 +30,7 @@ type Object struct {
 
 // Read sets Attached to the tags that the object has now.
 func (o *Object) Read(ctx context.Context) error {
-	attached, err := o.Catalog.On(ctx, o.Client, o.Ref)
+	attached, err := o.Catalog.On(ctx, o.Session, o.Ref)
 	if err == nil {
 		o.Attached = attached
 	}
@@ -131,7 +131,7 @@ func (o *Object) send(ctx context.Context, verb, action string, some []*Tag) err
 		Success bool
 		Errors  tags.BatchErrors `json:"error_messages"`
 	}
-	err := o.Client.WriteREST(ctx, association(action, map[string]any{"object_id": idOf(o.Ref), "tag_ids": ids}), &reply)
+	err := o.Session.WriteREST(ctx, association(action, map[string]any{"object_id": idOf(o.Ref), "tag_ids": ids}), &reply)
 	if err == nil && reply.Success {
 		return nil
 	}

@@ -10,6 +10,8 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 func (f *finder) findByName(ctx context.Context) error {
@@ -35,7 +37,7 @@ func (f *finder) findByName(ctx context.Context) error {
 	case broken != nil:
 		f.search.Warn("Another VM may have the name %s too: %v.", f.id.Name, broken)
 	}
-	f.VM, err = f.client.ReadVM(ctx, f.Inventory, chosen.Ref)
+	f.VM, err = vmread.One(ctx, f.session, f.Inventory, chosen.Ref)
 	return f.unlessGone(err, chosen.Ref)
 }
 
@@ -45,23 +47,23 @@ func (f *finder) broken() error {
 }
 
 // chooseByName picks the VM from a scanned inventory, or returns nil.
-func (f *finder) chooseByName() (*vsphere.Entity, error) {
-	id, inventory := f.id, f.Inventory
-	folder, folders := optional.ValueOr(id.Folder, ""), id.folders(inventory)
-	if len(folders) > 1 && id.FolderMatch == matchTail && !id.namesWholePath(inventory, folders[0]) {
-		return nil, fmt.Errorf("the folder %s could be any of %s; give more of its path", folder, Listed(folders, inventory.Path))
+func (f *finder) chooseByName() (*inventory.Entity, error) {
+	id, inv := f.id, f.Inventory
+	folder, folders := optional.ValueOr(id.Folder, ""), id.folders(inv)
+	if len(folders) > 1 && id.FolderMatch == matchTail && !id.namesWholePath(inv, folders[0]) {
+		return nil, fmt.Errorf("the folder %s could be any of %s; give more of its path", folder, inventory.Listed(folders, inv.Path))
 	}
-	namesakes := id.inDatacenter(inventory, id.namesakes(inventory))
+	namesakes := id.inDatacenter(inv, id.namesakes(inv))
 	if direct := lists.Keep(namesakes, f.isInPlace()); len(direct) > 0 {
-		return id.choose(inventory, lists.Prefer(direct, id.inFolder(inventory)))
+		return id.choose(inv, lists.Prefer(direct, id.inFolder(inv)))
 	}
-	ending := id.foldersByTail(inventory)
-	inTail := lists.Keep(namesakes, func(vm *vsphere.Entity) bool { return len(ending) == 1 && vm.Parent == ending[0].Ref })
-	below := lists.Keep(namesakes, func(vm *vsphere.Entity) bool { return isBelow(inventory, vm, folders) })
+	ending := id.foldersByTail(inv)
+	inTail := lists.Keep(namesakes, func(vm *inventory.Entity) bool { return len(ending) == 1 && vm.Parent == ending[0].Ref })
+	below := lists.Keep(namesakes, func(vm *inventory.Entity) bool { return isBelow(inv, vm, folders) })
 	switch {
 	case len(below) == 1 && f.folderIsPlaceholder(below[0]) && f.broken() == nil:
 		f.Loose = fmt.Errorf("%s is not directly in the folder %s, and the task would destroy data. Leave folder out, or give folder: %s",
-			inventory.Path(below[0]), folder, inventory.Path(inventory.Parent(below[0])))
+			inv.Path(below[0]), folder, inv.Path(inv.Parent(below[0])))
 		return below[0], nil
 	case id.FolderMatch != matchExact && len(below) > 0 && f.search.NeverCreates:
 		return f.chooseToRead(below, "which is below it", "")
@@ -70,21 +72,21 @@ func (f *finder) chooseByName() (*vsphere.Entity, error) {
 	case id.FolderMatch != matchExact && len(folders) == 0 && len(inTail) > 0:
 		return f.chooseToRead(inTail, "whose folder's path only ends in that", id.orFolderMatch(matchTail))
 	case folder != "" && len(folders) == 0 && !f.search.Also.Compute:
-		f.search.Warn("The folder %s does not exist%s.", folder, id.nearFolders(inventory))
+		f.search.Warn("The folder %s does not exist%s.", folder, id.nearFolders(inv))
 	}
 	return nil, nil
 }
 
 // folderIsPlaceholder reports whether the folder option is the top folder of the VM's datacenter, and stands for any
 // folder there. community.vmware demands a folder beside a name, so roles give that one.
-func (f *finder) folderIsPlaceholder(vm *vsphere.Entity) bool {
-	tops := lists.Keep(f.id.folders(f.Inventory), func(folder *vsphere.Entity) bool { return isTop(f.Inventory, folder) })
+func (f *finder) folderIsPlaceholder(vm *inventory.Entity) bool {
+	tops := lists.Keep(f.id.folders(f.Inventory), func(folder *inventory.Entity) bool { return isTop(f.Inventory, folder) })
 	return f.search.NeverCreates && f.id.FolderMatch != matchExact && isBelow(f.Inventory, vm, tops)
 }
 
 // chooseToRead picks a VM that is only near the given folder. It is probably the one meant, which is enough to read
 // it and not enough to change it.
-func (f *finder) chooseToRead(vms []*vsphere.Entity, how, otherAdvice string) (*vsphere.Entity, error) {
+func (f *finder) chooseToRead(vms []*inventory.Entity, how, otherAdvice string) (*inventory.Entity, error) {
 	chosen, err := f.id.choose(f.Inventory, vms)
 	if err != nil {
 		return nil, err
@@ -97,29 +99,29 @@ func (f *finder) chooseToRead(vms []*vsphere.Entity, how, otherAdvice string) (*
 }
 
 // isInPlace tests whether a VM lies directly in the given folder, or in the one vApp that resource_pool names.
-func (f *finder) isInPlace() func(*vsphere.Entity) bool {
-	inventory := f.Inventory
-	inFolder, folders := f.id.inFolder(inventory), f.id.folders(inventory)
-	vApps := Named(inventory, f.id.inDatacenter(inventory, inventory.All(vsphere.KindVApp)), f.search.Pool)
-	vApps = lists.Prefer(vApps, func(vApp *vsphere.Entity) bool { return slices.Contains(folders, inventory.Get(&vApp.Folder)) })
-	return func(vm *vsphere.Entity) bool { return inFolder(vm) || len(vApps) == 1 && vm.Parent == vApps[0].Ref }
+func (f *finder) isInPlace() func(*inventory.Entity) bool {
+	inv := f.Inventory
+	inFolder, folders := f.id.inFolder(inv), f.id.folders(inv)
+	vApps := inv.Named(f.id.inDatacenter(inv, inv.All(vsphere.KindVApp)), f.search.Pool)
+	vApps = lists.Prefer(vApps, func(vApp *inventory.Entity) bool { return slices.Contains(folders, inv.Get(&vApp.Folder)) })
+	return func(vm *inventory.Entity) bool { return inFolder(vm) || len(vApps) == 1 && vm.Parent == vApps[0].Ref }
 }
 
-func isBelow(inventory *vsphere.Inventory, vm *vsphere.Entity, folders []*vsphere.Entity) bool {
-	return slices.ContainsFunc(folders, func(folder *vsphere.Entity) bool {
-		return strings.HasPrefix(inventory.Path(vm), inventory.Path(folder)+"/")
+func isBelow(inv *inventory.Inventory, vm *inventory.Entity, folders []*inventory.Entity) bool {
+	return slices.ContainsFunc(folders, func(folder *inventory.Entity) bool {
+		return strings.HasPrefix(inv.Path(vm), inv.Path(folder)+"/")
 	})
 }
 
 func (f *finder) findByPath(ctx context.Context, path string) error {
-	ref, err := f.client.FindByPath(ctx, path)
+	ref, err := inventory.AtPath(ctx, f.session, path)
 	if err != nil || ref == nil || ref.Type != vsphere.KindVM {
 		return err
 	}
-	inventory := f.Inventory
-	vm, err := f.client.ReadVM(ctx, inventory, *ref)
+	inv := f.Inventory
+	vm, err := vmread.One(ctx, f.session, inv, *ref)
 	// vCenter ignores letter case in a path, and a name does not.
-	if err == nil && slices.ContainsFunc(f.id.inDatacenter(inventory, f.id.namesakes(inventory)), f.id.inFolder(inventory)) {
+	if err == nil && slices.ContainsFunc(f.id.inDatacenter(inv, f.id.namesakes(inv)), f.id.inFolder(inv)) {
 		f.VM = vm
 	}
 	return f.unlessGone(err, *ref)
@@ -140,9 +142,9 @@ func (f *Found) IsInFolder() bool {
 }
 
 // inFolder tests whether a VM lies directly in the given folder, if one is given.
-func (id *Identity) inFolder(inventory *vsphere.Inventory) func(*vsphere.Entity) bool {
-	folders := id.folders(inventory)
-	return func(vm *vsphere.Entity) bool {
-		return optional.ValueOr(id.Folder, "") == "" || slices.Contains(folders, inventory.Parent(vm))
+func (id *Identity) inFolder(inv *inventory.Inventory) func(*inventory.Entity) bool {
+	folders := id.folders(inv)
+	return func(vm *inventory.Entity) bool {
+		return optional.ValueOr(id.Folder, "") == "" || slices.Contains(folders, inv.Parent(vm))
 	}
 }

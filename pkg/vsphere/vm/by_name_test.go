@@ -6,16 +6,17 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/vmtest"
 )
 
-func twoDatacenters() *vsphere.Inventory {
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindDatacenter, "/East", "/West")
-	inventory.Add(vsphere.KindVApp, "/East/vm/shop")
-	inventory.Add(vsphere.KindVM, "/East/vm/prod/web", "/West/vm/prod/web", "/East/vm/prod/eu/db", "/East/vm/a%2fb", "/East/vm/shop/cart")
-	return inventory.Inventory
+func twoDatacenters() *inventory.Inventory {
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindDatacenter, "/East", "/West")
+	inv.Add(vsphere.KindVApp, "/East/vm/shop")
+	inv.Add(vsphere.KindVM, "/East/vm/prod/web", "/West/vm/prod/web", "/East/vm/prod/eu/db", "/East/vm/a%2fb", "/East/vm/shop/cart")
+	return inv.Inventory
 }
 
 // holds reports whether a text has that part, or is empty if the part is.
@@ -75,9 +76,9 @@ func TestWhichVMANameMeans(t *testing.T) {
 			if err != nil {
 				fault = err.Error()
 			}
-			if vmtest.PathOf(chosen) != row.want || !holds(warning, row.warning) || !holds(fault, row.fault) ||
+			if inventorytest.PathOf(chosen) != row.want || !holds(warning, row.warning) || !holds(fault, row.fault) ||
 				(f.ReadOnly != nil) != row.readOnly || (f.Loose != nil) != row.loose {
-				t.Errorf("chose %q; warning %q; fault %q; read only: %v; loose: %v", vmtest.PathOf(chosen), warning, fault, f.ReadOnly, f.Loose)
+				t.Errorf("chose %q; warning %q; fault %q; read only: %v; loose: %v", inventorytest.PathOf(chosen), warning, fault, f.ReadOnly, f.Loose)
 			}
 		})
 	}

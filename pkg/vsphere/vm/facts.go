@@ -7,6 +7,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // Snapshots lists a VM's snapshots, each before its children.
@@ -53,5 +54,5 @@ func ConnectionWords(vm *vsphere.VM) string {
 
 // StaleWords is the warning for a VM that vSphere has lost touch with.
 func StaleWords(vm *vsphere.VM) string {
-	return fmt.Sprintf("The VM is %s, so its power state and its settings are those that vSphere last saw.", vsphere.OutOfTouch(vm))
+	return fmt.Sprintf("The VM is %s, so its power state and its settings are those that vSphere last saw.", vmread.OutOfTouch(vm))
 }

@@ -1,11 +1,5 @@
 // Package vm finds the VM that a task means, and gives its facts.
-//
-// A module embeds Identity in its options, and starts with:
-//
-//	found, err := vm.Require(ctx, client, want.Identity, run.Warn)
-//	if err != nil {
-//		return err
-//	}
+// A module embeds Identity in its options, and is made by Define.
 package vm
 
 import (
@@ -13,18 +7,16 @@ import (
 	"fmt"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
-
-// SimulatorNote is the note that the docs of each vSphere module carry.
-const SimulatorNote = "It was tested on govmomi's vSphere simulator, and not on a real vCenter or ESXi host."
 
 // Search says which VM to find. Only Identity and Warn are needed.
 type Search struct {
 	Identity Identity
 	Warn     func(format string, args ...any)
 	// Also widens the one walk of the inventory to what a new VM needs.
-	Also vsphere.Scan
+	Also inventory.Scan
 	// Pool is the resource_pool option. If it names a vApp, the VM is in that vApp and not in a folder.
 	Pool string
 	// Renames says that the task may rename the VM, so that name need not agree with uuid or moid.
@@ -53,15 +45,15 @@ type Found struct {
 }
 
 // newFound is what is known before any read.
-func newFound(client *vsphere.Client, id Identity, warn func(format string, args ...any)) Found {
-	found := Found{Server: change.NewServer(client), Identity: id}
-	found.useDatacenter(DatacenterFor(client, id.Datacenter, warn))
+func newFound(s *vsphere.Session, id Identity) Found {
+	found := Found{Server: change.NewServer(s), Identity: id}
+	found.useDatacenter(inventory.DatacenterFor(s, id.Datacenter))
 	return found
 }
 
 // Find looks for one VM. A VM that does not exist is no error. After an error, Found holds what was read before it.
-func Find(ctx context.Context, client *vsphere.Client, search Search) (Found, error) {
-	f := &finder{Found: newFound(client, search.Identity, search.Warn), client: client, search: search}
+func Find(ctx context.Context, s *vsphere.Session, search Search) (Found, error) {
+	f := &finder{Found: newFound(s, search.Identity), session: s, search: search}
 	f.id = &f.Identity
 	find := f.findByID
 	if ByName(f.id) {
@@ -74,15 +66,15 @@ func Find(ctx context.Context, client *vsphere.Client, search Search) (Found, er
 // finder looks for one VM, and gathers what it reads on the way.
 type finder struct {
 	Found
-	client *vsphere.Client
-	search Search
-	id     *Identity
+	session *vsphere.Session
+	search  Search
+	id      *Identity
 }
 
 // scan walks the inventory, and keeps the VMs that have the name.
 func (f *finder) scan(ctx context.Context) error {
-	inventory := f.Inventory
-	err := f.client.Scan(ctx, inventory, vsphere.Scan{Compute: f.search.Also.Compute, KeepVM: func(name string) bool {
+	inv := f.Inventory
+	err := inv.Scan(ctx, f.session, inventory.Scan{Compute: f.search.Also.Compute, KeepVM: func(name string) bool {
 		if name == "" {
 			return false
 		}
@@ -97,13 +89,13 @@ func (f *finder) scan(ctx context.Context) error {
 }
 
 // choose picks one of the matches, of which there is at least one.
-func (id *Identity) choose(inventory *vsphere.Inventory, matches []*vsphere.Entity) (*vsphere.Entity, error) {
+func (id *Identity) choose(inv *inventory.Inventory, matches []*inventory.Entity) (*inventory.Entity, error) {
 	switch {
 	case len(matches) == 1 || ByName(id) && id.NameMatch == "first":
 		return matches[0], nil
 	case ByName(id) && id.NameMatch == "last":
 		return matches[len(matches)-1], nil
 	}
-	paths := Listed(matches, func(vm *vsphere.Entity) string { return inventory.Path(vm) + " (" + vm.Ref.Value + ")" })
+	paths := inventory.Listed(matches, func(vm *inventory.Entity) string { return inv.Path(vm) + " (" + vm.Ref.Value + ")" })
 	return nil, fmt.Errorf("%d VMs match %s: %s. Say which with folder, datacenter or moid", len(matches), Label(id), paths)
 }

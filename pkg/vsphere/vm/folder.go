@@ -8,6 +8,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 )
 
 // topFolder is the fixed name of a datacenter's folder of VMs.
@@ -17,41 +18,41 @@ const topFolder = "vm"
 const rankWithoutTop = 4
 
 // datacenters are those that the search may cover.
-func (id *Identity) datacenters(inventory *vsphere.Inventory) []*vsphere.Entity {
-	all := inventory.All(vsphere.KindDatacenter)
+func (id *Identity) datacenters(inv *inventory.Inventory) []*inventory.Entity {
+	all := inv.All(vsphere.KindDatacenter)
 	if id.Datacenter == "" {
 		return all
 	}
-	return Named(inventory, all, id.Datacenter)
+	return inv.Named(all, id.Datacenter)
 }
 
 // inDatacenter keeps the entities that lie in the given datacenter.
-func (id *Identity) inDatacenter(inventory *vsphere.Inventory, entities []*vsphere.Entity) []*vsphere.Entity {
-	datacenters := id.datacenters(inventory)
-	return lists.Keep(entities, func(entity *vsphere.Entity) bool {
-		return id.Datacenter == "" || slices.Contains(datacenters, inventory.Enclosing(entity, vsphere.KindDatacenter))
+func (id *Identity) inDatacenter(inv *inventory.Inventory, entities []*inventory.Entity) []*inventory.Entity {
+	datacenters := id.datacenters(inv)
+	return lists.Keep(entities, func(entity *inventory.Entity) bool {
+		return id.Datacenter == "" || slices.Contains(datacenters, inv.Enclosing(entity, vsphere.KindDatacenter))
 	})
 }
 
 // folders are those that the folder option names: one, or without a datacenter one in each.
 // The fullest reading that fits any folder wins, and a reading always takes whole segments from a fixed start.
-func (id *Identity) folders(inventory *vsphere.Inventory) []*vsphere.Entity {
+func (id *Identity) folders(inv *inventory.Inventory) []*inventory.Entity {
 	typed := optional.ValueOr(id.Folder, "")
-	var best []*vsphere.Entity
+	var best []*inventory.Entity
 	bestRank := -1
-	for _, folder := range id.vmFolders(inventory) {
-		rank := slices.IndexFunc(spellings(inventory, folder), func(stored []string) bool { return spellsPath(typed, stored) })
+	for _, folder := range id.vmFolders(inv) {
+		rank := slices.IndexFunc(spellings(inv, folder), func(stored []string) bool { return inventory.Spells(typed, stored) })
 		switch {
 		case rank < 0:
 		case bestRank < 0 || rank < bestRank:
-			best, bestRank = []*vsphere.Entity{folder}, rank
+			best, bestRank = []*inventory.Entity{folder}, rank
 		case rank == bestRank:
 			best = append(best, folder)
 		}
 	}
-	lacksSegment := bestRank >= rankWithoutTop && !isTop(inventory, best[0])
+	lacksSegment := bestRank >= rankWithoutTop && !isTop(inv, best[0])
 	if id.FolderMatch == matchTail && (len(best) == 0 || lacksSegment) {
-		if ending := id.foldersByTail(inventory); len(ending) > 0 {
+		if ending := id.foldersByTail(inv); len(ending) > 0 {
 			return ending
 		}
 	}
@@ -59,26 +60,26 @@ func (id *Identity) folders(inventory *vsphere.Inventory) []*vsphere.Entity {
 }
 
 // namesWholePath reports whether the folder option is a way to write that folder, and not just the end of its path.
-func (id *Identity) namesWholePath(inventory *vsphere.Inventory, folder *vsphere.Entity) bool {
-	return slices.ContainsFunc(spellings(inventory, folder), func(stored []string) bool { return spellsPath(optional.ValueOr(id.Folder, ""), stored) })
+func (id *Identity) namesWholePath(inv *inventory.Inventory, folder *inventory.Entity) bool {
+	return slices.ContainsFunc(spellings(inv, folder), func(stored []string) bool { return inventory.Spells(optional.ValueOr(id.Folder, ""), stored) })
 }
 
 // vmFolders are the folders and vApps that can hold the VM.
-func (id *Identity) vmFolders(inventory *vsphere.Inventory) []*vsphere.Entity {
-	return lists.Keep(id.inDatacenter(inventory, inventory.All(vsphere.KindFolder, vsphere.KindVApp)), func(folder *vsphere.Entity) bool {
-		return spellings(inventory, folder) != nil
+func (id *Identity) vmFolders(inv *inventory.Inventory) []*inventory.Entity {
+	return lists.Keep(id.inDatacenter(inv, inv.All(vsphere.KindFolder, vsphere.KindVApp)), func(folder *inventory.Entity) bool {
+		return spellings(inv, folder) != nil
 	})
 }
 
 // foldersByTail are those whose path ends in the whole segments of the folder option.
-func (id *Identity) foldersByTail(inventory *vsphere.Inventory) []*vsphere.Entity {
-	return Named(inventory, id.vmFolders(inventory), optional.ValueOr(id.Folder, ""))
+func (id *Identity) foldersByTail(inv *inventory.Inventory) []*inventory.Entity {
+	return inv.Named(id.vmFolders(inv), optional.ValueOr(id.Folder, ""))
 }
 
 // spellings lists the ways to write a folder of VMs, fullest first.
-func spellings(inventory *vsphere.Inventory, folder *vsphere.Entity) [][]string {
-	path := inventory.Segments(folder)
-	top := len(inventory.Segments(inventory.Enclosing(folder, vsphere.KindDatacenter)))
+func spellings(inv *inventory.Inventory, folder *inventory.Entity) [][]string {
+	path := inv.Segments(folder)
+	top := len(inv.Segments(inv.Enclosing(folder, vsphere.KindDatacenter)))
 	if top == 0 || len(path) <= top || path[top] != topFolder {
 		return nil
 	}
@@ -91,8 +92,8 @@ func spellings(inventory *vsphere.Inventory, folder *vsphere.Entity) [][]string 
 }
 
 // isTop reports whether a folder of VMs is the top one of its datacenter.
-func isTop(inventory *vsphere.Inventory, folder *vsphere.Entity) bool {
-	return inventory.Parent(folder).Is(vsphere.KindDatacenter)
+func isTop(inv *inventory.Inventory, folder *inventory.Entity) bool {
+	return inv.Parent(folder).Is(vsphere.KindDatacenter)
 }
 
 // likelyPath guesses the VM's inventory path, or gives "" if the options do not pin one down.
@@ -100,7 +101,7 @@ func (id *Identity) likelyPath() string {
 	if optional.ValueOr(id.Folder, "") == "" {
 		return ""
 	}
-	folder, datacenter := segments(*id.Folder), segments(id.Datacenter)
+	folder, datacenter := inventory.Split(*id.Folder), inventory.Split(id.Datacenter)
 	top := slices.Index(folder, topFolder)
 	switch {
 	case top > 0 && (len(datacenter) == 0 || folder[top-1] == datacenter[len(datacenter)-1]):
@@ -115,17 +116,17 @@ func (id *Identity) likelyPath() string {
 }
 
 // NewVMFolder is the one folder that a new VM is to be made in. Without one, it gives the text that completes the sentence "folder ...".
-func NewVMFolder(id *Identity, inventory *vsphere.Inventory) (folder *vsphere.Entity, problem string) {
-	matches := id.folders(inventory)
-	folders := lists.Keep(matches, func(match *vsphere.Entity) bool { return match.Is(vsphere.KindFolder) })
+func NewVMFolder(id *Identity, inv *inventory.Inventory) (folder *inventory.Entity, problem string) {
+	matches := id.folders(inv)
+	folders := lists.Keep(matches, func(match *inventory.Entity) bool { return match.Is(vsphere.KindFolder) })
 	switch {
 	case len(folders) == 1:
 		return folders[0], ""
 	case len(folders) > 1:
-		return nil, fmt.Sprintf("could be any of %s; give its whole path, or datacenter", Listed(folders, inventory.Path))
+		return nil, fmt.Sprintf("could be any of %s; give its whole path, or datacenter", inventory.Listed(folders, inv.Path))
 	case len(matches) > 0:
 		return nil, *id.Folder + " is a vApp; give it as resource_pool, with the folder that it is in"
 	}
-	return nil, fmt.Sprintf("%s does not exist in %s%s%s", optional.ValueOr(id.Folder, topFolder), Listed(id.datacenters(inventory), (*vsphere.Entity).Label),
-		id.nearFolders(inventory), Unreadable(inventory, vsphere.KindFolder))
+	return nil, fmt.Sprintf("%s does not exist in %s%s%s", optional.ValueOr(id.Folder, topFolder), inventory.Listed(id.datacenters(inv), (*inventory.Entity).Label),
+		id.nearFolders(inv), inv.Unreadable(vsphere.KindFolder))
 }

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm/vmtest"
+	"settle/pkg/vsphere/inventory/inventorytest"
 )
 
 func TestNewVMFolder(t *testing.T) {
@@ -20,17 +20,17 @@ func TestNewVMFolder(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			folder, problem := NewVMFolder(&Identity{Folder: &row.folder, Datacenter: row.datacenter}, twoDatacenters())
-			if vmtest.PathOf(folder) != row.want || !holds(problem, row.problem) {
-				t.Errorf("got %q, %q", vmtest.PathOf(folder), problem)
+			if inventorytest.PathOf(folder) != row.want || !holds(problem, row.problem) {
+				t.Errorf("got %q, %q", inventorytest.PathOf(folder), problem)
 			}
 		})
 	}
 }
 
 func TestAPathWithoutTheTopFolderYieldsToEveryOtherReading(t *testing.T) {
-	inventory := vmtest.NewInventory()
-	inventory.Add(vsphere.KindDatacenter, "/DC")
-	inventory.Add(vsphere.KindFolder, "/DC/vm/a", "/DC/vm/b", "/DC/vm/DC/b", "/DC/vm/c", "/DC/vm/old/DC/c", "/DC/vm/vm/d")
+	inv := inventorytest.New()
+	inv.Add(vsphere.KindDatacenter, "/DC")
+	inv.Add(vsphere.KindFolder, "/DC/vm/a", "/DC/vm/b", "/DC/vm/DC/b", "/DC/vm/c", "/DC/vm/old/DC/c", "/DC/vm/vm/d")
 	for _, row := range []struct{ folder, match, want string }{
 		{"/DC/a", "", "/DC/vm/a"},
 		{"/DC/a", matchTail, "/DC/vm/a"},
@@ -39,9 +39,9 @@ func TestAPathWithoutTheTopFolderYieldsToEveryOtherReading(t *testing.T) {
 		{"/DC/vm/d", "", ""},
 		{"/DC/none", "", ""},
 	} {
-		folder, _ := NewVMFolder(&Identity{Folder: &row.folder, FolderMatch: row.match}, inventory.Inventory)
-		if vmtest.PathOf(folder) != row.want {
-			t.Errorf("%+v gave %q", row, vmtest.PathOf(folder))
+		folder, _ := NewVMFolder(&Identity{Folder: &row.folder, FolderMatch: row.match}, inv.Inventory)
+		if inventorytest.PathOf(folder) != row.want {
+			t.Errorf("%+v gave %q", row, inventorytest.PathOf(folder))
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // CheckWrites refuses a plan that destroys data of a VM that was found loosely, or that writes back text which was
 // replaced on reading. A module calls it before its first write, in check mode too.
-func (f *Found) CheckWrites(client *vsphere.Client, writes []change.Write) error {
+func (f *Found) CheckWrites(s *vsphere.Session, writes []change.Write) error {
 	for _, write := range writes {
 		if loose := cmp.Or(f.Loose, f.otherDatacenter); loose != nil && destroysData(write.Request) {
 			return ansible.Fail(ansible.OpLookup, loose)
@@ -21,7 +21,7 @@ func (f *Found) CheckWrites(client *vsphere.Client, writes []change.Write) error
 		if f.Loose != nil && dropsState(write.Request) {
 			return ansible.Fail(ansible.OpLookup, f.Loose)
 		}
-		if err := client.RefuseReplacedText(write.Request); err != nil {
+		if err := s.RefuseReplacedText(write.Request); err != nil {
 			return ansible.Fail(ansible.OpValidate, err)
 		}
 	}

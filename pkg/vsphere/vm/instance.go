@@ -13,6 +13,8 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/settings"
@@ -74,17 +76,17 @@ func (i *Instance) MarshalJSON() ([]byte, error) {
 }
 
 // InstanceOf summarizes a VM, with its secrets masked.
-func InstanceOf(inventory *vsphere.Inventory, vm *vsphere.VM) *Instance {
+func InstanceOf(inv *inventory.Inventory, vm *vsphere.VM) *Instance {
 	config, guest := optional.ValueOr(vm.Config, types.VirtualMachineConfigInfo{}), optional.ValueOr(vm.Guest, types.GuestInfo{})
 	summary := optional.ValueOr(vm.Summary.Guest, types.VirtualMachineGuestSummary{})
 	instance := &Instance{
-		ModuleHW: true, Name: vm.Name, PowerStatus: string(vm.Runtime.PowerState), MOID: vm.Self.Value, VimRef: vsphere.VimRef(vm.Self),
+		ModuleHW: true, Name: vm.Name, PowerStatus: string(vm.Runtime.PowerState), MOID: vm.Self.Value, VimRef: plain.Link(vm.Self).String(),
 		GuestFullName: optional.Given(summary.GuestFullName), GuestID: optional.Given(summary.GuestId),
 		ProductUUID: optional.Given(config.Uuid), InstanceUUID: optional.Given(config.InstanceUuid),
 		ProcessorCount: config.Hardware.NumCPU, CoresPerSocket: config.Hardware.NumCoresPerSocket, MemoryMB: config.Hardware.MemoryMB,
 		Version: config.Version, IsTemplate: config.Template, Annotation: config.Annotation, Files: filesOf(vm),
 		ToolsStatus: optional.Given(guest.ToolsRunningStatus), ToolsVersion: optional.Given(guest.ToolsVersion),
-		Question: vsphere.Tree(vm.Runtime.Question), ConsolidationNeeded: vm.Runtime.ConsolidationNeeded,
+		Question: plain.Tree(vm.Runtime.Question), ConsolidationNeeded: vm.Runtime.ConsolidationNeeded,
 		TPM: map[string]any{"tpm_present": vm.Summary.Config.TpmPresent, "provider_id": nil},
 	}
 	if config.KeyId != nil && config.KeyId.ProviderId != nil {
@@ -99,30 +101,30 @@ func InstanceOf(inventory *vsphere.Inventory, vm *vsphere.VM) *Instance {
 	} else {
 		instance.IPv4 = optional.Given(address)
 	}
-	instance.addPlace(inventory, vm)
-	instance.addSettings(inventory, vm, config.ExtraConfig)
+	instance.addPlace(inv, vm)
+	instance.addSettings(inv, vm, config.ExtraConfig)
 	instance.addNICs(device.NICs(config.Hardware.Device), guest.Net)
 	instance.addSnapshots(vm)
 	return instance
 }
 
-func (i *Instance) addPlace(inventory *vsphere.Inventory, vm *vsphere.VM) {
-	at := change.PlacementOf(inventory, vm)
+func (i *Instance) addPlace(inv *inventory.Inventory, vm *vsphere.VM) {
+	at := change.PlacementOf(inv, vm)
 	i.Host = optional.Given(at.Host.Label())
 	if at.Compute.Is(vsphere.KindCluster) {
 		i.Cluster = &at.Compute.Name
 	}
 	if at.Folder != nil {
-		i.Folder = new(inventory.Path(at.Folder))
+		i.Folder = new(inv.Path(at.Folder))
 	}
 	i.Datastores = []string{}
-	for _, datastore := range inventory.Resolve(vm.Datastore) {
+	for _, datastore := range inv.Resolve(vm.Datastore) {
 		i.Datastores = append(i.Datastores, datastore.Label())
 	}
 }
 
-func (i *Instance) addSettings(inventory *vsphere.Inventory, vm *vsphere.VM, advanced []types.BaseOptionValue) {
-	screen := settings.NewScreen(inventory.Fields)
+func (i *Instance) addSettings(inv *inventory.Inventory, vm *vsphere.VM, advanced []types.BaseOptionValue) {
+	screen := settings.NewScreen(inv.Fields)
 	i.CustomValues, i.AdvancedSettings, i.VNC = screen.Attributes(vm), map[string]any{}, map[string]any{}
 	for _, entry := range advanced {
 		setting := entry.GetOptionValue()

@@ -9,14 +9,8 @@ import (
 	"settle/pkg/optional"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 )
-
-// mostHints bounds the faults in one message.
-const mostHints = 3
-
-func lastSegment(path string) string {
-	return path[strings.LastIndex(strings.TrimRight(path, "/"), "/")+1:]
-}
 
 // orFolderMatch advises a value of folder_match. In a module that lacks the option, it is empty.
 func (id *Identity) orFolderMatch(value string) string {
@@ -27,26 +21,26 @@ func (id *Identity) orFolderMatch(value string) string {
 }
 
 // nearFolders names the folders whose name is like the end of the folder option.
-func (id *Identity) nearFolders(inventory *vsphere.Inventory) string {
-	if ending := id.foldersByTail(inventory); len(ending) == 1 && id.FolderMatch != matchTail {
-		return fmt.Sprintf("; %s ends in it, so give that path%s", inventory.Path(ending[0]), id.orFolderMatch(matchTail))
+func (id *Identity) nearFolders(inv *inventory.Inventory) string {
+	if ending := id.foldersByTail(inv); len(ending) == 1 && id.FolderMatch != matchTail {
+		return fmt.Sprintf("; %s ends in it, so give that path%s", inv.Path(ending[0]), id.orFolderMatch(matchTail))
 	}
-	folders := id.vmFolders(inventory)
+	folders := id.vmFolders(inv)
 	var names, paths []string
 	for _, folder := range folders {
 		names = append(names, folder.Label())
 	}
-	for _, name := range phrase.Near(strings.TrimRight(lastSegment(optional.ValueOr(id.Folder, "")), "/"), names) {
-		for _, folder := range lists.Keep(folders, func(folder *vsphere.Entity) bool { return folder.Label() == name }) {
-			paths = append(paths, inventory.Path(folder))
+	for _, name := range phrase.Near(strings.TrimRight(inventory.LastSegment(optional.ValueOr(id.Folder, "")), "/"), names) {
+		for _, folder := range lists.Keep(folders, func(folder *inventory.Entity) bool { return folder.Label() == name }) {
+			paths = append(paths, inv.Path(folder))
 		}
 	}
 	return phrase.Hint(paths).Clause()
 }
 
 // namesakes are the VMs that have the name, wherever they are.
-func (id *Identity) namesakes(inventory *vsphere.Inventory) []*vsphere.Entity {
-	return lists.Keep(inventory.All(vsphere.KindVM), func(vm *vsphere.Entity) bool { return vsphere.SameName(id.Name, vm.Name) })
+func (id *Identity) namesakes(inv *inventory.Inventory) []*inventory.Entity {
+	return lists.Keep(inv.All(vsphere.KindVM), func(vm *inventory.Entity) bool { return vsphere.SameName(id.Name, vm.Name) })
 }
 
 // Missing is the error of a task that needs the VM, when there is none.
@@ -72,7 +66,7 @@ func (f *Found) PerhapsMeant() string {
 	if clause := f.elsewhere(); clause != "" || !ByName(&f.Identity) {
 		return clause
 	}
-	return phrase.Near(f.Identity.Name, f.Names).Clause() + Unreadable(f.Inventory, vsphere.KindVM)
+	return phrase.Near(f.Identity.Name, f.Names).Clause() + f.Inventory.Unreadable(vsphere.KindVM)
 }
 
 // NothingRemoved is the warning of a removal that found no VM. That is routine, so the warning is empty
@@ -94,17 +88,7 @@ func (f *Found) NothingRemoved() string {
 // elsewhere names the VMs that have the name but lie outside the folder or the datacenter.
 func (f *Found) elsewhere() string {
 	if others := f.Identity.namesakes(f.Inventory); ByName(&f.Identity) && len(others) > 0 {
-		return "; outside the given folder or datacenter there is " + Listed(others, f.Inventory.Path)
+		return "; outside the given folder or datacenter there is " + inventory.Listed(others, f.Inventory.Path)
 	}
 	return ""
-}
-
-// NearPath names the VMs that have the path's last name under another path, or else those of the names that are like it.
-// It gives a clause to append to a message, or "".
-func NearPath(inventory *vsphere.Inventory, path string, names []string) string {
-	name := lastSegment(path)
-	if others := Named(inventory, inventory.All(vsphere.KindVM), name); len(others) > 0 {
-		return "; there is " + Listed(others, inventory.Path)
-	}
-	return phrase.Near(name, names).Clause()
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // OtherUUIDError says that a UUID fits no VM as the kind that it was given as, and fits one as the other kind.
@@ -30,22 +32,22 @@ func (e *OtherUUIDError) Advising(setting string) string {
 }
 
 // WithUUID lists the VMs that have a UUID. No VM passes for missing because its UUID was read as the wrong kind.
-func WithUUID(ctx context.Context, client *vsphere.Client, uuid UUID, instance bool) ([]vsphere.Ref, error) {
-	refs, err := client.FindByUUID(ctx, string(uuid), instance)
+func WithUUID(ctx context.Context, s *vsphere.Session, uuid UUID, instance bool) ([]vsphere.Ref, error) {
+	refs, err := inventory.VMsByUUID(ctx, s, string(uuid), instance)
 	if err != nil || len(refs) > 0 {
 		return refs, err
 	}
-	others, err := client.FindByUUID(ctx, string(uuid), !instance)
+	others, err := inventory.VMsByUUID(ctx, s, string(uuid), !instance)
 	if err != nil || len(others) == 0 {
 		return nil, err
 	}
-	inventory := vsphere.NewInventory()
-	switch other, err := client.ReadVM(ctx, inventory, others[0]); {
+	inv := inventory.New()
+	switch other, err := vmread.One(ctx, s, inv, others[0]); {
 	case vsphere.IsGone(err):
 		return nil, nil
 	case err != nil:
 		return nil, err
 	default:
-		return nil, &OtherUUIDError{uuid, inventory.Path(inventory.Get(&other.Self)), !instance}
+		return nil, &OtherUUIDError{uuid, inv.Path(inv.Get(&other.Self)), !instance}
 	}
 }

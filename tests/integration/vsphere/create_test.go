@@ -10,6 +10,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/plain"
 	"settle/tests/lab"
 	"settle/tests/lab/vspherelab"
 )
@@ -166,9 +167,9 @@ func TestCloneDisks(t *testing.T) {
 	s.expectDevices(web, pvscsi, "disk pvscsi0:0 2048 MB [LocalDS_0] persistent thinProvisioned", "disk pvscsi0:1 10 MB [LocalDS_1] persistent thinProvisioned", firstNIC)
 	s.converge("clone", newClone, `name: converted, convert: eagerzeroedthick, datastore: LocalDS_0, disk: [{datastore: LocalDS_1}]`)
 	s.Sent(t, "CloneVM_Task").Expect(t, lab.Args{
-		"spec.location.datastore": vsphere.VimRef(s.Ref(t, "/DC0/datastore/LocalDS_0")),
+		"spec.location.datastore": plain.Link(s.Ref(t, "/DC0/datastore/LocalDS_0")).String(),
 		"spec.location.disk.#.[datastore,diskBackingInfo.eagerlyScrub,diskBackingInfo.thinProvisioned]": [][]any{
-			{vsphere.VimRef(s.Ref(t, "/DC0/datastore/LocalDS_1")), true, false},
+			{plain.Link(s.Ref(t, "/DC0/datastore/LocalDS_1")).String(), true, false},
 		},
 	})
 	s.converge("clone", newClone, `name: thick, disk: [{type: thick}]`)
@@ -182,11 +183,11 @@ func TestPlacement(t *testing.T) {
 	s.expectWarnings(s.converge("create", newVM, `name: anywhere`), "so DC0_C0 is used")
 	s.refuses("validate", "/DC0/host/DC0_C0/Resources/gold, /DC0/host/DC0_C1/Resources/gold", newVM, `resource_pool: gold`)
 	s.expect(s.converge("create", newVM, `name: pooled, cluster: DC0_C1, resource_pool: gold`), "instance.hw_cluster: DC0_C1")
-	s.VM(t, "/DC0/vm/pooled").Read().Expect(t, lab.Args{"resourcePool": vsphere.VimRef(s.Ref(t, "/DC0/host/DC0_C1/Resources/gold"))})
+	s.VM(t, "/DC0/vm/pooled").Read().Expect(t, lab.Args{"resourcePool": plain.Link(s.Ref(t, "/DC0/host/DC0_C1/Resources/gold")).String()})
 	s.expect(s.converge("create", newVM, `name: hosted, esxi_hostname: DC0_C1_H1`), "instance.hw_esxi_host: DC0_C1_H1")
 	copied := s.converge("clone", `name: copy, folder: vm, template: hosted`)
 	s.expectWarnings(copied)
-	s.Sent(t, "CloneVM_Task").Expect(t, lab.Args{"spec.location.pool": vsphere.VimRef(s.Ref(t, "/DC0/host/DC0_C1/Resources")), "spec.location.host": nil})
+	s.Sent(t, "CloneVM_Task").Expect(t, lab.Args{"spec.location.pool": plain.Link(s.Ref(t, "/DC0/host/DC0_C1/Resources")).String(), "spec.location.host": nil})
 
 	stores := make([]vsphere.Ref, 3)
 	for i := range stores {

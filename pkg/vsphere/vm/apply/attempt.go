@@ -15,6 +15,7 @@ import (
 	"settle/pkg/optional"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm/await"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/wait"
@@ -78,7 +79,7 @@ func (a *attempt) do(ctx context.Context) (err error) {
 	case answersWhenDone(request):
 		err = a.callPatiently(ctx)
 	default:
-		err = a.runner.Client.Call(ctx, request)
+		err = a.runner.Session.Call(ctx, request)
 		a.refused = web.NotApplied(err)
 	}
 	if err == nil {
@@ -90,11 +91,11 @@ func (a *attempt) do(ctx context.Context) (err error) {
 	if a.refused {
 		err = ansible.Refused(err)
 	}
-	return fmt.Errorf("%s of %s failed: %w", vsphere.Method(request), a.write.Target, err)
+	return fmt.Errorf("%s of %s failed: %w", vsphere.TypeName(request), a.write.Target, err)
 }
 
 func isTask(request any) bool {
-	return strings.HasSuffix(vsphere.Method(request), "_Task")
+	return strings.HasSuffix(vsphere.TypeName(request), "_Task")
 }
 
 // answersWhenDone reports whether a call does a task's work, which on a busy server is slow, before it answers.
@@ -107,8 +108,8 @@ func answersWhenDone(request any) bool {
 }
 
 func (a *attempt) callPatiently(ctx context.Context) error {
-	runlog.State(ctx, vsphere.Method(a.write.Request)+" has not been answered")
-	err := a.runner.Client.CallPatiently(ctx, a.write.Request)
+	runlog.State(ctx, vsphere.TypeName(a.write.Request)+" has not been answered")
+	err := a.runner.Session.CallPatiently(ctx, a.write.Request)
 	a.refused = web.NotApplied(err)
 	if err == nil || a.refused {
 		return err
@@ -117,7 +118,7 @@ func (a *attempt) callPatiently(ctx context.Context) error {
 }
 
 func (a *attempt) runTask(ctx context.Context) error {
-	task, err := a.runner.Client.Start(ctx, a.write.Request)
+	started, err := task.Start(ctx, a.runner.Session, a.write.Request)
 	a.refused = web.NotApplied(err)
 	if a.refused {
 		return err
@@ -125,7 +126,7 @@ func (a *attempt) runTask(ctx context.Context) error {
 	if err != nil {
 		return a.settleLostReply(ctx, err)
 	}
-	infos, err := a.follow(ctx, task)
+	infos, err := a.follow(ctx, started)
 	if err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (a *attempt) runTask(ctx context.Context) error {
 	if ref, ok := infos[0].Result.(vsphere.Ref); ok && ref.Type == vsphere.KindVM {
 		a.made = &ref
 	}
-	err = a.runner.Client.TaskError(infos[0])
+	err = task.Error(a.runner.Session, infos[0])
 	// With these the task did nothing, so whatever differs now is someone else's doing.
 	a.refused = isBusy(a.write.Op, err) || vsphere.IsFault(err, "DuplicateName", "AlreadyUpgraded") ||
 		a.runner.VM != nil && vsphere.IsFault(err, "InvalidPowerState", "ManagedObjectNotFound")
@@ -144,7 +145,7 @@ func (a *attempt) runTask(ctx context.Context) error {
 func (a *attempt) settleLostReply(ctx context.Context, lost error) error {
 	a.ending = taskRunning
 	owner, earlier := a.taskOwner()
-	tasks, err := a.runner.Client.NewTasks(ctx, owner, earlier)
+	tasks, err := task.Unseen(ctx, a.runner.Session, owner, earlier)
 	if silent, ok := errors.AsType[*vsphere.UnreachableError](err); ok {
 		return ansible.Diagnose(fmt.Errorf("%w; then %w", lost, silent), await.CauseUnreachable, silent.Sighting)
 	}
@@ -166,7 +167,7 @@ func (a *attempt) settleLostReply(ctx context.Context, lost error) error {
 	a.ending = replyLost
 	// A folder's one new task may be someone else's creation of another VM.
 	if len(a.possibleTasks) == 1 && a.write.Op != change.OpCreate {
-		if fault := a.runner.Client.TaskError(a.possibleTasks[0]); fault != nil {
+		if fault := task.Error(a.runner.Session, a.possibleTasks[0]); fault != nil {
 			a.ending = taskFailed
 			return fmt.Errorf("%w; the task that started then failed: %w", lost, fault)
 		}
@@ -200,7 +201,7 @@ func (a *attempt) follow(ctx context.Context, tasks ...vsphere.Ref) ([]types.Tas
 	}
 	var infos []types.TaskInfo
 	err := a.runner.answering(ctx, func() (err error) {
-		infos, err = a.runner.Client.Follow(ctx, vm, tasks...)
+		infos, err = task.Follow(ctx, a.runner.Session, vm, tasks...)
 		return err
 	})
 	if a.runner.firstTaskTime == nil && !infos[0].QueueTime.IsZero() {
@@ -209,17 +210,17 @@ func (a *attempt) follow(ctx context.Context, tasks ...vsphere.Ref) ([]types.Tas
 	if err == nil {
 		return infos, nil
 	}
-	i := max(0, slices.IndexFunc(infos, func(info types.TaskInfo) bool { return !vsphere.Ended(info) }))
+	i := max(0, slices.IndexFunc(infos, func(info types.TaskInfo) bool { return !task.Ended(info) }))
 	found := evidence{Task: tasks[i].Value, State: optional.OrNil(string(infos[i].State)), Progress: infos[i].Progress}
 	cause := await.CauseRequest
-	_, asked := errors.AsType[*vsphere.QuestionError](err)
+	_, asked := errors.AsType[*task.QuestionError](err)
 	silent, unreachable := errors.AsType[*vsphere.UnreachableError](err)
 	switch {
 	case asked:
 		cause = await.CauseQuestion
 	case unreachable:
 		cause, found.Sighting = await.CauseUnreachable, silent.Sighting
-	case errors.Is(err, vsphere.ErrTaskLost):
+	case errors.Is(err, task.ErrLost):
 		cause, a.ending = "task_lost", taskLost
 	case errors.Is(err, clock.ErrDeadline):
 		cause, err = await.CauseTaskTimeout, a.timedOut()

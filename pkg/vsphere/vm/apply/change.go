@@ -7,12 +7,13 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // For makes the Runner of a VM that has been found.
-func For(run *ansible.Run, client *vsphere.Client, found vm.Found, timeoutSeconds int64) *Runner {
+func For(run *ansible.Run, s *vsphere.Session, found vm.Found, timeoutSeconds int64) *Runner {
 	return &Runner{
-		Run: run, Client: client, Inventory: found.Inventory, VM: found.VM, TimeoutSeconds: timeoutSeconds,
+		Run: run, Session: s, Inventory: found.Inventory, VM: found.VM, TimeoutSeconds: timeoutSeconds,
 		Untouched: found.VM, found: found,
 	}
 }
@@ -37,7 +38,7 @@ func (r *Runner) TakeBack(ctx context.Context, plan func(change.Target) change.S
 
 // planIfInTouch keeps a plan from trusting what vCenter last saw of a VM that it cannot reach now.
 func planIfInTouch(target change.Target, plan func(change.Target) change.Set) (set change.Set) {
-	if target.Config == nil && vsphere.OutOfTouch(target.VM) != "" {
+	if target.Config == nil && vmread.OutOfTouch(target.VM) != "" {
 		set.RefuseOutOfTouch(target)
 		return set
 	}
@@ -47,7 +48,7 @@ func planIfInTouch(target change.Target, plan func(change.Target) change.Set) (s
 	}
 	set = plan(target)
 	switch {
-	case vsphere.OutOfTouch(target.VM) == "":
+	case vmread.OutOfTouch(target.VM) == "":
 	case wouldWrite(set):
 		set.RefuseOutOfTouch(target)
 	default:

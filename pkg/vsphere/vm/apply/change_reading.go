@@ -12,7 +12,7 @@ import (
 
 // ChangeReading is Change for a plan that has Needs. reader holds only the options that its reads depend on.
 func (r *Runner) ChangeReading(ctx context.Context, reader needs.Reader, plan func(change.Target) change.Set) error {
-	reader.Client, reader.Server, reader.Warn = r.Client, r.found.Server, r.Run.Warn
+	reader.Session, reader.Server, reader.Warn = r.Session, r.found.Server, r.Run.Warn
 	checked := func(now *vsphere.VM) change.Set { return planIfInTouch(change.TargetOf(r.found.Server, now), plan) }
 	planner := readingPlanner{planFunc{r, checked}, reader}
 	writes, err := planner.PlanAgain(ctx, r.VM)
@@ -43,8 +43,8 @@ func (p readingPlanner) PlanAgain(ctx context.Context, vm *vsphere.VM) ([]change
 		return nil, ansible.Fail(ansible.OpLookup, err)
 	}
 	if p.runner.Run.CheckMode && lacksOnlyMissingThings(set) {
-		inventory := p.reader.Server.Inventory
-		return nil, p.runner.Run.Predict(change.OpReconfig, inventory.Path(inventory.Get(&vm.Self)), set.Err())
+		inv := p.reader.Server.Inventory
+		return nil, p.runner.Run.Predict(change.OpReconfig, inv.Path(inv.Get(&vm.Self)), set.Err())
 	}
 	return p.planFunc.PlanAgain(ctx, vm)
 }

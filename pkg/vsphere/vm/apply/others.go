@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"settle/pkg/clock"
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/task"
 )
 
 // AwaitOthers waits for the end of the tasks that others had started on the VM when it was read, and reads it again.
@@ -15,7 +15,7 @@ func (r *Runner) AwaitOthers(ctx context.Context) error {
 		defer cancel()
 		_, err := (&attempt{runner: r}).follow(limited, r.VM.RecentTask...)
 		// vSphere forgets a task some minutes after its end.
-		if err != nil && !errors.Is(err, vsphere.ErrTaskLost) {
+		if err != nil && !errors.Is(err, task.ErrLost) {
 			return err
 		}
 	}

@@ -14,17 +14,20 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/await"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/wait"
 )
 
 // Runner makes one run's writes and waits. In check mode it only records the writes.
 type Runner struct {
 	Run       *ansible.Run
-	Client    *vsphere.Client
-	Inventory *vsphere.Inventory
+	Session   *vsphere.Session
+	Inventory *inventory.Inventory
 	// VM is the VM as it was last read, or nil until it exists.
 	VM *vsphere.VM
 	// Untouched is the VM as it was last read before any write of this run took effect. For sets it.
@@ -85,7 +88,7 @@ func (p planFunc) PlanAgain(_ context.Context, vm *vsphere.VM) ([]change.Write, 
 	if err := set.Err(); err != nil {
 		return nil, ansible.Fail(ansible.OpValidate, err)
 	}
-	if err := p.runner.found.CheckWrites(p.runner.Client, set.Writes); err != nil {
+	if err := p.runner.found.CheckWrites(p.runner.Session, set.Writes); err != nil {
 		return nil, err
 	}
 	for _, warning := range set.Warnings {
@@ -151,7 +154,7 @@ func (r *Runner) send(ctx context.Context, planned change.Write, planner Planner
 			return err
 		}
 		// A deferred write has its request only now.
-		if err := r.Client.RefuseReplacedText(write.Request); err != nil {
+		if err := r.Session.RefuseReplacedText(write.Request); err != nil {
 			return ansible.Fail(ansible.OpValidate, err)
 		}
 		r.stale = !r.Run.CheckMode
@@ -217,7 +220,7 @@ func (r *Runner) Await(ctx context.Context, goals ...change.Goal) error {
 		return nil
 	}
 	r.stale = true
-	waiter := await.Waiter{Run: r.Run, Client: r.Client, VM: r.VM.Self, EventsSince: r.eventsSince(goals)}
+	waiter := await.Waiter{Run: r.Run, Session: r.Session, VM: r.VM.Self, EventsSince: r.eventsSince(goals)}
 	err := r.answering(ctx, func() error { return waiter.Wait(ctx, goals...) })
 	if err != nil && time.Now().After(waiter.Deadline()) {
 		r.lastLookEnds = waiter.Deadline().Add(wait.LastLookTime)
@@ -229,7 +232,7 @@ func (r *Runner) Await(ctx context.Context, goals ...change.Goal) error {
 func (r *Runner) answering(ctx context.Context, waitOnce func() error) error {
 	for {
 		err := waitOnce()
-		question, asked := errors.AsType[*vsphere.QuestionError](err)
+		question, asked := errors.AsType[*task.QuestionError](err)
 		if !asked || r.Answer == nil {
 			return err
 		}
@@ -255,7 +258,7 @@ func (r *Runner) eventsSince(goals []change.Goal) *time.Time {
 
 // Read sets VM to that VM as it is now.
 func (r *Runner) Read(ctx context.Context, ref vsphere.Ref) error {
-	vm, err := r.Client.ReadVM(ctx, r.Inventory, ref)
+	vm, err := vmread.One(ctx, r.Session, r.Inventory, ref)
 	if err == nil {
 		r.VM = vm
 	}

@@ -8,11 +8,12 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/task"
 )
 
 // Standalone runs a task that changes no VM, such as one on a folder or a file. It is for use inside an ansible.Write.
 type Standalone struct {
-	Client *vsphere.Client
+	Session *vsphere.Session
 	// TimeoutSeconds is the module's task_timeout.
 	TimeoutSeconds int64
 	// Ended says that the last task is known not to be running, so that what a read shows is final.
@@ -23,29 +24,29 @@ type Standalone struct {
 
 // Run starts a task, once, and follows it to its end. Its error is marked as refused if the task certainly did not start.
 func (s *Standalone) Run(ctx context.Context, request any) error {
-	task, err := s.Client.Start(ctx, request)
+	started, err := task.Start(ctx, s.Session, request)
 	s.Ended = ansible.IsRefused(err)
 	if err == nil {
-		err = s.Follow(ctx, task)
+		err = s.Follow(ctx, started)
 	}
 	if err != nil {
-		return fmt.Errorf("%s failed: %w", vsphere.Method(request), err)
+		return fmt.Errorf("%s failed: %w", vsphere.TypeName(request), err)
 	}
 	return nil
 }
 
 // Follow waits for a task, and returns its fault. If the task is not seen to end, the error has a diagnosis.
-func (s *Standalone) Follow(ctx context.Context, task vsphere.Ref) error {
+func (s *Standalone) Follow(ctx context.Context, started vsphere.Ref) error {
 	ctx, cancel := clock.WithDeadline(ctx, clock.Seconds(s.TimeoutSeconds))
 	defer cancel()
-	follower := &attempt{runner: &Runner{Client: s.Client, TimeoutSeconds: s.TimeoutSeconds}}
-	infos, err := follower.follow(ctx, task)
+	follower := &attempt{runner: &Runner{Session: s.Session, TimeoutSeconds: s.TimeoutSeconds}}
+	infos, err := follower.follow(ctx, started)
 	s.Ended = err == nil
 	_, s.Silent = errors.AsType[*vsphere.UnreachableError](err)
 	if err != nil {
 		return err
 	}
-	return s.Client.TaskError(infos[0])
+	return task.Error(s.Session, infos[0])
 }
 
 // Effect reads what the last task has done. While that may still be running, only its full effect is believed.

@@ -9,7 +9,9 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/await"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 var errUnsettled = errors.New("the task may still be running")
@@ -49,7 +51,7 @@ func (a *attempt) readEffect(ctx context.Context) (ansible.Effect, error) {
 	if leavesNoTrace(a.write.Request) {
 		return ansible.NoEffect, errNoTrace
 	}
-	vm, err := a.runner.Client.ReadVM(ctx, a.runner.Inventory, a.runner.VM.Self)
+	vm, err := vmread.One(ctx, a.runner.Session, a.runner.Inventory, a.runner.VM.Self)
 	if err != nil && !vsphere.IsGone(err) {
 		return ansible.NoEffect, err
 	}
@@ -86,7 +88,7 @@ func parentOfNewVM(request any) (parent vsphere.Ref, name string) {
 
 // findNewVM looks for the VM that was to be made. It is whole if a task that succeeded made it, or if none failed.
 func (a *attempt) findNewVM(ctx context.Context, parent vsphere.Ref, name string) (ansible.Effect, error) {
-	found, err := a.runner.Client.FindChild(ctx, parent, name)
+	found, err := inventory.Child(ctx, a.runner.Session, parent, name)
 	if err != nil || found == nil || found.Type != vsphere.KindVM {
 		return ansible.NoEffect, err
 	}

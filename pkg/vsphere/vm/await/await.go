@@ -17,6 +17,7 @@ import (
 	"settle/pkg/optional"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/wait"
 )
@@ -54,9 +55,9 @@ var ErrGone = errors.New("the VM no longer exists")
 
 // Waiter waits for goals one after another, on a single watch. Each goal has its own time limit.
 type Waiter struct {
-	Run    *ansible.Run
-	Client *vsphere.Client
-	VM     vsphere.Ref
+	Run     *ansible.Run
+	Session *vsphere.Session
+	VM      vsphere.Ref
 	// EventsSince keeps an earlier customization from ending the wait. It is a time on the server's clock, or nil for all events.
 	EventsSince *time.Time
 
@@ -119,11 +120,11 @@ func (w *Waiter) watch(ctx context.Context) error {
 	w.timer = time.AfterFunc(w.startGoal(), func() { cancel(clock.ErrDeadline) })
 	defer w.timer.Stop()
 	w.Run.Step(w.goals[0].Op)
-	return w.Client.Watch(ctx, w.targets, func(seen vsphere.Seen) bool { return w.check(ctx, seen) })
+	return w.Session.Watch(ctx, w.targets, func(seen vsphere.Seen) bool { return w.check(ctx, seen) })
 }
 
 func (w *Waiter) targets(ctx context.Context) (targets []vsphere.Target, err error) {
-	vm := vsphere.Target{Ref: w.VM, Paths: []string{pathPower, pathAddress, pathNICs, pathTools, pathInstalled, vsphere.QuestionPath}}
+	vm := vsphere.Target{Ref: w.VM, Paths: []string{pathPower, pathAddress, pathNICs, pathTools, pathInstalled, task.QuestionPath}}
 	if w.goals[0].Until == change.Created {
 		vm.Paths = append(vm.Paths, pathConfig)
 	}
@@ -133,7 +134,7 @@ func (w *Waiter) targets(ctx context.Context) (targets []vsphere.Target, err err
 	if !slices.ContainsFunc(w.goals, func(goal change.Goal) bool { return goal.Until == change.Customized }) {
 		return []vsphere.Target{vm}, nil
 	}
-	w.events, err = w.Client.CustomizationEvents(ctx, w.VM, w.EventsSince)
+	w.events, err = customizationEvents(ctx, w.Session, w.VM, w.EventsSince)
 	return []vsphere.Target{vm, w.events}, err
 }
 
@@ -151,7 +152,7 @@ func (w *Waiter) check(ctx context.Context, seen vsphere.Seen) (over bool) {
 		w.verdict = wait.Never(causeGone, "%v", ErrGone)
 		return true
 	}
-	w.state = stateOf(properties, seen.Events(w.events))
+	w.state = stateOf(properties, eventsOf(seen, w.events))
 	for {
 		w.verdict = judge(w.goals[0].Until, w.state)
 		if w.verdict.Status != wait.Ready {
@@ -164,7 +165,7 @@ func (w *Waiter) check(ctx context.Context, seen vsphere.Seen) (over bool) {
 		w.timer.Reset(w.startGoal())
 		w.metAtLastLook = clock.Expired(ctx)
 	}
-	if question := vsphere.Question(properties); question != nil && !w.verdict.Over() {
+	if question := task.Question(properties); question != nil && !w.verdict.Over() {
 		w.question, w.verdict = question, wait.Never(CauseQuestion, "%v", question)
 	}
 	w.sighting.Note(w.verdict.Message)

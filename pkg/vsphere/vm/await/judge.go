@@ -109,7 +109,7 @@ func judgeCustomization(now state) wait.Verdict {
 
 func failureWords(event types.BaseCustomizationFailed) string {
 	failure := event.GetCustomizationFailed()
-	text := fmt.Sprintf("guest customization failed (%s)", vsphere.Method(event))
+	text := fmt.Sprintf("guest customization failed (%s)", vsphere.TypeName(event))
 	for _, part := range []string{failure.FullFormattedMessage, failure.Reason, failure.LogLocation} {
 		part = strings.TrimRight(part, ". ")
 		if part != "" && !strings.Contains(text, part) {

@@ -6,18 +6,21 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/datastore"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // Server is what has been read from the server, apart from the VM itself.
 type Server struct {
 	VCenter    bool
 	APIVersion vsphere.APIVersion
-	Inventory  *vsphere.Inventory
+	Inventory  *inventory.Inventory
 
 	// The rest is read only when a Set's Needs ask for it.
 	ComputeRead, HostsRead, SwitchesRead bool
 	// Reach is the host or cluster whose networks and datastores the VM can use.
-	Reach *vsphere.Entity
+	Reach *inventory.Entity
 	// Source is the VM to clone, and SnapshotConfig its configuration at the snapshot to clone.
 	Source         *vsphere.VM
 	SnapshotConfig *types.VirtualMachineConfigInfo
@@ -29,13 +32,13 @@ type Server struct {
 	// MemoryPolicy is the id of the storage policy for persistent memory.
 	MemoryPolicy *string
 	// DiskUses says which snapshots and VMs have which disk files.
-	DiskUses *vsphere.DiskUses
+	DiskUses *vmread.DiskUses
 	// Folders has what the server has said of top folders that were given by name.
-	Folders map[vsphere.TopFolder]FolderID
+	Folders map[datastore.TopFolder]FolderID
 	// ReadOnlyDatastores has the datastores in Reach on which the user may not allocate space. It is nil until they are read.
 	ReadOnlyDatastores map[vsphere.Ref]bool
 	// Capacities has the sizes of disk files in KiB, and 0 for one that the server would not tell.
-	Capacities map[vsphere.DiskFile]int64
+	Capacities map[datastore.DiskFile]int64
 }
 
 // FolderID is the id of a top folder on vSAN, which is "" if it has none, or else why the server would not tell it.
@@ -45,11 +48,11 @@ type FolderID struct {
 }
 
 // NewServer starts with what the login has told.
-func NewServer(client *vsphere.Client) *Server {
+func NewServer(s *vsphere.Session) *Server {
 	return &Server{
-		VCenter: client.IsVCenter(), APIVersion: client.APIVersion(), Inventory: vsphere.NewInventory(),
+		VCenter: s.IsVCenter(), APIVersion: s.APIVersion(), Inventory: inventory.New(),
 		Versions: map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor{}, Advice: map[vsphere.Ref][]vsphere.Ref{},
-		Folders: map[vsphere.TopFolder]FolderID{}, Capacities: map[vsphere.DiskFile]int64{},
+		Folders: map[datastore.TopFolder]FolderID{}, Capacities: map[datastore.DiskFile]int64{},
 	}
 }
 
@@ -63,11 +66,11 @@ type Needs struct {
 	// Hosts is the cluster whose hosts are wanted, and Switches the environment browser to ask for switches.
 	Hosts, Switches *vsphere.Ref
 	Advice          *AdviceRequest
-	DiskUses        *vsphere.DiskQuery
+	DiskUses        *vmread.DiskQuery
 	// Rights is the host or cluster on whose datastores the user's roles are wanted.
 	Rights   *vsphere.Ref
-	Folder   *vsphere.TopFolder
-	Capacity *vsphere.DiskFile
+	Folder   *datastore.TopFolder
+	Capacity *datastore.DiskFile
 }
 
 // AdviceRequest asks Storage DRS for a datastore.

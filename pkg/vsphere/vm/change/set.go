@@ -8,7 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // Set is what one concern would change. It is complete only when it has no Needs, and may be applied only if it has no Problems.
@@ -115,7 +115,7 @@ func (s *Set) RefuseCreationOnly(option, format string, args ...any) {
 // RefuseOutOfTouch refuses a VM that vSphere cannot reach, with its connection's state as the cause.
 // It replaces the other problems, which rest on what vSphere last saw.
 func (s *Set) RefuseOutOfTouch(target Target) {
-	state := vsphere.OutOfTouch(target.VM)
+	state := vmread.OutOfTouch(target.VM)
 	s.Problems = []Problem{{Cause: state, Text: fmt.Sprintf(
 		"%s is %s, so vSphere cannot change it, or tell its power; check its host and datastores, and run the task again",
 		target.Path, state)}}

@@ -8,6 +8,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 )
 
 // The power states.
@@ -60,26 +61,26 @@ func TargetOf(server *Server, vm *vsphere.VM) Target {
 
 // Placement is where a VM is, or is to be. Without a host, vCenter picks one.
 type Placement struct {
-	Datacenter, Folder, Compute, Host, Pool *vsphere.Entity
+	Datacenter, Folder, Compute, Host, Pool *inventory.Entity
 	// Datastore holds the VM's own files.
-	Datastore *vsphere.Entity
+	Datastore *inventory.Entity
 }
 
 // PlacementOf says where a VM is. It finds the compute resource through the pool if the user may not read the host.
-func PlacementOf(inventory *vsphere.Inventory, vm *vsphere.VM) Placement {
-	host, pool := inventory.Get(vm.Runtime.Host), inventory.Get(vm.ResourcePool)
+func PlacementOf(inv *inventory.Inventory, vm *vsphere.VM) Placement {
+	host, pool := inv.Get(vm.Runtime.Host), inv.Get(vm.ResourcePool)
 	member := host
 	if member == nil {
 		member = pool
 	}
 	return Placement{
-		Datacenter: inventory.Enclosing(inventory.Get(&vm.Self), vsphere.KindDatacenter), Folder: inventory.Get(vm.Parent),
-		Compute: inventory.Enclosing(member, vsphere.KindCluster, vsphere.KindCompute), Host: host, Pool: pool,
+		Datacenter: inv.Enclosing(inv.Get(&vm.Self), vsphere.KindDatacenter), Folder: inv.Get(vm.Parent),
+		Compute: inv.Enclosing(member, vsphere.KindCluster, vsphere.KindCompute), Host: host, Pool: pool,
 	}
 }
 
 // RefOf is nil for no entity.
-func RefOf(entity *vsphere.Entity) *vsphere.Ref {
+func RefOf(entity *inventory.Entity) *vsphere.Ref {
 	if entity == nil {
 		return nil
 	}

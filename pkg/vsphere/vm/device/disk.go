@@ -3,7 +3,7 @@ package device
 import (
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 )
 
 // Disks lists the disks in the server's order, which their labels and positions count in.
@@ -33,9 +33,9 @@ func Files(disk *types.VirtualDisk) (names []string) {
 }
 
 // DatastoreOf is the datastore of a disk's file, or nil if that is unknown.
-func DatastoreOf(inventory *vsphere.Inventory, disk *types.VirtualDisk) *vsphere.Entity {
+func DatastoreOf(inv *inventory.Inventory, disk *types.VirtualDisk) *inventory.Entity {
 	if backing, ok := disk.Backing.(types.BaseVirtualDeviceFileBackingInfo); ok {
-		return inventory.Get(backing.GetVirtualDeviceFileBackingInfo().Datastore)
+		return inv.Get(backing.GetVirtualDeviceFileBackingInfo().Datastore)
 	}
 	return nil
 }

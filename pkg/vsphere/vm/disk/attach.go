@@ -6,7 +6,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 )
@@ -74,11 +74,11 @@ func (e *diskEditor) checkFileSize(option string, wanted *Disk, disk *types.Virt
 
 // sizeOf is the size of the disk in a file that the VM does not have yet, or 0 if that is unknown.
 func (p paths) sizeOf(filename DatastorePath) Size {
-	datastore := p.datastore(datastoreIn(string(filename)))
-	if datastore == nil {
+	store := p.datastore(datastoreIn(string(filename)))
+	if store == nil {
 		return 0
 	}
-	file := vsphere.DiskFile{Datastore: datastore.Ref, Path: string(filename.clean())}
+	file := datastore.DiskFile{Datastore: store.Ref, Path: string(filename.clean())}
 	capacity, asked := p.target.Capacities[file]
 	if !asked {
 		p.needs.Capacity = &file

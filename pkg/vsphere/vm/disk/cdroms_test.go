@@ -19,10 +19,10 @@ func driveAt(controllerKey, unit int32) *types.VirtualCdrom {
 }
 
 func TestPlanCDROMs(t *testing.T) {
-	client := CDROM{State: statePresent, Type: mediumClient, ControllerType: device.IDE}
+	s := CDROM{State: statePresent, Type: mediumClient, ControllerType: device.IDE}
 	image := CDROM{State: statePresent, Type: mediumISO, ISOPath: "[home] a.iso", ControllerType: device.IDE}
 	absent := CDROM{State: stateAbsent, ControllerType: device.IDE}
-	inFirstSlot := client
+	inFirstSlot := s
 	inFirstSlot.GivenController, inFirstSlot.GivenUnit = new(int32(0)), new(int32(0))
 	for _, row := range []struct {
 		name    string
@@ -31,14 +31,14 @@ func TestPlanCDROMs(t *testing.T) {
 		entries []CDROM
 		want    []string
 	}{
-		{name: "met", has: device.List{driveAt(ideKey, 1)}, entries: []CDROM{client}},
+		{name: "met", has: device.List{driveAt(ideKey, 1)}, entries: []CDROM{s}},
 		{name: "nothing to remove", entries: []CDROM{absent}},
 		{
 			name: "the default bus takes a SATA drive", has: device.List{driveAt(sataKey, 0)}, running: true, entries: []CDROM{image},
 			want: []string{"cdrom[0]: client to [home] a.iso", "edit VirtualCdrom 3000"},
 		},
 		{
-			name: "a full controller", has: device.List{diskAt(ideKey, 0), driveAt(ideKey, 1)}, entries: []CDROM{client, image},
+			name: "a full controller", has: device.List{diskAt(ideKey, 0), driveAt(ideKey, 1)}, entries: []CDROM{s, image},
 			want: []string{"controller ide1: <nil> to ide", "cdrom[1]: <nil> to [home] a.iso", "add VirtualIDEController -100", "add VirtualCdrom -101"},
 		},
 		{
@@ -46,7 +46,7 @@ func TestPlanCDROMs(t *testing.T) {
 			want: []string{"cdrom[0]: client to <nil>", "remove VirtualCdrom 3000", "refuse: cdrom[0] cannot change while the VM is powered on, since IDE has no hot-plug"},
 		},
 		{
-			name: "a drive that stays is matched before one that goes", has: device.List{driveAt(ideKey, 0), driveAt(ideKey, 1)}, entries: []CDROM{absent, client},
+			name: "a drive that stays is matched before one that goes", has: device.List{driveAt(ideKey, 0), driveAt(ideKey, 1)}, entries: []CDROM{absent, s},
 			want: []string{"cdrom[0]: client to <nil>", "remove VirtualCdrom 3001"},
 		},
 		{

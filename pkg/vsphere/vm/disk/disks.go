@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
@@ -36,7 +36,7 @@ type diskEditor struct {
 	want   DiskOptions
 	target change.Target
 	// places has, by each entry's index, the datastore that it has chosen for a new or cloned disk.
-	places []*vsphere.Entity
+	places []*inventory.Entity
 }
 
 func newDiskEditor(want DiskOptions, target change.Target, earlier device.Changes) *diskEditor {
@@ -57,7 +57,7 @@ func PlanDisks(want DiskOptions, target change.Target, earlier device.Changes) (
 	var locators []Locator
 	for _, disk := range existing {
 		wanted, option := &Disk{}, "disk"
-		var datastore *vsphere.Entity
+		var datastore *inventory.Entity
 		if i, listed := matches.entryOf[disk]; listed {
 			wanted, option, datastore = &want.Disks[i], diskOption(i), e.ownDatastore(i)
 		}
@@ -136,7 +136,7 @@ func (e *diskEditor) checkSize(option string, size Size) {
 }
 
 // ownDatastore is where the disk of the entry with that index goes, or nil if it goes with the VM's own files.
-func (e *diskEditor) ownDatastore(index int) *vsphere.Entity {
+func (e *diskEditor) ownDatastore(index int) *inventory.Entity {
 	if e.places[index] == e.target.Placement.Datastore {
 		return nil
 	}
@@ -227,7 +227,7 @@ func (e *diskEditor) setMode(option, wanted string, disk *types.VirtualDisk) boo
 
 // locate says where and in what format a clone copies a disk, and whether that differs from the default.
 // datastore is nil for a disk that goes with the VM's own files.
-func (e *diskEditor) locate(option string, wanted *Disk, disk *types.VirtualDisk, datastore *vsphere.Entity) (locator Locator, needed bool) {
+func (e *diskEditor) locate(option string, wanted *Disk, disk *types.VirtualDisk, datastore *inventory.Entity) (locator Locator, needed bool) {
 	format, now, linked := cmp.Or(e.want.Convert, wanted.Type), formatOf(disk), e.want.LinkedClone
 	if wanted.Type != "" && (wanted.Type != format || linked && wanted.Type != now) {
 		e.Warn("%s.type has no effect beside convert or linked_clone.", option)

@@ -47,7 +47,7 @@ func addBacking(facts map[string]any, backing types.BaseVirtualDeviceBackingInfo
 			facts["backing_"+key] = value.Interface()
 		}
 	}
-	kind := strings.TrimSuffix(strings.TrimPrefix(vsphere.Method(backing), "VirtualDisk"), "BackingInfo")
+	kind := strings.TrimSuffix(strings.TrimPrefix(vsphere.TypeName(backing), "VirtualDisk"), "BackingInfo")
 	fields := []string{"Sharing", "Uuid", "WriteThrough", "DiskMode", "FileName"}
 	switch kind {
 	case "FlatVer2":

@@ -10,6 +10,8 @@ import (
 
 	"settle/pkg/pattern"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/datastore"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/placement"
@@ -36,22 +38,22 @@ func (p paths) sameFile(a, b string) (same bool, doubt error) {
 }
 
 // sameFolder reports whether two names are those of one top folder.
-func (p paths) sameFolder(datastore, id, name string) (same bool, doubt error) {
+func (p paths) sameFolder(store, id, name string) (same bool, doubt error) {
 	if id == name || id == "" || name == "" || namespaceID().MatchString(id) == namespaceID().MatchString(name) {
 		return id == name, nil
 	}
 	if namespaceID().MatchString(name) {
 		id, name = name, id
 	}
-	holder, datacenter := p.datastore(datastore), p.target.Placement.Datacenter
+	holder, datacenter := p.datastore(store), p.target.Placement.Datacenter
 	if holder == nil || holder.URL == "" || datacenter == nil {
-		return true, errors.New("the datastore " + datastore + " cannot be read")
+		return true, errors.New("the datastore " + store + " cannot be read")
 	}
 	if slices.Contains([]string{"vmfs", "nfs", "nfs41"}, strings.ToLower(holder.FileSystem)) {
 		// The folder's name only looks like an id, as those of OpenStack's VMs do.
 		return false, nil
 	}
-	folder := vsphere.TopFolder{Datacenter: datacenter.Ref, Datastore: holder.URL, Name: name}
+	folder := datastore.TopFolder{Datacenter: datacenter.Ref, Datastore: holder.URL, Name: name}
 	found, asked := p.target.Folders[folder]
 	if !asked {
 		p.needs.Folder = &folder
@@ -93,7 +95,7 @@ func (p paths) inOwnFolder(file string) bool {
 }
 
 // datastore is datastoreNamed, but asks for those that the VM reaches if it does not list that one.
-func (p paths) datastore(name string) *vsphere.Entity {
+func (p paths) datastore(name string) *inventory.Entity {
 	found := datastoreNamed(p.target, name)
 	if found == nil {
 		_, set := placement.Reach(p.target)
@@ -103,13 +105,13 @@ func (p paths) datastore(name string) *vsphere.Entity {
 }
 
 // datastoreNamed is the datastore of that name that the VM uses, or reaches if that has been read. It is nil if there is none.
-func datastoreNamed(target change.Target, name string) *vsphere.Entity {
+func datastoreNamed(target change.Target, name string) *inventory.Entity {
 	refs := target.VM.Datastore
 	if target.Reach != nil {
 		refs = slices.Concat(refs, target.Reach.Datastores)
 	}
 	datastores := target.Inventory.Resolve(refs)
-	if i := slices.IndexFunc(datastores, func(datastore *vsphere.Entity) bool { return vsphere.SameName(name, datastore.Name) }); i >= 0 {
+	if i := slices.IndexFunc(datastores, func(store *inventory.Entity) bool { return vsphere.SameName(name, store.Name) }); i >= 0 {
 		return datastores[i]
 	}
 	return nil

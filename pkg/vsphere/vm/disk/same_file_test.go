@@ -7,6 +7,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/plantest"
@@ -22,9 +23,9 @@ func onVSAN() change.Target {
 	target := slotTarget()
 	storedAs(shownID + "/data.vmdk")(&target)
 	target.Inventory.Get(&target.VM.Datastore[0]).URL = "ds:///ds/"
-	target.Folders = map[vsphere.TopFolder]change.FolderID{}
+	target.Folders = map[datastore.TopFolder]change.FolderID{}
 	for name, answer := range map[string]change.FolderID{"db": {ID: folderID}, "other": {}, "web": {}, "secret": {Err: errors.New("denied")}} {
-		target.Folders[vsphere.TopFolder{Datacenter: target.Placement.Datacenter.Ref, Datastore: "ds:///ds/", Name: name}] = answer
+		target.Folders[datastore.TopFolder{Datacenter: target.Placement.Datacenter.Ref, Datastore: "ds:///ds/", Name: name}] = answer
 	}
 	return target
 }

@@ -14,13 +14,14 @@ import (
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 const fateDetached = "detached, and its files are kept"
 
 // removeDisks detaches or destroys the disks of the absent entries. It asks who else has them only if there are any.
 func (e *slotEditor) removeDisks() {
-	query, asks := vsphere.DiskQuery{VM: e.target.VM.Self}, false
+	query, asks := vmread.DiskQuery{VM: e.target.VM.Self}, false
 	for i, entry := range e.entries {
 		if entry.State != stateAbsent {
 			continue
@@ -95,7 +96,7 @@ func readableDatastore(target change.Target, name string) *vsphere.Ref {
 	return &datastore.Ref
 }
 
-func userWords(user vsphere.DiskUser) string {
+func userWords(user vmread.DiskUser) string {
 	if user.Snapshot != nil {
 		return "a snapshot of " + user.VMName
 	}

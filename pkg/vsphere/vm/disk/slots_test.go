@@ -12,6 +12,7 @@ import (
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device/devicetest"
 	"settle/pkg/vsphere/vm/plantest"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // slotTarget has an LSI controller with a thin disk of 1 GB at unit 0, and a physical RDM at unit 1.
@@ -24,7 +25,7 @@ func slotTarget() change.Target {
 		return &types.VirtualDisk{CapacityInKB: 1 << 20, VirtualDevice: types.VirtualDevice{Key: 2000 + unit, ControllerKey: 1000, UnitNumber: &unit, Backing: backing}}
 	}
 	target := devicetest.Target(controller, disk(0, flat), disk(1, raw))
-	target.Config.Version, target.DiskUses = "vmx-13", &vsphere.DiskUses{}
+	target.Config.Version, target.DiskUses = "vmx-13", &vmread.DiskUses{}
 	target.Config.Files.VmPathName = "[ds] web/web.vmx"
 	target.VM.Datastore = []vsphere.Ref{devicetest.Add(target, vsphere.KindDatastore, "ds").Ref}
 	return target

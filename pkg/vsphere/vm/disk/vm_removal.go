@@ -10,9 +10,9 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
-	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 const keepAllFiles = "give delete_from_inventory: true to keep all of its files"
@@ -67,14 +67,14 @@ func (r *releaser) holds(file string) bool {
 }
 
 // query asks for the VMs on each datastore that has the VM's folder or a disk. One that has only its ISO image is left out.
-func (r *releaser) query() vsphere.DiskQuery {
+func (r *releaser) query() vmread.DiskQuery {
 	names := []string{datastoreIn(r.target.Config.Files.VmPathName)}
 	for _, disk := range device.Disks(r.Devices) {
 		for _, file := range device.Files(disk) {
 			names = append(names, datastoreIn(file))
 		}
 	}
-	query := vsphere.DiskQuery{VM: r.target.VM.Self}
+	query := vmread.DiskQuery{VM: r.target.VM.Self}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if ref := readableDatastore(r.target, name); ref != nil {
 			query.Datastores = append(query.Datastores, *ref)
@@ -177,7 +177,7 @@ func (r *releaser) checkSnapshots() {
 
 func (r *releaser) detach(option string, disk *types.VirtualDisk, reason string) {
 	file := device.Files(disk)[0]
-	switch state := vsphere.OutOfTouch(r.target.VM); {
+	switch state := vmread.OutOfTouch(r.target.VM); {
 	case state != "":
 		r.refuse("%s must be kept, as %s, and cannot be detached while the VM is %s; repair that first", file, reason, state)
 	case r.target.StaysTemplate:

@@ -9,6 +9,7 @@ import (
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device/devicetest"
 	"settle/pkg/vsphere/vm/plantest"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // chain is a disk that writes to the first file, which is a delta of the others.
@@ -22,7 +23,7 @@ func chain(files ...string) *types.VirtualDisk {
 	return disk
 }
 
-func toDestroy(disk *types.VirtualDisk, uses vsphere.DiskUses) change.Target {
+func toDestroy(disk *types.VirtualDisk, uses vmread.DiskUses) change.Target {
 	target := vmWith(disk)
 	target.Config.Files.VmPathName, target.DiskUses = "[home] web/web.vmx", &uses
 	target.VM.Name, target.VM.Datastore = "web", []vsphere.Ref{target.Placement.Datastore.Ref}
@@ -31,15 +32,15 @@ func toDestroy(disk *types.VirtualDisk, uses vsphere.DiskUses) change.Target {
 
 func TestPlanRelease(t *testing.T) {
 	const own, foreign, refusal = "[home] web/0.vmdk", "[home] web2/0.vmdk", "refuse: /DC/vm/web is not destroyed, since "
-	other := func(files ...string) vsphere.DiskUses {
-		user := vsphere.DiskUser{VM: vsphere.Ref{Value: "vm-9"}, VMName: "db", Disks: []*types.VirtualDisk{chain(files...)}}
-		return vsphere.DiskUses{Users: []vsphere.DiskUser{user}}
+	other := func(files ...string) vmread.DiskUses {
+		user := vmread.DiskUser{VM: vsphere.Ref{Value: "vm-9"}, VMName: "db", Disks: []*types.VirtualDisk{chain(files...)}}
+		return vmread.DiskUses{Users: []vmread.DiskUser{user}}
 	}
 	volume, multiWriter := chain(own), chain(own)
 	volume.VDiskId, multiWriter.Backing.(*flatBacking).Sharing = &types.ID{Id: "v1"}, "sharingMultiWriter"
 	for name, row := range map[string]struct {
 		disk     *types.VirtualDisk
-		uses     vsphere.DiskUses
+		uses     vmread.DiskUses
 		orphaned bool
 		lines    []string
 	}{
@@ -56,7 +57,7 @@ func TestPlanRelease(t *testing.T) {
 			lines: []string{"disk[0]", refusal + foreign + " must be kept", "warn: "},
 		},
 		"a multi-writer disk beside hidden VMs": {
-			disk: multiWriter, uses: vsphere.DiskUses{Hidden: 1},
+			disk: multiWriter, uses: vmread.DiskUses{Hidden: 1},
 			lines: []string{refusal + "its folder holds a shared disk", "warn: Whether another VM uses"},
 		},
 	} {
@@ -72,7 +73,7 @@ func TestPlanRelease(t *testing.T) {
 }
 
 func TestALostDiskNamesEachFile(t *testing.T) {
-	target := toDestroy(chain("[home] web/0.vmdk", "[home] web/1.vmdk"), vsphere.DiskUses{})
+	target := toDestroy(chain("[home] web/0.vmdk", "[home] web/1.vmdk"), vmread.DiskUses{})
 	_, lost := PlanRelease(target)
 	devicetest.Check(t, change.Set{Differences: lost}, []string{"disk[0]: 10 GB, [home] web/0.vmdk over [home] web/1.vmdk to <nil>"})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/plantest"
@@ -72,7 +73,7 @@ func TestUpgrade(t *testing.T) {
 				t.Fatal(err)
 			}
 			target := plantest.Target(config(), change.Off)
-			target.Placement.Compute = &vsphere.Entity{Name: "cluster", Browser: browser}
+			target.Placement.Compute = &inventory.Entity{Name: "cluster", Browser: browser}
 			target.Versions = map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor{browser: {{Key: "vmx-19", UpgradeSupported: true}}}
 			if diff := cmp.Diff(c.lines, plantest.Lines(hardware.Upgrade(version, c.cloned, target))); diff != "" {
 				t.Error(diff)

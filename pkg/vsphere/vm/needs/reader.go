@@ -6,15 +6,18 @@ import (
 	"errors"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/datastore"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/disk"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // Reader adds to Server what plans ask for. Its other fields hold the options that some of those reads depend on.
 type Reader struct {
-	Client *vsphere.Client
-	Server *change.Server
-	Warn   func(format string, args ...any)
+	Session *vsphere.Session
+	Server  *change.Server
+	Warn    func(format string, args ...any)
 
 	// Networks reads the datacenter's networks together with what the VM reaches, and VLANs reads their VLAN ids too.
 	Networks, VLANs bool
@@ -41,24 +44,24 @@ func (r Reader) fetch(ctx context.Context, need change.Needs) (err error) {
 	switch {
 	case need.Compute:
 		seen.ComputeRead = true
-		return r.Client.Scan(ctx, seen.Inventory, vsphere.Scan{Compute: true})
+		return seen.Inventory.Scan(ctx, r.Session, inventory.Scan{Compute: true})
 	case need.Source != nil || need.Reach != nil:
 		return r.fetchSurroundings(ctx, need)
 	case need.Hosts != nil:
 		seen.HostsRead = true
-		_, err = r.Client.Read(ctx, seen.Inventory, vsphere.Query{HostsOf: need.Hosts})
+		_, err = vmread.Many(ctx, r.Session, seen.Inventory, vmread.Query{HostsOf: need.Hosts})
 	case need.Switches != nil:
 		seen.SwitchesRead = true
-		err = r.Client.ReadSwitches(ctx, seen.Inventory, *need.Switches)
+		err = readSwitches(ctx, r.Session, seen.Inventory, *need.Switches)
 	case need.Snapshot != nil:
-		seen.SnapshotConfig, err = r.Client.SnapshotConfig(ctx, *need.Snapshot)
+		seen.SnapshotConfig, err = snapshotConfig(ctx, r.Session, *need.Snapshot)
 	case need.Versions != nil:
-		seen.Versions[*need.Versions], err = r.Client.HardwareVersions(ctx, *need.Versions)
+		seen.Versions[*need.Versions], err = hardwareVersions(ctx, r.Session, *need.Versions)
 	case need.SavedSpec:
-		seen.SavedSpec, err = r.Client.SavedCustomization(ctx, r.SavedSpec)
+		seen.SavedSpec, err = savedCustomization(ctx, r.Session, r.SavedSpec)
 	case need.MemoryPolicy:
 		seen.MemoryPolicy = new(string)
-		*seen.MemoryPolicy, err = r.Client.StoragePolicy(ctx, disk.PersistentMemoryPolicy)
+		*seen.MemoryPolicy, err = storagePolicy(ctx, r.Session, disk.PersistentMemoryPolicy)
 	default:
 		return r.fetchStorage(ctx, need)
 	}
@@ -71,19 +74,19 @@ func (r Reader) fetchStorage(ctx context.Context, need change.Needs) (err error)
 	seen := r.Server
 	switch {
 	case need.DiskUses != nil:
-		seen.DiskUses, err = r.Client.ReadDiskUses(ctx, *need.DiskUses)
+		seen.DiskUses, err = vmread.UsesOfDisks(ctx, r.Session, *need.DiskUses)
 		return err
 	case need.Folder != nil:
 		var id string
-		id, err = r.Client.FolderID(ctx, *need.Folder)
+		id, err = datastore.FolderID(ctx, r.Session, *need.Folder)
 		seen.Folders[*need.Folder] = change.FolderID{ID: id, Err: err}
 	case need.Capacity != nil:
-		seen.Capacities[*need.Capacity], err = r.Client.CapacityKB(ctx, *need.Capacity)
+		seen.Capacities[*need.Capacity], err = datastore.CapacityKB(ctx, r.Session, *need.Capacity)
 	case need.Rights != nil:
-		seen.ReadOnlyDatastores, err = r.Client.ReadOnlyDatastores(ctx, *need.Rights)
+		seen.ReadOnlyDatastores, err = datastore.ReadOnly(ctx, r.Session, *need.Rights)
 	case need.Advice != nil:
 		ask := need.Advice
-		seen.Advice[ask.Pod], err = r.Client.RecommendDatastores(ctx, ask.Pod, ask.Pool, ask.Folder, r.VMName, r.DiskKB)
+		seen.Advice[ask.Pod], err = datastore.Recommend(ctx, r.Session, ask.Pod, ask.Pool, ask.Folder, r.VMName, r.DiskKB)
 		if isRefusal(err) {
 			r.Warn("Storage DRS gave no advice, so the datastore with the most free space is used: %v.", err)
 		}
@@ -101,15 +104,15 @@ func isRefusal(err error) bool {
 
 // fetchSurroundings reads, in one request, the source of a clone and the networks and datastores that the VM can use.
 func (r Reader) fetchSurroundings(ctx context.Context, need change.Needs) error {
-	inventory := r.Server.Inventory
-	query := vsphere.Query{Reach: need.Reach, VLANs: r.VLANs}
+	inv := r.Server.Inventory
+	query := vmread.Query{Reach: need.Reach, VLANs: r.VLANs}
 	if r.Networks {
-		query.NetworksOf = change.RefOf(inventory.Enclosing(inventory.Get(need.Reach), vsphere.KindDatacenter))
+		query.NetworksOf = change.RefOf(inv.Enclosing(inv.Get(need.Reach), vsphere.KindDatacenter))
 	}
 	if need.Source != nil {
 		query.VMs = []vsphere.Ref{*need.Source}
 	}
-	vms, err := r.Client.Read(ctx, inventory, query)
+	vms, err := vmread.Many(ctx, r.Session, inv, query)
 	if err != nil {
 		return err
 	}
@@ -117,9 +120,9 @@ func (r Reader) fetchSurroundings(ctx context.Context, need change.Needs) error 
 		r.Server.Source = vms[0]
 	}
 	if need.Reach != nil {
-		r.Server.Reach = inventory.Get(need.Reach)
+		r.Server.Reach = inv.Get(need.Reach)
 		// A plan that went on without its lists would say that a datastore or a network does not exist.
-		if err := inventory.Unread(need.Reach); !vsphere.IsFault(err, "NoPermission") {
+		if err := inv.Unread(need.Reach); !vsphere.IsFault(err, "NoPermission") {
 			return err
 		}
 	}

@@ -6,11 +6,12 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
 // attachedTo is the network that a NIC is on, or nil if that is gone or hidden.
-func attachedTo(target change.Target, card *types.VirtualEthernetCard) *vsphere.Entity {
+func attachedTo(target change.Target, card *types.VirtualEthernetCard) *inventory.Entity {
 	for _, network := range target.Inventory.Resolve(target.VM.Network) {
 		if backs(network, card) {
 			return network
@@ -20,7 +21,7 @@ func attachedTo(target change.Target, card *types.VirtualEthernetCard) *vsphere.
 }
 
 // backs reports whether a NIC is on a network. NSX can show one segment as a portgroup and as an opaque network.
-func backs(network *vsphere.Entity, card *types.VirtualEthernetCard) bool {
+func backs(network *inventory.Entity, card *types.VirtualEthernetCard) bool {
 	switch backing := card.Backing.(type) {
 	case *types.VirtualEthernetCardNetworkBackingInfo:
 		return !network.Is(vsphere.KindPortgroup, vsphere.KindOpaque) && vsphere.SameName(backing.DeviceName, network.Name)
@@ -32,7 +33,7 @@ func backs(network *vsphere.Entity, card *types.VirtualEthernetCard) bool {
 	return false
 }
 
-func sameNetwork(a, b *vsphere.Entity) bool {
+func sameNetwork(a, b *inventory.Entity) bool {
 	return a == b || a != nil && b != nil && a.LogicalSwitch != "" && a.LogicalSwitch == b.LogicalSwitch
 }
 
@@ -49,14 +50,14 @@ func leavePort(card *types.VirtualEthernetCard) {
 }
 
 // attach puts a NIC on a network.
-func attach(inventory *vsphere.Inventory, card *types.VirtualEthernetCard, network *vsphere.Entity) {
+func attach(inv *inventory.Inventory, card *types.VirtualEthernetCard, network *inventory.Entity) {
 	leavePort(card)
 	card.SubnetId = ""
 	switch {
 	case network == nil:
 	case network.Is(vsphere.KindPortgroup):
 		card.Backing = &types.VirtualEthernetCardDistributedVirtualPortBackingInfo{
-			Port: types.DistributedVirtualSwitchPortConnection{SwitchUuid: inventory.SwitchOf(network).UUID, PortgroupKey: network.Key},
+			Port: types.DistributedVirtualSwitchPortConnection{SwitchUuid: inv.SwitchOf(network).UUID, PortgroupKey: network.Key},
 		}
 	case network.Is(vsphere.KindOpaque):
 		card.Backing = &types.VirtualEthernetCardOpaqueNetworkBackingInfo{

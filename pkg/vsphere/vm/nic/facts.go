@@ -8,6 +8,7 @@ import (
 
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/device"
 )
 
@@ -35,8 +36,8 @@ type Facts struct {
 }
 
 // FactsOf describes the NICs in the order of their addresses.
-func FactsOf(inventory *vsphere.Inventory, devices device.List) []Facts {
-	all, networks := []Facts{}, inventory.All(vsphere.KindPortgroup, vsphere.KindNetwork)
+func FactsOf(inv *inventory.Inventory, devices device.List) []Facts {
+	all, networks := []Facts{}, inv.All(vsphere.KindPortgroup, vsphere.KindNetwork)
 	for _, card := range device.NICs(devices) {
 		base := card.GetVirtualEthernetCard()
 		connection := optional.ValueOr(base.Connectable, types.VirtualDeviceConnectInfo{})
@@ -44,7 +45,7 @@ func FactsOf(inventory *vsphere.Inventory, devices device.List) []Facts {
 			Label: labelOf(card), MAC: optional.Given(base.MacAddress), Unit: base.UnitNumber, DeviceType: modelOf(card), WakeOnLAN: base.WakeOnLanEnabled,
 			Connected: connection.Connected, StartConnected: connection.StartConnected, GuestControl: connection.AllowGuestControl,
 		}
-		facts.addNetwork(inventory, networks, base)
+		facts.addNetwork(inv, networks, base)
 		facts.addModel(card)
 		all = append(all, facts)
 	}
@@ -52,21 +53,21 @@ func FactsOf(inventory *vsphere.Inventory, devices device.List) []Facts {
 	return all
 }
 
-func (f *Facts) addNetwork(inventory *vsphere.Inventory, networks []*vsphere.Entity, card *types.VirtualEthernetCard) {
-	var network *vsphere.Entity
+func (f *Facts) addNetwork(inv *inventory.Inventory, networks []*inventory.Entity, card *types.VirtualEthernetCard) {
+	var network *inventory.Entity
 	switch backing := card.Backing.(type) {
 	case *types.VirtualEthernetCardOpaqueNetworkBackingInfo:
 		f.NetworkName, f.Switch = &backing.OpaqueNetworkId, backing.OpaqueNetworkType
 	case *types.VirtualEthernetCardNetworkBackingInfo:
-		f.NetworkName, network = &backing.DeviceName, inventory.Get(backing.Network)
-		f.VLAN = new(optional.ValueOr(network, vsphere.Entity{}).VLAN)
+		f.NetworkName, network = &backing.DeviceName, inv.Get(backing.Network)
+		f.VLAN = new(optional.ValueOr(network, inventory.Entity{}).VLAN)
 	default:
-		if i := slices.IndexFunc(networks, func(network *vsphere.Entity) bool { return backs(network, card) }); i >= 0 {
+		if i := slices.IndexFunc(networks, func(network *inventory.Entity) bool { return backs(network, card) }); i >= 0 {
 			network = networks[i]
 		}
 	}
 	if network != nil {
-		f.NetworkName, f.Switch = new(network.Label()), inventory.SwitchOf(network).Label()
+		f.NetworkName, f.Switch = new(network.Label()), inv.SwitchOf(network).Label()
 	}
 }
 

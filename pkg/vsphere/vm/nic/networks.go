@@ -9,7 +9,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/placement"
 )
@@ -18,7 +18,7 @@ var networkKinds = []string{vsphere.KindNetwork, vsphere.KindPortgroup, vsphere.
 
 // chooseNetwork keeps a NIC on the network that it has if that will do. Otherwise it picks one in the
 // datacenter. It returns nil if it has refused the entry, or cannot decide yet.
-func (e *editor) chooseNetwork(option string, wanted *Network, current *vsphere.Entity) *vsphere.Entity {
+func (e *editor) chooseNetwork(option string, wanted *Network, current *inventory.Entity) *inventory.Entity {
 	suits := current != nil && wanted.fits(current) && e.onSwitch(wanted, current)
 	moves := e.target.Origin != change.Existing || e.want.Moves
 	if suits && !moves {
@@ -39,10 +39,10 @@ func (e *editor) chooseNetwork(option string, wanted *Network, current *vsphere.
 		e.Needs.Switches = &e.target.Placement.Compute.Browser
 		return nil
 	}
-	if slices.ContainsFunc(matches, func(network *vsphere.Entity) bool { return network.Is(vsphere.KindPortgroup) }) {
-		matches = lists.Keep(matches, func(network *vsphere.Entity) bool { return e.onSwitch(wanted, network) })
+	if slices.ContainsFunc(matches, func(network *inventory.Entity) bool { return network.Is(vsphere.KindPortgroup) }) {
+		matches = lists.Keep(matches, func(network *inventory.Entity) bool { return e.onSwitch(wanted, network) })
 	} else if len(matches) > 0 {
-		matches = lists.Prefer(matches, func(network *vsphere.Entity) bool { return e.onSwitch(wanted, network) })
+		matches = lists.Prefer(matches, func(network *inventory.Entity) bool { return e.onSwitch(wanted, network) })
 		e.warnOfStandardNetwork(option, wanted, matches[0])
 	}
 	matches = lists.Prefer(matches, e.reached)
@@ -51,16 +51,16 @@ func (e *editor) chooseNetwork(option string, wanted *Network, current *vsphere.
 		return current
 	case len(matches) == 0:
 		e.RefuseMissing(option, "matches no network in %s, with %s%s%s", e.target.Placement.Datacenter.Label(), wanted.criteria(),
-			nearestNetwork(wanted, all), vm.Unreadable(e.target.Inventory, networkKinds...))
+			nearestNetwork(wanted, all), e.target.Inventory.Unreadable(networkKinds...))
 		return nil
-	case slices.ContainsFunc(matches, func(other *vsphere.Entity) bool { return !sameNetwork(other, matches[0]) }):
-		e.Refuse(option, "could be any of %s; say which with %s or %s", vm.Listed(matches, e.networkWords), wanted.keys().name, wanted.keys().onSwitch)
+	case slices.ContainsFunc(matches, func(other *inventory.Entity) bool { return !sameNetwork(other, matches[0]) }):
+		e.Refuse(option, "could be any of %s; say which with %s or %s", inventory.Listed(matches, e.networkWords), wanted.keys().name, wanted.keys().onSwitch)
 		return nil
 	}
 	return e.checkNetwork(option, matches[0])
 }
 
-func (e *editor) warnOfStandardNetwork(option string, wanted *Network, network *vsphere.Entity) {
+func (e *editor) warnOfStandardNetwork(option string, wanted *Network, network *inventory.Entity) {
 	switch {
 	case e.onSwitch(wanted, network) && (wanted.VLAN == "" || wanted.Name == ""):
 	case wanted.single:
@@ -71,11 +71,11 @@ func (e *editor) warnOfStandardNetwork(option string, wanted *Network, network *
 }
 
 // checkNetwork returns the network if a NIC can be put on it. Otherwise it refuses the entry and returns nil.
-func (e *editor) checkNetwork(option string, network *vsphere.Entity) *vsphere.Entity {
-	inventory, reach := e.target.Inventory, e.target.Reach
+func (e *editor) checkNetwork(option string, network *inventory.Entity) *inventory.Entity {
+	inv, reach := e.target.Inventory, e.target.Reach
 	switch {
-	case e.lacksID(network) && inventory.Unread(&network.Ref) != nil:
-		e.Refuse(option, "is %s%s", network.Label(), vm.Because(inventory, &network.Ref))
+	case e.lacksID(network) && inv.Unread(&network.Ref) != nil:
+		e.Refuse(option, "is %s%s", network.Label(), inv.Because(&network.Ref))
 	case e.hidesSwitch(network) && e.reached(network):
 		e.Refuse(option, "is %s, and this user lacks the privilege System.Read on the distributed switch of that portgroup", network.Label())
 	case e.reached(network):
@@ -91,7 +91,7 @@ func (e *editor) checkNetwork(option string, network *vsphere.Entity) *vsphere.E
 }
 
 // Fits gives a test for each entry, which says whether a network has its name and VLAN.
-func Fits(networks []Network) (tests []func(*vsphere.Entity) bool) {
+func Fits(networks []Network) (tests []func(*inventory.Entity) bool) {
 	for i := range networks {
 		tests = append(tests, networks[i].fits)
 	}
@@ -99,7 +99,7 @@ func Fits(networks []Network) (tests []func(*vsphere.Entity) bool) {
 }
 
 // fits reports whether a network has the entry's name and VLAN. A standard network shows its VLAN only after ReadStandardNetworks.
-func (n *Network) fits(network *vsphere.Entity) bool {
+func (n *Network) fits(network *inventory.Entity) bool {
 	if n.Name != "" && !vsphere.SameName(n.Name, network.Name) {
 		return false
 	}
@@ -114,23 +114,23 @@ func (n *Network) fits(network *vsphere.Entity) bool {
 	return err == nil && vlan != nil && int(*vlan) == id
 }
 
-func (e *editor) onSwitch(wanted *Network, network *vsphere.Entity) bool {
+func (e *editor) onSwitch(wanted *Network, network *inventory.Entity) bool {
 	parent := e.target.Inventory.SwitchOf(network)
 	return wanted.Switch == "" || parent != nil && vsphere.SameName(wanted.Switch, parent.Name)
 }
 
 // reached reports whether the VM's host or cluster has the network.
-func (e *editor) reached(network *vsphere.Entity) bool {
+func (e *editor) reached(network *inventory.Entity) bool {
 	return slices.Contains(e.target.Reach.Networks, network.Ref)
 }
 
 // hidesSwitch reports whether the network is a portgroup whose switch could not be read.
-func (e *editor) hidesSwitch(network *vsphere.Entity) bool {
+func (e *editor) hidesSwitch(network *inventory.Entity) bool {
 	return network.Is(vsphere.KindPortgroup) && e.target.Inventory.SwitchOf(network) == nil
 }
 
 // lacksID reports whether something that a NIC needs to refer to the network is unknown.
-func (e *editor) lacksID(network *vsphere.Entity) bool {
+func (e *editor) lacksID(network *inventory.Entity) bool {
 	return e.hidesSwitch(network) || network.Is(vsphere.KindPortgroup) && network.Key == "" || network.Is(vsphere.KindOpaque) && network.LogicalSwitch == ""
 }
 
@@ -162,7 +162,7 @@ func (n *Network) criteria() string {
 	return strings.Join(parts, " and ")
 }
 
-func nearestNetwork(wanted *Network, networks []*vsphere.Entity) string {
+func nearestNetwork(wanted *Network, networks []*inventory.Entity) string {
 	names := make([]string, len(networks))
 	for i, network := range networks {
 		names[i] = network.Label()
@@ -173,7 +173,7 @@ func nearestNetwork(wanted *Network, networks []*vsphere.Entity) string {
 	return ""
 }
 
-func (e *editor) networkWords(network *vsphere.Entity) string {
+func (e *editor) networkWords(network *inventory.Entity) string {
 	if network == nil {
 		return "an unknown network"
 	}

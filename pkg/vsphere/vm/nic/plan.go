@@ -104,9 +104,9 @@ func newCard(model string) device.NIC {
 
 // modelOf names a NIC's model as the options do.
 func modelOf(card device.NIC) string {
-	i := slices.IndexFunc(models(), func(model string) bool { return vsphere.Method(newCard(model)) == vsphere.Method(card) })
+	i := slices.IndexFunc(models(), func(model string) bool { return vsphere.TypeName(newCard(model)) == vsphere.TypeName(card) })
 	if i < 0 {
-		return strings.ToLower(strings.TrimPrefix(vsphere.Method(card), "Virtual"))
+		return strings.ToLower(strings.TrimPrefix(vsphere.TypeName(card), "Virtual"))
 	}
 	return models()[i]
 }
@@ -149,8 +149,8 @@ func setMAC(card *types.VirtualEthernetCard, address MAC) {
 
 // edit returns a copy of the NIC that meets the entry.
 func (e *editor) edit(option string, wanted *Network, card device.NIC) device.NIC {
-	if wanted.DeviceType != "" && vsphere.Method(newCard(wanted.DeviceType)) != vsphere.Method(card) {
-		e.Refuse(option+".device_type", "is %s but the NIC is a %s, and a NIC's model cannot change", wanted.DeviceType, vsphere.Method(card))
+	if wanted.DeviceType != "" && vsphere.TypeName(newCard(wanted.DeviceType)) != vsphere.TypeName(card) {
+		e.Refuse(option+".device_type", "is %s but the NIC is a %s, and a NIC's model cannot change", wanted.DeviceType, vsphere.TypeName(card))
 	}
 	edited := device.Copy(card)
 	base := edited.GetVirtualEthernetCard()

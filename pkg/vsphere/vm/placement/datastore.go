@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 )
@@ -23,12 +24,12 @@ func (c DatastoreChoice) Given() bool {
 }
 
 // Admits reports whether the choice allows a datastore: by its own name, or by that of its cluster.
-func (c DatastoreChoice) Admits(inventory *vsphere.Inventory, datastore *vsphere.Entity) bool {
-	return vsphere.SameName(c.Name, datastore.Name) || c.namesPod(inventory.Parent(datastore)) || c.Automatic && strings.Contains(datastore.Label(), c.Name)
+func (c DatastoreChoice) Admits(inv *inventory.Inventory, datastore *inventory.Entity) bool {
+	return vsphere.SameName(c.Name, datastore.Name) || c.namesPod(inv.Parent(datastore)) || c.Automatic && strings.Contains(datastore.Label(), c.Name)
 }
 
 // namesPod reports whether the choice names that datastore cluster, which the API calls a pod.
-func (c DatastoreChoice) namesPod(pod *vsphere.Entity) bool {
+func (c DatastoreChoice) namesPod(pod *inventory.Entity) bool {
 	return pod.Is(vsphere.KindPod) && vsphere.SameName(c.Name, pod.Name)
 }
 
@@ -42,11 +43,11 @@ func ChooseHome(want Options, t change.Target) (at change.Placement, set change.
 	if t.Placement.Datastore == nil {
 		return t.Placement, set, false
 	}
-	at, forHost, ok := EnsureHost(want, t, []*vsphere.Entity{t.Placement.Datastore})
+	at, forHost, ok := EnsureHost(want, t, []*inventory.Entity{t.Placement.Datastore})
 	return at, change.Merge(set, forHost), ok
 }
 
-func newHome(want Options, t change.Target, reach *vsphere.Entity) (home *vsphere.Entity, set change.Set) {
+func newHome(want Options, t change.Target, reach *inventory.Entity) (home *inventory.Entity, set change.Set) {
 	choice := DatastoreChoice{Option: "datastore", Name: want.Datastore}
 	byFirstDisk := !choice.Given() && len(want.Disks) > 0
 	if byFirstDisk {
@@ -77,7 +78,7 @@ func newHome(want Options, t change.Target, reach *vsphere.Entity) (home *vspher
 	return places[0], set
 }
 
-func sourceDatastore(t change.Target) *vsphere.Entity {
+func sourceDatastore(t change.Target) *inventory.Entity {
 	if disks := device.Disks(t.Config.Hardware.Device); len(disks) > 0 {
 		return device.DatastoreOf(t.Inventory, disks[0])
 	}
@@ -85,7 +86,7 @@ func sourceDatastore(t change.Target) *vsphere.Entity {
 }
 
 // HomeDatastore holds the VM's own files. It is nil if the VM has no configuration, or this user cannot see that datastore.
-func HomeDatastore(t change.Target) *vsphere.Entity {
+func HomeDatastore(t change.Target) *inventory.Entity {
 	if t.Config == nil {
 		return nil
 	}

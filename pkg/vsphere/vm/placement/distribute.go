@@ -9,7 +9,8 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/datastore"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -17,7 +18,7 @@ import (
 type Demand struct {
 	Choice DatastoreChoice
 	// On is the datastore of a demand that has no choice. Left nil, it is that of the VM's own files.
-	On    *vsphere.Entity
+	On    *inventory.Entity
 	Bytes int64
 }
 
@@ -26,14 +27,14 @@ type distributor struct {
 	change.Set
 	target change.Target
 	// taken has the bytes that the task has placed so far.
-	taken map[*vsphere.Entity]int64
+	taken map[*inventory.Entity]int64
 }
 
 // Distribute picks a datastore for each demand, so that they fit together. It gives nil for one that has no choice,
 // that it refuses, or that it cannot decide yet.
-func Distribute(demands []Demand, t change.Target) ([]*vsphere.Entity, change.Set) {
-	d := &distributor{target: t, taken: map[*vsphere.Entity]int64{}}
-	places, candidates := make([]*vsphere.Entity, len(demands)), make([][]*vsphere.Entity, len(demands))
+func Distribute(demands []Demand, t change.Target) ([]*inventory.Entity, change.Set) {
+	d := &distributor{target: t, taken: map[*inventory.Entity]int64{}}
+	places, candidates := make([]*inventory.Entity, len(demands)), make([][]*inventory.Entity, len(demands))
 	var open []int
 	for i, demand := range demands {
 		if !demand.Choice.Given() {
@@ -54,24 +55,24 @@ func Distribute(demands []Demand, t change.Target) ([]*vsphere.Entity, change.Se
 }
 
 // candidates lists the datastores that the VM reaches and that a choice may take.
-func (d *distributor) candidates(choice DatastoreChoice) []*vsphere.Entity {
-	inventory := d.target.Inventory
+func (d *distributor) candidates(choice DatastoreChoice) []*inventory.Entity {
+	inv := d.target.Inventory
 	reach, set := Reach(d.target)
 	d.Include(set)
 	if reach == nil {
 		return nil
 	}
-	all := inventory.Resolve(reach.Datastores)
-	matches := lists.Keep(all, func(datastore *vsphere.Entity) bool { return choice.Admits(inventory, datastore) })
+	all := inv.Resolve(reach.Datastores)
+	matches := lists.Keep(all, func(store *inventory.Entity) bool { return choice.Admits(inv, store) })
 	if choice.Automatic {
 		// Persistent memory and the like show up as datastores, but hold no VM.
-		matches = lists.Keep(matches, func(datastore *vsphere.Entity) bool { return !strings.EqualFold(datastore.FileSystem, "PMEM") })
+		matches = lists.Keep(matches, func(store *inventory.Entity) bool { return !strings.EqualFold(store.FileSystem, "PMEM") })
 	}
-	usable := lists.Keep(matches, func(datastore *vsphere.Entity) bool { return datastore.Unusable == "" })
+	usable := lists.Keep(matches, func(store *inventory.Entity) bool { return store.Unusable == "" })
 	switch {
 	case len(matches) == 0:
 		d.Refuse(choice.Option, "%s matches no datastore or datastore cluster that %s reaches; it reaches %s%s",
-			cmp.Or(choice.Name, "(any)"), reach.Label(), vm.Listed(all, (*vsphere.Entity).Label), vm.Unreadable(inventory, vsphere.KindDatastore))
+			cmp.Or(choice.Name, "(any)"), reach.Label(), inventory.Listed(all, (*inventory.Entity).Label), inv.Unreadable(vsphere.KindDatastore))
 	case len(usable) == 0:
 		d.Refuse(choice.Option, "has no usable datastore: %s is %s", matches[0].Label(), matches[0].Unusable)
 	case d.leavesOpen(choice, usable):
@@ -81,29 +82,29 @@ func (d *distributor) candidates(choice DatastoreChoice) []*vsphere.Entity {
 }
 
 // leavesOpen reports whether the module, and not the task, picks among the datastores of a choice.
-func (d *distributor) leavesOpen(choice DatastoreChoice, datastores []*vsphere.Entity) bool {
+func (d *distributor) leavesOpen(choice DatastoreChoice, datastores []*inventory.Entity) bool {
 	return choice.Automatic || choice.namesPod(d.target.Inventory.Parent(datastores[0]))
 }
 
 // permitted keeps the datastores on which the user may allocate space.
-func (d *distributor) permitted(choice DatastoreChoice, datastores []*vsphere.Entity) []*vsphere.Entity {
+func (d *distributor) permitted(choice DatastoreChoice, datastores []*inventory.Entity) []*inventory.Entity {
 	if d.target.ReadOnlyDatastores == nil {
 		d.Needs.Rights = &d.target.Reach.Ref
 		return nil
 	}
-	kept := lists.Keep(datastores, func(datastore *vsphere.Entity) bool { return !d.target.ReadOnlyDatastores[datastore.Ref] })
+	kept := lists.Keep(datastores, func(store *inventory.Entity) bool { return !d.target.ReadOnlyDatastores[store.Ref] })
 	if len(kept) == 0 {
 		d.Refuse(choice.Option, "has no usable datastore: this user lacks the privilege %s on %s",
-			vsphere.AllocateSpace, vm.Listed(datastores, (*vsphere.Entity).Label))
+			datastore.AllocateSpace, inventory.Listed(datastores, (*inventory.Entity).Label))
 	}
 	return kept
 }
 
-func (d *distributor) choose(demand Demand, candidates []*vsphere.Entity) *vsphere.Entity {
+func (d *distributor) choose(demand Demand, candidates []*inventory.Entity) *inventory.Entity {
 	if !d.leavesOpen(demand.Choice, candidates) {
 		return d.emptiest(candidates)
 	}
-	fitting := lists.Keep(candidates, func(datastore *vsphere.Entity) bool { return demand.Bytes == 0 || demand.Bytes <= d.room(datastore) })
+	fitting := lists.Keep(candidates, func(store *inventory.Entity) bool { return demand.Bytes == 0 || demand.Bytes <= d.room(store) })
 	if len(fitting) == 0 {
 		fitting = lists.Keep(candidates, mayThin)
 	}
@@ -120,15 +121,15 @@ func (d *distributor) choose(demand Demand, candidates []*vsphere.Entity) *vsphe
 }
 
 // mayThin reports whether a datastore's policy or server decides what a disk takes, so that a thick one may fit all the same.
-func mayThin(datastore *vsphere.Entity) bool {
-	return slices.Contains([]string{"vsan", "vsand", "vvol", "nfs", "nfs41"}, strings.ToLower(datastore.FileSystem))
+func mayThin(store *inventory.Entity) bool {
+	return slices.Contains([]string{"vsan", "vsand", "vvol", "nfs", "nfs41"}, strings.ToLower(store.FileSystem))
 }
 
 // chooseInPod follows the advice of Storage DRS, if the datastore cluster has that.
-func (d *distributor) chooseInPod(pod *vsphere.Entity, fitting []*vsphere.Entity) *vsphere.Entity {
+func (d *distributor) chooseInPod(pod *inventory.Entity, fitting []*inventory.Entity) *inventory.Entity {
 	t := d.target
 	if t.Inventory.Unread(&pod.Ref) != nil {
-		d.Warn("Storage DRS is not asked, so the datastore with the most free space is used%s.", vm.Because(t.Inventory, &pod.Ref))
+		d.Warn("Storage DRS is not asked, so the datastore with the most free space is used%s.", t.Inventory.Because(&pod.Ref))
 	}
 	if !pod.StorageDRS || t.Placement.Pool == nil {
 		return d.emptiest(fitting)
@@ -146,10 +147,10 @@ func (d *distributor) chooseInPod(pod *vsphere.Entity, fitting []*vsphere.Entity
 	return d.emptiest(fitting)
 }
 
-func (d *distributor) room(datastore *vsphere.Entity) int64 {
-	room := datastore.FreeSpace
+func (d *distributor) room(store *inventory.Entity) int64 {
+	room := store.FreeSpace
 	for other, bytes := range d.taken {
-		if other == datastore || other != nil && areOneVSAN(datastore, other) {
+		if other == store || other != nil && areOneVSAN(store, other) {
 			room -= bytes
 		}
 	}
@@ -157,13 +158,13 @@ func (d *distributor) room(datastore *vsphere.Entity) int64 {
 }
 
 // areOneVSAN reports whether two datastores draw on the same space, as the provider's and the tenant's do in a cloud.
-func areOneVSAN(a, b *vsphere.Entity) bool {
+func areOneVSAN(a, b *inventory.Entity) bool {
 	return strings.EqualFold(a.FileSystem, "vsan") && a.FileSystem == b.FileSystem && a.FreeSpace == b.FreeSpace
 }
 
 // emptiest gives a tie to the VM's own datastore.
-func (d *distributor) emptiest(datastores []*vsphere.Entity) *vsphere.Entity {
-	best := slices.MaxFunc(datastores, func(a, b *vsphere.Entity) int { return cmp.Compare(d.room(a), d.room(b)) })
+func (d *distributor) emptiest(datastores []*inventory.Entity) *inventory.Entity {
+	best := slices.MaxFunc(datastores, func(a, b *inventory.Entity) int { return cmp.Compare(d.room(a), d.room(b)) })
 	if own := d.target.Placement.Datastore; slices.Contains(datastores, own) && d.room(own) == d.room(best) {
 		return own
 	}

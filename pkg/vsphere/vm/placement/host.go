@@ -8,12 +8,12 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
 // Reach is the host or cluster whose networks and datastores the VM can use, or nil until those have been read.
-func Reach(t change.Target) (reach *vsphere.Entity, set change.Set) {
+func Reach(t change.Target) (reach *inventory.Entity, set change.Set) {
 	if t.Reach != nil {
 		return t.Reach, set
 	}
@@ -24,11 +24,11 @@ func Reach(t change.Target) (reach *vsphere.Entity, set change.Set) {
 	return nil, set
 }
 
-func (o Options) namesHost(host *vsphere.Entity) bool {
+func (o Options) namesHost(host *inventory.Entity) bool {
 	return host != nil && strings.EqualFold(host.Name, o.ESXiHostname)
 }
 
-func namedHost(set *change.Set, want Options, t change.Target) *vsphere.Entity {
+func namedHost(set *change.Set, want Options, t change.Target) *inventory.Entity {
 	hosts := choices{option: "esxi_hostname", typed: want.ESXiHostname, all: InDatacenter(t, vsphere.KindHost), kinds: []string{vsphere.KindHost}}
 	matches := lists.Keep(hosts.all, want.namesHost)
 	if !t.VCenter && strings.EqualFold(want.ESXiHostname, want.Address) {
@@ -44,7 +44,7 @@ func namedHost(set *change.Set, want Options, t change.Target) *vsphere.Entity {
 
 // EnsureHost gives the target's placement a host if its cluster has no DRS to pick one, and reports whether the placement is settled.
 // The host must reach the datastores.
-func EnsureHost(want Options, t change.Target, datastores []*vsphere.Entity) (at change.Placement, set change.Set, ok bool) {
+func EnsureHost(want Options, t change.Target, datastores []*inventory.Entity) (at change.Placement, set change.Set, ok bool) {
 	at = t.Placement
 	cluster := at.Compute
 	if at.Host != nil || !cluster.Is(vsphere.KindCluster) {
@@ -61,34 +61,34 @@ func EnsureHost(want Options, t change.Target, datastores []*vsphere.Entity) (at
 		set.Needs.Hosts = &cluster.Ref
 		return at, set, false
 	}
-	hosts := lists.Keep(t.Inventory.All(vsphere.KindHost), func(host *vsphere.Entity) bool { return host.Parent == cluster.Ref })
+	hosts := lists.Keep(t.Inventory.All(vsphere.KindHost), func(host *inventory.Entity) bool { return host.Parent == cluster.Ref })
 	if len(hosts) == 0 && t.Origin == change.CloneSource {
 		// vCenter picks a clone's host by itself, if with less care.
 		return at, set, true
 	}
-	hosts = lists.Keep(hosts, func(host *vsphere.Entity) bool { return host.Unusable == "" && reachesAll(host, datastores) })
+	hosts = lists.Keep(hosts, func(host *inventory.Entity) bool { return host.Unusable == "" && reachesAll(host, datastores) })
 	if len(hosts) == 0 {
 		set.Refuse("esxi_hostname", "is needed, since %s has no DRS, and no host of it that is in service reaches %s%s",
-			cluster.Label(), vm.Listed(datastores, (*vsphere.Entity).Label), vm.Unreadable(t.Inventory, vsphere.KindHost))
+			cluster.Label(), inventory.Listed(datastores, (*inventory.Entity).Label), t.Inventory.Unreadable(vsphere.KindHost))
 		return at, set, false
 	}
 	at.Host = bestHost(want, t.Inventory, hosts)
 	return at, set, true
 }
 
-func reachesAll(host *vsphere.Entity, datastores []*vsphere.Entity) bool {
-	return !slices.ContainsFunc(datastores, func(datastore *vsphere.Entity) bool { return !slices.Contains(host.Datastores, datastore.Ref) })
+func reachesAll(host *inventory.Entity, datastores []*inventory.Entity) bool {
+	return !slices.ContainsFunc(datastores, func(datastore *inventory.Entity) bool { return !slices.Contains(host.Datastores, datastore.Ref) })
 }
 
 // bestHost picks a host that reaches the disks' datastores and the NICs' networks, as far as any does.
-func bestHost(want Options, inventory *vsphere.Inventory, hosts []*vsphere.Entity) *vsphere.Entity {
+func bestHost(want Options, inv *inventory.Inventory, hosts []*inventory.Entity) *inventory.Entity {
 	for _, choice := range want.Disks {
-		hosts = lists.Prefer(hosts, func(host *vsphere.Entity) bool {
-			return slices.ContainsFunc(inventory.Resolve(host.Datastores), func(datastore *vsphere.Entity) bool { return choice.Admits(inventory, datastore) })
+		hosts = lists.Prefer(hosts, func(host *inventory.Entity) bool {
+			return slices.ContainsFunc(inv.Resolve(host.Datastores), func(datastore *inventory.Entity) bool { return choice.Admits(inv, datastore) })
 		})
 	}
 	for _, suits := range want.Networks {
-		hosts = lists.Prefer(hosts, func(host *vsphere.Entity) bool { return slices.ContainsFunc(inventory.Resolve(host.Networks), suits) })
+		hosts = lists.Prefer(hosts, func(host *inventory.Entity) bool { return slices.ContainsFunc(inv.Resolve(host.Networks), suits) })
 	}
 	// The name decides, so that a fleet spreads over the hosts and check mode shows the host that a real run takes.
 	return hosts[crc32.ChecksumIEEE([]byte(want.VMLabel))%uint32(len(hosts))]

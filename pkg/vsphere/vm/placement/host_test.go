@@ -3,11 +3,11 @@ package placement
 import (
 	"testing"
 
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 )
 
 func TestEnsureHostWithoutDRS(t *testing.T) {
-	isBackup := func(network *vsphere.Entity) bool { return network.Name == "backup" }
+	isBackup := func(network *inventory.Entity) bool { return network.Name == "backup" }
 	for name, row := range map[string]struct {
 		want Options
 		edit func(*fixture)
@@ -25,7 +25,7 @@ func TestEnsureHostWithoutDRS(t *testing.T) {
 			want: Options{Disks: []DatastoreChoice{{Name: "large"}}}, edit: func(f *fixture) { f.At(blue1).Datastores = f.Refs(small) }, host: blue2,
 		},
 		"one reaches the network": {
-			want: Options{Networks: []func(*vsphere.Entity) bool{isBackup}}, edit: func(f *fixture) { f.At(blue2).Networks = f.Refs(backup) }, host: blue2,
+			want: Options{Networks: []func(*inventory.Entity) bool{isBackup}}, edit: func(f *fixture) { f.At(blue2).Networks = f.Refs(backup) }, host: blue2,
 		},
 		"none will do": {
 			edit:    func(f *fixture) { f.At(blue1).Datastores, f.At(blue2).Unusable = nil, "disconnected" },
@@ -37,7 +37,7 @@ func TestEnsureHostWithoutDRS(t *testing.T) {
 			if row.edit != nil {
 				row.edit(f)
 			}
-			at, set, ok := EnsureHost(row.want, f.target, []*vsphere.Entity{f.At(small)})
+			at, set, ok := EnsureHost(row.want, f.target, []*inventory.Entity{f.At(small)})
 			if ok != (row.outcome == outcome{}) {
 				t.Errorf("ok is %v", ok)
 			}

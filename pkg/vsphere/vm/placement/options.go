@@ -4,7 +4,7 @@
 package placement
 
 import (
-	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -21,7 +21,7 @@ type Options struct {
 	// Disks has each disk's choice. The first also places a new VM that has no Datastore.
 	Disks []DatastoreChoice
 	// Networks has a test for each NIC, of whether a network suits it.
-	Networks []func(network *vsphere.Entity) bool
+	Networks []func(network *inventory.Entity) bool
 }
 
 // GivesPlace reports whether the options name a cluster, a host or a pool.

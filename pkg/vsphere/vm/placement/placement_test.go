@@ -7,8 +7,9 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/vmtest"
 )
 
 // The paths in the fixture. The clusters are blue, where the VM web is, and green.
@@ -23,12 +24,12 @@ const (
 
 // fixture is a VM that is off, with all its surroundings read.
 type fixture struct {
-	vmtest.Inventory
+	inventorytest.Inventory
 	target change.Target
 }
 
 func newFixture(edit func(*fixture)) *fixture {
-	f := &fixture{Inventory: vmtest.NewInventory()}
+	f := &fixture{Inventory: inventorytest.New()}
 	f.Add(vsphere.KindDatacenter, "/DC", "/Other")
 	f.Add(vsphere.KindCluster, blue, green)
 	f.Add(vsphere.KindHost, blue1, blue2, green1)
@@ -82,9 +83,9 @@ func (o outcome) check(t *testing.T, set change.Set) {
 	}
 }
 
-func checkPath(t *testing.T, got *vsphere.Entity, want string) {
+func checkPath(t *testing.T, got *inventory.Entity, want string) {
 	t.Helper()
-	if vmtest.PathOf(got) != want {
-		t.Errorf("got %q, want %q", vmtest.PathOf(got), want)
+	if inventorytest.PathOf(got) != want {
+		t.Errorf("got %q, want %q", inventorytest.PathOf(got), want)
 	}
 }

@@ -3,9 +3,10 @@ package placement
 import (
 	"slices"
 
+	"settle/pkg/ansible"
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -18,14 +19,14 @@ func ChoosePool(want Options, t change.Target) (at change.Placement, set change.
 		return at, set, false
 	}
 	computes := InDatacenter(t, vsphere.KindCluster, vsphere.KindCompute)
-	var host, pool *vsphere.Entity
+	var host, pool *inventory.Entity
 	switch {
 	case want.Cluster != "":
 		clusters := choices{option: "cluster", typed: want.Cluster, all: computes, kinds: []string{vsphere.KindCluster, vsphere.KindCompute}}
-		computes = []*vsphere.Entity{clusters.only(&set, t.Inventory, vm.Named(t.Inventory, computes, want.Cluster))}
+		computes = []*inventory.Entity{clusters.only(&set, t.Inventory, t.Inventory.Named(computes, want.Cluster))}
 	case want.ESXiHostname != "":
 		host = namedHost(&set, want, t)
-		computes = []*vsphere.Entity{t.Inventory.Parent(host)}
+		computes = []*inventory.Entity{t.Inventory.Parent(host)}
 	}
 	if slices.Contains(computes, nil) {
 		return at, set, false
@@ -47,58 +48,52 @@ func ChoosePool(want Options, t change.Target) (at change.Placement, set change.
 }
 
 // InDatacenter lists the entities of those kinds in the target's datacenter.
-func InDatacenter(t change.Target, kinds ...string) []*vsphere.Entity {
-	return lists.Keep(t.Inventory.All(kinds...), func(entity *vsphere.Entity) bool {
+func InDatacenter(t change.Target, kinds ...string) []*inventory.Entity {
+	return lists.Keep(t.Inventory.All(kinds...), func(entity *inventory.Entity) bool {
 		return t.Inventory.Enclosing(entity, vsphere.KindDatacenter) == t.Placement.Datacenter
 	})
 }
 
-func computeOf(inventory *vsphere.Inventory, pool *vsphere.Entity) *vsphere.Entity {
-	return inventory.Enclosing(pool, vsphere.KindCluster, vsphere.KindCompute)
+func computeOf(inv *inventory.Inventory, pool *inventory.Entity) *inventory.Entity {
+	return inv.Enclosing(pool, vsphere.KindCluster, vsphere.KindCompute)
 }
 
 // choices are the entities, all of those kinds, among which an option must name one.
 type choices struct {
 	option, typed string
-	all           []*vsphere.Entity
+	all           []*inventory.Entity
 	kinds         []string
 	// madeByPlays says that an earlier task may make one that is missing.
 	madeByPlays bool
 }
 
 // only returns the only match, or refuses the option.
-func (c choices) only(set *change.Set, inventory *vsphere.Inventory, matches []*vsphere.Entity) *vsphere.Entity {
-	switch len(matches) {
-	case 1:
-		return matches[0]
-	case 0:
-		refuse := set.Refuse
-		if c.madeByPlays {
-			refuse = set.RefuseMissing
-		}
-		refuse(c.option, "%s was not found; the choices here are %s%s", c.typed, vm.Listed(c.all, (*vsphere.Entity).Label), vm.Unreadable(inventory, c.kinds...))
-	default:
-		set.Refuse(c.option, "%s could be any of %s; give more of its path", c.typed, vm.Listed(matches, inventory.Path))
+func (c choices) only(set *change.Set, inv *inventory.Inventory, matches []*inventory.Entity) *inventory.Entity {
+	match, err := inv.Only(inventory.Choice{Typed: c.typed, All: c.all, Kinds: c.kinds}, matches)
+	if c.madeByPlays && ansible.IsMissing(err) {
+		set.RefuseMissing(c.option, "%v", err)
+	} else if err != nil {
+		set.Refuse(c.option, "%v", err)
 	}
-	return nil
+	return match
 }
 
-func namedPool(set *change.Set, typed string, t change.Target, computes []*vsphere.Entity) *vsphere.Entity {
+func namedPool(set *change.Set, typed string, t change.Target, computes []*inventory.Entity) *inventory.Entity {
 	pools := choices{option: "resource_pool", typed: typed, kinds: []string{vsphere.KindPool, vsphere.KindVApp}, madeByPlays: true}
-	pools.all = lists.Keep(InDatacenter(t, pools.kinds...), func(pool *vsphere.Entity) bool {
+	pools.all = lists.Keep(InDatacenter(t, pools.kinds...), func(pool *inventory.Entity) bool {
 		return slices.Contains(computes, computeOf(t.Inventory, pool))
 	})
-	matches := lists.Prefer(vm.Named(t.Inventory, pools.all, typed), func(pool *vsphere.Entity) bool {
+	matches := lists.Prefer(t.Inventory.Named(pools.all, typed), func(pool *inventory.Entity) bool {
 		return t.Origin == change.Existing && computeOf(t.Inventory, pool) == t.Placement.Compute
 	})
 	return pools.only(set, t.Inventory, matches)
 }
 
-func rootPool(set *change.Set, t change.Target, computes []*vsphere.Entity) *vsphere.Entity {
-	computes = lists.Prefer(computes, func(compute *vsphere.Entity) bool { return compute == t.Placement.Compute })
+func rootPool(set *change.Set, t change.Target, computes []*inventory.Entity) *inventory.Entity {
+	computes = lists.Prefer(computes, func(compute *inventory.Entity) bool { return compute == t.Placement.Compute })
 	if len(computes) == 0 {
 		set.Refuse("datacenter", "%s has no cluster or host that this user can see%s", t.Placement.Datacenter.Label(),
-			vm.Unreadable(t.Inventory, vsphere.KindCluster, vsphere.KindCompute))
+			t.Inventory.Unreadable(vsphere.KindCluster, vsphere.KindCompute))
 		return nil
 	}
 	compute := computes[0]
@@ -107,7 +102,7 @@ func rootPool(set *change.Set, t change.Target, computes []*vsphere.Entity) *vsp
 	}
 	pool := t.Inventory.Get(&compute.RootPool)
 	if pool == nil {
-		set.Refuse("resource_pool", "is needed, since this user cannot see the top pool of %s%s", compute.Label(), vm.Because(t.Inventory, &compute.RootPool))
+		set.Refuse("resource_pool", "is needed, since this user cannot see the top pool of %s%s", compute.Label(), t.Inventory.Because(&compute.RootPool))
 	}
 	return pool
 }

@@ -3,8 +3,8 @@ package placement
 import (
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -39,13 +39,13 @@ func Relocate(want Options, t change.Target) (at change.Placement, set change.Se
 }
 
 // meets reports whether an option is left out, or names the entity.
-func meets(inventory *vsphere.Inventory, entity *vsphere.Entity, typed string) bool {
-	return typed == "" || entity != nil && len(vm.Named(inventory, []*vsphere.Entity{entity}, typed)) == 1
+func meets(inv *inventory.Inventory, entity *inventory.Entity, typed string) bool {
+	return typed == "" || entity != nil && len(inv.Named([]*inventory.Entity{entity}, typed)) == 1
 }
 
 func warnOfHost(set *change.Set, wanted string, t change.Target) {
 	if t.Placement.Host == nil {
-		set.Warn("esxi_hostname is not checked, since this user cannot read the VM's host%s.", vm.Because(t.Inventory, t.VM.Runtime.Host))
+		set.Warn("esxi_hostname is not checked, since this user cannot read the VM's host%s.", t.Inventory.Because(t.VM.Runtime.Host))
 		return
 	}
 	set.Warn("The VM is on %s, not on esxi_hostname %s. An existing VM is moved only to change its resource_pool.", t.Placement.Host.Label(), wanted)
@@ -74,7 +74,7 @@ func move(want Options, t change.Target, to change.Placement) (_ change.Placemen
 	set.Differ("resource_pool", t.Inventory.Path(from.Pool), t.Inventory.Path(to.Pool))
 	set.Add(change.Write{
 		Op: change.OpRelocate, Request: &types.RelocateVM_Task{This: t.VM.Self, Spec: spec},
-		Changes: map[string]any{"resourcePool": vsphere.Tree(spec.Pool)},
+		Changes: map[string]any{"resourcePool": plain.Tree(spec.Pool)},
 	})
 	return to, set
 }

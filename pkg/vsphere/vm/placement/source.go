@@ -7,8 +7,10 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // Source says what a clone is copied from.
@@ -31,15 +33,15 @@ func MayBeSource(template string) func(name string) bool {
 // ChooseSource reports whether the template has been found and read, and can be cloned. It is then the server's Source.
 func ChooseSource(want Source, t change.Target) (set change.Set, ok bool) {
 	if t.Source != nil {
-		usable := t.Source.Config != nil && vsphere.OutOfTouch(t.Source) == ""
+		usable := t.Source.Config != nil && vmread.OutOfTouch(t.Source) == ""
 		if !usable {
 			set.Refuse("template", "%s cannot be cloned: it is %s", want.Template, vm.ConnectionWords(t.Source))
 		}
 		return set, usable
 	}
-	inventory := t.Inventory
-	sources := lists.Prefer(vm.Named(inventory, inventory.All(vsphere.KindVM), want.Template), func(source *vsphere.Entity) bool {
-		return inventory.Enclosing(source, vsphere.KindDatacenter) == t.Placement.Datacenter
+	inv := t.Inventory
+	sources := lists.Prefer(inv.Named(inv.All(vsphere.KindVM), want.Template), func(source *inventory.Entity) bool {
+		return inv.Enclosing(source, vsphere.KindDatacenter) == t.Placement.Datacenter
 	})
 	switch {
 	case len(want.ByUUID) == 1:
@@ -47,9 +49,9 @@ func ChooseSource(want Source, t change.Target) (set change.Set, ok bool) {
 	case len(want.ByUUID) > 1:
 		set.Refuse("template", "%s is the UUID of %d VMs; give a path instead", want.Template, len(want.ByUUID))
 	case len(sources) == 0:
-		set.RefuseMissing("template", "%s does not exist%s%s", want.Template, vm.NearPath(inventory, want.Template, want.VMNames), vm.Unreadable(inventory, vsphere.KindVM))
+		set.RefuseMissing("template", "%s does not exist%s%s", want.Template, inv.NearPath(want.Template, want.VMNames), inv.Unreadable(vsphere.KindVM))
 	case len(sources) > 1:
-		set.Refuse("template", "could be any of %s; give its path", vm.Listed(sources, inventory.Path))
+		set.Refuse("template", "could be any of %s; give its path", inventory.Listed(sources, inv.Path))
 	default:
 		set.Needs.Source = &sources[0].Ref
 	}

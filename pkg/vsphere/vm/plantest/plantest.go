@@ -7,6 +7,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -15,7 +16,7 @@ func Target(config types.VirtualMachineConfigInfo, power types.VirtualMachinePow
 	vm := &vsphere.VM{}
 	vm.Config, vm.Runtime.PowerState = &config, power
 	return change.Target{
-		Server: &change.Server{VCenter: true, APIVersion: "8.0.3.0", Inventory: vsphere.NewInventory()},
+		Server: &change.Server{VCenter: true, APIVersion: "8.0.3.0", Inventory: inventory.New()},
 		VM:     vm, Config: vm.Config, Power: power, StaysTemplate: config.Template, Path: "/DC/vm/web",
 	}
 }
@@ -26,7 +27,7 @@ func Lines(set change.Set) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s: %v to %v", found.Option, found.Before, found.After))
 	}
 	for _, write := range set.Writes {
-		lines = append(lines, "send "+vsphere.Method(write.Request))
+		lines = append(lines, "send "+vsphere.TypeName(write.Request))
 	}
 	for _, problem := range set.Problems {
 		lines = append(lines, "refuse: "+problem.Sentence())

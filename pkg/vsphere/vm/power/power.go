@@ -7,9 +7,9 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/clock"
-	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/vmread"
 )
 
 // The states that a task can ask for.
@@ -31,7 +31,7 @@ type Options struct {
 // Plan is the way from the target's power state to the wanted one. It has at most one write, and no wait.
 // It refuses a VM that vSphere cannot reach, even if that was last seen in the wanted state.
 func Plan(want Options, target change.Target) (set change.Set) {
-	if vsphere.OutOfTouch(target.VM) != "" {
+	if vmread.OutOfTouch(target.VM) != "" {
 		set.RefuseOutOfTouch(target)
 		return set
 	}

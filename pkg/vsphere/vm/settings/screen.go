@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/plain"
 )
 
 // Screen masks the secrets among the settings, attributes and vApp properties of one result.
@@ -132,7 +133,7 @@ func (s *Screen) maskMembers(members map[string]any) {
 			members[name] = shownValue(members[name], isSecret)
 		}
 	}
-	switch members[vsphere.TypeKey] {
+	switch members[plain.TypeKey] {
 	case "OptionValue":
 		mask(s.namesSecret(text("key")), "value")
 	case "CustomFieldStringValue":

@@ -10,6 +10,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/plantest"
 )
@@ -25,8 +26,8 @@ func Target(devices ...types.BaseVirtualDevice) change.Target {
 }
 
 // Add puts an object in the target's datacenter. Its id is its name.
-func Add(target change.Target, kind, name string) *vsphere.Entity {
-	entity := &vsphere.Entity{Ref: vsphere.Ref{Type: kind, Value: name}, Name: name}
+func Add(target change.Target, kind, name string) *inventory.Entity {
+	entity := &inventory.Entity{Ref: vsphere.Ref{Type: kind, Value: name}, Name: name}
 	if datacenter := target.Placement.Datacenter; datacenter != nil {
 		entity.Parent = datacenter.Ref
 	}
@@ -55,7 +56,7 @@ func Check(t *testing.T, set change.Set, want []string) {
 	var devices []string
 	for _, planned := range set.Spec.DeviceChange {
 		spec := planned.GetVirtualDeviceConfigSpec()
-		line := fmt.Sprintf("%s %s %d", spec.Operation, vsphere.Method(spec.Device), spec.Device.GetVirtualDevice().Key)
+		line := fmt.Sprintf("%s %s %d", spec.Operation, vsphere.TypeName(spec.Device), spec.Device.GetVirtualDevice().Key)
 		if spec.FileOperation != "" {
 			line += fmt.Sprintf(", %s its file", spec.FileOperation)
 		}

@@ -1,0 +1,101 @@
+// Package inventory reads the tree of a server's objects, and finds one of any kind by its name or its path.
+package inventory
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+)
+
+// Inventory is the part of the server's inventory that has been read so far.
+type Inventory struct {
+	Entities map[vsphere.Ref]*Entity
+	// Fields are the custom attributes that vCenter defines, and FieldManager sets their values.
+	Fields       []types.CustomFieldDef
+	FieldManager vsphere.Ref
+
+	unread map[vsphere.Ref]error
+}
+
+// New makes an empty inventory.
+func New() *Inventory {
+	return &Inventory{Entities: map[vsphere.Ref]*Entity{}}
+}
+
+// Get returns an entity, or nil for one that is unset, unread or hidden from this user.
+func (v *Inventory) Get(ref *vsphere.Ref) *Entity {
+	if ref == nil {
+		return nil
+	}
+	return v.Entities[vsphere.Ref{Type: ref.Type, Value: ref.Value}]
+}
+
+// Resolve returns the known entities among refs.
+func (v *Inventory) Resolve(refs []vsphere.Ref) []*Entity {
+	var entities []*Entity
+	for _, ref := range refs {
+		if entity := v.Get(&ref); entity != nil && !slices.Contains(entities, entity) {
+			entities = append(entities, entity)
+		}
+	}
+	return entities
+}
+
+// All lists the entities of those kinds, by path.
+func (v *Inventory) All(kinds ...string) []*Entity {
+	var entities []*Entity
+	paths := map[*Entity]string{}
+	for _, entity := range v.Entities {
+		if entity.Is(kinds...) {
+			entities, paths[entity] = append(entities, entity), v.Path(entity)
+		}
+	}
+	slices.SortFunc(entities, func(a, b *Entity) int {
+		return cmp.Or(cmp.Compare(paths[a], paths[b]), cmp.Compare(a.Ref.Value, b.Ref.Value))
+	})
+	return entities
+}
+
+// Parent is the entity's parent, or nil.
+func (v *Inventory) Parent(entity *Entity) *Entity {
+	if entity == nil {
+		return nil
+	}
+	return v.Get(&entity.Parent)
+}
+
+// SwitchOf is a portgroup's distributed switch, or nil if that could not be read.
+func (v *Inventory) SwitchOf(portgroup *Entity) *Entity {
+	if parent := v.Get(&portgroup.Switch); parent != nil && parent.UUID != "" {
+		return parent
+	}
+	return nil
+}
+
+// Enclosing is the entity itself or its nearest ancestor of those kinds, or nil.
+func (v *Inventory) Enclosing(entity *Entity, kinds ...string) *Entity {
+	for entity != nil && !entity.Is(kinds...) {
+		entity = cmp.Or(v.Parent(entity), v.Get(&entity.Folder))
+	}
+	return entity
+}
+
+// Segments are the stored names from below the root folder down to the entity.
+func (v *Inventory) Segments(entity *Entity) []string {
+	var names []string
+	for entity != nil && (entity.Parent != vsphere.Ref{} || !entity.Is(vsphere.KindFolder)) {
+		names = append(names, entity.Name)
+		entity = v.Get(new(cmp.Or(entity.Folder, entity.Parent)))
+	}
+	slices.Reverse(names)
+	return names
+}
+
+// Path is the entity's inventory path, such as /DC/vm/web.
+func (v *Inventory) Path(entity *Entity) string {
+	return "/" + strings.Join(v.Segments(entity), "/")
+}

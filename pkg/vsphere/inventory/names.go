@@ -1,0 +1,78 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/lists"
+	"settle/pkg/phrase"
+	"settle/pkg/vsphere"
+)
+
+// Named keeps the entities that typed names, by their name or by the end of their path.
+func (v *Inventory) Named(entities []*Entity, typed string) []*Entity {
+	return lists.Keep(entities, func(entity *Entity) bool {
+		path := v.Segments(entity)
+		for start := range path {
+			if Spells(typed, path[start:]) {
+				return true
+			}
+		}
+		return vsphere.SameName(typed, entity.Name)
+	})
+}
+
+// Split gives the names in a path.
+func Split(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+}
+
+// Spells reports whether typed is those stored names, joined by slashes.
+func Spells(typed string, stored []string) bool {
+	return vsphere.SameName(strings.Join(Split(typed), "/"), strings.Join(stored, "/"))
+}
+
+// Listed words some of the entities for a message.
+func Listed(entities []*Entity, word func(*Entity) string) string {
+	words := make([]string, len(entities))
+	for i, entity := range entities {
+		words[i] = word(entity)
+	}
+	return cmp.Or(phrase.List(words), "none")
+}
+
+// LastSegment is the last name in a path, with any slashes after it.
+func LastSegment(path string) string {
+	return path[strings.LastIndex(strings.TrimRight(path, "/"), "/")+1:]
+}
+
+// NearPath names the VMs that have the path's last name under another path, or else those of the names that are like it.
+// It gives a clause to append to a message, or "".
+func (v *Inventory) NearPath(path string, names []string) string {
+	name := LastSegment(path)
+	if others := v.Named(v.All(vsphere.KindVM), name); len(others) > 0 {
+		return "; there is " + Listed(others, v.Path)
+	}
+	return phrase.Near(name, names).Clause()
+}
+
+// Choice is the entities, all of those kinds, among which a name must pick one.
+type Choice struct {
+	Typed string
+	All   []*Entity
+	Kinds []string
+}
+
+// Only gives the only match. Its error follows an option's name, and is marked as missing if there is no match.
+func (v *Inventory) Only(choice Choice, matches []*Entity) (*Entity, error) {
+	switch len(matches) {
+	case 0:
+		return nil, ansible.Missing(fmt.Errorf("%s was not found; the choices here are %s%s",
+			choice.Typed, Listed(choice.All, (*Entity).Label), v.Unreadable(choice.Kinds...)))
+	case 1:
+		return matches[0], nil
+	}
+	return nil, fmt.Errorf("%s could be any of %s; give more of its path", choice.Typed, Listed(matches, v.Path))
+}

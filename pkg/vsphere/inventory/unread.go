@@ -1,0 +1,76 @@
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/phrase"
+	"settle/pkg/vsphere"
+)
+
+// mostHints bounds the faults in one message.
+const mostHints = 3
+
+func (v *Inventory) noteUnread(s *vsphere.Session, object types.ObjectContent) {
+	err := cmp.Or(s.Withheld(object.Obj, object.MissingSet, vsphere.IsBreakdown), s.Withheld(object.Obj, object.MissingSet, vsphere.IsDenial))
+	if err == nil {
+		return
+	}
+	if v.unread == nil {
+		v.unread = map[vsphere.Ref]error{}
+	}
+	v.unread[vsphere.Bare(object.Obj)] = err
+}
+
+// Unread says why an object, or some property of it, could not be read. It is nil if all was read.
+func (v *Inventory) Unread(ref *vsphere.Ref) error {
+	if ref == nil {
+		return nil
+	}
+	return v.unread[vsphere.Bare(*ref)]
+}
+
+// Nameless lists why objects of those kinds are not in the inventory, though the server has mentioned them.
+func (v *Inventory) Nameless(kinds ...string) []error {
+	return v.faultsOf(kinds, func(ref vsphere.Ref) bool { return v.Entities[ref] == nil })
+}
+
+// Broken lists what the server failed to read of objects of those kinds, for a reason other than a privilege.
+func (v *Inventory) Broken(kinds ...string) []error {
+	return v.faultsOf(kinds, func(ref vsphere.Ref) bool { return vsphere.IsBreakdown(v.unread[ref]) })
+}
+
+func (v *Inventory) faultsOf(kinds []string, wanted func(vsphere.Ref) bool) (faults []error) {
+	for _, ref := range slices.SortedFunc(maps.Keys(v.unread), func(a, b vsphere.Ref) int { return cmp.Compare(a.Value, b.Value) }) {
+		if slices.Contains(kinds, ref.Type) && wanted(ref) {
+			faults = append(faults, v.unread[ref])
+		}
+	}
+	return faults
+}
+
+// Unreadable names what keeps this user from reading objects of those kinds, one of which may be the one sought.
+// It gives a clause to append to a message, or "".
+func (v *Inventory) Unreadable(kinds ...string) string {
+	var faults []string
+	for _, err := range slices.Concat(v.Broken(kinds...), v.Nameless(kinds...)) {
+		if !slices.Contains(faults, err.Error()) {
+			faults = append(faults, err.Error())
+		}
+	}
+	if len(faults) == 0 {
+		return ""
+	}
+	return "; it may be one that could not be read: " + phrase.Abridge(faults, "; ", mostHints)
+}
+
+// Because gives the reason that an object, or a property of it, could not be read, as a clause to append to a message, or "".
+func (v *Inventory) Because(ref *vsphere.Ref) string {
+	if err := v.Unread(ref); err != nil {
+		return ": " + err.Error()
+	}
+	return ""
+}

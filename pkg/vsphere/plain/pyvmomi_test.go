@@ -1,0 +1,18 @@
+package plain
+
+import "testing"
+
+func TestPyVmomiNames(t *testing.T) {
+	for name, want := range map[string]string{
+		"VirtualDisk":                   "vim.vm.device.VirtualDisk",
+		"VirtualMachineSgxInfo":         "vim.vm.SgxInfo",
+		"VirtualMachineVirtualNumaInfo": "vim.vm.VirtualNumaInfo",
+		"VsanDatastoreInfo":             "vim.host.VsanDatastoreInfo",
+		"OfALaterRelease":               "OfALaterRelease",
+	} {
+		data := map[string]any{TypeKey: name}
+		if UsePyVmomiNames([]any{data}); data[TypeKey] != want {
+			t.Errorf("%s is named %s, want %s", name, data[TypeKey], want)
+		}
+	}
+}
