@@ -21,7 +21,7 @@ func TestANodesTwoNames(t *testing.T) {
 	}{
 		{name: "by its name", before: short, nodes: []storageNode{present("a.lab")}, after: []string{"a"}},
 		{name: "by its label", before: long, nodes: []storageNode{present("a")}, after: []string{"a.lab"}},
-		{name: "removed", before: long, nodes: []storageNode{absent("a")}},
+		{name: "removed", before: long, nodes: []storageNode{absent("a")}, after: []string{}},
 		{name: "renamed", before: short, nodes: []storageNode{absent("a"), present("a.lab")}, after: []string{"a.lab"}},
 		{name: "renamed already", before: long, nodes: []storageNode{absent("a"), present("a.lab")}, after: []string{"a.lab"}},
 		{name: "twice in the task", before: short, nodes: []storageNode{present("a"), present("a.lab")}, refusal: "the same node"},

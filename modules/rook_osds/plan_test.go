@@ -121,7 +121,7 @@ func TestProblemsThatWereThere(t *testing.T) {
 }
 
 func clusterWith(storage storagespec.Spec) rook.Cluster {
-	return rook.Cluster{Object: kube.Parse(`{"spec":{"storage":` + storagespec.Raw + `}}`)}
+	return rook.Cluster{Object: kube.Parse(`{"spec":{"storage":` + storage.Raw + `}}`)}
 }
 
 // propose merges and validates. A refused proposal has no warnings, since the engine shows none.
