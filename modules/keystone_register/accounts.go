@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"settle/pkg/lists"
 )
 
 // ref names a domain, project, role or user, or the system.
@@ -61,15 +63,12 @@ func (a *accounts) user(user ref) *wantedUser {
 
 // accounts gathers the items. Its error lists those that contradict each other.
 func (o *options) accounts() (accounts, error) {
-	var want accounts
+	want := accounts{roles: lists.Map(o.Roles, roleRef)}
 	var problems []error
 	for _, domain := range o.Domains {
 		if !slices.Contains(want.domains, domainRef(domain)) {
 			want.domains = append(want.domains, domainRef(domain))
 		}
-	}
-	for _, role := range o.Roles {
-		want.roles = append(want.roles, roleRef(role))
 	}
 	for _, item := range o.Users {
 		problems = append(problems, want.addUser(item, o.Domain))

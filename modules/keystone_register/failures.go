@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/lists"
 	"settle/pkg/openstack"
 	"settle/pkg/plan"
 	"settle/pkg/web"
@@ -87,17 +88,10 @@ func (j *job) taskError(ctx context.Context) error {
 // summarize words the failures. Items that failed alike share one reason.
 func summarize(failures []failure) string {
 	const most = 5
-	var reasons, sentences []string
-	items := map[string][]string{}
-	for _, failure := range failures {
-		if items[failure.Msg] == nil {
-			reasons = append(reasons, failure.Msg)
-		}
-		items[failure.Msg] = append(items[failure.Msg], failure.Item)
-	}
-	for _, reason := range reasons[:min(len(reasons), most)] {
-		sentences = append(sentences, strings.Join(items[reason], ", ")+": "+reason)
-	}
+	alike, reasons := lists.Group(failures, func(f failure) string { return f.Msg })
+	sentences := lists.Map(reasons[:min(len(reasons), most)], func(reason string) string {
+		return strings.Join(lists.Map(alike[reason], func(f failure) string { return f.Item }), ", ") + ": " + reason
+	})
 	if len(reasons) > most {
 		sentences = append(sentences, fmt.Sprintf("and more; failures lists all %d", len(failures)))
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"settle/pkg/lists"
 	"settle/pkg/openstack"
 	"settle/pkg/phrase"
 )
@@ -185,19 +186,10 @@ func (s serviceItem) String() string {
 
 // Subject names what is registered, in warnings and in the log.
 func (o *options) Subject() string {
-	var names []string
-	for _, service := range o.Services {
-		names = append(names, string(service.Name))
-	}
-	for _, user := range o.Users {
-		names = append(names, string(user.Name))
-	}
-	for _, grant := range o.UserRoles {
-		names = append(names, string(grant.User))
-	}
-	for _, name := range slices.Concat(o.Roles, o.Domains) {
-		names = append(names, string(name))
-	}
-	slices.Sort(names)
-	return phrase.Abridge(slices.Compact(names), ", ", 3)
+	all := slices.Concat(o.Roles, o.Domains,
+		lists.Map(o.Services, func(s serviceItem) trimmed { return s.Name }),
+		lists.Map(o.Users, func(u userItem) trimmed { return u.Name }),
+		lists.Map(o.UserRoles, func(g grantItem) trimmed { return g.User }))
+	slices.Sort(all)
+	return phrase.Abridge(lists.Map(slices.Compact(all), func(name trimmed) string { return string(name) }), ", ", 3)
 }

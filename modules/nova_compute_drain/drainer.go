@@ -155,7 +155,8 @@ func (d *drainer) conclude(ctx context.Context) (wait.Verdict, error) {
 	if err != nil {
 		return wait.Verdict{}, err
 	}
-	if slices.ContainsFunc(services, func(s nova.Service) bool { return s.Host == d.name && s.InDownCell() }) {
+	own := lists.Keep(services, func(s nova.Service) bool { return s.Host == d.name })
+	if nova.AnyInDownCell(own) {
 		return wait.Never("cell_down", "cannot be checked, since its cell is down: nova cannot read its database"), nil
 	}
 	if d.broken != "" {
@@ -165,7 +166,7 @@ func (d *drainer) conclude(ctx context.Context) (wait.Verdict, error) {
 	if problems := describe(d.left()); problems != "" {
 		return wait.Never("servers_left", "is not drained, and stays disabled: %s", problems), nil
 	}
-	if slices.ContainsFunc(services, func(s nova.Service) bool { return s.Host == d.name && !holdsHost(s) }) {
+	if slices.ContainsFunc(own, func(s nova.Service) bool { return !holdsHost(s) }) {
 		return wait.Never("host_enabled", "was enabled by someone else during the drain, so it can get new servers at any time"), nil
 	}
 	return wait.Done, nil

@@ -92,19 +92,13 @@ func warnOfRemains(run *ansible.Run, host string, seen snapshot, all []left) {
 
 // diff shows the service, and the servers that were on the host and have not moved.
 func diff(found survey, service nova.Service, moves []moved) (before, after any) {
-	gone := map[string]bool{}
-	for _, move := range moves {
-		gone[move.ID] = true
-	}
-	all, staying := []string{}, []string{}
-	for _, server := range found.servers {
-		all = append(all, server.Label())
-		if !gone[server.ID] {
-			staying = append(staying, server.Label())
-		}
+	gone, _ := lists.Group(moves, func(move moved) string { return move.ID })
+	staying := lists.Keep(found.servers, func(server nova.Server) bool { return gone[server.ID] == nil })
+	labels := func(servers []nova.Server) []string {
+		return append([]string{}, lists.Map(servers, nova.Server.Label)...)
 	}
 	rows := nova.StatusDifferences(found.own, service)
-	rows.Add("servers", all, staying)
+	rows.Add("servers", labels(found.servers), labels(staying))
 	return plan.Diff(rows...)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"settle/modules/nova_compute_drain/evidence"
+	"settle/pkg/lists"
 	"settle/pkg/openstack"
 	"settle/pkg/openstack/nova"
 	"settle/pkg/phrase"
@@ -95,10 +96,8 @@ func (h host) readAway(ctx context.Context, migration nova.Migration) (awayServe
 }
 
 // nodeNames gives the names that the servers and migrations have for the host's hypervisors.
-func (s survey) nodeNames() (names []string) {
-	for _, server := range s.servers {
-		names = append(names, server.Node)
-	}
+func (s survey) nodeNames() []string {
+	names := lists.Map(s.servers, func(server nova.Server) string { return server.Node })
 	for _, migration := range s.migrations {
 		if migration.From == s.name {
 			names = append(names, migration.FromNode)
@@ -124,13 +123,8 @@ func checkDriver(found survey) error {
 // checkNames refuses a name in leave_servers that would also leave another project's server behind.
 func checkNames(want *options, servers []nova.Server) error {
 	for _, name := range want.LeaveServers {
-		var ids []string
-		for _, server := range servers {
-			if server.Name == name {
-				ids = append(ids, server.ID)
-			}
-		}
-		if len(ids) > 1 {
+		named := lists.Keep(servers, func(server nova.Server) bool { return server.Name == name })
+		if ids := lists.Map(named, func(server nova.Server) string { return server.ID }); len(ids) > 1 {
 			return fmt.Errorf("leave_servers: several servers on %s are named %q; give ids instead, from %s", want.Host, name, phrase.List(ids))
 		}
 	}

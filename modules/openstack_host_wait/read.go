@@ -33,7 +33,7 @@ func (r *reader) read(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.agents = byHost(agents, func(a neutron.Agent) string { return a.Host })
+		r.agents, _ = lists.Group(agents, func(a neutron.Agent) string { return a.Host })
 		for _, agent := range agents {
 			r.reports.Note(agentKey(agent), agent.HeartbeatAt, nil)
 		}
@@ -43,7 +43,7 @@ func (r *reader) read(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.volumes = byHost(volumes, volumeService.host)
+		r.volumes, _ = lists.Group(volumes, volumeService.host)
 		for _, volume := range volumes {
 			r.reports.Note(volume.key(), volume.updatedAt, volume.enabled)
 		}
@@ -57,7 +57,7 @@ func (r *reader) readCompute(ctx context.Context) error {
 		return err
 	}
 	r.heartbeats.Note(services)
-	r.services = byHost(services, func(s nova.Service) string { return s.Host })
+	r.services, _ = lists.Group(services, func(s nova.Service) string { return s.Host })
 	providers, err := placement.Providers(ctx, r.cloud)
 	if err != nil {
 		return err
@@ -124,12 +124,4 @@ func volumeServices(ctx context.Context, cloud *openstack.Client) ([]volumeServi
 			up: record.Get("state").Str == "up", enabled: record.Get("status").Str == "enabled",
 		}
 	})
-}
-
-func byHost[T any](records []T, host func(T) string) map[string][]T {
-	grouped := map[string][]T{}
-	for _, record := range records {
-		grouped[host(record)] = append(grouped[host(record)], record)
-	}
-	return grouped
 }

@@ -28,6 +28,19 @@ func Map[T, V any](items []T, convert func(T) V) []V {
 	return converted
 }
 
+// Group sorts items by a key. It also gives the keys, in the order in which they first appear.
+func Group[T any](items []T, key func(T) string) (groups map[string][]T, keys []string) {
+	groups = map[string][]T{}
+	for _, item := range items {
+		own := key(item)
+		if groups[own] == nil {
+			keys = append(keys, own)
+		}
+		groups[own] = append(groups[own], item)
+	}
+	return groups, keys
+}
+
 // Prefer narrows items to those wanted, unless that leaves none.
 func Prefer[T any](items []T, wanted func(T) bool) []T {
 	if kept := Keep(items, wanted); len(kept) > 0 {

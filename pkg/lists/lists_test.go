@@ -23,3 +23,10 @@ func TestFirst(t *testing.T) {
 		t.Errorf("it finds %d, and %d where there is none", found, none)
 	}
 }
+
+func TestGroupKeepsTheOrder(t *testing.T) {
+	groups, keys := Group([]string{"b1", "a", "b2"}, func(item string) string { return item[:1] })
+	if !reflect.DeepEqual(keys, []string{"b", "a"}) || !reflect.DeepEqual(groups, map[string][]string{"a": {"a"}, "b": {"b1", "b2"}}) {
+		t.Errorf("got %v and %v", groups, keys)
+	}
+}

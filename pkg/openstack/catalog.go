@@ -72,7 +72,11 @@ func (c *Client) fromCatalog(token *Token, service Service) (string, error) {
 	region := c.valueFor(service, "region_name")
 	var all []tokens.Endpoint
 	for _, serviceType := range service.api().types {
-		all = append(all, token.endpoints(serviceType)...)
+		for _, entry := range token.Catalog {
+			if entry.Type == serviceType {
+				all = append(all, entry.Endpoints...)
+			}
+		}
 	}
 	// Each region offers its first endpoint, which is one of the preferred type.
 	var regions, addresses []string
@@ -102,16 +106,6 @@ func ListRegions(regions []string) string {
 	return strings.Join(slices.Compact(names), ", ")
 }
 
-func (t *Token) endpoints(serviceType string) []tokens.Endpoint {
-	var endpoints []tokens.Endpoint
-	for _, entry := range t.Catalog {
-		if entry.Type == serviceType {
-			endpoints = append(endpoints, entry.Endpoints...)
-		}
-	}
-	return endpoints
-}
-
 func regionOf(endpoint tokens.Endpoint) string {
 	return cmp.Or(endpoint.RegionID, endpoint.Region)
 }
@@ -121,10 +115,7 @@ func missingEndpoint(token *Token, service Service, iface, region string, all []
 	if region != "" {
 		text += fmt.Sprintf(" in the region %q", region)
 	}
-	var has []string
-	for _, endpoint := range all {
-		has = append(has, cmp.Or(regionOf(endpoint), "no region")+" ("+endpoint.Interface+")")
-	}
+	has := lists.Map(all, func(e tokens.Endpoint) string { return cmp.Or(regionOf(e), "no region") + " (" + e.Interface + ")" })
 	if len(all) == 0 {
 		for _, entry := range token.Catalog {
 			if len(entry.Endpoints) > 0 {

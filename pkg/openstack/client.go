@@ -160,14 +160,13 @@ func (c *Client) send(ctx context.Context, request Request) (gjson.Result, error
 }
 
 func (c *Client) exchange(ctx context.Context, root string, request Request) (gjson.Result, http.Header, error) {
-	server := request.Service.Name + " at " + strings.TrimSuffix(root, "/")
 	c.provider.HTTPClient.Timeout = cmp.Or(c.timeout, request.Timeout, web.RequestTimeout)
 	response, err := c.provider.Request(ctx, request.Method, root+request.Path, &gophercloud.RequestOpts{
 		JSONBody: request.Body, MoreHeaders: request.headers(), KeepResponseBody: true,
 		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNoContent},
 	})
 	if err != nil {
-		return gjson.Result{}, nil, explain(server, err)
+		return gjson.Result{}, nil, explain(request.Service, root, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	var body strings.Builder
@@ -180,7 +179,7 @@ func (c *Client) exchange(ctx context.Context, root string, request Request) (gj
 	case response.StatusCode == http.StatusAccepted, response.StatusCode == http.StatusNoContent, reply.IsObject() && gjson.Valid(reply.Raw):
 		return reply, response.Header, nil
 	case reply.IsObject() || body.Len() == 0:
-		return gjson.Result{}, nil, fmt.Errorf("the reply of %s was cut short: %w", server, io.ErrUnexpectedEOF)
+		return gjson.Result{}, nil, fmt.Errorf("the reply of %s was cut short: %w", request.Service.at(root), io.ErrUnexpectedEOF)
 	}
-	return gjson.Result{}, nil, fmt.Errorf("%s answered with something other than JSON; check that the address is its API's", server)
+	return gjson.Result{}, nil, fmt.Errorf("%s answered with something other than JSON; check that the address is its API's", request.Service.at(root))
 }

@@ -28,13 +28,13 @@ func Cause(err error) string {
 	return "request_failed"
 }
 
-// explain rewords an error of gophercloud's, whose own text holds the whole reply.
-func explain(server string, err error) error {
+// explain rewords an error of gophercloud's, whose own text holds the whole reply. A nil err stays nil.
+func explain(service Service, root string, err error) error {
 	reply, answered := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err)
 	if !answered {
 		return web.Explain(err)
 	}
-	text := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", server, reply.Actual, http.StatusText(reply.Actual)))
+	text := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", service.at(root), reply.Actual, http.StatusText(reply.Actual)))
 	if location := reply.ResponseHeader.Get("Location"); location != "" {
 		text += "; redirects are not followed, so use the address that it points to: " + location
 	} else if message := faultMessage(reply.Body); message != "" {

@@ -37,7 +37,7 @@ func (c *Client) TryPassword(ctx context.Context, userID, password string) (work
 		if errors.As(err, &refusal) && refusal.Actual == http.StatusUnauthorized {
 			return nil
 		}
-		return c.explainTokens(err)
+		return explain(Identity, c.credentials.IdentityEndpoint, err)
 	})
 	token := header.Get("X-Subject-Token")
 	switch {
@@ -82,7 +82,7 @@ func (c *Client) revoke(ctx context.Context, token string) error {
 	defer cancel()
 	err := c.retryRead(ctx, func() error {
 		_, err := c.callTokens(ctx, http.MethodDelete, map[string]string{"X-Auth-Token": token, "X-Subject-Token": token}, nil)
-		return c.explainTokens(err)
+		return explain(Identity, c.credentials.IdentityEndpoint, err)
 	})
 	if web.HasStatus(err, http.StatusUnauthorized, http.StatusNotFound) {
 		// An earlier try, whose reply was lost, has revoked it.
@@ -104,11 +104,4 @@ func (c *Client) callTokens(ctx context.Context, method string, headers map[stri
 	_, _ = io.Copy(io.Discard, response.Body)
 	_ = response.Body.Close()
 	return response.Header, nil
-}
-
-func (c *Client) explainTokens(err error) error {
-	if err == nil {
-		return nil
-	}
-	return explain("Keystone at "+strings.TrimSuffix(c.credentials.IdentityEndpoint, "/"), err)
 }

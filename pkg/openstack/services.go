@@ -54,6 +54,9 @@ func (s Service) api() api {
 	return api{types: []string{s.Type}, root: unversionedRoot}
 }
 
+// at names the service in a message.
+func (s Service) at(root string) string { return s.Name + " at " + strings.TrimSuffix(root, "/") }
+
 // root is the root of the service's API at an address, with a final slash. Finding it takes no request.
 func (s Service) root(address, projectID string) string {
 	address = strings.TrimRight(cloudconfig.WithProject(address, projectID), "/") + "/"

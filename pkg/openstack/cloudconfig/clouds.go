@@ -7,17 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"settle/pkg/ansible"
 )
 
-// unknownCloudError is a name that no readable file defines.
-type unknownCloudError struct{ error }
-
-func isUnknownCloud(err error) bool {
-	_, unknown := errors.AsType[unknownCloudError](err)
-	return unknown
-}
-
 // namedCloud reads a cloud from clouds.yaml and secure.yaml. With no name, it must be the only one.
+// A name that no readable file defines is ansible.Missing.
 func namedCloud(name, region string) (Settings, error) {
 	public, path, err := readSection("clouds", "OS_CLIENT_CONFIG_FILE", "clouds")
 	if err != nil {
@@ -43,9 +38,9 @@ func namedCloud(name, region string) (Settings, error) {
 	case name == "":
 		return nil, fmt.Errorf("%s has the clouds %s; choose one with cloud or OS_CLOUD", files, strings.Join(names, ", "))
 	case files == "":
-		return nil, unknownCloudError{fmt.Errorf("the cloud %q is not defined: there is no readable clouds.yaml in %s", name, strings.Join(configFolders(), ", "))}
+		return nil, ansible.Missing(fmt.Errorf("the cloud %q is not defined: there is no readable clouds.yaml in %s", name, strings.Join(configFolders(), ", ")))
 	case !defined:
-		return nil, unknownCloudError{fmt.Errorf("%s has no cloud %q; under clouds it has: %s", files, name, cmp.Or(strings.Join(names, ", "), "nothing"))}
+		return nil, ansible.Missing(fmt.Errorf("%s has no cloud %q; under clouds it has: %s", files, name, cmp.Or(strings.Join(names, ", "), "nothing")))
 	}
 	where := fmt.Sprintf("the cloud %q in %s", name, files)
 	if path != "" && securePath != "" && public[name] == nil {

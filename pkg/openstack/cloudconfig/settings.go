@@ -98,7 +98,7 @@ func (s Settings) overlay(higher Settings) {
 func Resolve(option any, given, fallback Settings) (Settings, error) {
 	environment := environmentSettings()
 	cloud, err := selectCloud(option, given, environment)
-	if isUnknownCloud(err) && fallback.HasAny("auth_url") {
+	if ansible.IsMissing(err) && fallback.HasAny("auth_url") {
 		fallback.overlay(given)
 		given = fallback
 		cloud, err = selectCloud(nil, given, environment)
@@ -142,7 +142,7 @@ func selectCloud(option any, given, environment Settings) (Settings, error) {
 // namedOrEnvironment also knows the name under which openstacksdk offers the OS_* variables as a cloud.
 func namedOrEnvironment(name, region string, environment Settings) (Settings, error) {
 	found, err := namedCloud(name, region)
-	if isUnknownCloud(err) && name == cmp.Or(environment["cloud_name"], "envvars") {
+	if ansible.IsMissing(err) && name == cmp.Or(environment["cloud_name"], "envvars") {
 		return environment, nil
 	}
 	return found, err

@@ -43,11 +43,3 @@ func CheckHosts(hosts []string) error {
 	}
 	return nil
 }
-
-// WhyDisabled words the reason that stands, to follow the word "disabled".
-func (s Service) WhyDisabled() string {
-	if s.DisabledReason == "" {
-		return "with no reason"
-	}
-	return fmt.Sprintf("with the reason %q", s.DisabledReason)
-}

@@ -65,6 +65,14 @@ func (s Service) DisabledByNova() bool {
 	return s.Disabled() && strings.HasPrefix(s.DisabledReason, automaticPrefix)
 }
 
+// WhyDisabled words the reason that stands, to follow the word "disabled".
+func (s Service) WhyDisabled() string {
+	if s.DisabledReason == "" {
+		return "with no reason"
+	}
+	return fmt.Sprintf("with the reason %q", s.DisabledReason)
+}
+
 // SendsHeartbeats is stricter than nova's state, which is up for a new record too.
 func (s Service) SendsHeartbeats() bool { return s.State == "up" && s.UpdatedAt != "" && !s.ForcedDown }
 
