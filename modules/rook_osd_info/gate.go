@@ -46,19 +46,15 @@ func (c *stopCheck) choose(ctx context.Context, run *ansible.Run, options *optio
 	return c.findMonitors(ctx, run, nodeNames, options.AllowQuorumLoss)
 }
 
-func (c *stopCheck) question() gate.Question {
-	question := gate.Question{Cluster: c.cluster, Map: c.osdMap, Monitors: c.monitors, OSDs: c.osds, OneNodeOnly: gate.Stretched(c.cluster, c.osdMap)}
-	if len(c.ids) > 0 {
-		question.Choices = [][]int{c.ids}
-	}
-	return question
-}
-
 // answer asks until Ceph says no, or has said yes for the settle period. An outage that outlasts that period is a no.
 func (c *stopCheck) answer(ctx context.Context, settle time.Duration, result *result) error {
 	cephGate := gate.Gate{Ceph: c.cephClient, Settle: settle}
 	cephGate.StartPeriod()
-	question, nothingToStop := c.question(), len(c.ids)+len(c.monitors) == 0
+	question := gate.Question{Cluster: c.cluster, Map: c.osdMap, Monitors: c.monitors, OSDs: c.osds, OneNodeOnly: gate.Stretched(c.cluster, c.osdMap)}
+	if len(c.ids) > 0 {
+		question.Choices = [][]int{c.ids}
+	}
+	nothingToStop := len(c.ids)+len(c.monitors) == 0
 	var latest gate.Answer
 	waiting := gate.Wait{Client: c.client, Outages: new(rook.Outages), Goal: "for the answer to hold"}
 	noAnswer, err := waiting.Until(ctx, settle, func(ctx context.Context) (_ *rook.Blocker, err error) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"settle/pkg/ansible"
-	"settle/pkg/ceph"
 	"settle/pkg/clock"
 	"settle/pkg/lists"
 	"settle/pkg/rook"
@@ -53,7 +52,7 @@ func inform(ctx context.Context, run *ansible.Run, options *options, result *res
 	result.OSDs, result.ClaimsWithoutOSD = lists.Map(osds, describe), rook.ClaimsWithoutOSD(claims, osds)
 
 	gated := options.StopOSDs != nil || options.StopNode != nil
-	cephClient, osdMap, err := readCeph(ctx, client, cluster)
+	cephClient, osdMap, err := client.ReachMap(ctx, cluster)
 	switch {
 	case err == nil:
 		result.addCeph(cephClient, osdMap)
@@ -76,13 +75,4 @@ func inform(ctx context.Context, run *ansible.Run, options *options, result *res
 	result.Asked, result.AskedMonitors = check.ids, check.monitors
 	run.Step(ansible.OpWait)
 	return check.answer(ctx, clock.Seconds(options.Settle), result)
-}
-
-func readCeph(ctx context.Context, client *rook.Client, cluster rook.Cluster) (*rook.Ceph, ceph.OSDMap, error) {
-	cephClient, err := client.Reach(ctx, cluster)
-	if err != nil {
-		return nil, ceph.OSDMap{}, err
-	}
-	osdMap, err := cephClient.ReadMap(ctx)
-	return cephClient, osdMap, err
 }

@@ -45,7 +45,7 @@ func describe(osd rook.OSD) osdFacts {
 }
 
 func (r *result) addCeph(cephClient *rook.Ceph, osdMap ceph.OSDMap) {
-	r.HealthReport = cephClient.Report()
+	r.HealthReport = cephClient.Report
 	unmatched := maps.Clone(osdMap.OSDs)
 	for i, osd := range r.OSDs {
 		state := osdMap.OSDs[osd.ID]

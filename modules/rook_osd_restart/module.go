@@ -104,11 +104,7 @@ func (j *job) observe(ctx context.Context) (err error) {
 	if j.queue, err = j.choose(ctx, osds); err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
-	j.cephClient, err = j.client.Reach(ctx, j.cluster)
-	if err == nil {
-		err = j.readMap(ctx)
-	}
-	if err != nil {
+	if j.cephClient, j.osdMap, err = j.client.ReachMap(ctx, j.cluster); err != nil {
 		return ansible.Failf(ansible.OpConnect, "no OSD is restarted without asking Ceph, which was not reached: %w", err)
 	}
 	if before := j.options.StartedBefore; before != nil && time.Until(before.time) > time.Minute {
@@ -148,7 +144,7 @@ func (j *job) dropSkipped() {
 // refuseFragilePools asks about the whole queue at once: a pool with no copy to spare is in that answer if any one
 // of them holds a part of it. If the manager does not answer, the first batch's gate finds out.
 func (j *job) refuseFragilePools(ctx context.Context) error {
-	if len(j.queue) == 0 || !j.osdMap.HasFragilePool() {
+	if len(j.queue) == 0 || !j.osdMap.HasPool(ceph.Pool.Fragile) {
 		return nil
 	}
 	if blocker, _ := j.cephClient.StopBlocker(ctx, j.osdMap, rook.IDs(j.queue)); blocker != nil && blocker.Cause == rook.CauseFragilePool {

@@ -37,7 +37,7 @@ func (j *job) nodeBlocker(ctx context.Context, osds []rook.OSD) (fitting int, bl
 	// Unlike the Deployment, a pod shows what admission will add.
 	placements := map[string]schedule.Placement{}
 	_, _, err = kube.List(ctx, j.client.Kube, j.client.Select(kube.Pods, rook.OSDLabels(rook.IDs(osds)...)), func(pod kube.Object) any {
-		placements[strings.Clone(pod.UID())] = schedule.PlacementOf(pod.Get("spec"))
+		placements[strings.Clone(pod.UID())] = schedule.PlacementOf(pod.Part("spec"))
 		return nil
 	})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"settle/modules/rook_osds/inventory"
 	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/rook"
 )
 
@@ -19,9 +20,9 @@ import (
 func nodeResources(cluster rook.Cluster, node kube.Object) tree {
 	resources := tree{}
 	for _, key := range []string{"requests", "limits"} {
-		amounts := storagespec.Subtree(node, "resources."+key)
+		amounts := node.Part("resources." + key).Tree()
 		if len(amounts) == 0 {
-			amounts = storagespec.Subtree(cluster.Object, "spec.resources.osd."+key)
+			amounts = cluster.Part("spec.resources.osd." + key).Tree()
 		}
 		resources[key] = amounts
 	}
@@ -30,7 +31,7 @@ func nodeResources(cluster rook.Cluster, node kube.Object) tree {
 
 // classResources take the place of all others. They are nil if the class has none.
 func classResources(cluster rook.Cluster, class string) any {
-	return storagespec.Subtree(cluster.Object, "spec.resources")["osd-"+class]
+	return cluster.Part("spec.resources").Tree()["osd-"+class]
 }
 
 // inheritedResourceProblems lists the nodes whose own requests or limits do not fit what they inherit.
@@ -38,7 +39,7 @@ func (p *proposal) inheritedResourceProblems(spec storagespec.Spec) (problems []
 	items := spec.ListedItems()
 	for _, name := range spec.ListedNodes() {
 		node := items[name]
-		ownRequests, ownLimits := len(storagespec.Subtree(node, "resources.requests")) > 0, len(storagespec.Subtree(node, "resources.limits")) > 0
+		ownRequests, ownLimits := len(node.Part("resources.requests").Tree()) > 0, len(node.Part("resources.limits").Tree()) > 0
 		if ownRequests == ownLimits {
 			continue
 		}
@@ -53,11 +54,9 @@ func (p *proposal) inheritedResourceProblems(spec storagespec.Spec) (problems []
 }
 
 // classesOn lists the classes of a node's OSDs, or with none the class that it is configured with.
-func (p *proposal) classesOn(spec storagespec.Spec, node kube.Object) (classes []string) {
+func (p *proposal) classesOn(spec storagespec.Spec, node kube.Object) []string {
 	name := node.Text("name")
-	for _, osd := range p.have.OSDsOn(name) {
-		classes = append(classes, p.class(spec, osd))
-	}
+	classes := lists.Map(p.have.OSDsOn(name), func(osd rook.OSD) string { return p.class(spec, osd) })
 	if len(classes) == 0 {
 		return []string{cmp.Or(configuredClass(spec, node), p.labelledClass(name))}
 	}

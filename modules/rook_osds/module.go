@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"settle/modules/rook_osds/inventory"
 	"settle/modules/rook_osds/outcome"
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
@@ -49,30 +48,26 @@ func manage(ctx context.Context, run *ansible.Run, options *options, result *out
 
 // read adds what a plan needs to know of nodes, and calls the task's nodes as the spec does.
 func (j *job) read(ctx context.Context) (state, error) {
-	err := j.operator.Read(ctx)
-	if err == nil {
-		err = j.readNodes(ctx, j.operator.Cluster, &j.operator.Have)
+	if err := j.operator.Read(ctx); err != nil {
+		return state{}, err
 	}
-	return state{j.operator.Cluster, j.operator.Have}, err
-}
-
-func (j *job) readNodes(ctx context.Context, cluster rook.Cluster, have *inventory.Inventory) error {
+	cluster, have := j.operator.Cluster, &j.operator.Have
 	merged := merge(j.options, state{cluster, *have})
 	otherNames := j.options.mayUseOtherNames(merged.before)
 	if otherNames || merged.needsNodes() {
 		if err := have.ReadNodes(ctx, j.client, cluster); err != nil {
-			return err
+			return state{}, err
 		}
 	}
 	if otherNames && have.Nodes == nil {
 		if err := have.ReadNodeNames(ctx, j.client); err != nil {
-			return err
+			return state{}, err
 		}
 	}
 	if err := have.LearnNodeNames(ctx, j.client, merged.before, merged.after); err != nil {
-		return err
+		return state{}, err
 	}
-	return ansible.Fail(ansible.OpValidate, j.options.adoptNodeNames(merged.before, *have))
+	return state{cluster, *have}, ansible.Fail(ansible.OpValidate, j.options.adoptNodeNames(merged.before, *have))
 }
 
 func (j *job) plan(seen state) (plan.Plan, error) {

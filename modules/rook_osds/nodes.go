@@ -28,7 +28,7 @@ func (p *proposal) needsNodes() bool {
 func (p *proposal) movedSets() (moved []setChange) {
 	for _, set := range p.after.Items(storagespec.SetsKey) {
 		old := p.before.Item(storagespec.SetsKey, set.Text("name"))
-		if old.Exists() && !storagespec.Rules.Same("placement", storagespec.Subtree(old, "placement"), storagespec.Subtree(set, "placement")) {
+		if old.Exists() && !storagespec.Rules.Same("placement", old.Part("placement").Tree(), set.Part("placement").Tree()) {
 			moved = append(moved, p.changeOf(old, set))
 		}
 	}
@@ -66,7 +66,7 @@ func (p *proposal) checkStrandedOSDs() {
 		return
 	}
 	for _, c := range p.movedSets() {
-		before, after := schedule.ParsePlacement(c.old.Get("placement")), schedule.ParsePlacement(c.set.Get("placement"))
+		before, after := schedule.ParsePlacement(c.old.Part("placement")), schedule.ParsePlacement(c.set.Part("placement"))
 		var stranded []int
 		var bonds []string
 		for _, osd := range p.have.OSDs {

@@ -99,7 +99,7 @@ func TestPlacementsAreJoined(t *testing.T) {
 		{"another zone", "", "", "zone=west", false},
 	} {
 		list := nodesOf(t, `placement: {all: {`+c.all+`}}`, `{metadata: {name: a, labels: {zone: east, role: storage}}}`)
-		if got := list.CanRun(rook.OSD{Topology: c.topology}, schedule.ParsePlacement(spec(t, `{`+c.set+`}`).Result)); got != c.allowed {
+		if got := list.CanRun(rook.OSD{Topology: c.topology}, schedule.ParsePlacement(spec(t, `{`+c.set+`}`).Object)); got != c.allowed {
 			t.Errorf("%s: allowed is %t", c.name, got)
 		}
 	}

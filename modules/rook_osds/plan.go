@@ -143,7 +143,7 @@ func (p *proposal) oldSets() []setChange {
 
 func (p *proposal) changeOf(old, set kube.Object) setChange {
 	name := old.Text("name")
-	return setChange{name, old, set, p.have.IDs(func(osd rook.OSD) bool { return osd.Set == name })}
+	return setChange{name, old, set, rook.IDs(lists.Keep(p.have.OSDs, func(osd rook.OSD) bool { return osd.Set == name }))}
 }
 
 // refuseByNode refuses once for each node of the OSDs. format takes the node's name and its OSDs.

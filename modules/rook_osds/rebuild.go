@@ -88,7 +88,7 @@ func (p *proposal) podSettings(spec storagespec.Spec, osd rook.OSD) tree {
 		node := p.nodeItem(spec, osd.Host)
 		settings = nodePodSettings(spec.NodeConfig(node), nodeResources(p.cluster, node))
 	} else {
-		settings = setPodSettings(spec.Item(storagespec.SetsKey, osd.Set), storagespec.Subtree(p.cluster.Object, "spec.resources.osd"))
+		settings = setPodSettings(spec.Item(storagespec.SetsKey, osd.Set), p.cluster.Part("spec.resources.osd").Tree())
 	}
 	class := p.class(spec, osd)
 	settings["class"] = class

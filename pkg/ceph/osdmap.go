@@ -99,14 +99,9 @@ func (m OSDMap) WhileDown() string {
 	return ""
 }
 
-// HasFragilePool reports whether any pool is Fragile.
-func (m OSDMap) HasFragilePool() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(m.Pools)), Pool.Fragile)
-}
-
-// HasStretchPool reports whether any pool is Stretched.
-func (m OSDMap) HasStretchPool() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(m.Pools)), func(pool Pool) bool { return pool.Stretched })
+// HasPool reports whether any pool is of that kind.
+func (m OSDMap) HasPool(kind func(Pool) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.Pools)), kind)
 }
 
 // Lacks lists those of ids that Ceph does not know.

@@ -5,7 +5,13 @@ import "slices"
 
 // Keep returns the wanted items in a new list.
 func Keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+	kept := items[:0:0]
+	for _, item := range items {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 // First returns the first wanted item, or the zero value if there is none.

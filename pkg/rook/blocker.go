@@ -2,11 +2,13 @@ package rook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
 	"settle/pkg/ceph"
+	"settle/pkg/kube"
 	"settle/pkg/phrase"
 )
 
@@ -23,11 +25,6 @@ type Blocker struct {
 	OSDs    []int    `json:"osds,omitempty" returned:"when it is about OSDs" doc:"The OSDs that it is about."`
 	Pools   []string `json:"pools,omitempty" returned:"when Ceph refuses" doc:"The pools in which PGs would become inactive."`
 	Node    string   `json:"node,omitempty" returned:"when it is about a node" doc:"The node to which the OSD could not return."`
-}
-
-// Moved says that answers from before a change in the OSD map no longer count.
-func Moved() *Blocker {
-	return &Blocker{Cause: "osd_map_changed", Message: "an OSD has just stopped or started, so Ceph's answers may be stale"}
 }
 
 // StopBlocker asks once whether the OSDs are ok to stop together. It is nil if they are.
@@ -83,3 +80,33 @@ func (c *Ceph) PGBlocker(ctx context.Context, cluster Cluster, osdMap ceph.OSDMa
 	}
 	return nil, nil
 }
+
+// CauseUnreachable is the blocker of a wait during which the API server, pod exec or the monitors do not answer.
+const CauseUnreachable = "unreachable"
+
+// Outages sorts the errors of a wait that polls. The zero value is ready to use.
+type Outages struct{ api kube.Outage }
+
+// Curable reports whether waiting may cure err.
+func (o *Outages) Curable(err error) bool {
+	blocker, _ := o.Classify(err)
+	return blocker != nil
+}
+
+// Classify turns a known outage into a blocker, and returns any other error as it is.
+func (o *Outages) Classify(err error) (*Blocker, error) {
+	_, podAway := errors.AsType[podAwayError](err)
+	switch {
+	case ceph.ManagerSilent(err):
+		return &Blocker{Cause: "mgr_unavailable", Message: err.Error()}, nil
+	case ceph.Away(err), podAway, o.api.Curable(err):
+		return &Blocker{Cause: CauseUnreachable, Message: err.Error()}, nil
+	}
+	return nil, err
+}
+
+// podAwayError says that the pod in which ceph runs is being replaced. A wait outlasts that.
+// It is not transient for web.RetryRead, so that Reach goes on to the next way at once.
+type podAwayError struct{ error }
+
+func (e podAwayError) Unwrap() error { return e.error }

@@ -3,6 +3,7 @@ package rook
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"settle/pkg/kube"
 )
@@ -16,19 +17,11 @@ type Claim struct {
 	UID   string `json:"-"`
 }
 
-// claimFields is the part of a claim that is read.
-type claimFields struct {
-	metadata `json:"metadata"`
-	Status   struct {
-		Phase string `json:"phase"`
-	} `json:"status"`
-}
-
 // ParseClaim reads a claim. The result shares no memory with the claim's text.
 func ParseClaim(claim kube.Object) Claim {
-	decoded := kube.Decode[claimFields](claim)
+	decoded := kube.Decode[metadata](claim.Part("metadata"))
 	return Claim{
-		Name: decoded.Name, UID: decoded.UID, Phase: decoded.Status.Phase,
+		Name: decoded.Name, UID: decoded.UID, Phase: strings.Clone(claim.Text("status.phase")),
 		Set: decoded.Labels[setLabel], Index: numberLabel(decoded.Labels, "ceph.rook.io/setIndex"),
 	}
 }

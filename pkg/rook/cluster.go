@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"settle/pkg/ceph"
 	"settle/pkg/kube"
 )
 
@@ -111,15 +110,6 @@ func (r Reconcile) String() string {
 		return fmt.Sprintf("has not taken up generation %d", r.Generation)
 	}
 	return fmt.Sprintf("has finished generation %d", r.Generation)
-}
-
-// Health is what the operator last saw, about once a minute.
-func (c Cluster) Health() ceph.Health {
-	health := ceph.Health{Status: c.Text("status.ceph.health"), Checks: map[string]string{}}
-	for code, check := range c.Get("status.ceph.details").Map() {
-		health.Checks[code] = check.Get("message").String()
-	}
-	return health
 }
 
 // CleanPattern is the cluster's own definition of a clean PG, or nil.

@@ -46,12 +46,22 @@ func Distinct(deployments []OSD) []OSD {
 	return osds
 }
 
-// OSDsWithPods reads the given OSDs, or with none all, each with its pod.
+// OSDsWithPods reads the given OSDs, or with none all, each with its newest live pod.
 func (c *Client) OSDsWithPods(ctx context.Context, ids ...int) ([]OSD, error) {
 	deployments, _, err := c.OSDDeployments(ctx, ids...)
 	if err != nil {
 		return nil, err
 	}
 	osds := Distinct(deployments)
-	return osds, c.attachPods(ctx, osds, ids...)
+	pods, err := c.Pods(ctx, OSDLabels(ids...))
+	newest := map[int]Pod{}
+	for _, pod := range pods {
+		if pod.Live && !pod.Started.Before(newest[pod.OSD].Started) {
+			newest[pod.OSD] = pod
+		}
+	}
+	for i := range osds {
+		osds[i].Pod = newest[osds[i].ID]
+	}
+	return osds, err
 }

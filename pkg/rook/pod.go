@@ -118,18 +118,3 @@ func (c *Client) Pods(ctx context.Context, labels string) ([]Pod, error) {
 	pods, _, err := kube.List(ctx, c.Kube, c.Select(kube.Pods, labels), ParsePod)
 	return pods, err
 }
-
-// attachPods gives each OSD its newest live pod. ids, if given, narrow the request.
-func (c *Client) attachPods(ctx context.Context, osds []OSD, ids ...int) error {
-	pods, err := c.Pods(ctx, OSDLabels(ids...))
-	newest := map[int]Pod{}
-	for _, pod := range pods {
-		if pod.Live && !pod.Started.Before(newest[pod.OSD].Started) {
-			newest[pod.OSD] = pod
-		}
-	}
-	for i := range osds {
-		osds[i].Pod = newest[osds[i].ID]
-	}
-	return err
-}

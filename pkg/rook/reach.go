@@ -22,9 +22,8 @@ var ErrCephOff = errors.New("ceph_via is none")
 // Ceph is a way to Ceph that has been tried.
 type Ceph struct {
 	*ceph.Client
-	// Via is the value of ceph_via that worked, and Health what Ceph said then.
-	Via    string
-	Health ceph.Health
+	// Report is what Ceph said then.
+	Report HealthReport
 }
 
 // Reach finds the first way that ceph_via allows on which this cluster's Ceph answers.
@@ -45,7 +44,7 @@ func (c *Client) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
 		client := &ceph.Client{Run: c.runner(via), FSID: fsid}
 		health, err := RetryRead(ctx, client.Health)
 		if err == nil {
-			return &Ceph{client, via, health}, nil
+			return &Ceph{client, HealthReport{health.Status, health.Checks, via}}, nil
 		}
 		failures = append(failures, via+": "+err.Error())
 		if ctx.Err() != nil {
@@ -53,6 +52,14 @@ func (c *Client) Reach(ctx context.Context, cluster Cluster) (*Ceph, error) {
 		}
 	}
 	return nil, errors.New(strings.Join(failures, "; "))
+}
+
+// ReachMap is Reach, and then reads the OSD map.
+func (c *Client) ReachMap(ctx context.Context, cluster Cluster) (way *Ceph, osdMap ceph.OSDMap, err error) {
+	if way, err = c.Reach(ctx, cluster); err == nil {
+		osdMap, err = way.ReadMap(ctx)
+	}
+	return way, osdMap, err
 }
 
 // fsid identifies this cluster's Ceph. The status has none until the operator's first pass ends, and for a minute after
@@ -152,15 +159,13 @@ type HealthReport struct {
 	CephVia      string            `json:"ceph_via" doc:"The way on which Ceph answered, or none."`
 }
 
-// Recorded is the health in the CephCluster's status.
+// Recorded is the health in the CephCluster's status, which the operator renews about once a minute.
 func Recorded(cluster Cluster) HealthReport {
-	health := cluster.Health()
-	return HealthReport{health.Status, health.Checks, "none"}
-}
-
-// Report is the health that Ceph gave when it was reached.
-func (c *Ceph) Report() HealthReport {
-	return HealthReport{c.Health.Status, c.Health.Checks, c.Via}
+	checks := map[string]string{}
+	for code, check := range cluster.Get("status.ceph.details").Map() {
+		checks[code] = check.Get("message").String()
+	}
+	return HealthReport{cluster.Text("status.ceph.health"), checks, "none"}
 }
 
 // ReadMap is OSDMap with RetryRead.

@@ -49,13 +49,8 @@ func New(run *ansible.Run, client *rook.Client, duration int) *Lease {
 // Held reports whether this run has taken the lease. It may have lost it since.
 func (l *Lease) Held() bool { return l.held }
 
-// Check returns ErrLost unless that version of the CephCluster names this run as the holder.
-func (l *Lease) Check(cluster rook.Cluster) error {
-	_, err := l.ownRecord(cluster)
-	return err
-}
-
-func (l *Lease) ownRecord(cluster rook.Cluster) (Record, error) {
+// Own returns the record, or ErrLost unless that version of the CephCluster names this run as the holder.
+func (l *Lease) Own(cluster rook.Cluster) (Record, error) {
 	stored, err := RecordOf(cluster)
 	if err != nil || stored.Holder != l.holder {
 		return Record{}, ansible.Diagnose(ErrLost, "lease_lost", nil)
@@ -63,7 +58,7 @@ func (l *Lease) ownRecord(cluster rook.Cluster) (Record, error) {
 	return stored, nil
 }
 
-// Verify is Check on a fresh read.
+// Verify is Own on a fresh read.
 func (l *Lease) Verify(ctx context.Context) error {
 	_, _, err := l.read(ctx)
 	return err
@@ -90,7 +85,7 @@ func (l *Lease) read(ctx context.Context) (rook.Cluster, Record, error) {
 	if err != nil {
 		return cluster, Record{}, err
 	}
-	stored, err := l.ownRecord(cluster)
+	stored, err := l.Own(cluster)
 	return cluster, stored, err
 }
 

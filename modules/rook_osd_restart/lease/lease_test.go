@@ -24,7 +24,7 @@ func TestCheck(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			cluster := rook.Cluster{Object: kube.Parse(fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, Annotation, c.annotation))}
-			if err := ours.Check(cluster); errors.Is(err, ErrLost) != c.lost {
+			if _, err := ours.Own(cluster); errors.Is(err, ErrLost) != c.lost {
 				t.Errorf("the check gives %v", err)
 			}
 			if _, err := RecordOf(cluster); (err == nil) != (c.unreadable == "") || err != nil && !strings.Contains(err.Error(), c.unreadable) {

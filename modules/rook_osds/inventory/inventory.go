@@ -85,11 +85,6 @@ func (have Inventory) OSDsOn(name string) []rook.OSD {
 // HasOSDOn reports whether OSDsOn lists any.
 func (have Inventory) HasOSDOn(name string) bool { return len(have.OSDsOn(name)) > 0 }
 
-// IDs lists the OSDs that are wanted.
-func (have Inventory) IDs(wanted func(rook.OSD) bool) []int {
-	return rook.IDs(lists.Keep(have.OSDs, wanted))
-}
-
 // Slots counts the indexes that a set has claims for.
 func (have Inventory) Slots(set string) int {
 	indexes := map[int]bool{}

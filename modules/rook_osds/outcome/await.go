@@ -108,8 +108,9 @@ func (w *waiter) judge(ctx, watching context.Context) wait.Verdict {
 		return w.passFailed(watching)
 	}
 	verdict := w.passSucceeded(watching)
-	if !verdict.Over() {
-		w.followInventory(watching)
+	if !verdict.Over() && w.stopInventory == nil {
+		watching, w.stopInventory = context.WithCancel(watching)
+		w.Have.Watch(watching, w.loop, w.client)
 	}
 	return verdict
 }
@@ -123,7 +124,10 @@ func (w *waiter) paused(reconcile rook.Reconcile) bool {
 
 // catchUp reads what a pass has left. Watches of different resources keep no order, so it takes a list to be sure.
 func (w *waiter) catchUp(ctx, watching context.Context) bool {
-	w.unfollowInventory()
+	if w.stopInventory != nil {
+		w.stopInventory()
+		w.stopInventory = nil
+	}
 	err := web.Retry(ctx, new(kube.Outage).Curable, func() error { return w.readOutcome(ctx) })
 	if err != nil {
 		if ctx.Err() == nil {

@@ -114,10 +114,10 @@ func (w *waiter) passSucceeded(ctx context.Context) wait.Verdict {
 			phrase.List(passedOver), inventory.ClassLabel)
 	case expected > 0 && len(w.nodesWithoutOSD()) > 0:
 		w.stuck = w.emptyNodes(ctx)
-		if count == 0 {
-			return wait.Never(causeNoOSDs, "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", describeStuck(w.stuck))
+		if hint = describeStuck(w.stuck); count > 0 {
+			return wait.Never(causeEmptyNode, "the operator finished, and %s", hint)
 		}
-		return wait.Never(causeEmptyNode, "the operator finished, and %s", describeStuck(w.stuck))
+		fallthrough
 	case count == 0 && expected > 0:
 		return wait.Never(causeNoOSDs, "the operator finished with no OSDs: %s. If none are wanted, give expect_osds: 0", hint)
 	case slices.ContainsFunc(pending, func(entry awaited) bool { return unfilled(entry) && slices.Contains(withoutDevice, entry.Target) }):

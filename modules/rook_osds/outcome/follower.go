@@ -3,6 +3,7 @@ package outcome
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -162,8 +163,13 @@ func (f *Follower) Finish(ctx context.Context, result *Result) (err error) {
 	if err == nil && f.reconcile().State == rook.Ready && f.Planned == f.patched {
 		f.warnOfUnusedDisks(ctx)
 	}
-	if ctx.Err() == nil && !f.unreachable {
-		f.reportHealth(result)
+	if ctx.Err() != nil || f.unreachable {
+		return err
+	}
+	if cephClient, err := f.reach(); err == nil {
+		result.HealthReport = cephClient.Report
+	} else if !errors.Is(err, rook.ErrCephOff) {
+		f.run.Warn("Ceph was not reached, so health is what the operator last saw: %v", err)
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package outcome
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -58,7 +57,7 @@ func (f *Follower) Report(result *Result) {
 
 // awaitingDisk lists the OSDs that Rook has destroyed for a replacement.
 func (f *Follower) awaitingDisk() []int {
-	return f.Have.IDs(func(osd rook.OSD) bool { return osd.AwaitsDisk })
+	return rook.IDs(lists.Keep(f.Have.OSDs, func(osd rook.OSD) bool { return osd.AwaitsDisk }))
 }
 
 func (f *Follower) osdCount() int { return len(f.Have.OSDs) - len(f.awaitingDisk()) }
@@ -168,13 +167,5 @@ func (f *Follower) warnOfUncheckedNodes() {
 	}
 	if len(unchecked) > 0 {
 		f.run.Warn("No OSD is on node %s. Without the right to list nodes, it is not known whether the operator can use it.", phrase.List(unchecked))
-	}
-}
-
-func (f *Follower) reportHealth(result *Result) {
-	if cephClient, err := f.reach(); err == nil {
-		result.HealthReport = cephClient.Report()
-	} else if !errors.Is(err, rook.ErrCephOff) {
-		f.run.Warn("Ceph was not reached, so health is what the operator last saw: %v", err)
 	}
 }

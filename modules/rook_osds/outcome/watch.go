@@ -1,7 +1,6 @@
 package outcome
 
 import (
-	"context"
 	"fmt"
 
 	"settle/pkg/kube"
@@ -56,20 +55,5 @@ func (w *waiter) takeCluster(latest kube.Object) {
 	case now.Generation > previous.Generation && !w.MetBy(w.Cluster):
 		w.loop.Broken = w.fail("spec_overwritten", "someone changed spec.storage during the wait, so that it no longer holds what this task asks for; "+
 			"if Helm or a GitOps tool owns the CephCluster, make the change there")
-	}
-}
-
-func (w *waiter) followInventory(ctx context.Context) {
-	if w.stopInventory != nil {
-		return
-	}
-	ctx, w.stopInventory = context.WithCancel(ctx)
-	w.Have.Watch(ctx, w.loop, w.client)
-}
-
-func (w *waiter) unfollowInventory() {
-	if w.stopInventory != nil {
-		w.stopInventory()
-		w.stopInventory = nil
 	}
 }

@@ -75,5 +75,5 @@ func (s Spec) ListedItems() map[string]kube.Object {
 
 // NodeConfig lays a node's config over the cluster's.
 func (s Spec) NodeConfig(node kube.Object) map[string]any {
-	return Rules.Merge(Subtree(s.Object, "config"), Subtree(node, "config"))
+	return Rules.Merge(s.Part("config").Tree(), node.Part("config").Tree())
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/lists"
 	"settle/pkg/rook"
@@ -26,9 +25,7 @@ const SizePath = "spec.resources.requests.storage"
 type Spec struct{ kube.Object }
 
 // Of is the CephCluster's spec.storage.
-func Of(cluster rook.Cluster) Spec {
-	return Spec{kube.Object{Result: cluster.Get("spec.storage")}}
-}
+func Of(cluster rook.Cluster) Spec { return Spec{cluster.Part("spec.storage")} }
 
 // Items is the list under a key.
 func (s Spec) Items(key string) []kube.Object {
@@ -68,9 +65,4 @@ func Template(set kube.Object, name string) kube.Object {
 func Quantity(object kube.Object, path string) resource.Quantity {
 	amount, _ := kube.ParseQuantity(object.Text(path))
 	return amount
-}
-
-// Subtree is the dictionary at a path. It is empty if there is none.
-func Subtree(object kube.Object, path string) jsontree.Tree {
-	return kube.Object{Result: object.Get(path)}.Tree()
 }

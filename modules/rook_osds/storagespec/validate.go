@@ -63,7 +63,7 @@ func resourceProblems(item kube.Object) []string {
 
 // LimitProblems lists each limit in an item's resources that is below its request.
 func LimitProblems(item kube.Object) (problems []string) {
-	for _, name := range slices.Sorted(maps.Keys(Subtree(item, "resources.limits"))) {
+	for _, name := range slices.Sorted(maps.Keys(item.Part("resources.limits").Tree())) {
 		request, limit := Quantity(item, "resources.requests."+gjson.Escape(name)), Quantity(item, "resources.limits."+gjson.Escape(name))
 		if !limit.IsZero() && limit.Cmp(request) < 0 {
 			problems = append(problems, fmt.Sprintf("the %s limit %s is below the request %s", name, &limit, &request))

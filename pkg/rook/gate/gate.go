@@ -96,7 +96,7 @@ func (g *Gate) askAboutOSDs(ctx context.Context, question Question, answer *Answ
 	}
 	answer.Map = &current
 	if !current.SameOSDs(question.Map) {
-		answer.Refused = rook.Moved()
+		answer.Refused = &rook.Blocker{Cause: "osd_map_changed", Message: "an OSD has just stopped or started, so Ceph's answers may be stale"}
 	}
 	return nil
 }

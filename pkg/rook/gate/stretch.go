@@ -13,7 +13,8 @@ import (
 // Stretched reports whether PGs need a copy in each of several zones to stay active. Ceph's ok-to-stop only counts
 // copies, so it would let both copies of one zone stop.
 func Stretched(cluster rook.Cluster, osdMap ceph.OSDMap) bool {
-	return len(cluster.Get("spec.mon.stretchCluster.zones").Array()) > 0 || osdMap.HasStretchPool()
+	return len(cluster.Get("spec.mon.stretchCluster.zones").Array()) > 0 ||
+		osdMap.HasPool(func(pool ceph.Pool) bool { return pool.Stretched })
 }
 
 // stretchBlocker is nil if the OSDs, and those that are down already, are all on one node.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/kube"
@@ -13,9 +12,7 @@ import (
 )
 
 // ParsePlacement reads a placement in the CephCluster.
-func ParsePlacement(placement gjson.Result) Placement {
-	return *kube.Decode[Placement](kube.Object{Result: placement})
-}
+func ParsePlacement(placement kube.Object) Placement { return *kube.Decode[Placement](placement) }
 
 // Operator holds the settings by which Rook's operator chooses nodes.
 type Operator struct {
@@ -26,7 +23,7 @@ type Operator struct {
 // OperatorOf reads them from the CephCluster.
 func OperatorOf(cluster rook.Cluster) Operator {
 	return Operator{
-		allDaemons: ParsePlacement(cluster.Get("spec.placement.all")), osds: ParsePlacement(cluster.Get("spec.placement.osd")),
+		allDaemons: ParsePlacement(cluster.Part("spec.placement.all")), osds: ParsePlacement(cluster.Part("spec.placement.osd")),
 		scheduleAlways:   cluster.Get("spec.storage.scheduleAlways").Bool(),
 		onlyOSDPlacement: cluster.Get("spec.storage.onlyApplyOSDPlacement").Bool(),
 	}

@@ -4,7 +4,6 @@ package schedule
 import (
 	"slices"
 
-	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
@@ -34,10 +33,10 @@ type Placement struct {
 }
 
 // PlacementOf is what the scheduler reads of a pod's spec.
-func PlacementOf(podSpec gjson.Result) Placement {
-	placement := ParsePlacement(podSpec.Get("affinity"))
+func PlacementOf(podSpec kube.Object) Placement {
+	placement := ParsePlacement(podSpec.Part("affinity"))
 	placement.Tolerations = ParsePlacement(podSpec).Tolerations
-	placement.NodeSelector = *kube.Decode[map[string]string](kube.Object{Result: podSpec.Get("nodeSelector")})
+	placement.NodeSelector = *kube.Decode[map[string]string](podSpec.Part("nodeSelector"))
 	return placement
 }
 

@@ -34,7 +34,7 @@ func TestObstacle(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			node := kube.Parse(`{"metadata":{"name":"node1","labels":{"role":"storage"}},"spec":` + cmp.Or(c.nodeSpec, "{}") +
 				`,"status":{"conditions":[{"type":"Ready","status":"` + cmp.Or(c.ready, "True") + `"}]}}`)
-			if got := PlacementOf(kube.Parse(c.podSpec).Result).Obstacle(kube.Decode[Node](node)); got != c.want {
+			if got := PlacementOf(kube.Parse(c.podSpec)).Obstacle(kube.Decode[Node](node)); got != c.want {
 				t.Errorf("the node %q, want %q", got, c.want)
 			}
 		})

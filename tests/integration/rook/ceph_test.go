@@ -289,7 +289,7 @@ func (s realSite) killed(t *testing.T) {
 	lab.Must(t, running.Process.Kill())
 	_ = running.Wait()
 	lease := kube.Parse(s.Get(t, s.Ref).Annotation(leaseAnnotation).String())
-	lab.Result(lease).Expect(t, args{"version": 1, "noout": []int{2}, "duration_seconds": 8})
+	lab.Result{Result: lease.Result}.Expect(t, args{"version": 1, "noout": []int{2}, "duration_seconds": 8})
 	s.Break()
 
 	runRestart(t, s.Site, arguments).Changed(t).Expect(t, args{"restarted": none, "ops.#.op": []string{"take_lease", "clear_noout", "release_lease"}})
