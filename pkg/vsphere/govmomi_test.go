@@ -1,8 +1,6 @@
 package vsphere_test
 
 import (
-	"fmt"
-	"strconv"
 	"testing"
 
 	"github.com/vmware/govmomi/object"
@@ -12,26 +10,12 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/sessiontest"
 	"settle/tests/lab"
-	"settle/tests/lab/vspherelab"
 )
 
-func connect(t *testing.T) (*vsphere.Session, *lab.Proxy) {
-	t.Helper()
-	proxy := lab.NewProxy(t)
-	args := vspherelab.Start(t, vspherelab.Options{}).Through(t, proxy)
-	port, _ := strconv.Atoi(fmt.Sprint(args["port"]))
-	s, err := vsphere.Connect(t.Context(), nil, vsphere.Connection{
-		Hostname: fmt.Sprint(args["hostname"]), Port: port, Username: vspherelab.User, Password: vspherelab.Password,
-		ValidateCerts: true, CACert: fmt.Sprint(args["ca_cert"]),
-	})
-	lab.Must(t, err)
-	t.Cleanup(func() { s.Close(t.Context()) })
-	return s, proxy
-}
-
 func TestGovmomiWorksOnASession(t *testing.T) {
-	s, _ := connect(t)
+	s, _ := sessiontest.Connect(t)
 	root := object.NewRootFolder(s.Writes())
 	made, err := root.CreateFolder(t.Context(), "shop")
 	lab.Must(t, err)
@@ -44,7 +28,7 @@ func TestGovmomiWorksOnASession(t *testing.T) {
 }
 
 func TestAReaderGivesTheObjectOrNil(t *testing.T) {
-	s, _ := connect(t)
+	s, _ := sessiontest.Connect(t)
 	made, err := vsphere.Write[vsphere.Ref](t.Context(), s, &types.CreateFolder{This: s.Content.RootFolder, Name: "shop"})
 	lab.Must(t, err)
 	folder, err := vsphere.Reader[mo.Folder](s, made, "name")(t.Context())
@@ -61,7 +45,7 @@ func TestAReaderGivesTheObjectOrNil(t *testing.T) {
 }
 
 func TestAfterALostReplyOnlyAReadIsSentAgain(t *testing.T) {
-	s, proxy := connect(t)
+	s, proxy := sessiontest.Connect(t)
 	loseFirstReply := func() { proxy.Reset(lab.Once(lab.CutReply, func(lab.Request) bool { return true })) }
 	loseFirstReply()
 	if now, err := methods.GetCurrentTime(t.Context(), s.Reads()); err != nil || now.IsZero() || len(proxy.Requests()) != 2 {

@@ -59,7 +59,9 @@ func (e Edge) next() []Edge {
 	return nil
 }
 
-func (e Edge) named() *types.SelectionSpec { return &types.SelectionSpec{Name: e.Kind + "." + e.Path} }
+func (e Edge) name() string { return e.Kind + "." + e.Path }
+
+func (e Edge) named() *types.SelectionSpec { return &types.SelectionSpec{Name: e.name()} }
 
 // traversal follows the edge, and then those of the walk's edges that can go on from it.
 func (e Edge) traversal(walk []Edge) *types.TraversalSpec {

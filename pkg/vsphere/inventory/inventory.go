@@ -84,6 +84,13 @@ func (v *Inventory) Enclosing(entity *Entity, kinds ...string) *Entity {
 	return entity
 }
 
+// IsBelow reports whether the entity lies in the container, at any depth. A vApp is in both a pool and a folder.
+func (v *Inventory) IsBelow(entity, container *Entity) bool {
+	return slices.ContainsFunc(v.Resolve([]vsphere.Ref{entity.Parent, entity.Folder}), func(above *Entity) bool {
+		return above == container || v.IsBelow(above, container)
+	})
+}
+
 // Segments are the stored names from below the root folder down to the entity.
 func (v *Inventory) Segments(entity *Entity) []string {
 	var names []string

@@ -2,9 +2,11 @@ package inventory
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 )
 
@@ -57,27 +59,40 @@ func ComputeProperties() []types.PropertySpec {
 	}
 }
 
-// ScanKind lists the objects of one type, with the folders and other objects above them, in one paged request.
-// A portgroup comes with its switch. For VMs there is Scan.
-func (v *Inventory) ScanKind(ctx context.Context, s *vsphere.Session, kind string) error {
-	edges, wanted := []Edge{Children}, []types.PropertySpec{Placed(vsphere.KindFolder), Placed(vsphere.KindDatacenter)}
+// routeTo gives the edges that lead from the datacenters to the objects of a kind, and the types that are on the way.
+func routeTo(kind string) (edges []Edge, kinds []string) {
 	switch kind {
 	case vsphere.KindFolder:
-		edges = append(edges, VMFolder, HostFolder, DatastoreFolder, NetworkFolder)
-	case vsphere.KindCluster, vsphere.KindHost, vsphere.KindPool:
-		edges, wanted = append(edges, HostFolder, Hosts, RootPool, Pools), append(wanted, Placed(vsphere.KindCompute))
-		if kind != vsphere.KindCluster {
-			wanted = append(wanted, Placed(kind))
-		}
+		return []Edge{VMFolder, HostFolder, DatastoreFolder, NetworkFolder}, nil
+	case vsphere.KindCompute, vsphere.KindCluster:
+		return []Edge{HostFolder}, []string{vsphere.KindCompute}
+	case vsphere.KindHost:
+		return []Edge{HostFolder, Hosts}, []string{vsphere.KindCompute, vsphere.KindHost}
+	case vsphere.KindPool, vsphere.KindVApp:
+		return []Edge{HostFolder, RootPool, Pools}, []string{vsphere.KindCompute, vsphere.KindPool}
 	case vsphere.KindDatastore, vsphere.KindPod:
-		edges, wanted = append(edges, DatastoreFolder), append(wanted, Placed(vsphere.KindDatastore))
-	case vsphere.KindPortgroup:
-		wanted = append(wanted, Placed(kind, Switch.Path))
-		fallthrough
-	case vsphere.KindSwitch, vsphere.KindVMwareSwitch:
-		edges, wanted = append(edges, NetworkFolder), append(wanted, Placed(vsphere.KindSwitch))
+		return []Edge{DatastoreFolder}, []string{vsphere.KindDatastore}
+	case vsphere.KindNetwork, vsphere.KindOpaque:
+		return []Edge{NetworkFolder}, []string{vsphere.KindNetwork}
+	case vsphere.KindPortgroup, vsphere.KindSwitch, vsphere.KindVMwareSwitch:
+		return []Edge{NetworkFolder}, []string{vsphere.KindSwitch}
 	}
-	return v.Read(ctx, s, Walk(s.Content.RootFolder, edges, wanted...))
+	return nil, nil
+}
+
+// ScanKind lists the objects of some kinds, with the folders and other objects above them, in one paged request.
+// A portgroup comes with its switch. For VMs there is Scan.
+func (v *Inventory) ScanKind(ctx context.Context, s *vsphere.Session, kinds ...string) error {
+	edges, passed := []Edge{Children}, []string{vsphere.KindFolder, vsphere.KindDatacenter}
+	for _, kind := range kinds {
+		moreEdges, moreKinds := routeTo(kind)
+		edges, passed = append(edges, moreEdges...), append(passed, moreKinds...)
+	}
+	wanted := lists.Map(slices.Compact(slices.Sorted(slices.Values(passed))), func(kind string) types.PropertySpec { return Placed(kind) })
+	if slices.Contains(kinds, vsphere.KindPortgroup) {
+		wanted = append(wanted, Placed(vsphere.KindPortgroup, Switch.Path))
+	}
+	return v.Read(ctx, s, Walk(s.Content.RootFolder, lists.LastOfEach(edges, Edge.name), wanted...))
 }
 
 // ScanFolders reads the datacenters, and in each the tree of folders of one type: vm, host, datastore or network.

@@ -1,0 +1,92 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"settle/pkg/ansible"
+	"settle/pkg/lists"
+	"settle/pkg/phrase"
+	"settle/pkg/vsphere"
+)
+
+// Sought says which object to find.
+type Sought struct {
+	// Kind is the object's type. A network, a switch and a compute resource include the types that extend them.
+	Kind string
+	// Name is its name, or the end of its path.
+	Name string
+	// Datacenter, as a name or the end of a path, and Within each limit the search to what lies below them, if given.
+	Datacenter string
+	Within     *Entity
+}
+
+// kinds gives the word for what is sought, and its types.
+func (s Sought) kinds() (noun string, kinds []string) {
+	switch s.Kind {
+	case vsphere.KindNetwork:
+		return "network", []string{s.Kind, vsphere.KindPortgroup, vsphere.KindOpaque}
+	case vsphere.KindSwitch:
+		return "distributed switch", []string{s.Kind, vsphere.KindVMwareSwitch}
+	case vsphere.KindCompute:
+		return "cluster or host", []string{s.Kind, vsphere.KindCluster}
+	}
+	nouns := map[string]string{
+		vsphere.KindVM: "VM", vsphere.KindCluster: "cluster", vsphere.KindHost: "host", vsphere.KindPool: "resource pool",
+		vsphere.KindVApp: "vApp", vsphere.KindPod: "datastore cluster", vsphere.KindPortgroup: "portgroup",
+	}
+	return cmp.Or(nouns[s.Kind], strings.ToLower(s.Kind)), []string{s.Kind}
+}
+
+// Find reads the objects of a kind into the inventory, in one paged request, and picks the one that is sought.
+// For a VM, vApps take a second request.
+func Find(ctx context.Context, s *vsphere.Session, inv *Inventory, sought Sought) (_ *Entity, err error) {
+	if sought.Kind == vsphere.KindVM {
+		err = inv.Scan(ctx, s, Scan{KeepVM: func(string) bool { return true }})
+	} else {
+		err = inv.ScanKind(ctx, s, sought.Kind)
+	}
+	if err != nil {
+		return nil, err
+	}
+	sought.Datacenter = DatacenterFor(s, sought.Datacenter)
+	return inv.Pick(sought)
+}
+
+// Pick gives the one object that is sought, among those that have been read. If there is none, the error is marked as
+// missing, unless it is the datacenter that is not there, or the server has failed to read an object that could be the one.
+func (v *Inventory) Pick(sought Sought) (*Entity, error) {
+	containers, where := []*Entity{sought.Within}, ""
+	if sought.Datacenter != "" {
+		datacenter, err := v.Pick(Sought{Kind: vsphere.KindDatacenter, Name: sought.Datacenter})
+		if err != nil {
+			// This drops the mark, so that a slip in the datacenter does not pass for an object that is gone.
+			return nil, errors.New(err.Error())
+		}
+		containers = append(containers, datacenter)
+	}
+	noun, kinds := sought.kinds()
+	all := v.All(kinds...)
+	for _, container := range slices.Backward(containers) {
+		if container != nil {
+			all, where = lists.Keep(all, func(entity *Entity) bool { return v.IsBelow(entity, container) }), " in "+v.Path(container)
+		}
+	}
+	// A whole path may be the end of a longer one too.
+	matches := lists.Prefer(v.Named(all, sought.Name), func(entity *Entity) bool { return vsphere.SameName(sought.Name, v.Path(entity)) })
+	kinds = append(kinds, vsphere.KindFolder, vsphere.KindDatacenter)
+	switch broken := cmp.Or(v.Broken(kinds...)...); {
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(matches) > 1:
+		return nil, fmt.Errorf("the %s %s could be any of %s; give more of its path", noun, sought.Name, Listed(matches, v.Path))
+	case broken != nil:
+		return nil, fmt.Errorf("cannot tell whether the %s %s exists: %w", noun, sought.Name, broken)
+	}
+	hint := phrase.Near(LastSegment(sought.Name), lists.Map(all, (*Entity).Label))
+	return nil, ansible.Missing(fmt.Errorf("the %s %s does not exist%s%s%s", noun, sought.Name, where, hint.Clause(), v.Unreadable(kinds...)))
+}
