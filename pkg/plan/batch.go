@@ -3,19 +3,19 @@ package plan
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"settle/pkg/ansible"
-	"settle/pkg/lists"
 )
 
 // Batch is a task with many items, of which one may fail while the others go ahead. Its diff shows only the writes
-// that have succeeded, over all its items. Of several rows with one option, the last stands.
+// that have succeeded, over all its items. A row overrides an earlier one on each side that it has.
 type Batch struct {
 	Run *ansible.Run
 	// Note hears how each write has ended, and is what makes a failure known.
 	Note func(Write, error)
 
-	made []Difference
+	before, after map[string]any
 }
 
 // ConvergeItem is Converge within a batch. A write that fails does not end it, and only ErrAgain makes it plan again.
@@ -25,25 +25,29 @@ func ConvergeItem[S any](ctx context.Context, batch *Batch, read func(context.Co
 }
 
 // Changed reports whether the diff has any row.
-func (b *Batch) Changed() bool { return len(b.made) > 0 }
+func (b *Batch) Changed() bool { return b.before != nil }
 
 func (b *Batch) applyAll(ctx context.Context, writes []Write, apply func(context.Context, Write) error) error {
-	defer b.showDiff()
 	for _, write := range writes {
 		err := apply(ctx, write)
 		if errors.Is(err, ErrAgain) {
 			return err
 		}
-		if err == nil {
-			b.made = append(b.made, write.Differences...)
+		if err == nil && len(write.Differences) > 0 {
+			b.show(write.Differences)
 		}
 		b.Note(write, err)
 	}
 	return nil
 }
 
-func (b *Batch) showDiff() {
-	if b.Changed() {
-		b.Run.SetDiff(Diff(lists.LastOfEach(b.made, func(row Difference) string { return row.Option })...))
+func (b *Batch) show(rows []Difference) {
+	if !b.Changed() {
+		b.before, b.after = map[string]any{}, map[string]any{}
 	}
+	before, after := Diff(rows...)
+	maps.Copy(b.before, before)
+	maps.Copy(b.after, after)
+	// The run gets copies, since it may have to report while the job goes on.
+	b.Run.SetDiff(maps.Clone(b.before), maps.Clone(b.after))
 }

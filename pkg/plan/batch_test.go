@@ -14,7 +14,7 @@ import (
 
 func TestABatchGoesOnAfterAFailure(t *testing.T) {
 	var heard, made []string
-	write := func(target string, before int, outcome error) plan.Write {
+	write := func(target string, before any, outcome error) plan.Write {
 		return plan.Write{
 			Op: "update", Target: target, Differences: []plan.Difference{{Option: target, Before: before, After: 1}},
 			Do: func(context.Context) error { return outcome }, Made: func(context.Context) { made = append(made, target) },
@@ -27,7 +27,7 @@ func TestABatchGoesOnAfterAFailure(t *testing.T) {
 	plans := []plan.Plan{
 		plan.Of(write("a", 0, nil), write("b", 0, errTaken), unprepared, again, write("never", 0, nil)),
 		plan.Of(write("a", 2, nil)),
-		plan.Of(write("d", 0, nil)),
+		plan.Of(write("d", 0, nil), write("d", nil, nil)),
 	}
 	reads := 0
 	read := func(context.Context) (int, error) { reads++; return reads - 1, nil }
@@ -38,13 +38,13 @@ func TestABatchGoesOnAfterAFailure(t *testing.T) {
 	})
 
 	lab.Execute(t, module, lab.DiffMode).Expect(t, lab.Args{
-		"failed": false, "ops.#.target": []string{"a", "b", "a", "d"}, "ops.1.outcome": "failed",
+		"failed": false, "ops.#.target": []string{"a", "b", "a", "d", "d"}, "ops.1.outcome": "failed",
 		"diff.before": settings{"a": 2, "d": 0}, "diff.after": settings{"a": 1, "d": 1},
 	})
-	if got, want := strings.Join(heard, ", "), "a: <nil>, b: it is taken, c: it needs b, a: <nil>, d: <nil>"; got != want {
+	if got, want := strings.Join(heard, ", "), "a: <nil>, b: it is taken, c: it needs b, a: <nil>, d: <nil>, d: <nil>"; got != want {
 		t.Errorf("it heard %q, want %q", got, want)
 	}
-	if got := strings.Join(made, " "); got != "a a d" {
+	if got := strings.Join(made, " "); got != "a a d d" {
 		t.Errorf("it made %q", got)
 	}
 }
