@@ -69,9 +69,8 @@ EOF
 mkdir -p "$infra"
 cp -R collection/. galaxy.yml README.md CHANGELOG.md LICENSE docs "$infra"
 find "$infra" -name __pycache__ -prune -exec rm -rf {} +
-# What is below collection/ in the checkout is at the top here, so the links into it and out of it are one step shorter.
+# What is below collection/ in the checkout is at the top here, so the links into it are one step shorter.
 find "$infra" -name '*.md' -exec sed -i.orig -E 's#(\]\((\.\./)*)collection/#\1#g' {} +
-find "$infra/roles" -name '*.md' -exec sed -i.orig 's#](\.\./\.\./\.\./#](../../#g' {} +
 find "$infra" -name '*.md.orig' -delete
 
 add_bundle "$1" "$infra"
