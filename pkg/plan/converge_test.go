@@ -98,6 +98,16 @@ func TestConverge(t *testing.T) {
 		"a lost reply to a write that was not made": {
 			store: store{send: onB(func(*store, func()) error { return io.EOF })}, want: outcomes("applied", "failed").With(lab.Args{"failed": true}),
 		},
+		"a lost reply, and a read that cannot be believed yet": {
+			store: store{send: onB(func(*store, func()) error { return io.EOF }), amend: func(p *plan.Plan) error {
+				p.Writes[len(p.Writes)-1].Believe = func(ctx context.Context, read func(context.Context) (ansible.Effect, error)) (ansible.Effect, error) {
+					shown, _ := read(ctx)
+					return shown, errors.New("it may still be at work")
+				}
+				return nil
+			}},
+			reads: 2, want: outcomes("applied", "unknown"),
+		},
 		"a write that was made in part": {
 			store: store{send: onB(func(s *store, _ func()) error { s.objects["b"] = settings{"x": 1}; return io.EOF })},
 			want:  lab.Args{"failed": true, "ops.1.outcome": "applied", "ops.1.partial": true},

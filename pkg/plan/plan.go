@@ -30,6 +30,9 @@ type Write struct {
 	Do func(context.Context) error
 	// Verify is optional, and reads what Do has done after any other error. Without it, a new plan tells.
 	Verify func(context.Context) (ansible.Effect, error)
+	// Believe is optional, for work that the server may still be doing. It takes the read that judges the write, which
+	// is Verify or a new plan, and says what can be believed of it.
+	Believe func(context.Context, func(context.Context) (ansible.Effect, error)) (ansible.Effect, error)
 	// Recover is optional, and replaces the error of a write that failed. It may reword it, mark it with Conflict or
 	// Preempted, or return nil if someone else has done the work.
 	Recover func(context.Context, error) error
@@ -45,6 +48,9 @@ func (w Write) Apply(ctx context.Context, run *ansible.Run) (err error) {
 		if err := w.Prepare(ctx); err != nil {
 			return ansible.Fail(w.Op, err)
 		}
+	}
+	if read := w.Verify; read != nil && w.Believe != nil {
+		w.Verify = func(ctx context.Context) (ansible.Effect, error) { return w.Believe(ctx, read) }
 	}
 	if w.Procedure != nil {
 		err = w.Procedure(ctx)

@@ -44,16 +44,16 @@ func CapacityKB(ctx context.Context, s *vsphere.Session, file DiskFile) (int64, 
 	}
 	ctx, cancel := clock.WithDeadline(ctx, web.RequestTimeout)
 	defer cancel()
-	infos, err := task.Follow(ctx, s, nil, vsphere.Bare(search))
-	if err != nil {
+	searching := task.Attempt{Session: s}
+	if err := searching.Follow(ctx, vsphere.Bare(search)); err != nil {
 		return 0, err
 	}
-	found, _ := infos[0].Result.(types.HostDatastoreBrowserSearchResults)
+	found, _ := searching.Infos[0].Result.(types.HostDatastoreBrowserSearchResults)
 	for _, listed := range found.File {
 		// The pattern may fit other names too.
 		if disk, isDisk := listed.(*types.VmDiskFileInfo); isDisk && disk.Path == name {
 			return disk.CapacityKb, nil
 		}
 	}
-	return 0, task.Error(s, infos[0])
+	return 0, task.Error(s, searching.Infos[0])
 }

@@ -1,10 +1,14 @@
 package task
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/runlog"
 )
 
 // QuestionPath is the property that holds what a VM is asking.
@@ -31,4 +35,20 @@ func Question(watched map[string]any) error {
 		asked.Choices = append(asked.Choices, choice.GetElementDescription().Label)
 	}
 	return asked
+}
+
+// Answering repeats a wait for as long as it ends at a question that answer, which may be nil, then settles.
+func Answering(ctx context.Context, answer func(context.Context) error, waitOnce func() error) error {
+	for {
+		err := waitOnce()
+		question, asked := errors.AsType[*QuestionError](err)
+		if !asked || answer == nil {
+			return err
+		}
+		runlog.State(ctx, question.Error())
+		if unanswered := answer(ctx); unanswered != nil {
+			// Only its words are kept: that the answer was refused does not mean that the write which waits for it was.
+			return fmt.Errorf("%w. %s", err, unanswered.Error())
+		}
+	}
 }
