@@ -247,7 +247,7 @@ func TestRestartAndGateAfterALostReadyWrite(t *testing.T) {
 	site.Break(fault{Kind: rooklab.ReadyWriteLost})
 	operator.Reconcile()
 	site.AwaitRest(t)
-	lab.Result(site.Get(t, site.Ref)).Expect(t, args{"status.phase": "Progressing"})
+	lab.Result{Result: site.Get(t, site.Ref).Result}.Expect(t, args{"status.phase": "Progressing"})
 
 	blind := args{"api_key": site.User(t, `[{apiGroups: ["", apps, ceph.rook.io], verbs: [get, list, create],
 		resources: [cephclusters, deployments, persistentvolumeclaims, pods, pods/exec]}]`)}

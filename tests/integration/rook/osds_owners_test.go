@@ -50,7 +50,7 @@ func (d delivery) run(t *testing.T, more ...args) lab.Result {
 
 func (d delivery) expectSets(t *testing.T, names ...string) {
 	t.Helper()
-	lab.Result(d.Get(t, d.ref)).Expect(t, args{"spec.storage.storageClassDeviceSets.#.name": names})
+	lab.Result{Result: d.Get(t, d.ref).Result}.Expect(t, args{"spec.storage.storageClassDeviceSets.#.name": names})
 }
 
 func TestOSDsLeavesAToolsFieldsAlone(t *testing.T) {
@@ -89,7 +89,7 @@ func TestOSDsLeavesAToolsFieldsAlone(t *testing.T) {
 			}
 			if c.verb != rooklab.Create {
 				lab.Must(t, d.WriteAs(t, c.manager, c.verb, d.manifest))
-				lab.Result(d.Get(t, d.ref)).Expect(t, args{"spec.storage.deviceFilter": "sdc"})
+				lab.Result{Result: d.Get(t, d.ref).Result}.Expect(t, args{"spec.storage.deviceFilter": "sdc"})
 			}
 
 			expectWarning(t, d.run(t, oneMoreSet, takeOver).Changed(t), "owns spec.storage.storageClassDeviceSets")
@@ -133,7 +133,7 @@ func TestOSDsWritesAClusterThatKubectlMade(t *testing.T) {
 		d := deliver(t, manager, verb, args{"labels": args{"app.kubernetes.io/instance": "ceph"}})
 		d.run(t, oneMoreSet).Changed(t).Expect(t, args{"warnings": nil})
 		d.expectSets(t, "s", "more")
-		lab.Result(d.Get(t, d.ref)).Expect(t, args{"metadata.annotations": nil})
+		lab.Result{Result: d.Get(t, d.ref).Result}.Expect(t, args{"metadata.annotations": nil})
 	}
 }
 

@@ -135,7 +135,7 @@ func TestOSDsKnowsANodeByEitherName(t *testing.T) {
 			Expect(t, args{"diff.after.storage.nodes": none})
 		grow := byName(args{"devices": devices("vda")})
 		runOSDs(t, site, user, grow).Changed(t).Expect(t, args{"created": []int{0}})
-		lab.Result(site.Get(t, site.Ref)).Expect(t, args{"spec.storage.nodes.#.name": []string{"node2"}})
+		lab.Result{Result: site.Get(t, site.Ref).Result}.Expect(t, args{"spec.storage.nodes.#.name": []string{"node2"}})
 		runOSDs(t, site, user, grow).Unchanged(t)
 		runOSDs(t, site, user, byName(args{"state": "absent"})).Failed(t, "validate", "still has osd.0")
 	})

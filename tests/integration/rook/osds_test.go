@@ -59,7 +59,7 @@ func TestOSDsMergesNodes(t *testing.T) {
 		{"name": rooklab.LongNode, "deviceFilter": "vda"},
 	}}
 	runOSDs(t, site, task).Changed(t).Expect(t, args{"created": []int{1, 2}, "unchanged": []int{0}})
-	lab.Result(site.Get(t, site.Ref)).Expect(t, args{
+	lab.Result{Result: site.Get(t, site.Ref).Result}.Expect(t, args{
 		"spec.storage.nodes.0.config": args{"b": "2", "encryptedDevice": "false"}, "spec.storage.nodes.0.devices.1.config.osdsPerDevice": "1",
 	})
 	runOSDs(t, site, task).Unchanged(t)
@@ -78,7 +78,7 @@ func TestOSDsKeepsAWriteThatCameFirst(t *testing.T) {
 	})
 	runOSDs(t, site, site.Through(t, proxy), sets(rooklab.Set("ours", 1))).Changed(t).
 		Expect(t, args{"osd_count": 2, "ops.0.outcome": "failed", `ops.#(outcome=="applied")#|#`: 1})
-	lab.Result(site.Get(t, site.Ref)).Expect(t, args{"spec.storage.storageClassDeviceSets.#.name": []string{"theirs", "ours"}})
+	lab.Result{Result: site.Get(t, site.Ref).Result}.Expect(t, args{"spec.storage.storageClassDeviceSets.#.name": []string{"theirs", "ours"}})
 }
 
 // The operator has made and deleted every status map before the module hears that its patch went through.

@@ -61,7 +61,7 @@ func TestAMigrationIsAwaitedToItsEnd(t *testing.T) {
 		lab.JSON(t, rooklab.Set("set", 2).With(args{"encrypted": true})))
 	site.Await(t, site.Ref, progressingMessage, rooklab.AtMonitors)
 	site.Break(fault{Kind: rooklab.PassHeld, Target: rooklab.BeforeStart})
-	lab.Result(site.Await(t, site.Ref, "status.phase", "Ready")).Expect(t, args{"status.storage.osd.migrationStatus.pending": 1})
+	lab.Result{Result: site.Await(t, site.Ref, "status.phase", "Ready").Result}.Expect(t, args{"status.storage.osd.migrationStatus.pending": 1})
 
 	expectWarning(t, runOSDs(t, site, lab.CheckMode).Unchanged(t), "destroys and remakes")
 	runOSDs(t, site, args{"wait_timeout": 0}).Failed(t, "wait", "migration").Expect(t, args{"diagnosis.cause": "migration_pending"})
