@@ -4,10 +4,10 @@ import (
 	"context"
 	"strings"
 
-	"settle/pkg/ansible"
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/fleet"
 	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/property"
 	"settle/pkg/vsphere/tagging"
@@ -15,25 +15,25 @@ import (
 )
 
 func inform(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
-	layout, err := inventory.ReadDatastoreLayout(ctx, s)
+	inv := inventory.New()
+	edges := []inventory.Edge{inventory.Children, inventory.DatastoreFolder, inventory.HostFolder}
+	err := inv.Read(ctx, s, inventory.Walk(s.Content.RootFolder, edges, inventory.Placed(vsphere.KindFolder),
+		inventory.Placed(vsphere.KindDatacenter), inventory.Placed(vsphere.KindDatastore), inventory.Placed(vsphere.KindCluster, "datastore")))
 	if err != nil {
 		return err
 	}
 	want.Datacenter = inventory.DatacenterFor(s, strings.TrimSpace(want.Datacenter))
-	chosen, err := choose(want, layout)
+	chosen, err := choose(want, inv)
 	if err != nil {
 		return err
 	}
-	fleet.WarnOfGaps(layout, s.Run.Warn)
-	refs := make([]vsphere.Ref, len(chosen))
-	for i, datastore := range chosen {
-		refs[i] = datastore.Ref
-	}
-	var described descriptions
+	listing.WarnOfGaps(inv, s.Run.Warn)
+	refs := inventory.Refs(chosen)
+	var described property.Selected
 	if want.Schema == schemaSummary {
-		described, err = readSummaries(ctx, s.Run, s, want, layout, refs)
+		described, err = readSummaries(ctx, s, want, inv, refs)
 	} else {
-		described, err = readProperties(ctx, s.Run, s, want, refs)
+		described, err = readProperties(ctx, s, want, refs)
 	}
 	if err != nil {
 		return err
@@ -55,40 +55,60 @@ func inform(ctx context.Context, s *vsphere.Session, want *options, result *resu
 	return nil
 }
 
-func warnOfUnusedOptions(run *ansible.Run, want *options, _ *result) error {
-	for _, warning := range unusedOptions(want) {
-		run.Warn("%s", warning)
+func readSummaries(
+	ctx context.Context, s *vsphere.Session, want *options, inv *inventory.Inventory, refs []vsphere.Ref,
+) (property.Selected, error) {
+	paths := []string{"summary"}
+	if want.NFSMount || want.VMFSMount {
+		paths = append(paths, "info")
 	}
-	return nil
-}
-
-type descriptions = map[plain.Link]map[string]any
-
-func readSummaries(ctx context.Context, run *ansible.Run, s *vsphere.Session, want *options, layout *inventory.Layout, refs []vsphere.Ref) (descriptions, error) {
-	listing := inventory.Listing{Objects: refs, Paths: map[string][]string{vsphere.KindDatastore: wantedPaths(want)}}
-	described := descriptions{}
-	var warnings fleet.Warnings
-	err := plain.ListObjects(ctx, s, listing, func(link plain.Link, object plain.Object) {
-		datastore := layout.Entities[vsphere.Ref(link)]
+	query := listing.Query{Objects: refs, Paths: map[string][]string{vsphere.KindDatastore: paths}}
+	described := property.Selected{}
+	var warnings listing.Warnings
+	err := plain.ListObjects(ctx, s, query, func(link plain.Link, object plain.Object) {
+		datastore := inv.Entities[vsphere.Ref(link)]
 		if len(object.Withheld) > 0 {
-			warnings.Add("These datastores are left out, since "+fleet.Unread(object.Withheld), fleet.Label(datastore.Name, link.Value))
+			warnings.Add("These datastores are left out, since "+listing.Unread(object.Withheld), listing.Label(datastore.Name, link.Value))
 			return
 		}
-		described[link] = summarize(want, object.Properties, layout.Parent(datastore))
+		described[link] = summarize(want, object.Properties, inv.Parent(datastore))
 	})
-	warnings.Send(run.Warn)
+	warnings.Send(s.Run.Warn)
 	return described, err
 }
 
-func readProperties(ctx context.Context, run *ansible.Run, s *vsphere.Session, want *options, refs []vsphere.Ref) (descriptions, error) {
-	links := make([]plain.Link, len(refs))
-	for i, ref := range refs {
-		links[i] = plain.Link(ref)
-	}
-	source := property.Source{Session: s, Warn: run.Warn, Screen: settings.NewScreen(nil)}
-	described, err := datastoreKind().Select(ctx, source, links, want.Properties)
+func readProperties(ctx context.Context, s *vsphere.Session, want *options, refs []vsphere.Ref) (property.Selected, error) {
+	links := lists.Map(refs, func(ref vsphere.Ref) plain.Link { return plain.Link(ref) })
+	described, err := datastoreKind().Select(ctx, s, settings.NewScreen(nil), links, want.Properties)
 	for _, properties := range described {
 		plain.UsePyVmomiNames(properties)
 	}
 	return described, err
+}
+
+// summarize gives a datastore with community.vmware's keys. Its own info has the volume that its hosts mount, so no host is read.
+func summarize(want *options, properties map[string]any, parent *inventory.Entity) map[string]any {
+	sent, _ := properties["summary"].(map[string]any)
+	summary := map[string]any{"datastore_cluster": "N/A"}
+	for _, name := range []string{"accessible", "capacity", "freeSpace", "maintenanceMode", "multipleHostAccess", "name", "type", "url"} {
+		summary[name] = sent[name]
+	}
+	capacity, _ := sent["capacity"].(int64)
+	free, _ := sent["freeSpace"].(int64)
+	uncommitted, _ := sent["uncommitted"].(int64)
+	summary["uncommitted"], summary["provisioned"] = uncommitted, capacity-free+uncommitted
+	if parent.Is(vsphere.KindPod) {
+		summary["datastore_cluster"] = parent.Name
+	}
+	info, _ := properties["info"].(map[string]any)
+	fileSystem, _ := sent["type"].(string)
+	if want.NFSMount && strings.HasPrefix(fileSystem, "NFS") {
+		volume, _ := info["nas"].(map[string]any)
+		summary["nfs_server"], summary["nfs_path"] = volume["remoteHost"], volume["remotePath"]
+	}
+	if want.VMFSMount && fileSystem == "VMFS" {
+		volume, _ := info["vmfs"].(map[string]any)
+		summary["vmfs_blockSize"], summary["vmfs_version"], summary["vmfs_uuid"] = volume["blockSize"], volume["version"], volume["uuid"]
+	}
+	return summary
 }

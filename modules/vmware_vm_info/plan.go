@@ -1,14 +1,13 @@
 package vmwarevminfo
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/fleet"
 	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 	"settle/pkg/vsphere/vm/vmread"
 )
 
@@ -35,10 +34,10 @@ func wantedPaths(want *options) []string {
 }
 
 // containersAt gives what the folder option names. As vCenter does, it ignores letter case, unless a path fits exactly.
-func containersAt(layout *inventory.Layout, folder string) ([]*inventory.Entity, error) {
-	typed := "/" + strings.Join(strings.FieldsFunc(strings.TrimSpace(folder), func(r rune) bool { return r == '/' }), "/")
+func containersAt(layout listing.Layout, folder string) ([]*inventory.Entity, error) {
+	typed := "/" + strings.Join(inventory.Split(strings.TrimSpace(folder)), "/")
 	if typed == "/" {
-		return fleet.Everywhere(layout), nil
+		return layout.Everywhere(), nil
 	}
 	matches := lists.Keep(layout.Order, func(entity *inventory.Entity) bool {
 		return vsphere.SameName(strings.ToLower(typed), strings.ToLower(layout.Path(entity)))
@@ -47,8 +46,8 @@ func containersAt(layout *inventory.Layout, folder string) ([]*inventory.Entity,
 	if len(matches) > 0 {
 		return matches, nil
 	}
-	hint := layout.Inventory.Unreadable(vsphere.KindFolder, vsphere.KindDatacenter)
-	if ending := layout.Inventory.Named(layout.Order, typed); len(ending) > 0 {
+	hint := layout.Unreadable(vsphere.KindFolder, vsphere.KindDatacenter)
+	if ending := layout.Named(layout.Order, typed); len(ending) > 0 {
 		hint = "; give a whole path, such as " + inventory.Listed(ending, layout.Path)
 	}
 	return nil, fmt.Errorf("the folder %s does not exist%s", folder, hint)
@@ -66,13 +65,9 @@ func problemOf(found *vsphere.VM, withheld map[string]error) string {
 	case state != "":
 		return "These VMs are " + state + ", so only what vSphere last saw of them is known"
 	case len(withheld) > 0:
-		return "Some values of these VMs are missing, since " + fleet.Unread(withheld)
+		return "Some values of these VMs are missing, since " + listing.Unread(withheld)
 	case found.Config == nil:
 		return "These VMs have no configuration yet, as while they are being made, so some values are missing"
 	}
 	return ""
-}
-
-func (s *summary) label() string {
-	return fleet.Label(*cmp.Or(s.Name, new("")), s.MOID)
 }

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"settle/pkg/ansible"
+	"settle/pkg/lists"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/fleet"
-	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -18,19 +17,19 @@ import (
 const progressStep = 1000
 
 func inform(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
-	layout, err := inventory.ReadVMLayout(ctx, s)
+	layout, err := listing.ReadLayout(ctx, s)
 	if err != nil {
 		return err
 	}
-	listing, err := listingFor(ctx, s.Run, s, want, layout)
+	query, err := queryFor(ctx, s, want, layout)
 	if err != nil {
 		return err
 	}
 	var listed []*summary
 	var parents []vsphere.Ref
-	var warnings fleet.Warnings
+	var warnings listing.Warnings
 	screen := settings.NewScreen(layout.Fields)
-	err = inventory.ListVMs(ctx, s, listing, func(found *vsphere.VM, withheld map[string]error) {
+	err = listing.VMs(ctx, s, query, wantedPaths(want), func(found *vsphere.VM, withheld map[string]error) {
 		one := summarize(want, screen, found)
 		if problem := problemOf(found, withheld); problem != "" {
 			warnings.Add(problem, one.label())
@@ -46,7 +45,7 @@ func inform(ctx context.Context, s *vsphere.Session, want *options, result *resu
 	if err != nil {
 		return err
 	}
-	if layout, err = fleet.Covering(ctx, s, layout, parents); err != nil {
+	if err := layout.Cover(ctx, s, parents); err != nil {
 		return err
 	}
 	for _, one := range listed {
@@ -60,16 +59,13 @@ func inform(ctx context.Context, s *vsphere.Session, want *options, result *resu
 		}
 	}
 	warnings.Send(s.Run.Warn)
-	fleet.WarnOfGaps(layout, s.Run.Warn)
+	listing.WarnOfGaps(layout.Inventory, s.Run.Warn)
 	result.VirtualMachines = listed
 	return nil
 }
 
 func addTags(ctx context.Context, s *vsphere.Session, listed []*summary) error {
-	refs := make([]vsphere.Ref, len(listed))
-	for i, one := range listed {
-		refs[i] = vsphere.Ref{Type: vsphere.KindVM, Value: one.MOID}
-	}
+	refs := lists.Map(listed, func(one *summary) vsphere.Ref { return vsphere.Ref{Type: vsphere.KindVM, Value: one.MOID} })
 	tags, err := tagging.OnObjects(ctx, s, refs)
 	for i, one := range listed {
 		one.Tags = tagging.Details(tags[refs[i]])
@@ -77,27 +73,18 @@ func addTags(ctx context.Context, s *vsphere.Session, listed []*summary) error {
 	return err
 }
 
-// listingFor reads the VMs' names first if only one name is wanted, so that the rest is read of that VM alone.
-func listingFor(ctx context.Context, run *ansible.Run, s *vsphere.Session, want *options, layout *inventory.Layout) (inventory.Listing, error) {
-	listing := inventory.Listing{Paths: map[string][]string{vsphere.KindVM: wantedPaths(want)}}
+// queryFor reads the VMs' names first if only one name is wanted, so that the rest is read of that VM alone.
+func queryFor(ctx context.Context, s *vsphere.Session, want *options, layout listing.Layout) (listing.Query, error) {
 	containers, err := containersAt(layout, want.Folder)
-	if err != nil {
-		return listing, err
+	if err != nil || want.Name == "" {
+		return listing.Query{Holders: layout.Holders(containers)}, err
 	}
-	holders := fleet.Holders(layout, containers)
-	if want.Name == "" {
-		listing.Holders = holders
-		return listing, nil
-	}
-	namesakes, err := fleet.Named(ctx, s, holders, want.Name, run.Warn)
+	namesakes, err := listing.Named(ctx, s, layout.Holders(containers), want.Name)
 	if err != nil && want.Folder != "" {
-		return listing, fmt.Errorf("in the folder %s, %w", want.Folder, err)
-	}
-	for _, found := range namesakes {
-		listing.Objects = append(listing.Objects, found.Self)
+		err = fmt.Errorf("in the folder %s, %w", want.Folder, err)
 	}
 	if len(namesakes) > 1 {
-		run.Warn("%d VMs have the name %s, and all are listed. Say which with folder.", len(namesakes), want.Name)
+		s.Run.Warn("%d VMs have the name %s, and all are listed. Say which with folder.", len(namesakes), want.Name)
 	}
-	return listing, err
+	return listing.Query{Objects: lists.Map(namesakes, func(found *vsphere.VM) vsphere.Ref { return found.Self })}, err
 }

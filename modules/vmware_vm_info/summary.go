@@ -10,8 +10,8 @@ import (
 
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/fleet"
 	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/settings"
@@ -39,7 +39,7 @@ func summarize(want *options, screen *settings.Screen, found *vsphere.VM) *summa
 		Network:      dictOf(addressesOf(optional.ValueOr(found.Guest, types.GuestInfo{}).Net)),
 		MACAddresses: []*string{}, Datastores: []datastore{},
 		Tags:   tagging.Details(nil),
-		parent: fleet.ParentOf(found), host: found.Summary.Runtime.Host, pool: found.ResourcePool,
+		parent: listing.ParentOf(found), host: found.Summary.Runtime.Host, pool: found.ResourcePool,
 	}
 	if want.ShowMAC {
 		for _, card := range device.OfType[device.NIC](config.Hardware.Device) {
@@ -79,7 +79,7 @@ func addressesOf(cards []types.GuestNicInfo) map[string]addresses {
 }
 
 // place names the VM's surroundings, and lists the keys that stay null because the layout lacks something.
-func (s *summary) place(want *options, layout *inventory.Layout) (unknown []string) {
+func (s *summary) place(want *options, layout listing.Layout) (unknown []string) {
 	name := func(key string, entity *inventory.Entity) *string {
 		if entity == nil {
 			unknown = append(unknown, key)
@@ -88,7 +88,7 @@ func (s *summary) place(want *options, layout *inventory.Layout) (unknown []stri
 		return &entity.Name
 	}
 	if want.ShowFolder && s.parent.Type != vsphere.KindVApp {
-		if folder := fleet.Placed(layout, s.parent); name("folder", folder) != nil {
+		if folder := layout.Placed(s.parent); name("folder", folder) != nil {
 			s.Folder = new(layout.Path(folder))
 		}
 	}
@@ -97,7 +97,7 @@ func (s *summary) place(want *options, layout *inventory.Layout) (unknown []stri
 	}
 	host, pool := layout.Get(s.host), layout.Get(s.pool)
 	if s.host != nil && name("esxi_hostname", host) != nil {
-		s.Host = new(cmp.Or(layout.HostNames[host.Ref], host.Name))
+		s.Host = new(cmp.Or(host.OwnName, host.Name))
 	}
 	// A tenant who may not see the host still sees the cluster above the pool.
 	compute := cmp.Or(layout.Parent(host), layout.Enclosing(pool, vsphere.KindCluster, vsphere.KindCompute))
@@ -108,4 +108,8 @@ func (s *summary) place(want *options, layout *inventory.Layout) (unknown []stri
 		s.Pool = name("resource_pool", pool)
 	}
 	return unknown
+}
+
+func (s *summary) label() string {
+	return listing.Label(*cmp.Or(s.Name, new("")), s.MOID)
 }

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/fleet"
-	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -61,11 +61,7 @@ func (f *follower) descend(value any, path []string) any {
 	case map[string]any:
 		return f.descend(value[path[0]], path[1:])
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = f.descend(item, path)
-		}
-		return items
+		return lists.Map(value, func(item any) any { return f.descend(item, path) })
 	case plain.Link:
 		if slices.Equal(path, []string{"_moId"}) {
 			return value.Value
@@ -101,25 +97,27 @@ func (f *follower) route(kind, path string) route {
 }
 
 func isPropertyOfAny(name string) bool {
-	extending := []string{vsphere.KindCluster, vsphere.KindVApp, vsphere.KindPortgroup, vsphere.KindOpaque, vsphere.KindPod, vsphere.KindDatacenter}
+	extending := []string{
+		vsphere.KindCluster, vsphere.KindVApp, vsphere.KindPortgroup, vsphere.KindOpaque, vsphere.KindPod, vsphere.KindDatacenter,
+	}
 	return slices.ContainsFunc(extending, func(kind string) bool { return slices.Contains(plain.PropertyNames(kind), name) })
 }
 
 // finish fills in every lookup. One that cannot be read stays null, with a warning.
-func (f *follower) finish(ctx context.Context, s *vsphere.Session, warnings *fleet.Warnings) error {
+func (f *follower) finish(ctx context.Context, s *vsphere.Session, warnings *listing.Warnings) error {
 	for len(f.unread) > 0 && f.err == nil {
-		listing, waiting := inventory.Listing{Paths: map[string][]string{}}, map[plain.Link][]*lookup{}
+		query, waiting := listing.Query{Paths: map[string][]string{}}, map[plain.Link][]*lookup{}
 		for _, next := range f.unread {
 			if waiting[next.link] == nil {
-				listing.Objects = append(listing.Objects, vsphere.Ref(next.link))
+				query.Objects = append(query.Objects, vsphere.Ref(next.link))
 			}
 			waiting[next.link] = append(waiting[next.link], next)
-			listing.Paths[next.link.Type] = append(listing.Paths[next.link.Type], next.route.property)
+			query.Paths[next.link.Type] = append(query.Paths[next.link.Type], next.route.property)
 		}
 		f.unread = nil
-		err := plain.ListObjects(ctx, s, listing, func(link plain.Link, object plain.Object) {
+		err := plain.ListObjects(ctx, s, query, func(link plain.Link, object plain.Object) {
 			if len(object.Withheld) > 0 {
-				warnings.Add("Some subproperties are null, since on these objects "+fleet.Unread(object.Withheld), link.Value)
+				warnings.Add("Some subproperties are null, since on these objects "+listing.Unread(object.Withheld), link.Value)
 			}
 			for _, next := range waiting[link] {
 				next.value = f.follow(object.Properties[next.route.property], next.route)

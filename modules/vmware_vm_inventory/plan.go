@@ -9,7 +9,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/fleet"
+	"settle/pkg/vsphere/listing"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/nic"
 	"settle/pkg/vsphere/vm/settings"
@@ -104,7 +104,7 @@ func (p plan) needs(withPath bool) []string {
 		paths = append(paths, attributesPath)
 	}
 	if withPath {
-		paths = append(paths, fleet.PlacePaths()...)
+		paths = append(paths, listing.PlacePaths()...)
 	}
 	return paths
 }
@@ -119,7 +119,8 @@ func checkProperty(path string) error {
 	case len(members) > 0:
 		return misspelt("properties", found, members)
 	}
-	return fmt.Errorf("properties: vSphere cannot read below %s; if that is a reference or a list, give it in subproperties, with the subelement %s",
+	return fmt.Errorf("properties: vSphere cannot read below %s; if that is a reference or a list, "+
+		"give it in subproperties, with the subelement %s",
 		found.property, strings.Join(found.rest, "."))
 }
 
@@ -139,7 +140,7 @@ func reasonToSkip(object plain.Object) string {
 	case state != "" && state != "connected":
 		return "they are " + state
 	case broken || state == "" && len(object.Withheld) > 0:
-		return fleet.Unread(object.Withheld)
+		return listing.Unread(object.Withheld)
 	case valueAt(object, configuredPath) == nil:
 		return "they have no configuration yet, as while they are being made"
 	}

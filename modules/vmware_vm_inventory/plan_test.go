@@ -12,6 +12,7 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -87,7 +88,7 @@ func TestReasonToSkip(t *testing.T) {
 }
 
 func TestAttributesBecomeVariables(t *testing.T) {
-	layout := &inventory.Layout{Inventory: inventory.New()}
+	layout := listing.Layout{Inventory: inventory.New()}
 	var entries []any
 	for key, name := range []string{"guest", "backup.day", "", "guest.hostName", "backup.day.hour", "backup.size", "guest.ipAddress", "config.version"} {
 		entries = append(entries, map[string]any{"key": int64(key), "value": "x"})

@@ -9,8 +9,8 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/fleet"
 	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 )
 
 // scope is one entry of resources: the objects of one key that have one of the names, narrowed by the scopes within.
@@ -81,11 +81,11 @@ func asList(value any) []any {
 }
 
 // narrow gives the containers that the scopes select within others, and words each name that matches nothing.
-func narrow(layout *inventory.Layout, containers []*inventory.Entity, scopes []scope) (selected []*inventory.Entity, unmatched []string) {
+func narrow(layout listing.Layout, containers []*inventory.Entity, scopes []scope) (selected []*inventory.Entity, unmatched []string) {
 	if len(scopes) == 0 {
 		return containers, nil
 	}
-	below := fleet.Below(layout, containers)
+	below := layout.Below(containers)
 	for _, s := range scopes {
 		matches, kinds := containers, kindsByKey()[s.key]
 		if len(s.names) > 0 {

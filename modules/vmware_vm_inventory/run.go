@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/fleet"
-	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm/settings"
@@ -20,10 +20,10 @@ import (
 type reading struct {
 	want     *options
 	session  *vsphere.Session
-	layout   *inventory.Layout
+	layout   listing.Layout
 	screen   *settings.Screen
 	follower *follower
-	warnings fleet.Warnings
+	warnings listing.Warnings
 	machines []*machine
 	// err is the first that a visit to a VM met.
 	err error
@@ -32,27 +32,27 @@ type reading struct {
 func inform(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
 	r := &reading{want: want, session: s}
 	var err error
-	if r.layout, err = inventory.ReadVMLayout(ctx, s); err != nil {
+	if r.layout, err = listing.ReadLayout(ctx, s); err != nil {
 		return err
 	}
 	r.screen = settings.NewScreen(r.layout.Fields)
 	r.follower = newFollower(r.screen)
-	containers, unmatched := narrow(r.layout, fleet.Everywhere(r.layout), want.scopes)
+	containers, unmatched := narrow(r.layout, r.layout.Everywhere(), want.scopes)
 	if len(unmatched) > 0 && want.Strict {
 		return fmt.Errorf("resources: there is no %s", phrase.List(unmatched))
 	}
 	if len(unmatched) > 0 {
 		s.Run.Warn("resources: there is no %s.", phrase.List(unmatched))
 	}
-	listing := inventory.Listing{Holders: fleet.Holders(r.layout, containers), Paths: map[string][]string{vsphere.KindVM: want.plan.asked}}
-	if err := plain.ListObjects(ctx, s, listing, r.visit); err != nil || r.err != nil {
+	query := listing.Query{Holders: r.layout.Holders(containers), Paths: map[string][]string{vsphere.KindVM: want.plan.asked}}
+	if err := plain.ListObjects(ctx, s, query, r.visit); err != nil || r.err != nil {
 		return cmp.Or(err, r.err)
 	}
 	if err := r.complete(ctx); err != nil {
 		return err
 	}
 	r.warnings.Send(s.Run.Warn)
-	fleet.WarnOfGaps(r.layout, s.Run.Warn)
+	listing.WarnOfGaps(r.layout.Inventory, s.Run.Warn)
 	result.VMs = r.machines
 	return nil
 }
@@ -64,13 +64,13 @@ func (r *reading) visit(link plain.Link, object plain.Object) {
 		}
 	}
 	name, _ := object.Properties["name"].(string)
-	vm := &machine{Label: fleet.Label(name, link.Value), ref: vsphere.Ref(link)}
+	vm := &machine{Label: listing.Label(name, link.Value), ref: vsphere.Ref(link)}
 	if reason := reasonToSkip(object); reason != "" {
 		r.warnings.Add("These VMs are left out, since "+reason, vm.Label)
 		return
 	}
 	if len(object.Withheld) > 0 {
-		r.warnings.Add("These VMs lack some variables, since "+fleet.Unread(object.Withheld), vm.Label)
+		r.warnings.Add("These VMs lack some variables, since "+listing.Unread(object.Withheld), vm.Label)
 	}
 	variables := r.variablesOf(vm, object)
 	parent, _ := cmp.Or(object.Properties["parent"], object.Properties["parentVApp"]).(plain.Link)
@@ -117,11 +117,7 @@ func (r *reading) complete(ctx context.Context) (err error) {
 }
 
 func (r *reading) addTags(ctx context.Context) error {
-	refs := make([]vsphere.Ref, len(r.machines))
-	for i, vm := range r.machines {
-		refs[i] = vm.ref
-	}
-	tags, err := tagging.OnObjects(ctx, r.session, refs)
+	tags, err := tagging.OnObjects(ctx, r.session, lists.Map(r.machines, func(vm *machine) vsphere.Ref { return vm.ref }))
 	for _, vm := range r.machines {
 		vm.later = append(vm.later, tagVariables(tags[vm.ref])...)
 	}
@@ -129,16 +125,13 @@ func (r *reading) addTags(ctx context.Context) error {
 }
 
 // addPaths starts each path with the root folder's name, as community.vmware does.
-func (r *reading) addPaths(ctx context.Context) (err error) {
-	parents := make([]vsphere.Ref, len(r.machines))
-	for i, vm := range r.machines {
-		parents[i] = vm.parent
-	}
-	if r.layout, err = fleet.Covering(ctx, r.session, r.layout, parents); err != nil {
+func (r *reading) addPaths(ctx context.Context) error {
+	parents := lists.Map(r.machines, func(vm *machine) vsphere.Ref { return vm.parent })
+	if err := r.layout.Cover(ctx, r.session, parents); err != nil {
 		return err
 	}
 	for _, vm := range r.machines {
-		folder := fleet.Placed(r.layout, vm.parent)
+		folder := r.layout.Placed(vm.parent)
 		if folder == nil {
 			r.warnings.Add("These VMs have no path, since a folder above them could not be read", vm.Label)
 			continue

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/property"
 	"settle/pkg/vsphere/tagging"
@@ -74,11 +75,7 @@ func asVariable(value any) any {
 	case plain.Link:
 		return "'" + value.String() + "'"
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = asVariable(item)
-		}
-		return items
+		return lists.Map(value, asVariable)
 	case map[string]any:
 		members := make(map[string]any, len(value))
 		for name, member := range value {

@@ -1,16 +1,16 @@
 package vsphere
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/vmware/govmomi/vim25/types"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 
 	"settle/pkg/pattern"
 )
@@ -27,29 +27,38 @@ func ForbiddenInXML(r rune) bool {
 	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == '\ufffe' || r == '\uffff' || !utf8.ValidRune(r)
 }
 
+// hasForbidden spares most replies the copies that replaceForbidden makes.
+func hasForbidden(reply []byte) bool {
+	return !utf8.Valid(reply) || bytes.ContainsFunc(reply, ForbiddenInXML) ||
+		slices.ContainsFunc(characterReference().FindAll(reply, -1), isForbiddenReference)
+}
+
 // replaceForbidden puts U+FFFD for each byte that is not UTF-8, each forbidden character and each reference to one.
-func replaceForbidden(reply []byte) ([]byte, error) {
-	reply, _, err := transform.Bytes(runes.Map(func(r rune) rune {
+func replaceForbidden(reply []byte) []byte {
+	reply = bytes.Map(func(r rune) rune {
 		if ForbiddenInXML(r) {
 			return unicode.ReplacementChar
 		}
 		return r
-	}), reply)
-	return characterReference().ReplaceAllFunc(reply, replaceForbiddenReference), err
+	}, reply)
+	return characterReference().ReplaceAllFunc(reply, func(reference []byte) []byte {
+		if isForbiddenReference(reference) {
+			return []byte(replacement)
+		}
+		return reference
+	})
 }
 
-func replaceForbiddenReference(reference []byte) []byte {
+func isForbiddenReference(reference []byte) bool {
 	digits, base := string(reference[len("&#"):len(reference)-1]), 10
 	if digits[0] == 'x' {
 		digits, base = digits[1:], 16
 	}
-	if code, err := strconv.ParseInt(digits, base, 32); err != nil || ForbiddenInXML(rune(code)) {
-		return []byte(replacement)
-	}
-	return reference
+	code, err := strconv.ParseInt(digits, base, 32)
+	return err != nil || ForbiddenInXML(rune(code))
 }
 
-// RefuseReplacedText fails for a write that holds U+FFFD, if this client has put that into a reply. The text may have
+// RefuseReplacedText fails for a write that holds U+FFFD, if this session has put that into a reply. The text may have
 // come from the reply, or from an earlier task's result, and would overwrite the original.
 func (s *Session) RefuseReplacedText(request any) error {
 	if !s.replacedText {

@@ -20,6 +20,15 @@ func (s *Session) Withheld(object Ref, missing []types.MissingProperty, accepts 
 	return nil
 }
 
+// WithheldByPath gives the fault of each missing property.
+func (s *Session) WithheldByPath(object Ref, missing []types.MissingProperty) map[string]error {
+	faults := map[string]error{}
+	for i, property := range missing {
+		faults[property.Path] = s.Withheld(object, missing[i:i+1], func(error) bool { return true })
+	}
+	return faults
+}
+
 // Missing finds a fault of those kinds among an object's missing properties.
 func (s *Session) Missing(object types.ObjectContent, kinds ...string) error {
 	return s.Withheld(object.Obj, object.MissingSet, func(fault error) bool { return IsFault(fault, kinds...) })

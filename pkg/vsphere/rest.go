@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -96,7 +95,7 @@ func ReadEachREST[V any](ctx context.Context, s *Session, paths []string) ([]V, 
 	return found, err
 }
 
-// sendREST makes one request, once. It changes nothing in the client, so several may run at a time.
+// sendREST makes one request, once. It changes nothing in the session, so several may run at a time.
 func (s *Session) sendREST(ctx context.Context, call RESTRequest, value any) error {
 	var body []byte
 	if call.Body != nil {
@@ -113,16 +112,10 @@ func (s *Session) sendREST(ctx context.Context, call RESTRequest, value any) err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "settle.infra")
 	s.authenticateREST(request)
-	response, err := s.HTTP.Do(request)
+	response, reply, err := s.fetch(request)
 	if err != nil {
-		return web.Explain(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	reply, err := io.ReadAll(response.Body)
-	if err != nil {
-		return web.Explain(err)
+		return err
 	}
 	return s.decodeREST(response, reply, value)
 }

@@ -34,12 +34,19 @@ var errWalkAgain = errors.New("the server failed to read a property")
 
 // Retrieve visits each object that the filters select. After a fault it starts over, so visit may see one twice.
 func (s *Session) Retrieve(ctx context.Context, visit func(types.ObjectContent) error, filters ...types.PropertyFilterSpec) error {
-	gaps := func(object types.ObjectContent) (Ref, []types.MissingProperty) { return object.Obj, object.MissingSet }
-	return RetrieveAs(ctx, s, filters, gaps, visit)
+	return RetrieveAs(ctx, s, filters, GapsOf, visit)
 }
 
-// RetrieveAs is Retrieve for any form of an object. gaps gives the object's reference and its missing properties.
-func RetrieveAs[O any](ctx context.Context, s *Session, filters []types.PropertyFilterSpec, gaps func(O) (Ref, []types.MissingProperty), visit func(O) error) error {
+// Gaps gives the reference and the missing properties of an object that was decoded as O.
+type Gaps[O any] func(O) (Ref, []types.MissingProperty)
+
+// GapsOf is the Gaps of govmomi's form of an object.
+func GapsOf(object types.ObjectContent) (Ref, []types.MissingProperty) {
+	return object.Obj, object.MissingSet
+}
+
+// RetrieveAs is Retrieve for any form of an object.
+func RetrieveAs[O any](ctx context.Context, s *Session, filters []types.PropertyFilterSpec, gaps Gaps[O], visit func(O) error) error {
 	for try := 1; ; try++ {
 		err := s.Reading(ctx, func() error {
 			return EachInPages(ctx, s, filters, PageSize, func(object O) error {

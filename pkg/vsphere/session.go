@@ -2,6 +2,7 @@ package vsphere
 
 import (
 	"context"
+	"io"
 	"net/http"
 
 	"settle/pkg/ansible"
@@ -93,4 +94,19 @@ func (s *Session) CallPatiently(ctx context.Context, request any) error {
 func (s *Session) CallIdempotent(ctx context.Context, request any) error {
 	_, err := Read[struct{}](ctx, s, request)
 	return err
+}
+
+// fetch makes one request to either API, and reads the whole reply.
+func (s *Session) fetch(request *http.Request) (*http.Response, []byte, error) {
+	request.Header.Set("User-Agent", "settle.infra")
+	response, err := s.HTTP.Do(request)
+	if err != nil {
+		return nil, nil, web.Explain(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	reply, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, nil, web.Explain(err)
+	}
+	return response, reply, nil
 }

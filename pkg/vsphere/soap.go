@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -107,21 +106,15 @@ func (s *Session) exchange(ctx context.Context, m message, into any) (err error)
 	}
 	request.Header.Set("Content-Type", `text/xml; charset="utf-8"`)
 	request.Header.Set("SOAPAction", m.Namespace+"/"+vim25.Version)
-	request.Header.Set("User-Agent", "settle.infra")
 	runlog.From(ctx).Debug("calling", "method", TypeName(m.body))
 	defer func() {
 		_, isFault := errors.AsType[*Fault](err)
 		s.lastSendFailed = err != nil && !isFault
 		s.lostReply = s.lostReply || s.lastSendFailed && !web.NotApplied(err)
 	}()
-	response, err := s.HTTP.Do(request)
+	response, reply, err := s.fetch(request)
 	if err != nil {
-		return web.Explain(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	reply, err := io.ReadAll(response.Body)
-	if err != nil {
-		return web.Explain(err)
+		return err
 	}
 	return s.decode(response, reply, into)
 }
@@ -139,11 +132,9 @@ func (r *responseElement) UnmarshalXML(decoder *xml.Decoder, start xml.StartElem
 }
 
 func (s *Session) decode(response *http.Response, reply []byte, into any) error {
-	allowed, err := replaceForbidden(reply)
-	if err != nil {
-		return err
+	if hasForbidden(reply) {
+		reply, s.replacedText = replaceForbidden(reply), true
 	}
-	s.replacedText = s.replacedText || !bytes.Equal(allowed, reply)
 	var envelope struct {
 		XMLName xml.Name
 		Body    struct {
@@ -152,9 +143,9 @@ func (s *Session) decode(response *http.Response, reply []byte, into any) error 
 		}
 	}
 	envelope.Body.Response.into = into
-	decoder := xml.NewDecoder(bytes.NewReader(allowed))
+	decoder := xml.NewDecoder(bytes.NewReader(reply))
 	decoder.TypeFunc = types.TypeFunc()
-	err = decoder.Decode(&envelope)
+	err := decoder.Decode(&envelope)
 	switch body := envelope.Body; {
 	case err == nil && body.Fault != nil:
 		return s.fault(body.Fault.String, body.Fault.VimFault())

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 )
 
-// Entity is what has been read of one inventory object. Only the fields of its kind are set.
+// Entity is what has been read of one inventory object. Every kind has Ref, Name and Parent. The rest serves to
+// place and describe VMs; for the properties of any other kind there is vsphere.Reader.
 type Entity struct {
 	Ref vsphere.Ref
 	// Name is as vSphere stores it, with escapes.
@@ -22,6 +24,8 @@ type Entity struct {
 	RootPool, Browser vsphere.Ref
 	// Unusable says why a host or datastore can take no VM now.
 	Unusable string
+	// OwnName is the one that a host gives itself.
+	OwnName string
 	// WithoutDRS says that a cluster is known to have DRS off.
 	WithoutDRS bool
 
@@ -56,9 +60,5 @@ func (e *Entity) Label() string {
 
 // Refs gives the entities' references.
 func Refs(entities []*Entity) []vsphere.Ref {
-	refs := make([]vsphere.Ref, len(entities))
-	for i, entity := range entities {
-		refs[i] = entity.Ref
-	}
-	return refs
+	return lists.Map(entities, func(entity *Entity) vsphere.Ref { return entity.Ref })
 }

@@ -14,6 +14,8 @@ import (
 // Inventory is the part of the server's inventory that has been read so far.
 type Inventory struct {
 	Entities map[vsphere.Ref]*Entity
+	// Order has the entities as the server first listed them.
+	Order []*Entity
 	// Fields are the custom attributes that vCenter defines, and FieldManager sets their values.
 	Fields       []types.CustomFieldDef
 	FieldManager vsphere.Ref
@@ -23,7 +25,7 @@ type Inventory struct {
 
 // New makes an empty inventory.
 func New() *Inventory {
-	return &Inventory{Entities: map[vsphere.Ref]*Entity{}}
+	return &Inventory{Entities: map[vsphere.Ref]*Entity{}, unread: map[vsphere.Ref]error{}}
 }
 
 // Get returns an entity, or nil for one that is unset, unread or hidden from this user.
@@ -31,7 +33,7 @@ func (v *Inventory) Get(ref *vsphere.Ref) *Entity {
 	if ref == nil {
 		return nil
 	}
-	return v.Entities[vsphere.Ref{Type: ref.Type, Value: ref.Value}]
+	return v.Entities[vsphere.Bare(*ref)]
 }
 
 // Resolve returns the known entities among refs.
@@ -84,11 +86,16 @@ func (v *Inventory) Enclosing(entity *Entity, kinds ...string) *Entity {
 	return entity
 }
 
-// IsBelow reports whether the entity lies in the container, at any depth. A vApp is in both a pool and a folder.
-func (v *Inventory) IsBelow(entity, container *Entity) bool {
+// AnyAbove reports whether the entity lies, at any depth, in one that is wanted. A vApp is in both a pool and a folder.
+func (v *Inventory) AnyAbove(entity *Entity, wanted func(*Entity) bool) bool {
 	return slices.ContainsFunc(v.Resolve([]vsphere.Ref{entity.Parent, entity.Folder}), func(above *Entity) bool {
-		return above == container || v.IsBelow(above, container)
+		return wanted(above) || v.AnyAbove(above, wanted)
 	})
+}
+
+// IsBelow reports whether the entity lies in the container, at any depth.
+func (v *Inventory) IsBelow(entity, container *Entity) bool {
+	return v.AnyAbove(entity, func(above *Entity) bool { return above == container })
 }
 
 // Segments are the stored names from below the root folder down to the entity.

@@ -6,22 +6,17 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 )
 
-// The properties that give a datastore its URL and FileSystem, and a datastore cluster its StorageDRS.
+// The properties that give an Entity its OwnName, URL, FileSystem and StorageDRS.
 const (
+	HostNamePath     = "summary.config.name"
 	DatastoreURLPath = "summary.url"
 	FileSystemPath   = "summary.type"
 	StorageDRSPath   = "podStorageDrsEntry.storageDrsConfig.podConfig.enabled"
 )
-
-func bareAll(refs []vsphere.Ref) []vsphere.Ref {
-	for i := range refs {
-		refs[i] = vsphere.Bare(refs[i])
-	}
-	return refs
-}
 
 // Load merges what was read of an object into the inventory. An object whose name was withheld is left out.
 func (v *Inventory) Load(s *vsphere.Session, object types.ObjectContent) {
@@ -38,6 +33,9 @@ func (v *Inventory) Load(s *vsphere.Session, object types.ObjectContent) {
 		entity.Unusable = fmt.Sprintf("unreadable (%v)", err)
 	}
 	if entity.Name != "" {
+		if v.Entities[ref] == nil {
+			v.Order = append(v.Order, entity)
+		}
 		v.Entities[ref] = entity
 		s.NoteName(ref, entity.Name)
 	}
@@ -52,9 +50,9 @@ func (e *Entity) set(path string, value any) {
 	case types.ArrayOfManagedObjectReference:
 		switch path {
 		case "network":
-			e.Networks = bareAll(value.ManagedObjectReference)
+			e.Networks = lists.Map(value.ManagedObjectReference, vsphere.Bare)
 		case "datastore":
-			e.Datastores = bareAll(value.ManagedObjectReference)
+			e.Datastores = lists.Map(value.ManagedObjectReference, vsphere.Bare)
 		}
 	case bool:
 		e.StorageDRS = e.StorageDRS || value && path == StorageDRSPath
@@ -93,6 +91,8 @@ func (e *Entity) setText(path, value string) {
 	switch path {
 	case "name":
 		e.Name = value
+	case HostNamePath:
+		e.OwnName = value
 	case "key":
 		e.Key = value
 	case "uuid":

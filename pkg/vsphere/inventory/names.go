@@ -36,11 +36,7 @@ func Spells(typed string, stored []string) bool {
 
 // Listed words some of the entities for a message.
 func Listed(entities []*Entity, word func(*Entity) string) string {
-	words := make([]string, len(entities))
-	for i, entity := range entities {
-		words[i] = word(entity)
-	}
-	return cmp.Or(phrase.List(words), "none")
+	return cmp.Or(phrase.List(lists.Map(entities, word)), "none")
 }
 
 // LastSegment is the last name in a path, with any slashes after it.

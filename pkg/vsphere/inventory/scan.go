@@ -115,10 +115,10 @@ func WithFields(s *vsphere.Session, filters ...types.PropertyFilterSpec) []types
 	return filters
 }
 
-// Read adds all that a filter selects.
-func (v *Inventory) Read(ctx context.Context, s *vsphere.Session, filter types.PropertyFilterSpec) error {
+// Read adds all that the filters select.
+func (v *Inventory) Read(ctx context.Context, s *vsphere.Session, filters ...types.PropertyFilterSpec) error {
 	return s.Retrieve(ctx, func(object types.ObjectContent) error {
 		v.Load(s, object)
 		return nil
-	}, filter)
+	}, filters...)
 }

@@ -20,7 +20,9 @@ func Child(ctx context.Context, s *vsphere.Session, folder vsphere.Ref, name str
 
 // VMsByUUID returns the VMs with that BIOS or instance UUID. A copied VM can keep its BIOS UUID.
 func VMsByUUID(ctx context.Context, s *vsphere.Session, uuid string, instance bool) ([]vsphere.Ref, error) {
-	return vsphere.Read[[]vsphere.Ref](ctx, s, &types.FindAllByUuid{This: *s.Content.SearchIndex, Uuid: uuid, VmSearch: true, InstanceUuid: &instance})
+	return vsphere.Read[[]vsphere.Ref](ctx, s, &types.FindAllByUuid{
+		This: *s.Content.SearchIndex, Uuid: uuid, VmSearch: true, InstanceUuid: &instance,
+	})
 }
 
 // VMsByDNSName returns the VMs whose guest reports that host name.

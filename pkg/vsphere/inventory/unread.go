@@ -16,13 +16,9 @@ const mostHints = 3
 
 func (v *Inventory) noteUnread(s *vsphere.Session, object types.ObjectContent) {
 	err := cmp.Or(s.Withheld(object.Obj, object.MissingSet, vsphere.IsBreakdown), s.Withheld(object.Obj, object.MissingSet, vsphere.IsDenial))
-	if err == nil {
-		return
+	if err != nil {
+		v.unread[vsphere.Bare(object.Obj)] = err
 	}
-	if v.unread == nil {
-		v.unread = map[vsphere.Ref]error{}
-	}
-	v.unread[vsphere.Bare(object.Obj)] = err
 }
 
 // Unread says why an object, or some property of it, could not be read. It is nil if all was read.
@@ -33,8 +29,8 @@ func (v *Inventory) Unread(ref *vsphere.Ref) error {
 	return v.unread[vsphere.Bare(*ref)]
 }
 
-// Nameless lists why objects of those kinds are not in the inventory, though the server has mentioned them.
-func (v *Inventory) Nameless(kinds ...string) []error {
+// nameless lists why objects of those kinds are not in the inventory, though the server has mentioned them.
+func (v *Inventory) nameless(kinds ...string) []error {
 	return v.faultsOf(kinds, func(ref vsphere.Ref) bool { return v.Entities[ref] == nil })
 }
 
@@ -56,7 +52,7 @@ func (v *Inventory) faultsOf(kinds []string, wanted func(vsphere.Ref) bool) (fau
 // It gives a clause to append to a message, or "".
 func (v *Inventory) Unreadable(kinds ...string) string {
 	var faults []string
-	for _, err := range slices.Concat(v.Broken(kinds...), v.Nameless(kinds...)) {
+	for _, err := range slices.Concat(v.Broken(kinds...), v.nameless(kinds...)) {
 		if !slices.Contains(faults, err.Error()) {
 			faults = append(faults, err.Error())
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/listing"
 )
 
 // Object is what was read of a managed object, as plain data under the API's names. A property that is unset is
@@ -28,6 +28,8 @@ type sentObject struct {
 	} `xml:"propSet"`
 	MissingSet []types.MissingProperty `xml:"missingSet"`
 }
+
+func (o sentObject) gaps() (vsphere.Ref, []types.MissingProperty) { return o.Obj, o.MissingSet }
 
 // ReadObjects reads those of the named properties that each object has, or with none named, all of them.
 func ReadObjects(ctx context.Context, s *vsphere.Session, links []Link, names []string) (map[Link]Object, error) {
@@ -48,8 +50,7 @@ func ReadObjects(ctx context.Context, s *vsphere.Session, links []Link, names []
 	if len(filter.ObjectSet) == 0 {
 		return objects, nil
 	}
-	gaps := func(sent sentObject) (vsphere.Ref, []types.MissingProperty) { return sent.Obj, sent.MissingSet }
-	err := vsphere.RetrieveAs(ctx, s, []types.PropertyFilterSpec{filter}, gaps, func(sent sentObject) error {
+	err := vsphere.RetrieveAs(ctx, s, []types.PropertyFilterSpec{filter}, sentObject.gaps, func(sent sentObject) error {
 		objects[Link(vsphere.Bare(sent.Obj))] = objectOf(s, sent, wanted[sent.Obj.Type])
 		return nil
 	})
@@ -68,7 +69,7 @@ func propertiesOrAll(kind string, declared map[string]reflect.Type, all bool) []
 }
 
 func objectOf(s *vsphere.Session, sent sentObject, declared map[string]reflect.Type) Object {
-	object := Object{Properties: map[string]any{}, Withheld: map[string]error{}}
+	object := Object{Properties: map[string]any{}, Withheld: s.WithheldByPath(sent.Obj, sent.MissingSet)}
 	for name, kind := range declared {
 		object.Properties[name] = member(kind, nil)
 	}
@@ -77,16 +78,12 @@ func objectOf(s *vsphere.Session, sent sentObject, declared map[string]reflect.T
 			object.Properties[property.Name] = property.Val.value(kind)
 		}
 	}
-	for i, property := range sent.MissingSet {
-		object.Withheld[property.Path] = s.Withheld(sent.Obj, sent.MissingSet[i:i+1], func(error) bool { return true })
-	}
 	return object
 }
 
 // ListObjects visits each object once, a page at a time. Its properties are under their paths, and an unset one is left out.
-func ListObjects(ctx context.Context, s *vsphere.Session, listing inventory.Listing, visit func(Link, Object)) error {
-	gaps := func(sent sentObject) (vsphere.Ref, []types.MissingProperty) { return sent.Obj, sent.MissingSet }
-	return inventory.List(ctx, s, listing, gaps, func(sent sentObject, withheld map[string]error) error {
+func ListObjects(ctx context.Context, s *vsphere.Session, query listing.Query, visit func(Link, Object)) error {
+	return listing.Each(ctx, s, query, sentObject.gaps, func(sent sentObject, withheld map[string]error) error {
 		object := Object{Properties: make(map[string]any, len(sent.PropSet)), Withheld: withheld}
 		for _, property := range sent.PropSet {
 			// A property's value names its own type.

@@ -23,13 +23,7 @@ func propertyTypes(kind string) map[string]reflect.Type {
 	}
 	// Only a missing property makes this fail.
 	blank, _ := mo.ObjectContentToType(types.ObjectContent{Obj: vsphere.Ref{Type: kind}})
-	declared := map[string]reflect.Type{}
-	for _, field := range reflect.VisibleFields(reflect.TypeOf(blank)) {
-		if name, _ := vsphere.MemberName(field); name != "" {
-			declared[name] = field.Type
-		}
-	}
-	return declared
+	return memberTypes(reflect.TypeOf(blank))
 }
 
 // ReadablePrefix counts the names at the start of a path that a server takes as one property of that type of object.

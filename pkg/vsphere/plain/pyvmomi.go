@@ -3,11 +3,14 @@ package plain
 import (
 	"cmp"
 	_ "embed"
+	"encoding/json"
 	"reflect"
+	"sort"
 	"strings"
-	"sync"
 
 	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
 )
 
 // pyVmomiTable is written by tools/pyvmomi_names.py. Each line has the API's name of a type, and pyVmomi's.
@@ -15,14 +18,24 @@ import (
 //go:embed pyvmomi_names.txt
 var pyVmomiTable string
 
-var pyVmomiNames = sync.OnceValue(func() map[string]string {
-	names := map[string]string{}
-	for line := range strings.Lines(pyVmomiTable) {
-		name, class, _ := strings.Cut(strings.TrimSpace(line), " ")
-		names[name] = class
+// pyVmomiName is "" for a type that the table lacks. It searches the sorted text, since a map would cost every task
+// that names a VM the time to build it.
+func pyVmomiName(name string) string {
+	lineAt := func(offset int) (name, class string) {
+		line, _, _ := strings.Cut(pyVmomiTable[strings.LastIndexByte(pyVmomiTable[:offset], '\n')+1:], "\n")
+		name, class, _ = strings.Cut(line, " ")
+		return name, class
 	}
-	return names
-})
+	offset, found := sort.Find(len(pyVmomiTable), func(offset int) int {
+		other, _ := lineAt(offset)
+		return strings.Compare(name, other)
+	})
+	if !found {
+		return ""
+	}
+	_, class := lineAt(offset)
+	return class
+}
 
 // UsePyVmomiNames replaces each type name in plain data by pyVmomi's, such as vim.vm.device.VirtualDisk.
 func UsePyVmomiNames(data any) {
@@ -36,7 +49,7 @@ func UsePyVmomiNames(data any) {
 			UsePyVmomiNames(member)
 		}
 		if name, typed := data[TypeKey].(string); typed {
-			data[TypeKey] = cmp.Or(pyVmomiNames()[name], newerName(name))
+			data[TypeKey] = cmp.Or(pyVmomiName(name), newerName(name))
 		}
 	}
 }
@@ -47,4 +60,21 @@ func newerName(name string) string {
 		return "vim.vm.device." + name
 	}
 	return name
+}
+
+// Link is a reference among plain data. It is written as pyVmomi writes one.
+type Link vsphere.Ref
+
+// TypeName is pyVmomi's name for the type of the link's target.
+func (l Link) TypeName() string {
+	return cmp.Or(pyVmomiName(l.Type), "vim."+l.Type)
+}
+
+func (l Link) String() string {
+	return l.TypeName() + ":" + l.Value
+}
+
+// MarshalJSON writes the link as text.
+func (l Link) MarshalJSON() ([]byte, error) {
+	return json.Marshal(l.String())
 }

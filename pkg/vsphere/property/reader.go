@@ -9,25 +9,22 @@ import (
 	"slices"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
 
-// Source is where objects are read.
-type Source struct {
-	Session *vsphere.Session
-	Warn    func(format string, args ...any)
-	// Screen masks each secret that no path asks for.
-	Screen *settings.Screen
-}
+// Selected has the properties of each object.
+type Selected = map[plain.Link]map[string]any
 
 // reader reads what the properties option selects, and follows references on the way.
 type reader struct {
-	Source
+	session *vsphere.Session
+	screen  *settings.Screen
 	// objects has the properties that were read of each object.
-	objects map[plain.Link]map[string]any
+	objects Selected
 }
 
 // ownKeys are what pyVmomi says of a managed object besides its properties.
@@ -51,32 +48,32 @@ func (k Kind) Check(paths []string) error {
 }
 
 // Select gives what the paths select from each object, or with no path, all of it. More objects take no more requests.
-func (k Kind) Select(ctx context.Context, source Source, links []plain.Link, paths []string) (map[plain.Link]map[string]any, error) {
-	r := reader{Source: source, objects: map[plain.Link]map[string]any{}}
+// The screen masks each secret that no path asks for.
+func (k Kind) Select(
+	ctx context.Context, s *vsphere.Session, screen *settings.Screen, links []plain.Link, paths []string,
+) (Selected, error) {
+	r := reader{session: s, screen: screen, objects: Selected{}}
 	selected, err := r.selectFrom(ctx, k, links, settings.SecretsLast(paths))
 	for _, link := range links {
 		for _, name := range slices.Sorted(maps.Keys(selected[link])) {
 			if TooDeep(selected[link][name], 1) {
 				selected[link][name] = nil
-				r.Warn("The property %s of %s is returned as unset, since it is nested too deeply for Ansible.", name, link)
+				r.session.Run.Warn("The property %s of %s is returned as unset, since it is nested too deeply for Ansible.", name, link)
 			}
 		}
 	}
 	return selected, err
 }
 
-func (r *reader) selectFrom(ctx context.Context, k Kind, links []plain.Link, paths []string) (map[plain.Link]map[string]any, error) {
+func (r *reader) selectFrom(ctx context.Context, k Kind, links []plain.Link, paths []string) (Selected, error) {
 	if len(paths) == 0 {
 		return r.readWhole(ctx, links)
 	}
-	var firstNames []string
-	for _, path := range paths {
-		firstNames = append(firstNames, strings.Split(path, ".")[0])
-	}
+	firstNames := lists.Map(paths, func(path string) string { return strings.Split(path, ".")[0] })
 	if err := r.read(ctx, links, firstNames...); err != nil {
 		return nil, err
 	}
-	selected := map[plain.Link]map[string]any{}
+	selected := Selected{}
 	for _, link := range links {
 		selected[link] = map[string]any{}
 	}
@@ -107,7 +104,7 @@ func (r *reader) selectFrom(ctx context.Context, k Kind, links []plain.Link, pat
 
 // openReferences gives a top-level reference that is asked for by its bare name as the whole object.
 // Of a list of references pyVmomi opens only the first, and playbooks are written for that.
-func (r *reader) openReferences(ctx context.Context, paths []string, selected map[plain.Link]map[string]any) error {
+func (r *reader) openReferences(ctx context.Context, paths []string, selected Selected) error {
 	var targets []plain.Link
 	for link := range selected {
 		for _, name := range paths {
@@ -143,16 +140,16 @@ func firstLink(value any) (link plain.Link, has bool) {
 }
 
 // readWhole reads every property of the objects. Few users may read them all, so a withheld one is only a warning.
-func (r *reader) readWhole(ctx context.Context, links []plain.Link) (map[plain.Link]map[string]any, error) {
-	objects, err := plain.ReadObjects(ctx, r.Session, links, nil)
-	whole := map[plain.Link]map[string]any{}
+func (r *reader) readWhole(ctx context.Context, links []plain.Link) (Selected, error) {
+	objects, err := plain.ReadObjects(ctx, r.session, links, nil)
+	whole := Selected{}
 	for _, link := range links {
 		object := objects[link]
 		if names := slices.Sorted(maps.Keys(object.Withheld)); len(names) > 0 {
-			r.Warn("Some properties of %s are returned as unset (%s): %v.", link, phrase.List(names), object.Withheld[names[0]])
+			r.session.Run.Warn("Some properties of %s are returned as unset (%s): %v.", link, phrase.List(names), object.Withheld[names[0]])
 		}
 		whole[link] = ownKeys(link)
-		maps.Copy(whole[link], r.Screen.Tree(object.Properties).(map[string]any))
+		maps.Copy(whole[link], r.screen.Tree(object.Properties).(map[string]any))
 	}
 	return whole, err
 }
@@ -169,7 +166,7 @@ func (r *reader) read(ctx context.Context, links []plain.Link, names ...string) 
 			unread = append(unread, link)
 		}
 	}
-	objects, err := plain.ReadObjects(ctx, r.Session, unread, names)
+	objects, err := plain.ReadObjects(ctx, r.session, unread, names)
 	for _, link := range unread {
 		for _, name := range names {
 			if withheld := objects[link].Withheld[name]; withheld != nil {
@@ -183,10 +180,7 @@ func (r *reader) read(ctx context.Context, links []plain.Link, names ...string) 
 
 // readAlong reads the objects that a path leads through, with one paged request for each step.
 func (r *reader) readAlong(ctx context.Context, from []plain.Link, path []string) error {
-	var values []any
-	for _, link := range from {
-		values = append(values, link)
-	}
+	values := lists.Map(from, func(link plain.Link) any { return link })
 	for _, name := range path {
 		if err := r.read(ctx, linksIn(values), name); err != nil {
 			return err
@@ -227,7 +221,7 @@ func (r *reader) membersOf(value any) map[string]any {
 // path is what remains of wholePath.
 func (r *reader) pick(picked, from any, path []string, wholePath string) (_ any, found bool) {
 	if len(path) == 0 || from == nil {
-		return r.Screen.Selected(wholePath, from), true
+		return r.screen.Selected(wholePath, from), true
 	}
 	if list, isList := from.([]any); isList {
 		items := make([]any, len(list))

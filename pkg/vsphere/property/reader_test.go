@@ -12,7 +12,7 @@ import (
 
 func TestPick(t *testing.T) {
 	machine, folder := plain.Link{Type: vsphere.KindVM, Value: "vm-1"}, plain.Link{Type: vsphere.KindFolder, Value: "group-1"}
-	reader := reader{Source: Source{Screen: settings.NewScreen(nil)}, objects: map[plain.Link]map[string]any{
+	reader := reader{screen: settings.NewScreen(nil), objects: map[plain.Link]map[string]any{
 		machine: {
 			"name": "web", "parent": folder, "snapshot": nil, "network": []any{},
 			"devices": []any{map[string]any{"key": 1}, map[string]any{"key": 2, "mac": "aa"}},

@@ -14,7 +14,7 @@ func TestChoose(t *testing.T) {
 	inv.Add(vsphere.KindCluster, "/east/host/prod", "/west/host/prod", "/west/host/test")
 	inv.Add(vsphere.KindDatastore, "/east/datastore/fast", "/west/datastore/fast", "/west/datastore/a%2fb")
 	inv.At("/west/host/prod").Datastores = inv.Refs("/west/datastore/fast")
-	layout := &inventory.Layout{Inventory: inv.Inventory, Order: inv.All(vsphere.KindDatastore)}
+	inv.Order = inv.All(vsphere.KindDatastore)
 	for name, row := range map[string]struct {
 		want   options
 		chosen string
@@ -27,8 +27,8 @@ func TestChoose(t *testing.T) {
 		"a cluster elsewhere":       {options{Datacenter: "east", Cluster: "test"}, "the datacenter east has no cluster named test; there is /west/host/test"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			chosen, err := choose(&row.want, layout)
-			got := inventory.Listed(chosen, layout.Path)
+			chosen, err := choose(&row.want, inv.Inventory)
+			got := inventory.Listed(chosen, inv.Path)
 			if err != nil {
 				got = err.Error()
 			}

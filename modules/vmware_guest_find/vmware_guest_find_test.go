@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/inventory/inventorytest"
+	"settle/pkg/vsphere/listing"
 )
 
 func TestFoldersOf(t *testing.T) {
@@ -14,7 +14,7 @@ func TestFoldersOf(t *testing.T) {
 	inv.Add(vsphere.KindDatacenter, "/DC")
 	inv.Add(vsphere.KindFolder, "/DC/vm/prod", "/DC/vm/unread/below")
 	delete(inv.Entities, inv.At("/DC/vm/unread").Ref)
-	layout := &inventory.Layout{Inventory: inv.Inventory, Root: inv.At("/").Ref}
+	layout := listing.Layout{Inventory: inv.Inventory, Root: inv.At("/").Ref}
 	for name, row := range map[string]struct{ parents, want []string }{
 		"one for each VM":        {[]string{"/DC/vm/prod", "/DC/vm", "/DC/vm/prod"}, []string{"/DC/vm/prod", "/DC/vm", "/DC/vm/prod"}},
 		"below an unread folder": {parents: []string{"/DC/vm/prod", "/DC/vm/unread/below"}},

@@ -1,4 +1,4 @@
-package fleet
+package listing
 
 import (
 	"strings"
@@ -18,7 +18,8 @@ func TestHolders(t *testing.T) {
 	inv.Add(vsphere.KindPool, "/DC/host/C/top")
 	inv.Add(vsphere.KindVApp, "/DC/host/C/top/app", "/DC/host/C/top/app/inner")
 	inv.At("/DC/host/C/top/app").Folder = inv.At("/DC/vm/prod").Ref
-	layout := &inventory.Layout{Inventory: inv.Inventory, Order: inv.All(vsphere.KindHost, vsphere.KindPool, vsphere.KindVApp)}
+	inv.Order = inv.All(vsphere.KindHost, vsphere.KindPool, vsphere.KindVApp)
+	layout := Layout{Inventory: inv.Inventory}
 	const apps = " /DC/host/C/top/app /DC/host/C/top/app/inner"
 	for name, row := range map[string]struct{ container, want string }{
 		"a datacenter needs no hosts": {"/DC", "/DC" + apps},
@@ -30,7 +31,7 @@ func TestHolders(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for _, holder := range Holders(layout, []*inventory.Entity{inv.At(row.container)}) {
+			for _, holder := range layout.Holders([]*inventory.Entity{inv.At(row.container)}) {
 				got = append(got, holder.Value)
 			}
 			if strings.Join(got, " ") != row.want {

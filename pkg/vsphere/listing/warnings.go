@@ -1,4 +1,4 @@
-package fleet
+package listing
 
 import (
 	"errors"
@@ -61,12 +61,13 @@ func Unread(withheld map[string]error) string {
 		}
 	}
 	slices.Sort(kinds)
-	return fmt.Sprintf("%s could not be read (%s)", phrase.Abridge(slices.Sorted(maps.Keys(withheld)), ", ", 3), strings.Join(slices.Compact(kinds), ", "))
+	return fmt.Sprintf("%s could not be read (%s)",
+		phrase.Abridge(slices.Sorted(maps.Keys(withheld)), ", ", 3), strings.Join(slices.Compact(kinds), ", "))
 }
 
 // WarnOfGaps says which folders, hosts and pools the server failed to read. What is in them may be left out or unnamed.
-func WarnOfGaps(layout *inventory.Layout, warn func(string, ...any)) {
-	broken := layout.Broken(vsphere.KindFolder, vsphere.KindDatacenter, vsphere.KindCluster, vsphere.KindCompute,
+func WarnOfGaps(inv *inventory.Inventory, warn func(string, ...any)) {
+	broken := inv.Broken(vsphere.KindFolder, vsphere.KindDatacenter, vsphere.KindCluster, vsphere.KindCompute,
 		vsphere.KindHost, vsphere.KindPool, vsphere.KindVApp, vsphere.KindPod, vsphere.KindDatastore)
 	if len(broken) > 0 {
 		warn("The list may be incomplete, since the server failed to read a part of the inventory: %v.", broken[0])
