@@ -3,7 +3,7 @@ package vcenterfolder
 import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/task"
 )
 
 var docs = ansible.Docs{
@@ -15,7 +15,7 @@ var docs = ansible.Docs{
 	},
 	Privileges: Privileges,
 	Notes:      []string{"It needs vCenter, since a standalone host has no folders to make.", "In check mode, a missing `parent_folder` is a predicted change, with a warning, and the names are still checked."},
-	Causes:     vm.TaskCauses,
+	Causes:     task.Causes,
 	Examples: `
 - name: Make a folder of VMs, and the two above it
   settle.infra.vcenter_folder:

@@ -10,6 +10,7 @@ import (
 
 	"settle/modules/vmware_deploy_ovf/appliance"
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
@@ -41,8 +42,8 @@ func (j *job) deploy(ctx context.Context) error {
 
 	found, noFolder := j.withStandInFolder()
 	var plan importPlan
-	reader := needs.Reader{Session: j.session, Server: j.found.Server, Warn: j.run.Warn, Networks: len(image.Networks) > 0, VMName: j.want.Subject()}
-	err = reader.Complete(ctx, func() change.Needs {
+	scope := needs.Scope{Networks: len(image.Networks) > 0, VMName: j.want.Subject()}
+	err = needs.Meet(ctx, j.session, j.found.Server, scope, func() change.Needs {
 		plan = planImport(j.want, image.Descriptor, found)
 		return plan.Needs
 	})
@@ -104,13 +105,13 @@ func (j *job) withStandInFolder() (found vm.Found, missing error) {
 
 // predictVM ends an import that lacks something. In check mode an earlier task may make that.
 func (j *job) predictVM(name string, missing error) error {
-	differences := []change.Difference{{Option: "state", Before: "absent", After: "present"}, {Option: "name", After: name}}
+	differences := []plan.Difference{{Option: "state", Before: "absent", After: "present"}, {Option: "name", After: name}}
 	j.imported, j.plannedName = []change.Write{{Op: opImport, Target: name, Differences: differences}}, name
 	return ansible.Fail(ansible.OpValidate, j.run.Predict(opImport, name, missing))
 }
 
 func (j *job) makeVM(ctx context.Context, write change.Write, name string, transfer *transfer) (err error) {
-	j.run.SetDiff(change.Diff([]change.Write{write}))
+	j.run.SetDiff(plan.Diff(write.Differences...))
 	if err := j.run.Apply(ctx, ansible.Write{Op: write.Op, Target: write.Target, Do: transfer.do, Verify: transfer.verify}); err != nil {
 		return fmt.Errorf("cannot import %s: %w", write.Target, err)
 	}

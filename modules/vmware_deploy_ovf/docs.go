@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -32,7 +33,7 @@ var docs = ansible.Docs{
 		"For a user without `VirtualMachine.Config.AdvancedConfig`, the task imports and starts an unmarked VM, with a warning. With `inject_ovf_env` it fails before it makes a VM.",
 		"# Check mode\nIn check mode, a missing `folder` or `ovf` file is a predicted change, with a warning. Without the folder, the image, its networks and the rest of the VM's place are still checked. Without the file, only the datacenter is.",
 	},
-	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, vm.AddressCauses, []ansible.Cause{vm.QuestionPending}),
+	Causes: slices.Concat(task.Causes, vm.ConnectionCauses, vm.AddressCauses, []ansible.Cause{task.QuestionPending}),
 	Examples: `
 - name: Deploy an appliance, and wait for its address
   settle.infra.vmware_deploy_ovf:

@@ -11,6 +11,7 @@ import (
 
 	"settle/modules/vmware_deploy_ovf/appliance"
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/task"
@@ -46,7 +47,7 @@ func manage(ctx context.Context, s *vsphere.Session, want *options, out *result)
 		out.Instance = &instance{Instance: vm.Instance{Name: j.plannedName}, planned: true}
 		return j.showStart(ctx)
 	}
-	runner := apply.For(s.Run, j.session, j.found, want.TaskTimeout)
+	runner := apply.For(j.session, j.found, want.TaskTimeout)
 	err := j.start(ctx, runner)
 	readErr := runner.ReadForResult(ctx, err)
 	if readErr == nil {
@@ -149,7 +150,7 @@ func (j *job) planStart(target change.Target) change.Set {
 // showStart records what would follow an import that check mode has not made.
 func (j *job) showStart(ctx context.Context) error {
 	set := j.planStart(unmadeVM(j.found.Server))
-	j.run.SetDiff(change.Diff(slices.Concat(j.imported, set.Writes)))
+	j.run.SetDiff(plan.Diff(change.Removed(slices.Concat(j.imported, set.Writes))...))
 	for _, write := range set.Writes {
 		if err := j.run.Apply(ctx, ansible.Write{Op: write.Op, Target: j.imported[0].Target}); err != nil {
 			return err
@@ -168,7 +169,7 @@ func (j *job) start(ctx context.Context, runner *apply.Runner) error {
 		}
 		return set
 	})
-	j.run.SetDiff(change.Diff(slices.Concat(j.imported, runner.Done, runner.Left, unawaited)))
+	j.run.SetDiff(plan.Diff(change.Removed(slices.Concat(j.imported, runner.Done, runner.Left, unawaited))...))
 	if err != nil {
 		return err
 	}

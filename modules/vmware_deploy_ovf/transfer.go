@@ -19,7 +19,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/meter"
-	"settle/pkg/vsphere/vm/await"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/web"
 )
@@ -106,11 +106,11 @@ func (t *transfer) awaitLease(ctx context.Context) (leaseStatus, error) {
 	defer cancel()
 	status, err := awaitLease(ctx, t.session, t.lease)
 	if silent, ok := errors.AsType[*vsphere.UnreachableError](err); ok {
-		return status, ansible.Diagnose(err, await.CauseUnreachable, silent.Sighting)
+		return status, ansible.Diagnose(err, task.Unreachable.Name, silent.Sighting)
 	}
 	if errors.Is(err, clock.ErrDeadline) {
 		err = fmt.Errorf("task_timeout (%d s) passed while vSphere was making the empty VM", t.want.TaskTimeout)
-		return status, ansible.Diagnose(err, await.CauseTaskTimeout, nil)
+		return status, ansible.Diagnose(err, task.Timeout.Name, nil)
 	}
 	return status, err
 }

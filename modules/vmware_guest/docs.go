@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -46,11 +47,11 @@ var docs = ansible.Docs{
 		"# When tags are attached\nTags are attached right after a VM is made, before it starts, and on an existing VM before its other changes. Under a power state without `reconfigure`, missing tags are `drift`.",
 		vm.TagsNote, vm.SecretsNote,
 	}, vm.DiskNotes, vm.LookupNotes, vm.WriteNotes),
-	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, vm.AddressCauses, []ansible.Cause{
+	Causes: slices.Concat(task.Causes, vm.ConnectionCauses, vm.AddressCauses, []ansible.Cause{
 		{Name: "customization_failed", Meaning: "The guest's customization has failed, in this run or an earlier one. Read `msg` and the guest's log, and then customize the guest again or rebuild the VM."},
 		{Name: "customization_running", Meaning: "The customization had started and not ended by the deadline. Look at the guest's console, or raise `wait_for_customization_timeout`."},
 		{Name: "customization_not_started", Meaning: "The customization had not started by the deadline. Check that the guest boots and has VMware Tools."},
-		vm.QuestionPending, vm.StillRunning,
+		task.QuestionPending, vm.StillRunning,
 	}),
 	Examples: `
 - name: Clone a template, set up the guest, and wait for its address

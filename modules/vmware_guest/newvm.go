@@ -10,23 +10,25 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_guest/planner"
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/power"
 	"settle/pkg/web"
 )
 
-// createVM makes the VM, and then gives it whatever it still lacks.
-func (j *job) createVM(ctx context.Context, made *plan) error {
-	first := made.Writes[0]
+// createVM makes the first of a plan's writes, and asks for a new plan for whatever the VM still lacks.
+func (j *job) createVM(ctx context.Context, writes []change.Write) error {
+	first := writes[0]
 	clone, cloned := first.Request.(*types.CloneVM_Task)
-	j.runner.Left = made.Writes[1:]
+	j.runner.Left = writes[1:]
 	if cloned && !reflect.ValueOf(*clone.Spec.Config).IsZero() {
 		// Until the clone has been read, it may lack any of these settings.
-		j.runner.Left = made.Writes
+		j.runner.Left = writes
 	}
 	ref, err := j.runner.Create(ctx, first, j.seen.Source)
 	if vsphere.IsFault(err, "DuplicateName") && j.findRival(ctx) {
@@ -42,23 +44,15 @@ func (j *job) createVM(ctx context.Context, made *plan) error {
 	if ref == nil {
 		return ansible.Fail(first.Op, errors.New("vSphere reported success but named no new VM; run the task again"))
 	}
-	j.seen.created, j.seen.customized = true, cloned && clone.Spec.Customization != nil
-	j.seen.clonedUnshown = sendsUnshown(first)
-	if j.want.WaitForCustomization && !j.seen.customized && !j.want.stops() {
+	j.seen.Created, j.seen.Customized = true, cloned && clone.Spec.Customization != nil
+	j.seen.ClonedUnshown = planner.SendsUnshown(first)
+	if j.want.WaitForCustomization && !j.seen.Customized && !j.want.Stops() {
 		j.run.Warn("The new VM is not customized, so wait_for_customization has nothing to wait for.")
 	}
-	return j.adviseRerun(j.finishVM(ctx, *ref), "The VM exists now")
-}
-
-func (j *job) finishVM(ctx context.Context, ref vsphere.Ref) error {
-	if err := j.runner.Read(ctx, ref); err != nil {
+	if err := j.runner.Read(ctx, *ref); err != nil {
 		return fmt.Errorf("cannot read the new VM: %w", err)
 	}
-	rest, err := j.validPlan(ctx)
-	if err != nil {
-		return err
-	}
-	return j.carryOut(ctx, rest)
+	return plan.ErrAgain
 }
 
 // findRival reports whether someone else has made the wanted VM since it was looked for.
@@ -77,12 +71,7 @@ func (j *job) adoptVM(ctx context.Context, op string) error {
 			return err
 		}
 	}
-	made, err := j.validPlan(ctx)
-	if err != nil {
-		return err
-	}
-	j.announce(made)
-	return j.carryOut(ctx, made)
+	return plan.ErrAgain
 }
 
 // adviseRerun says how to finish a new VM when the same task would not, since it then finds an existing one.
@@ -95,16 +84,16 @@ func (j *job) adviseRerun(err error, lead string) error {
 }
 
 // rerunOptions lists what a task must be given to make, on an existing VM, the writes that are left.
-func rerunOptions(want *options, left []change.Write) (needed []string) {
+func rerunOptions(want *planner.Options, left []change.Write) (needed []string) {
 	starts := slices.ContainsFunc(left, func(write change.Write) bool { return write.Op == change.OpPower })
 	edits := slices.ContainsFunc(left, func(write change.Write) bool { return write.Op != change.OpPower })
 	if starts && want.State != power.StateOn && want.State != power.StateRestarted {
 		needed = append(needed, "state: poweredon")
 	}
-	if edits && !optional.IsTrue(want.Reconfigure) && (want.State != statePresent || len(needed) > 0) {
+	if edits && !optional.IsTrue(want.Reconfigure) && (want.State != planner.StatePresent || len(needed) > 0) {
 		needed = append(needed, "reconfigure: true")
 	}
-	if sendsUnshown(left...) {
+	if planner.SendsUnshown(left...) {
 		needed = append(needed, "update_password: always beside each password")
 	}
 	return needed
@@ -113,10 +102,10 @@ func rerunOptions(want *options, left []change.Write) (needed []string) {
 func (j *job) reportSpec(request any) {
 	switch request := request.(type) {
 	case *types.CreateVM_Task:
-		j.result.CloneMethod, j.result.ConfigSpec = "CreateVM_Task", shownSpec(request.Config)
+		j.result.CloneMethod, j.result.ConfigSpec = "CreateVM_Task", planner.ShownSpec(request.Config)
 	case *types.CreateChildVM_Task:
-		j.result.CloneMethod, j.result.ConfigSpec = "CreateVM_Task", shownSpec(request.Config)
+		j.result.CloneMethod, j.result.ConfigSpec = "CreateVM_Task", planner.ShownSpec(request.Config)
 	case *types.CloneVM_Task:
-		j.result.CloneMethod, j.result.ConfigSpec, j.result.CloneSpec = "Clone", shownSpec(request.Spec.Config), shownSpec(request.Spec)
+		j.result.CloneMethod, j.result.ConfigSpec, j.result.CloneSpec = "Clone", planner.ShownSpec(request.Spec.Config), planner.ShownSpec(request.Spec)
 	}
 }

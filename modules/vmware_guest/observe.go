@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"settle/modules/vmware_guest/planner"
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
@@ -15,34 +17,21 @@ import (
 	"settle/pkg/vsphere/vm/placement"
 )
 
-// observed is all that has been read from the server. A plan is made from it and the options alone.
-type observed struct {
-	vm.Found
-	// sourcesByUUID are the VMs whose UUID is the template option.
-	sourcesByUUID []vsphere.Ref
-	// created says that this run has just made the VM, and customized that it did so with a customization.
-	created, customized bool
-	// clonedUnshown says that its clone was sent a value that vSphere does not show, and may have dropped it.
-	clonedUnshown bool
-	// owesPowerOn says that this run set out to take the VM down, and to start it again.
-	owesPowerOn bool
-}
-
 // observe finds the VM. If it may have to be made, the same walk finds its source and its place.
 func (j *job) observe(ctx context.Context) error {
 	want := j.want
-	search := vm.Search{Identity: want.Identity, Warn: j.run.Warn, Pool: want.ResourcePool, Renames: want.edits()}
-	search.NeverCreates = !want.creates() || want.Template == "" && want.GuestID == ""
-	if want.creates() {
+	search := vm.Search{Identity: want.Identity, Warn: j.run.Warn, Pool: want.ResourcePool, Renames: want.Edits()}
+	search.NeverCreates = !want.Creates() || want.Template == "" && want.GuestID == ""
+	if want.Creates() {
 		search.Also = inventory.Scan{Compute: true, KeepVM: placement.MayBeSource(want.Template)}
 	}
 	found, err := vm.Find(ctx, j.session, search)
-	j.seen = &observed{Found: found}
-	j.runner.Inventory, j.runner.VM = found.Inventory, found.VM
+	j.seen = &planner.Observed{Found: found}
+	j.runner.Found = found
 	switch {
 	case err != nil || found.VM != nil:
 		return err
-	case !want.creates():
+	case !want.Creates():
 		j.warnOfNothingRemoved()
 		return nil
 	case want.MOID != "":
@@ -50,33 +39,59 @@ func (j *job) observe(ctx context.Context) error {
 	}
 	var uuid vm.UUID
 	if uuid.UnmarshalText([]byte(want.Template)) == nil && uuid != "" {
-		j.seen.sourcesByUUID, err = inventory.VMsByUUID(ctx, j.session, string(uuid), false)
+		j.seen.SourcesByUUID, err = inventory.VMsByUUID(ctx, j.session, string(uuid), false)
 	}
 	return err
 }
 
 // warnOfNothingRemoved tells of a removal that may succeed only because it names the wrong VM.
 func (j *job) warnOfNothingRemoved() {
-	if warning := j.seen.NothingRemoved(); j.want.State == stateAbsent && warning != "" {
+	if warning := j.seen.NothingRemoved(); j.want.State == planner.StateAbsent && warning != "" {
 		j.run.Warn("%s", warning)
 	}
 }
 
 // completePlan plans, reads what the plan lacks, and plans again until it lacks nothing.
-func (j *job) completePlan(ctx context.Context) (made *plan, err error) {
+func (j *job) completePlan(ctx context.Context) (made *planner.Plan, err error) {
 	want := j.want
-	reader := needs.Reader{
-		Session: j.session, Server: j.seen.Server, Warn: j.run.Warn,
+	scope := needs.Scope{
 		Networks: len(want.Networks) > 0, VLANs: slices.ContainsFunc(want.Networks, func(n nic.Network) bool { return n.VLAN != "" }),
-		SavedSpec: want.CustomizationSpec, VMName: vm.Label(&want.Identity), DiskKB: disk.TotalKB(want.Disks),
+		VMName: vm.Label(&want.Identity), DiskKB: disk.TotalKB(want.Disks),
 	}
-	err = reader.Complete(ctx, func() change.Needs {
-		made = makePlan(want, j.seen)
+	err = needs.Meet(ctx, j.session, j.seen.Server, scope, func() change.Needs {
+		made = planner.Make(want, j.seen)
 		return made.Needs
 	})
-	if want.State == stateAbsent && vsphere.IsGone(err) && vsphere.IsGone(j.runner.Read(ctx, j.seen.VM.Self)) {
+	if want.State == planner.StateAbsent && vsphere.IsGone(err) && vsphere.IsGone(j.runner.Read(ctx, j.seen.VM.Self)) {
 		// Someone else has just removed it.
-		return &plan{}, nil
+		return &planner.Plan{}, nil
 	}
 	return made, err
+}
+
+// cannotMakeVM reports whether the VM is missing, and the task is one that needs it to exist.
+func (j *job) cannotMakeVM() bool {
+	want := j.want
+	if j.seen.VM != nil || want.State == planner.StateAbsent {
+		return false
+	}
+	// A real run goes on, to say which options a new VM needs.
+	describesNone := j.run.CheckMode && want.Template == "" && want.GuestID == ""
+	return !want.Creates() || describesNone
+}
+
+// predictForMissingVM ends such a task. Outside check mode it fails. Check mode makes nothing, so what an earlier task
+// would make is missing; the task then predicts its change, and warns that it could not validate it.
+func (j *job) predictForMissingVM() error {
+	missing, op := j.seen.Missing(), change.OpPower
+	if !ansible.IsMissing(missing) {
+		return missing
+	}
+	if j.want.Creates() {
+		missing = fmt.Errorf("%w, and this task has no template or guest_id to make it from", missing)
+	}
+	if j.want.State == planner.StatePresent {
+		op = change.OpReconfig
+	}
+	return j.run.Predict(op, j.want.Subject(), missing)
 }

@@ -9,8 +9,8 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
+	"settle/pkg/plan"
 	"settle/pkg/runlog"
-	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
@@ -23,18 +23,22 @@ const unconfirmedShutdownSeconds = 300
 // restorePower starts a VM that the option downtime took down for edits that then failed. The failure stands, and its
 // message says how the VM was left. It works in a cancelled run too, for as long as that has.
 func (j *job) restorePower(ctx context.Context, failure error) error {
-	if failure == nil || !j.seen.owesPowerOn || j.run.CheckMode || hasRequest[*types.PowerOnVM_Task](j.runner.Done) {
+	if failure == nil || !j.seen.OwesPowerOn || j.run.CheckMode || hasRequest[*types.PowerOnVM_Task](j.runner.Done) {
+		return failure
+	}
+	if len(j.runner.Left) > 0 && j.runner.Left[0].Op == optionTags {
+		// The tags come first, so the VM has not been touched.
 		return failure
 	}
 	runlog.State(ctx, "restoring power")
 	// A runner of its own is free of the deadline that the failure has set.
-	restorer := &apply.Runner{Run: j.run, Session: j.session, Inventory: j.runner.Inventory, VM: j.runner.VM, TimeoutSeconds: j.want.TaskTimeout}
+	restorer := apply.For(j.session, j.runner.Found, j.want.TaskTimeout)
 	mayBeGoingDown := j.mayBeGoingDown(failure)
 	if mayBeGoingDown {
 		j.awaitLateShutdown(ctx, restorer)
 	}
 	err := startIfOff(ctx, restorer)
-	j.run.SetDiff(change.Diff(slices.Concat(j.runner.Done, restorer.Done)))
+	j.run.SetDiff(plan.Diff(change.Removed(slices.Concat(j.runner.Done, restorer.Done))...))
 	if err == nil {
 		j.result.Instance = vm.InstanceOf(restorer.Inventory, restorer.VM)
 	}
@@ -67,7 +71,7 @@ func (j *job) awaitLateShutdown(ctx context.Context, restorer *apply.Runner) {
 	defer cancel()
 	waiter := *restorer
 	// The read that follows shows how it ended.
-	_ = waiter.Await(ctx, *power.Down(min(j.want.shutdownSeconds(), unconfirmedShutdownSeconds)))
+	_ = waiter.Await(ctx, *power.Down(min(j.want.ShutdownSeconds(), unconfirmedShutdownSeconds)))
 }
 
 func startIfOff(ctx context.Context, restorer *apply.Runner) error {
@@ -76,12 +80,13 @@ func startIfOff(ctx context.Context, restorer *apply.Runner) error {
 	if err := restorer.Read(ctx, restorer.VM.Self); err != nil {
 		return err
 	}
-	err := restorer.Converge(ctx, func(now *vsphere.VM) (set change.Set) {
-		if now.Runtime.PowerState == change.Off && now.Config != nil && !now.Config.Template {
+	// Power is judged without a comparison.
+	err := restorer.Converge(ctx, func(context.Context) (set change.Set, _ error) {
+		if now := restorer.VM; now.Runtime.PowerState == change.Off && now.Config != nil && !now.Config.Template {
 			set = power.On(change.Target{VM: now, Power: change.Off})
 		}
-		return set
-	})
+		return set, nil
+	}, nil)
 	if err == nil {
 		// Only the result's instance depends on this read.
 		_ = restorer.ReadForResult(ctx, nil)

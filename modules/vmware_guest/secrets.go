@@ -9,6 +9,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_guest/planner"
 	"settle/pkg/ansible"
 	"settle/pkg/lists"
 	"settle/pkg/optional"
@@ -16,7 +17,7 @@ import (
 	"settle/pkg/vsphere/vm/settings"
 )
 
-// textsOf lists the texts in a secret value. A switch is no secret, and masking TRUE would hide every other switch.
+// textsOf lists the texts in a secret value.
 func textsOf(value any) (texts []string) {
 	switch value := value.(type) {
 	case nil:
@@ -27,7 +28,7 @@ func textsOf(value any) (texts []string) {
 			texts = append(texts, textsOf(item)...)
 		}
 	default:
-		if text := fmt.Sprint(value); !settings.IsBoolean(text) {
+		if text := fmt.Sprint(value); settings.CanBeSecret(text) {
 			// A fault's message comes with its white space evened out.
 			texts = []string{text, strings.Join(strings.Fields(text), " ")}
 		}
@@ -36,7 +37,7 @@ func textsOf(value any) (texts []string) {
 }
 
 // secretsOf lists the secret values that the options set, and those that they replace in a VM's configuration.
-func secretsOf(want *options, config *types.VirtualMachineConfigInfo) []string {
+func secretsOf(want *planner.Options, config *types.VirtualMachineConfigInfo) []string {
 	now := optional.ValueOr(config, types.VirtualMachineConfigInfo{})
 	var values []any
 	current := settings.IndexOf(now.ExtraConfig)
@@ -71,7 +72,7 @@ func secretsOf(want *options, config *types.VirtualMachineConfigInfo) []string {
 }
 
 // replacedAttributes lists the present values of the secret custom attributes that the options set.
-func replacedAttributes(want *options, fields []types.CustomFieldDef, machine *vsphere.VM) []string {
+func replacedAttributes(want *planner.Options, fields []types.CustomFieldDef, machine *vsphere.VM) []string {
 	var values []any
 	current := settings.AttributesOf(fields, machine)
 	for _, attribute := range want.CustomValues {
@@ -101,7 +102,7 @@ func (j *job) maskSecrets() {
 // refuseMaskedEdits keeps a task from writing back the VM's own text as a result showed it, with a secret masked.
 func (j *job) refuseMaskedEdits() error {
 	machine := j.runner.VM
-	if machine == nil || machine.Config == nil || !j.want.edits() {
+	if machine == nil || machine.Config == nil || !j.want.Edits() {
 		return nil
 	}
 	notes := optional.ValueOr(j.want.Annotation, "")

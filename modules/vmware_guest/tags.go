@@ -2,8 +2,11 @@ package vmwareguest
 
 import (
 	"context"
+	"slices"
 
+	"settle/modules/vmware_guest/planner"
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/tagging"
 	"settle/pkg/vsphere/vm/change"
@@ -19,44 +22,39 @@ type tagPlan struct {
 	steps []tagging.Step
 }
 
-// writes stands for the steps among a plan's writes, for the diff, the result and the advice on a rerun. It is never sent.
-func (p tagPlan) writes() []change.Write {
+// writes gives the steps as one write, or none.
+func (p *tagPlan) writes() []change.Write {
 	if len(p.steps) == 0 {
 		return nil
 	}
 	after := tagging.Labels(tagging.After(p.object.Attached, p.steps...))
-	difference := change.Difference{Option: optionTags, After: after}
+	difference := plan.Difference{Option: optionTags, After: after}
 	if p.object.Ref.Value != "" {
 		difference.Before = tagging.Labels(p.object.Attached)
 	}
-	return []change.Write{{Op: optionTags, Differences: []change.Difference{difference}, Changes: map[string]any{optionTags: after}}}
+	return []change.Write{{
+		Op: optionTags, Differences: []plan.Difference{difference}, Changes: map[string]any{optionTags: after}, Procedure: p.apply,
+	}}
 }
 
 // planTags plans the tags beside a plan. Under a power state that applies no options, it only compares them.
-func (j *job) planTags(ctx context.Context, made *plan) error {
-	willExist := j.want.State != stateAbsent && (j.seen.VM != nil || len(made.Writes) > 0)
+func (j *job) planTags(ctx context.Context, made *planner.Plan) error {
+	willExist := j.want.State != planner.StateAbsent && (j.seen.VM != nil || len(made.Writes) > 0)
 	if len(j.want.Tags) == 0 || !willExist {
 		return nil
 	}
-	steps, err := j.tagSteps(ctx, made.target.Path)
-	if j.seen.VM == nil || j.seen.created || j.want.edits() {
+	steps, err := j.tagSteps(ctx, made.Target.Path)
+	if j.seen.VM == nil || j.seen.Created || j.want.Edits() {
 		j.tags.steps = steps
 		if j.run.CheckMode && ansible.IsMissing(err) {
 			j.run.WarnUnvalidated(err)
-			made.add(change.Set{Writes: []change.Write{{Op: tagging.OpAttach}}})
+			made.Writes = append(made.Writes, change.Write{Op: tagging.OpAttach, Target: made.Target.Path})
 			return nil
 		}
 		return err
 	}
 	j.tags.steps = nil
-	if ansible.IsMissing(err) {
-		made.leaveProblem(j.want, change.Problem{Text: err.Error(), Missing: true})
-	} else if err != nil {
-		made.Warn("The tags cannot be compared: %v. %s.", err, onlyPower(j.want))
-	}
-	for _, found := range change.Removed(tagPlan{j.tags.object, steps}.writes()) {
-		made.leaveDifference(j.want, found)
-	}
+	made.LeaveTags(j.want, change.Removed((&tagPlan{j.tags.object, steps}).writes()), err)
 	return nil
 }
 
@@ -94,22 +92,20 @@ func (j *job) readTags(ctx context.Context) error {
 	return j.tags.object.Read(ctx)
 }
 
-// applyTags comes before the writes to the VM, so that a policy that goes by tags holds from a new VM's first start.
-// It returns the writes that are left, since check mode must first record the one that makes the VM.
-func (j *job) applyTags(ctx context.Context, writes []change.Write) (left []change.Write, err error) {
-	if len(j.tags.steps) == 0 {
-		return writes, nil
+// withTags copies a plan's writes, and adds the tags as soon as the VM exists, so that a policy that goes by tags
+// holds from a new VM's first start.
+func (j *job) withTags(writes []change.Write) []change.Write {
+	tagged, at := j.tags.writes(), 0
+	if len(tagged) > 0 && j.seen.VM == nil {
+		at = 1
 	}
-	if j.runner.VM == nil {
-		if err := j.runner.Apply(ctx, writes[:1], j); err != nil {
-			return nil, err
-		}
-		writes = writes[1:]
+	return slices.Concat(writes[:at], tagged, writes[at:])
+}
+
+func (p *tagPlan) apply(ctx context.Context) error {
+	err := p.object.Apply(ctx, p.object.Session.Run, p.steps)
+	if err == nil {
+		p.steps = nil
 	}
-	done := j.tags.writes()
-	if err := j.tags.object.Apply(ctx, j.run, j.tags.steps); err != nil {
-		return nil, err
-	}
-	j.tags.steps, j.runner.Done = nil, append(j.runner.Done, done...)
-	return writes, nil
+	return err
 }

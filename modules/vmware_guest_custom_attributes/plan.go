@@ -26,8 +26,8 @@ func isDefined(name string, fields []types.CustomFieldDef) bool {
 	})
 }
 
-// plan sets the values, as if each undefined attribute had been defined. It is complete only once they are.
-func plan(want *options, target change.Target) (set change.Set) {
+// planValues sets the values, as if each undefined attribute had been defined. It is complete only once they are.
+func planValues(want *options, target change.Target) (set change.Set) {
 	if !target.VCenter {
 		set.Refuse("", "custom attributes belong to vCenter, and a standalone host has none")
 		return set

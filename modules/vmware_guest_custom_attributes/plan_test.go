@@ -30,7 +30,7 @@ func TestPlan(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := &options{State: row.state, Attributes: []attribute{row.attribute}}
-			if diff := cmp.Diff(row.lines, plantest.Lines(plan(want, target))) + cmp.Diff(row.defined, undefined(want, target.Inventory.Fields)); diff != "" {
+			if diff := cmp.Diff(row.lines, plantest.Lines(planValues(want, target))) + cmp.Diff(row.defined, undefined(want, target.Inventory.Fields)); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -24,7 +25,7 @@ var docs = ansible.Docs{
 		"The module neither detaches nor destroys a disk on another type of controller than the entry gives. An entry that destroys may not have a null `filename`, or a null `controller_type` that leaves the bus open. In the diff, each `.vmdk`, parents included, stands for its data files too. Of an RDM only the mapping goes, and the LUN keeps its data.",
 		"It detaches, but refuses to destroy, a disk that shares a file with another VM, template, snapshot or slot, or is on a datastore that the user cannot read. If some VMs on the datastore cannot be read, it refuses to destroy a disk that is multi-writer, on a shared bus, a delta, or outside the VM's folder, and destroys any other with a warning.",
 	}, vm.DiskNotes, vm.LookupNotes, vm.WriteNotes),
-	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, []ansible.Cause{vm.QuestionPending}),
+	Causes: slices.Concat(task.Causes, vm.ConnectionCauses, []ansible.Cause{task.QuestionPending}),
 	Examples: `
 - name: Grow the system disk, and add a data disk on a controller of its own
   settle.infra.vmware_guest_disk:

@@ -15,8 +15,9 @@ import (
 )
 
 func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
-	runner := apply.For(s.Run, s, found, want.TaskTimeout)
-	err := runner.ChangeReading(ctx, needs.Reader{VMName: found.VM.Name, DiskKB: disk.LargestKB(want.Disks)}, want.plan)
+	runner := apply.For(s, found, want.TaskTimeout)
+	runner.Scope = needs.Scope{VMName: found.VM.Name, DiskKB: disk.LargestKB(want.Disks)}
+	err := runner.Change(ctx, func(target change.Target) change.Set { return disk.PlanSlots(want.Disks, target) })
 	result.Changes = map[string]any{}
 	for _, done := range runner.Done {
 		maps.Copy(result.Changes, done.Changes)

@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -23,7 +24,7 @@ var docs = ansible.Docs{
 		"If several NICs are on the network and the task names none, it succeeds only if all meet its options. While a guest customization is pending or running, the module leaves it to connect the existing NICs.",
 		"A NIC's model never changes. A new address, a new RDMA protocol and any change of an SR-IOV NIC need the VM off. A suspended VM gains and loses no NIC.",
 	}, vm.LookupNotes, vm.WriteNotes),
-	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, []ansible.Cause{vm.QuestionPending}),
+	Causes: slices.Concat(task.Causes, vm.ConnectionCauses, []ansible.Cause{task.QuestionPending}),
 	Examples: `
 - name: Give the VM a NIC on the backup network
   settle.infra.vmware_guest_network:

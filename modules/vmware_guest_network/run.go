@@ -17,9 +17,9 @@ func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *optio
 	if want.Gather {
 		return gather(s.Run, found, result)
 	}
-	runner := apply.For(s.Run, s, found, want.TaskTimeout)
-	err := runner.ChangeReading(ctx, needs.Reader{Networks: true, VLANs: want.VLAN != nil},
-		func(target change.Target) change.Set { return plan(want, runner.Untouched, target) })
+	runner := apply.For(s, found, want.TaskTimeout)
+	runner.Scope = needs.Scope{Networks: true, VLANs: want.VLAN != nil}
+	err := runner.Change(ctx, func(target change.Target) change.Set { return plan(want, runner.Untouched, target) })
 	readErr := runner.ReadForResult(ctx, err)
 	switch config := runner.VM.Config; {
 	case readErr != nil || config == nil:

@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -21,7 +22,7 @@ var docs = ansible.Docs{
 		"Each answer that is sent is a write with `op: answer`. After answering an open question, the module waits for the work that it held up, and then goes on to `state`. If no entry fits, the task fails and gives the question's id and choices.",
 		"`scheduled_at` needs vCenter. It refuses an empty value, and a time that has passed on the executing host's clock. A rerun finds the scheduled task by its name, and refuses one that is another VM's, repeats, or does other work.",
 	}, vm.LookupNotes, vm.WriteNotes),
-	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, []ansible.Cause{vm.QuestionPending, vm.StillRunning, vm.Gone}),
+	Causes: slices.Concat(task.Causes, vm.ConnectionCauses, []ansible.Cause{task.QuestionPending, vm.StillRunning, vm.Gone}),
 	Examples: `
 - name: Shut the guest down, and wait until the VM is off
   settle.infra.vmware_guest_powerstate:

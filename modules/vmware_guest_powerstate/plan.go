@@ -7,8 +7,8 @@ import (
 	"settle/pkg/vsphere/vm/vmread"
 )
 
-// plan is a pure function of the options and the VM, so check mode prints just what a real run does.
-func plan(want *options, target change.Target) change.Set {
+// planPower is a pure function of the options and the VM, so check mode prints just what a real run does.
+func planPower(want *options, target change.Target) change.Set {
 	set := power.Plan(power.Options{State: want.State, Force: want.Force}, target)
 	if len(set.Writes) > 0 {
 		set.Include(checkHasPower(target))

@@ -48,7 +48,7 @@ func TestPlan(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			target := plantest.Target(types.VirtualMachineConfigInfo{Template: c.template}, change.Off)
 			target.VM.Runtime.Question = c.asked
-			expectLast(t, plan(&c.want, target), c.last)
+			expectLast(t, planPower(&c.want, target), c.last)
 		})
 	}
 }

@@ -11,11 +11,12 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm/apply"
-	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/vmread"
+	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -62,7 +63,7 @@ type answerer struct {
 	runner  *apply.Runner
 	answers []answer
 	// sent has a difference for each answer, for the diff.
-	sent change.Write
+	sent plan.Differences
 }
 
 // unblock answers a question that an earlier task left open, and waits for the work that the question held up.
@@ -70,7 +71,7 @@ func (a *answerer) unblock(ctx context.Context) error {
 	if err := a.send(ctx, a.runner.VM.Runtime.Question); err != nil {
 		return err
 	}
-	if a.runner.Run.CheckMode {
+	if a.runner.Session.Run.CheckMode {
 		a.runner.VM.Runtime.Question = nil
 		return nil
 	}
@@ -99,13 +100,13 @@ func (a *answerer) send(ctx context.Context, asked *question) error {
 	if !fits {
 		return errors.New(adviceFor(asked))
 	}
-	if len(a.sent.Differences) == mostAnswers {
+	if len(a.sent) == mostAnswers {
 		return fmt.Errorf("It has asked again after each of %d answers", mostAnswers)
 	}
-	a.sent.Differences = append(a.sent.Differences, change.Difference{Option: "answer to " + chosen.Question, After: chosen.Response})
+	a.sent.Add("answer to "+chosen.Question, nil, chosen.Response)
 	r := a.runner
-	err := r.Run.Apply(ctx, ansible.Write{
-		Op: opAnswer, Target: r.Inventory.Path(r.Inventory.Get(&r.VM.Self)) + ": " + chosen.Question,
+	err := r.Session.Run.Apply(ctx, ansible.Write{
+		Op: opAnswer, Target: r.Path() + ": " + chosen.Question,
 		Do: func(ctx context.Context) error {
 			return r.Session.Call(ctx, &types.AnswerVM{This: r.VM.Self, QuestionId: asked.Id, AnswerChoice: key})
 		},
@@ -118,7 +119,7 @@ func (a *answerer) send(ctx context.Context, asked *question) error {
 		},
 	})
 	// ConcurrentAccess says that someone else has just answered.
-	if err != nil && !vsphere.IsFault(err, "ConcurrentAccess") || r.Run.CheckMode {
+	if err != nil && !vsphere.IsFault(err, "ConcurrentAccess") || r.Session.Run.CheckMode {
 		return err
 	}
 	return ansible.Fail(opAnswer, a.awaitWithdrawal(ctx, asked))
@@ -126,15 +127,16 @@ func (a *answerer) send(ctx context.Context, asked *question) error {
 
 // awaitWithdrawal keeps the next wait from seeing the same question, which vCenter shows until the host has reported back.
 func (a *answerer) awaitWithdrawal(ctx context.Context, asked *question) error {
-	ctx, cancel := clock.WithDeadline(ctx, web.RequestTimeout)
-	defer cancel()
-	machine := a.runner.VM.Self
-	err := a.runner.Session.Watch(ctx, vsphere.Fixed(vsphere.Target{Ref: machine, Paths: []string{task.QuestionPath}}), func(seen vsphere.Seen) bool {
-		now, open := seen[machine][task.QuestionPath].(question)
-		return !open || now.Id != asked.Id
-	})
-	if err != nil {
-		return fmt.Errorf("The answer was sent, and the question was not seen to go: %w", err)
+	machine := vsphere.Target{Ref: a.runner.VM.Self, Paths: []string{task.QuestionPath}}
+	source := &vsphere.Watcher{Session: a.runner.Session, Targets: vsphere.Fixed(machine)}
+	judge := func(context.Context) wait.Verdict {
+		if now, open := source.Seen[machine.Ref][task.QuestionPath].(question); open && now.Id == asked.Id {
+			return wait.NotYet("", "%v", clock.ErrDeadline)
+		}
+		return wait.Done
 	}
-	return nil
+	return wait.Until(ctx, web.RequestTimeout, source, judge, func(_ context.Context, end wait.Ending) error {
+		_, err := end.Blame("", wait.Sighting{})
+		return fmt.Errorf("The answer was sent, and the question was not seen to go: %w", err)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/apply"
@@ -14,13 +15,13 @@ import (
 
 func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
 	// The runner sends each write through the ledger, follows its task, and settles a lost reply or a lost race.
-	runner := apply.For(s.Run, s, found, want.TaskTimeout)
+	runner := apply.For(s, found, want.TaskTimeout)
 	var err error
 	if want.ScheduledAt == nil {
 		err = changeNow(ctx, runner, want, found)
 	} else {
 		result.ScheduledTask = &scheduledTask{taskName(want, found.VM), inUTC(want.ScheduledAt.at), want.ScheduleEnabled.Value}
-		err = scheduling{s.Run, s, want, found, result}.converge(ctx)
+		err = changeLater(ctx, s, found, want, result)
 	}
 	readErr := runner.ReadForResult(ctx, err)
 	if readErr == nil {
@@ -50,9 +51,9 @@ func changeNow(ctx context.Context, runner *apply.Runner, want *options, found v
 			return err
 		}
 	}
-	err := runner.Change(ctx, func(target change.Target) change.Set { return plan(want, target) })
-	if len(answerer.sent.Differences) > 0 {
-		runner.Run.SetDiff(change.Diff(slices.Concat([]change.Write{answerer.sent}, runner.Done, runner.Left)))
+	err := runner.Change(ctx, func(target change.Target) change.Set { return planPower(want, target) })
+	if len(answerer.sent) > 0 {
+		runner.Session.Run.SetDiff(plan.Diff(slices.Concat(answerer.sent, change.Removed(runner.Done), change.Removed(runner.Left))...))
 	}
 	return err
 }

@@ -10,7 +10,9 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/power"
@@ -86,10 +88,10 @@ func planReschedule(want *options, spec *types.ScheduledTaskSpec, old types.Sche
 		set.Refuse("schedule_task_name", "%q is taken by a task that repeats or does other work; give another name", spec.Name)
 		return set
 	}
-	change.Differs(&set, "state", &want.State, state)
-	change.Differs(&set, "scheduled_at", new(inUTC(want.ScheduledAt.at)), inUTC(optional.ValueOr(once.RunAt, time.Time{})))
-	change.Differs(&set, "schedule_task_enabled", &want.ScheduleEnabled.Value, old.Enabled)
-	change.Differs(&set, "schedule_task_description", want.ScheduleDescription, old.Description)
+	plan.Differs(&set.Differences, "state", &want.State, state)
+	plan.Differs(&set.Differences, "scheduled_at", new(inUTC(want.ScheduledAt.at)), inUTC(optional.ValueOr(once.RunAt, time.Time{})))
+	plan.Differs(&set.Differences, "schedule_task_enabled", &want.ScheduleEnabled.Value, old.Enabled)
+	plan.Differs(&set.Differences, "schedule_task_description", want.ScheduleDescription, old.Description)
 	if len(set.Differences) > 0 {
 		// The new spec replaces the whole of the old one.
 		spec.Description, spec.Notification = optional.ValueOr(want.ScheduleDescription, old.Description), old.Notification
@@ -109,68 +111,64 @@ func stateOf(action types.BaseAction) string {
 	return ""
 }
 
-// scheduling is a run with scheduled_at. Its write is not on the VM, so it goes to the ledger without a task.Runner.
-type scheduling struct {
-	run     *ansible.Run
-	session *vsphere.Session
-	want    *options
-	found   vm.Found
-	result  *result
-}
-
-func (s scheduling) converge(ctx context.Context) error {
-	err := s.attempt(ctx)
-	if vsphere.IsFault(err, "DuplicateName") {
-		// Someone else may have just made the same task.
-		err = s.attempt(ctx)
-	}
-	return err
-}
-
-func (s scheduling) attempt(ctx context.Context) error {
-	set, err := s.plan(ctx)
-	if err != nil {
-		return err
-	}
-	if err := set.Err(); err != nil {
-		return ansible.Fail(ansible.OpValidate, err)
-	}
-	for _, warning := range set.Warnings {
-		s.run.Warn("%s", warning)
-	}
-	s.run.SetDiff(change.Diff(set.Writes))
-	if len(set.Writes) == 0 {
-		s.result.Details = fmt.Sprintf("The scheduled task %q already exists.", taskName(s.want, s.found.VM))
-		return nil
-	}
-	if s.found.ReadOnly != nil {
-		return s.found.ReadOnly
-	}
-	if err := s.found.CheckWrites(s.session, set.Writes); err != nil {
-		return err
-	}
-	return s.run.Apply(ctx, ansible.Write{
-		Op: opSchedule, Target: taskName(s.want, s.found.VM),
-		Do: func(ctx context.Context) error { return s.session.Call(ctx, set.Writes[0].Request) },
-		Verify: func(ctx context.Context) (ansible.Effect, error) {
-			again, err := s.plan(ctx)
-			if len(again.Writes) > 0 || len(again.Problems) > 0 {
-				return ansible.NoEffect, nil
-			}
-			return ansible.FullEffect, err
-		},
+// changeLater is a run with scheduled_at. Its write is not on the VM, so it needs no apply.Runner.
+func changeLater(ctx context.Context, s *vsphere.Session, found vm.Found, want *options, result *result) error {
+	name, target, raced := taskName(want, found.VM), change.TargetOf(found.Server, found.VM), false
+	read := func(ctx context.Context) (schedule, error) { return readSchedule(ctx, s, name) }
+	return plan.Converge(ctx, s.Run, read, func(seen schedule) (plan.Plan, error) {
+		set := planSchedule(want, seen, target)
+		if err := set.Err(); err != nil {
+			return plan.Plan{}, err
+		}
+		if len(set.Writes) == 0 {
+			s.Run.SetDiff(plan.Diff())
+			result.Details = fmt.Sprintf("The scheduled task %q already exists.", name)
+			return plan.Plan{Warnings: set.Warnings}, nil
+		}
+		return plan.Plan{Warnings: set.Warnings, Writes: []plan.Write{{
+			Op: opSchedule, Target: name, Differences: set.Writes[0].Differences,
+			Prepare: func(context.Context) error {
+				return ansible.Fail(ansible.OpLookup, cmp.Or(found.ReadOnly, found.CheckWrites(s, set.Writes)))
+			},
+			Do: func(ctx context.Context) error { return s.Call(ctx, set.Writes[0].Request) },
+			Verify: func(ctx context.Context) (ansible.Effect, error) {
+				now, err := read(ctx)
+				if err != nil || planSchedule(want, now, target).WouldWrite() {
+					return ansible.NoEffect, err
+				}
+				return ansible.FullEffect, nil
+			},
+			Recover: func(_ context.Context, err error) error {
+				if raced || !vsphere.IsFault(err, "DuplicateName") {
+					return err
+				}
+				// Someone else may have just made the same task.
+				raced = true
+				return plan.ErrAgain
+			},
+		}}}, nil
 	})
 }
 
-func (s scheduling) plan(ctx context.Context) (change.Set, error) {
-	scheduler, err := schedulerOf(s.session)
-	if err != nil {
-		return change.Set{}, ansible.Failf(ansible.OpValidate, "scheduled_at cannot be used: %w", err)
+// readSchedule reads, in one request, the scheduled tasks of that name that the user may read.
+func readSchedule(ctx context.Context, s *vsphere.Session, name string) (seen schedule, err error) {
+	if s.Content.ScheduledTaskManager == nil {
+		return seen, ansible.Failf(ansible.OpValidate,
+			"scheduled_at cannot be used: only vCenter has scheduled tasks, and this is a standalone host")
 	}
-	name := taskName(s.want, s.found.VM)
-	existing, err := scheduledTasks(ctx, s.session, scheduler, func(info types.ScheduledTaskInfo) bool { return vsphere.SameName(name, info.Name) })
-	if err != nil {
-		return change.Set{}, err
-	}
-	return planSchedule(s.want, schedule{scheduler, existing, time.Now()}, change.TargetOf(s.found.Server, s.found.VM)), nil
+	seen.scheduler = *s.Content.ScheduledTaskManager
+	visited := map[vsphere.Ref]bool{}
+	err = s.Retrieve(ctx, func(object types.ObjectContent) error {
+		for _, property := range object.PropSet {
+			if info, ok := property.Val.(types.ScheduledTaskInfo); ok && !visited[object.Obj] && vsphere.SameName(name, info.Name) {
+				visited[object.Obj], seen.existing = true, append(seen.existing, info)
+			}
+		}
+		return s.Withheld(object.Obj, object.MissingSet, vsphere.IsBreakdown)
+	}, types.PropertyFilterSpec{
+		ObjectSet: inventory.From([]vsphere.Ref{seen.scheduler}, inventory.Edge{Kind: seen.scheduler.Type, Path: "scheduledTask"}),
+		PropSet:   []types.PropertySpec{vsphere.Properties("ScheduledTask", "info")},
+	})
+	seen.now = time.Now()
+	return seen, err
 }

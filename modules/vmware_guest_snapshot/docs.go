@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -23,7 +24,7 @@ var docs = ansible.Docs{
 		"A rename refuses another snapshot's name. If the old name is gone and a snapshot already has the new one, it counts as renamed. If neither exists, the task fails and lists the snapshots, as a revert to a missing one does.",
 		"`older_than` needs a unit, which may be spelt out, as in `2 weeks`. Snapshots go one at a time, and their younger children stay. If a removal fails, `removed` lists those that went before it. Beside `older_than`, a null `snapshot_name` or `snapshot_id` is allowed only if the other is given.",
 	}, vm.LookupNotes, vm.WriteNotes),
-	Causes: slices.Concat(vm.TaskCauses, vm.ConnectionCauses, []ansible.Cause{vm.QuestionPending}),
+	Causes: slices.Concat(task.Causes, vm.ConnectionCauses, []ansible.Cause{task.QuestionPending}),
 	Examples: `
 - name: Take a snapshot with the guest's file systems at rest
   settle.infra.vmware_guest_snapshot:

@@ -22,7 +22,7 @@ func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *optio
 		return err
 	}
 
-	runner := apply.For(s.Run, s, found, want.TaskTimeout)
+	runner := apply.For(s, found, want.TaskTimeout)
 	err = runner.Change(ctx, func(target change.Target) change.Set { return plan(want, seen, target) })
 	reportWrites(result, runner.Done)
 	readErr := runner.ReadForResult(ctx, err)
@@ -30,7 +30,9 @@ func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *optio
 		return cmp.Or(err, readErr)
 	}
 	if taken, took := runner.TaskResult.(vsphere.Ref); took && want.takes() && err == nil && len(named(snapshotsOf(runner.VM), *want.SnapshotName)) > 1 {
-		err = runner.TakeBack(ctx, func(target change.Target) change.Set { return planTakeBack(*want.SnapshotName, taken, target) })
+		// It removes only what this run has made, however loosely the VM was found.
+		runner.Loose = nil
+		err = runner.Change(ctx, func(target change.Target) change.Set { return planTakeBack(*want.SnapshotName, taken, target) })
 		err = cmp.Or(err, runner.ReadForResult(ctx, err))
 	}
 	if err == nil && len(runner.Done) == 0 {

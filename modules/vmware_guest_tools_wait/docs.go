@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -23,7 +24,7 @@ var docs = ansible.Docs{
 		{Name: "tools_starting", Meaning: "VMware Tools was still running its start-up scripts at the deadline. Raise `timeout`."},
 		{Name: "no_guest_id", Meaning: "VMware Tools runs, but has not said what the guest is. Check that it supports this guest."},
 		{Name: "template", Meaning: "The VM is a template, which never runs."},
-		vm.NotRunning, vm.ToolsNotRunning, vm.QuestionPending, vm.Gone, vm.Unreachable,
+		vm.NotRunning, vm.ToolsNotRunning, task.QuestionPending, vm.Gone, task.Unreachable,
 	}),
 	Examples: `
 - name: Wait for the guest to boot

@@ -6,8 +6,8 @@ import (
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
-	"settle/pkg/vsphere/vm/await"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/gueststate"
 	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/wait"
 )
@@ -23,5 +23,5 @@ func judge(machine *vsphere.VM) wait.Verdict {
 		return wait.Never(state, "the VM is %s, so vSphere cannot tell whether VMware Tools still runs; "+
 			"check its host and datastores, and run the task again", state)
 	}
-	return await.Tools(machine.Runtime.PowerState, guest)
+	return gueststate.Tools(machine.Runtime.PowerState, guest)
 }

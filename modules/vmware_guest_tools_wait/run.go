@@ -20,7 +20,7 @@ func inform(ctx context.Context, s *vsphere.Session, found vm.Found, want *optio
 		s.Run.Warn("%s", vm.StaleWords(found.VM))
 	}
 
-	runner := apply.For(s.Run, s, found, want.Timeout)
+	runner := apply.For(s, found, want.Timeout)
 	var err error
 	switch verdict := judge(found.VM); {
 	case verdict.Status == wait.Ready:

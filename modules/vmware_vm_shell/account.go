@@ -16,7 +16,8 @@ type guestAccount struct {
 	login       *types.NamePasswordAuthentication
 }
 
-// accountIn finds the server's manager of guest programs. The guest sees the login only at the first call.
+// accountIn makes the account of a guest's user. It only finds the server's manager of guest programs, so a wrong
+// password shows at the first call, and not here.
 func accountIn(ctx context.Context, s *vsphere.Session, vm vsphere.Ref, username, password string) (*guestAccount, error) {
 	if s.Content.GuestOperationsManager == nil {
 		return nil, errors.New("this server runs no programs in guests")

@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -28,7 +29,7 @@ var docs = ansible.Docs{
 		{Name: "process_lost", Meaning: "The guest no longer lists the process, as after a reboot or a restart of VMware Tools. Its exit code is unknown."},
 		{Name: "powered_off", Meaning: "The VM stopped running, so the program's exit code is unknown."},
 		{Name: "guest_login_refused", Meaning: "The guest no longer takes `vm_password`, so the exit code is unknown. The program may have changed the password."},
-		vm.Gone, vm.Unreachable,
+		vm.Gone, task.Unreachable,
 	},
 	Examples: `
 - name: Grow the root file system

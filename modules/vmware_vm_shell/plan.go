@@ -8,6 +8,8 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/lists"
+	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/settings"
@@ -16,8 +18,8 @@ import (
 
 type process = types.GuestProcessInfo
 
-// plan gives the program to start, or the reason why the VM cannot run one.
-func plan(want *options, target change.Target) (program types.GuestProgramSpec, err error) {
+// programFor gives the program to start, or the reason why the VM cannot run one.
+func programFor(want *options, target change.Target) (program types.GuestProgramSpec, err error) {
 	switch {
 	case target.Config == nil || vmread.OutOfTouch(target.VM) != "":
 		err = fmt.Errorf("%s is %s, so vSphere cannot reach its guest", target.Path, vm.ConnectionWords(target.VM))
@@ -34,10 +36,10 @@ func plan(want *options, target change.Target) (program types.GuestProgramSpec, 
 	return types.GuestProgramSpec{ProgramPath: want.Program, Arguments: want.Arguments, WorkingDirectory: want.Directory, EnvVariables: want.Environment}, err
 }
 
-// secretsIn lists the values of the variables whose name is that of a secret. A switch is no secret.
+// secretsIn lists the values of the variables whose name is that of a secret.
 func secretsIn(variables []string) (secrets []string) {
 	for _, variable := range variables {
-		if name, value, _ := strings.Cut(variable, "="); settings.NamesSecret(name) && !settings.IsBoolean(value) {
+		if name, value, _ := strings.Cut(variable, "="); settings.IsSecret(name, value) {
 			secrets = append(secrets, value)
 		}
 	}
@@ -45,20 +47,18 @@ func secretsIn(variables []string) (secrets []string) {
 }
 
 // diffOf leaves out the values of the variables, which is where people put secrets.
-func diffOf(program types.GuestProgramSpec) map[string]any {
-	shown := map[string]any{"command": strings.TrimSpace(program.ProgramPath + " " + program.Arguments)}
-	if program.WorkingDirectory != "" {
-		shown["directory"] = program.WorkingDirectory
-	}
+func diffOf(program types.GuestProgramSpec) (rows plan.Differences) {
+	rows.Add("command", nil, strings.TrimSpace(program.ProgramPath+" "+program.Arguments))
+	rows.Add("directory", nil, optional.OrNil(program.WorkingDirectory))
 	var names []string
 	for _, variable := range program.EnvVariables {
 		name, _, _ := strings.Cut(variable, "=")
 		names = append(names, name)
 	}
 	if names != nil {
-		shown["variables"] = names
+		rows.Add("variables", nil, names)
 	}
-	return shown
+	return rows
 }
 
 // newRuns picks the processes that run the program, and that were not there before.

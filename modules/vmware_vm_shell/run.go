@@ -9,6 +9,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
@@ -30,11 +31,11 @@ func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *optio
 	target := change.TargetOf(found.Server, found.VM)
 	j := &job{run: s.Run, want: want, result: result, path: target.Path}
 	var err error
-	j.program, err = plan(want, target)
+	j.program, err = programFor(want, target)
 	if err != nil {
 		return ansible.Fail(ansible.OpValidate, err)
 	}
-	s.Run.SetDiff(map[string]any{}, diffOf(j.program))
+	s.Run.SetDiff(plan.Diff(diffOf(j.program)...))
 	j.account, err = accountIn(ctx, s, found.VM.Self, want.GuestUser, want.GuestPassword)
 	if err != nil {
 		return err

@@ -11,7 +11,8 @@ import (
 	"settle/pkg/pattern"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm/await"
+	"settle/pkg/vsphere/task"
+	"settle/pkg/vsphere/vm/gueststate"
 	"settle/pkg/wait"
 )
 
@@ -50,7 +51,7 @@ func judge(pid int64, listed []process, err error) (wait.Verdict, error) {
 	case vsphere.IsFault(err, "InvalidGuestLogin"):
 		return wait.Never("guest_login_refused", "the guest no longer takes vm_password, which the program may have changed, so the exit code of process %d is unknown", pid), nil
 	case vsphere.IsGone(err):
-		return wait.Never("vm_gone", "%v", await.ErrGone), nil
+		return wait.Never("vm_gone", "%v", gueststate.ErrGone), nil
 	case err != nil:
 		return wait.Verdict{}, err
 	case len(listed) == 0:
@@ -80,7 +81,7 @@ func (j *job) awaitEnd(ctx context.Context) error {
 	}}
 	limit := cmp.Or(clock.Seconds(max(j.want.Timeout, 0)), clock.Forever)
 	return wait.Until(ctx, limit, poll, poll.Verdict, func(_ context.Context, end wait.Ending) error {
-		cause, err := end.Blame(await.CauseUnreachable, found.Sighting)
+		cause, err := end.Blame(task.Unreachable.Name, found.Sighting)
 		if end.TimedOut && end.Err == nil && !end.Verdict.Over() {
 			err = fmt.Errorf("timed out after %d s, and the program is not stopped: %w", j.want.Timeout, err)
 		}

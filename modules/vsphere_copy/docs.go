@@ -3,7 +3,7 @@ package vspherecopy
 import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/privileges"
-	"settle/pkg/vsphere/vm"
+	"settle/pkg/vsphere/task"
 )
 
 var docs = ansible.Docs{
@@ -20,7 +20,7 @@ var docs = ansible.Docs{
 		"On vSAN and vVols, a `path` without a folder fails before any write, in check mode too. The module makes a missing top folder, as the op `create`. That takes `Datastore.Config`; without it, the module tries a call that needs only `Datastore.FileManagement`, and fails with nothing changed if that is refused too.",
 		"In check mode, a missing `src` or datastore is a predicted change, with a warning, and the other of the two is still checked.",
 	},
-	Causes: vm.TaskCauses,
+	Causes: task.Causes,
 	Examples: `
 - name: Put an installer on a datastore
   settle.infra.vsphere_copy:

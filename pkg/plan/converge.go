@@ -59,15 +59,22 @@ func (e *engine) attempt(ctx context.Context) error {
 	if e.batch != nil {
 		return e.batch.applyAll(ctx, planned.Writes, e.apply)
 	}
-	if rows := differencesOf(slices.Concat(e.done, planned.Writes)); len(rows) > 0 || e.diffShown {
-		e.run.SetDiff(Diff(rows...))
-		e.diffShown = true
-	}
-	for _, write := range planned.Writes {
-		if err := e.apply(ctx, write); err != nil {
-			return err
+	showDiff := func(left []Write) {
+		if rows := differencesOf(slices.Concat(e.done, left)); !planned.KeepsDiff && (len(rows) > 0 || e.diffShown) {
+			e.run.SetDiff(Diff(rows...))
+			e.diffShown = true
 		}
-		e.done = append(e.done, write)
+	}
+	showDiff(planned.Writes)
+	for i, write := range planned.Writes {
+		switch err := e.apply(ctx, write); {
+		case errors.Is(err, ErrUnneeded):
+			showDiff(planned.Writes[i+1:])
+		case err != nil:
+			return err
+		default:
+			e.done = append(e.done, write)
+		}
 	}
 	return nil
 }

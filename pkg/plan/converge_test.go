@@ -119,6 +119,17 @@ func TestConverge(t *testing.T) {
 			store: store{send: onB(func(_ *store, apply func()) error { apply(); return plan.Preempted(errTaken) })},
 			reads: 2, want: outcomes("applied", "failed").With(lab.Args{"failed": false, "diff.after": settings{"a.x": 1}}),
 		},
+		"a write that someone else has made leaves the diff, with no new plan": {
+			store: store{send: onB(func(*store, func()) error { return ansible.Refused(plan.ErrUnneeded) })},
+			reads: 1, want: outcomes("applied", "failed").With(lab.Args{"failed": false, "diff.after": settings{"a.x": 1}}),
+		},
+		"a later plan keeps the diff": {
+			store: store{
+				send:  onB(func(_ *store, apply func()) error { apply(); return plan.Preempted(errTaken) }),
+				amend: func(p *plan.Plan) error { p.KeepsDiff = len(p.Writes) == 0; return nil },
+			},
+			reads: 2, want: lab.Args{"failed": false, "diff.after": settings{"a.x": 1, "b.x": 1, "b.y": 1}},
+		},
 		"an object that no read shows ends the run at once": {
 			store: store{send: onB(func(*store, func()) error { return plan.Preempted(errTaken) })}, reads: 3, want: lab.Args{"msg": "it is taken."},
 		},

@@ -15,6 +15,8 @@ type Plan struct {
 	Warnings []string
 	// Missing says what the plan lacks, which an earlier task may make. It refuses the plan, but in check mode only warns.
 	Missing error
+	// KeepsDiff leaves the diff as it is, for a plan that only finishes what an earlier one has shown.
+	KeepsDiff bool
 }
 
 // Write is one change to the server. It needs either Do or Procedure.

@@ -18,6 +18,10 @@ const (
 // ErrAgain asks for a new plan at once. It is for a Procedure that paces and limits its own tries.
 var ErrAgain = errors.New("the object has changed since the plan was made")
 
+// ErrUnneeded says that a write was not made, since someone else has done its work. The diff leaves it out, and the
+// plan goes on. A Batch does not know it.
+var ErrUnneeded = errors.New("someone else has done the write's work")
+
 type (
 	conflict   struct{ error }
 	preemption struct{ error }

@@ -4,20 +4,11 @@ import "settle/pkg/ansible"
 
 // The causes that several sets, or several modules, have.
 var (
-	Unreachable     = ansible.Cause{Name: "api_unreachable", Meaning: "The server did not answer the last look of a wait. `last_seen` and `last_seen_at` give its last answer. Run the task again when the server is back."}
-	QuestionPending = ansible.Cause{Name: "question_pending", Meaning: "The VM has stopped to ask a question, which `msg` gives. Answer it in vSphere, or with `answer` of `vmware_guest_powerstate`."}
 	Gone            = ansible.Cause{Name: "vm_gone", Meaning: "Someone removed the VM during the wait."}
 	NotRunning      = ansible.Cause{Name: "not_running", Meaning: "The VM is off or suspended, so its guest cannot report anything. Power it on."}
 	ToolsNotRunning = ansible.Cause{Name: "tools_not_running", Meaning: "VMware Tools was not running at the deadline. Check that the guest has booted, and that it has VMware Tools."}
 	StillRunning    = ansible.Cause{Name: "still_running", Meaning: "The guest did not shut down in time, and its power was not cut. If `msg` says that VMware Tools still runs, the guest has ignored the request. Otherwise it is slow, or hangs on its way down, so look at its console."}
 )
-
-// TaskCauses are those of a module that follows a vSphere task.
-var TaskCauses = []ansible.Cause{
-	{Name: "task_timeout", Meaning: "The option `task_timeout` passed while vSphere was at work, on this task's write or on someone else's VM of the same name. The module does not cancel a vSphere task, and `diagnosis` has its id if that is known. Run the task again when the work has ended."},
-	{Name: "task_lost", Meaning: "vCenter has forgotten a task that the module was following, so its outcome is unknown. Run the task again."},
-	Unreachable,
-}
 
 // ConnectionCauses are the states of a VM that vSphere cannot reach.
 var ConnectionCauses = []ansible.Cause{

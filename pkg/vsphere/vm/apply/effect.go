@@ -8,10 +8,11 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
-	"settle/pkg/vsphere/vm/await"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/gueststate"
 )
 
 var (
@@ -46,7 +47,7 @@ func effectOfRequest(request any, before, now *vsphere.VM) (ansible.Effect, erro
 		// A guest that still runs may be on its way down.
 		return ansible.NoEffect, errNoTrace
 	case now == nil:
-		return ansible.NoEffect, await.ErrGone
+		return ansible.NoEffect, gueststate.ErrGone
 	}
 	power := now.Runtime.PowerState
 	switch request := request.(type) {
@@ -106,7 +107,7 @@ func effectOfRemoval(before, now *vsphere.VM) ansible.Effect {
 }
 
 // effectByPlanning judges a write by how many of its differences a new plan still has.
-func effectByPlanning(differences []change.Difference, again change.Set) (ansible.Effect, error) {
+func effectByPlanning(differences []plan.Difference, again change.Set) (ansible.Effect, error) {
 	if slices.ContainsFunc(differences, change.IsNotShown) {
 		if differences = slices.DeleteFunc(slices.Clone(differences), change.IsNotShown); len(differences) == 0 {
 			return ansible.NoEffect, errNoTrace
@@ -119,7 +120,7 @@ func effectByPlanning(differences []change.Difference, again change.Set) (ansibl
 	remaining := slices.DeleteFunc(change.Removed(again.Writes), change.IsNotShown)
 	untouched, met := 0, 0
 	for _, found := range differences {
-		switch i := slices.IndexFunc(remaining, func(other change.Difference) bool { return other.Option == found.Option }); {
+		switch i := slices.IndexFunc(remaining, func(other plan.Difference) bool { return other.Option == found.Option }); {
 		case i < 0 && stoppedShort:
 			return ansible.NoEffect, errNoPlan
 		case i < 0:

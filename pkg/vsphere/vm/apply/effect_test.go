@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"context"
 	"errors"
 	"testing"
 	"time"
@@ -8,9 +9,11 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm/await"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/gueststate"
 )
 
 const (
@@ -38,7 +41,7 @@ func TestEffectOfRequest(t *testing.T) {
 		"powered on":                 {&types.PowerOnVM_Task{}, on, full, nil},
 		"not powered off":            {&types.PowerOffVM_Task{}, on, none, nil},
 		"off instead of suspended":   {&types.SuspendVM_Task{}, off, none, nil},
-		"power, and the VM is gone":  {&types.PowerOnVM_Task{}, nil, none, await.ErrGone},
+		"power, and the VM is gone":  {&types.PowerOnVM_Task{}, nil, none, gueststate.ErrGone},
 		"reset with a new boot time": {&types.ResetVM_Task{}, vmThatIs(change.On, 2, 2), full, nil},
 		"reset with the old one":     {&types.ResetVM_Task{}, on, none, errNoTrace},
 		"reset, and now off":         {&types.ResetVM_Task{}, off, partial, nil},
@@ -61,8 +64,8 @@ func TestEffectOfRequest(t *testing.T) {
 }
 
 func TestEffectByPlanning(t *testing.T) {
-	cpus, memory := change.Difference{Option: "cpus", Before: 1, After: 4}, change.Difference{Option: "memory", Before: 1, After: 2}
-	left := func(differences ...change.Difference) change.Set {
+	cpus, memory := plan.Difference{Option: "cpus", Before: 1, After: 4}, plan.Difference{Option: "memory", Before: 1, After: 2}
+	left := func(differences ...plan.Difference) change.Set {
 		return change.Set{Writes: []change.Write{{Differences: differences}}}
 	}
 	for name, c := range map[string]struct {
@@ -73,13 +76,13 @@ func TestEffectByPlanning(t *testing.T) {
 		"nothing is left":                {change.Set{}, full, nil},
 		"all is left":                    {left(cpus, memory), none, nil},
 		"one is left":                    {left(memory), partial, nil},
-		"one has moved":                  {left(change.Difference{Option: "cpus", Before: 2, After: 4}, memory), partial, nil},
+		"one has moved":                  {left(plan.Difference{Option: "cpus", Before: 2, After: 4}, memory), partial, nil},
 		"the plan must read more":        {change.Set{Needs: change.Needs{Compute: true}}, none, errNoPlan},
 		"the plan has a problem":         {change.Set{Problems: []change.Problem{{Text: "no"}}}, none, errNoPlan},
 		"the plan only needs the VM off": {change.Set{Problems: []change.Problem{{NeedsPowerOff: true}}}, full, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got, err := effectByPlanning([]change.Difference{cpus, memory}, c.again); got != c.want || !errors.Is(err, c.err) {
+			if got, err := effectByPlanning([]plan.Difference{cpus, memory}, c.again); got != c.want || !errors.Is(err, c.err) {
 				t.Errorf("got %v, %v", got, err)
 			}
 		})
@@ -87,12 +90,12 @@ func TestEffectByPlanning(t *testing.T) {
 }
 
 func TestAValueThatIsNeverShownSaysNothingOfAWrite(t *testing.T) {
-	password := change.Difference{Option: "password", Before: change.NotShown}
-	again := change.Set{Writes: []change.Write{{Differences: []change.Difference{password}}}}
-	if _, err := effectByPlanning([]change.Difference{password}, again); !errors.Is(err, errNoTrace) {
+	password := plan.Difference{Option: "password", Before: change.NotShown}
+	again := change.Set{Writes: []change.Write{{Differences: []plan.Difference{password}}}}
+	if _, err := effectByPlanning([]plan.Difference{password}, again); !errors.Is(err, errNoTrace) {
 		t.Errorf("alone it gave %v", err)
 	}
-	if got, err := effectByPlanning([]change.Difference{password, {Option: "cpus", Before: 1}}, again); got != full || err != nil {
+	if got, err := effectByPlanning([]plan.Difference{password, {Option: "cpus", Before: 1}}, again); got != full || err != nil {
 		t.Errorf("beside a difference that is gone it gave %v, %v", got, err)
 	}
 }
@@ -100,22 +103,25 @@ func TestAValueThatIsNeverShownSaysNothingOfAWrite(t *testing.T) {
 func TestWhatIsKnownOfTheTaskCorrectsTheEffect(t *testing.T) {
 	reset, shutdown := change.Write{Request: &types.ResetVM_Task{}}, change.Write{Request: &types.ShutdownGuest{}}
 	for name, c := range map[string]struct {
-		attempt           attempt
+		write             change.Write
+		state             task.State
+		tasks             int
 		shown, want       ansible.Effect
 		shownErr, wantErr error
 	}{
-		"a lost reply, and it is done":   {attempt: attempt{write: reset}, shown: full, want: full},
-		"a failed task is never whole":   {attempt: attempt{write: reset, ending: taskFailed}, shown: full, want: partial},
-		"a forgotten task may still act": {attempt: attempt{write: reset, ending: taskLost}, shown: none, want: none, wantErr: errUnsettled},
-		"no trace of a failed task":      {attempt: attempt{write: reset, ending: taskFailed}, shownErr: errNoTrace, want: none},
-		"no trace, and no task started":  {attempt: attempt{write: reset}, shownErr: errNoTrace, want: none},
-		"no trace, and a task ran": {
-			attempt: attempt{write: reset, possibleTasks: make([]types.TaskInfo, 1)}, shownErr: errNoTrace, wantErr: errNoTrace,
-		},
-		"no trace of a plain call": {attempt: attempt{write: shutdown}, shownErr: errNoTrace, wantErr: errNoTrace},
+		"a lost reply, and it is done":   {write: reset, shown: full, want: full},
+		"a failed task is never whole":   {write: reset, state: task.Failed, shown: full, want: partial},
+		"a forgotten task may still act": {write: reset, state: task.Forgotten, shown: none, want: none, wantErr: task.ErrUnsettled},
+		"no trace of a failed task":      {write: reset, state: task.Failed, shownErr: errNoTrace, want: none},
+		"no trace, and no task started":  {write: reset, shownErr: errNoTrace, want: none},
+		"no trace, and a task ran":       {write: reset, tasks: 1, shownErr: errNoTrace, wantErr: errNoTrace},
+		"no trace of a plain call":       {write: shutdown, shownErr: errNoTrace, wantErr: errNoTrace},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got, err := c.attempt.weigh(c.shown, c.shownErr); got != c.want || !errors.Is(err, c.wantErr) {
+			try := &attempt{Attempt: new(Runner).newTask(), write: c.write}
+			try.State, try.Infos = c.state, make([]types.TaskInfo, c.tasks)
+			read := func(context.Context) (ansible.Effect, error) { return try.weigh(c.shown, c.shownErr) }
+			if got, err := try.Believe(t.Context(), read); got != c.want || !errors.Is(err, c.wantErr) {
 				t.Errorf("got %v, %v", got, err)
 			}
 		})

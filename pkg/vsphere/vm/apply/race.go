@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -49,8 +48,6 @@ func (r *Runner) busyWords() string {
 func hasChanged(before, after *vsphere.VM) bool {
 	return before.Config != nil && after.Config != nil && before.Config.ChangeVersion != after.Config.ChangeVersion
 }
-
-var errPlanAgain = errors.New("the VM has changed since the plan was made")
 
 // recovery is how a run goes on after a write has failed.
 type recovery int

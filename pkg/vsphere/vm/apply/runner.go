@@ -1,50 +1,47 @@
 // Package apply makes a plan's writes on one VM, and keeps changed true whatever goes wrong.
 //
-// It starts a write and follows its task (attempt.go), reads what a write that reported an error has done (verify.go),
-// and goes on after a write that lost a race with someone else's (race.go).
+// plan.Converge drives it. It adds what is particular to a VM: the checks before a write (change.go), the waits around
+// one (waits.go), following its task (attempt.go), reading what it has done after an error (verify.go), and going on
+// after a lost race (race.go).
 package apply
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"settle/pkg/ansible"
-	"settle/pkg/runlog"
+	"settle/pkg/lists"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
-	"settle/pkg/vsphere/vm/await"
 	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/vsphere/vm/needs"
 	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/wait"
 )
 
 // Runner makes one run's writes and waits. In check mode it only records the writes.
 type Runner struct {
-	Run       *ansible.Run
-	Session   *vsphere.Session
-	Inventory *inventory.Inventory
-	// VM is the VM as it was last read, or nil until it exists.
-	VM *vsphere.VM
-	// Untouched is the VM as it was last read before any write of this run took effect. For sets it.
+	Session *vsphere.Session
+	// Found has the VM as it was last read, or nil until it exists.
+	vm.Found
+	// Untouched is the VM as it was last read before any write of this run took effect.
 	Untouched *vsphere.VM
 	// TimeoutSeconds is the module's task_timeout, which limits each write.
 	TimeoutSeconds int64
 	// Answer is optional. It is called when a question of the VM holds up a task or a wait, which goes on if it returns nil.
 	Answer func(context.Context) error
+	// Scope is optional, for a plan of Change that has Needs.
+	Scope needs.Scope
 
 	// Done are the writes that have been made, and Left those still to make.
 	Done, Left []change.Write
 	// TaskResult is what the last task that was seen to end returned, such as the snapshot that it took.
 	TaskResult any
 
-	// found is set by For.
-	found vm.Found
-
+	compare Compare
 	// plannedFor is the VM as it was when Left was planned.
 	plannedFor *vsphere.VM
 	// created says that this run made the VM, and stale that the VM may have changed since it was read.
@@ -56,75 +53,57 @@ type Runner struct {
 	lastLookEnds time.Time
 }
 
-// Planner is what a Runner asks of a module once a write has not gone as planned.
-type Planner interface {
-	// PlanAgain gives the writes that are still needed, after someone else has changed the VM.
-	PlanAgain(ctx context.Context, vm *vsphere.VM) ([]change.Write, error)
-	// Compare plans a write's options for the VM as it is now, and reads nothing. The Runner uses it to tell what a write
-	// that reported an error has done, and to get the request of a deferred write.
-	Compare(write change.Write, vm *vsphere.VM) change.Set
+// Compare plans a write's options for the VM as it is now, and reads nothing. The Runner uses it to tell what a write
+// that reported an error has done, and to get the request of a deferred write.
+type Compare func(write change.Write, machine *vsphere.VM) change.Set
+
+// For makes the Runner of a VM.
+func For(s *vsphere.Session, found vm.Found, timeoutSeconds int64) *Runner {
+	return &Runner{Session: s, Found: found, Untouched: found.VM, TimeoutSeconds: timeoutSeconds}
 }
 
-// Converge is all that a module needs whose plan depends only on the VM. It refuses a plan that has problems,
-// reports its warnings and its diff, and applies it. It calls plan again if a write fails or loses a race.
-func (r *Runner) Converge(ctx context.Context, plan func(*vsphere.VM) change.Set) error {
-	planner := planFunc{r, plan}
-	writes, err := planner.PlanAgain(ctx, r.VM)
-	if err != nil {
-		return err
+// Converge makes the writes that next plans for r.VM, in order, and calls next again if the VM changes under them.
+// It is for a module that makes its own checks; the others call Change.
+func (r *Runner) Converge(ctx context.Context, next func(context.Context) (change.Set, error), compare Compare) error {
+	r.compare = compare
+	return plan.Converge(ctx, r.Session.Run, next, r.planOf)
+}
+
+// planOf gives a set to the engine. Each of its writes takes the next of Left.
+func (r *Runner) planOf(set change.Set) (plan.Plan, error) {
+	run, problems := r.Session.Run, set.Err()
+	if problems != nil && (!run.CheckMode || !ansible.IsMissing(problems)) {
+		return plan.Plan{}, problems
 	}
-	r.Run.SetDiff(change.Diff(writes))
-	return r.Apply(ctx, writes, planner)
-}
-
-// planFunc makes a Planner of a function.
-type planFunc struct {
-	runner *Runner
-	plan   func(*vsphere.VM) change.Set
-}
-
-func (p planFunc) PlanAgain(_ context.Context, vm *vsphere.VM) ([]change.Write, error) {
-	set := p.plan(vm)
-	if err := set.Err(); err != nil {
-		return nil, ansible.Fail(ansible.OpValidate, err)
+	// The diff of a new VM stays that of its creation. Any other VM has one even if nothing differs.
+	if !r.created {
+		run.SetDiff(plan.Diff())
 	}
-	if err := p.runner.found.CheckWrites(p.runner.Session, set.Writes); err != nil {
-		return nil, err
+	if problems != nil {
+		return plan.Plan{Missing: problems, Writes: []plan.Write{{Op: change.OpReconfig, Target: r.Path()}}}, nil
 	}
-	for _, warning := range set.Warnings {
-		p.runner.Run.Warn("%s", warning)
-	}
-	return set.Writes, nil
+	r.Left, r.plannedFor = set.Writes, r.VM
+	return plan.Plan{Warnings: set.Warnings, KeepsDiff: r.created, Writes: lists.Map(set.Writes, func(write change.Write) plan.Write {
+		return plan.Write{Op: write.Op, Differences: write.Differences, Procedure: r.advance}
+	})}, nil
 }
 
-func (p planFunc) Compare(_ change.Write, vm *vsphere.VM) change.Set {
-	return p.plan(vm)
-}
-
-// Apply makes the writes in order, each between its waits. If the VM changes under it, it asks for a new plan.
-func (r *Runner) Apply(ctx context.Context, writes []change.Write, planner Planner) error {
-	r.Left, r.plannedFor = writes, r.VM
-	for len(r.Left) > 0 {
-		err := r.applyNext(ctx, planner)
-		switch {
+// advance takes the next write off Left, unless it fails.
+func (r *Runner) advance(ctx context.Context) error {
+	done := len(r.Done)
+	if len(r.Left) > 0 {
+		switch err := r.sendBetweenWaits(ctx, r.Left[0]); {
 		case vsphere.IsGone(err) && r.removesVM():
 			// Someone else has just removed it.
 			r.Left = nil
-		case errors.Is(err, errPlanAgain):
-			writes, err = planner.PlanAgain(ctx, r.VM)
-			if err != nil {
-				return err
-			}
-			r.Left, r.plannedFor = writes, r.VM
 		case err != nil:
 			return err
 		default:
 			r.Left = r.Left[1:]
 		}
-		// The diff of a new VM stays that of its creation.
-		if r.races.lost > 0 && !r.created {
-			r.Run.SetDiff(change.Diff(slices.Concat(r.Done, r.Left)))
-		}
+	}
+	if len(r.Done) == done && r.races.lost > 0 {
+		return plan.ErrUnneeded
 	}
 	return nil
 }
@@ -133,23 +112,29 @@ func (r *Runner) removesVM() bool {
 	return slices.ContainsFunc(r.Left, func(write change.Write) bool { return isRemoval(write.Request) })
 }
 
-func (r *Runner) applyNext(ctx context.Context, planner Planner) error {
-	next := r.Left[0]
+func (r *Runner) sendBetweenWaits(ctx context.Context, next change.Write) error {
 	if next.WaitBefore != nil {
 		if err := r.Await(ctx, *next.WaitBefore); err != nil {
 			return err
 		}
 	}
-	if err := r.send(ctx, next, planner); err != nil || next.WaitAfter == nil {
+	if err := r.send(ctx, next); err != nil || next.WaitAfter == nil {
 		return err
 	}
 	return r.Await(ctx, *next.WaitAfter)
 }
 
 // send makes one write, and repeats it while that is the way to go on after a lost race.
-func (r *Runner) send(ctx context.Context, planned change.Write, planner Planner) error {
+func (r *Runner) send(ctx context.Context, planned change.Write) error {
+	if planned.Procedure != nil {
+		err := planned.Procedure(ctx)
+		if err == nil {
+			r.Done = append(r.Done, planned)
+		}
+		return err
+	}
 	for {
-		write, err := r.complete(ctx, planned, planner)
+		write, err := r.complete(ctx, planned)
 		if err != nil || write == nil {
 			return err
 		}
@@ -157,8 +142,8 @@ func (r *Runner) send(ctx context.Context, planned change.Write, planner Planner
 		if err := r.Session.RefuseReplacedText(write.Request); err != nil {
 			return ansible.Fail(ansible.OpValidate, err)
 		}
-		r.stale = !r.Run.CheckMode
-		try := &attempt{runner: r, write: *write, planner: planner}
+		r.stale = !r.Session.Run.CheckMode
+		try := &attempt{Attempt: r.newTask(), runner: r, write: *write}
 		err = try.perform(ctx)
 		if err == nil {
 			r.Done = append(r.Done, planned)
@@ -172,24 +157,24 @@ func (r *Runner) send(ctx context.Context, planned change.Write, planner Planner
 		case next == skipWrite:
 			return nil
 		case next == planAgain && !planned.Deferred:
-			return errPlanAgain
+			return plan.ErrAgain
 		}
 	}
 }
 
 // complete gives a write its target, and a deferred one its request. It returns nil if there is nothing to write.
-func (r *Runner) complete(ctx context.Context, planned change.Write, planner Planner) (*change.Write, error) {
+func (r *Runner) complete(ctx context.Context, planned change.Write) (*change.Write, error) {
 	write := planned
 	switch {
 	case !planned.Deferred:
-	case r.Run.CheckMode && len(planned.Differences) == 0:
+	case r.Session.Run.CheckMode && len(planned.Differences) == 0:
 		return nil, nil
-	case !r.Run.CheckMode:
-		r.Run.Step(planned.Op)
+	case !r.Session.Run.CheckMode:
+		r.Session.Run.Step(planned.Op)
 		if err := r.Read(ctx, r.VM.Self); err != nil {
-			return nil, err
+			return nil, ansible.Fail(planned.Op, err)
 		}
-		set := planner.Compare(planned, r.VM)
+		set := r.compare(planned, r.VM)
 		if err := set.Err(); err != nil {
 			return nil, ansible.Fail(ansible.OpValidate, err)
 		}
@@ -201,59 +186,22 @@ func (r *Runner) complete(ctx context.Context, planned change.Write, planner Pla
 		write.Deferred = true
 	}
 	if write.Target == "" {
-		write.Target = r.Inventory.Path(r.Inventory.Get(&r.VM.Self))
+		write.Target = r.Path()
 	}
 	return &write, nil
 }
 
 // Create makes a write that creates a VM, or clones the source. It returns the new VM if it knows of one, on an error too.
 func (r *Runner) Create(ctx context.Context, write change.Write, source *vsphere.VM) (*vsphere.Ref, error) {
-	try := &attempt{runner: r, write: write, source: source}
+	try := &attempt{Attempt: r.newTask(), runner: r, write: write, source: source}
 	err := try.perform(ctx)
 	r.created = err == nil
 	return try.made, err
 }
 
-// Await waits for each goal in turn.
-func (r *Runner) Await(ctx context.Context, goals ...change.Goal) error {
-	if len(goals) == 0 || r.Run.CheckMode {
-		return nil
-	}
-	r.stale = true
-	waiter := await.Waiter{Run: r.Run, Session: r.Session, VM: r.VM.Self, EventsSince: r.eventsSince(goals)}
-	err := r.answering(ctx, func() error { return waiter.Wait(ctx, goals...) })
-	if err != nil && time.Now().After(waiter.Deadline()) {
-		r.lastLookEnds = waiter.Deadline().Add(wait.LastLookTime)
-	}
-	return err
-}
-
-// answering repeats a wait for as long as it ends at a question that Answer then settles.
-func (r *Runner) answering(ctx context.Context, waitOnce func() error) error {
-	for {
-		err := waitOnce()
-		question, asked := errors.AsType[*task.QuestionError](err)
-		if !asked || r.Answer == nil {
-			return err
-		}
-		runlog.State(ctx, question.Error())
-		if unanswered := r.Answer(ctx); unanswered != nil {
-			// Only its words are kept: that the answer was refused does not mean that the write which waits for it was.
-			return fmt.Errorf("%w. %s", err, unanswered.Error())
-		}
-	}
-}
-
-// eventsSince is the earliest time at which the customization that the goals wait for can have begun.
-func (r *Runner) eventsSince(goals []change.Goal) *time.Time {
-	underway := slices.ContainsFunc(goals, func(goal change.Goal) bool { return goal.Underway })
-	switch {
-	case r.created:
-		return nil
-	case r.firstTaskTime != nil && !underway:
-		return r.firstTaskTime
-	}
-	return r.VM.Runtime.BootTime
+// Path is the VM's path in the inventory.
+func (r *Runner) Path() string {
+	return r.Inventory.Path(r.Inventory.Get(&r.VM.Self))
 }
 
 // Read sets VM to that VM as it is now.

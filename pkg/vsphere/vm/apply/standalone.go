@@ -2,11 +2,9 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"settle/pkg/ansible"
-	"settle/pkg/clock"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/task"
 )
@@ -37,26 +35,20 @@ func (s *Standalone) Run(ctx context.Context, request any) error {
 
 // Follow waits for a task, and returns its fault. If the task is not seen to end, the error has a diagnosis.
 func (s *Standalone) Follow(ctx context.Context, started vsphere.Ref) error {
-	ctx, cancel := clock.WithDeadline(ctx, clock.Seconds(s.TimeoutSeconds))
-	defer cancel()
-	follower := &attempt{runner: &Runner{Session: s.Session, TimeoutSeconds: s.TimeoutSeconds}}
-	infos, err := follower.follow(ctx, started)
-	s.Ended = err == nil
-	_, s.Silent = errors.AsType[*vsphere.UnreachableError](err)
-	if err != nil {
-		return err
-	}
-	return task.Error(s.Session, infos[0])
+	follower := &task.Attempt{Session: s.Session, TimeoutSeconds: s.TimeoutSeconds}
+	err := follower.Finish(ctx, started)
+	s.Ended, s.Silent = !follower.MayBeRunning(), follower.Silent
+	return err
 }
 
 // Effect reads what the last task has done. While that may still be running, only its full effect is believed.
 func (s *Standalone) Effect(ctx context.Context, read func(context.Context) (ansible.Effect, error)) (ansible.Effect, error) {
 	if s.Silent {
-		return ansible.NoEffect, errUnsettled
+		return ansible.NoEffect, task.ErrUnsettled
 	}
 	effect, err := read(ctx)
 	if err == nil && effect != ansible.FullEffect && !s.Ended {
-		return effect, errUnsettled
+		return effect, task.ErrUnsettled
 	}
 	return effect, err
 }

@@ -10,38 +10,25 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/vm/await"
+	"settle/pkg/vsphere/task"
+	"settle/pkg/vsphere/vm/gueststate"
 	"settle/pkg/vsphere/vm/vmread"
 )
 
-var errUnsettled = errors.New("the task may still be running")
-
 // verify reads what a write that reported an error has done.
 func (a *attempt) verify(ctx context.Context) (ansible.Effect, error) {
-	if a.ending == taskRunning {
-		return ansible.NoEffect, errUnsettled
-	}
 	ctx, cancel := a.runner.withinLastLook(ctx)
 	defer cancel()
-	return a.weigh(a.readEffect(ctx))
+	return a.Believe(ctx, func(ctx context.Context) (ansible.Effect, error) { return a.weigh(a.readEffect(ctx)) })
 }
 
-// weigh corrects what the VM shows by what is known of the write's task.
+// weigh knows that a task which failed, or never started, has not done what leaves no trace.
 func (a *attempt) weigh(shown ansible.Effect, err error) (ansible.Effect, error) {
-	// A task that failed, or never started, has not done what leaves no trace.
-	neverStarted := a.ending == replyLost && len(a.possibleTasks) == 0
-	if errors.Is(err, errNoTrace) && isTask(a.write.Request) && (a.ending == taskFailed || neverStarted) {
+	neverStarted := a.State == task.Idle && len(a.Infos) == 0
+	if errors.Is(err, errNoTrace) && isTask(a.write.Request) && (a.State == task.Failed || neverStarted) {
 		return ansible.NoEffect, nil
 	}
-	switch {
-	case err != nil:
-		return shown, err
-	case a.ending == taskFailed && shown == ansible.FullEffect:
-		return ansible.PartialEffect, nil
-	case a.ending == taskLost && shown == ansible.NoEffect:
-		return shown, errUnsettled
-	}
-	return shown, nil
+	return shown, err
 }
 
 func (a *attempt) readEffect(ctx context.Context) (ansible.Effect, error) {
@@ -51,7 +38,7 @@ func (a *attempt) readEffect(ctx context.Context) (ansible.Effect, error) {
 	if leavesNoTrace(a.write.Request) {
 		return ansible.NoEffect, errNoTrace
 	}
-	vm, err := vmread.One(ctx, a.runner.Session, a.runner.Inventory, a.runner.VM.Self)
+	vm, err := vmread.One(ctx, a.Session, a.runner.Inventory, a.runner.VM.Self)
 	if err != nil && !vsphere.IsGone(err) {
 		return ansible.NoEffect, err
 	}
@@ -65,9 +52,9 @@ func (a *attempt) effectOn(vm *vsphere.VM) (ansible.Effect, error) {
 	case !errors.Is(err, errAskPlanner):
 		return effect, err
 	case vm.Config == nil:
-		return ansible.NoEffect, await.ErrGone
+		return ansible.NoEffect, gueststate.ErrGone
 	}
-	return effectByPlanning(a.write.Differences, a.planner.Compare(a.write, vm))
+	return effectByPlanning(a.write.Differences, a.runner.compare(a.write, vm))
 }
 
 // parentOfNewVM says where a create or a clone puts its VM, and under which name. The name is empty for any other request.
@@ -88,7 +75,7 @@ func parentOfNewVM(request any) (parent vsphere.Ref, name string) {
 
 // findNewVM looks for the VM that was to be made. It is whole if a task that succeeded made it, or if none failed.
 func (a *attempt) findNewVM(ctx context.Context, parent vsphere.Ref, name string) (ansible.Effect, error) {
-	found, err := inventory.Child(ctx, a.runner.Session, parent, name)
+	found, err := inventory.Child(ctx, a.Session, parent, name)
 	if err != nil || found == nil || found.Type != vsphere.KindVM {
 		return ansible.NoEffect, err
 	}
@@ -98,7 +85,7 @@ func (a *attempt) findNewVM(ctx context.Context, parent vsphere.Ref, name string
 		return result.Value == found.Value
 	}
 	failed := func(info types.TaskInfo) bool { return info.State == types.TaskInfoStateError }
-	if a.ending == taskLost || slices.ContainsFunc(a.possibleTasks, failed) && !slices.ContainsFunc(a.possibleTasks, madeIt) {
+	if a.State == task.Forgotten || slices.ContainsFunc(a.Infos, failed) && !slices.ContainsFunc(a.Infos, madeIt) {
 		return ansible.PartialEffect, nil
 	}
 	return ansible.FullEffect, nil

@@ -1,5 +1,7 @@
 package change
 
+import "settle/pkg/plan"
+
 // notShown has a type of its own, so that no text of a user's equals it.
 type notShown string
 
@@ -7,6 +9,6 @@ type notShown string
 const NotShown notShown = "(not shown)"
 
 // IsNotShown reports whether a difference is that of such a value.
-func IsNotShown(found Difference) bool {
+func IsNotShown(found plan.Difference) bool {
 	return found.Before == NotShown
 }

@@ -1,8 +1,6 @@
 package change
 
 import (
-	"cmp"
-
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
@@ -56,9 +54,12 @@ func NewServer(s *vsphere.Session) *Server {
 	}
 }
 
-// Needs is what must be read before a plan is complete. Reading only on demand keeps a task that changes nothing at a few requests.
+// Needs is what must be read before a plan is complete. Reading only on demand keeps a task that changes nothing
+// at a few requests. A new read takes a field here, one in Server for its answer, and a case in package needs.
 type Needs struct {
-	Compute, SavedSpec, MemoryPolicy bool
+	Compute bool
+	// SavedSpec names a customization specification, and MemoryPolicy a storage policy.
+	SavedSpec, MemoryPolicy string
 	// Source is a VM, Snapshot a snapshot, and Versions the environment browser to ask for hardware versions.
 	Source, Snapshot, Versions *vsphere.Ref
 	// Reach is the host or cluster whose networks and datastores are wanted.
@@ -82,15 +83,4 @@ type AdviceRequest struct {
 // None reports whether nothing is left to read.
 func (n Needs) None() bool {
 	return n == Needs{}
-}
-
-// with adds later needs. Where both name an object, the later one wins, and the next plan asks for the other again.
-func (n Needs) with(later Needs) Needs {
-	return Needs{
-		Compute: n.Compute || later.Compute, SavedSpec: n.SavedSpec || later.SavedSpec, MemoryPolicy: n.MemoryPolicy || later.MemoryPolicy,
-		Source: cmp.Or(later.Source, n.Source), Snapshot: cmp.Or(later.Snapshot, n.Snapshot), Versions: cmp.Or(later.Versions, n.Versions),
-		Reach: cmp.Or(later.Reach, n.Reach), Hosts: cmp.Or(later.Hosts, n.Hosts), Switches: cmp.Or(later.Switches, n.Switches),
-		Advice: cmp.Or(later.Advice, n.Advice), DiskUses: cmp.Or(later.DiskUses, n.DiskUses),
-		Rights: cmp.Or(later.Rights, n.Rights), Folder: cmp.Or(later.Folder, n.Folder), Capacity: cmp.Or(later.Capacity, n.Capacity),
-	}
 }

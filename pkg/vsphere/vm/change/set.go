@@ -1,6 +1,7 @@
 package change
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/vmread"
 )
 
@@ -15,28 +17,18 @@ import (
 type Set struct {
 	// Spec is this concern's part of a reconfiguration, or of a new VM's configuration, and Differences are what Spec removes.
 	Spec        types.VirtualMachineConfigSpec
-	Differences []Difference
+	Differences plan.Differences
 	// Writes are the calls that this concern makes by itself.
 	Writes   []Write
 	Problems []Problem
 	Warnings []string
 	// Drift has the differences that nothing removes. Each has a warning too.
-	Drift []Difference
+	Drift []plan.Difference
 	Needs Needs
 }
 
-// Difference is an option that the VM does not meet. Before is nil for something to add, and After for something to remove.
-type Difference struct {
-	Option        string
-	Before, After any
-	// Device names the device that the option's entry was matched with, where the values do not.
-	Device string
-	// Unsure says that the VM may meet the option after all.
-	Unsure bool
-}
-
-// Words gives the difference as a clause.
-func (d Difference) Words() string {
+// Words gives a difference as a clause.
+func Words(d plan.Difference) string {
 	return fmt.Sprintf("%s is %s where the task gives %s", d.Option, valueWords(d.Before), valueWords(d.After))
 }
 
@@ -46,7 +38,7 @@ type Problem struct {
 	Option, Text string
 	// NeedsPowerOff says that powering off would solve it.
 	NeedsPowerOff bool
-	// Missing says that the option names something that does not exist, and that an earlier task may make.
+	// Missing says that the option names something that does not exist, and that an earlier task may make. See Set.Err.
 	Missing bool
 	// CreationOnly says that the VM could have met the option only when it was made.
 	CreationOnly bool
@@ -66,7 +58,7 @@ type Write struct {
 	// Request is the call, such as a *types.PowerOnVM_Task.
 	Request any
 	// Differences are what the write removes.
-	Differences []Difference
+	Differences []plan.Difference
 	// Changes is the write's part of vmware_guest's result of that name.
 	Changes map[string]any
 	// WaitBefore and WaitAfter are optional waits around the write.
@@ -75,20 +67,13 @@ type Write struct {
 	Deferred bool
 	// GrowsDisks marks the deferred write that gives attached files their sizes.
 	GrowsDisks bool
+	// Procedure is optional, and makes a write that is more than a Request to the VM. It calls the ledger itself.
+	Procedure func(context.Context) error
 }
 
-// Differ records a difference.
+// Differ records a difference. Power shows each state on the way, so that a cycle is seen.
 func (s *Set) Differ(option string, before, after any) {
-	s.Differences = append(s.Differences, Difference{Option: option, Before: before, After: after})
-}
-
-// Differs reports whether an option is given and is not met, and if so records it.
-func Differs[T comparable](s *Set, option string, wanted *T, current T) bool {
-	if wanted == nil || *wanted == current {
-		return false
-	}
-	s.Differ(option, current, *wanted)
-	return true
+	s.Differences = append(s.Differences, plan.Difference{Option: option, Before: before, After: after, EachStep: option == OpPower})
 }
 
 // Add appends a write, and moves to it the differences that have been recorded since the last one.
@@ -144,7 +129,7 @@ func (s *Set) Warn(format string, args ...any) {
 }
 
 // Drifts records and warns of a difference that nothing removes.
-func (s *Set) Drifts(target Target, found Difference, advice string) {
+func (s *Set) Drifts(target Target, found plan.Difference, advice string) {
 	s.Drift = append(s.Drift, found)
 	s.Warn("%s differs from the VM %s, which has %s where the task gives %s. %s",
 		found.Option, target.Path, valueWords(found.Before), valueWords(found.After), advice)
@@ -161,17 +146,18 @@ func valueWords(value any) string {
 	return fmt.Sprint(value)
 }
 
-// Merge joins sets in order. Their lists are joined, those in Spec too. Of any other field of Spec, the last value that is set wins.
+// Merge joins sets in order. Their lists are joined, those in Spec too. Of any other field of Spec or Needs,
+// the last value that is set wins. The next plan asks again for what has lost.
 func Merge(sets ...Set) Set {
 	var all Set
 	for _, set := range sets {
-		mergeSpec(&all.Spec, set.Spec)
+		mergeFields(&all.Spec, set.Spec)
 		all.Differences = append(all.Differences, set.Differences...)
 		all.Writes = append(all.Writes, set.Writes...)
 		all.Problems = append(all.Problems, set.Problems...)
 		all.Warnings = append(all.Warnings, set.Warnings...)
 		all.Drift = append(all.Drift, set.Drift...)
-		all.Needs = all.Needs.with(set.Needs)
+		mergeFields(&all.Needs, set.Needs)
 	}
 	return all
 }
@@ -181,8 +167,8 @@ func (s *Set) Include(other Set) {
 	*s = Merge(*s, other)
 }
 
-func mergeSpec(spec *types.VirtualMachineConfigSpec, part types.VirtualMachineConfigSpec) {
-	into, from := reflect.ValueOf(spec).Elem(), reflect.ValueOf(&part).Elem()
+func mergeFields[T any](whole *T, part T) {
+	into, from := reflect.ValueOf(whole).Elem(), reflect.ValueOf(&part).Elem()
 	for i := range from.NumField() {
 		switch value := from.Field(i); {
 		case value.IsZero():

@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 )
 
@@ -54,12 +55,12 @@ func TestMerge(t *testing.T) {
 
 func TestAWriteTakesTheDifferencesBeforeIt(t *testing.T) {
 	var set Set
-	Differs(&set, "cpus", new(2), 1)
-	Differs(&set, "met", new(1), 1)
-	Differs(&set, "not given", nil, 1)
+	plan.Differs(&set.Differences, "cpus", new(2), 1)
+	plan.Differs(&set.Differences, "met", new(1), 1)
+	plan.Differs(&set.Differences, "not given", nil, 1)
 	set.Add(Write{Op: OpReconfig})
 	set.Differ("name", "a", "b")
-	want := Set{Writes: []Write{{Op: OpReconfig, Differences: []Difference{{Option: "cpus", Before: 1, After: 2}}}}, Differences: []Difference{{Option: "name", Before: "a", After: "b"}}}
+	want := Set{Writes: []Write{{Op: OpReconfig, Differences: []plan.Difference{{Option: "cpus", Before: 1, After: 2}}}}, Differences: []plan.Difference{{Option: "name", Before: "a", After: "b"}}}
 	if diff := cmp.Diff(want, set); diff != "" {
 		t.Error(diff)
 	}
@@ -92,25 +93,28 @@ func TestNeedOff(t *testing.T) {
 
 func TestDiff(t *testing.T) {
 	type values = map[string]any
+	var cycle Set
+	cycle.Differ(OpPower, "poweredon", "poweredoff")
+	cycle.Differ(OpPower, "poweredoff", "poweredon")
 	for name, c := range map[string]struct {
-		differences   []Difference
+		differences   []plan.Difference
 		before, after values
 	}{
-		"a change":    {[]Difference{{Option: "cpus", Before: 1, After: 2}}, values{"cpus": 1}, values{"cpus": 2}},
-		"an addition": {[]Difference{{Option: "disk[1]", Before: nil, After: "1 GB"}}, values{}, values{"disk[1]": "1 GB"}},
-		"a removal":   {[]Difference{{Option: "path", Before: "/a", After: nil}}, values{"path": "/a"}, values{}},
+		"a change":    {[]plan.Difference{{Option: "cpus", Before: 1, After: 2}}, values{"cpus": 1}, values{"cpus": 2}},
+		"an addition": {[]plan.Difference{{Option: "disk[1]", Before: nil, After: "1 GB"}}, values{}, values{"disk[1]": "1 GB"}},
+		"a removal":   {[]plan.Difference{{Option: "path", Before: "/a", After: nil}}, values{"path": "/a"}, values{}},
 		"a device": {
-			[]Difference{{Option: "disk[0].size", Before: 1, After: 2, Device: "Hard disk 1"}},
+			[]plan.Difference{{Option: "disk[0].size", Before: 1, After: 2, Device: "Hard disk 1"}},
 			values{"disk[0]": "Hard disk 1", "disk[0].size": 1}, values{"disk[0]": "Hard disk 1", "disk[0].size": 2},
 		},
-		"two changes": {[]Difference{{Option: "cpus", Before: 1, After: 2}, {Option: "cpus", Before: 2, After: 4}}, values{"cpus": 1}, values{"cpus": 4}},
+		"two changes": {[]plan.Difference{{Option: "cpus", Before: 1, After: 2}, {Option: "cpus", Before: 2, After: 4}}, values{"cpus": 1}, values{"cpus": 4}},
 		"a power cycle": {
-			[]Difference{{Option: "power", Before: "poweredon", After: "poweredoff"}, {Option: "power", Before: "poweredoff", After: "poweredon"}},
+			cycle.Differences,
 			values{"power": "poweredon"}, values{"power": "poweredoff, then poweredon"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			before, after := Diff([]Write{{Differences: c.differences}})
+			before, after := plan.Diff(Removed([]Write{{Differences: c.differences}})...)
 			if diff := cmp.Diff([]values{c.before, c.after}, []values{before, after}); diff != "" {
 				t.Error(diff)
 			}

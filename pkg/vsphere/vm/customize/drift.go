@@ -8,6 +8,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/lists"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/nic"
 )
@@ -28,7 +29,7 @@ func guestDrift(want Options, target change.Target) (set change.Set) {
 		compare := func(option string, wanted netip.Addr) {
 			actual := lists.Keep(reported, func(address netip.Addr) bool { return address.BitLen() == wanted.BitLen() })
 			if len(actual) > 0 && !slices.Contains(actual, wanted) {
-				set.Drifts(target, change.Difference{Option: nic.Option(i) + option, Before: actual[0].String(), After: wanted.String()}, advice)
+				set.Drifts(target, plan.Difference{Option: nic.Option(i) + option, Before: actual[0].String(), After: wanted.String()}, advice)
 			}
 		}
 		compare(".ip", addresses.V4.Addr())
@@ -39,7 +40,7 @@ func guestDrift(want Options, target change.Target) (set change.Set) {
 		wanted = wanted[:min(len(wanted), windowsNameLength)]
 	}
 	if wanted != "" && actual != "" && !strings.EqualFold(wanted, actual) {
-		set.Drifts(target, change.Difference{Option: "customization.hostname", Before: actual, After: wanted}, advice)
+		set.Drifts(target, plan.Difference{Option: "customization.hostname", Before: actual, After: wanted}, advice)
 	}
 	return set
 }

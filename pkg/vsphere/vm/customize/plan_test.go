@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device/devicetest"
 	"settle/pkg/vsphere/vm/nic"
@@ -143,7 +144,7 @@ func TestASavedSpecification(t *testing.T) {
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			target, options := source(), Options{Saved: "base", Networks: networks(t, row.entry)}
-			if unread := ForClone(options, target, row.nics); !unread.Needs.SavedSpec || unread.GuestSpec != nil {
+			if unread := ForClone(options, target, row.nics); unread.Needs.SavedSpec != options.Saved || unread.GuestSpec != nil {
 				t.Errorf("before it is read, got %+v", unread)
 			}
 			target.SavedSpec = prompting()
@@ -188,14 +189,14 @@ func TestDriftOfARunningGuest(t *testing.T) {
 	for _, row := range []struct {
 		name  string
 		guest types.GuestInfo
-		want  []change.Difference
+		want  []plan.Difference
 	}{
 		{name: "met", guest: types.GuestInfo{HostName: "WEB.example.org", IpAddress: "192.0.2.5"}},
 		{name: "a link-local address says nothing", guest: types.GuestInfo{IpAddress: "169.254.0.9"}},
 		{name: "still being customized", guest: types.GuestInfo{HostName: "template", CustomizationInfo: running}},
 		{
 			name: "both differ", guest: types.GuestInfo{HostName: "db", IpAddress: "192.0.2.9"},
-			want: []change.Difference{{Option: "networks[0].ip", Before: "192.0.2.9", After: "192.0.2.5"}, {Option: "customization.hostname", Before: "db", After: "web"}},
+			want: []plan.Difference{{Option: "networks[0].ip", Before: "192.0.2.9", After: "192.0.2.5"}, {Option: "customization.hostname", Before: "db", After: "web"}},
 		},
 	} {
 		t.Run(row.name, func(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 // It is nil until that has been read.
 func (b *builder) savedSpec(nics int) *types.CustomizationSpec {
 	if b.target.SavedSpec == nil {
-		b.Needs.SavedSpec = true
+		b.Needs.SavedSpec = b.want.Saved
 		return nil
 	}
 	saved := *b.target.SavedSpec

@@ -3,6 +3,7 @@ package disk
 import (
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
@@ -73,7 +74,7 @@ func (e *driveEditor) editDrive(option string, wanted CDROM, drive *types.Virtua
 	}
 	edited := withMedium(drive, &wanted, power)
 	if now, then := mediumWords(drive, power), mediumWords(edited, power); now != then {
-		e.Differences = append(e.Differences, change.Difference{Option: option, Before: now, After: then, Unsure: unsure})
+		e.Differences = append(e.Differences, plan.Difference{Option: option, Before: now, After: then, Unsure: unsure})
 		e.EditDevice(edited)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
@@ -178,7 +179,7 @@ func (e *diskEditor) save(edited *types.VirtualDisk, before int) bool {
 // grow gives a disk the wanted size, and reports whether that is a change.
 func (e *diskEditor) grow(option string, entry *Disk, disk *types.VirtualDisk) bool {
 	now, wanted := Size(disk.CapacityInKB), entry.Size
-	resize := change.Difference{Option: option + ".size", Before: now.String(), After: wanted.String()}
+	resize := plan.Difference{Option: option + ".size", Before: now.String(), After: wanted.String()}
 	switch {
 	case wanted == 0 || entry.sizeIs(now):
 		return false

@@ -11,8 +11,8 @@ import (
 	"settle/pkg/vsphere/vm/device"
 )
 
-// PersistentMemoryPolicy is the storage policy that vCenter wants on an NVDIMM.
-const PersistentMemoryPolicy = "Host-local PMem Default Storage Policy"
+// persistentMemoryPolicy is the storage policy that vCenter wants on an NVDIMM.
+const persistentMemoryPolicy = "Host-local PMem Default Storage Policy"
 
 // NVDIMM is the nvdimm option.
 type NVDIMM struct {
@@ -93,7 +93,9 @@ func addNVDIMM(e *device.Editor, want NVDIMM, target change.Target, modules []*t
 	added := e.AddDevice(module)
 	added.FileOperation = types.VirtualDeviceConfigSpecFileOperationCreate
 	if target.MemoryPolicy == nil {
-		e.Needs.MemoryPolicy = target.VCenter
+		if target.VCenter {
+			e.Needs.MemoryPolicy = persistentMemoryPolicy
+		}
 		return
 	}
 	added.Profile = []types.BaseVirtualMachineProfileSpec{&types.VirtualMachineDefinedProfileSpec{ProfileId: *target.MemoryPolicy}}

@@ -35,7 +35,7 @@ func TestPlanNVDIMM(t *testing.T) {
 			module.Key, module.DeviceInfo = 28000, &types.Description{Label: "NVDIMM 1"}
 			set := PlanNVDIMM(row.option, devicetest.Target(&types.VirtualNVDIMMController{}, module), nil)
 			devicetest.Check(t, set, row.want)
-			if set.Needs.MemoryPolicy != row.needsPolicy {
+			if (set.Needs.MemoryPolicy == persistentMemoryPolicy) != row.needsPolicy {
 				t.Errorf("it needs %+v", set.Needs)
 			}
 		})

@@ -10,6 +10,7 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/vmread"
@@ -28,7 +29,7 @@ type releaser struct {
 // PlanRelease comes before a VM is destroyed, which takes every attached disk and the VM's folder with it.
 // It detaches the disks that are not the VM's alone, and refuses if something that is needed cannot be saved that way.
 // lost describes the disks that go with the VM.
-func PlanRelease(target change.Target) (set change.Set, lost []change.Difference) {
+func PlanRelease(target change.Target) (set change.Set, lost []plan.Difference) {
 	r := &releaser{Editor: device.NewEditor(target, nil), target: target}
 	if query := r.query(); target.DiskUses == nil {
 		r.Needs.DiskUses = &query
@@ -41,7 +42,7 @@ func PlanRelease(target change.Target) (set change.Set, lost []change.Difference
 			r.detach(diskOption(i), disk, reason)
 		} else {
 			r.checkAttached(disk)
-			lost = append(lost, change.Difference{Option: diskOption(i), Before: sizeAndFiles(disk)})
+			lost = append(lost, plan.Difference{Option: diskOption(i), Before: sizeAndFiles(disk)})
 		}
 	}
 	if blind := r.whyBlind(); blind != "" {

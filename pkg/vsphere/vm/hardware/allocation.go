@@ -6,6 +6,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -53,10 +54,10 @@ func allocate(set *change.Set, want allocation, current *types.ResourceAllocatio
 		set.Refuse(want.prefix+"shares_level", "custom needs %sshares", want.prefix)
 	}
 	before := len(set.Differences)
-	change.Differs(set, want.prefix+"limit", want.limit, optional.ValueOr(now.Limit, -1))
-	change.Differs(set, want.prefix+"reservation", want.reservation, optional.ValueOr(now.Reservation, 0))
-	change.Differs(set, want.prefix+"shares_level", optional.Given(want.level), string(shares.Level))
-	change.Differs(set, want.prefix+"shares", want.shares, shares.Shares)
+	plan.Differs(&set.Differences, want.prefix+"limit", want.limit, optional.ValueOr(now.Limit, -1))
+	plan.Differs(&set.Differences, want.prefix+"reservation", want.reservation, optional.ValueOr(now.Reservation, 0))
+	plan.Differs(&set.Differences, want.prefix+"shares_level", optional.Given(want.level), string(shares.Level))
+	plan.Differs(&set.Differences, want.prefix+"shares", want.shares, shares.Shares)
 	if len(set.Differences) == before {
 		return nil
 	}

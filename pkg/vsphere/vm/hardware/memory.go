@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 )
 
 func memory(want Hardware, target change.Target) (set change.Set) {
 	now := int64(target.Config.Hardware.MemoryMB)
-	if change.Differs(&set, "hardware.memory_mb", want.MemoryMB, now) {
+	if plan.Differs(&set.Differences, "hardware.memory_mb", want.MemoryMB, now) {
 		set.Spec.MemoryMB = *want.MemoryMB
 		if *want.MemoryMB > now {
 			hotChange(&set, target, "hardware.memory_mb", target.Config.MemoryHotAddEnabled, "hotadd_memory")
@@ -19,7 +20,7 @@ func memory(want Hardware, target change.Target) (set change.Set) {
 		}
 	}
 	set.Spec.MemoryHotAddEnabled = coldSwitch(&set, target, "hardware.hotadd_memory", want.HotAddMemory, target.Config.MemoryHotAddEnabled)
-	if change.Differs(&set, "hardware.memory_reservation_lock", want.ReservationLock, optional.IsTrue(target.Config.MemoryReservationLockedToMax)) {
+	if plan.Differs(&set.Differences, "hardware.memory_reservation_lock", want.ReservationLock, optional.IsTrue(target.Config.MemoryReservationLockedToMax)) {
 		set.Spec.MemoryReservationLockedToMax = want.ReservationLock
 	}
 	return set

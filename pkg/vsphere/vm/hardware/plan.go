@@ -2,6 +2,7 @@ package hardware
 
 import (
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -12,7 +13,7 @@ func Plan(want Hardware, target change.Target) change.Set {
 
 // coldSwitch plans a switch that needs the VM off. It returns the value for the spec, or nil.
 func coldSwitch(set *change.Set, target change.Target, option string, wanted, current *bool) *bool {
-	if !change.Differs(set, option, wanted, optional.IsTrue(current)) {
+	if !plan.Differs(&set.Differences, option, wanted, optional.IsTrue(current)) {
 		return nil
 	}
 	set.NeedOff(target, option)

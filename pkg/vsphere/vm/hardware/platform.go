@@ -7,6 +7,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 )
@@ -14,7 +15,7 @@ import (
 // platform plans firmware and the security features that build on it.
 func platform(want Hardware, target change.Target) (set change.Set) {
 	flags := &target.Config.Flags
-	if change.Differs(&set, "hardware.boot_firmware", optional.Given(want.BootFirmware), target.Config.Firmware) {
+	if plan.Differs(&set.Differences, "hardware.boot_firmware", optional.Given(want.BootFirmware), target.Config.Firmware) {
 		set.Spec.Firmware = want.BootFirmware
 		set.Include(checkFirmwareChange(want, target))
 	}
@@ -26,7 +27,7 @@ func platform(want Hardware, target change.Target) (set change.Set) {
 	if iommu != nil || vbs != nil {
 		set.Spec.Flags = &types.VirtualMachineFlagInfo{VvtdEnabled: cmp.Or(iommu, flags.VvtdEnabled), VbsEnabled: cmp.Or(vbs, flags.VbsEnabled)}
 	}
-	if change.Differs(&set, "hardware.max_connections", want.MaxConnections, target.Config.MaxMksConnections) {
+	if plan.Differs(&set.Differences, "hardware.max_connections", want.MaxConnections, target.Config.MaxMksConnections) {
 		set.Spec.MaxMksConnections = *want.MaxConnections
 		if *want.MaxConnections == 0 {
 			// The typed field cannot carry a zero; this is the setting behind it.
@@ -63,7 +64,7 @@ func checkFirmwareChange(want Hardware, target change.Target) (set change.Set) {
 
 // PlanEncryption compares the encryption option.
 func PlanEncryption(want Encryption, target change.Target) (set change.Set) {
-	if change.Differs(&set, "encryption.encrypted_vmotion", optional.Given(want.VMotion), target.Config.MigrateEncryption) {
+	if plan.Differs(&set.Differences, "encryption.encrypted_vmotion", optional.Given(want.VMotion), target.Config.MigrateEncryption) {
 		set.Spec.MigrateEncryption = want.VMotion
 	}
 	if want.FT != "" && target.APIVersion.Before("7.0.2") {
@@ -76,7 +77,7 @@ func PlanEncryption(want Encryption, target change.Target) (set change.Set) {
 		return set
 	}
 	const prefix = "ftEncryption"
-	if change.Differs(&set, "encryption.encrypted_ft", optional.Given(want.FT), strings.ToLower(strings.TrimPrefix(target.Config.FtEncryptionMode, prefix))) {
+	if plan.Differs(&set.Differences, "encryption.encrypted_ft", optional.Given(want.FT), strings.ToLower(strings.TrimPrefix(target.Config.FtEncryptionMode, prefix))) {
 		set.Spec.FtEncryptionMode = prefix + strings.ToUpper(want.FT[:1]) + want.FT[1:]
 	}
 	return set

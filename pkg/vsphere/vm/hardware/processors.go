@@ -4,13 +4,14 @@ import (
 	"cmp"
 
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 )
 
 func processors(want Hardware, target change.Target) (set change.Set) {
 	now := &target.Config.Hardware
 	cpus, cores := optional.ValueOr(want.NumCPUs, now.NumCPU), optional.ValueOr(cmp.Or(want.CoresPerSocket, now.NumCoresPerSocket), 1)
-	if change.Differs(&set, "hardware.num_cpus", want.NumCPUs, now.NumCPU) {
+	if plan.Differs(&set.Differences, "hardware.num_cpus", want.NumCPUs, now.NumCPU) {
 		set.Spec.NumCPUs = cpus
 		if cpus > now.NumCPU {
 			hotChange(&set, target, "hardware.num_cpus", target.Config.CpuHotAddEnabled, "hotadd_cpu")

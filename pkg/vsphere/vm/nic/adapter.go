@@ -11,6 +11,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/phrase"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/hardware"
@@ -266,7 +267,7 @@ func (e *adapterEditor) editCard(card device.NIC, wanted *Network) device.NIC {
 		e.Differ("directpath_io", !on, on)
 		base.UptCompatibilityEnabled = &on
 	}
-	if protocol := e.protocolOf(edited); protocol != nil && change.Differs(&e.Set, "pvrdma_device_protocol", optional.Given(want.Protocol), *protocol) {
+	if protocol := e.protocolOf(edited); protocol != nil && plan.Differs(&e.Differences, "pvrdma_device_protocol", optional.Given(want.Protocol), *protocol) {
 		e.NeedOff(e.target, "pvrdma_device_protocol")
 		*protocol = want.Protocol
 	}

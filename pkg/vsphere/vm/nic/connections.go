@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 )
@@ -20,7 +21,7 @@ func planDuringCustomization(want Options, target change.Target, earlier device.
 	}
 	set := Plan(Options{Networks: entries, Moves: want.Moves}, target, earlier)
 	whole := Plan(Options{Networks: want.Networks}, change.TargetOf(target.Server, target.VM), nil)
-	unmet := slices.ContainsFunc(whole.Differences, func(found change.Difference) bool { return strings.HasSuffix(found.Option, "connected") })
+	unmet := slices.ContainsFunc(whole.Differences, func(found plan.Difference) bool { return strings.HasSuffix(found.Option, "connected") })
 	if unmet && (!want.WaitsForCustomization || target.Power != change.Off) {
 		set.Warn("%s", customizationConnects)
 	}
@@ -43,7 +44,7 @@ func AfterStart(networks []Network, target change.Target) (set change.Set) {
 	matched, _ := Match(networks, target.Config.Hardware.Device)
 	for i, wanted := range networks {
 		starts := matched[i] == nil || device.Connection(matched[i].GetVirtualEthernetCard(), target.Power).StartConnected
-		change.Differs(&set, Option(i)+".connected", wanted.Connected, optional.ValueOr(wanted.StartConnected, starts))
+		plan.Differs(&set.Differences, Option(i)+".connected", wanted.Connected, optional.ValueOr(wanted.StartConnected, starts))
 	}
 	return set
 }
@@ -56,7 +57,7 @@ func AfterCustomization(networks []Network, waits, stagedByEarlierRun bool) (set
 	for i, wanted := range networks {
 		starts := optional.ValueOr(wanted.StartConnected, true)
 		if waits {
-			change.Differs(&set, Option(i)+".connected", wanted.Connected, starts)
+			plan.Differs(&set.Differences, Option(i)+".connected", wanted.Connected, starts)
 			planAgain = planAgain || mayBeUnmet(wanted.Connected) || mayBeUnmet(wanted.StartConnected)
 		} else if optional.ValueOr(wanted.Connected, starts) != starts {
 			set.Warn("%s.connected is not applied while guest customization runs; add wait_for_customization: true, or run the task again afterwards.", Option(i))

@@ -9,6 +9,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/optional"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
@@ -157,11 +158,11 @@ func (e *editor) edit(option string, wanted *Network, card device.NIC) device.NI
 	if wanted.namesNetwork() {
 		e.editNetwork(option, wanted, base)
 	}
-	if change.Differs(&e.Set, option+".mac", optional.Given(string(wanted.MAC)), strings.ToLower(base.MacAddress)) {
+	if plan.Differs(&e.Differences, option+".mac", optional.Given(string(wanted.MAC)), strings.ToLower(base.MacAddress)) {
 		e.NeedOff(e.target, option+".mac")
 		setMAC(base, wanted.MAC)
 	}
-	if change.Differs(&e.Set, option+".wake_on_lan", wanted.WakeOnLAN, optional.IsTrue(base.WakeOnLanEnabled)) {
+	if plan.Differs(&e.Differences, option+".wake_on_lan", wanted.WakeOnLAN, optional.IsTrue(base.WakeOnLanEnabled)) {
 		base.WakeOnLanEnabled = wanted.WakeOnLAN
 	}
 	e.editConnection(option, wanted, base)
@@ -197,7 +198,7 @@ func (e *editor) editNetwork(option string, wanted *Network, card *types.Virtual
 func (e *editor) editConnection(option string, wanted *Network, card *types.VirtualEthernetCard) {
 	card.Connectable = new(device.Connection(card, e.target.Power))
 	apply := func(name string, wanted, current *bool) {
-		if change.Differs(&e.Set, option+name, wanted, *current) {
+		if plan.Differs(&e.Differences, option+name, wanted, *current) {
 			*current = *wanted
 		}
 	}

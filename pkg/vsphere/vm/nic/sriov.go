@@ -6,7 +6,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/optional"
-	"settle/pkg/vsphere/vm/change"
+	"settle/pkg/plan"
 )
 
 func (e *editor) warnOfSRIOVKeys(option string, wanted *Network) {
@@ -18,12 +18,12 @@ func (e *editor) warnOfSRIOVKeys(option string, wanted *Network) {
 func (e *editor) editSRIOV(option string, wanted *Network, card *types.VirtualSriovEthernetCard) {
 	now, before := optional.ValueOr(card.SriovBacking, types.VirtualSriovEthernetCardSriovBackingInfo{}), len(e.Differences)
 	var none types.VirtualPCIPassthroughDeviceBackingInfo
-	change.Differs(&e.Set, option+".physical_function_backing", optional.Given(wanted.PhysicalFunction), optional.ValueOr(now.PhysicalFunctionBacking, none).Id)
+	plan.Differs(&e.Differences, option+".physical_function_backing", optional.Given(wanted.PhysicalFunction), optional.ValueOr(now.PhysicalFunctionBacking, none).Id)
 	// vSphere shows a virtual function only while the VM runs.
 	if now.VirtualFunctionBacking != nil {
-		change.Differs(&e.Set, option+".virtual_function_backing", optional.Given(wanted.VirtualFunction), now.VirtualFunctionBacking.Id)
+		plan.Differs(&e.Differences, option+".virtual_function_backing", optional.Given(wanted.VirtualFunction), now.VirtualFunctionBacking.Id)
 	}
-	change.Differs(&e.Set, option+".allow_guest_os_mtu_change", wanted.GuestMTU, optional.IsTrue(card.AllowGuestOSMtuChange))
+	plan.Differs(&e.Differences, option+".allow_guest_os_mtu_change", wanted.GuestMTU, optional.IsTrue(card.AllowGuestOSMtuChange))
 	if len(e.Differences) > before {
 		e.NeedOff(e.target, option)
 		card.SriovBacking, card.AllowGuestOSMtuChange = withFunctions(card.SriovBacking, wanted), cmp.Or(wanted.GuestMTU, card.AllowGuestOSMtuChange)

@@ -53,9 +53,8 @@ func (s *Screen) namesSecret(name string) bool {
 	return verdict
 }
 
-// shownText leaves an empty value and a switch as they are, since neither tells a secret.
 func shownText(value string, isSecret bool) string {
-	if isSecret && value != "" && !IsBoolean(value) {
+	if isSecret && CanBeSecret(value) {
 		return ansible.Mask
 	}
 	return ansible.MaskURLSecrets(value)

@@ -26,6 +26,17 @@ func NamesSecret(key string) bool {
 	return secretWords().MatchString(spaced) && !traitWords().MatchString(spaced)
 }
 
+// CanBeSecret is false for an empty value and for a switch. Neither tells a secret, and masking TRUE would hide
+// every other switch.
+func CanBeSecret(value string) bool {
+	return value != "" && !IsBoolean(value)
+}
+
+// IsSecret reports whether the value that stands under a name is a secret.
+func IsSecret(name, value string) bool {
+	return NamesSecret(name) && CanBeSecret(value)
+}
+
 // IsSecretProperty reports whether a vApp property's type or name says that its value is secret.
 func IsSecretProperty(kind, class, id string) bool {
 	return isPassword(kind) || NamesSecret(id) || class != "" && NamesSecret(class+"."+id)

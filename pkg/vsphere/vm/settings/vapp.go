@@ -12,6 +12,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/phrase"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
 )
@@ -113,7 +114,7 @@ func (v *VAppProperty) among(existing []types.VAppPropertyInfo, entries []VAppPr
 
 func editProperty(set *change.Set, target change.Target, option string, wanted *VAppProperty, info types.VAppPropertyInfo) *types.VAppPropertyInfo {
 	text := func(name string, wanted, current *string) {
-		if change.Differs(set, option+"."+name, wanted, *current) {
+		if plan.Differs(&set.Differences, option+"."+name, wanted, *current) {
 			*current = cmp.Or(*wanted, vsphere.Blank)
 		}
 	}
@@ -134,7 +135,7 @@ func editProperty(set *change.Set, target change.Target, option string, wanted *
 	text("label", wanted.Label, &info.Label)
 	text("description", wanted.Description, &info.Description)
 	value("defaultValue", wanted.DefaultValue, &info.DefaultValue)
-	if change.Differs(set, option+".userConfigurable", wanted.UserConfigurable, optional.IsTrue(info.UserConfigurable)) {
+	if plan.Differs(&set.Differences, option+".userConfigurable", wanted.UserConfigurable, optional.IsTrue(info.UserConfigurable)) {
 		info.UserConfigurable = wanted.UserConfigurable
 	}
 	return &info

@@ -1,4 +1,4 @@
-package vmwareguest
+package planner
 
 import (
 	"slices"
@@ -15,19 +15,19 @@ import (
 // has its own name and address. To connect one sooner would put a copy of the template on the network.
 
 // customizationStaged reports whether the VM has a customization that is pending or running.
-func (p *plan) customizationStaged(seen *observed) bool {
-	return seen.customized || customize.Staged(p.target)
+func (p *Plan) customizationStaged(seen *Observed) bool {
+	return seen.Customized || customize.Staged(p.Target)
 }
 
 // stagesCustomization reports whether a planned write stages one.
-func (p *plan) stagesCustomization() bool {
+func (p *Plan) stagesCustomization() bool {
 	return slices.ContainsFunc(p.Writes, func(write change.Write) bool {
 		clone, cloned := write.Request.(*types.CloneVM_Task)
 		return write.Op == change.OpCustomize || cloned && clone.Spec.Customization != nil
 	})
 }
 
-func (p *plan) nicOptions(want *options, seen *observed) nic.Options {
+func (p *Plan) nicOptions(want *Options, seen *Observed) nic.Options {
 	return nic.Options{
 		Networks: want.Networks, Moves: p.Plans(change.OpRelocate),
 		Staged: p.customizationStaged(seen), WaitsForCustomization: want.WaitForCustomization,
@@ -35,15 +35,15 @@ func (p *plan) nicOptions(want *options, seen *observed) nic.Options {
 }
 
 // connectAfterStart adds a deferred write for the connections that power-on, or the customization after it, leaves wrong.
-func (p *plan) connectAfterStart(want *options, seen *observed) {
+func (p *Plan) connectAfterStart(want *Options, seen *Observed) {
 	write := change.Write{Op: change.OpReconfig, Deferred: true}
 	var set change.Set
 	var needed bool
 	if staged := p.customizationStaged(seen); staged || p.stagesCustomization() {
-		set, needed = nic.AfterCustomization(want.Networks, want.WaitForCustomization, staged && !seen.created)
+		set, needed = nic.AfterCustomization(want.Networks, want.WaitForCustomization, staged && !seen.Created)
 		write.WaitBefore = new(p.customizationGoal(want, seen))
 	} else {
-		set = nic.AfterStart(want.Networks, p.target)
+		set = nic.AfterStart(want.Networks, p.Target)
 		needed = len(set.Differences) > 0
 	}
 	if needed {
@@ -54,6 +54,6 @@ func (p *plan) connectAfterStart(want *options, seen *observed) {
 
 // planNICs plans the NICs alone, whatever a customization does. It gives that deferred write its request.
 func planNICs(networks []nic.Network, server *change.Server, machine *vsphere.VM) change.Set {
-	target := planFor(server, machine).target
+	target := planFor(server, machine).Target
 	return reconfigure(nic.Plan(nic.Options{Networks: networks}, target, nil), target, change.OpReconfig, true)
 }

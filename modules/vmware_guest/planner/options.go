@@ -1,4 +1,4 @@
-package vmwareguest
+package planner
 
 import (
 	"cmp"
@@ -19,8 +19,8 @@ import (
 	"settle/pkg/vsphere/vm/settings"
 )
 
-// options are community.vmware.vmware_guest's, and a few more.
-type options struct {
+// Options are community.vmware.vmware_guest's, and a few more.
+type Options struct {
 	vm.Identity
 	State               string `option:"state" default:"present" choices:"absent,poweredoff,powered-off,poweredon,powered-on,present,rebootguest,reboot-guest,restarted,shutdownguest,shutdown-guest,suspended" doc:"What to bring about. A missing VM is created, except by absent, and by the guest states, which fail. On an existing VM, present applies the other options, and a power state goes by reconfigure."`
 	Reconfigure         *bool  `option:"reconfigure" doc:"What a power state does about an existing VM that differs from the other options. With true, it applies them: after powering off, or before powering on, so a rerun finishes a half-built VM. With false, it changes only power, and warns. Left out, the task fails: before it would start or reset the VM, or after it has stopped it."`
@@ -71,12 +71,12 @@ type options struct {
 
 // The states that are not about power.
 const (
-	stateAbsent  = "absent"
-	statePresent = "present"
+	StateAbsent  = "absent"
+	StatePresent = "present"
 )
 
 // Validate checks the rules that span options, and settles on one spelling of the state.
-func (o *options) Validate() error {
+func (o *Options) Validate() error {
 	o.State = strings.ReplaceAll(o.State, "-", "")
 	o.deferError("disk", "", disk.ValidateDiskSlots(o.Disks))
 	o.deferError("cdrom", "", disk.ValidateCDROMSlots(o.CDROMs))
@@ -95,44 +95,44 @@ func (o *options) Validate() error {
 }
 
 // ValidateNulls keeps a variable with no value from widening a removal.
-func (o *options) ValidateNulls(nulls ansible.Nulls) error {
-	if o.State != stateAbsent {
+func (o *Options) ValidateNulls(nulls ansible.Nulls) error {
+	if o.State != StateAbsent {
 		return nil
 	}
 	return cmp.Or(vm.RefuseNullPlace(&o.Identity, nulls), nulls.Refuse("destroy files that it is meant to keep", "delete_from_inventory"))
 }
 
-// creates reports whether the state makes a VM that is missing.
-func (o *options) creates() bool {
-	return o.State != stateAbsent && o.State != power.StateShutdown && o.State != power.StateReboot
+// Creates reports whether the state makes a VM that is missing.
+func (o *Options) Creates() bool {
+	return o.State != StateAbsent && o.State != power.StateShutdown && o.State != power.StateReboot
 }
 
-// edits reports whether the options are applied to an existing VM.
-func (o *options) edits() bool {
-	return o.State == statePresent || o.State != stateAbsent && optional.IsTrue(o.Reconfigure)
+// Edits reports whether the options are applied to an existing VM.
+func (o *Options) Edits() bool {
+	return o.State == StatePresent || o.State != StateAbsent && optional.IsTrue(o.Reconfigure)
 }
 
 // cutsPower reports whether the state leaves the VM off.
-func (o *options) cutsPower() bool {
+func (o *Options) cutsPower() bool {
 	return o.State == power.StateOff || o.State == power.StateShutdown
 }
 
-// stops reports whether the state leaves the VM off or suspended.
-func (o *options) stops() bool {
+// Stops reports whether the state leaves the VM off or suspended.
+func (o *Options) Stops() bool {
 	return o.cutsPower() || o.State == power.StateSuspended
 }
 
 // waits reports whether the task asks to wait for the guest.
-func (o *options) waits() bool {
+func (o *Options) waits() bool {
 	return o.WaitForIP || o.WaitForCustomization
 }
 
 // startsNewVM reports whether a new VM is powered on.
-func (o *options) startsNewVM() bool {
-	return o.State == power.StateOn || o.State == power.StateRestarted || o.State == statePresent && o.waits()
+func (o *Options) startsNewVM() bool {
+	return o.State == power.StateOn || o.State == power.StateRestarted || o.State == StatePresent && o.waits()
 }
 
-func (o *options) placementOptions() placement.Options {
+func (o *Options) placementOptions() placement.Options {
 	place := placement.Options{
 		Cluster: o.Cluster, ESXiHostname: o.ESXiHostname, ResourcePool: o.ResourcePool, Datastore: o.Datastore,
 		Address: o.Hostname, VMLabel: vm.Label(&o.Identity), Networks: nic.Fits(o.Networks), Demands: o.diskOptions().Demands,
@@ -143,19 +143,19 @@ func (o *options) placementOptions() placement.Options {
 	return place
 }
 
-func (o *options) diskOptions() disk.DiskOptions {
+func (o *Options) diskOptions() disk.DiskOptions {
 	return disk.DiskOptions{
 		Disks: o.Disks, SCSI: o.Hardware.SCSI, Convert: o.Convert, LinkedClone: o.LinkedClone, FirstIsHome: o.Datastore == "",
 	}
 }
 
-func (o *options) customizeOptions() customize.Options {
+func (o *Options) customizeOptions() customize.Options {
 	return customize.Options{
 		Customization: o.Customization, Saved: o.CustomizationSpec, Skip: o.SkipCustomization, Networks: o.Networks,
 		Name: o.Name, GuestID: o.GuestID, IsTemplate: optional.IsTrue(o.IsTemplate), HasBadValues: len(o.badValuesFor(guestUses...)) > 0,
 	}
 }
 
-func (o *options) powerOptions() power.Options {
+func (o *Options) powerOptions() power.Options {
 	return power.Options{State: o.State, Force: o.Force}
 }

@@ -1,43 +1,44 @@
-package vmwareguest
+package planner
 
 import (
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/disk"
 	"settle/pkg/vsphere/vm/power"
 )
 
 // planRemoval plans for state absent. It needs no configuration, so it can remove an orphaned VM.
-func planRemoval(want *options, seen *observed) *plan {
+func planRemoval(want *Options, seen *Observed) *Plan {
 	p := planFor(seen.Server, seen.VM)
 	var release change.Set
-	var lost []change.Difference
-	if p.target.Config != nil && !want.DeleteFromInventory {
-		release, lost = disk.PlanRelease(p.target)
+	var lost []plan.Difference
+	if p.Target.Config != nil && !want.DeleteFromInventory {
+		release, lost = disk.PlanRelease(p.Target)
 	}
 	spec := takeSpec(&release)
 	detaches := len(spec.DeviceChange) > 0
 	switch {
-	case p.target.Power == change.On && !want.Force:
-		p.Refuse("", "%s is running; power it off first, or give force: true", p.target.Path)
-	case p.target.Power != change.Off && (want.Force || detaches):
+	case p.Target.Power == change.On && !want.Force:
+		p.Refuse("", "%s is running; power it off first, or give force: true", p.Target.Path)
+	case p.Target.Power != change.Off && (want.Force || detaches):
 		// A suspended VM gives up no device, and its memory is lost with it in any case.
-		p.addPower(power.Off(p.target), want, seen)
+		p.addPower(power.Off(p.Target), want, seen)
 	}
 	if detaches {
 		if len(p.Writes) == 0 {
-			spec.ChangeVersion = p.target.Config.ChangeVersion
+			spec.ChangeVersion = p.Target.Config.ChangeVersion
 		}
 		release.Add(change.Write{Op: change.OpDetachDisks, Request: &types.ReconfigVM_Task{This: seen.VM.Self, Spec: spec}})
 	}
 	p.add(release)
-	p.add(remove(p.target, want.DeleteFromInventory, lost))
+	p.add(remove(p.Target, want.DeleteFromInventory, lost))
 	return p
 }
 
-func remove(target change.Target, keepFiles bool, lost []change.Difference) (set change.Set) {
-	set.Differ("state", statePresent, stateAbsent)
+func remove(target change.Target, keepFiles bool, lost []plan.Difference) (set change.Set) {
+	set.Differ("state", StatePresent, StateAbsent)
 	set.Differ("path", target.Path, nil)
 	if keepFiles {
 		set.Add(change.Write{Op: change.OpUnregister, Request: &types.UnregisterVM{This: target.VM.Self}})

@@ -1,4 +1,4 @@
-package await
+package gueststate
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/wait"
@@ -35,7 +36,7 @@ func judge(condition change.Condition, now state) wait.Verdict {
 	case condition == change.PoweredOff && now.power != change.Off:
 		return wait.NotYet("still_running", "the guest has not shut down: %s", whyStillUp(now))
 	case condition == change.Created && !now.configured:
-		return wait.NotYet(CauseTaskTimeout, "someone else is still making a VM of this name")
+		return wait.NotYet(task.Timeout.Name, "someone else is still making a VM of this name")
 	}
 	return wait.Done
 }

@@ -1,4 +1,4 @@
-package vmwareguest
+package planner
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
@@ -19,27 +20,27 @@ import (
 )
 
 // planUpdate plans for a VM that exists and is to stay.
-func planUpdate(want *options, seen *observed) *plan {
+func planUpdate(want *Options, seen *Observed) *Plan {
 	p := planFor(seen.Server, seen.VM)
 	if seen.VM.Config == nil {
 		p.Refuse("", "%s has no configuration: it is still being created, or it is %s. Run the task again when that is over",
-			p.target.Path, vm.ConnectionWords(seen.VM))
+			p.Target.Path, vm.ConnectionWords(seen.VM))
 		return p
 	}
-	p.needsDowntime = needsDowntime(want, seen)
+	p.NeedsDowntime = needsDowntime(want, seen)
 	switch {
-	case seen.created:
+	case seen.Created:
 		p.addEdits(want, seen)
 		p.startNewVM(want, seen)
-	case !want.edits():
+	case !want.Edits():
 		p.compareOptions(want, seen)
 		p.changePower(want, seen)
-	case (p.needsDowntime || softensPowerCut(want)) && allowsDowntime(want, seen):
+	case (p.NeedsDowntime || softensPowerCut(want)) && allowsDowntime(want, seen):
 		p.takeDown(want, seen)
 		p.editAndBringBack(want, seen)
-	case seen.owesPowerOn && p.target.Power == change.Off:
+	case seen.OwesPowerOn && p.Target.Power == change.Off:
 		p.editAndBringBack(want, seen)
-	case p.needsDowntime && forbidsPowerCut(want):
+	case p.NeedsDowntime && forbidsPowerCut(want):
 		p.addEdits(want, seen)
 	case stopsForEdits(want, p):
 		p.stopThenEdit(want, seen)
@@ -51,52 +52,65 @@ func planUpdate(want *options, seen *observed) *plan {
 	return p
 }
 
+// Compare is the apply.Compare of these plans. A deferred write grows disks or connects the NICs.
+func Compare(want *Options, seen *Observed, write change.Write, machine *vsphere.VM) change.Set {
+	switch {
+	case write.GrowsDisks:
+		return planDisks(want, seen.Server, machine)
+	case write.Deferred:
+		return planNICs(want.Networks, seen.Server, machine)
+	case write.Op == change.OpDetachDisks:
+		return stillAttached(write, machine.Config)
+	}
+	return planEdits(want, seen, machine).Set
+}
+
 // planEdits plans the edits alone, for a VM as it is.
-func planEdits(want *options, seen *observed, machine *vsphere.VM) *plan {
+func planEdits(want *Options, seen *Observed, machine *vsphere.VM) *Plan {
 	p := planFor(seen.Server, machine)
 	p.addEdits(want, seen)
 	return p
 }
 
 // planDisks plans the disks alone. It gives the deferred write that grows attached files its request.
-func planDisks(want *options, server *change.Server, machine *vsphere.VM) change.Set {
-	target := planFor(server, machine).target
+func planDisks(want *Options, server *change.Server, machine *vsphere.VM) change.Set {
+	target := planFor(server, machine).Target
 	set, _ := disk.PlanDisks(want.diskOptions(), target, nil)
 	return reconfigure(set, target, change.OpReconfig, true)
 }
 
 // addEdits adds every write but power, in the order that vSphere allows. A VM that this run has made is already
 // in its place, under its name, and customized.
-func (p *plan) addEdits(want *options, seen *observed) {
-	if seen.created {
-		want = want.forNewVM(seen.clonedUnshown)
+func (p *Plan) addEdits(want *Options, seen *Observed) {
+	if seen.Created {
+		want = want.forNewVM(seen.ClonedUnshown)
 	} else {
 		p.markAsVM(want)
 	}
-	p.add(upgrade(want, p.target))
-	if !seen.created {
+	p.add(upgrade(want, p.Target))
+	if !seen.Created {
 		p.relocate(want)
 	}
-	config, _ := configure(want, p.target, p.nicOptions(want, seen))
-	nics := nic.Count(p.target, config.Spec.DeviceChange)
-	p.add(reconfigure(config, p.target, reconfigureOp(config.Differences, seen.created), len(p.Writes) == 0))
-	p.add(disk.GrowAttached(want.Disks, p.target, config.Spec.DeviceChange))
-	p.add(settings.PlanCustomValues(want.CustomValues, p.target))
-	if !seen.created {
-		p.add(rename(&want.Identity, p.target))
+	config, _ := configure(want, p.Target, p.nicOptions(want, seen))
+	nics := nic.Count(p.Target, config.Spec.DeviceChange)
+	p.add(reconfigure(config, p.Target, reconfigureOp(config.Differences, seen.Created), len(p.Writes) == 0))
+	p.add(disk.GrowAttached(want.Disks, p.Target, config.Spec.DeviceChange))
+	p.add(settings.PlanCustomValues(want.CustomValues, p.Target))
+	if !seen.Created {
+		p.add(rename(&want.Identity, p.Target))
 		guest := want.customizeOptions()
-		if !vm.AsksForRename(&want.Identity, p.target.VM) {
+		if !vm.AsksForRename(&want.Identity, p.Target.VM) {
 			// The name option may be the inventory's name for the VM, which no guest should get.
 			guest.Name = ""
 		}
-		p.add(p.noteBadValues(want, customize.Existing(guest, p.target, nics)))
+		p.add(p.noteBadValues(want, customize.Existing(guest, p.Target, nics)))
 	}
-	p.add(power.MarkAsTemplate(want.IsTemplate, p.target))
+	p.add(power.MarkAsTemplate(want.IsTemplate, p.Target))
 }
 
 // forNewVM gives the options for a VM that this run has made. The plan for its creation has checked its firmware,
 // and has sent its passwords.
-func (o *options) forNewVM(sendAgain bool) *options {
+func (o *Options) forNewVM(sendAgain bool) *Options {
 	next, policy := *o, settings.OnCreate
 	if sendAgain {
 		policy = settings.Always
@@ -107,29 +121,29 @@ func (o *options) forNewVM(sendAgain bool) *options {
 }
 
 // markAsVM also places the VM, since a template is in no pool.
-func (p *plan) markAsVM(want *options) {
-	if !power.LeavesTemplate(want.IsTemplate, p.target) {
+func (p *Plan) markAsVM(want *Options) {
+	if !power.LeavesTemplate(want.IsTemplate, p.Target) {
 		return
 	}
 	if p.choosePool(want) {
-		p.moveTo(placement.EnsureHost(want.placementOptions(), p.target, p.target.Inventory.Resolve(p.target.VM.Datastore)))
+		p.moveTo(placement.EnsureHost(want.placementOptions(), p.Target, p.Target.Inventory.Resolve(p.Target.VM.Datastore)))
 	}
-	p.add(power.MarkAsVM(p.target))
-	p.target.StaysTemplate, p.target.LeavesTemplate = false, true
+	p.add(power.MarkAsVM(p.Target))
+	p.Target.StaysTemplate, p.Target.LeavesTemplate = false, true
 }
 
-func (p *plan) relocate(want *options) {
-	place, set := placement.Relocate(want.placementOptions(), p.target)
+func (p *Plan) relocate(want *Options) {
+	place, set := placement.Relocate(want.placementOptions(), p.Target)
 	p.add(set)
-	p.target.Placement = place
+	p.Target.Placement = place
 }
 
-func upgrade(want *options, target change.Target) change.Set {
+func upgrade(want *Options, target change.Target) change.Set {
 	return hardware.Upgrade(want.Hardware.Version, want.Template != "", target)
 }
 
 // configure merges all that one reconfiguration can change. The locators move or convert the disks that a clone copies.
-func configure(want *options, target change.Target, nics nic.Options) (set change.Set, locators []types.VirtualMachineRelocateSpecDiskLocator) {
+func configure(want *Options, target change.Target, nics nic.Options) (set change.Set, locators []types.VirtualMachineRelocateSpecDiskLocator) {
 	set = change.Merge(
 		hardware.PlanGuestID(want.GuestID, target),
 		settings.PlanAnnotation(want.Annotation, target),
@@ -146,9 +160,9 @@ func configure(want *options, target change.Target, nics nic.Options) (set chang
 }
 
 // reconfigureOp names the reconfiguration. That of a new VM has a name of its own if it changes only one of two options.
-func reconfigureOp(differences []change.Difference, created bool) string {
+func reconfigureOp(differences []plan.Difference, created bool) string {
 	for _, op := range []string{change.OpAnnotation, change.OpAdvancedSettings} {
-		other := func(found change.Difference) bool { return !strings.HasPrefix(found.Option, op) }
+		other := func(found plan.Difference) bool { return !strings.HasPrefix(found.Option, op) }
 		if created && !slices.ContainsFunc(differences, other) {
 			return op
 		}
@@ -173,7 +187,7 @@ func reconfigure(set change.Set, target change.Target, op string, isFirst bool) 
 	}
 	set.Add(change.Write{
 		Op: op, Request: &types.ReconfigVM_Task{This: target.VM.Self, Spec: spec},
-		Changes: map[string]any{"configspec": shownSpec(spec)},
+		Changes: map[string]any{"configspec": ShownSpec(spec)},
 	})
 	return set
 }

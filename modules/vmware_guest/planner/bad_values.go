@@ -1,4 +1,4 @@
-package vmwareguest
+package planner
 
 import (
 	"errors"
@@ -54,11 +54,11 @@ func splitPath(path string) (option string, index int, key string) {
 }
 
 // Defer keeps the bad values until it is known which of them the run uses.
-func (o *options) Defer(problems []ansible.Problem) {
+func (o *Options) Defer(problems []ansible.Problem) {
 	o.badValues = problems
 }
 
-func (o *options) deferError(path, prefix string, err error) {
+func (o *Options) deferError(path, prefix string, err error) {
 	if err == nil {
 		return
 	}
@@ -67,7 +67,7 @@ func (o *options) deferError(path, prefix string, err error) {
 	}
 }
 
-func (o *options) useOf(path string) use {
+func (o *Options) useOf(path string) use {
 	usedIf := func(used bool, when use) use {
 		if used {
 			return when
@@ -87,15 +87,15 @@ func (o *options) useOf(path string) use {
 	case "cdrom":
 		return usedIf(key != "type" && key != "iso_path" || disk.CDROMUses(&o.CDROMs[i], key), useSettings)
 	case "nvdimm":
-		return usedIf(key != "size_mb" || o.NVDIMM.State == statePresent, useSettings)
+		return usedIf(key != "size_mb" || o.NVDIMM.State == StatePresent, useSettings)
 	case "linked_clone", "convert", "snapshot_src", "template":
 		return useClone
 	case "wait_for_ip_address_timeout":
-		return usedIf(o.WaitForIP && o.State != stateAbsent, useAlways)
+		return usedIf(o.WaitForIP && o.State != StateAbsent, useAlways)
 	case "wait_for_customization_timeout":
-		return usedIf(o.WaitForCustomization && o.State != stateAbsent, useAlways)
+		return usedIf(o.WaitForCustomization && o.State != StateAbsent, useAlways)
 	case "state_change_timeout":
-		return usedIf(o.State == power.StateShutdown || o.Downtime == downtimeGraceful && o.edits() || softensPowerCut(o), useAlways)
+		return usedIf(o.State == power.StateShutdown || o.Downtime == downtimeGraceful && o.Edits() || softensPowerCut(o), useAlways)
 	case "name", "moid", "folder", "datacenter", "username", "password":
 		return useAlways
 	}
@@ -115,25 +115,25 @@ func useOfCustomization(key string) use {
 }
 
 // badValuesFor lists the bad values of those uses.
-func (o *options) badValuesFor(uses ...use) []ansible.Problem {
+func (o *Options) badValuesFor(uses ...use) []ansible.Problem {
 	return lists.Keep(o.badValues, func(bad ansible.Problem) bool { return slices.Contains(uses, o.useOf(bad.Path)) })
 }
 
 // usesOf gives the uses of a run, but for those that only its plan can tell.
-func (o *options) usesOf(exists bool) []use {
+func (o *Options) usesOf(exists bool) []use {
 	switch {
-	case !exists && o.creates() && o.Template != "":
+	case !exists && o.Creates() && o.Template != "":
 		return []use{useAlways, useSettings, useAddresses, useClone}
-	case !exists && o.creates():
+	case !exists && o.Creates():
 		return []use{useAlways, useSettings, useAddresses}
-	case exists && o.edits():
+	case exists && o.Edits():
 		return []use{useAlways, useSettings}
 	}
 	return []use{useAlways}
 }
 
 // certainBadValues lists the bad values that the run uses whether or not the VM exists.
-func (o *options) certainBadValues() []ansible.Problem {
+func (o *Options) certainBadValues() []ansible.Problem {
 	ifMissing := o.usesOf(false)
 	return o.badValuesFor(lists.Keep(o.usesOf(true), func(one use) bool { return slices.Contains(ifMissing, one) })...)
 }
@@ -149,6 +149,23 @@ func describeBadValues(problems []ansible.Problem) (texts []string) {
 	return texts
 }
 
+// RefuseBadValues fails for the bad values that a run uses, as far as that follows from whether the VM exists.
+func (o *Options) RefuseBadValues(exists bool) error {
+	return refuseBadValues(o.badValuesFor(o.usesOf(exists)...))
+}
+
+// RefuseBadValues fails for the bad values that only the plan shows to be used.
+func (p *Plan) RefuseBadValues() error {
+	return refuseBadValues(p.badValues)
+}
+
+// WarnOfBadValues is for a plan that has passed both refusals, and so uses none of them.
+func (p *Plan) WarnOfBadValues(want *Options) {
+	for _, text := range describeBadValues(want.badValues) {
+		p.Warn("%s. This run does not use that value, so it goes on.", text)
+	}
+}
+
 func refuseBadValues(problems []ansible.Problem) error {
 	if len(problems) == 0 {
 		return nil
@@ -157,7 +174,7 @@ func refuseBadValues(problems []ansible.Problem) error {
 }
 
 // noteBadValues makes the plan refuse the bad values that a customization uses, and returns its change set.
-func (p *plan) noteBadValues(want *options, made customize.Result) change.Set {
+func (p *Plan) noteBadValues(want *Options, made customize.Result) change.Set {
 	for kind, used := range []bool{
 		useAddresses: made.UsesGuest, useUnfilled: made.UsesGuest && want.CustomizationSpec == "",
 		useGuest: made.UsesGuest, useLinux: made.UsesLinux, useWindows: made.UsesWindows,
@@ -171,7 +188,7 @@ func (p *plan) noteBadValues(want *options, made customize.Result) change.Set {
 }
 
 // withoutBadValues leaves out each text, and each list of devices or settings, that holds a bad value, and so cannot be compared with a VM.
-func (o *options) withoutBadValues() *options {
+func (o *Options) withoutBadValues() *Options {
 	sound := *o
 	// The other bad values may point into a list that is left out.
 	sound.badValues = o.badValuesFor(guestUses...)

@@ -1,4 +1,4 @@
-package vmwareguest
+package planner
 
 import (
 	"slices"
@@ -17,37 +17,37 @@ import (
 	"settle/pkg/vsphere/vm/placement"
 )
 
-func (p *plan) clone(want *options, seen *observed) {
+func (p *Plan) clone(want *Options, seen *Observed) {
 	spec, ready := p.prepareClone(want, seen)
 	if !ready {
 		return
 	}
 	// An upgrade can only follow the clone, and so must the settings that the source's hardware version cannot hold.
-	p.add(upgrade(want, p.target))
+	p.add(upgrade(want, p.Target))
 	later := p.Writes
 	p.Writes = nil
 	nics := nic.Options{Networks: want.Networks}
-	set, locators := configure(want, p.target, nics)
-	nicCount := nic.Count(p.target, set.Spec.DeviceChange)
+	set, locators := configure(want, p.Target, nics)
+	nicCount := nic.Count(p.Target, set.Spec.DeviceChange)
 	if len(later) > 0 {
-		held, _ := configure(want.heldBy(hardware.ParseVersion(p.target.Config.Version)), p.target, nics)
+		held, _ := configure(want.heldBy(hardware.ParseVersion(p.Target.Config.Version)), p.Target, nics)
 		set.Spec = held.Spec
 		if len(set.Differences) > len(held.Differences) {
-			later = append(later, change.Write{Op: change.OpReconfig, Target: p.target.Path})
+			later = append(later, change.Write{Op: change.OpReconfig, Target: p.Target.Path})
 		}
 	}
 	// A template cannot be edited, so a clone that may need a second pass becomes one afterwards.
 	spec.Template = optional.IsTrue(want.IsTemplate) && len(set.Differences) == 0 && len(later) == 0
-	customization := customize.ForClone(want.customizeOptions(), p.target, nicCount)
+	customization := customize.ForClone(want.customizeOptions(), p.Target, nicCount)
 	set.Include(p.noteBadValues(want, customization))
 	spec.Customization, spec.Location.Disk = customization.GuestSpec, locators
-	p.target.Path = pathOfNewVM(want.Name, p.target)
-	p.add(cloneWith(set, spec, want, p.target))
+	p.Target.Path = pathOfNewVM(want.Name, p.Target)
+	p.add(cloneWith(set, spec, want, p.Target))
 	p.Writes = append(p.Writes, later...)
 }
 
 // cloneWith turns the set that configures a clone into the write that makes it.
-func cloneWith(set change.Set, spec types.VirtualMachineCloneSpec, want *options, target change.Target) change.Set {
+func cloneWith(set change.Set, spec types.VirtualMachineCloneSpec, want *Options, target change.Target) change.Set {
 	if spec.Template {
 		set.Differ("is_template", nil, true)
 	}
@@ -67,7 +67,7 @@ func cloneWith(set change.Set, spec types.VirtualMachineCloneSpec, want *options
 
 // heldBy gives the options without those that may need a hardware version after the given one.
 // The NICs always stay, since the clone's customization needs them.
-func (o *options) heldBy(version hardware.Version) *options {
+func (o *Options) heldBy(version hardware.Version) *Options {
 	held := *o
 	machine := &held.Hardware
 	cpus, memoryGB := int32(8), int64(255)
@@ -96,7 +96,7 @@ func (o *options) heldBy(version hardware.Version) *options {
 }
 
 // prepareClone settles what is cloned and where to, and makes the source the plan's target.
-func (p *plan) prepareClone(want *options, seen *observed) (spec types.VirtualMachineCloneSpec, ready bool) {
+func (p *Plan) prepareClone(want *Options, seen *Observed) (spec types.VirtualMachineCloneSpec, ready bool) {
 	switch {
 	case !seen.VCenter:
 		p.Refuse("template", "needs vCenter, since a standalone host cannot clone")
@@ -112,7 +112,7 @@ func (p *plan) prepareClone(want *options, seen *observed) (spec types.VirtualMa
 	if !ready || !p.choosePool(want) || !p.chooseHome(want) {
 		return spec, false
 	}
-	place := p.target.Placement
+	place := p.Target.Placement
 	spec.Location = types.VirtualMachineRelocateSpec{Pool: &place.Pool.Ref, Host: change.RefOf(place.Host), Datastore: &place.Datastore.Ref}
 	if want.LinkedClone {
 		spec.Location.DiskMoveType = string(types.VirtualMachineRelocateDiskMoveOptionsCreateNewChildDiskBacking)
@@ -121,19 +121,19 @@ func (p *plan) prepareClone(want *options, seen *observed) (spec types.VirtualMa
 }
 
 // chooseSource reports whether the template, and its snapshot if one is named, have been found and read.
-func (p *plan) chooseSource(want *options, seen *observed) (snapshot *vsphere.Ref, ready bool) {
-	wanted := placement.Source{Template: want.Template, Snapshot: want.SnapshotSrc, ByUUID: seen.sourcesByUUID, VMNames: seen.Names}
-	set, ready := placement.ChooseSource(wanted, p.target)
+func (p *Plan) chooseSource(want *Options, seen *Observed) (snapshot *vsphere.Ref, ready bool) {
+	wanted := placement.Source{Template: want.Template, Snapshot: want.SnapshotSrc, ByUUID: seen.SourcesByUUID, VMNames: seen.Names}
+	set, ready := placement.ChooseSource(wanted, p.Target)
 	p.add(set)
 	if !ready {
 		// A place that is given does not depend on the source, so one request can read both.
 		if want.placementOptions().GivesPlace() && p.choosePool(want) {
-			_, set = placement.Reach(p.target)
+			_, set = placement.Reach(p.Target)
 			p.add(set)
 		}
 		return nil, false
 	}
-	snapshot, set = placement.ChooseSnapshot(wanted, p.target)
+	snapshot, set = placement.ChooseSnapshot(wanted, p.Target)
 	p.add(set)
 	source := *seen.Source
 	// A clone does not get its source's custom values.
@@ -145,7 +145,7 @@ func (p *plan) chooseSource(want *options, seen *observed) (snapshot *vsphere.Re
 		p.Needs.Snapshot = snapshot
 		return nil, false
 	}
-	p.target.VM, p.target.Config, p.target.Origin = &source, source.Config, change.CloneSource
-	p.target.Placement.Compute = change.PlacementOf(seen.Inventory, &source).Compute
+	p.Target.VM, p.Target.Config, p.Target.Origin = &source, source.Config, change.CloneSource
+	p.Target.Placement.Compute = change.PlacementOf(seen.Inventory, &source).Compute
 	return snapshot, true
 }

@@ -1,4 +1,4 @@
-package vmwareguest
+package planner
 
 import (
 	"slices"
@@ -6,14 +6,14 @@ import (
 	"settle/pkg/vsphere/vm/change"
 )
 
-// sendsUnshown reports whether one of the writes sends a value that vSphere never gives back, such as a vApp password.
-func sendsUnshown(writes ...change.Write) bool {
+// SendsUnshown reports whether one of the writes sends a value that vSphere never gives back, such as a vApp password.
+func SendsUnshown(writes ...change.Write) bool {
 	return slices.ContainsFunc(change.Removed(writes), change.IsNotShown)
 }
 
 // addSecondSending shows that such a value follows the clone once more. Nothing tells whether the clone took it.
-func (p *plan) addSecondSending() {
-	if sendsUnshown(p.Writes...) && !p.Plans(change.OpReconfig) {
+func (p *Plan) addSecondSending() {
+	if SendsUnshown(p.Writes...) && !p.Plans(change.OpReconfig) {
 		p.add(change.Set{Writes: []change.Write{{Op: change.OpReconfig}}})
 	}
 }

@@ -1,4 +1,4 @@
-package await
+package gueststate
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 
 const eventsPath = "latestPage"
 
-// customizationEvents is a target for Watch: a VM's guest customization events from a time on the server's clock.
+// customizationEvents is a target to watch: a VM's guest customization events from a time on the server's clock.
 // It lasts until the session is closed, or expires.
 func customizationEvents(ctx context.Context, s *vsphere.Session, vm vsphere.Ref, since *time.Time) (vsphere.Target, error) {
 	filter := types.EventFilterSpec{

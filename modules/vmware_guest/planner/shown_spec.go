@@ -1,4 +1,4 @@
-package vmwareguest
+package planner
 
 import (
 	"reflect"
@@ -8,9 +8,9 @@ import (
 	"settle/pkg/vsphere/vm/settings"
 )
 
-// shownSpec gives a spec for a result: only what is set, and no credential. The runtime masks the secrets that
+// ShownSpec gives a spec for a result: only what is set, and no credential. The runtime masks the secrets that
 // the options hold, but a saved customization or a template brings its own.
-func shownSpec(spec any) map[string]any {
+func ShownSpec(spec any) map[string]any {
 	tree, _ := settings.NewScreen(nil).Tree(plain.Tree(spec)).(map[string]any)
 	tidy(tree)
 	return tree

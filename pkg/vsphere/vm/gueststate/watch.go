@@ -1,6 +1,6 @@
-// Package await waits for a VM or its guest to reach a state, and says why it did not.
-// A module that also writes calls it through task.Runner.Await.
-package await
+// Package gueststate judges whether a VM or its guest has reached a state, follows it until it has, and says why it
+// did not. A module follows a VM through apply.Runner.Await.
+package gueststate
 
 import (
 	"cmp"
@@ -22,14 +22,6 @@ import (
 	"settle/pkg/wait"
 )
 
-// The causes that a wait on a guest and a wait on a task both give.
-const (
-	CauseQuestion    = "question_pending"
-	CauseUnreachable = "api_unreachable"
-	CauseRequest     = "request_failed"
-	CauseTaskTimeout = "task_timeout"
-)
-
 // The causes that can show before a wait on a guest begins.
 const (
 	CauseNotRunning          = "not_running"
@@ -37,6 +29,7 @@ const (
 )
 
 const (
+	causeRequest  = "request_failed"
 	causeGone     = "vm_gone"
 	pathPower     = "runtime.powerState"
 	pathAddress   = "guest.ipAddress"
@@ -53,9 +46,8 @@ const (
 // ErrGone says that someone has removed the VM.
 var ErrGone = errors.New("the VM no longer exists")
 
-// Waiter waits for goals one after another, on a single watch. Each goal has its own time limit.
-type Waiter struct {
-	Run     *ansible.Run
+// Watch follows a VM through goals, one after another, on a single watch of the server. Each goal has its own time limit.
+type Watch struct {
 	Session *vsphere.Session
 	VM      vsphere.Ref
 	// EventsSince keeps an earlier customization from ending the wait. It is a time on the server's clock, or nil for all events.
@@ -64,6 +56,7 @@ type Waiter struct {
 	// goals are those not met yet.
 	goals  []change.Goal
 	events vsphere.Target
+	source vsphere.Watcher
 
 	// timer ends the watch at deadline. metAtLastLook says that a goal was met only after that, so the next one needs a new watch.
 	timer         *time.Timer
@@ -92,38 +85,32 @@ func Hopeless(op, cause string, machine *vsphere.VM, err error) error {
 	return ansible.Fail(op, ansible.Diagnose(err, cause, found))
 }
 
-// Wait returns nil once every goal has been met. Otherwise its error has the goal's op, a cause and a diagnosis.
-func (w *Waiter) Wait(ctx context.Context, goals ...change.Goal) error {
-	if len(goals) == 0 {
-		return nil
-	}
-	w.goals, w.question, w.verdict = goals, nil, wait.NotYet(CauseRequest, "vSphere did not report on the VM")
-	err := w.watch(ctx)
-	for w.metAtLastLook && errors.Is(err, clock.ErrDeadline) {
+// Reach returns nil once every goal has been met. Otherwise its error has the goal's op, a cause and a diagnosis.
+func (w *Watch) Reach(ctx context.Context, goals ...change.Goal) (err error) {
+	w.goals, w.question, w.verdict = goals, nil, wait.NotYet(causeRequest, "vSphere did not report on the VM")
+	for err == nil && len(w.goals) > 0 {
 		err = w.watch(ctx)
 	}
-	if len(w.goals) == 0 {
-		return nil
-	}
-	return w.failure(err)
+	return err
 }
 
 // Deadline is that of the last goal that was waited for.
-func (w *Waiter) Deadline() time.Time {
+func (w *Watch) Deadline() time.Time {
 	return w.deadline
 }
 
-func (w *Waiter) watch(ctx context.Context) error {
+func (w *Watch) watch(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	w.metAtLastLook = false
 	w.timer = time.AfterFunc(w.startGoal(), func() { cancel(clock.ErrDeadline) })
 	defer w.timer.Stop()
-	w.Run.Step(w.goals[0].Op)
-	return w.Session.Watch(ctx, w.targets, func(seen vsphere.Seen) bool { return w.check(ctx, seen) })
+	w.Session.Run.Step(w.goals[0].Op)
+	w.source = vsphere.Watcher{Session: w.Session, Targets: w.targets}
+	return wait.Until(ctx, clock.Forever, &w.source, w.check, w.explain)
 }
 
-func (w *Waiter) targets(ctx context.Context) (targets []vsphere.Target, err error) {
+func (w *Watch) targets(ctx context.Context) (targets []vsphere.Target, err error) {
 	vm := vsphere.Target{Ref: w.VM, Paths: []string{pathPower, pathAddress, pathNICs, pathTools, pathInstalled, task.QuestionPath}}
 	if w.goals[0].Until == change.Created {
 		vm.Paths = append(vm.Paths, pathConfig)
@@ -139,20 +126,20 @@ func (w *Waiter) targets(ctx context.Context) (targets []vsphere.Target, err err
 }
 
 // startGoal sets the deadline of the next goal, and returns how long that is.
-func (w *Waiter) startGoal() time.Duration {
+func (w *Watch) startGoal() time.Duration {
 	limit := max(w.goals[0].Limit, firstLook)
 	w.deadline = time.Now().Add(limit)
 	return limit
 }
 
-// check drops the goals that are met, and reports whether the wait is over.
-func (w *Waiter) check(ctx context.Context, seen vsphere.Seen) (over bool) {
-	properties, exists := seen[w.VM]
+// check drops the goals that are met, and judges the first that is left.
+func (w *Watch) check(ctx context.Context) wait.Verdict {
+	properties, exists := w.source.Seen[w.VM]
 	if !exists {
 		w.verdict = wait.Never(causeGone, "%v", ErrGone)
-		return true
+		return w.verdict
 	}
-	w.state = stateOf(properties, eventsOf(seen, w.events))
+	w.state = stateOf(properties, eventsOf(w.source.Seen, w.events))
 	for {
 		w.verdict = judge(w.goals[0].Until, w.state)
 		if w.verdict.Status != wait.Ready {
@@ -160,17 +147,17 @@ func (w *Waiter) check(ctx context.Context, seen vsphere.Seen) (over bool) {
 		}
 		w.goals = w.goals[1:]
 		if len(w.goals) == 0 {
-			return true
+			return wait.Done
 		}
 		w.timer.Reset(w.startGoal())
 		w.metAtLastLook = clock.Expired(ctx)
 	}
 	if question := task.Question(properties); question != nil && !w.verdict.Over() {
-		w.question, w.verdict = question, wait.Never(CauseQuestion, "%v", question)
+		w.question, w.verdict = question, wait.Never(task.QuestionPending.Name, "%v", question)
 	}
 	w.sighting.Note(w.verdict.Message)
 	runlog.StateInBrief(ctx, w.verdict.Message, brief(w.goals[0].Until, w.verdict))
-	return w.verdict.Over()
+	return w.verdict
 }
 
 func stateOf(properties map[string]any, events []types.BaseEvent) state {
@@ -186,22 +173,25 @@ func stateOf(properties map[string]any, events []types.BaseEvent) state {
 	return now
 }
 
-// failure words a wait that ended with a goal unmet. err is the watch's, and nil if a verdict ended it.
-func (w *Waiter) failure(err error) error {
-	cause, unmet := w.verdict.Cause, w.goals[0]
+// explain words a wait that ended with a goal unmet. It returns nil if that goal's own time has only just begun.
+func (w *Watch) explain(_ context.Context, end wait.Ending) error {
+	cause, err, unmet := w.verdict.Cause, end.Err, w.goals[0]
 	found := evidence{Power: w.state.power, Tools: w.state.guest.ToolsRunningStatus, Address: optional.Given(w.state.guest.IpAddress)}
-	silent, unreachable := errors.AsType[*vsphere.UnreachableError](err)
+	_, answered := errors.AsType[*vsphere.Fault](err)
 	switch {
-	case err == nil:
+	case end.Verdict.Over():
 		err = cmp.Or(w.question, errors.New(w.verdict.Message))
-	case unreachable:
-		cause, err, found.Sighting = CauseUnreachable, w.sighting.Lost(silent.Err), w.sighting
+	case end.Lost() && !answered:
+		cause, err = end.Blame(task.Unreachable.Name, w.sighting)
+		found.Sighting = w.sighting
+	case err == nil && w.metAtLastLook:
+		return nil
 	case vsphere.IsGone(err):
 		cause, err = causeGone, ErrGone
-	case errors.Is(err, clock.ErrDeadline):
+	case err == nil, errors.Is(err, clock.ErrDeadline):
 		err = fmt.Errorf("timed out after %.0f s: %s", unmet.Limit.Seconds(), w.verdict.Message)
 	default:
-		cause, err = CauseRequest, fmt.Errorf("the wait ended, and at the last look %s: %w", w.verdict.Message, err)
+		cause, err = causeRequest, fmt.Errorf("the wait ended, and at the last look %s: %w", w.verdict.Message, err)
 	}
 	return ansible.Fail(unmet.Op, ansible.Diagnose(err, cause, found))
 }

@@ -1,10 +1,9 @@
-package vmwareguest
+package planner
 
 import (
-	"slices"
-
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/hardware"
@@ -16,11 +15,11 @@ import (
 
 // planCreation plans a new VM. A real run makes only the first write from it, and then plans again for the VM
 // that it got, since a clone does not take every setting. The later writes are for check mode and the diff.
-func planCreation(want *options, seen *observed) *plan {
+func planCreation(want *Options, seen *Observed) *Plan {
 	place, path, set := placement.ChooseFolder(seen.Found)
-	p := &plan{Set: set, target: change.Target{Server: seen.Server, Origin: change.Blank, Power: change.Off, Path: path, Placement: place}}
+	p := &Plan{Set: set, Target: change.Target{Server: seen.Server, Origin: change.Blank, Power: change.Off, Path: path, Placement: place}}
 	switch {
-	case slices.ContainsFunc(p.Problems, func(problem change.Problem) bool { return !problem.Missing }):
+	case len(p.Problems) > 0 && !ansible.IsMissing(p.Err()):
 	case want.Template == "":
 		p.create(want)
 	default:
@@ -30,15 +29,15 @@ func planCreation(want *options, seen *observed) *plan {
 		return p
 	}
 	p.addSecondSending()
-	p.add(settings.PlanCustomValues(want.CustomValues, p.target))
+	p.add(settings.PlanCustomValues(want.CustomValues, p.Target))
 	if clone, cloned := p.Writes[0].Request.(*types.CloneVM_Task); !cloned || !clone.Spec.Template {
-		p.add(power.MarkAsTemplate(want.IsTemplate, p.target))
+		p.add(power.MarkAsTemplate(want.IsTemplate, p.Target))
 	}
 	p.startNewVM(want, seen)
-	if want.waits() && want.stops() {
+	if want.waits() && want.Stops() {
 		p.warnOfNoGuest()
 	}
-	if p.target.Origin == change.Blank {
+	if p.Target.Origin == change.Blank {
 		forgetBefore(p.Writes)
 	}
 	return p
@@ -53,17 +52,17 @@ func forgetBefore(writes []change.Write) {
 	}
 }
 
-func (p *plan) create(want *options) {
+func (p *Plan) create(want *Options) {
 	blank := &vsphere.VM{Config: &types.VirtualMachineConfigInfo{}}
-	p.target.VM, p.target.Config = blank, blank.Config
+	p.Target.VM, p.Target.Config = blank, blank.Config
 	p.add(checkCreation(want))
-	if p.target.Placement.Folder == nil || !p.choosePool(want) || !p.chooseHome(want) {
+	if p.Target.Placement.Folder == nil || !p.choosePool(want) || !p.chooseHome(want) {
 		return
 	}
-	set, _ := configure(want, p.target, nic.Options{Networks: want.Networks})
-	set.Include(hardware.InitialVersion(want.Hardware.Version, p.target))
-	set.Include(identify(want, p.target))
-	place, spec := p.target.Placement, takeSpec(&set)
+	set, _ := configure(want, p.Target, nic.Options{Networks: want.Networks})
+	set.Include(hardware.InitialVersion(want.Hardware.Version, p.Target))
+	set.Include(identify(want, p.Target))
+	place, spec := p.Target.Placement, takeSpec(&set)
 	spec.Name, spec.Files = vsphere.Escape(want.Name), &types.VirtualMachineFileInfo{VmPathName: "[" + place.Datastore.Label() + "]"}
 	var request any = &types.CreateVM_Task{This: place.Folder.Ref, Config: spec, Pool: place.Pool.Ref, Host: change.RefOf(place.Host)}
 	if place.Pool.Is(vsphere.KindVApp) {
@@ -71,12 +70,12 @@ func (p *plan) create(want *options) {
 		request = &types.CreateChildVM_Task{This: place.Pool.Ref, Config: spec, Host: change.RefOf(place.Host)}
 	}
 	set.Add(change.Write{Op: change.OpCreate, Request: request})
-	p.target.Path = pathOfNewVM(want.Name, p.target)
+	p.Target.Path = pathOfNewVM(want.Name, p.Target)
 	p.add(set)
 }
 
 // checkCreation names the options that a VM without a template needs, and those that do nothing for it.
-func checkCreation(want *options) (set change.Set) {
+func checkCreation(want *Options) (set change.Set) {
 	for _, needed := range []struct {
 		option  string
 		missing bool
@@ -95,24 +94,24 @@ func checkCreation(want *options) (set change.Set) {
 }
 
 // choosePool and chooseHome settle parts of a new VM's placement, and report whether they could.
-func (p *plan) choosePool(want *options) bool {
-	return p.moveTo(placement.ChoosePool(want.placementOptions(), p.target))
+func (p *Plan) choosePool(want *Options) bool {
+	return p.moveTo(placement.ChoosePool(want.placementOptions(), p.Target))
 }
 
-func (p *plan) chooseHome(want *options) bool {
-	return p.moveTo(placement.ChooseHome(want.placementOptions(), p.target))
+func (p *Plan) chooseHome(want *Options) bool {
+	return p.moveTo(placement.ChooseHome(want.placementOptions(), p.Target))
 }
 
-func (p *plan) moveTo(place change.Placement, set change.Set, chosen bool) bool {
+func (p *Plan) moveTo(place change.Placement, set change.Set, chosen bool) bool {
 	p.add(set)
-	p.target.Placement = place
+	p.Target.Placement = place
 	return chosen
 }
 
 // identify gives a new VM the uuid that it was looked for by, so that the next run finds it, and shows where it goes.
-func identify(want *options, target change.Target) (set change.Set) {
+func identify(want *Options, target change.Target) (set change.Set) {
 	place, inv := target.Placement, target.Inventory
-	set.Differ("state", stateAbsent, statePresent)
+	set.Differ("state", StateAbsent, StatePresent)
 	set.Differ("name", nil, want.Name)
 	set.Differ("folder", nil, inv.Path(place.Folder))
 	set.Differ("resource_pool", nil, inv.Path(place.Pool))
