@@ -136,7 +136,8 @@ func (s *serviceJob) write(step catalogStep) plan.Write {
 		switch {
 		case s.Run.CheckMode:
 		case step.before.ID == "":
-			s.created[change.Reply.Get(step.kind+".id").Str], s.unchangedReads, s.unsettled = true, 0, true
+			s.created[change.Reply.Get(step.kind+".id").Str] = true
+			s.unchangedReads, s.unsettled = 0, true
 		case s.want.State == absent && step.op == opDeleteEndpoint:
 			// Another region may have left meanwhile, and the last to leave deletes the service.
 			s.unsettled = true
@@ -212,7 +213,8 @@ func (j *job) ensureRegion(ctx context.Context, seen identity.Entry) error {
 			return plan.Plan{}, nil
 		}
 		write := j.Write(opCreateRegion, target, identity.Creation("region", identity.Fields{"id": j.region}, read))
-		write.Differences, write.Made = []plan.Difference{{Option: target, After: "present"}}, func(context.Context) { *j.regionExists = true }
+		write.Differences = []plan.Difference{{Option: target, After: "present"}}
+		write.Made = func(context.Context) { *j.regionExists = true }
 		return plan.Of(write), nil
 	}
 	if j.regionExists == nil {

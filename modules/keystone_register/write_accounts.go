@@ -27,7 +27,8 @@ func (j *job) accountWrites(steps []accountStep, seen directory) []plan.Write {
 			case step.enable && hasOldPassword[step.subject]:
 				return skipped("setting the password")
 			}
-			*change, hasOldPassword[step.subject] = *j.accountChange(step, seen), step.op == opSetPassword
+			*change = *j.accountChange(step, seen)
+			hasOldPassword[step.subject] = step.op == opSetPassword
 			return nil
 		}
 		write.Made = func(ctx context.Context) {

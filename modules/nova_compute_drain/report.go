@@ -74,12 +74,11 @@ func warnOfRemains(run *ansible.Run, host string, seen snapshot, all []left) {
 		}
 	}
 	for _, one := range all {
-		at := slices.IndexFunc(seen.servers, func(s nova.Server) bool { return s.ID == one.ID })
-		switch {
+		switch server := lists.First(seen.servers, func(s nova.Server) bool { return s.ID == one.ID }); {
 		case one.Cause == causeLeaked || one.Cause == causeUnconfirmable:
 			remains = append(remains, one.String())
-		case at >= 0 && harmless(one.Cause) && seen.migrations[one.ID].Stale(seen.servers[at]):
-			note(seen.servers[at], seen.migrations[one.ID])
+		case server.ID != "" && harmless(one.Cause) && seen.migrations[one.ID].Stale(server):
+			note(server, seen.migrations[one.ID])
 		}
 	}
 	if len(stale) > 0 {

@@ -93,7 +93,7 @@ func (r *remover) deleteService(has holdings) plan.Write {
 }
 
 func (r *remover) deleteAgent(agent neutron.Agent) plan.Write {
-	request := openstack.Request{Service: openstack.Network, Path: "agents/" + url.PathEscape(agent.ID)}
+	request := openstack.Network.Request("agents/" + url.PathEscape(agent.ID))
 	write := r.cloud.Write("delete_agent", agent.Binary+" on "+agent.Host, r.cloud.Deletion(request))
 	write.Recover = unlessGone
 	write.Made = func(context.Context) { r.out.RemovedAgents = append(r.out.RemovedAgents, agent.Binary) }

@@ -117,7 +117,7 @@ func (r *reader) findByName(ctx context.Context, hosts []string, services []nova
 }
 
 func volumeServices(ctx context.Context, cloud *openstack.Client) ([]volumeService, error) {
-	list := openstack.List{Request: openstack.Request{Service: openstack.BlockStorage, Path: "os-services"}, Query: url.Values{"binary": {"cinder-volume"}}, Key: "services"}
+	list := openstack.List{Request: openstack.BlockStorage.Request("os-services"), Query: url.Values{"binary": {"cinder-volume"}}, Key: "services"}
 	return openstack.All(ctx, cloud, list, func(record gjson.Result) volumeService {
 		return volumeService{
 			name: openstack.Text(record, "host"), updatedAt: openstack.Text(record, "updated_at"),

@@ -54,6 +54,9 @@ func (s Service) api() api {
 	return api{types: []string{s.Type}, root: unversionedRoot}
 }
 
+// Request is a request for a path below the service's root.
+func (s Service) Request(path string) Request { return Request{Service: s, Path: path} }
+
 // at names the service in a message.
 func (s Service) at(root string) string { return s.Name + " at " + strings.TrimSuffix(root, "/") }
 

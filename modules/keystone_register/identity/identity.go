@@ -38,7 +38,7 @@ type Fields = map[string]any
 
 // At is the request for a path, which it joins from names and ids.
 func At(parts ...string) openstack.Request {
-	return openstack.Request{Service: openstack.Identity, Path: strings.Join(lists.Map(parts, url.PathEscape), "/")}
+	return openstack.Identity.Request(strings.Join(lists.Map(parts, url.PathEscape), "/"))
 }
 
 // Keystone is the Identity API, in terms of kinds such as "user".

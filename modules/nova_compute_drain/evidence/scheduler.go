@@ -111,7 +111,8 @@ func (s *Scheduler) readGroups(ctx context.Context) {
 	s.Err = s.Cloud.List(ctx, list, func(record gjson.Result) bool {
 		group := Group{
 			id: record.Get("id").Str, name: record.Get("name").Str, policy: record.Get("policy").Str,
-			members: lists.Map(record.Get("members").Array(), gjson.Result.String), maxPerHost: max(1, int(record.Get("rules.max_server_per_host").Int())),
+			members:    lists.Map(record.Get("members").Array(), gjson.Result.String),
+			maxPerHost: max(1, int(record.Get("rules.max_server_per_host").Int())),
 		}
 		if group.policy == "affinity" || group.policy == "anti-affinity" {
 			for _, member := range group.members {

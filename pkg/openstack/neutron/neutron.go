@@ -28,7 +28,7 @@ func Agents(ctx context.Context, cloud *openstack.Client, host string) ([]Agent,
 	if host != "" {
 		query.Set("host", host)
 	}
-	list := openstack.List{Request: openstack.Request{Service: openstack.Network, Path: "agents"}, Query: query, Key: "agents", Paging: openstack.ByMarker}
+	list := openstack.List{Request: openstack.Network.Request("agents"), Query: query, Key: "agents", Paging: openstack.ByMarker}
 	agents, err := openstack.All(ctx, cloud, list, func(record gjson.Result) Agent {
 		text := func(path string) string { return openstack.Text(record, path) }
 		return Agent{

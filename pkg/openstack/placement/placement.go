@@ -18,7 +18,7 @@ type Provider struct{ ID, Name string }
 
 // Providers lists every provider.
 func Providers(ctx context.Context, cloud *openstack.Client) ([]Provider, error) {
-	list := openstack.List{Request: openstack.Request{Service: openstack.Placement, Path: "resource_providers"}, Key: "resource_providers"}
+	list := openstack.List{Request: openstack.Placement.Request("resource_providers"), Key: "resource_providers"}
 	return openstack.All(ctx, cloud, list, func(record gjson.Result) Provider {
 		return Provider{ID: openstack.Text(record, "uuid"), Name: openstack.Text(record, "name")}
 	})
@@ -26,7 +26,7 @@ func Providers(ctx context.Context, cloud *openstack.Client) ([]Provider, error)
 
 // Consumers lists the ids of the servers and migrations that hold an allocation on a provider.
 func Consumers(ctx context.Context, cloud *openstack.Client, provider string) ([]string, error) {
-	reply, err := cloud.Read(ctx, openstack.Request{Service: openstack.Placement, Path: "resource_providers/" + url.PathEscape(provider) + "/allocations"})
+	reply, err := cloud.Read(ctx, openstack.Placement.Request("resource_providers/"+url.PathEscape(provider)+"/allocations"))
 	switch {
 	case openstack.NotFound(err):
 		return nil, nil
