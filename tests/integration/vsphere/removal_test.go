@@ -171,7 +171,7 @@ func TestAVMThatGoesWhileItsDisksAreCheckedIsRemoved(t *testing.T) {
 	proxy, machine := s.proxied(), s.AddVM(t, web)
 	var once sync.Once
 	proxy.Reset(func(request lab.Request) lab.Fault {
-		if strings.Contains(request.Body, "<name>stored</name>") {
+		if strings.Contains(request.Body, "<name>Datastore.vm</name>") {
 			once.Do(func() { s.Finish(t)(machine.Destroy(context.Background())) })
 		}
 		return lab.Pass
