@@ -64,7 +64,8 @@ func (p *proposal) addCaveats() {
 func changesClass(old, set kube.Object) bool {
 	return slices.ContainsFunc(storagespec.Templates(old), func(was kube.Object) bool {
 		return slices.ContainsFunc(storagespec.Templates(set), func(template kube.Object) bool {
-			return storagespec.TemplateName(template) == storagespec.TemplateName(was) && template.Text("spec.storageClassName") != was.Text("spec.storageClassName")
+			return storagespec.TemplateName(template) == storagespec.TemplateName(was) &&
+				template.Text("spec.storageClassName") != was.Text("spec.storageClassName")
 		})
 	})
 }

@@ -54,7 +54,8 @@ func merge(options *options, seen state) *proposal {
 		// Nothing lies above the cluster's own setting for it to override.
 		delete(wanted, "useAllDevices")
 	}
-	wanted[storagespec.SetsKey], wanted[storagespec.NodesKey] = mergeByName(old[storagespec.SetsKey], options.sets()), mergeByName(old[storagespec.NodesKey], options.nodes())
+	wanted[storagespec.SetsKey] = mergeByName(old[storagespec.SetsKey], options.sets())
+	wanted[storagespec.NodesKey] = mergeByName(old[storagespec.NodesKey], options.nodes())
 	maps.DeleteFunc(wanted, func(key string, value any) bool { return storagespec.Rules.Same(key, old[key], value) })
 	maps.Copy(old, wanted)
 	return &proposal{state: seen, options: options, before: before, after: storagespec.Spec{Object: kube.ObjectOf(old)}, changes: wanted}

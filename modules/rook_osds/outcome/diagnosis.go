@@ -53,7 +53,8 @@ func (w *waiter) fail(cause, format string, args ...any) error {
 // passFailed also investigates a failure that only says that the operator stopped waiting.
 func (w *waiter) passFailed(ctx context.Context) wait.Verdict {
 	cause, explanation := causeFailed, provision.Summarize(w.failures())
-	if provision.Stalled(w.failure) || slices.ContainsFunc(w.failures(), func(failure provision.Failure) bool { return failure.Stage == provision.StageUpdate }) {
+	atUpdate := func(failure provision.Failure) bool { return failure.Stage == provision.StageUpdate }
+	if provision.Stalled(w.failure) || slices.ContainsFunc(w.failures(), atUpdate) {
 		look, cancel := wait.LastLook(ctx)
 		defer cancel()
 		w.stuck = w.investigate(ctx, look)

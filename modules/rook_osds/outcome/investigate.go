@@ -53,7 +53,8 @@ func (w *waiter) explainClaims(ctx context.Context, pending []awaited) {
 		}
 		probes++
 		claim := lists.First(w.Have.Claims, func(claim rook.Claim) bool { return claim.Name == entry.Target })
-		list, _, _ := kube.List(ctx, w.client.Kube, kube.Query{Ref: kube.Events.In(w.client.Ref.Namespace), Fields: map[string]string{"involvedObject.uid": claim.UID}}, kube.Whole)
+		query := kube.Query{Ref: kube.Events.In(w.client.Ref.Namespace), Fields: map[string]string{"involvedObject.uid": claim.UID}}
+		list, _, _ := kube.List(ctx, w.client.Kube, query, kube.Whole)
 		if events := kube.SummarizeEvents(list); len(events) > 0 {
 			pending[i].Message += ": " + events[len(events)-1].Message
 		}
