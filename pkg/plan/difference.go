@@ -25,6 +25,24 @@ func (d *Differences) Add(option string, before, after any) {
 	*d = append(*d, Difference{Option: option, Before: before, After: after})
 }
 
+// Creation gives the rows of an object that a write makes, with what it then has.
+func Creation(facts map[string]any) Differences {
+	rows := Differences{{Option: "state", Before: "absent", After: "present"}}
+	for name, value := range facts {
+		rows.Add(name, nil, value)
+	}
+	return rows
+}
+
+// Removal gives the rows of an object that a write removes, with what it had.
+func Removal(facts map[string]any) Differences {
+	rows := Creation(facts)
+	for i, row := range rows {
+		rows[i].Before, rows[i].After = row.After, row.Before
+	}
+	return rows
+}
+
 // Differs reports whether an option is given and is not met, and if so records it.
 func Differs[T comparable](d *Differences, option string, wanted *T, current T) bool {
 	if wanted == nil || *wanted == current {
