@@ -8,7 +8,6 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/ansible"
-	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 )
 
@@ -54,15 +53,6 @@ type Attempt struct {
 	Overdue bool
 	// Infos is the last that was seen of the task, or after a lost reply of each task that may be it.
 	Infos []types.TaskInfo
-}
-
-// Write completes a write so that it runs a task on an entity. A doubtful outcome is judged as for any other write,
-// by its Verify or by a new plan, as far as that can be believed.
-func Write(s *vsphere.Session, timeoutSeconds int64, entity vsphere.Ref, request any, write plan.Write) plan.Write {
-	attempt := &Attempt{Session: s, TimeoutSeconds: timeoutSeconds, Owner: &entity}
-	write.Do = func(ctx context.Context) error { return attempt.Run(ctx, request) }
-	write.Believe = attempt.Believe
-	return write
 }
 
 // Run is Send with an error that names the request.
