@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 )
 
@@ -66,7 +67,7 @@ func (o *options) likelyPath() string {
 	if len(path) <= len(top) || !slices.Equal(path[:len(top)], top) {
 		path = slices.Concat(top, path)
 	}
-	return "/" + strings.Join(storedNames(path), "/")
+	return "/" + strings.Join(lists.Map(path, storedName), "/")
 }
 
 // split gives the names in a path, without the white space around each.
@@ -82,11 +83,4 @@ func split(path string) (names []string) {
 // storedName takes a name with or without vSphere's escapes.
 func storedName(typed string) string {
 	return vsphere.Escape(vsphere.Unescape(typed))
-}
-
-func storedNames(typed []string) (stored []string) {
-	for _, name := range typed {
-		stored = append(stored, storedName(name))
-	}
-	return stored
 }

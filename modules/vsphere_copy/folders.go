@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/datastore"
-	"settle/pkg/vsphere/vm/change"
 )
 
-// planFolders learns which folders a new file lacks. An upload makes them itself, but for a top folder on vSAN or vVols.
+// readFolders learns which folders a new file lacks. An upload makes them itself, but for a top folder on vSAN or vVols.
 // That one is returned.
-func (u *upload) planFolders(ctx context.Context) (missingTop *datastore.File, err error) {
+func (u *upload) readFolders(ctx context.Context) (missingTop *datastore.File, err error) {
 	folder, top := folderOf(u.file), u.file
 	if folder.Path != "" {
 		if u.newFolder, err = u.lacks(ctx, folder); !u.newFolder {
@@ -46,9 +46,10 @@ func (u *upload) lacks(ctx context.Context, folder datastore.File) (bool, error)
 }
 
 // createTop also takes the folder that another run has just made.
-func (u *upload) createTop(ctx context.Context, run *ansible.Run, top datastore.File) error {
-	err := run.Apply(ctx, ansible.Write{
-		Op: change.OpCreate, Target: top.String(),
+func (u *upload) createTop(top datastore.File) plan.Write {
+	u.madeTop = true
+	return plan.Write{
+		Op: "create", Target: top.String(),
 		Do: func(ctx context.Context) error { return datastore.CreateTopFolder(ctx, u.session, top) },
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
 			if missing, err := u.lacks(ctx, top); missing || err != nil {
@@ -56,12 +57,12 @@ func (u *upload) createTop(ctx context.Context, run *ansible.Run, top datastore.
 			}
 			return ansible.FullEffect, nil
 		},
-	})
-	switch {
-	case err == nil:
-		u.madeTop = &top
-	case !vsphere.IsFault(err, "FileAlreadyExists"):
-		return fmt.Errorf("cannot make the folder %s: %w", top, err)
+		Recover: func(_ context.Context, err error) error {
+			u.madeTop = false
+			if vsphere.IsFault(err, "FileAlreadyExists") {
+				return nil
+			}
+			return fmt.Errorf("cannot make the folder %s: %w", top, err)
+		},
 	}
-	return nil
 }

@@ -12,13 +12,11 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/meter"
-	"settle/pkg/vsphere/vm/apply"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/web"
 )
 
 const opUpload = "upload"
-
-var errUnsettled = errors.New("the server may still be at work")
 
 // upload sends the source to a draft, and then moves that over the file.
 type upload struct {
@@ -26,38 +24,32 @@ type upload struct {
 	source      *source
 	file, draft datastore.File
 	silence     time.Duration
-	move        apply.Standalone
+	move        task.Attempt
 
+	// missing is the source or the datastore that an earlier task may make.
+	missing error
+	// old is what is at the path, and same says that it is the source.
+	old  *datastore.FileInfo
+	same bool
+	// missingTop is the top folder that must be made first, if any.
+	missingTop *datastore.File
 	// newFolder says that the upload also makes the file's folder, and moving that the move has been asked for.
 	newFolder, moving bool
-	// madeTop is the top folder that this run has made for it, if any.
-	madeTop *datastore.File
+	// madeTop says that missingTop is made by this run, and not by another.
+	madeTop bool
 	// What a write that failed has left, as far as that is known.
 	effect    ansible.Effect
 	unsettled error
 }
 
-func (u *upload) apply(ctx context.Context, run *ansible.Run, replaces bool) error {
-	if !replaces {
-		top, err := u.planFolders(ctx)
-		if top != nil {
-			err = u.createTop(ctx, run, *top)
-		}
-		if err != nil {
-			return err
-		}
+func (u *upload) do(ctx context.Context) error {
+	if err := u.send(ctx); err != nil {
+		return u.settle(ctx, fmt.Errorf("cannot upload %s: %w", u.file, err))
 	}
-	return run.Apply(ctx, ansible.Write{
-		Op: opUpload, Target: u.file.String(),
-		Do: func(ctx context.Context) error {
-			if err := u.send(ctx); err != nil {
-				return u.settle(ctx, fmt.Errorf("cannot upload %s: %w", u.file, err))
-			}
-			return nil
-		},
-		Verify: func(context.Context) (ansible.Effect, error) { return u.effect, u.unsettled },
-	})
+	return nil
 }
+
+func (u *upload) verify(context.Context) (ansible.Effect, error) { return u.effect, u.unsettled }
 
 func (u *upload) send(ctx context.Context) error {
 	progress := &meter.Meter{Action: opUpload, Total: u.source.size}
@@ -87,7 +79,7 @@ func (u *upload) send(ctx context.Context) error {
 
 // settle learns what a failed upload has done, and removes the draft. It goes on for a moment after the run is cancelled.
 func (u *upload) settle(ctx context.Context, failure error) error {
-	u.unsettled = errUnsettled
+	u.unsettled = task.ErrUnsettled
 	if u.move.Silent {
 		return failure
 	}
@@ -97,7 +89,7 @@ func (u *upload) settle(ctx context.Context, failure error) error {
 	defer cancelLimit()
 
 	draft, err := datastore.Stat(ctx, u.session, u.draft)
-	mayHaveMoved := u.moving && !u.move.Ended
+	mayHaveMoved := u.move.MayBeRunning()
 	switch {
 	case err != nil && !u.moving && web.NotApplied(failure) && !web.Transient(err):
 		// The upload was refused, and so is the look at it.
@@ -123,15 +115,15 @@ func (u *upload) settle(ctx context.Context, failure error) error {
 	case draft != nil && u.newFolder:
 		u.effect = ansible.PartialEffect
 		return fmt.Errorf("%w. Only the folder %s was made", failure, folderOf(u.file))
-	case u.madeTop != nil:
-		return ansible.Refused(fmt.Errorf("%w. Only the folder %s was made", failure, u.madeTop))
+	case u.madeTop:
+		return ansible.Refused(fmt.Errorf("%w. Only the folder %s was made", failure, u.missingTop))
 	}
 	return ansible.Refused(fmt.Errorf("%w. The datastore is as it was", failure))
 }
 
 // deleteDraft tries again while the host, which has not yet noticed that the upload broke off, keeps the file locked.
 func (u *upload) deleteDraft(ctx context.Context) error {
-	deletion := apply.Standalone{Session: u.session, TimeoutSeconds: u.move.TimeoutSeconds}
+	deletion := task.Attempt{Session: u.session, TimeoutSeconds: u.move.TimeoutSeconds}
 	worthRetrying := func(err error) bool { return web.Transient(err) || vsphere.IsFault(err, "FileLocked") }
 	return web.Retry(ctx, worthRetrying, func() error { return deletion.Run(ctx, datastore.DeleteRequest(u.session, u.draft)) })
 }

@@ -83,7 +83,7 @@ func fetch(ctx context.Context, s *vsphere.Session, method string, file File, si
 		case http.StatusNotFound:
 			return nil
 		case http.StatusOK:
-			info = &FileInfo{Folder: strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"), Size: response.ContentLength}
+			info = &FileInfo{Folder: isPage(response), Size: response.ContentLength}
 			return use(*info, response.Body)
 		}
 		return explainRefusal(s, web.Unexpected(response), file)

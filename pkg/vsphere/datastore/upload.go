@@ -43,13 +43,13 @@ func (u Upload) Send(ctx context.Context, client *http.Client, method, address s
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return web.Unexpected(response)
 	}
-	reply := web.Limit(response.Body, web.ReplyLimit, "the reply to an upload")
-	start, err := io.ReadAll(io.LimitReader(reply, 512))
-	if err == nil {
-		_, err = io.Copy(io.Discard, reply)
-	}
-	if err == nil && response.StatusCode == http.StatusOK && strings.HasPrefix(http.DetectContentType(start), "text/html") {
+	size, err := io.Copy(io.Discard, web.Limit(response.Body, web.ReplyLimit, "the reply to an upload"))
+	if size > 0 && response.StatusCode == http.StatusOK && isPage(response) {
 		return fmt.Errorf("%s answered the upload with a web page; check any proxy", request.URL.Host)
 	}
 	return err
+}
+
+func isPage(response *http.Response) bool {
+	return strings.HasPrefix(response.Header.Get("Content-Type"), "text/html")
 }

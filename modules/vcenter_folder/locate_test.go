@@ -39,9 +39,9 @@ func TestLocate(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			want := test.want
 			want.Datacenter, want.FolderType = cmp.Or(want.Datacenter, "DC"), cmp.Or(want.FolderType, typeVM)
-			at, set := locate(&want, inv.Inventory)
-			got, said := strings.TrimSuffix(inventorytest.PathOf(at.deepest)+"+"+strings.Join(at.missing, "/"), "+"), strings.Join(set.Warnings, " ")
-			if err := set.Err(); err != nil {
+			at, err := locate(&want, inv.Inventory)
+			got, said := strings.TrimSuffix(inventorytest.PathOf(at.deepest)+"+"+strings.Join(at.missing, "/"), "+"), strings.Join(at.warnings, " ")
+			if err := cmp.Or(err, at.noParent); err != nil {
 				got, said = "", err.Error()
 			}
 			if got != test.at || !strings.Contains(said, test.says) || test.says == "" && said != "" {

@@ -1,17 +1,19 @@
 package vspherecopy
 
 import (
+	"errors"
+	"fmt"
 	"path"
 
+	"settle/pkg/ansible"
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/vm/change"
 )
 
-// locate finds the datastore. The file holds only if the set has no problems. missing says that no datastore has the name.
-func locate(want *options, inv *inventory.Inventory) (file datastore.File, set change.Set, missing bool) {
+// locate finds the datastore. Its error is marked as missing if no datastore has the name.
+func locate(want *options, inv *inventory.Inventory) (file datastore.File, err error) {
 	datacenterOf := func(store *inventory.Entity) *inventory.Entity {
 		return inv.Enclosing(store, vsphere.KindDatacenter)
 	}
@@ -19,28 +21,26 @@ func locate(want *options, inv *inventory.Inventory) (file datastore.File, set c
 	if want.Datacenter != "" {
 		datacenter, err := inv.Datacenter(want.Datacenter)
 		if err != nil {
-			set.Refuse("datacenter", "%v", err)
-			return file, set, false
+			// This drops the mark, so that check mode fails on a slip in the datacenter.
+			return file, errors.New("datacenter " + err.Error())
 		}
 		all = lists.Keep(all, func(store *inventory.Entity) bool { return datacenterOf(store) == datacenter })
 	}
 	matches := lists.Keep(inv.Named(all, want.Datastore), func(store *inventory.Entity) bool { return datacenterOf(store) != nil })
 	switch {
 	case len(matches) == 0:
-		set.Refuse("datastore", "%s was not found; the choices are %s%s",
-			want.Datastore, inventory.Listed(all, (*inventory.Entity).Label), inv.Unreadable(vsphere.KindDatastore))
+		return file, ansible.Missing(fmt.Errorf("datastore %s was not found; the choices are %s%s",
+			want.Datastore, inventory.Listed(all, (*inventory.Entity).Label), inv.Unreadable(vsphere.KindDatastore)))
 	case len(matches) > 1:
-		set.Refuse("datastore", "%s could be any of %s; say which with datacenter", want.Datastore, inventory.Listed(matches, inv.Path))
+		return file, fmt.Errorf("datastore %s could be any of %s; say which with datacenter", want.Datastore, inventory.Listed(matches, inv.Path))
 	case matches[0].Unusable == "inaccessible":
-		set.Refuse("datastore", "%s is inaccessible", want.Datastore)
-	default:
-		datacenter := datacenterOf(matches[0])
-		file = datastore.File{
-			Datacenter: datacenter.Ref, DatacenterPath: inv.Path(datacenter), Datastore: matches[0].Label(),
-			DatastoreRef: matches[0].Ref, Path: want.Path, StreamedDisk: want.DiskFormat != "",
-		}
+		return file, fmt.Errorf("datastore %s is inaccessible", want.Datastore)
 	}
-	return file, set, len(matches) == 0
+	datacenter := datacenterOf(matches[0])
+	return datastore.File{
+		Datacenter: datacenter.Ref, DatacenterPath: inv.Path(datacenter), Datastore: matches[0].Label(),
+		DatastoreRef: matches[0].Ref, Path: want.Path, StreamedDisk: want.DiskFormat != "",
+	}, nil
 }
 
 // draftOf is where a file is uploaded to. It is in the same folder, so that the move copies nothing.

@@ -34,9 +34,9 @@ func TestDestination(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			test.want.Source = "source"
 			err := test.want.Validate()
-			file, set, _ := locate(&test.want, inv.Inventory)
+			file, unfound := locate(&test.want, inv.Inventory)
 			got := fmt.Sprint(file.DatacenterPath, " ", file)
-			if err := cmp.Or(err, set.Err()); err != nil {
+			if err := cmp.Or(err, unfound); err != nil {
 				got = err.Error()
 			}
 			if !strings.Contains(got, test.found) {
