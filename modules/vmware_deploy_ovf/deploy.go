@@ -126,9 +126,12 @@ func (j *job) makeVM(ctx context.Context, write change.Write, name string, trans
 	return nil
 }
 
-// importSpec has vSphere judge the descriptor.
+// importSpec has vSphere judge the descriptor, and turn it into a VM's configuration. It changes nothing.
 func (j *job) importSpec(ctx context.Context, plan importPlan) (*types.VirtualMachineImportSpec, []types.OvfFileItem, error) {
-	made, err := importSpec(ctx, j.session, j.image.Text, plan.place.Pool.Ref, plan.place.Datastore.Ref, &plan.params)
+	made, err := vsphere.Read[types.OvfCreateImportSpecResult](ctx, j.session, &types.CreateImportSpec{
+		This: *j.session.Content.OvfManager, OvfDescriptor: j.image.Text,
+		ResourcePool: plan.place.Pool.Ref, Datastore: plan.place.Datastore.Ref, Cisp: &plan.params,
+	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("vSphere cannot check the image: %w", err)
 	}

@@ -25,6 +25,7 @@ import (
 
 // uploadToLease sends one of an import's files to the host that the lease names. create is the file item's flag of that name.
 // It uses nothing of the session that a call changes, so a lease can be renewed meanwhile.
+// govmomi's nfc package has no limit on a host that falls silent, and we must learn for the ledger what an abort has left.
 func uploadToLease(ctx context.Context, s *vsphere.Session, device types.HttpNfcLeaseDeviceUrl, create bool, content datastore.Upload) error {
 	address, err := url.Parse(device.Url)
 	if err != nil {

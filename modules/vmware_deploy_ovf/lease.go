@@ -2,45 +2,37 @@ package vmwaredeployovf
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/task"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 // importTaskID is the description id of the task that lasts as long as an import's lease.
 const importTaskID = "ResourcePool.ImportVAppLRO"
 
-// importSpec has the server check an OVF descriptor, and turn it into a VM's configuration. It changes nothing.
-func importSpec(ctx context.Context, s *vsphere.Session, descriptor string, pool, datastore vsphere.Ref, params *types.OvfCreateImportSpecParams) (types.OvfCreateImportSpecResult, error) {
-	return vsphere.Read[types.OvfCreateImportSpecResult](ctx, s, &types.CreateImportSpec{
-		This: *s.Content.OvfManager, OvfDescriptor: descriptor, ResourcePool: pool, Datastore: datastore, Cisp: params,
-	})
-}
-
 // importOf is the recent task that imports a VM, or nil.
-func importOf(ctx context.Context, s *vsphere.Session, vm *vsphere.VM) (task *types.TaskInfo, err error) {
+func importOf(ctx context.Context, s *vsphere.Session, vm *vsphere.VM) (found *types.TaskInfo, err error) {
 	if len(vm.RecentTask) == 0 {
 		return nil, nil
 	}
 	err = s.Retrieve(ctx, func(object types.ObjectContent) error {
 		for _, property := range object.PropSet {
 			if info, ok := property.Val.(types.TaskInfo); ok && info.DescriptionId == importTaskID {
-				task = &info
+				found = &info
 			}
 		}
 		return nil
-	}, types.PropertyFilterSpec{
-		ObjectSet: inventory.From([]vsphere.Ref{vm.Self}, inventory.Edge{Kind: vsphere.KindVM, Path: "recentTask"}),
-		PropSet:   []types.PropertySpec{vsphere.Properties("Task", "info")},
-	})
-	return task, err
+	}, inventory.Walk(vm.Self, []inventory.Edge{{Kind: vsphere.KindVM, Path: "recentTask"}}, vsphere.Properties("Task", "info")))
+	return found, err
 }
 
 // startImport sends ImportVApp, once, and returns the lease. vSphere removes the VM if that is aborted or times out.
@@ -62,27 +54,57 @@ type leaseStatus struct {
 }
 
 // awaitLease waits while vSphere makes the lease's VM.
-func awaitLease(ctx context.Context, s *vsphere.Session, lease vsphere.Ref) (status leaseStatus, err error) {
+func (t *transfer) awaitLease(ctx context.Context) (status leaseStatus, err error) {
 	var sighting wait.Sighting
-	err = s.Watch(ctx, vsphere.Fixed(vsphere.Target{Ref: lease, Paths: []string{"state", "info", "error", "initializeProgress"}}), func(seen vsphere.Seen) bool {
-		status.State, _ = seen[lease]["state"].(types.HttpNfcLeaseState)
-		status.Info, _ = seen[lease]["info"].(types.HttpNfcLeaseInfo)
-		if fault, failed := seen[lease]["error"].(types.LocalizedMethodFault); failed {
-			status.Fault = s.FaultOf(fault)
+	source := watch(t.session, t.lease, "state", "info", "error", "initializeProgress")
+	judge := func(ctx context.Context) wait.Verdict {
+		seen := source.Seen[t.lease]
+		status.State, _ = seen["state"].(types.HttpNfcLeaseState)
+		status.Info, _ = seen["info"].(types.HttpNfcLeaseInfo)
+		if fault, failed := seen["error"].(types.LocalizedMethodFault); failed {
+			status.Fault = t.session.FaultOf(fault)
 		}
 		if status.State != types.HttpNfcLeaseStateInitializing {
-			return true
+			return wait.Done
 		}
-		percent, _ := seen[lease]["initializeProgress"].(int32)
+		percent, _ := seen["initializeProgress"].(int32)
 		sighting.Note(fmt.Sprintf("vSphere is making the VM, at %d%%", percent))
 		runlog.State(ctx, sighting.State)
-		return false
-	})
-	if silent, ok := errors.AsType[*vsphere.UnreachableError](err); ok {
-		silent.Sighting = sighting
+		return wait.NotYet(task.Timeout.Name, "task_timeout (%d s) passed while vSphere was making the empty VM", t.want.TaskTimeout)
 	}
+	err = wait.Until(ctx, clock.Seconds(t.want.TaskTimeout), source, judge, func(_ context.Context, end wait.Ending) error {
+		switch cause, err := end.Blame(task.Unreachable.Name, sighting); {
+		case end.Lost():
+			t.silent = true
+			return ansible.Diagnose(err, cause, sighting)
+		case end.Err == nil:
+			return ansible.Diagnose(err, cause, nil)
+		}
+		return end.Err
+	})
 	if vsphere.IsGone(err) {
 		return leaseStatus{}, nil
 	}
 	return status, err
+}
+
+// awaitRemoval waits while vSphere removes the VM of an import that has failed.
+func awaitRemoval(ctx context.Context, s *vsphere.Session, machine vsphere.Ref) error {
+	source := watch(s, machine, "name")
+	judge := func(context.Context) wait.Verdict {
+		if _, exists := source.Seen[machine]; exists {
+			return wait.NotYet("", "it is still there after %s", web.RequestTimeout)
+		}
+		return wait.Done
+	}
+	return wait.Until(ctx, web.RequestTimeout, source, judge, func(_ context.Context, end wait.Ending) error {
+		if _, err := end.Blame("", wait.Sighting{}); !vsphere.IsGone(err) {
+			return fmt.Errorf("vSphere was not seen to remove the half-made VM %s: %w", machine.Value, err)
+		}
+		return nil
+	})
+}
+
+func watch(s *vsphere.Session, object vsphere.Ref, paths ...string) *vsphere.Watcher {
+	return &vsphere.Watcher{Session: s, Targets: vsphere.Fixed(vsphere.Target{Ref: object, Paths: paths})}
 }

@@ -13,8 +13,8 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/controlchars"
 	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/sendable"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/placement"
 	"settle/pkg/vsphere/vm/settings"
@@ -68,7 +68,7 @@ func (o *options) Validate() error {
 	case o.Name != "" && strings.TrimSpace(o.Name) == "":
 		return errors.New("name must not be only white space")
 	}
-	problems := []error{sendable.Check(o)}
+	problems := []error{controlchars.Check(o)}
 	for _, key := range slices.Sorted(maps.Keys(o.Properties)) {
 		problems = append(problems, settings.RefuseMask(fmt.Sprintf("the property %q", key), o.Properties[key]))
 	}

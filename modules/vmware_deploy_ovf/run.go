@@ -18,7 +18,6 @@ import (
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/web"
 )
 
 // mostRounds is how often a run looks for the VM, while other runs make it or fail to.
@@ -106,9 +105,9 @@ func (j *job) find(ctx context.Context, name string) (vm.Found, error) {
 			j.run.Warn("Another run's import of this VM has not succeeded so far, and a real run would wait for its end.")
 			return found, nil
 		}
-		follower := apply.Standalone{Session: j.session, TimeoutSeconds: j.want.TaskTimeout}
-		err = follower.Follow(ctx, other.Task)
-		if err != nil && follower.Ended {
+		follower := task.Attempt{Session: j.session, TimeoutSeconds: j.want.TaskTimeout}
+		err = follower.Finish(ctx, other.Task)
+		if follower.State == task.Failed {
 			err = awaitRemoval(ctx, j.session, found.VM.Self)
 		}
 		if err != nil && !errors.Is(err, task.ErrLost) {
@@ -116,20 +115,6 @@ func (j *job) find(ctx context.Context, name string) (vm.Found, error) {
 		}
 	}
 	return vm.Found{}, fmt.Errorf("other runs keep importing %s", name)
-}
-
-// awaitRemoval waits while vSphere removes the VM of an import that has failed.
-func awaitRemoval(ctx context.Context, s *vsphere.Session, machine vsphere.Ref) error {
-	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
-	defer cancel()
-	err := s.Watch(ctx, vsphere.Fixed(vsphere.Target{Ref: machine, Paths: []string{"name"}}), func(seen vsphere.Seen) bool {
-		_, exists := seen[machine]
-		return !exists
-	})
-	if err != nil && !vsphere.IsGone(err) {
-		return fmt.Errorf("vSphere was not seen to remove the half-made VM %s: %w", machine.Value, err)
-	}
-	return nil
 }
 
 // owns reports whether this run, or an earlier one, has imported the VM.

@@ -19,7 +19,6 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/meter"
-	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm/vmread"
 	"settle/pkg/web"
 )
@@ -45,6 +44,8 @@ type transfer struct {
 	completing bool
 	// halfMade says that a failed import has certainly left its VM behind.
 	halfMade bool
+	// silent says that the server did not answer the last look of a wait.
+	silent bool
 }
 
 func (t *transfer) do(ctx context.Context) (err error) {
@@ -99,20 +100,6 @@ func (t *transfer) verify(context.Context) (ansible.Effect, error) {
 		return ansible.PartialEffect, nil
 	}
 	return ansible.NoEffect, errUnsettled
-}
-
-func (t *transfer) awaitLease(ctx context.Context) (leaseStatus, error) {
-	ctx, cancel := clock.WithDeadline(ctx, clock.Seconds(t.want.TaskTimeout))
-	defer cancel()
-	status, err := awaitLease(ctx, t.session, t.lease)
-	if silent, ok := errors.AsType[*vsphere.UnreachableError](err); ok {
-		return status, ansible.Diagnose(err, task.Unreachable.Name, silent.Sighting)
-	}
-	if errors.Is(err, clock.ErrDeadline) {
-		err = fmt.Errorf("task_timeout (%d s) passed while vSphere was making the empty VM", t.want.TaskTimeout)
-		return status, ansible.Diagnose(err, task.Timeout.Name, nil)
-	}
-	return status, err
 }
 
 // uploadAll sends the files in the order that vSphere gave, since a later one may patch an earlier one.
@@ -176,7 +163,7 @@ func (t *transfer) abort(ctx context.Context, failure error) error {
 	ctx, cancel := clock.Cleanup(ctx)
 	defer cancel()
 	limit := web.RequestTimeout
-	if _, silent := errors.AsType[*vsphere.UnreachableError](failure); silent {
+	if t.silent {
 		limit = time.Second
 	}
 	ctx, cancelLimit := context.WithTimeout(ctx, limit)
@@ -201,7 +188,7 @@ func (t *transfer) abort(ctx context.Context, failure error) error {
 
 // succeeded tells whether a completion whose reply was lost has arrived.
 func (t *transfer) succeeded(ctx context.Context) bool {
-	if status, err := awaitLease(ctx, t.session, t.lease); err == nil && status.State != "" {
+	if status, err := t.awaitLease(ctx); err == nil && status.State != "" {
 		return status.State == types.HttpNfcLeaseStateDone
 	}
 	machine, err := vmread.One(ctx, t.session, t.found.Inventory, t.machine)

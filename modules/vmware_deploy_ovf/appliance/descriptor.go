@@ -1,13 +1,17 @@
 package appliance
 
 import (
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/vmware/govmomi/ovf"
+	"github.com/vmware/govmomi/vim25/xml"
+
+	"settle/pkg/lists"
+	"settle/pkg/optional"
 	"settle/pkg/pattern"
 )
 
@@ -30,25 +34,15 @@ type Reference struct {
 	ChunkSize string `xml:"chunkSize,attr"`
 }
 
-// envelope stands in for govmomi's ovf package, whose tables and patterns every task would build at its start.
+// envelope has govmomi's types for the sections that it reads as we must. ovf.Envelope as a whole would refuse a size or
+// a device that is for the server to judge, take a page that is no Envelope, and miss the VMs of a nested collection.
 type envelope struct {
-	XMLName  xml.Name    `xml:"Envelope"`
-	Files    []Reference `xml:"References>File"`
-	Networks []struct {
-		Name string `xml:"name,attr"`
-	} `xml:"NetworkSection>Network"`
-	Options []struct {
-		ID string `xml:"id,attr"`
-	} `xml:"DeploymentOptionSection>Configuration"`
-	Systems []struct {
-		Products []struct {
-			Class      string `xml:"class,attr"`
-			Instance   string `xml:"instance,attr"`
-			Properties []struct {
-				Key      string `xml:"key,attr"`
-				Password string `xml:"password,attr"`
-			} `xml:"Property"`
-		} `xml:"ProductSection"`
+	XMLName  xml.Name                            `xml:"Envelope"`
+	Files    []Reference                         `xml:"References>File"`
+	Networks []ovf.Network                       `xml:"NetworkSection>Network"`
+	Options  []ovf.DeploymentOptionConfiguration `xml:"DeploymentOptionSection>Configuration"`
+	Systems  []struct {
+		Products []ovf.ProductSection `xml:"ProductSection"`
 	} `xml:"VirtualSystem"`
 	Collections []collection `xml:"VirtualSystemCollection"`
 }
@@ -56,11 +50,11 @@ type envelope struct {
 // deepest is how far elements may nest. Vendors' descriptors stay under 10.
 const deepest = 100
 
-var declaredCharset = pattern.Lazy(`^(<\?xml[^>]*\sencoding\s*=\s*["'])[^"']*`)
+var declaration = pattern.Lazy(`^\s*<\?xml\s[^>]*>`)
 
 func parseDescriptor(stored []byte) (Descriptor, error) {
-	// The server gets the text in UTF-8, so its first line must say that.
-	text := declaredCharset().ReplaceAllString(strings.TrimSpace(decode(stored)), "${1}UTF-8")
+	// The server gets the text in UTF-8, so its declaration must not name the encoding that it was stored in.
+	text := declaration().ReplaceAllString(decode(stored), `<?xml version="1.0" encoding="UTF-8"?>`)
 	if nestsTooDeep(text) {
 		return Descriptor{}, fmt.Errorf("its elements nest more than %d deep, which those of no real descriptor do", deepest)
 	}
@@ -80,12 +74,8 @@ func parseDescriptor(stored []byte) (Descriptor, error) {
 			return Descriptor{}, err
 		}
 	}
-	for _, network := range parsed.Networks {
-		descriptor.Networks = append(descriptor.Networks, network.Name)
-	}
-	for _, option := range parsed.Options {
-		descriptor.DeploymentOptions = append(descriptor.DeploymentOptions, option.ID)
-	}
+	descriptor.Networks = lists.Map(parsed.Networks, func(network ovf.Network) string { return network.Name })
+	descriptor.DeploymentOptions = lists.Map(parsed.Options, func(option ovf.DeploymentOptionConfiguration) string { return option.ID })
 	descriptor.Passwords = parsed.passwords()
 	return descriptor, nil
 }
@@ -100,9 +90,10 @@ func parseEnvelope(text string) (parsed envelope, err error) {
 func (e envelope) passwords() (keys []string) {
 	for _, system := range e.Systems {
 		for _, product := range system.Products {
-			for _, property := range product.Properties {
-				if property.Password == "true" || property.Password == "1" {
-					keys = append(keys, PropertyKey(product.Class, property.Key, product.Instance))
+			class, instance := optional.ValueOr(product.Class, ""), optional.ValueOr(product.Instance, "")
+			for _, property := range product.Property {
+				if optional.IsTrue(property.Password) {
+					keys = append(keys, PropertyKey(class, property.Key, instance))
 				}
 			}
 		}
