@@ -8,6 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vapi/tags"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/web"
 )
@@ -31,10 +32,7 @@ func association(action string, body map[string]any) vsphere.RESTRequest {
 func OnObjects(ctx context.Context, s *vsphere.Session, objects []vsphere.Ref) (map[vsphere.Ref][]*Tag, error) {
 	var tagged []tags.AttachedTags
 	for some := range slices.Chunk(objects, objectsInARequest) {
-		ids := make([]objectID, len(some))
-		for i, object := range some {
-			ids[i] = idOf(object)
-		}
+		ids := lists.Map(some, idOf)
 		var read []tags.AttachedTags
 		if err := s.ReadREST(ctx, association("list-attached-tags-on-objects", map[string]any{"object_ids": ids}), &read); err != nil {
 			return nil, fmt.Errorf("cannot read which tags are attached: %w", err)

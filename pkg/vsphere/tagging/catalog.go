@@ -14,6 +14,7 @@ import (
 
 	"github.com/vmware/govmomi/vapi/tags"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 )
 
@@ -138,11 +139,7 @@ func readOneByOne[V any](ctx context.Context, s *vsphere.Session, service Servic
 	if err := s.ReadREST(ctx, vsphere.RESTRequest{Method: http.MethodGet, Path: string(service)}, &ids); err != nil {
 		return nil, err
 	}
-	paths := make([]string, len(ids))
-	for i, id := range ids {
-		paths[i] = service.pathOf(id)
-	}
-	return vsphere.ReadEachREST[V](ctx, s, paths)
+	return vsphere.ReadEachREST[V](ctx, s, lists.Map(ids, service.pathOf))
 }
 
 // CategoryNamed is the category of that name, or nil.

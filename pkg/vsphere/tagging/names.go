@@ -118,11 +118,7 @@ func (t *Tag) WithCategoryID() string { return t.Category.ID + ":" + t.Name }
 
 // Labels gives each tag as category:tag. It is never nil.
 func Labels(all []*Tag) []string {
-	labels := make([]string, len(all))
-	for i, tag := range all {
-		labels[i] = tag.String()
-	}
-	return labels
+	return append([]string{}, lists.Map(all, (*Tag).String)...)
 }
 
 // Without lists the tags that are not among others.

@@ -11,7 +11,9 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
+	"settle/pkg/plan"
 	"settle/pkg/runlog"
 	"settle/pkg/vsphere"
 	"settle/pkg/web"
@@ -37,22 +39,30 @@ func (o *Object) Read(ctx context.Context) error {
 	return err
 }
 
-// Apply makes each step as one write of the ledger.
-func (o *Object) Apply(ctx context.Context, run *ansible.Run, steps []Step) error {
-	for _, step := range steps {
-		before := o.Attached
-		err := run.Apply(ctx, ansible.Write{
+// Writes gives a write for each step, from the tags that the object has now.
+func (o *Object) Writes(steps []Step) (writes []plan.Write) {
+	for i, step := range steps {
+		before, after := After(o.Attached, steps[:i]...), After(o.Attached, steps[:i+1]...)
+		writes = append(writes, plan.Write{
 			Op: step.Op, Target: o.Path + ": " + step.String(),
-			Do: func(ctx context.Context) error { return o.perform(ctx, step) },
+			Differences: []plan.Difference{{Option: "tags", Before: Labels(before), After: Labels(after)}},
+			Do:          func(ctx context.Context) error { return o.perform(ctx, step) },
 			Verify: func(ctx context.Context) (ansible.Effect, error) {
 				err := o.Read(ctx)
 				return step.effectOn(o.Attached), err
 			},
+			Made: func(context.Context) { o.Attached = after },
 		})
-		if err != nil {
+	}
+	return writes
+}
+
+// Apply makes the steps' writes, for a module that has them beside its plan.
+func (o *Object) Apply(ctx context.Context, run *ansible.Run, steps []Step) error {
+	for _, write := range o.Writes(steps) {
+		if err := write.Apply(ctx, run); err != nil {
 			return err
 		}
-		o.Attached = After(before, step)
 	}
 	return nil
 }
@@ -123,10 +133,7 @@ func (o *Object) detach(ctx context.Context, some []*Tag) error {
 
 // send makes a bulk call. That is not atomic, and reports its failures inside a reply that succeeded.
 func (o *Object) send(ctx context.Context, verb, action string, some []*Tag) error {
-	ids := make([]string, len(some))
-	for i, tag := range some {
-		ids[i] = tag.ID
-	}
+	ids := lists.Map(some, func(tag *Tag) string { return tag.ID })
 	var reply struct {
 		Success bool
 		Errors  tags.BatchErrors `json:"error_messages"`

@@ -1,6 +1,7 @@
 package vmwaretag
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -30,9 +31,15 @@ func TestPlan(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			row.given.Name = "test"
-			edit, err := plan(&row.given, catalog)
-			if (err == nil) != (row.fault == "") || !strings.Contains(fmt.Sprint(err), row.fault) || edit.Op != row.op || edit.ID != row.id {
-				t.Errorf("got %+v and %v", edit, err)
+			var item tagging.Item
+			planned, err := row.given.plan(&item, catalog)
+			err = cmp.Or(err, planned.Missing)
+			op := ""
+			if err == nil && len(planned.Writes) > 0 {
+				op = planned.Writes[0].Op
+			}
+			if (err == nil) != (row.fault == "") || !strings.Contains(fmt.Sprint(err), row.fault) || op != row.op || item.ID != row.id {
+				t.Errorf("got %q of %q, and %v", op, item.ID, err)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"settle/pkg/ansible"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere/tagging"
 )
 
@@ -39,12 +40,20 @@ func TestPlan(t *testing.T) {
 		"one type of each choice": {given: options{Name: "net", Types: []string{"Network", "Distributed Switch"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			edit, err := plan(&row.given, catalog)
+			planned, err := row.given.plan(&tagging.Item{}, catalog)
 			if (err == nil) != (row.fault == "") || !strings.Contains(fmt.Sprint(err), row.fault) {
 				t.Fatalf("got %v, want %q", err, row.fault)
 			}
-			if edit.Op != row.op || !strings.Contains(fmt.Sprint(edit.Spec), row.spec) || len(edit.Warnings) > 0 {
-				t.Errorf("got %+v", edit)
+			var op string
+			var spec map[string]any
+			for _, write := range planned.Writes {
+				op = write.Op
+				if _, spec = plan.Diff(write.Differences...); op == "create" {
+					spec, _ = row.given.creation(write.Target)
+				}
+			}
+			if op != row.op || !strings.Contains(fmt.Sprint(spec), row.spec) || len(planned.Warnings) > 0 {
+				t.Errorf("got %q with %v, and %q", op, spec, planned.Warnings)
 			}
 		})
 	}
