@@ -60,28 +60,43 @@ func TestWaits(t *testing.T) {
 }
 
 // whileWaiting runs the task, and calls disturb once its wait has seen the object.
-func (w Wait) whileWaiting(r *trial, disturb func()) (_ lab.Result, sinceDisturbed time.Duration) {
+// overrun is the time from then to the task's end, less the wait's limit.
+func (w Wait) whileWaiting(r *trial, disturb func()) (_ lab.Result, overrun time.Duration) {
 	r.t.Helper()
-	finish, inTime := w.reachWait(r, waitLimit)
-	for tries := 1; !inTime && tries < 4; tries++ {
-		finish()
-		r.startAfresh()
-		finish, inTime = w.reachWait(r, waitLimit)
-	}
+	finish, limit := w.reachWaitInTime(r)
 	disturb()
 	r.stopWorking()
 	disturbed := time.Now()
-	return finish(), time.Since(disturbed)
+	return finish(), time.Since(disturbed) - limit
 }
 
-// reachWait starts the task. On a busy machine, too little of its wait may be left for an outage to pass.
-func (w Wait) reachWait(r *trial, limit time.Duration) (finish func() lab.Result, inTime bool) {
+// reachWaitInTime starts the task, and returns with enough of its wait left for an outage to pass.
+// If a busy machine uses up more than that, it starts afresh with a limit that allows for twice the delay.
+func (w Wait) reachWaitInTime(r *trial) (finish func() lab.Result, limit time.Duration) {
 	r.t.Helper()
-	launched := time.Now()
+	const needed, longestLimit = waitLimit * 2 / 3, time.Minute
+	for limit = waitLimit; ; r.startAfresh() {
+		launched := time.Now()
+		finish = w.reachWait(r, limit)
+		delay := time.Since(launched)
+		if limit-delay > needed {
+			return finish, limit
+		}
+		result, longer := finish(), (waitLimit + 2*delay).Round(time.Second)
+		if longer > longestLimit {
+			r.t.Fatalf("the set-up was late: %s took %s to reach a wait of %s: %s", w.Module, delay, limit, result.Raw)
+		}
+		limit = longer
+	}
+}
+
+// reachWait starts the task, and returns once its log says that it waits.
+func (w Wait) reachWait(r *trial, limit time.Duration) (finish func() lab.Result) {
+	r.t.Helper()
 	_, finish = r.launch(withWaitLimit(r.Args, limit), patience)
 	waitingOrOver := regexp.MustCompile("msg=waiting.*" + w.Logged + "|msg=finished")
 	lab.Eventually(r.t, "the module waits", func() bool { return waitingOrOver.MatchString(lab.ReadFile(r.t, r.log)) })
-	return finish, time.Since(launched) < limit/3
+	return finish
 }
 
 func (w Wait) timeOut(r *trial) {
@@ -116,20 +131,20 @@ func (w Wait) proxyRefuses(r *trial) {
 }
 
 func (w Wait) frozen(r *trial) {
-	result, took := w.whileWaiting(r, func() { r.proxy.Freeze() })
+	result, overrun := w.whileWaiting(r, func() { r.proxy.Freeze() })
 	result.Expect(r.t, lab.Args{"failed": true, "diagnosis.cause": w.Lost})
 	if result.Get("diagnosis.last_seen").Str == "" || result.Get("diagnosis.last_seen_at").Time().IsZero() {
 		r.t.Errorf("the diagnosis lacks what was last seen, or when: %s", result.Get("diagnosis"))
 	}
 	const busyMachine = 4 * time.Second
-	if took > waitLimit+wait.LastLookTime+clock.CleanupTime+busyMachine {
-		r.t.Errorf("a wait of %s took %s", waitLimit, took)
+	if overrun > wait.LastLookTime+clock.CleanupTime+busyMachine {
+		r.t.Errorf("the wait ended %s after its limit", overrun)
 	}
 }
 
 // endlessReply gives the wait more time, since a busy machine needs many seconds to read up to the limit.
 func (w Wait) endlessReply(r *trial) {
-	finish, _ := w.reachWait(r, time.Minute)
+	finish := w.reachWait(r, time.Minute)
 	r.proxy.Reset(func(request lab.Request) lab.Fault {
 		// Clean-up and pod exec go through: one is not the wait, and the other has no body.
 		if w.IsWrite(request) || request.Header.Get("Upgrade") != "" {
