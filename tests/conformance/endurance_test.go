@@ -54,6 +54,7 @@ type workload func(run runTask, round int)
 type runTask func(module string, args lab.Args) lab.Result
 
 func TestAWorkerStaysFlatOver5000Tasks(t *testing.T) {
+	t.Parallel()
 	var workloads []workload
 	for name, prepare := range map[string]func(*testing.T) workload{
 		"kube": kubeWorkload, "openstack": openstackWorkload, "rook": rookWorkload, "vsphere": vsphereWorkload,

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -71,9 +70,7 @@ func TestMain(m *testing.M) {
 		serveWithGauge(os.Args[2:])
 		return
 	}
-	// The vSphere simulator runs in this process, and makes much garbage.
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(2 << 30)
+	go offerIdleTime()
 	lab.Main(m, catalog.All()...)
 }
 
@@ -171,7 +168,7 @@ type suite struct {
 
 // learnCleanRuns also checks that a worker gives the same result as a process.
 func (s *suite) learnCleanRuns(t *testing.T) map[way][]lab.Request {
-	defer working.take()()
+	defer startWorking()()
 	requests, outlines := map[way][]lab.Request{}, map[way][]string{}
 	for _, way := range ways {
 		r := s.newTrial(t, way, func() {})

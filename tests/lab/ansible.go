@@ -11,8 +11,11 @@ import (
 	"testing"
 )
 
-// Tarball is the Galaxy artifact for this platform.
+// Tarball is the Galaxy artifact for this platform. scripts/test.sh builds it once for all packages.
 var Tarball = Shared(func(t T) string {
+	if built := os.Getenv("SETTLE_TEST_TARBALL"); built != "" {
+		return built
+	}
 	dir := t.TempDir()
 	Output(t, Dist(t, dir))
 	found, _ := filepath.Glob(filepath.Join(dir, "*.tar.gz"))

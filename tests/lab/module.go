@@ -94,8 +94,11 @@ func Background(t T, module ansible.Module, args Args) func() Result {
 	return func() Result { return <-done }
 }
 
-// Bundle is the path of the executable that holds every module.
+// Bundle is the path of the executable that holds every module. scripts/test.sh builds it once for all packages.
 var Bundle = Shared(func(t T) string {
+	if built := os.Getenv("SETTLE_TEST_BUNDLE"); built != "" {
+		return built
+	}
 	path := filepath.Join(t.TempDir(), "bundle")
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "./cmd/bundle")
 	build.Dir = Root(t)

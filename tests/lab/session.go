@@ -3,9 +3,11 @@
 package lab
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"testing"
@@ -110,8 +112,14 @@ func Main(m *testing.M, checked ...ansible.Module) {
 	for _, module := range checked {
 		modules[module.Name] = module
 	}
+	// The simulator and the modules run in this process, and make much garbage.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(2 << 30)
 	exitAfter(m.Run)
 }
+
+// Thrifty reports whether the lab may make its servers cheaper. A benchmark's servers keep their default settings.
+func Thrifty() bool { return testing.Testing() }
 
 func exitAfter(work func() int) {
 	signals := make(chan os.Signal, 1)
@@ -139,6 +147,15 @@ func Shared[V any](start func(T) V) func(T) V {
 			t.Fatalf("%s", stopped.message)
 		}
 		return value
+	}
+}
+
+// StartEarly begins to make a Shared value in the background, unless -run may leave out the tests that need it.
+// TestMain calls it. A failure is reported by the first test that asks for the value.
+func StartEarly[V any](shared func(T) V) {
+	flag.Parse()
+	if flag.Lookup("test.run").Value.String()+flag.Lookup("test.list").Value.String() == "" {
+		go attempt(func() { shared(&process) })
 	}
 }
 

@@ -16,7 +16,12 @@ import (
 	"settle/tests/lab/openstacklab"
 )
 
-func TestMain(m *testing.M) { lab.Main(m, catalog.All()...) }
+func TestMain(m *testing.M) {
+	// The tests that run alone come first, and would start these one after the other.
+	lab.StartEarly(nova)
+	lab.StartEarly(neutron)
+	lab.Main(m, catalog.All()...)
+}
 
 var keystone = lab.Shared(openstacklab.StartKeystone)
 

@@ -116,6 +116,9 @@ func (c *Cluster) start(program string, flags ...string) *lab.Process {
 
 func (c *Cluster) startCommand(program string, command *exec.Cmd) *lab.Process {
 	command.Env = lab.Environment(c.owner)
+	if lab.Thrifty() {
+		command.Env = append(command.Env, "GOGC=400", "GOMEMLIMIT=1500MiB")
+	}
 	return lab.Start(c.owner, filepath.Join(c.dir, program+".log"), command)
 }
 

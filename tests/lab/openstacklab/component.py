@@ -134,6 +134,21 @@ def answer_for_own_address() -> None:
     netutils.get_my_ipv6 = lambda: "::1"
 
 
+def pool_connections() -> None:
+    """oslo.db opens SQLite anew for each transaction, and reading the schema again is a third of a request's work."""
+    import sqlalchemy
+
+    create_engine = sqlalchemy.create_engine
+
+    def create_pooled_engine(url: Any, **settings: Any) -> Any:
+        # A test takes a named cell down by moving its file, which an open connection would not notice.
+        if settings.get("poolclass") is sqlalchemy.NullPool and not Path(url.database).match("cell-?*.db"):
+            settings.update(poolclass=sqlalchemy.QueuePool, pool_size=0, pool_use_lifo=True)
+        return create_engine(url, **settings)
+
+    sqlalchemy.create_engine = create_pooled_engine
+
+
 def nova_manage(*arguments: str) -> None:
     from nova.cmd import manage
 
@@ -285,6 +300,7 @@ COMPONENTS: dict[str, Callable[..., None]] = {
     "nova-records": nova_records,
     "nova-setup": nova_setup,
 }
+BUSY_SERVERS = ("cinder", "keystone", "neutron", "nova-api", "nova-cloud", "placement")
 
 
 def main() -> None:
@@ -299,6 +315,8 @@ def main() -> None:
         import nova.monkey_patch  # noqa: F401
     if name.startswith(("nova", "neutron", "cinder")):
         answer_for_own_address()
+    if os.environ["LAB_THRIFTY"] == "true" and name in BUSY_SERVERS:
+        pool_connections()
     COMPONENTS[name](*arguments)
 
 

@@ -125,7 +125,7 @@ func (n *Nova) Statuses(t lab.T) []string {
 	return statuses
 }
 
-// BreakCell makes a cell's database unreadable until t ends.
+// BreakCell makes a named cell's database unreadable until t ends.
 func (n *Nova) BreakCell(t lab.T, cell string) {
 	t.Helper()
 	database := n.database(cell)

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"settle/tests/lab"
 )
@@ -60,6 +61,7 @@ func (s state) command(env []string, component string, args ...string) *exec.Cmd
 	command := exec.Command(line[0], line[1:]...)
 	command.Env = append([]string{
 		"PATH=/usr/bin:/bin", "HOME=" + s.dir, "EVENTLET_NO_GREENDNS=yes", "PYTHONWARNINGS=ignore", "OPENBLAS_NUM_THREADS=1",
+		"LAB_THRIFTY=" + strconv.FormatBool(lab.Thrifty()),
 	}, slices.Concat(s.settings, env)...)
 	return command
 }

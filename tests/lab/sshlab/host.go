@@ -106,7 +106,12 @@ func (h *Host) writeServerFiles(t lab.T) {
 		lab.Output(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(h.dir, key)))
 	}
 	h.write(t, "known_hosts", 0o644, fmt.Sprintf("[127.0.0.1]:%d %s", h.port, lab.ReadFile(t, filepath.Join(h.dir, "host_key.pub"))))
-	h.write(t, "sshd_config", 0o600, fmt.Sprintf(`ListenAddress %[1]s
+	savings := ""
+	if lab.Thrifty() {
+		// Compressing the bundle costs a second for each cold cache, and the default key exchange is slow too.
+		savings = "Compression no\nKexAlgorithms curve25519-sha256\n"
+	}
+	h.write(t, "sshd_config", 0o600, savings+fmt.Sprintf(`ListenAddress %[1]s
 HostKey %[2]s/host_key
 AuthorizedKeysFile %[2]s/user_key.pub
 PidFile none

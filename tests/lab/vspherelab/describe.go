@@ -54,7 +54,7 @@ func (m Machine) Describe() []string {
 	if tree.Get("config.tools.pendingCustomization").String() != "" {
 		lines = append(lines, "customization pending")
 	}
-	return append(lines, m.Devices()...)
+	return append(lines, m.describeDevices(vm)...)
 }
 
 func (m Machine) nameOf(ref Ref) string {
@@ -65,7 +65,11 @@ func (m Machine) nameOf(ref Ref) string {
 
 // Devices describes the controllers, disks, drives, NICs and NVDIMMs, in a fixed order.
 func (m Machine) Devices() []string {
-	devices := object.VirtualDeviceList(m.read().Config.Hardware.Device)
+	return m.describeDevices(m.read())
+}
+
+func (m Machine) describeDevices(vm *mo.VirtualMachine) []string {
+	devices := object.VirtualDeviceList(vm.Config.Hardware.Device)
 	var lines []string
 	for _, device := range devices {
 		base, slot := device.GetVirtualDevice(), ""
