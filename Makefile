@@ -14,19 +14,28 @@ RACED := ./tests/integration/vsphere
 RECORDED := 'Recorded|Vendors'
 # `make lint` runs vet. Here it would analyse every dependency again, for each set of build flags.
 QUICK_TEST = go test -vet=off $(TESTFLAGS)
-# One package at a time: each keeps two cores busy, and real servers that are starved miss their own timers.
-# Within one, most tests wait for a server, so four run at once.
+# One package at a time, since real servers that are starved miss their own timers. scripts/test.sh pairs those that
+# suit each other. Within one, most tests wait for a server, so four run at once.
 GO_TEST = go test -vet=off -p=1 -count=1 -parallel=4 -timeout=30m $(TESTFLAGS)
 CONFORMANCE = $(GO_TEST) ./tests/conformance
+# govmomi is compiled without the detector's checks, which spend a third of the time on the simulator and its XML.
+RACE_BUILD := -race -gcflags='github.com/vmware/govmomi/...=-race=false'
 # The detector needs cgo, and so a C compiler. What the tests build does not, and so comes from the cache.
-RACE := -race -exec='env CGO_ENABLED=0'
+# Without the option, each test binary sleeps for a second at its end.
+RACE := $(RACE_BUILD) -exec='env CGO_ENABLED=0 GORACE=atexit_sleep_ms=0'
+RACE_UNIT = CGO_ENABLED=1 $(QUICK_TEST) $(RACE) -count=1 $(UNIT)
+RACE_VSPHERE = CGO_ENABLED=1 $(GO_TEST) $(RACE) -skip $(RECORDED) $(RACED)
+# The packages that scripts/test.sh runs by name. Any other below tests/ is in the suite "others".
+SYSTEMS := kube launcher openstack rook
+NAMED := $(SYSTEMS:%=./tests/integration/%) ./tests/conformance $(RACED) $(UNIT)
+WITH_TESTS := -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}'
 
 # One set of build flags for everything, so that each dependency is compiled once.
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath -buildvcs=false
 export SETTLE_TOOLS GALAXY
 
-.PHONY: build dist galaxy install generate lint compat released unit race compile-race unraced test test-launcher test-kube test-vsphere test-vcenter test-openstack test-rook demo demo-openstack demo-rook compare bench clean
+.PHONY: build dist galaxy install generate lint compat released unit race compile-race test test-launcher test-kube test-vsphere test-vcenter test-openstack test-rook demo demo-openstack demo-rook compare bench clean
 
 build:
 	scripts/standalone.sh bin $(MODULES)
@@ -66,26 +75,41 @@ unit:
 
 race:
 	@scripts/tools.sh xz time every-ansible
-	CGO_ENABLED=1 $(QUICK_TEST) $(RACE) -count=1 $(UNIT)
-	CGO_ENABLED=1 $(GO_TEST) $(RACE) -skip $(RECORDED) $(RACED)
+	$(RACE_UNIT)
+	$(RACE_VSPHERE)
 
 # Fills the build cache for `make race`.
 compile-race:
-	CGO_ENABLED=1 go list -race -test -export $(UNIT) $(RACED) >/dev/null
-
-# The tests that `make race` leaves out.
-unraced:
-	@scripts/tools.sh xz time every-ansible ssh kube servers
-	go build ./...
-	$(GO_TEST) $(filter-out $(shell go list $(RACED)),$(shell go list ./tests/...))
+	CGO_ENABLED=1 go list $(RACE_BUILD) -test -export $(UNIT) $(RACED) >/dev/null
 
 # DETECT_RACES=1 runs the unit and vSphere tests under the race detector, and not a second time without it.
-test: unraced
+test:
+	@scripts/tools.sh xz time every-ansible ssh kube servers
+	scripts/test.sh
+
+# The parts of `make test`. They install nothing.
+$(SYSTEMS:%=suite-%):
+	$(GO_TEST) ./tests/integration/$(@:suite-%=%)
+
+suite-conformance:
+	$(CONFORMANCE)
+
+suite-others:
+	go build ./...
+	$(GO_TEST) $(filter-out $(shell go list $(NAMED)),$(shell go list $(WITH_TESTS) ./tests/...))
+
 ifdef DETECT_RACES
-	$(MAKE) race
+suite-unit:
+	$(RACE_UNIT)
+
+suite-vsphere:
+	$(RACE_VSPHERE)
 	$(GO_TEST) -run $(RECORDED) $(RACED)
 else
+suite-unit:
 	$(QUICK_TEST) -count=1 $(UNIT)
+
+suite-vsphere:
 	$(GO_TEST) $(RACED)
 endif
 
