@@ -59,7 +59,7 @@ func escaped(text string) string {
 // passwords are the keys that the image or the VM marks as such.
 func secretsOf(properties map[string]string, passwords []string) (secrets []string) {
 	for key, value := range properties {
-		if (settings.NamesSecret(key) || slices.Contains(passwords, key)) && !settings.IsBoolean(value) {
+		if (settings.NamesSecret(key) || slices.Contains(passwords, key)) && settings.CanBeSecret(value) {
 			secrets = append(secrets, value, escaped(value), strings.Join(strings.Fields(value), " "))
 		}
 	}

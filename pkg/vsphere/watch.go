@@ -2,12 +2,9 @@ package vsphere
 
 import (
 	"context"
-	"errors"
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/clock"
-	"settle/pkg/wait"
 	"settle/pkg/web"
 )
 
@@ -22,27 +19,6 @@ type Target struct {
 
 // Seen holds the watched properties of each target that exists.
 type Seen map[Ref]map[string]any
-
-// UnreachableError is a wait that reached its deadline, and whose last look then got no answer.
-type UnreachableError struct {
-	// Sighting is set by the waits that know what they saw.
-	wait.Sighting
-	Err error
-}
-
-func (e *UnreachableError) Error() string { return e.Lost(e.Err).Error() }
-func (e *UnreachableError) Unwrap() error { return e.Err }
-
-// LookOnceMore is the last look of a wait whose deadline has passed.
-func LookOnceMore(ctx context.Context, look func(context.Context) error) error {
-	ctx, cancel := wait.LastLook(ctx)
-	defer cancel()
-	err := look(ctx)
-	if _, answered := errors.AsType[*Fault](err); !answered && web.Transient(err) {
-		return &UnreachableError{Err: err}
-	}
-	return err
-}
 
 // Watcher is the wait.Source of what the server pushes. It starts over after a dropped connection or an expired session.
 type Watcher struct {
@@ -69,29 +45,6 @@ func (w *Watcher) LookAgain(ctx context.Context, over func() bool) error {
 	})
 }
 
-// Watch tells check the targets' state, and then each change that the server pushes, until check returns true.
-// It starts over after a dropped connection or an expired session, until ctx ends. It asks for the targets each
-// time, since some objects live only as long as a session.
-//
-// A frozen server is as silent as an object that does not change. So at a deadline it looks once more,
-// and unless check is then content, returns clock.ErrDeadline or an UnreachableError.
-func (s *Session) Watch(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
-	source, over := &Watcher{Session: s, Targets: targets}, false
-	judge := func() bool {
-		over = check(source.Seen)
-		return over
-	}
-	err := source.Follow(ctx, judge)
-	if !clock.Expired(ctx) || !web.Transient(err) {
-		return err
-	}
-	err = LookOnceMore(ctx, func(ctx context.Context) error { return source.LookAgain(ctx, judge) })
-	if err == nil && !over {
-		return clock.ErrDeadline
-	}
-	return err
-}
-
 func (s *Session) keepWatching(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
 	return web.RetryLong(ctx, web.Transient, func(progressed func()) error {
 		return s.inSession(ctx, func() error {
@@ -112,7 +65,7 @@ func (s *Session) keepWatching(ctx context.Context, targets func(context.Context
 	})
 }
 
-// Fixed gives Watch targets that outlive a session.
+// Fixed gives a Watcher targets that outlive a session.
 func Fixed(targets ...Target) func(context.Context) ([]Target, error) {
 	return func(context.Context) ([]Target, error) { return targets, nil }
 }
