@@ -8,7 +8,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/sendable"
+	"settle/pkg/vsphere/controlchars"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/power"
 )
@@ -40,7 +40,7 @@ func (o *options) Validate() error {
 	if o.State == "present" {
 		o.State = power.StateOn
 	}
-	return errors.Join(o.Identity.Validate(), sendable.Check(o), o.validateSchedule())
+	return errors.Join(o.Identity.Validate(), controlchars.Check(o), o.validateSchedule())
 }
 
 // validateSchedule keeps a task that means to schedule a change, or to cancel one, from making that change now.

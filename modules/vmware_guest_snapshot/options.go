@@ -7,7 +7,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/sendable"
+	"settle/pkg/vsphere/controlchars"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 )
@@ -37,7 +37,7 @@ const (
 
 // Validate checks the rules that span options.
 func (o *options) Validate() error {
-	return errors.Join(o.Identity.Validate(), sendable.Check(o), o.validateChoice())
+	return errors.Join(o.Identity.Validate(), controlchars.Check(o), o.validateChoice())
 }
 
 // ValidateNulls refuses a null in the options that narrow a removal or a revert.

@@ -8,7 +8,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/sendable"
+	"settle/pkg/vsphere/controlchars"
 	"settle/pkg/vsphere/vm"
 )
 
@@ -46,7 +46,7 @@ func (o *options) Subject() string { return o.ID }
 // Validate puts the options that name the VM into identity.
 func (o *options) Validate() error {
 	o.Program, o.Directory = strings.TrimSpace(o.Program), strings.TrimSpace(o.Directory)
-	problems := []error{sendable.Check(o), o.readIdentity()}
+	problems := []error{controlchars.Check(o), o.readIdentity()}
 	for _, required := range [][2]string{{"vm_id", o.ID}, {"vm_username", o.GuestUser}, {"vm_shell", o.Program}} {
 		if strings.TrimSpace(required[1]) == "" {
 			problems = append(problems, fmt.Errorf("%s must not be empty", required[0]))

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"settle/modules/vmware_guest/cdrom"
+	"settle/modules/vmware_guest/customize"
+	"settle/modules/vmware_guest/hardware"
 	"settle/pkg/ansible"
 	"settle/pkg/lists"
 	"settle/pkg/pattern"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/customize"
-	"settle/pkg/vsphere/vm/disk"
 	"settle/pkg/vsphere/vm/nic"
 	"settle/pkg/vsphere/vm/power"
 )
@@ -85,7 +86,7 @@ func (o *Options) useOf(path string) use {
 			return useAddresses
 		}
 	case "cdrom":
-		return usedIf(key != "type" && key != "iso_path" || disk.CDROMUses(&o.CDROMs[i], key), useSettings)
+		return usedIf(key != "type" && key != "iso_path" || cdrom.Uses(&o.CDROMs[i], key), useSettings)
 	case "nvdimm":
 		return usedIf(key != "size_mb" || o.NVDIMM.State == StatePresent, useSettings)
 	case "linked_clone", "convert", "snapshot_src", "template":
@@ -205,7 +206,7 @@ func (o *Options) withoutBadValues() *Options {
 		case "cdrom":
 			sound.CDROMs = nil
 		case "nvdimm":
-			sound.NVDIMM = disk.NVDIMM{}
+			sound.NVDIMM = hardware.NVDIMM{}
 		case "networks":
 			sound.Networks = nil
 		case "vapp_properties":

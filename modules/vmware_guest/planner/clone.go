@@ -5,14 +5,14 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_guest/customize"
+	"settle/modules/vmware_guest/hardware"
 	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/customize"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/disk"
-	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/nic"
 	"settle/pkg/vsphere/vm/placement"
 )
@@ -30,7 +30,7 @@ func (p *Plan) clone(want *Options, seen *Observed) {
 	set, locators := configure(want, p.Target, nics)
 	nicCount := nic.Count(p.Target, set.Spec.DeviceChange)
 	if len(later) > 0 {
-		held, _ := configure(want.heldBy(hardware.ParseVersion(p.Target.Config.Version)), p.Target, nics)
+		held, _ := configure(want.heldBy(hardware.Version(change.HardwareVersion(p.Target.Config.Version))), p.Target, nics)
 		set.Spec = held.Spec
 		if len(set.Differences) > len(held.Differences) {
 			later = append(later, change.Write{Op: change.OpReconfig, Target: p.Target.Path})
@@ -83,7 +83,7 @@ func (o *Options) heldBy(version hardware.Version) *Options {
 	if version >= 14 {
 		return &held
 	}
-	machine.SecureBoot, machine.IOMMU, machine.VBS, held.NVDIMM = nil, nil, nil, disk.NVDIMM{}
+	machine.SecureBoot, machine.IOMMU, machine.VBS, held.NVDIMM = nil, nil, nil, hardware.NVDIMM{}
 	if slices.ContainsFunc(o.Disks, func(d disk.Disk) bool {
 		return d.ControllerType == device.NVMe && version < 13 || d.ControllerType == device.SATA && version < 10 || optional.ValueOr(d.UnitNumber, 0) > 15
 	}) {

@@ -6,8 +6,8 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/customize"
 	"settle/pkg/vsphere/vm/nic"
 )
 
@@ -16,7 +16,7 @@ import (
 
 // customizationStaged reports whether the VM has a customization that is pending or running.
 func (p *Plan) customizationStaged(seen *Observed) bool {
-	return seen.Customized || customize.Staged(p.Target)
+	return seen.Customized || vm.CustomizationStaged(p.Target)
 }
 
 // stagesCustomization reports whether a planned write stages one.

@@ -3,10 +3,10 @@ package planner
 import (
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_guest/hardware"
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/nic"
 	"settle/pkg/vsphere/vm/placement"
 	"settle/pkg/vsphere/vm/power"

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"settle/modules/vmware_guest/hardware"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/power"
 )
 

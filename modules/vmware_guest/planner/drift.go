@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"settle/modules/vmware_guest/customize"
 	"settle/pkg/ansible"
 	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/customize"
 )
 
 // DriftEntry is an option that the VM does not meet, and that the task leaves so.

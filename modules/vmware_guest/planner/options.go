@@ -5,14 +5,16 @@ import (
 	"errors"
 	"strings"
 
+	"settle/modules/vmware_guest/cdrom"
+	"settle/modules/vmware_guest/customize"
+	"settle/modules/vmware_guest/hardware"
+	"settle/modules/vmware_guest/vmx"
 	"settle/pkg/ansible"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/sendable"
+	"settle/pkg/vsphere/controlchars"
 	"settle/pkg/vsphere/vm"
-	"settle/pkg/vsphere/vm/customize"
 	"settle/pkg/vsphere/vm/disk"
-	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/nic"
 	"settle/pkg/vsphere/vm/placement"
 	"settle/pkg/vsphere/vm/power"
@@ -39,18 +41,18 @@ type Options struct {
 	ResourcePool string `option:"resource_pool" doc:"The resource pool, by its name or the end of its path. An existing VM in another pool is moved."`
 	Datastore    string `option:"datastore" doc:"The datastore or datastore cluster for a new VM, and for its disks that name none."`
 
-	GuestID          string                  `option:"guest_id" doc:"The guest's type, such as debian12_64Guest. Needed for a new VM without a template. For a clone it must be the template's."`
-	Annotation       *string                 `option:"annotation" aliases:"notes" doc:"The VM's notes. An empty string clears them."`
-	Hardware         hardware.Hardware       `option:"hardware,deferred" doc:"CPU, memory and platform settings. What is left out stays as it is."`
-	Encryption       hardware.Encryption     `option:"encryption,deferred" doc:"Whether the VM's traffic between hosts is encrypted."`
-	Disks            []disk.Disk             `option:"disk,deferred" doc:"The disks. They are matched by position, in the order of their labels, or by slot if they name controllers. None is ever shrunk or removed."`
-	CDROMs           []disk.CDROM            `option:"cdrom,deferred" doc:"CD-ROM drives, matched by slot."`
-	NVDIMM           disk.NVDIMM             `option:"nvdimm,deferred" doc:"A persistent memory device. The VM must be off to change it."`
-	Networks         []nic.Network           `option:"networks,open,deferred" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
-	VAppProperties   []settings.VAppProperty `option:"vapp_properties,open,deferred" doc:"vApp properties to set or remove. Others are kept."`
-	AdvancedSettings []settings.Setting      `option:"advanced_settings,open,deferred" doc:"Entries of the VM's advanced configuration. Others are kept."`
-	CustomValues     []settings.CustomValue  `option:"customvalues,open,deferred" doc:"Values for custom attributes that vCenter already defines."`
-	Tags             []any                   `option:"tags,deferred" doc:"Tags to attach, which must exist. Each is a name that only one tag has, category:tag, or a dict with the keys category and tag. Others are kept, but for one that a tag replaces in a category that allows only one."`
+	GuestID          string                 `option:"guest_id" doc:"The guest's type, such as debian12_64Guest. Needed for a new VM without a template. For a clone it must be the template's."`
+	Annotation       *string                `option:"annotation" aliases:"notes" doc:"The VM's notes. An empty string clears them."`
+	Hardware         hardware.Hardware      `option:"hardware,deferred" doc:"CPU, memory and platform settings. What is left out stays as it is."`
+	Encryption       hardware.Encryption    `option:"encryption,deferred" doc:"Whether the VM's traffic between hosts is encrypted."`
+	Disks            []disk.Disk            `option:"disk,deferred" doc:"The disks. They are matched by position, in the order of their labels, or by slot if they name controllers. None is ever shrunk or removed."`
+	CDROMs           []cdrom.Drive          `option:"cdrom,deferred" doc:"CD-ROM drives, matched by slot."`
+	NVDIMM           hardware.NVDIMM        `option:"nvdimm,deferred" doc:"A persistent memory device. The VM must be off to change it."`
+	Networks         []nic.Network          `option:"networks,open,deferred" doc:"The NICs, matched by position. None is ever removed. On a clone, any entry turns guest customization on."`
+	VAppProperties   []vmx.VAppProperty     `option:"vapp_properties,open,deferred" doc:"vApp properties to set or remove. Others are kept."`
+	AdvancedSettings []vmx.Setting          `option:"advanced_settings,open,deferred" doc:"Entries of the VM's advanced configuration. Others are kept."`
+	CustomValues     []settings.CustomValue `option:"customvalues,open,deferred" doc:"Values for custom attributes that vCenter already defines."`
+	Tags             []any                  `option:"tags,deferred" doc:"Tags to attach, which must exist. Each is a name that only one tag has, category:tag, or a dict with the keys category and tag. Others are kept, but for one that a tag replaces in a category that allows only one."`
 
 	Customization     customize.Customization `option:"customization,deferred" doc:"How to set up the guest of a clone at its first start, or with existing_vm that of an existing VM."`
 	CustomizationSpec string                  `option:"customization_spec" doc:"A specification saved in vCenter, to customize the guest with. What customization and networks give takes the place of its values. Beside one for Windows, timezone and the options for Windows are refused, and beside one for cloud-init all of them."`
@@ -79,14 +81,14 @@ const (
 func (o *Options) Validate() error {
 	o.State = strings.ReplaceAll(o.State, "-", "")
 	o.deferError("disk", "", disk.ValidateDiskSlots(o.Disks))
-	o.deferError("cdrom", "", disk.ValidateCDROMSlots(o.CDROMs))
+	o.deferError("cdrom", "", cdrom.ValidateSlots(o.CDROMs))
 	for i := range o.Networks {
 		o.deferError(nic.Option(i)+".ip", nic.Option(i)+": ", nic.ReadAddresses(&o.Networks[i]))
 	}
 	if o.Cluster != "" && o.ESXiHostname != "" {
 		o.deferError("cluster", "", errors.New("cluster and esxi_hostname are mutually exclusive"))
 	}
-	o.badValues = append(o.badValues, sendable.Problems(o)...)
+	o.badValues = append(o.badValues, controlchars.Problems(o)...)
 	problems := []error{o.Identity.Validate()}
 	for _, text := range describeBadValues(o.certainBadValues()) {
 		problems = append(problems, errors.New(text))

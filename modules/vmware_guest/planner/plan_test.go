@@ -8,15 +8,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_guest/cdrom"
+	"settle/modules/vmware_guest/customize"
+	"settle/modules/vmware_guest/hardware"
 	"settle/pkg/ansible"
 	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/customize"
 	"settle/pkg/vsphere/vm/disk"
-	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/plantest"
 	"settle/pkg/vsphere/vm/power"
 )
@@ -128,7 +129,7 @@ func TestDrift(t *testing.T) {
 		"the options are met":     {Options{State: power.StateOff}, []DriftEntry{}},
 		"an option is left unmet": {Options{State: power.StateOff, Hardware: memory}, []DriftEntry{{"hardware.memory_mb", int64(2048), int64(1024)}}},
 		"a bad CD-ROM beside a customization": {Options{
-			State: power.StateOff, Customization: customize.Customization{ExistingVM: new(true)}, CDROMs: []disk.CDROM{{State: StatePresent, Type: "iso"}},
+			State: power.StateOff, Customization: customize.Customization{ExistingVM: new(true)}, CDROMs: []cdrom.Drive{{State: StatePresent, Type: "iso"}},
 			badValues: []ansible.Problem{{Path: "cdrom[0].iso_path", Text: "must be a datastore path"}},
 		}, []DriftEntry{}},
 	} {

@@ -6,13 +6,15 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/modules/vmware_guest/cdrom"
+	"settle/modules/vmware_guest/customize"
+	"settle/modules/vmware_guest/hardware"
+	"settle/modules/vmware_guest/vmx"
 	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/customize"
 	"settle/pkg/vsphere/vm/disk"
-	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/nic"
 	"settle/pkg/vsphere/vm/placement"
 	"settle/pkg/vsphere/vm/power"
@@ -111,12 +113,12 @@ func (p *Plan) addEdits(want *Options, seen *Observed) {
 // forNewVM gives the options for a VM that this run has made. The plan for its creation has checked its firmware,
 // and has sent its passwords.
 func (o *Options) forNewVM(sendAgain bool) *Options {
-	next, policy := *o, settings.OnCreate
+	next, policy := *o, vmx.OnCreate
 	if sendAgain {
-		policy = settings.Always
+		policy = vmx.Always
 	}
 	next.Hardware.AllowFirmwareChange = true
-	next.VAppProperties, next.AdvancedSettings = settings.WithPolicy(o.VAppProperties, o.AdvancedSettings, policy)
+	next.VAppProperties, next.AdvancedSettings = vmx.WithPolicy(o.VAppProperties, o.AdvancedSettings, policy)
 	return &next
 }
 
@@ -146,17 +148,17 @@ func upgrade(want *Options, target change.Target) change.Set {
 func configure(want *Options, target change.Target, nics nic.Options) (set change.Set, locators []types.VirtualMachineRelocateSpecDiskLocator) {
 	set = change.Merge(
 		hardware.PlanGuestID(want.GuestID, target),
-		settings.PlanAnnotation(want.Annotation, target),
+		vmx.PlanAnnotation(want.Annotation, target),
 		hardware.Plan(want.Hardware, target),
 		hardware.PlanEncryption(want.Encryption, target),
 	)
 	// Each kind of device sees the changes before it, since they share controllers and keys.
 	disks, locators := disk.PlanDisks(want.diskOptions(), target, nil)
 	set.Include(disks)
-	set.Include(disk.PlanCDROMs(want.CDROMs, target, set.Spec.DeviceChange))
-	set.Include(disk.PlanNVDIMM(want.NVDIMM, target, set.Spec.DeviceChange))
+	set.Include(cdrom.Plan(want.CDROMs, target, set.Spec.DeviceChange))
+	set.Include(hardware.PlanNVDIMM(want.NVDIMM, target, set.Spec.DeviceChange))
 	set.Include(nic.Plan(nics, target, set.Spec.DeviceChange))
-	return change.Merge(set, settings.PlanVAppProperties(want.VAppProperties, target), settings.PlanAdvanced(want.AdvancedSettings, target)), locators
+	return change.Merge(set, vmx.PlanVAppProperties(want.VAppProperties, target), vmx.PlanAdvanced(want.AdvancedSettings, target)), locators
 }
 
 // reconfigureOp names the reconfiguration. That of a new VM has a name of its own if it changes only one of two options.

@@ -11,7 +11,6 @@ import (
 	"settle/pkg/clock"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/customize"
 	"settle/pkg/vsphere/vm/gueststate"
 )
 
@@ -24,7 +23,7 @@ const (
 
 // addWaits adds the waits that end a run.
 func (p *Plan) addWaits(want *Options, seen *Observed) {
-	failed := customize.Status(seen.VM) == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_FAILED
+	failed := vm.CustomizationStatus(seen.VM) == types.GuestInfoCustomizationStatusTOOLSDEPLOYPKG_FAILED
 	isTemplate := p.Target.StaysTemplate || p.Plans(change.OpMarkTemplate)
 	switch {
 	case !want.waits():
@@ -67,14 +66,14 @@ func (p *Plan) waitForCustomization(want *Options, seen *Observed) {
 	switch {
 	case slices.ContainsFunc(p.Writes, func(write change.Write) bool { return write.WaitBefore != nil }):
 		// The write that connects the NICs has waited already.
-	case p.customizationAhead() || seen.Customized || customize.Staged(p.Target):
+	case p.customizationAhead() || seen.Customized || vm.CustomizationStaged(p.Target):
 		p.Goals = append(p.Goals, p.customizationGoal(want, seen))
 	}
 }
 
 // customizationAhead reports whether the guest will be customized when it next starts.
 func (p *Plan) customizationAhead() bool {
-	return customize.Pending(p.Target.VM) || p.Plans(change.OpCustomize)
+	return vm.CustomizationPending(p.Target.VM) || p.Plans(change.OpCustomize)
 }
 
 func (p *Plan) customizationGoal(want *Options, seen *Observed) change.Goal {

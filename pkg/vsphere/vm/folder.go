@@ -130,3 +130,8 @@ func NewVMFolder(id *Identity, inv *inventory.Inventory) (folder *inventory.Enti
 	return nil, fmt.Sprintf("%s does not exist in %s%s%s", optional.ValueOr(id.Folder, topFolder), inventory.Listed(id.datacenters(inv), (*inventory.Entity).Label),
 		id.nearFolders(inv), inv.Unreadable(vsphere.KindFolder))
 }
+
+// FolderIsMissing reports whether the folder option names nothing, so that an earlier task of the play may make it.
+func FolderIsMissing(id *Identity, inv *inventory.Inventory) bool {
+	return optional.ValueOr(id.Folder, "") != "" && len(id.folders(inv)) == 0
+}

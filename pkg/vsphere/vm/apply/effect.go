@@ -62,7 +62,7 @@ func effectOfRequest(request any, before, now *vsphere.VM) (ansible.Effect, erro
 	case *types.RevertToSnapshot_Task:
 		return effectOfRevert(request.This, before, now)
 	case *types.CustomizeVM_Task:
-		return fullIf(now.Config != nil && now.Config.Tools != nil && now.Config.Tools.PendingCustomization != ""), nil
+		return fullIf(vm.CustomizationPending(now)), nil
 	}
 	return ansible.NoEffect, errAskPlanner
 }

@@ -3,6 +3,7 @@
 package change
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -85,4 +86,21 @@ func RefOf(entity *inventory.Entity) *vsphere.Ref {
 		return nil
 	}
 	return &entity.Ref
+}
+
+// HardwareVersion reads vmx-19 or 19. It is zero for anything else.
+func HardwareVersion(key string) int {
+	number, _ := strconv.Atoi(strings.TrimPrefix(key, "vmx-"))
+	return number
+}
+
+// WhyUnplaced explains a Placement with no compute resource, and names the privileges that are missing.
+func (t Target) WhyUnplaced() string {
+	text := "this user can read neither its host nor its pool"
+	for _, ref := range []*vsphere.Ref{t.VM.Runtime.Host, t.VM.ResourcePool} {
+		if err := t.Inventory.Unread(ref); err != nil {
+			text += ": " + err.Error()
+		}
+	}
+	return text
 }

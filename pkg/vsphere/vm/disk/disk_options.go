@@ -1,4 +1,4 @@
-// Package disk compares a VM's disks, CD-ROM drives and NVDIMMs with their options, and gives the changes.
+// Package disk compares a VM's disks with their options, and gives the changes.
 //
 // Each Plan function takes the device changes that come earlier in the same reconfiguration, and returns only its own.
 package disk

@@ -28,6 +28,11 @@ type paths struct {
 	needs  *change.Needs
 }
 
+// SameFile is paths.sameFile for a plan of another kind of device. What it must ask the server, it adds to needs.
+func SameFile(target change.Target, needs *change.Needs, a, b string) (same bool, doubt error) {
+	return paths{target, needs}.sameFile(a, b)
+}
+
 // sameFile reports whether two paths lead to one file.
 func (p paths) sameFile(a, b string) (same bool, doubt error) {
 	first, second := splitPath(a), splitPath(b)

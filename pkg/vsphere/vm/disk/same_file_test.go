@@ -4,12 +4,8 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/vmware/govmomi/vim25/types"
-
-	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/plantest"
 )
 
@@ -68,24 +64,6 @@ func TestAFolderThatTheServerDoesNotPlace(t *testing.T) {
 		[]string{"refuse: disk[0].filename is " + file + ", and whether scsi0:0 holds that cannot be told, since denied"})
 	plantest.ExpectStarts(t, PlanSlots([]SlotDisk{at(0, 2, SlotDisk{Filename: file})}, onVSAN()),
 		[]string{"disk[0]:", "send", "refuse: disk[0].filename may be a file of the disk at scsi0:0"})
-
-	target, drive, image := onVSAN(), driveAt(ideKey, 0), &types.VirtualCdromIsoBackingInfo{}
-	controller := &types.VirtualIDEController{}
-	controller.Key, image.FileName, drive.Backing = ideKey, shownID+"/a.iso", image
-	target.Config.Hardware.Device = device.List{controller, drive}
-	set := PlanCDROMs([]CDROM{{State: statePresent, Type: mediumISO, ISOPath: "[ds] secret/a.iso", ControllerType: device.IDE}}, target, nil)
-	plantest.ExpectStarts(t, set, []string{"cdrom[0]: " + shownID, "warn: Whether the drive holds"})
-	if !set.Differences[0].Unsure {
-		t.Error("the difference is taken for certain")
-	}
-
-	for folder := range target.Folders {
-		target.Folders[folder] = change.FolderID{Err: &vsphere.Fault{Kind: "MethodNotFound"}}
-	}
-	for path, want := range map[DatastorePath]string{"[ds] db/a.iso": "warn: cdrom[0].iso_path is taken to be", "[ds] db/b.iso": "cdrom[0]: " + shownID} {
-		set = PlanCDROMs([]CDROM{{State: statePresent, Type: mediumISO, ISOPath: path, ControllerType: device.IDE}}, target, nil)
-		plantest.ExpectStarts(t, set, []string{want})
-	}
 }
 
 func TestADiskInTheVMsFolderOnAnotherVSANIsItsOwn(t *testing.T) {

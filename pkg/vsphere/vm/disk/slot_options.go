@@ -13,6 +13,8 @@ import (
 	"settle/pkg/vsphere/vm/device"
 )
 
+const stateAbsent = "absent"
+
 // SlotDisk is one entry of vmware_guest_disk's disk option. Unlike a Disk, it always names its slot, and it can be removed.
 type SlotDisk struct {
 	State   string `option:"state" default:"present" choices:"present,absent" doc:"Whether the slot holds a disk."`

@@ -11,7 +11,6 @@ import (
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
-	"settle/pkg/vsphere/vm/hardware"
 	"settle/pkg/vsphere/vm/placement"
 )
 
@@ -161,7 +160,7 @@ func busSharingOf(devices device.List, slot device.Slot) *types.VirtualSCSIShari
 }
 
 func (e *slotEditor) checkUnit(option string, slot device.Slot, kind string) {
-	version := hardware.ParseVersion(e.target.Config.Version)
+	version := change.HardwareVersion(e.target.Config.Version)
 	if err := slot.Check(kind); err != nil {
 		e.Refuse("", "%s.%v", option, err)
 	} else if slot.Bus == device.SCSI && slot.Unit >= usualSCSIUnits && version < versionOfMoreUnits {

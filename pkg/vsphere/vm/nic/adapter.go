@@ -14,7 +14,6 @@ import (
 	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
-	"settle/pkg/vsphere/vm/hardware"
 )
 
 const (
@@ -287,7 +286,7 @@ func (e *adapterEditor) allowsDirectPath(card device.NIC) bool {
 func (e *adapterEditor) protocolOf(card device.NIC) *string {
 	const firstVersion, lastVersion = 14, 19
 	rdma, is := card.(*types.VirtualVmxnet3Vrdma)
-	if version := hardware.ParseVersion(e.target.Config.Version); is && version >= firstVersion && version <= lastVersion {
+	if version := change.HardwareVersion(e.target.Config.Version); is && version >= firstVersion && version <= lastVersion {
 		return &rdma.DeviceProtocol
 	}
 	if e.adapter.Protocol != "" {

@@ -1,44 +1,13 @@
+// Package settings reads the keys and texts that a VM carries, tells which of them are secret, and masks those.
+// It also plans custom attributes.
 package settings
 
 import (
-	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
-
-	"settle/pkg/lists"
-	"settle/pkg/optional"
-	"settle/pkg/vsphere/vm/change"
 )
-
-// Setting is one entry of the advanced_settings option.
-type Setting struct {
-	Key   string `option:"key,required" doc:"The setting's name."`
-	Value any    `option:"value,required" doc:"Its value. A boolean becomes TRUE or FALSE, and an empty string removes the setting. It is masked if the key names a secret, such as a password, a token or user data. The mask itself is refused."`
-	State string `option:"state" choices:"present" doc:"Not needed. absent is refused, since it is an empty value that removes a setting."`
-
-	UpdatePassword string `option:"update_password" choices:"on_create,always" doc:"When to send guestinfo.ovfEnv, if vCenter lists it without its value. With on_create, only to a new VM. With always, at every run, which is then a change. Left out, it is as on_create, with a warning."`
-}
-
-// Validate turns the value into the text that vSphere stores.
-func (s *Setting) Validate() error {
-	switch value := s.Value.(type) {
-	case string:
-	case bool, int64:
-		s.Value = strings.ToUpper(fmt.Sprint(value))
-	case float64:
-		s.Value = strconv.FormatFloat(value, 'f', -1, 64)
-	default:
-		return errors.New("value must be a string, a number or a boolean")
-	}
-	s.Key = strings.TrimSpace(s.Key)
-	if s.Key == "" {
-		return errors.New("key must not be empty")
-	}
-	return RefuseMask(s.Key, s.Value.(string))
-}
 
 // IsBoolean reports whether a .vmx file reads text as true or false.
 func IsBoolean(text string) bool {
@@ -67,39 +36,14 @@ func (i Index) Find(key string) (spelling, value string) {
 	return key, ""
 }
 
-// hides reports whether the VM has a setting whose value is withheld. vCenter lists the OVF environment empty.
-func (i Index) hides(key string) bool {
-	entry := i[strings.ToLower(key)]
-	return entry != nil && entry.Value == "" && strings.EqualFold(key, "guestinfo.ovfEnv")
-}
-
 // SettingOf is Find for a single setting.
 func SettingOf(settings []types.BaseOptionValue, key string) (spelling, value string) {
 	return IndexOf(settings).Find(key)
 }
 
-// PlanAdvanced ignores letter case in keys and in booleans, as a .vmx file does.
-func PlanAdvanced(want []Setting, target change.Target) (set change.Set) {
-	current, typedSettings := IndexOf(target.Config.ExtraConfig), typedSettingsOf(target.Config)
-	for _, setting := range lists.LastOfEach(want, func(s Setting) string { return strings.ToLower(s.Key) }) {
-		wanted := setting.Value.(string)
-		if typed, isTyped := typedSettings[strings.ToLower(setting.Key)]; isTyped {
-			typed.plan(&set, setting.Key, wanted)
-			continue
-		}
-		key, now := current.Find(setting.Key)
-		option := change.OpAdvancedSettings + "[" + setting.Key + "]"
-		switch {
-		case current.hides(key):
-			if !sendsUnshown(&set, target, option, wanted, setting.UpdatePassword) {
-				continue
-			}
-		case sameText(wanted, now) || IsBoolean(wanted) && strings.EqualFold(wanted, now):
-			continue
-		default:
-			set.Differ(option, optional.OrNil(now), optional.OrNil(wanted))
-		}
-		set.Spec.ExtraConfig = append(set.Spec.ExtraConfig, &types.OptionValue{Key: key, Value: wanted})
-	}
-	return set
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// SameText compares as text comes back from the server, whose XML parser may have evened out the line ends.
+func SameText(a, b string) bool {
+	return lineEnds.Replace(a) == lineEnds.Replace(b)
 }

@@ -66,7 +66,7 @@ func PlanCustomValues(want []CustomValue, target change.Target) (set change.Set)
 			set.RefuseMissing(option, "is not a custom attribute that vCenter defines for VMs%s", attributeAdvice(wanted.Key, fields))
 			continue
 		}
-		if now := current[wanted.Key]; !sameText(now, wanted.Value) {
+		if now := current[wanted.Key]; !SameText(now, wanted.Value) {
 			if NamesSecret(wanted.Key) {
 				now = shownText(now, true)
 			}

@@ -39,10 +39,10 @@ func IsSecret(name, value string) bool {
 
 // IsSecretProperty reports whether a vApp property's type or name says that its value is secret.
 func IsSecretProperty(kind, class, id string) bool {
-	return isPassword(kind) || NamesSecret(id) || class != "" && NamesSecret(class+"."+id)
+	return IsPassword(kind) || NamesSecret(id) || class != "" && NamesSecret(class+"."+id)
 }
 
-// isPassword knows that the type may have limits, as in password(12..).
-func isPassword(kind string) bool {
+// IsPassword knows that the type may have limits, as in password(12..).
+func IsPassword(kind string) bool {
 	return strings.HasPrefix(kind, "password")
 }
