@@ -1,5 +1,5 @@
 // Command bench measures the modules beside the Python ones that they replace, and prints Markdown tables.
-// docs/performance.md has the method. Each system adds its cases in a file of its own; kube.go is an example.
+// docs/reference/performance.md has the method. Each system adds its cases in a file of its own; kube.go is an example.
 package main
 
 import (
