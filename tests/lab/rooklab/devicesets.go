@@ -16,7 +16,7 @@ import (
 )
 
 // Class is the one storage class whose claims get a volume.
-const Class = "lab"
+const Class = "standard"
 
 // Template is a claim template of that name and size.
 func Template(name, size string) lab.Args {
