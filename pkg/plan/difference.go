@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"strings"
+
+	"settle/pkg/ansible"
 )
 
 // Difference is one row of a diff. Before is nil for something to add, and After for something to remove.
@@ -50,6 +52,17 @@ func Differs[T comparable](d *Differences, option string, wanted *T, current T) 
 	}
 	d.Add(option, current, *wanted)
 	return true
+}
+
+// Setting gives the value that a write must send for an option with a default, or nil, and records the difference.
+// current is nil for a new object, and only that gets the default.
+func Setting[T comparable](d *Differences, option string, wanted ansible.Defaulted[T], current *T) *T {
+	if current == nil {
+		d.Add(option, nil, wanted.Value)
+	} else if !wanted.Given || !Differs(d, option, &wanted.Value, *current) {
+		return nil
+	}
+	return &wanted.Value
 }
 
 // Diff gives the two sides of --diff, by option.
