@@ -19,9 +19,12 @@ func init() {
 	}})
 }
 
-// folderNamesAreValid: a name has fewer than 80 characters, and a % in it starts an escape. API, CreateFolder.
 func folderNamesAreValid(c *call) *refusal {
-	name := c.request.(*types.CreateFolder).Name
+	return entityNamesAreValid(c.request.(*types.CreateFolder).Name)
+}
+
+// entityNamesAreValid: a name has fewer than 80 characters, and a % in it starts an escape. API, CreateFolder.
+func entityNamesAreValid(name string) *refusal {
 	if meant, err := url.PathUnescape(name); err != nil || meant == "" || utf8.RuneCountInString(meant) >= 80 {
 		return refuse(&types.InvalidName{Name: name}, "'%s' is invalid or exceeds the maximum number of characters permitted.", name)
 	}

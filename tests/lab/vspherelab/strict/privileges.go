@@ -65,6 +65,9 @@ func (c *call) methodNeeds() (needs []need) {
 		if c.this.Type == "Folder" {
 			return []need{{c.this, "Folder.Delete"}}
 		}
+		if c.this.Type == "ResourcePool" {
+			return c.poolRemovalNeeds()
+		}
 	case *types.CreateContainerView:
 		return []need{{request.Container, systemView}}
 	case *types.SetField:
