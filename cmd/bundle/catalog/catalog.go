@@ -29,6 +29,7 @@ import (
 	"settle/modules/vmware_guest_snapshot"
 	"settle/modules/vmware_guest_snapshot_info"
 	"settle/modules/vmware_guest_tools_wait"
+	"settle/modules/vmware_resource_pool"
 	"settle/modules/vmware_tag"
 	"settle/modules/vmware_tag_manager"
 	"settle/modules/vmware_vm_info"
@@ -64,6 +65,7 @@ var modules = []ansible.Module{
 	vmwareguestsnapshot.Module,
 	vmwareguestsnapshotinfo.Module,
 	vmwareguesttoolswait.Module,
+	vmwareresourcepool.Module,
 	vmwaretag.Module,
 	vmwaretagmanager.Module,
 	vmwarevminfo.Module,
