@@ -151,7 +151,7 @@ func (s *Session) asConnecting(err error) error {
 func (s *Session) removeAtClose(request any) { s.removals = append(s.removals, request) }
 
 // CreateTemporary makes an object that lives as long as the session, such as a collector. destroy gives the request
-// with which Close removes it. It sends once, so it is for the targets of a Watch.
+// with which Close removes it. It sends once, so it is for the targets of a Watcher.
 func (s *Session) CreateTemporary(ctx context.Context, create any, destroy func(Ref) any) (Ref, error) {
 	made, err := send[Ref](ctx, s, vimMessage(create))
 	if err == nil {

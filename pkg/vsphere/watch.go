@@ -31,9 +31,24 @@ type Watcher struct {
 
 // Follow reads the targets' state, and then each change.
 func (w *Watcher) Follow(ctx context.Context, over func() bool) error {
-	return w.Session.keepWatching(ctx, w.Targets, func(seen Seen) bool {
-		w.Seen = seen
-		return over()
+	s := w.Session
+	return web.RetryLong(ctx, web.Transient, func(progressed func()) error {
+		return s.inSession(ctx, func() error {
+			targets, err := w.Targets(ctx)
+			if err != nil {
+				return err
+			}
+			err = s.watchOnce(ctx, targets, func(seen Seen) bool {
+				progressed()
+				w.Seen = seen
+				return over()
+			})
+			if err != nil {
+				// The server may still hold the poll that broke, and a collector serves one at a time.
+				s.collector = Ref{}
+			}
+			return err
+		})
 	})
 }
 
@@ -42,26 +57,6 @@ func (w *Watcher) LookAgain(ctx context.Context, over func() bool) error {
 	return w.Follow(ctx, func() bool {
 		over()
 		return true
-	})
-}
-
-func (s *Session) keepWatching(ctx context.Context, targets func(context.Context) ([]Target, error), check func(Seen) bool) error {
-	return web.RetryLong(ctx, web.Transient, func(progressed func()) error {
-		return s.inSession(ctx, func() error {
-			watched, err := targets(ctx)
-			if err != nil {
-				return err
-			}
-			err = s.watchOnce(ctx, watched, func(seen Seen) bool {
-				progressed()
-				return check(seen)
-			})
-			if err != nil {
-				// The server may still hold the poll that broke, and a collector serves one at a time.
-				s.collector = Ref{}
-			}
-			return err
-		})
 	})
 }
 
@@ -74,7 +69,8 @@ func Fixed(targets ...Target) func(context.Context) ([]Target, error) {
 func (s *Session) watchOnce(ctx context.Context, targets []Target, check func(Seen) bool) (err error) {
 	if s.collector == (Ref{}) {
 		create := &types.CreatePropertyCollector{This: s.Content.PropertyCollector}
-		if s.collector, err = s.CreateTemporary(ctx, create, func(made Ref) any { return &types.DestroyPropertyCollector{This: made} }); err != nil {
+		destroy := func(made Ref) any { return &types.DestroyPropertyCollector{This: made} }
+		if s.collector, err = s.CreateTemporary(ctx, create, destroy); err != nil {
 			return err
 		}
 	}
