@@ -5,10 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"k8s.io/client-go/rest"
 
 	"settle/pkg/kube"
 	"settle/tests/lab"
@@ -61,6 +64,8 @@ func Start(t lab.T, options Options) *Cluster {
 		c.flags = append(c.flags, options.APIServerFlags(c)...)
 	}
 	c.StartAPIServer(t)
+	// The controller manager ends if it has to wait 10 s for this, as it may on a busy machine.
+	c.apiServer.Await(t, c.healthy)
 
 	component := []string{"--kubeconfig", c.Kubeconfig, "--secure-port=0", "--bind-address=127.0.0.1", "--leader-elect=false",
 		"--kube-api-qps=1000", "--kube-api-burst=1000"}
@@ -125,6 +130,17 @@ func (c *Cluster) startCommand(program string, command *exec.Cmd) *lab.Process {
 func (c *Cluster) answers(ref kube.Ref) bool {
 	object, err := c.Client.Get(context.Background(), ref)
 	return err == nil && object.Exists()
+}
+
+func (c *Cluster) healthy() bool {
+	client, err := rest.HTTPClientFor(c.Client.Config)
+	lab.Must(c.owner, err)
+	response, err := client.Get(c.URL + "/healthz")
+	if err != nil {
+		return false
+	}
+	_ = response.Body.Close()
+	return response.StatusCode == http.StatusOK
 }
 
 // StartAPIServer starts the API server, again after KillAPIServer.
