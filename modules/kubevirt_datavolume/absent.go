@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
@@ -35,7 +32,7 @@ func (j *job) findUnused(ctx context.Context) (*kube.Writer, error) {
 	if !j.IsPresent() {
 		return nil, nil
 	}
-	virtualMachine := virtualMachineOf(object)
+	virtualMachine := object.ControlledBy("VirtualMachine")
 	if !j.options.Force {
 		needs, err := j.findNeeds(ctx)
 		if virtualMachine != "" {
@@ -49,19 +46,10 @@ func (j *job) findUnused(ctx context.Context) (*kube.Writer, error) {
 		j.Run.Warn("The VirtualMachine %s controls this disk, so KubeVirt may make it again from its template.", virtualMachine)
 	}
 	j.result.Diff = jsontree.Change{Before: diskjob.InDiff(object), After: tree{}}
-	return new(j.writer(diskjob.Edit{Op: disk.OpDelete}, ref, object, keep)), nil
+	return new(j.writer(diskjob.Edit{Op: diskjob.OpDelete}, ref, object, keep)), nil
 }
 
 func (j *job) remains() bool { return j.IsPresent() || j.IsLeaving() }
-
-// virtualMachineOf names the VirtualMachine that controls a DataVolume or a claim, if one does.
-func virtualMachineOf(object kube.Object) string {
-	owner := metav1.GetControllerOfNoCopy(kube.Decode[metav1.PartialObjectMetadata](object))
-	if owner == nil || owner.Kind != "VirtualMachine" {
-		return ""
-	}
-	return owner.Name
-}
 
 // findNeeds returns what it has found even if it cannot look everywhere.
 func (j *job) findNeeds(ctx context.Context) ([]string, error) {

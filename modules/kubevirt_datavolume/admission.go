@@ -39,13 +39,13 @@ func missingSource(err error, volume cdi.DataVolume) (cause string, missing erro
 func (j *job) withGrace(write plan.Write, volume cdi.DataVolume) plan.Write {
 	create := write.Do
 	write.Do = func(ctx context.Context) error {
-		started, grace := time.Now(), min(startGrace, j.Budget.Left())
+		started, grace := time.Now(), min(startGrace, j.TimeLeft())
 		mayYetCome := func(err error) bool {
 			_, missing := missingSource(err, volume)
 			return missing != nil && j.Waits && time.Since(started) < grace
 		}
 		lastTry := started
-		defer func() { j.Budget.Spent += lastTry.Sub(started) }()
+		defer func() { j.Spent += lastTry.Sub(started) }()
 		return web.ResendWrite(ctx, mayYetCome, func() error {
 			lastTry = time.Now()
 			return create(ctx)
@@ -57,17 +57,16 @@ func (j *job) withGrace(write plan.Write, volume cdi.DataVolume) plan.Write {
 // dryRun has CDI's webhook judge a new DataVolume in check mode.
 func (j *job) dryRun(ctx context.Context, edit diskjob.Edit) error {
 	err := j.DryRun(ctx, j.volumeRef, edit.Target)
-	if _, missing := missingSource(err, disk.VolumeFrom(edit.Target)); missing != nil {
+	switch _, missing := missingSource(err, disk.VolumeFrom(edit.Target)); {
+	case err == nil:
+	case missing != nil:
 		j.Run.WarnUnvalidated(missing)
-		return nil
-	}
-	if err != nil && strings.Contains(err.Error(), "DataSource may not be ready yet") {
+	case strings.Contains(err.Error(), "DataSource may not be ready yet"):
 		j.Run.WarnUnvalidated(errors.New("its DataSource names no claim or snapshot yet"))
-		return nil
-	}
-	if err != nil && strings.Contains(err.Error(), "Destination PVC") && !j.Claim.Exists() {
+	case strings.Contains(err.Error(), "Destination PVC") && !j.Claim.Exists():
 		// The webhook sees the claim that a real run would wait out.
-		return nil
+	default:
+		return j.writer(edit, j.volumeRef, kube.Object{}, nil).Explain(err)
 	}
-	return j.writer(edit, j.volumeRef, kube.Object{}, nil).Explain(err)
+	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
-	"settle/pkg/kube/claimstate"
+	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/kube/watch"
 	"settle/pkg/wait"
@@ -15,13 +15,11 @@ import (
 
 const notReady = " did not become ready"
 
-// waiter is one wait. Only its loop's goroutine touches its fields and the job's.
+// waiter is one wait.
 type waiter struct {
 	*job
-	claimstate.Wait
+	diskjob.Wait
 	seen history
-	// gone is set when the DataVolume that we wait for no longer exists, and replaced when another has its name.
-	gone, replaced bool
 
 	// lookAt is when to find out why the stall lasts, and stallFailure what that look has found.
 	stall        stall
@@ -31,9 +29,9 @@ type waiter struct {
 
 func (j *job) newWaiter(failure, since string) *waiter {
 	w := &waiter{job: j}
-	w.Wait.Wait = watch.Wait{
-		Run: j.Run, Client: j.Client, Budget: &j.Budget, FailurePrefix: j.Subject + failure,
-		Objects:    []watch.Watched{{Ref: j.volumeRef, Since: since, See: w.seeVolume}, {Ref: j.claimRef, See: j.keepClaim}},
+	w.Wait = diskjob.Wait{
+		Job: &j.Job, Failure: failure, History: &w.seen.claim,
+		Objects:    []diskjob.Watched{w.Track(j.volumeRef, j.Volume.UID(), since, j.keepVolume), {Ref: j.claimRef, See: j.keepClaim}},
 		Summary:    func() string { return summarize(w.State) },
 		Percentage: func() string { return w.Volume.Percentage() },
 		Explain: func(ctx context.Context, last wait.Verdict) (wait.Verdict, any) {
@@ -52,31 +50,22 @@ func (j *job) newWaiter(failure, since string) *waiter {
 	return w
 }
 
-// seeVolume keeps the last state of a DataVolume that has gone, for the result.
-func (w *waiter) seeVolume(object kube.Object) {
-	if object.UID() == w.Volume.UID() {
-		w.keepVolume(object)
-		return
-	}
-	w.gone, w.replaced = true, object.Exists()
-}
-
 func (j *job) awaitReady(ctx context.Context) (outcome string, err error) {
 	w := j.newWaiter(notReady, j.done.volumeVersion)
 	w.seen.claim.Resizing, w.seen.pauseIsOld = j.done.resized, j.done.appended
 	w.EverySecond = w.lookIntoStall
 	return w.Until(ctx, func(ctx context.Context) wait.Verdict {
-		if w.gone || w.Volume.Terminating() {
+		if w.Gone || w.Volume.Terminating() {
 			return w.judgeRemains()
 		}
 		w.seen.note(w.State)
 		w.noteStall()
-		w.WatchWorkers(ctx, w.Claim, &w.seen.claim)
-		w.WatchCloneEvents(ctx, w.Claim, &w.seen.claim)
+		w.WatchWorkers(ctx, w.Claim)
+		w.WatchCloneEvents(ctx, w.Claim)
 		w.watchStaging(ctx)
 		if w.IsAdopted() || w.IsCollected() {
 			// CDI calls such a claim done, and does not say whether it awaits a consumer.
-			w.ProbeBinding(ctx, w.Claim, &w.seen.claim)
+			w.ProbeBinding(ctx, w.Claim)
 		}
 		if verdict := judge(w.State, w.seen, j.MaxRestarts); verdict.Over() {
 			return verdict
@@ -89,7 +78,7 @@ func (j *job) awaitReady(ctx context.Context) (outcome string, err error) {
 func (w *waiter) judgeRemains() wait.Verdict {
 	remains := disk.State{Claim: w.Claim}
 	switch {
-	case w.replaced:
+	case w.Replaced:
 		return wait.Never("datavolume_replaced", "someone deleted it and made another of that name during the wait")
 	case remains.IsCollected():
 		return judge(remains, w.seen, w.MaxRestarts)

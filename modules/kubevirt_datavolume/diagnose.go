@@ -12,7 +12,6 @@ import (
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/optional"
 	"settle/pkg/wait"
 )
 
@@ -72,13 +71,21 @@ func diagnose(now disk.State, facts evidence) wait.Verdict {
 	case claimstate.ResizePending(claim), now.IsCollected(), volume.Succeeded() && claim.Exists():
 		return claimstate.Diagnose(claim, facts.Evidence)
 	}
-	if found := cmp.Or(populatorError(now, facts), whatIsLacking(now, facts), unreadySource(volume, facts.origin), overQuota(volume), stillPaused(now)); found.Cause != "" {
+	found := cmp.Or(populatorError(now, facts), whatIsLacking(now, facts), unreadySource(volume, facts.origin))
+	bound, problem := volume.Condition("Bound"), volume.WorkerProblem(facts.Evidence)
+	isPaused, last := volume.Phase() == cdi.PhasePaused, disk.LastCheckpoint(volume)
+	switch {
+	case found.Cause != "":
 		return found
-	}
-	if !claim.Exists() {
+	case bound.Reason == "ErrExceededQuota":
+		return wait.NotYet("cdi_blocked", "CDI cannot start the %s: a quota refuses its claim (%s)", volume.Work(), bound.Message)
+	case isPaused && disk.IsFinal(volume) && cdi.HasCopied(claim, last) && !cdi.ReachedFinalCheckpoint(claim):
+		return wait.NotYet("import_unfinished", "CDI copied the checkpoint %s before it was called final, and stays paused. Add one more checkpoint", last)
+	case isPaused:
+		return wait.NotYet("import_unfinished", "CDI is still paused, and has not taken up the checkpoint %s", last)
+	case !claim.Exists():
 		return cmp.Or(cdi.SourceInUse(facts.Evidence), whyNoClaim(volume, facts))
-	}
-	if problem := volume.WorkerProblem(facts.Evidence); problem.Cause != "" && !cdi.WorkerStarted(claim) {
+	case problem.Cause != "" && !cdi.WorkerStarted(claim):
 		return problem
 	}
 	return whyClaimIsUnfilled(now, facts)
@@ -120,8 +127,7 @@ func whatIsLacking(now disk.State, facts evidence) wait.Verdict {
 	case source.read && (ready.Reason == "CloneWithoutSource" || now.Claim.Exists() && !cdi.WorkerStarted(now.Claim)):
 		return wait.NotYet("clone_source_missing", "%s does not exist", source.describe())
 	case ready.Reason == "CloneWithoutSource":
-		kind, settings := disk.SourceOf(now.Volume)
-		return wait.NotYet("clone_source_missing", "CDI cannot find what to copy for its %s %s: %s", sourceNoun(kind), disk.ReferenceIn(settings, now.Volume), ready.Message)
+		return wait.NotYet("clone_source_missing", "CDI cannot find what to copy for its %s: %s", nameSource(now.Volume), ready.Message)
 	}
 	return invalidClone(now, facts)
 }
@@ -130,7 +136,7 @@ func whatIsLacking(now disk.State, facts evidence) wait.Verdict {
 func whyClaimIsInvalid(said string, class pvc.ClassFacts) wait.Verdict {
 	noClass := strings.Contains(said, "no storageClass")
 	switch {
-	case noClass && optional.IsTrue(class.Exists):
+	case noClass && class.Found():
 		// It has just been made.
 		return wait.Verdict{}
 	case noClass && class.Name == "":
@@ -160,25 +166,6 @@ func unreadySource(clone cdi.DataVolume, source origin) wait.Verdict {
 		return wait.NotYet("clone_source_unfilled", "%s is not filled: %s", source.describe(), claimstate.WhySourceIsEmpty(source.claim, source.facts).Message)
 	}
 	return wait.Verdict{}
-}
-
-func overQuota(volume cdi.DataVolume) wait.Verdict {
-	bound := volume.Condition("Bound")
-	if bound.Reason != "ErrExceededQuota" {
-		return wait.Verdict{}
-	}
-	return wait.NotYet("cdi_blocked", "CDI cannot start the %s: a quota refuses its claim (%s)", volume.Work(), bound.Message)
-}
-
-func stillPaused(now disk.State) wait.Verdict {
-	last := disk.LastCheckpoint(now.Volume)
-	if now.Volume.Phase() != cdi.PhasePaused {
-		return wait.Verdict{}
-	}
-	if disk.IsFinal(now.Volume) && cdi.HasCopied(now.Claim, last) && !cdi.ReachedFinalCheckpoint(now.Claim) {
-		return wait.NotYet("import_unfinished", "CDI copied the checkpoint %s before it was called final, and stays paused. Add one more checkpoint", last)
-	}
-	return wait.NotYet("import_unfinished", "CDI is still paused, and has not taken up the checkpoint %s", last)
 }
 
 func whyNoClaim(volume cdi.DataVolume, facts evidence) wait.Verdict {

@@ -8,6 +8,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
+	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/kube/pvc/pvctest"
 )
@@ -98,7 +99,7 @@ func TestPlanCreate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p, err := planFor(t, c.spec, disk.State{})
 			pvctest.ExpectRefusal(t, err, c.refusal)
-			if err == nil && p.Volume.Op != disk.OpCreate {
+			if err == nil && p.Volume.Op != diskjob.OpCreate {
 				t.Errorf("the plan is %+v", p)
 			}
 		})

@@ -15,7 +15,6 @@ import (
 	"settle/pkg/kube/dependents"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/watch"
 	"settle/pkg/plan"
 	"settle/pkg/web"
 )
@@ -36,11 +35,11 @@ func manage(ctx context.Context, run *ansible.Run, options *options, result *res
 		volumeRef: cdi.DataVolumes.In(options.Namespace).Named(options.Name), claimRef: kube.Claims.In(options.Namespace).Named(options.Name),
 	}
 	j.Job = diskjob.Job{
-		Run: run, Waits: options.Wait, Budget: watch.Budget{Seconds: options.WaitTimeout}, MaxRestarts: options.MaxImportRestarts,
+		Run: run, Waits: options.Wait, Timeout: options.WaitTimeout, MaxRestarts: options.MaxImportRestarts,
 		Subject: "the disk " + j.volumeRef.String(), Noun: "the disk", ForceOption: "force",
 	}
 	defer func() {
-		result.Result, result.Claim, result.Duration = j.Volume.Tree(), j.Claim.JSON.Tree(), int(j.Budget.Spent.Seconds())
+		result.Result, result.Claim, result.Duration = j.Volume.Tree(), j.Claim.JSON.Tree(), int(j.Spent.Seconds())
 	}()
 	// Validate has refused a bad spec, unless the task only deletes.
 	wanted, _ := options.wanted()
@@ -48,9 +47,9 @@ func manage(ctx context.Context, run *ansible.Run, options *options, result *res
 	if j.Client, err = kube.Open(ctx, options.Connection, run); err != nil {
 		return err
 	}
-	op := disk.OpCreate
+	op := diskjob.OpCreate
 	if options.State == "absent" {
-		op = disk.OpDelete
+		op = diskjob.OpDelete
 		result.Outcome, err = j.EnsureAbsent(ctx, j.findUnused, j.remains, j.awaitGone)
 	} else {
 		err = j.ensurePresent(ctx, wanted)
@@ -146,16 +145,16 @@ func (j *job) read(ctx context.Context, wanted cdi.DataVolume) (seen situation, 
 	case j.IsLeaving():
 		err = j.waitOut(ctx, wanted)
 	}
-	if err != nil || !j.NeedsOverheads(wanted) {
+	if err != nil {
 		return seen, err
 	}
-	seen.overheads, err = overhead.Read(ctx, j.Run, j.Client)
+	seen.overheads, err = j.OverheadsIf(ctx, j.NeedsOverheads(wanted))
 	return seen, requestFailed(err)
 }
 
 func (j *job) plan(wanted cdi.DataVolume, seen situation) (plan.Plan, error) {
 	missing := func(err error) (plan.Plan, error) {
-		return plan.Plan{Missing: err, Writes: []plan.Write{{Op: disk.OpPatch, Target: j.volumeRef.String()}}}, nil
+		return plan.Plan{Missing: err, Writes: []plan.Write{{Op: diskjob.OpPatch, Target: j.volumeRef.String()}}}, nil
 	}
 	if seen.awaited {
 		return missing(errors.New("the disk does not exist"))
@@ -176,7 +175,7 @@ func (j *job) prepare(ctx context.Context, wanted cdi.DataVolume, p disk.Edits) 
 	switch {
 	case p.Claim.Op == disk.OpResize:
 		err = pvc.Refuse("resize_impossible", pvc.CheckExpansion(ctx, j.Client, j.Claim.Class()))
-	case p.Volume.Op == disk.OpCreate:
+	case p.Volume.Op == diskjob.OpCreate:
 		// An adopted claim is not filled from the source.
 		if !j.Claim.Exists() {
 			err = j.guardSource(ctx, wanted)

@@ -7,7 +7,6 @@ import (
 	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/ansible"
 	"settle/pkg/kube/cdi"
-	"settle/pkg/kube/cdi/overhead"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/wait"
 )
@@ -38,11 +37,9 @@ func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
 
 // findMisfit is checkFits, with CDI's configuration if the answer depends on it.
 func (j *job) findMisfit(ctx context.Context, clone cdi.DataVolume, target pvc.Claim, source origin) (misfit, err error) {
-	var overheads overhead.Table
-	if source.mayBeTooLarge(clone) {
-		if overheads, err = overhead.Read(ctx, j.Run, j.Client); err != nil {
-			return nil, requestFailed(err)
-		}
+	overheads, err := j.OverheadsIf(ctx, source.mayBeTooLarge(clone))
+	if err != nil {
+		return nil, requestFailed(err)
 	}
 	return source.checkFits(clone, target, overheads), nil
 }

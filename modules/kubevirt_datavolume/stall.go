@@ -94,6 +94,5 @@ func invalidClone(now disk.State, facts evidence) wait.Verdict {
 }
 
 func cloneRefused(volume cdi.DataVolume, said string) wait.Verdict {
-	kind, settings := disk.SourceOf(volume)
-	return wait.NotYet("clone_impossible", "CDI refuses to clone its %s %s: %s", sourceNoun(kind), disk.ReferenceIn(settings, volume), said)
+	return wait.NotYet("clone_impossible", "CDI refuses to clone its %s: %s", nameSource(volume), said)
 }

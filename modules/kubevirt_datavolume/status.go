@@ -44,14 +44,20 @@ func (h *history) workerMessage() string {
 // judge is pure. A pending verdict has no cause, since finding one takes more reads; see diagnose.
 // The two objects come from separate watches, so a success needs both to agree.
 func judge(now disk.State, seen history, maxRestarts int64) wait.Verdict {
-	volume, claim := now.Volume, now.Claim
-	if now.IsCollected() {
-		return cmp.Or(lost(claim), judgeFilled(now, seen))
-	}
-	if failure := cmp.Or(lost(claim), deadEnd(now), workFailure(now, seen, maxRestarts)); failure.Over() {
-		return failure
-	}
+	volume, claim, ready := now.Volume, now.Claim, now.Volume.Condition("Ready")
+	failure := cmp.Or(volume.Failure(claim), cdi.WorkFailure(claim, seen.claim.CDI, maxRestarts), seen.volume.CrashLoop(volume.Work(), maxRestarts))
 	switch {
+	case claim.Phase() == corev1.ClaimLost:
+		return wait.Never("claim_lost", "its claim is Lost, because the volume %q is gone or bound to another claim", claim.Spec.VolumeName)
+	case now.IsCollected():
+		return judgeFilled(now, seen)
+	case ready.Reason == cloneInvalid && !strings.Contains(ready.Message, "snapshot") && !cdi.AwaitsSnapshot(ready.Message):
+		// CDI also refuses a snapshot that was made a moment ago, so that one gets startGrace.
+		return final(cloneRefused(volume, ready.Message))
+	case now.IsBlocked() && volume.Reconciled():
+		return wait.Never("claim_exists", "%s", disk.ForeignClaim(claim))
+	case failure.Over() && !volume.Succeeded():
+		return failure
 	case claim.Terminating():
 		// CDI makes the claim again once it is gone.
 		return wait.Verdict{}
@@ -89,19 +95,13 @@ func awaitsConsumer(d disk.State) bool {
 // judgeUnfilled finds the states in which CDI waits for someone else.
 func judgeUnfilled(now disk.State, seen history) wait.Verdict {
 	volume, claim := now.Volume, now.Claim
-	switch volume.Phase() {
-	case cdi.PhaseUploadReady:
-		if uploaded := cdi.WorkOf(claim) != cdi.NoWork && !cdi.WorkerIsDue(claim); !uploaded {
-			return claimstate.Ready(claimstate.UploadReady)
-		}
-	case cdi.PhaseWaitForFirstConsumer, cdi.PhasePendingPopulation:
-		if awaitsConsumer(now) {
-			return claimstate.Ready(claimstate.AwaitingConsumer)
-		}
-	case cdi.PhasePaused:
-		if !disk.IsFinal(volume) && hasCaughtUp(now, seen) {
-			return claimstate.Ready(paused)
-		}
+	switch uploaded := cdi.WorkOf(claim) != cdi.NoWork && !cdi.WorkerIsDue(claim); {
+	case volume.Phase() == cdi.PhaseUploadReady && !uploaded:
+		return claimstate.Ready(claimstate.UploadReady)
+	case awaitsConsumer(now):
+		return claimstate.Ready(claimstate.AwaitingConsumer)
+	case volume.Phase() == cdi.PhasePaused && !disk.IsFinal(volume) && hasCaughtUp(now, seen):
+		return claimstate.Ready(paused)
 	}
 	return wait.Verdict{}
 }
@@ -116,38 +116,12 @@ func hasCaughtUp(now disk.State, seen history) bool {
 	return now.Claim.Exists() && !seen.stagingUnread && !seen.pauseIsOld
 }
 
-func lost(claim pvc.Claim) wait.Verdict {
-	if claim.Phase() != corev1.ClaimLost {
-		return wait.Verdict{}
-	}
-	return wait.Never("claim_lost", "its claim is Lost, because the volume %q is gone or bound to another claim", claim.Spec.VolumeName)
-}
-
-// deadEnd finds a DataVolume that CDI will never start.
-func deadEnd(now disk.State) wait.Verdict {
-	volume := now.Volume
-	switch ready := volume.Condition("Ready"); {
-	case ready.Reason == cloneInvalid && !strings.Contains(ready.Message, "snapshot") && !cdi.AwaitsSnapshot(ready.Message):
-		// CDI also refuses a snapshot that was made a moment ago, so that one gets startGrace.
-		return final(cloneRefused(volume, ready.Message))
-	case now.IsBlocked() && volume.Reconciled():
-		return wait.Never("claim_exists", "%s", disk.ForeignClaim(now.Claim))
-	}
-	return wait.Verdict{}
-}
-
-func sourceNoun(kind string) string {
+func nameSource(clone cdi.DataVolume) string {
+	kind, settings := disk.SourceOf(clone)
 	if kind == "source_ref" {
-		return "DataSource"
+		return "DataSource " + disk.ReferenceIn(settings, clone).String()
 	}
-	return "source"
-}
-
-func workFailure(now disk.State, seen history, maxRestarts int64) wait.Verdict {
-	if now.Volume.Succeeded() {
-		return wait.Verdict{}
-	}
-	return cmp.Or(now.Volume.Failure(now.Claim), cdi.WorkFailure(now.Claim, seen.claim.CDI, maxRestarts), seen.volume.CrashLoop(now.Volume.Work(), maxRestarts))
+	return "source " + disk.ReferenceIn(settings, clone).String()
 }
 
 // summarize is the disk's state in the progress line, and in last_seen.

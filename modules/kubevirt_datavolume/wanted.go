@@ -44,22 +44,14 @@ func checkShape(spec kube.Object) error {
 	if spec.Get("spec").Exists() || spec.Get("apiVersion").Exists() {
 		return errors.New("spec holds a whole manifest; give only what is under its spec")
 	}
-	var problems []error
-	for _, path := range []string{"source", "sourceRef", "storage", "pvc", "storage.resources", "pvc.resources", "storage.resources.requests", "pvc.resources.requests"} {
-		if value := spec.Get(path); value.Type != gjson.Null && !value.IsObject() {
-			problems = append(problems, fmt.Errorf("spec.%s must be a dictionary", path))
-		}
-	}
+	problems := []error{pvc.CheckKind("spec", spec, "dictionary", "source", "sourceRef", "storage", "pvc",
+		"storage.resources", "pvc.resources", "storage.resources.requests", "pvc.resources.requests")}
 	for kind, settings := range spec.Get("source").Map() {
 		if settings.Type != gjson.Null && !settings.IsObject() {
 			problems = append(problems, fmt.Errorf("spec.source.%s must be a dictionary", kind))
 		}
 	}
-	for _, path := range []string{"checkpoints", "storage.accessModes", "pvc.accessModes"} {
-		if value := spec.Get(path); value.Type != gjson.Null && !value.IsArray() {
-			problems = append(problems, fmt.Errorf("spec.%s must be a list", path))
-		}
-	}
+	problems = append(problems, pvc.CheckKind("spec", spec, "list", "checkpoints", "storage.accessModes", "pvc.accessModes"))
 	if spec.Get("storage").IsObject() && spec.Get("pvc").IsObject() {
 		problems = append(problems, errors.New("spec has both storage and pvc; give one"))
 	}
@@ -140,13 +132,6 @@ func (o *options) addStorage(spec tree) error {
 		form = "pvc"
 	}
 	claim := jsontree.Branch(spec, form)
-	maps.Copy(claim, treeOf(struct {
-		Class       *string  `json:"storageClassName,omitempty"`
-		AccessModes []string `json:"accessModes,omitempty"`
-		VolumeMode  string   `json:"volumeMode,omitempty"`
-	}{o.StorageClassName, o.AccessModes, o.VolumeMode}))
-	if o.Size != "" {
-		jsontree.Branch(claim, "resources", "requests")["storage"] = string(o.Size)
-	}
+	pvc.Wish{Size: o.Size, Class: o.StorageClassName, AccessModes: o.AccessModes, VolumeMode: o.VolumeMode}.LayOver(claim)
 	return pvc.NormalizeSizes("spec."+form, claim)
 }

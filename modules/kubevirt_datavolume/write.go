@@ -55,7 +55,7 @@ func (j *job) writes(p disk.Edits) (writes []plan.Write) {
 
 func (j *job) write(edit diskjob.Edit, ref kube.Ref, before kube.Object, keep func(kube.Object)) plan.Write {
 	writer := j.writer(edit, ref, before, keep)
-	if edit.Op == disk.OpCreate {
+	if edit.Op == diskjob.OpCreate {
 		return j.withGrace(writer.Create(edit.Target), disk.VolumeFrom(edit.Target))
 	}
 	return writer.Patch(kube.Patch{Type: kube.MergePatch, Body: edit.Patch(before)})
@@ -69,7 +69,7 @@ func (j *job) writer(edit diskjob.Edit, ref kube.Ref, before kube.Object, keep f
 		if cause, missing := missingSource(err, disk.VolumeFrom(edit.Target)); missing != nil {
 			return cause, fmt.Errorf("CDI refuses to %s %s, because %w. Correct the name, or make that first", edit.Op, j.Subject, missing)
 		}
-		if edit.Op == disk.OpCreate && kube.IsUnserved(err) && !kube.LacksNamespace(err) {
+		if edit.Op == diskjob.OpCreate && kube.IsUnserved(err) && !kube.LacksNamespace(err) {
 			return "cdi_missing", errNoCDI
 		}
 		return reword(err)

@@ -23,5 +23,5 @@ func (j *job) mustAskToBind(ctx context.Context, wanted tree, observed pvc.Claim
 	}
 	// An existing claim is spared the write if its class is known to bind at once.
 	class, _ := pvc.ReadClass(ctx, j.Client, observed.Class())
-	return class == nil || pvc.WaitsForConsumer(class)
+	return !class.Found() || class.WaitsForConsumer()
 }

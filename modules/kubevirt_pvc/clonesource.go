@@ -7,7 +7,6 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
-	"settle/pkg/kube/cdi/overhead"
 	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
 )
@@ -27,7 +26,7 @@ func (j *job) checkSource(ctx context.Context, clone pvc.Claim) error {
 	if cdi.DataVolumeOf(source) != "" && claimstate.BindsLate(ctx, j.Client, source) {
 		return pvc.Refuse("clone_source_unfilled", claimstate.SourceAwaitsConsumer(ref))
 	}
-	overheads, err := j.overheadsFor(ctx, clone, source)
+	overheads, err := j.OverheadsIf(ctx, cdi.FitDependsOnOverhead(clone, source))
 	if err == nil && j.WillWait() {
 		err = j.AwaitSource(ctx, ref, &source, func() bool {
 			return cdi.HoldsData(source) || cdi.CheckCloneFits(clone, source, overheads) != nil
@@ -44,14 +43,6 @@ func (j *job) checkSource(ctx context.Context, clone pvc.Claim) error {
 		return nil
 	}
 	return cdi.RefuseEmptySource(j.Run, ref, source)
-}
-
-// overheadsFor reads CDI's configuration only if the fit of a clone depends on it.
-func (j *job) overheadsFor(ctx context.Context, clone, source pvc.Claim) (overhead.Table, error) {
-	if !cdi.FitDependsOnOverhead(clone, source) {
-		return overhead.Table{}, nil
-	}
-	return overhead.Read(ctx, j.Run, j.Client)
 }
 
 // checkSourceRemains fails for a clone that awaits a consumer, and that has nothing left to copy then.

@@ -15,13 +15,7 @@ import (
 	"settle/pkg/kube/pvc"
 )
 
-// The names of the writes.
-const (
-	opCreate  = "create"
-	opPatch   = "patch"
-	opReplace = "replace"
-	opDelete  = "delete"
-)
+const opReplace = "replace"
 
 // update is the one write that a task needs, if its change is not empty.
 type update struct {
@@ -72,7 +66,7 @@ func checkAppLabel(wanted tree, observed, target pvc.Claim) error {
 var errNoClaim = errors.New("the claim does not exist")
 
 func planCreate(wanted tree) (update, error) {
-	p := update{Edit: diskjob.Edit{Op: opCreate, Target: jsontree.WithoutNulls(wanted)}}
+	p := update{Edit: diskjob.Edit{Op: diskjob.OpCreate, Target: jsontree.WithoutNulls(wanted)}}
 	claim := claimFrom(p.Target)
 	var missing []string
 	size := claim.Request()
@@ -91,7 +85,7 @@ func planCreate(wanted tree) (update, error) {
 }
 
 func planUpdate(wanted tree, observed pvc.Claim, rules updateRules) (update, error) {
-	p := update{Edit: diskjob.Edit{Op: opPatch, Target: observed.JSON.Tree()}}
+	p := update{Edit: diskjob.Edit{Op: diskjob.OpPatch, Target: observed.JSON.Tree()}}
 	metadata := jsontree.Branch(p.Target, "metadata")
 	// CDI's webhook has made such a claim larger than it was asked for.
 	rules.atLeast = rules.atLeast || cdi.TakesStorageProfile(observed) || cdi.TakesStorageProfile(claimFrom(wanted))

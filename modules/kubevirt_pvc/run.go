@@ -11,7 +11,6 @@ import (
 	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/watch"
 	"settle/pkg/plan"
 )
 
@@ -29,10 +28,10 @@ type job struct {
 func manage(ctx context.Context, run *ansible.Run, options *options, result *result) (err error) {
 	j := &job{options: options, result: result, ref: kube.Claims.In(options.Namespace).Named(options.Name)}
 	j.Job = diskjob.Job{
-		Run: run, Waits: options.Wait, Budget: watch.Budget{Seconds: options.WaitTimeout}, MaxRestarts: options.MaxImportRestarts,
+		Run: run, Waits: options.Wait, Timeout: options.WaitTimeout, MaxRestarts: options.MaxImportRestarts,
 		Subject: "claim " + j.ref.String(), Noun: "the claim", ForceOption: "delete_in_use",
 	}
-	defer func() { result.Result, result.Duration = j.claim.JSON.Tree(), int(j.Budget.Spent.Seconds()) }()
+	defer func() { result.Result, result.Duration = j.claim.JSON.Tree(), int(j.Spent.Seconds()) }()
 	// Validate has refused a bad definition.
 	wanted, _ := options.wanted()
 	cdi.MaskSecrets(run, claimFrom(wanted))
@@ -45,9 +44,6 @@ func manage(ctx context.Context, run *ansible.Run, options *options, result *res
 	}
 	return j.ensurePresent(ctx, wanted)
 }
-
-// keep takes a newer version of the claim.
-func (j *job) keep(object kube.Object) { j.claim = j.ClaimOf(object) }
 
 func (j *job) ensurePresent(ctx context.Context, wanted tree) error {
 	err := plan.Converge(ctx, j.Run, func(ctx context.Context) (situation, error) { return j.read(ctx, wanted) }, j.plan)
@@ -66,7 +62,7 @@ func (j *job) ensurePresent(ctx context.Context, wanted tree) error {
 	if j.result.Outcome != claimstate.AwaitingConsumer || !cdi.AwaitsFilling(j.claim) {
 		return err
 	}
-	if p.Op != opCreate && j.claim.Has(cdi.CloneRequest) {
+	if p.Op != diskjob.OpCreate && j.claim.Has(cdi.CloneRequest) {
 		if err := j.checkSourceRemains(ctx); err != nil {
 			j.result.Outcome = ""
 			return err
@@ -112,7 +108,7 @@ func (j *job) plan(seen situation) (plan.Plan, error) {
 		return plan.Plan{}, fmt.Errorf("claim %s is being deleted. To make it again once it is gone, give wait: true and all that a new claim needs", j.ref)
 	case errors.Is(err, errNoClaim) && cdi.WorkOf(claimFrom(seen.wanted)) == cdi.NoWork:
 		// Such a task is meant for a claim that exists.
-		return plan.Plan{Missing: err, Writes: []plan.Write{{Op: opPatch, Target: j.ref.String()}}}, nil
+		return plan.Plan{Missing: err, Writes: []plan.Write{{Op: diskjob.OpPatch, Target: j.ref.String()}}}, nil
 	case err != nil:
 		return plan.Plan{}, err
 	case p.Change.Empty():
@@ -136,7 +132,7 @@ func (j *job) prepare(ctx context.Context, p update, observed pvc.Claim) error {
 			return err
 		}
 	}
-	if j.Run.CheckMode && p.Op == opCreate {
+	if j.Run.CheckMode && p.Op == diskjob.OpCreate {
 		if err := j.dryRun(ctx, p.Target); err != nil {
 			return err
 		}

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/pvc"
@@ -50,41 +48,18 @@ func checkDefinition(definition kube.Object) error {
 			problems = append(problems, fmt.Errorf("resource_definition has %s at its top, where a claim has metadata and spec", key))
 		}
 	}
-	for _, path := range []string{"metadata", "metadata.labels", "metadata.annotations", "spec", "spec.selector", "spec.resources", "spec.resources.requests", "spec.resources.limits"} {
-		if value := definition.Get(path); value.Type != gjson.Null && !value.IsObject() {
-			problems = append(problems, fmt.Errorf("resource_definition.%s must be a dictionary", path))
-		}
-	}
-	for _, path := range []string{"metadata.finalizers", "metadata.ownerReferences", "spec.accessModes"} {
-		if value := definition.Get(path); value.Type != gjson.Null && !value.IsArray() {
-			problems = append(problems, fmt.Errorf("resource_definition.%s must be a list", path))
-		}
-	}
-	return errors.Join(problems...)
+	return errors.Join(errors.Join(problems...),
+		pvc.CheckKind("resource_definition", definition, "dictionary", "metadata", "metadata.labels", "metadata.annotations",
+			"spec", "spec.selector", "spec.resources", "spec.resources.requests", "spec.resources.limits"),
+		pvc.CheckKind("resource_definition", definition, "list", "metadata.finalizers", "metadata.ownerReferences", "spec.accessModes"))
 }
 
 // asClaim is what the options say. As in community.kubevirt, an empty one says nothing, except for storage_class_name.
 func (o *options) asClaim() tree {
 	spec := tree{}
-	if o.Size != "" {
-		jsontree.Branch(spec, "resources", "requests")["storage"] = string(o.Size)
-	}
-	if len(o.AccessModes) > 0 {
-		modes := make([]any, len(o.AccessModes))
-		for i, mode := range o.AccessModes {
-			modes[i] = mode
-		}
-		spec["accessModes"] = modes
-	}
-	if o.StorageClassName != nil {
-		spec["storageClassName"] = *o.StorageClassName
-	}
-	if o.VolumeMode != "" {
-		spec["volumeMode"] = o.VolumeMode
-	}
-	if o.VolumeName != "" {
-		spec["volumeName"] = o.VolumeName
-	}
+	pvc.Wish{
+		Size: o.Size, Class: o.StorageClassName, AccessModes: o.AccessModes, VolumeMode: o.VolumeMode, VolumeName: o.VolumeName,
+	}.LayOver(spec)
 	if len(o.Selector) > 0 {
 		spec["selector"] = o.Selector
 	}

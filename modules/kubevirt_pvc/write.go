@@ -9,13 +9,14 @@ import (
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/pattern"
 	"settle/pkg/plan"
 )
 
 func (j *job) writer(op string, before pvc.Claim) kube.Writer {
-	return j.Writer(op, j.ref, before.JSON, before.Class(), j.keep)
+	return j.Writer(op, j.ref, before.JSON, before.Class(), func(object kube.Object) { j.claim = j.ClaimOf(object) })
 }
 
 func (j *job) write(p update, seen situation) plan.Write {
@@ -25,7 +26,7 @@ func (j *job) write(p update, seen situation) plan.Write {
 		return err == nil && again.Change.Empty()
 	}
 	switch p.Op {
-	case opCreate:
+	case diskjob.OpCreate:
 		return writer.Create(p.Target)
 	case opReplace:
 		return writer.Replace(p.Target)
@@ -44,7 +45,7 @@ func (j *job) dryRun(ctx context.Context, target tree) error {
 		j.Run.WarnUnvalidated(fmt.Errorf("no StorageProfile has completed the claim (%w)", err))
 		return nil
 	}
-	return j.writer(opCreate, j.claim).Explain(err)
+	return j.writer(diskjob.OpCreate, j.claim).Explain(err)
 }
 
 // lacksProfile is the refusal of a claim whose class or whose CDI an earlier task may install.

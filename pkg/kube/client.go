@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"strings"
@@ -81,18 +82,29 @@ type request struct {
 	body        any
 }
 
-// call makes one request with a time limit, and returns the object that answers it.
-func (c *Client) call(ctx context.Context, r request) (Object, error) {
+// fetch makes one request with a time limit, and reads that many bytes of the answer at most.
+func (c *Client) fetch(ctx context.Context, r request, most int64) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
 	response, err := c.open(ctx, r)
 	if err != nil {
-		return Object{}, err
+		return nil, err
 	}
+	return readAndClose(response, most)
+}
+
+func readAndClose(response io.ReadCloser, most int64) ([]byte, error) {
 	defer func() { _ = response.Close() }()
-	body, err := io.ReadAll(response)
+	body, err := io.ReadAll(io.LimitReader(response, most))
+	return body, web.Explain(err)
+}
+
+// call makes one request, and returns the object that answers it.
+func (c *Client) call(ctx context.Context, r request) (Object, error) {
+	// The transport refuses a reply over web.ReplyLimit.
+	body, err := c.fetch(ctx, r, math.MaxInt64)
 	if err != nil {
-		return Object{}, web.Explain(err)
+		return Object{}, err
 	}
 	object := c.parse(body)
 	if !gjson.ValidBytes(body) || !object.Get("metadata").IsObject() {
@@ -123,10 +135,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	if response.StatusCode < http.StatusMultipleChoices {
 		return response.Body, nil
 	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	body, err := readAndClose(response.Body, 1<<20)
 	if err != nil {
-		return nil, web.Explain(err)
+		return nil, err
 	}
 	return nil, statusError(response.StatusCode, response.Header, gjson.ParseBytes(body))
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/client-go/rest"
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube/kubeconfig"
+	"settle/pkg/lists"
 )
 
 // Connection holds kubernetes.core's connection options. Embed it in a module's options.
@@ -93,7 +93,7 @@ func (c Connection) override(config *rest.Config) error {
 	if c.ImpersonateUser != "" {
 		config.Impersonate = rest.ImpersonationConfig{UserName: c.ImpersonateUser}
 	}
-	if groups := slices.DeleteFunc(slices.Clone(c.ImpersonateGroups), func(group string) bool { return group == "" }); len(groups) > 0 {
+	if groups := lists.Keep(c.ImpersonateGroups, func(group string) bool { return group != "" }); len(groups) > 0 {
 		if config.Impersonate.UserName == "" {
 			return errors.New("impersonate_groups needs impersonate_user too")
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/ansible"
+	"settle/pkg/lists"
 	"settle/pkg/pattern"
 	"settle/pkg/web"
 )
@@ -22,12 +23,11 @@ func statusError(code int, header http.Header, body gjson.Result) *web.StatusErr
 		failure.Message = "the API server rejected the credentials (401); check the token or certificate, which may have expired"
 	}
 	if causes := body.Get("details.causes").Array(); failure.Reason == "Invalid" && len(causes) > 0 {
-		parts := make([]string, len(causes))
-		for i, cause := range causes {
+		parts := lists.Map(causes, func(cause gjson.Result) string {
 			// What follows the first line is a Go struct diff.
 			first, _, _ := strings.Cut(cause.Get("message").String(), "\n")
-			parts[i] = cause.Get("field").String() + ": " + first
-		}
+			return cause.Get("field").String() + ": " + first
+		})
 		failure.Message = "the API server refused it as invalid: " + strings.Join(parts, "; ")
 	}
 	return failure

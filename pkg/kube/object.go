@@ -121,6 +121,11 @@ func (o Object) Absence() string {
 	return ""
 }
 
+// ControlledBy names the object's controller, if that is of the kind.
+func (o Object) ControlledBy(kind string) string {
+	return o.Get("metadata.ownerReferences.#(controller==true)#").Get(`#(kind=="` + kind + `").name`).Str
+}
+
 // Annotation looks up one annotation. Its Exists tells an empty value from none.
 func (o Object) Annotation(key string) gjson.Result {
 	return o.Get("metadata.annotations." + gjson.Escape(key))

@@ -3,6 +3,8 @@ package kube
 import (
 	"context"
 	"net/http"
+	"net/url"
+	"strconv"
 
 	"settle/pkg/web"
 )
@@ -27,16 +29,19 @@ func (c *Client) Get(ctx context.Context, ref Ref) (Object, error) {
 // Serves reports whether the cluster has an API such as "apis/GROUP/VERSION", which every user may ask.
 func (c *Client) Serves(ctx context.Context, api string) (bool, error) {
 	err := web.RetryRead(ctx, new(Outage).Curable, func() error {
-		ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
-		defer cancel()
-		body, err := c.open(ctx, request{method: http.MethodGet, ref: Ref{Resource: Resource{API: api}}})
-		if err == nil {
-			_ = body.Close()
-		}
+		_, err := c.fetch(ctx, request{method: http.MethodGet, ref: Ref{Resource: Resource{API: api}}}, 0)
 		return err
 	})
 	if IsUnserved(err) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// PodLog reads the start of a container's log, up to 4 MiB. It tries once.
+func (c *Client) PodLog(ctx context.Context, pod Ref, container string) (string, error) {
+	const most = 4 << 20
+	query := url.Values{"container": {container}, "limitBytes": {strconv.Itoa(most)}}
+	text, err := c.fetch(ctx, request{method: http.MethodGet, ref: pod.Sub("log"), query: query}, most)
+	return string(text), err
 }

@@ -8,13 +8,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/kube/cdi"
+	"settle/pkg/lists"
 )
 
-func checkpointsOf(volume cdi.DataVolume) (names []string) {
-	for _, item := range volume.Get("spec.checkpoints").Array() {
-		names = append(names, item.Get("current").String())
-	}
-	return names
+func checkpointsOf(volume cdi.DataVolume) []string {
+	return lists.Map(volume.Get("spec.checkpoints").Array(), func(item gjson.Result) string { return item.Get("current").String() })
 }
 
 // LastCheckpoint is "" for a DataVolume that has none.
@@ -43,9 +41,7 @@ func CheckCheckpoints(wanted cdi.DataVolume) error {
 // mergeCheckpoints appends the wanted checkpoints that have lacks, and returns them all. It changes none that CDI has.
 func mergeCheckpoints(have, wanted cdi.DataVolume) (all []any, err error) {
 	existing, names := have.Get("spec.checkpoints").Array(), checkpointsOf(have)
-	for _, item := range existing {
-		all = append(all, item.Value())
-	}
+	all = lists.Map(existing, gjson.Result.Value)
 	last, reached := LastCheckpoint(have), -1
 	for _, item := range wanted.Get("spec.checkpoints").Array() {
 		current, previous := item.Get("current").String(), item.Get("previous")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/pvc"
+	"settle/pkg/lists"
 )
 
 // checkSame refuses each difference in the part of the spec that cannot change. What the task leaves out may be anything.
@@ -104,17 +106,12 @@ func differences(path string, have, want tree) (found []string) {
 		switch {
 		case isBranch:
 			found = append(found, differences(path+field+".", had, inner)...)
-		case jsontree.Contains(have[field], want[field]), have[field] == nil && want[field] == false, isEmptyList(want[field]):
+		case jsontree.Contains(have[field], want[field]), have[field] == nil && want[field] == false, reflect.DeepEqual(want[field], []any{}):
 		default:
 			found = append(found, fmt.Sprintf("its %s is %s, where the task asks for %s", optionFor(path+field), show(have[field]), show(want[field])))
 		}
 	}
 	return found
-}
-
-func isEmptyList(value any) bool {
-	items, isList := value.([]any)
-	return isList && len(items) == 0
 }
 
 func optionFor(path string) string {
@@ -135,11 +132,7 @@ func show(value any) string {
 	case string:
 		return `"` + value + `"`
 	case []any:
-		items := make([]string, len(value))
-		for i, item := range value {
-			items[i] = show(item)
-		}
-		return "[" + strings.Join(items, ", ") + "]"
+		return "[" + strings.Join(lists.Map(value, show), ", ") + "]"
 	}
 	return kube.ObjectOf(value).Raw
 }

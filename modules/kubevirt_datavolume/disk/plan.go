@@ -11,13 +11,10 @@ import (
 	"settle/pkg/kube/pvc"
 )
 
-// The names of the writes.
+// The writes to a DataVolume's claim.
 const (
-	OpCreate     = "create"
-	OpPatch      = "patch"
 	OpPatchClaim = "patch_claim"
 	OpResize     = "resize"
-	OpDelete     = "delete"
 )
 
 // State is what has the name. Either part may not exist.
@@ -81,7 +78,7 @@ func planCreate(wanted cdi.DataVolume) (Edits, error) {
 	} else if IsFinal(wanted) {
 		err = errors.Join(err, errors.New("final_checkpoint needs checkpoints"))
 	}
-	return Edits{Volume: diskjob.Edit{Op: OpCreate, Target: target, Change: jsontree.Change{Before: tree{}, After: target}}}, pvc.Refuse("spec_incomplete", err)
+	return Edits{Volume: diskjob.Edit{Op: diskjob.OpCreate, Target: target, Change: jsontree.Change{Before: tree{}, After: target}}}, pvc.Refuse("spec_incomplete", err)
 }
 
 func planUpdate(wanted cdi.DataVolume, seen State, overheads overhead.Table) (Edits, error) {
@@ -90,7 +87,7 @@ func planUpdate(wanted cdi.DataVolume, seen State, overheads overhead.Table) (Ed
 		seen.Claim = pvc.Claim{}
 	}
 	p := Edits{
-		Volume: diskjob.Edit{Op: OpPatch, Target: seen.Volume.Tree()},
+		Volume: diskjob.Edit{Op: diskjob.OpPatch, Target: seen.Volume.Tree()},
 		Claim:  diskjob.Edit{Op: OpPatchClaim, Target: seen.Claim.JSON.Tree()},
 	}
 	if err := checkSame(wanted, seen); err != nil {

@@ -16,12 +16,17 @@ import (
 // WhyUnfilled says why CDI's work is not done. Events outlive their cause, so each counts only while the claim agrees with it.
 func WhyUnfilled(claim pvc.Claim, facts pvc.Evidence) wait.Verdict {
 	work := WorkOf(claim)
-	cause := cmp.Or(pausedImport(claim), missingSource(claim, facts), HelperClaimProblem(claim, facts),
-		refusedWorker(claim, facts), claimInUse(claim, facts), SchedulingProblem(claim, facts), stuckWorker(claim, facts))
-	if cause.Cause != "" {
-		return cause
-	}
-	if !WorkerStarted(claim) && !claim.Has(clonePhase) {
+	obstacle := cmp.Or(HelperClaimProblem(claim, facts), refusedWorker(claim, facts), claimInUse(claim, facts),
+		SchedulingProblem(claim, facts), stuckWorker(claim, facts))
+	switch {
+	case awaitsCheckpoint(claim) && workerPhaseOf(claim) == corev1.PodSucceeded:
+		return wait.NotYet("import_unfinished", "CDI's import is paused after the checkpoint %s, until its DataVolume is given the next or the final one",
+			claim.Annotations[currentCheckpoint])
+	case facts.SourceMissing:
+		return wait.NotYet("clone_source_missing", "its source %s does not exist", SourceOf(claim))
+	case obstacle.Cause != "":
+		return obstacle
+	case !WorkerStarted(claim) && !claim.Has(clonePhase):
 		return wait.NotYet("cdi_silent", "CDI has not started the %s. Check that CDI is installed and running", work)
 	}
 	facts.WorkerMessage = cmp.Or(claim.Annotations[cloneError], facts.WorkerMessage)
@@ -30,21 +35,6 @@ func WhyUnfilled(claim pvc.Claim, facts pvc.Evidence) wait.Verdict {
 
 func blocked(work Work, obstacle string) wait.Verdict {
 	return wait.NotYet("cdi_blocked", "CDI cannot start the %s: %s", work, obstacle)
-}
-
-func pausedImport(claim pvc.Claim) wait.Verdict {
-	if !awaitsCheckpoint(claim) || workerPhaseOf(claim) != corev1.PodSucceeded {
-		return wait.Verdict{}
-	}
-	return wait.NotYet("import_unfinished", "CDI's import is paused after the checkpoint %s, until its DataVolume is given the next or the final one",
-		claim.Annotations[currentCheckpoint])
-}
-
-func missingSource(claim pvc.Claim, facts pvc.Evidence) wait.Verdict {
-	if !facts.SourceMissing {
-		return wait.Verdict{}
-	}
-	return wait.NotYet("clone_source_missing", "its source %s does not exist", SourceOf(claim))
 }
 
 // HelperClaimProblem looks at the claims that CDI makes for its own use.
@@ -167,10 +157,10 @@ func SourceInUse(facts pvc.Evidence) wait.Verdict {
 
 // stuckWorker explains a pod that has a node, and whose container cannot start.
 func stuckWorker(claim pvc.Claim, facts pvc.Evidence) wait.Verdict {
-	if report, lacksImage := workerThatIs(claim, workerLacksImage); lacksImage {
+	if report := workerThatIs(claim, workerLacksImage); report.status != workerFine {
 		return cannotPull(report)
 	}
-	if report, misconfigured := workerThatIs(claim, workerMisconfigured); misconfigured {
+	if report := workerThatIs(claim, workerMisconfigured); report.status != workerFine {
 		return blocked(WorkOf(claim), "its pod cannot run "+cite(report.reason, report.message))
 	}
 	for _, pod := range facts.Pods {

@@ -33,7 +33,7 @@ type History struct {
 // NoteClaim takes each version of the claim that the wait sees.
 func (h *History) NoteClaim(claim pvc.Claim) {
 	count, _ := strconv.ParseInt(claim.Annotations[workerRestarts], 10, 64)
-	report, _ := workerThatIs(claim, workerCrashed)
+	report := workerThatIs(claim, workerCrashed)
 	if claim.Has(cloneError) {
 		// The populator reports an error of its own, such as a conflict, as if a worker had crashed.
 		report = workerReport{}

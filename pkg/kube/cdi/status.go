@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settle/pkg/kube/pvc"
 	"settle/pkg/optional"
@@ -85,16 +84,8 @@ func awaitsCheckpoint(claim pvc.Claim) bool {
 	return current != "" && !finalIsCopied && !claim.Has(checkpointsDone)
 }
 
-// Failure finds what waiting cannot cure, and otherwise returns the zero Verdict.
+// WorkFailure finds what waiting cannot cure, and otherwise returns the zero Verdict.
 // The worker's phase Failed is no such thing: CDI sets it on any error in making its pod, and tries again.
-func Failure(claim pvc.Claim, seen History, maxRestarts int64) wait.Verdict {
-	if err := CheckClone(claim); err != nil && AwaitsFilling(claim) {
-		return wait.Never("clone_impossible", "%v", err)
-	}
-	return WorkFailure(claim, seen, maxRestarts)
-}
-
-// WorkFailure is Failure for a claim that CDI made itself, and so has no need to be checked.
 func WorkFailure(claim pvc.Claim, seen History, maxRestarts int64) wait.Verdict {
 	work := WorkOf(claim)
 	switch {
@@ -127,10 +118,4 @@ func percentDone(claim pvc.Claim) string {
 }
 
 // DataVolumeOf names the DataVolume that controls the claim, if one does.
-func DataVolumeOf(claim pvc.Claim) string {
-	owner := metav1.GetControllerOfNoCopy(&claim.ObjectMeta)
-	if owner == nil || owner.Kind != "DataVolume" {
-		return ""
-	}
-	return owner.Name
-}
+func DataVolumeOf(claim pvc.Claim) string { return claim.JSON.ControlledBy("DataVolume") }

@@ -10,6 +10,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/kube/pvc"
+	"settle/pkg/lists"
 	"settle/pkg/pattern"
 )
 
@@ -52,8 +53,7 @@ var ownImageMessage = pattern.Lazy(`^(failed to pull image: \S+)?$`)
 // workerReports reads the conditions' reasons, and not their true or false, which misleads:
 // when a clone's source pod stops, CDI clears the target's.
 func workerReports(claim pvc.Claim) []workerReport {
-	var reports []workerReport
-	for _, condition := range []string{targetCondition, sourceCondition} {
+	return lists.Map([]string{targetCondition, sourceCondition}, func(condition string) workerReport {
 		report := workerReport{
 			reason: claim.Annotations[condition+".reason"], message: claim.Annotations[condition+".message"],
 			atSource: condition == sourceCondition,
@@ -62,9 +62,8 @@ func workerReports(claim pvc.Claim) []workerReport {
 		if report.reason == "" && claim.Annotations[condition] == "false" {
 			report.status = workerCrashed
 		}
-		reports = append(reports, report)
-	}
-	return reports
+		return report
+	})
 }
 
 func statusOf(reason, message string, work Work) workerStatus {
@@ -87,18 +86,12 @@ func statusOf(reason, message string, work Work) workerStatus {
 
 // WorkerIsOverQuota reports whether a quota was the last thing to refuse one of CDI's pods.
 func WorkerIsOverQuota(claim pvc.Claim) bool {
-	report, _ := workerThatIs(claim, workerRefused)
-	return report.reason == overQuota
+	return workerThatIs(claim, workerRefused).reason == overQuota
 }
 
-// workerThatIs finds the first worker with that status.
-func workerThatIs(claim pvc.Claim, status workerStatus) (workerReport, bool) {
-	for _, report := range workerReports(claim) {
-		if report.status == status {
-			return report, true
-		}
-	}
-	return workerReport{}, false
+// workerThatIs finds the first worker with that status, or gives the zero report, whose status is workerFine.
+func workerThatIs(claim pvc.Claim, status workerStatus) workerReport {
+	return lists.First(workerReports(claim), func(report workerReport) bool { return report.status == status })
 }
 
 // WorkerStarted reports whether CDI has got as far as a pod, or has tried to.

@@ -2,14 +2,17 @@ package claimstate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/pvc"
+	"settle/pkg/lists"
 	"settle/pkg/wait"
 )
 
@@ -78,11 +81,7 @@ func classProblem(claim pvc.Claim, facts pvc.Evidence) wait.Verdict {
 	if class.Exists != nil {
 		missing = !*class.Exists
 	}
-	var modes []string
-	for _, mode := range claim.Spec.AccessModes {
-		modes = append(modes, strconv.Quote(mode))
-	}
-	needs := claim.Request().Text + " and " + strings.Join(modes, ",")
+	needs := claim.Request().Text + " and " + strings.Join(lists.Map(claim.Spec.AccessModes, strconv.Quote), ",")
 	switch {
 	case class.Name == "":
 		return wait.NotYet("no_volume_fits", "it has no StorageClass, and no free volume without one fits %s. Give storage_class_name, or make a volume", needs)
@@ -134,4 +133,10 @@ func WhySourceIsEmpty(source pvc.Claim, facts pvc.Evidence) wait.Verdict {
 		return wait.NotYet("clone_source_unfilled", "it waits for its upload")
 	}
 	return wait.NotYet("clone_source_unfilled", "%s", Diagnose(source, facts).Message)
+}
+
+// SourceAwaitsConsumer is why such a claim cannot be cloned.
+func SourceAwaitsConsumer(source kube.Ref) error {
+	return fmt.Errorf("the source %s itself awaits a consumer, and a clone is none, so both would stay empty. "+
+		"To have CDI fill the source now, give immediate_binding: true in its own task", source)
 }

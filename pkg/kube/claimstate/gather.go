@@ -2,6 +2,7 @@ package claimstate
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +10,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/pvc"
+	"settle/pkg/lists"
 	"settle/pkg/pattern"
 )
 
@@ -56,11 +58,8 @@ func (g *gatherer) podQuotas(ctx context.Context) {
 	list, _, err := kube.List(ctx, g.client, kube.Query{Ref: quotas.In(g.ref.Namespace)}, kube.Whole)
 	g.facts.Succeeded("list resourcequotas", err)
 	for _, quota := range list {
-		for resource := range quota.Get("spec.hard").Map() {
-			if podResource().MatchString(resource) {
-				g.facts.Quotas = append(g.facts.Quotas, quota.Name())
-				break
-			}
+		if slices.ContainsFunc(slices.Collect(maps.Keys(quota.Get("spec.hard").Map())), podResource().MatchString) {
+			g.facts.Quotas = append(g.facts.Quotas, quota.Name())
 		}
 	}
 }
@@ -121,30 +120,30 @@ func (g *gatherer) pods(ctx context.Context, workers []kube.Ref) {
 		pods, _, err := kube.List(ctx, g.client, query, kube.Decode[pvc.Pod])
 		for _, pod := range pods {
 			if at := slices.Index(workers, query.Named(pod.Name)); at >= 0 {
-				g.addWorker(ctx, pod, roles[at])
+				g.addPod(ctx, pod, roles[at])
 			} else if pod.Mounts(g.ref.Name) {
-				g.facts.Pods = append(g.facts.Pods, podFacts(pod, ""))
+				g.addPod(ctx, pod, "")
 			}
 		}
 		g.facts.Succeeded(listPodsPermission, err)
 	}
 }
 
-func (g *gatherer) addWorker(ctx context.Context, pod *pvc.Pod, role string) {
-	facts := podFacts(pod, role)
-	if facts.Phase == corev1.PodPending {
+// addPod takes the role "" for a pod that is not CDI's.
+func (g *gatherer) addPod(ctx context.Context, pod *pvc.Pod, role string) {
+	refusal := lists.First(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonUnschedulable })
+	facts := pvc.PodFacts{Name: pod.Name, Phase: pod.Status.Phase, Node: pod.Spec.NodeName, Unschedulable: refusal.Message, Role: role}
+	if role != "" && facts.Phase == corev1.PodPending {
 		facts.Events = pvc.Newest(g.events(ctx, kube.ObjectOf(pod)))
 	}
 	g.facts.Pods = append(g.facts.Pods, facts)
 }
 
-func podFacts(pod *pvc.Pod, role string) pvc.PodFacts {
-	facts := pvc.PodFacts{Name: pod.Name, Phase: pod.Status.Phase, Node: pod.Spec.NodeName, Role: role}
-	for _, condition := range pod.Status.Conditions {
-		if condition.Reason == corev1.PodReasonUnschedulable {
-			facts.Unschedulable = condition.Message
-			break
-		}
+// BindsLate reports a claim that stays Pending until a pod uses it, as far as its class may be read.
+func BindsLate(ctx context.Context, client *kube.Client, claim pvc.Claim) bool {
+	if !claim.Exists() || !claim.Pending() || AboutToBind(claim) {
+		return false
 	}
-	return facts
+	class, _ := pvc.ReadClass(ctx, client, claim.Class())
+	return class.WaitsForConsumer()
 }

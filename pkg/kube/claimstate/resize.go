@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/kube/pvc"
+	"settle/pkg/lists"
 	"settle/pkg/wait"
 )
 
@@ -58,10 +59,7 @@ func resizeFailure(claim pvc.Claim) wait.Verdict {
 }
 
 func resizeError(claim pvc.Claim) string {
-	for _, condition := range claim.Status.Conditions {
-		if condition.Type == corev1.PersistentVolumeClaimControllerResizeError || condition.Type == corev1.PersistentVolumeClaimNodeResizeError {
-			return condition.Message
-		}
-	}
-	return ""
+	return lists.First(claim.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
+		return condition.Type == corev1.PersistentVolumeClaimControllerResizeError || condition.Type == corev1.PersistentVolumeClaimNodeResizeError
+	}).Message
 }

@@ -42,11 +42,16 @@ func Ready(outcome string) wait.Verdict {
 
 // Judge is pure. A pending verdict has no cause, since finding one takes more reads; see Diagnose.
 func Judge(claim pvc.Claim, seen History, maxRestarts int64) wait.Verdict {
-	if failure := cmp.Or(deletedOrLost(claim), cdi.Failure(claim, seen.CDI, maxRestarts), resizeFailure(claim)); failure.Over() {
+	filling, badClone := cdi.AwaitsFilling(claim), cdi.CheckClone(claim)
+	switch failure := cmp.Or(cdi.WorkFailure(claim, seen.CDI, maxRestarts), resizeFailure(claim)); {
+	case claim.Terminating():
+		return wait.Never("claim_deleted", "someone deleted it during the wait")
+	case claim.Phase() == corev1.ClaimLost:
+		return wait.Never("claim_lost", "it is Lost, because its volume %q is gone or bound to another claim", claim.Spec.VolumeName)
+	case filling && badClone != nil:
+		return wait.Never("clone_impossible", "%v", badClone)
+	case failure.Over():
 		return failure
-	}
-	filling := cdi.AwaitsFilling(claim)
-	switch {
 	case filling && cdi.ReadyForUpload(claim) && !ResizePending(claim):
 		return Ready(UploadReady)
 	case !claim.Bound() && seen.WaitsForConsumer && !AboutToBind(claim):
@@ -59,16 +64,6 @@ func Judge(claim pvc.Claim, seen History, maxRestarts int64) wait.Verdict {
 		return Ready(Populated)
 	}
 	return Ready(Bound)
-}
-
-func deletedOrLost(claim pvc.Claim) wait.Verdict {
-	switch {
-	case claim.Terminating():
-		return wait.Never("claim_deleted", "someone deleted it during the wait")
-	case claim.Phase() == corev1.ClaimLost:
-		return wait.Never("claim_lost", "it is Lost, because its volume %q is gone or bound to another claim", claim.Spec.VolumeName)
-	}
-	return wait.Verdict{}
 }
 
 // AboutToBind reports whether the claim shows that it will be bound without a pod of the user's.

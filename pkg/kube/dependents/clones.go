@@ -88,12 +88,9 @@ func isPlainClone(claim pvc.Claim, ref kube.Ref) bool {
 
 // hasDataSource reports whether a claim's spec asks its CSI driver to clone ref.
 func hasDataSource(spec gjson.Result, namespace string, ref kube.Ref) bool {
-	for _, field := range []string{"dataSource", "dataSourceRef"} {
-		if source := spec.Get(field); source.Get("kind").Str == "PersistentVolumeClaim" && refersTo(source, namespace, ref) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]gjson.Result{spec.Get("dataSource"), spec.Get("dataSourceRef")}, func(source gjson.Result) bool {
+		return source.Get("kind").Str == "PersistentVolumeClaim" && refersTo(source, namespace, ref)
+	})
 }
 
 // refersTo reads a name, and a namespace that defaults to that of the object which holds the reference.
@@ -103,15 +100,9 @@ func refersTo(reference gjson.Result, namespace string, ref kube.Ref) bool {
 
 // listDataVolumes reads those of the whole cluster, or else of each namespace that may be listed, or else of own.
 func listDataVolumes(ctx context.Context, client *kube.Client, own string, reduce func(kube.Object) clone) ([]clone, error) {
-	all, _, err := kube.List(ctx, client, kube.Query{Ref: cdi.DataVolumes.In("")}, reduce)
-	if kube.IsUnserved(err) {
-		return nil, nil
-	}
-	if !kube.IsForbidden(err) {
+	all, hidden, err := listInstalled(ctx, client, cdi.DataVolumes.In(""), reduce)
+	if !hidden {
 		return all, err
-	}
-	if installed, err := client.Serves(ctx, cdi.DataVolumes.API); err != nil || !installed {
-		return nil, err
 	}
 	namespaces, err := listVisible(ctx, client, kube.Namespaces.In(""), kube.Object.Name)
 	if err != nil {
@@ -126,6 +117,19 @@ func listDataVolumes(ctx context.Context, client *kube.Client, own string, reduc
 		all = append(all, found...)
 	}
 	return all, nil
+}
+
+// listInstalled takes a collection that the cluster lacks for an empty one. hidden says that this user may not list one that it has.
+func listInstalled[V any](ctx context.Context, client *kube.Client, collection kube.Ref, reduce func(kube.Object) V) (values []V, hidden bool, err error) {
+	values, _, err = kube.List(ctx, client, kube.Query{Ref: collection}, reduce)
+	switch {
+	case kube.IsUnserved(err):
+		err = nil
+	case kube.IsForbidden(err):
+		// RBAC refuses a request before the server looks whether it has such a resource.
+		hidden, err = client.Serves(ctx, collection.API)
+	}
+	return values, hidden, err
 }
 
 // listVisible takes a collection that the cluster lacks, or that this user may not list, for an empty one.

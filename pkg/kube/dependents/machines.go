@@ -75,15 +75,8 @@ func findMachines(ctx context.Context, client *kube.Client, ref kube.Ref, claim 
 
 // listMachines leaves out those that are being deleted.
 func listMachines(ctx context.Context, client *kube.Client, namespace string) ([]kube.Object, error) {
-	list, _, err := kube.List(ctx, client, kube.Query{Ref: machines.In(namespace)}, kube.Whole)
-	switch {
-	case kube.IsUnserved(err):
-		return nil, nil
-	case kube.IsForbidden(err):
-		// RBAC refuses a request before the server looks whether it has such a resource.
-		if installed, err := client.Serves(ctx, machines.API); err != nil || !installed {
-			return nil, err
-		}
+	list, hidden, err := listInstalled(ctx, client, machines.In(namespace), kube.Whole)
+	if hidden {
 		return nil, ErrMayNotListVMs
 	}
 	return slices.DeleteFunc(list, kube.Object.Terminating), err

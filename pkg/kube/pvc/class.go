@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	storagev1 "k8s.io/api/storage/v1"
-
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/optional"
@@ -16,33 +14,43 @@ import (
 // ReadClassPermission is what ReadClass needs.
 const ReadClassPermission = "get storageclasses"
 
-// ReadClass returns nil if there is no such class.
-func ReadClass(ctx context.Context, client *kube.Client, name string) (*storagev1.StorageClass, error) {
-	if name == "" {
-		return nil, nil
-	}
-	class, err := client.Get(ctx, kube.StorageClasses.In("").Named(name))
-	if !class.Exists() {
-		return nil, err
-	}
-	return kube.Decode[storagev1.StorageClass](class), nil
+// ClassFacts describes the claim's StorageClass.
+type ClassFacts struct {
+	Name string `json:"name"`
+	// Exists is null when the class could not be read.
+	Exists      *bool  `json:"exists"`
+	Provisioner string `json:"provisioner,omitempty"`
+	BindingMode string `json:"binding_mode,omitempty"`
+	expands     bool
 }
 
-// WaitsForConsumer reports whether a class exists, and binds a claim only once a pod uses it.
-func WaitsForConsumer(class *storagev1.StorageClass) bool {
-	return class != nil && optional.ValueOr(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+// WaitsForConsumer reports whether the class binds a claim only once a pod uses it.
+func (c ClassFacts) WaitsForConsumer() bool {
+	return c.BindingMode == "WaitForFirstConsumer"
+}
+
+// Found reports a class that was read, and exists.
+func (c ClassFacts) Found() bool { return optional.IsTrue(c.Exists) }
+
+// ReadClass gives only the name if it fails.
+func ReadClass(ctx context.Context, client *kube.Client, name string) (_ ClassFacts, err error) {
+	var class kube.Object
+	if name != "" {
+		if class, err = client.Get(ctx, kube.StorageClasses.In("").Named(name)); err != nil {
+			return ClassFacts{Name: name}, err
+		}
+	}
+	return ClassFacts{
+		Name: name, Exists: new(class.Exists()), Provisioner: class.Text("provisioner"),
+		BindingMode: class.Text("volumeBindingMode"), expands: class.Get("allowVolumeExpansion").Bool(),
+	}, nil
 }
 
 // ReadClass adds what can be learned of a class.
 func (e *Evidence) ReadClass(ctx context.Context, client *kube.Client, name string) {
-	e.StorageClass = ClassFacts{Name: name}
 	class, err := ReadClass(ctx, client, name)
-	if e.Succeeded(ReadClassPermission, err) {
-		e.StorageClass.Exists = new(class != nil)
-	}
-	if class != nil {
-		e.StorageClass.Provisioner, e.StorageClass.BindingMode = class.Provisioner, optional.ValueOr(class.VolumeBindingMode, "")
-	}
+	e.StorageClass = class
+	e.Succeeded(ReadClassPermission, err)
 }
 
 // CheckExpansion refuses growth that the server would answer with a misleading 403.
@@ -56,9 +64,9 @@ func CheckExpansion(ctx context.Context, client *kube.Client, className string) 
 		return ansible.Fail(ansible.OpLookup, err)
 	case className == "":
 		return errors.New("the claim cannot grow, because it has no StorageClass")
-	case class == nil:
+	case !class.Found():
 		return fmt.Errorf("the claim cannot grow, because its StorageClass %q does not exist", className)
-	case !optional.IsTrue(class.AllowVolumeExpansion):
+	case !class.expands:
 		return cannotExpand(className)
 	}
 	return nil

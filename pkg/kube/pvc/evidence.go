@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 
 	"settle/pkg/kube"
 	"settle/pkg/wait"
@@ -35,20 +34,6 @@ type Evidence struct {
 	// VolumeMissing and SourceMissing say that the volume, or the clone's source, that the claim names does not exist.
 	VolumeMissing bool `json:"-"`
 	SourceMissing bool `json:"-"`
-}
-
-// ClassFacts describes the claim's StorageClass.
-type ClassFacts struct {
-	Name string `json:"name"`
-	// Exists is null when the class could not be read.
-	Exists      *bool                       `json:"exists"`
-	Provisioner string                      `json:"provisioner,omitempty"`
-	BindingMode storagev1.VolumeBindingMode `json:"binding_mode,omitempty"`
-}
-
-// WaitsForConsumer reports whether the class binds a claim only once a pod uses it.
-func (c ClassFacts) WaitsForConsumer() bool {
-	return c.BindingMode == storagev1.VolumeBindingWaitForFirstConsumer
 }
 
 // PodFacts describes a pod that mounts the claim, or that CDI runs for it.

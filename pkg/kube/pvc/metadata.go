@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"settle/pkg/jsontree"
+	"settle/pkg/kube"
 )
 
 // NormalizeLabels checks labels as a task gives them, and makes their values strings. A null stays.
@@ -47,4 +49,32 @@ func stringify(option string, values jsontree.Tree, checkValue func(string) []st
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// Wish is what a task's options say of a claim's spec. An empty one says nothing, except for Class.
+type Wish struct {
+	Size        Size     `json:"-"`
+	Class       *string  `json:"storageClassName,omitempty"`
+	AccessModes []string `json:"accessModes,omitempty"`
+	VolumeMode  string   `json:"volumeMode,omitempty"`
+	VolumeName  string   `json:"volumeName,omitempty"`
+}
+
+// LayOver writes it into a spec.
+func (w Wish) LayOver(spec jsontree.Tree) {
+	maps.Copy(spec, kube.ObjectOf(w).Tree())
+	if w.Size != "" {
+		jsontree.Branch(spec, "resources", "requests")["storage"] = string(w.Size)
+	}
+}
+
+// CheckKind names each value of an option that is given, and is not a dictionary or a list as kind says.
+func CheckKind(option string, given kube.Object, kind string, paths ...string) (err error) {
+	for _, path := range paths {
+		value := given.Get(path)
+		if fits := kind == "dictionary" && value.IsObject() || kind == "list" && value.IsArray(); !fits && value.Type != gjson.Null {
+			err = errors.Join(err, fmt.Errorf("%s.%s must be a %s", option, path, kind))
+		}
+	}
+	return err
 }

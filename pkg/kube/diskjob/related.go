@@ -1,70 +1,102 @@
-package claimstate
+package diskjob
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"settle/pkg/kube"
+	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/kube/watch"
 	"settle/pkg/web"
 )
 
+// WatchWorkers follows CDI's pods when the claim had restarts before this wait, since only a pod knows whether they are its own.
+// If pods may not be read, the crashes that this wait sees still count.
+func (w *Wait) WatchWorkers(ctx context.Context, claim pvc.Claim) {
+	if !cdi.AwaitsFilling(claim) || !w.History.CDI.HasEarlierRestarts() {
+		return
+	}
+	for _, pod := range cdi.WorkerPods(claim) {
+		w.WatchOnce(ctx, claim, kube.Query{Ref: pod}, func(update kube.Update) { w.History.CDI.NotePod(pod, watch.Current(update)) })
+	}
+}
+
+// WatchCloneEvents follows the events of an unfinished clone, in which CDI may refuse it.
+func (w *Wait) WatchCloneEvents(ctx context.Context, claim pvc.Claim) {
+	if cdi.WorkOf(claim) != cdi.Clone || !cdi.AwaitsFilling(claim) {
+		return
+	}
+	w.WatchOnce(ctx, claim, kube.EventsOf(claim.JSON), func(update kube.Update) {
+		// An earlier refusal is over once a worker has started, and growing the claim may have answered it.
+		outdated := update.Kind == kube.Listed && (cdi.WorkerStarted(claim) || w.History.Resizing)
+		if outdated || update.Kind == kube.Deleted {
+			return
+		}
+		for _, event := range watch.Objects(update) {
+			w.History.CDI.NoteEvent(kube.Decode[corev1.Event](event))
+		}
+	})
+}
+
+// relatedWatch is something that is watched on behalf of the claim with that UID.
+type relatedWatch struct {
+	ref      kube.Ref
+	claimUID types.UID
+}
+
+// WatchOnce starts a watch on behalf of a claim, unless this wait has it already.
+// A refusal ends only this watch: the diagnosis names the permissions that are missing.
+func (w *Wait) WatchOnce(ctx context.Context, claim pvc.Claim, query kube.Query, handle func(kube.Update)) (started bool) {
+	key := relatedWatch{query.Ref, claim.UID}
+	if slices.Contains(w.watching, key) {
+		return false
+	}
+	w.watching = append(w.watching, key)
+	w.Loop.WatchOptional(ctx, query, handle)
+	return true
+}
+
 // binderGrace is how long the binder gets to use a reserved volume when we may not look for one. It takes about 0.1 s.
 const binderGrace = time.Second
 
-// BindsLate reports a claim that stays Pending until a pod uses it, as far as its class may be read.
-func BindsLate(ctx context.Context, client *kube.Client, claim pvc.Claim) bool {
-	if !claim.Exists() || !claim.Pending() || AboutToBind(claim) {
-		return false
-	}
-	class, _ := pvc.ReadClass(ctx, client, claim.Class())
-	return pvc.WaitsForConsumer(class)
-}
-
-// SourceAwaitsConsumer is why such a claim cannot be cloned.
-func SourceAwaitsConsumer(source kube.Ref) error {
-	return fmt.Errorf("the source %s itself awaits a consumer, and a clone is none, so both would stay empty. "+
-		"To have CDI fill the source now, give immediate_binding: true in its own task", source)
-}
-
 // ProbeBinding finds out, once for each class that the claim has, whether it stays Pending until a pod uses it.
 // A claim with no class can be given the default one during the wait.
-func (w *Wait) ProbeBinding(ctx context.Context, claim pvc.Claim, seen *History) {
-	if !claim.Pending() || AboutToBind(claim) || claim.Class() == w.probedClass {
+func (w *Wait) ProbeBinding(ctx context.Context, claim pvc.Claim) {
+	if !claim.Pending() || claimstate.AboutToBind(claim) || claim.Class() == w.probedClass {
 		return
 	}
 	w.probedClass = claim.Class()
-	w.Run.Go(func() {
+	w.Job.Run.Go(func() {
 		if w.waitsForConsumer(ctx, claim) {
-			w.Loop.Post(ctx, func() { seen.WaitsForConsumer = true })
+			w.Loop.Post(ctx, func() { w.History.WaitsForConsumer = true })
 		}
 	})
 }
 
 // waitsForConsumer asks the class and the volumes, and where they may not be read, the binder's events.
 func (w *Wait) waitsForConsumer(ctx context.Context, claim pvc.Claim) bool {
-	var class *storagev1.StorageClass
+	var class pvc.ClassFacts
 	_ = web.Retry(ctx, web.Transient, func() (err error) {
-		class, err = pvc.ReadClass(ctx, w.Client, claim.Class())
+		class, err = pvc.ReadClass(ctx, w.Job.Client, claim.Class())
 		return err
 	})
-	if class == nil {
+	if !class.Found() {
 		// The events also tell of a class that is made during the wait.
 		return w.binderDefers(ctx, claim)
 	}
-	if !pvc.WaitsForConsumer(class) {
+	if !class.WaitsForConsumer() {
 		return false
 	}
 	var reserved []bool
 	err := web.Retry(ctx, web.Transient, func() (err error) {
-		reserved, _, err = kube.List(ctx, w.Client, kube.Query{Ref: kube.Volumes.In("")}, func(volume kube.Object) bool {
+		reserved, _, err = kube.List(ctx, w.Job.Client, kube.Query{Ref: kube.Volumes.In("")}, func(volume kube.Object) bool {
 			// A cluster may have thousands, so only those that mention the claim are decoded.
 			return strings.Contains(volume.Raw, `"`+claim.Name+`"`) && reservedFor(claim, volume)
 		})
@@ -92,7 +124,7 @@ func (w *Wait) binderDefers(ctx context.Context, claim pvc.Claim) (defers bool) 
 		return reason == "WaitForFirstConsumer" || reason == "WaitForPodScheduled"
 	}
 	// If events may not be read either, the time-out's diagnosis finds that out again and reports it.
-	_ = w.Client.Follow(ctx, kube.EventsOf(claim.JSON), "", func(update kube.Update) {
+	_ = w.Job.Client.Follow(ctx, kube.EventsOf(claim.JSON), "", func(update kube.Update) {
 		if slices.ContainsFunc(watch.Objects(update), defersBinding) {
 			defers = true
 			cancel()
