@@ -42,8 +42,8 @@ func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *pvc.
 	for hops := 0; reference.Exists() && hops < 2; hops++ {
 		found.dataSource = disk.ReferenceIn(reference, volume)
 		found.dataSource.Resource = cdi.DataSources
-		dataSource, err := j.Client.Get(ctx, found.dataSource)
-		if !facts.Succeeded("get datasources", err) {
+		dataSource, read := facts.Get(ctx, j.Client, found.dataSource)
+		if !read {
 			return found
 		}
 		source, reference = dataSource.Part("spec.source"), dataSource.Part("spec.source.dataSource")
@@ -57,23 +57,17 @@ func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *pvc.
 	case source.Get("snapshot").Exists():
 		found.ref = disk.ReferenceIn(source.Part("snapshot"), volume)
 		found.ref.Resource = cdi.Snapshots
-		snapshot, err := j.Client.Get(ctx, found.ref)
-		found.snapshot, found.read = snapshot, facts.Succeeded("get volumesnapshots", err)
+		found.snapshot, found.read = facts.Get(ctx, j.Client, found.ref)
 	}
 	return found
 }
 
 func (j *job) readSourceClaim(ctx context.Context, found *origin, facts *pvc.Evidence) {
-	claim, err := j.Client.Get(ctx, found.ref)
-	found.claim, found.read = j.ClaimOf(claim), facts.Succeeded("get persistentvolumeclaims", err)
-	if !found.read || !found.claim.Pending() {
-		return
-	}
-	volume, err := j.Client.Get(ctx, cdi.DataVolumes.In(found.ref.Namespace).Named(found.ref.Name))
-	facts.Succeeded("get datavolumes", err)
-	found.volume = cdi.DataVolume{Object: volume}
-	if !found.isBeingMade() {
-		found.bindsLate = claimstate.BindsLate(ctx, j.Client, found.claim)
+	claim, read := facts.Get(ctx, j.Client, found.ref)
+	found.claim, found.read = j.ClaimOf(claim), read
+	if read && found.claim.Pending() {
+		found.volume.Object, _ = facts.Get(ctx, j.Client, cdi.DataVolumes.In(found.ref.Namespace).Named(found.ref.Name))
+		found.bindsLate = !found.isBeingMade() && claimstate.BindsLate(ctx, j.Client, found.claim)
 	}
 }
 

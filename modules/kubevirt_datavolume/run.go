@@ -43,7 +43,7 @@ func manage(ctx context.Context, run *ansible.Run, options *options, result *res
 	}()
 	// Validate has refused a bad spec, unless the task only deletes.
 	wanted, _ := options.wanted()
-	j.maskSecrets(wanted)
+	wanted.MaskSecrets(run)
 	if j.Client, err = kube.Open(ctx, options.Connection, run); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func manage(ctx context.Context, run *ansible.Run, options *options, result *res
 		op = diskjob.OpDelete
 		result.Outcome, err = j.EnsureAbsent(ctx, j.findUnused, j.remains, j.awaitGone)
 	} else {
-		err = j.ensurePresent(ctx, wanted)
+		result.Outcome, err = j.ensurePresent(ctx, wanted)
 	}
 	if run.CheckMode && errors.Is(err, errNoCDI) {
 		result.Outcome = diskjob.NotWaited
@@ -88,42 +88,31 @@ func requestFailed(err error) error {
 // keepVolume takes a newer version. It may hold secrets that this task was not given.
 func (j *job) keepVolume(object kube.Object) {
 	j.Volume = cdi.DataVolume{Object: object}
-	j.maskSecrets(j.Volume)
-}
-
-func (j *job) maskSecrets(volume cdi.DataVolume) {
-	_, source := disk.SourceOf(volume)
-	j.Run.AddURL(source.Text("url"))
-	for _, secret := range volume.Secrets() {
-		j.Run.AddSecret(secret)
-	}
+	j.Volume.MaskSecrets(j.Run)
 }
 
 func (j *job) keepClaim(object kube.Object) { j.Claim = j.ClaimOf(object) }
 
-func (j *job) ensurePresent(ctx context.Context, wanted cdi.DataVolume) error {
-	err := plan.Converge(ctx, j.Run,
+func (j *job) ensurePresent(ctx context.Context, wanted cdi.DataVolume) (outcome string, err error) {
+	err = plan.Converge(ctx, j.Run,
 		func(ctx context.Context) (situation, error) { return j.read(ctx, wanted) },
 		func(seen situation) (plan.Plan, error) { return j.plan(wanted, seen) })
 	if err != nil {
-		return err
+		return "", err
 	}
 	if !j.WillWait() {
-		j.result.Outcome = diskjob.NotWaited
-		return nil
+		return diskjob.NotWaited, nil
 	}
-	outcome, err := j.awaitReady(ctx)
-	switch {
+	switch outcome, err = j.awaitReady(ctx); {
 	case outcome == claimstate.AwaitingPodRestart:
-		outcome = claimstate.Resized
 		j.Run.Warn("The volume has grown. Its file system grows when a node next mounts it.")
+		return claimstate.Resized, nil
 	case outcome == claimstate.AwaitingConsumer && j.Volume.Work() == cdi.Clone && !j.Volume.Succeeded():
-		err = j.checkSourceRemains(ctx)
+		if err := j.checkSourceRemains(ctx); err != nil {
+			return "", err
+		}
 	}
-	if err == nil {
-		j.result.Outcome = outcome
-	}
-	return err
+	return outcome, err
 }
 
 // situation is what a plan is made from, besides the job's State.

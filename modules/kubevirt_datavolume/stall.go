@@ -46,12 +46,11 @@ func timeToRetry(retries int64) time.Duration {
 
 // whyStalled finds what ends the wait once a stall has outlasted its patience. Otherwise it returns the zero Verdict.
 func whyStalled(now disk.State, facts evidence) wait.Verdict {
-	switch {
-	case cdi.CloneError(now.Claim) != "":
+	switch failure := populatorError(now, facts); {
+	case failure.Over():
+		return failure
+	case failure.Cause != "":
 		// A quota may have room again later.
-		if failure := populatorError(now, facts); failure.Over() {
-			return failure
-		}
 		return wait.Verdict{}
 	case now.Volume.LacksImage():
 		return final(now.Volume.WorkerProblem(facts.Evidence))

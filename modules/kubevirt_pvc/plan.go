@@ -1,6 +1,7 @@
 package kubevirtpvc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -177,10 +178,7 @@ func immutable(field string, have, want any) error {
 		"accessModes": "access_modes", "storageClassName": "storage_class_name", "volumeMode": "volume_mode",
 		"volumeName": "volume_name", "selector": "selector",
 	}
-	name, isOption := options[field]
-	if !isOption {
-		name = "spec." + field
-	}
+	name := cmp.Or(options[field], "spec."+field)
 	values := kube.ObjectOf(tree{"have": have, "want": want})
 	return fmt.Errorf("%s cannot be changed on an existing claim (it is %s, and the task asks for %s). "+
 		"Use a new claim, or delete this one and its data first with state: absent",

@@ -40,36 +40,34 @@ func manage(ctx context.Context, run *ansible.Run, options *options, result *res
 	}
 	if options.State == "absent" {
 		result.Outcome, err = j.EnsureAbsent(ctx, j.findUnused, func() bool { return j.claim.Exists() }, j.awaitGone)
-		return err
+	} else {
+		result.Outcome, err = j.ensurePresent(ctx, wanted)
 	}
-	return j.ensurePresent(ctx, wanted)
+	return err
 }
 
-func (j *job) ensurePresent(ctx context.Context, wanted tree) error {
-	err := plan.Converge(ctx, j.Run, func(ctx context.Context) (situation, error) { return j.read(ctx, wanted) }, j.plan)
+func (j *job) ensurePresent(ctx context.Context, wanted tree) (outcome string, err error) {
+	err = plan.Converge(ctx, j.Run, func(ctx context.Context) (situation, error) { return j.read(ctx, wanted) }, j.plan)
 	if err != nil {
-		return err
+		return "", err
 	}
-	p := j.planned
-	if j.Run.CheckMode && !p.Change.Empty() {
-		j.claim = claimFrom(p.Target)
+	if j.Run.CheckMode && !j.planned.Change.Empty() {
+		j.claim = claimFrom(j.planned.Target)
 	}
 	if !j.WillWait() {
-		j.result.Outcome = diskjob.NotWaited
-		return nil
+		return diskjob.NotWaited, nil
 	}
-	j.result.Outcome, err = j.awaitReady(ctx, p)
-	if j.result.Outcome != claimstate.AwaitingConsumer || !cdi.AwaitsFilling(j.claim) {
-		return err
+	outcome, err = j.awaitReady(ctx, j.planned)
+	if outcome != claimstate.AwaitingConsumer || !cdi.AwaitsFilling(j.claim) {
+		return outcome, err
 	}
-	if p.Op != diskjob.OpCreate && j.claim.Has(cdi.CloneRequest) {
+	if j.planned.Op != diskjob.OpCreate && j.claim.Has(cdi.CloneRequest) {
 		if err := j.checkSourceRemains(ctx); err != nil {
-			j.result.Outcome = ""
-			return err
+			return "", err
 		}
 	}
 	j.warnOfEmptyDisk()
-	return nil
+	return outcome, nil
 }
 
 func (j *job) warnOfEmptyDisk() {

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/wait"
@@ -134,13 +135,14 @@ func (v DataVolume) WorkerProblem(facts pvc.Evidence) wait.Verdict {
 // LacksImage reports whether the kubelet cannot pull the worker's image.
 func (v DataVolume) LacksImage() bool { return v.worker().status == workerLacksImage }
 
-// Secrets lists what must not be shown, apart from the parts of its URL.
-func (v DataVolume) Secrets() []string {
-	secrets := []string{v.Annotation(cloneToken).Str, v.Annotation(extendedCloneToken).Str}
-	for _, header := range v.Get("spec.source.http.extraHeaders").Array() {
-		secrets = append(secrets, header.Str)
+// MaskSecrets masks its URL's secrets, its headers and its clone tokens.
+func (v DataVolume) MaskSecrets(run *ansible.Run) {
+	for _, source := range v.Get("spec.source").Map() {
+		run.AddURL(source.Get("url").String())
 	}
-	return secrets
+	for _, secret := range append(v.Get("spec.source.http.extraHeaders").Array(), v.Annotation(cloneToken), v.Annotation(extendedCloneToken)) {
+		run.AddSecret(secret.Str)
+	}
 }
 
 // IsCollected reports whether the claim says that a DataVolume of its name has filled it.

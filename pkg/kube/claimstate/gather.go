@@ -37,8 +37,8 @@ func Gather(ctx context.Context, client *kube.Client, claim pvc.Claim, owner kub
 	}
 	g.facts.ReadClass(ctx, client, claim.Class())
 	if name := claim.Spec.VolumeName; name != "" && claim.Pending() {
-		volume, err := client.Get(ctx, kube.Volumes.In("").Named(name))
-		g.facts.VolumeMissing = g.facts.Succeeded("get persistentvolumes", err) && !volume.Exists()
+		volume, read := g.facts.Get(ctx, client, kube.Volumes.In("").Named(name))
+		g.facts.VolumeMissing = read && !volume.Exists()
 	}
 	var workers []kube.Ref
 	if cdi.AwaitsFilling(claim) {
@@ -81,12 +81,11 @@ func (g *gatherer) events(ctx context.Context, about ...kube.Object) []kube.Even
 // relatedClaims reads a clone's source, and the claims and the snapshot that CDI makes for its own use.
 func (g *gatherer) relatedClaims(ctx context.Context) {
 	if g.claim.Has(cdi.CloneRequest) && cdi.CheckClone(g.claim) == nil {
-		source, err := g.client.Get(ctx, cdi.SourceOf(g.claim))
-		g.facts.SourceMissing = g.facts.Succeeded("get persistentvolumeclaims", err) && !source.Exists()
+		source, read := g.facts.Get(ctx, g.client, cdi.SourceOf(g.claim))
+		g.facts.SourceMissing = read && !source.Exists()
 	}
 	if ref, awaited := cdi.TemporarySnapshot(g.claim); awaited {
-		snapshot, err := g.client.Get(ctx, ref)
-		g.facts.Succeeded("get volumesnapshots", err)
+		snapshot, _ := g.facts.Get(ctx, g.client, ref)
 		g.facts.SnapshotError = snapshot.Text("status.error.message")
 	}
 	if cdi.UsesPopulator(g.claim) {
@@ -96,8 +95,8 @@ func (g *gatherer) relatedClaims(ctx context.Context) {
 }
 
 func (g *gatherer) helperClaim(ctx context.Context, role, name string) {
-	claim, err := g.client.Get(ctx, g.ref.Named(name))
-	if !g.facts.Succeeded("get persistentvolumeclaims", err) {
+	claim, read := g.facts.Get(ctx, g.client, g.ref.Named(name))
+	if !read {
 		return
 	}
 	helper := pvc.HelperFacts{Name: name, Role: role, Phase: pvc.ClaimOf(claim).Status.Phase}

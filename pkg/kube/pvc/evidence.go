@@ -1,6 +1,7 @@
 package pvc
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -86,6 +87,12 @@ func (e *Evidence) Succeeded(permission string, err error) bool {
 		e.Forbidden = append(e.Forbidden, permission)
 	}
 	return err == nil
+}
+
+// Get reads an object for a diagnosis, and reports whether it could.
+func (e *Evidence) Get(ctx context.Context, client *kube.Client, ref kube.Ref) (kube.Object, bool) {
+	object, err := client.Get(ctx, ref)
+	return object, e.Succeeded("get "+ref.Plural, err)
 }
 
 // HasPod reports whether a pod has that role.
