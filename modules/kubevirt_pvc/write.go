@@ -11,6 +11,7 @@ import (
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
+	"settle/pkg/lists"
 	"settle/pkg/pattern"
 	"settle/pkg/plan"
 )
@@ -31,11 +32,8 @@ func (j *job) write(p update, seen situation) plan.Write {
 	case opReplace:
 		return writer.Replace(p.Target)
 	}
-	var patches []kube.Patch
-	for _, mergeType := range j.options.MergeType {
-		patches = append(patches, patchFor(mergeType, p.Patch(writer.Before), p.Target))
-	}
-	return writer.Patch(patches...)
+	asType := func(mergeType string) kube.Patch { return patchFor(mergeType, p.Patch(writer.Before), p.Target) }
+	return writer.Patch(lists.Map(j.options.MergeType, asType)...)
 }
 
 // dryRun has the server judge a new claim in check mode.

@@ -96,7 +96,10 @@ func (c *Client) fetch(ctx context.Context, r request, most int64) ([]byte, erro
 func readAndClose(response io.ReadCloser, most int64) ([]byte, error) {
 	defer func() { _ = response.Close() }()
 	body, err := io.ReadAll(io.LimitReader(response, most))
-	return body, web.Explain(err)
+	if err != nil {
+		return nil, web.Explain(err)
+	}
+	return body, nil
 }
 
 // call makes one request, and returns the object that answers it.

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/api/resource"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"settle/pkg/pattern"
 )
 
 // Decode reads an object into the fields of a struct that have json tags. It is for reading only: writing the result
@@ -82,3 +86,39 @@ func jsonFields(of reflect.Type) map[string][]int {
 	jsonFieldCache.Store(of, fields)
 	return fields
 }
+
+const longestQuantity = 64
+
+var hugeExponent = pattern.Lazy(`[eE][+-]?0*[1-9]\d\d+$`)
+
+// ParseQuantity is resource.ParseQuantity for any text. That function, and comparing what it returns, work
+// through every digit of a number such as 1e999999999, and cannot be interrupted.
+func ParseQuantity(text string) (resource.Quantity, error) {
+	if len(text) > longestQuantity || hugeExponent().MatchString(text) {
+		return resource.Quantity{}, errors.New("the quantity is out of range")
+	}
+	return resource.ParseQuantity(text)
+}
+
+// Amount is a quantity of storage. The zero value is one not given.
+type Amount struct {
+	// Bytes stops at the largest int64.
+	Bytes int64
+	// Text is as it was spelled, so that a message quotes a user's 1.5Gi and not a Quantity's 1536Mi.
+	Text string
+}
+
+// UnmarshalJSON takes a string or a number. One that is no quantity leaves Bytes zero.
+func (a *Amount) UnmarshalJSON(encoded []byte) error {
+	a.Text, a.Bytes = gjson.ParseBytes(encoded).String(), math.MaxInt64
+	quantity, err := ParseQuantity(strings.TrimSpace(a.Text))
+	if quantity.CmpInt64(math.MaxInt64) <= 0 {
+		a.Bytes = quantity.Value()
+	}
+	return err
+}
+
+func (a Amount) String() string { return a.Text }
+
+// Given reports whether the object has this amount at all.
+func (a Amount) Given() bool { return a.Text != "" }

@@ -219,11 +219,18 @@ func RecordedSource(claim pvc.Claim) (kind string, settings kube.Object) {
 	switch source := claim.Annotations[ImportSource]; {
 	case source == "none":
 		return "blank", kube.Object{}
-	case source == "":
-		return "", kube.Object{}
-	case claim.Has(ImportEndpoint):
+	case source != "" && claim.Has(ImportEndpoint):
 		return source, kube.ObjectOf(map[string]string{"url": claim.Annotations[ImportEndpoint]})
 	default:
 		return source, kube.Object{}
 	}
+}
+
+// Percentage is that of a DataVolume. It is "" while the worker is in trouble, since the last figure stays then.
+func (v DataVolume) Percentage() string {
+	running := v.Condition("Running")
+	if !strings.HasSuffix(v.Phase(), "InProgress") || v.Terminating() || !running.True && running.Reason != "" {
+		return ""
+	}
+	return wholePercent(v.Work(), v.Progress())
 }

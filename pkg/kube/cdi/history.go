@@ -91,22 +91,13 @@ func (h *History) NoteEvent(event *corev1.Event) {
 	}
 }
 
-// restartsWhileDown is how often the worker that is down now has been restarted, or 0 if none is down.
-func (h *History) restartsWhileDown() int64 {
-	if !h.workerIsDown {
-		return 0
-	}
+// CrashLoop fails a worker that is down and has been restarted that often, and otherwise returns the zero Verdict.
+func (h *History) CrashLoop(work Work, maxRestarts int64) wait.Verdict {
 	restarts := max(h.restartsSince, h.crashesSeen-1)
 	for _, ofPod := range h.downPods {
 		restarts = max(restarts, ofPod)
 	}
-	return restarts
-}
-
-// CrashLoop fails a worker that is down and has been restarted that often, and otherwise returns the zero Verdict.
-func (h *History) CrashLoop(work Work, maxRestarts int64) wait.Verdict {
-	restarts := h.restartsWhileDown()
-	if restarts < max(maxRestarts, 1) {
+	if !h.workerIsDown || restarts < max(maxRestarts, 1) {
 		return wait.Verdict{}
 	}
 	return wait.Never(string(work)+"_failed", "CDI's %s keeps failing (%d restarts)", work, restarts)

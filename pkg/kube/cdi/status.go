@@ -119,3 +119,20 @@ func percentDone(claim pvc.Claim) string {
 
 // DataVolumeOf names the DataVolume that controls the claim, if one does.
 func DataVolumeOf(claim pvc.Claim) string { return claim.JSON.ControlledBy("DataVolume") }
+
+// Percentage words the work on a claim for the console, as in "import 62%". It is "" unless the work goes on and has a figure.
+func Percentage(claim pvc.Claim) string {
+	if !AwaitsFilling(claim) || claim.Terminating() || workerPhaseOf(claim) == corev1.PodFailed {
+		return ""
+	}
+	return wholePercent(WorkOf(claim), percentDone(claim))
+}
+
+// wholePercent rounds down, so that work which is not done never shows 100%.
+func wholePercent(work Work, progress string) string {
+	if progress == "" {
+		return ""
+	}
+	whole, _, _ := strings.Cut(strings.TrimSuffix(progress, "%"), ".")
+	return string(work) + " " + whole + "%"
+}

@@ -3,13 +3,11 @@ package pvc
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"settle/pkg/kube"
@@ -111,13 +109,37 @@ func (c Claim) IsTrue(annotation string) bool {
 	return value
 }
 
-// CheckNames refuses what cannot be a claim's namespace and name.
-func CheckNames(namespace, name string) (err error) {
-	if len(content.IsDNS1123Subdomain(name)) > 0 {
-		err = fmt.Errorf("name %q is not a Kubernetes name: use lower-case letters, digits, - and ., at most 253", name)
-	}
-	if len(content.IsDNS1123Label(namespace)) > 0 {
-		err = errors.Join(err, fmt.Errorf("namespace %q is not a Kubernetes name: use lower-case letters, digits and -, at most 63", namespace))
-	}
-	return err
+// Pod is what matters of a pod that may use a claim.
+type Pod struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		NodeName string      `json:"nodeName"`
+		Volumes  []podVolume `json:"volumes"`
+	} `json:"spec"`
+	Status struct {
+		Phase      corev1.PodPhase       `json:"phase"`
+		Conditions []corev1.PodCondition `json:"conditions"`
+		Containers []struct {
+			State    corev1.ContainerState `json:"state"`
+			Restarts int64                 `json:"restartCount"`
+		} `json:"containerStatuses"`
+	} `json:"status"`
+}
+
+type podVolume struct {
+	Name      string                                   `json:"name"`
+	Claim     corev1.PersistentVolumeClaimVolumeSource `json:"persistentVolumeClaim"`
+	Ephemeral *struct{}                                `json:"ephemeral"`
+}
+
+// Mounts also knows an ephemeral volume's claim, which is named after the pod and the volume.
+func (p *Pod) Mounts(claim string) bool {
+	return slices.ContainsFunc(p.Spec.Volumes, func(volume podVolume) bool {
+		return volume.Claim.ClaimName == claim || volume.Ephemeral != nil && p.Name+"-"+volume.Name == claim
+	})
+}
+
+// HasEnded reports whether it will not run again.
+func (p *Pod) HasEnded() bool {
+	return p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
 }
