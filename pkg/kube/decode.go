@@ -2,6 +2,7 @@ package kube
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -18,7 +19,7 @@ import (
 )
 
 // Decode reads an object into the fields of a struct that have json tags. It is for reading only: writing the result
-// back would lose the rest. T may use the types of k8s.io/api, but none that holds a resource.Quantity; see Amount.
+// back would lose the rest. T may use the types of k8s.io/api. Each quantity goes through ParseQuantity.
 //
 // A value that does not fit its field is left zero, and the rest is read. In an object from the server that gives
 // a warning. In a planned one it is the server's to refuse. The zero Object gives a zero T.
@@ -48,7 +49,18 @@ func fill(target reflect.Value, value gjson.Result) (misfit error) {
 			target.Set(reflect.Append(target, reflect.Zero(target.Type().Elem())))
 			misfit = cmp.Or(misfit, fill(target.Index(target.Len()-1), item))
 		}
-	case kind == reflect.Struct && value.IsObject() && len(jsonFields(target.Type())) > 0:
+	case kind == reflect.Map && value.IsObject():
+		target.Set(reflect.MakeMap(target.Type()))
+		for key, member := range value.ForEach {
+			item := reflect.New(target.Type().Elem()).Elem()
+			misfit = cmp.Or(misfit, fill(item, member))
+			target.SetMapIndex(reflect.ValueOf(strings.Clone(key.Str)).Convert(target.Type().Key()), item)
+		}
+	case target.Type() == reflect.TypeFor[resource.Quantity]():
+		quantity, err := ParseQuantity(strings.TrimSpace(value.String()))
+		target.Set(reflect.ValueOf(quantity))
+		return err
+	case kind == reflect.Struct && value.IsObject() && !readsItself(target.Type()):
 		fields := jsonFields(target.Type())
 		for key, member := range value.ForEach {
 			if index, known := fields[key.Str]; known {
@@ -64,6 +76,10 @@ func fill(target reflect.Value, value gjson.Result) (misfit error) {
 		return utiljson.Unmarshal([]byte(value.Raw), target.Addr().Interface())
 	}
 	return misfit
+}
+
+func readsItself(of reflect.Type) bool {
+	return len(jsonFields(of)) == 0 && reflect.PointerTo(of).Implements(reflect.TypeFor[json.Unmarshaler]())
 }
 
 var jsonFieldCache sync.Map

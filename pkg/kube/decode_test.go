@@ -7,8 +7,11 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/randfill"
 )
 
 type resources struct {
@@ -83,5 +86,52 @@ func TestDecode(t *testing.T) {
 				t.Errorf("it warns %q, want %q in that", got, c.misfit)
 			}
 		})
+	}
+}
+
+func TestDecodeGuardsEveryQuantity(t *testing.T) {
+	const huge = `"1e-999999999"`
+	var warned warnings
+	object := (&Client{run: &warned}).parse([]byte(`{"spec":{"overhead":{"cpu":` + huge + `,"memory":"1Gi"},
+		"volumes":[{"emptyDir":{"medium":"Memory","sizeLimit":` + huge + `}}],"Untagged":` + huge + `}}`))
+	spec := Decode[corev1.Pod](object).Spec
+	if !spec.Overhead.Cpu().IsZero() || spec.Overhead.Memory().Value() != 1<<30 || spec.Volumes[0].EmptyDir.SizeLimit != nil {
+		t.Errorf("got %+v", spec)
+	}
+	if len(warned) != 1 || !strings.Contains(warned[0], "spec: overhead: the quantity is out of range") {
+		t.Errorf("it warns %q", warned)
+	}
+	if got := Decode[struct{ Untagged resource.Quantity }](object.Part("spec")); !got.Untagged.IsZero() {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// The API's own types write every field as a server would.
+func TestAValidObjectIsReadWholeWithNoWarning(t *testing.T) {
+	readsBack[corev1.Pod](t)
+	readsBack[corev1.PersistentVolumeClaim](t)
+	readsBack[corev1.Event](t)
+	readsBack[corev1.Node](t)
+	readsBack[corev1.ConfigMap](t)
+	readsBack[appsv1.Deployment](t)
+}
+
+func readsBack[T any](t *testing.T) {
+	filler := randfill.NewWithSeed(1).NilChance(0).NumElements(1, 2).Funcs(
+		func(q *resource.Quantity, c randfill.Continue) {
+			*q = *resource.NewQuantity(c.Int63(), resource.BinarySI)
+		},
+		// Nothing reads the inside of managedFields.
+		func(**metav1.FieldsV1, randfill.Continue) {},
+	)
+	var made, want T
+	filler.Fill(&made)
+	text := []byte(ObjectOf(made).Raw)
+	if err := json.Unmarshal(text, &want); err != nil {
+		t.Fatal(err)
+	}
+	var warned warnings
+	if diff := cmp.Diff(&want, Decode[T]((&Client{run: &warned}).parse(text))); diff != "" || len(warned) > 0 {
+		t.Errorf("%T warns %q, and differs by %s", want, warned, diff)
 	}
 }
