@@ -5,7 +5,7 @@ import (
 
 	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube/cdi/overhead"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestCheckFits(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"settle/pkg/kube/cdi/overhead"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 const (

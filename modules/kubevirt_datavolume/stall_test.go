@@ -9,7 +9,7 @@ import (
 	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
 	"settle/pkg/wait"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 // recorded says what each recording must give: the verdicts in order, and for one that never ends well the last words.

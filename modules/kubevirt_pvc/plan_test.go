@@ -5,7 +5,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestPlanPresent(t *testing.T) {

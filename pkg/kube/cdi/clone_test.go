@@ -5,7 +5,7 @@ import (
 
 	"settle/pkg/kube/cdi/overhead"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestCheckCloneFits(t *testing.T) {

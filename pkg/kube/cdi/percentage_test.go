@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"settle/pkg/kube"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestThePercentageOfAClaim(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestCheckSameSource(t *testing.T) {

@@ -3,7 +3,7 @@ package cdi
 import (
 	"testing"
 
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestCheckURL(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestDiagnose(t *testing.T) {

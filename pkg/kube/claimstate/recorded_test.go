@@ -8,8 +8,8 @@ import (
 
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
 	"settle/pkg/wait"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 // recorded says what each recording must give: the verdicts in order, and the trouble that a time-out could name on the way.

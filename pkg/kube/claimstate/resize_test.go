@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestJudgeResize(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 const (

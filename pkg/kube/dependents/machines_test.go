@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"settle/pkg/kube"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestDisksOf(t *testing.T) {

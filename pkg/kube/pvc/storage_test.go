@@ -6,7 +6,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/kube/pvc"
-	"settle/pkg/kube/pvc/pvctest"
+	"settle/tests/lab/kubelab/pvctest"
 )
 
 func TestRequest(t *testing.T) {
