@@ -27,9 +27,9 @@ type place struct {
 
 // locate follows the options' path through the folders that have been read.
 func locate(want *options, inv *inventory.Inventory) (place, error) {
-	datacenter, err := inv.Datacenter(want.Datacenter)
+	datacenter, err := inv.Pick(inventory.Sought{Kind: vsphere.KindDatacenter, Name: want.Datacenter})
 	if err != nil {
-		return place{}, fmt.Errorf("datacenter %w", err)
+		return place{}, err
 	}
 	tree := tree{inv, inv.All(vsphere.KindFolder)}
 	top := tree.child(datacenter, want.FolderType)

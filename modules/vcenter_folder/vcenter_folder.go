@@ -55,7 +55,8 @@ func find(ctx context.Context, s *vsphere.Session, want *options) (at place, err
 		}
 	}
 	inv := inventory.New()
-	if err := inv.ScanFolders(ctx, s, want.FolderType); err != nil {
+	tree := inventory.Edge{Kind: vsphere.KindDatacenter, Path: want.FolderType + "Folder"}
+	if err := inv.Scan(ctx, s, inventory.Scan{Trees: []inventory.Edge{tree}}); err != nil {
 		return at, err
 	}
 	if at, err = locate(want, inv); err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/vmware/govmomi/vim25/types"
+
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
@@ -16,9 +18,10 @@ import (
 
 func inform(ctx context.Context, s *vsphere.Session, want *options, result *result) error {
 	inv := inventory.New()
-	edges := []inventory.Edge{inventory.Children, inventory.DatastoreFolder, inventory.HostFolder}
-	err := inv.Read(ctx, s, inventory.Walk(s.Content.RootFolder, edges, inventory.Placed(vsphere.KindFolder),
-		inventory.Placed(vsphere.KindDatacenter), inventory.Placed(vsphere.KindDatastore), inventory.Placed(vsphere.KindCluster, "datastore")))
+	err := inv.Scan(ctx, s, inventory.Scan{
+		Kinds: []string{vsphere.KindDatastore}, Trees: []inventory.Edge{inventory.HostFolder},
+		More: []types.PropertySpec{inventory.Placed(vsphere.KindCluster, "datastore")},
+	})
 	if err != nil {
 		return err
 	}

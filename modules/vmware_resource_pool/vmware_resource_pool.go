@@ -114,7 +114,7 @@ type state struct {
 
 func (o *options) read(ctx context.Context, s *vsphere.Session) (seen state, err error) {
 	inv := inventory.New()
-	if err := inv.ScanKind(ctx, s, vsphere.KindPool, vsphere.KindHost); err != nil {
+	if err := inv.Scan(ctx, s, inventory.Scan{Kinds: []string{vsphere.KindPool, vsphere.KindHost}}); err != nil {
 		return seen, err
 	}
 	parent, err := o.findParent(inv)

@@ -49,7 +49,7 @@ func withUUID(ctx context.Context, s *vsphere.Session, want *options) ([]vsphere
 // scan keeps of the VMs, which may be very many, only those that object_name ends in, and returns the names of the others.
 func scan(ctx context.Context, s *vsphere.Session, inv *inventory.Inventory, want *options) (otherNames []string, err error) {
 	if want.ObjectType != vsphere.KindVM {
-		return nil, inv.ScanKind(ctx, s, want.kind())
+		return nil, inv.Scan(ctx, s, inventory.Scan{Kinds: []string{want.kind()}})
 	}
 	typed := strings.TrimRight(want.ObjectName, "/")
 	err = inv.Scan(ctx, s, inventory.Scan{KeepVM: func(name string) bool {

@@ -104,9 +104,9 @@ func TestAttributesBecomeVariables(t *testing.T) {
 	r := &reading{want: want, layout: layout, screen: settings.NewScreen(layout.Fields)}
 	got, _ := json.Marshal(r.variablesOf(&machine{}, object))
 	var clashes []string
-	for _, warning := range r.warnings.Texts() {
-		clashes = append(clashes, strings.Fields(warning)[3])
-	}
+	r.warnings.Send(func(format string, args ...any) {
+		clashes = append(clashes, strings.Fields(fmt.Sprintf(format, args...))[3])
+	})
 	if string(got) != `{"2":"x","backup":{"day":"x","size":"x"},"guest":{"hostName":"web"}}` ||
 		fmt.Sprint(clashes) != "[guest guest.hostName backup.day.hour guest.ipAddress config.version]" {
 		t.Errorf("got %s, %v", got, clashes)

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/vmware/govmomi/vim25/types"
+
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/plan"
@@ -58,7 +60,8 @@ func manage(ctx context.Context, run *ansible.Run, want *options, out *result) e
 // read finds the datastore, and learns what is at the path.
 func (u *upload) read(ctx context.Context, want *options, out *result) (err error) {
 	inv := inventory.New()
-	if err := inv.ScanFolders(ctx, u.session, "datastore"); err != nil {
+	summaries := []types.PropertySpec{vsphere.Properties(vsphere.KindDatastore, "summary")}
+	if err := inv.Scan(ctx, u.session, inventory.Scan{Kinds: []string{vsphere.KindDatastore}, More: summaries}); err != nil {
 		return err
 	}
 	switch u.file, err = locate(want, inv); {

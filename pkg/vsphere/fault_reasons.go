@@ -8,6 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 )
 
@@ -22,20 +23,11 @@ type reason struct {
 
 // innerReasons words the faults within a fault. Hosts that have the same reason share a sentence.
 func (s *Session) innerReasons(fault types.BaseMethodFault) (parts []string) {
-	var texts []string
-	hosts := map[string][]string{}
-	for _, inner := range s.reasonsIn(reflect.ValueOf(fault), Ref{}) {
-		text := sentences(inner.words)
-		if !slices.Contains(texts, text) {
-			texts = append(texts, text)
-		}
-		if inner.host.Value != "" {
-			hosts[text] = append(hosts[text], cmp.Or(Unescape(s.names[Bare(inner.host)]), inner.host.Value))
-		}
-	}
+	sharing, texts := lists.Group(s.reasonsIn(reflect.ValueOf(fault), Ref{}), func(inner reason) string { return sentences(inner.words) })
 	for _, text := range texts {
-		if named := hosts[text]; len(named) > 0 && text != "" {
-			text = "on " + phrase.List(slices.Compact(named)) + ": " + text
+		if ofHosts := lists.Keep(sharing[text], func(inner reason) bool { return inner.host.Value != "" }); len(ofHosts) > 0 && text != "" {
+			hosts := lists.Map(ofHosts, func(inner reason) string { return cmp.Or(Unescape(s.names[Bare(inner.host)]), inner.host.Value) })
+			text = "on " + phrase.List(slices.Compact(hosts)) + ": " + text
 		}
 		parts = append(parts, text)
 	}

@@ -88,12 +88,8 @@ func pathToReplacement(value reflect.Value) []string {
 			}
 		}
 	case reflect.Struct:
-		for _, field := range reflect.VisibleFields(value.Type()) {
-			name, _ := MemberName(field)
-			if name == "" || isNotStored(value.Interface(), name) {
-				continue
-			}
-			if path := pathToReplacement(value.FieldByIndex(field.Index)); path != nil {
+		for name, field := range Members(value.Type()) {
+			if path := pathToReplacement(value.FieldByIndex(field.Index)); path != nil && !isNotStored(value.Interface(), name) {
 				return append([]string{name}, path...)
 			}
 		}

@@ -98,9 +98,9 @@ func (s *Session) logIn(ctx context.Context) error {
 	// A login is seen through even when the run is cancelled, since only its reply lets us log out.
 	ctx, cancel := clock.Cleanup(ctx)
 	defer cancel()
-	_, err := send[struct{}](ctx, s, vimMessage(&types.Login{
+	err := s.tell(ctx, &types.Login{
 		This: *s.Content.SessionManager, UserName: s.Username(), Password: s.connection.Password, Locale: "en_US",
-	}))
+	})
 	s.loggedIn = err == nil
 	if err != nil {
 		return s.failedLogin(err)
@@ -146,16 +146,12 @@ func (s *Session) asConnecting(err error) error {
 	return err
 }
 
-// removeAtClose takes the request that removes something which this task has made in the session.
-// Only a kept session needs it, since a logout removes everything.
-func (s *Session) removeAtClose(request any) { s.removals = append(s.removals, request) }
-
 // CreateTemporary makes an object that lives as long as the session, such as a collector. destroy gives the request
 // with which Close removes it. It sends once, so it is for the targets of a Watcher.
 func (s *Session) CreateTemporary(ctx context.Context, create any, destroy func(Ref) any) (Ref, error) {
 	made, err := send[Ref](ctx, s, vimMessage(create))
 	if err == nil {
-		s.removeAtClose(destroy(made))
+		s.removals = append(s.removals, destroy(made))
 	}
 	return made, err
 }
@@ -177,7 +173,7 @@ func (s *Session) tidy(ctx context.Context) bool {
 		if s.lostReply {
 			break
 		}
-		if _, err := send[struct{}](ctx, s, vimMessage(request)); err != nil && !IsFault(err, sessionObjectGone) {
+		if err := s.tell(ctx, request); err != nil && !IsFault(err, sessionObjectGone) {
 			return false
 		}
 	}
@@ -205,8 +201,7 @@ func (s *Session) logout(ctx context.Context) {
 		return
 	}
 	err := web.RetryRead(ctx, func(err error) bool { return web.Transient(err) && !IsFault(err, "NotAuthenticated") }, func() error {
-		_, err := send[struct{}](ctx, s, vimMessage(&types.Logout{This: *s.Content.SessionManager}))
-		return err
+		return s.tell(ctx, &types.Logout{This: *s.Content.SessionManager})
 	})
 	if err != nil {
 		runlog.From(ctx).Info("cannot log out", "error", err)

@@ -12,8 +12,7 @@ import (
 // Withheld gives the fault of the first missing property that the test accepts, or nil.
 func (s *Session) Withheld(object Ref, missing []types.MissingProperty, accepts func(error) bool) error {
 	for _, property := range missing {
-		fault := s.fault(property.Fault.LocalizedMessage, property.Fault.Fault)
-		if accepts(fault) {
+		if fault := s.FaultOf(property.Fault); accepts(fault) {
 			return fmt.Errorf("cannot read %s of %s: %w", property.Path, object.Value, fault)
 		}
 	}
@@ -31,7 +30,12 @@ func (s *Session) WithheldByPath(object Ref, missing []types.MissingProperty) ma
 
 // Missing finds a fault of those kinds among an object's missing properties.
 func (s *Session) Missing(object types.ObjectContent, kinds ...string) error {
-	return s.Withheld(object.Obj, object.MissingSet, func(fault error) bool { return IsFault(fault, kinds...) })
+	return s.Withheld(object.Obj, object.MissingSet, OfKind(kinds...))
+}
+
+// OfKind gives the test for a fault of one of those kinds.
+func OfKind(kinds ...string) func(error) bool {
+	return func(fault error) bool { return IsFault(fault, kinds...) }
 }
 
 // IsDenial reports whether the user lacks a privilege.

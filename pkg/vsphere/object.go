@@ -1,6 +1,7 @@
 package vsphere
 
 import (
+	"iter"
 	"reflect"
 	"strings"
 
@@ -40,16 +41,36 @@ func Bare(ref Ref) Ref {
 	return Ref{Type: ref.Type, Value: ref.Value}
 }
 
-// MemberName is a field's name in the API, or "" if it is no property.
-func MemberName(field reflect.StructField) (name string, optional bool) {
-	tag, tagged := field.Tag.Lookup("xml")
-	if !tagged {
-		// Managed objects have only JSON names.
-		tag = field.Tag.Get("json")
+// Members gives the fields of one of govmomi's structs that are properties, under the API's names.
+func Members(kind reflect.Type) iter.Seq2[string, reflect.StructField] {
+	return func(yield func(string, reflect.StructField) bool) {
+		for _, field := range reflect.VisibleFields(kind) {
+			tag, tagged := field.Tag.Lookup("xml")
+			if !tagged {
+				// Managed objects have only JSON names.
+				tag = field.Tag.Get("json")
+			}
+			if name, _, _ := strings.Cut(tag, ","); name != "" && name != "self" && name != "_this" && !yield(name, field) {
+				return
+			}
+		}
 	}
-	name, flags, _ := strings.Cut(tag, ",")
-	if name == "self" || name == "_this" {
-		return "", false
+}
+
+// Escape gives a name as vSphere stores it.
+func Escape(name string) string {
+	return strings.NewReplacer("%", "%25", "/", "%2f", `\`, "%5c").Replace(name)
+}
+
+// Unescape gives a stored name as people see it.
+func Unescape(stored string) string {
+	if !strings.Contains(stored, "%") {
+		return stored
 	}
-	return name, strings.Contains(flags, "omitempty")
+	return strings.NewReplacer("%25", "%", "%2f", "/", "%2F", "/", "%5c", `\`, "%5C", `\`).Replace(stored)
+}
+
+// SameName reports whether typed is a stored name, in either form.
+func SameName(typed, stored string) bool {
+	return typed == stored || typed == Unescape(stored)
 }

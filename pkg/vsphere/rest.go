@@ -13,6 +13,7 @@ import (
 	"github.com/vmware/govmomi/vapi/rest"
 
 	"settle/pkg/ansible"
+	"settle/pkg/lists"
 	"settle/pkg/runlog"
 	"settle/pkg/web"
 )
@@ -136,10 +137,7 @@ func (s *Session) decodeREST(response *http.Response, reply []byte, value any) e
 	}
 	var detail struct{ Messages []rest.LocalizableMessage }
 	_ = json.Unmarshal(envelope.Value, &detail) // The kind is enough of a reason.
-	var sentences []string
-	for _, message := range detail.Messages {
-		sentences = append(sentences, strings.TrimRight(message.DefaultMessage, ". "))
-	}
+	sentences := lists.Map(detail.Messages, func(message rest.LocalizableMessage) string { return strings.TrimRight(message.DefaultMessage, ". ") })
 	kind := envelope.Type[strings.LastIndex(envelope.Type, ".")+1:]
 	text := fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(sentences, "; "), "vCenter refused the request"), kind)
 	refusal := web.NewStatusError(response.StatusCode, response.Header, text)

@@ -26,7 +26,7 @@ type Session struct {
 	lastSendFailed, lostReply bool
 	// replacedText says that a reply had text which XML forbids.
 	replacedText bool
-	// removals are the requests that remove what this task has made in the session.
+	// removals are the requests that remove what this task has made in a session that is kept. A logout removes everything.
 	removals []any
 	// collector is the property collector that the first wait makes.
 	collector Ref
@@ -64,13 +64,9 @@ func Read[V any](ctx context.Context, s *Session, request any) (value V, err err
 }
 
 // Write sends a request that must not arrive twice, and marks a definite "no" for the ledger.
-func Write[V any](ctx context.Context, s *Session, request any) (V, error) {
-	return write[V](ctx, s, vimMessage(request))
-}
-
-func write[V any](ctx context.Context, s *Session, m message) (value V, err error) {
+func Write[V any](ctx context.Context, s *Session, request any) (value V, err error) {
 	err = s.Writing(ctx, func() (err error) {
-		value, err = send[V](ctx, s, m)
+		value, err = send[V](ctx, s, vimMessage(request))
 		return err
 	})
 	return value, ansible.RefusedIfCertain(err)
@@ -78,22 +74,19 @@ func write[V any](ctx context.Context, s *Session, m message) (value V, err erro
 
 // Call is Write for a method that returns nothing.
 func (s *Session) Call(ctx context.Context, request any) error {
-	_, err := Write[struct{}](ctx, s, request)
-	return err
+	return ansible.RefusedIfCertain(s.Writing(ctx, func() error { return s.tell(ctx, request) }))
 }
 
 // CallPatiently is Call for a method that answers only when its work is done. Only ctx limits it.
 func (s *Session) CallPatiently(ctx context.Context, request any) error {
 	m := vimMessage(request)
 	m.patient = true
-	_, err := write[struct{}](ctx, s, m)
-	return err
+	return ansible.RefusedIfCertain(s.Writing(ctx, func() error { return s.exchange(ctx, m, &struct{}{}) }))
 }
 
 // CallIdempotent makes a call that does no harm if it arrives twice, and repeats it after a passing fault.
 func (s *Session) CallIdempotent(ctx context.Context, request any) error {
-	_, err := Read[struct{}](ctx, s, request)
-	return err
+	return s.Reading(ctx, func() error { return s.tell(ctx, request) })
 }
 
 // fetch makes one request to either API, and reads the whole reply.

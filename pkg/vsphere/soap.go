@@ -152,29 +152,15 @@ func (s *Session) decode(response *http.Response, reply []byte, into any) error 
 	case err == nil && body.Response.seen && response.StatusCode == http.StatusOK:
 		return nil
 	}
+	// Whatever the decoder says, the status alone decides whether to try again.
 	unexpected := s.notTheAPI(response.StatusCode, response.Header)
-	if isSOAP := envelope.XMLName.Local == "Envelope"; err != nil && (isSOAP || response.StatusCode == http.StatusOK) {
-		return &undecodableError{s.Server, unexpected, isSOAP, err}
+	if err != nil && envelope.XMLName.Local == "Envelope" {
+		unexpected.Message = fmt.Sprintf("the reply of %s cannot be decoded: %v", s.Server, err)
+	} else if err != nil && response.StatusCode == http.StatusOK {
+		unexpected.Message += fmt.Sprintf(" (%v)", err)
 	}
 	return unexpected
 }
-
-// undecodableError is a reply that the decoder has refused. Its status alone says whether to try again.
-type undecodableError struct {
-	server string
-	reply  *web.StatusError
-	isSOAP bool
-	reason error
-}
-
-func (e *undecodableError) Error() string {
-	if e.isSOAP {
-		return fmt.Sprintf("the reply of %s cannot be decoded: %v", e.server, e.reason)
-	}
-	return fmt.Sprintf("%v (%v)", e.reply, e.reason)
-}
-
-func (e *undecodableError) Unwrap() error { return e.reply }
 
 // notTheAPI is the error of a reply such as a proxy's error page.
 func (s *Session) notTheAPI(status int, header http.Header) *web.StatusError {
@@ -183,4 +169,9 @@ func (s *Session) notTheAPI(status int, header http.Header) *web.StatusError {
 		text = s.Server + " did not answer in the vSphere API's format; check hostname and port"
 	}
 	return web.NewStatusError(status, header, text)
+}
+
+// tell is send for a method whose return value is of no use.
+func (s *Session) tell(ctx context.Context, request any) error {
+	return s.exchange(ctx, vimMessage(request), &struct{}{})
 }

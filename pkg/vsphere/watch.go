@@ -105,7 +105,7 @@ func (s *Session) watchOnce(ctx context.Context, targets []Target, check func(Se
 func (s *Session) unreadable(updates *types.UpdateSet) error {
 	for _, filtered := range updates.FilterSet {
 		for _, object := range filtered.ObjectSet {
-			if err := s.Missing(types.ObjectContent{Obj: object.Obj, MissingSet: object.MissingSet}, "NotAuthenticated", "NoPermission"); err != nil {
+			if err := s.Withheld(object.Obj, object.MissingSet, OfKind("NotAuthenticated", "NoPermission")); err != nil {
 				return err
 			}
 		}

@@ -23,6 +23,8 @@ type Sought struct {
 	// Datacenter, as a name or the end of a path, and Within each limit the search to what lies below them, if given.
 	Datacenter string
 	Within     *Entity
+	// Advice says how the task can choose among several, if not by a longer path.
+	Advice string
 }
 
 // kinds gives the word for what is sought, and its types.
@@ -44,13 +46,12 @@ func (s Sought) kinds() (noun string, kinds []string) {
 
 // Find reads the objects of a kind into the inventory, in one paged request, and picks the one that is sought.
 // For a VM, vApps take a second request.
-func Find(ctx context.Context, s *vsphere.Session, inv *Inventory, sought Sought) (_ *Entity, err error) {
+func Find(ctx context.Context, s *vsphere.Session, inv *Inventory, sought Sought) (*Entity, error) {
+	scan := Scan{Kinds: []string{sought.Kind}}
 	if sought.Kind == vsphere.KindVM {
-		err = inv.Scan(ctx, s, Scan{KeepVM: func(string) bool { return true }})
-	} else {
-		err = inv.ScanKind(ctx, s, sought.Kind)
+		scan.KeepVM = func(string) bool { return true }
 	}
-	if err != nil {
+	if err := inv.Scan(ctx, s, scan); err != nil {
 		return nil, err
 	}
 	sought.Datacenter = DatacenterFor(s, sought.Datacenter)
@@ -83,10 +84,25 @@ func (v *Inventory) Pick(sought Sought) (*Entity, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) > 1:
-		return nil, fmt.Errorf("the %s %s could be any of %s; give more of its path", noun, sought.Name, Listed(matches, v.Path))
+		return nil, fmt.Errorf("the %s %s could be any of %s; %s",
+			noun, sought.Name, Listed(matches, v.Path), cmp.Or(sought.Advice, "give more of its path"))
 	case broken != nil:
 		return nil, fmt.Errorf("cannot tell whether the %s %s exists: %w", noun, sought.Name, broken)
 	}
-	hint := phrase.Near(LastSegment(sought.Name), lists.Map(all, (*Entity).Label))
-	return nil, ansible.Missing(fmt.Errorf("the %s %s does not exist%s%s%s", noun, sought.Name, where, hint.Clause(), v.Unreadable(kinds...)))
+	_, names := lists.Group(all, (*Entity).Label)
+	hint := phrase.Near(LastSegment(sought.Name), names)
+	return nil, ansible.Missing(fmt.Errorf("the %s %s does not exist%s%s; the choices here are %s%s",
+		noun, sought.Name, where, hint.Clause(), cmp.Or(phrase.List(names), "none"), v.Unreadable(kinds...)))
+}
+
+// hostDatacenter is the fixed name of a standalone host's only datacenter.
+const hostDatacenter = "ha-datacenter"
+
+// DatacenterFor reads the datacenter option. On a standalone host any name stands for the host's own, with a warning.
+func DatacenterFor(s *vsphere.Session, typed string) string {
+	if s.IsVCenter() || typed == "" || Spells(typed, []string{hostDatacenter}) {
+		return typed
+	}
+	s.Run.Warn("The server is a standalone host, whose only datacenter is %s, so datacenter %s is ignored.", hostDatacenter, typed)
+	return hostDatacenter
 }

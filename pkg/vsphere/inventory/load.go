@@ -128,13 +128,3 @@ func (e *Entity) setDatastore(summary types.DatastoreSummary) {
 		e.Unusable = "in maintenance mode"
 	}
 }
-
-// NameOf is the stored name among an object's properties, or "".
-func NameOf(object types.ObjectContent) string {
-	for _, property := range object.PropSet {
-		if name, ok := property.Val.(string); ok && property.Name == "name" {
-			return name
-		}
-	}
-	return ""
-}

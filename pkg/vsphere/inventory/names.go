@@ -2,10 +2,8 @@ package inventory
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
-	"settle/pkg/ansible"
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
@@ -52,23 +50,4 @@ func (v *Inventory) NearPath(path string, names []string) string {
 		return "; there is " + Listed(others, v.Path)
 	}
 	return phrase.Near(name, names).Clause()
-}
-
-// Choice is the entities, all of those kinds, among which a name must pick one.
-type Choice struct {
-	Typed string
-	All   []*Entity
-	Kinds []string
-}
-
-// Only gives the only match. Its error follows an option's name, and is marked as missing if there is no match.
-func (v *Inventory) Only(choice Choice, matches []*Entity) (*Entity, error) {
-	switch len(matches) {
-	case 0:
-		return nil, ansible.Missing(fmt.Errorf("%s was not found; the choices here are %s%s",
-			choice.Typed, Listed(choice.All, (*Entity).Label), v.Unreadable(choice.Kinds...)))
-	case 1:
-		return matches[0], nil
-	}
-	return nil, fmt.Errorf("%s could be any of %s; give more of its path", choice.Typed, Listed(matches, v.Path))
 }

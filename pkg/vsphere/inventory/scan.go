@@ -12,35 +12,58 @@ import (
 
 // Scan says what to list, besides the datacenters and the folders above them.
 type Scan struct {
+	// Kinds are listed with the folders and other objects above them. A portgroup comes with its switch.
+	Kinds []string
+	// Trees are the edges to more of each datacenter's folders. Of what those hold, only the types in More are listed.
+	Trees []Edge
+	// More selects more properties.
+	More []types.PropertySpec
 	// KeepVM lists the VM folders, and the VMs whose stored name it accepts.
 	KeepVM func(name string) bool
-	// Compute lists clusters, hosts and pools.
-	Compute bool
+	// Compute lists clusters, hosts and pools with their ComputeProperties, and Fields the custom attributes.
+	Compute, Fields bool
 }
 
-// Scan walks the whole inventory in one paged request, and keeps only what is asked for. If there are vApps,
-// a second request opens them.
+func (scan Scan) filter(root vsphere.Ref) types.PropertyFilterSpec {
+	edges, passed := append([]Edge{Children}, scan.Trees...), []string{vsphere.KindFolder, vsphere.KindDatacenter}
+	if scan.Compute {
+		scan.Kinds, scan.More = append(scan.Kinds, vsphere.KindHost, vsphere.KindPool), append(scan.More, ComputeProperties()...)
+	}
+	for _, kind := range scan.Kinds {
+		moreEdges, moreKinds := routeTo(kind)
+		edges, passed = append(edges, moreEdges...), append(passed, moreKinds...)
+	}
+	if slices.Contains(scan.Kinds, vsphere.KindPortgroup) {
+		scan.More = append(scan.More, Placed(vsphere.KindPortgroup, Switch.Path))
+	}
+	if scan.KeepVM != nil {
+		edges, passed = append(edges, VMFolder), []string{vsphere.KindEntity}
+		scan.More = append(scan.More, vsphere.Properties(vsphere.KindVApp, AppFolder.Path))
+	}
+	placed := lists.Map(slices.Compact(slices.Sorted(slices.Values(passed))), func(kind string) types.PropertySpec { return Placed(kind) })
+	return Walk(root, lists.LastOfEach(edges, Edge.name), append(placed, scan.More...)...)
+}
+
+// Scan walks the inventory in one paged request, and keeps only what is asked for. If VMs are, and there are vApps,
+// a second request opens those.
 func (v *Inventory) Scan(ctx context.Context, s *vsphere.Session, scan Scan) error {
 	visit := func(object types.ObjectContent) error {
-		if object.Obj.Type != vsphere.KindVM || scan.KeepVM != nil && scan.KeepVM(NameOf(object)) {
+		if name, _ := vsphere.ValueIn[string](object, "name"); object.Obj.Type != vsphere.KindVM || scan.KeepVM != nil && scan.KeepVM(name) {
 			v.Load(s, object)
-		} else if NameOf(object) == "" {
+		} else if name == "" {
 			v.noteUnread(s, object)
 		}
 		return nil
 	}
-	edges, wanted := []Edge{Children}, []types.PropertySpec{Placed(vsphere.KindEntity)}
-	if scan.KeepVM != nil {
-		edges, wanted = append(edges, VMFolder), append(wanted, vsphere.Properties(vsphere.KindVApp, AppFolder.Path))
+	filters := []types.PropertyFilterSpec{scan.filter(s.Content.RootFolder)}
+	if scan.Fields {
+		filters = WithFields(s, filters...)
 	}
-	if scan.Compute {
-		edges, wanted = append(edges, HostFolder, Hosts, RootPool, Pools), append(wanted, ComputeProperties()...)
-	}
-	if err := s.Retrieve(ctx, visit, Walk(s.Content.RootFolder, edges, wanted...)); err != nil {
+	if err := s.Retrieve(ctx, visit, filters...); err != nil || scan.KeepVM == nil {
 		return err
 	}
 	vApps := v.All(vsphere.KindVApp)
-	if scan.KeepVM == nil || len(vApps) == 0 {
+	if len(vApps) == 0 {
 		return nil
 	}
 	return s.Retrieve(ctx, visit, types.PropertyFilterSpec{
@@ -78,28 +101,6 @@ func routeTo(kind string) (edges []Edge, kinds []string) {
 		return []Edge{NetworkFolder}, []string{vsphere.KindSwitch}
 	}
 	return nil, nil
-}
-
-// ScanKind lists the objects of some kinds, with the folders and other objects above them, in one paged request.
-// A portgroup comes with its switch. For VMs there is Scan.
-func (v *Inventory) ScanKind(ctx context.Context, s *vsphere.Session, kinds ...string) error {
-	edges, passed := []Edge{Children}, []string{vsphere.KindFolder, vsphere.KindDatacenter}
-	for _, kind := range kinds {
-		moreEdges, moreKinds := routeTo(kind)
-		edges, passed = append(edges, moreEdges...), append(passed, moreKinds...)
-	}
-	wanted := lists.Map(slices.Compact(slices.Sorted(slices.Values(passed))), func(kind string) types.PropertySpec { return Placed(kind) })
-	if slices.Contains(kinds, vsphere.KindPortgroup) {
-		wanted = append(wanted, Placed(vsphere.KindPortgroup, Switch.Path))
-	}
-	return v.Read(ctx, s, Walk(s.Content.RootFolder, lists.LastOfEach(edges, Edge.name), wanted...))
-}
-
-// ScanFolders reads the datacenters, and in each the tree of folders of one type: vm, host, datastore or network.
-// Of what the folders hold, it reads only datastores.
-func (v *Inventory) ScanFolders(ctx context.Context, s *vsphere.Session, folderType string) error {
-	return v.Read(ctx, s, Walk(s.Content.RootFolder, []Edge{Children, {vsphere.KindDatacenter, folderType + "Folder"}},
-		Placed(vsphere.KindFolder), Placed(vsphere.KindDatacenter), Placed(vsphere.KindDatastore, "summary")))
 }
 
 // ReadAncestors reads an object and those above it, which gives it a path.

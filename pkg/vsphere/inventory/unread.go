@@ -7,6 +7,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 )
@@ -29,11 +30,6 @@ func (v *Inventory) Unread(ref *vsphere.Ref) error {
 	return v.unread[vsphere.Bare(*ref)]
 }
 
-// nameless lists why objects of those kinds are not in the inventory, though the server has mentioned them.
-func (v *Inventory) nameless(kinds ...string) []error {
-	return v.faultsOf(kinds, func(ref vsphere.Ref) bool { return v.Entities[ref] == nil })
-}
-
 // Broken lists what the server failed to read of objects of those kinds, for a reason other than a privilege.
 func (v *Inventory) Broken(kinds ...string) []error {
 	return v.faultsOf(kinds, func(ref vsphere.Ref) bool { return vsphere.IsBreakdown(v.unread[ref]) })
@@ -51,12 +47,9 @@ func (v *Inventory) faultsOf(kinds []string, wanted func(vsphere.Ref) bool) (fau
 // Unreadable names what keeps this user from reading objects of those kinds, one of which may be the one sought.
 // It gives a clause to append to a message, or "".
 func (v *Inventory) Unreadable(kinds ...string) string {
-	var faults []string
-	for _, err := range slices.Concat(v.Broken(kinds...), v.nameless(kinds...)) {
-		if !slices.Contains(faults, err.Error()) {
-			faults = append(faults, err.Error())
-		}
-	}
+	// The server has mentioned these, and they are not in the inventory.
+	nameless := v.faultsOf(kinds, func(ref vsphere.Ref) bool { return v.Entities[ref] == nil })
+	_, faults := lists.Group(append(v.Broken(kinds...), nameless...), error.Error)
 	if len(faults) == 0 {
 		return ""
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/vmware/govmomi/vim25/types"
+
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
@@ -19,12 +21,12 @@ type Layout struct {
 // ReadLayout reads the folders, datacenters, clusters, hosts, pools, vApps and custom attributes in one paged request.
 func ReadLayout(ctx context.Context, s *vsphere.Session) (Layout, error) {
 	layout := Layout{inventory.New(), vsphere.Bare(s.Content.RootFolder)}
-	walk := inventory.Walk(s.Content.RootFolder,
-		[]inventory.Edge{inventory.Children, inventory.VMFolder, inventory.HostFolder, inventory.Hosts, inventory.RootPool, inventory.Pools},
-		inventory.Placed(vsphere.KindFolder), inventory.Placed(vsphere.KindDatacenter), inventory.Placed(vsphere.KindCompute),
-		inventory.Placed(vsphere.KindPool), inventory.Placed(vsphere.KindHost, inventory.HostNamePath),
-		vsphere.Properties(vsphere.KindVApp, inventory.AppFolder.Path))
-	return layout, layout.Read(ctx, s, inventory.WithFields(s, walk)...)
+	return layout, layout.Scan(ctx, s, inventory.Scan{
+		Kinds: []string{vsphere.KindHost, vsphere.KindPool}, Trees: []inventory.Edge{inventory.VMFolder}, Fields: true,
+		More: []types.PropertySpec{
+			vsphere.Properties(vsphere.KindHost, inventory.HostNamePath), vsphere.Properties(vsphere.KindVApp, inventory.AppFolder.Path),
+		},
+	})
 }
 
 // Cover reads the layout again if it lacks one of the parents, as it does a folder that was made during the listing.

@@ -29,6 +29,8 @@ type Query struct {
 	Objects []vsphere.Ref
 	// Paths are the properties to read of each type. A type with none has all of its properties read.
 	Paths map[string][]string
+
+	isSecond bool
 }
 
 func (q Query) filter() (filter types.PropertyFilterSpec, pageSize int32) {
@@ -36,63 +38,44 @@ func (q Query) filter() (filter types.PropertyFilterSpec, pageSize int32) {
 	filter.ObjectSet, filter.ReportMissingObjectsInResults = append(holders, inventory.From(q.Objects)...), new(true)
 	pageSize = vsphere.PageSize
 	for _, kind := range slices.Sorted(maps.Keys(q.Paths)) {
-		paths := slices.Compact(slices.Sorted(slices.Values(q.Paths[kind])))
-		filter.PropSet = append(filter.PropSet, types.PropertySpec{Type: kind, PathSet: paths, All: new(len(paths) == 0)})
-		if len(paths) == 0 {
+		filter.PropSet = append(filter.PropSet, vsphere.Properties(kind, slices.Compact(slices.Sorted(slices.Values(q.Paths[kind])))...))
+		if len(q.Paths[kind]) == 0 {
 			pageSize = wholePageSize
 		}
 	}
 	return filter, pageSize
 }
 
-// Visit gets an object, and why each property that it lacks could not be read.
-type Visit[O any] func(object O, withheld map[string]error) error
-
-// Each visits each object once, a page at a time. It reads those that the server failed to read a second time,
-// by themselves, and visits them last.
-func Each[O any](ctx context.Context, s *vsphere.Session, query Query, gaps vsphere.Gaps[O], visit Visit[O]) error {
-	again := Query{Paths: query.Paths}
-	err := walkOnce(ctx, s, query, gaps, func(object O, withheld map[string]error) error {
-		switch ref, _ := gaps(object); {
-		case len(query.Holders) > 0 && vsphere.IsDenial(withheld["name"]):
-			// A pool lists the VMs that this user may not see too.
-			return nil
-		case slices.ContainsFunc(slices.Collect(maps.Values(withheld)), vsphere.IsBreakdown):
-			again.Objects = append(again.Objects, vsphere.Bare(ref))
-			return nil
-		}
-		return visit(object, withheld)
-	})
-	if err != nil {
-		return err
-	}
-	return walkOnce(ctx, s, again, gaps, visit)
-}
-
-// walkOnce visits each object that still exists once, however often the walk has to start over.
-func walkOnce[O any](ctx context.Context, s *vsphere.Session, query Query, gaps vsphere.Gaps[O], visit Visit[O]) error {
+// Each visits each object that still exists once, a page at a time, and says why each property that it lacks could not
+// be read. It reads the objects that the server failed to read a second time, by themselves, and visits them last.
+func Each[P any](ctx context.Context, s *vsphere.Session, query Query, visit func(vsphere.Sent[P], map[string]error) error) error {
 	filter, pageSize := query.filter()
 	if len(filter.ObjectSet) == 0 {
 		return nil
 	}
-	seen := map[vsphere.Ref]bool{}
-	visitNew := func(object O) error {
-		ref, missing := gaps(object)
-		ref = vsphere.Bare(ref)
-		switch err := s.Missing(types.ObjectContent{Obj: ref, MissingSet: missing}, "NotAuthenticated", "ManagedObjectNotFound"); {
-		case err != nil && !vsphere.IsGone(err):
-			return err
-		case err != nil || seen[ref]:
+	seen, again := map[vsphere.Ref]bool{}, Query{Paths: query.Paths, isSecond: true}
+	visitNew := func(object vsphere.Sent[P]) error {
+		object.Obj = vsphere.Bare(object.Obj)
+		if seen[object.Obj] || s.Withheld(object.Obj, object.MissingSet, vsphere.IsGone) != nil {
 			return nil
 		}
-		seen[ref] = true
-		return visit(object, s.WithheldByPath(ref, missing))
+		seen[object.Obj] = true
+		withheld := s.WithheldByPath(object.Obj, object.MissingSet)
+		switch {
+		case len(query.Holders) > 0 && vsphere.IsDenial(withheld["name"]):
+			// A pool lists the VMs that this user may not see too.
+			return nil
+		case !query.isSecond && s.Withheld(object.Obj, object.MissingSet, vsphere.IsBreakdown) != nil:
+			again.Objects = append(again.Objects, object.Obj)
+			return nil
+		}
+		return visit(object, withheld)
 	}
 	for restarts := 0; ; restarts++ {
-		err := s.Reading(ctx, func() error {
-			return vsphere.EachInPages(ctx, s, []types.PropertyFilterSpec{filter}, pageSize, visitNew)
-		})
-		if !vsphere.IsGone(err) || restarts == mostRestarts {
+		switch err := vsphere.EachInPages(ctx, s, []types.PropertyFilterSpec{filter}, pageSize, visitNew); {
+		case err == nil:
+			return Each(ctx, s, again, visit)
+		case !vsphere.IsGone(err) || restarts == mostRestarts:
 			return err
 		}
 	}

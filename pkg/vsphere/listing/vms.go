@@ -29,9 +29,8 @@ func ParentOf(vm *vsphere.VM) vsphere.Ref {
 // VMs is Each for those properties of VMs.
 func VMs(ctx context.Context, s *vsphere.Session, query Query, paths []string, visit func(*vsphere.VM, map[string]error)) error {
 	query.Paths = map[string][]string{vsphere.KindVM: paths}
-	return Each(ctx, s, query, vsphere.GapsOf, func(object types.ObjectContent, withheld map[string]error) error {
-		object.Obj, object.MissingSet = vsphere.Bare(object.Obj), nil
-		loaded, err := mo.ObjectContentToType(object, true)
+	return Each(ctx, s, query, func(object vsphere.Sent[types.DynamicProperty], withheld map[string]error) error {
+		loaded, err := mo.ObjectContentToType(types.ObjectContent{Obj: object.Obj, PropSet: object.PropSet}, true)
 		if vm, isVM := loaded.(*vsphere.VM); isVM && err == nil {
 			visit(vm, withheld)
 		}

@@ -7,40 +7,27 @@ import (
 	"slices"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 )
 
 // Warnings gathers objects under what is wrong with them, so that a host that is down gives one warning and not a hundred.
-type Warnings struct {
-	problems []string
-	objects  map[string][]string
-}
+type Warnings []warning
+
+type warning struct{ problem, object string }
 
 // Add notes a problem, which is a sentence that a colon and a list of objects can follow.
 func (w *Warnings) Add(problem, object string) {
-	if w.objects == nil {
-		w.objects = map[string][]string{}
-	}
-	if w.objects[problem] == nil {
-		w.problems = append(w.problems, problem)
-	}
-	w.objects[problem] = append(w.objects[problem], object)
+	*w = append(*w, warning{problem, object})
 }
 
-// Texts gives one warning for each problem.
-func (w *Warnings) Texts() (texts []string) {
-	for _, problem := range w.problems {
-		texts = append(texts, fmt.Sprintf("%s: %s.", problem, phrase.List(w.objects[problem])))
-	}
-	return texts
-}
-
-// Send hands the warnings to a run.
+// Send gives one warning for each problem.
 func (w *Warnings) Send(warn func(string, ...any)) {
-	for _, text := range w.Texts() {
-		warn("%s", text)
+	sharing, problems := lists.Group(*w, func(one warning) string { return one.problem })
+	for _, problem := range problems {
+		warn("%s: %s.", problem, phrase.List(lists.Map(sharing[problem], func(one warning) string { return one.object })))
 	}
 }
 

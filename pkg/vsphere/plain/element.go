@@ -95,10 +95,8 @@ func (e element) members(kind reflect.Type) map[string]any {
 		sent[child.XMLName.Local] = append(sent[child.XMLName.Local], child)
 	}
 	members := map[string]any{TypeKey: kind.Name()}
-	for _, field := range reflect.VisibleFields(kind) {
-		if name, _ := vsphere.MemberName(field); name != "" {
-			members[name] = member(field.Type, sent[name])
-		}
+	for name, field := range vsphere.Members(kind) {
+		members[name] = member(field.Type, sent[name])
 	}
 	return members
 }

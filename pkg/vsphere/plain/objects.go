@@ -8,6 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/listing"
 )
@@ -20,16 +21,10 @@ type Object struct {
 	Withheld map[string]error
 }
 
-type sentObject struct {
-	Obj     vsphere.Ref `xml:"obj"`
-	PropSet []struct {
-		Name string  `xml:"name"`
-		Val  element `xml:"val"`
-	} `xml:"propSet"`
-	MissingSet []types.MissingProperty `xml:"missingSet"`
+type sentProperty struct {
+	Name string  `xml:"name"`
+	Val  element `xml:"val"`
 }
-
-func (o sentObject) gaps() (vsphere.Ref, []types.MissingProperty) { return o.Obj, o.MissingSet }
 
 // ReadObjects reads those of the named properties that each object has, or with none named, all of them.
 func ReadObjects(ctx context.Context, s *vsphere.Session, links []Link, names []string) (map[Link]Object, error) {
@@ -38,9 +33,12 @@ func ReadObjects(ctx context.Context, s *vsphere.Session, links []Link, names []
 	for _, link := range links {
 		if _, known := wanted[link.Type]; !known {
 			declared := propertyTypes(link.Type)
+			// With no names all are asked for by that word, since an older server refuses the names that it does not know.
+			asked := lists.Keep(slices.Sorted(maps.Keys(declared)), func(name string) bool { return slices.Contains(names, name) })
 			maps.DeleteFunc(declared, func(name string, _ reflect.Type) bool { return len(names) > 0 && !slices.Contains(names, name) })
-			wanted[link.Type] = declared
-			filter.PropSet = append(filter.PropSet, propertiesOrAll(link.Type, declared, len(names) == 0)...)
+			if wanted[link.Type] = declared; len(declared) > 0 {
+				filter.PropSet = append(filter.PropSet, vsphere.Properties(link.Type, asked...))
+			}
 		}
 		if len(wanted[link.Type]) > 0 {
 			filter.ObjectSet = append(filter.ObjectSet, types.ObjectSpec{Obj: vsphere.Ref(link)})
@@ -50,46 +48,30 @@ func ReadObjects(ctx context.Context, s *vsphere.Session, links []Link, names []
 	if len(filter.ObjectSet) == 0 {
 		return objects, nil
 	}
-	err := vsphere.RetrieveAs(ctx, s, []types.PropertyFilterSpec{filter}, sentObject.gaps, func(sent sentObject) error {
-		objects[Link(vsphere.Bare(sent.Obj))] = objectOf(s, sent, wanted[sent.Obj.Type])
+	return objects, vsphere.RetrieveAs(ctx, s, []types.PropertyFilterSpec{filter}, func(sent vsphere.Sent[sentProperty]) error {
+		object := Object{Properties: map[string]any{}, Withheld: s.WithheldByPath(sent.Obj, sent.MissingSet)}
+		for name, kind := range wanted[sent.Obj.Type] {
+			object.Properties[name] = member(kind, nil)
+		}
+		for _, property := range sent.PropSet {
+			if kind, known := wanted[sent.Obj.Type][property.Name]; known {
+				object.Properties[property.Name] = property.Val.value(kind)
+			}
+		}
+		objects[Link(vsphere.Bare(sent.Obj))] = object
 		return nil
 	})
-	return objects, err
-}
-
-// propertiesOrAll asks for all by that word, since an older server refuses the names that it does not know.
-func propertiesOrAll(kind string, declared map[string]reflect.Type, all bool) []types.PropertySpec {
-	switch {
-	case len(declared) == 0:
-		return nil
-	case all:
-		return []types.PropertySpec{{Type: kind, All: new(true)}}
-	}
-	return []types.PropertySpec{vsphere.Properties(kind, slices.Sorted(maps.Keys(declared))...)}
-}
-
-func objectOf(s *vsphere.Session, sent sentObject, declared map[string]reflect.Type) Object {
-	object := Object{Properties: map[string]any{}, Withheld: s.WithheldByPath(sent.Obj, sent.MissingSet)}
-	for name, kind := range declared {
-		object.Properties[name] = member(kind, nil)
-	}
-	for _, property := range sent.PropSet {
-		if kind, known := declared[property.Name]; known {
-			object.Properties[property.Name] = property.Val.value(kind)
-		}
-	}
-	return object
 }
 
 // ListObjects visits each object once, a page at a time. Its properties are under their paths, and an unset one is left out.
 func ListObjects(ctx context.Context, s *vsphere.Session, query listing.Query, visit func(Link, Object)) error {
-	return listing.Each(ctx, s, query, sentObject.gaps, func(sent sentObject, withheld map[string]error) error {
+	return listing.Each(ctx, s, query, func(sent vsphere.Sent[sentProperty], withheld map[string]error) error {
 		object := Object{Properties: make(map[string]any, len(sent.PropSet)), Withheld: withheld}
 		for _, property := range sent.PropSet {
 			// A property's value names its own type.
 			object.Properties[property.Name] = property.Val.value(reflect.TypeFor[string]())
 		}
-		visit(Link(vsphere.Bare(sent.Obj)), object)
+		visit(Link(sent.Obj), object)
 		return nil
 	})
 }

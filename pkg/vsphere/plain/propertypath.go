@@ -52,10 +52,8 @@ func memberTypes(kind reflect.Type) map[string]reflect.Type {
 		return nil
 	}
 	members := map[string]reflect.Type{}
-	for _, field := range reflect.VisibleFields(kind) {
-		if name, _ := vsphere.MemberName(field); name != "" {
-			members[name] = field.Type
-		}
+	for name, field := range vsphere.Members(kind) {
+		members[name] = field.Type
 	}
 	return members
 }

@@ -53,13 +53,9 @@ func structTree(value reflect.Value) any {
 		return known.UTC().Format(time.RFC3339Nano)
 	}
 	members := map[string]any{TypeKey: value.Type().Name()}
-	for _, field := range reflect.VisibleFields(value.Type()) {
-		name, optional := vsphere.MemberName(field)
-		if name == "" {
-			continue
-		}
+	for name, field := range vsphere.Members(value.Type()) {
 		member := value.FieldByIndex(field.Index)
-		if member.Kind() == reflect.String && member.IsZero() && optional {
+		if member.Kind() == reflect.String && member.IsZero() && strings.Contains(field.Tag.Get("xml"), "omitempty") {
 			members[name] = nil
 		} else {
 			members[name] = tree(member)

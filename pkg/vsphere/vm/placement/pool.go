@@ -3,7 +3,6 @@ package placement
 import (
 	"slices"
 
-	"settle/pkg/ansible"
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
@@ -69,13 +68,20 @@ type choices struct {
 
 // only returns the only match, or refuses the option.
 func (c choices) only(set *change.Set, inv *inventory.Inventory, matches []*inventory.Entity) *inventory.Entity {
-	match, err := inv.Only(inventory.Choice{Typed: c.typed, All: c.all, Kinds: c.kinds}, matches)
-	if c.madeByPlays && ansible.IsMissing(err) {
-		set.RefuseMissing(c.option, "%v", err)
-	} else if err != nil {
-		set.Refuse(c.option, "%v", err)
+	refuse := set.Refuse
+	if c.madeByPlays {
+		refuse = set.RefuseMissing
 	}
-	return match
+	switch len(matches) {
+	case 0:
+		refuse(c.option, "%s was not found; the choices here are %s%s",
+			c.typed, inventory.Listed(c.all, (*inventory.Entity).Label), inv.Unreadable(c.kinds...))
+	case 1:
+		return matches[0]
+	default:
+		set.Refuse(c.option, "%s could be any of %s; give more of its path", c.typed, inventory.Listed(matches, inv.Path))
+	}
+	return nil
 }
 
 func namedPool(set *change.Set, typed string, t change.Target, computes []*inventory.Entity) *inventory.Entity {

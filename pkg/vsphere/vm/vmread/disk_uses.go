@@ -48,7 +48,8 @@ func UsesOfDisks(ctx context.Context, s *vsphere.Session, query DiskQuery) (*Dis
 		if object.Obj.Type != vsphere.KindVM {
 			return s.Missing(object, "NoPermission")
 		}
-		machine := &DiskUser{VM: vsphere.Bare(object.Obj), VMName: cmp.Or(vsphere.Unescape(inventory.NameOf(object)), object.Obj.Value)}
+		name, _ := vsphere.ValueIn[string](object, "name")
+		machine := &DiskUser{VM: vsphere.Bare(object.Obj), VMName: cmp.Or(vsphere.Unescape(name), object.Obj.Value)}
 		machine.readDevices(object)
 		machines[machine.VM] = machine
 		for _, property := range object.PropSet {
