@@ -10,21 +10,19 @@ LINT := $(SETTLE_TOOLS)/lint/bin
 RELEASED := 7357035
 UNIT := ./pkg/... ./modules/... ./cmd/... ./tools/... ./tests/manual
 RACED := ./tests/integration/vsphere
-# These tests of it mostly decode large recordings, which the detector slows fivefold.
-RECORDED := 'Recorded|Vendors'
+# The detector slows these tests of it fivefold. They run one task at a time, on large recordings or on many random options.
+NOT_RACED := 'Recorded|Vendors|RandomOptions'
 # `make lint` runs vet. Here it would analyse every dependency again, for each set of build flags.
 QUICK_TEST = go test -vet=off $(TESTFLAGS)
 # One package at a time, since real servers that are starved miss their own timers. scripts/test.sh pairs those that
 # suit each other. Within one, most tests wait for a server, so four run at once.
 GO_TEST = go test -vet=off -p=1 -count=1 -parallel=4 -timeout=30m $(TESTFLAGS)
 CONFORMANCE = $(GO_TEST) ./tests/conformance
-# govmomi is compiled without the detector's checks, which spend a third of the time on the simulator and its XML.
-RACE_BUILD := -race -gcflags='github.com/vmware/govmomi/...=-race=false'
 # The detector needs cgo, and so a C compiler. What the tests build does not, and so comes from the cache.
 # Without the option, each test binary sleeps for a second at its end.
-RACE := $(RACE_BUILD) -exec='env CGO_ENABLED=0 GORACE=atexit_sleep_ms=0'
+RACE := -race -exec='env CGO_ENABLED=0 GORACE=atexit_sleep_ms=0'
 RACE_UNIT = CGO_ENABLED=1 $(QUICK_TEST) $(RACE) -count=1 $(UNIT)
-RACE_VSPHERE = CGO_ENABLED=1 $(GO_TEST) $(RACE) -skip $(RECORDED) $(RACED)
+RACE_VSPHERE = CGO_ENABLED=1 $(GO_TEST) $(RACE) -skip $(NOT_RACED) $(RACED)
 # The packages that scripts/test.sh runs by name. Any other below tests/ is in the suite "others".
 SYSTEMS := kube launcher openstack rook
 NAMED := $(SYSTEMS:%=./tests/integration/%) ./tests/conformance $(RACED) $(UNIT)
@@ -80,7 +78,7 @@ race:
 
 # Fills the build cache for `make race`.
 compile-race:
-	CGO_ENABLED=1 go list $(RACE_BUILD) -test -export $(UNIT) $(RACED) >/dev/null
+	CGO_ENABLED=1 go list -race -test -export $(UNIT) $(RACED) >/dev/null
 
 # DETECT_RACES=1 runs the unit and vSphere tests under the race detector, and not a second time without it.
 test:
@@ -104,7 +102,7 @@ suite-unit:
 
 suite-vsphere:
 	$(RACE_VSPHERE)
-	$(GO_TEST) -run $(RECORDED) $(RACED)
+	$(GO_TEST) -run $(NOT_RACED) $(RACED)
 else
 suite-unit:
 	$(QUICK_TEST) -count=1 $(UNIT)
