@@ -105,7 +105,7 @@ func (j *job) withStandInFolder() (found vm.Found, missing error) {
 
 // predictVM ends an import that lacks something. In check mode an earlier task may make that.
 func (j *job) predictVM(name string, missing error) error {
-	differences := []plan.Difference{{Option: "state", Before: "absent", After: "present"}, {Option: "name", After: name}}
+	differences := plan.Creation(map[string]any{"name": name})
 	j.imported, j.plannedName = []change.Write{{Op: opImport, Target: name, Differences: differences}}, name
 	return ansible.Fail(ansible.OpValidate, j.run.Predict(opImport, name, missing))
 }

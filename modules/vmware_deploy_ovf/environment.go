@@ -26,11 +26,8 @@ func hasEnvironment(config *types.VirtualMachineConfigInfo) bool {
 	return slices.ContainsFunc(config.ExtraConfig, isEnvironment)
 }
 
-// product is the server, as the environment names it.
-type product struct{ name, version, vendor string }
-
 // environment writes the document of DSP0243, with the prefixes that vCenter uses, since guests search it as text.
-func environment(server product, vmID string, properties map[string]string) string {
+func environment(server types.AboutInfo, vmID string, properties map[string]string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, `<?xml version="1.0" encoding="UTF-8"?>
 <Environment xmlns="http://schemas.dmtf.org/ovf/environment/1" xmlns:oe="http://schemas.dmtf.org/ovf/environment/1" xmlns:ve="http://www.vmware.com/schema/ovfenv" oe:id="" ve:esxId="%s">
@@ -41,7 +38,7 @@ func environment(server product, vmID string, properties map[string]string) stri
     <Locale>US</Locale>
   </PlatformSection>
   <PropertySection>
-`, escaped(vmID), escaped(server.name), escaped(server.version), escaped(server.vendor))
+`, escaped(vmID), escaped(server.Name), escaped(server.Version), escaped(server.Vendor))
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
 		fmt.Fprintf(&text, "    <Property oe:key=\"%s\" oe:value=\"%s\"/>\n", escaped(key), escaped(properties[key]))
 	}

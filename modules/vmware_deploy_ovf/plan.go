@@ -108,7 +108,7 @@ func (p importPlan) newVM(want *options, inv *inventory.Inventory, storedName st
 }
 
 // planStart plans what follows the import. A marked VM that was there already gets the same, so a rerun finishes the work.
-func planStart(want *options, target change.Target, server product) (set change.Set) {
+func planStart(want *options, target change.Target, server types.AboutInfo) (set change.Set) {
 	switch {
 	case target.StaysTemplate && want.PowerOn.Value && (want.PowerOn.Given || want.WaitForIP):
 		set.Refuse("", "%s is a template, so it cannot be powered on. Give power_on: false to leave it so", target.Path)

@@ -80,7 +80,7 @@ func TestPlanStart(t *testing.T) {
 		{"a wait without power", options{WaitForIP: true}, plantest.Target(plain, change.Off), []string{"warn: wait_for_ip_address has no effect without power_on."}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			if diff := cmp.Diff(test.lines, plantest.Lines(planStart(&test.want, test.target, product{}))); diff != "" {
+			if diff := cmp.Diff(test.lines, plantest.Lines(planStart(&test.want, test.target, types.AboutInfo{}))); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})

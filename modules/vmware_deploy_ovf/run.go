@@ -126,10 +126,7 @@ func (j *job) planStart(target change.Target) change.Set {
 	if !j.owns(target.VM) {
 		return planNamesake(target)
 	}
-	var server product
-	about := j.session.Content.About
-	server.name, server.version, server.vendor = about.Name, about.Version, about.Vendor
-	return planStart(j.want, target, server)
+	return planStart(j.want, target, j.session.Content.About)
 }
 
 // showStart records what would follow an import that check mode has not made.
@@ -160,8 +157,7 @@ func (j *job) start(ctx context.Context, runner *apply.Runner) error {
 	}
 	if len(unawaited) > 0 {
 		write := unawaited[0]
-		path := j.found.Inventory.Path(j.found.Inventory.Get(&runner.VM.Self))
-		return j.run.Apply(ctx, ansible.Write{Op: write.Op, Target: path, Do: func(ctx context.Context) error {
+		return j.run.Apply(ctx, ansible.Write{Op: write.Op, Target: runner.Path(), Do: func(ctx context.Context) error {
 			_, err := task.Start(ctx, j.session, write.Request)
 			return err
 		}})

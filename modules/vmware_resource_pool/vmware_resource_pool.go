@@ -52,7 +52,7 @@ type options struct {
 
 type result struct {
 	Instance *instance      `json:"instance,omitempty" returned:"when the pool exists, or did until this task" doc:"The pool."`
-	Config   map[string]any `json:"resource_pool_config,omitempty" returned:"on success" doc:"The pool's name, and its ResourceConfigSpec as the task has left it, or as it was before a removal. Check mode gives it as it is. A pool that does not exist has only the name."`
+	Config   map[string]any `json:"resource_pool_config,omitempty" returned:"on success, or once the pool has been read" doc:"The pool's name, and its ResourceConfigSpec as the task has left it, or as it was before a removal. Check mode gives it as it is. A pool that does not exist has only the name."`
 }
 
 type instance struct {
@@ -76,7 +76,7 @@ func (o *options) Validate() error {
 func (o *options) Subject() string { return o.Name }
 
 func manage(ctx context.Context, s *vsphere.Session, want *options, out *result) error {
-	want.Datacenter, out.Config = inventory.DatacenterFor(s, want.Datacenter), map[string]any{"name": want.Name}
+	want.Datacenter = inventory.DatacenterFor(s, want.Datacenter)
 	read := func(ctx context.Context) (state, error) {
 		seen, err := want.read(ctx, s)
 		if seen.pool != nil {
@@ -98,6 +98,9 @@ func manage(ctx context.Context, s *vsphere.Session, want *options, out *result)
 	if err == nil && wrote {
 		// The result has what vSphere has made of the write.
 		_, err = read(ctx)
+	}
+	if err == nil && out.Config == nil {
+		out.Config = map[string]any{"name": want.Name}
 	}
 	return err
 }
@@ -169,8 +172,8 @@ func (o *options) findParent(inv *inventory.Inventory) (*inventory.Entity, error
 			return nil, fmt.Errorf("the host %s is in a cluster, which has its pools; give cluster: %s instead", o.Host, owner.Label())
 		}
 	}
-	if err != nil {
-		return nil, err
+	if owner == nil {
+		return nil, cmp.Or(err, fmt.Errorf("cannot read which pools the host %s has%s", o.Host, inv.Unreadable(vsphere.KindCompute)))
 	}
 	return pick(vsphere.KindPool, inv.Path(owner)+"/Resources")
 }

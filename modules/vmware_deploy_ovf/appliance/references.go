@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/web"
 )
 
@@ -115,10 +116,7 @@ func (i *Image) findPart(ctx context.Context, href, ending string) (found part, 
 			break
 		}
 	}
-	others := make([]string, len(i.Files))
-	for n, file := range i.Files {
-		others[n] = file.Href + ending
-	}
+	others := lists.Map(i.Files, func(file Reference) string { return file.Href + ending })
 	found.sum = i.sums.sumOf(found.name, others)
 	return found, err
 }

@@ -5,6 +5,8 @@ package privileges
 import (
 	"slices"
 	"strings"
+
+	"settle/pkg/lists"
 )
 
 // Table is what one module needs.
@@ -49,11 +51,7 @@ type Privilege struct{ ID, For string }
 
 // IDs lists the role's privileges.
 func (r Role) IDs() []string {
-	ids := make([]string, len(r.Privileges))
-	for i, privilege := range r.Privileges {
-		ids[i] = privilege.ID
-	}
-	return ids
+	return lists.Map(r.Privileges, func(privilege Privilege) string { return privilege.ID })
 }
 
 // Summary is the table as sentences, for the module's documentation.

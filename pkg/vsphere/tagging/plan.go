@@ -106,10 +106,7 @@ const Namespace = "urn:vim25:"
 
 // PlainTypes gives a category's types without that, in order and each once.
 func PlainTypes(types []string) []string {
-	plain := make([]string, len(types))
-	for i, kind := range types {
-		plain[i] = strings.TrimPrefix(kind, Namespace)
-	}
+	plain := append([]string{}, lists.Map(types, func(kind string) string { return strings.TrimPrefix(kind, Namespace) })...)
 	slices.Sort(plain)
 	return slices.Compact(plain)
 }
