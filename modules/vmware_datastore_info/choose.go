@@ -38,7 +38,7 @@ func choose(want *options, inv *inventory.Inventory) ([]*inventory.Entity, error
 		case inv.Unread(&inside[0].Ref) != nil:
 			return nil, inv.Unread(&inside[0].Ref)
 		default:
-			chosen = inv.Resolve(inside[0].Datastores)
+			chosen = inv.Resolve(inventory.Datastores.Of(inside[0]))
 		}
 	}
 	return lists.Keep(chosen, func(datastore *inventory.Entity) bool {

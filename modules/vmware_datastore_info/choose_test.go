@@ -13,7 +13,7 @@ func TestChoose(t *testing.T) {
 	inv.Add(vsphere.KindDatacenter, "/east", "/west")
 	inv.Add(vsphere.KindCluster, "/east/host/prod", "/west/host/prod", "/west/host/test")
 	inv.Add(vsphere.KindDatastore, "/east/datastore/fast", "/west/datastore/fast", "/west/datastore/a%2fb")
-	inv.At("/west/host/prod").Datastores = inv.Refs("/west/datastore/fast")
+	inventory.Datastores.Set(inv.At("/west/host/prod"), inv.Refs("/west/datastore/fast"))
 	inv.Order = inv.All(vsphere.KindDatastore)
 	for name, row := range map[string]struct {
 		want   options

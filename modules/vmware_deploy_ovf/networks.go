@@ -43,7 +43,9 @@ func mapNetworks(want *options, named []string, target change.Target) (mappings 
 	set = checkNetworkKeys(want, named)
 	kinds := []string{vsphere.KindNetwork, vsphere.KindPortgroup, vsphere.KindOpaque}
 	inv, all := target.Inventory, placement.InDatacenter(target, kinds...)
-	reached := func(network *inventory.Entity) bool { return slices.Contains(target.Reach.Networks, network.Ref) }
+	reached := func(network *inventory.Entity) bool {
+		return slices.Contains(inventory.Networks.Of(target.Reach), network.Ref)
+	}
 	for _, name := range named {
 		option := "networks[" + name + "]"
 		wanted, given := want.Networks.Value[name]
@@ -53,7 +55,7 @@ func mapNetworks(want *options, named []string, target change.Target) (mappings 
 		matches := lists.Prefer(inv.Named(all, wanted), reached)
 		// NSX shows one network twice.
 		differs := func(other *inventory.Entity) bool {
-			return other.LogicalSwitch == "" || other.LogicalSwitch != matches[0].LogicalSwitch
+			return inventory.LogicalSwitch.Of(other) == "" || inventory.LogicalSwitch.Of(other) != inventory.LogicalSwitch.Of(matches[0])
 		}
 		switch {
 		case len(matches) == 0:

@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/plantest"
@@ -20,9 +21,10 @@ func TestMapNetworks(t *testing.T) {
 	inv.Add(vsphere.KindDatacenter, "/DC")
 	inv.Add(vsphere.KindCluster, "/DC/host/blue")
 	inv.Add(vsphere.KindPortgroup, net+"blue/lan", net+"green/lan", net+"far", net+"a/twin", net+"b/twin", net+"a/nsx", net+"b/nsx")
-	inv.At(net+"a/nsx").LogicalSwitch, inv.At(net+"b/nsx").LogicalSwitch = "one", "one"
+	inventory.LogicalSwitch.Set(inv.At(net+"a/nsx"), "one")
+	inventory.LogicalSwitch.Set(inv.At(net+"b/nsx"), "one")
 	cluster := inv.At("/DC/host/blue")
-	cluster.Networks = inv.Refs(net+"blue/lan", net+"a/twin", net+"b/twin", net+"a/nsx", net+"b/nsx")
+	inventory.Networks.Set(cluster, inv.Refs(net+"blue/lan", net+"a/twin", net+"b/twin", net+"a/nsx", net+"b/nsx"))
 	target := change.Target{Server: &change.Server{Inventory: inv.Inventory, Reach: cluster}, Placement: change.Placement{Datacenter: inv.At("/DC")}}
 	for _, test := range []struct {
 		name, key, network string

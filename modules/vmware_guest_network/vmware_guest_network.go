@@ -158,8 +158,8 @@ func readStandardNetworks(ctx context.Context, s *vsphere.Session, inv *inventor
 		for _, portgroup := range portgroups {
 			if spec := portgroup.Spec; vsphere.SameName(spec.Name, network.Name) {
 				// A standard switch is no managed object, so its name stands in for a reference and a UUID.
-				network.VLAN, network.Switch = &spec.VlanId, vsphere.Ref{Type: "HostVirtualSwitch", Value: spec.VswitchName}
-				inv.Entities[network.Switch] = &inventory.Entity{Ref: network.Switch, Name: spec.VswitchName, UUID: spec.VswitchName}
+				inventory.VLAN.Set(network, &spec.VlanId)
+				inv.Attach(network, vsphere.Ref{Type: "HostVirtualSwitch", Value: spec.VswitchName}, spec.VswitchName, spec.VswitchName)
 			}
 		}
 	}

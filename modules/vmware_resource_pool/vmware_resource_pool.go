@@ -143,7 +143,7 @@ func (o *options) read(ctx context.Context, s *vsphere.Session) (seen state, err
 	case o.Parent == "" && (parent.Label() == o.Name || parent.Ref.Value == o.Name):
 		return seen, fmt.Errorf("%s is the root pool, which vSphere sizes itself and never removes", inv.Path(parent))
 	case cluster != nil && o.State == "present":
-		if err = inv.Read(ctx, s, vsphere.FilterOf(cluster.Ref, "configurationEx")); cluster.WithoutDRS {
+		if err = inv.Read(ctx, s, vsphere.FilterOf(cluster.Ref, "configurationEx")); inventory.WithoutDRS.Of(cluster) {
 			seen.missing = fmt.Errorf("%s has DRS off, so it cannot have resource pools; turn DRS on first", inv.Path(cluster))
 		}
 	}

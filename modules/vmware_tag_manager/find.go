@@ -95,7 +95,8 @@ func kindsOf(want *options) []string {
 }
 
 func isMeant(typed string, entity *inventory.Entity, inv *inventory.Inventory) bool {
-	if distributedSwitch := inv.Get(&entity.Switch); distributedSwitch != nil && vsphere.SameName(typed, distributedSwitch.Name+":"+entity.Name) {
+	distributedSwitch := inv.Get(new(inventory.OnSwitch.Of(entity)))
+	if distributedSwitch != nil && vsphere.SameName(typed, distributedSwitch.Name+":"+entity.Name) {
 		return true
 	}
 	// The path's first slash is optional, as it is in vCenter's own search.

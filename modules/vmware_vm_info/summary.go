@@ -97,7 +97,7 @@ func (s *summary) place(want *options, layout listing.Layout) (unknown []string)
 	}
 	host, pool := layout.Get(s.host), layout.Get(s.pool)
 	if s.host != nil && name("esxi_hostname", host) != nil {
-		s.Host = new(cmp.Or(host.OwnName, host.Name))
+		s.Host = new(cmp.Or(inventory.OwnName.Of(host), host.Name))
 	}
 	// A tenant who may not see the host still sees the cluster above the pool.
 	compute := cmp.Or(layout.Parent(host), layout.Enclosing(pool, vsphere.KindCluster, vsphere.KindCompute))

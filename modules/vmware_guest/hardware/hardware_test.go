@@ -73,7 +73,8 @@ func TestUpgrade(t *testing.T) {
 				t.Fatal(err)
 			}
 			target := plantest.Target(config(), change.Off)
-			target.Placement.Compute = &inventory.Entity{Name: "cluster", Browser: browser}
+			target.Placement.Compute = &inventory.Entity{Name: "cluster"}
+			inventory.Browser.Set(target.Placement.Compute, browser)
 			target.Versions = map[vsphere.Ref][]types.VirtualMachineConfigOptionDescriptor{browser: {{Key: "vmx-19", UpgradeSupported: true}}}
 			if diff := cmp.Diff(c.lines, plantest.Lines(hardware.Upgrade(version, c.cloned, target))); diff != "" {
 				t.Error(diff)

@@ -9,6 +9,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -37,13 +38,14 @@ func (v Version) key() string {
 
 // supportedVersions lists what the compute resource can create or upgrade to, in order. It is empty until that has been read.
 func supportedVersions(set *change.Set, target change.Target) []Version {
-	if target.Placement.Compute == nil || target.Placement.Compute.Browser == (vsphere.Ref{}) {
+	browser := inventory.Browser.Of(target.Placement.Compute)
+	if browser == (vsphere.Ref{}) {
 		set.Refuse("hardware.version", "cannot be checked, since %s", target.WhyUnplaced())
 		return nil
 	}
-	descriptors, read := target.Versions[target.Placement.Compute.Browser]
+	descriptors, read := target.Versions[browser]
 	if !read {
-		set.Needs.Versions = &target.Placement.Compute.Browser
+		set.Needs.Versions = &browser
 		return nil
 	}
 	host := change.RefOf(target.Placement.Host)

@@ -32,7 +32,7 @@ var (
 	Parent       = Edge{vsphere.KindEntity, "parent"}
 	AppFolder    = Edge{vsphere.KindVApp, "parentFolder"}
 	Pod          = Edge{vsphere.KindDatastore, "parent"}
-	Switch       = Edge{vsphere.KindPortgroup, "config.distributedVirtualSwitch"}
+	Switch       = Edge{vsphere.KindPortgroup, string(OnSwitch)}
 	VMApp        = Edge{vsphere.KindVM, "parentVApp"}
 	VMHost       = Edge{vsphere.KindVM, "runtime.host"}
 	VMPool       = Edge{vsphere.KindVM, "resourcePool"}

@@ -3,6 +3,7 @@ package inventory
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,6 +27,29 @@ type Inventory struct {
 // New makes an empty inventory.
 func New() *Inventory {
 	return &Inventory{Entities: map[vsphere.Ref]*Entity{}, unread: map[vsphere.Ref]error{}}
+}
+
+// Load merges what was read of an object into the inventory. An object whose name was withheld is left out.
+func (v *Inventory) Load(s *vsphere.Session, object types.ObjectContent) {
+	v.noteUnread(s, object)
+	ref := vsphere.Bare(object.Obj)
+	if fields, has := vsphere.ValueIn[types.ArrayOfCustomFieldDef](object, "field"); has {
+		v.Fields, v.FieldManager = fields.CustomFieldDef, ref
+	}
+	entity := cmp.Or(v.Entities[ref], &Entity{Ref: ref})
+	for _, property := range object.PropSet {
+		entity.set(property.Name, property.Val)
+	}
+	if err := v.Unread(&ref); err != nil && entity.Is(vsphere.KindDatastore) || vsphere.IsBreakdown(err) && entity.Is(vsphere.KindHost) {
+		entity.Unusable = fmt.Sprintf("unreadable (%v)", err)
+	}
+	if entity.Name != "" {
+		if v.Entities[ref] == nil {
+			v.Order = append(v.Order, entity)
+		}
+		v.Entities[ref] = entity
+		s.NoteName(ref, entity.Name)
+	}
 }
 
 // Get returns an entity, or nil for one that is unset, unread or hidden from this user.
@@ -72,10 +96,17 @@ func (v *Inventory) Parent(entity *Entity) *Entity {
 
 // SwitchOf is a portgroup's distributed switch, or nil if that could not be read.
 func (v *Inventory) SwitchOf(portgroup *Entity) *Entity {
-	if parent := v.Get(&portgroup.Switch); parent != nil && parent.UUID != "" {
+	if parent := v.Get(new(OnSwitch.Of(portgroup))); UUID.Of(parent) != "" {
 		return parent
 	}
 	return nil
+}
+
+// Attach puts a network on a switch that the server has told of in another way than by its properties.
+func (v *Inventory) Attach(network *Entity, ref vsphere.Ref, name, uuid string) {
+	v.Entities[ref] = &Entity{Ref: ref, Name: name}
+	UUID.Set(v.Entities[ref], uuid)
+	OnSwitch.Set(network, ref)
 }
 
 // Enclosing is the entity itself or its nearest ancestor of those kinds, or nil.

@@ -24,7 +24,7 @@ func ReadLayout(ctx context.Context, s *vsphere.Session) (Layout, error) {
 	return layout, layout.Scan(ctx, s, inventory.Scan{
 		Kinds: []string{vsphere.KindHost, vsphere.KindPool}, Trees: []inventory.Edge{inventory.VMFolder}, Fields: true,
 		More: []types.PropertySpec{
-			vsphere.Properties(vsphere.KindHost, inventory.HostNamePath), vsphere.Properties(vsphere.KindVApp, inventory.AppFolder.Path),
+			vsphere.Properties(vsphere.KindHost, string(inventory.OwnName)), vsphere.Properties(vsphere.KindVApp, inventory.AppFolder.Path),
 		},
 	})
 }

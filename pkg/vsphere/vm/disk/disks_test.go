@@ -8,6 +8,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/device/devicetest"
@@ -26,7 +27,7 @@ func vmWith(devices ...types.BaseVirtualDevice) change.Target {
 	scsi.Key, ide.Key, sata.Key = scsiKey, ideKey, sataKey
 	target := devicetest.Target(append(device.List{scsi, ide, sata}, devices...)...)
 	target.Placement.Datastore = devicetest.Add(target, vsphere.KindDatastore, "home")
-	target.Reach.Datastores = []vsphere.Ref{target.Placement.Datastore.Ref, devicetest.Add(target, vsphere.KindDatastore, "fast").Ref}
+	inventory.Datastores.Set(target.Reach, []vsphere.Ref{target.Placement.Datastore.Ref, devicetest.Add(target, vsphere.KindDatastore, "fast").Ref})
 	return target
 }
 

@@ -51,14 +51,14 @@ func (p paths) sameFolder(store, id, name string) (same bool, doubt error) {
 		id, name = name, id
 	}
 	holder, datacenter := p.datastore(store), p.target.Placement.Datacenter
-	if holder == nil || holder.URL == "" || datacenter == nil {
+	if inventory.URL.Of(holder) == "" || datacenter == nil {
 		return true, errors.New("the datastore " + store + " cannot be read")
 	}
-	if slices.Contains([]string{"vmfs", "nfs", "nfs41"}, strings.ToLower(holder.FileSystem)) {
+	if slices.Contains([]string{"vmfs", "nfs", "nfs41"}, strings.ToLower(inventory.FileSystem.Of(holder))) {
 		// The folder's name only looks like an id, as those of OpenStack's VMs do.
 		return false, nil
 	}
-	folder := datastore.TopFolder{Datacenter: datacenter.Ref, Datastore: holder.URL, Name: name}
+	folder := datastore.TopFolder{Datacenter: datacenter.Ref, Datastore: inventory.URL.Of(holder), Name: name}
 	found, asked := p.target.Folders[folder]
 	if !asked {
 		p.needs.Folder = &folder
@@ -113,7 +113,7 @@ func (p paths) datastore(name string) *inventory.Entity {
 func datastoreNamed(target change.Target, name string) *inventory.Entity {
 	refs := target.VM.Datastore
 	if target.Reach != nil {
-		refs = slices.Concat(refs, target.Reach.Datastores)
+		refs = slices.Concat(refs, inventory.Datastores.Of(target.Reach))
 	}
 	datastores := target.Inventory.Resolve(refs)
 	if i := slices.IndexFunc(datastores, func(store *inventory.Entity) bool { return vsphere.SameName(name, store.Name) }); i >= 0 {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere/datastore"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/plantest"
 )
@@ -18,7 +19,7 @@ const (
 func onVSAN() change.Target {
 	target := slotTarget()
 	storedAs(shownID + "/data.vmdk")(&target)
-	target.Inventory.Get(&target.VM.Datastore[0]).URL = "ds:///ds/"
+	inventory.URL.Set(target.Inventory.Get(&target.VM.Datastore[0]), "ds:///ds/")
 	target.Folders = map[datastore.TopFolder]change.FolderID{}
 	for name, answer := range map[string]change.FolderID{"db": {ID: folderID}, "other": {}, "web": {}, "secret": {Err: errors.New("denied")}} {
 		target.Folders[datastore.TopFolder{Datacenter: target.Placement.Datacenter.Ref, Datastore: "ds:///ds/", Name: name}] = answer
@@ -51,7 +52,7 @@ func TestOnlyAFolderThatMayBeTheSameIsLookedUp(t *testing.T) {
 
 func TestAFolderOnVMFSHasOneName(t *testing.T) {
 	target, needs := onVSAN(), change.Needs{}
-	target.Inventory.Get(&target.VM.Datastore[0]).FileSystem = "VMFS"
+	inventory.FileSystem.Set(target.Inventory.Get(&target.VM.Datastore[0]), "VMFS")
 	if same, _ := (paths{target, &needs}).sameFile(shownID+"/a.iso", "[ds] new/a.iso"); same || !needs.None() {
 		t.Errorf("got %v, and the needs %+v", same, needs)
 	}

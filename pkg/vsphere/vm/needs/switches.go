@@ -16,8 +16,8 @@ func readSwitches(ctx context.Context, s *vsphere.Session, inv *inventory.Invent
 	for _, offered := range target.DistributedVirtualPortgroup {
 		if portgroup := inv.Get(&offered.Portgroup); portgroup != nil && inv.SwitchOf(portgroup) == nil {
 			// The reply has no reference to the switch, so its UUID stands in for one.
-			portgroup.Key, portgroup.Switch = offered.PortgroupKey, vsphere.Ref{Type: vsphere.KindSwitch, Value: offered.SwitchUuid}
-			inv.Entities[portgroup.Switch] = &inventory.Entity{Ref: portgroup.Switch, Name: offered.SwitchName, UUID: offered.SwitchUuid}
+			inventory.Key.Set(portgroup, offered.PortgroupKey)
+			inv.Attach(portgroup, vsphere.Ref{Type: vsphere.KindSwitch, Value: offered.SwitchUuid}, offered.SwitchName, offered.SwitchUuid)
 		}
 	}
 	return err

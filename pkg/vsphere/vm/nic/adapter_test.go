@@ -9,6 +9,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device/devicetest"
 	"settle/pkg/vsphere/vm/plantest"
@@ -20,8 +21,11 @@ func adapterTarget() change.Target {
 	devicetest.Running(&target)
 	lan, private := devicetest.Add(target, vsphere.KindNetwork, "lan"), devicetest.Add(target, vsphere.KindPortgroup, "private")
 	parent := devicetest.Add(target, "DistributedVirtualSwitch", "dvs")
-	parent.UUID, private.Key, private.Switch, private.PrivateVLAN = "50", "pg", parent.Ref, new(int32(101))
-	target.Reach.Networks = []vsphere.Ref{lan.Ref, private.Ref, devicetest.Add(target, vsphere.KindNetwork, "30").Ref}
+	inventory.UUID.Set(parent, "50")
+	inventory.Key.Set(private, "pg")
+	inventory.OnSwitch.Set(private, parent.Ref)
+	inventory.PrivateVLAN.Set(private, new(int32(101)))
+	inventory.Networks.Set(target.Reach, []vsphere.Ref{lan.Ref, private.Ref, devicetest.Add(target, vsphere.KindNetwork, "30").Ref})
 	target.VM.Network, target.Config.Version = []vsphere.Ref{lan.Ref}, "vmx-20"
 	for i, model := range []string{"vmxnet3", "e1000"} {
 		card := newCard(model)

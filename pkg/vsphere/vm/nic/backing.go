@@ -26,15 +26,15 @@ func backs(network *inventory.Entity, card *types.VirtualEthernetCard) bool {
 	case *types.VirtualEthernetCardNetworkBackingInfo:
 		return !network.Is(vsphere.KindPortgroup, vsphere.KindOpaque) && vsphere.SameName(backing.DeviceName, network.Name)
 	case *types.VirtualEthernetCardDistributedVirtualPortBackingInfo:
-		return network.Is(vsphere.KindPortgroup) && network.Key == backing.Port.PortgroupKey
+		return network.Is(vsphere.KindPortgroup) && inventory.Key.Of(network) == backing.Port.PortgroupKey
 	case *types.VirtualEthernetCardOpaqueNetworkBackingInfo:
-		return network.LogicalSwitch != "" && network.LogicalSwitch == backing.OpaqueNetworkId
+		return inventory.LogicalSwitch.Of(network) != "" && inventory.LogicalSwitch.Of(network) == backing.OpaqueNetworkId
 	}
 	return false
 }
 
 func sameNetwork(a, b *inventory.Entity) bool {
-	return a == b || a != nil && b != nil && a.LogicalSwitch != "" && a.LogicalSwitch == b.LogicalSwitch
+	return a == b || inventory.LogicalSwitch.Of(a) != "" && inventory.LogicalSwitch.Of(a) == inventory.LogicalSwitch.Of(b)
 }
 
 // leavePort drops what ties a NIC to one port, so that vSphere gives it a free one.
@@ -57,11 +57,14 @@ func attach(inv *inventory.Inventory, card *types.VirtualEthernetCard, network *
 	case network == nil:
 	case network.Is(vsphere.KindPortgroup):
 		card.Backing = &types.VirtualEthernetCardDistributedVirtualPortBackingInfo{
-			Port: types.DistributedVirtualSwitchPortConnection{SwitchUuid: inv.SwitchOf(network).UUID, PortgroupKey: network.Key},
+			Port: types.DistributedVirtualSwitchPortConnection{
+				SwitchUuid: inventory.UUID.Of(inv.SwitchOf(network)), PortgroupKey: inventory.Key.Of(network),
+			},
 		}
 	case network.Is(vsphere.KindOpaque):
 		card.Backing = &types.VirtualEthernetCardOpaqueNetworkBackingInfo{
-			OpaqueNetworkId: network.LogicalSwitch, OpaqueNetworkType: cmp.Or(network.OpaqueType, "nsx.LogicalSwitch"),
+			OpaqueNetworkId:   inventory.LogicalSwitch.Of(network),
+			OpaqueNetworkType: cmp.Or(inventory.OpaqueType.Of(network), "nsx.LogicalSwitch"),
 		}
 	default:
 		backing := &types.VirtualEthernetCardNetworkBackingInfo{Network: &network.Ref}

@@ -60,7 +60,7 @@ func (f *Facts) addNetwork(inv *inventory.Inventory, networks []*inventory.Entit
 		f.NetworkName, f.Switch = &backing.OpaqueNetworkId, backing.OpaqueNetworkType
 	case *types.VirtualEthernetCardNetworkBackingInfo:
 		f.NetworkName, network = &backing.DeviceName, inv.Get(backing.Network)
-		f.VLAN = new(optional.ValueOr(network, inventory.Entity{}).VLAN)
+		f.VLAN = new(inventory.VLAN.Of(network))
 	default:
 		if i := slices.IndexFunc(networks, func(network *inventory.Entity) bool { return backs(network, card) }); i >= 0 {
 			network = networks[i]

@@ -36,7 +36,7 @@ func (e *editor) chooseNetwork(option string, wanted *Network, current *inventor
 	matches := lists.Keep(all, wanted.fits)
 	stays := suits && e.reached(current)
 	if !stays && slices.ContainsFunc(matches, e.hidesSwitch) && e.canAskForSwitches() {
-		e.Needs.Switches = &e.target.Placement.Compute.Browser
+		e.Needs.Switches = new(inventory.Browser.Of(e.target.Placement.Compute))
 		return nil
 	}
 	if slices.ContainsFunc(matches, func(network *inventory.Entity) bool { return network.Is(vsphere.KindPortgroup) }) {
@@ -107,9 +107,9 @@ func (n *Network) fits(network *inventory.Entity) bool {
 		return true
 	}
 	id, err := strconv.Atoi(n.VLAN)
-	vlan := network.VLAN
+	vlan := inventory.VLAN.Of(network)
 	if n.single {
-		vlan = cmp.Or(vlan, network.PrivateVLAN)
+		vlan = cmp.Or(vlan, inventory.PrivateVLAN.Of(network))
 	}
 	return err == nil && vlan != nil && int(*vlan) == id
 }
@@ -121,7 +121,7 @@ func (e *editor) onSwitch(wanted *Network, network *inventory.Entity) bool {
 
 // reached reports whether the VM's host or cluster has the network.
 func (e *editor) reached(network *inventory.Entity) bool {
-	return slices.Contains(e.target.Reach.Networks, network.Ref)
+	return slices.Contains(inventory.Networks.Of(e.target.Reach), network.Ref)
 }
 
 // hidesSwitch reports whether the network is a portgroup whose switch could not be read.
@@ -131,13 +131,13 @@ func (e *editor) hidesSwitch(network *inventory.Entity) bool {
 
 // lacksID reports whether something that a NIC needs to refer to the network is unknown.
 func (e *editor) lacksID(network *inventory.Entity) bool {
-	return e.hidesSwitch(network) || network.Is(vsphere.KindPortgroup) && network.Key == "" || network.Is(vsphere.KindOpaque) && network.LogicalSwitch == ""
+	return e.hidesSwitch(network) || network.Is(vsphere.KindPortgroup) && inventory.Key.Of(network) == "" ||
+		network.Is(vsphere.KindOpaque) && inventory.LogicalSwitch.Of(network) == ""
 }
 
 // canAskForSwitches reports whether there is still a way to learn the switches that this user may not read.
 func (e *editor) canAskForSwitches() bool {
-	compute := e.target.Placement.Compute
-	return !e.target.SwitchesRead && compute != nil && compute.Browser != vsphere.Ref{}
+	return !e.target.SwitchesRead && inventory.Browser.Of(e.target.Placement.Compute) != vsphere.Ref{}
 }
 
 // networkKeys are the names of the options that pick a network.

@@ -8,6 +8,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device/devicetest"
 )
@@ -27,14 +28,17 @@ func vmOnLAN() change.Target {
 	target := devicetest.Target(lanCard())
 	portgroup := func(name, switchName string, vlan int32) vsphere.Ref {
 		parent := devicetest.Add(target, "DistributedVirtualSwitch", switchName)
-		parent.UUID = "uuid-" + switchName
+		inventory.UUID.Set(parent, "uuid-"+switchName)
 		group := devicetest.Add(target, vsphere.KindPortgroup, name+"-"+switchName)
-		group.Name, group.Key, group.Switch, group.VLAN = name, group.Ref.Value, parent.Ref, &vlan
+		group.Name = name
+		inventory.Key.Set(group, group.Ref.Value)
+		inventory.OnSwitch.Set(group, parent.Ref)
+		inventory.VLAN.Set(group, &vlan)
 		return group.Ref
 	}
 	lan := devicetest.Add(target, vsphere.KindNetwork, "lan").Ref
 	target.VM.Network = []vsphere.Ref{lan}
-	target.Reach.Networks = []vsphere.Ref{lan, portgroup("db", "east", 20), portgroup("web", "east", 30), portgroup("web", "west", 30)}
+	inventory.Networks.Set(target.Reach, []vsphere.Ref{lan, portgroup("db", "east", 20), portgroup("web", "east", 30), portgroup("web", "west", 30)})
 	devicetest.Add(target, vsphere.KindNetwork, "far")
 	portgroup("remote", "west", 40)
 	return target

@@ -60,7 +60,7 @@ func newHome(want Options, t change.Target, reach *inventory.Entity) (home *inve
 	case t.Origin == change.Blank:
 		set.Refuse("datastore", "is needed to create a VM without a template, unless the first disk has datastore or autoselect_datastore")
 		return nil, set
-	case source != nil && slices.Contains(reach.Datastores, source.Ref):
+	case source != nil && slices.Contains(inventory.Datastores.Of(reach), source.Ref):
 		return source, set
 	default:
 		choice = DatastoreChoice{Option: "datastore", Automatic: true}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -19,7 +20,7 @@ func TestChooseHome(t *testing.T) {
 		"the emptiest that can hold a VM": {want: Options{Disks: []DatastoreChoice{{Automatic: true}}}, home: large},
 		"the emptiest with a part's name": {want: Options{Disks: []DatastoreChoice{{Name: "member", Automatic: true}}}, home: inPod2},
 		"beside the source":               {home: small},
-		"the source's is out of reach":    {edit: func(f *fixture) { f.At(blue).Datastores = f.Refs(inPod1, large) }, home: large},
+		"the source's is out of reach":    {edit: func(f *fixture) { inventory.Datastores.Set(f.At(blue), f.Refs(inPod1, large)) }, home: large},
 		"no source and no choice":         {edit: blank, outcome: outcome{problem: "datastore is needed"}},
 		"an unknown name":                 {want: Options{Datastore: "huge"}, outcome: outcome{problem: "datastore huge matches no datastore or datastore cluster that blue reaches"}},
 		"one that is inaccessible": {
@@ -38,11 +39,12 @@ func TestChooseHome(t *testing.T) {
 			outcome: outcome{problem: "datastore has no room for 3B"},
 		},
 		"a cluster without Storage DRS": {want: Options{Datastore: "pod"}, home: inPod2},
-		"Storage DRS is not asked yet":  {want: Options{Datastore: "pod"}, edit: func(f *fixture) { f.At(pod).StorageDRS = true }, outcome: outcome{reads: true}},
+		"Storage DRS is not asked yet":  {want: Options{Datastore: "pod"}, edit: func(f *fixture) { inventory.StorageDRS.Set(f.At(pod), true) }, outcome: outcome{reads: true}},
 		"Storage DRS has advised": {
 			want: Options{Datastore: "pod"}, home: inPod1,
 			edit: func(f *fixture) {
-				f.At(pod).StorageDRS, f.target.Advice = true, map[vsphere.Ref][]vsphere.Ref{f.At(pod).Ref: f.Refs(inPod1)}
+				inventory.StorageDRS.Set(f.At(pod), true)
+				f.target.Advice = map[vsphere.Ref][]vsphere.Ref{f.At(pod).Ref: f.Refs(inPod1)}
 			},
 		},
 	} {

@@ -62,11 +62,11 @@ func (d *distributor) candidates(choice DatastoreChoice) []*inventory.Entity {
 	if reach == nil {
 		return nil
 	}
-	all := inv.Resolve(reach.Datastores)
+	all := inv.Resolve(inventory.Datastores.Of(reach))
 	matches := lists.Keep(all, func(store *inventory.Entity) bool { return choice.Admits(inv, store) })
 	if choice.Automatic {
 		// Persistent memory and the like show up as datastores, but hold no VM.
-		matches = lists.Keep(matches, func(store *inventory.Entity) bool { return !strings.EqualFold(store.FileSystem, "PMEM") })
+		matches = lists.Keep(matches, func(store *inventory.Entity) bool { return !strings.EqualFold(inventory.FileSystem.Of(store), "PMEM") })
 	}
 	usable := lists.Keep(matches, func(store *inventory.Entity) bool { return store.Unusable == "" })
 	switch {
@@ -122,7 +122,7 @@ func (d *distributor) choose(demand Demand, candidates []*inventory.Entity) *inv
 
 // mayThin reports whether a datastore's policy or server decides what a disk takes, so that a thick one may fit all the same.
 func mayThin(store *inventory.Entity) bool {
-	return slices.Contains([]string{"vsan", "vsand", "vvol", "nfs", "nfs41"}, strings.ToLower(store.FileSystem))
+	return slices.Contains([]string{"vsan", "vsand", "vvol", "nfs", "nfs41"}, strings.ToLower(inventory.FileSystem.Of(store)))
 }
 
 // chooseInPod follows the advice of Storage DRS, if the datastore cluster has that.
@@ -131,7 +131,7 @@ func (d *distributor) chooseInPod(pod *inventory.Entity, fitting []*inventory.En
 	if t.Inventory.Unread(&pod.Ref) != nil {
 		d.Warn("Storage DRS is not asked, so the datastore with the most free space is used%s.", t.Inventory.Because(&pod.Ref))
 	}
-	if !pod.StorageDRS || t.Placement.Pool == nil {
+	if !inventory.StorageDRS.Of(pod) || t.Placement.Pool == nil {
 		return d.emptiest(fitting)
 	}
 	advice, asked := t.Advice[pod.Ref]
@@ -148,7 +148,7 @@ func (d *distributor) chooseInPod(pod *inventory.Entity, fitting []*inventory.En
 }
 
 func (d *distributor) room(store *inventory.Entity) int64 {
-	room := store.FreeSpace
+	room := inventory.FreeSpace.Of(store)
 	for other, bytes := range d.taken {
 		if other == store || other != nil && areOneVSAN(store, other) {
 			room -= bytes
@@ -159,7 +159,8 @@ func (d *distributor) room(store *inventory.Entity) int64 {
 
 // areOneVSAN reports whether two datastores draw on the same space, as the provider's and the tenant's do in a cloud.
 func areOneVSAN(a, b *inventory.Entity) bool {
-	return strings.EqualFold(a.FileSystem, "vsan") && a.FileSystem == b.FileSystem && a.FreeSpace == b.FreeSpace
+	return strings.EqualFold(inventory.FileSystem.Of(a), "vsan") && inventory.FileSystem.Of(a) == inventory.FileSystem.Of(b) &&
+		inventory.FreeSpace.Of(a) == inventory.FreeSpace.Of(b)
 }
 
 // emptiest gives a tie to the VM's own datastore.

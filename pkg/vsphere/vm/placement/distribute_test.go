@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 )
 
 func TestDistribute(t *testing.T) {
@@ -30,30 +31,42 @@ func TestDistribute(t *testing.T) {
 		"one that is destroyed":       {demands: []Demand{{Bytes: -100}, anywhere(150)}, want: "- small"},
 		"a named one is left to fail": {demands: []Demand{{Choice: DatastoreChoice{Name: "large"}, Bytes: 500}}, want: "large"},
 		"no room":                     {demands: []Demand{anywhere(130)}, want: "-", outcome: outcome{problem: "disk has no room for 130B"}},
-		"vSAN may hold more":          {demands: []Demand{anywhere(130)}, edit: func(f *fixture) { f.At(small).FileSystem = "vsan" }, want: "small"},
-		"a tie":                       {demands: []Demand{anywhere(1)}, edit: func(f *fixture) { f.At(large).FreeSpace, f.target.Placement.Datastore = 100, f.At(large) }, want: "large"},
-		"no right to the emptiest":    {demands: []Demand{anywhere(1)}, edit: func(f *fixture) { f.target.ReadOnlyDatastores[f.At(large).Ref] = true }, want: "small"},
+		"vSAN may hold more":          {demands: []Demand{anywhere(130)}, edit: func(f *fixture) { inventory.FileSystem.Set(f.At(small), "vsan") }, want: "small"},
+		"a tie": {demands: []Demand{anywhere(1)}, edit: func(f *fixture) {
+			inventory.FreeSpace.Set(f.At(large), 100)
+			f.target.Placement.Datastore = f.At(large)
+		}, want: "large"},
+		"no right to the emptiest": {demands: []Demand{anywhere(1)}, edit: func(f *fixture) { f.target.ReadOnlyDatastores[f.At(large).Ref] = true }, want: "small"},
 		"two that are one vSAN": {
 			demands: []Demand{anywhere(1), anywhere(1)}, want: "large large",
 			edit: func(f *fixture) {
-				f.At(small).FileSystem, f.At(large).FileSystem = "vsan", "vsan"
-				f.At(large).FreeSpace, f.target.Placement.Datastore = 100, f.At(large)
+				inventory.FileSystem.Set(f.At(small), "vsan")
+				inventory.FileSystem.Set(f.At(large), "vsan")
+				inventory.FreeSpace.Set(f.At(large), 100)
+				f.target.Placement.Datastore = f.At(large)
 			},
 		},
 		"two vSANs": {
 			demands: []Demand{anywhere(90), anywhere(90)}, want: "large small",
-			edit: func(f *fixture) { f.At(small).FileSystem, f.At(large).FileSystem = "vsan", "vsan" },
+			edit: func(f *fixture) {
+				inventory.FileSystem.Set(f.At(small), "vsan")
+				inventory.FileSystem.Set(f.At(large), "vsan")
+			},
 		},
 		"advice until it is full": {
 			demands: []Demand{inPod, inPod}, want: "member1 member2",
 			edit: func(f *fixture) {
-				f.At(pod).StorageDRS, f.target.Advice = true, map[vsphere.Ref][]vsphere.Ref{f.At(pod).Ref: f.Refs(inPod1)}
+				inventory.StorageDRS.Set(f.At(pod), true)
+				f.target.Advice = map[vsphere.Ref][]vsphere.Ref{f.At(pod).Ref: f.Refs(inPod1)}
 			},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(func(f *fixture) {
-				f.At(small).FreeSpace, f.At(large).FreeSpace, f.At(inPod1).FreeSpace, f.At(inPod2).FreeSpace = 100, 120, 40, 45
+				inventory.FreeSpace.Set(f.At(small), 100)
+				inventory.FreeSpace.Set(f.At(large), 120)
+				inventory.FreeSpace.Set(f.At(inPod1), 40)
+				inventory.FreeSpace.Set(f.At(inPod2), 45)
 			})
 			if row.edit != nil {
 				row.edit(f)

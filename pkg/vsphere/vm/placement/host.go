@@ -55,7 +55,7 @@ func EnsureHost(want Options, t change.Target, datastores []*inventory.Entity) (
 	switch {
 	case reach == nil:
 		return at, set, false
-	case !cluster.WithoutDRS:
+	case !inventory.WithoutDRS.Of(cluster):
 		return at, set, true
 	case !t.HostsRead:
 		set.Needs.Hosts = &cluster.Ref
@@ -77,18 +77,22 @@ func EnsureHost(want Options, t change.Target, datastores []*inventory.Entity) (
 }
 
 func reachesAll(host *inventory.Entity, datastores []*inventory.Entity) bool {
-	return !slices.ContainsFunc(datastores, func(datastore *inventory.Entity) bool { return !slices.Contains(host.Datastores, datastore.Ref) })
+	return !slices.ContainsFunc(datastores, func(datastore *inventory.Entity) bool {
+		return !slices.Contains(inventory.Datastores.Of(host), datastore.Ref)
+	})
 }
 
 // bestHost picks a host that reaches the disks' datastores and the NICs' networks, as far as any does.
 func bestHost(want Options, inv *inventory.Inventory, hosts []*inventory.Entity) *inventory.Entity {
 	for _, choice := range want.Disks {
 		hosts = lists.Prefer(hosts, func(host *inventory.Entity) bool {
-			return slices.ContainsFunc(inv.Resolve(host.Datastores), func(datastore *inventory.Entity) bool { return choice.Admits(inv, datastore) })
+			return slices.ContainsFunc(inv.Resolve(inventory.Datastores.Of(host)), func(datastore *inventory.Entity) bool { return choice.Admits(inv, datastore) })
 		})
 	}
 	for _, suits := range want.Networks {
-		hosts = lists.Prefer(hosts, func(host *inventory.Entity) bool { return slices.ContainsFunc(inv.Resolve(host.Networks), suits) })
+		hosts = lists.Prefer(hosts, func(host *inventory.Entity) bool {
+			return slices.ContainsFunc(inv.Resolve(inventory.Networks.Of(host)), suits)
+		})
 	}
 	// The name decides, so that a fleet spreads over the hosts and check mode shows the host that a real run takes.
 	return hosts[crc32.ChecksumIEEE([]byte(want.VMLabel))%uint32(len(hosts))]

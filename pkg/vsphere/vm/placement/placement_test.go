@@ -38,12 +38,13 @@ func newFixture(edit func(*fixture)) *fixture {
 	f.Add(vsphere.KindDatastore, small, large, pmem, inPod1, inPod2)
 	f.Add(vsphere.KindNetwork, backup)
 	f.Add(vsphere.KindVM, web, template, "/Other/vm/debian")
-	f.At(blue).RootPool, f.At(green).RootPool = f.At(bluePool).Ref, f.At(greenPool).Ref
-	f.At(pmem).FileSystem = "PMEM"
+	inventory.TopPool.Set(f.At(blue), f.At(bluePool).Ref)
+	inventory.TopPool.Set(f.At(green), f.At(greenPool).Ref)
+	inventory.FileSystem.Set(f.At(pmem), "PMEM")
 	for i, datastore := range []string{small, inPod1, inPod2, large, pmem} {
-		f.At(datastore).FreeSpace = int64(i)
+		inventory.FreeSpace.Set(f.At(datastore), int64(i))
 		for _, reacher := range []string{blue, blue1, blue2, green1} {
-			f.At(reacher).Datastores = append(f.At(reacher).Datastores, f.At(datastore).Ref)
+			inventory.Datastores.Set(f.At(reacher), append(inventory.Datastores.Of(f.At(reacher)), f.At(datastore).Ref))
 		}
 	}
 	machine := &vsphere.VM{

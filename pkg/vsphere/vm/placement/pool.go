@@ -106,9 +106,10 @@ func rootPool(set *change.Set, t change.Target, computes []*inventory.Entity) *i
 	if len(computes) > 1 {
 		set.Warn("No cluster, esxi_hostname or resource_pool is given, so %s is used.", compute.Label())
 	}
-	pool := t.Inventory.Get(&compute.RootPool)
+	top := inventory.TopPool.Of(compute)
+	pool := t.Inventory.Get(&top)
 	if pool == nil {
-		set.Refuse("resource_pool", "is needed, since this user cannot see the top pool of %s%s", compute.Label(), t.Inventory.Because(&compute.RootPool))
+		set.Refuse("resource_pool", "is needed, since this user cannot see the top pool of %s%s", compute.Label(), t.Inventory.Because(&top))
 	}
 	return pool
 }

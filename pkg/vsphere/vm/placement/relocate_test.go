@@ -5,6 +5,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -28,7 +29,7 @@ func TestRelocate(t *testing.T) {
 		"another pool":                {want: Options{ResourcePool: "batch"}, pool: bluePool + "/batch"},
 		"another pool, while it runs": {want: Options{ResourcePool: "batch"}, edit: func(f *fixture) { f.target.Power = change.On }, pool: bluePool + "/batch", host: blue1},
 		"to a cluster with DRS":       {want: Options{ResourcePool: "test"}, pool: greenPool + "/test"},
-		"to a cluster without DRS":    {want: Options{ResourcePool: "test"}, edit: func(f *fixture) { f.At(green).WithoutDRS = true }, pool: greenPool + "/test", host: green1},
+		"to a cluster without DRS":    {want: Options{ResourcePool: "test"}, edit: func(f *fixture) { inventory.WithoutDRS.Set(f.At(green), true) }, pool: greenPool + "/test", host: green1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(row.edit)

@@ -120,7 +120,7 @@ func machineFilter(machines []vsphere.Ref) types.PropertyFilterSpec {
 		vsphere.Properties(vsphere.KindVM, "parentVApp", "config", "guest", "runtime", "summary.guest", "summary.config", "layout", "snapshot",
 			"datastore", "network", "resourcePool", "customValue", "recentTask"),
 		vsphere.Properties(vsphere.KindVApp, "parentFolder"),
-		vsphere.Properties(vsphere.KindDatastore, inventory.DatastoreURLPath, inventory.FileSystemPath),
+		vsphere.Properties(vsphere.KindDatastore, string(inventory.URL), string(inventory.FileSystem)),
 		vsphere.Properties(vsphere.KindPortgroup, "key", "config"),
 		vsphere.Properties(vsphere.KindOpaque, "summary"),
 		vsphere.Properties(vsphere.KindSwitch, "uuid"),
@@ -135,7 +135,7 @@ func reachFilter(from vsphere.Ref) types.PropertyFilterSpec {
 			vsphere.Properties(from.Type, "network", "datastore"),
 			vsphere.Properties(vsphere.KindCluster, "configurationEx"),
 			vsphere.Properties(vsphere.KindDatastore, "summary"),
-			vsphere.Properties(vsphere.KindPod, inventory.StorageDRSPath),
+			vsphere.Properties(vsphere.KindPod, string(inventory.StorageDRS)),
 		},
 	}
 }
