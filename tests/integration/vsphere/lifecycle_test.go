@@ -115,7 +115,8 @@ func TestLifecycleAsAnAdministrator(t *testing.T) {
 	})
 }
 
-func guestRoles() []privileges.Role { return vmwareguest.Privileges.Roles }
+// guestRoles is a copy, since a test empties the roles that it gets.
+func guestRoles() []privileges.Role { return slices.Clone(vmwareguest.Privileges.Roles) }
 
 // objects are the inventory paths that get each role of the documented table.
 type objects map[privileges.Object][]string
