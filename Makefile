@@ -125,7 +125,7 @@ test-vsphere:
 	$(GO_TEST) ./tests/lab/vspherelab/... ./tests/integration/vsphere
 	$(CONFORMANCE) -system=vsphere
 
-# Runs vmware_guest on a real vCenter. docs/contributing/testing.md lists the variables that it needs.
+# Runs vmware_guest on a real vCenter. docs/contributing/simulator.md lists the variables that it needs.
 test-vcenter:
 	go run ./tests/vcenter
 

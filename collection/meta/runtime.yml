@@ -27,6 +27,7 @@ action_groups:
     - vmware_guest_snapshot
     - vmware_guest_snapshot_info
     - vmware_guest_tools_wait
+    - vmware_resource_pool
     - vmware_tag
     - vmware_tag_manager
     - vmware_vm_info
@@ -60,6 +61,7 @@ action_groups:
     - vmware_guest_snapshot
     - vmware_guest_snapshot_info
     - vmware_guest_tools_wait
+    - vmware_resource_pool
     - vmware_tag
     - vmware_tag_manager
     - vmware_vm_info
@@ -116,6 +118,8 @@ plugin_routing:
     vmware_guest_snapshot_info:
       action_plugin: settle.infra.launcher
     vmware_guest_tools_wait:
+      action_plugin: settle.infra.launcher
+    vmware_resource_pool:
       action_plugin: settle.infra.launcher
     vmware_tag:
       action_plugin: settle.infra.launcher

@@ -1,6 +1,6 @@
 // Command vcenter runs the lifecycle of vmware_guest on the vCenter that the VMWARE_ variables name, in one folder
 // that it makes and removes. It is no Go test, so that `go test ./...` can never reach a real server.
-// docs/contributing/testing.md lists the variables.
+// docs/contributing/simulator.md lists the variables.
 package main
 
 import (
@@ -52,7 +52,7 @@ func siteFromEnvironment(t lab.T) vmlife.Site {
 	missing := slices.DeleteFunc(strings.Fields("VMWARE_HOST VMWARE_USER VMWARE_PASSWORD VMWARE_TEST_FOLDER VMWARE_TEST_CLUSTER VMWARE_TEST_DATASTORE"),
 		func(name string) bool { return setting(name) != "" })
 	if len(missing) > 0 {
-		t.Fatalf("Set %s; docs/contributing/testing.md says how. Nothing was done.", strings.Join(missing, ", "))
+		t.Fatalf("Set %s; docs/contributing/simulator.md says how. Nothing was done.", strings.Join(missing, ", "))
 	}
 	// The module reads the rest of its connection from the environment itself.
 	connection := lab.Args{}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Hands tasks to the playbook's workers, which keep their logins. docs/worker.md has the protocol.
+"""Hands tasks to the playbook's workers, which keep their logins. docs/contributing/worker.md has the protocol.
 
 Each fork has one place: a socket named by its number, and a lock that a launcher holds while it uses the place.
 """
