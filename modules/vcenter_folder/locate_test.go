@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory/inventorytest"
+	"settle/tests/lab/inventorytest"
 )
 
 func TestLocate(t *testing.T) {

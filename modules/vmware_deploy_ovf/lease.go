@@ -25,10 +25,8 @@ func importOf(ctx context.Context, s *vsphere.Session, vm *vsphere.VM) (found *t
 		return nil, nil
 	}
 	err = s.Retrieve(ctx, func(object types.ObjectContent) error {
-		for _, property := range object.PropSet {
-			if info, ok := property.Val.(types.TaskInfo); ok && info.DescriptionId == importTaskID {
-				found = &info
-			}
+		if info, ok := vsphere.ValueIn[types.TaskInfo](object, "info"); ok && info.DescriptionId == importTaskID {
+			found = &info
 		}
 		return nil
 	}, inventory.Walk(vm.Self, []inventory.Edge{{Kind: vsphere.KindVM, Path: "recentTask"}}, vsphere.Properties("Task", "info")))

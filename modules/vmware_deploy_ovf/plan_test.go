@@ -10,9 +10,9 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/inventorytest"
 )
 
 func TestMapNetworks(t *testing.T) {

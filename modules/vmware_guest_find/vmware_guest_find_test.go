@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/listing"
+	"settle/tests/lab/inventorytest"
 )
 
 func TestFoldersOf(t *testing.T) {

@@ -38,10 +38,8 @@ func (o *options) Validate() error {
 	if o.Schema != "vsphere" {
 		problems = append(problems, errors.New("properties needs schema: vsphere"))
 	}
-	return errors.Join(append(problems, vmKind().Check(o.Properties))...)
+	return errors.Join(append(problems, property.Check(vsphere.KindVM, o.Properties))...)
 }
-
-func vmKind() property.Kind { return property.Kind{Type: vsphere.KindVM, Noun: "VM"} }
 
 type result struct {
 	Instance *described `json:"instance,omitempty" returned:"on success" doc:"The VM. The keys below are those of schema summary."`
@@ -82,14 +80,13 @@ func inform(ctx context.Context, s *vsphere.Session, found vm.Found, want *optio
 	if want.Schema == "summary" {
 		instance.Instance = *vm.InstanceOf(found.Inventory, found.VM)
 	} else {
-		link := plain.Link(found.VM.Self)
-		selected, err := vmKind().Select(ctx, s, settings.NewScreen(found.Inventory.Fields), []plain.Link{link}, want.Properties)
+		selected, err := property.Select(ctx, s, settings.NewScreen(found.Inventory.Fields), []vsphere.Ref{found.VM.Self}, want.Properties)
 		if err != nil {
 			return err
 		}
-		instance.properties = selected[link]
+		instance.properties = selected[plain.Link(found.VM.Self)]
 		if len(want.Properties) == 0 {
-			instance.properties["_moId"] = link.Value
+			instance.properties["_moId"] = found.VM.Self.Value
 		}
 	}
 	if want.TypeNames == "pyvmomi" {

@@ -144,10 +144,8 @@ func readStandardNetworks(ctx context.Context, s *vsphere.Session, inv *inventor
 			inv.Load(s, object)
 			networks = append(networks, object.Obj)
 		}
-		for _, property := range object.PropSet {
-			if listed, ok := property.Val.(types.ArrayOfHostPortGroup); ok {
-				portgroups = listed.HostPortGroup
-			}
+		if listed, ok := vsphere.ValueIn[types.ArrayOfHostPortGroup](object, "config.network.portgroup"); ok {
+			portgroups = listed.HostPortGroup
 		}
 		return nil
 	}, types.PropertyFilterSpec{

@@ -159,10 +159,8 @@ func readSchedule(ctx context.Context, s *vsphere.Session, name string) (seen sc
 	seen.scheduler = *s.Content.ScheduledTaskManager
 	visited := map[vsphere.Ref]bool{}
 	err = s.Retrieve(ctx, func(object types.ObjectContent) error {
-		for _, property := range object.PropSet {
-			if info, ok := property.Val.(types.ScheduledTaskInfo); ok && !visited[object.Obj] && vsphere.SameName(name, info.Name) {
-				visited[object.Obj], seen.existing = true, append(seen.existing, info)
-			}
+		if info, ok := vsphere.ValueIn[types.ScheduledTaskInfo](object, "info"); ok && !visited[object.Obj] && vsphere.SameName(name, info.Name) {
+			visited[object.Obj], seen.existing = true, append(seen.existing, info)
 		}
 		return s.Withheld(object.Obj, object.MissingSet, vsphere.IsBreakdown)
 	}, types.PropertyFilterSpec{

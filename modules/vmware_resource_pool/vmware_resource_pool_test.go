@@ -13,7 +13,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/plan"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory/inventorytest"
+	"settle/tests/lab/inventorytest"
 )
 
 func given[T any](value T) ansible.Defaulted[T] {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory/inventorytest"
+	"settle/tests/lab/inventorytest"
 )
 
 func TestChoose(t *testing.T) {

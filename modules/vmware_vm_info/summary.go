@@ -17,6 +17,42 @@ import (
 	"settle/pkg/vsphere/vm/settings"
 )
 
+// summary is one VM, with community.vmware's keys and formats.
+type summary struct {
+	Name          *string          `json:"guest_name" doc:"The name, as vSphere stores it."`
+	GuestFullName *string          `json:"guest_fullname" doc:"The guest's system, as the VM is configured."`
+	PowerState    *string          `json:"power_state" doc:"poweredOn, poweredOff or suspended."`
+	IPAddress     string           `json:"ip_address" doc:"The guest's main address, or an empty text."`
+	MACAddresses  []*string        `json:"mac_address" doc:"Those of its NICs."`
+	UUID          *string          `json:"uuid" doc:"The BIOS UUID."`
+	InstanceUUID  *string          `json:"instance_uuid" doc:"vCenter's UUID."`
+	MOID          string           `json:"moid" doc:"The managed object id."`
+	Network       dict             `json:"vm_network" doc:"Under each MAC address that the guest reports, the lists ipv4 and ipv6, of addresses with their prefix lengths."`
+	Host          *string          `json:"esxi_hostname" doc:"Its host. It is given with show_cluster too."`
+	Datacenter    *string          `json:"datacenter" doc:"Its datacenter."`
+	Cluster       *string          `json:"cluster" doc:"Its cluster, or null on a host that is in none."`
+	Pool          *string          `json:"resource_pool" doc:"Its pool or vApp, or null in the top pool of a cluster or host."`
+	Folder        *string          `json:"folder" doc:"Its folder's path, or null in a vApp."`
+	Attributes    dict             `json:"attributes" masked:"true" doc:"Custom attributes, by name. One whose name speaks of a secret is masked."`
+	Tags          []tagging.Detail `json:"tags" doc:"Its tags."`
+	Datastores    []datastore      `json:"datastore_url" doc:"The datastores that hold its files."`
+	Allocated     dict             `json:"allocated" doc:"cpu, memory in MiB, and the disks' storage in bytes."`
+
+	// The layout names these once the listing is done.
+	parent     vsphere.Ref
+	host, pool *vsphere.Ref
+}
+
+type addresses struct {
+	IPv4 []string `json:"ipv4"`
+	IPv6 []string `json:"ipv6"`
+}
+
+type datastore struct {
+	Name string `json:"name" doc:"The datastore's name."`
+	URL  string `json:"url" doc:"Its URL."`
+}
+
 // dict is a small map that is kept encoded, in a fraction of the memory.
 type dict struct{ encoded []byte }
 

@@ -11,6 +11,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/listing"
+	"settle/pkg/vsphere/plain"
 )
 
 // scope is one entry of resources: the objects of one key that have one of the names, narrowed by the scopes within.
@@ -43,7 +44,7 @@ func readScopes[E any](entries []E) (scopes []scope, err error) {
 		for _, key := range slices.Sorted(maps.Keys(members)) {
 			switch {
 			case key == "resources":
-				read.within, err = readScopes(asList(members[key]))
+				read.within, err = readScopes(plain.AsList(members[key]))
 			case kindsByKey()[key] == nil:
 				err = fmt.Errorf("resources: %s is not one of %s", key, strings.Join(slices.Sorted(maps.Keys(kindsByKey())), ", "))
 			case read.key != "":
@@ -62,7 +63,7 @@ func readScopes[E any](entries []E) (scopes []scope, err error) {
 }
 
 func readNames(key string, value any) (names []string, err error) {
-	for _, name := range asList(value) {
+	for _, name := range plain.AsList(value) {
 		switch name.(type) {
 		case nil, map[string]any, []any:
 			return nil, fmt.Errorf("resources: %s must be a list of names; a nested resources goes beside %s, at the same indentation", key, key)
@@ -70,14 +71,6 @@ func readNames(key string, value any) (names []string, err error) {
 		names = append(names, fmt.Sprint(name))
 	}
 	return names, nil
-}
-
-// asList takes a single value for a list of one.
-func asList(value any) []any {
-	if list, isList := value.([]any); isList || value == nil {
-		return list
-	}
-	return []any{value}
 }
 
 // narrow gives the containers that the scopes select within others, and words each name that matches nothing.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory/inventorytest"
+	"settle/tests/lab/inventorytest"
 )
 
 func TestDestination(t *testing.T) {

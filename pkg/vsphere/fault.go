@@ -3,10 +3,10 @@ package vsphere
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/phrase"
@@ -39,17 +39,11 @@ func IsGone(err error) bool {
 	return IsFault(err, "ManagedObjectNotFound")
 }
 
-// FaultOf words a fault that a reply holds as data.
+// FaultOf words a fault that a reply holds as data: the server's summary, and then the details that hold the real reason.
 func (s *Session) FaultOf(fault types.LocalizedMethodFault) error {
-	return s.fault(fault.LocalizedMessage, fault.Fault)
-}
-
-// fault words a fault: the server's summary, and then the details that hold the real reason.
-func (s *Session) fault(summary string, detail any) *Fault {
-	kind, parts := "Fault", []string{summary}
-	if typed, ok := asMethodFault(detail); ok {
-		kind = kindOf(typed)
-		parts = append(parts, s.details(typed)...)
+	kind, parts := "Fault", []string{fault.LocalizedMessage}
+	if fault.Fault != nil {
+		kind, parts = kindOf(fault.Fault), append(parts, s.details(fault.Fault)...)
 	}
 	if text := sentences(parts); text != "" {
 		return &Fault{kind, text + " (" + kind + ")"}
@@ -77,15 +71,10 @@ func kindOf(fault types.BaseMethodFault) string {
 	return TypeName(fault)
 }
 
-// asMethodFault evens out the decoder, which gives a SOAP fault by value and a task's by pointer.
-func asMethodFault(detail any) (types.BaseMethodFault, bool) {
-	if value := reflect.ValueOf(detail); value.Kind() == reflect.Struct {
-		pointer := reflect.New(value.Type())
-		pointer.Elem().Set(value)
-		detail = pointer.Interface()
-	}
-	fault, ok := detail.(types.BaseMethodFault)
-	return fault, ok
+// soapFault words a fault that is the whole reply.
+func (s *Session) soapFault(sent *soap.Fault) error {
+	detail := soap.WrapSoapFault(sent).(interface{ Fault() types.BaseMethodFault }).Fault()
+	return s.FaultOf(types.LocalizedMethodFault{Fault: detail, LocalizedMessage: sent.String})
 }
 
 func (s *Session) details(fault types.BaseMethodFault) []string {

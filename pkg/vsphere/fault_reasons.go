@@ -82,9 +82,8 @@ func (s *Session) reasonsInMembers(value reflect.Value, host Ref) (reasons []rea
 
 // wordsOf gives an inner fault's message and details. Its type stands in for a message that the server left out.
 func (s *Session) wordsOf(inner types.LocalizedMethodFault) []string {
-	fault, typed := asMethodFault(inner.Fault)
-	if !typed {
+	if inner.Fault == nil {
 		return []string{inner.LocalizedMessage}
 	}
-	return append([]string{cmp.Or(strings.TrimSpace(inner.LocalizedMessage), TypeName(fault))}, s.details(fault)...)
+	return append([]string{cmp.Or(strings.TrimSpace(inner.LocalizedMessage), TypeName(inner.Fault))}, s.details(inner.Fault)...)
 }

@@ -3,6 +3,7 @@ package vsphere
 import (
 	"testing"
 
+	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 )
 
@@ -38,7 +39,9 @@ func TestFaultsAreWordedWithThoseWithinThem(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := s.fault("Failed.", row.detail).Message; got != "Failed; "+row.want {
+			sent := &soap.Fault{String: "Failed."}
+			sent.Detail.Fault = row.detail
+			if got := s.soapFault(sent).Error(); got != "Failed; "+row.want {
 				t.Errorf("got %q", got)
 			}
 		})

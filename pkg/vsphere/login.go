@@ -58,7 +58,9 @@ func Connect(ctx context.Context, run *ansible.Run, options Options) (s *Session
 	s.Run, s.unconfirmed = run, found
 	switch {
 	case options.NeedsSOAP() && !s.loggedIn:
-		err = s.open(ctx)
+		if err = web.RetryRead(ctx, web.Transient, func() error { return s.readContent(ctx) }); err == nil {
+			err = web.RetryRead(ctx, web.Transient, func() error { return s.logIn(ctx) })
+		}
 		s.unconfirmed = false
 	case !options.NeedsSOAP() && s.restSession == "":
 		err = web.RetryRead(ctx, web.Transient, func() error { return s.logInREST(ctx) })
@@ -68,13 +70,6 @@ func Connect(ctx context.Context, run *ansible.Run, options Options) (s *Session
 		return nil, err
 	}
 	return s, nil
-}
-
-func (s *Session) open(ctx context.Context) error {
-	if err := web.RetryRead(ctx, web.Transient, func() error { return s.readContent(ctx) }); err != nil {
-		return err
-	}
-	return web.RetryRead(ctx, web.Transient, func() error { return s.logIn(ctx) })
 }
 
 // readContent asks the server what it is.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/web"
@@ -79,7 +80,9 @@ func TestFaultsAreWordedWithTheirDetails(t *testing.T) {
 		"no detail":                {nil, Fault{"Fault", "Denied (Fault)"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(c.want, *s.fault("Denied.", c.detail)); diff != "" {
+			sent := &soap.Fault{String: "Denied."}
+			sent.Detail.Fault = c.detail
+			if diff := cmp.Diff(error(&c.want), s.soapFault(sent)); diff != "" {
 				t.Error(diff)
 			}
 		})

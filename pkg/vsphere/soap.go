@@ -148,7 +148,7 @@ func (s *Session) decode(response *http.Response, reply []byte, into any) error 
 	err := decoder.Decode(&envelope)
 	switch body := envelope.Body; {
 	case err == nil && body.Fault != nil:
-		return s.fault(body.Fault.String, body.Fault.VimFault())
+		return s.soapFault(body.Fault)
 	case err == nil && body.Response.seen && response.StatusCode == http.StatusOK:
 		return nil
 	}

@@ -14,12 +14,12 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/plan"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/disk"
 	"settle/pkg/vsphere/vm/plantest"
 	"settle/pkg/vsphere/vm/power"
+	"settle/tests/lab/inventorytest"
 )
 
 // existing is a Linux VM with one CPU, 1 GB of memory and VMware Tools.

@@ -27,21 +27,13 @@ type Sought struct {
 	Advice string
 }
 
-// kinds gives the word for what is sought, and its types.
-func (s Sought) kinds() (noun string, kinds []string) {
-	switch s.Kind {
-	case vsphere.KindNetwork:
-		return "network", []string{s.Kind, vsphere.KindPortgroup, vsphere.KindOpaque}
-	case vsphere.KindSwitch:
-		return "distributed switch", []string{s.Kind, vsphere.KindVMwareSwitch}
-	case vsphere.KindCompute:
-		return "cluster or host", []string{s.Kind, vsphere.KindCluster}
-	}
-	nouns := map[string]string{
-		vsphere.KindVM: "VM", vsphere.KindCluster: "cluster", vsphere.KindHost: "host", vsphere.KindPool: "resource pool",
-		vsphere.KindVApp: "vApp", vsphere.KindPod: "datastore cluster", vsphere.KindPortgroup: "portgroup",
-	}
-	return cmp.Or(nouns[s.Kind], strings.ToLower(s.Kind)), []string{s.Kind}
+// Noun is the word for a type of object in messages.
+func Noun(kind string) string {
+	return cmp.Or(map[string]string{
+		vsphere.KindVM: "VM", vsphere.KindCluster: "cluster", vsphere.KindCompute: "cluster or host", vsphere.KindHost: "host",
+		vsphere.KindPool: "resource pool", vsphere.KindVApp: "vApp", vsphere.KindPod: "datastore cluster",
+		vsphere.KindSwitch: "distributed switch", vsphere.KindPortgroup: "portgroup",
+	}[kind], strings.ToLower(kind))
 }
 
 // Find reads the objects of a kind into the inventory, in one paged request, and picks the one that is sought.
@@ -70,7 +62,12 @@ func (v *Inventory) Pick(sought Sought) (*Entity, error) {
 		}
 		containers = append(containers, datacenter)
 	}
-	noun, kinds := sought.kinds()
+	extending := map[string][]string{
+		vsphere.KindNetwork: {vsphere.KindPortgroup, vsphere.KindOpaque},
+		vsphere.KindSwitch:  {vsphere.KindVMwareSwitch},
+		vsphere.KindCompute: {vsphere.KindCluster},
+	}
+	noun, kinds := Noun(sought.Kind), append(extending[sought.Kind], sought.Kind)
 	all := v.All(kinds...)
 	for _, container := range slices.Backward(containers) {
 		if container != nil {

@@ -6,7 +6,7 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/inventory/inventorytest"
+	"settle/tests/lab/inventorytest"
 )
 
 func TestHolders(t *testing.T) {

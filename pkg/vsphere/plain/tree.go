@@ -63,3 +63,11 @@ func structTree(value reflect.Value) any {
 	}
 	return members
 }
+
+// AsList takes a single value for a list of one.
+func AsList(value any) []any {
+	if list, isList := value.([]any); isList || value == nil {
+		return list
+	}
+	return []any{value}
+}

@@ -12,6 +12,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -32,28 +33,25 @@ func ownKeys(link plain.Link) map[string]any {
 	return map[string]any{"_vimid": link.Value, "_vimref": link.String(), plain.TypeKey: link.TypeName()}
 }
 
-// Kind is a type of managed object, and the word for it in messages.
-type Kind struct{ Type, Noun string }
-
 // Check checks the first name of each path, which is all that is known before the object is read.
-func (k Kind) Check(paths []string) error {
-	known := slices.Concat(plain.PropertyNames(k.Type), slices.Sorted(maps.Keys(ownKeys(plain.Link{}))), []string{"_moId"})
+func Check(kind string, paths []string) error {
+	known := slices.Concat(plain.PropertyNames(kind), slices.Sorted(maps.Keys(ownKeys(plain.Link{}))), []string{"_moId"})
 	var problems []error
 	for _, path := range paths {
 		if first, _, _ := strings.Cut(path, "."); !slices.Contains(known, first) {
-			problems = append(problems, fmt.Errorf("properties: a %s has no %s%s", k.Noun, first, phrase.HintAt(phrase.Nearest(first, known)).Aside()))
+			problems = append(problems, fmt.Errorf("properties: a %s has no %s%s",
+				inventory.Noun(kind), first, phrase.HintAt(phrase.Nearest(first, known)).Aside()))
 		}
 	}
 	return errors.Join(problems...)
 }
 
-// Select gives what the paths select from each object, or with no path, all of it. More objects take no more requests.
-// The screen masks each secret that no path asks for.
-func (k Kind) Select(
-	ctx context.Context, s *vsphere.Session, screen *settings.Screen, links []plain.Link, paths []string,
-) (Selected, error) {
+// Select gives what the paths select from each object of one kind, or with no path, all of it. More objects take no more
+// requests. The screen masks each secret that no path asks for.
+func Select(ctx context.Context, s *vsphere.Session, screen *settings.Screen, refs []vsphere.Ref, paths []string) (Selected, error) {
 	r := reader{session: s, screen: screen, objects: Selected{}}
-	selected, err := r.selectFrom(ctx, k, links, settings.SecretsLast(paths))
+	links := lists.Map(refs, func(ref vsphere.Ref) plain.Link { return plain.Link(ref) })
+	selected, err := r.selectFrom(ctx, links, settings.SecretsLast(paths))
 	for _, link := range links {
 		for _, name := range slices.Sorted(maps.Keys(selected[link])) {
 			if TooDeep(selected[link][name], 1) {
@@ -65,7 +63,7 @@ func (k Kind) Select(
 	return selected, err
 }
 
-func (r *reader) selectFrom(ctx context.Context, k Kind, links []plain.Link, paths []string) (Selected, error) {
+func (r *reader) selectFrom(ctx context.Context, links []plain.Link, paths []string) (Selected, error) {
 	if len(paths) == 0 {
 		return r.readWhole(ctx, links)
 	}
@@ -89,7 +87,7 @@ func (r *reader) selectFrom(ctx context.Context, k Kind, links []plain.Link, pat
 			found = found || has
 		}
 		if !found {
-			return nil, fmt.Errorf("the %s has no property %s", k.Noun, path)
+			return nil, fmt.Errorf("the %s has no property %s", inventory.Noun(links[0].Type), path)
 		}
 	}
 	for _, picked := range selected {
@@ -182,30 +180,22 @@ func (r *reader) read(ctx context.Context, links []plain.Link, names ...string) 
 func (r *reader) readAlong(ctx context.Context, from []plain.Link, path []string) error {
 	values := lists.Map(from, func(link plain.Link) any { return link })
 	for _, name := range path {
-		if err := r.read(ctx, linksIn(values), name); err != nil {
+		var links []plain.Link
+		for _, value := range values {
+			if link, is := value.(plain.Link); is {
+				links = append(links, link)
+			}
+		}
+		if err := r.read(ctx, links, name); err != nil {
 			return err
 		}
 		var next []any
 		for _, value := range values {
-			switch member := r.membersOf(value)[name].(type) {
-			case []any:
-				next = append(next, member...)
-			default:
-				next = append(next, member)
-			}
+			next = append(next, plain.AsList(r.membersOf(value)[name])...)
 		}
 		values = next
 	}
 	return nil
-}
-
-func linksIn(values []any) (links []plain.Link) {
-	for _, value := range values {
-		if link, is := value.(plain.Link); is {
-			links = append(links, link)
-		}
-	}
-	return links
 }
 
 // membersOf is nil for a value that has no members.

@@ -7,8 +7,8 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm/change"
+	"settle/tests/lab/inventorytest"
 )
 
 func twoDatacenters() *inventory.Inventory {

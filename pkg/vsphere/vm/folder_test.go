@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/inventory/inventorytest"
+	"settle/tests/lab/inventorytest"
 )
 
 func TestNewVMFolder(t *testing.T) {

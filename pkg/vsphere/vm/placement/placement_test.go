@@ -8,8 +8,8 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/inventory/inventorytest"
 	"settle/pkg/vsphere/vm/change"
+	"settle/tests/lab/inventorytest"
 )
 
 // The paths in the fixture. The clusters are blue, where the VM web is, and green.

@@ -52,10 +52,8 @@ func UsesOfDisks(ctx context.Context, s *vsphere.Session, query DiskQuery) (*Dis
 		machine := &DiskUser{VM: vsphere.Bare(object.Obj), VMName: cmp.Or(vsphere.Unescape(name), object.Obj.Value)}
 		machine.readDevices(object)
 		machines[machine.VM] = machine
-		for _, property := range object.PropSet {
-			if info, ok := property.Val.(types.VirtualMachineSnapshotInfo); ok {
-				addSnapshots(snapshots, *machine, info.RootSnapshotList)
-			}
+		if info, ok := vsphere.ValueIn[types.VirtualMachineSnapshotInfo](object, "snapshot"); ok {
+			addSnapshots(snapshots, *machine, info.RootSnapshotList)
 		}
 		return nil
 	}, types.PropertyFilterSpec{
