@@ -9,11 +9,12 @@ import (
 	"settle/cmd/bundle/catalog"
 	"settle/modules/vmware_vm_inventory"
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/worker"
 )
 
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == "--worker" {
-		if err := ansible.Serve(catalog.All(), os.Args[2:]); err != nil {
+		if err := worker.Serve(catalog.All(), os.Args[2:]); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(2)
 		}

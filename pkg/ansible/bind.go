@@ -10,13 +10,15 @@ import (
 	"strconv"
 	"strings"
 
+	"settle/pkg/ansible/mask"
+	"settle/pkg/ansible/python"
 	"settle/pkg/phrase"
 )
 
 // binder fills option structs from arguments. It goes on after a problem, so that one message has them all.
 // Its bind methods return the value as the result's invocation shows it.
 type binder struct {
-	secrets  *masker
+	secrets  *mask.Secrets
 	problems []string
 	warnings []string
 	// deferring says that the value being bound lies within an option that is flagged deferred.
@@ -43,16 +45,16 @@ func (b *binder) err() error {
 }
 
 // refuseUnknown reports each argument that no option spells. Its value is never shown: it may be a misspelt secret.
-func (b *binder) refuseUnknown(prefix string, options []Option, arguments object, open bool) {
+func (b *binder) refuseUnknown(prefix string, options []Option, arguments python.Object, open bool) {
 	var known []string
 	for _, option := range options {
 		known = append(known, option.spellings()...)
 	}
 	for _, m := range arguments {
-		if slices.Contains(known, m.key) {
+		if slices.Contains(known, m.Key) {
 			continue
 		}
-		text := prefix + phrase.Shorten(m.key) + " is not an option" + phrase.HintAt(phrase.Misspelt(m.key, known)).Aside()
+		text := prefix + phrase.Shorten(m.Key) + " is not an option" + phrase.HintAt(phrase.Misspelt(m.Key, known)).Aside()
 		if open {
 			b.warnings = append(b.warnings, text+", so it has no effect.")
 		} else {
@@ -61,7 +63,7 @@ func (b *binder) refuseUnknown(prefix string, options []Option, arguments object
 	}
 }
 
-func (b *binder) bindStruct(prefix string, options []Option, arguments object, target reflect.Value) map[string]any {
+func (b *binder) bindStruct(prefix string, options []Option, arguments python.Object, target reflect.Value) map[string]any {
 	shown := make(map[string]any, len(options))
 	given := make(map[string]bool, len(options))
 	problemsBefore := len(b.problems)
@@ -79,7 +81,7 @@ func (b *binder) bindStruct(prefix string, options []Option, arguments object, t
 			field.Field(1).SetBool(value != nil)
 			field = field.Field(0)
 		}
-		b.secrets.addDeclared(option, plain(value))
+		b.learnSecrets(option, python.Plain(value))
 		shown[option.Name] = b.bindOption(path, option, value, field)
 	}
 	for _, option := range options {
@@ -110,13 +112,13 @@ func (b *binder) bindOption(path string, option Option, value any, field reflect
 		return nil
 	case value == nil && field.Kind() == reflect.Struct && option.Suboptions != nil:
 		// A struct that is not behind a pointer gets its suboptions' defaults even when it is left out.
-		value = object{}
+		value = python.Object{}
 	case value == nil:
 		return nil
 	}
 	shown := b.bindValue(path, option, value, field)
 	if option.Secret {
-		return hiddenOption
+		return mask.HiddenOption
 	}
 	if option.isDocument {
 		return withoutDocuments(shown)
@@ -125,15 +127,15 @@ func (b *binder) bindOption(path string, option Option, value any, field reflect
 }
 
 // lookUp finds an option's value under its name or an alias, which wins, as in Ansible.
-func (b *binder) lookUp(path string, option Option, arguments object) any {
+func (b *binder) lookUp(path string, option Option, arguments python.Object) any {
 	var found any
 	for _, spelling := range option.spellings() {
-		value := arguments.get(spelling)
+		value := arguments.Get(spelling)
 		if value == nil {
 			continue
 		}
 		if found != nil {
-			b.secrets.addDeclared(option, plain(found))
+			b.learnSecrets(option, python.Plain(found))
 			b.warnings = append(b.warnings, fmt.Sprintf("%s is given under two names; the value of %s is used.", path, spelling))
 		}
 		found = value
@@ -141,7 +143,7 @@ func (b *binder) lookUp(path string, option Option, arguments object) any {
 	if found != nil {
 		return found
 	}
-	listed := slices.ContainsFunc(arguments, func(m member) bool { return m.key == option.Name })
+	listed := slices.ContainsFunc(arguments, func(m python.Member) bool { return m.Key == option.Name })
 	if listed && option.bare {
 		return true
 	}
@@ -201,18 +203,18 @@ func (b *binder) bindValue(path string, option Option, argument any, target refl
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
-	value, err := coerce(option.typeName(target.Type()), argument)
+	value, err := python.Coerce(option.typeName(target.Type()), argument)
 	if err == nil && option.exact {
 		err = checkExact(argument, value)
 	}
 	if err == nil {
-		b.secrets.addDeclared(option, plain(value))
+		b.learnSecrets(option, python.Plain(value))
 		switch value := value.(type) {
 		case []any:
 			if target.Kind() == reflect.Slice {
 				return b.bindList(path, option, value, target)
 			}
-		case object:
+		case python.Object:
 			if target.Kind() != reflect.Interface {
 				return b.bindDict(path, option, value, target)
 			}
@@ -224,7 +226,7 @@ func (b *binder) bindValue(path string, option Option, argument any, target refl
 		b.badValue(path, fmt.Sprintf("%s %v%s", path, err, b.quoteRefused(option, argument)))
 		return nil
 	}
-	return plain(value)
+	return python.Plain(value)
 }
 
 // checkExact refuses the conversions that give a value which nobody has meant.
@@ -234,7 +236,7 @@ func checkExact(argument, converted any) error {
 		if _, isNumber := converted.(int64); isNumber {
 			return errors.New("must be a whole number")
 		}
-	case []any, object:
+	case []any, python.Object:
 		if _, isText := converted.(string); isText {
 			return errors.New("must be one text, and not a list or a dictionary")
 		}
@@ -245,13 +247,13 @@ func checkExact(argument, converted any) error {
 // quoteRefused shows a refused value, unless it could hold a secret that has not been found yet.
 func (b *binder) quoteRefused(option Option, argument any) string {
 	switch argument.(type) {
-	case nil, object, []any:
+	case nil, python.Object, []any:
 		return ""
 	}
 	if option.Secret || option.SecretKeys != nil || option.Suboptions != nil {
 		return ""
 	}
-	return " (got " + phrase.Shorten(b.secrets.text(pythonRepr(argument))) + ")"
+	return " (got " + phrase.Shorten(b.secrets.Text(python.Repr(argument))) + ")"
 }
 
 func (b *binder) bindList(path string, option Option, items []any, target reflect.Value) []any {
@@ -263,7 +265,7 @@ func (b *binder) bindList(path string, option Option, items []any, target reflec
 	return shown
 }
 
-func (b *binder) bindDict(path string, option Option, members object, target reflect.Value) map[string]any {
+func (b *binder) bindDict(path string, option Option, members python.Object, target reflect.Value) map[string]any {
 	if target.Kind() == reflect.Struct {
 		shown := b.bindStruct(path+".", option.Suboptions, members, target)
 		b.refuseUnknown(path+".", option.Suboptions, members, option.Open)
@@ -273,17 +275,17 @@ func (b *binder) bindDict(path string, option Option, members object, target ref
 	shown := make(map[string]any, len(members))
 	for _, m := range members {
 		element := reflect.New(target.Type().Elem()).Elem()
-		shown[m.key] = b.bindValue(path+"."+m.key, option, m.value, element)
-		target.SetMapIndex(reflect.ValueOf(m.key), element)
+		shown[m.Key] = b.bindValue(path+"."+m.Key, option, m.Value, element)
+		target.SetMapIndex(reflect.ValueOf(m.Key), element)
 	}
 	return shown
 }
 
 func setScalar(option Option, value any, target reflect.Value) error {
 	if value == "True" || value == "False" {
-		value = booleanChoice(option.Choices, value.(string))
+		value = python.BooleanChoice(option.Choices, value.(string))
 	}
-	if option.Choices != nil && !slices.Contains(option.Choices, pythonStr(value)) {
+	if option.Choices != nil && !slices.Contains(option.Choices, python.Text(value)) {
 		return errors.New("must be one of " + strings.Join(option.Choices, ", "))
 	}
 	if isText(target.Type()) {
@@ -295,9 +297,19 @@ func setScalar(option Option, value any, target reflect.Value) error {
 	if whole, ok := value.(int64); ok && target.CanInt() && target.OverflowInt(whole) {
 		return errors.New("is too large")
 	}
-	target.Set(reflect.ValueOf(plain(value)).Convert(target.Type()))
+	target.Set(reflect.ValueOf(python.Plain(value)).Convert(target.Type()))
 	if least, err := strconv.ParseFloat(option.Min, 64); err == nil && target.Convert(reflect.TypeFor[float64]()).Float() < least {
 		return errors.New("must be at least " + option.Min)
 	}
 	return nil
+}
+
+// learnSecrets learns those that an option's declaration says its value holds.
+func (b *binder) learnSecrets(option Option, value any) {
+	if text, ok := value.(string); ok && option.isAddress {
+		b.secrets.AddPasswordOf(text)
+	}
+	if option.Secret || option.SecretKeys != nil {
+		b.secrets.AddWithin(value, option.Secret, option.SecretKeys)
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"settle/pkg/ansible/mask"
+	"settle/pkg/ansible/python"
 	"settle/pkg/pattern"
 )
 
@@ -24,7 +26,7 @@ func IsPaths(text string) bool {
 	if len(paths) == 0 {
 		return true
 	}
-	if _, err := os.Stat(ExpandPath(paths[0])); err == nil {
+	if _, err := os.Stat(python.ExpandPath(paths[0])); err == nil {
 		return true
 	}
 	return !strings.Contains(text, ": ") && !strings.Contains(text, `":`) &&
@@ -46,5 +48,5 @@ func withoutDocuments(value any) any {
 			return value
 		}
 	}
-	return Mask
+	return mask.Stars
 }

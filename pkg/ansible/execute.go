@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"time"
 
+	"settle/pkg/ansible/python"
 	"settle/pkg/clock"
 	"settle/pkg/runlog"
 )
@@ -28,21 +29,41 @@ type execution struct {
 	subject    string
 	result     any
 	invocation map[string]any
-	// A worker sets these two: show takes a line of progress, and onEnvironment is called once the task's variables are set.
-	show          func(line string)
-	onEnvironment func()
+	host       Host
+}
+
+// Host is what a worker gives to the tasks that it runs.
+type Host struct {
+	// Secrets are those of the logins that it keeps.
+	Secrets []string
+	// Show takes a line of progress.
+	Show func(line string)
+	// Enter is called once the task's variables are set, with the name of its stretch of tasks.
+	Enter func(stretch string)
+	// Stopped is called when the task is cancelled or has panicked, and so may leave work running.
+	Stopped func()
 }
 
 // Execute runs the module on Ansible's args JSON and returns its JSON result. It always returns one.
 func (m Module) Execute(ctx context.Context, arguments io.Reader) (result []byte, failed bool) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	e := m.newExecution(cancel)
-	return e.encode(e.execute(ctx, arguments))
+	return m.ExecuteIn(ctx, Host{Enter: func(string) {}, Stopped: func() {}}, arguments)
 }
 
-func (m Module) newExecution(cancel context.CancelCauseFunc) *execution {
-	return &execution{module: m, run: &Run{step: OpArgs, cancel: cancel}, onEnvironment: func() {}}
+// ExecuteIn is Execute in a worker.
+func (m Module) ExecuteIn(ctx context.Context, host Host, arguments io.Reader) (result []byte, failed bool) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	e := &execution{module: m, run: &Run{step: OpArgs, cancel: cancel}, host: host}
+	for _, secret := range host.Secrets {
+		e.run.AddSecret(secret)
+	}
+	forget := context.AfterFunc(ctx, host.Stopped)
+	err := e.execute(ctx, arguments)
+	stopped := !forget()
+	if _, panicked := errors.AsType[panicError](err); panicked || stopped {
+		host.Stopped()
+	}
+	return e.encode(err)
 }
 
 func (e *execution) execute(ctx context.Context, arguments io.Reader) error {
@@ -55,7 +76,7 @@ func (e *execution) execute(ctx context.Context, arguments io.Reader) error {
 }
 
 func (e *execution) parse(ctx context.Context, input io.Reader) error {
-	var arguments object
+	var arguments python.Object
 	var settings control
 	// Reading happens aside, since a terminal or a pipe may never end and a signal must still get a result.
 	read := make(chan error, 1)
@@ -77,7 +98,7 @@ func (e *execution) parse(ctx context.Context, input io.Reader) error {
 	if err := setEnvironment(settings.Environment); err != nil {
 		return err
 	}
-	e.onEnvironment()
+	e.host.Enter(settings.Stretch)
 	return e.bind(arguments)
 }
 
@@ -94,8 +115,8 @@ func setEnvironment(variables map[string]string) error {
 	return nil
 }
 
-func (e *execution) bind(arguments object) error {
-	e.run.secrets.addURLsWithin(plain(arguments))
+func (e *execution) bind(arguments python.Object) error {
+	e.run.secrets.AddURLsWithin(python.Plain(arguments))
 	reader := binder{secrets: &e.run.secrets}
 	options, common := reflect.New(e.module.options), reflect.ValueOf(&e.common).Elem()
 	own, shared := sharedOptionsOf(e.module.options), sharedOptionsOf(common.Type())
@@ -117,13 +138,13 @@ func (e *execution) supervise(ctx context.Context) error {
 		}
 		defer func() { _ = file.Close() }()
 		var stop func()
-		ctx, stop = runlog.Start(ctx, file, e.module.Name, e.control.Verbosity >= 3, e.run.secrets.text)
+		ctx, stop = runlog.Start(ctx, file, e.module.Name, e.control.Verbosity >= 3, e.run.secrets.Text)
 		defer stop()
 		runlog.About(ctx, e.subject)
 	}
-	if e.control.Progress && e.show != nil {
+	if e.control.Progress && e.host.Show != nil {
 		var stop func()
-		ctx, stop = runlog.StartConsole(ctx, cmp.Or(e.subject, e.module.Name), e.run.secrets.text, e.show)
+		ctx, stop = runlog.StartConsole(ctx, cmp.Or(e.subject, e.module.Name), e.run.secrets.Text, e.host.Show)
 		defer stop()
 	}
 	if e.control.Timeout > 0 {

@@ -58,6 +58,9 @@ type cancellation struct {
 	reason string
 }
 
+// Cancelled is the cause with which to end the context of a run. why completes "the run was stopped ...".
+func Cancelled(why string) error { return cancellation{"cancelled", "the run was stopped " + why} }
+
 func (c cancellation) Error() string { return c.reason }
 
 // Is makes a request that this cancellation ended look like any other cancelled request.

@@ -25,7 +25,7 @@ func Main(module Module, args []string) {
 	os.Stdout = os.Stderr
 
 	ctx, cancel := context.WithCancelCause(context.Background())
-	cancelOnSignal(cancel)
+	CancelOnSignal(cancel)
 	go cancelOnClosedStdout(cancel)
 	result, failed := module.Execute(ctx, openArguments(args))
 	if _, err := stdout.Write(append(result, '\n')); err != nil || failed {
@@ -51,14 +51,15 @@ type failingReader struct{ err error }
 
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
-func cancelOnSignal(cancel context.CancelCauseFunc) {
+// CancelOnSignal ends a context at SIGTERM, SIGINT or SIGHUP.
+func CancelOnSignal(cancel context.CancelCauseFunc) {
 	// Catching SIGPIPE keeps a write to a closed stderr from ending the process before its clean-up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	go func() {
 		name := unix.SignalName((<-signals).(syscall.Signal))
-		cancel(cancellation{"cancelled", "the run was stopped by " + name})
+		cancel(Cancelled("by " + name))
 	}()
 }
 
@@ -71,6 +72,6 @@ func cancelOnClosedStdout(cancel context.CancelCauseFunc) {
 		}
 	}
 	if stdout[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0 {
-		cancel(cancellation{"cancelled", "the run was stopped because its output was closed"})
+		cancel(Cancelled("because its output was closed"))
 	}
 }

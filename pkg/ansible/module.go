@@ -19,6 +19,7 @@ type Docs struct {
 	// Summary is one line, with no full stop.
 	Summary string
 	// Description and Notes hold one paragraph each. Code goes in backquotes.
+	// A note that opens with the line "# Title" starts a topic, which lasts until the next one. Shared notes need a title.
 	Description, Notes []string
 	// Privileges is Rights, or on vSphere a privileges.Table.
 	Privileges interface{ Summary() []string }

@@ -3,6 +3,8 @@ package ansible
 import (
 	"fmt"
 	"slices"
+
+	"settle/pkg/ansible/python"
 )
 
 // NullValidator is an options struct for which a null does harm only beside certain other options, so that not_null
@@ -22,14 +24,14 @@ func (n Nulls) Refuse(harm string, options ...string) error {
 	return nil
 }
 
-func validateNulls(target any, options []Option, arguments object, given map[string]bool) error {
+func validateNulls(target any, options []Option, arguments python.Object, given map[string]bool) error {
 	validator, validates := target.(NullValidator)
 	if !validates {
 		return nil
 	}
 	var nulls Nulls
 	for _, option := range options {
-		listed := slices.ContainsFunc(arguments, func(m member) bool { return slices.Contains(option.spellings(), m.key) })
+		listed := slices.ContainsFunc(arguments, func(m python.Member) bool { return slices.Contains(option.spellings(), m.Key) })
 		if listed && !given[option.Name] {
 			nulls = append(nulls, option.Name)
 		}

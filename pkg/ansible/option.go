@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"settle/pkg/ansible/python"
 )
 
 // Defaulted is an option with a default whose job must know whether the user gave it.
@@ -191,9 +193,9 @@ func (o Option) DefaultValue() any {
 
 // Typed converts the text of a tag, such as a choice, to the option's own type.
 func (o Option) Typed(text string) any {
-	value, err := coerce(o.Type, text)
+	value, err := python.Coerce(o.Type, text)
 	if err != nil {
 		panic("option " + o.Name + " declares " + text + ": " + err.Error())
 	}
-	return plain(value)
+	return python.Plain(value)
 }

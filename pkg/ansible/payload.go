@@ -8,6 +8,9 @@ import (
 	"reflect"
 	"strings"
 	"unicode/utf8"
+
+	"settle/pkg/ansible/mask"
+	"settle/pkg/ansible/python"
 )
 
 const maxPayloadBytes = 16 << 20
@@ -28,30 +31,30 @@ type control struct {
 }
 
 // readPayload splits Ansible's args JSON into the control keys and the task's own arguments.
-func readPayload(input io.Reader) (control, object, error) {
+func readPayload(input io.Reader) (control, python.Object, error) {
 	var settings control
 	all, err := readObject(input)
 	if err != nil {
 		return settings, nil, err
 	}
-	if wrapped, ok := all.get("ANSIBLE_MODULE_ARGS").(object); ok {
+	if wrapped, ok := all.Get("ANSIBLE_MODULE_ARGS").(python.Object); ok {
 		all = wrapped
 	}
-	var internal, arguments object
+	var internal, arguments python.Object
 	for _, m := range all {
-		if strings.HasPrefix(m.key, "_ansible_") || strings.HasPrefix(m.key, "_settle_") {
+		if strings.HasPrefix(m.Key, "_ansible_") || strings.HasPrefix(m.Key, "_settle_") {
 			internal = append(internal, m)
 		} else {
 			arguments = append(arguments, m)
 		}
 	}
-	reader := binder{secrets: new(masker)}
+	reader := binder{secrets: new(mask.Secrets)}
 	target := reflect.ValueOf(&settings).Elem()
 	reader.bindStruct("", sharedOptionsOf(target.Type()), internal, target)
 	return settings, arguments, reader.err()
 }
 
-func readObject(input io.Reader) (object, error) {
+func readObject(input io.Reader) (python.Object, error) {
 	text, err := io.ReadAll(io.LimitReader(input, maxPayloadBytes+1))
 	switch {
 	case err != nil:
@@ -63,11 +66,11 @@ func readObject(input io.Reader) (object, error) {
 	case !utf8.Valid(text):
 		return nil, errors.New("the arguments are not UTF-8 text")
 	}
-	value, err := parseJSON(text)
+	value, err := python.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("the arguments are not usable JSON: %w", err)
 	}
-	all, ok := value.(object)
+	all, ok := value.(python.Object)
 	if !ok {
 		return nil, errors.New("the arguments must be a JSON object of options")
 	}

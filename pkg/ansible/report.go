@@ -54,7 +54,7 @@ func (e *execution) addOwnKeys(all map[string]json.RawMessage) error {
 			all[key.Name] = json.RawMessage("[]")
 		}
 	}
-	e.run.secrets.declaredMembers(all, keys)
+	maskDeclaredMembers(&e.run.secrets, all, keys)
 	return nil
 }
 
@@ -70,17 +70,17 @@ func (e *execution) report(err error) report {
 		}
 	}
 	if err != nil {
-		out.Op, out.Msg = run.step, sentence(secrets.text(err.Error()))
+		out.Op, out.Msg = run.step, sentence(secrets.Text(err.Error()))
 		if named, ok := errors.AsType[failure](err); ok {
 			out.Op = named.op
 		}
 		out.Diagnosis = e.diagnosis(err, out.Op)
 	}
 	if e.control.Diff && run.diff != nil {
-		out.Diff = secrets.tree(decodePlain(encodePlain(run.diff)), secrets.data)
+		out.Diff = secrets.Tree(decodePlain(encodePlain(run.diff)), secrets.Data)
 	}
 	for _, warning := range run.warnings {
-		out.Warnings = append(out.Warnings, secrets.text(naming(e.subject, warning)))
+		out.Warnings = append(out.Warnings, secrets.Text(naming(e.subject, warning)))
 	}
 	if e.control.NoLog && out.Warnings != nil {
 		// Ansible prints warnings even for a no_log task, and they may quote its arguments.
@@ -88,7 +88,7 @@ func (e *execution) report(err error) report {
 	}
 	// A job that never started has not named the secrets that only it can recognise.
 	if run.step != OpArgs {
-		out.Invocation = map[string]any{"module_args": secrets.tree(e.invocation, secrets.data)}
+		out.Invocation = map[string]any{"module_args": secrets.Tree(e.invocation, secrets.Data)}
 	}
 	return out
 }
@@ -104,7 +104,7 @@ func (e *execution) diagnosis(err error, op string) map[string]any {
 	diagnosis := map[string]any{}
 	evidence, _ := decodePlain(encodePlain(found.evidence)).(map[string]any)
 	maps.Copy(diagnosis, evidence)
-	e.run.secrets.tree(diagnosis, e.run.secrets.text)
+	e.run.secrets.Tree(diagnosis, e.run.secrets.Text)
 	diagnosis["cause"] = found.cause
 	return diagnosis
 }

@@ -1,9 +1,13 @@
 package ansible
 
 import (
+	"bytes"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
+
+	"settle/pkg/ansible/mask"
 )
 
 // Return is one key of a result, as its json, doc and returned tags declare it.
@@ -49,4 +53,41 @@ func returnsOf(structure reflect.Type) []Return {
 		}
 	}
 	return returns
+}
+
+// maskDeclared masks the parts of an encoded result that its declarations mark as free text.
+// It decodes nothing else, since a result may list thousands of objects.
+func maskDeclared(secrets *mask.Secrets, encoded json.RawMessage, key Return) json.RawMessage {
+	var members map[string]json.RawMessage
+	switch {
+	case key.masked:
+		return encodePlain(secrets.Tree(decodePlain(encoded), secrets.Data))
+	case !slices.ContainsFunc(key.Contains, Return.holdsMasked):
+	case bytes.HasPrefix(encoded, []byte("[")):
+		return maskDeclaredItems(secrets, encoded, key)
+	case json.Unmarshal(encoded, &members) == nil && members != nil:
+		maskDeclaredMembers(secrets, members, key.Contains)
+		return encodePlain(members)
+	}
+	return encoded
+}
+
+// maskDeclaredItems takes one item at a time, so that a long list is in memory only twice.
+func maskDeclaredItems(secrets *mask.Secrets, list json.RawMessage, key Return) json.RawMessage {
+	masked := append(make(json.RawMessage, 0, len(list)), '[')
+	decoder := json.NewDecoder(bytes.NewReader(list))
+	_, _ = decoder.Token()
+	var item json.RawMessage
+	for decoder.More() && decoder.Decode(&item) == nil {
+		masked = append(append(masked, maskDeclared(secrets, item, key)...), ',')
+	}
+	return append(bytes.TrimSuffix(masked, []byte(",")), ']')
+}
+
+func maskDeclaredMembers(secrets *mask.Secrets, members map[string]json.RawMessage, keys []Return) {
+	for _, key := range keys {
+		if value, present := members[key.Name]; present {
+			members[key.Name] = maskDeclared(secrets, value, key)
+		}
+	}
 }

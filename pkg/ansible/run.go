@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+
+	"settle/pkg/ansible/mask"
 )
 
 // Run is a job's handle on the runtime. It is safe for concurrent use.
@@ -15,7 +17,7 @@ type Run struct {
 	CheckMode bool
 
 	ledger  ledger
-	secrets masker
+	secrets mask.Secrets
 	cancel  context.CancelCauseFunc
 
 	mu       sync.Mutex
@@ -60,18 +62,18 @@ func (r *Run) SetDiff(before, after any) {
 
 // AddSecret masks a secret that did not come from an option, such as a token from a file or a login.
 func (r *Run) AddSecret(secret string) {
-	r.secrets.add(secret)
+	r.secrets.Add(secret)
 }
 
 // AddURL masks the login and the whole query of a download's URL in all output, and its password and signature also
 // where they stand alone.
 func (r *Run) AddURL(address string) {
-	r.secrets.addDownload(address)
+	r.secrets.AddDownload(address)
 }
 
 // Shown gives a text as a diff or a masked key of the result would show it.
 func (r *Run) Shown(text string) string {
-	return r.secrets.data(text)
+	return r.secrets.Data(text)
 }
 
 // Go starts a goroutine whose panic cancels the run, instead of ending the process with no result.

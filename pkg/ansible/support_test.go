@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/worker"
 	"settle/tests/lab"
 )
 
@@ -20,7 +21,7 @@ func TestMain(m *testing.M) {
 	case os.Getenv(asModule) == "":
 		lab.Main(m)
 	case len(os.Args) > 1 && os.Args[1] == "--worker":
-		if err := ansible.Serve([]ansible.Module{sleeper, keeper}, os.Args[2:]); err != nil {
+		if err := worker.Serve([]ansible.Module{sleeper, keeper}, os.Args[2:]); err != nil {
 			panic(err)
 		}
 	default:

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"settle/pkg/ansible"
+	"settle/pkg/ansible/python"
 	"settle/pkg/openstack/cloudconfig"
 	"settle/pkg/web"
 )
@@ -32,8 +32,8 @@ func tlsSettingsOf(s cloudconfig.Settings) (tlsSettings, error) {
 		return tlsSettings{}, err
 	}
 	found := tlsSettings{
-		insecure: insecure || !verify, authorities: ansible.ExpandPath(s["cacert"]), authoritiesName: "ca_cert",
-		extraPEM: s["extra_ca_certs"], cert: ansible.ExpandPath(s["cert"]), key: ansible.ExpandPath(s["key"]),
+		insecure: insecure || !verify, authorities: python.ExpandPath(s["cacert"]), authoritiesName: "ca_cert",
+		extraPEM: s["extra_ca_certs"], cert: python.ExpandPath(s["cert"]), key: python.ExpandPath(s["key"]),
 	}
 	// Python's requests, and so openstacksdk, falls back on these.
 	for _, variable := range []string{"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"} {
@@ -62,7 +62,7 @@ func boolean(s cloudconfig.Settings, key string, fallback bool) (bool, error) {
 	if s[key] == "" {
 		return fallback, nil
 	}
-	value, err := ansible.Bool(s[key])
+	value, err := python.Bool(s[key])
 	if err != nil {
 		return false, fmt.Errorf("the cloud's %s %w (got %q)", key, err, s[key])
 	}

@@ -43,7 +43,7 @@ var gauge = ansible.Define(ansible.Docs{Name: "gauge"}, func(_ context.Context, 
 
 // serveWithGauge makes the test binary a worker.
 func serveWithGauge(args []string) {
-	if err := ansible.Serve(append(catalog.All(), gauge), args); err != nil {
+	if err := worker.Serve(append(catalog.All(), gauge), args); err != nil {
 		panic(err)
 	}
 }

@@ -3,7 +3,7 @@ package planner
 import (
 	"reflect"
 
-	"settle/pkg/ansible"
+	"settle/pkg/ansible/mask"
 	"settle/pkg/vsphere/plain"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -29,7 +29,7 @@ func tidy(value any) {
 			case member == nil || isList && len(list) == 0 || isUnsetNumber(value[plain.TypeKey], member):
 				delete(value, key)
 			case holdsCredential(value[plain.TypeKey], key):
-				value[key] = ansible.Mask
+				value[key] = mask.Stars
 			default:
 				tidy(member)
 			}

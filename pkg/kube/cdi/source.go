@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/python"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube/pvc"
 )
@@ -66,7 +67,7 @@ func IsRequested(name string, value any) (bool, error) {
 	if settings, isDict := value.(map[string]any); value == nil || isDict && len(settings) == 0 {
 		return isDict, nil
 	}
-	on, err := ansible.Bool(value)
+	on, err := python.Bool(value)
 	if err != nil {
 		return false, fmt.Errorf("%s %w", name, err)
 	}

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/python"
 	"settle/pkg/pattern"
 	"settle/pkg/web"
 )
@@ -55,7 +56,7 @@ func SourcesOf(kubeconfig any) ([]Source, error) {
 		}
 		for _, path := range filepath.SplitList(strings.TrimSpace(value)) {
 			if path != "" {
-				sources = append(sources, Source{path: ansible.ExpandPath(path)})
+				sources = append(sources, Source{path: python.ExpandPath(path)})
 			}
 		}
 	default:

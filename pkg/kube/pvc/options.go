@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/python"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/pattern"
@@ -133,7 +134,7 @@ func NormalizeSizes(path string, spec jsontree.Tree) error {
 		sizes, _ := resources[kind].(jsontree.Tree)
 		for _, name := range slices.Sorted(maps.Keys(sizes)) {
 			var size Size
-			typed := ansible.Text(sizes[name])
+			typed := python.Text(sizes[name])
 			if err := size.UnmarshalText([]byte(typed)); err != nil {
 				return fmt.Errorf("the size %q in %s.resources.%s.%s %w", typed, path, kind, name, err)
 			}

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"settle/pkg/ansible"
+	"settle/pkg/ansible/python"
 	"settle/pkg/web"
 )
 
@@ -21,13 +21,13 @@ func configFolders() []string {
 	if user, err := os.UserConfigDir(); err == nil {
 		folders = append(folders, filepath.Join(user, "openstack"))
 	}
-	return slices.Compact(append(folders, ansible.ExpandPath("~/.config/openstack"), "/etc/xdg/openstack", "/etc/openstack"))
+	return slices.Compact(append(folders, python.ExpandPath("~/.config/openstack"), "/etc/xdg/openstack", "/etc/openstack"))
 }
 
 // readSection reads one top-level key of the file that the variable names, or else of the first
 // readable file with that base name. The path is empty when there is none.
 func readSection(base, variable, section string) (_ map[string]any, path string, _ error) {
-	path = ansible.ExpandPath(strings.TrimSpace(os.Getenv(variable)))
+	path = python.ExpandPath(strings.TrimSpace(os.Getenv(variable)))
 	if path != "" {
 		content, err := web.ReadSettings(path)
 		if err != nil && (strings.Contains(path, "\n") || holdsSecretSetting(path)) {

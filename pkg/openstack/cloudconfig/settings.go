@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/python"
 )
 
 // Settings are one cloud's values, flat, under clouds.yaml's names. None is empty.
@@ -150,7 +151,7 @@ func namedOrEnvironment(name, region string, environment Settings) (Settings, er
 
 // splitVerify turns a verify that is a path into the two settings that it stands for.
 func (s Settings) splitVerify() {
-	if _, err := ansible.Bool(s["verify"]); err != nil && strings.ContainsAny(s["verify"], "/.") {
+	if _, err := python.Bool(s["verify"]); err != nil && strings.ContainsAny(s["verify"], "/.") {
 		s["cacert"], s["verify"] = cmp.Or(s["cacert"], s["verify"]), "true"
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/python"
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
 )
@@ -52,7 +53,7 @@ func textOf(value any) string {
 	if value == nil {
 		return ""
 	}
-	return ansible.Text(value)
+	return python.Text(value)
 }
 
 func (n Name) String() string {

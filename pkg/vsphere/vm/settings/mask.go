@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/mask"
 	"settle/pkg/pattern"
 )
 
@@ -14,7 +15,7 @@ var maskedURL = pattern.Lazy(`://[^\s"<>]*(:\*{8}@|=\*{8}([^*]|$))`)
 // RefuseMask fails for a value that was copied from a masked result, since writing it would destroy the secret.
 // what names the value for the message, as in `the attribute "db_password"`.
 func RefuseMask(what, value string) error {
-	if strings.TrimSpace(value) == ansible.Mask || maskedURL().MatchString(value) {
+	if strings.TrimSpace(value) == mask.Stars || maskedURL().MatchString(value) {
 		return maskError(what)
 	}
 	return nil
@@ -31,7 +32,7 @@ func RefuseMaskedEdit(run *ansible.Run, what, value, current string) error {
 // countMasks leaves out longer rows of stars, such as a banner in user data.
 func countMasks(text string) (count int) {
 	for stars := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '*' }) {
-		if stars == ansible.Mask {
+		if stars == mask.Stars {
 			count++
 		}
 	}
@@ -40,5 +41,5 @@ func countMasks(text string) (count int) {
 
 func maskError(what string) error {
 	return fmt.Errorf("the value of %s has %s, which stands for a secret in a result; give the real value or leave it out "+
-		"(vmware_guest_info returns it whole if properties names its path)", what, ansible.Mask)
+		"(vmware_guest_info returns it whole if properties names its path)", what, mask.Stars)
 }

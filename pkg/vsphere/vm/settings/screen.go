@@ -7,7 +7,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/ansible"
+	"settle/pkg/ansible/mask"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/plain"
 )
@@ -55,9 +55,9 @@ func (s *Screen) namesSecret(name string) bool {
 
 func shownText(value string, isSecret bool) string {
 	if isSecret && CanBeSecret(value) {
-		return ansible.Mask
+		return mask.Stars
 	}
-	return ansible.MaskURLSecrets(value)
+	return mask.URLSecrets(value)
 }
 
 func shownValue(value any, isSecret bool) any {

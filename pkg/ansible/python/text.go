@@ -1,4 +1,4 @@
-package ansible
+package python
 
 import (
 	"encoding/json"
@@ -10,20 +10,16 @@ import (
 	"settle/pkg/pattern"
 )
 
-// Text gives a value inside a free-form option as Ansible's str type would: true is "True", 4 is "4".
+// Text is Python's str(), which is how Ansible converts any value for a string: true is "True", 4 is "4".
 func Text(value any) string {
-	return pythonStr(value)
-}
-
-// pythonStr is Python's str(): playbooks get that when they pass another type for a string.
-func pythonStr(value any) string {
 	if text, ok := value.(string); ok {
 		return text
 	}
-	return pythonRepr(value)
+	return Repr(value)
 }
 
-func pythonRepr(value any) string {
+// Repr is Python's repr().
+func Repr(value any) string {
 	var parts []string
 	switch value := value.(type) {
 	case nil:
@@ -34,7 +30,7 @@ func pythonRepr(value any) string {
 		}
 		return "False"
 	case string:
-		return pythonQuote(value)
+		return Quote(value)
 	case float64:
 		return pythonFloat(value)
 	case json.Number:
@@ -43,12 +39,12 @@ func pythonRepr(value any) string {
 		}
 	case []any:
 		for _, item := range value {
-			parts = append(parts, pythonRepr(item))
+			parts = append(parts, Repr(item))
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
-	case object:
+	case Object:
 		for _, m := range value {
-			parts = append(parts, pythonQuote(m.key)+": "+pythonRepr(m.value))
+			parts = append(parts, Quote(m.Key)+": "+Repr(m.Value))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
 	}
@@ -66,7 +62,8 @@ func pythonFloat(number float64) string {
 	return text
 }
 
-func pythonQuote(text string) string {
+// Quote is Python's repr() of a text.
+func Quote(text string) string {
 	quoted := strconv.Quote(text)
 	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
 		return quoted
@@ -75,15 +72,15 @@ func pythonQuote(text string) string {
 }
 
 // parseDict reads the three ways that Ansible lets a string stand for a dict: JSON, a Python literal, and k=v pairs.
-func parseDict(text string) (object, bool) {
+func parseDict(text string) (Object, bool) {
 	if !strings.HasPrefix(text, "{") {
 		return parsePairs(text)
 	}
-	value, err := parseJSON([]byte(text))
+	value, err := Parse([]byte(text))
 	if err != nil {
-		value, _ = parseJSON([]byte(pythonToken().ReplaceAllStringFunc(text, pythonTokenAsJSON)))
+		value, _ = Parse([]byte(pythonToken().ReplaceAllStringFunc(text, pythonTokenAsJSON)))
 	}
-	members, ok := value.(object)
+	members, ok := value.(Object)
 	return members, ok
 }
 
@@ -121,7 +118,7 @@ func pythonEscapeAsJSON(escape string) string {
 }
 
 // parsePairs splits at commas and spaces that are neither quoted nor escaped.
-func parsePairs(text string) (object, bool) {
+func parsePairs(text string) (Object, bool) {
 	words := [][]rune{nil}
 	var quote rune
 	escaped := false
@@ -142,10 +139,10 @@ func parsePairs(text string) (object, bool) {
 			*last = append(*last, r)
 		}
 	}
-	var members object
+	var members Object
 	for _, word := range words {
 		if key, value, pair := strings.Cut(string(word), "="); pair {
-			members = append(members, member{key, value})
+			members = append(members, Member{key, value})
 		} else if len(word) > 0 {
 			return nil, false
 		}

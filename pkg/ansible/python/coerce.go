@@ -1,4 +1,4 @@
-package ansible
+package python
 
 import (
 	"encoding/json"
@@ -14,17 +14,17 @@ import (
 	"sync"
 )
 
-// coerce converts an argument to one of Ansible's types, by AnsibleModule's rules.
+// Coerce converts an argument to one of Ansible's types, by AnsibleModule's rules.
 // Its errors complete the sentence "<option> ...".
-func coerce(typeName string, value any) (any, error) {
+func Coerce(typeName string, value any) (any, error) {
 	if value == nil && typeName != "raw" {
 		return nil, errors.New("must not be null")
 	}
 	switch typeName {
 	case "str":
-		return pythonStr(value), nil
+		return Text(value), nil
 	case "path":
-		return ExpandPath(pythonStr(value)), nil
+		return ExpandPath(Text(value)), nil
 	case "bool":
 		return toBool(value)
 	case "int":
@@ -40,7 +40,7 @@ func coerce(typeName string, value any) (any, error) {
 }
 
 func toBool(value any) (bool, error) {
-	word := strings.ToLower(strings.TrimSpace(pythonStr(value)))
+	word := strings.ToLower(strings.TrimSpace(Text(value)))
 	if _, number := value.(json.Number); number {
 		word = strings.TrimSuffix(word, ".0")
 	}
@@ -53,11 +53,11 @@ func toBool(value any) (bool, error) {
 	return false, errors.New("must be a boolean, such as true or false")
 }
 
-// booleanChoice undoes YAML's reading of a choice such as "on" as a boolean, if only one choice can be meant.
-func booleanChoice(choices []string, given string) string {
+// BooleanChoice undoes YAML's reading of a choice such as "on" as a boolean, if only one choice can be meant.
+func BooleanChoice(choices []string, given string) string {
 	meant := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool {
 		truth, err := toBool(choice)
-		return err != nil || pythonStr(truth) != given
+		return err != nil || Text(truth) != given
 	})
 	if len(meant) == 1 {
 		return meant[0]
@@ -78,7 +78,7 @@ func numeral(value any) (string, bool) {
 	case false:
 		return "0", true
 	}
-	text := strings.ReplaceAll(strings.TrimSpace(pythonStr(value)), "_", "")
+	text := strings.ReplaceAll(strings.TrimSpace(Text(value)), "_", "")
 	return text, len(text) < 1000 && decimalNumber().MatchString(text)
 }
 
@@ -107,19 +107,19 @@ func toList(value any) ([]any, error) {
 	switch value := value.(type) {
 	case []any:
 		return value, nil
-	case object:
+	case Object:
 		return nil, errors.New("must be a list")
 	}
 	var items []any
-	for item := range strings.SplitSeq(pythonStr(value), ",") {
+	for item := range strings.SplitSeq(Text(value), ",") {
 		items = append(items, item)
 	}
 	return items, nil
 }
 
-func toDict(value any) (object, error) {
+func toDict(value any) (Object, error) {
 	switch value := value.(type) {
-	case object:
+	case Object:
 		return value, nil
 	case string:
 		if members, ok := parseDict(value); ok {

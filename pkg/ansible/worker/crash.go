@@ -1,4 +1,4 @@
-package ansible
+package worker
 
 import (
 	"net"

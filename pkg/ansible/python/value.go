@@ -1,4 +1,6 @@
-package ansible
+// Package python reads arguments and converts them as Ansible's Python does.
+// An argument is nil, a bool, a string, a json.Number, a []any or an Object.
+package python
 
 import (
 	"bytes"
@@ -10,20 +12,20 @@ import (
 
 const maxDepth = 100
 
-// An argument is nil, a bool, a string, a json.Number, a []any or an object.
-// An object keeps its keys in order, because Ansible shows that order when a dict is given for a string.
-type object []member
+// Object keeps its keys in order, because Ansible shows that order when a dict is given for a string.
+type Object []Member
 
-type member struct {
-	key   string
-	value any
+// Member is one key of an Object.
+type Member struct {
+	Key   string
+	Value any
 }
 
-// get returns the value of key. As in Python, the last of two equal keys wins.
-func (o object) get(key string) any {
+// Get returns the value of key. As in Python, the last of two equal keys wins.
+func (o Object) Get(key string) any {
 	for i := len(o) - 1; i >= 0; i-- {
-		if o[i].key == key {
-			return o[i].value
+		if o[i].Key == key {
+			return o[i].Value
 		}
 	}
 	return nil
@@ -31,7 +33,8 @@ func (o object) get(key string) any {
 
 var errTooDeep = fmt.Errorf("it is nested over %d levels deep", maxDepth)
 
-func parseJSON(text []byte) (any, error) {
+// Parse reads JSON as an argument, and refuses it if it is nested too deep.
+func Parse(text []byte) (any, error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	value, err := parseValue(decoder, 1)
@@ -60,7 +63,7 @@ func parseValue(decoder *json.Decoder, depth int) (any, error) {
 	if depth > maxDepth {
 		return nil, errTooDeep
 	}
-	items, members := []any{}, object{}
+	items, members := []any{}, Object{}
 	for decoder.More() {
 		var key json.Token
 		if opening == '{' {
@@ -73,7 +76,7 @@ func parseValue(decoder *json.Decoder, depth int) (any, error) {
 			return nil, err
 		}
 		if name, keyed := key.(string); keyed {
-			members = append(members, member{name, value})
+			members = append(members, Member{name, value})
 		} else {
 			items = append(items, value)
 		}
@@ -85,19 +88,19 @@ func parseValue(decoder *json.Decoder, depth int) (any, error) {
 	return items, err
 }
 
-// plain converts an argument to what jobs get for free-form options: maps, slices, int64 and float64.
-func plain(value any) any {
+// Plain converts an argument to what jobs get for free-form options: maps, slices, int64 and float64.
+func Plain(value any) any {
 	switch value := value.(type) {
-	case object:
+	case Object:
 		members := make(map[string]any, len(value))
 		for _, m := range value {
-			members[m.key] = plain(m.value)
+			members[m.Key] = Plain(m.Value)
 		}
 		return members
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = plain(item)
+			items[i] = Plain(item)
 		}
 		return items
 	case json.Number:

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package ansible
+package worker
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package ansible
+package worker
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"settle/pkg/ansible"
 )
 
 // pipeListener works on synctest's clock, which a real socket does not.
@@ -32,7 +34,7 @@ func (l pipeListener) Accept() (net.Conn, error) {
 
 func TestAWorkerEndsAMinuteAfterItsLastTask(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		slow := Define(Docs{Name: "slow"}, func(context.Context, *Run, *struct{}, *struct{}) error {
+		slow := ansible.Define(ansible.Docs{Name: "slow"}, func(context.Context, *ansible.Run, *struct{}, *struct{}) error {
 			time.Sleep(5 * time.Minute)
 			return nil
 		})
@@ -53,7 +55,7 @@ func TestAWorkerEndsAMinuteAfterItsLastTask(t *testing.T) {
 			ask("another", "unfit")
 		}()
 		began := time.Now()
-		newWorker([]Module{slow}, listener, filepath.Join(t.TempDir(), "socket")).serve(t.Context())
+		newWorker([]ansible.Module{slow}, listener, filepath.Join(t.TempDir(), "socket")).serve(t.Context())
 		if lived := time.Since(began); lived != 11*time.Minute+59*time.Second {
 			t.Errorf("it lived for %s", lived)
 		}

@@ -1,4 +1,5 @@
-package ansible
+// Package worker is the process that runs a playbook's local tasks one at a time, and keeps their logins.
+package worker
 
 import (
 	"bufio"
@@ -15,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"settle/pkg/ansible"
 	"settle/pkg/ansible/kept"
 )
 
@@ -23,7 +25,7 @@ const idleLimit = 60 * time.Second
 
 // A connection carries one request of three lines: a module's name or endRequest, the task's setting, and its arguments.
 // The launcher sends the arguments only once the task is taken, so a task that it gave up on is never begun.
-// Each line of the answer starts with one of the other words. docs/worker.md describes them.
+// Each line of the answer starts with one of the other words. docs/contributing/worker.md describes them.
 const (
 	endRequest     = "end"
 	answerUnfit    = "unfit"
@@ -32,9 +34,9 @@ const (
 	answerResult   = "result"
 )
 
-// Serve is the whole main function of a worker: a process that runs a playbook's tasks one at a time, and keeps
-// their logins. args are a listening socket's descriptor, its path, and the playbook's process id.
-func Serve(modules []Module, args []string) error {
+// Serve is the whole main function of a worker.
+// args are a listening socket's descriptor, its path, and the playbook's process id.
+func Serve(modules []ansible.Module, args []string) error {
 	if len(args) != 3 {
 		return errors.New("give a listening socket's descriptor, its path, and the playbook's process id")
 	}
@@ -52,8 +54,8 @@ func Serve(modules []Module, args []string) error {
 
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
-	cancelOnSignal(stop)
-	err = whenProcessEnds(playbook, func() { stop(cancellation{"cancelled", "the run was stopped because its playbook has ended"}) })
+	ansible.CancelOnSignal(stop)
+	err = whenProcessEnds(playbook, func() { stop(ansible.Cancelled("because its playbook has ended")) })
 	if err != nil {
 		return errors.Join(fmt.Errorf("cannot watch the playbook's process: %w", err), os.Remove(path))
 	}
@@ -62,7 +64,7 @@ func Serve(modules []Module, args []string) error {
 }
 
 type worker struct {
-	modules  map[string]Module
+	modules  map[string]ansible.Module
 	listener net.Listener
 	// stopListening makes the task under way, if any, the last.
 	stopListening func()
@@ -72,8 +74,8 @@ type worker struct {
 	setting string
 }
 
-func newWorker(modules []Module, listener net.Listener, path string) *worker {
-	w := &worker{modules: map[string]Module{}, listener: listener, logins: kept.NewStore(filepath.Dir(path))}
+func newWorker(modules []ansible.Module, listener net.Listener, path string) *worker {
+	w := &worker{modules: map[string]ansible.Module{}, listener: listener, logins: kept.NewStore(filepath.Dir(path))}
 	for _, module := range modules {
 		w.modules[module.Name] = module
 	}
@@ -160,31 +162,24 @@ func answer(connection io.Writer, word, text string) error {
 	return err
 }
 
-func (w *worker) run(ctx context.Context, module Module, arguments string, connection net.Conn) {
+func (w *worker) run(ctx context.Context, module ansible.Module, arguments string, connection net.Conn) {
 	defer reportCrashesTo(connection)()
 	ctx, cancel := context.WithCancelCause(kept.With(ctx, w.logins))
 	defer cancel(nil)
-	e := module.newExecution(cancel)
-	e.show = func(line string) { _ = answer(connection, answerProgress, line) }
-	e.onEnvironment = func() {
-		w.systemFiles.note()
-		w.logins.Enter(e.control.Stretch)
-	}
-	for _, secret := range w.logins.Secrets() {
-		e.run.AddSecret(secret)
-	}
 	go func() {
 		// The launcher sends nothing more, so this returns when either side closes.
 		_, _ = connection.Read(make([]byte, 1))
-		cancel(cancellation{"cancelled", "the run was stopped because its output was closed"})
+		cancel(ansible.Cancelled("because its output was closed"))
 	}()
-	// A job that was stopped may leave work running. The next task gets a new worker, and need not wait for the clean-up.
-	keepListening := context.AfterFunc(ctx, w.stopListening)
-	err := e.execute(ctx, strings.NewReader(arguments))
-	stopped := !keepListening()
-	if _, panicked := errors.AsType[panicError](err); panicked || stopped {
-		w.stopListening()
-	}
-	result, _ := e.encode(err)
+	result, _ := module.ExecuteIn(ctx, ansible.Host{
+		Secrets: w.logins.Secrets(),
+		Show:    func(line string) { _ = answer(connection, answerProgress, line) },
+		Enter: func(stretch string) {
+			w.systemFiles.note()
+			w.logins.Enter(stretch)
+		},
+		// The next task gets a new worker, and need not wait for the clean-up.
+		Stopped: w.stopListening,
+	}, strings.NewReader(arguments))
 	_ = answer(connection, answerResult, string(result))
 }

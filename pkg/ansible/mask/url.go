@@ -1,4 +1,4 @@
-package ansible
+package mask
 
 import (
 	"net/url"
@@ -22,9 +22,9 @@ var (
 		`(^|api|app|access|secret|private|auth|license|shared|account|subscription|session)[^a-z]?key([^a-z]?id)?[^a-z]*$`)
 )
 
-// MaskURLSecrets masks, in each URL of a text, the password and the parameters whose names speak of a secret.
+// URLSecrets masks, in each URL of a text, the password and the parameters whose names speak of a secret.
 // It is for users' text, such as notes, whose links must otherwise come back as they are.
-func MaskURLSecrets(text string) string {
+func URLSecrets(text string) string {
 	return replaceURLs(text, func(address string) string { return hideSecretParameters(hideLogins(address, false)) })
 }
 
@@ -51,10 +51,10 @@ func hideLogins(address string, loneUsers bool) string {
 		login, rest := cutLogin(parts[i])
 		isWeb := strings.HasSuffix(strings.TrimSuffix(parts[i-1], "s"), "http")
 		if user, _, hasPassword := strings.Cut(login, ":"); hasPassword {
-			parts[i] = user + ":" + Mask + "@" + rest
+			parts[i] = user + ":" + Stars + "@" + rest
 		} else if login != "" && loneUsers && isWeb {
 			// A lone user in a web address may be a token.
-			parts[i] = Mask + "@" + rest
+			parts[i] = Stars + "@" + rest
 		}
 	}
 	return strings.Join(parts, "://")
@@ -68,10 +68,10 @@ func hideQuery(address string) string {
 	parameters := strings.Split(query, "&")
 	for i, parameter := range parameters {
 		name, value, _ := strings.Cut(parameter, "=")
-		parameters[i] = name + "=" + Mask
+		parameters[i] = name + "=" + Stars
 		// With no value, or only base64's padding, the name is the secret.
 		if strings.Trim(value, "=") == "" {
-			parameters[i] = Mask
+			parameters[i] = Stars
 		}
 	}
 	return path + "?" + strings.Join(parameters, "&")
@@ -91,7 +91,7 @@ func hideSecretParameters(address string) string {
 			continue
 		}
 		if end := parameterEnd().FindStringIndex(address)[0]; end > 0 {
-			shown.WriteString(Mask)
+			shown.WriteString(Stars)
 			address = address[end:]
 		}
 	}
@@ -126,27 +126,27 @@ func passwordOfAddress(address string) string {
 	return password
 }
 
-// addURLsWithin learns the secrets of each argument that is a URL. They are then masked where a message quotes
+// AddURLsWithin learns the secrets of each argument that is a URL. They are then masked where a message quotes
 // them alone or decoded, and where a space or a quote in one hides the URL's end from hideInURLs.
-func (m *masker) addURLsWithin(value any) {
+func (s *Secrets) AddURLsWithin(value any) {
 	switch value := value.(type) {
 	case map[string]any:
 		for _, inner := range value {
-			m.addURLsWithin(inner)
+			s.AddURLsWithin(inner)
 		}
 	case []any:
 		for _, inner := range value {
-			m.addURLsWithin(inner)
+			s.AddURLsWithin(inner)
 		}
 	case string:
 		text := strings.TrimSpace(value)
 		if at := urlInText().FindStringIndex(text); at != nil && at[0] == 0 && !strings.Contains(text, "\n") {
-			m.addURL(text)
+			s.addURL(text)
 		}
 	}
 }
 
-func (m *masker) addURL(address string) {
+func (s *Secrets) addURL(address string) {
 	// A shorter value, as in auth=1, would be masked all over the result.
 	const shortestSignature = 8
 	_, rest, _ := strings.Cut(address, "://")
@@ -165,31 +165,34 @@ func (m *masker) addURL(address string) {
 	}
 	for _, secret := range secrets {
 		decoded, _ := url.PathUnescape(secret)
-		m.add(secret)
-		m.add(decoded)
+		s.Add(secret)
+		s.Add(decoded)
 	}
 }
 
-// addDownload learns a URL whose proof may stand under any name, or in the user's place.
-func (m *masker) addDownload(address string) {
-	m.addURL(address)
+// AddDownload learns a URL whose proof may stand under any name, or in the user's place.
+func (s *Secrets) AddDownload(address string) {
+	s.addURL(address)
 	_, rest, _ := strings.Cut(address, "://")
 	_, rest = cutLogin(rest)
 	place, _, _ := strings.Cut(rest, "?")
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if place != "" && !slices.Contains(m.downloads, place) {
-		m.downloads = append(m.downloads, place)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if place != "" && !slices.Contains(s.downloads, place) {
+		s.downloads = append(s.downloads, place)
 	}
 }
 
 // hideInDownload masks a download's URL as in a message. The task's secrets are masked in address already.
-func (m *masker) hideInDownload(address string) string {
-	m.mu.Lock()
-	places := m.downloads
-	m.mu.Unlock()
-	if slices.ContainsFunc(places, func(place string) bool { return strings.Contains(address, m.known(place)) }) {
+func (s *Secrets) hideInDownload(address string) string {
+	s.mu.Lock()
+	places := s.downloads
+	s.mu.Unlock()
+	if slices.ContainsFunc(places, func(place string) bool { return strings.Contains(address, s.known(place)) }) {
 		return hideInURLs(address)
 	}
 	return address
 }
+
+// AddPasswordOf learns the password in the address of a server or a proxy.
+func (s *Secrets) AddPasswordOf(address string) { s.Add(passwordOfAddress(address)) }
