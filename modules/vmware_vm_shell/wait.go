@@ -14,6 +14,7 @@ import (
 	"settle/pkg/vsphere/task"
 	"settle/pkg/vsphere/vm/gueststate"
 	"settle/pkg/wait"
+	"settle/pkg/web"
 )
 
 const (
@@ -82,7 +83,10 @@ func (j *job) awaitEnd(ctx context.Context) error {
 	limit := cmp.Or(clock.Seconds(max(j.want.Timeout, 0)), clock.Forever)
 	return wait.Until(ctx, limit, poll, poll.Verdict, func(_ context.Context, end wait.Ending) error {
 		cause, err := end.Blame(task.Unreachable.Name, found.Sighting)
-		if end.TimedOut && end.Err == nil && !end.Verdict.Over() {
+		if end.TimedOut && web.Transient(end.Err) {
+			// A fault that may pass is vCenter's word that the guest's host does not answer.
+			cause, err = task.Unreachable.Name, found.Lost(end.Err)
+		} else if end.TimedOut && end.Err == nil && !end.Verdict.Over() {
 			err = fmt.Errorf("timed out after %d s, and the program is not stopped: %w", j.want.Timeout, err)
 		}
 		return ansible.Diagnose(fmt.Errorf("%s was started in %s; %w", j.want.Program, j.path, err), cause, found)

@@ -118,6 +118,9 @@ func (f *Fault) Transient() bool {
 	return IsFault(f, "NotAuthenticated", "HostCommunication", "RequestCanceled", sessionObjectGone)
 }
 
+// IsAnswer makes it a wait.Answer.
+func (*Fault) IsAnswer() {}
+
 // NotApplied makes it a web.NotAppliedError. After these four, vCenter itself does not know how far the host got.
 func (f *Fault) NotApplied() bool {
 	return !IsFault(f, "HostCommunication", "SystemError", "Timedout", "RequestCanceled")

@@ -29,8 +29,17 @@ type Ending struct {
 	TimedOut, Cancelled bool
 }
 
+// Answer is an error that only the server itself can give, such as a SOAP fault. Even one that may pass shows that it is not lost.
+type Answer interface {
+	error
+	IsAnswer()
+}
+
 // Lost reports that the server did not answer the last look.
-func (e Ending) Lost() bool { return e.TimedOut && !e.Verdict.Over() && web.Transient(e.Err) }
+func (e Ending) Lost() bool {
+	_, answered := errors.AsType[Answer](e.Err)
+	return e.TimedOut && !e.Verdict.Over() && web.Transient(e.Err) && !answered
+}
 
 // Blame gives the cause and the error of an ending. Each system has its own documented word for a lost server.
 func (e Ending) Blame(lostCause string, last Sighting) (cause string, err error) {

@@ -34,6 +34,11 @@ func (p pushing) LookAgain(_ context.Context, over func() bool) error {
 	return err
 }
 
+type fault struct{ error }
+
+func (fault) IsAnswer()       {}
+func (fault) Transient() bool { return true }
+
 func TestWhoIsBlamedForTheEndOfAWait(t *testing.T) {
 	denied, busy := errors.New("denied"), wait.NotYet("busy", "it is busy")
 	for name, c := range map[string]struct {
@@ -48,6 +53,7 @@ func TestWhoIsBlamedForTheEndOfAWait(t *testing.T) {
 		"nobody, if it is ready by then":      {last: wait.Done},
 		"the server, if it does not answer":   {lastErr: io.EOF, want: "lost"},
 		"the request, if the look is refused": {lastErr: denied, want: "request_failed"},
+		"the request, if the server faults":   {lastErr: fault{denied}, want: "request_failed"},
 		"the request, if the source breaks":   {breaks: denied, last: wait.Done, want: "request_failed"},
 		"a cancelled run takes no last look":  {stop: context.Canceled, last: wait.Done, want: "cancelled"},
 		"an outer deadline takes one":         {stop: clock.ErrDeadline, last: wait.Done},

@@ -16,6 +16,7 @@ import (
 
 	"settle/cmd/bundle/catalog"
 	"settle/pkg/ansible"
+	"settle/pkg/ansible/worker"
 	"settle/pkg/kube"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab"

@@ -8,6 +8,7 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/datastore"
+	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
 	"settle/pkg/vsphere/vm/device/devicetest"
@@ -109,10 +110,11 @@ func TestAnImageInAFolderThatTheServerDoesNotPlace(t *testing.T) {
 	image.FileName, drive.Backing = shownID+"/a.iso", image
 	target := vmWith(drive)
 	store := devicetest.Add(target, vsphere.KindDatastore, "ds")
-	store.URL, target.VM.Datastore = "ds:///ds/", []vsphere.Ref{store.Ref}
+	inventory.URL.Set(store, "ds:///ds/")
+	target.VM.Datastore = []vsphere.Ref{store.Ref}
 	target.Folders = map[datastore.TopFolder]change.FolderID{}
 	for _, name := range []string{"db", "secret"} {
-		folder := datastore.TopFolder{Datacenter: target.Placement.Datacenter.Ref, Datastore: store.URL, Name: name}
+		folder := datastore.TopFolder{Datacenter: target.Placement.Datacenter.Ref, Datastore: inventory.URL.Of(store), Name: name}
 		target.Folders[folder] = change.FolderID{Err: errors.New("denied")}
 	}
 	set := Plan([]Drive{{State: statePresent, Type: mediumISO, ISOPath: "[ds] secret/a.iso", ControllerType: device.IDE}}, target, nil)

@@ -7,7 +7,6 @@ import (
 	"settle/modules/vmware_category"
 	"settle/modules/vmware_guest_custom_attributes"
 	"settle/modules/vmware_tag"
-	"settle/pkg/ansible/mask"
 	"settle/pkg/vsphere/privileges"
 	"settle/tests/lab/vspherelab"
 )
@@ -88,7 +87,7 @@ func TestTheMaskIsNoValueToWrite(t *testing.T) {
 	s := vcenter(t)
 	s.AddVM(t, web)
 	s.furnishTags()
-	const mask, phrase = `"` + mask.Stars + `"`, "stands for a secret"
+	const mask, phrase = `"********"`, "stands for a secret"
 	tagTask{s, vmwareguestcustomattributes.Module}.declines("args", phrase, `name: web, attributes: [{name: word, value: `+mask+`}]`)
 	tagTask{s, vmwaretag.Module}.declines("args", phrase, `tag: prod, category: env, description: `+mask)
 	tagTask{s, vmwarecategory.Module}.declines("args", phrase, `category_name: env, category_description: `+mask)
@@ -96,7 +95,7 @@ func TestTheMaskIsNoValueToWrite(t *testing.T) {
 
 	// A result shows the task's own password as the mask, inside other text too.
 	tagTask{s, vmwareguestcustomattributes.Module}.do(`name: web, attributes: [{name: note, value: "log in with ` + vspherelab.Password + `"}]`).Changed(t)
-	tagTask{s, vmwareguestcustomattributes.Module}.declines("validate", phrase, `name: web, attributes: [{name: note, value: "log in with `+mask.Stars+`, patched"}]`)
+	tagTask{s, vmwareguestcustomattributes.Module}.declines("validate", phrase, `name: web, attributes: [{name: note, value: "log in with ********, patched"}]`)
 
 	// A removal writes no value.
 	tagTask{s, vmwareguestcustomattributes.Module}.do(`name: web, state: absent, attributes: [{name: word, value: ` + mask + `}]`).Unchanged(t)

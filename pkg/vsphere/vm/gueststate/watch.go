@@ -177,11 +177,10 @@ func stateOf(properties map[string]any, events []types.BaseEvent) state {
 func (w *Watch) explain(_ context.Context, end wait.Ending) error {
 	cause, err, unmet := w.verdict.Cause, end.Err, w.goals[0]
 	found := evidence{Power: w.state.power, Tools: w.state.guest.ToolsRunningStatus, Address: optional.Given(w.state.guest.IpAddress)}
-	_, answered := errors.AsType[*vsphere.Fault](err)
 	switch {
 	case end.Verdict.Over():
 		err = cmp.Or(w.question, errors.New(w.verdict.Message))
-	case end.Lost() && !answered:
+	case end.Lost():
 		cause, err = end.Blame(task.Unreachable.Name, w.sighting)
 		found.Sighting = w.sighting
 	case err == nil && w.metAtLastLook:
