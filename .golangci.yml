@@ -11,7 +11,7 @@ linters:
     - unparam
   settings:
     depguard:
-      # Imports go module, shared part, client, runtime. The lists say what each layer may take from this project.
+      # Imports go module, shared part, client, runtime.
       rules:
         runtime:
           files: ["**/pkg/{ansible,clock,jsontree,lists,optional,pattern,phrase,plan,runlog,wait,web}/**", "!$test"]
@@ -22,6 +22,36 @@ linters:
             - {pkg: settle/pkg/openstack, desc: the runtime knows no system}
             - {pkg: settle/pkg/rook, desc: the runtime knows no system}
             - {pkg: settle/pkg/vsphere, desc: the runtime knows no system}
+        clients:
+          files: ["**/pkg/{ceph,kube,openstack,vsphere}/*.go", "!$test"]
+          list-mode: lax
+          # These read a client's settings, and so lie below it.
+          allow: [settle/pkg/kube/credplugin, settle/pkg/kube/kubeconfig, settle/pkg/openstack/cloudconfig]
+          deny:
+            - {pkg: settle/pkg/ceph, desc: a client imports only the runtime}
+            - {pkg: settle/pkg/kube, desc: a client imports only the runtime}
+            - {pkg: settle/pkg/openstack, desc: a client imports only the runtime}
+            - {pkg: settle/pkg/rook, desc: a client imports only the runtime}
+            - {pkg: settle/pkg/vsphere, desc: a client imports only the runtime}
+        shared parts:
+          files: ["**/pkg/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: settle/cmd, desc: pkg knows no module}
+            - {pkg: settle/modules, desc: pkg knows no module}
+        modules:
+          files: ["**/modules/**", "!$test"]
+          list-mode: lax
+          # The packages below a module. A test of the catalog holds each to its own module.
+          allow:
+            - settle/modules/keystone_register/
+            - settle/modules/kubevirt_datavolume/
+            - settle/modules/nova_compute_drain/
+            - settle/modules/rook_osd_restart/
+            - settle/modules/rook_osds/
+            - settle/modules/vmware_deploy_ovf/
+            - settle/modules/vmware_guest/
+          deny: [{pkg: settle/modules, desc: no module imports another}]
         strict simulator:
           files: ["**/tests/lab/vspherelab/strict/**"]
           list-mode: lax
