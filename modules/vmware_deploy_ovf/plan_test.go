@@ -11,8 +11,8 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
 	"settle/tests/lab/inventorytest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 func TestMapNetworks(t *testing.T) {

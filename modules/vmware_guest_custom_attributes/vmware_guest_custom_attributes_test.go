@@ -8,7 +8,7 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 func TestPlan(t *testing.T) {

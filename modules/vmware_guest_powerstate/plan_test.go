@@ -10,8 +10,8 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
 	"settle/pkg/vsphere/vm/power"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 func movedOrCopied() *question {

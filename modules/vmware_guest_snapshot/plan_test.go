@@ -10,7 +10,7 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 const day = 24 * time.Hour

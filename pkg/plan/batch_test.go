@@ -30,11 +30,14 @@ func TestABatchGoesOnAfterAFailure(t *testing.T) {
 		plan.Of(write("d", 0, nil), write("d", nil, nil)),
 	}
 	reads := 0
-	read := func(context.Context) (int, error) { reads++; return reads - 1, nil }
-	next := func(at int) (plan.Plan, error) { return plans[at], nil }
 	module := ansible.Define(ansible.Docs{}, func(ctx context.Context, run *ansible.Run, _, _ *struct{}) error {
 		batch := &plan.Batch{Run: run, Note: func(write plan.Write, err error) { heard = append(heard, fmt.Sprint(write.Target, ": ", err)) }}
-		return errors.Join(plan.ConvergeItem(ctx, batch, read, next), plan.ConvergeItem(ctx, batch, read, next))
+		item := func() error {
+			return plan.ConvergeItem(ctx, batch,
+				func(context.Context) (int, error) { reads++; return reads - 1, nil },
+				func(at int) (plan.Plan, error) { return plans[at], nil })
+		}
+		return errors.Join(item(), item())
 	})
 
 	lab.Execute(t, module, lab.DiffMode).Expect(t, lab.Args{

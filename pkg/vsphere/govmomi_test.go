@@ -10,8 +10,8 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/sessiontest"
 	"settle/tests/lab"
+	"settle/tests/lab/vspherelab/sessiontest"
 )
 
 func TestGovmomiWorksOnASession(t *testing.T) {

@@ -13,7 +13,7 @@ type page struct{ strings.Builder }
 
 func newPage(title string) *page {
 	p := &page{}
-	fmt.Fprintf(p, "<!-- %s -->\n\n# %s\n", notice, title)
+	_, _ = fmt.Fprintf(p, "<!-- %s -->\n\n# %s\n", notice, title)
 	return p
 }
 

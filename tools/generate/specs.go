@@ -55,7 +55,7 @@ var (
 	moduleMarkup = regexp.MustCompile(`\bM\(settle\.infra\.(\w+)\)`)
 )
 
-func (p *paragraphs) UnmarshalYAML(node *yaml.Node) error {
+func (p *paragraphs) UnmarshalYAML(node *yaml.Node) error { //nolint:unparam // yaml.Unmarshaler has this shape.
 	texts := node.Content
 	if node.Kind == yaml.ScalarNode {
 		texts = []*yaml.Node{node}

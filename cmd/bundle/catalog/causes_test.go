@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	gotypes "go/types"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -18,7 +19,7 @@ import (
 )
 
 func TestEveryDeclaredCauseIsInTheCode(t *testing.T) {
-	used := map[string]bool{}
+	used, variables := map[string]bool{}, map[string]string{}
 	// vSphere's own words for a VM that it cannot reach are passed on as causes.
 	for _, state := range types.VirtualMachineConnectionState("").Strings() {
 		used[state] = true
@@ -30,13 +31,16 @@ func TestEveryDeclaredCauseIsInTheCode(t *testing.T) {
 			}
 			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 			if err == nil {
-				addTexts(used, file)
+				addTexts(used, variables, file)
 			}
 			return err
 		})
 		if err != nil {
 			t.Fatal(err)
 		}
+	}
+	for variable, cause := range variables {
+		used[cause] = used[cause] || used[variable+".Name"]
 	}
 	for _, module := range catalog.All() {
 		for _, cause := range slices.Concat(module.Causes, ansible.CommonCauses) {
@@ -50,10 +54,22 @@ func TestEveryDeclaredCauseIsInTheCode(t *testing.T) {
 	}
 }
 
-// addTexts collects a file's string literals, apart from those that declare a Cause.
-func addTexts(texts map[string]bool, file *ast.File) {
+// addTexts collects a file's string literals, apart from those that declare a Cause. It also collects each Variable.Name
+// that is read, and the name of the cause that each variable holds.
+func addTexts(texts map[string]bool, variables map[string]string, file *ast.File) {
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch node := node.(type) {
+		case *ast.ValueSpec:
+			for i, value := range node.Values {
+				if cause, is := value.(*ast.CompositeLit); is && isCause(cause.Type) {
+					if first, keyed := cause.Elts[0].(*ast.KeyValueExpr); keyed {
+						variables[node.Names[i].Name] = strings.Trim(gotypes.ExprString(first.Value), `"`)
+					}
+				}
+			}
+		case *ast.SelectorExpr:
+			owner := gotypes.ExprString(node.X)
+			texts[owner[strings.LastIndex(owner, ".")+1:]+"."+node.Sel.Name] = true
 		case *ast.CompositeLit:
 			return !isCause(node.Type)
 		case *ast.BasicLit:

@@ -11,9 +11,9 @@ import (
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
-	"settle/pkg/vsphere/vm/device/devicetest"
 	"settle/pkg/vsphere/vm/disk"
-	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/vspherelab/devicetest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 const ideKey, sataKey = 200, 15000
@@ -95,7 +95,7 @@ func TestPlanCDROMs(t *testing.T) {
 func TestADriveSharesTheControllerThatADiskAdds(t *testing.T) {
 	target := devicetest.Target()
 	first := disk.Disk{Size: 1 << 20, ControllerType: device.SATA, ControllerNumber: new(int32(0)), UnitNumber: new(int32(0))}
-	disks, _ := disk.PlanDisks(disk.DiskOptions{Disks: []disk.Disk{first}}, target, nil)
+	disks, _ := disk.PlanDisks(disk.Options{Disks: []disk.Disk{first}}, target, nil)
 	set := Plan([]Drive{{State: statePresent, Type: mediumNone, ControllerType: device.SATA}}, target, disks.Spec.DeviceChange)
 	devicetest.Check(t, set, []string{"cdrom[0]: <nil> to none", "add VirtualCdrom -102"})
 	drive := set.Spec.DeviceChange[0].GetVirtualDeviceConfigSpec().Device.GetVirtualDevice()

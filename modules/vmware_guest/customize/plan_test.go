@@ -8,8 +8,8 @@ import (
 
 	"settle/pkg/plan"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/device/devicetest"
 	"settle/pkg/vsphere/vm/nic"
+	"settle/tests/lab/vspherelab/devicetest"
 )
 
 const (

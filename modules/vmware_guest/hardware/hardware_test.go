@@ -10,7 +10,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 func config() types.VirtualMachineConfigInfo {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere/vm/device/devicetest"
+	"settle/tests/lab/vspherelab/devicetest"
 )
 
 func TestPlanNVDIMM(t *testing.T) {

@@ -145,8 +145,8 @@ func (o *Options) placementOptions() placement.Options {
 	return place
 }
 
-func (o *Options) diskOptions() disk.DiskOptions {
-	return disk.DiskOptions{
+func (o *Options) diskOptions() disk.Options {
+	return disk.Options{
 		Disks: o.Disks, SCSI: o.Hardware.SCSI, Convert: o.Convert, LinkedClone: o.LinkedClone, FirstIsHome: o.Datastore == "",
 	}
 }

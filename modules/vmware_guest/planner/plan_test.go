@@ -17,9 +17,9 @@ import (
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/disk"
-	"settle/pkg/vsphere/vm/plantest"
 	"settle/pkg/vsphere/vm/power"
 	"settle/tests/lab/inventorytest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 // existing is a Linux VM with one CPU, 1 GB of memory and VMware Tools.

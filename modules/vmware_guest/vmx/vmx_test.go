@@ -8,7 +8,7 @@ import (
 
 	"settle/modules/vmware_guest/vmx"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 func TestPlans(t *testing.T) {

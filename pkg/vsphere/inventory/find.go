@@ -67,7 +67,7 @@ func (v *Inventory) Pick(sought Sought) (*Entity, error) {
 		vsphere.KindSwitch:  {vsphere.KindVMwareSwitch},
 		vsphere.KindCompute: {vsphere.KindCluster},
 	}
-	noun, kinds := Noun(sought.Kind), append(extending[sought.Kind], sought.Kind)
+	noun, kinds := Noun(sought.Kind), slices.Concat(extending[sought.Kind], []string{sought.Kind})
 	all := v.All(kinds...)
 	for _, container := range slices.Backward(containers) {
 		if container != nil {

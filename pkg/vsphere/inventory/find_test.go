@@ -11,9 +11,9 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
-	"settle/pkg/vsphere/sessiontest"
 	"settle/tests/lab"
 	"settle/tests/lab/inventorytest"
+	"settle/tests/lab/vspherelab/sessiontest"
 )
 
 func TestPick(t *testing.T) {

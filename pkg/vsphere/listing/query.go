@@ -35,7 +35,7 @@ type Query struct {
 
 func (q Query) filter() (filter types.PropertyFilterSpec, pageSize int32) {
 	holders := inventory.From(q.Holders, inventory.Children, inventory.VMFolder, inventory.HostVMs, inventory.Pools, inventory.PoolVMs)
-	filter.ObjectSet, filter.ReportMissingObjectsInResults = append(holders, inventory.From(q.Objects)...), new(true)
+	filter.ObjectSet, filter.ReportMissingObjectsInResults = slices.Concat(holders, inventory.From(q.Objects)), new(true)
 	pageSize = vsphere.PageSize
 	for _, kind := range slices.Sorted(maps.Keys(q.Paths)) {
 		filter.PropSet = append(filter.PropSet, vsphere.Properties(kind, slices.Compact(slices.Sorted(slices.Values(q.Paths[kind])))...))

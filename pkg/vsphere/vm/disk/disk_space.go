@@ -11,7 +11,7 @@ import (
 )
 
 // Demands says what space the disks of a new VM take: those of the entries in order, and then the source's others.
-func (o DiskOptions) Demands(target change.Target) []placement.Demand {
+func (o Options) Demands(target change.Target) []placement.Demand {
 	e := newDiskEditor(o, target, nil)
 	return e.demands(e.match(device.Disks(e.Devices)))
 }

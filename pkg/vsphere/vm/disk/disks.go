@@ -17,8 +17,8 @@ import (
 // largestDisk is the most that vSphere allows one disk.
 const largestDisk Size = 62 << 30
 
-// DiskOptions are the options that decide on a VM's disks.
-type DiskOptions struct {
+// Options are the options that decide on a VM's disks.
+type Options struct {
 	Disks []Disk
 	// SCSI is the type of the first SCSI controller, if one is asked for.
 	SCSI string
@@ -34,13 +34,13 @@ type Locator = types.VirtualMachineRelocateSpecDiskLocator
 
 type diskEditor struct {
 	*device.Editor
-	want   DiskOptions
+	want   Options
 	target change.Target
 	// places has, by each entry's index, the datastore that it has chosen for a new or cloned disk.
 	places []*inventory.Entity
 }
 
-func newDiskEditor(want DiskOptions, target change.Target, earlier device.Changes) *diskEditor {
+func newDiskEditor(want Options, target change.Target, earlier device.Changes) *diskEditor {
 	return &diskEditor{Editor: device.NewEditor(target, earlier), want: want, target: target}
 }
 
@@ -50,7 +50,7 @@ func (e *diskEditor) paths() paths {
 
 // PlanDisks adds and grows disks, and sets their modes. It never removes, shrinks or moves one.
 // For a clone it also gives a locator for each disk that is not simply copied to the target's datastore.
-func PlanDisks(want DiskOptions, target change.Target, earlier device.Changes) (change.Set, []Locator) {
+func PlanDisks(want Options, target change.Target, earlier device.Changes) (change.Set, []Locator) {
 	e := newDiskEditor(want, target, earlier)
 	existing := device.Disks(e.Devices)
 	matches := e.match(existing)

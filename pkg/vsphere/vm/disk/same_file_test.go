@@ -7,7 +7,7 @@ import (
 	"settle/pkg/vsphere/datastore"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 const (

@@ -35,7 +35,7 @@ type slotEditor struct {
 // Only a file that is attached and must grow takes a second.
 func PlanSlots(entries []SlotDisk, target change.Target) change.Set {
 	target.Placement.Datastore = placement.HomeDatastore(target)
-	e := &slotEditor{newDiskEditor(DiskOptions{}, target, nil), entries, map[string]any{}}
+	e := &slotEditor{newDiskEditor(Options{}, target, nil), entries, map[string]any{}}
 	for _, entry := range entries {
 		e.want.Disks = append(e.want.Disks, entry.common())
 	}

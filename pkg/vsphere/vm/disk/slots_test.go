@@ -10,9 +10,9 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/device/devicetest"
-	"settle/pkg/vsphere/vm/plantest"
 	"settle/pkg/vsphere/vm/vmread"
+	"settle/tests/lab/vspherelab/devicetest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 // slotTarget has an LSI controller with a thin disk of 1 GB at unit 0, and a physical RDM at unit 1.

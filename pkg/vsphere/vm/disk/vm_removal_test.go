@@ -7,9 +7,9 @@ import (
 
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/device/devicetest"
-	"settle/pkg/vsphere/vm/plantest"
 	"settle/pkg/vsphere/vm/vmread"
+	"settle/tests/lab/vspherelab/devicetest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 // chain is a disk that writes to the first file, which is a delta of the others.

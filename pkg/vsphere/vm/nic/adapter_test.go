@@ -11,8 +11,8 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/device/devicetest"
-	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/vspherelab/devicetest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 // adapterTarget runs, and has a vmxnet3 and an e1000 on lan. Its host also reaches private, which is in a private VLAN, and a network named 30.

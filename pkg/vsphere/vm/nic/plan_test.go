@@ -10,7 +10,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/device/devicetest"
+	"settle/tests/lab/vspherelab/devicetest"
 )
 
 // lanCard is a vmxnet3 on the network lan, which does not connect at power-on.

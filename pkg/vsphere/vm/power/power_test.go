@@ -7,8 +7,8 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
 	"settle/pkg/vsphere/vm/power"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 func TestPlan(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
-	"settle/pkg/vsphere/vm/plantest"
+	"settle/tests/lab/vspherelab/plantest"
 )
 
 // Target is a VM named web on vCenter. It is off, has those devices, and its host reaches nothing yet.
