@@ -76,7 +76,10 @@ func (e *engine) attempt(ctx context.Context) error {
 			e.done = append(e.done, write)
 		}
 	}
-	return nil
+	if planned.ReadsBack && len(planned.Writes) > 0 && !e.run.CheckMode {
+		_, err = e.plan(ctx)
+	}
+	return err
 }
 
 func (e *engine) apply(ctx context.Context, write Write) error {

@@ -69,6 +69,7 @@ func onB(outcome func(s *store, apply func()) error) func(*store, string, func()
 func TestConverge(t *testing.T) {
 	succeeds := onB(func(_ *store, apply func()) error { apply(); return nil })
 	missing := func(p *plan.Plan) error { p.Missing = errors.New("there is no parent"); return nil }
+	readsBack := func(p *plan.Plan) error { p.ReadsBack = true; return nil }
 	outcomes := func(all ...string) lab.Args { return lab.Args{"ops.#.outcome": all} }
 	for name, c := range map[string]struct {
 		store store
@@ -85,6 +86,11 @@ func TestConverge(t *testing.T) {
 		"an empty plan only warns": {
 			store: store{amend: func(p *plan.Plan) error { p.Writes = nil; p.Warn("It is %s.", "odd"); return nil }},
 			want:  lab.Args{"changed": false, "failed": false, "diff": nil, "warnings": []string{"It is odd."}},
+		},
+		"a plan may read back what it has written": {store: store{send: succeeds, amend: readsBack}, reads: 2, want: outcomes("applied", "applied")},
+		"but not in check mode":                    {store: store{amend: readsBack}, check: true, reads: 1, want: outcomes("planned", "planned")},
+		"nor without a write": {
+			store: store{amend: func(p *plan.Plan) error { p.Writes = nil; return readsBack(p) }}, reads: 1, want: lab.Args{"changed": false},
 		},
 		"a refusal comes before any write": {
 			store: store{amend: func(*plan.Plan) error { return errors.New("no") }}, want: lab.Args{"op": "validate", "changed": false},

@@ -17,6 +17,8 @@ type Plan struct {
 	Missing error
 	// KeepsDiff leaves the diff as it is, for a plan that only finishes what an earlier one has shown.
 	KeepsDiff bool
+	// ReadsBack reads once more after the writes, for a result that shows what the server has made of them.
+	ReadsBack bool
 }
 
 // Write is one change to the server. It needs either Do or Procedure.
