@@ -77,11 +77,7 @@ func TestPlan(t *testing.T) {
 		"force does not remove child pools": {want: forced, seen: tuned(vm, pool), says: "holds other pools"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			planner := withDefaults(c.want).planPool
-			if c.want.State == "absent" {
-				planner = c.want.planRemoval
-			}
-			planned, err := planner(nil, c.seen)
+			planned, err := withDefaults(c.want).plan(nil, c.seen)
 			write, said := "", strings.Join(planned.Warnings, " ")
 			if err == nil && len(planned.Writes) > 0 {
 				_, after := plan.Diff(planned.Writes[0].Differences...)
@@ -106,17 +102,20 @@ func TestFindParent(t *testing.T) {
 	inv.Add(vsphere.KindPool, "/DC/host/A/Resources", "/DC/host/B/Resources", "/DC/host/solo/Resources", "/Lab/host/A/Resources",
 		"/DC/host/A/Resources/shop", "/DC/host/B/Resources/shop", "/Lab/host/A/Resources/far")
 	inv.Add(vsphere.KindVApp, "/DC/host/A/Resources/app")
+	inv.Add(vsphere.KindPool, "/Lab/host/A/Resources/both")
+	inv.Add(vsphere.KindVApp, "/Lab/host/A/Resources/far/both")
 	for found, want := range map[string]options{
 		"/DC/host/A/Resources":      {Cluster: "A"},
 		"/DC/host/solo/Resources":   {Host: "solo"},
 		"/DC/host/B/Resources/shop": {Parent: "B/Resources/shop"},
 		"/DC/host/A/Resources/app":  {Parent: "app"},
-		"the host member is in a cluster, which has its pools; give cluster: A instead":                                      {Host: "member"},
-		"the resource pool shop could be any of /DC/host/A/Resources/shop, /DC/host/B/Resources/shop; give more of its path": {Parent: "shop"},
-		"the resource pool far does not exist in /DC; the choices here are Resources, shop":                                  {Parent: "far"},
-		"the host nowhere does not exist in /DC; the choices here are member, solo":                                          {Host: "nowhere"},
+		"the host member is in a cluster, which has its pools; give cluster: A instead":                                       {Host: "member"},
+		"the resource pool shop could be any of /DC/host/A/Resources/shop, /DC/host/B/Resources/shop; give more of its path":  {Parent: "shop"},
+		"the resource pool far does not exist in /DC; the choices here are Resources, shop":                                   {Parent: "far"},
+		"the host nowhere does not exist in /DC; the choices here are member, solo":                                           {Host: "nowhere"},
+		"both could be the pool /Lab/host/A/Resources/both or the vApp /Lab/host/A/Resources/far/both; give more of its path": {Parent: "both", Datacenter: "Lab"},
 	} {
-		want.Datacenter = "DC"
+		want.Datacenter = cmp.Or(want.Datacenter, "DC")
 		parent, err := want.findParent(inv.Inventory)
 		if got := inventorytest.PathOf(parent); got != found && fmt.Sprint(err) != found {
 			t.Errorf("got %q and %v, want %s", got, err, found)

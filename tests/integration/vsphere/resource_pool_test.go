@@ -74,6 +74,15 @@ func TestResourcePoolIsDirectlyInItsParent(t *testing.T) {
 	s.Ref(t, poolsOfC0+"/shop/gold")
 }
 
+func TestResourcePoolWithTheNameOfItsParent(t *testing.T) {
+	s := vcenterWithHost(t)
+	s.AddPool(t, poolsOfC0+"/gold")
+	pools := s.pools()
+	pools.declines("lookup", "give "+poolsOfC0+"/gold", "parent_resource_pool: gold, resource_pool: gold")
+	pools.do("parent_resource_pool: gold, resource_pool: gold, state: absent").Unchanged(t)
+	pools.settles("create", "resource_pool: gold, parent_resource_pool: "+poolsOfC0+"/gold")
+}
+
 func TestResourcePoolRefusals(t *testing.T) {
 	s := vcenterWithHost(t)
 	s.AddVApp(t, poolsOfC0+"/app", "/DC0/vm")
