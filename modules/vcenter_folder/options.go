@@ -55,11 +55,6 @@ func (o *options) Validate() error {
 // Subject names the folder in warnings and in the log.
 func (o *options) Subject() string { return o.FolderName }
 
-// isBareName reports whether the options give a name, and say nothing of its place.
-func (o *options) isBareName() bool {
-	return o.ParentFolder == "" && !strings.Contains(o.FolderName, "/")
-}
-
 // likelyPath guesses the folder's inventory path.
 func (o *options) likelyPath() string {
 	top := append(split(o.Datacenter), o.FolderType)

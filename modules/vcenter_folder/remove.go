@@ -20,7 +20,7 @@ import (
 // folderContents says of each object in a folder, at any depth, whether it is a VM that runs.
 type folderContents map[vsphere.Ref]bool
 
-// readContents reads all that a folder and its subfolders hold.
+// readContents reads all that a folder and its subfolders hold. It gives nil if the folder is gone.
 func readContents(ctx context.Context, s *vsphere.Session, inv *inventory.Inventory, folder vsphere.Ref) (folderContents, error) {
 	contents := folderContents{}
 	err := s.Retrieve(ctx, func(object types.ObjectContent) error {
@@ -32,19 +32,11 @@ func readContents(ctx context.Context, s *vsphere.Session, inv *inventory.Invent
 	}, inventory.Walk(folder, []inventory.Edge{inventory.Children, inventory.AppVMs, inventory.ChildApps},
 		inventory.Placed(vsphere.KindEntity), vsphere.Properties(vsphere.KindVM, "parentVApp", "runtime.powerState"),
 		vsphere.Properties(vsphere.KindVApp, "parentFolder")))
+	if vsphere.IsGone(err) {
+		return nil, nil
+	}
 	delete(contents, vsphere.Bare(folder))
 	return contents, err
-}
-
-// withContents reads what a folder that is to be removed holds.
-func withContents(ctx context.Context, s *vsphere.Session, want *options, at place) (_ place, err error) {
-	if want.State == stateAbsent && len(at.missing) == 0 {
-		at.contents, err = readContents(ctx, s, at.inv, at.deepest.Ref)
-	}
-	if vsphere.IsGone(err) {
-		return place{}, nil
-	}
-	return at, err
 }
 
 func planRemoval(s *vsphere.Session, want *options, at place) (plan.Plan, error) {
@@ -71,7 +63,7 @@ func planRemoval(s *vsphere.Session, want *options, at place) (plan.Plan, error)
 		Differences: plan.Removal(map[string]any{"path": path, "contents": at.paths(func(vsphere.Ref) bool { return true })}),
 		Verify: func(ctx context.Context) (ansible.Effect, error) {
 			switch left, err := readContents(ctx, s, inventory.New(), folder); {
-			case vsphere.IsGone(err):
+			case left == nil:
 				return ansible.FullEffect, nil
 			case err != nil || len(left) >= len(at.contents):
 				return ansible.NoEffect, err
@@ -89,7 +81,7 @@ func planRemoval(s *vsphere.Session, want *options, at place) (plan.Plan, error)
 }
 
 // paths lists those of the contents that are wanted, in order. It is never nil.
-func (at place) paths(wanted func(vsphere.Ref) bool) []string {
+func (at *place) paths(wanted func(vsphere.Ref) bool) []string {
 	paths := []string{}
 	for _, ref := range lists.Keep(slices.Collect(maps.Keys(at.contents)), wanted) {
 		path := ref.Value

@@ -26,7 +26,13 @@ type outcome struct {
 }
 
 func manage(ctx context.Context, s *vsphere.Session, want *options, out *result) error {
-	read := func(ctx context.Context) (place, error) { return find(ctx, s, want) }
+	read := func(ctx context.Context) (place, error) {
+		at, err := find(ctx, s, want)
+		if err == nil && want.State == stateAbsent && len(at.missing) == 0 {
+			at.contents, err = readContents(ctx, s, at.inv, at.deepest.Ref)
+		}
+		return at, err
+	}
 	return plan.Converge(ctx, s.Run, read, func(at place) (plan.Plan, error) {
 		if want.State == stateAbsent {
 			return planRemoval(s, want, at)
@@ -51,7 +57,7 @@ func find(ctx context.Context, s *vsphere.Session, want *options) (at place, err
 		}
 		// vCenter ignores letter case in a path, and a name does not.
 		if at, err := locate(want, inv); err == nil && len(at.missing) == 0 {
-			return withContents(ctx, s, want, at)
+			return at, nil
 		}
 	}
 	inv := inventory.New()
@@ -59,10 +65,8 @@ func find(ctx context.Context, s *vsphere.Session, want *options) (at place, err
 	if err := inv.Scan(ctx, s, inventory.Scan{Trees: []inventory.Edge{tree}}); err != nil {
 		return at, err
 	}
-	if at, err = locate(want, inv); err != nil {
-		return at, ansible.Fail(ansible.OpValidate, err)
-	}
-	return withContents(ctx, s, want, at)
+	at, err = locate(want, inv)
+	return at, ansible.Fail(ansible.OpValidate, err)
 }
 
 func planCreation(s *vsphere.Session, at place, out *result) plan.Plan {
