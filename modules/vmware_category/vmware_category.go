@@ -58,23 +58,14 @@ func (o *options) Validate() error {
 func (o *options) Subject() string { return o.Name }
 
 func manage(ctx context.Context, s *vsphere.Session, want *options, out *result) error {
-	item := &tagging.Item{Session: s, Service: tagging.CategoryService}
-	read := func(ctx context.Context) (*tagging.Catalog, error) {
+	read := tagging.ReadCategories
+	if want.State == "absent" {
 		// Only the diff of a deletion needs the tags, to list those that are lost.
-		if want.State == "absent" {
-			return tagging.ReadCatalog(ctx, s)
-		}
-		categories, err := tagging.ReadCategories(ctx, s)
-		return tagging.NewCatalog(categories, nil), err
+		read = tagging.ReadCatalog
 	}
-	err := plan.Converge(ctx, s.Run, read, func(catalog *tagging.Catalog) (plan.Plan, error) { return want.plan(item, catalog) })
-	if err != nil {
-		return err
-	}
-	if message := item.Outcome(); message != "" {
-		out.Category = &outcome{ID: item.ID, Message: message}
-	}
-	return nil
+	done, err := tagging.CategoryService.Manage(ctx, s, read, want.plan)
+	out.Category = (*outcome)(done)
+	return err
 }
 
 func (o *options) plan(item *tagging.Item, catalog *tagging.Catalog) (plan.Plan, error) {
@@ -120,18 +111,15 @@ func tagsOf(category *tagging.Category, catalog *tagging.Catalog) []string {
 
 // checkFixed refuses a difference in what only a new category takes. vCenter could widen both, but could never narrow them again.
 func (o *options) checkFixed(current *tagging.Category) error {
-	var problems []string
+	var problems []error
 	if has := strings.ToLower(current.Cardinality); o.Cardinality.Given && o.Cardinality.Value != has {
-		problems = append(problems, fmt.Sprintf("category_cardinality is %s, but the category %s has %s, and only a new category takes another. "+
+		problems = append(problems, fmt.Errorf("category_cardinality is %s, but the category %s has %s, and only a new category takes another. "+
 			"To keep the category as it is, give category_cardinality: %[3]s", o.Cardinality.Value, current.Name, has))
 	}
 	if types := tagging.PlainTypes(current.AssociableTypes); len(o.Types) > 0 && !meets(types, o.Types) {
-		problems = append(problems, fmt.Sprintf("associable_object_types differs from the category %s, which is for %s, "+
+		problems = append(problems, fmt.Errorf("associable_object_types differs from the category %s, which is for %s, "+
 			"and only a new category takes others. To keep the category as it is, leave associable_object_types out",
 			current.Name, cmp.Or(phrase.List(types), "all objects")))
 	}
-	if len(problems) == 0 {
-		return nil
-	}
-	return errors.New(strings.Join(problems, "; "))
+	return errors.Join(problems...)
 }

@@ -73,16 +73,9 @@ func requireCategory(run *ansible.Run, want *options, _ *result) error {
 }
 
 func manage(ctx context.Context, s *vsphere.Session, want *options, out *result) error {
-	item := &tagging.Item{Session: s, Service: tagging.TagService}
-	read := func(ctx context.Context) (*tagging.Catalog, error) { return tagging.ReadCatalog(ctx, s) }
-	err := plan.Converge(ctx, s.Run, read, func(catalog *tagging.Catalog) (plan.Plan, error) { return want.plan(item, catalog) })
-	if err != nil {
-		return err
-	}
-	if message := item.Outcome(); message != "" {
-		out.Tag = &outcome{ID: item.ID, Message: message}
-	}
-	return nil
+	done, err := tagging.TagService.Manage(ctx, s, tagging.ReadCatalog, want.plan)
+	out.Tag = (*outcome)(done)
+	return err
 }
 
 func (o *options) plan(item *tagging.Item, catalog *tagging.Catalog) (planned plan.Plan, err error) {

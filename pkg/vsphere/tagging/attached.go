@@ -10,7 +10,6 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/vsphere"
-	"settle/pkg/web"
 )
 
 // objectsInARequest is the most that VMware's advice on tagging allows in one bulk call.
@@ -51,17 +50,4 @@ func OnObjects(ctx context.Context, s *vsphere.Session, objects []vsphere.Ref) (
 		attached[entry.ObjectID.Reference()] = catalog.withIDs(entry.TagIDs)
 	}
 	return attached, nil
-}
-
-// On reads the tags of one object. Unlike the bulk call, this one fails for an object that does not exist.
-func (c *Catalog) On(ctx context.Context, s *vsphere.Session, object vsphere.Ref) ([]*Tag, error) {
-	var ids []string
-	err := s.ReadREST(ctx, association("list-attached-tags", map[string]any{"object_id": idOf(object)}), &ids)
-	switch {
-	case web.HasStatus(err, http.StatusForbidden, http.StatusNotFound):
-		return nil, fmt.Errorf("there is no %s %s, or this user may not read it: %w", object.Type, object.Value, err)
-	case err != nil:
-		return nil, fmt.Errorf("cannot read the tags of %s: %w", object.Value, err)
-	}
-	return c.withIDs(ids), nil
 }

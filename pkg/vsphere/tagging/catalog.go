@@ -106,7 +106,7 @@ func (c *Catalog) withIDs(ids []string) (found []*Tag) {
 
 // ReadCatalog reads it in two requests.
 func ReadCatalog(ctx context.Context, s *vsphere.Session) (*Catalog, error) {
-	categories, err := ReadCategories(ctx, s)
+	categories, err := readAll[Category](ctx, s, CategoryService, "categories")
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +114,10 @@ func ReadCatalog(ctx context.Context, s *vsphere.Session) (*Catalog, error) {
 	return NewCatalog(categories, all), err
 }
 
-// ReadCategories reads them in one request.
-func ReadCategories(ctx context.Context, s *vsphere.Session) ([]Category, error) {
-	return readAll[Category](ctx, s, CategoryService, "categories")
+// ReadCategories reads a catalog without its tags, in one request.
+func ReadCategories(ctx context.Context, s *vsphere.Session) (*Catalog, error) {
+	categories, err := readAll[Category](ctx, s, CategoryService, "categories")
+	return NewCatalog(categories, nil), err
 }
 
 // readAll asks vCenter's batch service. That is not in the API reference, so where it is refused, the documented

@@ -30,13 +30,18 @@ type Object struct {
 	Attached []*Tag
 }
 
-// Read sets Attached to the tags that the object has now.
+// Read sets Attached to the tags that the object has now. Unlike OnObjects, it fails if the object does not exist.
 func (o *Object) Read(ctx context.Context) error {
-	attached, err := o.Catalog.On(ctx, o.Session, o.Ref)
-	if err == nil {
-		o.Attached = attached
+	var ids []string
+	err := o.Session.ReadREST(ctx, association("list-attached-tags", map[string]any{"object_id": idOf(o.Ref)}), &ids)
+	switch {
+	case web.HasStatus(err, http.StatusForbidden, http.StatusNotFound):
+		return fmt.Errorf("there is no %s %s, or this user may not read it: %w", o.Ref.Type, o.Ref.Value, err)
+	case err != nil:
+		return fmt.Errorf("cannot read the tags of %s: %w", o.Ref.Value, err)
 	}
-	return err
+	o.Attached = o.Catalog.withIDs(ids)
+	return nil
 }
 
 // Writes gives a write for each step, from the tags that the object has now.
@@ -90,9 +95,9 @@ func (o *Object) perform(ctx context.Context, step Step) error {
 	runlog.State(ctx, step.Op+" "+step.String())
 	switch step.Op {
 	case OpAttach:
-		return o.attach(ctx, step.Attach)
+		return o.send(ctx, "attach", step.Attach)
 	case OpDetach:
-		return o.detach(ctx, step.Detach)
+		return o.send(ctx, "detach", step.Detach)
 	}
 	return o.replace(ctx, step)
 }
@@ -100,12 +105,12 @@ func (o *Object) perform(ctx context.Context, step Step) error {
 // replace takes two calls, since vCenter refuses the new tag while the old one is there. If it cannot finish, it puts
 // the old one back. That is safe when only a reply was lost, since vCenter then refuses the old tag in turn.
 func (o *Object) replace(ctx context.Context, step Step) error {
-	err := o.detach(ctx, step.Detach)
+	err := o.send(ctx, "detach", step.Detach)
 	if ansible.IsRefused(err) {
 		return err
 	}
 	if err == nil {
-		err = o.attach(ctx, step.Attach)
+		err = o.send(ctx, "attach", step.Attach)
 	}
 	if err == nil {
 		return nil
@@ -117,22 +122,15 @@ func (o *Object) replace(ctx context.Context, step Step) error {
 	ctx, cancel := clock.Cleanup(ctx)
 	defer cancel()
 	old := phrase.List(Labels(step.Detach))
-	if o.attach(ctx, step.Detach) != nil {
+	if o.send(ctx, "attach", step.Detach) != nil {
 		return fmt.Errorf("%w. Attaching %s again failed too, so the object may have no tag of that category; run the task again", err, old)
 	}
 	return fmt.Errorf("%w. The object keeps %s", err, old)
 }
 
-func (o *Object) attach(ctx context.Context, some []*Tag) error {
-	return o.send(ctx, "attach", "attach-multiple-tags-to-object", some)
-}
-
-func (o *Object) detach(ctx context.Context, some []*Tag) error {
-	return o.send(ctx, "detach", "detach-multiple-tags-from-object", some)
-}
-
 // send makes a bulk call. That is not atomic, and reports its failures inside a reply that succeeded.
-func (o *Object) send(ctx context.Context, verb, action string, some []*Tag) error {
+func (o *Object) send(ctx context.Context, verb string, some []*Tag) error {
+	action := map[string]string{"attach": "attach-multiple-tags-to-object", "detach": "detach-multiple-tags-from-object"}[verb]
 	ids := lists.Map(some, func(tag *Tag) string { return tag.ID })
 	var reply struct {
 		Success bool

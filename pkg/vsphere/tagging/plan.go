@@ -40,33 +40,28 @@ type Step struct {
 // What only takes tags away comes last, so that a failure leaves too many and not too few.
 func Plan(kind string, mode Mode, wanted, attached []*Tag) (steps []Step, err error) {
 	if mode == Remove {
-		return appendStep(nil, Step{Op: OpDetach, Detach: Without(attached, Without(attached, wanted))}), nil
+		return withoutEmpty([]Step{{Op: OpDetach, Detach: Without(attached, Without(attached, wanted))}}), nil
 	}
 	missing, others := Without(wanted, attached), Without(attached, wanted)
 	if err := check(kind, wanted, missing); err != nil {
 		return nil, err
 	}
-	var replacements []Step
-	attach := Step{Op: OpAttach}
+	steps = []Step{{Op: OpAttach}}
 	for _, tag := range missing {
 		if replaced := lists.Keep(others, tag.excludes); len(replaced) > 0 {
-			replacements, others = append(replacements, Step{OpReplace, replaced, []*Tag{tag}}), Without(others, replaced)
+			steps, others = append(steps, Step{OpReplace, replaced, []*Tag{tag}}), Without(others, replaced)
 		} else {
-			attach.Attach = append(attach.Attach, tag)
+			steps[0].Attach = append(steps[0].Attach, tag)
 		}
 	}
-	steps = append(appendStep(nil, attach), replacements...)
 	if mode == Set {
-		steps = appendStep(steps, Step{Op: OpDetach, Detach: others})
+		steps = append(steps, Step{Op: OpDetach, Detach: others})
 	}
-	return steps, nil
+	return withoutEmpty(steps), nil
 }
 
-func appendStep(steps []Step, step Step) []Step {
-	if len(step.Attach)+len(step.Detach) == 0 {
-		return steps
-	}
-	return append(steps, step)
+func withoutEmpty(steps []Step) []Step {
+	return lists.Keep(steps, func(step Step) bool { return len(step.Attach)+len(step.Detach) > 0 })
 }
 
 // excludes reports whether one object cannot have both tags.
