@@ -2,7 +2,6 @@ package appliance
 
 import (
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,30 +17,6 @@ const (
 	productElement    = "ProductSection"
 	propertyElement   = "Property"
 )
-
-// collection is a vApp, as far as is needed to count its VMs.
-type collection struct {
-	Systems     []struct{}   `xml:"VirtualSystem"`
-	Collections []collection `xml:"VirtualSystemCollection"`
-}
-
-func countVMs(collections []collection) (count int) {
-	for _, outer := range collections {
-		count += len(outer.Systems) + countVMs(outer.Collections)
-	}
-	return count
-}
-
-func requireOneVM(count int) error {
-	switch count {
-	case 0:
-		return errors.New("it describes a vApp that holds no VM")
-	case 1:
-		return nil
-	default:
-		return fmt.Errorf("it describes a vApp of %d VMs, and only a single VM can be deployed; export each VM by itself", count)
-	}
-}
 
 // VApp is what a descriptor had around its VM.
 type VApp struct {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vmware/govmomi/ovf"
 	"github.com/vmware/govmomi/vim25/xml"
 
 	"settle/pkg/lists"
-	"settle/pkg/optional"
 	"settle/pkg/pattern"
 )
 
@@ -34,17 +34,41 @@ type Reference struct {
 	ChunkSize string `xml:"chunkSize,attr"`
 }
 
-// envelope has govmomi's types for the sections that it reads as we must. ovf.Envelope as a whole would refuse a size or
-// a device that is for the server to judge, take a page that is no Envelope, and miss the VMs of a nested collection.
+// envelope reads only what we need. ovf.Envelope would refuse a size, a device or a boolean that is for the server to
+// judge, take a page that is no Envelope, and miss the VMs of a nested collection.
 type envelope struct {
-	XMLName  xml.Name                            `xml:"Envelope"`
-	Files    []Reference                         `xml:"References>File"`
-	Networks []ovf.Network                       `xml:"NetworkSection>Network"`
-	Options  []ovf.DeploymentOptionConfiguration `xml:"DeploymentOptionSection>Configuration"`
-	Systems  []struct {
-		Products []ovf.ProductSection `xml:"ProductSection"`
+	XMLName  xml.Name        `xml:"Envelope"`
+	Files    []Reference     `xml:"References>File"`
+	Networks []ovf.Network   `xml:"NetworkSection>Network"`
+	Options  []configuration `xml:"DeploymentOptionSection>Configuration"`
+	collection
+}
+
+type configuration struct {
+	ID string `xml:"id,attr"`
+}
+
+// collection is what the envelope or a vApp holds.
+type collection struct {
+	Systems []struct {
+		Products []struct {
+			Class      string `xml:"class,attr"`
+			Instance   string `xml:"instance,attr"`
+			Properties []struct {
+				Key      string `xml:"key,attr"`
+				Password string `xml:"password,attr"`
+			} `xml:"Property"`
+		} `xml:"ProductSection"`
 	} `xml:"VirtualSystem"`
 	Collections []collection `xml:"VirtualSystemCollection"`
+}
+
+func (c collection) countVMs() int {
+	count := len(c.Systems)
+	for _, inner := range c.Collections {
+		count += inner.countVMs()
+	}
+	return count
 }
 
 // deepest is how far elements may nest. Vendors' descriptors stay under 10.
@@ -64,8 +88,10 @@ func parseDescriptor(stored []byte) (Descriptor, error) {
 	}
 	descriptor := Descriptor{Text: text, Files: parsed.Files}
 	if len(parsed.Collections) > 0 {
-		if err := requireOneVM(len(parsed.Systems) + countVMs(parsed.Collections)); err != nil {
-			return Descriptor{}, err
+		if count := parsed.countVMs(); count == 0 {
+			return Descriptor{}, errors.New("it describes a vApp that holds no VM")
+		} else if count > 1 {
+			return Descriptor{}, fmt.Errorf("it describes a vApp of %d VMs, and only a single VM can be deployed; export each VM by itself", count)
 		}
 		if descriptor.Text, err = descriptor.VApp.unwrap(text); err != nil {
 			return Descriptor{}, err
@@ -75,7 +101,7 @@ func parseDescriptor(stored []byte) (Descriptor, error) {
 		}
 	}
 	descriptor.Networks = lists.Map(parsed.Networks, func(network ovf.Network) string { return network.Name })
-	descriptor.DeploymentOptions = lists.Map(parsed.Options, func(option ovf.DeploymentOptionConfiguration) string { return option.ID })
+	descriptor.DeploymentOptions = lists.Map(parsed.Options, func(option configuration) string { return option.ID })
 	descriptor.Passwords = parsed.passwords()
 	return descriptor, nil
 }
@@ -90,10 +116,9 @@ func parseEnvelope(text string) (parsed envelope, err error) {
 func (e envelope) passwords() (keys []string) {
 	for _, system := range e.Systems {
 		for _, product := range system.Products {
-			class, instance := optional.ValueOr(product.Class, ""), optional.ValueOr(product.Instance, "")
-			for _, property := range product.Property {
-				if optional.IsTrue(property.Password) {
-					keys = append(keys, PropertyKey(class, property.Key, instance))
+			for _, property := range product.Properties {
+				if isPassword, _ := strconv.ParseBool(strings.TrimSpace(property.Password)); isPassword {
+					keys = append(keys, PropertyKey(product.Class, property.Key, product.Instance))
 				}
 			}
 		}
