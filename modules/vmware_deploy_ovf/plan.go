@@ -11,6 +11,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/clock"
 	"settle/pkg/phrase"
+	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm"
@@ -27,36 +28,36 @@ type importPlan struct {
 }
 
 // planImport holds only if it has neither problems nor needs.
-func planImport(want *options, image appliance.Descriptor, found vm.Found) (plan importPlan) {
+func planImport(want *options, image appliance.Descriptor, found vm.Found) (planned importPlan) {
 	if id := want.DeploymentOption; id != "" && !slices.Contains(image.DeploymentOptions, id) {
-		plan.Refuse("deployment_option", "%s is not in the image, which has %s", id, listed(image.DeploymentOptions))
+		planned.Refuse("deployment_option", "%s is not in the image, which has %s", id, listed(image.DeploymentOptions))
 	}
 	folder, problem := vm.NewVMFolder(&found.Identity, found.Inventory)
 	if folder == nil {
-		plan.Refuse("folder", "%s", problem)
-		return plan
+		planned.Refuse("folder", "%s", problem)
+		return planned
 	}
 	target := unmadeVM(found.Server)
 	target.Placement = change.Placement{Folder: folder, Datacenter: found.Inventory.Enclosing(folder, vsphere.KindDatacenter)}
 	for _, choose := range []func(placement.Options, change.Target) (change.Placement, change.Set, bool){placement.ChoosePool, placement.ChooseHome} {
 		place, set, chosen := choose(want.placement(), target)
-		plan.Include(set)
+		planned.Include(set)
 		if !chosen {
-			return plan
+			return planned
 		}
 		target.Placement = place
 	}
 	networks, set := mapNetworks(want, image.Networks, target)
-	plan.Include(set)
-	plan.place = target.Placement
-	plan.params = types.OvfCreateImportSpecParams{
-		EntityName: vsphere.Escape(want.Name), HostSystem: change.RefOf(plan.place.Host), NetworkMapping: networks, DiskProvisioning: want.DiskProvisioning,
+	planned.Include(set)
+	planned.place = target.Placement
+	planned.params = types.OvfCreateImportSpecParams{
+		EntityName: vsphere.Escape(want.Name), HostSystem: change.RefOf(planned.place.Host), NetworkMapping: networks, DiskProvisioning: want.DiskProvisioning,
 	}
-	plan.params.DeploymentOption = want.DeploymentOption
+	planned.params.DeploymentOption = want.DeploymentOption
 	for _, key := range slices.Sorted(maps.Keys(want.Properties)) {
-		plan.params.PropertyMapping = append(plan.params.PropertyMapping, types.KeyValue{Key: key, Value: want.Properties[key]})
+		planned.params.PropertyMapping = append(planned.params.PropertyMapping, types.KeyValue{Key: key, Value: want.Properties[key]})
 	}
-	return plan
+	return planned
 }
 
 // unmadeVM stands for the VM before its import.
@@ -93,18 +94,15 @@ func importRequest(want *options, place change.Placement, spec *types.VirtualMac
 
 // newVM gives a planned VM's path, and its part of the diff.
 func (p importPlan) newVM(want *options, inv *inventory.Inventory, storedName string) change.Write {
-	var set change.Set
-	set.Differ("state", "absent", "present")
-	set.Differ("name", nil, vsphere.Unescape(storedName))
-	set.Differ("folder", nil, inv.Path(p.place.Folder))
-	set.Differ("resource_pool", nil, inv.Path(p.place.Pool))
-	set.Differ("datastore", nil, p.place.Datastore.Label())
-	set.Differ("disk_provisioning", nil, want.DiskProvisioning)
+	rows := plan.Creation(map[string]any{
+		"name": vsphere.Unescape(storedName), "folder": inv.Path(p.place.Folder), "resource_pool": inv.Path(p.place.Pool),
+		"datastore": p.place.Datastore.Label(), "disk_provisioning": want.DiskProvisioning,
+	})
 	parent := p.place.Folder
 	if p.place.Pool.Is(vsphere.KindVApp) {
 		parent = p.place.Pool
 	}
-	return change.Write{Op: opImport, Target: inv.Path(parent) + "/" + storedName, Differences: slices.Concat(set.Differences, p.Differences)}
+	return change.Write{Op: opImport, Target: inv.Path(parent) + "/" + storedName, Differences: append(rows, p.Differences...)}
 }
 
 // planStart plans what follows the import. A marked VM that was there already gets the same, so a rerun finishes the work.
