@@ -14,8 +14,8 @@ import (
 	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/controlchars"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/tagging"
-	"settle/pkg/vsphere/vm/settings"
 )
 
 // Module is vmware_category.
@@ -49,7 +49,7 @@ func (o *options) Validate() error {
 		return errors.New("new_category_name must not be blank")
 	}
 	if o.State == "present" && o.Description != nil {
-		return errors.Join(settings.RefuseMask("category_description", *o.Description), controlchars.Check(o))
+		return errors.Join(masked.Refuse("category_description", *o.Description), controlchars.Check(o))
 	}
 	return controlchars.Check(o)
 }

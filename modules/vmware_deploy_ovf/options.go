@@ -15,9 +15,9 @@ import (
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/controlchars"
 	"settle/pkg/vsphere/inventory"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/placement"
-	"settle/pkg/vsphere/vm/settings"
 )
 
 // topPool is the fixed name of a cluster's or a host's own pool.
@@ -70,7 +70,7 @@ func (o *options) Validate() error {
 	}
 	problems := []error{controlchars.Check(o)}
 	for _, key := range slices.Sorted(maps.Keys(o.Properties)) {
-		problems = append(problems, settings.RefuseMask(fmt.Sprintf("the property %q", key), o.Properties[key]))
+		problems = append(problems, masked.Refuse(fmt.Sprintf("the property %q", key), o.Properties[key]))
 	}
 	return errors.Join(problems...)
 }

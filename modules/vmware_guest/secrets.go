@@ -14,6 +14,7 @@ import (
 	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/vm/settings"
 )
 
@@ -106,14 +107,14 @@ func (j *job) refuseMaskedEdits() error {
 		return nil
 	}
 	notes := optional.ValueOr(j.want.Annotation, "")
-	problems := []error{settings.RefuseMaskedEdit(j.run, "annotation", notes, machine.Config.Annotation)}
+	problems := []error{masked.RefuseEdit(j.run, "annotation", notes, machine.Config.Annotation)}
 	advanced, attributes := settings.IndexOf(machine.Config.ExtraConfig), settings.AttributesOf(j.seen.Inventory.Fields, machine)
 	for _, setting := range j.want.AdvancedSettings {
 		_, current := advanced.Find(setting.Key)
-		problems = append(problems, settings.RefuseMaskedEdit(j.run, setting.Key, fmt.Sprint(setting.Value), current))
+		problems = append(problems, masked.RefuseEdit(j.run, setting.Key, fmt.Sprint(setting.Value), current))
 	}
 	for _, attribute := range j.want.CustomValues {
-		problems = append(problems, settings.RefuseMaskedEdit(j.run, attribute.Key, attribute.Value, attributes[attribute.Key]))
+		problems = append(problems, masked.RefuseEdit(j.run, attribute.Key, attribute.Value, attributes[attribute.Key]))
 	}
 	return ansible.Fail(ansible.OpValidate, errors.Join(problems...))
 }

@@ -14,6 +14,7 @@ import (
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/controlchars"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
@@ -45,7 +46,7 @@ func (o *options) Validate() error {
 	problems := []error{o.Identity.Validate(), controlchars.Check(o)}
 	for _, wanted := range o.Attributes {
 		if o.State == "present" && wanted.Value != nil {
-			problems = append(problems, settings.RefuseMask(fmt.Sprintf("the attribute %q", wanted.Name), *wanted.Value))
+			problems = append(problems, masked.Refuse(fmt.Sprintf("the attribute %q", wanted.Name), *wanted.Value))
 		}
 	}
 	return errors.Join(problems...)
@@ -107,7 +108,7 @@ func refuseMaskedEdits(run *ansible.Run, want *options, current map[string]strin
 		if wanted.Value == nil || want.State == "absent" {
 			continue
 		}
-		if err := settings.RefuseMaskedEdit(run, wanted.Name, *wanted.Value, current[wanted.Name]); err != nil {
+		if err := masked.RefuseEdit(run, wanted.Name, *wanted.Value, current[wanted.Name]); err != nil {
 			return ansible.Fail(ansible.OpValidate, err)
 		}
 	}

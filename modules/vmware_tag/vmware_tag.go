@@ -15,8 +15,8 @@ import (
 	"settle/pkg/plan"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/controlchars"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/tagging"
-	"settle/pkg/vsphere/vm/settings"
 )
 
 // Module is vmware_tag.
@@ -51,7 +51,7 @@ func (o *options) Validate() error {
 		return errNoCategory
 	}
 	if o.State == "present" && o.Description != nil {
-		return errors.Join(settings.RefuseMask("tag_description", *o.Description), controlchars.Check(o))
+		return errors.Join(masked.Refuse("tag_description", *o.Description), controlchars.Check(o))
 	}
 	return controlchars.Check(o)
 }

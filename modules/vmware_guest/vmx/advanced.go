@@ -10,6 +10,7 @@ import (
 
 	"settle/pkg/lists"
 	"settle/pkg/optional"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -38,7 +39,7 @@ func (s *Setting) Validate() error {
 	if s.Key == "" {
 		return errors.New("key must not be empty")
 	}
-	return settings.RefuseMask(s.Key, s.Value.(string))
+	return masked.Refuse(s.Key, s.Value.(string))
 }
 
 // PlanAdvanced ignores letter case in keys and in booleans, as a .vmx file does.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -12,7 +13,7 @@ import (
 // PlanAnnotation compares the VM's notes.
 func PlanAnnotation(wanted *string, target change.Target) (set change.Set) {
 	if wanted != nil && !settings.SameText(*wanted, target.Config.Annotation) {
-		if err := settings.RefuseMask("annotation", *wanted); err != nil {
+		if err := masked.Refuse("annotation", *wanted); err != nil {
 			set.Refuse("", "%v", err)
 		}
 		set.Differ(change.OpAnnotation, target.Config.Annotation, *wanted)

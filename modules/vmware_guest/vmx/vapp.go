@@ -14,6 +14,7 @@ import (
 	"settle/pkg/phrase"
 	"settle/pkg/plan"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/settings"
 )
@@ -47,7 +48,7 @@ func (v *VAppProperty) Validate() error {
 	if v.Operation == "remove" {
 		return nil
 	}
-	return cmp.Or(settings.RefuseMask(v.ID, optional.ValueOr(v.Value, "")), settings.RefuseMask(v.ID+"'s default", optional.ValueOr(v.DefaultValue, "")))
+	return cmp.Or(masked.Refuse(v.ID, optional.ValueOr(v.Value, "")), masked.Refuse(v.ID+"'s default", optional.ValueOr(v.DefaultValue, "")))
 }
 
 func (v VAppProperty) fullID() string {

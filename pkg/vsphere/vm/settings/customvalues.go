@@ -11,6 +11,7 @@ import (
 	"settle/pkg/optional"
 	"settle/pkg/phrase"
 	"settle/pkg/vsphere"
+	"settle/pkg/vsphere/masked"
 	"settle/pkg/vsphere/vm/change"
 )
 
@@ -23,7 +24,7 @@ type CustomValue struct {
 
 // Validate refuses a value that was copied from a masked result.
 func (v *CustomValue) Validate() error {
-	return RefuseMask(v.Key, v.Value)
+	return masked.Refuse(v.Key, v.Value)
 }
 
 // AttributesOf gives a VM's custom attributes unmasked, by name, or by key where the definition could not be read.

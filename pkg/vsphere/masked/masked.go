@@ -1,4 +1,5 @@
-package settings
+// Package masked keeps the mask that a result shows for a secret from being written back as a value.
+package masked
 
 import (
 	"fmt"
@@ -12,17 +13,17 @@ import (
 // maskedURL is a URL whose password or parameter a result has masked.
 var maskedURL = pattern.Lazy(`://[^\s"<>]*(:\*{8}@|=\*{8}([^*]|$))`)
 
-// RefuseMask fails for a value that was copied from a masked result, since writing it would destroy the secret.
+// Refuse fails for a value that was copied from a masked result, since writing it would destroy the secret.
 // what names the value for the message, as in `the attribute "db_password"`.
-func RefuseMask(what, value string) error {
+func Refuse(what, value string) error {
 	if strings.TrimSpace(value) == mask.Stars || maskedURL().MatchString(value) {
 		return maskError(what)
 	}
 	return nil
 }
 
-// RefuseMaskedEdit fails for an edit of the current value as a result showed it, with a secret of the task masked in it.
-func RefuseMaskedEdit(run *ansible.Run, what, value, current string) error {
+// RefuseEdit fails for an edit of the current value as a result showed it, with a secret of the task masked in it.
+func RefuseEdit(run *ansible.Run, what, value, current string) error {
 	if countMasks(value) > countMasks(current) && run.Shown(current) != current {
 		return maskError(what)
 	}
