@@ -97,6 +97,8 @@ func (c *Client) List(ctx context.Context, list List, visit func(gjson.Result) b
 			continue
 		case err != nil:
 			return err
+		case !records.IsArray() && list.Paging == ByLink:
+			return fmt.Errorf("Keystone's reply has no list of %s", list.Key)
 		case !records.IsArray():
 			return fmt.Errorf("the reply from the %s endpoint has no list of %s; check its URL in the catalog", list.Service.Type, list.Key)
 		}

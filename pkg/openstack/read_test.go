@@ -67,6 +67,7 @@ func TestPaging(t *testing.T) {
 	}{
 		"one page":                 {OnePage, []any{ab + novasLink}, "GET ", "ab", ""},
 		"no list":                  {OnePage, []any{"{}"}, "GET ", "", "has no list of x"},
+		"no list from Keystone":    {ByLink, []any{"{}"}, "GET ", "", "Keystone's reply has no list of x"},
 		"markers":                  {ByMarker, []any{ab + novasLink, c + last}, "GET |GET marker=b", "abc", ""},
 		"a marker that is deleted": {ByMarker, []any{ab + novasLink, 400, c + last}, "GET |GET marker=b|GET marker=a", "abc", ""},
 		"a marker that is ignored": {ByMarker, []any{c + novasLink, c + novasLink}, "GET |GET marker=c", "cc", "the same page"},

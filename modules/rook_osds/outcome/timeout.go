@@ -38,8 +38,10 @@ func (w *waiter) giveUp(ctx, look context.Context, end wait.Ending) error {
 		lost := fmt.Errorf("%s: %w", prefix, w.loop.Sighting.Lost(end.Err))
 		return ansible.Diagnose(lost, "api_unreachable", evidence{Reconcile: w.reconcile(), Sighting: w.loop.Sighting})
 	case !end.TimedOut && w.outdated:
-		// A read that fails here only costs detail in the result.
-		_ = w.Have.Read(look, w.client)
+		// A read that fails here only costs detail in the result. After a signal, look is too short for a large cluster.
+		reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.LastLookTime)
+		defer cancel()
+		_ = w.Have.Read(reading, w.client)
 	}
 	switch {
 	case w.loop.Broken != nil:
