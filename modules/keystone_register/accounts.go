@@ -64,12 +64,8 @@ func (a *accounts) user(user ref) *wantedUser {
 // accounts gathers the items. Its error lists those that contradict each other.
 func (o *options) accounts() (accounts, error) {
 	want := accounts{roles: lists.Map(o.Roles, roleRef)}
+	want.domains, _ = distinct(lists.Map(o.Domains, domainRef), ref.String)
 	var problems []error
-	for _, domain := range o.Domains {
-		if !slices.Contains(want.domains, domainRef(domain)) {
-			want.domains = append(want.domains, domainRef(domain))
-		}
-	}
 	for _, item := range o.Users {
 		problems = append(problems, want.addUser(item, o.Domain))
 	}

@@ -43,24 +43,21 @@ func (j *job) try(ctx context.Context) error {
 	return ansible.Diagnose(ansible.Fail(ansible.OpConnect, j.stopReason), openstack.Cause(j.stopReason), nil)
 }
 
-// observation is all that a try reads before its first write. It lacks the services whose look-up failed.
-type observation struct {
-	services []*serviceJob
-	directory
-}
-
+// register reads all that it needs before its first write, and leaves out the services whose look-up failed.
 func (j *job) register(ctx context.Context) {
 	// Validate has already refused items that contradict each other.
 	want, _ := j.options.accounts()
-	var seen observation
-	read := func(ctx context.Context) (observation, error) {
-		seen.services, seen.directory = j.observeServices(ctx), j.observeAccounts(ctx, want)
-		j.comparePasswords(ctx, j.options.UpdatePassword, want, seen.directory)
-		return seen, j.mayGoOn(ctx)
+	var seen directory
+	read := func(ctx context.Context) ([]*serviceJob, error) {
+		services := j.observeServices(ctx)
+		seen = j.observeAccounts(ctx, want)
+		j.comparePasswords(ctx, want, seen)
+		return services, j.mayGoOn(ctx)
 	}
+	planAll := func(services []*serviceJob) (plan.Plan, error) { return j.planAll(services, want, seen), nil }
 	// Its only error is errStopped, since each failure is recorded with its item.
-	if plan.ConvergeItem(ctx, j.batch, read, func(seen observation) (plan.Plan, error) { return j.planAll(want, seen), nil }) == nil {
-		j.reportAccounts(want, seen.directory)
+	if plan.ConvergeItem(ctx, j.batch, read, planAll) == nil {
+		j.reportAccounts(want, seen)
 	}
 }
 
@@ -81,8 +78,8 @@ func (j *job) observeServices(ctx context.Context) (services []*serviceJob) {
 }
 
 // planAll puts the services first. Each has a plan of its own, which may take several rounds.
-func (j *job) planAll(want accounts, seen observation) plan.Plan {
-	steps, problems := planAccounts(want, seen.directory, accountPolicy{
+func (j *job) planAll(services []*serviceJob, want accounts, seen directory) plan.Plan {
+	steps, problems := planAccounts(want, seen, accountPolicy{
 		updatePassword: j.options.UpdatePassword, repair: j.options.Repair, selfID: j.token.User.ID, checkMode: j.Run.CheckMode,
 	})
 	for _, found := range problems {
@@ -92,8 +89,8 @@ func (j *job) planAll(want accounts, seen observation) plan.Plan {
 			j.fail(found.item, ansible.OpValidate, found.err)
 		}
 	}
-	services := lists.Map(seen.services, func(s *serviceJob) plan.Write {
+	writes := lists.Map(services, func(s *serviceJob) plan.Write {
 		return plan.Write{Op: ansible.OpLookup, Target: s.want.String(), Procedure: s.converge}
 	})
-	return plan.Of(append(services, j.accountWrites(steps, seen.directory)...)...)
+	return plan.Of(append(writes, j.accountWrites(steps, seen)...)...)
 }

@@ -62,7 +62,8 @@ func (t *passwordTry) send(ctx context.Context, client *openstack.Client, given 
 }
 
 // comparePasswords tries the given passwords if the policy asks for that, and notes the answers in seen.
-func (j *job) comparePasswords(ctx context.Context, policy string, want accounts, seen directory) {
+func (j *job) comparePasswords(ctx context.Context, want accounts, seen directory) {
+	policy := j.options.UpdatePassword
 	if policy != mustWork && policy != whenDifferent || j.stopped(ctx) {
 		return
 	}

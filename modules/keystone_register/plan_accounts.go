@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"settle/modules/keystone_register/identity"
+	"settle/pkg/lists"
 	"settle/pkg/plan"
 )
 
@@ -132,15 +133,11 @@ func planAccounts(want accounts, seen directory, policy accountPolicy) ([]accoun
 		}
 	}
 	// The steps that end the run's own token come last, since it needs the token for the others.
-	for _, own := range []bool{false, true} {
-		for _, step := range endingTokens {
-			isOwn := seen.records[step.subject].ID == policy.selfID || seen.records[step.grant.user].ID == policy.selfID
-			if isOwn == own {
-				p.steps = append(p.steps, step)
-			}
-		}
+	own := func(step accountStep) bool {
+		return seen.records[step.subject].ID == policy.selfID || seen.records[step.grant.user].ID == policy.selfID
 	}
-	return p.steps, p.problems
+	last := lists.Keep(endingTokens, own)
+	return slices.Concat(p.steps, slices.DeleteFunc(endingTokens, own), last), p.problems
 }
 
 // known reports whether each name could be looked up.

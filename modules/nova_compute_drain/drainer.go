@@ -166,7 +166,7 @@ func (d *drainer) conclude(ctx context.Context) (wait.Verdict, error) {
 	if problems := describe(d.left()); problems != "" {
 		return wait.Never("servers_left", "is not drained, and stays disabled: %s", problems), nil
 	}
-	if slices.ContainsFunc(own, func(s nova.Service) bool { return !holdsHost(s) }) {
+	if slices.ContainsFunc(own, func(s nova.Service) bool { return !s.HoldsHost() }) {
 		return wait.Never("host_enabled", "was enabled by someone else during the drain, so it can get new servers at any time"), nil
 	}
 	return wait.Done, nil

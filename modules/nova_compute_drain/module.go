@@ -100,7 +100,7 @@ func validate(run *ansible.Run, want *options, found *survey) error {
 
 // disable returns the service as it is afterwards.
 func disable(ctx context.Context, want *options, found survey) (nova.Service, error) {
-	if holdsHost(found.own) {
+	if found.own.HoldsHost() {
 		if found.own.DisabledReason != want.Reason {
 			found.cloud.Run.Warn("The host was already disabled %s, which stands.", found.own.WhyDisabled())
 		}
@@ -113,9 +113,6 @@ func disable(ctx context.Context, want *options, found survey) (nova.Service, er
 	}
 	return disabled, nil
 }
-
-// holdsHost reports a disable that nova will not undo by itself.
-func holdsHost(service nova.Service) bool { return service.Disabled() && !service.DisabledByNova() }
 
 func allMayStay(steps []step) bool {
 	return !slices.ContainsFunc(steps, func(s step) bool { return s.action != stay || !harmless(s.cause) })

@@ -1,8 +1,8 @@
 package novacomputedrain
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -31,15 +31,10 @@ type options struct {
 
 // Validate also trims the names.
 func (o *options) Validate() error {
-	if err := o.Check(); err != nil {
+	if err := cmp.Or(o.Check(), nova.CheckNames("leave_servers", o.LeaveServers)); err != nil {
 		return err
 	}
 	o.TargetHost = strings.TrimSpace(o.TargetHost)
-	for i, server := range o.LeaveServers {
-		if strings.TrimSpace(server) == "" {
-			return fmt.Errorf("leave_servers[%d] is empty", i)
-		}
-	}
 	if o.TargetHost == o.Host {
 		return errors.New("target_host is the host to drain; give another, or leave it out")
 	}

@@ -40,7 +40,7 @@ func (t task) planSwitch(services []nova.Service) (planned plan.Plan, err error)
 
 // planStatus gives the service as it should be, and a warning if someone else's disable stands in the way.
 func planStatus(want *options, service nova.Service) (_ nova.Service, warning string) {
-	if service.Disabled() && !service.DisabledByNova() && service.DisabledReason != want.Reason && !want.Force {
+	if service.HoldsHost() && service.DisabledReason != want.Reason && !want.Force {
 		return service, fmt.Sprintf("The host stays disabled %s. This task's reason is %q, so the disable is someone else's; force overrides it.",
 			service.WhyDisabled(), want.Reason)
 	}

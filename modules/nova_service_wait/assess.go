@@ -41,16 +41,10 @@ func assess(hosts []string, isUp func(nova.Service) bool, services []nova.Servic
 			others.Add(service.Host)
 		}
 	}
-	for _, host := range hosts {
+	for _, host := range nova.DistinctHosts(hosts) {
 		name := strings.TrimSpace(host)
-		// A host that is given twice is counted once.
-		own, firstMention := records[name]
-		if !firstMention {
-			continue
-		}
-		delete(records, name)
-		found.add(host, own, isUp)
-		if len(own) > 0 {
+		found.add(host, records[name], isUp)
+		if len(records[name]) > 0 {
 			continue
 		}
 		if near := others.Near(name); len(near) > 0 {

@@ -28,7 +28,7 @@ func (o *options) Validate() error {
 		return errors.New("require: heartbeat needs a wait_timeout above 0, since the heartbeat must arrive during the wait")
 	}
 	o.Binary = strings.TrimSpace(o.Binary)
-	return errors.Join(nova.CheckHosts(o.Hosts), checkBinary(o.Binary))
+	return errors.Join(nova.CheckNames("hosts", o.Hosts), checkBinary(o.Binary))
 }
 
 // Subject names the hosts in warnings and in the log.

@@ -47,21 +47,10 @@ func (v volumeService) host() string {
 	return host
 }
 
-// distinct drops the later mentions of a host.
-func distinct(hosts []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(hosts), func(host string) bool {
-		name := strings.TrimSpace(host)
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
-}
-
 // assess sorts the hosts into ready and not. Its time grows only linearly with the hosts and the records.
 func assess(want *options, found inventory) (assessed result) {
 	inNova, inNeutron, inCinder := indexOf(found.services), indexOf(found.agents), indexOf(found.volumes)
-	for _, host := range distinct(want.Hosts) {
+	for _, host := range nova.DistinctHosts(want.Hosts) {
 		misses, name := notReady{Host: host}, strings.TrimSpace(host)
 		misses.checkNova(want, found, name, inNova)
 		misses.checkAgents(want.NeutronAgents, found.agents[name], found.reports, nova.Aside("neutron", inNeutron.Near(name)))

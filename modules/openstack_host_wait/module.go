@@ -31,7 +31,7 @@ var Module = openstack.Define(docs, inform)
 
 // Start counts every host as not ready.
 func (o *options) Start(out *result) bool {
-	out.NotReady = lists.Map(distinct(o.Hosts), func(host string) notReady { return notReady{host, []string{}, []string{}} })
+	out.NotReady = lists.Map(nova.DistinctHosts(o.Hosts), func(host string) notReady { return notReady{host, []string{}, []string{}} })
 	return len(o.Hosts) > 0
 }
 

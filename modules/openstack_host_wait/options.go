@@ -1,9 +1,10 @@
 package openstackhostwait
 
 import (
-	"fmt"
+	"cmp"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/openstack"
 	"settle/pkg/openstack/nova"
 	"settle/pkg/phrase"
@@ -23,13 +24,8 @@ type options struct {
 // Validate also trims the names.
 func (o *options) Validate() error {
 	o.AvailabilityZone = strings.TrimSpace(o.AvailabilityZone)
-	for i, agent := range o.NeutronAgents {
-		o.NeutronAgents[i] = strings.TrimSpace(agent)
-		if o.NeutronAgents[i] == "" {
-			return fmt.Errorf("neutron_agents[%d] is empty", i)
-		}
-	}
-	return nova.CheckHosts(o.Hosts)
+	o.NeutronAgents = lists.Map(o.NeutronAgents, strings.TrimSpace)
+	return cmp.Or(nova.CheckNames("neutron_agents", o.NeutronAgents), nova.CheckNames("hosts", o.Hosts))
 }
 
 // Subject names the hosts in warnings and in the log.

@@ -25,7 +25,7 @@ var errAnswerOutdated = errors.New("an OSD or a node has changed since the gate 
 // restart takes a batch that the lease records through its restart. After an error the clean-up clears its flags.
 func (j *job) restart(ctx context.Context, batch []rook.OSD) error {
 	before := j.osdMap
-	if err := j.setFlags(ctx); err != nil {
+	if err := j.writeNoout(ctx, opSetNoout); err != nil {
 		return err
 	}
 	err := j.confirm(ctx, batch, before)

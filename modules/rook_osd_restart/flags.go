@@ -20,15 +20,11 @@ const (
 	opClearNoout = "clear_noout"
 )
 
-// setFlags sets noout on the OSDs that the lease has just recorded.
-func (j *job) setFlags(ctx context.Context) error {
+// writeNoout sets or clears noout on the OSDs that the lease records as ours.
+func (j *job) writeNoout(ctx context.Context, op string) error {
 	if len(j.flagged) == 0 {
 		return nil
 	}
-	return j.writeNoout(ctx, opSetNoout)
-}
-
-func (j *job) writeNoout(ctx context.Context, op string) error {
 	ids, on := j.flagged, op == opSetNoout
 	return j.run.Apply(ctx, ansible.Write{
 		Op: op, Target: strings.Join(ceph.Names(ids), ","),

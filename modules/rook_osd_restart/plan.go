@@ -34,12 +34,7 @@ func (o *options) narrow(osds []rook.OSD, onNodes []int) ([]rook.OSD, error) {
 		{"device_sets", o.DeviceSets, func(osd rook.OSD) string { return osd.Set }},
 		{"device_class", classes, func(osd rook.OSD) string { return osd.Class }},
 	} {
-		var known []string
-		for _, osd := range osds {
-			if value := filter.of(osd); value != "" && !slices.Contains(known, value) {
-				known = append(known, value)
-			}
-		}
+		_, known := lists.Group(lists.Keep(osds, func(osd rook.OSD) bool { return filter.of(osd) != "" }), filter.of)
 		wanted := lists.Map(filter.wanted, strings.TrimSpace)
 		for _, value := range wanted {
 			if !slices.Contains(known, value) {

@@ -82,23 +82,20 @@ func (j *job) plan(seen state) (plan.Plan, error) {
 	if len(p.changes) == 0 {
 		return plan.Plan{Warnings: p.warnings}, nil
 	}
-	return plan.Plan{Warnings: p.warnings, Writes: []plan.Write{{
-		Op: opPatch, Target: j.client.Ref.String(),
-		Differences: []plan.Difference{{Option: "storage", Before: p.before.Tree(), After: p.after.Tree()}},
-		Procedure:   func(ctx context.Context) error { return j.patch(ctx, p) },
-	}}}, nil
+	return plan.Plan{Warnings: p.warnings, Writes: []plan.Write{j.patch(p)}}, nil
 }
 
-// patch first reads the operator's events, which a refused task has no use for.
-func (j *job) patch(ctx context.Context, p *proposal) error {
-	for _, name := range p.missingNodes {
-		j.run.WarnUnvalidated(fmt.Errorf("node %q does not exist", name))
-	}
-	if err := j.operator.ReadEarlierEvents(ctx); err != nil {
-		return err
-	}
-	err := j.run.Apply(ctx, ansible.Write{
+func (j *job) patch(p *proposal) plan.Write {
+	return plan.Write{
 		Op: opPatch, Target: j.client.Ref.String(),
+		Differences: []plan.Difference{{Option: "storage", Before: p.before.Tree(), After: p.after.Tree()}},
+		// The operator's events are read only now, since a refused task has no use for them.
+		Prepare: func(ctx context.Context) error {
+			for _, name := range p.missingNodes {
+				j.run.WarnUnvalidated(fmt.Errorf("node %q does not exist", name))
+			}
+			return ansible.Fail(ansible.OpLookup, j.operator.ReadEarlierEvents(ctx))
+		},
 		Do: func(ctx context.Context) error {
 			reply, err := j.client.Kube.Patch(ctx, j.client.Ref, kube.MergePatch, p.body())
 			if err != nil {
@@ -119,9 +116,11 @@ func (j *job) patch(ctx context.Context, p *proposal) error {
 			j.operator.PatchedBefore(now)
 			return ansible.FullEffect, nil
 		},
-	})
-	if kube.IsConflict(err) {
-		return plan.Conflict(err)
+		Recover: func(_ context.Context, err error) error {
+			if kube.IsConflict(err) {
+				return plan.Conflict(err)
+			}
+			return err
+		},
 	}
-	return err
 }

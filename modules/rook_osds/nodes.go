@@ -7,7 +7,9 @@ import (
 	"settle/modules/rook_osds/storagespec"
 	"settle/pkg/ansible"
 	"settle/pkg/ceph"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
+	"settle/pkg/rook"
 	"settle/pkg/rook/schedule"
 )
 
@@ -67,22 +69,16 @@ func (p *proposal) checkStrandedOSDs() {
 	}
 	for _, c := range p.movedSets() {
 		before, after := schedule.ParsePlacement(c.old.Part("placement")), schedule.ParsePlacement(c.set.Part("placement"))
-		var stranded []int
-		var bonds []string
-		for _, osd := range p.have.OSDs {
-			if osd.Set == c.name && p.have.Nodes.CanRun(osd, before) && !p.have.Nodes.CanRun(osd, after) {
-				stranded = append(stranded, osd.ID)
-				if osd.Topology != "" && !slices.Contains(bonds, osd.Topology) {
-					bonds = append(bonds, osd.Topology)
-				}
-			}
-		}
+		stranded := lists.Keep(p.have.OSDs, func(osd rook.OSD) bool {
+			return osd.Set == c.name && p.have.Nodes.CanRun(osd, before) && !p.have.Nodes.CanRun(osd, after)
+		})
 		if len(stranded) == 0 {
 			continue
 		}
 		problem := fmt.Sprintf("device set %q: the new placement allows no node on which %s can run%s",
-			c.name, ceph.Listed(stranded), p.have.Nodes.Operator.DescribeJoin())
-		if len(bonds) > 0 {
+			c.name, ceph.Listed(rook.IDs(stranded)), p.have.Nodes.Operator.DescribeJoin())
+		bound := lists.Keep(stranded, func(osd rook.OSD) bool { return osd.Topology != "" })
+		if _, bonds := lists.Group(bound, func(osd rook.OSD) string { return osd.Topology }); len(bonds) > 0 {
 			problem += "; a portable OSD stays where it was made, in " + phrase.List(bonds)
 		}
 		p.refuse("%s", problem)

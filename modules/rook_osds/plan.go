@@ -149,11 +149,8 @@ func (p *proposal) changeOf(old, set kube.Object) setChange {
 
 // refuseByNode refuses once for each node of the OSDs. format takes the node's name and its OSDs.
 func (p *proposal) refuseByNode(osds []rook.OSD, format string) {
-	byHost := map[string][]int{}
-	for _, osd := range osds {
-		byHost[osd.Host] = append(byHost[osd.Host], osd.ID)
-	}
-	for _, host := range slices.Sorted(maps.Keys(byHost)) {
-		p.refuse(format, host, ceph.Listed(byHost[host]))
+	byHost, hosts := lists.Group(osds, func(osd rook.OSD) string { return osd.Host })
+	for _, host := range slices.Sorted(slices.Values(hosts)) {
+		p.refuse(format, host, ceph.Listed(rook.IDs(byHost[host])))
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -103,9 +102,8 @@ type Request struct {
 	Service Service
 	Method  string
 	// Path is below the service's root, with its parts and its query already escaped.
-	Path    string
-	Body    any
-	Headers map[string]string
+	Path string
+	Body any
 	// Microversion is the version to ask for, such as 2.69. Left out, the service answers in its oldest.
 	Microversion string
 	// Timeout replaces the usual limit for a request, unless the user has set one.
@@ -113,12 +111,10 @@ type Request struct {
 }
 
 func (r Request) headers() map[string]string {
-	headers := map[string]string{}
-	if r.Microversion != "" {
-		headers["OpenStack-API-Version"] = cmp.Or(r.Service.api().microversionName, r.Service.Type) + " " + r.Microversion
+	if r.Microversion == "" {
+		return nil
 	}
-	maps.Copy(headers, r.Headers)
-	return headers
+	return map[string]string{"OpenStack-API-Version": cmp.Or(r.Service.api().microversionName, r.Service.Type) + " " + r.Microversion}
 }
 
 // revocationSpan is how long a revocation goes on covering new tokens, since Keystone dates both in whole seconds.

@@ -94,7 +94,6 @@ func TestMicroversionHeader(t *testing.T) {
 		{"none", Request{Service: Compute}, ""},
 		{"nova", Request{Service: Compute, Microversion: "2.69"}, "compute 2.69"},
 		{"cinder is not called by its type", Request{Service: BlockStorage, Microversion: "3.7"}, "volume 3.7"},
-		{"given as a header", Request{Service: Compute, Headers: map[string]string{"OpenStack-API-Version": "compute 2.1"}}, "compute 2.1"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			if got := test.request.headers()["OpenStack-API-Version"]; got != test.want {

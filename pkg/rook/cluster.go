@@ -1,7 +1,6 @@
 package rook
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -120,9 +119,7 @@ func (c Cluster) CleanPattern() (*regexp.Regexp, error) {
 	}
 	pattern, err := regexp.Compile(text)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errCleanPattern, err)
+		return nil, fmt.Errorf("the CephCluster's disruptionManagement.pgHealthyRegex is not valid: %w", err)
 	}
 	return pattern, nil
 }
-
-var errCleanPattern = errors.New("the CephCluster's disruptionManagement.pgHealthyRegex is not valid")

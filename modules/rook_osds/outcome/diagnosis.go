@@ -99,12 +99,8 @@ func (w *waiter) shortageHint(withoutDevice []string) string {
 // passSucceeded judges what the operator has left. With too few OSDs, waiting is pointless.
 func (w *waiter) passSucceeded(ctx context.Context) wait.Verdict {
 	pending := lacking(w.Have, storagespec.Of(w.Cluster))
-	var withoutDevice []string
-	for _, m := range w.maps.Current() {
-		if m.Status == "completed" && len(m.OSDs) == 0 {
-			withoutDevice = append(withoutDevice, m.Target)
-		}
-	}
+	madeNone := lists.Keep(w.maps.Current(), func(m provision.StatusMap) bool { return m.Status == "completed" && len(m.OSDs) == 0 })
+	withoutDevice := lists.Map(madeNone, func(m provision.StatusMap) string { return m.Target })
 	hint := w.shortageHint(withoutDevice)
 	unfilled := func(entry awaited) bool { return entry.Cause != causeNotReady }
 	count, expected := w.osdCount(), w.ExpectOSDs

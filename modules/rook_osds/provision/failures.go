@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/pattern"
 	"settle/pkg/phrase"
 )
@@ -115,10 +116,9 @@ func WithReports(failures []Failure, reports []StatusMap) []Failure {
 
 // Summarize words the first few failures in one line.
 func Summarize(failures []Failure) string {
-	parts := make([]string, len(failures))
-	for i, failure := range failures {
+	parts := lists.Map(failures, func(failure Failure) string {
 		first, _, _ := strings.Cut(failure.Message, "\n")
-		parts[i] = fmt.Sprintf("%s (%s): %s", failure.Target, failure.Stage, strings.TrimSuffix(first, "."))
-	}
+		return fmt.Sprintf("%s (%s): %s", failure.Target, failure.Stage, strings.TrimSuffix(first, "."))
+	})
 	return phrase.Abridge(parts, "; ", 5)
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"settle/pkg/lists"
 )
 
 // DefaultReason marks a disable as this collection's. It is stored in nova, so a new text would orphan those that stand.
@@ -34,12 +37,16 @@ func (t *Target) Check() error {
 	return nil
 }
 
-// CheckHosts refuses an empty name, which is usually a fact that was not gathered.
-func CheckHosts(hosts []string) error {
-	for i, host := range hosts {
-		if strings.TrimSpace(host) == "" {
-			return fmt.Errorf("hosts[%d] is empty", i)
-		}
+// CheckNames refuses an empty name in an option's list, which is usually a fact that was not gathered.
+func CheckNames(option string, names []string) error {
+	if at := slices.IndexFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" }); at >= 0 {
+		return fmt.Errorf("%s[%d] is empty", option, at)
 	}
 	return nil
+}
+
+// DistinctHosts drops the later mentions of a host.
+func DistinctHosts(hosts []string) []string {
+	mentions, names := lists.Group(hosts, strings.TrimSpace)
+	return lists.Map(names, func(name string) string { return mentions[name][0] })
 }

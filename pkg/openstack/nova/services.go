@@ -65,6 +65,9 @@ func (s Service) DisabledByNova() bool {
 	return s.Disabled() && strings.HasPrefix(s.DisabledReason, automaticPrefix)
 }
 
+// HoldsHost reports a disable that nova will not undo by itself.
+func (s Service) HoldsHost() bool { return s.Disabled() && !s.DisabledByNova() }
+
 // WhyDisabled words the reason that stands, to follow the word "disabled".
 func (s Service) WhyDisabled() string {
 	if s.DisabledReason == "" {

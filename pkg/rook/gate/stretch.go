@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"settle/pkg/ceph"
+	"settle/pkg/lists"
 	"settle/pkg/phrase"
 	"settle/pkg/rook"
 )
@@ -20,13 +21,8 @@ func Stretched(cluster rook.Cluster, osdMap ceph.OSDMap) bool {
 // stretchBlocker is nil if the OSDs, and those that are down already, are all on one node.
 // An OSD whose node is not known counts as being on a node of its own.
 func stretchBlocker(osds []rook.OSD, osdMap ceph.OSDMap, ids []int) *rook.Blocker {
-	var nodes []string
-	for _, id := range slices.Concat(ids, osdMap.Down()) {
-		node := cmp.Or(rook.ByID(osds, id).Node(), "the node of "+ceph.Name(id))
-		if !slices.Contains(nodes, node) {
-			nodes = append(nodes, node)
-		}
-	}
+	nodeOf := func(id int) string { return cmp.Or(rook.ByID(osds, id).Node(), "the node of "+ceph.Name(id)) }
+	_, nodes := lists.Group(slices.Concat(ids, osdMap.Down()), nodeOf)
 	if len(ids) == 0 || len(nodes) == 1 {
 		return nil
 	}
