@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"settle/modules/rook_osds/inventory"
+	"settle/modules/rook_osds/owner"
 	"settle/modules/rook_osds/storagespec"
+	"settle/pkg/ansible"
 	"settle/pkg/ceph"
+	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/lists"
 	"settle/pkg/phrase"
@@ -152,5 +156,68 @@ func (p *proposal) refuseByNode(osds []rook.OSD, format string) {
 	byHost, hosts := lists.Group(osds, func(osd rook.OSD) string { return osd.Host })
 	for _, host := range slices.Sorted(slices.Values(hosts)) {
 		p.refuse(format, host, ceph.Listed(rook.IDs(byHost[host])))
+	}
+}
+
+func (p *proposal) changedFields() []string { return slices.Sorted(maps.Keys(p.changes)) }
+
+// checkOwners refuses to write a field that a tool owns. If the task allows that, it returns a warning.
+func (p *proposal) checkOwners() (warnings []string, err error) {
+	var claims []string
+	owners := map[string]string{}
+	for _, field := range p.changedFields() {
+		if name := owner.Of(p.cluster, field); name != "" {
+			owners[field], claims = name, append(claims, name+" owns spec.storage."+field)
+		}
+	}
+	if len(claims) == 0 {
+		return nil, nil
+	}
+	const risk = "owner's next run would fail on the change, or undo it and leave its OSDs outside the spec"
+	if p.options.AllowOwnedFields {
+		return []string{fmt.Sprintf("Make the same change at its source, since %s. Otherwise the %s.", strings.Join(claims, ", and "), risk)}, nil
+	}
+	err = fmt.Errorf("nothing was written, because %s. The %s. Make the change there, or give allow_owned_fields: true",
+		strings.Join(claims, ", and "), risk)
+	return nil, ansible.Diagnose(err, "field_owned", tree{"owners": owners})
+}
+
+// body is the merge patch. It replaces lists whole, which is safe only together with the resourceVersion.
+func (p *proposal) body() tree {
+	metadata := tree{"resourceVersion": p.cluster.ResourceVersion()}
+	if fields, changed := owner.Record(p.cluster, p.changedFields()); changed {
+		metadata["annotations"] = tree{owner.Annotation: fields}
+	}
+	return tree{"metadata": metadata, "spec": tree{"storage": p.changes}}
+}
+
+const (
+	setConfigRemedy = "leave config out, and give encrypted: true for encryption, or the annotations crushDeviceClass, " +
+		"crushInitialWeight and crushPrimaryAffinity on its templates"
+	nodeTemplatesRemedy = "give them to an item of device_sets"
+)
+
+// checkUnreadFields refuses the fields that the CRD takes and the operator never reads. A value that the spec has already
+// gets only a warning, so that the task which wrote it can run again.
+func (p *proposal) checkUnreadFields() {
+	note := func(key, name, field string, given any, finding, remedy string) {
+		before := p.before.Item(key, name).Tree()
+		if storagespec.Rules.Same("", before, storagespec.Rules.Merge(before, tree{field: given})) {
+			p.warn("%s; %s.", finding, remedy)
+		} else {
+			p.refuse("%s; %s", finding, remedy)
+		}
+	}
+	for _, set := range p.options.sets() {
+		if config := jsontree.WithoutNulls(jsontree.Branch(set.fields, "config")); len(config) > 0 && !set.absent {
+			finding := fmt.Sprintf("Rook does not read the config of device set %q", set.name)
+			note(storagespec.SetsKey, set.name, "config", config, finding, setConfigRemedy)
+		}
+	}
+	for _, node := range p.options.nodes() {
+		if templates, _ := node.fields["volumeClaimTemplates"].([]any); len(templates) > 0 && !node.absent {
+			finding := fmt.Sprintf("Rook makes no claims from the volumeClaimTemplates of node %q", node.name)
+			note(storagespec.NodesKey, node.name, "volumeClaimTemplates", templates, finding, nodeTemplatesRemedy)
+		}
 	}
 }
