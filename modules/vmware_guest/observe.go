@@ -32,7 +32,10 @@ func (j *job) observe(ctx context.Context) error {
 	case err != nil || found.VM != nil:
 		return err
 	case !want.Creates():
-		j.warnOfNothingRemoved()
+		// A removal may succeed only because it names the wrong VM.
+		if warning := found.NothingRemoved(); want.State == planner.StateAbsent && warning != "" {
+			j.run.Warn("%s", warning)
+		}
 		return nil
 	case want.MOID != "":
 		return fmt.Errorf("there is no VM with the moid %s, and vSphere picks the moid of a new one", want.MOID)
@@ -42,13 +45,6 @@ func (j *job) observe(ctx context.Context) error {
 		j.seen.SourcesByUUID, err = inventory.VMsByUUID(ctx, j.session, string(uuid), false)
 	}
 	return err
-}
-
-// warnOfNothingRemoved tells of a removal that may succeed only because it names the wrong VM.
-func (j *job) warnOfNothingRemoved() {
-	if warning := j.seen.NothingRemoved(); j.want.State == planner.StateAbsent && warning != "" {
-		j.run.Warn("%s", warning)
-	}
 }
 
 // completePlan plans, reads what the plan lacks, and plans again until it lacks nothing.

@@ -10,7 +10,6 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
-	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/apply"
 	"settle/pkg/vsphere/vm/change"
 )
@@ -49,7 +48,13 @@ func manage(ctx context.Context, s *vsphere.Session, want *planner.Options, resu
 	if j.seen.Created {
 		err = j.adviseRerun(err, "The VM exists now")
 	}
-	return cmp.Or(err, j.reportInstance(ctx, err))
+	if j.runner.VM == nil || want.State == planner.StateAbsent {
+		return err
+	}
+	instance, err := j.runner.Instance(ctx, err)
+	// The restoring of power may have read the VM when this read cannot.
+	result.Instance = cmp.Or(instance, result.Instance)
+	return err
 }
 
 func maskGivenSecrets(run *ansible.Run, want *planner.Options, _ *result) error {
@@ -171,16 +176,4 @@ func (j *job) announce(made *planner.Plan) {
 			result.DesiredOperation = "remove_vm"
 		}
 	}
-}
-
-// reportInstance puts the VM in the result, after a failure too.
-func (j *job) reportInstance(ctx context.Context, failure error) error {
-	if j.runner.VM == nil || j.want.State == planner.StateAbsent {
-		return nil
-	}
-	if err := j.runner.ReadForResult(ctx, failure); err != nil {
-		return err
-	}
-	j.result.Instance = vm.InstanceOf(j.seen.Inventory, j.runner.VM)
-	return nil
 }

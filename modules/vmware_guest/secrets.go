@@ -37,8 +37,8 @@ func textsOf(value any) (texts []string) {
 	return texts
 }
 
-// secretsOf lists the secret values that the options set, and those that they replace in a VM's configuration.
-func secretsOf(want *planner.Options, config *types.VirtualMachineConfigInfo) []string {
+// secretsOf lists the secret values that the options set, and those that they replace in a VM's configuration and attributes.
+func secretsOf(want *planner.Options, config *types.VirtualMachineConfigInfo, attributes map[string]string) []string {
 	now := optional.ValueOr(config, types.VirtualMachineConfigInfo{})
 	var values []any
 	current := settings.IndexOf(now.ExtraConfig)
@@ -50,7 +50,7 @@ func secretsOf(want *planner.Options, config *types.VirtualMachineConfigInfo) []
 	}
 	for _, attribute := range want.CustomValues {
 		if settings.NamesSecret(attribute.Key) {
-			values = append(values, attribute.Value)
+			values = append(values, attribute.Value, attributes[attribute.Key])
 		}
 	}
 	var properties []types.VAppPropertyInfo
@@ -72,26 +72,14 @@ func secretsOf(want *planner.Options, config *types.VirtualMachineConfigInfo) []
 	return textsOf(values)
 }
 
-// replacedAttributes lists the present values of the secret custom attributes that the options set.
-func replacedAttributes(want *planner.Options, fields []types.CustomFieldDef, machine *vsphere.VM) []string {
-	var values []any
-	current := settings.AttributesOf(fields, machine)
-	for _, attribute := range want.CustomValues {
-		if settings.NamesSecret(attribute.Key) {
-			values = append(values, current[attribute.Key])
-		}
-	}
-	return textsOf(values)
-}
-
 // maskSecrets tells the runtime the secrets that no option's declaration marks, as far as the VM has been read.
 func (j *job) maskSecrets() {
-	secrets := secretsOf(j.want, nil)
+	secrets := secretsOf(j.want, nil, nil)
 	if j.seen != nil {
-		secrets = append(secrets, secretsOf(j.want, j.seen.SnapshotConfig)...)
+		secrets = append(secrets, secretsOf(j.want, j.seen.SnapshotConfig, nil)...)
 		for _, machine := range []*vsphere.VM{j.runner.VM, j.seen.Source} {
 			if machine != nil {
-				secrets = slices.Concat(secrets, secretsOf(j.want, machine.Config), replacedAttributes(j.want, j.seen.Inventory.Fields, machine))
+				secrets = append(secrets, secretsOf(j.want, machine.Config, settings.AttributesOf(j.seen.Inventory.Fields, machine))...)
 			}
 		}
 	}

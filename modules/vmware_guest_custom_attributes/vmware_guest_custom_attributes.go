@@ -126,9 +126,7 @@ func undefined(want *options, fields []types.CustomFieldDef) (names []string) {
 }
 
 func isDefined(name string, fields []types.CustomFieldDef) bool {
-	return slices.ContainsFunc(fields, func(field types.CustomFieldDef) bool {
-		return field.Name == name && (field.ManagedObjectType == "" || field.ManagedObjectType == vsphere.KindVM)
-	})
+	return slices.ContainsFunc(fields, func(field types.CustomFieldDef) bool { return field.Name == name && settings.IsForVMs(field) })
 }
 
 // planValues sets the values, as if each undefined attribute had been defined. It is complete only once they are.

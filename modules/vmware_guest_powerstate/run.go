@@ -1,7 +1,6 @@
 package vmwareguestpowerstate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -23,11 +22,8 @@ func manage(ctx context.Context, s *vsphere.Session, found vm.Found, want *optio
 		result.ScheduledTask = &scheduledTask{taskName(want, found.VM), inUTC(want.ScheduledAt.at), want.ScheduleEnabled.Value}
 		err = changeLater(ctx, s, found, want, result)
 	}
-	readErr := runner.ReadForResult(ctx, err)
-	if readErr == nil {
-		result.Instance = vm.InstanceOf(found.Inventory, runner.VM)
-	}
-	return cmp.Or(err, readErr)
+	result.Instance, err = runner.Instance(ctx, err)
+	return err
 }
 
 func echoAnswer(_ *ansible.Run, want *options, result *result) error {

@@ -1,7 +1,9 @@
 package vmwareguestsnapshot
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,12 +42,8 @@ func (s snapshot) label() string {
 
 // holds reports whether a snapshot is this node or descends from it.
 func holds(node types.VirtualMachineSnapshotTree, other snapshot) bool {
-	for _, child := range node.ChildSnapshotList {
-		if holds(child, other) {
-			return true
-		}
-	}
-	return node.Id == other.Id
+	return node.Id == other.Id ||
+		slices.ContainsFunc(node.ChildSnapshotList, func(child types.VirtualMachineSnapshotTree) bool { return holds(child, other) })
 }
 
 func named(all []snapshot, name string) []snapshot {
@@ -74,17 +72,10 @@ func meant(want *options, all []snapshot) []snapshot {
 }
 
 func listed(snapshots []snapshot, words func(snapshot) string) string {
-	var texts []string
-	for _, one := range snapshots {
-		texts = append(texts, words(one))
-	}
-	return phrase.List(texts)
+	return cmp.Or(phrase.List(lists.Map(snapshots, words)), "none")
 }
 
 func labels(snapshots []snapshot) string {
-	if len(snapshots) == 0 {
-		return "none"
-	}
 	return listed(snapshots, snapshot.label)
 }
 

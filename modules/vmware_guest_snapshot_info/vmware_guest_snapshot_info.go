@@ -23,20 +23,12 @@ type options struct {
 }
 
 func inform(_ context.Context, s *vsphere.Session, found vm.Found, _ *options, result *result) error {
-	for _, warning := range warnings(found.VM) {
-		s.Run.Warn("%s", warning)
+	if vmread.OutOfTouch(found.VM) != "" {
+		s.Run.Warn("%s", vm.StaleWords(found.VM))
+	}
+	if found.VM.Runtime.ConsolidationNeeded {
+		s.Run.Warn(vm.ConsolidationWords)
 	}
 	result.Snapshots, result.ConsolidationNeeded = vm.SnapshotFactsOf(found.VM), &found.VM.Runtime.ConsolidationNeeded
 	return nil
-}
-
-// warnings says what the list of snapshots does not show.
-func warnings(found *vsphere.VM) (texts []string) {
-	if vmread.OutOfTouch(found) != "" {
-		texts = append(texts, vm.StaleWords(found))
-	}
-	if found.Runtime.ConsolidationNeeded {
-		texts = append(texts, vm.ConsolidationWords)
-	}
-	return texts
 }

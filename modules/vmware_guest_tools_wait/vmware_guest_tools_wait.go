@@ -2,7 +2,6 @@
 package vmwareguesttoolswait
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -49,11 +48,8 @@ func inform(ctx context.Context, s *vsphere.Session, found vm.Found, want *optio
 	default:
 		err = runner.Await(ctx, change.Goal{Op: ansible.OpWait, Until: change.ToolsRunning, Limit: clock.Seconds(want.Timeout)})
 	}
-	readErr := runner.ReadForResult(ctx, err)
-	if readErr == nil {
-		result.Instance = vm.InstanceOf(found.Inventory, runner.VM)
-	}
-	return cmp.Or(err, readErr)
+	result.Instance, err = runner.Instance(ctx, err)
+	return err
 }
 
 // IfMissing only warns in check mode.

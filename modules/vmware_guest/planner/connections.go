@@ -5,7 +5,6 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
-	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/nic"
@@ -50,10 +49,4 @@ func (p *Plan) connectAfterStart(want *Options, seen *Observed) {
 		set.Add(write)
 	}
 	p.add(set)
-}
-
-// planNICs plans the NICs alone, whatever a customization does. It gives that deferred write its request.
-func planNICs(networks []nic.Network, server *change.Server, machine *vsphere.VM) change.Set {
-	target := planFor(server, machine).Target
-	return reconfigure(nic.Plan(nic.Options{Networks: networks}, target, nil), target, change.OpReconfig, true)
 }

@@ -28,7 +28,10 @@ func planCreation(want *Options, seen *Observed) *Plan {
 	if len(p.Writes) == 0 {
 		return p
 	}
-	p.addSecondSending()
+	if SendsUnshown(p.Writes...) && !p.Plans(change.OpReconfig) {
+		// Such a value follows the clone once more, since nothing tells whether the clone took it.
+		p.add(change.Set{Writes: []change.Write{{Op: change.OpReconfig}}})
+	}
 	p.add(settings.PlanCustomValues(want.CustomValues, p.Target))
 	if clone, cloned := p.Writes[0].Request.(*types.CloneVM_Task); !cloned || !clone.Spec.Template {
 		p.add(power.MarkAsTemplate(want.IsTemplate, p.Target))
@@ -38,18 +41,14 @@ func planCreation(want *Options, seen *Observed) *Plan {
 		p.warnOfNoGuest()
 	}
 	if p.Target.Origin == change.Blank {
-		forgetBefore(p.Writes)
-	}
-	return p
-}
-
-// forgetBefore keeps the blank VM's zeros out of the diff.
-func forgetBefore(writes []change.Write) {
-	for _, write := range writes {
-		for i := range write.Differences {
-			write.Differences[i].Before = nil
+		// The blank VM's zeros stay out of the diff.
+		for _, write := range p.Writes {
+			for i := range write.Differences {
+				write.Differences[i].Before = nil
+			}
 		}
 	}
+	return p
 }
 
 func (p *Plan) create(want *Options) {

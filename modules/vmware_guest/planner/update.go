@@ -56,11 +56,13 @@ func planUpdate(want *Options, seen *Observed) *Plan {
 
 // Compare is the apply.Compare of these plans. A deferred write grows disks or connects the NICs.
 func Compare(want *Options, seen *Observed, write change.Write, machine *vsphere.VM) change.Set {
-	switch {
+	switch target := planFor(seen.Server, machine).Target; {
 	case write.GrowsDisks:
-		return planDisks(want, seen.Server, machine)
+		set, _ := disk.PlanDisks(want.diskOptions(), target, nil)
+		return reconfigure(set, target, change.OpReconfig, true)
 	case write.Deferred:
-		return planNICs(want.Networks, seen.Server, machine)
+		// The NICs are planned alone, whatever a customization does.
+		return reconfigure(nic.Plan(nic.Options{Networks: want.Networks}, target, nil), target, change.OpReconfig, true)
 	case write.Op == change.OpDetachDisks:
 		return stillAttached(write, machine.Config)
 	}
@@ -74,13 +76,6 @@ func planEdits(want *Options, seen *Observed, machine *vsphere.VM) *Plan {
 	return p
 }
 
-// planDisks plans the disks alone. It gives the deferred write that grows attached files its request.
-func planDisks(want *Options, server *change.Server, machine *vsphere.VM) change.Set {
-	target := planFor(server, machine).Target
-	set, _ := disk.PlanDisks(want.diskOptions(), target, nil)
-	return reconfigure(set, target, change.OpReconfig, true)
-}
-
 // addEdits adds every write but power, in the order that vSphere allows. A VM that this run has made is already
 // in its place, under its name, and customized.
 func (p *Plan) addEdits(want *Options, seen *Observed) {
@@ -91,7 +86,8 @@ func (p *Plan) addEdits(want *Options, seen *Observed) {
 	}
 	p.add(upgrade(want, p.Target))
 	if !seen.Created {
-		p.relocate(want)
+		place, set := placement.Relocate(want.placementOptions(), p.Target)
+		p.moveTo(place, set, true)
 	}
 	config, _ := configure(want, p.Target, p.nicOptions(want, seen))
 	nics := nic.Count(p.Target, config.Spec.DeviceChange)
@@ -132,12 +128,6 @@ func (p *Plan) markAsVM(want *Options) {
 	}
 	p.add(power.MarkAsVM(p.Target))
 	p.Target.StaysTemplate, p.Target.LeavesTemplate = false, true
-}
-
-func (p *Plan) relocate(want *Options) {
-	place, set := placement.Relocate(want.placementOptions(), p.Target)
-	p.add(set)
-	p.Target.Placement = place
 }
 
 func upgrade(want *Options, target change.Target) change.Set {

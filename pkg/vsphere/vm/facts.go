@@ -10,21 +10,6 @@ import (
 	"settle/pkg/vsphere/vm/vmread"
 )
 
-// Snapshots lists a VM's snapshots, each before its children.
-func Snapshots(vm *vsphere.VM) (all []types.VirtualMachineSnapshotTree) {
-	var walk func([]types.VirtualMachineSnapshotTree)
-	walk = func(level []types.VirtualMachineSnapshotTree) {
-		for _, snapshot := range level {
-			all = append(all, snapshot)
-			walk(snapshot.ChildSnapshotList)
-		}
-	}
-	if vm.Snapshot != nil {
-		walk(vm.Snapshot.RootSnapshotList)
-	}
-	return all
-}
-
 // UsableAddress is the guest's main address, or if that is link-local, another one of its NICs, or else "".
 func UsableAddress(guest *types.GuestInfo) string {
 	if guest.IpAddress == "" {

@@ -104,7 +104,8 @@ func InstanceOf(inv *inventory.Inventory, vm *vsphere.VM) *Instance {
 	instance.addPlace(inv, vm)
 	instance.addSettings(inv, vm, config.ExtraConfig)
 	instance.addNICs(device.NICs(config.Hardware.Device), guest.Net)
-	instance.addSnapshots(vm)
+	snapshots := SnapshotFactsOf(vm)
+	instance.Snapshots, instance.CurrentSnapshot = snapshots.Snapshots, snapshots.Current
 	return instance
 }
 
@@ -156,24 +157,6 @@ func (i *Instance) addNICs(cards []device.NIC, reported []types.GuestNicInfo) {
 			"addresstype": optional.OrNil(base.AddressType), "label": device.Describe(base).Label, "summary": device.Describe(base).Summary,
 			"macaddress": optional.OrNil(base.MacAddress), "macaddress_dash": optional.OrNil(strings.ReplaceAll(base.MacAddress, ":", "-")),
 			"ipaddresses": addresses, "portgroup_key": optional.OrNil(port.PortgroupKey), "portgroup_portkey": optional.OrNil(port.PortKey),
-		}
-	}
-}
-
-func (i *Instance) addSnapshots(vm *vsphere.VM) {
-	i.Snapshots = []map[string]any{}
-	if vm.Snapshot != nil {
-		i.CurrentSnapshot = map[string]any{}
-	}
-	for _, snapshot := range Snapshots(vm) {
-		shown := map[string]any{
-			"id": snapshot.Id, "name": snapshot.Name, "description": snapshot.Description, "state": snapshot.State, "quiesced": snapshot.Quiesced,
-			// As Python writes a time.
-			"creation_time": strings.Replace(snapshot.CreateTime.UTC().Format("2006-01-02T15:04:05.000000-07:00"), ".000000", "", 1),
-		}
-		i.Snapshots = append(i.Snapshots, shown)
-		if current := vm.Snapshot.CurrentSnapshot; current != nil && current.Value == snapshot.Snapshot.Value {
-			i.CurrentSnapshot = shown
 		}
 	}
 }

@@ -26,14 +26,11 @@ func (id *Identity) nearFolders(inv *inventory.Inventory) string {
 		return fmt.Sprintf("; %s ends in it, so give that path%s", inv.Path(ending[0]), id.orFolderMatch(matchTail))
 	}
 	folders := id.vmFolders(inv)
-	var names, paths []string
-	for _, folder := range folders {
-		names = append(names, folder.Label())
-	}
+	names := lists.Map(folders, (*inventory.Entity).Label)
+	var paths []string
 	for _, name := range phrase.Near(strings.TrimRight(inventory.LastSegment(optional.ValueOr(id.Folder, "")), "/"), names) {
-		for _, folder := range lists.Keep(folders, func(folder *inventory.Entity) bool { return folder.Label() == name }) {
-			paths = append(paths, inv.Path(folder))
-		}
+		named := lists.Keep(folders, func(folder *inventory.Entity) bool { return folder.Label() == name })
+		paths = append(paths, lists.Map(named, inv.Path)...)
 	}
 	return phrase.Hint(paths).Clause()
 }
@@ -45,7 +42,7 @@ func (id *Identity) namesakes(inv *inventory.Inventory) []*inventory.Entity {
 
 // Missing is the error of a task that needs the VM, when there is none.
 func (f *Found) Missing() error {
-	err := fmt.Errorf("the VM %s does not exist%s", Label(&f.Identity), f.PerhapsMeant())
+	err := fmt.Errorf("the VM %s does not exist%s", Label(&f.Identity), f.perhapsMeant())
 	if f.Outside {
 		return err
 	}
@@ -61,8 +58,8 @@ func ExcuseMissing(run *ansible.Run, err error) error {
 	return err
 }
 
-// PerhapsMeant says which VM the user may have meant, as a clause to append to a message, or "".
-func (f *Found) PerhapsMeant() string {
+// perhapsMeant says which VM the user may have meant, as a clause to append to a message, or "".
+func (f *Found) perhapsMeant() string {
 	if clause := f.elsewhere(); clause != "" || !ByName(&f.Identity) {
 		return clause
 	}

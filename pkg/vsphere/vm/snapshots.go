@@ -1,6 +1,27 @@
 package vm
 
-import "settle/pkg/vsphere"
+import (
+	"strings"
+
+	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/vsphere"
+)
+
+// Snapshots lists a VM's snapshots, each before its children.
+func Snapshots(vm *vsphere.VM) (all []types.VirtualMachineSnapshotTree) {
+	var walk func([]types.VirtualMachineSnapshotTree)
+	walk = func(level []types.VirtualMachineSnapshotTree) {
+		for _, snapshot := range level {
+			all = append(all, snapshot)
+			walk(snapshot.ChildSnapshotList)
+		}
+	}
+	if vm.Snapshot != nil {
+		walk(vm.Snapshot.RootSnapshotList)
+	}
+	return all
+}
 
 // SnapshotFacts are a VM's snapshots as community.vmware gives them. A VM without any has neither key.
 type SnapshotFacts struct {
@@ -10,9 +31,22 @@ type SnapshotFacts struct {
 
 // SnapshotFactsOf lists a VM's snapshots.
 func SnapshotFactsOf(vm *vsphere.VM) *SnapshotFacts {
-	var instance Instance
-	instance.addSnapshots(vm)
-	return &SnapshotFacts{instance.Snapshots, instance.CurrentSnapshot}
+	facts := &SnapshotFacts{Snapshots: []map[string]any{}}
+	if vm.Snapshot != nil {
+		facts.Current = map[string]any{}
+	}
+	for _, snapshot := range Snapshots(vm) {
+		shown := map[string]any{
+			"id": snapshot.Id, "name": snapshot.Name, "description": snapshot.Description, "state": snapshot.State, "quiesced": snapshot.Quiesced,
+			// As Python writes a time.
+			"creation_time": strings.Replace(snapshot.CreateTime.UTC().Format("2006-01-02T15:04:05.000000-07:00"), ".000000", "", 1),
+		}
+		facts.Snapshots = append(facts.Snapshots, shown)
+		if RunsFrom(vm, snapshot.Snapshot) {
+			facts.Current = shown
+		}
+	}
+	return facts
 }
 
 // RunsFrom reports whether a snapshot is the VM's current one.

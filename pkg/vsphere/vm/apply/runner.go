@@ -6,6 +6,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -227,6 +228,14 @@ func (r *Runner) ReadForResult(ctx context.Context, failure error) error {
 		return ansible.Failf(ansible.OpLookup, "the task's work is done, but the VM cannot be read for the result: %w", err)
 	}
 	return nil
+}
+
+// Instance ends a job whose result is the VM. It passes failure on, and gives nil if the VM cannot be read.
+func (r *Runner) Instance(ctx context.Context, failure error) (*vm.Instance, error) {
+	if err := r.ReadForResult(ctx, failure); err != nil {
+		return nil, cmp.Or(failure, err)
+	}
+	return vm.InstanceOf(r.Inventory, r.VM), failure
 }
 
 // withinLastLook keeps a read that follows a wait's deadline within the time of that wait's last look.

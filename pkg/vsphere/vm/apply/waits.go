@@ -20,8 +20,8 @@ func (r *Runner) Await(ctx context.Context, goals ...change.Goal) error {
 	r.stale = true
 	watch := gueststate.Watch{Session: r.Session, VM: r.VM.Self, EventsSince: r.eventsSince(goals)}
 	err := task.Answering(ctx, r.Answer, func() error { return watch.Reach(ctx, goals...) })
-	if err != nil && time.Now().After(watch.Deadline()) {
-		r.lastLookEnds = watch.Deadline().Add(wait.LastLookTime)
+	if err != nil && time.Now().After(watch.Deadline) {
+		r.lastLookEnds = watch.Deadline.Add(wait.LastLookTime)
 	}
 	return err
 }

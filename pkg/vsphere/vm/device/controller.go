@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/lists"
 )
 
 // Paravirtual is the type of SCSI controller that is added unless an option names another.
@@ -63,11 +65,8 @@ func busNumber(controller types.BaseVirtualDevice) int32 {
 
 // ControllerAt is the controller that a slot is on, or nil.
 func ControllerAt(devices List, slot Slot) types.BaseVirtualDevice {
-	for _, device := range devices {
+	return lists.First(devices, func(device types.BaseVirtualDevice) bool {
 		kind := ControllerType(device)
-		if kind != "" && BusOf(kind) == slot.Bus && busNumber(device) == slot.Controller {
-			return device
-		}
-	}
-	return nil
+		return kind != "" && BusOf(kind) == slot.Bus && busNumber(device) == slot.Controller
+	})
 }

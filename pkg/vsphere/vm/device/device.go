@@ -1,4 +1,5 @@
-// Package device reads a VM's virtual devices, and collects changes to them. The packages storage and nic decide on those changes.
+// Package device reads a VM's virtual devices, and collects changes to them. The packages disk, nic and cdrom
+// decide on those changes.
 package device
 
 import (

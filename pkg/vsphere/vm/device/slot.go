@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/vmware/govmomi/vim25/types"
+
+	"settle/pkg/lists"
 )
 
 // The kinds of bus.
@@ -65,10 +67,5 @@ func SlotOf(devices List, device types.BaseVirtualDevice) Slot {
 
 // At is what a slot holds, or nil.
 func At(devices List, slot Slot) types.BaseVirtualDevice {
-	for _, device := range devices {
-		if SlotOf(devices, device) == slot {
-			return device
-		}
-	}
-	return nil
+	return lists.First(devices, func(device types.BaseVirtualDevice) bool { return SlotOf(devices, device) == slot })
 }

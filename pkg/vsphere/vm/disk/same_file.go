@@ -8,6 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/pattern"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/datastore"
@@ -115,9 +116,5 @@ func datastoreNamed(target change.Target, name string) *inventory.Entity {
 	if target.Reach != nil {
 		refs = slices.Concat(refs, inventory.Datastores.Of(target.Reach))
 	}
-	datastores := target.Inventory.Resolve(refs)
-	if i := slices.IndexFunc(datastores, func(store *inventory.Entity) bool { return vsphere.SameName(name, store.Name) }); i >= 0 {
-		return datastores[i]
-	}
-	return nil
+	return lists.First(target.Inventory.Resolve(refs), func(store *inventory.Entity) bool { return vsphere.SameName(name, store.Name) })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere/vm"
 	"settle/pkg/vsphere/vm/change"
 	"settle/pkg/vsphere/vm/device"
@@ -36,9 +37,7 @@ type slotEditor struct {
 func PlanSlots(entries []SlotDisk, target change.Target) change.Set {
 	target.Placement.Datastore = placement.HomeDatastore(target)
 	e := &slotEditor{newDiskEditor(Options{}, target, nil), entries, map[string]any{}}
-	for _, entry := range entries {
-		e.want.Disks = append(e.want.Disks, entry.common())
-	}
+	e.want.Disks = lists.Map(entries, func(entry SlotDisk) Disk { return entry.common() })
 	e.distribute(e.slotDemands())
 	// Removals come first, so that a file can leave one slot and enter another.
 	e.removeDisks()

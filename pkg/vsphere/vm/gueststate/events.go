@@ -29,9 +29,3 @@ func customizationEvents(ctx context.Context, s *vsphere.Session, vm vsphere.Ref
 	collector, err := s.CreateTemporary(ctx, create, func(made vsphere.Ref) any { return &types.DestroyCollector{This: made} })
 	return vsphere.Target{Ref: vsphere.Bare(collector), Paths: []string{eventsPath}}, err
 }
-
-// eventsOf lists what a watch has seen of a target from customizationEvents.
-func eventsOf(seen vsphere.Seen, target vsphere.Target) []types.BaseEvent {
-	page, _ := seen[target.Ref][eventsPath].(types.ArrayOfEvent)
-	return page.Event
-}

@@ -52,15 +52,16 @@ type Watch struct {
 	VM      vsphere.Ref
 	// EventsSince keeps an earlier customization from ending the wait. It is a time on the server's clock, or nil for all events.
 	EventsSince *time.Time
+	// Deadline is set by Reach, to that of the last goal that it waited for.
+	Deadline time.Time
 
 	// goals are those not met yet.
 	goals  []change.Goal
 	events vsphere.Target
 	source vsphere.Watcher
 
-	// timer ends the watch at deadline. metAtLastLook says that a goal was met only after that, so the next one needs a new watch.
+	// timer ends the watch at Deadline. metAtLastLook says that a goal was met only after that, so the next one needs a new watch.
 	timer         *time.Timer
-	deadline      time.Time
 	metAtLastLook bool
 
 	state   state
@@ -94,11 +95,6 @@ func (w *Watch) Reach(ctx context.Context, goals ...change.Goal) (err error) {
 	return err
 }
 
-// Deadline is that of the last goal that was waited for.
-func (w *Watch) Deadline() time.Time {
-	return w.deadline
-}
-
 func (w *Watch) watch(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -128,7 +124,7 @@ func (w *Watch) targets(ctx context.Context) (targets []vsphere.Target, err erro
 // startGoal sets the deadline of the next goal, and returns how long that is.
 func (w *Watch) startGoal() time.Duration {
 	limit := max(w.goals[0].Limit, firstLook)
-	w.deadline = time.Now().Add(limit)
+	w.Deadline = time.Now().Add(limit)
 	return limit
 }
 
@@ -139,7 +135,8 @@ func (w *Watch) check(ctx context.Context) wait.Verdict {
 		w.verdict = wait.Never(causeGone, "%v", ErrGone)
 		return w.verdict
 	}
-	w.state = stateOf(properties, eventsOf(w.source.Seen, w.events))
+	page, _ := w.source.Seen[w.events.Ref][eventsPath].(types.ArrayOfEvent)
+	w.state = stateOf(properties, page.Event)
 	for {
 		w.verdict = judge(w.goals[0].Until, w.state)
 		if w.verdict.Status != wait.Ready {

@@ -99,16 +99,11 @@ func (e *adapterEditor) findNamed() (card device.NIC, ok bool) {
 // withLabel is the NIC that has the label, or else the one in the place that the label stands for.
 func (e *adapterEditor) withLabel() device.NIC {
 	label, unit := e.adapter.Label, unitOfLabel(e.adapter.Label)
-	i := slices.IndexFunc(e.cards, func(card device.NIC) bool { return label != "" && strings.EqualFold(labelOf(card), label) })
-	if i < 0 && unit != nil {
-		i = slices.IndexFunc(e.cards, func(card device.NIC) bool {
-			return unitOfLabel(labelOf(card)) == nil && optional.ValueOr(card.GetVirtualEthernetCard().UnitNumber, 0) == *unit
-		})
+	hasLabel := func(card device.NIC) bool { return label != "" && strings.EqualFold(labelOf(card), label) }
+	inPlace := func(card device.NIC) bool {
+		return unit != nil && unitOfLabel(labelOf(card)) == nil && optional.ValueOr(card.GetVirtualEthernetCard().UnitNumber, 0) == *unit
 	}
-	if i < 0 {
-		return nil
-	}
-	return e.cards[i]
+	return cmp.Or(lists.First(e.cards, hasLabel), lists.First(e.cards, inPlace))
 }
 
 func labelOf(card device.NIC) string {
@@ -121,11 +116,7 @@ func (e *adapterEditor) cardWords(card device.NIC) string {
 }
 
 func (e *adapterEditor) listCards(cards []device.NIC) string {
-	words := make([]string, len(cards))
-	for i, card := range cards {
-		words[i] = e.cardWords(card)
-	}
-	return cmp.Or(phrase.List(words), "none")
+	return cmp.Or(phrase.List(lists.Map(cards, e.cardWords)), "none")
 }
 
 func (e *adapterEditor) removeCard(card device.NIC) {

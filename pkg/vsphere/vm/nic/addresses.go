@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/optional"
 )
 
@@ -40,14 +41,12 @@ func IsUnfilled(n *Network) bool {
 
 // AddressesOf gives what ReadAddresses has read of each entry.
 func AddressesOf(networks []Network) []Addresses {
-	all := make([]Addresses, len(networks))
-	for i, n := range networks {
-		all[i] = Addresses{
+	return lists.Map(networks, func(n Network) Addresses {
+		return Addresses{
 			Type: n.Type, TypeV6: n.TypeV6, V4: n.v4, V6: n.v6,
 			Gateway: n.Gateway, GatewayV6: n.GatewayV6, DNSServers: n.DNSServers, Domain: n.Domain,
 		}
-	}
-	return all
+	})
 }
 
 // Given reports whether there is anything for guest customization to apply.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
@@ -12,12 +13,8 @@ import (
 
 // attachedTo is the network that a NIC is on, or nil if that is gone or hidden.
 func attachedTo(target change.Target, card *types.VirtualEthernetCard) *inventory.Entity {
-	for _, network := range target.Inventory.Resolve(target.VM.Network) {
-		if backs(network, card) {
-			return network
-		}
-	}
-	return nil
+	networks := target.Inventory.Resolve(target.VM.Network)
+	return lists.First(networks, func(network *inventory.Entity) bool { return backs(network, card) })
 }
 
 // backs reports whether a NIC is on a network. NSX can show one segment as a portgroup and as an opaque network.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vmware/govmomi/vim25/types"
 
+	"settle/pkg/lists"
 	"settle/pkg/optional"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
@@ -62,9 +63,7 @@ func (f *Facts) addNetwork(inv *inventory.Inventory, networks []*inventory.Entit
 		f.NetworkName, network = &backing.DeviceName, inv.Get(backing.Network)
 		f.VLAN = new(inventory.VLAN.Of(network))
 	default:
-		if i := slices.IndexFunc(networks, func(network *inventory.Entity) bool { return backs(network, card) }); i >= 0 {
-			network = networks[i]
-		}
+		network = lists.First(networks, func(network *inventory.Entity) bool { return backs(network, card) })
 	}
 	if network != nil {
 		f.NetworkName, f.Switch = new(network.Label()), inv.SwitchOf(network).Label()

@@ -98,7 +98,7 @@ func Fits(networks []Network) (tests []func(*inventory.Entity) bool) {
 	return tests
 }
 
-// fits reports whether a network has the entry's name and VLAN. A standard network shows its VLAN only after ReadStandardNetworks.
+// fits reports whether a network has the entry's name and VLAN. A standard network shows its VLAN only once its host has been read.
 func (n *Network) fits(network *inventory.Entity) bool {
 	if n.Name != "" && !vsphere.SameName(n.Name, network.Name) {
 		return false
@@ -163,10 +163,7 @@ func (n *Network) criteria() string {
 }
 
 func nearestNetwork(wanted *Network, networks []*inventory.Entity) string {
-	names := make([]string, len(networks))
-	for i, network := range networks {
-		names[i] = network.Label()
-	}
+	names := lists.Map(networks, (*inventory.Entity).Label)
 	if nearest := phrase.Nearest(wanted.Name, names); wanted.Name != "" && nearest != "" && nearest != wanted.Name {
 		return phrase.HintAt(nearest).Aside()
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"settle/pkg/lists"
 	"settle/pkg/vsphere"
 	"settle/pkg/vsphere/inventory"
 	"settle/pkg/vsphere/vm/change"
@@ -90,10 +91,7 @@ func HomeDatastore(t change.Target) *inventory.Entity {
 	if t.Config == nil {
 		return nil
 	}
-	for _, datastore := range t.Inventory.Resolve(t.VM.Datastore) {
-		if strings.HasPrefix(t.Config.Files.VmPathName, "["+datastore.Label()+"]") {
-			return datastore
-		}
-	}
-	return nil
+	return lists.First(t.Inventory.Resolve(t.VM.Datastore), func(datastore *inventory.Entity) bool {
+		return strings.HasPrefix(t.Config.Files.VmPathName, "["+datastore.Label()+"]")
+	})
 }

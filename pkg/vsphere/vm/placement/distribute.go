@@ -139,12 +139,8 @@ func (d *distributor) chooseInPod(pod *inventory.Entity, fitting []*inventory.En
 		d.Needs.Advice = &change.AdviceRequest{Pod: pod.Ref, Pool: t.Placement.Pool.Ref, Folder: change.RefOf(t.Placement.Folder)}
 		return nil
 	}
-	for _, advised := range t.Inventory.Resolve(advice) {
-		if slices.Contains(fitting, advised) {
-			return advised
-		}
-	}
-	return d.emptiest(fitting)
+	advised := lists.First(t.Inventory.Resolve(advice), func(store *inventory.Entity) bool { return slices.Contains(fitting, store) })
+	return cmp.Or(advised, d.emptiest(fitting))
 }
 
 func (d *distributor) room(store *inventory.Entity) int64 {

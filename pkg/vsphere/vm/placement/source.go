@@ -70,10 +70,7 @@ func ChooseSnapshot(want Source, t change.Target) (_ *vsphere.Ref, set change.Se
 	if len(matches) == 1 {
 		return &matches[0].Snapshot, set
 	}
-	names := make([]string, len(all))
-	for i, snapshot := range all {
-		names[i] = vsphere.Unescape(snapshot.Name)
-	}
+	names := lists.Map(all, func(snapshot types.VirtualMachineSnapshotTree) string { return vsphere.Unescape(snapshot.Name) })
 	refuse := set.Refuse
 	if len(matches) == 0 {
 		refuse = set.RefuseMissing

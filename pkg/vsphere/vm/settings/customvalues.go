@@ -48,6 +48,11 @@ func AttributeName(fields []types.CustomFieldDef, key int32) string {
 	return strconv.Itoa(int(key))
 }
 
+// IsForVMs reports whether a VM can have a custom attribute.
+func IsForVMs(field types.CustomFieldDef) bool {
+	return field.ManagedObjectType == "" || field.ManagedObjectType == vsphere.KindVM
+}
+
 // PlanCustomValues plans one write for each attribute that differs.
 func PlanCustomValues(want []CustomValue, target change.Target) (set change.Set) {
 	if !target.VCenter {
@@ -56,9 +61,7 @@ func PlanCustomValues(want []CustomValue, target change.Target) (set change.Set)
 		}
 		return set
 	}
-	fields := lists.Keep(target.Inventory.Fields, func(field types.CustomFieldDef) bool {
-		return field.ManagedObjectType == "" || field.ManagedObjectType == vsphere.KindVM
-	})
+	fields := lists.Keep(target.Inventory.Fields, IsForVMs)
 	current := AttributesOf(fields, target.VM)
 	for _, wanted := range lists.LastOfEach(want, func(v CustomValue) string { return v.Key }) {
 		option := change.OpCustomValues + "[" + wanted.Key + "]"
@@ -83,10 +86,7 @@ func PlanCustomValues(want []CustomValue, target change.Target) (set change.Set)
 
 // attributeAdvice knows that old playbooks give .vmx keys, which have dots, in customvalues.
 func attributeAdvice(key string, fields []types.CustomFieldDef) (advice string) {
-	var names []string
-	for _, field := range fields {
-		names = append(names, field.Name)
-	}
+	names := lists.Map(fields, func(field types.CustomFieldDef) string { return field.Name })
 	if len(names) > 0 {
 		advice = ", which are " + phrase.List(names)
 	}
