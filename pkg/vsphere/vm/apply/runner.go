@@ -1,7 +1,7 @@
 // Package apply makes a plan's writes on one VM, and keeps changed true whatever goes wrong.
 //
 // plan.Converge drives it. It adds what is particular to a VM: the checks before a write (change.go), the waits around
-// one (waits.go), following its task (attempt.go), reading what it has done after an error (verify.go), and going on
+// one (waits.go), following its task (attempt.go), reading what it has done after an error (effect.go), and going on
 // after a lost race (race.go).
 package apply
 

@@ -119,3 +119,12 @@ func failureWords(event types.BaseCustomizationFailed) string {
 	}
 	return text
 }
+
+// brief words a pending verdict for the console. It leaves out the advice, which is for a wait that has failed.
+func brief(condition change.Condition, verdict wait.Verdict) string {
+	reason, _, _ := strings.Cut(verdict.Message, "; ")
+	if condition != change.HasAddress {
+		return reason
+	}
+	return "waiting for an address (" + strings.TrimPrefix(reason, noAddressSince) + ")"
+}

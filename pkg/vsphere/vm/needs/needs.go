@@ -4,6 +4,7 @@ package needs
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/vmware/govmomi/vim25/types"
 
@@ -122,4 +123,30 @@ func (scope Scope) fetchSurroundings(ctx context.Context, s *vsphere.Session, se
 		}
 	}
 	return nil
+}
+
+// savedCustomization reads a customization specification that is stored in vCenter.
+func savedCustomization(ctx context.Context, s *vsphere.Session, name string) (*types.CustomizationSpec, error) {
+	if s.Content.CustomizationSpecManager == nil {
+		return nil, errors.New("customization_spec needs vCenter")
+	}
+	item, err := vsphere.Read[types.CustomizationSpecItem](ctx, s, &types.GetCustomizationSpec{This: *s.Content.CustomizationSpecManager, Name: name})
+	if vsphere.IsFault(err, "NotFound") {
+		return nil, fmt.Errorf("vCenter has no customization specification named %q", name)
+	}
+	return &item.Spec, err
+}
+
+// readSwitches learns the switches of the portgroups that a compute resource reaches. The portgroup itself names
+// its switch only to a user who may read that switch.
+func readSwitches(ctx context.Context, s *vsphere.Session, inv *inventory.Inventory, browser vsphere.Ref) error {
+	target, err := vsphere.Read[types.ConfigTarget](ctx, s, &types.QueryConfigTarget{This: browser})
+	for _, offered := range target.DistributedVirtualPortgroup {
+		if portgroup := inv.Get(&offered.Portgroup); portgroup != nil && inv.SwitchOf(portgroup) == nil {
+			// The reply has no reference to the switch, so its UUID stands in for one.
+			inventory.Key.Set(portgroup, offered.PortgroupKey)
+			inv.Attach(portgroup, vsphere.Ref{Type: vsphere.KindSwitch, Value: offered.SwitchUuid}, offered.SwitchName, offered.SwitchUuid)
+		}
+	}
+	return err
 }
