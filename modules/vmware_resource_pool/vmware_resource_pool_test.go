@@ -111,8 +111,8 @@ func TestFindParent(t *testing.T) {
 		"/DC/host/A/Resources/app":  {Parent: "app"},
 		"the host member is in a cluster, which has its pools; give cluster: A instead":                                       {Host: "member"},
 		"the resource pool shop could be any of /DC/host/A/Resources/shop, /DC/host/B/Resources/shop; give more of its path":  {Parent: "shop"},
-		"the resource pool far does not exist in /DC; the choices here are Resources, shop":                                   {Parent: "far"},
-		"the host nowhere does not exist in /DC; the choices here are member, solo":                                           {Host: "nowhere"},
+		"the resource pool far was not found in /DC; the choices here are Resources, shop":                                    {Parent: "far"},
+		"the host nowhere was not found in /DC; the choices here are member, solo":                                            {Host: "nowhere"},
 		"both could be the pool /Lab/host/A/Resources/both or the vApp /Lab/host/A/Resources/far/both; give more of its path": {Parent: "both", Datacenter: "Lab"},
 	} {
 		want.Datacenter = cmp.Or(want.Datacenter, "DC")

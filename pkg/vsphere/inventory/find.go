@@ -88,7 +88,7 @@ func (v *Inventory) Pick(sought Sought) (*Entity, error) {
 	}
 	_, names := lists.Group(all, (*Entity).Label)
 	hint := phrase.Near(LastSegment(sought.Name), names)
-	return nil, ansible.Missing(fmt.Errorf("the %s %s does not exist%s%s; the choices here are %s%s",
+	return nil, ansible.Missing(fmt.Errorf("the %s %s was not found%s%s; the choices here are %s%s",
 		noun, sought.Name, where, hint.Clause(), cmp.Or(phrase.List(names), "none"), v.Unreadable(kinds...)))
 }
 

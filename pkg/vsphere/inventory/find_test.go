@@ -39,13 +39,13 @@ func TestPick(t *testing.T) {
 			sought{Kind: pool, Name: "Resources"},
 			"the resource pool Resources could be any of /west/host/prod/Resources, /west/host/test/Resources; give more of its path", false,
 		},
-		"a slip": {sought{Kind: cluster, Name: "tesst"}, "the cluster tesst does not exist; the nearest is test; the choices here are prod, test", true},
+		"a slip": {sought{Kind: cluster, Name: "tesst"}, "the cluster tesst was not found; the nearest is test; the choices here are prod, test", true},
 		"in another cluster": {
 			sought{Kind: pool, Name: "gold", Datacenter: "west", Within: inv.At("/west/host/test")},
-			"the resource pool gold does not exist in /west/host/test; the choices here are Resources", true,
+			"the resource pool gold was not found in /west/host/test; the choices here are Resources", true,
 		},
 		"no such datacenter": {
-			sought{Kind: cluster, Name: "prod", Datacenter: "north"}, "the datacenter north does not exist; the choices here are east, west", false,
+			sought{Kind: cluster, Name: "prod", Datacenter: "north"}, "the datacenter north was not found; the choices here are east, west", false,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

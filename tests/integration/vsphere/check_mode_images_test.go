@@ -42,7 +42,7 @@ func TestCheckModeExpectsFoldersTagsAndFilesOfEarlierTasks(t *testing.T) {
 		{vmwaredeployovf.Module, deploy + image + ", folder: shop", "shop does not exist", "validate", []string{"import", "power"}},
 		{vmwaredeployovf.Module, deploy + "/not/yet.ova", "/not/yet.ova", "validate", []string{"import", "power"}},
 		{vspherecopy.Module, copyFrom + "/not/yet.iso, datastore: LocalDS_0", "/not/yet.iso", "validate", []string{"upload"}},
-		{vspherecopy.Module, copyFrom + image + ", datastore: later", "the datastore later does not exist", "validate", []string{"upload"}},
+		{vspherecopy.Module, copyFrom + image + ", datastore: later", "later was not found", "validate", []string{"upload"}},
 	} {
 		task := tagTask{s, row.module}
 		predicted := task.do(row.options, checkMode).Changed(t).Expect(t, lab.Args{"ops.#.op": row.ops, "change_applied": false})

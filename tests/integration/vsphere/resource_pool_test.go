@@ -93,7 +93,7 @@ func TestResourcePoolRefusals(t *testing.T) {
 		{"lookup", "is the root pool", "resource_pool: Resources"},
 		{"lookup", "is the root pool", "resource_pool: Resources, state: absent"},
 		{"lookup", "give cluster: DC0_C0", "cluster: null, esxi_hostname: DC0_C0_H0"},
-		{"lookup", "the datacenter DC9 does not exist", "datacenter: DC9, state: absent"},
+		{"lookup", "the datacenter DC9 was not found", "datacenter: DC9, state: absent"},
 		{"validate", "less than the cpu_reservation", "cpu_limit: 1, cpu_reservation: 2"},
 		{"args", "1 to 79 characters", `resource_pool: " "`},
 		{"args", "1 to 79 characters", "resource_pool: " + strings.Repeat("é", 80)},
@@ -113,7 +113,7 @@ func TestResourcePoolInCheckModeExpectsItsParentAndDRS(t *testing.T) {
 	s := vcenterWithHost(t)
 	s.TurnDRSOff(t, "/DC0/host/DC0_C0")
 	pools := s.pools()
-	for options, missing := range map[string]string{"parent_resource_pool: shop, resource_pool: gold": "shop does not exist", goldPool: "has DRS off"} {
+	for options, missing := range map[string]string{"parent_resource_pool: shop, resource_pool: gold": "shop was not found", goldPool: "has DRS off"} {
 		s.expectWarnings(pools.do(options, checkMode).Changed(t), "Check mode could not validate", missing)
 		pools.do(options, checkMode, "cpu_limit: 1, cpu_reservation: 2").Failed(t, "validate", "cpu_limit")
 		pools.declines("validate", missing, options)
