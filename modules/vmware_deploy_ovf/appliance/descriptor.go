@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vmware/govmomi/ovf"
 	"github.com/vmware/govmomi/vim25/xml"
 
 	"settle/pkg/lists"
@@ -39,9 +38,13 @@ type Reference struct {
 type envelope struct {
 	XMLName  xml.Name        `xml:"Envelope"`
 	Files    []Reference     `xml:"References>File"`
-	Networks []ovf.Network   `xml:"NetworkSection>Network"`
+	Networks []network       `xml:"NetworkSection>Network"`
 	Options  []configuration `xml:"DeploymentOptionSection>Configuration"`
 	collection
+}
+
+type network struct {
+	Name string `xml:"name,attr"`
 }
 
 type configuration struct {
@@ -100,7 +103,7 @@ func parseDescriptor(stored []byte) (Descriptor, error) {
 			return Descriptor{}, err
 		}
 	}
-	descriptor.Networks = lists.Map(parsed.Networks, func(network ovf.Network) string { return network.Name })
+	descriptor.Networks = lists.Map(parsed.Networks, func(listed network) string { return listed.Name })
 	descriptor.DeploymentOptions = lists.Map(parsed.Options, func(option configuration) string { return option.ID })
 	descriptor.Passwords = parsed.passwords()
 	return descriptor, nil
