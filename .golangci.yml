@@ -44,6 +44,7 @@ linters:
           list-mode: lax
           # The packages below a module. A test of the catalog holds each to its own module.
           allow:
+            - settle/modules/k8s/
             - settle/modules/keystone_register/
             - settle/modules/kubevirt_datavolume/
             - settle/modules/nova_compute_drain/

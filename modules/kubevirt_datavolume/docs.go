@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/kube/diskjob"
 )
 
 var docs = ansible.Docs{
@@ -46,7 +47,7 @@ var docs = ansible.Docs{
 		"A task with no source waits by itself for a disk in a VM's `dataVolumeTemplates` only if the user may list VMs. Once a disk that someone else makes exists, the module treats it as any other.",
 		"# Check mode\nIn check mode, the dry run lets CDI's webhook refuse such things as a bad checksum, or a clone from a namespace in which the user has no right. Check mode predicts a change, and warns that it could not validate it, where an earlier task may make what is missing: CDI, the namespace, a clone's source, or the source's namespace or DataSource. It does the same for an empty DataSource, for a source that `kubevirt_pvc` has yet to fill, and for a missing disk if the task has `wait_for_creation` or no source.",
 		"# The diagnosis\nIn `diagnosis`, `phase`, `conditions`, `progress` and `restarts` are the DataVolume's, `claim_phase` is the claim's, and `events` are those of both.",
-	}, kube.DiskNotes, kube.ConnectionNotes),
+	}, diskjob.Notes, kube.ConnectionNotes),
 	Causes: slices.Concat([]ansible.Cause{
 		{Name: "cdi_missing", Meaning: "The cluster has no DataVolumes. Install CDI, or make a plain claim with `kubevirt_pvc`."},
 		{Name: "namespace_missing", Meaning: "The namespace does not exist. Make it first."},
@@ -64,7 +65,7 @@ var docs = ansible.Docs{
 		{Name: "datavolume_deleted", Meaning: "Someone deleted the DataVolume during the wait. Or it is being deleted, and the task needs `wait: true` to make it again."},
 		{Name: "datavolume_replaced", Meaning: "Someone deleted the DataVolume during the wait, and made another of that name. Find out what else manages it."},
 		{Name: "claim_left_behind", Meaning: "The DataVolume is gone, and its claim is still there at the deadline. Check that Kubernetes' garbage collector runs."},
-	}, kube.DiskCauses, kube.WatchCauses),
+	}, diskjob.Causes, kube.WatchCauses),
 	Examples: `
 - name: Import a golden image, whether or not the class waits for a consumer
   settle.infra.kubevirt_datavolume:

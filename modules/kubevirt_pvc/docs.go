@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/kube/diskjob"
 )
 
 var docs = ansible.Docs{
@@ -37,11 +38,11 @@ var docs = ansible.Docs{
 		"A clone is refused if its source is larger or has another content type. A Filesystem clone of a Block source needs room for the overhead of its class, 6% by default, and the refusal gives the size to ask for. If the user may not read the source, the task warns, and CDI's event `ErrIncompatiblePVC` ends the wait. A clone that awaits its consumer fails if its source has gone.",
 		"# Storage profiles\nWith the label `cdi.kubevirt.io/applyStorageProfile: \"true\"`, CDI gives a new claim its access modes, and adds room for a file system. The label `app` is refused on an import, since CDI resets it.",
 		"# Check mode\nCheck mode sends a new claim as a dry run, so the server refuses what it would refuse in a real run. It predicts a change, and warns that it could not validate it, where an earlier task may make what is missing: the namespace or room in its quota, CDI or the class for a claim that asks for its StorageProfile, or a clone's filled source. It does the same for a missing claim if the task has no source and too little to make one, as when it only grows the claim.",
-	}, kube.DiskNotes, kube.ConnectionNotes),
+	}, diskjob.Notes, kube.ConnectionNotes),
 	Causes: slices.Concat([]ansible.Cause{
 		{Name: "claim_deleted", Meaning: "Someone deleted the claim during the wait, which ends it at once. Run the task again to make a new one."},
 		{Name: "claim_replaced", Meaning: "Someone deleted the claim during the wait, and made another of that name. Find out what else manages it."},
-	}, kube.DiskCauses, kube.WatchCauses),
+	}, diskjob.Causes, kube.WatchCauses),
 	Examples: `
 - name: Make a claim and wait until it is bound
   settle.infra.kubevirt_pvc:

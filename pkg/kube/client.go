@@ -5,6 +5,7 @@ package kube
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-logr/logr"
 	"github.com/tidwall/gjson"
@@ -22,6 +24,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
+	"settle/pkg/ansible"
 	"settle/pkg/kube/credplugin"
 	"settle/pkg/kube/kubeconfig"
 	"settle/pkg/runlog"
@@ -34,9 +37,13 @@ type Client struct {
 	Config *rest.Config
 	// Server is the API server's URL, with no slash at the end.
 	Server string
+	// Discovered is where package kinds keeps what the server serves. It lasts as long as the login.
+	Discovered *sync.Map
 
 	http *http.Client
 	run  kubeconfig.Reporter
+	// asked says that a request was made, and admitted that the server has answered one with anything but a 401.
+	asked, admitted atomic.Bool
 }
 
 var silenceKlog = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
@@ -71,22 +78,28 @@ func Open(ctx context.Context, connection Connection, run kubeconfig.Reporter) (
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the certificates or credentials: %w", err)
 	}
-	return &Client{Config: login.config, Server: strings.TrimRight(server.String(), "/"), run: run, http: web.NewClient(login.transport)}, nil
+	return &Client{
+		Config: login.config, Server: strings.TrimRight(server.String(), "/"), Discovered: &login.discovered,
+		run: run, http: web.NewClient(login.transport),
+	}, nil
 }
 
-type request struct {
-	method      string
-	ref         Ref
-	query       url.Values
-	contentType string
-	body        any
+// Request is one call of the API. The zero Method is GET, and Body is sent as JSON.
+type Request struct {
+	Method      string
+	Ref         Ref
+	Query       url.Values
+	ContentType string
+	// Accept is application/json unless given.
+	Accept string
+	Body   any
 }
 
 // fetch makes one request with a time limit, and reads that many bytes of the answer at most.
-func (c *Client) fetch(ctx context.Context, r request, most int64) ([]byte, error) {
+func (c *Client) fetch(ctx context.Context, r Request, most int64) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
-	response, err := c.open(ctx, r)
+	response, err := c.Stream(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +116,7 @@ func readAndClose(response io.ReadCloser, most int64) ([]byte, error) {
 }
 
 // call makes one request, and returns the object that answers it.
-func (c *Client) call(ctx context.Context, r request) (Object, error) {
+func (c *Client) call(ctx context.Context, r Request) (Object, error) {
 	// The transport refuses a reply over web.ReplyLimit.
 	body, err := c.fetch(ctx, r, math.MaxInt64)
 	if err != nil {
@@ -111,17 +124,18 @@ func (c *Client) call(ctx context.Context, r request) (Object, error) {
 	}
 	object := c.parse(body)
 	if !gjson.ValidBytes(body) || !object.Get("metadata").IsObject() {
-		return Object{}, c.notKubernetes()
+		return Object{}, c.NotKubernetes()
 	}
 	return object, nil
 }
 
-func (c *Client) notKubernetes() error {
+// NotKubernetes is the error of a reply that is not the API's.
+func (c *Client) NotKubernetes() error {
 	return fmt.Errorf("the reply from %s is not a Kubernetes object; check host", c.Server)
 }
 
-// open returns the body of a successful response.
-func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
+// Stream makes one request with no time limit, and returns the body of a successful response.
+func (c *Client) Stream(ctx context.Context, r Request) (io.ReadCloser, error) {
 	response, err := c.send(ctx, r)
 	if err == nil && response.StatusCode == http.StatusUnauthorized && c.Config.ExecProvider != nil {
 		// The 401 has made client-go fetch a new credential. Nothing was applied, so a write may be resent too.
@@ -130,6 +144,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	}
 	if err != nil {
 		return nil, web.Explain(err)
+	}
+	if response.StatusCode != http.StatusUnauthorized {
+		c.admitted.Store(true)
 	}
 	warnings, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning"))
 	for _, warning := range warnings {
@@ -145,23 +162,27 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	return nil, statusError(response.StatusCode, response.Header, gjson.ParseBytes(body))
 }
 
-func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
+func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
+	if err := r.Ref.Check(); err != nil {
+		return nil, ansible.Refused(err)
+	}
 	var body []byte
-	if r.body != nil {
+	if r.Body != nil {
 		var err error
-		if body, err = json.Marshal(r.body); err != nil {
+		if body, err = json.Marshal(r.Body); err != nil {
 			return nil, err
 		}
 	}
-	outgoing, err := http.NewRequestWithContext(ctx, r.method, c.Server+r.ref.Path(), bytes.NewReader(body))
+	outgoing, err := http.NewRequestWithContext(ctx, r.Method, c.Server+r.Ref.Path(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	outgoing.URL.RawQuery = r.query.Encode()
-	outgoing.Header.Set("Accept", "application/json")
-	if r.body != nil {
-		outgoing.Header.Set("Content-Type", r.contentType)
+	outgoing.URL.RawQuery = r.Query.Encode()
+	outgoing.Header.Set("Accept", cmp.Or(r.Accept, "application/json"))
+	if r.Body != nil {
+		outgoing.Header.Set("Content-Type", cmp.Or(r.ContentType, "application/json"))
 	}
+	c.asked.Store(true)
 	return credplugin.Guard(ctx, c.Config, c.Server, func(ctx context.Context) (*http.Response, error) {
 		return c.http.Do(outgoing.WithContext(ctx))
 	})

@@ -90,12 +90,12 @@ func (f *follower) listAndWatch(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, watchSeconds*time.Second+web.RequestTimeout)
 	defer cancel()
 	r := f.query.request()
-	r.query.Set("watch", "true")
-	r.query.Set("resourceVersion", f.version)
-	r.query.Set("allowWatchBookmarks", "true")
-	r.query.Set("timeoutSeconds", strconv.Itoa(watchSeconds))
+	r.Query.Set("watch", "true")
+	r.Query.Set("resourceVersion", f.version)
+	r.Query.Set("allowWatchBookmarks", "true")
+	r.Query.Set("timeoutSeconds", strconv.Itoa(watchSeconds))
 	unanswered := time.AfterFunc(web.RequestTimeout, cancel)
-	stream, err := f.client.open(web.WithReplyLimit(ctx, math.MaxInt64), r)
+	stream, err := f.client.Stream(web.WithReplyLimit(ctx, math.MaxInt64), r)
 	unanswered.Stop()
 	if err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/fields"
 
@@ -28,25 +30,29 @@ type Query struct {
 	Labels string
 	// Fields must all be equal. The values are escaped.
 	Fields map[string]string
+	// FieldSelector is one as a user has written it, which must hold too.
+	FieldSelector string
 	// Unpaged lists a collection of any size in one request.
 	Unpaged bool
 }
 
-func (q Query) request() request {
+func (q Query) request() Request {
 	selector := fields.Set{}
 	maps.Copy(selector, q.Fields)
 	if q.Name != "" {
 		selector["metadata.name"] = q.Name
 	}
 	query := url.Values{}
-	if len(selector) > 0 {
-		query.Set("fieldSelector", selector.AsSelector().String())
+	if terms := slices.DeleteFunc([]string{selector.AsSelector().String(), q.FieldSelector}, isEmpty); len(terms) > 0 {
+		query.Set("fieldSelector", strings.Join(terms, ","))
 	}
 	if q.Labels != "" {
 		query.Set("labelSelector", q.Labels)
 	}
-	return request{method: http.MethodGet, ref: q.Named(""), query: query}
+	return Request{Method: http.MethodGet, Ref: q.Named(""), Query: query}
 }
+
+func isEmpty(text string) bool { return text == "" }
 
 // List reads a query's objects, and keeps only what reduce makes of each, so memory does not grow with their text.
 // reduce sees an object again if its page has to be read again.
@@ -55,7 +61,7 @@ func List[V any](
 ) (values []V, resourceVersion string, err error) {
 	r := query.request()
 	if !query.Unpaged {
-		r.query.Set("limit", pageSize)
+		r.Query.Set("limit", pageSize)
 	}
 	for {
 		var metadata Object
@@ -72,7 +78,7 @@ func List[V any](
 		if next == "" {
 			return values, metadata.Text("resourceVersion"), nil
 		}
-		r.query.Set("continue", next)
+		r.Query.Set("continue", next)
 	}
 }
 
@@ -80,10 +86,10 @@ func List[V any](
 func Whole(object Object) Object { return object }
 
 // readPage decodes one item at a time.
-func (c *Client) readPage(ctx context.Context, r request, visit func(Object)) (metadata Object, err error) {
+func (c *Client) readPage(ctx context.Context, r Request, visit func(Object)) (metadata Object, err error) {
 	ctx, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
-	body, err := c.open(web.WithReplyLimit(ctx, pageLimit), r)
+	body, err := c.Stream(web.WithReplyLimit(ctx, pageLimit), r)
 	if err != nil {
 		return Object{}, err
 	}
@@ -93,7 +99,7 @@ func (c *Client) readPage(ctx context.Context, r request, visit func(Object)) (m
 		return Object{}, web.Explain(err)
 	}
 	if err != nil || metadata.Text("resourceVersion") == "" {
-		return Object{}, c.notKubernetes()
+		return Object{}, c.NotKubernetes()
 	}
 	// A connection is used again only if its reply was read to the end.
 	_, _ = io.Copy(io.Discard, body)

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"sync"
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
@@ -17,7 +18,7 @@ import (
 	"settle/pkg/kube/credplugin"
 )
 
-// login is what a worker keeps for its next task: the connections, and the credential that a plugin or an issuer gave.
+// login is what a worker keeps for its next task: the connections, discovery, and the credential that a plugin or an issuer gave.
 type login struct {
 	config    *rest.Config
 	transport http.RoundTripper
@@ -25,6 +26,7 @@ type login struct {
 	// the account. tokenConnections outlive it: they say nothing of who uses them.
 	stretch          string
 	tokenConnections http.RoundTripper
+	discovered       sync.Map
 }
 
 func (l *login) End(context.Context) {
@@ -105,7 +107,7 @@ func newPluginLogin(config *rest.Config, stretch string, tokenConnections http.R
 	}
 	chooser.certificate = settings.TLS.GetCertHolder
 	connections, err := transport.New(settings)
-	return &login{config, connections, stretch, tokenConnections}, err
+	return &login{config: config, transport: connections, stretch: stretch, tokenConnections: tokenConnections}, err
 }
 
 // connectionChooser sends a request over the shared connections unless the plugin gave a client certificate,

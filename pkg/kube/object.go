@@ -2,8 +2,12 @@ package kube
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"path"
+	"strings"
+
+	"settle/pkg/phrase"
 
 	"github.com/tidwall/gjson"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -55,6 +59,16 @@ func (r Ref) Sub(subresource string) Ref {
 // String is NAMESPACE/NAME, or what there is of it.
 func (r Ref) String() string {
 	return path.Join(r.Namespace, r.Name)
+}
+
+// Check refuses a name that would lead to another address. The server decodes a path before it splits it.
+func (r Ref) Check() error {
+	for _, name := range []string{r.Namespace, r.Name} {
+		if name == "." || name == ".." || strings.ContainsAny(name, "/%") {
+			return fmt.Errorf("%q cannot be a name in Kubernetes, which has no / or %% and is not . or ..", phrase.Shorten(name))
+		}
+	}
+	return nil
 }
 
 // Path is the escaped URL path.

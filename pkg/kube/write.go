@@ -28,37 +28,38 @@ func (c *Client) Create(ctx context.Context, ref Ref, object any) (Object, error
 	if ref.Subresource == "" {
 		ref.Name = ""
 	}
-	return c.write(ctx, request{method: http.MethodPost, ref: ref, contentType: "application/json", body: object})
+	return c.Write(ctx, Request{Method: http.MethodPost, Ref: ref, Query: writeQuery(), Body: object})
 }
 
 // DryRunCreate has the server and its admission webhooks judge a new object, and stores nothing.
 func (c *Client) DryRunCreate(ctx context.Context, ref Ref, object any) error {
 	query := writeQuery()
 	query.Set("dryRun", "All")
-	_, err := c.read(ctx, request{method: http.MethodPost, ref: ref.Named(""), query: query, contentType: "application/json", body: object})
+	_, err := c.Read(ctx, Request{Method: http.MethodPost, Ref: ref.Named(""), Query: query, Body: object})
 	return err
 }
 
 // Patch changes part of an object.
 func (c *Client) Patch(ctx context.Context, ref Ref, kind PatchType, patch any) (Object, error) {
-	return c.write(ctx, request{method: http.MethodPatch, ref: ref, contentType: string(kind), body: patch})
+	return c.Write(ctx, Request{Method: http.MethodPatch, Ref: ref, Query: writeQuery(), ContentType: string(kind), Body: patch})
 }
 
 // Replace overwrites an object.
 func (c *Client) Replace(ctx context.Context, ref Ref, object any) (Object, error) {
-	return c.write(ctx, request{method: http.MethodPut, ref: ref, contentType: "application/json", body: object})
+	return c.Write(ctx, Request{Method: http.MethodPut, Ref: ref, Query: writeQuery(), Body: object})
 }
 
 // Delete removes the object with that UID. Another of the same name gives a conflict.
 func (c *Client) Delete(ctx context.Context, ref Ref, uid string) (Object, error) {
 	options := map[string]any{"preconditions": map[string]string{"uid": uid}}
-	return c.write(ctx, request{method: http.MethodDelete, ref: ref, contentType: "application/json", body: options})
+	return c.Write(ctx, Request{Method: http.MethodDelete, Ref: ref, Body: options})
 }
 
-// write resends a request only when it certainly was not acted on, and marks a definite "no" for the ledger.
-func (c *Client) write(ctx context.Context, r request) (object Object, err error) {
-	if r.method != http.MethodDelete {
-		r.query = writeQuery()
+// Write resends a request only when it certainly was not acted on, and marks a definite "no" for the ledger.
+func (c *Client) Write(ctx context.Context, r Request) (object Object, err error) {
+	if r.Method != http.MethodPost && r.Ref.Name == "" {
+		// A DELETE would take the whole collection.
+		return Object{}, ansible.Refused(errors.New("the object has no name"))
 	}
 	turnedAway := func(err error) bool { return web.TurnedAway(err) || UnansweredWebhook(err) != "" }
 	err = web.ResendWrite(ctx, turnedAway, func() error {
