@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"reflect"
+	"slices"
 	"time"
 
 	"settle/pkg/ansible/python"
@@ -46,11 +47,16 @@ type Host struct {
 
 // Execute runs the module on Ansible's args JSON and returns its JSON result. It always returns one.
 func (m Module) Execute(ctx context.Context, arguments io.Reader) (result []byte, failed bool) {
+	output, failed := m.executeAlone(ctx, arguments)
+	return slices.Concat(output...), failed
+}
+
+func (m Module) executeAlone(ctx context.Context, arguments io.Reader) (result Output, failed bool) {
 	return m.ExecuteIn(ctx, Host{Enter: func(string) {}, Stopped: func() {}}, arguments)
 }
 
 // ExecuteIn is Execute in a worker.
-func (m Module) ExecuteIn(ctx context.Context, host Host, arguments io.Reader) (result []byte, failed bool) {
+func (m Module) ExecuteIn(ctx context.Context, host Host, arguments io.Reader) (result Output, failed bool) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	e := &execution{module: m, run: &Run{step: OpArgs, cancel: cancel}, host: host}

@@ -27,8 +27,8 @@ func Main(module Module, args []string) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	CancelOnSignal(cancel)
 	go cancelOnClosedStdout(cancel)
-	result, failed := module.Execute(ctx, openArguments(args))
-	if _, err := stdout.Write(append(result, '\n')); err != nil || failed {
+	result, failed := module.executeAlone(ctx, openArguments(args))
+	if err := result.Print(stdout, ""); err != nil || failed {
 		os.Exit(1)
 	}
 }

@@ -2,6 +2,7 @@ package ansible
 
 import (
 	"encoding"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
@@ -159,6 +160,9 @@ func (o Option) typeName(held reflect.Type) string {
 func typeName(held reflect.Type) string {
 	if isText(held) {
 		return "str"
+	}
+	if held == reflect.TypeFor[json.RawMessage]() {
+		return "dict"
 	}
 	switch held.Kind() {
 	case reflect.String:

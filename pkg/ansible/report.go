@@ -23,26 +23,27 @@ type report struct {
 	Invocation    any            `json:"invocation,omitempty"`
 }
 
-func (e *execution) encode(err error) (encoded []byte, failed bool) {
-	all := map[string]json.RawMessage{}
-	if encodeErr := guard(func() error { return e.addOwnKeys(all) }); encodeErr != nil {
+func (e *execution) encode(err error) (output Output, failed bool) {
+	all, lists := map[string]json.RawMessage{}, map[string][]json.RawMessage{}
+	if encodeErr := guard(func() error { return e.addOwnKeys(all, lists) }); encodeErr != nil {
 		// Half of it may not be masked yet.
 		clear(all)
+		clear(lists)
 		err = errors.Join(err, fmt.Errorf("cannot encode the result: %w", encodeErr))
 	}
 	// The protocol's keys come last, so that no job can override changed.
 	_ = json.Unmarshal(encodePlain(e.report(err)), &all)
-	// Ansible cuts a module's output with splitlines(). Of the characters at which that breaks, Go escapes all but this.
-	return bytes.ReplaceAll(encodePlain(all), []byte("\u0085"), []byte(`\u0085`)), err != nil
+	return outputOf(all, lists), err != nil
 }
 
-// addOwnKeys adds the job's result, masked.
-func (e *execution) addOwnKeys(all map[string]json.RawMessage) error {
+// addOwnKeys adds the job's result, masked. The lists at its top go to lists, where each item's text replaces the item.
+func (e *execution) addOwnKeys(all map[string]json.RawMessage, lists map[string][]json.RawMessage) error {
+	taken := takeLists(e.result)
 	encoded, err := json.Marshal(e.result)
 	if err != nil {
 		return err
 	}
-	// A long listing can be freed before masking copies its text.
+	// The result can be freed before masking copies its text.
 	e.result = nil
 	if err := json.Unmarshal(encoded, &all); err != nil {
 		return err
@@ -52,6 +53,14 @@ func (e *execution) addOwnKeys(all map[string]json.RawMessage) error {
 		// A playbook loops over a list without asking whether it is null.
 		if key.Type == "list" && string(all[key.Name]) == "null" {
 			all[key.Name] = json.RawMessage("[]")
+		}
+		for i, item := range taken[key.Name] {
+			if encoded, err = json.Marshal(item); err != nil {
+				return err
+			}
+			taken[key.Name][i] = nil
+			lists[key.Name] = append(lists[key.Name], maskDeclared(&e.run.secrets, encoded, key))
+			delete(all, key.Name)
 		}
 	}
 	maskDeclaredMembers(&e.run.secrets, all, keys)

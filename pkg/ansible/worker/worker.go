@@ -181,5 +181,5 @@ func (w *worker) run(ctx context.Context, module ansible.Module, arguments strin
 		// The next task gets a new worker, and need not wait for the clean-up.
 		Stopped: w.stopListening,
 	}, strings.NewReader(arguments))
-	_ = answer(connection, answerResult, string(result))
+	_ = result.Print(connection, answerResult+" ")
 }
