@@ -55,7 +55,8 @@ func (q Query) request() Request {
 func isEmpty(text string) bool { return text == "" }
 
 // List reads a query's objects, and keeps only what reduce makes of each, so memory does not grow with their text.
-// reduce sees an object again if its page has to be read again.
+// reduce sees an object again if its page has to be read again. If the server has forgotten the list between two pages,
+// List starts over with a single request, which cannot expire.
 func List[V any](
 	ctx context.Context, c *Client, query Query, reduce func(Object) V,
 ) (values []V, resourceVersion string, err error) {
@@ -71,6 +72,10 @@ func List[V any](
 			metadata, err = c.readPage(ctx, r, func(item Object) { values = append(values, reduce(item)) })
 			return err
 		})
+		if web.Status(err) == http.StatusGone && r.Query.Has("continue") {
+			values, r = nil, query.request()
+			continue
+		}
 		if err != nil {
 			return nil, "", err
 		}
@@ -98,7 +103,7 @@ func (c *Client) readPage(ctx context.Context, r Request, visit func(Object)) (m
 	if web.Transient(err) || web.TooLong(err) || ctx.Err() != nil && err != nil {
 		return Object{}, web.Explain(err)
 	}
-	if err != nil || metadata.Text("resourceVersion") == "" {
+	if err != nil || !metadata.IsObject() {
 		return Object{}, c.NotKubernetes()
 	}
 	// A connection is used again only if its reply was read to the end.
@@ -122,14 +127,17 @@ func (d *itemDecoder) Decode(value any) error {
 	return d.Decoder.Decode(value)
 }
 
+// page gives no metadata for a reply that is no list. A computed one, such as of metrics, has no resourceVersion in it.
 func (d *itemDecoder) page(visit func([]byte)) (metadata Object, err error) {
 	var value json.RawMessage
+	hasItems := false
 	err = d.members(func() error {
 		key, err := d.Token()
 		if err != nil {
 			return err
 		}
 		if key == "items" {
+			hasItems = true
 			return d.members(func() error {
 				err := d.Decode(&value)
 				if err == nil {
@@ -144,6 +152,9 @@ func (d *itemDecoder) page(visit func([]byte)) (metadata Object, err error) {
 		}
 		return err
 	})
+	if !hasItems && metadata.Text("resourceVersion") == "" {
+		return Object{}, err
+	}
 	return metadata, err
 }
 

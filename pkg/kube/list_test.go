@@ -34,6 +34,8 @@ func TestList(t *testing.T) {
 		{"unpaged", true, []string{last}, "?", "[b c] at 7"},
 		{"a page that is cut counts once", false, []string{first, last[:50], last},
 			"?limit=500?continue=next&limit=500?continue=next&limit=500", "[a b c] at 7"},
+		{"an expired list starts over", false, []string{first, "expired", last}, "?limit=500?continue=next&limit=500?", "[b c] at 7"},
+		{"a list with no version", true, []string{`{"metadata":{},"items":[{"metadata":{"name":"a"}}]}`}, "?", "[a] at  <nil>"},
 		{"another server", true, []string{`{"items":[]}`}, "?", "is not a Kubernetes object; check host"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -41,6 +43,9 @@ func TestList(t *testing.T) {
 			client := serve(t, func(w http.ResponseWriter, r *http.Request) {
 				reply := c.replies[strings.Count(queries, "?")]
 				queries += "?" + r.URL.RawQuery
+				if reply == "expired" {
+					w.WriteHeader(http.StatusGone)
+				}
 				_, _ = fmt.Fprint(w, reply)
 			})
 			names, version, err := List(t.Context(), client, Query{Ref: Pods.In("n"), Unpaged: c.unpaged}, Object.Name)
