@@ -31,8 +31,8 @@ var BuiltIn = sync.OnceValue(func() (all []Kind) {
 		group, version := split(words[0])
 		for _, word := range words[1:] {
 			name, clusterWide := strings.CutSuffix(word, "*")
-			kind := Kind{Group: group, Version: version, Name: name, Namespaced: !clusterWide}
-			kind.API, kind.Plural = apiOf(group, version), pluralOf(strings.ToLower(name))
+			kind := Kind{Group: group, Version: version, Name: name, Singular: strings.ToLower(name), Namespaced: !clusterWide}
+			kind.API, kind.Plural = apiOf(group, version), pluralOf(kind.Singular)
 			all = append(all, kind)
 		}
 	}

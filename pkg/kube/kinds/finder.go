@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -38,13 +36,13 @@ type Finder struct {
 // NewFinder shares what the session's login has discovered in earlier tasks.
 func NewFinder(session *kube.Session) *Finder { return &Finder{session: session} }
 
-// Use finds a kind and calls use. If the kind was only remembered and use meets a 404 that may mean that it has moved,
+// Use finds a kind and calls use. If the kind was only remembered and use meets a refusal that may mean that it has moved,
 // Use asks the server, and calls use once more if it has. The error of a kind that is not served is an *UnknownError.
 func (f *Finder) Use(ctx context.Context, sought Sought, use func(Kind) error) (Kind, error) {
 	kind, doubts := f.remembered(sought)
 	var err error
 	if doubts != nil {
-		if err = use(kind); !kube.IsUnserved(err) || !doubts(err) {
+		if err = use(kind); !doubts(err) {
 			return kind, err
 		}
 	}
@@ -87,14 +85,17 @@ type Found struct {
 // Subject names it in a message.
 func (f Found) Subject() string { return f.Kind.Describe(f.Ref) }
 
-// remembered also gives the test of whether a 404 puts the kind in doubt. That is nil if the server must be asked.
+// remembered also gives the test of whether an error puts the kind in doubt. That is nil if the server must be asked.
 func (f *Finder) remembered(sought Sought) (kind Kind, doubts func(error) bool) {
-	if found := matching(within(BuiltIn(), sought.APIVersion), sought.Kind); len(found) == 1 && found[0].Name == sought.Kind {
+	if found := matching(within(BuiltIn(), sought.APIVersion), sought.Kind); len(found) == 1 {
 		// The server quotes the name of a missing object, and not of one whose kind it lacks.
-		return found[0], func(err error) bool { return !kube.IsNotFound(err) || !strings.Contains(err.Error(), `"`) }
+		return found[0], func(err error) bool {
+			return kube.IsUnserved(err) && (!kube.IsNotFound(err) || !strings.Contains(err.Error(), `"`))
+		}
 	}
 	if kept, known := f.session.Discovered.Load(sought.key()); known && kept.(Kind).Namespaced == (sought.Namespace != "") {
-		return kept.(Kind), func(error) bool { return true }
+		// The server checks a user's rights first, and those often go with the kind.
+		return kept.(Kind), func(err error) bool { return kube.IsUnserved(err) || kube.IsForbidden(err) }
 	}
 	return Kind{}, nil
 }
@@ -110,7 +111,8 @@ func (f *Finder) Confirm(ctx context.Context, sought Sought) (Kind, error) {
 		return Kind{}, ansible.Fail(ansible.OpValidate, errors.New("the kind is missing"))
 	}
 	if !apiVersionSyntax().MatchString(sought.APIVersion) {
-		return Kind{}, ansible.Failf(ansible.OpValidate, "%s is not an API version such as v1 or apps/v1", strconv.Quote(phrase.Shorten(sought.APIVersion)))
+		return Kind{}, ansible.Failf(ansible.OpValidate, "%q is not an API version such as v1 or apps/v1",
+			phrase.Shorten(sought.APIVersion))
 	}
 	f.session.Discovered.Delete(sought.key())
 	kind, err := f.ask(ctx, sought)
@@ -129,20 +131,20 @@ func (f *Finder) Forget() {
 
 func (f *Finder) ask(ctx context.Context, sought Sought) (Kind, error) {
 	group, version := split(sought.APIVersion)
-	if group != "" {
-		served, err := f.readKinds(ctx, group, version, f.session.ReadText)
-		if err != nil {
+	var served []Kind
+	if group != "" || version == "v1" {
+		var err error
+		if served, err = f.readKinds(ctx, group, version, f.session.ReadText); err != nil {
 			return Kind{}, err
 		}
 		if found := matching(served, sought.Kind); len(found) > 0 {
 			return found[0], nil
 		}
 	}
-	apis, err := f.All(ctx)
+	apis, err := f.readRelated(ctx, sought)
 	if err != nil {
 		return Kind{}, err
 	}
-	var served []Kind
 	for _, api := range apis {
 		served = append(served, api.Kinds...)
 	}
@@ -154,11 +156,24 @@ func (f *Finder) ask(ctx context.Context, sought Sought) (Kind, error) {
 			sought.Kind, phrase.List(lists.Map(found, Kind.APIVersion)))
 	}
 	unknown := unknownKind(sought, served)
-	if at := slices.IndexFunc(apis, func(api API) bool { return api.Down != nil && api.Version == version }); at >= 0 && group == "" && !unknown.Misnamed() {
+	down := lists.First(apis, func(api API) bool { return api.Down != nil && api.Version == version })
+	if down.Down != nil && group == "" && !unknown.Misnamed() {
 		return Kind{}, fmt.Errorf("cannot tell whether the cluster has the kind %s, since %s/%s does not answer: %w. "+
-			"If the kind is another group's, give that group in its API version", phrase.Shorten(sought.Kind), apis[at].Group, version, apis[at].Down)
+			"If the kind is another group's, give that group in its API version",
+			phrase.Shorten(sought.Kind), down.Group, version, down.Down)
 	}
 	return Kind{}, unknown
+}
+
+// readRelated reads the APIs that may have a kind which is not where it was looked for first.
+func (f *Finder) readRelated(ctx context.Context, sought Sought) ([]API, error) {
+	switch group, _ := split(sought.APIVersion); {
+	case sought.APIVersion == "v1":
+		return f.readGroups(ctx, "")
+	case strings.Contains(group, "."):
+		return f.readGroups(ctx, group)
+	}
+	return f.All(ctx)
 }
 
 // within keeps the kinds of an API version.

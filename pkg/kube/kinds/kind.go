@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"settle/pkg/kube"
 	"settle/pkg/lists"
 )
@@ -16,10 +18,9 @@ import (
 type Kind struct {
 	kube.Resource
 	// Group is "" for the core group. Name is the kind as an object spells it.
-	Group, Version, Name string
-	Namespaced           bool
-	// The rest is empty for a built-in kind that was not asked for.
-	Singular                      string
+	Group, Version, Name, Singular string
+	Namespaced                     bool
+	// These are empty for a built-in kind that was not asked for.
 	ShortNames, Categories, Verbs []string
 }
 
@@ -54,7 +55,12 @@ func (k Kind) Typed(item kube.Object) kube.Object {
 	if !item.IsObject() || item.Get("kind").Exists() {
 		return item
 	}
-	return kube.Parse(fmt.Sprintf(`{"kind":%q,"apiVersion":%q,%s`, k.Name, k.APIVersion(), item.Raw[1:]))
+	members := item.Raw[1:]
+	if !strings.HasPrefix(strings.TrimSpace(members), "}") {
+		members = "," + members
+	}
+	item.Result = gjson.Parse(fmt.Sprintf(`{"kind":%q,"apiVersion":%q`, k.Name, k.APIVersion()) + members)
+	return item
 }
 
 func apiOf(group, version string) string {
@@ -72,12 +78,21 @@ var spellings = []func(Kind, string) bool{
 	func(k Kind, name string) bool { return slices.Contains(k.ShortNames, name) },
 }
 
-// matching gives the kinds that have the name in the surest way in which any has it. The core group outranks the others.
+// matching gives the kinds that have the name in the surest way in which any has it, one for each group.
+// The core group outranks the other built-in ones, and those the rest.
 func matching(served []Kind, name string) []Kind {
 	for _, spells := range spellings {
 		if found := lists.Keep(served, func(k Kind) bool { return spells(k, name) }); len(found) > 0 {
-			return lists.Prefer(found, func(k Kind) bool { return k.Group == "" })
+			return Distinct(lists.Prefer(lists.Prefer(found, isBuiltIn), func(k Kind) bool { return k.Group == "" }))
 		}
 	}
 	return nil
+}
+
+// Distinct keeps the resource with the most verbs where several serve one kind, as two do OpenShift's Template.
+func Distinct(served []Kind) []Kind {
+	groups, keys := lists.Group(served, func(k Kind) string { return k.APIVersion() + " " + k.Name })
+	return lists.Map(keys, func(key string) Kind {
+		return slices.MaxFunc(groups[key], func(a, b Kind) int { return len(a.Verbs) - len(b.Verbs) })
+	})
 }

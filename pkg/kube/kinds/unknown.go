@@ -44,9 +44,9 @@ func unknownKind(sought Sought, served []Kind) *UnknownError {
 	})
 	return &UnknownError{
 		Sought: sought,
-		Elsewhere: lists.Keep(related, func(k Kind) bool {
+		Elsewhere: Distinct(lists.Keep(related, func(k Kind) bool {
 			return strings.EqualFold(k.Name, sought.Kind) || len(matching([]Kind{k}, strings.ToLower(sought.Kind))) > 0
-		}),
+		})),
 		hint: phrase.HintAt(phrase.Misspelt(sought.Kind, lists.Map(related, func(k Kind) string { return k.Name }))),
 	}
 }
