@@ -31,6 +31,10 @@ func statusError(code int, header http.Header, body gjson.Result) *web.StatusErr
 		})
 		failure.Message = "the API server refused it as invalid: " + strings.Join(parts, "; ")
 	}
+	// The refusal of an eviction names its budget only here.
+	if budget := body.Get(`details.causes.#(reason=="DisruptionBudget").message`); budget.Exists() {
+		failure.Message += " " + budget.String()
+	}
 	return failure
 }
 

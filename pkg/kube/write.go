@@ -57,20 +57,28 @@ func (c *Client) Delete(ctx context.Context, ref Ref, uid string) (Object, error
 
 // Write resends a request only when it certainly was not acted on, and marks a definite "no" for the ledger.
 func (c *Client) Write(ctx context.Context, r Request) (object Object, err error) {
+	err = web.ResendWrite(ctx, TurnedAway, func() error {
+		object, err = c.WriteOnce(ctx, r)
+		return err
+	})
+	return object, err
+}
+
+// WriteOnce is Write with no second try, for a caller that paces its own.
+func (c *Client) WriteOnce(ctx context.Context, r Request) (Object, error) {
 	if r.Method != http.MethodPost && r.Ref.Name == "" {
 		// A DELETE would take the whole collection.
 		return Object{}, ansible.Refused(errors.New("the object has no name"))
 	}
-	turnedAway := func(err error) bool { return web.TurnedAway(err) || UnansweredWebhook(err) != "" }
-	err = web.ResendWrite(ctx, turnedAway, func() error {
-		object, err = c.call(ctx, r)
-		return err
-	})
+	object, err := c.call(ctx, r)
 	if UnansweredWebhook(err) != "" {
 		return object, ansible.Refused(err)
 	}
 	return object, ansible.RefusedIfCertain(err)
 }
+
+// TurnedAway reports whether a write was certainly not acted on, and may be if it is sent again.
+func TurnedAway(err error) bool { return web.TurnedAway(err) || UnansweredWebhook(err) != "" }
 
 // writeQuery makes a misspelt field an error, instead of being dropped with a warning.
 func writeQuery() url.Values {
