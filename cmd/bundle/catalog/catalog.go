@@ -4,6 +4,7 @@ package catalog
 import (
 	"slices"
 
+	"settle/modules/k8s_drain"
 	"settle/modules/keystone_register"
 	"settle/modules/kubevirt_datavolume"
 	"settle/modules/kubevirt_pvc"
@@ -40,6 +41,7 @@ import (
 
 // modules is in the order of their names.
 var modules = []ansible.Module{
+	k8sdrain.Module,
 	keystoneregister.Module,
 	kubevirtdatavolume.Module,
 	kubevirtpvc.Module,
