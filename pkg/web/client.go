@@ -14,6 +14,33 @@ func NewClient(transport http.RoundTripper) *http.Client {
 	return &http.Client{Transport: &guard{next: transport}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 
+// NewDownloader is NewClient for fetching a file, which follows redirects.
+func NewDownloader(transport http.RoundTripper) *http.Client {
+	client := NewClient(transport)
+	client.CheckRedirect = checkRedirect
+	return client
+}
+
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	const mostRedirects = 10
+	// net/http puts the last URL there, with its signature.
+	next.Header.Del("Referer")
+	switch last := earlier[len(earlier)-1].URL; {
+	case last.Scheme == "https" && next.URL.Scheme == "http":
+		return redirectError(fmt.Sprintf("%s redirects from https to http, where anyone on the way can replace the file. "+
+			"Give a url that stays on https, or to accept that risk, the http address on %s itself", last.Host, next.URL.Host))
+	case len(earlier) > mostRedirects:
+		return redirectError(fmt.Sprintf("%s still redirects after %d redirects", last.Host, mostRedirects))
+	}
+	return nil
+}
+
+// redirectError is a TransientError, so that it is shown without the target's URL, which may be signed.
+type redirectError string
+
+func (e redirectError) Error() string { return string(e) }
+func (redirectError) Transient() bool { return false }
+
 // Authorities reads the file of the option ca_cert.
 func Authorities(path string) (*x509.CertPool, error) {
 	pem, err := ReadSettings(path)
