@@ -11,6 +11,12 @@ import (
 	"settle/pkg/pattern"
 )
 
+// Screener is an options struct whose secrets no tag can point out. Once the options are valid, and before the job
+// starts, Screen edits the invocation, which has its own copy of each option's value under the option's name.
+type Screener interface {
+	Screen(run *Run, invocation map[string]any)
+}
+
 // base64Text does not start with a slash, which the encoding of a text never does.
 var base64Text = pattern.Lazy(`^[A-Za-z0-9+][A-Za-z0-9+/= ]{63,}$`)
 

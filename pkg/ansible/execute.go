@@ -100,7 +100,7 @@ func (e *execution) parse(ctx context.Context, input io.Reader) error {
 			return err
 		}
 	}
-	e.control, e.run.CheckMode = settings, settings.CheckMode
+	e.control, e.run.CheckMode, e.run.files = settings, settings.CheckMode, settings.Files
 	if err := setEnvironment(settings.Environment); err != nil {
 		return err
 	}
@@ -132,6 +132,9 @@ func (e *execution) bind(arguments python.Object) error {
 	e.options, e.run.warnings = options.Interface(), reader.warnings
 	if named, ok := e.options.(Subject); ok {
 		e.subject = named.Subject()
+	}
+	if screener, ok := e.options.(Screener); ok && reader.err() == nil {
+		screener.Screen(e.run, e.invocation)
 	}
 	return reader.err()
 }

@@ -28,6 +28,7 @@ type control struct {
 	Progress bool `option:"_settle_progress"`
 	// Stretch is the same for tasks between which no task of another collection has run.
 	Stretch string `option:"_settle_stretch"`
+	Files   []File `option:"_settle_files"`
 }
 
 // readPayload splits Ansible's args JSON into the control keys and the task's own arguments.

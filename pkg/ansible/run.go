@@ -16,6 +16,7 @@ type Run struct {
 	// CheckMode says that Apply records writes without making them.
 	CheckMode bool
 
+	files   []File
 	ledger  ledger
 	secrets mask.Secrets
 	cancel  context.CancelCauseFunc
