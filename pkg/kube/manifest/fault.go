@@ -1,0 +1,87 @@
+package manifest
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"settle/pkg/pattern"
+)
+
+// fault is why a text cannot be read. It never quotes the text, which may be a Secret's.
+type fault struct {
+	// document and line count from 1. With no line, the problem is the whole text's, and completes a sentence about it.
+	document, line int
+	problem        string
+}
+
+func faultAt(node *yaml.Node, problem string) *fault {
+	return &fault{line: node.Line, problem: problem}
+}
+
+func (f *fault) in(name string) error {
+	if f.line == 0 {
+		return fmt.Errorf("%s %s", name, f.problem)
+	}
+	return fmt.Errorf("cannot read document %d of %s, at line %d: %s", f.document, name, f.line, f.problem)
+}
+
+var lineBreak = pattern.Lazy(`\r\n|[\n\r\x{85}\x{2028}\x{2029}]`)
+
+// syntaxFault reads the state of a decoder that has failed. Its error will not do: that may quote an anchor, and gives
+// the line before the start of the enclosing block, or none. The state's own words are the library's constants.
+func syntaxFault(decoder *yaml.Decoder, text []byte) *fault {
+	outer := reflect.ValueOf(decoder).Elem().FieldByName("parser").Elem()
+	state := outer.FieldByName("parser")
+	lineOf := func(holder reflect.Value, mark string) int {
+		return int(holder.FieldByName(mark).FieldByName("line").Int()) + 1
+	}
+	line, start := lineOf(state, "problem_mark"), lineOf(state, "context_mark")
+	problem := state.FieldByName("problem").String()
+	switch offset := int(state.FieldByName("problem_offset").Int()); {
+	case problem == "":
+		line = lineOf(outer.FieldByName("event"), "start_mark")
+		problem = "an alias has no anchor; quote a value that starts with *"
+	case strings.Contains(problem, "UTF-8"), strings.Contains(problem, "Unicode character") && !strings.Contains(problem, "escape"),
+		strings.Contains(problem, "control characters"):
+		line = len(lineBreak().FindAllIndex(text[:min(offset, len(text))], -1)) + 1
+		problem = "the text is not UTF-8, or has a control character; save it as UTF-8"
+	case strings.Contains(problem, "max depth"):
+		problem = fmt.Sprintf("the nesting is deeper than the limit of %d levels", maxDepth)
+	case strings.Contains(problem, "expected ':'"):
+		line = start
+	case state.FieldByName("context").String() != "" && start < line:
+		problem += fmt.Sprintf(", %s that starts at line %d", state.FieldByName("context").String(), start)
+	}
+	return &fault{documentAt(text, line), line, problem + adviceOn(problem)}
+}
+
+func adviceOn(problem string) string {
+	switch {
+	case strings.Contains(problem, "cannot start any token"):
+		return "; indent with spaces and not tabs, and quote a value that starts with @, % or `"
+	case strings.Contains(problem, "not allowed in this context"), strings.Contains(problem, "expected key"),
+		strings.Contains(problem, "expected ':'"):
+		return "; check the indentation, and quote a value that holds a colon"
+	}
+	return ""
+}
+
+// documentAt numbers the document that holds a line. The decoder reads ahead, so it may fail while in the one before.
+func documentAt(text []byte, line int) int {
+	count, open := 0, false
+	lines := lineBreak().Split(string(text), line+1)
+	for _, content := range lines[:min(line, len(lines))] {
+		word, _, _ := strings.Cut(strings.ReplaceAll(content, "\t", " "), " ")
+		trimmed := strings.TrimSpace(content)
+		switch {
+		case word == "...":
+			open = false
+		case word == "---", !open && trimmed != "" && trimmed[0] != '#' && content[0] != '%':
+			count, open = count+1, true
+		}
+	}
+	return max(count, 1)
+}
