@@ -101,6 +101,7 @@ func (e *execution) parse(ctx context.Context, input io.Reader) error {
 		}
 	}
 	e.control, e.run.CheckMode, e.run.files = settings, settings.CheckMode, settings.Files
+	e.run.DiffMode = settings.Diff
 	if err := setEnvironment(settings.Environment); err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 type Run struct {
 	// CheckMode says that Apply records writes without making them.
 	CheckMode bool
+	// DiffMode says that the task runs under --diff, for a result with diffs of its own. SetDiff needs no such test.
+	DiffMode bool
 
 	files   []File
 	ledger  ledger
@@ -64,6 +66,12 @@ func (r *Run) SetDiff(before, after any) {
 // AddSecret masks a secret that did not come from an option, such as a token from a file or a login.
 func (r *Run) AddSecret(secret string) {
 	r.secrets.Add(secret)
+}
+
+// AddUnlessNamed masks texts that may be common words, except those that are part of one of the task's names.
+// The names count for later calls too.
+func (r *Run) AddUnlessNamed(secrets, names []string) {
+	r.secrets.AddUnlessNamed(secrets, names)
 }
 
 // AddURL masks the login and the whole query of a download's URL in all output, and its password and signature also

@@ -28,6 +28,8 @@ type Secrets struct {
 	replacer *strings.Replacer
 	// downloads has the host and path of each URL that the task fetches, or has a server fetch.
 	downloads []string
+	// names has the task's names, one on each line.
+	names strings.Builder
 }
 
 // Add also learns the forms that a secret takes when an error message quotes it or a URL carries it.
@@ -45,6 +47,19 @@ func (s *Secrets) Add(secret string) {
 	} {
 		if form != "" && !s.forms[form] {
 			s.forms[form], s.replacer = true, nil
+		}
+	}
+}
+
+// AddUnlessNamed learns the secrets that are no part of a name, of this call or an earlier one.
+func (s *Secrets) AddUnlessNamed(secrets, names []string) {
+	s.mu.Lock()
+	s.names.WriteString(strings.Join(names, "\n") + "\n")
+	all := s.names.String()
+	s.mu.Unlock()
+	for _, secret := range secrets {
+		if !strings.Contains(all, strings.TrimSpace(secret)) {
+			s.Add(secret)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func compared(before, after kube.Object) (was, is jsontree.Tree) {
 }
 
 // Diff gives the keys in which two states of an object differ, or the zero Change if Differs is false. Either may not
-// exist. Secrets are masked in it already, so it may stand anywhere in a result. Give its sides to run.SetDiff.
+// exist. Secrets are masked in it already, so it may stand anywhere in a result.
 func (h Hiding) Diff(run *ansible.Run, before, after kube.Object) jsontree.Change {
 	if !Differs(before, after) {
 		return jsontree.Change{}
@@ -53,6 +53,13 @@ func (h Hiding) Diff(run *ansible.Run, before, after kube.Object) jsontree.Chang
 	maskTexts(run, was)
 	maskTexts(run, is)
 	return jsontree.Change{Before: was, After: is}
+}
+
+// SetDiff makes a change the task's diff, unless it is the zero Change.
+func SetDiff(run *ansible.Run, change jsontree.Change) {
+	if change.Before != nil {
+		run.SetDiff(change.Before, change.After)
+	}
 }
 
 func differingKeys(before, after jsontree.Tree) (was, is jsontree.Tree) {

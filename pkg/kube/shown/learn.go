@@ -10,6 +10,7 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
+	"settle/pkg/lists"
 	"settle/pkg/pattern"
 )
 
@@ -27,11 +28,9 @@ var (
 )
 
 // Learn has the run mask the values of the Secrets among trees, wherever they turn up in text. Give it all of the
-// task's objects: a value that is part of a name or a key in any of them is not masked, and neither is a very short one.
+// task's objects first. A value that is part of a name or a key in any object so far is not masked, nor a very short one.
 func Learn(run *ansible.Run, trees ...jsontree.Tree) {
-	for _, form := range tellingForms(trees...) {
-		run.AddSecret(form)
-	}
+	run.AddUnlessNamed(tellingForms(trees), namesOf(trees))
 }
 
 // entry is one value of a Secret.
@@ -72,20 +71,14 @@ func eachLeaf(key string, value any, visit func(key, text string)) {
 	}
 }
 
-// tellingForms are the texts that give a value of the Secrets among trees away, and that mean nothing else there.
-func tellingForms(trees ...jsontree.Tree) (forms []string) {
-	for _, tree := range trees {
-		if IsSecret(tree) {
-			for _, value := range entriesOf(tree) {
-				forms = append(forms, value.tellingForms()...)
-			}
+// tellingForms are the texts that give a value of the Secrets among trees away.
+func tellingForms(trees []jsontree.Tree) (forms []string) {
+	for _, secret := range lists.Keep(trees, IsSecret) {
+		for _, value := range entriesOf(secret) {
+			forms = append(forms, value.tellingForms()...)
 		}
 	}
-	if forms == nil {
-		return nil
-	}
-	names := strings.Join(namesOf(trees), "\n")
-	return slices.DeleteFunc(forms, func(form string) bool { return strings.Contains(names, strings.TrimSpace(form)) })
+	return forms
 }
 
 func (e entry) tellingForms() (forms []string) {

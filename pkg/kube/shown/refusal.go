@@ -12,6 +12,7 @@ import (
 
 	"settle/pkg/ansible/mask"
 	"settle/pkg/jsontree"
+	"settle/pkg/lists"
 	"settle/pkg/pattern"
 	"settle/pkg/web"
 )
@@ -59,10 +60,7 @@ func Refusal(err error, secrets ...jsontree.Tree) error {
 
 // allForms lists each value as a message may spell it, longest first.
 func allForms(secrets []jsontree.Tree) (forms []string) {
-	for _, secret := range secrets {
-		if !IsSecret(secret) {
-			continue
-		}
+	for _, secret := range lists.Keep(secrets, IsSecret) {
 		for _, value := range entriesOf(secret) {
 			forms = append(append(forms, value.clear, strings.TrimSpace(value.clear), value.encoded), value.parts()...)
 		}

@@ -62,14 +62,15 @@ func screen(secret, other jsontree.Tree, mark string) jsontree.Tree {
 	if len(annotations) == 0 {
 		return screened
 	}
-	telling := tellingForms(secret, other)
+	var values mask.Secrets
+	both := []jsontree.Tree{secret, other}
+	values.AddUnlessNamed(tellingForms(both), namesOf(both))
 	for key, value := range annotations {
 		text, _ := value.(string)
 		if copied := embedded(value); copied != nil {
 			encoded, _ := json.Marshal(screen(copied, embedded(others[key]), mark))
 			annotations[key] = string(encoded)
-		} else if copyingAnnotation().MatchString(key) ||
-			slices.ContainsFunc(telling, func(form string) bool { return strings.Contains(text, form) }) {
+		} else if copyingAnnotation().MatchString(key) || values.Data(text) != text {
 			annotations[key] = stars(value, others[key])
 		}
 	}
