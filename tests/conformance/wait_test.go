@@ -17,7 +17,9 @@ const waitLimit = 8 * time.Second
 func withWaitLimit(args lab.Args, limit time.Duration) lab.Args {
 	args = args.With()
 	for name, value := range args {
-		if value == waitLimit.Seconds() {
+		if suboptions, nested := value.(lab.Args); nested {
+			args[name] = withWaitLimit(suboptions, limit)
+		} else if value == waitLimit.Seconds() {
 			args[name] = limit.Seconds()
 		}
 	}
