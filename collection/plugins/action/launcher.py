@@ -8,24 +8,20 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import time
 from typing import Any
 
-from ansible.errors import AnsibleFileNotFound
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.display import Display
 
-from ..plugin_utils import bundles, stretches, workers
+from ..plugin_utils import bundles, definitions, local_files, stretches, workers
 from ..plugin_utils.cache import Cache, Reply, read_reply, stub_script
 from ..plugin_utils.catalog import READ_ONLY
 from ..plugin_utils.errors import LaunchError
-from ..plugin_utils.internals import PortableAction, module_of
+from ..plugin_utils.internals import PortableAction, module_of, plain
 
 Result = dict[str, Any]
 
-_CONTENT = re.compile(r'\n|^\s*\{|: |":')
-_LONGEST_PATH = 255
 # What sh exits with when a program is not executable, or not there.
 _CANNOT_RUN = (126, 127)
 # Ansible loads this file before it forks. From 2.19 on, a fork has no standard error of its own to ask about.
@@ -53,6 +49,7 @@ class ActionModule(PortableAction):
         if self.targets_windows():
             raise bundles.unsupported("Windows")
         self._cache = Cache(self.host_setting(task_vars, "settle_cache_dir"))
+        self._files = local_files.Files(self._loader, self._task.get_search_path())
         self._use_stdin = self._switch(task_vars, "settle_use_stdin", True) and self.can_use_stdin()
         keep_logins = self._switch(task_vars, "settle_keep_logins", True)
         progress = self._switch(task_vars, "settle_progress", _STDERR_IS_TERMINAL)
@@ -84,7 +81,7 @@ class ActionModule(PortableAction):
     def _worker_task(self, arguments: dict[str, Any], progress: bool) -> workers.Task:
         arguments["_settle_progress"] = progress and not self.hides_output()
         arguments["_settle_stretch"] = stretches.current()
-        folder = os.path.abspath(self._loader.get_basedir())
+        folder = self._files.playbook_folder()
         executable = [self._cache.choose_folder, bundles.installation()]
         return workers.Task(
             module=self._module,
@@ -110,30 +107,18 @@ class ActionModule(PortableAction):
 
     def _arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:
         arguments = dict(self._task.args)
-        if self._connection.transport == "local" and isinstance(arguments.get("kubeconfig"), (str, list)):
-            arguments["kubeconfig"] = self._local_files(arguments["kubeconfig"])
+        definitions.spell(arguments)
         self._update_module_args(self._module, arguments, task_vars)
         arguments["_settle_environment"] = self.take_environment()
-        return self.plain(arguments)
+        arguments = plain(arguments)
+        if self._connection.transport == "local":
+            local_files.look_up(self._files, self._module, arguments)
+        # The module refuses a template beside another source.
+        if self._module == "k8s" and arguments.get("template") and not definitions.has_other_source(arguments):
+            from ..plugin_utils import templates
 
-    def _local_files(self, value: str | list[Any]) -> Any:
-        """Looks paths up under files/. A vaulted file travels as its text, so that no decrypted copy is written."""
-        if isinstance(value, list):
-            return [self._local_files(item) if isinstance(item, str) else item for item in value]
-        paths = [path for path in value.split(os.pathsep) if path]
-        # Content must stay whole, damaged too: in pieces it would look like paths, which messages quote.
-        if _CONTENT.search(value) or any(len(path) > _LONGEST_PATH for path in paths):
-            return value
-        found = []
-        for path in paths:
-            try:
-                located = self._loader.path_dwim_relative_stack(self._task.get_search_path(), "files", path)
-            except AnsibleFileNotFound:
-                # The module names a missing file in its own words.
-                found.append(path)
-            else:
-                found.append(self.vaulted_text(located) or located)
-        return found[0] if len(found) == 1 else found
+            templates.render(self, self._files, arguments, task_vars)
+        return arguments
 
     def _with_bundle(self, arguments: dict[str, Any] | None) -> Reply:
         """Runs the module, or with no arguments only finds its executable. A cold cache is filled first."""

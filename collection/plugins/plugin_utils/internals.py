@@ -12,10 +12,10 @@ from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 from typing import Any, NamedTuple
 
+from ansible import template
 from ansible.executor import module_common
 from ansible.executor.process.worker import WorkerProcess
 from ansible.module_utils.common import json as ansible_json
-from ansible.parsing.vault import is_encrypted_file
 from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import module_loader
 from ansible.vars.clean import remove_internal_keys
@@ -53,6 +53,21 @@ def module_of(task: Any) -> str:
 def _find_module(name: str, collections: tuple[str, ...]) -> Any:
     found = module_loader.find_plugin_with_context(name, collection_list=list(collections), ignore_deprecated=True)
     return found.resolved_fqcn
+
+
+def plain(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Turns arguments into plain JSON values. Without Ansible's encoder, vaulted ones would stay ciphertext."""
+    if _HAS_PROFILES:
+        text = json.dumps(arguments, cls=_ENCODER)
+    else:
+        text = json.dumps(arguments, cls=ansible_json.AnsibleJSONEncoder, vault_to_text=True)
+    values: dict[str, Any] = json.loads(text)
+    return values
+
+
+def decrypt(loader: Any, ciphertext: bytes) -> bytes:
+    """Opens a vault with the passwords of the run."""
+    return bytes(loader._vault.decrypt(ciphertext))
 
 
 class ForkedTask(NamedTuple):
@@ -120,25 +135,12 @@ class PortableAction(ActionBase):  # type: ignore[misc]
         self._task.environment, self._task._settle_environment = [], variables
         return {str(name): str(value) for name, value in variables.items()}
 
-    def plain(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Turns arguments into plain JSON values. Without Ansible's encoder, vaulted ones would stay ciphertext."""
+    def render(self, source: str, folders: list[str], variables: dict[str, Any]) -> Any:
+        """Renders a file's text, whose includes are in folders. Before 2.19 that gives text, with jinja2_native too."""
+        templar = self._templar.copy_with_new_env(searchpath=folders, available_variables=variables)
         if _HAS_PROFILES:
-            text = json.dumps(arguments, cls=_ENCODER)
-        else:
-            text = json.dumps(arguments, cls=ansible_json.AnsibleJSONEncoder, vault_to_text=True)
-        values: dict[str, Any] = json.loads(text)
-        return values
-
-    def vaulted_text(self, path: str) -> str | None:
-        """Decrypts a vaulted file. It returns None for any other, and for one that the module should report."""
-        try:
-            with open(path, "rb") as file:
-                if not is_encrypted_file(file, count=64):
-                    return None
-                ciphertext = file.read()
-        except OSError:
-            return None
-        return str(self._loader._vault.decrypt(ciphertext), "utf-8")
+            return templar.template(template.trust_as_template(source), escape_backslashes=False)
+        return templar.do_template(source, escape_backslashes=False, fail_on_undefined=True)
 
     def stage(self, name: str, content: bytes) -> str:
         """Puts a file in Ansible's temporary folder on the host, readable by the become user."""
