@@ -4,7 +4,7 @@ SETTLE_TOOLS ?= $(CURDIR)/.tools
 GALAXY ?= $(or $(shell command -v ansible-galaxy),$(SETTLE_TOOLS)/ansible/bin/ansible-galaxy)
 VERSION := $(shell sed -n 's/^version: //p' galaxy.yml)
 TARBALL := dist/settle-infra-$(VERSION).tar.gz
-MODULES := $(filter-out vmware_vm_inventory,$(notdir $(wildcard modules/*)))
+MODULES := $(filter-out vmware_vm_inventory k8s_lookup,$(notdir $(wildcard modules/*)))
 LINT := $(SETTLE_TOOLS)/lint/bin
 # The commit of the last release, which `make released` records and `make compat` holds this one to.
 RELEASED := 7357035
@@ -24,7 +24,7 @@ RACE := -race -exec='env CGO_ENABLED=0 GORACE=atexit_sleep_ms=0'
 RACE_UNIT = CGO_ENABLED=1 $(QUICK_TEST) $(RACE) -count=1 $(UNIT)
 RACE_VSPHERE = CGO_ENABLED=1 $(GO_TEST) $(RACE) -skip $(NOT_RACED) $(RACED)
 # The packages that scripts/test.sh runs by name. Any other below tests/ is in the suite "others".
-SYSTEMS := kube launcher openstack rook
+SYSTEMS := k8s kube launcher openstack rook
 NAMED := $(SYSTEMS:%=./tests/integration/%) ./tests/conformance $(RACED) $(UNIT)
 WITH_TESTS := -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}'
 
@@ -117,7 +117,7 @@ test-launcher:
 
 test-kube:
 	@scripts/tools.sh xz time ansible ansible-2.17 kube servers
-	$(GO_TEST) ./tests/integration/kube
+	$(GO_TEST) ./tests/integration/kube ./tests/integration/k8s
 	$(CONFORMANCE) -system=kube
 
 test-vsphere:
@@ -153,7 +153,7 @@ demo-rook:
 	go run ./tests/demo/rook
 
 compare:
-	@scripts/tools.sh xz ansible peers pyvmomi
+	@scripts/tools.sh xz ansible peers pyvmomi kube servers
 	go run ./tests/compare $(COMPAREFLAGS)
 
 bench:

@@ -27,7 +27,7 @@ in_turn conformance
 
 # The first row mostly waits for timers, and the second mostly computes. Ceph's timers are the tightest, so Rook
 # runs beside vSphere, which is one process. The launcher's bursts of 20 forks come when the first row has ended.
-in_turn rook unit kube others &
+in_turn rook unit kube k8s others &
 in_turn vsphere openstack launcher
 wait
 

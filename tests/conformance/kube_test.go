@@ -11,6 +11,9 @@ import (
 
 var claimCluster = lab.Shared(func(t lab.T) *kubelab.Cluster { return kubelab.Start(t, kubelab.Options{}) })
 
+// workloadCluster runs pods, for k8s and its family.
+var workloadCluster = lab.Shared(kubelab.StartWorkloads)
+
 func init() {
 	labels := lab.Args{"labels": lab.Args{"tier": "gold"}}
 	join(

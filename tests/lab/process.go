@@ -24,8 +24,7 @@ func Start(t T, log string, command *exec.Cmd) *Process {
 	Must(t, err)
 	defer func() { _ = file.Close() }()
 	command.Stdout, command.Stderr = file, file
-	tieToParent(command)
-	command.SysProcAttr.Setpgid = true
+	Tie(command)
 	Must(t, command.Start())
 	server := &Process{command: command, log: log, done: make(chan struct{})}
 	go func() {
@@ -137,6 +136,12 @@ func Listening(port int) bool {
 		_ = connection.Close()
 	}
 	return err == nil
+}
+
+// Tie gives a command a process group of its own, and has it die with this program.
+func Tie(command *exec.Cmd) {
+	tieToParent(command)
+	command.SysProcAttr.Setpgid = true
 }
 
 func tieToParent(command *exec.Cmd) {

@@ -1,4 +1,13 @@
-// Package kubelab runs a real Kubernetes control plane on loopback. No kubelet or CSI driver runs; tests play their part.
+// Package kubelab runs a real Kubernetes control plane on loopback.
+//
+// Start gives one for claims, where tests play the kubelet and the CSI driver. StartWorkloads gives one that runs pods.
+// Tests share it, each in a Namespace of its own, and with a PrivateNode if it drains one. A pod is ready at once, unless
+// its image, its command or an annotation says otherwise; package kubelet lists those. For example:
+//
+//	pod := RefOf(cluster.Create(t, `{apiVersion: v1, kind: Pod, spec: {containers: [{name: main, image: app}]},
+//		metadata: {namespace: %s, name: web, annotations: {lab.test/ready-after: never}}}`, cluster.Namespace(t)))
+//	cluster.Release(t, pod, kubelet.ReadyAfter)
+//	cluster.AwaitCondition(t, pod, "Ready")
 package kubelab
 
 import (
@@ -24,6 +33,8 @@ type Options struct {
 	Controllers []string
 	// CDI installs its resources and those of InstallKubeVirt, and runs the garbage collector, which removes a deleted DataVolume's claim.
 	CDI bool
+	// Kubelet lets the API server call a kubelet on loopback whose certificate is from the cluster's CA.
+	Kubelet bool
 	// APIServerFlags is given the cluster, whose CA exists by then.
 	APIServerFlags func(*Cluster) []string
 	// CondaEtcd does without the Debian root, and so without the API server's watch cache,
@@ -60,6 +71,11 @@ func Start(t lab.T, options Options) *Cluster {
 
 	c.startEtcd(options.CondaEtcd)
 	c.flags = append(c.apiServerFlags(), "--watch-cache="+strconv.FormatBool(!options.CondaEtcd))
+	if options.Kubelet {
+		client := c.CA.Issue(t, "kubelet-client")
+		c.flags = append(c.flags, "--kubelet-preferred-address-types=InternalIP", "--kubelet-certificate-authority", c.CA.CertFile,
+			"--kubelet-client-certificate", client.CertFile, "--kubelet-client-key", client.KeyFile, "--allow-privileged")
+	}
 	if options.APIServerFlags != nil {
 		c.flags = append(c.flags, options.APIServerFlags(c)...)
 	}
@@ -81,7 +97,7 @@ func Start(t lab.T, options Options) *Cluster {
 		controllers = append(controllers, "garbagecollector")
 	}
 	c.manager = c.start("kube-controller-manager", append(component, "--controllers", strings.Join(controllers, ","),
-		"--pvclaimbinder-sync-period=1s", "--flex-volume-plugin-dir", filepath.Join(c.dir, "flex"))...)
+		"--pvclaimbinder-sync-period=1s", "--root-ca-file", c.CA.CertFile, "--flex-volume-plugin-dir", filepath.Join(c.dir, "flex"))...)
 	c.manager.Await(t, func() bool { return c.answers(serviceAccounts.In("default").Named("default")) })
 	return c
 }
@@ -106,7 +122,7 @@ func (c *Cluster) apiServerFlags() []string {
 	tokens := lab.WriteFile(c.owner, filepath.Join(c.dir, "tokens.csv"), c.Token+",admin,1,system:masters\n")
 	return []string{
 		"--etcd-servers", c.etcdURL(), "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port", strconv.Itoa(c.port),
-		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24", "--cert-dir", c.dir,
+		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/16", "--cert-dir", c.dir,
 		"--tls-cert-file", serving.CertFile, "--tls-private-key-file", serving.KeyFile, "--client-ca-file", c.CA.CertFile,
 		"--token-auth-file", tokens, "--authorization-mode=RBAC", "--service-account-issuer", c.URL,
 		"--service-account-key-file", serving.KeyFile, "--service-account-signing-key-file", serving.KeyFile,

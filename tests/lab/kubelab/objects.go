@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/yaml"
 
@@ -45,14 +46,35 @@ func (c *Cluster) Create(t lab.T, manifest string, args ...any) kube.Object {
 
 // RefOf is the address of an object that has its apiVersion and kind.
 func RefOf(object kube.Object) kube.Ref {
-	resource := kube.Resource{API: "api/v1", Plural: strings.ToLower(object.Text("kind")) + "s"}
-	if version := object.Text("apiVersion"); version != "v1" {
-		resource.API = "apis/" + version
+	return Ref(object.Text("apiVersion"), object.Text("kind"), object.Text("metadata.namespace"), object.Name())
+}
+
+// customPlurals holds the plural of each kind that AwaitServed has seen, by its apiVersion and name.
+var customPlurals sync.Map
+
+// Ref is the address of an object, or with no name of a collection. An irregular plural is known after AwaitServed.
+func Ref(apiVersion, kind, namespace, name string) kube.Ref {
+	resource := kube.Resource{API: "apis/" + apiVersion, Plural: plural(kind)}
+	if apiVersion == "v1" {
+		resource.API = "api/v1"
 	}
-	if strings.HasSuffix(resource.Plural, "ss") {
-		resource.Plural = strings.TrimSuffix(resource.Plural, "s") + "es"
+	if custom, known := customPlurals.Load([2]string{apiVersion, kind}); known {
+		resource.Plural = custom.(string)
 	}
-	return resource.In(object.Text("metadata.namespace")).Named(object.Name())
+	return resource.In(namespace).Named(name)
+}
+
+func plural(kind string) string {
+	switch word := strings.ToLower(kind); {
+	case word == "endpoints":
+		return word
+	case strings.HasSuffix(word, "s"):
+		return word + "es"
+	case strings.HasSuffix(word, "y") && !strings.HasSuffix(word, "ay") && !strings.HasSuffix(word, "ey"):
+		return strings.TrimSuffix(word, "y") + "ies"
+	default:
+		return word + "s"
+	}
 }
 
 // Patch applies a merge patch given as YAML.

@@ -33,14 +33,7 @@ type Plane struct {
 // Start starts a plane that lasts as long as t.
 func Start(t lab.T) *Plane {
 	t.Helper()
-	p := &Plane{Cluster: kubelab.Start(t, kubelab.Options{
-		Controllers: []string{"deployment", "replicaset"},
-		APIServerFlags: func(c *kubelab.Cluster) []string {
-			client := c.CA.Issue(t, "kubelet-client")
-			return []string{"--kubelet-preferred-address-types=InternalIP", "--kubelet-certificate-authority", c.CA.CertFile,
-				"--kubelet-client-certificate", client.CertFile, "--kubelet-client-key", client.KeyFile}
-		},
-	})}
+	p := &Plane{Cluster: kubelab.Start(t, kubelab.Options{Controllers: []string{"deployment", "replicaset"}, Kubelet: true})}
 	crd := minimalCRD
 	if path := os.Getenv("SETTLE_ROOK_CRD"); path != "" {
 		crd = lab.ReadFile(t, path)
