@@ -18,6 +18,7 @@ import (
 // binder fills option structs from arguments. It goes on after a problem, so that one message has them all.
 // Its bind methods return the value as the result's invocation shows it.
 type binder struct {
+	run      *Run
 	secrets  *mask.Secrets
 	problems []string
 	warnings []string
@@ -115,6 +116,9 @@ func (b *binder) bindOption(path string, option Option, value any, field reflect
 		value = python.Object{}
 	case value == nil:
 		return nil
+	}
+	if _, isOne := value.(python.Object); isOne && option.orOne {
+		value = []any{value}
 	}
 	shown := b.bindValue(path, option, value, field)
 	if option.Secret {
@@ -269,6 +273,9 @@ func (b *binder) bindDict(path string, option Option, members python.Object, tar
 	if target.Kind() == reflect.Struct {
 		shown := b.bindStruct(path+".", option.Suboptions, members, target)
 		b.refuseUnknown(path+".", option.Suboptions, members, option.Open)
+		if screener, ok := target.Addr().Interface().(Screener); ok {
+			screener.Screen(b.run, shown)
+		}
 		return shown
 	}
 	target.Set(reflect.MakeMapWithSize(target.Type(), len(members)))

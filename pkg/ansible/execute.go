@@ -124,7 +124,7 @@ func setEnvironment(variables map[string]string) error {
 
 func (e *execution) bind(arguments python.Object) error {
 	e.run.secrets.AddURLsWithin(python.Plain(arguments))
-	reader := binder{secrets: &e.run.secrets}
+	reader := binder{run: e.run, secrets: &e.run.secrets}
 	options, common := reflect.New(e.module.options), reflect.ValueOf(&e.common).Elem()
 	own, shared := sharedOptionsOf(e.module.options), sharedOptionsOf(common.Type())
 	e.invocation = reader.bindStruct("", own, arguments, options.Elem())

@@ -66,6 +66,8 @@ type Option struct {
 	notNull bool
 	// exact refuses a boolean for a number, and a list or a dictionary for a text, which Ansible would convert.
 	exact bool
+	// orOne takes a dictionary in place of a list that has only that.
+	orOne bool
 	// deferred leaves a bad value to the module, which is a Deferrer.
 	deferred bool
 	index    []int
@@ -110,7 +112,7 @@ func declare(field reflect.StructField) Option {
 		"required": &option.Required, "secret": &option.Secret, "open": &option.Open,
 		"path": &option.isPath, "address": &option.isAddress, "document": &option.isDocument,
 		"truthy_env": &option.truthyEnv, "bare": &option.bare,
-		"not_null": &option.notNull, "exact": &option.exact, "deferred": &option.deferred,
+		"not_null": &option.notNull, "exact": &option.exact, "deferred": &option.deferred, "or_one": &option.orOne,
 	}
 	for _, word := range words[1:] {
 		flag, known := flags[word]

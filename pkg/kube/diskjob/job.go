@@ -3,6 +3,7 @@
 package diskjob
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
 	"settle/pkg/kube/pvc"
+	"settle/pkg/kube/watch"
 )
 
 // The outcomes that no wait for readiness gives.
@@ -34,6 +36,8 @@ const (
 type Job struct {
 	Run    *ansible.Run
 	Client *kube.Client
+	// Follower is optional, and takes the place of the client's watches.
+	Follower watch.Follower
 	// Waits, Timeout and MaxRestarts are the options wait, wait_timeout and max_import_restarts.
 	Waits                bool
 	Timeout, MaxRestarts int64
@@ -42,6 +46,8 @@ type Job struct {
 	// Subject and Noun are as in a kube.Writer. ForceOption names the option that deletes a disk in use.
 	Subject, Noun, ForceOption string
 }
+
+func (j *Job) follower() watch.Follower { return cmp.Or[watch.Follower](j.Follower, j.Client) }
 
 // WillWait is false in check mode too.
 func (j *Job) WillWait() bool { return j.Waits && !j.Run.CheckMode }

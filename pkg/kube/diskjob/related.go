@@ -124,7 +124,7 @@ func (w *Wait) binderDefers(ctx context.Context, claim pvc.Claim) (defers bool) 
 		return reason == "WaitForFirstConsumer" || reason == "WaitForPodScheduled"
 	}
 	// If events may not be read either, the time-out's diagnosis finds that out again and reports it.
-	_ = w.Job.Client.Follow(ctx, kube.EventsOf(claim.JSON), "", func(update kube.Update) {
+	_ = w.Job.follower().Follow(ctx, kube.EventsOf(claim.JSON), "", func(update kube.Update) {
 		if slices.ContainsFunc(watch.Objects(update), defersBinding) {
 			defers = true
 			cancel()

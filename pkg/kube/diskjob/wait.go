@@ -80,7 +80,7 @@ func (w *Wait) Until(ctx context.Context, judge func(context.Context) wait.Verdi
 		}
 		return verdict
 	}
-	w.Loop = watch.New(w.Job.Client, w.Job.Run.Go, w.Summary)
+	w.Loop = watch.New(w.Job.follower(), w.Job.Run.Go, w.Summary)
 	w.Loop.Start, w.Loop.ReadAgain, w.Loop.Brief = w.start, w.readAgain, w.Percentage
 	w.Loop.Tick, w.Loop.TickEvery = w.EverySecond, time.Second
 	err = wait.Until(ctx, w.Job.TimeLeft(), w.Loop, w.Loop.Logging(judgeAndRecord), w.explain)
@@ -164,6 +164,25 @@ func (j *Job) ClaimWait(failure string, ref kube.Ref, since string, claim *pvc.C
 	}
 	w.Objects = []Watched{w.Track(ref, string(claim.UID), since, func(object kube.Object) { *claim = j.ClaimOf(object) })}
 	return w
+}
+
+// AwaitClaim keeps claim up to date from the version since, until it is usable. resizing says that the task has grown it.
+func (j *Job) AwaitClaim(ctx context.Context, ref kube.Ref, since string, claim *pvc.Claim, resizing bool) (outcome string, err error) {
+	w := j.ClaimWait(" did not become ready", ref, since, claim, claimstate.Diagnose)
+	w.History.Resizing = resizing
+	return w.Until(ctx, func(ctx context.Context) wait.Verdict {
+		switch {
+		case w.Replaced:
+			return wait.Never("claim_replaced", "someone deleted it and made another of that name during the wait")
+		case w.Gone:
+			return wait.Never("claim_deleted", "someone deleted it during the wait")
+		}
+		w.History.Note(*claim)
+		w.ProbeBinding(ctx, *claim)
+		w.WatchWorkers(ctx, *claim)
+		w.WatchCloneEvents(ctx, *claim)
+		return claimstate.Judge(*claim, *w.History, j.MaxRestarts)
+	})
 }
 
 // AwaitSource keeps source up to date with whichever claim is at ref, until done says so or CDI can no longer fill it.
