@@ -114,7 +114,7 @@ func (f *Finder) Confirm(ctx context.Context, sought Sought) (Kind, error) {
 		return Kind{}, ansible.Failf(ansible.OpValidate, "%q is not an API version such as v1 or apps/v1",
 			phrase.Shorten(sought.APIVersion))
 	}
-	f.session.Discovered.Delete(sought.key())
+	f.Doubt(sought)
 	kind, err := f.ask(ctx, sought)
 	if err == nil {
 		f.confirmed.Store(sought.key(), kind)
@@ -122,6 +122,9 @@ func (f *Finder) Confirm(ctx context.Context, sought Sought) (Kind, error) {
 	}
 	return kind, err
 }
+
+// Doubt has the next search for a kind ask the server, unless the kind is built in.
+func (f *Finder) Doubt(sought Sought) { f.session.Discovered.Delete(sought.key()) }
 
 // Forget is for a task that has just changed which kinds there are, as by writing a CustomResourceDefinition.
 func (f *Finder) Forget() {
