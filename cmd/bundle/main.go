@@ -1,5 +1,5 @@
 // Command bundle is every module in one executable: bundle MODULE [ARGS_FILE].
-// The launcher starts it with --worker to run many tasks, and the inventory plugin with its own name in place of a module's.
+// The launcher starts it with --worker to run many tasks, and a plugin with its reader's name in place of a module's.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"settle/cmd/bundle/catalog"
+	"settle/modules/k8s_lookup"
 	"settle/modules/vmware_vm_inventory"
 	"settle/pkg/ansible"
 	"settle/pkg/ansible/worker"
@@ -20,9 +21,11 @@ func main() {
 		}
 		return
 	}
-	if len(os.Args) > 1 && os.Args[1] == vmwarevminventory.Reader.Name {
-		ansible.Main(vmwarevminventory.Reader, os.Args[2:])
-		return
+	for _, reader := range []ansible.Module{k8slookup.Reader, vmwarevminventory.Reader} {
+		if len(os.Args) > 1 && os.Args[1] == reader.Name {
+			ansible.Main(reader, os.Args[2:])
+			return
+		}
 	}
 	if len(os.Args) > 1 {
 		if module, found := catalog.Find(os.Args[1]); found {

@@ -71,6 +71,8 @@ func TestEachKindOfFactIsRead(t *testing.T) {
 		"option vmware_tag.category_name has the alias category",
 		"option vmware_tag.hostname is required",
 		"option vmware_vm_inventory.port has the default 443",
+		"option lookup/k8s.ca_cert has the alias ssl_ca_cert",
+		"option k8s_config_resource_name._input is required",
 		"result vmware_guest.instance is dict",
 		"variable nova_compute_registration.nova_compute_registration_timeout has the default 200",
 		"role nova_compute_maintenance has the entry leave",

@@ -63,6 +63,8 @@ func interfaceOf(root string) (facts, error) {
 	for pattern, read := range map[string]func(path, text string) error{
 		"collection/plugins/modules/*.py":            all.addModule,
 		"collection/plugins/inventory/*.py":          all.addModule,
+		"collection/plugins/filter/*.py":             all.addModule,
+		"collection/plugins/lookup/*.yml":            all.addLookup,
 		"collection/playbooks/*.yml":                 all.addPlaybook,
 		"collection/roles/*/meta/argument_specs.yml": all.addRoleVariables,
 		"collection/roles/*/defaults/main.yml":       all.addRoleDefaults,
@@ -96,6 +98,24 @@ func (f *facts) addModule(path, text string) error {
 	if err := yaml.Unmarshal(constant(text, "DOCUMENTATION"), &module); err != nil {
 		return err
 	}
+	if err := yaml.Unmarshal(constant(text, "RETURN"), &module.Contains); err != nil {
+		return err
+	}
+	return f.addPlugin(path, strings.TrimSuffix(filepath.Base(path), ".py"), module)
+}
+
+// addLookup reads the documentation beside a lookup, which may have a module's name.
+func (f *facts) addLookup(path, text string) error {
+	var file struct {
+		Documentation spec `yaml:"DOCUMENTATION"`
+	}
+	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+		return err
+	}
+	return f.addPlugin(path, "lookup/"+strings.TrimSuffix(filepath.Base(path), ".yml"), file.Documentation)
+}
+
+func (f *facts) addPlugin(path, name string, module spec) error {
 	for _, extended := range module.Extends {
 		// Ansible's own fragments are not ours to keep.
 		if name, ours := strings.CutPrefix(extended, "settle.infra."); ours {
@@ -109,11 +129,9 @@ func (f *facts) addModule(path, text string) error {
 			}
 		}
 	}
-	err := yaml.Unmarshal(constant(text, "RETURN"), &module.Contains)
-	name := strings.TrimSuffix(filepath.Base(path), ".py")
 	f.addSpecs("option "+name+".", module.Options)
 	f.addSpecs("result "+name+".", module.Contains)
-	return err
+	return nil
 }
 
 func roleOf(path string) string { return filepath.Base(filepath.Dir(filepath.Dir(path))) }

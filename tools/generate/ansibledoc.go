@@ -14,14 +14,10 @@ func ansibleDoc(module ansible.Module) string {
 	if module.ReadOnly {
 		diff = dict{"support": "N/A", "description": "Shows what it changes under --diff.", "details": "It changes nothing."}
 	}
-	var fragments []string
-	for _, c := range connectionsIn(module.Options()) {
-		fragments = append(fragments, "settle.infra."+c.fragment)
-	}
 	documentation := dict{
 		"module": module.Name, "short_description": module.Summary, "author": []string{"The Settle maintainers"},
 		"description": markup(module.Description...), "notes": markup(notes(module)...),
-		"options": optionDocs(ownOptions(module)), "extends_documentation_fragment": fragments,
+		"options": optionDocs(ownOptions(module)), "extends_documentation_fragment": fragmentsOf(module),
 		"attributes": dict{
 			"check_mode": dict{"support": "full", "description": "Reports what it would change, and changes nothing."},
 			"diff_mode":  diff,
@@ -29,6 +25,13 @@ func ansibleDoc(module ansible.Module) string {
 	}
 	return fmt.Sprintf("# SPDX-License-Identifier: Apache-2.0\n# %s\n\nDOCUMENTATION = r\"\"\"\n%s\"\"\"\n\nEXAMPLES = r\"\"\"\n%s\n\"\"\"\n\nRETURN = r\"\"\"\n%s\"\"\"\n",
 		notice, toYAML(documentation), strings.TrimSpace(module.Examples), toYAML(returnDocs(module.Returns())))
+}
+
+func fragmentsOf(module ansible.Module) (fragments []string) {
+	for _, c := range connectionsIn(module.Options()) {
+		fragments = append(fragments, "settle.infra."+c.fragment)
+	}
+	return fragments
 }
 
 // fragment is a connection's options, for the modules' documentation to extend. Only ansible-doc loads it.

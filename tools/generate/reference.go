@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,12 +18,8 @@ func modulePage(module ansible.Module, sharedNotes []sharedSet[topic]) string {
 
 	p.add("## Options")
 	p.options(ownOptions(module))
-	var links []string
-	for _, c := range connectionsIn(module.Options()) {
-		links = append(links, link(strings.Replace(c.title, "The ", "the ", 1), "../connections.md", c.title))
-	}
 	p.addf("It also takes the options for %s. To set options once, give `module_defaults` for `group/settle.infra.%s` or `group/settle.infra.all`.",
-		series(links), module.Group)
+		connectionLinks(module), module.Group)
 	p.addf("Its user needs %s.", link("these privileges", "../privileges.md", module.Name))
 
 	p.add("## Results")
@@ -34,20 +31,28 @@ func modulePage(module ansible.Module, sharedNotes []sharedSet[topic]) string {
 	return p.String()
 }
 
+func connectionLinks(module ansible.Module) string {
+	var links []string
+	for _, c := range connectionsIn(module.Options()) {
+		links = append(links, link(strings.Replace(c.title, "The ", "the ", 1), "../connections.md", c.title))
+	}
+	return series(links)
+}
+
 func ownReturns(module ansible.Module) []ansible.Return {
 	keys := module.Returns()
 	return keys[:len(keys)-len(bare.Returns())]
 }
 
 // indexPage lists the modules by system, and then the plugins and the roles.
-func indexPage(systems []system, plugins, roles []listing) string {
+func indexPage(systems []system, plugins map[string][]listing, roles []listing) string {
 	p := newPage("Modules, plugins and roles")
 	p.add("Each name starts with `settle.infra.` in a playbook. The modules share their [connection options](../connections.md), " +
 		"[results](../results.md) and [notes](../notes.md). Other pages list their [causes of failure](../causes.md) and their [privileges](../privileges.md).")
 	list := func(heading, folder string, listings []listing) {
 		var items []string
 		for _, l := range listings {
-			items = append(items, fmt.Sprintf("- [`%s`](%s%[1]s.md): %[3]s.", l.name, folder, l.summary))
+			items = append(items, fmt.Sprintf("- [`%s`](%s): %s.", l.name, folder+l.fileName(), l.summary))
 		}
 		p.add("## "+heading, strings.Join(items, "\n"))
 	}
@@ -58,7 +63,9 @@ func indexPage(systems []system, plugins, roles []listing) string {
 		}
 		list(s.name, "", listings)
 	}
-	list("Inventory", "", plugins)
+	for _, heading := range slices.Sorted(maps.Keys(plugins)) {
+		list(heading, "", plugins[heading])
+	}
 	list("Roles", "../roles/", roles)
 	return p.String()
 }

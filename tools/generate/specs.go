@@ -17,7 +17,13 @@ import (
 )
 
 // listing is a plugin or a role, with its page.
-type listing struct{ name, summary, page string }
+type listing struct {
+	name, summary, page string
+	// file names the page, if a module has the same name.
+	file string
+}
+
+func (l listing) fileName() string { return cmp.Or(l.file, l.name) + ".md" }
 
 // spec is Ansible's YAML for a plugin, a role's entry point, or an option of either.
 type spec struct {
@@ -112,33 +118,7 @@ func roles() (listings []listing) {
 			p.table(optionRows("", optionsIn(s.Options)), "Variable", "Type", "Default", "Meaning")
 			summaries = append(summaries, s.Summary)
 		}
-		listings = append(listings, listing{name, strings.Join(summaries, ". "), p.String()})
-	}
-	return listings
-}
-
-func inventoryPlugins() (listings []listing) {
-	paths, _ := filepath.Glob("collection/plugins/inventory/*.py")
-	for _, path := range paths {
-		constant := func(name string) string {
-			_, rest, _ := strings.Cut(read(path), "\n"+name+` = r"""`)
-			text, _, _ := strings.Cut(rest, `"""`)
-			return text
-		}
-		var s spec
-		decode(path, constant("DOCUMENTATION"), &s)
-		name := strings.TrimSuffix(filepath.Base(path), ".py")
-		p := newPage("settle.infra." + name)
-		p.add(s.Summary + ". This is an inventory plugin.")
-		p.add(s.Description...)
-		p.examples(constant("EXAMPLES"))
-		p.add("## Options")
-		p.options(optionsIn(s.Options))
-		p.addf("It also takes Ansible's own options from %s. `ansible-doc -t inventory settle.infra.%s` lists them.",
-			codeList(s.Extends, " and "), name)
-		p.add("## Notes")
-		p.add(s.Notes...)
-		listings = append(listings, listing{name, s.Summary, p.String()})
+		listings = append(listings, listing{name: name, summary: strings.Join(summaries, ". "), page: p.String()})
 	}
 	return listings
 }
