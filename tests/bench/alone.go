@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"time"
 
 	"settle/tests/lab"
@@ -14,6 +15,8 @@ type Wait struct {
 	Start func(t lab.T) (round func() time.Duration)
 	// Rounds replaces -rounds for a slow wait.
 	Rounds int
+	// Target is the delay to stay under, if there is one.
+	Target time.Duration
 }
 
 // Scale measures a module's process on a large system.
@@ -29,6 +32,14 @@ var (
 	waits  []Wait
 	scales []Scale
 )
+
+func (w Wait) cells(t lab.T) []string {
+	delay := w.measure(t).String()
+	if w.Target > 0 {
+		delay += fmt.Sprintf("; target %d", w.Target.Milliseconds())
+	}
+	return []string{w.Name, delay}
+}
 
 func (w Wait) measure(t lab.T) sample {
 	round := w.Start(t)

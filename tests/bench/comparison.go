@@ -18,6 +18,8 @@ type Comparison struct {
 	Name string
 	// Target is how many times faster ours should be.
 	Target int
+	// MostRequests is the target for our requests, if there is one.
+	MostRequests int
 	// Latency is added to each request, by a proxy.
 	Latency time.Duration
 	// AfterOurs times our task after another of ours. Otherwise it follows the floor, which is not of our collection.
@@ -65,10 +67,14 @@ type sideCost struct {
 var costColumns = []string{"Unchanged task", "Settle, ms", "Peer, ms", "Faster (target)", "Floor, ms", "Server, ms", "Requests (peer)", "Peak MB (peer)"}
 
 func (c cost) cells() []string {
+	requests := fmt.Sprintf("%d (%d)", c.ours.requests, c.peer.requests)
+	if c.MostRequests > 0 {
+		requests += fmt.Sprintf("; target %d", c.MostRequests)
+	}
 	return []string{
 		c.Name, c.ours.took.String(), c.peer.took.String(), fmt.Sprintf("%.1f× (%d×)", c.peer.took.median()/c.ours.took.median(), c.Target),
 		fmt.Sprintf("%.0f", c.floor.median()), fmt.Sprintf("%.0f", c.server.median()),
-		fmt.Sprintf("%d (%d)", c.ours.requests, c.peer.requests), fmt.Sprintf("%s (%s)", megabytes(c.ours.peak), megabytes(c.peer.peak)),
+		requests, fmt.Sprintf("%s (%s)", megabytes(c.ours.peak), megabytes(c.peer.peak)),
 	}
 }
 
@@ -107,7 +113,7 @@ func (c Comparison) measure(t lab.T) cost {
 		found.server = append(found.server, proxy.ServerTime()-before+time.Duration(found.ours.requests)*c.Latency)
 	}
 	proxy.Reset(nil)
-	found.peer.peak = peerPeak(t, counted)
+	_, found.peer.peak = peerOnce(t, counted)
 	found.peer.requests = len(proxy.Requests())
 	return found
 }
@@ -129,19 +135,25 @@ func (tasks Tasks) python(t lab.T) string {
 	return cmp.Or(tasks.Python, lab.Tool(t, "peers", "python3"))
 }
 
-// peerPeak runs the peer once, under an interpreter that records its peak memory.
-func peerPeak(t lab.T, tasks Tasks) int64 {
+// peerOnce runs the peer once, under an interpreter that records its peak memory.
+func peerOnce(t lab.T, tasks Tasks) (took time.Duration, peak int64) {
 	dir := t.TempDir()
 	report := filepath.Join(dir, "peaks")
 	tasks.Python = lab.WriteFile(t, filepath.Join(dir, "python"), fmt.Sprintf("#!/bin/sh\nexec %q -q -f %%M -a -o %q %q \"$@\"\n",
 		lab.SystemTool(t, "time", "/usr/bin/time"), report, tasks.python(t)))
 	lab.Must(t, os.Chmod(tasks.Python, 0o700))
-	play(t, tasks, 0, tasks.Peer)
+	var steps []lab.Args
+	for _, task := range tasks.Peer {
+		steps = append(steps, task.step())
+	}
+	for _, cost := range timeSteps(t, tasks, steps...) {
+		took += cost
+	}
 	var peaks []int64
 	for field := range strings.FieldsSeq(lab.ReadFile(t, report)) {
 		kibibytes, err := strconv.ParseInt(field, 10, 64)
 		lab.Must(t, err)
 		peaks = append(peaks, kibibytes*1024)
 	}
-	return slices.Max(peaks)
+	return took, slices.Max(peaks)
 }

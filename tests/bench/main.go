@@ -47,7 +47,7 @@ func main() {
 		}
 		header("Wait", "From ready to return, ms")
 		for _, w := range waits {
-			each(w.Name, func(t lab.T) { row(w.Name, w.measure(t).String()) })
+			each(w.Name, func(t lab.T) { row(w.cells(t)...) })
 		}
 		header("At ten times the usual size", "Process, ms", "Peak memory, MB")
 		for _, s := range scales {

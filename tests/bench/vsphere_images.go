@@ -50,6 +50,7 @@ func measureUpload(t lab.T, name string, ours Task, peerArgs lab.Args) {
 	took := play(t, tasks, min(*rounds, uploadRounds), []Task{tasks.oursInFull()}, tasks.Peer)
 	result, peak := lab.PeakMemory(t, ours.Module, ours.Args)
 	result.Changed(t)
+	_, peerPeak := peerOnce(t, tasks)
 	row(name, took[0].String(), took[1].String(), fmt.Sprintf("%.1f×", took[1].median()/took[0].median()),
-		fmt.Sprintf("%s (%s)", megabytes(peak), megabytes(peerPeak(t, tasks))))
+		fmt.Sprintf("%s (%s)", megabytes(peak), megabytes(peerPeak)))
 }

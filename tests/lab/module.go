@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -152,9 +153,26 @@ func (b *Binary) Printed() string {
 // PeakMemory runs a module and returns its result and its peak resident memory in bytes.
 func PeakMemory(t T, module string, args Args) (Result, int64) {
 	t.Helper()
+	run := Measure(t, module, args)
+	return run.Result, run.Peak
+}
+
+// Measured is one run of a module's process.
+type Measured struct {
+	Result Result
+	// Took leaves out the checks of the result, which for a large one are slow. It is exact to 10 ms.
+	Took time.Duration
+	// Peak is the resident memory in bytes.
+	Peak int64
+}
+
+// Measure runs a module under time(1).
+func Measure(t T, module string, args Args) Measured {
+	t.Helper()
 	// The kernel starts a child's peak at its parent's size, so the parent must be a small program.
 	report := filepath.Join(t.TempDir(), "peak")
 	timer := SystemTool(t, "time", "/usr/bin/time")
-	result := spawn(t, exec.Command(timer, "--quiet", "--format=%M", "--output="+report, Bundle(t), module), module, args, nil).Result(t)
-	return result, gjson.Parse(ReadFile(t, report)).Int() * 1024
+	result := spawn(t, exec.Command(timer, "--quiet", "--format=[%e,%M]", "--output="+report, Bundle(t), module), module, args, nil).Result(t)
+	figures := gjson.Parse(ReadFile(t, report))
+	return Measured{result, time.Duration(figures.Get("0").Float() * float64(time.Second)), figures.Get("1").Int() * 1024}
 }
