@@ -9,6 +9,7 @@ import (
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/dependents"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
@@ -18,14 +19,14 @@ import (
 // findUnused gives the writer that deletes the DataVolume, whose claim follows it, or a claim that has outlived
 // its DataVolume. It is nil if there is nothing to delete.
 func (j *job) findUnused(ctx context.Context) (*kube.Writer, error) {
-	if err := j.observe(ctx); err != nil {
+	if err := j.Observe(ctx); err != nil {
 		return nil, err
 	}
 	j.result.Diff = jsontree.Change{}
-	ref, object, keep := j.volumeRef, j.Volume.Object, j.keepVolume
+	ref, object, keep := j.VolumeRef, j.Volume.Object, j.KeepVolume
 	switch {
 	case j.IsCollected():
-		ref, object, keep = j.claimRef, j.Claim.JSON, j.keepClaim
+		ref, object, keep = j.ClaimRef, j.Claim.JSON, j.KeepClaim
 	case j.Claim.Exists() && !j.remains():
 		j.Run.Warn("The claim of that name was left alone, since no DataVolume of that name manages it.")
 	}
@@ -38,7 +39,7 @@ func (j *job) findUnused(ctx context.Context) (*kube.Writer, error) {
 		if virtualMachine != "" {
 			needs = slices.Insert(needs, 0, "the VirtualMachine "+virtualMachine+" controls it")
 		}
-		if err := cmp.Or(j.RefuseDeletion(err, needs...), requestFailed(err)); err != nil {
+		if err := cmp.Or(j.RefuseDeletion(err, needs...), datavolume.RequestFailed(err)); err != nil {
 			return nil, err
 		}
 	}
@@ -58,10 +59,10 @@ func (j *job) findNeeds(ctx context.Context) ([]string, error) {
 		return nil, nil
 	}
 	var pods []string
-	all, _, err := kube.List(ctx, j.Client, kube.Query{Ref: kube.Pods.In(j.claimRef.Namespace)}, kube.Decode[pvc.Pod])
+	all, _, err := kube.List(ctx, j.Client, kube.Query{Ref: kube.Pods.In(j.ClaimRef.Namespace)}, kube.Decode[pvc.Pod])
 	for _, pod := range all {
 		switch {
-		case !pod.Mounts(j.claimRef.Name) || cdi.Fills(pod, j.Claim):
+		case !pod.Mounts(j.ClaimRef.Name) || cdi.Fills(pod, j.Claim):
 		case !pod.HasEnded():
 			pods = append(pods, pod.Name)
 		case pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil:
@@ -75,7 +76,7 @@ func (j *job) findNeeds(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	needs, err := dependents.Find(ctx, j.Client, j.claimRef, j.Claim)
+	needs, err := dependents.Find(ctx, j.Client, j.ClaimRef, j.Claim)
 	if len(pods) > 0 {
 		needs = append(needs, "these pods use it: "+phrase.List(pods))
 	}

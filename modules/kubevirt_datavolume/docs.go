@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/diskjob"
 )
 
@@ -56,16 +57,9 @@ var docs = ansible.Docs{
 		{Name: "spec_immutable", Meaning: "The task differs from the disk in something that cannot change, so nothing was written. Correct the task, or delete the disk first."},
 		{Name: "spec_refused", Meaning: "The API server or CDI's webhook refused the DataVolume. `msg` quotes its reason."},
 		{Name: "resize_impossible", Meaning: "The disk cannot take this size: it would shrink, its claim is not bound, or its class does not let volumes grow. `msg` says which."},
-		{Name: "claim_exists", Meaning: "A claim of that name is not this DataVolume's. Choose another name, delete the claim, or adopt it. A claim that has a controller cannot be adopted."},
 		{Name: "claim_mismatch", Meaning: "The claim to adopt is smaller than `size`, or has another class, volume mode or access modes than the task gives. For a larger disk, adopt it at its own size and grow it in the next task."},
-		{Name: "claim_invalid", Meaning: "CDI cannot make a claim from the spec. `msg` quotes its reason."},
-		{Name: "access_mode_missing", Meaning: "Neither the task nor the class's StorageProfile gives an access mode. Give `access_modes`."},
-		{Name: "data_source_missing", Meaning: "The DataSource does not exist. Correct `source_ref`, or make it first."},
 		{Name: "datavolume_missing", Meaning: "The task waited for someone else to make the disk, and nobody had by the deadline. Check its name, and whatever should make it."},
-		{Name: "datavolume_deleted", Meaning: "Someone deleted the DataVolume during the wait. Or it is being deleted, and the task needs `wait: true` to make it again."},
-		{Name: "datavolume_replaced", Meaning: "Someone deleted the DataVolume during the wait, and made another of that name. Find out what else manages it."},
-		{Name: "claim_left_behind", Meaning: "The DataVolume is gone, and its claim is still there at the deadline. Check that Kubernetes' garbage collector runs."},
-	}, diskjob.Causes, kube.WatchCauses),
+	}, datavolume.Causes, diskjob.Causes, kube.WatchCauses),
 	Examples: `
 - name: Import a golden image, whether or not the class waits for a consumer
   settle.infra.kubevirt_datavolume:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/ansible"
@@ -14,17 +13,11 @@ import (
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
 	"settle/pkg/kube/claimstate"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/dependents"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/plan"
-	"settle/pkg/web"
-)
-
-// The outcomes that a plain claim does not have.
-const (
-	adopted = "adopted"
-	paused  = "paused"
 )
 
 type result struct {
@@ -39,24 +32,17 @@ type result struct {
 var Module = ansible.Define(docs, manage)
 
 type job struct {
-	diskjob.Job
-	options             *options
-	result              *result
-	volumeRef, claimRef kube.Ref
-	// State holds the latest versions that were seen.
-	disk.State
-	done progress
+	datavolume.Task
+	options *options
+	result  *result
+	done    progress
 }
 
 func manage(ctx context.Context, run *ansible.Run, options *options, result *result) (err error) {
-	j := &job{
-		options: options, result: result,
-		volumeRef: cdi.DataVolumes.In(options.Namespace).Named(options.Name), claimRef: kube.Claims.In(options.Namespace).Named(options.Name),
-	}
-	j.Job = diskjob.Job{
+	j := &job{options: options, result: result, Task: datavolume.TaskFor(diskjob.Job{
 		Run: run, Waits: options.Wait, Timeout: options.WaitTimeout, MaxRestarts: options.MaxImportRestarts,
-		Subject: "the disk " + j.volumeRef.String(), Noun: "the disk", ForceOption: "force",
-	}
+		Subject: "the disk " + options.Subject(), Noun: "the disk", ForceOption: "force",
+	}, options.Namespace, options.Name)}
 	defer func() {
 		result.Result, result.Claim, result.Duration = j.Volume.Tree(), j.Claim.JSON.Tree(), int(j.Spent.Seconds())
 	}()
@@ -69,48 +55,16 @@ func manage(ctx context.Context, run *ansible.Run, options *options, result *res
 	op := diskjob.OpCreate
 	if options.State == "absent" {
 		op = diskjob.OpDelete
-		result.Outcome, err = j.EnsureAbsent(ctx, j.findUnused, j.remains, j.awaitGone)
+		result.Outcome, err = j.EnsureAbsent(ctx, j.findUnused, j.remains, j.AwaitGone)
 	} else {
 		result.Outcome, err = j.ensurePresent(ctx, wanted)
 	}
-	if run.CheckMode && errors.Is(err, errNoCDI) {
+	if run.CheckMode && errors.Is(err, datavolume.ErrNoCDI) {
 		result.Outcome = diskjob.NotWaited
-		return run.Predict(op, j.volumeRef.String(), err)
+		return run.Predict(op, j.VolumeRef.String(), err)
 	}
 	return err
 }
-
-// observe reads the claim first. A claim that has an owner then proves that a missing DataVolume was deleted, and is not yet to come.
-func (j *job) observe(ctx context.Context) error {
-	claim, err := j.ReadClaim(ctx, j.claimRef)
-	if err != nil {
-		return requestFailed(err)
-	}
-	j.Claim = claim
-	volume, err := j.Client.Get(ctx, j.volumeRef)
-	if web.Status(err) == http.StatusNotFound {
-		return ansible.Diagnose(errNoCDI, "cdi_missing", nil)
-	}
-	j.keepVolume(volume)
-	return requestFailed(err)
-}
-
-var errNoCDI = errors.New("CDI is not installed: the cluster has no DataVolumes of " + cdi.APIVersion)
-
-func requestFailed(err error) error {
-	if err == nil {
-		return nil
-	}
-	return ansible.Diagnose(err, "request_failed", nil)
-}
-
-// keepVolume takes a newer version. It may hold secrets that this task was not given.
-func (j *job) keepVolume(object kube.Object) {
-	j.Volume = cdi.DataVolume{Object: object}
-	j.Volume.MaskSecrets(j.Run)
-}
-
-func (j *job) keepClaim(object kube.Object) { j.Claim = j.ClaimOf(object) }
 
 func (j *job) ensurePresent(ctx context.Context, wanted cdi.DataVolume) (outcome string, err error) {
 	err = plan.Converge(ctx, j.Run,
@@ -122,12 +76,12 @@ func (j *job) ensurePresent(ctx context.Context, wanted cdi.DataVolume) (outcome
 	if !j.WillWait() {
 		return diskjob.NotWaited, nil
 	}
-	switch outcome, err = j.awaitReady(ctx); {
+	switch outcome, err = j.AwaitReady(ctx, j.done.Written); {
 	case outcome == claimstate.AwaitingPodRestart:
 		j.Run.Warn("The volume has grown. Its file system grows when a node next mounts it.")
 		return claimstate.Resized, nil
 	case outcome == claimstate.AwaitingConsumer && j.Volume.Work() == cdi.Clone && !j.Volume.Succeeded():
-		if err := j.checkSourceRemains(ctx); err != nil {
+		if err := j.CheckSourceRemains(ctx); err != nil {
 			return "", err
 		}
 	}
@@ -142,27 +96,27 @@ type situation struct {
 }
 
 func (j *job) read(ctx context.Context, wanted cdi.DataVolume) (seen situation, err error) {
-	if err := j.observe(ctx); err != nil {
+	if err := j.Observe(ctx); err != nil {
 		return seen, err
 	}
 	switch seen.awaited, err = j.comesFromElsewhere(ctx, wanted); {
 	case err != nil, seen.awaited && j.Run.CheckMode:
-		return seen, requestFailed(err)
+		return seen, datavolume.RequestFailed(err)
 	case seen.awaited:
-		seen.awaited, err = false, j.awaitCreation(ctx)
+		seen.awaited, err = false, j.AwaitCreation(ctx)
 	case j.IsLeaving():
 		err = j.waitOut(ctx, wanted)
 	}
 	if err != nil {
 		return seen, err
 	}
-	seen.overheads, err = j.OverheadsIf(ctx, j.NeedsOverheads(wanted))
-	return seen, requestFailed(err)
+	seen.overheads, err = j.OverheadsIf(ctx, disk.NeedsOverheads(j.State, wanted))
+	return seen, datavolume.RequestFailed(err)
 }
 
 func (j *job) plan(wanted cdi.DataVolume, seen situation) (plan.Plan, error) {
 	missing := func(err error) (plan.Plan, error) {
-		return plan.Plan{Missing: err, Writes: []plan.Write{{Op: diskjob.OpPatch, Target: j.volumeRef.String()}}}, nil
+		return plan.Plan{Missing: err, Writes: []plan.Write{{Op: diskjob.OpPatch, Target: j.VolumeRef.String()}}}, nil
 	}
 	if seen.awaited {
 		return missing(errors.New("the disk does not exist"))
@@ -186,7 +140,7 @@ func (j *job) prepare(ctx context.Context, wanted cdi.DataVolume, p disk.Edits) 
 	case p.Volume.Op == diskjob.OpCreate:
 		// An adopted claim is not filled from the source.
 		if !j.Claim.Exists() {
-			err = j.guardSource(ctx, wanted)
+			err = j.GuardSource(ctx, wanted)
 		}
 		if err == nil && j.Run.CheckMode {
 			err = j.dryRun(ctx, p.Volume)
@@ -208,18 +162,18 @@ func (j *job) comesFromElsewhere(ctx context.Context, wanted cdi.DataVolume) (bo
 	case !j.Waits || !disk.IsExpected(wanted):
 		return false, nil
 	}
-	return dependents.HasTemplate(ctx, j.Client, j.volumeRef)
+	return dependents.HasTemplate(ctx, j.Client, j.VolumeRef)
 }
 
 // waitOut returns once a disk that is being deleted has made room for a new one. Check mode assumes that it will.
 func (j *job) waitOut(ctx context.Context, wanted cdi.DataVolume) error {
 	// A DataVolume that CDI is collecting leaves its claim behind.
-	staysBehind := disk.State{Claim: j.Claim}.IsCollected()
+	staysBehind := datavolume.State{Claim: j.Claim}.IsCollected()
 	if !staysBehind && (disk.CheckComplete(wanted) != nil || !j.Waits) {
-		return pvc.Refuse("datavolume_deleted", fmt.Errorf("the disk %s is being deleted. To make it again once it is gone, give wait: true and all that a new disk needs", j.volumeRef))
+		return pvc.Refuse("datavolume_deleted", fmt.Errorf("the disk %s is being deleted. To make it again once it is gone, give wait: true and all that a new disk needs", j.VolumeRef))
 	}
 	if !staysBehind && !j.Run.CheckMode {
-		return j.awaitGone(ctx)
+		return j.AwaitGone(ctx)
 	}
 	j.Volume = cdi.DataVolume{}
 	if j.IsLeaving() {

@@ -8,6 +8,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
 	"settle/tests/lab/kubelab/pvctest"
@@ -39,7 +40,7 @@ func optionsWith(t *testing.T, spec string) options {
 	return options{Name: "data", Namespace: "vms", Spec: pvctest.Object(t, "{"+spec+"}").Tree()}
 }
 
-func planFor(t *testing.T, spec string, seen disk.State) (disk.Edits, error) {
+func planFor(t *testing.T, spec string, seen datavolume.State) (disk.Edits, error) {
 	o := optionsWith(t, spec)
 	wanted, err := o.wanted()
 	if err != nil {
@@ -97,7 +98,7 @@ func TestPlanCreate(t *testing.T) {
 		"a final one without any more": {spec: fromVDDK + sized("1Gi") + `finalCheckpoint: true`, refusal: "needs checkpoints"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := planFor(t, c.spec, disk.State{})
+			p, err := planFor(t, c.spec, datavolume.State{})
 			pvctest.ExpectRefusal(t, err, c.refusal)
 			if err == nil && p.Volume.Op != diskjob.OpCreate {
 				t.Errorf("the plan is %+v", p)
@@ -129,9 +130,9 @@ func TestPlanComparesByMeaning(t *testing.T) {
 		"filled for another":       {claim: `annotations: {P.populatedFor: other}`, want: fromRef, refusal: "already exists"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			seen := disk.State{Claim: boundClaim(t, c.claim, "1Gi", "Filesystem")}
+			seen := datavolume.State{Claim: boundClaim(t, c.claim, "1Gi", "Filesystem")}
 			if c.claim == "" {
-				seen = disk.State{Volume: volumeOf(t, c.have, c.status), Claim: boundClaim(t, owned, "1Gi", "Filesystem")}
+				seen = datavolume.State{Volume: volumeOf(t, c.have, c.status), Claim: boundClaim(t, owned, "1Gi", "Filesystem")}
 			}
 			p, err := planFor(t, c.want, seen)
 			pvctest.ExpectRefusal(t, err, c.refusal)
@@ -161,7 +162,7 @@ func TestPlanGrowth(t *testing.T) {
 		"no claim yet":                 {have: sized("1Gi"), size: "2Gi", refusal: "until its claim is bound"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			seen := disk.State{Volume: volumeOf(t, c.have, succeeded)}
+			seen := datavolume.State{Volume: volumeOf(t, c.have, succeeded)}
 			if c.request != "" {
 				seen.Claim = boundClaim(t, owned+`, annotations: {P.import.source: http}`, c.request, c.mode)
 			}
@@ -193,14 +194,14 @@ func TestPlanCheckpoints(t *testing.T) {
 		"a cold import":         {want: two, refusal: "no warm import"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := planFor(t, c.want, disk.State{Volume: volumeOf(t, fromVDDK+c.have, c.status)})
+			p, err := planFor(t, c.want, datavolume.State{Volume: volumeOf(t, fromVDDK+c.have, c.status)})
 			pvctest.ExpectRefusal(t, err, c.refusal)
 			var links []string
 			after := disk.VolumeFrom(p.Volume.Change.After)
 			for _, item := range after.Get("spec.checkpoints").Array() {
 				links = append(links, item.Get("previous").Str+">"+item.Get("current").Str)
 			}
-			if disk.IsFinal(after) {
+			if datavolume.IsFinal(after) {
 				links = append(links, "final")
 			}
 			if got := strings.Join(links, " "); got != c.patch {

@@ -11,6 +11,7 @@ import (
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/pattern"
@@ -20,9 +21,7 @@ import (
 
 // progress is what the task's writes have done. It outlasts a plan, since a conflict at the second write brings a new one.
 type progress struct {
-	// volumeVersion is the version that the task wrote, or "".
-	volumeVersion     string
-	appended, resized bool
+	datavolume.Written
 	// volumeEdit is kept for the diff.
 	volumeEdit diskjob.Edit
 }
@@ -33,12 +32,12 @@ func (j *job) show(p disk.Edits) {
 		j.Run.Warn("%s", warning)
 	}
 	if j.Run.CheckMode && !p.Volume.Change.Empty() {
-		j.keepVolume(kube.ObjectOf(p.Volume.Target))
+		j.KeepVolume(kube.ObjectOf(p.Volume.Target))
 	}
 	if j.Run.CheckMode && !p.Claim.Change.Empty() {
-		j.keepClaim(kube.ObjectOf(p.Claim.Target))
+		j.KeepClaim(kube.ObjectOf(p.Claim.Target))
 	}
-	if j.done.volumeVersion != "" && p.Volume.Change.Empty() {
+	if j.done.Version != "" && p.Volume.Change.Empty() {
 		p.Volume = j.done.volumeEdit
 	}
 	j.done.volumeEdit, j.result.Diff = p.Volume, p.Diff()
@@ -46,15 +45,15 @@ func (j *job) show(p disk.Edits) {
 
 func (j *job) writes(p disk.Edits) (writes []plan.Write) {
 	if !p.Volume.Change.Empty() {
-		writes = append(writes, j.write(p.Volume, j.volumeRef, j.Volume.Object, func(written kube.Object) {
-			j.keepVolume(written)
-			j.done.volumeVersion, j.done.appended = written.ResourceVersion(), p.Appends
+		writes = append(writes, j.write(p.Volume, j.VolumeRef, j.Volume.Object, func(written kube.Object) {
+			j.KeepVolume(written)
+			j.done.Version, j.done.Appended = written.ResourceVersion(), p.Appends
 		}))
 	}
 	if !p.Claim.Change.Empty() {
 		// The wait is for a resize even if someone else's overtakes this one.
-		note := plan.Write{Procedure: func(context.Context) error { j.done.resized = p.Claim.Op == disk.OpResize; return nil }}
-		writes = append(writes, note, j.write(p.Claim, j.claimRef, j.Claim.JSON, j.keepClaim))
+		note := plan.Write{Procedure: func(context.Context) error { j.done.Resized = p.Claim.Op == disk.OpResize; return nil }}
+		writes = append(writes, note, j.write(p.Claim, j.ClaimRef, j.Claim.JSON, j.KeepClaim))
 	}
 	return writes
 }
@@ -76,7 +75,7 @@ func (j *job) writer(edit diskjob.Edit, ref kube.Ref, before kube.Object, keep f
 			return cause, fmt.Errorf("CDI refuses to %s %s, because %w. Correct the name, or make that first", edit.Op, j.Subject, missing)
 		}
 		if edit.Op == diskjob.OpCreate && kube.IsUnserved(err) && !kube.LacksNamespace(err) {
-			return "cdi_missing", errNoCDI
+			return "cdi_missing", datavolume.ErrNoCDI
 		}
 		return reword(err)
 	}
@@ -109,8 +108,8 @@ func missingSource(err error, volume cdi.DataVolume) (cause string, missing erro
 	case found[1] == "namespaces":
 		return "clone_source_missing", fmt.Errorf("the source's namespace %s does not exist", found[2])
 	default:
-		_, settings := disk.SourceOf(volume)
-		return "data_source_missing", fmt.Errorf("the DataSource %s does not exist", disk.ReferenceIn(settings, volume).Named(found[2]))
+		_, settings := datavolume.SourceOf(volume)
+		return "data_source_missing", fmt.Errorf("the DataSource %s does not exist", datavolume.ReferenceIn(settings, volume).Named(found[2]))
 	}
 }
 
@@ -118,7 +117,7 @@ func missingSource(err error, volume cdi.DataVolume) (cause string, missing erro
 func (j *job) withGrace(write plan.Write, volume cdi.DataVolume) plan.Write {
 	create := write.Do
 	write.Do = func(ctx context.Context) error {
-		started, grace := time.Now(), min(startGrace, j.TimeLeft())
+		started, grace := time.Now(), min(datavolume.StartGrace, j.TimeLeft())
 		mayYetCome := func(err error) bool {
 			_, missing := missingSource(err, volume)
 			return missing != nil && j.Waits && time.Since(started) < grace
@@ -135,7 +134,7 @@ func (j *job) withGrace(write plan.Write, volume cdi.DataVolume) plan.Write {
 
 // dryRun has CDI's webhook judge a new DataVolume in check mode.
 func (j *job) dryRun(ctx context.Context, edit diskjob.Edit) error {
-	err := j.DryRun(ctx, j.volumeRef, edit.Target)
+	err := j.DryRun(ctx, j.VolumeRef, edit.Target)
 	switch _, missing := missingSource(err, disk.VolumeFrom(edit.Target)); {
 	case err == nil:
 	case missing != nil:
@@ -145,7 +144,7 @@ func (j *job) dryRun(ctx context.Context, edit diskjob.Edit) error {
 	case strings.Contains(err.Error(), "Destination PVC") && !j.Claim.Exists():
 		// The webhook sees the claim that a real run would wait out.
 	default:
-		return j.writer(edit, j.volumeRef, kube.Object{}, nil).Explain(err)
+		return j.writer(edit, j.VolumeRef, kube.Object{}, nil).Explain(err)
 	}
 	return nil
 }

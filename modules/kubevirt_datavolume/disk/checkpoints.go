@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/lists"
 )
 
@@ -15,18 +16,10 @@ func checkpointsOf(volume cdi.DataVolume) []string {
 	return lists.Map(volume.Get("spec.checkpoints").Array(), func(item gjson.Result) string { return item.Get("current").String() })
 }
 
-// LastCheckpoint is "" for a DataVolume that has none.
-func LastCheckpoint(volume cdi.DataVolume) string {
-	return volume.Text("spec.checkpoints|@reverse|0.current")
-}
-
-// IsFinal reports whether its last checkpoint ends the import.
-func IsFinal(volume cdi.DataVolume) bool { return volume.Get("spec.finalCheckpoint").Bool() }
-
 // CheckCheckpoints refuses those that no DataVolume can have.
 func CheckCheckpoints(wanted cdi.DataVolume) error {
 	names := checkpointsOf(wanted)
-	kind, _ := SourceOf(wanted)
+	kind, _ := datavolume.SourceOf(wanted)
 	switch {
 	case slices.Contains(names, ""):
 		return errors.New("each checkpoint needs current")
@@ -42,7 +35,7 @@ func CheckCheckpoints(wanted cdi.DataVolume) error {
 func mergeCheckpoints(have, wanted cdi.DataVolume) (all []any, err error) {
 	existing, names := have.Get("spec.checkpoints").Array(), checkpointsOf(have)
 	all = lists.Map(existing, gjson.Result.Value)
-	last, reached := LastCheckpoint(have), -1
+	last, reached := datavolume.LastCheckpoint(have), -1
 	for _, item := range wanted.Get("spec.checkpoints").Array() {
 		current, previous := item.Get("current").String(), item.Get("previous")
 		given, at := previous.Type != gjson.Null, slices.Index(names, current)
@@ -68,42 +61,42 @@ func mergeCheckpoints(have, wanted cdi.DataVolume) (all []any, err error) {
 }
 
 // hasStartedLastCheckpoint goes by the phase where a populator keeps the checkpoints on a claim of its own.
-func (d State) hasStartedLastCheckpoint() bool {
+func hasStartedLastCheckpoint(d datavolume.State) bool {
 	if cdi.TracksCheckpoints(d.Claim) {
-		return cdi.HasStarted(d.Claim, LastCheckpoint(d.Volume))
+		return cdi.HasStarted(d.Claim, datavolume.LastCheckpoint(d.Volume))
 	}
 	return d.Volume.Phase() == cdi.PhasePaused
 }
 
 // addCheckpoints moves an existing warm import on.
-func (p *Edits) addCheckpoints(spec tree, wanted cdi.DataVolume, seen State) error {
+func (p *Edits) addCheckpoints(spec tree, wanted cdi.DataVolume, seen datavolume.State) error {
 	have := seen.Volume
 	all, err := mergeCheckpoints(have, wanted)
 	if err != nil {
 		return err
 	}
 	p.Appends = len(all) > len(checkpointsOf(have))
-	ends := IsFinal(wanted) && !IsFinal(have)
+	ends := datavolume.IsFinal(wanted) && !datavolume.IsFinal(have)
 	// A task that stops at an earlier checkpoint is an earlier stage of the same migration, run again.
-	isEarlierStage := !p.Appends && !slices.Contains([]string{"", LastCheckpoint(have)}, LastCheckpoint(wanted))
-	reopens := wanted.Get("spec.finalCheckpoint").Type == gjson.False && IsFinal(have) && !isEarlierStage
+	isEarlierStage := !p.Appends && !slices.Contains([]string{"", datavolume.LastCheckpoint(have)}, datavolume.LastCheckpoint(wanted))
+	reopens := wanted.Get("spec.finalCheckpoint").Type == gjson.False && datavolume.IsFinal(have) && !isEarlierStage
 	switch {
 	case reopens:
 		return errors.New("final_checkpoint cannot be taken back")
-	case IsFinal(wanted) && isEarlierStage:
-		return fmt.Errorf("%s cannot be the final checkpoint, since the DataVolume goes on to %s", LastCheckpoint(wanted), LastCheckpoint(have))
+	case datavolume.IsFinal(wanted) && isEarlierStage:
+		return fmt.Errorf("%s cannot be the final checkpoint, since the DataVolume goes on to %s", datavolume.LastCheckpoint(wanted), datavolume.LastCheckpoint(have))
 	case !p.Appends && !ends:
 		return nil
-	case LastCheckpoint(have) == "":
+	case datavolume.LastCheckpoint(have) == "":
 		return errors.New("the DataVolume was made without checkpoints, so it is no warm import and takes none")
 	case have.Phase() == cdi.PhaseSucceeded || cdi.ReachedFinalCheckpoint(seen.Claim):
-		return fmt.Errorf("the import has reached its final checkpoint %s, and takes no more", LastCheckpoint(have))
-	case !p.Appends && seen.hasStartedLastCheckpoint():
+		return fmt.Errorf("the import has reached its final checkpoint %s, and takes no more", datavolume.LastCheckpoint(have))
+	case !p.Appends && hasStartedLastCheckpoint(seen):
 		return fmt.Errorf("CDI reads final_checkpoint only as it starts a checkpoint, and it has started %s, so the import would stay paused. "+
-			"Give final_checkpoint with a new checkpoint", LastCheckpoint(have))
+			"Give final_checkpoint with a new checkpoint", datavolume.LastCheckpoint(have))
 	case !p.Appends:
 		p.Warnings = append(p.Warnings, "CDI reads final_checkpoint only as it starts a checkpoint. If it has started "+
-			LastCheckpoint(have)+", the import stays paused until you add another.")
+			datavolume.LastCheckpoint(have)+", the import stays paused until you add another.")
 	}
 	spec["checkpoints"] = all
 	if ends {

@@ -12,12 +12,13 @@ import (
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/lists"
 )
 
 // checkSame refuses each difference in the part of the spec that cannot change. What the task leaves out may be anything.
-func checkSame(wanted cdi.DataVolume, seen State) error {
+func checkSame(wanted cdi.DataVolume, seen datavolume.State) error {
 	have, want := effectiveSpec(seen), fixedSpec(wanted)
 	if !seen.Volume.Exists() {
 		// Of a collected DataVolume, only what its claim shows can be compared.
@@ -39,14 +40,14 @@ func fixedSpec(volume cdi.DataVolume) tree {
 	}
 	spec["storage"] = volume.Storage().Tree()
 	delete(jsontree.Branch(spec, "storage", "resources", "requests"), "storage")
-	if limit := ClaimOf(volume).Limit(); limit.Given() {
+	if limit := datavolume.ClaimOf(volume).Limit(); limit.Given() {
 		jsontree.Branch(spec, "storage", "resources", "limits")["storage"] = limit.Bytes
 	}
 	return spec
 }
 
 // effectiveSpec is fixedSpec with what CDI has filled in.
-func effectiveSpec(seen State) tree {
+func effectiveSpec(seen datavolume.State) tree {
 	filledIn := tree{"contentType": cdi.ContentTypeOf(seen.Claim), "preallocation": cdi.IsPreallocated(seen.Claim)}
 	if seen.Claim.Exists() {
 		filledIn["storage"] = claimSpec(seen.Claim)
@@ -64,9 +65,9 @@ func claimSpec(claim pvc.Claim) tree {
 	return jsontree.Branch(fixedSpec(VolumeFrom(tree{"spec": tree{"storage": claim.JSON.Tree()["spec"]}})), "storage")
 }
 
-func sourceDifferences(wanted cdi.DataVolume, seen State) []string {
-	wantedKind, wantedSettings := SourceOf(wanted)
-	kind, settings := SourceOf(seen.Volume)
+func sourceDifferences(wanted cdi.DataVolume, seen datavolume.State) []string {
+	wantedKind, wantedSettings := datavolume.SourceOf(wanted)
+	kind, settings := datavolume.SourceOf(seen.Volume)
 	if !seen.Volume.Exists() {
 		kind, settings = cdi.RecordedSource(seen.Claim)
 	}
@@ -81,7 +82,7 @@ func sourceDifferences(wanted cdi.DataVolume, seen State) []string {
 	case !seen.Volume.Exists():
 		maps.DeleteFunc(want, func(field string, _ any) bool { return have[field] == nil })
 	case kind == "source_ref":
-		have["namespace"], want["namespace"] = ReferenceIn(settings, wanted).Namespace, ReferenceIn(wantedSettings, wanted).Namespace
+		have["namespace"], want["namespace"] = datavolume.ReferenceIn(settings, wanted).Namespace, datavolume.ReferenceIn(wantedSettings, wanted).Namespace
 	case kind == "registry" && have["pullMethod"] == nil:
 		have["pullMethod"] = "pod"
 	}

@@ -11,6 +11,7 @@ import (
 	"settle/pkg/jsontree"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/kube/pvc"
 )
@@ -21,37 +22,6 @@ const (
 	OpResize     = "resize"
 )
 
-// State is what has the name. Either part may not exist.
-type State struct {
-	Volume cdi.DataVolume
-	Claim  pvc.Claim
-}
-
-// IsCollected reports a finished claim that has outlived its DataVolume.
-func (d State) IsCollected() bool {
-	return !d.Volume.Exists() && cdi.IsCollected(d.Claim) && !cdi.BelongsToDataVolume(d.Claim) && !d.Claim.Terminating()
-}
-
-// IsPresent reports a disk that exists and is to stay.
-func (d State) IsPresent() bool {
-	return d.Volume.Exists() && !d.Volume.Terminating() || d.IsCollected()
-}
-
-// IsLeaving reports a disk whose deletion has begun. Kubernetes removes a claim soon after the DataVolume that owns it.
-func (d State) IsLeaving() bool {
-	return d.Volume.Terminating() || !d.Volume.Exists() && (d.Claim.Terminating() || cdi.BelongsToDataVolume(d.Claim))
-}
-
-// HasForeignClaim reports a claim that CDI will not use for the DataVolume.
-func (d State) HasForeignClaim() bool {
-	return d.Claim.Exists() && !cdi.BelongsToDataVolume(d.Claim) && !cdi.IsCollected(d.Claim) && !d.Volume.MayAdopt()
-}
-
-// IsBlocked reports a DataVolume that has not started, because someone else's claim has its name.
-func (d State) IsBlocked() bool {
-	return d.Volume.Exists() && d.Volume.Phase() == "" && d.HasForeignClaim() && !cdi.MadeForDataVolume(d.Claim)
-}
-
 // Edits are what a task has to write.
 type Edits struct {
 	Volume, Claim diskjob.Edit
@@ -61,7 +31,7 @@ type Edits struct {
 }
 
 // Plan is pure.
-func Plan(wanted cdi.DataVolume, seen State, overheads overhead.Table) (Edits, error) {
+func Plan(wanted cdi.DataVolume, seen datavolume.State, overheads overhead.Table) (Edits, error) {
 	switch {
 	case seen.Volume.Exists(), seen.IsCollected():
 		return planUpdate(wanted, seen, overheads)
@@ -79,13 +49,13 @@ func planCreate(wanted cdi.DataVolume) (Edits, error) {
 	checkpoints, err := mergeCheckpoints(cdi.DataVolume{}, wanted)
 	if len(checkpoints) > 0 {
 		jsontree.Branch(target, "spec")["checkpoints"] = checkpoints
-	} else if IsFinal(wanted) {
+	} else if datavolume.IsFinal(wanted) {
 		err = errors.Join(err, errors.New("final_checkpoint needs checkpoints"))
 	}
 	return Edits{Volume: diskjob.Edit{Op: diskjob.OpCreate, Target: target, Change: jsontree.Change{Before: tree{}, After: target}}}, pvc.Refuse("spec_incomplete", err)
 }
 
-func planUpdate(wanted cdi.DataVolume, seen State, overheads overhead.Table) (Edits, error) {
+func planUpdate(wanted cdi.DataVolume, seen datavolume.State, overheads overhead.Table) (Edits, error) {
 	if seen.IsBlocked() {
 		// The claim is someone else's, so it is neither compared nor changed. The wait reports it.
 		seen.Claim = pvc.Claim{}
@@ -143,9 +113,6 @@ func (p Edits) Diff() jsontree.Change {
 	}
 }
 
-// IsAdopted reports a claim that the DataVolume has taken as it was, and so has not filled.
-func (d State) IsAdopted() bool { return d.Volume.Exists() && d.Volume.HasAdopted(d.Claim) }
-
 // planAdoption plans a DataVolume for a claim that exists. CDI would take that claim without a look at it.
 func planAdoption(wanted cdi.DataVolume, claim pvc.Claim) (Edits, error) {
 	if !wanted.Annotation(cdi.AllowAdoption).Exists() && claim.IsTrue(cdi.AllowAdoption) {
@@ -155,10 +122,10 @@ func planAdoption(wanted cdi.DataVolume, claim pvc.Claim) (Edits, error) {
 		wanted = VolumeFrom(target)
 	}
 	if !wanted.MayAdopt() || metav1.GetControllerOfNoCopy(&claim.ObjectMeta) != nil {
-		return Edits{}, pvc.Refuse("claim_exists", ForeignClaim(claim))
+		return Edits{}, pvc.Refuse("claim_exists", datavolume.ForeignClaim(claim))
 	}
-	problems := differences("storage.", claimSpec(claim), claimSpec(ClaimOf(wanted)))
-	if size := SizeOf(wanted); size.Bytes > roomIn(claim) {
+	problems := differences("storage.", claimSpec(claim), claimSpec(datavolume.ClaimOf(wanted)))
+	if size := datavolume.SizeOf(wanted); size.Bytes > roomIn(claim) {
 		problems = append(problems, fmt.Sprintf("its size is %s, where the task asks for %s", claim.Request(), size))
 	}
 	if len(problems) > 0 {
@@ -166,14 +133,4 @@ func planAdoption(wanted cdi.DataVolume, claim pvc.Claim) (Edits, error) {
 			"Ask for what the claim has, or use another name", claim.Namespace, claim.Name, strings.Join(problems, "; ")))
 	}
 	return planCreate(wanted)
-}
-
-// ForeignClaim words a claim that has the name and is no part of the disk.
-func ForeignClaim(claim pvc.Claim) error {
-	owner, wayOut := "", fmt.Sprintf(`, or take it as it is with the annotation %s: "true"`, cdi.AllowAdoption)
-	if controller := metav1.GetControllerOfNoCopy(&claim.ObjectMeta); controller != nil {
-		owner, wayOut = fmt.Sprintf(" (its controller is the %s %s)", controller.Kind, controller.Name), ""
-	}
-	return fmt.Errorf("the claim %s/%s already exists, and no DataVolume of that name manages it%s. "+
-		"Use another name, or manage that claim with kubevirt_pvc%s", claim.Namespace, claim.Name, owner, wayOut)
 }

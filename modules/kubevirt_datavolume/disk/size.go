@@ -10,6 +10,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/cdi/overhead"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/pvc"
 )
 
@@ -20,7 +21,7 @@ const grownFor = "settle.infra/grown-for"
 func growthRecord(size, request int64) string { return fmt.Sprintf("%d/%d", size, request) }
 
 // hasOverhead reports whether the claim needs room for a file system. Under the form pvc, the size is the claim's own.
-func (d State) hasOverhead(wanted cdi.DataVolume) bool {
+func hasOverhead(d datavolume.State, wanted cdi.DataVolume) bool {
 	described := d.Volume
 	if !described.Exists() {
 		described = wanted
@@ -29,8 +30,8 @@ func (d State) hasOverhead(wanted cdi.DataVolume) bool {
 }
 
 // wasSizedFor reports a claim that evidently was made or grown for that size.
-func (d State) wasSizedFor(size kube.Amount) bool {
-	made, request := SizeOf(d.Volume), d.Claim.Request()
+func wasSizedFor(d datavolume.State, size kube.Amount) bool {
+	made, request := datavolume.SizeOf(d.Volume), d.Claim.Request()
 	switch {
 	case d.Claim.Annotations[grownFor] == growthRecord(size.Bytes, request.Bytes):
 		return true
@@ -45,21 +46,21 @@ func (d State) wasSizedFor(size kube.Amount) bool {
 func roomIn(claim pvc.Claim) int64 { return max(claim.Request().Bytes, claim.Capacity().Bytes) }
 
 // NeedsOverheads reports whether only CDI's configuration can tell if the disk must grow, and to what.
-func (d State) NeedsOverheads(wanted cdi.DataVolume) bool {
-	size := SizeOf(wanted)
-	return size.Given() && (d.Volume.Exists() || d.IsCollected()) && d.hasOverhead(wanted) && !d.wasSizedFor(size)
+func NeedsOverheads(d datavolume.State, wanted cdi.DataVolume) bool {
+	size := datavolume.SizeOf(wanted)
+	return size.Given() && (d.Volume.Exists() || d.IsCollected()) && hasOverhead(d, wanted) && !wasSizedFor(d, size)
 }
 
 // grow raises the claim's request, since a DataVolume keeps the size that it was made with.
 // A size that the disk has outgrown is no change, so the task that made it can run again.
-func (p *Edits) grow(wanted cdi.DataVolume, seen State, overheads overhead.Table) error {
-	size, made := SizeOf(wanted), SizeOf(seen.Volume)
+func (p *Edits) grow(wanted cdi.DataVolume, seen datavolume.State, overheads overhead.Table) error {
+	size, made := datavolume.SizeOf(wanted), datavolume.SizeOf(seen.Volume)
 	needed := size.Bytes
-	if seen.hasOverhead(wanted) {
+	if hasOverhead(seen, wanted) {
 		needed = overheads.Of(seen.Claim).Add(size.Bytes)
 	}
 	switch {
-	case !size.Given(), seen.wasSizedFor(size):
+	case !size.Given(), wasSizedFor(seen, size):
 		return nil
 	case size.Bytes < made.Bytes && !seen.IsAdopted():
 		return fmt.Errorf("a disk cannot shrink: it was made with the size %s, and the task asks for %s", made, size)
@@ -69,7 +70,7 @@ func (p *Edits) grow(wanted cdi.DataVolume, seen State, overheads overhead.Table
 		return fmt.Errorf("the disk cannot grow to %s until its claim is bound, and its DataVolume is %s", size, seen.Volume.State())
 	}
 	p.Claim.Op = OpResize
-	if seen.hasOverhead(wanted) {
+	if hasOverhead(seen, wanted) {
 		jsontree.Branch(p.Claim.Target, "metadata", "annotations")[grownFor] = growthRecord(size.Bytes, needed)
 	}
 	if needed != size.Bytes {

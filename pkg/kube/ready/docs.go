@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/kube/datavolume"
 	"settle/pkg/kube/diskjob"
 	"settle/pkg/lists"
 )
@@ -59,4 +60,10 @@ var Causes = lists.LastOfEach(slices.Concat(diskCauses, WorkloadCauses, []ansibl
 	{Name: "terminating", Meaning: "The deleted object still exists at the deadline, and has no finalizer. A pod is in its grace period, or its node is down."},
 }), func(cause ansible.Cause) string { return cause.Name })
 
-var diskCauses = diskjob.Causes
+// diskCauses leaves out those of writing, deleting and cloning, which only the modules for disks do.
+var diskCauses = lists.Keep(slices.Concat(diskjob.Causes, datavolume.Causes, []ansible.Cause{
+	{Name: "claim_deleted", Meaning: "Someone deleted the claim during the wait."},
+	{Name: "claim_replaced", Meaning: "Someone deleted the claim during the wait, and made another of its name."},
+}), func(cause ansible.Cause) bool {
+	return cause.Name != "disk_in_use" && cause.Name != "clone_source_failed"
+})

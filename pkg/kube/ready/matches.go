@@ -50,6 +50,8 @@ type matches struct {
 	// delegates says that the kind has a wait of its own, so this one is only for the matches to exist.
 	delegates bool
 
+	// listed says that the server has answered.
+	listed       bool
 	all, pending map[string]*tracked
 	// failed ends the wait. inFocus is the pending match that the progress line and the diagnosis are about.
 	failed  *tracked
@@ -85,16 +87,7 @@ func (m *matches) await(ctx context.Context, s *kube.Session) error {
 func (m *matches) see(update kube.Update) {
 	switch update.Kind {
 	case kube.Listed:
-		listed := make(map[string]bool, len(update.Items))
-		for _, object := range update.Items {
-			listed[keyOf(object)] = true
-			m.put(object)
-		}
-		for key := range m.all {
-			if !listed[key] {
-				m.drop(key)
-			}
-		}
+		m.replaceAll(update.Items)
 	case kube.Deleted:
 		m.drop(keyOf(update.Object))
 	default:
@@ -103,6 +96,23 @@ func (m *matches) see(update kube.Update) {
 	if m.renewals < 0 && len(m.all) > 0 {
 		m.renewals = len(m.pending)
 		m.renew()
+	}
+}
+
+func (m *matches) replaceAll(objects []kube.Object) {
+	m.listed = true
+	present := make(map[string]bool, len(objects))
+	for _, object := range objects {
+		present[keyOf(object)] = true
+		m.put(object)
+	}
+	for key := range m.all {
+		if !present[key] {
+			m.drop(key)
+		}
+	}
+	if len(m.pending) > 0 {
+		m.inFocus = slices.Min(slices.Collect(maps.Keys(m.pending)))
 	}
 }
 
@@ -159,6 +169,8 @@ func (m *matches) focus() *tracked {
 
 func (m *matches) judge() wait.Verdict {
 	switch {
+	case !m.listed:
+		return wait.Verdict{}
 	case len(m.all) == 0:
 		return wait.NotYet("not_found", "%s", m.noMatch())
 	case len(m.pending) == 0:

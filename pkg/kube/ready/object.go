@@ -28,13 +28,22 @@ func Object(ctx context.Context, s *kube.Session, found kinds.Found, goal Goal) 
 		// The server has made up the name.
 		found.Ref.Name = now.Name()
 	}
-	if await := ruleOf(found.Kind).await; await != nil && !goal.IsExplicit() && now.Absence() == "" {
-		object, err := await(ctx, s, found, goal)
-		if err == nil {
-			s.Run.Step(ansible.OpLookup)
-		}
-		return found.Kind.Typed(object), ansible.Fail(ansible.OpWait, err)
+	await := ruleOf(found.Kind).await
+	if await == nil || goal.IsExplicit() || now.Absence() != "" {
+		await = follow
 	}
+	s.Run.Step(ansible.OpWait)
+	object, err := await(ctx, s, found, goal)
+	if err == nil {
+		s.Run.Step(ansible.OpLookup)
+	}
+	return found.Kind.Typed(object), ansible.Fail(ansible.OpWait, err)
+}
+
+// follow is the wait for an object that shows by itself whether it meets the goal.
+func follow(ctx context.Context, s *kube.Session, found kinds.Found, goal Goal) (kube.Object, error) {
+	var now tracked
+	now.see(found.Kind, goal, found.Object)
 	var lost wait.Verdict
 	w := &waiter{
 		session: s, kind: found.Kind, goal: goal, query: kube.Query{Ref: found.Ref}, since: now.ResourceVersion(), failure: goal.failure(),
@@ -52,6 +61,9 @@ func Object(ctx context.Context, s *kube.Session, found kinds.Found, goal Goal) 
 				now.see(found.Kind, goal, current)
 			case current.Exists():
 				lost = wait.Never(causeReplaced, "someone deleted it and made another of that name during the wait")
+			case now.Get("spec.ttlSecondsAfterFinished").Exists():
+				lost = wait.Never(causeDeleted, "it was deleted before its end was seen, perhaps by its ttlSecondsAfterFinished. "+
+					"Raise that, or let this user list and watch jobs")
 			default:
 				lost = wait.Never(causeDeleted, "someone deleted it during the wait")
 			}

@@ -28,6 +28,9 @@ type Goal struct {
 	// Condition is none if it has no Type.
 	Condition judge.Condition
 	Fields    []judge.Field
+
+	// own takes the place of the kind's rule, for a user who may not read all that its wait needs.
+	own judge.Rule
 }
 
 // Goal also reports whether the task asks for a wait. It does not look at check mode.

@@ -40,6 +40,8 @@ func ruleOf(kind kinds.Kind) rule {
 		return rule{own: judge.Job, pods: why.Directly}
 	case "/PersistentVolumeClaim":
 		return rule{own: judgeClaim, await: awaitClaim}
+	case "cdi.kubevirt.io/DataVolume":
+		return rule{own: judgeDataVolume, await: awaitDataVolume}
 	case "apiextensions.k8s.io/CustomResourceDefinition":
 		return rule{own: judge.Definition}
 	case "config.openshift.io/ClusterOperator":
@@ -60,7 +62,10 @@ func Met(kind kinds.Kind, object kube.Object, goal Goal) bool {
 
 func (g Goal) judge(kind kinds.Kind, seen judge.Seen) wait.Verdict {
 	rule := ruleOf(kind)
-	if rule.own == nil {
+	switch {
+	case g.own != nil:
+		rule.own = g.own
+	case rule.own == nil:
 		rule.own = judge.Standard
 	}
 	switch {

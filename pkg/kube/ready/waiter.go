@@ -80,6 +80,9 @@ func (w *waiter) verdict() wait.Verdict {
 }
 
 func (w *waiter) progress(verdict wait.Verdict) string {
+	if verdict.Message == "" {
+		return ""
+	}
 	text := w.subject() + ": " + verdict.Message
 	if w.trouble.Cause != "" {
 		text += "; " + w.trouble.Message

@@ -20,7 +20,7 @@ type poller struct {
 
 func (p poller) Follow(ctx context.Context, query kube.Query, since string, handle func(kube.Update)) error {
 	err := p.client.Follow(ctx, query, since, handle)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || web.Status(err) == 0 {
 		return err
 	}
 	runlog.From(ctx).Info("polling, since the watch is refused", "resource", query.Plural, "error", err)

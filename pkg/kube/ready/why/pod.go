@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -21,13 +22,16 @@ const (
 	podFailed = "pod_failed"
 )
 
+// steadyAfter is how long a container must run for its last crash to be history.
+const steadyAfter = time.Minute
+
 // pod is as much of one as a diagnosis needs, since a DaemonSet may have thousands.
 type pod struct {
 	PodFacts
 	uid, controller, created string
 	// revision and generation are the labels by which a StatefulSet and a DaemonSet know their template.
 	revision, generation string
-	leaving              bool
+	leaving, ofJob       bool
 	invalidImage         string
 	// problem is the zero Verdict if the pod is well. crashed is the container whose last words would explain it.
 	problem wait.Verdict
@@ -40,7 +44,7 @@ func podOf(object kube.Object) *pod {
 		PodFacts: PodFacts{Name: strings.Clone(object.Name()), Phase: string(status.Phase), Node: strings.Clone(object.Text("spec.nodeName"))},
 		uid:      object.UID(), controller: controllerOf(object), created: object.Text("metadata.creationTimestamp"),
 		revision: object.Label("controller-revision-hash").Str, generation: object.Label("pod-template-generation").Str,
-		leaving: object.Terminating(), invalidImage: judge.InvalidImage(object),
+		leaving: object.Terminating(), ofJob: object.ControlledBy("Job") != "", invalidImage: judge.InvalidImage(object),
 	}
 	for i, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
 		p.Containers = append(p.Containers, containerOf(container, i < len(status.InitContainerStatuses)))
@@ -57,7 +61,7 @@ func containerOf(status corev1.ContainerStatus, init bool) ContainerFacts {
 	case state.Terminated != nil:
 		facts.State = "terminated"
 	case state.Running != nil:
-		facts.State = "running"
+		facts.State, facts.steady = "running", time.Since(state.Running.StartedAt.Time) > steadyAfter
 	}
 	if end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); end != nil {
 		facts.ExitCode, facts.ExitReason, facts.LastWords = &end.ExitCode, end.Reason, end.Message
@@ -81,9 +85,11 @@ func (p *pod) rank() int {
 		return 9
 	case p.leaving:
 		return 8
-	case p.problem.Cause == podFailed:
-		// Its replacement tells more, if that has a problem too.
+	case p.problem.Cause == podFailed && p.ofJob:
 		rank = 1
+	case p.problem.Cause == podFailed:
+		// It may have been evicted long ago, and its replacement tells more.
+		rank = 3
 	case p.problem.Cause == judge.NotReady:
 		rank = 2
 	}
@@ -109,7 +115,7 @@ func (p *pod) findProblem(object kube.Object, status *corev1.PodStatus) wait.Ver
 		return wait.NotYet(judge.NotReady, "no scheduler has chosen a node")
 	}
 	for i := range p.Containers {
-		if problem := p.Containers[i].problem(); problem.Cause != "" {
+		if problem := p.Containers[i].problem(object.Text("spec.restartPolicy") == "Always"); problem.Cause != "" {
 			if problem.Cause == crashLoop {
 				p.crashed = &p.Containers[i]
 			}
@@ -166,7 +172,7 @@ func (c ContainerFacts) ending() string {
 var missingConfig = pattern.Lazy(`(?i)(configmap|secret)s? "[^"]+" not found|couldn't find key|references non-existent`)
 
 // problem is the zero Verdict for a container that is well, or only slow.
-func (c ContainerFacts) problem() wait.Verdict {
+func (c ContainerFacts) problem(runsForEver bool) wait.Verdict {
 	words := judge.Words(c.Reason, c.Message)
 	switch c.Reason {
 	case "InvalidImageName":
@@ -180,9 +186,9 @@ func (c ContainerFacts) problem() wait.Verdict {
 		return wait.NotYet("container_not_started", "%s cannot start (%s)", c.subject(), words)
 	}
 	// Between two crashes a container runs, or is terminated.
-	endedEarly := c.ExitCode != nil && !c.Ready && (!c.succeeded() || !c.Init && c.Restarts > 0)
+	endedEarly := c.ExitCode != nil && !c.Ready && !c.steady && (!c.succeeded() || runsForEver && !c.Init)
 	if c.Reason == "CrashLoopBackOff" || endedEarly {
-		return wait.NotYet(crashLoop, "%s keeps crashing: it %s, after %d restarts", c.subject(), c.ending(), c.Restarts)
+		return wait.NotYet(crashLoop, "%s keeps crashing: it %s (restarts: %d)", c.subject(), c.ending(), c.Restarts)
 	}
 	return wait.Verdict{}
 }

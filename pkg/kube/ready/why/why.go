@@ -78,6 +78,8 @@ type ContainerFacts struct {
 	ExitReason string `json:"exit_reason,omitempty"`
 	// LastWords is its termination message, or else the end of its log.
 	LastWords string `json:"last_words,omitempty"`
+
+	steady bool
 }
 
 // EvidenceFrom holds what the object itself shows.

@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package datavolume
 
 import (
 	"cmp"
@@ -6,15 +6,14 @@ import (
 	"strings"
 	"time"
 
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/clock"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/wait"
 )
 
-// startGrace is how long a DataVolume may lack its class, its StorageProfile or its source. Something that was
+// StartGrace is how long a DataVolume may lack its class, its StorageProfile or its source. Something that was
 // made a moment ago, or that a parallel task is making, shows up in that time; a misspelt name never does.
-const startGrace = 10 * time.Second
+const StartGrace = 10 * time.Second
 
 // stall is a state that a healthy run passes through, and in which a broken one stays. The zero stall is none.
 type stall struct {
@@ -23,15 +22,15 @@ type stall struct {
 	patience time.Duration
 }
 
-func stallOf(now disk.State, maxRestarts int64) stall {
+func stallOf(now State, maxRestarts int64) stall {
 	switch cloneError := cdi.CloneError(now.Claim); {
 	case !now.Volume.Exists(), now.Volume.Succeeded():
 	case cloneError != "":
-		return stall{cloneError, startGrace}
+		return stall{cloneError, StartGrace}
 	case now.Volume.LacksImage():
 		return stall{"no image", timeToRetry(max(maxRestarts, 1))}
 	case now.Claim.Pending() && slices.Contains([]string{"", cdi.PhasePending}, now.Volume.Phase()):
-		return stall{summarize(now) + now.Volume.Condition("Ready").Message, startGrace}
+		return stall{summarize(now) + now.Volume.Condition("Ready").Message, StartGrace}
 	}
 	return stall{}
 }
@@ -45,7 +44,7 @@ func timeToRetry(retries int64) time.Duration {
 }
 
 // whyStalled finds what ends the wait once a stall has outlasted its patience. Otherwise it returns the zero Verdict.
-func whyStalled(now disk.State, facts evidence) wait.Verdict {
+func whyStalled(now State, facts evidence) wait.Verdict {
 	switch failure := populatorError(now, facts); {
 	case failure.Over():
 		return failure
@@ -66,7 +65,7 @@ func final(found wait.Verdict) wait.Verdict {
 }
 
 // populatorError explains a clone that CDI's populator keeps trying to start. Its DataVolume shows no failed phase and no restarts.
-func populatorError(now disk.State, facts evidence) wait.Verdict {
+func populatorError(now State, facts evidence) wait.Verdict {
 	said := cdi.CloneError(now.Claim)
 	switch {
 	case said == "":
@@ -80,7 +79,7 @@ func populatorError(now disk.State, facts evidence) wait.Verdict {
 }
 
 // invalidClone finds a clone that CDI makes no claim for. Older releases say so only in an event.
-func invalidClone(now disk.State, facts evidence) wait.Verdict {
+func invalidClone(now State, facts evidence) wait.Verdict {
 	ready := now.Volume.Condition("Ready")
 	event := facts.Latest(cloneInvalid)
 	// An event outlives its cause, so it counts only while the status says nothing else.

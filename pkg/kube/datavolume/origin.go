@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package datavolume
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
@@ -37,13 +36,13 @@ type origin struct {
 }
 
 // findOrigin follows a clone to what it copies. It notes in facts what it may not read.
-func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *pvc.Evidence) (found origin) {
+func (t *Task) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *pvc.Evidence) (found origin) {
 	source, reference := volume.Part("spec.source"), volume.Part("spec.sourceRef")
 	// CDI lets one DataSource point at another, and no further.
 	for hops := 0; reference.Exists() && hops < 2; hops++ {
-		found.dataSource = disk.ReferenceIn(reference, volume)
+		found.dataSource = ReferenceIn(reference, volume)
 		found.dataSource.Resource = cdi.DataSources
-		dataSource, read := facts.Get(ctx, j.Client, found.dataSource)
+		dataSource, read := facts.Get(ctx, t.Client, found.dataSource)
 		if !read {
 			return found
 		}
@@ -52,23 +51,23 @@ func (j *job) findOrigin(ctx context.Context, volume cdi.DataVolume, facts *pvc.
 	}
 	switch {
 	case source.Get("pvc").Exists():
-		found.ref = disk.ReferenceIn(source.Part("pvc"), volume)
+		found.ref = ReferenceIn(source.Part("pvc"), volume)
 		found.ref.Resource = kube.Claims
-		j.readSourceClaim(ctx, &found, facts)
+		t.readSourceClaim(ctx, &found, facts)
 	case source.Get("snapshot").Exists():
-		found.ref = disk.ReferenceIn(source.Part("snapshot"), volume)
+		found.ref = ReferenceIn(source.Part("snapshot"), volume)
 		found.ref.Resource = cdi.Snapshots
-		found.snapshot, found.read = facts.Get(ctx, j.Client, found.ref)
+		found.snapshot, found.read = facts.Get(ctx, t.Client, found.ref)
 	}
 	return found
 }
 
-func (j *job) readSourceClaim(ctx context.Context, found *origin, facts *pvc.Evidence) {
-	claim, read := facts.Get(ctx, j.Client, found.ref)
-	found.claim, found.read = j.ClaimOf(claim), read
+func (t *Task) readSourceClaim(ctx context.Context, found *origin, facts *pvc.Evidence) {
+	claim, read := facts.Get(ctx, t.Client, found.ref)
+	found.claim, found.read = t.ClaimOf(claim), read
 	if read && found.claim.Pending() {
-		found.volume.Object, _ = facts.Get(ctx, j.Client, cdi.DataVolumes.In(found.ref.Namespace).Named(found.ref.Name))
-		found.bindsLate = !found.isBeingMade() && claimstate.BindsLate(ctx, j.Client, found.claim)
+		found.volume.Object, _ = facts.Get(ctx, t.Client, cdi.DataVolumes.In(found.ref.Namespace).Named(found.ref.Name))
+		found.bindsLate = !found.isBeingMade() && claimstate.BindsLate(ctx, t.Client, found.claim)
 	}
 }
 
@@ -98,7 +97,7 @@ func (o origin) describe() string {
 
 // awaitsConsumer finds a source that stays empty, since a clone is no consumer. Otherwise it returns nil.
 func (o origin) awaitsConsumer() error {
-	if !o.bindsLate && !awaitsConsumer(disk.State{Volume: o.volume, Claim: o.claim}) {
+	if !o.bindsLate && !awaitsConsumer(State{Volume: o.volume, Claim: o.claim}) {
 		return nil
 	}
 	return claimstate.SourceAwaitsConsumer(o.ref)
@@ -137,7 +136,7 @@ func (o origin) size() kube.Amount {
 
 // mayBeTooLarge reports whether the source is larger than the clone, before any overhead.
 func (o origin) mayBeTooLarge(clone cdi.DataVolume) bool {
-	size := disk.SizeOf(clone)
+	size := SizeOf(clone)
 	return size.Given() && size.Bytes < o.size().Bytes && !clone.Annotation(cdi.PermissiveClone).Exists()
 }
 
@@ -148,11 +147,11 @@ func (o origin) checkFits(clone cdi.DataVolume, target pvc.Claim, overheads over
 		return fmt.Errorf("the clone has the content type %s, and %s has %s. Give content_type: %[3]s",
 			clone.ContentType(), o.describe(), contentType)
 	}
-	if !o.mayBeTooLarge(clone) || disk.SizeOf(clone).Bytes >= o.leastSize(clone, target, overheads) {
+	if !o.mayBeTooLarge(clone) || SizeOf(clone).Bytes >= o.leastSize(clone, target, overheads) {
 		return nil
 	}
 	return fmt.Errorf("the clone's size %s is smaller than its source %s, which takes %s. Give a larger size, or leave size out to take the source's",
-		disk.SizeOf(clone), o.ref, o.size())
+		SizeOf(clone), o.ref, o.size())
 }
 
 // leastSize gives the benefit of the doubt to a volume mode that the StorageProfile will choose.
@@ -174,16 +173,16 @@ func (o origin) leastSize(clone cdi.DataVolume, target pvc.Claim, overheads over
 	return min(asFileSystem, asBlock)
 }
 
-// guardSource comes before a clone is made. CDI waits for a source that a DataVolume fills, but copies one that
+// GuardSource comes before a clone is made. CDI waits for a source that a DataVolume fills, but copies one that
 // annotations fill, as kubevirt_pvc's, while it is still empty. A source that cannot be read is left to CDI.
-func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
-	found := j.findOrigin(ctx, clone, &pvc.Evidence{})
+func (t *Task) GuardSource(ctx context.Context, clone cdi.DataVolume) error {
+	found := t.findOrigin(ctx, clone, &pvc.Evidence{})
 	source := found.claim
 	isAtRisk := func() bool { return cdi.AwaitsFilling(source) && cdi.DataVolumeOf(source) == "" }
-	if missing := found.missing(); missing != nil && j.Run.CheckMode {
-		j.Run.WarnUnvalidated(missing)
+	if missing := found.missing(); missing != nil && t.Run.CheckMode {
+		t.Run.WarnUnvalidated(missing)
 	}
-	misfit, err := j.findMisfit(ctx, clone, disk.ClaimOf(clone), found)
+	misfit, err := t.findMisfit(ctx, clone, ClaimOf(clone), found)
 	switch {
 	case err != nil:
 		return err
@@ -192,29 +191,29 @@ func (j *job) guardSource(ctx context.Context, clone cdi.DataVolume) error {
 	case !isAtRisk(), found.bindsLate:
 		return pvc.Refuse("clone_source_unfilled", found.awaitsConsumer())
 	}
-	if !j.WillWait() {
-		return cdi.RefuseEmptySource(j.Run, found.ref, source)
+	if !t.WillWait() {
+		return cdi.RefuseEmptySource(t.Run, found.ref, source)
 	}
-	return j.AwaitSource(ctx, found.ref, &source, func() bool { return source.Exists() && !isAtRisk() })
+	return t.AwaitSource(ctx, found.ref, &source, func() bool { return source.Exists() && !isAtRisk() })
 }
 
 // findMisfit is checkFits, with CDI's configuration if the answer depends on it.
-func (j *job) findMisfit(ctx context.Context, clone cdi.DataVolume, target pvc.Claim, source origin) (misfit, err error) {
-	overheads, err := j.OverheadsIf(ctx, source.mayBeTooLarge(clone))
+func (t *Task) findMisfit(ctx context.Context, clone cdi.DataVolume, target pvc.Claim, source origin) (misfit, err error) {
+	overheads, err := t.OverheadsIf(ctx, source.mayBeTooLarge(clone))
 	if err != nil {
-		return nil, requestFailed(err)
+		return nil, RequestFailed(err)
 	}
 	return source.checkFits(clone, target, overheads), nil
 }
 
-// checkSourceRemains comes after a clone has been found to await its consumer. CDI looks at the source only when that
+// CheckSourceRemains comes after a clone has been found to await its consumer. CDI looks at the source only when that
 // comes, so the clone shows nothing of a source that is gone, stays empty or is too large.
-func (j *job) checkSourceRemains(ctx context.Context) error {
-	found := j.findOrigin(ctx, j.Volume, &pvc.Evidence{})
-	w := j.newWaiter(notReady, "")
+func (t *Task) CheckSourceRemains(ctx context.Context) error {
+	found := t.findOrigin(ctx, t.Volume, &pvc.Evidence{})
+	w := t.newWaiter(notReady, "")
 	// The source is polled, since the right to get it is all that this asks of its namespace.
 	w.EverySecond = func(ctx context.Context) {
-		if again := j.findOrigin(ctx, j.Volume, &pvc.Evidence{}); ctx.Err() == nil {
+		if again := t.findOrigin(ctx, t.Volume, &pvc.Evidence{}); ctx.Err() == nil {
 			found = again
 		}
 	}
@@ -226,9 +225,9 @@ func (j *job) checkSourceRemains(ctx context.Context) error {
 	if _, err := w.Until(ctx, func(context.Context) wait.Verdict { return found.judge() }); err != nil {
 		return err
 	}
-	misfit, err := j.findMisfit(ctx, j.Volume, j.Claim, found)
+	misfit, err := t.findMisfit(ctx, t.Volume, t.Claim, found)
 	if misfit != nil {
-		return ansible.Diagnose(fmt.Errorf("the disk %s can never be filled: %w", j.volumeRef, misfit), "clone_impossible", nil)
+		return ansible.Diagnose(fmt.Errorf("the disk %s can never be filled: %w", t.VolumeRef, misfit), "clone_impossible", nil)
 	}
 	return err
 }

@@ -1,10 +1,9 @@
-package kubevirtdatavolume
+package datavolume
 
 import (
 	"context"
 	"time"
 
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/diskjob"
@@ -17,7 +16,7 @@ const notReady = " did not become ready"
 
 // waiter is one wait.
 type waiter struct {
-	*job
+	*Task
 	diskjob.Wait
 	seen history
 
@@ -27,15 +26,15 @@ type waiter struct {
 	stallFailure wait.Verdict
 }
 
-func (j *job) newWaiter(failure, since string) *waiter {
-	w := &waiter{job: j}
+func (t *Task) newWaiter(failure, since string) *waiter {
+	w := &waiter{Task: t}
 	w.Wait = diskjob.Wait{
-		Job: &j.Job, Failure: failure, History: &w.seen.claim,
-		Objects:    []diskjob.Watched{w.Track(j.volumeRef, j.Volume.UID(), since, j.keepVolume), {Ref: j.claimRef, See: j.keepClaim}},
+		Job: &t.Job, Failure: failure, History: &w.seen.claim,
+		Objects:    []diskjob.Watched{w.Track(t.VolumeRef, t.Volume.UID(), since, t.KeepVolume), {Ref: t.ClaimRef, See: t.KeepClaim}},
 		Summary:    func() string { return summarize(w.State) },
 		Percentage: func() string { return w.Volume.Percentage() },
 		Explain: func(ctx context.Context, last wait.Verdict) (wait.Verdict, any) {
-			facts := j.gather(ctx, w.seen.workerMessage())
+			facts := t.gather(ctx, w.seen.workerMessage())
 			if last.Over() {
 				return cdi.WithWorkerMessage(last, facts.Evidence), facts.shown()
 			}
@@ -50,9 +49,18 @@ func (j *job) newWaiter(failure, since string) *waiter {
 	return w
 }
 
-func (j *job) awaitReady(ctx context.Context) (outcome string, err error) {
-	w := j.newWaiter(notReady, j.done.volumeVersion)
-	w.seen.claim.Resizing, w.seen.pauseIsOld = j.done.resized, j.done.appended
+// Written is what a task's writes have done that its wait must know.
+type Written struct {
+	// Version is that of the DataVolume as the task wrote it, or "".
+	Version string
+	// Appended says that it has got a new checkpoint, and Resized that its claim was grown.
+	Appended, Resized bool
+}
+
+// AwaitReady returns once the disk is usable, and says in which way.
+func (t *Task) AwaitReady(ctx context.Context, done Written) (outcome string, err error) {
+	w := t.newWaiter(notReady, done.Version)
+	w.seen.claim.Resizing, w.seen.pauseIsOld = done.Resized, done.Appended
 	w.EverySecond = w.lookIntoStall
 	return w.Until(ctx, func(ctx context.Context) wait.Verdict {
 		if w.Gone || w.Volume.Terminating() {
@@ -67,7 +75,7 @@ func (j *job) awaitReady(ctx context.Context) (outcome string, err error) {
 			// CDI calls such a claim done, and does not say whether it awaits a consumer.
 			w.ProbeBinding(ctx, w.Claim)
 		}
-		if verdict := judge(w.State, w.seen, j.MaxRestarts); verdict.Over() {
+		if verdict := judge(w.State, w.seen, t.MaxRestarts); verdict.Over() {
 			return verdict
 		}
 		return w.stallFailure
@@ -76,7 +84,7 @@ func (j *job) awaitReady(ctx context.Context) (outcome string, err error) {
 
 // judgeRemains tells a DataVolume that CDI has collected from one that someone has deleted.
 func (w *waiter) judgeRemains() wait.Verdict {
-	remains := disk.State{Claim: w.Claim}
+	remains := State{Claim: w.Claim}
 	switch {
 	case w.Replaced:
 		return wait.Never("datavolume_replaced", "someone deleted it and made another of that name during the wait")
@@ -94,7 +102,7 @@ func (w *waiter) watchStaging(ctx context.Context) {
 	if w.Volume.Phase() != cdi.PhasePaused || !cdi.UsesPopulator(w.Claim) {
 		return
 	}
-	started := w.WatchOnce(ctx, w.Claim, kube.Query{Ref: w.claimRef.Named(cdi.WorkClaim(w.Claim))}, func(update kube.Update) {
+	started := w.WatchOnce(ctx, w.Claim, kube.Query{Ref: w.ClaimRef.Named(cdi.WorkClaim(w.Claim))}, func(update kube.Update) {
 		w.seen.staging, w.seen.stagingUnread = pvc.ClaimOf(watch.Current(update)), false
 	})
 	w.seen.stagingUnread = w.seen.stagingUnread || started
@@ -124,33 +132,33 @@ func (w *waiter) noteStall() {
 	}
 }
 
-// awaitCreation returns once someone else has made the disk. The job then holds it.
-func (j *job) awaitCreation(ctx context.Context) error {
-	w := j.newWaiter(notReady, "")
-	w.Objects[0].See = j.keepVolume
+// AwaitCreation returns once someone else has made the disk. The task then holds it.
+func (t *Task) AwaitCreation(ctx context.Context) error {
+	w := t.newWaiter(notReady, "")
+	w.Objects[0].See = t.KeepVolume
 	w.Explain = func(context.Context, wait.Verdict) (wait.Verdict, any) {
 		return wait.NotYet("datavolume_missing", "nobody has made its DataVolume. "+
 			"Check its name, and the conditions of the VM that should make it"), nil
 	}
-	if err := w.UntilTrue(ctx, func() bool { return j.IsPresent() }); err != nil {
+	if err := w.UntilTrue(ctx, func() bool { return t.IsPresent() }); err != nil {
 		return err
 	}
 	// The claim's watch may lag behind the DataVolume's.
-	if err := j.observe(ctx); err != nil || j.IsPresent() {
+	if err := t.Observe(ctx); err != nil || t.IsPresent() {
 		return err
 	}
-	return j.awaitCreation(ctx)
+	return t.AwaitCreation(ctx)
 }
 
-// awaitGone returns when the DataVolume has gone, and with it the claim unless that is to stay. The job then holds what is left.
-func (j *job) awaitGone(ctx context.Context) error {
-	w := j.newWaiter(" is not gone", "")
-	w.Objects[0].See = j.keepVolume
-	before := j.State
+// AwaitGone returns when the DataVolume has gone, and with it the claim unless that is to stay. The task then holds what is left.
+func (t *Task) AwaitGone(ctx context.Context) error {
+	w := t.newWaiter(" is not gone", "")
+	w.Objects[0].See = t.KeepVolume
+	before := t.State
 	return w.UntilTrue(ctx, func() bool {
 		// Someone may make another of that name at once, as KubeVirt does.
-		replaced := j.Volume.Exists() && j.Volume.UID() != before.Volume.UID()
-		collectedClaimIsLeft := before.IsCollected() && j.Claim.UID == before.Claim.UID
-		return replaced || !j.Volume.Exists() && !j.IsLeaving() && !collectedClaimIsLeft
+		replaced := t.Volume.Exists() && t.Volume.UID() != before.Volume.UID()
+		collectedClaimIsLeft := before.IsCollected() && t.Claim.UID == before.Claim.UID
+		return replaced || !t.Volume.Exists() && !t.IsLeaving() && !collectedClaimIsLeft
 	})
 }

@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package datavolume
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
@@ -28,7 +27,7 @@ type history struct {
 	stagingUnread bool
 }
 
-func (h *history) note(now disk.State) {
+func (h *history) note(now State) {
 	h.claim.Note(now.Claim)
 	// A populator's own errors look like crashes on the DataVolume, and only the claim tells them apart.
 	if !cdi.UsesPopulator(now.Claim) || now.Volume.Work() != cdi.Clone {
@@ -43,7 +42,7 @@ func (h *history) workerMessage() string {
 
 // judge is pure. A pending verdict has no cause, since finding one takes more reads; see diagnose.
 // The two objects come from separate watches, so a success needs both to agree.
-func judge(now disk.State, seen history, maxRestarts int64) wait.Verdict {
+func judge(now State, seen history, maxRestarts int64) wait.Verdict {
 	volume, claim, ready := now.Volume, now.Claim, now.Volume.Condition("Ready")
 	failure := cmp.Or(volume.Failure(claim), cdi.WorkFailure(claim, seen.claim.CDI, maxRestarts), seen.volume.CrashLoop(volume.Work(), maxRestarts))
 	switch {
@@ -52,10 +51,10 @@ func judge(now disk.State, seen history, maxRestarts int64) wait.Verdict {
 	case now.IsCollected():
 		return judgeFilled(now, seen)
 	case ready.Reason == cloneInvalid && !strings.Contains(ready.Message, "snapshot") && !cdi.AwaitsSnapshot(ready.Message):
-		// CDI also refuses a snapshot that was made a moment ago, so that one gets startGrace.
+		// CDI also refuses a snapshot that was made a moment ago, so that one gets StartGrace.
 		return final(cloneRefused(volume, ready.Message))
 	case now.IsBlocked() && volume.Reconciled():
-		return wait.Never("claim_exists", "%s", disk.ForeignClaim(claim))
+		return wait.Never("claim_exists", "%s", ForeignClaim(claim))
 	case failure.Over() && !volume.Succeeded():
 		return failure
 	case claim.Terminating():
@@ -70,7 +69,7 @@ func judge(now disk.State, seen history, maxRestarts int64) wait.Verdict {
 	return judgeUnfilled(now, seen)
 }
 
-func judgeFilled(now disk.State, seen history) wait.Verdict {
+func judgeFilled(now State, seen history) wait.Verdict {
 	switch claim := now.Claim; {
 	case !claim.Bound() && seen.claim.WaitsForConsumer && !claimstate.AboutToBind(claim):
 		return claimstate.Ready(claimstate.AwaitingConsumer)
@@ -85,7 +84,7 @@ func judgeFilled(now disk.State, seen history) wait.Verdict {
 }
 
 // awaitsConsumer reports whether CDI leaves the disk empty until a pod uses it.
-func awaitsConsumer(d disk.State) bool {
+func awaitsConsumer(d State) bool {
 	phase := d.Volume.Phase()
 	// Without populators, the phase also shows for a moment when immediate binding was asked for.
 	return (phase == cdi.PhaseWaitForFirstConsumer || phase == cdi.PhasePendingPopulation) &&
@@ -93,39 +92,51 @@ func awaitsConsumer(d disk.State) bool {
 }
 
 // judgeUnfilled finds the states in which CDI waits for someone else.
-func judgeUnfilled(now disk.State, seen history) wait.Verdict {
+func judgeUnfilled(now State, seen history) wait.Verdict {
 	volume, claim := now.Volume, now.Claim
 	switch uploaded := cdi.WorkOf(claim) != cdi.NoWork && !cdi.WorkerIsDue(claim); {
 	case volume.Phase() == cdi.PhaseUploadReady && !uploaded:
 		return claimstate.Ready(claimstate.UploadReady)
 	case awaitsConsumer(now):
 		return claimstate.Ready(claimstate.AwaitingConsumer)
-	case volume.Phase() == cdi.PhasePaused && !disk.IsFinal(volume) && hasCaughtUp(now, seen):
+	case volume.Phase() == cdi.PhasePaused && !IsFinal(volume) && hasCaughtUp(now, seen):
 		return claimstate.Ready(paused)
 	}
 	return wait.Verdict{}
 }
 
 // hasCaughtUp reports whether the last checkpoint is copied. CDI also shows Paused between two that it has been given.
-func hasCaughtUp(now disk.State, seen history) bool {
+func hasCaughtUp(now State, seen history) bool {
 	for _, claim := range []pvc.Claim{seen.staging, now.Claim} {
 		if cdi.TracksCheckpoints(claim) {
-			return cdi.HasCopied(claim, disk.LastCheckpoint(now.Volume))
+			return cdi.HasCopied(claim, LastCheckpoint(now.Volume))
 		}
 	}
 	return now.Claim.Exists() && !seen.stagingUnread && !seen.pauseIsOld
 }
 
-func nameSource(clone cdi.DataVolume) string {
-	kind, settings := disk.SourceOf(clone)
-	if kind == "source_ref" {
-		return "DataSource " + disk.ReferenceIn(settings, clone).String()
+// JudgeAlone is for one who has not read the claim. Only a success and a failure are certain from the DataVolume alone,
+// so the other ends count only with noClaim, which says that the claim cannot be read.
+func JudgeAlone(volume cdi.DataVolume, noClaim bool) wait.Verdict {
+	phase := volume.Phase()
+	defers := (phase == cdi.PhaseWaitForFirstConsumer || phase == cdi.PhasePendingPopulation) && !volume.Annotation(cdi.ImmediateBinding).Exists()
+	if volume.Succeeded() || noClaim && (defers || phase == cdi.PhaseUploadReady || phase == cdi.PhasePaused && !IsFinal(volume)) {
+		return wait.Done
 	}
-	return "source " + disk.ReferenceIn(settings, clone).String()
+	return cmp.Or(volume.Failure(pvc.Claim{}), volume.WorkerProblem(pvc.Evidence{}),
+		wait.NotYet(string(volume.Work())+"_unfinished", "CDI's %s is %s", volume.Work(), volume.State()))
+}
+
+func nameSource(clone cdi.DataVolume) string {
+	kind, settings := SourceOf(clone)
+	if kind == "source_ref" {
+		return "DataSource " + ReferenceIn(settings, clone).String()
+	}
+	return "source " + ReferenceIn(settings, clone).String()
 }
 
 // summarize is the disk's state in the progress line, and in last_seen.
-func summarize(now disk.State) string {
+func summarize(now State) string {
 	volume, claim := now.Volume, now.Claim
 	switch {
 	case !volume.Exists() && !claim.Exists():

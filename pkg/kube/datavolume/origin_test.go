@@ -1,9 +1,8 @@
-package kubevirtdatavolume
+package datavolume
 
 import (
 	"testing"
 
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube/cdi/overhead"
 	"settle/tests/lab/kubelab/pvctest"
 )
@@ -30,7 +29,7 @@ func TestCheckFits(t *testing.T) {
 		"the older form gets no more room": {spec: `pvc: {resources: {requests: {storage: 11Gi}}}`},
 	} {
 		volume, source := volumeOf(t, c.spec, ""), origin{claim: boundClaim(t, "", "12Gi", c.sourceMode)}
-		if err := source.checkFits(volume, disk.ClaimOf(volume), overheads); (err == nil) != c.fits {
+		if err := source.checkFits(volume, ClaimOf(volume), overheads); (err == nil) != c.fits {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -46,7 +45,7 @@ func TestACloneOfItsSourcesOwnSizeFits(t *testing.T) {
 		source := origin{claim: boundClaim(t, "", c.claim, "")}
 		for size, fits := range map[string]bool{c.size: true, c.less: false} {
 			volume := volumeOf(t, `storage: {resources: {requests: {storage: `+size+`}}}`, "")
-			if err := source.checkFits(volume, disk.ClaimOf(volume), overheads); (err == nil) != fits {
+			if err := source.checkFits(volume, ClaimOf(volume), overheads); (err == nil) != fits {
 				t.Errorf("%s: %s gives %v", name, size, err)
 			}
 		}

@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package datavolume
 
 import (
 	"math"
@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/pvc"
 	"settle/tests/lab/kubelab/pvctest"
@@ -48,7 +47,7 @@ func TestStalls(t *testing.T) {
 			annotations: `cdi.kubevirt.io/clonePhase: Pending`, early: "image_pull_failed", atDeadline: "image_pull_failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			now := disk.State{Volume: volumeOf(t, cloneOfGolden, c.status)}
+			now := State{Volume: volumeOf(t, cloneOfGolden, c.status)}
 			if c.annotations != "" {
 				now.Claim = pvctest.Claim(t, "Pending", c.annotations, clonePopulator)
 			}
@@ -68,8 +67,8 @@ func TestStalls(t *testing.T) {
 }
 
 func TestAPopulatorsErrorsAreNoCrashes(t *testing.T) {
-	failing := disk.State{Volume: volumeOf(t, cloneOfGolden, erring), Claim: pvctest.Claim(t, "Pending", populatorSays("the object has been modified"), clonePopulator)}
-	working := disk.State{Volume: volumeOf(t, cloneOfGolden, `phase: CloneInProgress`), Claim: pvctest.Claim(t, "Pending", `cdi.kubevirt.io/clonePhase: HostClone`, clonePopulator)}
+	failing := State{Volume: volumeOf(t, cloneOfGolden, erring), Claim: pvctest.Claim(t, "Pending", populatorSays("the object has been modified"), clonePopulator)}
+	working := State{Volume: volumeOf(t, cloneOfGolden, `phase: CloneInProgress`), Claim: pvctest.Claim(t, "Pending", `cdi.kubevirt.io/clonePhase: HostClone`, clonePopulator)}
 	var seen history
 	for range 5 {
 		seen.note(working)

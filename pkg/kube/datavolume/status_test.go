@@ -1,11 +1,10 @@
-package kubevirtdatavolume
+package datavolume
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/claimstate"
 	"settle/pkg/kube/pvc"
@@ -40,14 +39,14 @@ var recorded = map[string]struct{ verdicts, cause, words string }{
 	"wffc-populator":                  {verdicts: "awaiting_consumer populated"},
 }
 
-func factsAt(now disk.State, moment pvctest.Moment, seen history) evidence {
+func factsAt(now State, moment pvctest.Moment, seen history) evidence {
 	facts := evidenceFrom(now, pvc.EvidenceFrom(now.Claim, seen.workerMessage()))
-	facts.Events, facts.StorageClass.Name = slices.Concat(moment.ClaimWarnings, moment.VolumeWarnings), disk.ClaimOf(now.Volume).Class()
+	facts.Events, facts.StorageClass.Name = slices.Concat(moment.ClaimWarnings, moment.VolumeWarnings), ClaimOf(now.Volume).Class()
 	return facts
 }
 
 func TestRecordings(t *testing.T) {
-	recordings := pvctest.Recordings(t, "../../pkg/kube/cdi/testdata/recordings")
+	recordings := pvctest.Recordings(t, "../cdi/testdata/recordings")
 	if len(recordings) != len(recorded) {
 		t.Errorf("%d recordings have %d expectations", len(recordings), len(recorded))
 	}
@@ -57,7 +56,7 @@ func TestRecordings(t *testing.T) {
 			var verdicts []string
 			var last wait.Verdict
 			for _, moment := range recordings[name].Moments {
-				now := disk.State{Volume: cdi.DataVolume{Object: moment.DataVolume}, Claim: moment.Claim}
+				now := State{Volume: cdi.DataVolume{Object: moment.DataVolume}, Claim: moment.Claim}
 				if now.IsAdopted() {
 					t.Errorf("the claim counts as adopted: %s", now.Claim.JSON.Raw)
 				}
@@ -84,12 +83,12 @@ func TestRecordings(t *testing.T) {
 }
 
 func TestAQuotaIsNamedWhileItBlocks(t *testing.T) {
-	recordings := pvctest.Recordings(t, "../../pkg/kube/cdi/testdata/recordings")
+	recordings := pvctest.Recordings(t, "../cdi/testdata/recordings")
 	for name, words := range map[string]string{"quota-storage-legacy": "exceeded quota: q", "quota-pod-populator": "would exceed a quota"} {
 		t.Run(name, func(t *testing.T) {
 			at := slices.IndexFunc(recordings[name].Moments, func(m pvctest.Moment) bool { return strings.Contains(m.DataVolume.Raw, "ErrExceededQuota") })
 			moment := recordings[name].Moments[at]
-			now := disk.State{Volume: cdi.DataVolume{Object: moment.DataVolume}, Claim: moment.Claim}
+			now := State{Volume: cdi.DataVolume{Object: moment.DataVolume}, Claim: moment.Claim}
 			if got := diagnose(now, factsAt(now, moment, history{})); got.Cause != "cdi_blocked" || !strings.Contains(got.Message, words) {
 				t.Errorf("got %+v", got)
 			}
@@ -134,9 +133,9 @@ func TestJudge(t *testing.T) {
 		"a populator's claim is still unread": {spec: warm, status: `phase: Paused`, phase: "Pending", claimSpec: populator, seen: history{stagingUnread: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			now := disk.State{Volume: volumeOf(t, c.spec, c.status), Claim: pvctest.Claim(t, c.phase, c.annotations, c.claimSpec)}
+			now := State{Volume: volumeOf(t, c.spec, c.status), Claim: pvctest.Claim(t, c.phase, c.annotations, c.claimSpec)}
 			c.seen.staging = pvctest.Claim(t, "Bound", c.staging, "")
-			c.seen.note(disk.State{})
+			c.seen.note(State{})
 			c.seen.note(now)
 			if got := judge(now, c.seen, 3); got.Cause != c.want {
 				t.Errorf("got %+v, want %q", got, c.want)
@@ -149,7 +148,7 @@ func TestAnUnmarkedClaimIsAdoptedOnlyIfItCameFirst(t *testing.T) {
 	volume := cdi.DataVolume{Object: pvctest.Object(t, `{metadata: {creationTimestamp: "2026-01-01T00:00:05Z"}, status: {`+succeeded+`}}`)}
 	for second, want := range map[string]string{"04": "adopted", "05": "populated", "06": "populated"} {
 		claim := pvctest.Object(t, `{metadata: {name: data, creationTimestamp: "2026-01-01T00:00:`+second+`Z"}, status: {phase: Bound}}`)
-		if got := judge(disk.State{Volume: volume, Claim: pvc.ClaimOf(claim)}, history{}, 3); got.Cause != want {
+		if got := judge(State{Volume: volume, Claim: pvc.ClaimOf(claim)}, history{}, 3); got.Cause != want {
 			t.Errorf("a claim of second %s gives %+v, want %s", second, got, want)
 		}
 	}

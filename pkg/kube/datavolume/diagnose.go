@@ -1,4 +1,4 @@
-package kubevirtdatavolume
+package datavolume
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"settle/modules/kubevirt_datavolume/disk"
 	"settle/pkg/kube"
 	"settle/pkg/kube/cdi"
 	"settle/pkg/kube/claimstate"
@@ -27,7 +26,7 @@ type evidence struct {
 	origin origin
 }
 
-func evidenceFrom(now disk.State, ofClaim pvc.Evidence) evidence {
+func evidenceFrom(now State, ofClaim pvc.Evidence) evidence {
 	conditions, _ := now.Volume.Get("status.conditions").Value().([]any)
 	return evidence{
 		Evidence: ofClaim, ClaimPhase: ofClaim.Phase, VolumePhase: now.Volume.Phase(), VolumeConditions: append([]any{}, conditions...),
@@ -41,24 +40,24 @@ func (e evidence) shown() evidence {
 }
 
 // gather reads what may explain the disk. Whatever cannot be read is left out.
-func (j *job) gather(ctx context.Context, workerMessage string) evidence {
-	facts := evidenceFrom(j.State, claimstate.Gather(ctx, j.Client, j.Claim, j.Volume.Object, workerMessage))
-	if !j.Volume.Exists() || j.Volume.Succeeded() || j.IsLeaving() {
+func (t *Task) gather(ctx context.Context, workerMessage string) evidence {
+	facts := evidenceFrom(t.State, claimstate.Gather(ctx, t.Client, t.Claim, t.Volume.Object, workerMessage))
+	if !t.Volume.Exists() || t.Volume.Succeeded() || t.IsLeaving() {
 		return facts
 	}
-	if class := disk.ClaimOf(j.Volume).Class(); !j.Claim.Exists() && class != "" {
-		facts.ReadClass(ctx, j.Client, class)
+	if class := ClaimOf(t.Volume).Class(); !t.Claim.Exists() && class != "" {
+		facts.ReadClass(ctx, t.Client, class)
 	}
-	found := j.findOrigin(ctx, j.Volume, &facts.Evidence)
+	found := t.findOrigin(ctx, t.Volume, &facts.Evidence)
 	if cdi.AwaitsFilling(found.claim) {
-		found.facts = claimstate.Gather(ctx, j.Client, found.claim, kube.Object{}, "")
+		found.facts = claimstate.Gather(ctx, t.Client, found.claim, kube.Object{}, "")
 	}
 	facts.origin = found
 	return facts
 }
 
 // diagnose says why a disk is still not ready, or not gone. It is pure, and always finds something to say.
-func diagnose(now disk.State, facts evidence) wait.Verdict {
+func diagnose(now State, facts evidence) wait.Verdict {
 	volume, claim := now.Volume, now.Claim
 	switch {
 	case volume.Terminating():
@@ -73,13 +72,13 @@ func diagnose(now disk.State, facts evidence) wait.Verdict {
 	}
 	found := cmp.Or(populatorError(now, facts), whatIsLacking(now, facts), unreadySource(volume, facts.origin))
 	bound, problem := volume.Condition("Bound"), volume.WorkerProblem(facts.Evidence)
-	isPaused, last := volume.Phase() == cdi.PhasePaused, disk.LastCheckpoint(volume)
+	isPaused, last := volume.Phase() == cdi.PhasePaused, LastCheckpoint(volume)
 	switch {
 	case found.Cause != "":
 		return found
 	case bound.Reason == "ErrExceededQuota":
 		return wait.NotYet("cdi_blocked", "CDI cannot start the %s: a quota refuses its claim (%s)", volume.Work(), bound.Message)
-	case isPaused && disk.IsFinal(volume) && cdi.HasCopied(claim, last) && !cdi.ReachedFinalCheckpoint(claim):
+	case isPaused && IsFinal(volume) && cdi.HasCopied(claim, last) && !cdi.ReachedFinalCheckpoint(claim):
 		return wait.NotYet("import_unfinished", "CDI copied the checkpoint %s before it was called final, and stays paused. Add one more checkpoint", last)
 	case isPaused:
 		return wait.NotYet("import_unfinished", "CDI is still paused, and has not taken up the checkpoint %s", last)
@@ -91,7 +90,7 @@ func diagnose(now disk.State, facts evidence) wait.Verdict {
 	return whyClaimIsUnfilled(now, facts)
 }
 
-func whyClaimIsUnfilled(now disk.State, facts evidence) wait.Verdict {
+func whyClaimIsUnfilled(now State, facts evidence) wait.Verdict {
 	var found wait.Verdict
 	switch claim := now.Claim; {
 	case claim.Pending() && !cdi.UsesPopulator(claim):
@@ -109,13 +108,13 @@ func whyClaimIsUnfilled(now disk.State, facts evidence) wait.Verdict {
 }
 
 // whatIsLacking finds something that the DataVolume needs and that nothing is about to supply. Otherwise it returns the zero Verdict.
-func whatIsLacking(now disk.State, facts evidence) wait.Verdict {
+func whatIsLacking(now State, facts evidence) wait.Verdict {
 	ready, class, source := now.Volume.Condition("Ready"), facts.StorageClass, facts.origin
 	invalid := ready.Reason == "ErrClaimNotValid"
 	awaitsClass := invalid || now.Claim.Exists() && now.Claim.Pending() && now.Claim.Spec.VolumeName == "" && now.Claim.Provisioner() == ""
 	switch {
 	case now.Volume.Phase() == "" && facts.Latest("ErrResourceExists").Reason != "" && now.HasForeignClaim():
-		return wait.NotYet("claim_exists", "%s", disk.ForeignClaim(now.Claim))
+		return wait.NotYet("claim_exists", "%s", ForeignClaim(now.Claim))
 	case source.dataSourceMissing:
 		return wait.NotYet("data_source_missing", "its DataSource %s does not exist", source.dataSource)
 	case awaitsClass && class.Name != "" && class.Exists != nil && !*class.Exists:
