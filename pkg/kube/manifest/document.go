@@ -70,16 +70,14 @@ func (c *collector) addStream(parsed stream, name string) error {
 		if len(parsed.values) > 1 {
 			where = fmt.Sprintf("document %d of %s", i+1, name)
 		}
-		if err := c.add(value, where); err != nil {
+		if err := c.add(value, where, c.defaults); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *collector) add(value any, where string) error { return c.addWith(value, where, c.defaults) }
-
-func (c *collector) addWith(value any, where string, defaults Defaults) error {
+func (c *collector) add(value any, where string, defaults Defaults) error {
 	if isEmpty(value) {
 		return nil
 	}
@@ -88,7 +86,7 @@ func (c *collector) addWith(value any, where string, defaults Defaults) error {
 		return c.addObject(value, where, defaults)
 	case []any:
 		for i, item := range value {
-			if err := c.addWith(item, fmt.Sprintf("item %d of %s", i+1, where), defaults); err != nil {
+			if err := c.add(item, fmt.Sprintf("item %d of %s", i+1, where), defaults); err != nil {
 				return err
 			}
 		}
@@ -110,7 +108,7 @@ func (c *collector) addObject(tree jsontree.Tree, where string, defaults Default
 	if isList(kind, tree) {
 		defaults.Kind = cmp.Or(strings.TrimSuffix(kind, "List"), c.defaults.Kind)
 		defaults.APIVersion = textAt(tree, "apiVersion")
-		return c.addWith(tree["items"], where, defaults)
+		return c.add(tree["items"], where, defaults)
 	}
 	if len(c.documents) == maxDocuments {
 		return fmt.Errorf("the task has more than %d objects, which is the limit; split it", maxDocuments)

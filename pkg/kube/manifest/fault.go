@@ -60,6 +60,8 @@ func syntaxFault(decoder *yaml.Decoder, text []byte) *fault {
 
 func adviceOn(problem string) string {
 	switch {
+	case strings.Contains(problem, "block scalar") && strings.Contains(problem, "tab"):
+		return "; indent with spaces, and if the text itself starts with a tab, state its indentation, as in |2"
 	case strings.Contains(problem, "cannot start any token"):
 		return "; indent with spaces and not tabs, and quote a value that starts with @, % or `"
 	case strings.Contains(problem, "not allowed in this context"), strings.Contains(problem, "expected key"),

@@ -26,13 +26,12 @@ func (s *Source) Screen(run *ansible.Run, invocation map[string]any) {
 	all := screening{s.texts, []jsontree.Tree{{"name": invocation["name"], "namespace": invocation["namespace"]}}}
 	invocation["resource_definition"] = all.definition(invocation["resource_definition"], textAt(invocation, "kind"))
 	shown.Learn(run, all.objects...)
-	if s.Src == nil {
-		return
-	}
-	if !isLocation(*s.Src) {
+	switch {
+	case s.Src == nil:
+	case isURL(*s.Src):
+		run.AddURL(strings.TrimSpace(*s.Src))
+	case !ansible.IsPaths(*s.Src):
 		invocation["src"] = mask.Stars
-	} else if address := strings.TrimSpace(*s.Src); scheme().MatchString(address) {
-		run.AddURL(address)
 	}
 }
 
@@ -46,7 +45,7 @@ type screening struct {
 func (s *screening) definition(value any, kind string) any {
 	switch value := value.(type) {
 	case []any:
-		return screenEach(value, func(item any) any { return s.definition(item, kind) })
+		return lists.Map(value, func(item any) any { return s.definition(item, kind) })
 	case string:
 		parsed := parse([]byte(value))
 		s.texts[value] = parsed
@@ -66,7 +65,7 @@ func (s *screening) definition(value any, kind string) any {
 func (s *screening) document(value any, kind string) any {
 	switch value := value.(type) {
 	case []any:
-		return screenEach(value, func(item any) any { return s.document(item, kind) })
+		return lists.Map(value, func(item any) any { return s.document(item, kind) })
 	case jsontree.Tree:
 		own := cmp.Or(textAt(value, "kind"), kind)
 		if isList(own, value) {
@@ -94,11 +93,6 @@ func asSecret(object jsontree.Tree) jsontree.Tree {
 	return secret
 }
 
-// screenEach leaves an empty list empty, and not nil.
-func screenEach(items []any, screen func(any) any) []any {
-	return append([]any{}, lists.Map(items, screen)...)
-}
-
 func screenObject(object jsontree.Tree, secret bool) jsontree.Tree {
 	screened := make(jsontree.Tree, len(object))
 	for key, value := range object {
@@ -122,7 +116,7 @@ func screenObject(object jsontree.Tree, secret bool) jsontree.Tree {
 func screenNested(value any) any {
 	switch value := value.(type) {
 	case []any:
-		return screenEach(value, screenNested)
+		return lists.Map(value, screenNested)
 	case jsontree.Tree:
 		// A reference to a Secret has its kind too.
 		return screenObject(value, shown.IsSecret(value) && (value["data"] != nil || value["metadata"] != nil))

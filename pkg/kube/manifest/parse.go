@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"settle/pkg/jsontree"
+	"settle/pkg/pattern"
 )
 
 const (
@@ -23,6 +25,9 @@ const (
 	// maxAliased is how many values the aliases of a text may stand for. Their text counts against maxTextMiB.
 	maxAliased = 1_000_000
 )
+
+// omitted is what Ansible before 2.19 renders omit as. It drops such a key from a dictionary, but cannot from a text.
+var omitted = pattern.Lazy(`^__omit_place_holder__[0-9a-f]{40}$`)
 
 // stream is a parsed text.
 type stream struct {
@@ -41,7 +46,7 @@ func parse(stored []byte) stream {
 			"give definition: \"{{ lookup('file', ...) }}\" instead"}}
 	}
 	builder := builder{isJSON: utf8.Valid(text) && json.Valid(text)}
-	text = builder.hideFromLibrary(text)
+	text = builder.prepare(text)
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var values []any
 	for {
@@ -67,7 +72,7 @@ func parse(stored []byte) stream {
 // builder makes values of the library's nodes. The library's own decoding is YAML 1.2, and its errors quote values.
 type builder struct {
 	isJSON bool
-	// marked says that hideFromLibrary has changed the text.
+	// marked says that prepare has changed the text.
 	marked                     bool
 	aliasedValues, aliasedText int
 	repeats                    []string
@@ -122,9 +127,16 @@ func (b *builder) mapping(node *yaml.Node, depth int, aliased bool) (any, *fault
 			merged = append(sources, merged...)
 			continue
 		}
+		if node.Style&yaml.FlowStyle != 0 && keyNode.Style == 0 && value == nil {
+			// In {a:, b: 1}, the library takes the colon for a part of the key.
+			keyNode.Value = strings.TrimSuffix(keyNode.Value, ":")
+		}
 		key, bad := b.key(keyNode, depth, aliased)
 		if bad != nil {
 			return nil, bad
+		}
+		if text, _ := value.(string); strings.HasPrefix(text, "__omit") && omitted().MatchString(text) {
+			continue
 		}
 		if _, repeated := tree[key]; repeated && !aliased {
 			b.repeats = append(b.repeats, fmt.Sprintf("line %d", keyNode.Line))

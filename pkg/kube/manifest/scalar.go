@@ -127,7 +127,7 @@ func floatOf(text string) (float64, bool) {
 }
 
 func withoutSign(number string) (digits string, negative bool) {
-	digits, negative = strings.CutPrefix(strings.ReplaceAll(number, "_", ""), "-")
+	digits, negative = strings.CutPrefix(strings.ReplaceAll(strings.TrimSpace(number), "_", ""), "-")
 	return strings.TrimPrefix(digits, "+"), negative
 }
 

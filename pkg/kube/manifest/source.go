@@ -32,6 +32,7 @@ func (d Defaults) nameOneObject() bool { return d.Kind != "" && (d.Name != "" ||
 
 // Load gives every object in order, or an error before any is used. With no source, the defaults alone make one
 // document, which may have no name. An empty source gives none, unless the defaults name one object.
+// The error of a src that does not exist is ansible.Missing.
 func (s *Source) Load(ctx context.Context, run *ansible.Run, defaults Defaults) ([]Document, error) {
 	all := collector{run: run, defaults: defaults}
 	var err error
@@ -82,7 +83,7 @@ func (s *Source) addDefinition(all *collector, value any, where string) error {
 		}
 		return nil
 	}
-	return all.add(value, where)
+	return all.add(value, where, all.defaults)
 }
 
 // parsed spares the second parse of a text. It hands each one out once, since the caller edits the objects.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
+	"time"
 
 	"settle/pkg/ansible"
 	"settle/pkg/ansible/python"
@@ -16,24 +18,27 @@ import (
 	"settle/pkg/web"
 )
 
-var scheme = pattern.Lazy(`^([a-zA-Z][a-zA-Z0-9+.-]*)://`)
+const downloadTime = 2 * time.Minute
+
+var oneURL = pattern.Lazy(`^[a-zA-Z][a-zA-Z0-9+.-]*://.*$`)
 
 func (c *collector) addSrc(ctx context.Context, src string) error {
 	var content []byte
 	var err error
-	switch found := scheme().FindStringSubmatch(strings.TrimSpace(src)); {
-	case len(c.run.Files("src")) > 0:
-		content = c.run.Files("src")[0].Content
-	case !isLocation(src):
-		err = errors.New("src takes a path or a URL; give the objects themselves in definition")
-	case found == nil:
+	switch decrypted := c.run.Files("src"); {
+	case len(decrypted) > 0:
+		content = decrypted[0].Content
+	case isURL(src):
+		var address *url.URL
+		if address, err = parseURL(src); err == nil {
+			// A document's place may be shown anywhere.
+			src = address.Scheme + "://" + address.Host + address.EscapedPath()
+			content, err = download(ctx, address.String(), src)
+		}
+	case ansible.IsPaths(src):
 		content, err = readFile(python.ExpandPath(src))
-	case strings.EqualFold(found[1], "http"), strings.EqualFold(found[1], "https"):
-		src = strings.TrimSpace(src)
-		content, err = download(ctx, src)
 	default:
-		err = fmt.Errorf("src is a URL with the scheme %s, and only http and https are fetched; "+
-			"give a path, and fetch the file with ansible.builtin.get_url if need be", found[1])
+		err = errors.New("src takes a path or a URL; give the objects themselves in definition")
 	}
 	if err != nil {
 		return err
@@ -41,16 +46,29 @@ func (c *collector) addSrc(ctx context.Context, src string) error {
 	return c.addStream(parse(content), src)
 }
 
-// isLocation is false for a file's content that was given in place of its path.
-func isLocation(src string) bool {
-	src = strings.TrimSpace(src)
-	return ansible.IsPaths(src) || scheme().MatchString(src) && !strings.Contains(src, "\n")
+func isURL(src string) bool { return oneURL().MatchString(strings.TrimSpace(src)) }
+
+func parseURL(src string) (*url.URL, error) {
+	address, err := url.Parse(strings.TrimSpace(src))
+	switch {
+	case err != nil:
+		// The library's error quotes a piece of the login.
+		return nil, errors.New("src is not a valid URL; percent-encode any special characters in its password or path")
+	case address.Scheme != "http" && address.Scheme != "https":
+		return nil, fmt.Errorf("src is a URL with the scheme %s, and only http and https are fetched; "+
+			"give a path, and fetch the file with ansible.builtin.get_url if need be", address.Scheme)
+	}
+	return address, nil
 }
 
 func readFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ansible.Missing(fmt.Errorf("src %s does not exist on the host that runs the task; "+
+			"only a task on a local connection finds the controller's files, also under files/", path))
+	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read src on the host that runs the task: %w", err)
+		return nil, fmt.Errorf("cannot read src: %w", err)
 	}
 	defer func() { _ = file.Close() }()
 	content, err := readLimited(file)
@@ -69,15 +87,12 @@ func readLimited(source io.Reader) ([]byte, error) {
 }
 
 // download has a client of its own, so that nothing of the cluster's connection applies to it.
-func download(ctx context.Context, address string) (content []byte, err error) {
-	if _, err := url.Parse(address); err != nil {
-		return nil, errors.New("src is not a valid URL; percent-encode any special characters in its password or path")
-	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: web.CheckTunnel}
+func download(ctx context.Context, address, name string) (content []byte, err error) {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: web.CheckTunnel,
+		TLSHandshakeTimeout: web.RequestTimeout, ResponseHeaderTimeout: web.RequestTimeout}
 	defer transport.CloseIdleConnections()
 	client := web.NewDownloader(transport)
-	client.Timeout = 4 * web.RequestTimeout
-	transport.TLSHandshakeTimeout, transport.ResponseHeaderTimeout = web.RequestTimeout, web.RequestTimeout
+	client.Timeout = downloadTime
 	err = web.RetryRead(ctx, web.Transient, func() error {
 		content, err = get(ctx, client, address)
 		return err
@@ -85,7 +100,7 @@ func download(ctx context.Context, address string) (content []byte, err error) {
 	if err != nil {
 		// The cluster's ca_cert is not for this server.
 		problem := strings.Replace(web.Explain(err).Error(), "give its CA in ca_cert", "trust its CA on this host, or name it in SSL_CERT_FILE", 1)
-		return nil, fmt.Errorf("cannot fetch src %s: %s", address, problem)
+		return nil, fmt.Errorf("cannot fetch src %s: %s", name, problem)
 	}
 	return content, nil
 }
@@ -104,12 +119,8 @@ func get(ctx context.Context, client *http.Client, address string) ([]byte, erro
 		return nil, web.Unexpected(response)
 	}
 	content, err := readLimited(response.Body)
-	if err == nil && isWebPage(content) {
+	if err == nil && strings.HasPrefix(http.DetectContentType(content), "text/html") {
 		return nil, errors.New("the answer is a web page; give the address of the raw file, and any login that it needs")
 	}
 	return content, err
-}
-
-func isWebPage(content []byte) bool {
-	return strings.HasPrefix(http.DetectContentType(content), "text/html")
 }
