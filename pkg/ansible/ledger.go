@@ -106,6 +106,18 @@ func (l *ledger) summary() (ops []entry, changed, applied bool) {
 	return ops, changed, applied
 }
 
+// Changes counts the writes so far that make the task changed, for a result that also says so of each item.
+func (r *Run) Changes() (count int) {
+	r.ledger.mu.Lock()
+	defer r.ledger.mu.Unlock()
+	for _, recorded := range r.ledger.entries {
+		if recorded.Outcome != outcomeFailed {
+			count++
+		}
+	}
+	return count
+}
+
 // Apply makes a write and records its outcome. In check mode it only records the plan.
 // Its error carries the write's name as the failed step. It is safe for concurrent use.
 func (r *Run) Apply(ctx context.Context, write Write) error {

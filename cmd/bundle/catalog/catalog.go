@@ -4,6 +4,7 @@ package catalog
 import (
 	"slices"
 
+	"settle/modules/k8s"
 	"settle/modules/k8s_drain"
 	"settle/modules/keystone_register"
 	"settle/modules/kubevirt_datavolume"
@@ -41,6 +42,7 @@ import (
 
 // modules is in the order of their names.
 var modules = []ansible.Module{
+	k8s.Module,
 	k8sdrain.Module,
 	keystoneregister.Module,
 	kubevirtdatavolume.Module,
