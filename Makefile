@@ -82,7 +82,7 @@ compile-race:
 
 # DETECT_RACES=1 runs the unit and vSphere tests under the race detector, and not a second time without it.
 test:
-	@scripts/tools.sh xz time every-ansible ssh kube servers
+	@scripts/tools.sh xz time busybox every-ansible ssh kube servers
 	scripts/test.sh
 
 # The parts of `make test`. They install nothing.
@@ -116,7 +116,7 @@ test-launcher:
 	$(GO_TEST) ./tests/integration/launcher
 
 test-kube:
-	@scripts/tools.sh xz time ansible ansible-2.17 kube servers
+	@scripts/tools.sh xz time busybox ansible ansible-2.17 kube servers
 	$(GO_TEST) ./tests/integration/kube ./tests/integration/k8s
 	$(CONFORMANCE) -system=kube
 

@@ -75,6 +75,7 @@ install_set() {
     debian-ansible) apt_set ansible-core ;;
     xz) command -v xz >/dev/null || apt_set xz-utils ;;
     time) apt_set time ;;
+    busybox) command -v busybox >/dev/null || apt_set busybox ;;
     ssh) apt_set openssh-server openssh-client sudo ;;
     pyvmomi) apt_set python3-pyvmomi ;;
     servers)
