@@ -6,6 +6,9 @@ import (
 
 	"settle/modules/k8s"
 	"settle/modules/k8s_drain"
+	"settle/modules/k8s_json_patch"
+	"settle/modules/k8s_scale"
+	"settle/modules/k8s_taint"
 	"settle/modules/keystone_register"
 	"settle/modules/kubevirt_datavolume"
 	"settle/modules/kubevirt_pvc"
@@ -44,6 +47,9 @@ import (
 var modules = []ansible.Module{
 	k8s.Module,
 	k8sdrain.Module,
+	k8sjsonpatch.Module,
+	k8sscale.Module,
+	k8staint.Module,
 	keystoneregister.Module,
 	kubevirtdatavolume.Module,
 	kubevirtpvc.Module,
