@@ -18,8 +18,7 @@ import (
 // Matches waits until something matches the query and every match meets the goal. It returns the matches in the server's
 // order, on failure too. The time-out starts anew when the first one appears, and each time that one of those is ready.
 func Matches(ctx context.Context, s *kube.Session, kind kinds.Kind, query kube.Query, goal Goal) ([]kube.Object, error) {
-	m := &matches{kind: kind, goal: goal, query: query, all: map[string]*tracked{}, pending: map[string]*tracked{}}
-	m.delegates = ruleOf(kind).await != nil && !goal.IsExplicit()
+	m := newMatches(kind, query, goal)
 	if err := m.await(ctx, s); err != nil {
 		return m.objects(), err
 	}
@@ -61,6 +60,13 @@ type matches struct {
 	renewals int
 }
 
+func newMatches(kind kinds.Kind, query kube.Query, goal Goal) *matches {
+	return &matches{
+		kind: kind, goal: goal, query: query, delegates: ruleOf(kind).await != nil && !goal.IsExplicit(),
+		all: map[string]*tracked{}, pending: map[string]*tracked{}, renewals: -1,
+	}
+}
+
 func keyOf(object kube.Object) string { return object.Text("metadata.namespace") + "/" + object.Name() }
 
 func (m *matches) await(ctx context.Context, s *kube.Session) error {
@@ -71,7 +77,7 @@ func (m *matches) await(ctx context.Context, s *kube.Session) error {
 	if m.goal.Limit == 0 {
 		cancel(clock.ErrDeadline)
 	}
-	m.renew, m.renewals = func() { deadline.Reset(m.goal.Limit) }, -1
+	m.renew = func() { deadline.Reset(m.goal.Limit) }
 	w := &waiter{
 		session: s, kind: m.kind, goal: m.goal, query: m.query, failure: m.goal.failure(),
 		see: m.see, judge: m.judge, focus: func() kube.Object { return m.focus().Object },
@@ -190,6 +196,9 @@ func (m *matches) noMatch() string {
 		text = "it does not exist"
 	} else if m.query.Namespace != "" {
 		text += " in the namespace " + m.query.Namespace
+	}
+	if name := m.query.Fields["metadata.name"]; name != "" {
+		text += " named " + phrase.Shorten(name)
 	}
 	if selectors != "" {
 		text += " with " + phrase.Shorten(selectors)

@@ -41,15 +41,23 @@ func (p poller) Follow(ctx context.Context, query kube.Query, since string, hand
 	}
 }
 
-// Read gives what matches now, as the update Listed. For a name alone it needs only the right to get that object.
+// Read gives what matches now, as the update Listed. For a name it needs only the right to get that object.
+// A kind that has gone, with its CustomResourceDefinition, has no objects.
 func Read(ctx context.Context, client *kube.Client, query kube.Query) (update kube.Update, err error) {
-	if query.Name == "" || query.Labels != "" || query.FieldSelector != "" || len(query.Fields) > 0 {
+	var named kube.Object
+	if query.Name == "" || len(query.Fields) > 0 {
 		update.Items, _, err = kube.List(ctx, client, query, kube.Whole)
-		return update, err
+	} else if named, err = ReadNamed(ctx, client, query); named.Exists() {
+		update.Items = []kube.Object{named}
 	}
-	object, err := client.Get(ctx, query.Ref)
-	if object.Exists() {
-		update.Items = []kube.Object{object}
+	if kube.IsNotFound(err) {
+		return update, nil
+	}
+	if kube.IsUnserved(err) {
+		// A proxy that has lost the server answers the same.
+		if isKubernetes, _ := client.Serves(ctx, kube.Pods.API); isKubernetes {
+			return update, nil
+		}
 	}
 	return update, err
 }

@@ -94,7 +94,7 @@ func checkJSONPath(template string) error {
 	if err != nil {
 		return err
 	}
-	if len(parsed.Root.Nodes) != 1 || template == "{}" || strings.Count(template, "..") > 1 {
+	if len(parsed.Root.Nodes) != 1 || strings.Trim(template, "{$}") == "" || strings.Count(template, "..") > 1 {
 		return errors.New("it must be one expression, with .. once at most")
 	}
 	return checkSteps(parsed.Root.Nodes[0].(*jsonpath.ListNode))
