@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"settle/modules/k8s"
+	"settle/modules/k8s_cluster_info"
 	"settle/modules/k8s_drain"
+	"settle/modules/k8s_info"
 	"settle/modules/k8s_json_patch"
 	"settle/modules/k8s_scale"
 	"settle/modules/k8s_taint"
@@ -46,7 +48,9 @@ import (
 // modules is in the order of their names.
 var modules = []ansible.Module{
 	k8s.Module,
+	k8sclusterinfo.Module,
 	k8sdrain.Module,
+	k8sinfo.Module,
 	k8sjsonpatch.Module,
 	k8sscale.Module,
 	k8staint.Module,
