@@ -21,8 +21,8 @@ type options struct {
 	APIVersion     string   `option:"api_version" default:"v1" aliases:"api,version" doc:"The kind's group and version, such as apps/v1. A version alone searches every group."`
 	Name           string   `option:"name" doc:"Return only the object of this name. With no namespace, each namespace may have one."`
 	Namespace      string   `option:"namespace" doc:"Search only this namespace. Left out, all are searched."`
-	LabelSelectors []string `option:"label_selectors" default:"" doc:"Conditions on labels that must all hold, such as app=web, env in (a, b) or !canary."`
-	FieldSelectors []string `option:"field_selectors" default:"" doc:"Conditions on fields that must all hold, such as status.phase=Running. Each kind allows only a few fields."`
+	LabelSelectors []string `option:"label_selectors" doc:"Conditions on labels that must all hold, such as app=web, env in (a, b) or !canary."`
+	FieldSelectors []string `option:"field_selectors" doc:"Conditions on fields that must all hold, such as status.phase=Running. Each kind allows only a few fields."`
 	shown.Hiding
 	ready.Options
 	kube.Connection

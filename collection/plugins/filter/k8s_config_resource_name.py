@@ -10,6 +10,8 @@ from typing import Any
 
 from ansible.errors import AnsibleFilterError
 
+from ..plugin_utils import definitions
+from ..plugin_utils.errors import LaunchError
 from ..plugin_utils.internals import plain
 
 DOCUMENTATION = r"""
@@ -51,7 +53,7 @@ _SWAPS = str.maketrans("013ae", "ghkmt")
 
 
 def k8s_config_resource_name(resource: Any) -> str:
-    resource = plain(resource)
+    resource = _as_sent(resource)
     if not isinstance(resource, Mapping) or resource.get("kind") not in ("ConfigMap", "Secret"):
         raise AnsibleFilterError("k8s_config_resource_name takes a dictionary whose kind is ConfigMap or Secret.")
     metadata = resource["metadata"] if isinstance(resource.get("metadata"), Mapping) else {}
@@ -66,6 +68,16 @@ def k8s_config_resource_name(resource: Any) -> str:
     members = (f'"{key}":{json.dumps(value, sort_keys=True, separators=(",", ":"))}' for key, value in hashed.items())
     digest = hashlib.sha256(("{" + ",".join(members) + "}").encode()).hexdigest()
     return f"{name}-{digest[:10].translate(_SWAPS)}"
+
+
+def _as_sent(resource: Any) -> Any:
+    """Gives dates, bytes and vaulted values as the module gets them."""
+    arguments = {"definition": resource}
+    try:
+        definitions.spell(arguments)
+    except LaunchError as error:
+        raise AnsibleFilterError(str(error)) from None
+    return plain(arguments)["definition"]
 
 
 class FilterModule:

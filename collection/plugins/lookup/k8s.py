@@ -13,7 +13,7 @@ from ansible.utils.display import Display
 from ..plugin_utils import definitions, local_files
 from ..plugin_utils.controller import run_here
 from ..plugin_utils.errors import LaunchError
-from ..plugin_utils.internals import plain
+from ..plugin_utils.internals import is_omit, plain
 from ..plugin_utils.server_text import marked
 
 
@@ -35,8 +35,7 @@ class LookupModule(LookupBase):  # type: ignore[misc]
         return values
 
     def _read(self, options: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
-        # Before 2.19, omit is a text that Ansible takes out only of a task's arguments.
-        arguments = {name: value for name, value in options.items() if value != variables.get("omit")}
+        arguments = {name: value for name, value in options.items() if not is_omit(value, variables)}
         definitions.spell(arguments)
         arguments = plain(arguments)
         folders = [os.getcwd(), *variables.get("ansible_search_path", [])]

@@ -65,6 +65,11 @@ def plain(arguments: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
+def is_omit(value: Any, variables: dict[str, Any]) -> bool:
+    """Recognises omit, which Ansible takes out of a task's arguments but not a lookup's. Before 2.19 it is a text."""
+    return type(value).__name__ == "_OmitType" or isinstance(value, str) and value == variables.get("omit")
+
+
 def decrypt(loader: Any, ciphertext: bytes) -> bytes:
     """Opens a vault with the passwords of the run."""
     return bytes(loader._vault.decrypt(ciphertext))

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +14,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/lists"
+	"settle/pkg/web"
 )
 
 // aggregated asks for all groups' kinds in one reply. A server before 1.30 answers with the groups' names alone.
@@ -98,7 +99,8 @@ func aggregatedAPIs(reply gjson.Result) (all []API) {
 		for rank, version := range group.Get("versions").Array() {
 			api := API{Group: group.Get("metadata.name").Str, Version: version.Get("version").Str, Preferred: rank == 0}
 			if version.Get("freshness").Str == "Stale" {
-				api.Down = errors.New("the API server cannot reach the service behind it")
+				// This is what a request to it would get, and so a wait goes on.
+				api.Down = web.NewStatusError(http.StatusServiceUnavailable, nil, "the API server cannot reach the service behind it")
 			}
 			for _, entry := range version.Get("resources").Array() {
 				// An entry with no kind only holds subresources.
