@@ -118,7 +118,7 @@ func (j *job) drain(ctx context.Context, out *result) error {
 			return fmt.Errorf("%w. The node stays cordoned", err)
 		}
 	}
-	out.Ignored = namesOf(slices.Concat(found.mirrors, found.daemons))
+	out.Ignored = slices.Sorted(slices.Values(namesOf(slices.Concat(found.mirrors, found.daemons))))
 	found.warnOfIgnored(j.Run)
 	removed, err := j.remove(ctx, found)
 	out.Removed = namesOf(removed)
