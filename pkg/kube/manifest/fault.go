@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -55,7 +56,32 @@ func syntaxFault(decoder *yaml.Decoder, text []byte) *fault {
 	case state.FieldByName("context").String() != "" && start < line:
 		problem += fmt.Sprintf(", %s that starts at line %d", state.FieldByName("context").String(), start)
 	}
-	return &fault{documentAt(text, line), line, problem + adviceOn(problem)}
+	lines := lineBreak().Split(string(text), line+1)
+	lines = lines[:min(line, len(lines))]
+	return &fault{documentOfLast(lines), line, problem + cmp.Or(strayIn(lines), adviceOn(problem))}
+}
+
+const noBreakSpace = "\u00a0"
+
+// strayIn names what does not belong in YAML. The library may notice it a line late.
+func strayIn(lines []string) string {
+	for i := max(len(lines)-2, 0); i < len(lines); i++ {
+		var stray string
+		switch line := strings.TrimLeft(lines[i], " \t"); {
+		case strings.HasPrefix(line, "```"):
+			stray = "a Markdown fence; remove it"
+		case strings.HasPrefix(line, "//"), strings.HasPrefix(line, "/*"):
+			stray = "a comment that does not start with #"
+		case strings.HasPrefix(line, "{%"), strings.HasPrefix(line, "{{"):
+			stray = "a template's syntax; render the file first, as the option template does"
+		case strings.Contains(line, noBreakSpace):
+			stray = "a no-break space; replace it by a plain one"
+		default:
+			continue
+		}
+		return fmt.Sprintf("; line %d has %s", i+1, stray)
+	}
+	return ""
 }
 
 func adviceOn(problem string) string {
@@ -71,11 +97,10 @@ func adviceOn(problem string) string {
 	return ""
 }
 
-// documentAt numbers the document that holds a line. The decoder reads ahead, so it may fail while in the one before.
-func documentAt(text []byte, line int) int {
+// documentOfLast numbers the document of the last line. The decoder reads ahead, so it may fail while in the one before.
+func documentOfLast(lines []string) int {
 	count, open := 0, false
-	lines := lineBreak().Split(string(text), line+1)
-	for _, content := range lines[:min(line, len(lines))] {
+	for _, content := range lines {
 		word, _, _ := strings.Cut(strings.ReplaceAll(content, "\t", " "), " ")
 		trimmed := strings.TrimSpace(content)
 		switch {

@@ -139,6 +139,9 @@ func (b *builder) key(node *yaml.Node, depth int, aliased bool) (string, *fault)
 	}
 	switch value := value.(type) {
 	case string:
+		if node.Style == 0 && strings.Trim(value, noBreakSpace) != value {
+			return "", faultAt(node, "a key starts or ends with a no-break space; replace it by a plain one")
+		}
 		return value, nil
 	case float64:
 		return python.Repr(json.Number(strconv.FormatFloat(value, 'e', -1, 64))), nil

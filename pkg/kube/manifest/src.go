@@ -43,7 +43,10 @@ func (c *collector) addSrc(ctx context.Context, src string) error {
 	if err != nil {
 		return err
 	}
-	return c.addStream(parse(content), src)
+	if err = c.addStream(parse(content), src); err == nil && len(c.documents) == 0 {
+		c.run.Warn("src %s holds no object.", src)
+	}
+	return err
 }
 
 func isURL(src string) bool { return oneURL().MatchString(strings.TrimSpace(src)) }

@@ -68,3 +68,7 @@ func TestASrcThatCannotBeHadSaysWhyAndShowsNoSecret(t *testing.T) {
 		expectNoSecret(t, load(t, lab.Args{"src": src}).Failed(t, "validate", phrase).Raw)
 	}
 }
+
+func TestAnEmptyFileGivesAWarningAndNoObject(t *testing.T) {
+	loadFile(t, "").Expect(t, lab.Args{"failed": false, "objects.#": 0, "warnings.#": 1})
+}

@@ -55,8 +55,12 @@ func TestTheControllerRendersDecryptsAndSpellsInputOnEachAnsible(t *testing.T) {
 		if strings.HasSuffix(t.Name(), "2.15") || strings.HasSuffix(t.Name(), "2.17") {
 			play.Env = []string{"ANSIBLE_JINJA2_NATIVE=true"}
 		}
-		if output := ansible.Play(t, play); strings.Contains(output, vaultedPassword) || strings.Contains(output, "DEPRECATION") {
+		output := ansible.Play(t, play)
+		if strings.Contains(output, vaultedPassword) || strings.Contains(output, "DEPRECATION") {
 			t.Errorf("the output has the password or a deprecation:\n%s", output)
+		}
+		if !strings.Contains(output, `"src": "`+filepath.Join(dir, "roles/shop/files/vaulted.yml")) {
+			t.Errorf("the invocation does not name the vaulted file:\n%s", output)
 		}
 		for name, want := range map[string]lab.Args{
 			"page": {"metadata.labels.app": "plain", "data": lab.Args{

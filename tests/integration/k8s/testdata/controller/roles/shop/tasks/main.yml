@@ -12,7 +12,6 @@
 
 - name: Read a vaulted file under files/
   settle.infra.k8s: {namespace: "{{ lab_namespace }}", src: vaulted.yml}
-  register: read
 
 - name: Give values that Ansible does not keep as text
   settle.infra.k8s:
@@ -42,8 +41,7 @@
     that:
       - rendered.result.results | length == 5
       - rendered.result.results[0].result.data.braces == braces
-      - read.invocation.module_args.src == role_path ~ '/files/vaulted.yml'
       - refused.results | selectattr('failed') | rejectattr('changed') | map(attribute='ops') | list == [[]] * 7
-      - unsaid | trim == ''
+      - unsaid | default('', true) == ''
   vars:
     unsaid: "{% for each in refused.results if each.item.says not in each.msg %}{{ each.msg }}{% endfor %}"
