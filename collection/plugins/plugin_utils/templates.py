@@ -30,9 +30,9 @@ _HARMLESS = re.compile(
     r"|Mandatory variable (?:'[\w.-]+' )? ?not defined"
     r"|No (?:filter|test) named '[\w.]+'"
     r"|Could not load \"[\w.]+\""
-    r"|lookup plugin (?:\([\w.]+\)|'[\w.]+') (?:was )?(?:not found|failed)"
+    r"|lookup plugin (?:\([\w.]+\)|'[\w.]+') (?:was )?not found"
     r"|Unexpected end of template|Missing end of \w+ \w+|[Rr]ecursive loop detected"
-    r"|no vault secrets"
+    r"|could not locate file in lookup|File not found|no vault secrets"
 )
 
 
@@ -130,11 +130,10 @@ def _reason(error: BaseException) -> str:
     for cause in causes:
         if isinstance(cause, TemplateNotFound):
             return f"it includes {cause.name}, which is not beside it or under templates/"
-        if isinstance(cause, TemplateSyntaxError):
+        if isinstance(cause, TemplateSyntaxError) and cause.lineno:
             place = f"line {cause.lineno} of {cause.name}" if cause.name else f"line {cause.lineno}"
-            return f"it, or a variable in it, has a Jinja syntax error at {place}" + "".join(
-                f" ({words})" for words in harmless[-1:]
-            )
+            detail = f" ({harmless[-1]})" if harmless else ""
+            return f"it, or a variable in it, has a Jinja syntax error at {place}{detail}"
     if harmless:
         return str(harmless[-1])
     return (
