@@ -86,8 +86,7 @@ func manage(ctx context.Context, s *kube.Session, want *options, out *result) er
 	}
 	if err != nil {
 		out.Refused = shown.RefusedBy(err)
-		patched, _ := want.Patch.applyTo(j.found.Object)
-		return shown.Refusal(err, append(want.values(), j.found.Object.Tree(), patched.Tree())...)
+		return shown.Refusal(err, append(want.values(), j.found.Object.Tree())...)
 	}
 	shown.SetDiff(s.Run, want.Diff(s.Run, j.found.Object, j.after))
 	if waits && !s.Run.CheckMode {
@@ -122,7 +121,13 @@ func (j *job) try(ctx context.Context) (write guarded.Patch, err error) {
 	if len(j.Patch) == 0 {
 		return write, nil
 	}
-	if write.After, err = write.DryRun(ctx); err != nil {
+	if write.After, err = write.DryRun(ctx); kube.RefusesDryRun(err) {
+		if j.Run.CheckMode {
+			j.Run.Warn("The server makes no dry run of this patch, so check mode has applied it to a copy: %v", err)
+		}
+		write.After, err = j.Patch.applyTo(j.found.Object)
+	}
+	if err != nil {
 		return write, ansible.Fail("patch", fmt.Errorf("cannot patch %s: %w", j.found.Subject(), j.explain(err)))
 	}
 	return write, nil
@@ -132,7 +137,7 @@ func (j *job) try(ctx context.Context) (write guarded.Patch, err error) {
 func (j *job) explain(refusal error) error {
 	if web.Status(refusal) == http.StatusUnprocessableEntity {
 		if _, err := j.Patch.applyTo(j.found.Object); err != nil {
-			return &web.StatusError{Code: http.StatusUnprocessableEntity, Reason: web.Reason(refusal), Message: err.Error()}
+			return err
 		}
 	}
 	return refusal

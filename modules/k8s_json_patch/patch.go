@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/guarded"
 	"settle/pkg/phrase"
+	"settle/pkg/web"
 )
 
 // mostOperations leaves room for two guards each under the server's limit of 10,000.
@@ -65,7 +67,7 @@ func (p patch) writes(field string) bool {
 	})
 }
 
-// applyTo patches a copy with the server's own library. The server does not say which operation fails, and this does.
+// applyTo patches a copy with the server's own library. It fails as the server does, but names the operation.
 func (p patch) applyTo(object kube.Object) (patched kube.Object, err error) {
 	text := []byte(object.Raw)
 	for i, operation := range p {
@@ -79,7 +81,10 @@ func (p patch) applyTo(object kube.Object) (patched kube.Object, err error) {
 		case operation["op"] == "add":
 			why = "the parent of that path is missing; add it first, and write a / within a key as ~1"
 		}
-		return patched, fmt.Errorf("patch[%d] (%s %s) fails, since %s", i, operation["op"], phrase.Shorten(pathOf(operation)), why)
+		return patched, &web.StatusError{
+			Code: http.StatusUnprocessableEntity, Reason: "Invalid",
+			Message: fmt.Sprintf("patch[%d] (%s %s) fails, since %s", i, operation["op"], phrase.Shorten(pathOf(operation)), why),
+		}
 	}
 	return kube.Parse(string(text)), nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/kube/manifest"
 	"settle/pkg/kube/ready"
 )
 
@@ -26,7 +27,7 @@ var docs = ansible.Docs{
 		"# The wait\nThe task waits until the wanted number of pods are up to date and ready, and until the surplus pods are gone. So after a scale to 0, nothing of the workload runs. If the wait fails after a write, `changed` is true. A rerun waits again, also when its `current_replicas` or `resource_version` no longer holds.",
 		"A task that scales up does not wait for pods that are being deleted. One that changes nothing passes over a pod that is 10 minutes past its grace period, as on a dead node, unless `replicas` is 0.",
 		"For a custom kind, the task waits until the subresource reports the wanted number, and the object is ready as `k8s` judges it. If the controller reports no number, only the second counts.",
-	}, kube.ConnectionNotes),
+	}, manifest.Notes, kube.ConnectionNotes),
 	Causes: ready.Causes,
 	Examples: `
 - name: Stop an application before a migration, and wait until its pods are gone

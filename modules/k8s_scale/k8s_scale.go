@@ -28,7 +28,7 @@ type options struct {
 	Kind            string                   `option:"kind" doc:"The kind of the objects."`
 	Name            *string                  `option:"name" doc:"The object's name."`
 	Namespace       *string                  `option:"namespace" doc:"The namespace. Left out, label_selectors searches all of them."`
-	LabelSelectors  []string                 `option:"label_selectors" default:"" doc:"Selectors such as app=web or env in (a, b), which must all hold. With no name, each match is scaled. A named object that does not match is skipped, with a warning."`
+	LabelSelectors  []string                 `option:"label_selectors" doc:"Selectors such as app=web or env in (a, b), which must all hold. With no name, each match is scaled. A named object that does not match is skipped, with a warning."`
 	ContinueOnError bool                     `option:"continue_on_error" default:"false" doc:"With several objects, go on after one fails, list it in errors, and let the task succeed."`
 	Wait            bool                     `option:"wait" default:"true" doc:"Wait until the replicas are ready, and the surplus pods are gone. A Job is not waited for."`
 	WaitTimeout     ansible.Defaulted[int64] `option:"wait_timeout" default:"20" min:"0" doc:"How many seconds to wait for each object. If it is left out, a surplus pod gets its grace period besides."`

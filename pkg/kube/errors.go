@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -14,11 +15,15 @@ import (
 	"settle/pkg/web"
 )
 
+// quotedPatch is where a refusal quotes the whole patched object, with a Secret's values.
+var quotedPatch = pattern.Lazy(`(?s)\bpatch: Invalid value: "(?:[^"\\]|\\.)*"`)
+
 func statusError(code int, header http.Header, body gjson.Result) *web.StatusError {
 	if body.Get("kind").String() != "Status" {
 		return web.NewStatusError(code, header, fmt.Sprintf("the server or a proxy before it answered %d %s", code, http.StatusText(code)))
 	}
-	failure := web.NewStatusError(code, header, body.Get("message").String())
+	// A reply that is too long has been cut within its message.
+	failure := web.NewStatusError(code, header, cmp.Or(body.Get("message").String(), fmt.Sprintf("the API server answered %d %s", code, http.StatusText(code))))
 	failure.Reason = body.Get("reason").String()
 	if code == http.StatusUnauthorized {
 		failure.Message = "the API server rejected the credentials (401); check the token or certificate, which may have expired"
@@ -31,6 +36,7 @@ func statusError(code int, header http.Header, body gjson.Result) *web.StatusErr
 		})
 		failure.Message = "the API server refused it as invalid: " + strings.Join(parts, "; ")
 	}
+	failure.Message = quotedPatch().ReplaceAllString(failure.Message, "patch")
 	// The refusal of an eviction names its budget only here.
 	if budget := body.Get(`details.causes.#(reason=="DisruptionBudget").message`); budget.Exists() {
 		failure.Message += " " + budget.String()

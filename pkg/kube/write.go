@@ -33,9 +33,7 @@ func (c *Client) Create(ctx context.Context, ref Ref, object any) (Object, error
 
 // DryRunCreate has the server and its admission webhooks judge a new object, and stores nothing.
 func (c *Client) DryRunCreate(ctx context.Context, ref Ref, object any) error {
-	query := writeQuery()
-	query.Set("dryRun", "All")
-	_, err := c.Read(ctx, Request{Method: http.MethodPost, Ref: ref.Named(""), Query: query, Body: object})
+	_, err := c.DryRun(ctx, Request{Method: http.MethodPost, Ref: ref.Named(""), Query: writeQuery(), Body: object})
 	return err
 }
 

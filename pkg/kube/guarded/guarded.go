@@ -38,9 +38,7 @@ type Patch struct {
 
 // DryRun gives what the server would make of the object now.
 func (p Patch) DryRun(ctx context.Context) (kube.Object, error) {
-	request := p.request(p.Operations)
-	request.Query.Set("dryRun", "All")
-	return p.Client.Read(ctx, request)
+	return p.Client.DryRun(ctx, p.request(p.Operations))
 }
 
 // request leaves an unknown field to the server's warning.
@@ -60,10 +58,13 @@ func (p Patch) Write() plan.Write {
 		Op: p.Op, Target: p.Ref.String(), Verify: p.verify, Recover: p.recover,
 		Do: func(ctx context.Context) error {
 			written, err := p.Client.Write(ctx, p.request(append(p.guards(), p.Operations...)))
-			if err == nil {
-				p.Keep(written)
+			if err != nil {
+				return err
 			}
-			return err
+			if p.Keep(written); p.agree(written, p.Before) {
+				return ansible.Refused(plan.ErrUnneeded)
+			}
+			return nil
 		},
 	}
 }

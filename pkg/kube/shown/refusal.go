@@ -30,8 +30,8 @@ func RefusedBy(err error) Refused {
 	return Refused{Reason: http.StatusText(code), Status: code, Error: code}
 }
 
-// quotedObject matches where the server quotes a patch or the patched object. A long reply is cut short within it.
-var quotedObject = pattern.Lazy(`(?s)(Invalid value: )"(?:map\[|\{|\[)(?:[^"\\]|\\.)*(?:"|\\?$)`)
+// quotedCharacter matches where the server's JSON parser quotes the place at which a value stops being JSON.
+var quotedCharacter = pattern.Lazy(`(invalid character) '(?:[^'\\]|\\.)+'`)
 
 type scrubbed struct {
 	error
@@ -47,7 +47,7 @@ func Refusal(err error, secrets ...jsontree.Tree) error {
 	if err == nil || !slices.ContainsFunc(secrets, IsSecret) {
 		return err
 	}
-	text := quotedObject().ReplaceAllString(err.Error(), "${1}"+mask.Stars)
+	text := quotedCharacter().ReplaceAllString(err.Error(), "$1")
 	names := namesOf(secrets)
 	for _, form := range allForms(secrets) {
 		// Stars in place of the name or a key would hide what is wrong, and tell the value.

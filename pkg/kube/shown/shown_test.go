@@ -138,18 +138,17 @@ func TestRefusal(t *testing.T) {
 	twice := strconv.Quote(kube.ObjectOf(`a"<b\`).Raw)
 	for text, want := range map[string]string{
 		`db-main: port 543 and user db are refused, at byte 5430`: `db-main: port ******** and user ******** are refused, at byte 5430`,
-		`old was xyz, or eHl6`: `old was ********, or ********`,
-		`patch: Invalid value: "{\"data\":{\"other\":\"x\"}}": bad number`: `patch: Invalid value: ********: bad number`,
-		`patch: Invalid value: "map[data:map[other:cut short`:              `patch: Invalid value: ********`,
-		`type: Invalid value: "Opaque": field is immutable`:                `type: Invalid value: "Opaque": field is immutable`,
-		`webhook got ` + twice: `webhook got "\"********\""`,
+		`old was xyz, or eHl6`:                              `old was ********, or ********`,
+		`invalid character 'e' in literal null`:             `invalid character in literal null`,
+		`type: Invalid value: "Opaque": field is immutable`: `type: Invalid value: "Opaque": field is immutable`,
+		`webhook got ` + twice:                              `webhook got "\"********\""`,
 	} {
 		err := Refusal(ansible.Refused(&web.StatusError{Code: 422, Message: text}), wanted, nil, live)
 		if err.Error() != want || !ansible.IsRefused(err) || RefusedBy(err) != (Refused{"Unprocessable Entity", 422, 422}) {
 			t.Errorf("got  %v\nwant %s", err, want)
 		}
 	}
-	other := errors.New(`Invalid value: "{x}"`)
+	other := errors.New(`invalid character 'e'`)
 	if Refusal(nil, wanted) != nil || Refusal(other, tree(`{"kind":"ConfigMap"}`)).Error() != other.Error() {
 		t.Error("something other than a Secret's refusal was changed")
 	}

@@ -174,7 +174,7 @@ func TestARefusedPatchOfASecretKeepsTheReasonAndNoValue(t *testing.T) {
 			patchOp("add", "/stringData", lab.Args{".dockerconfigjson": "new-value"}), "data[.dockerconfigjson]",
 		},
 		{live, patchOp("add", "/stringData", lab.Args{"big": strings.Repeat("new-value", 120_000)}), "Too long"},
-		{live, patchOp("add", "/stringData", lab.Args{"big": strings.Repeat("new-value", 120_000), "n": 98765}), "patch"},
+		{live, patchOp("add", "/stringData", lab.Args{"big": strings.Repeat("new-value", 120_000), "n": 98765}), "cannot unmarshal number"},
 		{live, patchOp("test", "/data/pin", "new-value"), "(test /data/pin)"},
 		{live, patchOp("add", "/strngData/pin", "new-value"), "parent"},
 	} {
@@ -182,7 +182,6 @@ func TestARefusedPatchOfASecretKeepsTheReasonAndNoValue(t *testing.T) {
 		log := lab.WriteFile(t, t.TempDir()+"/log", "")
 		result := s.refuses("k8s_json_patch", name.With(patchArg(c.operation), lab.DiffMode, lab.Args{"log_file": log, "_ansible_verbosity": 3}),
 			"patch", ref.String(), c.reason).Expect(t, lab.Args{"status": http.StatusUnprocessableEntity})
-		t.Log(result.Get("msg"))
 		expectNoSecretIn(t, result.Get("[msg,diff,invocation.module_args.patch,result,warnings]").Raw+lab.ReadFile(t, log), `live"value`, "zq7", "new-value", "98765")
 	}
 }

@@ -57,7 +57,7 @@ func TestScaleToZeroWaitsUntilThePodsAreGone(t *testing.T) {
 
 	stop := s.scaling("Deployment", "web", 0)
 	stopping := s.launch("k8s_scale", stop)
-	stopping.awaitLog(pod.Name)
+	stopping.awaitLog("Pod " + pod.String())
 	s.run("k8s_scale", stop, lab.Args{"wait_timeout": 0}).Failed(t, "wait", "is set to 0", pod.Name).Expect(t, cause("terminating"))
 	s.Release(t, pod, kubelet.StopAfter)
 	stopping.finish().Changed(t)
