@@ -93,6 +93,8 @@ type Request struct {
 	// Accept is application/json unless given.
 	Accept string
 	Body   any
+	// RefusesPage is for a reply that may be any text, and so could not be told from a proxy's login page by its body.
+	RefusesPage bool
 }
 
 // fetch makes one request with a time limit, and reads that many bytes of the answer at most.
@@ -153,6 +155,10 @@ func (c *Client) Stream(ctx context.Context, r Request) (io.ReadCloser, error) {
 		c.run.Warn("The API server warns: %s", warning.Text)
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
+		if r.RefusesPage && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+			_ = response.Body.Close()
+			return nil, c.NotKubernetes()
+		}
 		return response.Body, nil
 	}
 	body, err := readAndClose(response.Body, 1<<20)
