@@ -153,7 +153,8 @@ func TestInfoListsTenThousandPodsInLittleMemory(t *testing.T) {
 	result.Expect(t, lab.Args{"resources.#": pods, "resources.9999.metadata.name": "copy-9999"})
 
 	worker := lab.StartWorker(t)
-	worker.Run(t, "k8s_info", args.With(lab.Args{"hidden_fields": "metadata.uid"})).Expect(t, lab.Args{"resources.#": pods, "resources.0.metadata.uid": nil})
+	worker.Run(t, "k8s_info", args.With(lab.Args{"hidden_fields": "metadata.uid", "wait": true})).
+		Expect(t, lab.Args{"resources.#": pods, "resources.0.metadata.uid": nil})
 	status := lab.ReadFile(t, fmt.Sprintf("/proc/%d/status", worker.PID))
 	inWorker := gjson.Parse(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(status)[1]).Int() << 10
 	t.Logf("pods of %d bytes take %d MB in a process and %d MB in a worker", len(pod.Raw), alone/1e6, inWorker/1e6)

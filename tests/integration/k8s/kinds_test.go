@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"settle/pkg/kube"
@@ -180,8 +181,25 @@ func TestAWorkerKeepsDiscoveryAndFollowsAKindThatMoves(t *testing.T) {
 	worker.Run(t, "k8s_info", args).Expect(t, namesAre("one").With(lab.Args{"resources.0.metadata.namespace": nil}))
 	s.expectAsked(3)
 
+	// Each host is a login of its own, which remembers the kind. One loses its rights with the definition.
+	var revoked atomic.Bool
+	args["namespace"] = nil
+	waiting := args.With(s.withoutAggregation("none"), lab.Args{"wait": true, "wait_timeout": 2})
+	limited := args.With(s.behind(func(w http.ResponseWriter, r *http.Request) bool {
+		refused := revoked.Load() && strings.Contains(r.URL.Path, "/movers")
+		if refused {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		return refused
+	}))
+	for _, login := range []lab.Args{waiting, limited} {
+		worker.Run(t, "k8s_info", login.With(lab.Args{"wait_timeout": 60})).Expect(t, namesAre("one"))
+	}
 	remove(definition)
-	worker.Run(t, "k8s_info", args.With(lab.Args{"namespace": nil})).Expect(t, kindNotServed)
+	revoked.Store(true)
+	worker.Run(t, "k8s_info", args).Expect(t, kindNotServed)
+	worker.Run(t, "k8s_info", limited).Expect(t, kindNotServed)
+	worker.Run(t, "k8s_info", waiting).Failed(t, "wait").Expect(t, cause("kind_missing"))
 }
 
 func TestOneGroupsFaultHidesNoOtherGroupOfAnOldServer(t *testing.T) {
