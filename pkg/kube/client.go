@@ -161,7 +161,8 @@ func (c *Client) Stream(ctx context.Context, r Request) (io.ReadCloser, error) {
 		}
 		return response.Body, nil
 	}
-	body, err := readAndClose(response.Body, 1<<20)
+	// A refused patch comes back with the whole object before the reason.
+	body, err := readAndClose(response.Body, itemLimit)
 	if err != nil {
 		return nil, err
 	}
