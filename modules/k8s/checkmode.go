@@ -7,6 +7,7 @@ import (
 	"settle/modules/k8s/update"
 	"settle/pkg/kube"
 	"settle/pkg/kube/kinds"
+	"settle/pkg/optional"
 	"settle/pkg/pattern"
 	"settle/pkg/web"
 )
@@ -59,4 +60,14 @@ func (t *task) excuses(it *item, refusal error) bool {
 	}
 	t.Run.WarnUnvalidated(refusal)
 	return true
+}
+
+// predictUnread is for a src that an earlier task may write.
+func (t *task) predictUnread(out *result, missing error) error {
+	op := t.way.Method
+	if t.want.State == absent {
+		op = methodDelete
+	}
+	t.report(out, nil, nil)
+	return t.Run.Predict(op, optional.ValueOr(t.want.Src, ""), missing)
 }

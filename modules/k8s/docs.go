@@ -5,6 +5,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
+	"settle/pkg/kube/manifest"
 	"settle/pkg/kube/ready"
 )
 
@@ -36,8 +37,8 @@ var docs = ansible.Docs{
 		"With `server_side_apply`, a new owner of a field is a change even if its value stays. A Secret's `stringData` is sent as `data`, so that a key which leaves it is removed. The option has no effect, and the task warns, beside `apply: false`, or without `apply` beside `force`, `merge_type` or `generate_name`.",
 		"# Deleting\nAn object that is already being deleted, or whose kind the cluster does not have, is no change. A kind under a wrong version or spelling fails. With a name and `label_selectors`, an object that does not match stays.",
 		"With no name, `label_selectors` deletes the matches in the namespace, or in all namespaces if the task leaves `namespace` out. `delete_all` needs the namespace of a namespaced kind, and without selectors refuses one for any other kind. Both refuse a name, namespace, selector or definition that is empty or null.",
-		"# Check mode\nCheck mode sends each write as a dry run, and does not wait. If an earlier definition makes the namespace, the kind or the object itself, the task predicts the change from the definition. It does the same, with a warning, for a missing namespace, kind, ServiceAccount, role or class that an earlier task may make.",
-	}, ready.Notes, kube.ConnectionNotes),
+		"# Check mode\nCheck mode sends each write as a dry run, and does not wait. If an earlier definition makes the namespace, the kind or the object itself, the task predicts the change from the definition. It does the same, with a warning, for a missing `src`, namespace, kind, ServiceAccount, role or class that an earlier task may make.",
+	}, manifest.Notes, manifest.TemplateNotes, ready.Notes, kube.ConnectionNotes),
 	Causes: ready.Causes,
 	Examples: `
 - name: Make a namespace

@@ -66,7 +66,10 @@ func manage(ctx context.Context, s *kube.Session, want *options, out *result) er
 	t.waits = t.waits && !s.Run.CheckMode
 	// Validate has refused a bad one.
 	t.selector, _ = selector.Labels(want.LabelSelectors)
-	if err := t.prepare(ctx); err != nil {
+	switch err := t.prepare(ctx); {
+	case ansible.IsMissing(err) && s.Run.CheckMode:
+		return t.predictUnread(out, err)
+	case err != nil:
 		out.refusedBy(err)
 		return err
 	}

@@ -150,15 +150,23 @@ func (j Job) send(ctx context.Context, do sender, attempts []attempt, guarded bo
 			return reply, attempts, refusal
 		}
 		if attempts = attempts[1:]; !unsupported && attempts[0].loses != "" {
-			return reply, attempts, fmt.Errorf("%w. Replacing its lists instead would drop %s; "+
-				"if that is meant, use merge_type: merge", refusal, attempts[0].loses)
+			return reply, attempts, withWayOut(refusal, attempts[0].loses)
 		}
 	}
 }
 
+// withWayOut adds advice to a refusal that merging has caused, by leaving an old item or field beside its successor.
+func withWayOut(refusal error, lost string) error {
+	if !strings.Contains(refusal.Error(), "Duplicate value") && !strings.Contains(refusal.Error(), "may not") {
+		return refusal
+	}
+	return fmt.Errorf("%w. The old value has stayed beside the new, and to replace the lists whole would drop %s. "+
+		"Set the old value to null, or give the lists in full with merge_type: merge", refusal, lost)
+}
+
 func (j Job) request(a attempt, guarded bool) kube.Request {
-	if guarded {
-		a.body = withMetadata(a.body, "resourceVersion", j.Found.Object.ResourceVersion())
+	if guarded || j.ownVersion() != "" {
+		a.body = withMetadata(a.body, "resourceVersion", cmp.Or(j.ownVersion(), j.Found.Object.ResourceVersion()))
 	} else {
 		a = j.unguarded(a)
 	}

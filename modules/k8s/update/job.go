@@ -111,7 +111,7 @@ func (j Job) explain(err error) error {
 		worded = fmt.Errorf("%w; apply keeps the definition in an annotation, so use server_side_apply", worded)
 	case !exists && kube.LacksNamespace(err):
 		worded = fmt.Errorf("%w; create the namespace first", worded)
-	case !exists && kube.IsConflict(err), exists && kube.IsUnserved(err):
+	case web.Reason(err) == "AlreadyExists", exists && kube.IsUnserved(err):
 		worded = plan.Preempted(worded)
 	case kube.IsConflict(err) && !j.pinned():
 		worded = plan.Conflict(worded)
@@ -125,10 +125,13 @@ func isOwnershipConflict(err error) bool {
 
 // pinned reports that the definition is for one version of the object, or for an object that has been replaced.
 func (j Job) pinned() bool {
-	metadata := metadataOf(j.Wanted)
-	version, _ := metadata["resourceVersion"].(string)
-	uid, _ := metadata["uid"].(string)
-	return version != "" || uid != "" && uid != j.Found.Object.UID()
+	uid, _ := metadataOf(j.Wanted)["uid"].(string)
+	return j.ownVersion() != "" || uid != "" && uid != j.Found.Object.UID()
+}
+
+func (j Job) ownVersion() string {
+	version, _ := metadataOf(j.Wanted)["resourceVersion"].(string)
+	return version
 }
 
 // Write is the change for the ledger. If its reply is lost, a read tells what has happened.
