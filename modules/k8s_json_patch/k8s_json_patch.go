@@ -30,10 +30,12 @@ type options struct {
 	Kind       string `option:"kind,required" doc:"The object's kind."`
 	Name       string `option:"name,required" doc:"The object's name."`
 	Namespace  string `option:"namespace" doc:"The object's namespace, if its kind has them."`
-	Patch      patch  `option:"patch,required" doc:"The operations, in order. Each has op and path, and value or from if its op needs one."`
+	Patch      any    `option:"patch,required" doc:"A list of operations, or JSON text with one. Each has op and path, and value or from if its op needs one."`
 	ready.Options
 	shown.Hiding
 	kube.Connection
+
+	operations patch
 }
 
 type result struct {
@@ -46,26 +48,32 @@ func (o *options) Subject() string {
 	return o.Kind + " " + kube.Ref{Namespace: o.Namespace, Name: o.Name}.String()
 }
 
-func (o *options) Validate() error {
+func (o *options) Validate() (err error) {
 	if o.Name == "" {
 		return errors.New("name is empty")
 	}
-	return o.Patch.check()
+	o.operations, err = readPatch(o.Patch)
+	return err
 }
 
 // Screen takes a Secret's values out of the invocation.
 func (o *options) Screen(run *ansible.Run, invocation map[string]any) {
 	values := o.values()
 	shown.Learn(run, append(values, jsontree.Tree{"name": o.Name, "namespace": o.Namespace})...)
-	for i, item := range invocation["patch"].([]any) {
+	screened := make([]any, len(values))
+	for i, operation := range o.operations {
+		// The runtime masks the invocation in place.
+		operation = kube.ObjectOf(operation).Tree()
 		if !reflect.DeepEqual(values[i], shown.Screen(values[i])) {
-			item.(jsontree.Tree)["value"] = mask.Stars
+			operation["value"] = mask.Stars
 		}
+		screened[i] = operation
 	}
+	invocation["patch"] = screened
 }
 
 func (o *options) values() []jsontree.Tree {
-	return lists.Map(o.Patch, func(operation jsontree.Tree) jsontree.Tree { return asObject(o.Kind, operation) })
+	return lists.Map(o.operations, func(operation jsontree.Tree) jsontree.Tree { return asObject(o.Kind, operation) })
 }
 
 // job holds what the latest plan has read, and the object as that plan leaves it.
@@ -112,20 +120,20 @@ func (j *job) try(ctx context.Context) (write guarded.Patch, err error) {
 			Client: j.Client, Ref: j.found.Ref, Op: "patch", Before: j.found.Object, Subject: j.found.Subject(), Noun: j.found.Subject(),
 			Keep: func(written kube.Object) { j.after = written },
 		},
-		Operations: j.Patch, After: j.found.Object,
+		Operations: j.operations, After: j.found.Object,
 		Read: func(ctx context.Context) (kube.Object, error) { return j.Get(ctx, j.found.Ref) },
 	}
-	if j.Patch.writes("stringData") {
+	if j.operations.writes("stringData") {
 		write.Also = []string{"/data"}
 	}
-	if len(j.Patch) == 0 {
+	if len(j.operations) == 0 {
 		return write, nil
 	}
 	if write.After, err = write.DryRun(ctx); kube.RefusesDryRun(err) {
 		if j.Run.CheckMode {
 			j.Run.Warn("The server makes no dry run of this patch, so check mode has applied it to a copy: %v", err)
 		}
-		write.After, err = j.Patch.applyTo(j.found.Object)
+		write.After, err = j.operations.applyTo(j.found.Object)
 	}
 	if err != nil {
 		return write, ansible.Fail("patch", fmt.Errorf("cannot patch %s: %w", j.found.Subject(), j.explain(err)))
@@ -136,7 +144,7 @@ func (j *job) try(ctx context.Context) (write guarded.Patch, err error) {
 // explain names the operation that fails, since the server does not.
 func (j *job) explain(refusal error) error {
 	if web.Status(refusal) == http.StatusUnprocessableEntity {
-		if _, err := j.Patch.applyTo(j.found.Object); err != nil {
+		if _, err := j.operations.applyTo(j.found.Object); err != nil {
 			return err
 		}
 	}
@@ -156,9 +164,9 @@ func (j *job) plan(write guarded.Patch) (plan.Plan, error) {
 }
 
 func (j *job) ignoresStatus(before, tried kube.Object) bool {
-	if !j.Patch.writes("status") || before.Get("status").Raw != tried.Get("status").Raw {
+	if !j.operations.writes("status") || before.Get("status").Raw != tried.Get("status").Raw {
 		return false
 	}
-	patched, err := j.Patch.applyTo(before)
+	patched, err := j.operations.applyTo(before)
 	return err == nil && !reflect.DeepEqual(patched.Tree()["status"], before.Tree()["status"])
 }

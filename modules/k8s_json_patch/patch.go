@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"settle/pkg/ansible/python"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/guarded"
@@ -23,18 +25,31 @@ const mostOperations = 3000
 // patch is the operations of RFC 6902. They stay trees, since a null value differs from none.
 type patch []jsontree.Tree
 
-// check quotes nothing of the patch, which may be a Secret's.
-func (p patch) check() error {
-	if len(p) > mostOperations {
-		return fmt.Errorf("patch has more than %d operations, which is the limit", mostOperations)
+// readPatch quotes nothing of the patch, which may be a Secret's. That is why the option is not declared as a list.
+func readPatch(given any) (operations patch, err error) {
+	if text, isText := given.(string); isText && utiljson.Unmarshal([]byte(text), &given) != nil {
+		return nil, errors.New("patch is text that is not JSON; give a list of operations, with from_yaml if it is YAML")
+	}
+	items, listed := given.([]any)
+	if !listed {
+		return nil, errors.New("patch must be a list of operations")
+	}
+	if len(items) > mostOperations {
+		return nil, fmt.Errorf("patch has more than %d operations, which is the limit", mostOperations)
 	}
 	var faults []error
-	for i, operation := range p {
+	for i, item := range items {
+		if text, isText := item.(string); isText {
+			item, _ = python.Coerce("dict", text)
+			item = python.Plain(item)
+		}
+		operation, _ := item.(jsontree.Tree)
 		if err := checkOperation(operation); err != nil {
 			faults = append(faults, fmt.Errorf("patch[%d] %w", i, err))
 		}
+		operations = append(operations, operation)
 	}
-	return errors.Join(faults...)
+	return operations, errors.Join(faults...)
 }
 
 func checkOperation(operation jsontree.Tree) error {

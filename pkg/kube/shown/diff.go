@@ -44,6 +44,7 @@ func (h Hiding) Diff(run *ansible.Run, before, after kube.Object) jsontree.Chang
 		return jsontree.Change{}
 	}
 	was, is := compared(before, after)
+	Learn(run, was, is)
 	if IsSecret(was) || IsSecret(is) {
 		was, is = screen(was, is, " (before)"), screen(is, was, " (after)")
 	}

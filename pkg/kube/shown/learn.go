@@ -10,7 +10,6 @@ import (
 	"settle/pkg/ansible"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
-	"settle/pkg/lists"
 	"settle/pkg/pattern"
 )
 
@@ -73,12 +72,32 @@ func eachLeaf(key string, value any, visit func(key, text string)) {
 
 // tellingForms are the texts that give a value of the Secrets among trees away.
 func tellingForms(trees []jsontree.Tree) (forms []string) {
-	for _, secret := range lists.Keep(trees, IsSecret) {
+	for _, secret := range secretsIn(trees) {
 		for _, value := range entriesOf(secret) {
 			forms = append(forms, value.tellingForms()...)
 		}
 	}
 	return forms
+}
+
+// secretsIn also finds those that another object carries, as an OpenShift Template does.
+func secretsIn(value any) (secrets []jsontree.Tree) {
+	switch value := value.(type) {
+	case []jsontree.Tree:
+		for _, tree := range value {
+			secrets = append(secrets, secretsIn(tree)...)
+		}
+	case []any:
+		for _, item := range value {
+			secrets = append(secrets, secretsIn(item)...)
+		}
+	case jsontree.Tree:
+		if IsSecret(value) {
+			return []jsontree.Tree{value}
+		}
+		return secretsIn(slices.Collect(maps.Values(value)))
+	}
+	return secrets
 }
 
 func (e entry) tellingForms() (forms []string) {

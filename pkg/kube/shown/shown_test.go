@@ -93,6 +93,11 @@ func TestDiff(t *testing.T) {
 		},
 		{name: "a new Secret", after: `{"kind":"Secret","stringData":{"a":1}}`, want: `{"before":{},"after":{"kind":"Secret","stringData":{"a":"********"}}}`},
 		{
+			name:   "a Secret within another object",
+			before: `{"objects":[{"kind":"Secret","stringData":{"a":"old-value"}}]}`, after: `{"objects":[]}`,
+			want: `{"before":{"objects":[{"kind":"Secret","stringData":{"a":"********"}}]},"after":{"objects":[]}}`,
+		},
+		{
 			name: "a copy in an annotation", before: applied("x"), after: applied("y"),
 			want: `{"before":{"metadata":{"annotations":{"x/copy":"{\"stringData\":{\"a\":\"******** (before)\",\"b\":\"********\"}}"}}},` +
 				`"after":{"metadata":{"annotations":{"x/copy":"{\"stringData\":{\"a\":\"******** (after)\",\"b\":\"********\"}}"}}}}`,

@@ -148,7 +148,10 @@ func TestJSONPatchShowsOnlyTheKeysOfASecret(t *testing.T) {
 	hidden := s.run("k8s_json_patch", name, change, lab.DiffMode, lab.CheckMode, lab.Args{"hidden_fields": "data", "wait": true}).Changed(t)
 	expectNoSecretIn(t, hidden.Raw, "old-value", "new-value", "zq7", "wq9")
 
-	done := s.run("k8s_json_patch", name, change, lab.DiffMode).Changed(t).Expect(t, lab.Args{
+	text := lab.JSON(t, change["patch"])
+	expectNoSecretIn(t, s.refuses("k8s_json_patch", name.With(lab.Args{"patch": text[1:]}), "args", "not JSON").Raw, "new-value", "wq9")
+
+	done := s.run("k8s_json_patch", name, lab.Args{"patch": text}, lab.DiffMode).Changed(t).Expect(t, lab.Args{
 		"result.data.pin": "d3E5", "diff.before.data.pin": "******** (before)", "diff.after.data.pin": "******** (after)",
 		"invocation.module_args.patch.1.value.a": "b",
 	})
