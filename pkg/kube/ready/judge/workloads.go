@@ -2,7 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -31,14 +30,14 @@ func replicasOf(object kube.Object, readyField string) replicas {
 }
 
 func (r replicas) pending() wait.Verdict {
-	text := fmt.Sprintf("%d of %d pods are ready", r.ready, r.wanted)
-	if r.updated < min(r.present, r.wanted) {
-		text += fmt.Sprintf(", %d are up to date", r.updated)
+	switch {
+	case r.updated < r.present:
+		return wait.NotYet(NotReady, "its rollout is not complete (pods: %d wanted, %d updated, %d outdated, %d ready)",
+			r.wanted, r.updated, r.present-r.updated, r.ready)
+	case r.present > r.wanted:
+		return wait.NotYet(NotReady, "it is still scaling down from %d to %d", r.present, r.wanted)
 	}
-	if r.present > r.wanted {
-		text += fmt.Sprintf(", and %d have yet to go", r.present-r.wanted)
-	}
-	return wait.NotYet(NotReady, "%s", text)
+	return wait.NotYet(NotReady, "%d of %d pods are ready", r.ready, r.wanted)
 }
 
 func (r replicas) doneIf(done bool) wait.Verdict {
