@@ -108,9 +108,11 @@ func (m *matches) see(update kube.Update) {
 func (m *matches) replaceAll(objects []kube.Object) {
 	m.listed = true
 	present := make(map[string]bool, len(objects))
-	for _, object := range objects {
+	for i, object := range objects {
 		present[keyOf(object)] = true
 		m.put(object)
+		// put keeps a typed copy, so this one can be freed.
+		objects[i] = kube.Object{}
 	}
 	for key := range m.all {
 		if !present[key] {

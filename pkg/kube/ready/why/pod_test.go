@@ -1,0 +1,35 @@
+package why
+
+import (
+	"strings"
+	"testing"
+
+	"settle/pkg/kube"
+	"settle/tests/lab/kubelab/pvctest"
+)
+
+// The lab's kubelet does not bring these about. They follow the kubelet's wording.
+func TestAPodsProblem(t *testing.T) {
+	container := func(state string) string { return "phase: Running, containerStatuses: [{name: main, " + state + "}]" }
+	const killedBefore = "restartCount: 2, lastState: {terminated: {exitCode: 137}}, "
+	creating := container("state: {waiting: {reason: ContainerCreating}}")
+	for name, c := range map[string]struct{ status, reason, message, cause, words string }{
+		"a liveness probe kills it": {
+			container(killedBefore + "state: {waiting: {reason: CrashLoopBackOff}}"), "Unhealthy", "Liveness probe failed: refused", "probe_failed", "Liveness probe",
+		},
+		"its crash was long ago": {
+			container(killedBefore + `state: {running: {startedAt: "2020-01-01T00:00:00Z"}}`), "Unhealthy", "Readiness probe failed: 503", "probe_failed", "runs and is not ready",
+		},
+		"it ends well, and should run": {container("state: {terminated: {exitCode: 0}}"), "", "", "crash_loop", "exited with code 0"},
+		"it was evicted":               {"phase: Failed, reason: Evicted, message: low on memory", "", "", "pod_failed", "Evicted: low on memory"},
+		"its volume is elsewhere":      {creating, "FailedAttachVolume", "Multi-Attach error", "mount_failed", "Multi-Attach"},
+		"it has no network":            {creating, "FailedCreatePodSandBox", "no IP addresses", "container_not_started", "no IP addresses"},
+		"it was unschedulable before":  {creating, "FailedScheduling", "0/3 nodes", "not_ready", "ContainerCreating"},
+	} {
+		p := podOf(pvctest.Object(t, `{metadata: {name: a}, spec: {nodeName: node0, restartPolicy: Always}, status: {`+c.status+`}}`))
+		p.learnFrom([]kube.Event{{Type: "Warning", Reason: c.reason, Message: c.message}})
+		if p.problem.Cause != c.cause || !strings.Contains(p.problem.Message, c.words) {
+			t.Errorf("%s: %+v", name, p.problem)
+		}
+	}
+}
