@@ -10,7 +10,6 @@ import (
 	"settle/pkg/kube/ready"
 	"settle/pkg/kube/search"
 	"settle/pkg/kube/shown"
-	"settle/pkg/lists"
 )
 
 // Module is k8s_info.
@@ -69,7 +68,9 @@ func inform(ctx context.Context, s *kube.Session, want *options, out *result) er
 	return nil
 }
 
-func (o *options) await(ctx context.Context, s *kube.Session, finder *kinds.Finder, wanted search.Search, goal ready.Goal, out *result) error {
+func (o *options) await(
+	ctx context.Context, s *kube.Session, finder *kinds.Finder, wanted search.Search, goal ready.Goal, out *result,
+) error {
 	began := time.Now()
 	// A wait would take a kind that has moved for objects that are yet to come.
 	finder.Doubt(wanted.Sought)
@@ -79,6 +80,10 @@ func (o *options) await(ctx context.Context, s *kube.Session, finder *kinds.Find
 	}
 	goal.Limit = max(goal.Limit-time.Since(began).Truncate(time.Second), 0)
 	matches, err := ready.Matches(ctx, s, kind, wanted.Query(kind), goal)
-	out.APIFound, out.Resources = true, lists.Map(matches, o.Object)
+	out.APIFound = true
+	for i, match := range matches {
+		// Hiding makes a copy, so each original is let go at once.
+		out.Resources, matches[i] = append(out.Resources, o.Object(match)), kube.Object{}
+	}
 	return err
 }

@@ -7,7 +7,8 @@ import (
 
 // builtInTable has kinds whose address and scope cannot change. A * marks those of the whole cluster.
 const builtInTable = `
-v1 ConfigMap Endpoints Event LimitRange Namespace* Node* PersistentVolume* PersistentVolumeClaim Pod ReplicationController ResourceQuota Secret Service ServiceAccount
+v1 ConfigMap Endpoints Event LimitRange Namespace* Node* PersistentVolume* PersistentVolumeClaim
+v1 Pod ReplicationController ResourceQuota Secret Service ServiceAccount
 apps/v1 DaemonSet Deployment ReplicaSet StatefulSet
 batch/v1 CronJob Job
 admissionregistration.k8s.io/v1 MutatingWebhookConfiguration* ValidatingWebhookConfiguration*

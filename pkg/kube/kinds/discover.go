@@ -100,7 +100,8 @@ func aggregatedAPIs(reply gjson.Result) (all []API) {
 			api := API{Group: group.Get("metadata.name").Str, Version: version.Get("version").Str, Preferred: rank == 0}
 			if version.Get("freshness").Str == "Stale" {
 				// This is what a request to it would get, and so a wait goes on.
-				api.Down = web.NewStatusError(http.StatusServiceUnavailable, nil, "the API server cannot reach the service behind it")
+				api.Down = web.NewStatusError(http.StatusServiceUnavailable, nil,
+					"the API server cannot reach the service behind it")
 			}
 			for _, entry := range version.Get("resources").Array() {
 				// An entry with no kind only holds subresources.

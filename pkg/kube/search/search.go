@@ -44,7 +44,8 @@ func New(sought kinds.Sought, name string, labelSelectors, fieldSelectors []stri
 		return strings.TrimSpace(field), strings.TrimSpace(value), nil
 	})
 	if err != nil {
-		return search, fmt.Errorf("%q is no field selector such as status.phase=Running or spec.nodeName!=a: %w", phrase.Shorten(text), err)
+		return search, fmt.Errorf("%q is no field selector such as status.phase=Running or spec.nodeName!=a: %w",
+			phrase.Shorten(text), err)
 	}
 	return search, nil
 }

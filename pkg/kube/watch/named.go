@@ -41,7 +41,8 @@ func ReadNamed(ctx context.Context, client *kube.Client, query kube.Query) (kube
 	for _, term := range wantedFields.Requirements() {
 		value := object.Get(strings.Join(lists.Map(strings.Split(term.Field, "."), gjson.Escape), "."))
 		if !value.Exists() {
-			return kube.Object{}, fmt.Errorf("the object has no %s, so only the server can judge that selector: %w", term.Field, refusal)
+			return kube.Object{}, fmt.Errorf("the object has no %s, so only the server can judge that selector: %w",
+				term.Field, refusal)
 		}
 		ownFields[term.Field] = value.String()
 	}

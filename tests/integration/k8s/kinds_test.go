@@ -3,6 +3,8 @@ package k8s_test
 import (
 	"crypto/tls"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -24,6 +26,7 @@ func (s *site) behind(answers func(http.ResponseWriter, *http.Request) bool) lab
 	target, err := url.Parse(s.connection["host"].(string))
 	lab.Must(s.t, err)
 	forward := httputil.NewSingleHostReverseProxy(target)
+	forward.ErrorLog = log.New(io.Discard, "", 0)
 	forward.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: s.proxy.CA.Pool()}}
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !answers(w, r) {

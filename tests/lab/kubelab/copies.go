@@ -14,7 +14,7 @@ import (
 )
 
 // ServeCopies starts a stand-in that answers every request with a page of a list, and gives its connection options.
-// The list has that many copies of a real object, each under a name of its own. It has no discovery.
+// The list has that many copies of a real object, each under a name of its own. It has no discovery, and a watch gets no answer.
 func ServeCopies(t lab.T, object kube.Object, copies int) lab.Args {
 	kind, version := object.Text("kind"), object.Text("apiVersion")
 	tree := object.Tree()
@@ -23,6 +23,10 @@ func ServeCopies(t lab.T, object kube.Object, copies int) lab.Args {
 	tree["metadata"].(map[string]any)["name"] = "COPY"
 	before, after, _ := strings.Cut(lab.JSON(t, tree), "COPY")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("watch") != "" {
+			<-r.Context().Done()
+			return
+		}
 		first, _ := strconv.Atoi(r.FormValue("continue"))
 		limit, _ := strconv.Atoi(r.FormValue("limit"))
 		end, next := min(first+cmp.Or(limit, copies), copies), ""
