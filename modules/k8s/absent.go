@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 
-	"settle/modules/k8s/update"
 	"settle/pkg/ansible"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
@@ -81,7 +80,7 @@ func (t *task) planDelete(it *item, found kinds.Found, reply *kube.Object, repla
 		return plan.Plan{}
 	}
 	body, pinned := t.want.DeleteOptions.body(found.Object)
-	request := kube.Request{Method: http.MethodDelete, Ref: found.Ref, Body: body}
+	request := kube.Request{Method: http.MethodDelete, Ref: found.Ref, Query: url.Values{}, Body: body}
 	write := kube.Writer{Client: t.Client, Ref: found.Ref, Op: methodDelete, Before: found.Object}.Delete()
 	write.Target = found.Subject()
 	write.Do = func(ctx context.Context) (err error) {
@@ -102,8 +101,8 @@ func (t *task) planDelete(it *item, found kinds.Found, reply *kube.Object, repla
 	if t.Run.CheckMode {
 		write.Prepare = func(ctx context.Context) (err error) {
 			// The server reads the options of a delete from its body, if it has one.
-			body["dryRun"], request.Query = []string{"All"}, url.Values{"dryRun": {"All"}}
-			if *reply, err = t.Read(ctx, request); err != nil && !update.RefusesDryRun(err) {
+			body["dryRun"] = []string{"All"}
+			if *reply, err = t.DryRun(ctx, request); err != nil && !kube.RefusesDryRun(err) {
 				return write.Recover(ctx, err)
 			}
 			return nil

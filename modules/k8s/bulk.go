@@ -63,7 +63,8 @@ func (t *task) checkScope(it *item, kind kinds.Kind) error {
 	case kind.Namespaced && it.Namespace() == "" && t.want.deletesAll():
 		return fmt.Errorf("a %s belongs to a namespace, and delete_all works in one; give namespace", kind.Name)
 	case !kind.Namespaced && (blank || it.Namespace() != "") && t.selector.Empty():
-		return fmt.Errorf("a %s belongs to no namespace, so delete_all would take all in the cluster; if that is meant, leave namespace out", kind.Name)
+		return fmt.Errorf("a %s belongs to no namespace, so delete_all would take all in the cluster; "+
+			"if that is meant, leave namespace out", kind.Name)
 	}
 	return nil
 }

@@ -26,7 +26,13 @@ type sight struct {
 // look reads the object, and rehearses its update. It changes nothing, so several may run at once.
 func (t *task) look(ctx context.Context, it *item, contended bool) (seen sight) {
 	seen.Job = update.Job{Client: t.Client, Way: t.way, Contended: contended}
-	seen.Found, seen.err = t.finder.Get(ctx, it.Sought(), it.Name())
+	if it.Name() == "" {
+		// There is no object to read, and a write must not be the first request, whose fate a lost connection leaves open.
+		_, seen.err = t.finder.Confirm(ctx, it.Sought())
+	}
+	if seen.err == nil {
+		seen.Found, seen.err = t.finder.Get(ctx, it.Sought(), it.Name())
+	}
 	if web.Status(seen.err) == http.StatusMethodNotAllowed {
 		// The kind can only be created.
 		seen.err = nil

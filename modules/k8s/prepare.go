@@ -119,7 +119,8 @@ func (t *task) check(ctx context.Context, it *item) error {
 
 func builtInKind(sought kinds.Sought) (kinds.Kind, bool) {
 	kind := lists.First(kinds.BuiltIn(), func(k kinds.Kind) bool {
-		return k.Name == sought.Kind && (k.APIVersion() == sought.APIVersion || k.Version == sought.APIVersion)
+		spelt := k.Name == sought.Kind || strings.ToLower(k.Name) == sought.Kind || k.Plural == sought.Kind
+		return spelt && k.APIVersion() == sought.APIVersion || k.Name == sought.Kind && k.Version == sought.APIVersion
 	})
 	return kind, kind.Name != ""
 }

@@ -15,6 +15,8 @@ type result struct {
 	Reason   string   `json:"reason,omitempty" returned:"when the API server refuses" doc:"The HTTP status in words, such as Conflict or Unprocessable Entity."`
 	Status   int      `json:"status,omitempty" returned:"when the API server refuses" doc:"The HTTP status, such as 422."`
 	Msg      string   `json:"msg,omitempty"`
+	// Diff is empty, for an object that --diff has found unchanged. The run's diff takes its place.
+	Diff *struct{} `json:"diff,omitempty"`
 }
 
 type failure struct {
@@ -56,6 +58,7 @@ func (t *task) report(out *result, failed *item, err error) {
 		only := t.items[0]
 		out.Result, out.Method, out.Duration, out.Error, out.Msg = only.Result, only.Method, only.Duration, only.Error, only.Msg
 		if only.Diff != nil {
+			out.Diff = &struct{}{}
 			shown.SetDiff(t.Run, *only.Diff)
 		}
 		return

@@ -87,7 +87,8 @@ func (t *task) compareVersion(ctx context.Context) error {
 	served := gjson.GetBytes(reply, "gitVersion").Str
 	// YAML reads a bare 1.30 as 1.3.
 	if actual := release().FindStringSubmatch(served); actual == nil || actual[1] != wanted[1] && actual[1] != wanted[1]+"0" {
-		t.Run.Warn("validate.version is %s, but the definitions were checked against the server's own schema, which is that of %s.", given, served)
+		t.Run.Warn("validate.version is %s, but the definitions were checked against the server's own schema, which is that of %s.",
+			given, served)
 	}
 	return nil
 }

@@ -65,73 +65,47 @@ func (s Schema) Predict(live, patch tree, lists Lists) tree {
 	return threeWay{s, lists}.object("", nil, patch, live)
 }
 
-// Strategic makes a patch safe for the server's strategic merge, which takes port 53 over TCP and over UDP for one
-// item. Such a list is merged here and sent whole, and the patch then rests on live.
-func (s Schema) Strategic(live, patch tree) (safe tree, restsOnLive bool) {
-	safe = s.strategic("", live, patch, &restsOnLive)
-	return safe, restsOnLive
+// ConfusesServer reports a patch that the server's strategic merge gets wrong. That takes port 53 over TCP and over UDP
+// for one item, and answers 500 to an item with no key. A patch with directives, which only it knows, never counts.
+func (s Schema) ConfusesServer(live, patch tree) bool {
+	return s.confuses("", live, patch) && !directs(patch)
 }
 
-func (s Schema) strategic(path string, live, patch tree, restsOnLive *bool) tree {
-	safe := maps.Clone(patch)
+func (s Schema) confuses(path string, live, patch tree) bool {
 	for name, value := range patch {
 		at := path + "." + name
-		if object, isObject := value.(tree); isObject {
-			safe[name] = s.strategic(at, asTree(live[name]), object, restsOnLive)
-			continue
+		if s.confuses(at, asTree(live[name]), asTree(value)) {
+			return true
 		}
 		want, have := asList(value), asList(live[name])
 		key, keyed := s.keyAt(at)
-		switch {
-		case !keyed || key.field == "" || len(want) == 0 || slices.ContainsFunc(want, directs):
-		case !key.confusesServer(want) && !key.confusesServer(have):
-			items := slices.Clone(want)
-			for i, old := range key.counterparts(want, have) {
-				if item, isObject := want[i].(tree); isObject {
-					items[i] = s.strategic(at, asTree(old), item, restsOnLive)
-				}
+		if !keyed || key.field == "" || want == nil {
+			continue
+		}
+		if key.isAmbiguous(want) || key.isAmbiguous(have) {
+			return true
+		}
+		for i, old := range key.counterparts(want, have) {
+			if s.confuses(at, asTree(old), asTree(want[i])) {
+				return true
 			}
-			safe[name] = items
-		case s.coversItems(at, key, have, want):
-			delete(safe, name)
-		default:
-			safe[name] = append(threeWay{s, ByKey}.items(at, key, nil, want, have), tree{"$patch": "replace"})
-			*restsOnLive = true
 		}
 	}
-	return safe
+	return false
 }
 
-func directs(item any) bool { return asTree(item)["$patch"] != nil }
-
-func (k listKey) confusesServer(items []any) bool {
+func (k listKey) isAmbiguous(items []any) bool {
 	ids, _ := listKey{field: k.field}.index(items)
-	return slices.ContainsFunc(ids, func(id identity) bool { return id.occurrence > 0 })
+	return slices.ContainsFunc(ids, func(id identity) bool { return id.occurrence > 0 || id.key == "" })
 }
 
-// Keyless names a list of the patch in which an item lacks its key, or is "". The server answers a strategic merge of
-// that with a 500, as if the fault were its own.
-func (s Schema) Keyless(patch tree) string { return strings.TrimPrefix(s.keyless("", patch), ".") }
-
-func (s Schema) keyless(path string, patch tree) string {
-	for _, name := range slices.Sorted(maps.Keys(patch)) {
-		at := path + "." + name
-		found := s.keyless(at, asTree(patch[name]))
-		if key, keyed := s.keyAt(at); keyed && key.field != "" {
-			for _, item := range asList(patch[name]) {
-				if asTree(item)[key.field] == nil && !directs(item) {
-					return at + " has an item with no " + key.field
-				}
-				if found == "" {
-					found = s.keyless(at, asTree(item))
-				}
-			}
-		}
-		if found != "" {
-			return found
+func directs(value any) bool {
+	for name, member := range asTree(value) {
+		if isDirective(name) || directs(member) {
+			return true
 		}
 	}
-	return ""
+	return slices.ContainsFunc(asList(value), directs)
 }
 
 // Loses names something of live that patch would keep if it merged lists by key, and drops if it replaces them.

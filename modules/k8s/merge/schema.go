@@ -95,6 +95,8 @@ func (k listKey) of(item any) string {
 	switch {
 	case !isObject:
 		return fmt.Sprint(item)
+	case fields[k.field] == nil:
+		return ""
 	case k.second == "":
 		return fmt.Sprint(fields[k.field])
 	}

@@ -54,15 +54,15 @@ func (j Job) attempts(live jsontree.Tree) ([]attempt, error) {
 	if (data != nil || !namesData) && schema.Covers(live, schema.Folded(j.Wanted), j.Way.Types[0] == kube.StrategicPatch) {
 		return nil, nil
 	}
-	if fault := schema.Keyless(j.Wanted); fault != "" && j.Way.Types[0] == kube.StrategicPatch {
-		return nil, fmt.Errorf("%s, which tells the items apart", fault)
-	}
 	return lists.Map(j.Way.Types, func(kind kube.PatchType) attempt {
 		next := patch
-		if next.contentType = kind; kind == kube.StrategicPatch {
-			next.body, next.restsOnLive = schema.Strategic(live, j.Wanted)
-		} else {
+		switch {
+		case kind == kube.MergePatch:
 			next.loses = schema.Loses(live, j.Wanted)
+		case schema.ConfusesServer(live, j.Wanted):
+			next.body, next.restsOnLive = merge.Diff(live, schema.Predict(live, j.Wanted, merge.ByKey)), true
+		default:
+			next.contentType = kind
 		}
 		return next
 	}), nil
@@ -123,13 +123,8 @@ func (j Job) unguarded(a attempt) attempt {
 	return attempt{method: http.MethodPatch, ref: a.ref, contentType: kube.MergePatch, body: merge.Diff(live, a.body)}
 }
 
-// sender is the client's Write, or dryRun.
+// sender is the client's Write or DryRun.
 type sender func(context.Context, kube.Request) (kube.Object, error)
-
-func (j Job) dryRun(ctx context.Context, r kube.Request) (kube.Object, error) {
-	r.Query.Set("dryRun", "All")
-	return j.Client.Read(ctx, r)
-}
 
 // send goes on to the next attempt only if the server does not take this one's type, or finds it invalid and the next
 // loses nothing. It also gives the attempts from the last one made.
@@ -141,7 +136,7 @@ func (j Job) send(ctx context.Context, do sender, attempts []attempt, guarded bo
 		switch {
 		case unsupported && last && refusal == nil:
 			return reply, attempts, fmt.Errorf("%w; a custom kind takes only merge_type: merge", err)
-		case !unsupported && !IsInvalid(err), RefusesDryRun(err):
+		case !unsupported && !IsInvalid(err), kube.RefusesDryRun(err):
 			return reply, attempts, err
 		case !unsupported:
 			refusal = cmp.Or(refusal, err)

@@ -3,7 +3,6 @@ package update
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"reflect"
 
 	"github.com/tidwall/gjson"
@@ -12,9 +11,7 @@ import (
 	"settle/pkg/jsontree"
 	"settle/pkg/kube"
 	"settle/pkg/kube/shown"
-	"settle/pkg/pattern"
 	"settle/pkg/plan"
-	"settle/pkg/web"
 )
 
 // Rehearse learns what the write would do to an object that exists. It asks the server, unless the client can prove
@@ -29,14 +26,14 @@ func (j Job) Rehearse(ctx context.Context) (*Change, error) {
 		return &Change{Job: j, After: before}, nil
 	}
 	guarded := j.Way.Method == Replace && !j.pinned()
-	after, left, err := j.send(ctx, j.dryRun, attempts, guarded)
+	after, left, err := j.send(ctx, j.Client.DryRun, attempts, guarded)
 	if conflict := err; guarded && kube.IsConflict(err) {
-		if after, left, err = j.send(ctx, j.dryRun, attempts, false); kube.IsForbidden(err) {
+		if after, left, err = j.send(ctx, j.Client.DryRun, attempts, false); kube.IsForbidden(err) {
 			err = conflict
 		}
 	}
 	switch {
-	case RefusesDryRun(err):
+	case kube.RefusesDryRun(err):
 		guess := j.Predict()
 		guess.Unrehearsed, guess.attempts = err, left
 		if !guess.Drifts {
@@ -64,22 +61,14 @@ func (j Job) Rehearse(ctx context.Context) (*Change, error) {
 
 // RehearseCreation has the server judge a creation, and stores nothing.
 func (c *Change) RehearseCreation(ctx context.Context) (err error) {
-	c.After, _, err = c.send(ctx, c.dryRun, c.attempts, false)
+	c.After, _, err = c.send(ctx, c.Client.DryRun, c.attempts, false)
 	switch {
-	case RefusesDryRun(err):
+	case kube.RefusesDryRun(err):
 		c.After, c.Unrehearsed = c.Predict().After, err
 	case err != nil:
 		return c.explain(err)
 	}
 	return nil
-}
-
-var noDryRun = pattern.Lazy(`(?i)not (support|allow) dry.?run|dry.?run.{0,30} (not (supported|allowed|implemented)|unsupported|disabled)`)
-
-// RefusesDryRun recognises a webhook with side effects, and an extension's server that has no dry runs.
-func RefusesDryRun(err error) bool {
-	return web.HasStatus(err, http.StatusBadRequest, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotImplemented) &&
-		noDryRun().MatchString(err.Error())
 }
 
 // drifts compares two states of an object. If others have written between them, status counts only where the

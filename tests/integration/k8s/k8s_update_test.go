@@ -20,6 +20,7 @@ func TestK8sCreatesPatchesAndDeletes(t *testing.T) {
 	s.settles(manifestOf(settingsYAML("a", `data: {b: null, c: "3"}`)), lab.DiffMode).Expect(t, lab.Args{
 		"method": "update", "result.data": lab.Args{"a": "1", "c": "3"}, "diff.before.data": lab.Args{"b": "2"}, "diff.after.data": lab.Args{"c": "3"},
 	})
+	s.k8s(manifestOf(settingsYAML("a", "")), lab.DiffMode).Unchanged(t).Expect(t, lab.Args{"diff": lab.Args{}})
 	gone := lab.Args{"state": "absent", "kind": "cm", "name": "a"}
 	s.settles(gone).Expect(t, lab.Args{"method": "delete", "result.status": "Success"})
 	s.k8s(gone).Expect(t, lab.Args{"method": "delete", "result": lab.Args{}})
@@ -63,7 +64,7 @@ func TestK8sReplacesListsOnlyIfNothingIsLost(t *testing.T) {
 	s.refuses("k8s", s.here().With(containersPatch(main)), "update", "containers[helper]", "merge_type: merge")
 	s.settles(containersPatch(main + `, {name: helper, image: "helper:1"}`))
 	s.settles(containersPatch(main), lab.Args{"merge_type": "merge"}).Expect(t, lab.Args{"result.spec.template.spec.containers.#": 1})
-	s.refuses("k8s", s.here().With(containersPatch(`{image: x}`)), "update", "containers has an item with no name")
+	s.refuses("k8s", s.here().With(containersPatch(`{image: x}`)), "update", "name: Required value")
 	for _, port := range []int{80, 81} {
 		s.settles(manifestOf(fmt.Sprintf(`{kind: Service, metadata: {name: web}, spec: {ports: [{name: http, port: %d}]}}`, port))).
 			Expect(t, lab.Args{"result.spec.ports.#.port": []int{port}})
@@ -79,6 +80,16 @@ func TestK8sTellsPortsApartByProtocol(t *testing.T) {
 				`result.spec.ports.#(port==53)#.[protocol,targetPort]`: [][]any{{"TCP", 53}, {"UDP", target}},
 			})
 		}
+	}
+}
+
+func TestK8sMergesAListThatHasAnItemWithNoKey(t *testing.T) {
+	s := newSite(t)
+	s.idleDeployment()
+	for _, image := range []string{"app:2", "app:3"} {
+		s.settles(manifestOf(`{kind: Deployment, metadata: {name: web}, spec: {template: {spec: {imagePullSecrets: [{name: ""}],
+			containers: [{name: main, image: "`+image+`"}]}}}}`)).
+			Expect(t, lab.Args{"result.spec.template.spec.containers.#.image": []string{image, "helper:1"}})
 	}
 }
 
