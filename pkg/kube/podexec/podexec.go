@@ -1,35 +1,80 @@
 // Package podexec runs a command in a pod.
+//
+// It does not use client-go's remotecommand, which reports a stream that ends with no exit status as a success.
 package podexec
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptrace"
-	"net/url"
 	"strings"
 
-	gorilla "github.com/gorilla/websocket"
-	"github.com/tidwall/gjson"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/transport/websocket"
-	"k8s.io/streaming/pkg/httpstream"
-
-	"settle/pkg/ansible"
 	"settle/pkg/kube"
-	"settle/pkg/kube/credplugin"
+	"settle/pkg/pattern"
 	"settle/pkg/web"
 )
 
-// The first byte of each message names its channel.
-const (
-	stdoutChannel = 1
-	stderrChannel = 2
-	statusChannel = 3
-)
+// Target is where commands run. With no Container, the server takes the pod's only one.
+type Target struct {
+	Client    *kube.Client
+	Pod       kube.Ref
+	Container string
+}
+
+// Command is a program with its arguments, which no shell sees, and its streams.
+type Command struct {
+	Argv []string
+	// Input, if given, writes the standard input. It must return once a write fails.
+	Input func(io.Writer) error
+	// Stdout and Stderr may take their time. A failed write ends the stream with that error.
+	Stdout, Stderr io.Writer
+}
+
+// Exit is how a command has ended.
+type Exit struct {
+	Code int
+	// ClosesInput says whether this server tells a command that its input has ended. One before 1.30 does not.
+	ClosesInput bool
+}
+
+// Stream runs a command until it ends, ctx ends or the connection dies. A non-zero exit code is not an error.
+func (t Target) Stream(ctx context.Context, command Command) (Exit, error) {
+	return t.stream(ctx, command, web.RequestTimeout)
+}
+
+// RuntimeError is what the kubelet or the container's runtime has sent in place of an exit code.
+type RuntimeError struct{ Message string }
+
+func (e *RuntimeError) Error() string { return "the command did not run to its end: " + e.Message }
+
+// beforeTheStart matches what the API server, the kubelet, containerd and the OCI runtimes say of a command that never ran.
+var beforeTheStart = pattern.Lazy(`unable to upgrade connection|error dialing backend|failed to (start|create) exec|` +
+	`OCI runtime exec failed|cannot exec in a (stopped|deleted)|container is not (created or )?running|container is in CONTAINER_`)
+
+// NotStarted gives the runtime's message if err says that the command never ran, and otherwise "".
+func NotStarted(err error) string {
+	if failure, is := errors.AsType[*RuntimeError](err); is && beforeTheStart().MatchString(failure.Message) {
+		return failure.Message
+	}
+	return ""
+}
+
+// Head keeps the first bytes of a stream, up to Limit, and drops the rest.
+type Head struct {
+	Limit int
+	// Cut says that there was more.
+	Cut  bool
+	text strings.Builder
+}
+
+func (h *Head) Write(data []byte) (int, error) {
+	room := h.Limit - h.text.Len()
+	h.Cut = h.Cut || len(data) > room
+	h.text.Write(data[:min(len(data), room)])
+	return len(data), nil
+}
+
+func (h *Head) String() string { return h.text.String() }
 
 // Output is what a command that ran to its end left behind.
 type Output struct {
@@ -37,100 +82,24 @@ type Output struct {
 	ExitCode       int
 }
 
-// Run runs argv in a container, with no shell and no input, until ctx ends. A non-zero exit code is not an error.
-//
-// It does not use client-go's remotecommand, which reports a stream that ends with no exit status as a success.
+// Run is Stream with no input, for a command whose output fits in memory.
 func Run(ctx context.Context, c *kube.Client, pod kube.Ref, container string, argv []string) (Output, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	query := url.Values{"container": {container}, "command": argv, "stdout": {"true"}, "stderr": {"true"}}
-	connection, err := credplugin.Guard(ctx, c.Config, c.Server, func(ctx context.Context) (*gorilla.Conn, error) {
-		return dial(ctx, c, c.Server+pod.Sub("exec").Path()+"?"+query.Encode())
-	})
+	var stdout, stderr strings.Builder
+	within := func(text *strings.Builder) io.Writer {
+		return writerFunc(func(data []byte) (int, error) {
+			if stdout.Len()+stderr.Len()+len(data) > web.ReplyLimit {
+				return 0, &web.TooLongError{What: "the output of a command in the pod " + pod.Name, Limit: web.ReplyLimit}
+			}
+			return text.Write(data)
+		})
+	}
+	exit, err := Target{c, pod, container}.Stream(ctx, Command{Argv: argv, Stdout: within(&stdout), Stderr: within(&stderr)})
 	if err != nil {
-		return Output{}, web.Explain(err)
+		return Output{}, err
 	}
-
-	var channels [statusChannel + 1][]byte
-	connection.SetReadLimit(web.ReplyLimit)
-	for total := 0; ; {
-		_, message, err := connection.ReadMessage()
-		total += len(message)
-		if total > web.ReplyLimit || errors.Is(err, gorilla.ErrReadLimit) {
-			return Output{}, &web.TooLongError{What: "the output of a command in the pod " + pod.Name, Limit: web.ReplyLimit}
-		}
-		if err != nil {
-			break
-		}
-		if len(message) > 0 && message[0] <= statusChannel {
-			channels[message[0]] = append(channels[message[0]], message[1:]...)
-		}
-	}
-	if !gjson.ValidBytes(channels[statusChannel]) {
-		return Output{}, web.Explain(&url.Error{Op: "exec", URL: c.Server, Err: cmp.Or(ctx.Err(), io.ErrUnexpectedEOF)})
-	}
-	status := gjson.ParseBytes(channels[statusChannel])
-	code := status.Get(`details.causes.#(reason=="ExitCode").message`)
-	if status.Get("status").String() != "Success" && !code.Exists() {
-		return Output{}, fmt.Errorf("the command did not run to its end: %s", status.Get("message"))
-	}
-	return Output{string(channels[stdoutChannel]), string(channels[stderrChannel]), int(code.Int())}, nil
+	return Output{stdout.String(), stderr.String(), exit.Code}, nil
 }
 
-// dial opens the WebSocket, and has it closed when ctx ends.
-func dial(ctx context.Context, c *kube.Client, address string) (*gorilla.Conn, error) {
-	transport, holder, err := websocket.RoundTripperFor(c.Config)
-	if err != nil {
-		return nil, ansible.Refused(err)
-	}
-	var dialed, connected bool
-	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { dialed = true },
-		GotConn: func(httptrace.GotConnInfo) { connected = true },
-	}), http.MethodGet, address, nil)
-	if err != nil {
-		return nil, ansible.Refused(err)
-	}
-	// Asked first, since the handshake changes the URL's scheme.
-	var proxy *url.URL
-	if c.Config.Proxy != nil {
-		proxy, _ = c.Config.Proxy(request)
-	}
-	// Kubernetes 1.30 added v5. Without input the two are the same.
-	connection, err := websocket.Negotiate(transport, holder, request, "v5.channel.k8s.io", "v4.channel.k8s.io")
-	if err == nil {
-		context.AfterFunc(ctx, func() { _ = connection.Close() })
-		return connection, nil
-	}
-	if dialed && !connected && proxy != nil && proxy.Scheme == "http" && !web.Transient(err) {
-		err = &web.TunnelError{Proxy: proxy.Host, Server: request.URL.Host, Status: statusNamed(err.Error())}
-	}
-	if !connected {
-		err = &web.UnsentError{Err: err}
-	}
-	return nil, handshakeError(c.Server, err)
-}
+type writerFunc func([]byte) (int, error)
 
-// statusNamed finds a status by its phrase, which is all that the WebSocket library tells of a refused tunnel.
-func statusNamed(phrase string) int {
-	for code := http.StatusBadRequest; code <= http.StatusNetworkAuthenticationRequired; code++ {
-		if strings.EqualFold(phrase, http.StatusText(code)) {
-			return code
-		}
-	}
-	return http.StatusBadGateway
-}
-
-// handshakeError words a failed upgrade as any other answer, and marks one after which nothing ran.
-func handshakeError(server string, err error) error {
-	upgrade, answered := errors.AsType[*httpstream.UpgradeFailureError](err)
-	if !answered {
-		return ansible.RefusedIfCertain(web.Explain(&url.Error{Op: "exec", URL: server, Err: err}))
-	}
-	refusal, ok := errors.AsType[*apierrors.StatusError](upgrade.Cause)
-	if !ok {
-		return &web.StatusError{Code: http.StatusBadGateway, Message: "the server or a proxy before it did not open a WebSocket for pod exec"}
-	}
-	failure := &web.StatusError{Code: int(refusal.ErrStatus.Code), Reason: string(refusal.ErrStatus.Reason), Message: refusal.ErrStatus.Message}
-	return ansible.RefusedIfCertain(failure)
-}
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
