@@ -12,11 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/streaming/pkg/httpstream"
-	"k8s.io/streaming/pkg/httpstream/spdy"
-
 	"settle/pkg/ceph"
 	"settle/tests/lab"
+	"settle/tests/lab/kubelab/execstream"
 )
 
 // serveExec is the kubelet's side of pod exec and logs. It answers the API server alone, and runs nothing but ceph.
@@ -41,46 +39,16 @@ func (p *Plane) exec(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the lab runs only ceph, in a site's pods", http.StatusBadRequest)
 		return
 	}
-	if _, err := httpstream.Handshake(r, w, []string{"v4.channel.k8s.io"}); err != nil {
-		return
-	}
-	const streamCount = 3
-	opened := make(chan httpstream.Stream, streamCount)
-	connection := spdy.NewResponseUpgrader().UpgradeResponse(w, r, func(stream httpstream.Stream, replied <-chan struct{}) error {
-		go func() {
-			<-replied
-			opened <- stream
-		}()
-		return nil
-	})
-	if connection == nil {
-		return
-	}
-	defer func() { _ = connection.Close() }()
-	streams := map[string]httpstream.Stream{}
-	for len(streams) < streamCount {
-		select {
-		case stream := <-opened:
-			streams[stream.Headers().Get("streamType")] = stream
-		case <-connection.CloseChan():
-			return
+	execstream.Serve(w, r, func(streams execstream.Streams) (int, error) {
+		// As in a real pod, the command goes on if the client hangs up.
+		reply, err := site.(*Site).runInPod(r.PathValue("container"), argv)
+		if err != nil && !errors.Is(err, errContainerStopped) {
+			return 0, execstream.ErrHangUp
 		}
-	}
-	// As in a real pod, the command goes on if the client hangs up.
-	reply, err := site.(*Site).runInPod(r.PathValue("container"), argv)
-	status := `{"status":"Success"}`
-	switch {
-	case errors.Is(err, errContainerStopped):
-		status = fmt.Sprintf(`{"status":"Failure","reason":"InternalError","message":%q}`, err)
-	case err != nil:
-		return
-	case reply.ExitCode != 0:
-		status = fmt.Sprintf(`{"status":"Failure","reason":"NonZeroExitCode","details":{"causes":[{"reason":"ExitCode","message":"%d"}]}}`, reply.ExitCode)
-	}
-	for _, part := range [][2]string{{"stdout", reply.Stdout}, {"stderr", reply.Stderr}, {"error", status}} {
-		_, _ = io.WriteString(streams[part[0]], part[1])
-		_ = streams[part[0]].Close()
-	}
+		_, _ = io.WriteString(streams.Stdout, reply.Stdout)
+		_, _ = io.WriteString(streams.Stderr, reply.Stderr)
+		return reply.ExitCode, err
+	})
 }
 
 var errContainerStopped = errors.New("cannot exec in a stopped container")
