@@ -6,9 +6,12 @@ import (
 
 	"settle/modules/k8s"
 	"settle/modules/k8s_cluster_info"
+	"settle/modules/k8s_cp"
 	"settle/modules/k8s_drain"
+	"settle/modules/k8s_exec"
 	"settle/modules/k8s_info"
 	"settle/modules/k8s_json_patch"
+	"settle/modules/k8s_log"
 	"settle/modules/k8s_scale"
 	"settle/modules/k8s_taint"
 	"settle/modules/keystone_register"
@@ -49,9 +52,12 @@ import (
 var modules = []ansible.Module{
 	k8s.Module,
 	k8sclusterinfo.Module,
+	k8scp.Module,
 	k8sdrain.Module,
+	k8sexec.Module,
 	k8sinfo.Module,
 	k8sjsonpatch.Module,
+	k8slog.Module,
 	k8sscale.Module,
 	k8staint.Module,
 	keystoneregister.Module,

@@ -1,0 +1,172 @@
+// Package k8slog reads a container's log.
+package k8slog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"settle/pkg/ansible"
+	"settle/pkg/ansible/python"
+	"settle/pkg/kube"
+	"settle/pkg/kube/containers"
+	"settle/pkg/kube/selector"
+	"settle/pkg/phrase"
+	"settle/pkg/web"
+)
+
+// Module is k8s_log.
+var Module = kube.Define(docs, inform)
+
+// logLimit is above the 50 MiB at which OpenShift's kubelets start a new file.
+const logLimit = 64 << 20
+
+type options struct {
+	kube.Connection
+	APIVersion     string   `option:"api_version" aliases:"api,version" default:"v1" doc:"The API version of kind. One with no group searches every group."`
+	Kind           string   `option:"kind" default:"Pod" doc:"The kind of the object that name names. For one that selects pods, such as a Deployment, a Job or a Service, the log is that of its first pod."`
+	Name           string   `option:"name" doc:"The object's name. Give this or label_selectors."`
+	Namespace      string   `option:"namespace" doc:"The object's namespace. Without it, label_selectors searches every namespace."`
+	LabelSelectors []string `option:"label_selectors" default:"" doc:"Label selectors that must all hold. The log is that of the first pod that matches."`
+	Container      string   `option:"container" doc:"The container, which may be an init container. A pod with several needs this or all_containers."`
+	AllContainers  bool     `option:"all_containers" doc:"Join the logs of the pod's containers, less its init containers."`
+	Previous       bool     `option:"previous" default:"false" doc:"Read the log of the container's run before its last restart."`
+	SinceSeconds   string   `option:"since_seconds" doc:"Read only the lines of the last so many seconds."`
+	TailLines      *int64   `option:"tail_lines" min:"0" doc:"Read only so many lines from the end of each container's log. With 0 the log is empty."`
+
+	labels string
+	since  int64
+}
+
+func (o *options) Validate() error {
+	chosen, err := selector.Labels(o.LabelSelectors)
+	if err != nil {
+		return err
+	}
+	o.labels = chosen.String()
+	if text := strings.TrimSpace(o.SinceSeconds); text != "" {
+		seconds, _ := python.Coerce("int", text)
+		if o.since, _ = seconds.(int64); o.since < 1 {
+			return fmt.Errorf("since_seconds must be a whole number of seconds, and at least 1 (got %q)", phrase.Shorten(text))
+		}
+	}
+	switch {
+	case o.Name != "" && o.labels != "":
+		return errors.New("name and label_selectors are mutually exclusive")
+	case o.Name == "" && o.labels == "":
+		return errors.New("one of name, label_selectors is required")
+	case o.Container != "" && o.AllContainers:
+		return errors.New("container and all_containers are mutually exclusive")
+	}
+	return nil
+}
+
+type result struct {
+	Log      string   `json:"log" doc:"The log. It is empty on failure."`
+	LogLines []string `json:"log_lines" doc:"The log split at each newline, so that the last item is usually empty."`
+}
+
+func inform(ctx context.Context, s *kube.Session, want *options, out *result) error {
+	pod, err := want.find(ctx, s)
+	if err != nil {
+		return err
+	}
+	names, err := want.containersOf(pod)
+	if err != nil {
+		return err
+	}
+	var whole string
+	for _, name := range names {
+		text, err := want.readLog(ctx, s.Client, pod, name, logLimit-len(whole))
+		if err != nil {
+			return err
+		}
+		whole += text
+	}
+	out.Log, out.LogLines = whole, strings.Split(whole, "\n")
+	return nil
+}
+
+func (o *options) containersOf(pod containers.Pod) ([]string, error) {
+	if !o.AllContainers {
+		name, err := pod.Choose(o.Container, "give container, or set all_containers")
+		return []string{name}, err
+	}
+	for _, path := range []string{"status.containerStatuses", "spec.containers"} {
+		if names := pod.Names(path); len(names) > 0 {
+			return names, nil
+		}
+	}
+	return nil, fmt.Errorf("all_containers needs a pod that the user may get, and %s is none; give container instead", pod.Ref)
+}
+
+// readLog reads one container's log, which may have as many bytes as there is room for. A cut one is read again.
+func (o *options) readLog(ctx context.Context, c *kube.Client, pod containers.Pod, container string, room int) (string, error) {
+	if pod.Unscheduled() {
+		// The server would give an empty log.
+		return "", pod.NotRunning(container)
+	}
+	request := kube.Request{Ref: pod.Ref.Sub("log"), Query: o.query(container, room+1), Accept: "*/*", RefusesPage: true}
+	var text string
+	err := web.RetryRead(ctx, new(kube.Outage).Curable, func() (err error) {
+		text, err = readSteadily(ctx, c, request, room+1)
+		return err
+	})
+	switch {
+	case web.Status(err) == http.StatusBadRequest && !o.Previous:
+		return "", pod.Explain(container, err)
+	case err != nil:
+		return "", fmt.Errorf("cannot read the log of %s: %w", pod.Describe(container), err)
+	case len(text) > room:
+		return "", ansible.Diagnose(fmt.Errorf("the log of %s is longer than the limit of %d MiB; ask for less with tail_lines or since_seconds",
+			pod.Ref, logLimit>>20), "log_too_long", nil)
+	case strings.HasPrefix(text, "unable to retrieve container logs for ") && !strings.Contains(text, "\n"):
+		// The kubelet has sent its status 200 by the time that it finds the container gone.
+		return "", fmt.Errorf("the node no longer has the log of %s: %s", pod.Describe(container), text)
+	}
+	return text, nil
+}
+
+func (o *options) query(container string, most int) url.Values {
+	query := url.Values{"limitBytes": {strconv.Itoa(most)}}
+	if container != "" {
+		query.Set("container", container)
+	}
+	if o.Previous {
+		query.Set("previous", "true")
+	}
+	if o.since > 0 {
+		query.Set("sinceSeconds", strconv.FormatInt(o.since, 10))
+	}
+	if o.TailLines != nil {
+		query.Set("tailLines", strconv.FormatInt(*o.TailLines, 10))
+	}
+	return query
+}
+
+// readSteadily limits only the silence between two parts, since a long log may take long.
+func readSteadily(ctx context.Context, c *kube.Client, request kube.Request, most int) (string, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	alarm := time.AfterFunc(web.RequestTimeout, func() { cancel(context.DeadlineExceeded) })
+	defer alarm.Stop()
+	body, err := c.Stream(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = body.Close() }()
+	var text strings.Builder
+	for rest := io.LimitReader(body, int64(most)); err == nil; alarm.Reset(web.RequestTimeout) {
+		_, err = io.CopyN(&text, rest, 32<<10)
+	}
+	if !errors.Is(err, io.EOF) {
+		return "", web.Explain(err)
+	}
+	return text.String(), nil
+}
