@@ -45,8 +45,8 @@ type result struct {
 }
 
 type outcome struct {
-	Result   shown.Object `json:"result,omitzero" returned:"for one object" doc:"The object after the write, or after the wait. It is empty if nothing matches."`
-	Duration *int         `json:"duration,omitempty" returned:"for one object, with wait" doc:"How many whole seconds the wait took."`
+	Result   shown.Object `json:"result,omitzero" returned:"at the top for one object, and otherwise in results" doc:"The object after the write, or after the wait. It is empty if nothing matches."`
+	Duration *int         `json:"duration,omitempty" returned:"with wait" doc:"How many whole seconds the wait took."`
 	Warning  string       `json:"warning,omitempty" returned:"when the object is skipped" doc:"Why it was skipped."`
 }
 
