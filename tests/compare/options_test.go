@@ -32,3 +32,14 @@ func TestLacks(t *testing.T) {
 		})
 	}
 }
+
+func TestAdditions(t *testing.T) {
+	var peer, ours map[string]option
+	lab.Must(t, yaml.Unmarshal([]byte(`{a: {}, b: {choices: [p]}, c: {suboptions: {d: {}}}, e: {default: 1, required: true}}`), &peer))
+	lab.Must(t, yaml.Unmarshal([]byte(`{a: {default: 1}, b: {choices: [p, q]}, c: {suboptions: {d: {required: true}}},
+  e: {default: 1, required: true}, f: {default: 1}}`), &ours))
+	want := []string{"m.a own default 1", "m.b own choice q", "m.c.d optional"}
+	if got := additions("m", peer, ours); !slices.Equal(got, want) {
+		t.Fatalf("got %q, want %q", got, want)
+	}
+}

@@ -31,40 +31,67 @@ type outcome struct {
 	observed facts
 }
 
-// runAll runs a topic's tasks in one playbook. After each, the playbook posts the result here, and the server is read.
-func runAll(t lab.T, collection string, topic topic) (outcomes []outcome) {
-	fmt.Println("Running", len(topic.Tasks), "tasks of", topic.name, "through", collection)
+// runAll runs a vSphere topic's tasks on a fresh simulator.
+func runAll(t lab.T, collection string, topic topic) []outcome {
 	scene := scenes[topic.name]
 	// With more than one host, the simulator would pick one at random.
 	server := vspherelab.Start(t, vspherelab.Options{ForPeer: true, Shape: func(model *simulator.Model) { model.ClusterHost = 1 }})
+	return side{
+		collection: collection, placeholders: scene.furnish(t, server),
+		playbook: lab.Playbook{Vars: lab.Args{"ansible_python_interpreter": vspherelab.PeerPython(t)}},
+		argsOf:   func(task task) lab.Args { return argsOf(task, collection, server) },
+		observe: func(task task, result gjson.Result) outcome {
+			got := outcome{result, facts{}}
+			server.Rest()
+			if scene.observe != nil {
+				scene.observe(t, server, task, result, got.observed)
+			}
+			server.Reset(nil)
+			return got
+		},
+	}.play(t, topic)
+}
+
+// side is one collection, with a server that is ready for a topic.
+type side struct {
+	collection   string
+	placeholders placeholders
+	// playbook has all but the text.
+	playbook lab.Playbook
+	argsOf   func(task) lab.Args
+	observe  func(task, gjson.Result) outcome
+}
+
+// play runs a topic's tasks in one playbook. After each, the playbook posts the result here, and the server is read.
+func (s side) play(t lab.T, topic topic) (outcomes []outcome) {
+	fmt.Println("Running", len(topic.Tasks), "tasks of", topic.name, "through", s.collection)
 	var replacements []string
-	for placeholder, value := range scene.furnish(t, server) {
+	for placeholder, value := range s.placeholders {
 		replacements = append(replacements, lab.JSON(t, placeholder), lab.JSON(t, value))
 	}
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		task, got := topic.Tasks[len(outcomes)], outcome{gjson.ParseBytes(body), facts{}}
-		if got.result.Get("failed").Bool() {
-			fmt.Printf("  %s failed: %s\n", task.Name, got.result.Get("msg"))
+		task, result := topic.Tasks[len(outcomes)], gjson.ParseBytes(body)
+		if result.Get("failed").Bool() {
+			message, _, _ := strings.Cut(result.Get("msg").String(), "\n")
+			fmt.Printf("  %s failed: %s\n", task.Name, message)
 		}
-		server.Rest()
-		if scene.observe != nil {
-			scene.observe(t, server, task, got.result, got.observed)
-		}
-		outcomes = append(outcomes, got)
-		server.Reset(nil)
+		outcomes = append(outcomes, s.observe(task, result))
 	}))
 	defer collector.Close()
 	var steps []lab.Args
 	for _, task := range topic.Tasks {
-		steps = append(steps,
-			lab.Args{"name": task.Name, collection + "." + task.Module: argsOf(task, collection, server), "check_mode": task.Check, "register": "result", "ignore_errors": true},
+		step := lab.Args{"name": task.Name, "check_mode": task.Check, "diff": task.Diff, "register": "result", "ignore_errors": true}
+		if task.Expression == "" {
+			step[s.collection+"."+task.Module] = s.argsOf(task)
+		} else {
+			step["ansible.builtin.set_fact"] = lab.Args{"value": "{{ " + strings.ReplaceAll(task.Expression, "COLLECTION", s.collection) + " }}"}
+		}
+		steps = append(steps, step,
 			lab.Args{"ansible.builtin.uri": lab.Args{"url": collector.URL, "method": "POST", "body_format": "json", "body": "{{ result }}"}})
 	}
-	lab.PeerAnsible(t).Play(t, lab.Playbook{
-		Text: strings.NewReplacer(replacements...).Replace(lab.JSON(t, []lab.Args{{"hosts": "localhost", "gather_facts": false, "tasks": steps}})),
-		Vars: lab.Args{"ansible_python_interpreter": vspherelab.PeerPython(t)},
-	})
+	s.playbook.Text = strings.NewReplacer(replacements...).Replace(lab.JSON(t, []lab.Args{{"hosts": "localhost", "gather_facts": false, "tasks": steps}}))
+	lab.PeerAnsible(t).Play(t, s.playbook)
 	return outcomes
 }
 
@@ -83,12 +110,18 @@ func argsOf(task task, collection string, server *vspherelab.Server) lab.Args {
 }
 
 // comparedKeys are the keys of the results that must agree. We may return more than the peer.
-func comparedKeys(scene scene, peerResult gjson.Result) []string {
+func comparedKeys(scene scene, task task, peerResult gjson.Result) []string {
 	keys := scene.resultKeys
 	if keys == nil {
 		// These are Ansible's own, or prose.
 		skipped := strings.Fields("msg invocation warnings deprecations exception diff ansible_facts module_stdout module_stderr")
 		keys = slices.DeleteFunc(slices.Collect(maps.Keys(peerResult.Map())), func(key string) bool { return slices.Contains(skipped, key) })
+	}
+	if task.Diff {
+		keys = append(keys, "diff")
+	}
+	if task.Expression != "" {
+		keys = append(keys, "ansible_facts.value")
 	}
 	return append([]string{"changed", "failed"}, keys...)
 }

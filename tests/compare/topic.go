@@ -19,22 +19,30 @@ type topic struct {
 	Module string
 	// Lacks gives the reason for each part of the peer's options that we lack on purpose, under the words that the check prints.
 	Lacks map[string]string
+	kubeScene
 	// Tasks run in this order.
 	Tasks []task
 }
 
 type task struct {
 	Name, Module string
-	// Args go to both sides. The datacenter is DC0 unless it is given or null.
+	// Args go to both sides. The datacenter is DC0, and the namespace the topic's own, unless it is given or null.
 	Args lab.Args
 	// Ours holds options that only this collection gets.
-	Ours  lab.Args
-	Check bool
-	// Differs lists the starts of the paths at which the sides must differ. docs/migrating/community-vmware.md explains each task that has any.
+	Ours lab.Args
+	// Expression replaces the module, for a lookup or a filter. COLLECTION in it stands for each side's.
+	Expression string
+	// Diff runs the task with --diff, and compares that too.
+	Check, Diff bool
+	// Fails says that the peer must fail, so that a mistake in a task cannot pass as agreement.
+	Fails bool
+	// Differs lists the starts of the paths at which the sides must differ. docs/migrating explains each task that has any.
 	Differs []string
+	// Because is the reason for those.
+	Because string
 }
 
-// scene is the Go part of a topic that has tasks.
+// scene is the Go part of a vSphere topic that has tasks.
 type scene struct {
 	// furnish fills each side's fresh simulator.
 	furnish func(lab.T, *vspherelab.Server) placeholders
@@ -52,7 +60,8 @@ type placeholders map[string]string
 // scenes is filled by the init function in each topic's Go file, under the name of its YAML file.
 var scenes = map[string]scene{}
 
-func readTopics(t lab.T) (topics []topic) {
+func readTopics(t lab.T) map[*system][]topic {
+	topics := map[*system][]topic{}
 	files, _ := filepath.Glob(filepath.Join(lab.Root(t), "tests", "compare", "topics", "*.yml"))
 	for _, file := range files {
 		read := topic{name: strings.TrimSuffix(filepath.Base(file), ".yml")}
@@ -60,13 +69,19 @@ func readTopics(t lab.T) (topics []topic) {
 		if err := yaml.Unmarshal([]byte(lab.ReadFile(t, file)), &read, yaml.DisallowUnknownFields); err != nil {
 			t.Fatalf("%s: %v", file, err)
 		}
-		if len(read.Tasks) > 0 && scenes[read.name].furnish == nil {
+		system := vsphereSystem
+		if strings.HasPrefix(read.name, kubeSystem.prefix) {
+			system = kubeSystem
+		} else if len(read.Tasks) > 0 && scenes[read.name].furnish == nil {
 			t.Fatalf("%s has tasks, and no scene furnishes a simulator for them", file)
 		}
-		for i := range read.Tasks {
-			read.Tasks[i].Module = cmp.Or(read.Tasks[i].Module, read.Module)
+		for i, task := range read.Tasks {
+			read.Tasks[i].Module = cmp.Or(task.Module, read.Module)
+			if system.strict && (len(task.Differs) > 0) != (task.Because != "") {
+				t.Fatalf("%s: %q needs both differs and because, or neither", file, task.Name)
+			}
 		}
-		topics = append(topics, read)
+		topics[system] = append(topics[system], read)
 	}
 	return topics
 }
