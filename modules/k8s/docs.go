@@ -59,7 +59,7 @@ var docs = ansible.Docs{
     kind: Deployment
     name: web
     namespace: shop
-    definition:
+    resource_definition:
       spec:
         template:
           spec:
