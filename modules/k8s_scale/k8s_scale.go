@@ -45,7 +45,7 @@ type result struct {
 }
 
 type outcome struct {
-	Result   shown.Object `json:"result,omitzero" returned:"at the top for one object, and otherwise in results" doc:"The object after the write, or after the wait. It is empty if nothing matches."`
+	Result   shown.Object `json:"result,omitzero" returned:"at the top for one object, and otherwise in results" doc:"The object after the write, or after the wait. It is empty if nothing matches, or if a guard has kept the object from being scaled."`
 	Duration *int         `json:"duration,omitempty" returned:"with wait" doc:"How many whole seconds the wait took."`
 	Warning  string       `json:"warning,omitempty" returned:"when the object is skipped" doc:"Why it was skipped."`
 }
@@ -176,6 +176,7 @@ func (j job) scale(ctx context.Context, t *target) (done item, err error) {
 		j.Run.Warn("%s", done.Warning)
 		// A guard stops holding once the task has done its work, and a rerun must still wait for that.
 		if from != int64(j.Replicas) || !j.selects(t.Object) {
+			done.Result = shown.Hiding{}.Object(kube.Object{})
 			return done, nil
 		}
 	}

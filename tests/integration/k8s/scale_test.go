@@ -115,7 +115,8 @@ func TestScaleGuardsHoldOnTheServer(t *testing.T) {
 	s := newSite(t)
 	ref := s.deployment("web", 0, workload{})
 	up := s.scaling("Deployment", "web", 1).With(unwaited)
-	expectWarning(t, s.run("k8s_scale", up, lab.Args{"resource_version": 0}).Unchanged(t), "skipped", "resource_version is 0")
+	expectWarning(t, s.run("k8s_scale", up, lab.Args{"resource_version": 0}).Unchanged(t).Expect(t, lab.Args{"result": lab.Args{}}),
+		"skipped", "resource_version is 0")
 	expectWarning(t, s.run("k8s_scale", up, lab.Args{"label_selectors": "tier=db"}).Unchanged(t), "skipped", "labels")
 
 	version := s.Await(t, ref, `status.conditions.#(type=="Progressing").reason`, "NewReplicaSetAvailable").ResourceVersion()
