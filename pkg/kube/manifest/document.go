@@ -92,7 +92,8 @@ func (c *collector) add(value any, where string, defaults Defaults) error {
 		}
 		return nil
 	case string:
-		return fmt.Errorf("%s is plain text, and not an object with keys such as kind and metadata; a file's path or URL belongs in src", where)
+		return fmt.Errorf("%s is plain text, and not an object with keys such as kind and metadata; "+
+			"a file's path or URL belongs in src", where)
 	}
 	return fmt.Errorf("%s is a single value, and not an object with keys such as kind and metadata", where)
 }
@@ -132,7 +133,8 @@ func isList(kind string, tree jsontree.Tree) bool {
 		_, object := item.(jsontree.Tree)
 		return !object && item != nil
 	}
-	return kind == "List" || strings.HasSuffix(kind, "List") && hasItems && (listed || value == nil) && !slices.ContainsFunc(items, isScalar)
+	holdsObjects := hasItems && (listed || value == nil) && !slices.ContainsFunc(items, isScalar)
+	return kind == "List" || strings.HasSuffix(kind, "List") && holdsObjects
 }
 
 type gap struct{ key, value string }
@@ -142,7 +144,8 @@ func fill(tree jsontree.Tree, where, prefix string, gaps ...gap) error {
 	for _, gap := range gaps {
 		text, isText := tree[gap.key].(string)
 		if !isText && tree[gap.key] != nil {
-			return fmt.Errorf("in %s, %s%s must be text; quote it, since YAML reads words such as 123 and no as other types", where, prefix, gap.key)
+			return fmt.Errorf("in %s, %s%s must be text; quote it, since YAML reads words such as 123 and no as other types",
+				where, prefix, gap.key)
 		}
 		if text == "" && gap.value != "" {
 			tree[gap.key] = gap.value

@@ -89,7 +89,8 @@ func (b *builder) value(node *yaml.Node, depth int, aliased bool) (any, *fault) 
 	}
 	switch {
 	case b.aliasedValues > maxAliased || b.aliasedText > maxTextMiB<<20:
-		return nil, faultAt(node, fmt.Sprintf("the aliases stand for more than the limit of %d values or %d MiB", maxAliased, maxTextMiB))
+		return nil, faultAt(node, fmt.Sprintf("the aliases stand for more than the limit of %d values or %d MiB",
+			maxAliased, maxTextMiB))
 	case node.Kind == yaml.ScalarNode:
 		return b.scalar(node)
 	case depth > maxDepth:

@@ -102,7 +102,8 @@ func download(ctx context.Context, address, name string) (content []byte, err er
 	})
 	if err != nil {
 		// The cluster's ca_cert is not for this server.
-		problem := strings.Replace(web.Explain(err).Error(), "give its CA in ca_cert", "trust its CA on this host, or name it in SSL_CERT_FILE", 1)
+		problem := strings.Replace(web.Explain(err).Error(),
+			"give its CA in ca_cert", "trust its CA on this host, or name it in SSL_CERT_FILE", 1)
 		return nil, fmt.Errorf("cannot fetch src %s: %s", name, problem)
 	}
 	return content, nil

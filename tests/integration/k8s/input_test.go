@@ -103,6 +103,27 @@ func TestSrcIsTheHostsFileAndATemplateTheControllers(t *testing.T) {
 	s.now(s.ref("v1", "ConfigMap", "template")).Expect(t, lab.Args{"data.from": "controller"})
 }
 
+func TestScaleAndCopyFindTheirFilesUnderFiles(t *testing.T) {
+	s, dir := newSite(t), t.TempDir()
+	web, pod := s.deployment("web", 0, workload{}), s.pod("box", workload{container: `command: [sleep, "600"]`})
+	lab.WriteFile(t, filepath.Join(dir, "files", "web.yml"), s.deploymentYAML("web", 0, workload{}))
+	s.AwaitCondition(t, pod, "Ready")
+	lab.CurrentAnsible(t).Play(t, lab.Playbook{
+		Vars: lab.Args{"lab_connection": s.connection.With(s.here())},
+		Path: lab.WriteFile(t, filepath.Join(dir, "playbook.yml"), `
+- hosts: localhost
+  gather_facts: false
+  module_defaults: {group/settle.infra.k8s: "{{ lab_connection }}"}
+  tasks:
+    - settle.infra.k8s_scale: {src: web.yml, replicas: 1, wait: false}
+    - settle.infra.k8s_cp: {pod: box, local_path: web.yml, remote_path: copy.yml}`),
+	})
+	s.now(web).Expect(t, lab.Args{"spec.replicas": 1})
+	if copied := lab.ReadFile(t, filepath.Join(s.Kubelet.Dir(pod, "main"), "copy.yml")); copied != s.deploymentYAML("web", 0, workload{}) {
+		t.Errorf("the copy has %q", copied)
+	}
+}
+
 func TestAURLGetsTheHostsProxyAndTrustAndNoneOfTheClustersCredentials(t *testing.T) {
 	s := newSite(t)
 	files := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
