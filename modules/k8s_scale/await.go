@@ -67,6 +67,12 @@ func (j job) awaitCount(ctx context.Context, t *target, goal ready.Goal) error {
 			return wait.Never("deleted", "someone deleted it during the wait"), nil
 		}
 		if *t = now; t.present() == int64(j.Replicas) {
+			// The object was read before its subresource, and may not show that count yet.
+			object, err := j.readOnce(ctx, t.Ref)
+			if err != nil {
+				return wait.Verdict{}, err
+			}
+			t.Object = object
 			return wait.Done, nil
 		}
 		verdict := wait.NotYet("not_ready", "its controller reports %d replicas", t.present())
