@@ -14,11 +14,12 @@ func init() {
 	generated.Repeats = true
 	generated.Prepare = func(t *testing.T, proxy *lab.Proxy) Trial {
 		cluster, owner := workloadCluster(t), kubelab.Unique("owner")
-		definition := lab.Args{"kind": "ConfigMap", "metadata": lab.Args{"namespace": "default", "generateName": "made-", "labels": lab.Args{"owner": owner}}}
+		// A kind without its group takes two reads to find, and the outage of a proxy needs a second read to break.
+		definition := lab.Args{"kind": "Lease", "metadata": lab.Args{"namespace": "default", "generateName": "made-", "labels": lab.Args{"owner": owner}}}
 		return Trial{
 			Args: cluster.Through(t, proxy).With(lab.Args{"definition": definition}), Secrets: []string{cluster.Token},
 			State: func() string {
-				return strings.Repeat("made\n", len(cluster.List(t, kubelab.Ref("v1", "ConfigMap", "default", ""), "owner="+owner)))
+				return strings.Repeat("made\n", len(cluster.List(t, kubelab.Ref("coordination.k8s.io/v1", "Lease", "default", ""), "owner="+owner)))
 			},
 		}
 	}
