@@ -51,6 +51,9 @@ func (t *task) prepare(ctx context.Context) error {
 		if t.want.DeleteAll {
 			t.Run.Warn("delete_all has no effect, since the task names what to delete.")
 		}
+		if t.goal.IsExplicit() {
+			t.Run.Warn("With state: absent, the task waits until its objects are gone, and not for wait_condition or wait_for.")
+		}
 		return nil
 	case t.waits:
 		t.deferWaits()

@@ -16,6 +16,7 @@ func TestK8sAbsentLeavesWhatIsGoingOrGone(t *testing.T) {
 	s.k8s(deletingSettings, lab.Args{"name": "a", "wait": true, "wait_timeout": 0}).Failed(t, "wait", "lab.test/hold")
 	s.k8s(deletingSettings, lab.Args{"name": "a", "api_version": "gone.lab.test/v1", "kind": "Widget", "wait": true}).Unchanged(t)
 	s.k8s(deletingSettings, lab.Args{"name": "a", "api_version": "apps/v1beta1", "kind": "Deployment"}).Failed(t, "lookup", "apps/v1")
+	expectWarning(t, s.k8s(deletingSettings, lab.Args{"name": "none", "wait_condition": lab.Args{"type": "Ready"}}).Unchanged(t), "wait_condition")
 	expectWarning(t, s.k8s(deletingSettings).Unchanged(t), "no name")
 	s.expectNoWrite()
 }
