@@ -63,7 +63,7 @@ func (r *remote) fetch(ctx context.Context, source string, seen survey, into *st
 }
 
 func (r *remote) cat(ctx context.Context, source string, seen survey, w io.Writer) error {
-	c := program("cat", source)
+	c := producer("cat", source)
 	if seen.shell {
 		c = script(`cat "$1"`, source)
 	}
@@ -87,7 +87,7 @@ func (r *remote) fetchArchive(ctx context.Context, source string, into *stage) e
 		_ = reader.CloseWithError(err)
 		unpacked <- err
 	})
-	err := r.read(ctx, program("tar", "-cf", "-", "-C", source, ".").into(writer))
+	err := r.read(ctx, producer("tar", "-cf", "-", "-C", source, ".").into(writer))
 	// With a plain end, the reader would take an archive that is cut between two files for a whole one.
 	_ = writer.CloseWithError(errNodeLost)
 	unpackErr := <-unpacked
@@ -150,7 +150,7 @@ func (r *remote) list(ctx context.Context, top string, seen survey) (string, err
 	}
 	var listing strings.Builder
 	for _, kind := range [][2]string{{"d", "-type d"}, {"f", "-type f"}, {"o", "! -type d ! -type f"}} {
-		found, err := r.text(ctx, program(slices.Concat([]string{"find", top}, strings.Fields(kind[1]), []string{"-print0"})...))
+		found, err := r.text(ctx, producer(slices.Concat([]string{"find", top}, strings.Fields(kind[1]), []string{"-print0"})...))
 		if lacksProgram(err) {
 			return "", r.lacks("tar, sh or find", "to list a folder")
 		}

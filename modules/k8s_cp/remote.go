@@ -39,12 +39,17 @@ type command struct {
 	// mark, for a script, ends its output, and is followed by its exit code. The API server reports a success when it
 	// loses the node, so its word does not prove that the output is whole.
 	mark string
+	// direct is the proof for a program's output. It tells nothing of whether the server can close an input.
+	direct bool
 }
 
 func program(argv ...string) command { return command{argv: argv} }
 
 // layout is a script's comments and indentation. A script travels in the URL, of which a proxy may take only 8 KiB.
 var layout = pattern.Lazy(`(?m)^\t*(#.*)?\n|^\t+`)
+
+// producer is a program whose output is copied.
+func producer(argv ...string) command { return command{argv: argv, direct: true} }
 
 // script passes its arguments as the shell's, so that they stay text.
 func script(text string, arguments ...string) command {
@@ -89,7 +94,7 @@ func (r *remote) once(ctx context.Context, c command) error {
 	if c.mark != "" {
 		stdout.size = len(c.mark) + len("000")
 	}
-	exit, err := r.Stream(ctx, podexec.Command{Argv: c.argv, Input: c.input, Stdout: stdout, Stderr: stderr})
+	exit, err := r.Stream(ctx, podexec.Command{Argv: c.argv, Input: c.input, Stdout: stdout, Stderr: stderr, Direct: c.direct})
 	if podexec.NotStarted(err) != "" {
 		return ansible.Refused(err)
 	}

@@ -22,7 +22,6 @@ var docs = ansible.Docs{
 		"The module has no time limit of its own. It ends at the task's `timeout`, or once the server has answered no ping for about 30 seconds. Kubernetes cannot stop a command, so that may go on in the pod; use the `timeout` program there if it must not.",
 		"The command gets no input and no terminal. The module keeps the first 32 MiB of each stream. With more, it lets the command finish and then fails. Each byte that is not UTF-8 becomes U+FFFD, so fetch binary data with `k8s_cp`.",
 		"If the runtime cannot start the program, the task fails unchanged with the runtime's message and no `rc`. Some runtimes report that as an exit code instead.",
-		"If its own connection to the node breaks, the API server may report the command as a success. No client can tell that from a real one.",
 	}, kube.ConnectionNotes),
 	Causes: []ansible.Cause{
 		{Name: "exit_code", Meaning: "The command ended with another code than 0, which `rc` gives."},

@@ -81,7 +81,7 @@ func manage(ctx context.Context, s *kube.Session, want *options, out *result) er
 	target := podexec.Target{Client: s.Client, Pod: pod.Ref, Container: container}
 	err = s.Run.Apply(ctx, ansible.Write{Op: opExec, Target: want.Subject(), Do: func(ctx context.Context) error {
 		runlog.State(ctx, "running the command")
-		exit, err := runOnce(ctx, target, podexec.Command{Argv: want.argv, Stdout: stdout, Stderr: stderr})
+		exit, err := runOnce(ctx, target, podexec.Command{Argv: want.argv, Stdout: stdout, Stderr: stderr, Direct: true})
 		if ansible.IsRefused(err) {
 			return pod.Explain(container, err)
 		}

@@ -12,7 +12,7 @@ var docs = ansible.Docs{
 	Summary: "Read the log of a pod",
 	Description: []string{
 		"Returns the log of a pod, which the task names, selects by labels, or reaches through a workload or a Service. It is a drop-in for `kubernetes.core.k8s_log`.",
-		"If the connection is lost, the module reads the log again or fails. It never returns the part that it got.",
+		"If the connection is lost, the module reads the log again or fails, and does not return the part that it got.",
 	},
 	Privileges: ansible.Rights{
 		"The user needs `get` on `pods/log`. `all_containers` also needs `get` on `pods`, and `label_selectors` needs `list` on them. Another kind needs `get` on that kind and `list` on `pods`.",
@@ -21,7 +21,7 @@ var docs = ansible.Docs{
 		"Of several pods, the module reads the first in the order of their names, whatever its state. Any kind with a `spec.selector` leads to pods. A CronJob has none, so name its Job. A kind that serves a log of its own, such as OpenShift's Build, gives that log.",
 		"The task fails if the container has not started, and says why it has not. It does not wait.",
 		"The log may have up to 64 MiB, for all containers together. Each byte that is not UTF-8 becomes U+FFFD. The node serves only the newest file of a log that it has rotated.",
-		"If its own connection to the node breaks, the API server may end the log there as if it were whole. No client can tell that from a real end.",
+		"An API server that loses the node ends the log as if it were whole. So the module first asks for the last line, and reads again unless the log has it. It misses such a cut only if the same line also comes before the cut.",
 	}, kube.ConnectionNotes),
 	Causes: []ansible.Cause{
 		{Name: "log_too_long", Meaning: "The log has over 64 MiB. Give `tail_lines` or `since_seconds`."},

@@ -33,7 +33,7 @@ type options struct {
 	Kind           string   `option:"kind" default:"Pod" doc:"The kind of the object that name names. For one that selects pods, such as a Deployment, a Job or a Service, the log is that of its first pod."`
 	Name           string   `option:"name" doc:"The object's name. Give this or label_selectors."`
 	Namespace      string   `option:"namespace" doc:"The object's namespace. Without it, label_selectors searches every namespace."`
-	LabelSelectors []string `option:"label_selectors" default:"" doc:"Label selectors that must all hold. The log is that of the first pod that matches."`
+	LabelSelectors []string `option:"label_selectors" doc:"Label selectors that must all hold. The log is that of the first pod that matches."`
 	Container      string   `option:"container" doc:"The container, which may be an init container. A pod with several needs this or all_containers."`
 	AllContainers  bool     `option:"all_containers" doc:"Join the logs of the pod's containers, less its init containers."`
 	Previous       bool     `option:"previous" default:"false" doc:"Read the log of the container's run before its last restart."`
@@ -112,10 +112,9 @@ func (o *options) readLog(ctx context.Context, c *kube.Client, pod containers.Po
 		// The server would give an empty log.
 		return "", pod.NotRunning(container)
 	}
-	request := kube.Request{Ref: pod.Ref.Sub("log"), Query: o.query(container, room+1), Accept: "*/*", RefusesPage: true}
 	var text string
 	err := web.RetryRead(ctx, new(kube.Outage).Curable, func() (err error) {
-		text, err = readSteadily(ctx, c, request, room+1)
+		text, err = o.readWhole(ctx, c, pod.Ref, container, room+1)
 		return err
 	})
 	switch {
@@ -133,6 +132,27 @@ func (o *options) readLog(ctx context.Context, c *kube.Client, pod containers.Po
 	return text, nil
 }
 
+// readWhole first asks for the last line, and wants to meet it again. An API server that loses the node ends the log
+// as if it were whole.
+func (o *options) readWhole(ctx context.Context, c *kube.Client, ref kube.Ref, container string, most int) (text string, err error) {
+	read := func(tail *int64, most int) (string, error) {
+		query := o.query(container, most)
+		if tail != nil {
+			query.Set("tailLines", strconv.FormatInt(*tail, 10))
+		}
+		return readSteadily(ctx, c, kube.Request{Ref: ref.Sub("log"), Query: query, Accept: "*/*", RefusesPage: true}, most)
+	}
+	lastLine, err := read(new(int64(1)), 4<<10)
+	if err == nil {
+		text, err = read(o.TailLines, most)
+	}
+	hasEnough := len(text) == most || o.TailLines != nil && int64(strings.Count(text, "\n")) >= *o.TailLines
+	if err == nil && !hasEnough && !strings.Contains(text, lastLine) {
+		return "", fmt.Errorf("the log has ended before its last line: %w", io.ErrUnexpectedEOF)
+	}
+	return text, err
+}
+
 func (o *options) query(container string, most int) url.Values {
 	query := url.Values{"limitBytes": {strconv.Itoa(most)}}
 	if container != "" {
@@ -143,9 +163,6 @@ func (o *options) query(container string, most int) url.Values {
 	}
 	if o.since > 0 {
 		query.Set("sinceSeconds", strconv.FormatInt(o.since, 10))
-	}
-	if o.TailLines != nil {
-		query.Set("tailLines", strconv.FormatInt(*o.TailLines, 10))
 	}
 	return query
 }

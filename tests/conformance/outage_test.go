@@ -50,7 +50,7 @@ func (r *trial) connected(request lab.Request) bool { return r.way == warm || re
 
 // frozen stops the server at the first write, or in a task that only reads once it has connected.
 func (r *trial) frozen() {
-	writes := r.execute(r.Args.With(lab.CheckMode), patience, nil).Get("changed").Bool()
+	writes := r.execute(r.Args.With(lab.CheckMode), patience, nil).Get("changed").Bool() && !r.suite.Local
 	// A task that waits for its API, or for a write's outcome, goes on until its own limit.
 	limits := lab.Args{}
 	for _, option := range moduleNamed(r.suite.Module).Options() {
@@ -175,8 +175,14 @@ func (r *trial) endlessFirstReply() {
 
 func (r *trial) endlessReplyToWrite() {
 	result := r.execute(r.Args, patience, lab.Once(lab.Endless, r.suite.IsWrite))
-	if slices.ContainsFunc(r.proxy.Requests(), r.suite.IsWrite) {
-		r.expectTruth(result)
+	at := slices.IndexFunc(r.proxy.Requests(), r.suite.IsWrite)
+	if at < 0 {
+		return
+	}
+	r.expectTruth(result)
+	if r.proxy.Requests()[at].Header.Get("Upgrade") != "" {
+		r.expectFailure(result, "did not open a WebSocket")
+	} else {
 		r.expectFailure(result, "longer than the limit")
 	}
 }

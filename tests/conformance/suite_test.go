@@ -43,6 +43,10 @@ type Case struct {
 	Contended string
 	// Repeats says that each run does the work again, as a command does. State then starts empty, and each run adds the same text.
 	Repeats bool
+	// AlwaysChanges says that each run does the work again and reaches the same state, as a copy does.
+	AlwaysChanges bool
+	// Local says that the task changes only this machine's files, so that no request is a write.
+	Local bool
 	// ViaProxy gives the options or variables that lead through an HTTP proxy.
 	ViaProxy func(proxy *url.URL) (lab.Args, []string)
 }
@@ -127,7 +131,7 @@ func (c Case) run(t *testing.T) int64 {
 	trials := newCrew(t, s, cmp.Or(c.AtOnce, 8))
 	for _, way := range ways {
 		trials.start(way, "check mode", (*trial).checkMode)
-		if s.changes {
+		if s.changes && !c.Local {
 			trials.start(way, "gateway time-out", (*trial).gatewayTimeout)
 		}
 		trials.start(way, "html error page", (*trial).errorPage)
@@ -180,7 +184,7 @@ func (s *suite) learnCleanRuns(t *testing.T) map[way][]lab.Request {
 		if len(requests[way]) == 0 {
 			t.Fatalf("no request of a %s run went through the proxy", way)
 		}
-		if s.changes != slices.ContainsFunc(requests[way], s.IsWrite) {
+		if (s.changes && !s.Local) != slices.ContainsFunc(requests[way], s.IsWrite) {
 			t.Fatalf("changed is %v, which IsWrite does not bear out for a %s run", s.changes, way)
 		}
 		r.expectTruth(result)

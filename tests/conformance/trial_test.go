@@ -134,7 +134,7 @@ func (r *trial) expectGoal(after string) {
 // expectNothingLeft reruns a task that has succeeded, unless that would do its work again.
 func (r *trial) expectNothingLeft() {
 	r.t.Helper()
-	if !r.suite.Repeats {
+	if !r.suite.Repeats && !r.suite.AlwaysChanges {
 		r.execute(r.Args, patience, nil).Unchanged(r.t)
 	}
 }

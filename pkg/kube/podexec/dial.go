@@ -21,7 +21,7 @@ import (
 	"settle/pkg/web"
 )
 
-// Kubernetes 1.30 added v5, which differs only in that it can close the input.
+// Kubernetes 1.30 added v5, which can close the input.
 const (
 	protocolV5 = "v5.channel.k8s.io"
 	protocolV4 = "v4.channel.k8s.io"
@@ -36,11 +36,15 @@ func (t Target) open(ctx context.Context, command Command) (*gorilla.Conn, error
 	if command.Input != nil {
 		query.Set("stdin", "true")
 	}
+	protocols := []string{protocolV5, protocolV4}
+	if command.Direct {
+		protocols = []string{protocolV4}
+	}
 	handshake, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
 	c := t.Client
 	connection, err := credplugin.Guard(handshake, c.Config, c.Server, func(handshake context.Context) (*gorilla.Conn, error) {
-		connection, err := dial(handshake, c, c.Server+t.Pod.Sub("exec").Path()+"?"+query.Encode())
+		connection, err := dial(handshake, c, c.Server+t.Pod.Sub("exec").Path()+"?"+query.Encode(), protocols)
 		if err == nil {
 			context.AfterFunc(ctx, func() { _ = connection.Close() })
 		}
@@ -49,7 +53,7 @@ func (t Target) open(ctx context.Context, command Command) (*gorilla.Conn, error
 	return connection, web.Explain(err)
 }
 
-func dial(ctx context.Context, c *kube.Client, address string) (*gorilla.Conn, error) {
+func dial(ctx context.Context, c *kube.Client, address string, protocols []string) (*gorilla.Conn, error) {
 	transport, holder, err := websocket.RoundTripperFor(c.Config)
 	if err != nil {
 		return nil, ansible.Refused(err)
@@ -67,7 +71,7 @@ func dial(ctx context.Context, c *kube.Client, address string) (*gorilla.Conn, e
 	if c.Config.Proxy != nil {
 		proxy, _ = c.Config.Proxy(request)
 	}
-	connection, err := websocket.Negotiate(transport, holder, request, protocolV5, protocolV4)
+	connection, err := websocket.Negotiate(transport, holder, request, protocols...)
 	if err == nil {
 		return connection, nil
 	}

@@ -28,12 +28,15 @@ type Command struct {
 	Input func(io.Writer) error
 	// Stdout and Stderr may take their time. A failed write ends the stream with that error.
 	Stdout, Stderr io.Writer
+	// Direct asks for version 4 of the protocol, which the API server passes through to the node, and which cannot close
+	// the input. Version 5 ends at the API server, which reports a success if it loses the node.
+	Direct bool
 }
 
 // Exit is how a command has ended.
 type Exit struct {
 	Code int
-	// ClosesInput says whether this server tells a command that its input has ended. One before 1.30 does not.
+	// ClosesInput says whether a command is told that its input has ended. It is not by a server before 1.30.
 	ClosesInput bool
 }
 
@@ -48,15 +51,20 @@ type RuntimeError struct{ Message string }
 func (e *RuntimeError) Error() string { return "the command did not run to its end: " + e.Message }
 
 // beforeTheStart matches what the API server, the kubelet, containerd and the OCI runtimes say of a command that never ran.
-var beforeTheStart = pattern.Lazy(`unable to upgrade connection|error dialing backend|failed to (start|create) exec|` +
+var beforeTheStart = pattern.Lazy(`unable to upgrade connection|error dialing backend|container not found|failed to (start|create) exec|` +
 	`OCI runtime exec failed|cannot exec in a (stopped|deleted)|container is not (created or )?running|container is in CONTAINER_`)
 
-// NotStarted gives the runtime's message if err says that the command never ran, and otherwise "".
-func NotStarted(err error) string {
-	if failure, is := errors.AsType[*RuntimeError](err); is && beforeTheStart().MatchString(failure.Message) {
-		return failure.Message
+// NotStarted gives the runtime's or the server's message if err says that the command never ran, and otherwise "".
+func NotStarted(err error) (message string) {
+	if failure, is := errors.AsType[*RuntimeError](err); is {
+		message = failure.Message
+	} else if web.Status(err) != 0 {
+		message = err.Error()
 	}
-	return ""
+	if !beforeTheStart().MatchString(message) {
+		return ""
+	}
+	return message
 }
 
 // Head keeps the first bytes of a stream, up to Limit, and drops the rest.

@@ -12,6 +12,7 @@ import (
 
 	"settle/pkg/ansible"
 	"settle/tests/lab"
+	"settle/tests/lab/kubelab/kubelet"
 )
 
 // oldAndNew has a small tree in the pod and a large one of the same names here, or the other way round.
@@ -96,10 +97,11 @@ func TestBrokenDownloadLeavesTheOldFiles(t *testing.T) {
 	sh.wrap("tar", `"$real" -cf - -C data ./a; echo 'tar: ./b: Cannot open' >&2; exit 2`)
 	expectOld(sh.fetch("data", local), "exit code 2", "Cannot open")
 
-	// An API server that has lost the node reports a success, after any part of the output.
 	sh.wrap("tar", `"$real" -cf - -C data ./a | head -c 1024`)
 	expectOld(sh.fetch("data", local), "ended early")
-	sh.wrap("sh", `case $2 in *'cat "$1"'*) echo half ;; *) exec "$real" "$@" ;; esac`)
+	sh.wrap("tar", flow(`"$real" "$@"; exit %d`, kubelet.NodeLost))
+	expectOld(sh.fetch("data", local), "was lost")
+	sh.wrap("sh", flow(`case $2 in *'cat "$1"'*) echo half; exit %d ;; *) exec "$real" "$@" ;; esac`, kubelet.NodeLost))
 	expectOld(sh.fetch("data/a", local+"/data/a"), "ended early")
 }
 

@@ -7,22 +7,20 @@ import (
 	"testing"
 
 	"settle/tests/lab"
+	"settle/tests/lab/kubelab/kubelet"
 )
 
 func TestExecReturnsOutputAndStatus(t *testing.T) {
 	sh := newShell(t)
-	for _, way := range []lab.Args{nil, sh.through(relay{old: true})} {
-		sh.exec(`printf '[%s]\n' a\ b "c 'd'" '' $HOME * ; é&x=1`, way).Changed(t).Expect(t, lab.Args{
-			"stdout_lines": []string{"[a b]", "[c 'd']", "[]", "[$HOME]", "[*]", "[;]", "[é&x=1]"},
-			"stderr":       "", "stderr_lines": []string{}, "rc": 0, "return_code": 0,
-		})
-		sh.exec(`sh -c 'printf "a\377\r\nb"; echo no >&2; exit 3'`, way).Failed(t, "exec", "exit code 3").Expect(t, cause("exit_code").With(lab.Args{
-			"changed": true, "change_applied": true, "rc": 3, "return_code": 3,
-			"stdout": "a\ufffd\r\nb", "stdout_lines": []string{"a\ufffd", "b"}, "stderr": "no\n", "stderr_lines": []string{"no"},
-		}))
-		sh.exec("no-such-program", way).Failed(t, "exec", `"no-such-program": executable file not found`).
-			Expect(t, lab.Args{"changed": false, "rc": nil})
-	}
+	sh.exec(`printf '[%s]\n' a\ b "c 'd'" '' $HOME * ; é&x=1`).Changed(t).Expect(t, lab.Args{
+		"stdout_lines": []string{"[a b]", "[c 'd']", "[]", "[$HOME]", "[*]", "[;]", "[é&x=1]"},
+		"stderr":       "", "stderr_lines": []string{}, "rc": 0, "return_code": 0,
+	})
+	sh.exec(`sh -c 'printf "a\377\r\nb"; echo no >&2; exit 3'`).Failed(t, "exec", "exit code 3").Expect(t, cause("exit_code").With(lab.Args{
+		"changed": true, "change_applied": true, "rc": 3, "return_code": 3,
+		"stdout": "a\ufffd\r\nb", "stdout_lines": []string{"a\ufffd", "b"}, "stderr": "no\n", "stderr_lines": []string{"no"},
+	}))
+	sh.exec("no-such-program").Failed(t, "exec", `"no-such-program": executable file not found`).Expect(t, lab.Args{"changed": false, "rc": nil})
 	// With no input, a program that reads one ends.
 	sh.exec("cat").Changed(t)
 }
@@ -76,6 +74,11 @@ func TestExecIsNeverRunAgainAfterACut(t *testing.T) {
 	if runs := lab.ReadFile(t, filepath.Join(sh.dir, "runs")); runs != "run\n" {
 		t.Errorf("the runs are %q", runs)
 	}
+}
+
+func TestExecFailsWhenTheNodeIsLost(t *testing.T) {
+	newShell(t).exec(flow(`sh -c 'echo half; exit %d'`, kubelet.NodeLost)).Failed(t, "exec", "was lost").
+		Expect(t, lab.Args{"changed": true, "ops.0.outcome": "unknown", "rc": nil, "stdout": "half\n"})
 }
 
 func TestExecEndsAtTheTaskTimeout(t *testing.T) {

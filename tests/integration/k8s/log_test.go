@@ -17,7 +17,10 @@ func (s *site) talker(name, script string) lab.Args {
 	return s.here().With(lab.Args{"name": name})
 }
 
-func isLog(request lab.Request) bool { return strings.HasSuffix(request.URL.Path, "/log") }
+// isLog leaves out the request for the last line.
+func isLog(request lab.Request) bool {
+	return strings.HasSuffix(request.URL.Path, "/log") && !request.URL.Query().Has("tailLines")
+}
 
 func logIs(text string) lab.Args {
 	return lab.Args{"failed": false, "changed": false, "log": text, "log_lines": strings.Split(text, "\n")}
@@ -108,9 +111,11 @@ func TestLogOfAContainerThatDoesNotRun(t *testing.T) {
 
 func TestLogIsWholeOrFails(t *testing.T) {
 	s := newSite(t)
-	task := s.talker("talker", "echo one; echo two")
+	task := s.talker("talker", "echo one; echo "+kubelet.BreakingLine+"; echo two")
+	whole := logIs("one\n" + kubelet.BreakingLine + "\ntwo\n")
+	s.run("k8s_log", task).Expect(t, whole)
 	s.proxy.Reset(lab.Once(lab.CutReply, isLog))
-	s.run("k8s_log", task).Expect(t, logIs("one\ntwo\n"))
+	s.run("k8s_log", task).Expect(t, whole)
 	s.proxy.Reset(lab.Once(lab.LoginPage, isLog))
 	s.run("k8s_log", task).Failed(t, "lookup", "check host").Expect(t, lab.Args{"log": ""})
 	s.proxy.Reset(lab.Once(lab.Endless, isLog))

@@ -15,8 +15,13 @@ import (
 	"settle/tests/lab/kubelab/execstream"
 )
 
+// NodeLost is an exit code with which a command ends its connection with no status, as when the node dies.
+const NodeLost = 222
+
 // serveExec runs a real process in the container's folder, with its environment. It gives no terminal.
 func (k *Kubelet) serveExec(w http.ResponseWriter, r *http.Request) {
+	k.commands.Store(r, strings.Join(r.URL.Query()["command"], " "))
+	defer k.commands.Delete(r)
 	container, known := k.containerOf(r)
 	switch {
 	case !known:
@@ -28,6 +33,15 @@ func (k *Kubelet) serveExec(w http.ResponseWriter, r *http.Request) {
 			return k.exec(container, r.URL.Query()["command"], streams)
 		})
 	}
+}
+
+// Executes reports whether a command that has the text is under way.
+func (k *Kubelet) Executes(text string) (found bool) {
+	k.commands.Range(func(_, command any) bool {
+		found = strings.Contains(command.(string), text)
+		return !found
+	})
+	return found
 }
 
 // exec lets the process go on when the client hangs up, as a runtime does. It ends with its container.
@@ -51,6 +65,9 @@ func (k *Kubelet) exec(container view, argv []string, streams execstream.Streams
 	_ = command.Wait()
 	if status := command.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		return 128 + int(status.Signal()), nil
+	}
+	if command.ProcessState.ExitCode() == NodeLost {
+		return 0, execstream.ErrHangUp
 	}
 	return command.ProcessState.ExitCode(), nil
 }

@@ -62,6 +62,10 @@ type Kubelet struct {
 	port   int
 	ctx    context.Context
 	busy   sync.WaitGroup
+	// commands has the words of each exec that is under way, by its request.
+	commands sync.Map
+	// breaks has each BreakingLine that has had its effect.
+	breaks sync.Map
 
 	mu      sync.Mutex
 	nodes   map[string]bool

@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// BreakingLine is a line of a log at which the connection is lost, the first time that it is to be sent.
+const BreakingLine = "the node is lost here"
+
 // serveLog does not follow a log.
 func (k *Kubelet) serveLog(w http.ResponseWriter, r *http.Request) {
 	container, known := k.containerOf(r)
@@ -21,12 +24,12 @@ func (k *Kubelet) serveLog(w http.ResponseWriter, r *http.Request) {
 	case previous && container.Previous == nil:
 		http.Error(w, "previous terminated "+name+" not found", http.StatusBadRequest)
 	case previous:
-		writeLog(w, container.Previous.Lines(), query)
+		k.writeLog(w, container.Previous.Lines(), query)
 	case container.Log == nil && container.Previous == nil:
 		http.Error(w, name+" is waiting to start: "+waitingWords(container.Waiting), http.StatusBadRequest)
 	default:
 		// Between two runs it is the last one's.
-		writeLog(w, cmp.Or(container.Log, container.Previous).Lines(), query)
+		k.writeLog(w, cmp.Or(container.Log, container.Previous).Lines(), query)
 	}
 }
 
@@ -36,7 +39,7 @@ func waitingWords(reason string) string {
 }
 
 // writeLog takes the tail, then drops what is too old, and stops at the limit, also within a line.
-func writeLog(w io.Writer, lines []Line, query url.Values) {
+func (k *Kubelet) writeLog(w http.ResponseWriter, lines []Line, query url.Values) {
 	if count, err := strconv.Atoi(query.Get("tailLines")); err == nil {
 		lines = lines[max(0, len(lines)-count):]
 	}
@@ -51,6 +54,12 @@ func writeLog(w io.Writer, lines []Line, query url.Values) {
 	for _, line := range lines {
 		if line.Time.Before(since) {
 			continue
+		}
+		if line.Text == BreakingLine+"\n" {
+			if _, passed := k.breaks.LoadOrStore(line, true); !passed {
+				_ = http.NewResponseController(w).Flush()
+				panic(http.ErrAbortHandler)
+			}
 		}
 		if query.Get("timestamps") == "true" {
 			line.Text = line.Time.UTC().Format("2006-01-02T15:04:05.000000000Z ") + line.Text
