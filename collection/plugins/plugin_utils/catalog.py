@@ -3,6 +3,9 @@
 """The modules that never write."""
 
 READ_ONLY = {
+    "k8s_cluster_info",
+    "k8s_info",
+    "k8s_log",
     "nova_service_wait",
     "openstack_host_wait",
     "rook_osd_info",
