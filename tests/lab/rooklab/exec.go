@@ -1,20 +1,17 @@
 package rooklab
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"log"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 
 	"settle/pkg/ceph"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab/execstream"
+	"settle/tests/lab/kubelab/kubelet"
 )
 
 // serveExec is the kubelet's side of pod exec and logs. It answers the API server alone, and runs nothing but ceph.
@@ -22,14 +19,7 @@ func (p *Plane) serveExec(t lab.T) (port int) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/exec/{namespace}/{pod}/{container}", p.exec)
 	routes.HandleFunc("/containerLogs/{namespace}/{pod}/{container}", p.serveLog)
-	server := httptest.NewUnstartedServer(routes)
-	server.TLS = &tls.Config{
-		Certificates: []tls.Certificate{p.CA.Issue(t, "kubelet").TLS}, ClientCAs: p.CA.Pool(), ClientAuth: tls.RequireAndVerifyClientCert,
-	}
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS()
-	t.Cleanup(server.Close)
-	return server.Listener.Addr().(*net.TCPAddr).Port
+	return kubelet.Serve(t, p.CA, routes)
 }
 
 func (p *Plane) exec(w http.ResponseWriter, r *http.Request) {

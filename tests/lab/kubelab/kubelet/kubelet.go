@@ -13,6 +13,7 @@ import (
 	"io"
 	"log"
 	"net"
+	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"sync"
@@ -75,19 +76,13 @@ type Kubelet struct {
 	addresses int
 }
 
-// Start starts a kubelet with no nodes yet, which lasts as long as t. Its server takes the clients that ca has signed.
+// Start starts a kubelet with no nodes yet, which lasts as long as t.
 func Start(t lab.T, client *kube.Client, ca lab.Certificate) *Kubelet {
 	t.Helper()
 	ctx, stop := context.WithCancel(context.Background())
 	k := &Kubelet{t: t, client: client, dir: t.TempDir(), ctx: ctx,
 		nodes: map[string]bool{}, retired: map[string]bool{}, pods: map[string]*pod{}}
-	server := httptest.NewUnstartedServer(k.routes())
-	server.TLS = &tls.Config{
-		Certificates: []tls.Certificate{ca.Issue(t, "kubelet").TLS}, ClientCAs: ca.Pool(), ClientAuth: tls.RequireAndVerifyClientCert,
-	}
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS()
-	k.port = server.Listener.Addr().(*net.TCPAddr).Port
+	k.port = Serve(t, ca, k.routes())
 	k.busy.Go(func() {
 		for ctx.Err() == nil {
 			_ = client.Follow(ctx, kube.Query{Ref: kube.Pods.In(""), FieldSelector: "spec.nodeName!="}, "", k.handle)
@@ -96,10 +91,23 @@ func Start(t lab.T, client *kube.Client, ca lab.Certificate) *Kubelet {
 	t.Cleanup(func() {
 		stop()
 		k.busy.Wait()
+	})
+	return k
+}
+
+// Serve starts a kubelet's server on loopback, which takes only the clients that ca has signed.
+func Serve(t lab.T, ca lab.Certificate, routes http.Handler) (port int) {
+	server := httptest.NewUnstartedServer(routes)
+	server.TLS = &tls.Config{
+		Certificates: []tls.Certificate{ca.Issue(t, "kubelet").TLS}, ClientCAs: ca.Pool(), ClientAuth: tls.RequireAndVerifyClientCert,
+	}
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return k
+	return server.Listener.Addr().(*net.TCPAddr).Port
 }
 
 // Register makes a ready node with room for that many pods.
