@@ -126,7 +126,9 @@ func (c *console) about(state string) string {
 	if state == "" {
 		return ""
 	}
-	return c.printable(c.subject) + ": " + state
+	// A wait that may be about any of several objects names its own.
+	subject := c.printable(c.subject) + ": "
+	return subject + strings.TrimPrefix(state, subject)
 }
 
 // printable makes a server's text one short line. It masks first, since a secret that was cut or respaced would not be found.

@@ -30,6 +30,7 @@ func TestTheConsole(t *testing.T) {
 		"a quick task is silent":     {[]event{{0, state, "clone 1%"}}, 1, nil},
 		"the first line waits 2 s":   {[]event{{0, state, "clone 1%"}, {1, brief, "clone 9%"}}, 20, []string{"2s web01: clone 9%"}},
 		"a late state comes at once": {[]event{{9, state, "clone 1%"}}, 10, []string{"9.5s web01: clone 1%"}},
+		"the subject is named once":  {[]event{{0, state, "web01: a"}}, 5, []string{"2s web01: a"}},
 		"lines are 5 s apart, and the latest state wins": {
 			[]event{{0, state, "a"}, {3, state, "b"}, {4, state, "c"}, {8, state, "d"}}, 20, []string{"2s web01: a", "7s web01: c", "12s web01: d"},
 		},
