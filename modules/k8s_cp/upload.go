@@ -99,19 +99,25 @@ func (u *upload) method(ctx context.Context, seen survey) (func(context.Context)
 	}
 	scripted := seen.has("mkdir", "mv", "rm")
 	measured := !u.closesInput && scripted && seen.has("head")
-	if !u.closesInput && !measured {
-		version, err := u.text(ctx, program("tar", "--version"))
+	var version string
+	if !scripted || !u.closesInput && !measured {
+		text, err := u.text(ctx, program("tar", "--version"))
 		if err != nil && exitOf(err) == nil {
 			return nil, err
 		}
-		if strings.Contains(strings.ToLower(fmt.Sprint(version, err)), "busybox") {
-			return nil, u.lacks("sh, head, mkdir, mv or rm", "beside BusyBox's tar before Kubernetes 1.30")
-		}
+		// A BusyBox that lacks this option names itself in its complaint.
+		version = strings.ToLower(fmt.Sprint(text, err))
 	}
-	if !scripted {
-		return u.sendToTar, nil
+	switch {
+	case !u.closesInput && strings.Contains(version, "busybox"):
+		return nil, u.lacks("sh, head, mkdir, mv or rm", "beside BusyBox's tar before Kubernetes 1.30")
+	case scripted:
+		return func(ctx context.Context) (bool, error) { return u.sendToScript(ctx, measured) }, nil
 	}
-	return func(ctx context.Context) (bool, error) { return u.sendToScript(ctx, measured) }, nil
+	// GNU tar stops at the end of the archive, and so can do without a closed input.
+	return func(ctx context.Context) (bool, error) {
+		return false, u.sendToTar(ctx, strings.Contains(version, "gnu tar"))
+	}, nil
 }
 
 func (u *upload) tarFlags() []string {
@@ -174,7 +180,7 @@ func (u *upload) marker(name string) item {
 }
 
 // sendToTar needs no other program. One archive brings each file beside its place, and a second links it there.
-func (u *upload) sendToTar(ctx context.Context) (partial bool, err error) {
+func (u *upload) sendToTar(ctx context.Context, direct bool) (err error) {
 	var files, links archive
 	var stages []string
 	for _, each := range u.items {
@@ -190,6 +196,7 @@ func (u *upload) sendToTar(ctx context.Context) (partial bool, err error) {
 		}
 	}
 	extract := program(slices.Concat([]string{"tar"}, u.tarFlags(), []string{"-C", u.base})...)
+	extract.direct = direct
 	if err = u.send(ctx, extract, &files); err == nil {
 		if err = u.send(ctx, extract, &links); err != nil {
 			// The first archive has made folders, so a refusal of this one does not mean that nothing has changed.
@@ -206,7 +213,7 @@ func (u *upload) sendToTar(ctx context.Context) (partial bool, err error) {
 			}
 		}
 	}
-	return false, err
+	return err
 }
 
 // discard cleans up with the first command that is there, also after the task was stopped.

@@ -21,12 +21,15 @@ var talkingPod = lab.Shared(func(t lab.T) kube.Ref {
 	return pod
 })
 
+// unpacks is the flags of the tar that takes content.
+const unpacks = "-xomf"
+
 func init() {
 	command := podCase("k8s_exec", "run", "tee", func(_ *testing.T, folder string) lab.Args {
 		return lab.Args{"pod": "talking", "command": fmt.Sprintf(`sh -c 'echo run | "$@"' sh tee -a %q`, folder+"/file")}
 	})
 	command.Repeats = true
-	upload := podCase("k8s_cp", "to_pod", "-xomf", func(t *testing.T, folder string) lab.Args {
+	upload := podCase("k8s_cp", "to_pod", unpacks, func(t *testing.T, folder string) lab.Args {
 		return lab.Args{"pod": "talking", "content": "new", "remote_path": lab.WriteFile(t, folder+"/file", "old")}
 	})
 	download := podCase("k8s_cp", "from_pod", "", func(t *testing.T, folder string) lab.Args {
@@ -51,10 +54,11 @@ func podCase(module, name, word string, argsFor func(t *testing.T, folder string
 			return Trial{
 				Args: cluster.Through(t, proxy).With(lab.Args{"namespace": pod.Namespace}, argsFor(t, folder)), Secrets: []string{cluster.Token},
 				State: func() string {
-					// A command goes on when its client is gone, and a stage must not outlast it.
+					// A command goes on when its client is gone, and a stage must not outlast it. Behind a frozen
+					// proxy, an upload waits for its input for ever.
 					lab.Eventually(t, "no command is at work in "+folder, func() bool {
 						stages, _ := filepath.Glob(folder + "/.settle-*")
-						return len(stages) == 0 && !cluster.Kubelet.Executes(folder)
+						return proxy.Frozen() && word == unpacks || len(stages) == 0 && !cluster.Kubelet.Executes(folder)
 					})
 					content, _ := os.ReadFile(folder + "/file")
 					return string(content)

@@ -108,6 +108,9 @@ func (p *Proxy) Front(t T, upstream string, trust *tls.Config) string {
 // Freeze stops every front for good, in the middle of whatever it is doing.
 func (p *Proxy) Freeze() { p.freezer.frozen.Store(true) }
 
+// Frozen reports whether Freeze was called.
+func (p *Proxy) Frozen() bool { return p.freezer.frozen.Load() }
+
 // Rename replaces text in every reply, so that a service catalog points at a front. It buffers replies.
 func (p *Proxy) Rename(from, to string) {
 	p.mu.Lock()

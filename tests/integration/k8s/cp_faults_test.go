@@ -76,6 +76,9 @@ func TestBrokenUploadToOnlyTarLeavesTheOldFiles(t *testing.T) {
 	sh.wrap("tar", `trap '' XFSZ; ulimit -f 100; exec "$real" "$@"`)
 	sh.put(local+"/data", ".").Failed(t, "upload", "exit code 2")
 	old.areAllIn(t, sh.dir)
+	sh.wrap("tar", flow(`case $1 in -x*) trap '' XFSZ; ulimit -f 100; "$real" "$@"; exit %d ;; esac; exec "$real" "$@"`, kubelet.NodeLost))
+	sh.put(local+"/data", ".").Failed(t, "upload", "was lost")
+	old.areAllIn(t, sh.dir)
 }
 
 func TestBrokenDownloadLeavesTheOldFiles(t *testing.T) {
