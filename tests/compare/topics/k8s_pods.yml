@@ -80,18 +80,33 @@ tasks:
   - name: copy a file to a pod
     module: k8s_cp
     args: &copy {pod: pair, container: first, local_path: "{{ dir }}/here/one.txt", remote_path: "{{ dir }}/pod/one.txt"}
+    differs: [result]
+    because: &words The sentence is in our own words.
   - name: copy a folder to a pod
     module: k8s_cp
     args: {<<: *copy, state: to_pod, local_path: "{{ dir }}/here/tree", remote_path: "{{ dir }}/pod", no_preserve: true}
+    differs: [result]
+    because: *words
   - name: copy content to a pod
     module: k8s_cp
     args: {<<: *copy, local_path: null, content: "some text\n", remote_path: "{{ dir }}/pod/content.txt"}
+    differs: [result]
+    because: *words
   - name: copy a file from a pod
     module: k8s_cp
     args: &fetch {<<: *copy, state: from_pod, remote_path: "{{ dir }}/pod/report.txt", local_path: "{{ dir }}/here/report.txt"}
+    differs: [result, state.files/here/report.txt.mode]
+    because: &modes The sentence is in our own words, and a private file stays private, where the peer gives the umask's mode.
   - name: copy a folder from a pod
     module: k8s_cp
     args: {<<: *fetch, remote_path: "{{ dir }}/pod/logs", local_path: "{{ dir }}/here"}
+    differs:
+      - result
+      - state.files/here/logs.mode
+      - state.files/here/logs/x.log.mode
+      - state.files/here/logs/old.mode
+      - state.files/here/logs/old/y.log.mode
+    because: *modes
   - name: copy a missing file
     module: k8s_cp
     fails: true
