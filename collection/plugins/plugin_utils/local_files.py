@@ -100,7 +100,8 @@ def _src(files: Files, arguments: dict[str, Any]) -> None:
 
 def _local_path(files: Files, arguments: dict[str, Any]) -> None:
     path = arguments.get("local_path")
-    if not path or not isinstance(path, str):
+    # A look-up would only cost a whole path the slash at its end, which asks for a folder's entries.
+    if not path or not isinstance(path, str) or path.startswith(("/", "~")):
         return
     # As with kubernetes.core, a path that is there as it stands wins over files/.
     if not (os.path.exists(path) and os.path.exists(os.path.join(files.playbook_folder(), path))):
