@@ -15,6 +15,9 @@ import (
 // Ansible acts on these keys. A true "skipped", for one, hides changed and keeps handlers from running.
 var reservedKeys = []string{"skipped", "results", "rc", "attempts", "retries", "finished", "unreachable", "exception", "ansible_facts"}
 
+// peerKeys are reserved ones that a drop-in must return, since playbooks read them from its peer.
+var peerKeys = map[string]string{"k8s_exec": "rc", "k8s_scale": "results"}
+
 func TestEveryModuleIsComplete(t *testing.T) {
 	for _, module := range catalog.All() {
 		t.Run(module.Name, func(t *testing.T) {
@@ -25,7 +28,7 @@ func TestEveryModuleIsComplete(t *testing.T) {
 				t.Error("its summary, group or privileges are missing")
 			}
 			for _, key := range module.Returns() {
-				if slices.Contains(reservedKeys, key.Name) {
+				if slices.Contains(reservedKeys, key.Name) && key.Name != peerKeys[module.Name] {
 					t.Errorf("it returns %s, which Ansible reserves", key.Name)
 				}
 			}

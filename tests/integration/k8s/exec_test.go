@@ -111,3 +111,21 @@ func TestExecKeepsItsCommandOutOfTheLog(t *testing.T) {
 		t.Errorf("the log is\n%s", log)
 	}
 }
+
+// Ansible acts on rc, and 127 is also how the launcher's own commands fail.
+func TestPlaybookJudgesACommandByItsExitCode(t *testing.T) {
+	sh := newShell(t)
+	lab.CurrentAnsible(t).Play(t, lab.Playbook{
+		Vars: lab.Args{"lab_connection": sh.connection.With(sh.target)},
+		Path: lab.WriteFile(t, filepath.Join(t.TempDir(), "playbook.yml"), `
+- hosts: localhost
+  gather_facts: false
+  module_defaults: {group/settle.infra.k8s: "{{ lab_connection }}"}
+  tasks:
+    - settle.infra.k8s_exec: {command: "sh -c 'echo run | tee -a runs; exit 127'"}
+      register: ended
+      failed_when: ended.rc != 127
+    - ansible.builtin.assert: {that: [ended is changed, ended is not failed, "ended.stdout_lines == ['run']"]}`),
+	})
+	files{"runs": "run\n"}.areAllIn(t, sh.dir)
+}
