@@ -178,7 +178,7 @@ func (b *binder) checkSiblings(prefix string, option Option, given map[string]bo
 	}
 	for _, other := range option.Excludes {
 		if given[other] {
-			b.problem("%s%s and %s are mutually exclusive", prefix, option.Name, other)
+			b.problem("the %s%s and %s parameters are mutually exclusive", prefix, option.Name, other)
 		}
 	}
 	for _, other := range option.Requires {

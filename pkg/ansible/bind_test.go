@@ -111,7 +111,7 @@ func TestAllProblemsComeInOneMessage(t *testing.T) {
 		"name": "vm", "uuid": "1", "hostnme": "x", "state": "gone", "linked": true, "cpus": 1 << 40, "port": "https",
 		"disks": []any{lab.Args{}, lab.Args{"size": 0}, lab.Args{"size": 13}, lab.Args{"size": 1, "kee": 1}, nil},
 	}).Failed(t, "args",
-		"name and uuid are mutually exclusive", "hostnme is not an option (the nearest is hostname)",
+		"the name and uuid parameters are mutually exclusive", "hostnme is not an option (the nearest is hostname)",
 		"state must be one of present, absent (got 'gone')", "linked needs snapshot too", "cpus is too large",
 		"port must be a whole number (got 'https')", "disks[0].size is required", "disks[1].size must be at least 1",
 		"disks[2]: size must not be 13", "disks[3].kee is not an option (the nearest is key)", "disks[4] must not be null",
