@@ -1,8 +1,9 @@
 package ansible
 
 import (
-	"slices"
 	"strings"
+
+	"settle/pkg/lists"
 )
 
 // Subject is an options struct that can name the task's object, such as a VM or a claim. The runtime puts
@@ -11,8 +12,8 @@ type Subject interface{ Subject() string }
 
 // naming makes a warning name its object. Ansible prints equal warnings once, however many hosts got them.
 func naming(subject, warning string) string {
-	named := slices.ContainsFunc(strings.Fields(warning), func(word string) bool { return strings.Trim(word, `"'().,:;`) == subject })
-	if subject == "" || named {
+	words := lists.Map(strings.Fields(warning), func(word string) string { return strings.Trim(word, `"'().,:;`) })
+	if subject == "" || strings.Contains(" "+strings.Join(words, " ")+" ", " "+subject+" ") {
 		return warning
 	}
 	return subject + ": " + warning

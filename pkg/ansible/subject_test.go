@@ -24,6 +24,8 @@ func TestEveryWarningAndLogLineNamesItsObject(t *testing.T) {
 		run.Warn("The VM web10 is slow.")
 		return nil
 	})
+	lab.Execute(t, module, lab.Args{"name": "VM web10"}).
+		Expect(t, lab.Args{"warnings": []string{"VM web10: It is slow.", `VM web10: The VM "web1" is slow.`, "The VM web10 is slow."}})
 	log := t.TempDir() + "/log"
 	lab.Execute(t, module, lab.Args{"name": "web1", "log_file": log}).
 		Expect(t, lab.Args{"warnings": []string{"web1: It is slow.", `The VM "web1" is slow.`, "web1: The VM web10 is slow."}})
