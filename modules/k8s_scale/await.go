@@ -18,9 +18,6 @@ import (
 	"settle/pkg/wait"
 )
 
-// abandoned is how long past its grace period a pod must be, for a task that changes nothing to pass it over.
-const abandoned = 10 * time.Minute
-
 // await leaves the last version in t.Object. from is the count before this task.
 func (j job) await(ctx context.Context, t *target, from int64) (err error) {
 	started := time.Now()
@@ -33,17 +30,27 @@ func (j job) await(ctx context.Context, t *target, from int64) (err error) {
 			return err
 		}
 	}
-	if t.Object, err = ready.Object(ctx, j.Session, t.Found, left(0)); err != nil || from < int64(j.Replicas) {
+	if t.Object, err = ready.Object(ctx, j.Session, t.Found, left(0)); err != nil {
 		return err
 	}
+	shrunk := from > int64(j.Replicas)
+	if !shrunk && j.Replicas > 0 {
+		return nil
+	}
 	// A controller stops counting a pod as soon as it has asked it to stop.
-	pods, err := j.leavingPods(ctx, t, from > int64(j.Replicas))
+	pods, err := j.leavingPods(ctx, t, shrunk)
 	for _, pod := range pods {
 		var grace time.Duration
 		if !j.WaitTimeout.Given {
 			grace = clock.Seconds(pod.Object.Get("metadata.deletionGracePeriodSeconds").Int())
 		}
-		if _, err := ready.Gone(ctx, j.Session, pod, left(grace)); err != nil {
+		switch _, err := ready.Gone(ctx, j.Session, pod, left(grace)); {
+		case err == nil:
+		case j.Replicas > 0 && ctx.Err() == nil:
+			// The wanted pods are ready. Only a scale to 0 promises that nothing else runs.
+			j.Run.Warn("%s is scaled, but %v.", t.Subject(), err)
+			return nil
+		default:
 			return fmt.Errorf("%s is set to %d, but %w", t.Subject(), j.Replicas, err)
 		}
 	}
@@ -95,8 +102,7 @@ func (j job) leavingPods(ctx context.Context, t *target, shrunk bool) (pods []ki
 	}
 	kind := kinds.Kind{Resource: kube.Pods, Version: "v1", Name: "Pod", Namespaced: true}
 	pods, _, err = kube.List(ctx, j.Client, query, func(pod kube.Object) kinds.Found {
-		stuck := time.Since(pod.Get("metadata.deletionTimestamp").Time()) > abandoned
-		if !pod.Terminating() || !t.owns(pod) || stuck && !shrunk && j.Replicas > 0 {
+		if !pod.Terminating() || !t.owns(pod) {
 			return kinds.Found{}
 		}
 		return kinds.Found{Kind: kind, Ref: query.Named(pod.Name()), Object: kind.Typed(pod)}

@@ -25,7 +25,7 @@ var docs = ansible.Docs{
 		"A definition only names objects, and each of them that can be scaled is. The others, such as a Service in the same file, are left alone with a warning. The module reads all of them before the first write, and then scales and waits for one after another.",
 		"The server checks `current_replicas` and `resource_version` too. If someone else scales the object between the read and the write, the module reads and decides again.",
 		"# The wait\nThe task waits until the wanted number of pods are up to date and ready, and until the surplus pods are gone. So after a scale to 0, nothing of the workload runs. If the wait fails after a write, `changed` is true. A rerun waits again, also when its `current_replicas` or `resource_version` no longer holds.",
-		"A task that scales up does not wait for pods that are being deleted. One that changes nothing passes over a pod that is 10 minutes past its grace period, as on a dead node, unless `replicas` is 0.",
+		"A surplus pod that outlasts the wait fails a scale to 0, and is a warning for any other number. Only a task that scales down, or has `replicas: 0`, waits for pods that are being deleted.",
 		"For a custom kind, the task waits until the subresource reports the wanted number, and the object is ready as `k8s` judges it. If the controller reports no number, only the second counts.",
 	}, manifest.Notes, kube.ConnectionNotes),
 	Causes: ready.Causes,

@@ -66,6 +66,15 @@ func TestScaleToZeroWaitsUntilThePodsAreGone(t *testing.T) {
 	}
 }
 
+func TestScaleDownWarnsOfASurplusPodThatIsSlowToStop(t *testing.T) {
+	s := newSite(t)
+	ref := s.deployment("web", 2, workload{annotations: kubelet.StopAfter + ": " + kubelet.Never})
+	s.Await(t, ref, "status.availableReplicas", "2")
+	down := s.scaling("Deployment", "web", 1).With(lab.Args{"wait_timeout": 5})
+	expectWarning(t, s.run("k8s_scale", down).Changed(t), "is scaled, but", "grace period")
+	s.run("k8s_scale", down).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
+}
+
 func TestScaleOfEachBuiltInKind(t *testing.T) {
 	s := newSite(t)
 	for kind, c := range map[string]struct{ apiVersion, selector string }{
