@@ -1,6 +1,7 @@
 package ready
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"settle/pkg/clock"
 	"settle/pkg/kube"
 	"settle/pkg/kube/kinds"
+	"settle/pkg/kube/ready/judge"
 	"settle/pkg/phrase"
 	"settle/pkg/wait"
 )
@@ -41,6 +43,9 @@ func Matches(ctx context.Context, s *kube.Session, kind kinds.Kind, query kube.Q
 	return objects, nil
 }
 
+// successorTime is how long a controller gets to replace a match that went before it was ready.
+const successorTime = 2 * time.Second
+
 // matches does a constant amount of work for each piece of news.
 type matches struct {
 	kind  kinds.Kind
@@ -55,6 +60,11 @@ type matches struct {
 	// failed ends the wait. inFocus is the pending match that the progress line and the diagnosis are about.
 	failed  *tracked
 	inFocus string
+	// leftOut is the latest object that does not count, which explains a wait with no match.
+	leftOut *tracked
+	// vacated is when a pending match last went, and expected how many matches there were until then.
+	vacated  time.Time
+	expected int
 	// renew starts the time-out anew, and renewals is how often it may still. It is -1 until there is a match.
 	renew    func()
 	renewals int
@@ -96,6 +106,9 @@ func (m *matches) see(update kube.Update) {
 		m.replaceAll(update.Items)
 	case kube.Deleted:
 		m.drop(keyOf(update.Object))
+		if m.leftOut != nil && m.leftOut.UID() == update.Object.UID() {
+			m.leftOut = nil
+		}
 	default:
 		m.put(update.Object)
 	}
@@ -106,18 +119,20 @@ func (m *matches) see(update kube.Update) {
 }
 
 func (m *matches) replaceAll(objects []kube.Object) {
-	m.listed = true
+	m.listed, m.leftOut = true, nil
 	present := make(map[string]bool, len(objects))
-	for i, object := range objects {
+	for _, object := range objects {
 		present[keyOf(object)] = true
-		m.put(object)
-		// put keeps a typed copy, so this one can be freed.
-		objects[i] = kube.Object{}
 	}
 	for key := range m.all {
 		if !present[key] {
 			m.drop(key)
 		}
+	}
+	for i, object := range objects {
+		m.put(object)
+		// put keeps a typed copy, so this one can be freed.
+		objects[i] = kube.Object{}
 	}
 	if len(m.pending) > 0 {
 		m.inFocus = slices.Min(slices.Collect(maps.Keys(m.pending)))
@@ -125,8 +140,18 @@ func (m *matches) replaceAll(objects []kube.Object) {
 }
 
 func (m *matches) drop(key string) {
+	if m.pending[key] != nil {
+		if !m.awaitsSuccessor() {
+			m.expected = len(m.all)
+		}
+		m.vacated = time.Now()
+	}
 	delete(m.all, key)
 	delete(m.pending, key)
+}
+
+func (m *matches) awaitsSuccessor() bool {
+	return len(m.all) < m.expected && time.Since(m.vacated) < successorTime
 }
 
 func (m *matches) put(object kube.Object) {
@@ -137,11 +162,16 @@ func (m *matches) put(object kube.Object) {
 	}
 	match.see(m.kind, m.goal, object)
 	wasPending := m.pending[key] != nil
-	m.drop(key)
+	goes := match.verdict.Cause == causeDeleted || match.verdict.Cause == "pod_failed" && willBeReplaced(match.Object)
+	// These controllers make the next pod only once the last is gone.
+	holdsPlace := wasPending && match.Text("kind") == "Pod" && cmp.Or(match.ControlledBy("StatefulSet"), match.ControlledBy("DaemonSet")) != ""
 	switch verdict := match.verdict; {
-	case verdict.Cause == causeDeleted, verdict.Cause == "pod_failed" && willBeReplaced(match.Object):
+	case goes && !holdsPlace:
+		m.drop(key)
+		m.leftOut = match
 		return
 	case verdict.Status == wait.Ready, m.delegates:
+		delete(m.pending, key)
 		if wasPending && m.renewals > 0 {
 			m.renewals--
 			m.renew()
@@ -164,6 +194,9 @@ func (m *matches) focus() *tracked {
 	if m.failed != nil {
 		return m.failed
 	}
+	if len(m.all) == 0 && m.leftOut != nil {
+		return m.leftOut
+	}
 	if m.pending[m.inFocus] == nil {
 		for m.inFocus = range m.pending {
 			break
@@ -179,8 +212,12 @@ func (m *matches) judge() wait.Verdict {
 	switch {
 	case !m.listed:
 		return wait.Verdict{}
+	case len(m.all) == 0 && m.leftOut != nil:
+		return wait.NotYet("not_found", "nothing else matches, and %s", m.leftOut.verdict.Message)
 	case len(m.all) == 0:
 		return wait.NotYet("not_found", "%s", m.noMatch())
+	case len(m.pending) == 0 && m.awaitsSuccessor():
+		return wait.NotYet(judge.NotReady, "a match went before it was ready, and another may be about to take its place")
 	case len(m.pending) == 0:
 		return wait.Done
 	}

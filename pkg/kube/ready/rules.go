@@ -84,7 +84,7 @@ func (g Goal) judge(kind kinds.Kind, seen judge.Seen) wait.Verdict {
 		return verdict
 	}
 	switch own := rule.own(seen); {
-	case own.Status == wait.Failed:
+	case own.Status == wait.Failed, own.Cause == judge.Overdue:
 		return own
 	case own.Cause == judge.Finished:
 		return wait.Never(judge.Finished, "it has finished, and %s", verdict.Message)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"settle/pkg/ansible"
@@ -81,6 +82,8 @@ func TestEachKindsOwnRule(t *testing.T) {
 		{"succeeded", pod, "", "phase: Succeeded, observedGeneration: 1", ready},
 		{"failed", pod, "", "phase: Failed", "fail: pod_failed"},
 		{"crashing", pod, "", "phase: Running, containerStatuses: [{name: a, state: {waiting: {reason: CrashLoopBackOff}}}]", notReady},
+		{"only its containers say so", pod, "", "phase: Running, containerStatuses: [{ready: true}]", ready},
+		{"its node is lost", pod, "", "phase: Running, containerStatuses: [{ready: true}], " + has(`Ready, status: "False"`), notReady},
 		{"closed gate", pod, "readinessGates: [{conditionType: x/y}]", "phase: Running, " + has(`Ready, status: "True"`), notReady},
 		{"repaired image", pod, "containers: [{image: a}]", "containerStatuses: [{image: A, state: {waiting: {reason: InvalidImageName}}}]", notReady},
 		{"invalid image", pod, "containers: [{image: A}]", "containerStatuses: [{image: A, state: {waiting: {reason: InvalidImageName}}}]", "fail: invalid_image"},
@@ -94,9 +97,14 @@ func TestEachKindsOwnRule(t *testing.T) {
 		{"after a pass", cephCluster, "", observed + has(`Ready, status: "True"`), ready},
 		{"stopped", "kubevirt.io/VirtualMachine", "running: false", has(`Ready, status: "False"`), ready},
 		{"starting", "kubevirt.io/VirtualMachine", "runStrategy: Always", has(`Ready, status: "False"`), notReady},
+		{"new", "kubevirt.io/VirtualMachine", "running: true", "", notReady},
+		{"edited while it runs", "kubevirt.io/VirtualMachine", "running: true", "observedGeneration: 1, " + has(`Ready, status: "True"`), ready},
+		{"shut down by its guest", "kubevirt.io/VirtualMachine", "runStrategy: RerunOnFailure", has(`Ready, status: "False"`), warned},
 		{"a namesake of a built-in kind", "example.com/Job", "", "", ready},
 		{"not Ready", widget, "", has(`Ready, status: "False"`), notReady},
 		{"Ready as a boolean", widget, "", has(`Ready, status: false`), notReady},
+		{"Ready as another word", widget, "", has(`Ready, status: Pending`), notReady},
+		{"Ready in capitals", widget, "", has(`Ready, status: "TRUE"`), ready},
 		{"Ready before", widget, "", has(`Ready, status: "True", observedGeneration: 1`), stale},
 		{"reconciling", widget, "", has(`Reconciling, status: "True"`), notReady},
 		{"stalled", widget, "", observed + has(`Stalled, status: "True"`), "fail: stalled"},
@@ -116,27 +124,25 @@ func TestEachKindsOwnRule(t *testing.T) {
 }
 
 func TestOnlyThisSpecsProgressDeadlineEndsAWait(t *testing.T) {
-	version := func(replicas, seenGeneration int, reason, specWritten string) kube.Object {
+	version := func(replicas, seenGeneration int, reason string) kube.Object {
 		return pvctest.Object(t, fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, spec: {replicas: %d, progressDeadlineSeconds: 600},
-  metadata: {generation: 2, managedFields: [{time: "2026-01-01T00:%s:00Z", fieldsV1: {"f:spec": {}}}]},
-  status: {observedGeneration: %d, replicas: 1, conditions: [{type: Progressing, reason: %s, lastUpdateTime: "2026-01-01T00:10:00Z"}]}}`,
-			replicas, specWritten, seenGeneration, reason))
+  metadata: {generation: 2}, status: {observedGeneration: %d, replicas: 1, conditions: [{type: Progressing, reason: %s}]}}`,
+			replicas, seenGeneration, reason))
 	}
 	const exceeded = "ProgressDeadlineExceeded"
-	stuck, rewritten := version(1, 2, exceeded, "00"), version(1, 2, exceeded, "20")
+	stuck := version(1, 2, exceeded)
 	for name, c := range map[string]struct {
 		seen judge.Seen
-		ends bool
+		want string
 	}{
-		"it passes during the wait":     {judge.Seen{Object: stuck, First: version(1, 2, "ReplicaSetUpdated", "00")}, true},
-		"it had passed, and may mend":   {judge.Seen{Object: stuck, First: stuck}, false},
-		"it had passed, and has not":    {judge.Seen{Object: stuck, First: stuck, Waited: time.Minute}, true},
-		"it outlasts this task's write": {judge.Seen{Object: stuck, First: version(1, 1, exceeded, "00"), Waited: time.Minute}, false},
-		"it outlasts an earlier write":  {judge.Seen{Object: rewritten, First: rewritten, Waited: time.Minute}, false},
-		"the Deployment is scaled to 0": {judge.Seen{Object: version(0, 2, exceeded, "00")}, false},
+		"it passes during the wait":     {judge.Seen{Object: stuck, First: version(1, 2, "ReplicaSetUpdated")}, "fail: progress_deadline"},
+		"it had passed, and may mend":   {judge.Seen{Object: stuck, First: stuck}, "wait: progress_deadline"},
+		"it had passed, and has not":    {judge.Seen{Object: stuck, First: stuck, Waited: time.Minute}, "fail: progress_deadline"},
+		"it outlasts this task's write": {judge.Seen{Object: stuck, First: version(1, 1, exceeded), Waited: time.Minute}, "wait: not_ready"},
+		"the Deployment is scaled to 0": {judge.Seen{Object: version(0, 2, exceeded)}, "wait: not_ready"},
 	} {
-		if verdict := judge.Deployment(c.seen); verdict.Over() != c.ends {
-			t.Errorf("%s: %s", name, outcome(verdict))
+		if got := outcome(judge.Deployment(c.seen)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }
@@ -167,6 +173,7 @@ func TestAnExplicitGoal(t *testing.T) {
 		{when("Ready", "Unknown", "A"), widget, has(`Ready, status: Unknown, reason: B`), "wait: condition_unmet"},
 		{when("Ready", "True", ""), widget, "observedGeneration: 1, " + has(`Ready, status: "True"`), "wait: stale_status"},
 		{when("Up", "True", ""), widget, "observedGeneration: 1, " + has(`Up, status: "True", observedGeneration: 2`), "ready"},
+		{when("Ready", "True", ""), "kubevirt.io/VirtualMachine", "observedGeneration: 1, " + has(`Ready, status: "True"`), "ready"},
 		{field("status.phase", "Failed"), pod, "phase: Failed", "ready"},
 		{field("status.phase", "Succeeded"), pod, "phase: Failed", "fail: pod_failed"},
 		{field("metadata.labels.seen", nil), pod, "phase: Failed", "wait: field_unmet"},
@@ -219,12 +226,21 @@ func TestBadPathsAreRefused(t *testing.T) {
 	}
 }
 
+const (
+	leaving = `deletionTimestamp: "2026-01-01T00:00:00Z"`
+	up      = `phase: Running, conditions: [{type: Ready, status: "True"}]`
+)
+
+func member(t *testing.T, name, metadata, status string) kube.Object {
+	return pvctest.Object(t, `{metadata: {name: `+name+`, uid: `+name+`, `+metadata+`}, status: {`+status+`}}`)
+}
+
+func ownedBy(kind string) string {
+	return "ownerReferences: [{kind: " + kind + ", name: web, controller: true}]"
+}
+
 func TestMatchesFollowAList(t *testing.T) {
-	member := func(name, metadata, status string) kube.Object {
-		return pvctest.Object(t, `{metadata: {name: `+name+`, uid: `+name+`, `+metadata+`}, status: {`+status+`}}`)
-	}
-	const replaceable, leaving = "ownerReferences: [{kind: ReplicaSet, controller: true}]", `deletionTimestamp: "2026-01-01T00:00:00Z"`
-	up, renewed := "phase: Running, "+has(`Ready, status: "True"`), 0
+	renewed := 0
 	m := newMatches(kinds.Kind{Version: "v1", Name: "Pod"}, kube.Query{}, Goal{})
 	m.renew = func() { renewed++ }
 	for i, step := range []struct {
@@ -232,14 +248,38 @@ func TestMatchesFollowAList(t *testing.T) {
 		want    string
 		renewed int
 	}{
-		{kube.Update{Items: []kube.Object{member("old", leaving, up), member("evicted", replaceable, "phase: Failed")}}, "wait: not_found", 0},
-		{kube.Update{Items: []kube.Object{member("a", "", ""), member("b", "", "")}}, "wait: not_ready", 1},
-		{kube.Update{Kind: kube.Changed, Object: member("a", "", up)}, "wait: not_ready", 2},
-		{kube.Update{Items: []kube.Object{member("a", "", up)}}, "ready", 2},
-		{kube.Update{Kind: kube.Changed, Object: member("c", "", "phase: Failed")}, "fail: pod_failed", 2},
+		{kube.Update{Items: []kube.Object{member(t, "old", leaving, up), member(t, "evicted", ownedBy("ReplicaSet"), "phase: Failed")}}, "wait: not_found", 0},
+		{kube.Update{Items: []kube.Object{member(t, "a", "", ""), member(t, "b", "", "")}}, "wait: not_ready", 1},
+		{kube.Update{Kind: kube.Changed, Object: member(t, "a", "", up)}, "wait: not_ready", 2},
+		{kube.Update{Items: []kube.Object{member(t, "a", "", up), member(t, "d", "", up)}}, "ready", 2},
+		{kube.Update{Kind: kube.Changed, Object: member(t, "c", "", "phase: Failed")}, "fail: pod_failed", 2},
 	} {
 		if m.see(step.news); outcome(m.judge()) != step.want || renewed != step.renewed {
 			t.Fatalf("step %d: %s after %d renewals", i, outcome(m.judge()), renewed)
 		}
+	}
+}
+
+func TestAMatchThatGoesUnreadyIsGivenTimeForASuccessor(t *testing.T) {
+	for owner, outlasts := range map[string]bool{"ReplicaSet": false, "StatefulSet": true} {
+		synctest.Test(t, func(t *testing.T) {
+			m := newMatches(kinds.Kind{Version: "v1", Name: "Pod"}, kube.Query{}, Goal{})
+			m.renew = func() {}
+			expect := func(when string, waits bool) {
+				if m.judge().Over() == waits {
+					t.Errorf("%s, %s: %s", owner, when, outcome(m.judge()))
+				}
+			}
+			going := member(t, "b", ownedBy(owner)+", "+leaving, "")
+			m.see(kube.Update{Items: []kube.Object{member(t, "a", "", up), member(t, "b", ownedBy(owner), "")}})
+			m.see(kube.Update{Kind: kube.Changed, Object: going})
+			expect("as it begins to go", true)
+			time.Sleep(successorTime)
+			expect("while it goes", outlasts)
+			m.see(kube.Update{Kind: kube.Deleted, Object: going})
+			expect("as it is gone", outlasts)
+			time.Sleep(successorTime)
+			expect("with no successor", false)
+		})
 	}
 }

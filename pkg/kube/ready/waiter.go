@@ -3,6 +3,7 @@ package ready
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"settle/pkg/ansible"
@@ -39,10 +40,13 @@ type waiter struct {
 	everyTick func()
 
 	loop *watch.Loop
-	// family follows the pods of the object in focus, and trouble is what they showed at the last tick.
+	// family follows the pods of the object in focus.
 	family     *why.Family
 	stopFamily context.CancelFunc
-	trouble    wait.Verdict
+	// trouble is what they showed at the last tick, and fault the latest trouble that was more than slowness.
+	trouble, fault wait.Verdict
+	// stuck says that they showed nothing that a moment more would mend.
+	stuck bool
 }
 
 func (w *waiter) until(ctx context.Context, limit time.Duration) error {
@@ -73,8 +77,12 @@ func (w *waiter) until(ctx context.Context, limit time.Duration) error {
 // verdict is judge's, unless the pods show that waiting cannot help.
 func (w *waiter) verdict() wait.Verdict {
 	verdict := w.judge()
-	if !verdict.Over() && w.trouble.Over() && (!w.goal.IsExplicit() || w.goal.aboutStatus()) && w.family.IsOf(w.focus()) {
+	switch {
+	case verdict.Over(), !w.family.IsOf(w.focus()):
+	case w.trouble.Over() && (!w.goal.IsExplicit() || w.goal.aboutStatus()):
 		return wait.Never(w.trouble.Cause, "%s", verdict.Message)
+	case w.stuck && verdict.Cause == judge.Overdue:
+		verdict.Status = wait.Failed
 	}
 	return verdict
 }
@@ -108,7 +116,7 @@ func (w *waiter) lookAtPods(ctx context.Context) {
 	object := w.focus()
 	if w.family != nil && !w.family.IsOf(object) {
 		w.stopFamily()
-		w.family, w.trouble = nil, wait.Verdict{}
+		w.family, w.trouble, w.fault, w.stuck = nil, wait.Verdict{}, wait.Verdict{}, false
 	}
 	if object.Absence() != "" {
 		return
@@ -118,8 +126,12 @@ func (w *waiter) lookAtPods(ctx context.Context) {
 		ctx, w.stopFamily = context.WithCancel(ctx)
 		w.family.Follow(ctx, w.loop)
 	}
-	w.trouble = w.family.Trouble(object)
+	if w.trouble, w.stuck = w.family.Trouble(object); isFault(w.trouble.Cause) {
+		w.fault = w.trouble
+	}
 }
+
+func isFault(cause string) bool { return cause != "" && cause != judge.NotReady }
 
 // explain words a wait that has failed, lost its server, expired or been cancelled.
 func (w *waiter) explain(look context.Context, end wait.Ending) error {
@@ -134,6 +146,11 @@ func (w *waiter) explain(look context.Context, end wait.Ending) error {
 		return ansible.Diagnose(fmt.Errorf("%s: %w", prefix, err), cause, facts)
 	}
 	verdict, facts := why.Explain(look, w.session, object, ruleOf(w.kind).pods, w.verdict())
+	// A Job that fails deletes the pods that still run, and with them the reason.
+	explains := func(pod why.PodFacts) bool { return isFault(pod.Cause) }
+	if verdict.Cause == "job_failed" && w.fault.Cause != "" && !slices.ContainsFunc(facts.Pods, explains) {
+		verdict.Message += ". Before that: " + w.fault.Message
+	}
 	return ansible.Diagnose(fmt.Errorf("%s: %s", prefix, verdict.Message), verdict.Cause, facts)
 }
 

@@ -98,8 +98,49 @@ func TestTheProgressDeadlineEndsTheWaitOfItsOwnGeneration(t *testing.T) {
 	r := s.start("k8s", change(lab.Args{"progressDeadlineSeconds": 600}))
 	s.Await(t, ref, "status.observedGeneration", "3")
 	r.awaitLog("cannot pull")
+	// A rerun has nothing to wait for, since the kubelet backs off.
+	s.run("k8s", change(lab.Args{"progressDeadlineSeconds": 600}), lab.Args{"wait_timeout": 15}).
+		Failed(t, "wait", "cannot pull the image app:missing").Expect(t, cause("progress_deadline")).Expect(t, lab.Args{"changed": false})
 	s.Patch(t, ref, `{spec: {template: {spec: {containers: [{name: main, image: "app:2"}]}}}}`)
 	r.finish().Changed(t).Expect(t, lab.Args{"result.status.availableReplicas": 1})
+}
+
+func TestAPassedProgressDeadlineLeavesTimeToMend(t *testing.T) {
+	s := newSite(t)
+	ref := s.deployment("web", 1, workload{container: "envFrom: [{configMapRef: {name: settings}}]"})
+	s.Patch(t, ref, `{spec: {progressDeadlineSeconds: 1}}`)
+	s.Await(t, ref, `status.conditions.#(type=="Progressing").reason`, "ProgressDeadlineExceeded")
+	s.Patch(t, ref, `{spec: {progressDeadlineSeconds: 600}}`)
+	s.Await(t, ref, "status.observedGeneration", "3")
+	r := s.start("k8s_info", s.watchFor("Deployment", "web"))
+	r.awaitLog("cannot start: configmap")
+	s.Create(t, `{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: settings}}`, s.namespace)
+	r.finish().Unchanged(t)
+}
+
+func TestAJobThatRemovesItsPodStillGivesThePodsReason(t *testing.T) {
+	s := newSite(t)
+	r := s.start("k8s", waitingFor(s.jobDefinition("once", "", workload{image: "app:missing"})))
+	r.awaitLog("cannot pull")
+	s.Patch(t, s.ref("batch/v1", "Job", "once"), `{spec: {activeDeadlineSeconds: 1}}`)
+	r.finish().Failed(t, "wait", "DeadlineExceeded", "cannot pull the image app:missing").Expect(t, cause("job_failed"))
+}
+
+func TestAUserWhoMayListOnlyPodsGetsTheirReason(t *testing.T) {
+	s := newSite(t)
+	user := s.as(`{apiGroups: [apps], resources: [deployments], verbs: [get, create, patch]}, {apiGroups: [""], resources: [pods], verbs: [list]}`)
+	s.lookUntil(waitingFor(s.deploymentYAML("web", 1, workload{image: "app:missing"})).With(user), "image_pull_failed", "app:missing")
+}
+
+func TestARepairedStatefulSetNamesThePodToDelete(t *testing.T) {
+	s := newSite(t)
+	withImage := func(image string) lab.Args {
+		return waitingFor(s.controllerDefinition("StatefulSet", "", workload{image: image}))
+	}
+	s.lookUntil(withImage("app:missing"), "image_pull_failed")
+	s.lookUntil(withImage("app:2"), "image_pull_failed", "web-0 of an earlier revision", "delete the pod")
+	s.Delete(t, s.ref("v1", "Pod", "web-0"))
+	s.run("k8s", withImage("app:2")).Unchanged(t)
 }
 
 func TestWhatMayMendIsWaitedFor(t *testing.T) {

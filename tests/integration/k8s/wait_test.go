@@ -243,6 +243,7 @@ func TestAWaitForADeletionNamesWhatHoldsIt(t *testing.T) {
 	slow := s.pod("slow", workload{annotations: kubelet.StopAfter + ": never"})
 	s.AwaitCondition(t, slow, "Ready")
 	s.run("k8s", s.watchFor("Pod", "slow"), absent, lookOnce()).Failed(t, "wait", "kubelet", "grace period").Expect(t, cause("terminating"))
+	s.run("k8s_info", s.watchFor("Pod", "slow"), lookOnce()).Failed(t, "wait", "it is being deleted").Expect(t, cause("not_found"))
 	r := s.start("k8s", s.watchFor("Pod", "slow"), absent)
 	s.Release(t, slow, kubelet.StopAfter)
 	r.finish().Unchanged(t)

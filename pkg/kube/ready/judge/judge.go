@@ -6,6 +6,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -24,6 +25,8 @@ const (
 	Stale = "stale_status"
 	// Finished is the cause of a Ready verdict on an object whose status will not change again.
 	Finished = "finished"
+	// Overdue is a Deployment that has passed its progress deadline. The verdict is pending while it may yet recover.
+	Overdue = "progress_deadline"
 )
 
 // Seen is an object with what a wait remembers of it.
@@ -57,7 +60,7 @@ func ConditionOf(object kube.Object, conditionType string) gjson.Result {
 
 // statusOf also reads the boolean that some controllers write.
 func statusOf(condition gjson.Result) string {
-	switch value := condition.Get("status"); value.String() {
+	switch value := condition.Get("status"); strings.ToLower(value.String()) {
 	case "true":
 		return "True"
 	case "false":
@@ -91,9 +94,18 @@ func behind(object kube.Object, observed gjson.Result) bool {
 	return isNumber && seen < object.Get("metadata.generation").Float()
 }
 
+// observedGeneration is the spec that the status is about. In KubeVirt's VirtualMachine that field means something else:
+// the spec that the guest was started with.
+func observedGeneration(object kube.Object) gjson.Result {
+	if object.Text("kind") == "VirtualMachine" && strings.HasPrefix(object.Text("apiVersion"), "kubevirt.io/") {
+		return gjson.Result{}
+	}
+	return object.Get("status.observedGeneration")
+}
+
 // staleStatus is the zero Verdict unless the status says that it was written for an earlier generation.
 func staleStatus(object kube.Object) wait.Verdict {
-	if observed := object.Get("status.observedGeneration"); behind(object, observed) {
+	if observed := observedGeneration(object); behind(object, observed) {
 		return wait.NotYet(Stale, "its status is stale: its controller has seen generation %s, and it is at generation %s",
 			observed, object.Get("metadata.generation"))
 	}
@@ -104,7 +116,7 @@ func staleStatus(object kube.Object) wait.Verdict {
 func staleCondition(object kube.Object, condition gjson.Result) wait.Verdict {
 	observed := condition.Get("observedGeneration")
 	if observed.Int() <= 0 {
-		observed = object.Get("status.observedGeneration")
+		observed = observedGeneration(object)
 	}
 	if behind(object, observed) {
 		return wait.NotYet(Stale, "its condition %s is stale: it was %s for generation %s, and the object is at generation %s",
@@ -157,12 +169,12 @@ func standard(object kube.Object) wait.Verdict {
 		return stale
 	}
 	switch result := compute(object); {
-	case result.Status == status.CurrentStatus:
-		return cmp.Or(staleStatus(object), wait.Done)
 	case result.Status == status.FailedStatus:
 		return wait.Never("stalled", "it is refused: %s", result.Message)
 	case ready.Exists() && !holds(ready):
 		return wait.NotYet(NotReady, "%s", describe(ready))
+	case result.Status == status.CurrentStatus:
+		return cmp.Or(staleStatus(object), wait.Done)
 	case holds(reconciling):
 		return wait.NotYet(NotReady, "%s", describe(reconciling))
 	default:

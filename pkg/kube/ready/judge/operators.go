@@ -1,10 +1,7 @@
 package judge
 
 import (
-	"cmp"
 	"slices"
-
-	"github.com/tidwall/gjson"
 
 	"settle/pkg/rook"
 	"settle/pkg/wait"
@@ -45,12 +42,16 @@ func CephCluster(seen Seen) wait.Verdict {
 	}
 }
 
-// VirtualMachine is KubeVirt's. One that is not meant to run never gets the condition Ready.
+// VirtualMachine is KubeVirt's. Only one that must always run is sure to get the condition Ready.
 func VirtualMachine(seen Seen) wait.Verdict {
-	strategy := cmp.Or(seen.Text("spec.runStrategy"), "Halted")
-	runs := seen.Get("spec.running").Type == gjson.True || !slices.Contains([]string{"Halted", "Manual"}, strategy)
-	if !runs {
+	ready, strategy := ConditionOf(seen.Object, "Ready"), seen.Text("spec.runStrategy")
+	switch mustRun := seen.Get("spec.running").Bool() || strategy == "Always"; {
+	case holds(ready), !mustRun && slices.Contains([]string{"", "Halted", "Manual"}, strategy):
 		return wait.Done
+	case !mustRun:
+		return doneBut("it is not ready, but its runStrategy %s lets it stay off. To wait for it, give wait_condition", strategy)
+	case !ready.Exists():
+		return wait.NotYet(NotReady, "it has no condition Ready")
 	}
-	return Standard(seen)
+	return wait.NotYet(NotReady, "%s", describe(ready))
 }

@@ -52,16 +52,15 @@ func Deployment(seen Seen) wait.Verdict {
 	if unobserved := Unobserved(seen.Object); unobserved.Cause != "" {
 		return unobserved
 	}
-	pods, progress := replicasOf(seen.Object, "availableReplicas"), ConditionOf(seen.Object, "Progressing")
+	pods := replicasOf(seen.Object, "availableReplicas")
 	switch {
 	case pods == replicas{pods.wanted, pods.wanted, pods.wanted, pods.wanted}:
 		// kstatus would also wait for the conditions, which a paused Deployment does not get.
 		return wait.Done
 	case seen.Get("spec.paused").Bool():
 		return pausedDeployment(pods)
-	case pods.wanted > 0 && compute(seen.Object).Status == status.FailedStatus && deadlineCounts(seen, progress):
-		return wait.Never("progress_deadline", "it has made no progress for its progressDeadlineSeconds of %s, and %s",
-			seen.Get("spec.progressDeadlineSeconds"), pods.pending().Message)
+	case pods.wanted > 0 && compute(seen.Object).Status == status.FailedStatus:
+		return overdue(seen, pods)
 	}
 	return pods.pending()
 }
@@ -80,22 +79,20 @@ func pausedDeployment(pods replicas) wait.Verdict {
 // retryTime covers the kubelet's next try at a pod whose Secret or ConfigMap an earlier task has just made.
 const retryTime = 20 * time.Second
 
-// deadlineCounts reports whether a passed progress deadline is this spec's. The controller keeps the condition through
-// a change of scale or a rollback, until it sees progress.
-func deadlineCounts(seen Seen, exceeded gjson.Result) bool {
-	passedAt := exceeded.Get("lastUpdateTime").Time()
-	writtenSince := func(entry gjson.Result) bool {
-		return entry.Get("fieldsV1.f:spec").Exists() && !entry.Get("time").Time().Before(passedAt)
+// overdue judges a Deployment that has passed its progress deadline. The controller keeps that condition through a change
+// of spec, and while a pod mends, until it sees progress.
+func overdue(seen Seen, pods replicas) wait.Verdict {
+	allowed := seen.Get("spec.progressDeadlineSeconds").Int()
+	verdict := wait.Never(Overdue, "it has made no progress for its progressDeadlineSeconds of %d, and %s", allowed, pods.pending().Message)
+	now, earlier := ConditionOf(seen.Object, "Progressing"), ConditionOf(seen.First, "Progressing")
+	switch {
+	case earlier.Get("reason").Str != now.Get("reason").Str || earlier.Get("lastUpdateTime").Str != now.Get("lastUpdateTime").Str:
+	case behind(seen.Object, seen.First.Get("status.observedGeneration")):
+		return pods.pending()
+	case seen.Waited < min(clock.Seconds(allowed), retryTime):
+		verdict.Status = wait.Pending
 	}
-	allowed := clock.Seconds(seen.Get("spec.progressDeadlineSeconds").Int())
-	switch earlier := ConditionOf(seen.First, "Progressing"); {
-	case earlier.Get("reason").Str != exceeded.Get("reason").Str || !earlier.Get("lastUpdateTime").Time().Equal(passedAt):
-		return true
-	case behind(seen.Object, seen.First.Get("status.observedGeneration")),
-		slices.ContainsFunc(seen.Get("metadata.managedFields").Array(), writtenSince):
-		return false
-	}
-	return seen.Waited >= min(allowed, retryTime)
+	return verdict
 }
 
 // StatefulSet is ready when the pods from its partition up are updated, and all are ready.
@@ -170,7 +167,11 @@ func Pod(seen Seen) wait.Verdict {
 	if image := InvalidImage(seen.Object); image != "" {
 		return wait.Never("invalid_image", "it cannot start")
 	}
-	if phase == "Running" && holds(ConditionOf(seen.Object, "Ready")) && ClosedGate(seen.Object) == "" {
+	// The condition also turns false when the node is lost, and the containers' states are then out of date.
+	ready, containers := ConditionOf(seen.Object, "Ready"), seen.Get("status.containerStatuses").Array()
+	unready := func(container gjson.Result) bool { return !container.Get("ready").Bool() }
+	up := holds(ready) || !ready.Exists() && len(containers) > 0
+	if up && !slices.ContainsFunc(containers, unready) && ClosedGate(seen.Object) == "" {
 		return wait.Done
 	}
 	return wait.NotYet(NotReady, "it is %s and not ready", phase)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -27,13 +28,15 @@ const (
 	ThroughReplicaSets
 )
 
-// Family is the ReplicaSets and pods that an object's selector matches. Only those that it owns explain it.
+// Family is the ReplicaSets and pods that an object's selector matches. Those of another owner never explain it.
 type Family struct {
 	uid     string
 	owner   Owner
 	query   kube.Query
 	sets    map[string]replicaSet
 	members map[string]*pod
+	// unlisted is how many of Follow's queries have had no answer.
+	unlisted int
 }
 
 type replicaSet struct {
@@ -90,7 +93,14 @@ func apply[V any](known map[string]V, update kube.Update, reduce func(kube.Objec
 
 // Follow keeps the family up to date until ctx ends, as far as the user may.
 func (f *Family) Follow(ctx context.Context, loop *watch.Loop) {
-	f.sources(func(query kube.Query, handle func(kube.Update)) { loop.WatchOptional(ctx, query, handle) })
+	f.sources(func(query kube.Query, handle func(kube.Update)) {
+		f.unlisted++
+		listed := sync.OnceFunc(func() { f.unlisted-- })
+		loop.WatchOptional(ctx, query, func(update kube.Update) {
+			handle(update)
+			listed()
+		})
+	})
 }
 
 func controllerOf(object kube.Object) string {
@@ -105,18 +115,23 @@ func replicaSetOf(object kube.Object) replicaSet {
 	}}
 }
 
-// ownSets lists the object's ReplicaSets, the newest first.
+// ownSets lists the object's ReplicaSets, the newest first. It adopts any that has no controller.
 func (f *Family) ownSets() (own []ReplicaSetFacts) {
 	for set := range maps.Values(f.sets) {
-		if set.controller == f.uid {
+		if f.claims(set) {
 			own = append(own, set.ReplicaSetFacts)
 		}
 	}
-	slices.SortFunc(own, func(a, b ReplicaSetFacts) int { return cmp.Compare(b.Revision, a.Revision) })
+	slices.SortFunc(own, func(a, b ReplicaSetFacts) int {
+		return cmp.Or(cmp.Compare(b.Revision, a.Revision), cmp.Compare(b.Replicas, a.Replicas), cmp.Compare(a.Name, b.Name))
+	})
 	return own
 }
 
-// ownPods lists the object's pods, the one that explains it best first.
+func (f *Family) claims(set replicaSet) bool { return set.controller == f.uid || set.controller == "" }
+
+// ownPods lists the object's pods, the one that explains it best first. If none is known to be its own, they are
+// those that may be, as for a user who may not list ReplicaSets.
 func (f *Family) ownPods(object kube.Object) (own []*pod) {
 	if f.owner == Itself {
 		itself := podOf(object)
@@ -124,16 +139,25 @@ func (f *Family) ownPods(object kube.Object) (own []*pod) {
 		return []*pod{itself}
 	}
 	sets := f.ownSets()
+	var presumed []*pod
 	for member := range maps.Values(f.members) {
+		member.presumed = false
 		switch set, inSet := f.sets[member.controller]; {
-		case inSet && set.controller == f.uid:
+		case inSet && f.claims(set):
 			member.Current = set.Name == sets[0].Name
 		case member.controller == f.uid:
 			member.Current = member.isOfRevision(object)
+		case member.controller == "", f.owner == ThroughReplicaSets && !inSet && member.deployment == object.Name():
+			member.Current, member.presumed = true, true
+			presumed = append(presumed, member)
+			continue
 		default:
 			continue
 		}
 		own = append(own, member)
+	}
+	if len(own) == 0 {
+		own = presumed
 	}
 	slices.SortFunc(own, func(a, b *pod) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.created, a.created), cmp.Compare(a.Name, b.Name))
@@ -142,22 +166,24 @@ func (f *Family) ownPods(object kube.Object) (own []*pod) {
 }
 
 // Trouble is what the pods and ReplicaSets show, without their events and logs. It is the zero Verdict if that is nothing,
-// and Failed if waiting cannot help.
-func (f *Family) Trouble(object kube.Object) wait.Verdict {
+// and Failed if waiting cannot help. stuck says that no pod is on its way, or that the kubelet backs off, for minutes at a time.
+func (f *Family) Trouble(object kube.Object) (trouble wait.Verdict, stuck bool) {
 	pods := f.ownPods(object)
 	if len(pods) > 0 && pods[0].Current && pods[0].invalidImage != "" && !pods[0].leaving && !scalesDown(object) {
 		// The template decides, since the watch of the pods may lag behind a repair.
 		spec, image := object.Get("spec.template.spec"), pods[0].invalidImage
 		if judge.HasImage(spec.Get("containers"), image) || judge.HasImage(spec.Get("initContainers"), image) {
-			return wait.Never("invalid_image", "%s", f.about(pods[0]).Message)
+			return wait.Never("invalid_image", "%s", f.about(pods[0]).Message), true
 		}
 	}
-	return f.trouble(pods, f.refusal(object))
+	trouble = f.trouble(pods, f.refusal(object))
+	backsOff := trouble.Cause == crashLoop || trouble.Cause == pullFailed
+	return trouble, f.unlisted == 0 && (backsOff || trouble.Cause == "" && len(pods) == 0)
 }
 
 // trouble puts the pods that the controller could not make before those that are only slow, or of an earlier revision.
 func (f *Family) trouble(pods []*pod, refusal wait.Verdict) wait.Verdict {
-	if len(pods) == 0 || refusal.Cause != "" && (!pods[0].Current || pods[0].problem.Cause == judge.NotReady) {
+	if len(pods) == 0 || refusal.Cause != "" && (!pods[0].Current || pods[0].presumed || pods[0].problem.Cause == judge.NotReady) {
 		return refusal
 	}
 	return cmp.Or(f.about(pods[0]), refusal)
@@ -178,7 +204,7 @@ func (f *Family) about(member *pod) wait.Verdict {
 
 // refusal is why the controller cannot make pods, as far as a condition says.
 func (f *Family) refusal(object kube.Object) wait.Verdict {
-	if sets := f.ownSets(); len(sets) > 0 {
+	if sets := f.ownSets(); len(sets) > 0 && sets[0].Failure != "" {
 		return refused(sets[0].Failure)
 	}
 	return refused(judge.ConditionOf(object, "ReplicaFailure").Get("message").Str)

@@ -18,8 +18,9 @@ import (
 
 // The causes that the events or the log can add to.
 const (
-	crashLoop = "crash_loop"
-	podFailed = "pod_failed"
+	crashLoop  = "crash_loop"
+	podFailed  = "pod_failed"
+	pullFailed = "image_pull_failed"
 )
 
 // steadyAfter is how long a container must run for its last crash to be history.
@@ -31,8 +32,9 @@ type pod struct {
 	uid, controller, created string
 	// revision and generation are the labels by which a StatefulSet and a DaemonSet know their template.
 	revision, generation string
-	leaving, ofJob       bool
-	invalidImage         string
+	// deployment is its ReplicaSet's name without the hash. presumed says that it may not be its family's.
+	deployment, invalidImage string
+	leaving, ofJob, presumed bool
 	// problem is the zero Verdict if the pod is well. crashed is the container whose last words would explain it.
 	problem wait.Verdict
 	crashed *ContainerFacts
@@ -45,12 +47,18 @@ func podOf(object kube.Object) *pod {
 		uid:      object.UID(), controller: controllerOf(object), created: object.Text("metadata.creationTimestamp"),
 		revision: object.Label("controller-revision-hash").Str, generation: object.Label("pod-template-generation").Str,
 		leaving: object.Terminating(), ofJob: object.ControlledBy("Job") != "", invalidImage: judge.InvalidImage(object),
+		deployment: deploymentOf(object),
 	}
 	for i, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
 		p.Containers = append(p.Containers, containerOf(container, i < len(status.InitContainerStatuses)))
 	}
 	p.problem = p.findProblem(object, status)
 	return p
+}
+
+func deploymentOf(pod kube.Object) string {
+	set := pod.ControlledBy("ReplicaSet")
+	return set[:max(0, strings.LastIndex(set, "-"))]
 }
 
 func containerOf(status corev1.ContainerStatus, init bool) ContainerFacts {
@@ -108,6 +116,7 @@ func (p *pod) findProblem(object kube.Object, status *corev1.PodStatus) wait.Ver
 		return wait.Verdict{}
 	case status.Phase == corev1.PodFailed:
 		return p.failure(status)
+	case len(p.Containers) > 0:
 	case scheduled.Get("status").Str == "False":
 		return wait.NotYet("pod_unschedulable", "the scheduler finds no node (%s)",
 			cmp.Or(scheduled.Get("message").Str, scheduled.Get("reason").Str))
@@ -134,7 +143,7 @@ func (p *pod) findProblem(object kube.Object, status *corev1.PodStatus) wait.Ver
 		return wait.NotYet(judge.NotReady, "%s is %s (%s)", unready.subject(), unready.State, cmp.Or(unready.Reason, unready.ExitReason))
 	case gate != "":
 		return wait.NotYet("readiness_gate", "the readiness gate %s is not open", gate)
-	case judge.ConditionOf(object, "Ready").Get("status").Str != "True":
+	case judge.ConditionOf(object, "Ready").Get("status").Str == "False":
 		return wait.NotYet(judge.NotReady, "the containers are ready and the pod is not; check the node %s", p.Node)
 	}
 	return wait.Verdict{}
@@ -178,7 +187,7 @@ func (c ContainerFacts) problem(runsForEver bool) wait.Verdict {
 	case "InvalidImageName":
 		return wait.NotYet("invalid_image", "%s has the invalid image name %q (%s)", c.subject(), c.Image, words)
 	case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
-		return wait.NotYet("image_pull_failed", "%s cannot pull the image %s (%s)", c.subject(), c.Image, words)
+		return wait.NotYet(pullFailed, "%s cannot pull the image %s (%s)", c.subject(), c.Image, words)
 	case "CreateContainerConfigError", "CreateContainerError", "RunContainerError", "PreCreateHookError", "PostStartHookError":
 		if missingConfig().MatchString(c.Message) {
 			return wait.NotYet("config_missing", "%s cannot start: %s", c.subject(), c.Message)

@@ -33,3 +33,27 @@ func TestAPodsProblem(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichPodsExplainADeployment(t *testing.T) {
+	const unpulled = "status: {containerStatuses: [{name: main, state: {waiting: {reason: ErrImagePull}}}]}"
+	const refusal = "conditions: [{type: ReplicaFailure, message: exceeded quota}]"
+	ownedBy := func(set string) string {
+		return "{kind: ReplicaSet, controller: true, uid: " + set + ", name: " + set + "}"
+	}
+	for name, c := range map[string]struct{ status, setsOwner, podsOwner, cause string }{
+		"its own":                     {"", "web", ownedBy("set"), pullFailed},
+		"another Deployment's":        {"", "api", ownedBy("set"), ""},
+		"one whose set is not seen":   {"", "web", ownedBy("web-5d8f"), pullFailed},
+		"another's, which is unseen":  {"", "web", ownedBy("web-api-5d8f"), ""},
+		"one with no owner":           {"", "web", "", pullFailed},
+		"a refusal before a stranger": {refusal, "web", "", "quota_exceeded"},
+	} {
+		web := pvctest.Object(t, `{kind: Deployment, metadata: {name: web, uid: web}, status: {`+c.status+`}}`)
+		f := FamilyOf(web, ThroughReplicaSets)
+		f.sets["set"] = replicaSet{controller: c.setsOwner}
+		f.members["a"] = podOf(pvctest.Object(t, `{metadata: {name: a, ownerReferences: [`+c.podsOwner+`]}, `+unpulled+`}`))
+		if trouble, _ := f.Trouble(web); trouble.Cause != c.cause {
+			t.Errorf("%s: %+v", name, trouble)
+		}
+	}
+}

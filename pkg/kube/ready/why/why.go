@@ -130,6 +130,9 @@ func Explain(ctx context.Context, s *kube.Session, object kube.Object, owner Own
 		last.Cause = found.Cause
 	}
 	last.Message += "; " + found.Message
+	if q.facts.Kind == "StatefulSet" && len(q.facts.Pods) > 0 && !q.facts.Pods[0].Current && q.facts.Pods[0].Cause != judge.NotReady {
+		last.Message += ". A StatefulSet may wait for such a pod before it updates it, so delete the pod"
+	}
 	return last, q.facts
 }
 
@@ -205,7 +208,7 @@ func (p *pod) learnFrom(events []kube.Event) {
 	pull := lists.First(events, func(event kube.Event) bool { return strings.HasPrefix(event.Message, "Failed to pull image") })
 	switch cause := p.problem.Cause; {
 	case p.leaving:
-	case cause == "image_pull_failed" && pull.Message != "" && !strings.Contains(p.problem.Message, "ErrImagePull"):
+	case cause == pullFailed && pull.Message != "" && !strings.Contains(p.problem.Message, "ErrImagePull"):
 		p.problem.Message += "; the kubelet said: " + pull.Message
 	case cause == crashLoop && probe.Reason != "" && !strings.HasPrefix(probe.Message, "Readiness"):
 		p.problem = wait.NotYet("probe_failed", "%s; a probe has it restarted (%s)", p.problem.Message, probe.Message)
