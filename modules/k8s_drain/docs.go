@@ -31,7 +31,7 @@ var docs = ansible.Docs{
 		"The module lists the pods before the cordon and again after it. If a pod that arrived in between needs an option that the task lacks, the module takes back its own cordon and fails. " +
 			"After any other failure the node stays cordoned, and a rerun goes on from there. A pod that arrives later, as one that tolerates the cordon may, is not evicted. If the wait sees it, the task warns.",
 		"# Evictions and budgets\nUp to 10 requests run at once, and each names its pod by UID. A pod is gone when its name is missing or belongs to another pod. `ops` has one entry for each pod, however many tries it took.",
-		"The module tries an eviction again for as long as a budget or a webhook answers 429, or the pod's namespace is being deleted. The pause starts at 0.2 seconds and doubles up to `wait_sleep`. " +
+		"The module tries an eviction again for as long as a budget or a webhook answers 429, the API server is away, or the pod's namespace is being deleted. The pause starts at 0.2 seconds and doubles up to `wait_sleep`. " +
 			"A refusal that cannot pass, such as that of a pod under two budgets, ends the task as soon as every other pod has had one try.",
 		"`wait_timeout` covers the evictions and the wait for all pods together. On failure, `diagnosis.pods` gives each pod that stays with its own `cause`, its `reason` and any `budgets`.",
 		"# Check mode\nCheck mode refuses a lacking option as a real run does, and lists the cordon and the evictions. It does not ask the budgets, and does not wait. If the node is missing, it predicts a change and warns.",

@@ -94,11 +94,15 @@ func (e *evictor) start(ctx, tries context.Context, p pod, tell func(progress)) 
 
 func (e *evictor) keepTrying(ctx, tries context.Context, p pod, tell func(progress)) (gaveUp bool, err error) {
 	err = errUntried
+	var outage kube.Outage
 	for pause, faults := firstPause, 0; e.takeSlot(tries); pause = min(2*pause, e.longestPause()) {
-		err = e.try(ctx, p)
+		err = e.try(ctx, tries, p)
 		<-e.slots
+		if isAway(err) {
+			outage.Note()
+		}
 		switch {
-		case isHeld(err):
+		case isHeld(err), ansible.IsRefused(err) && (isAway(err) || kube.IsDenied(err) && outage.Recent()):
 			faults = 0
 		case ansible.IsRefused(err) && (web.Transient(err) || kube.IsConflict(err)) && !hasSeveralBudgets(err) && faults < mostFaults:
 			faults++
@@ -129,7 +133,7 @@ func (e *evictor) takeSlot(tries context.Context) bool {
 }
 
 // try sends one request. Its error is marked as Refused if the pod is certainly as it was.
-func (e *evictor) try(ctx context.Context, p pod) error {
+func (e *evictor) try(ctx, tries context.Context, p pod) error {
 	_, err := e.WriteOnce(ctx, e.request(p))
 	switch {
 	case kube.IsNotFound(err):
@@ -142,8 +146,12 @@ func (e *evictor) try(ctx context.Context, p pod) error {
 			return ansible.Refused(errUnneeded)
 		}
 	case !ansible.IsRefused(err) && web.Transient(err) && !web.Abandoned(err):
-		// One lost reply among the many tries of a long wait must not end it.
-		if effect, readErr := e.effectOn(ctx, p); readErr == nil && effect == ansible.NoEffect {
+		// One lost reply among the many tries of a long wait must not end it, and nor must an outage.
+		effect, readErr := e.effectOn(ctx, p)
+		for isAway(readErr) && clock.Sleep(tries, e.longestPause()) == nil {
+			effect, readErr = e.effectOn(ctx, p)
+		}
+		if readErr == nil && effect == ansible.NoEffect {
 			return ansible.Refused(err)
 		}
 	}
@@ -177,4 +185,10 @@ func (e *evictor) effectOn(ctx context.Context, p pod) (ansible.Effect, error) {
 func isHeld(err error) bool {
 	// A namespace that is being deleted takes no eviction, and removes its pods itself.
 	return kube.TurnedAway(err) || kube.IsForbidden(err) && strings.Contains(err.Error(), "because it is being terminated")
+}
+
+// isAway reports an API server that is restarting, as it may be while the control plane's own nodes are drained.
+func isAway(err error) bool {
+	code := web.Status(err)
+	return code == http.StatusBadGateway || code == http.StatusServiceUnavailable || web.NotSent(err) && web.Transient(err)
 }

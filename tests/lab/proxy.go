@@ -25,6 +25,7 @@ type Fault string
 const (
 	Pass      Fault = ""
 	Refuse    Fault = "refuse"
+	Status403 Fault = "403"
 	Status500 Fault = "500"
 	Status429 Fault = "429"
 	Status503 Fault = "503"
@@ -178,7 +179,7 @@ func (p *Proxy) serve(forward http.Handler, w http.ResponseWriter, r *http.Reque
 	switch fault {
 	case Refuse:
 		panic(http.ErrAbortHandler)
-	case Status500, Status429, Status503, Status504:
+	case Status403, Status500, Status429, Status503, Status504:
 		code, _ := strconv.Atoi(string(fault))
 		http.Error(w, http.StatusText(code), code)
 	case Throttle:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"settle/pkg/kube"
@@ -402,4 +403,22 @@ func TestDrainOutlastsAFaultAtAnEviction(t *testing.T) {
 			s.expectGone(pod)
 		})
 	}
+}
+
+func TestDrainOutlastsARestartOfTheServer(t *testing.T) {
+	s := newDrainSite(t)
+	pod := s.managed("web", 1, workload{})[0]
+	// A server that has just started refuses everyone, until it has loaded its RBAC rules.
+	faults := append(slices.Repeat([]lab.Fault{lab.Status503}, 6), lab.Status403)
+	var tries atomic.Int32
+	s.proxy.Reset(func(request lab.Request) lab.Fault {
+		if isEviction(request) {
+			if try := int(tries.Add(1)); try <= len(faults) {
+				return faults[try-1]
+			}
+		}
+		return lab.Pass
+	})
+	s.drain(lab.Args{"wait_timeout": 0, "wait_sleep": 0}).Changed(t)
+	s.expectGone(pod)
 }
