@@ -14,47 +14,72 @@ import (
 	"settle/pkg/kube"
 	"settle/pkg/kube/kinds"
 	"settle/pkg/kube/ready"
+	"settle/pkg/lists"
+	"settle/pkg/phrase"
 	"settle/pkg/runlog"
 	"settle/pkg/wait"
 )
 
-// await leaves the last version in t.Object. from is the count before this task.
-func (j job) await(ctx context.Context, t *target, from int64) (err error) {
-	started := time.Now()
+// killTime is how long past a pod's grace period its kubelet gets, to kill the containers and say so.
+const killTime = 5 * time.Second
+
+// await leaves the last version in t.Object. scaled says that this task has changed the count.
+func (j job) await(ctx context.Context, t *target, scaled bool) (err error) {
 	goal := ready.Goal{Limit: clock.Seconds(j.WaitTimeout.Value), Interval: clock.Seconds(j.WaitSleep)}
-	left := func(extra time.Duration) ready.Goal {
-		return ready.Goal{Limit: max(goal.Limit-time.Since(started), 0) + extra, Interval: goal.Interval}
-	}
+	ends := time.Now().Add(goal.Limit)
 	if !isWorkload(t.Kind) && (t.present() > 0 || t.Object.Get("status.replicas").Exists()) {
 		if err := j.awaitCount(ctx, t, goal); err != nil {
 			return err
 		}
 	}
-	if t.Object, err = ready.Object(ctx, j.Session, t.Found, left(0)); err != nil {
+	if t.Object, err = ready.Object(ctx, j.Session, t.Found, j.until(ends)); err != nil || j.Replicas > 0 {
 		return err
 	}
-	shrunk := from > int64(j.Replicas)
-	if !shrunk && j.Replicas > 0 {
+	return j.awaitStop(ctx, t, scaled, ends)
+}
+
+func (j job) until(ends time.Time) ready.Goal {
+	return ready.Goal{Limit: max(time.Until(ends), 0), Interval: clock.Seconds(j.WaitSleep)}
+}
+
+// awaitStop gives the pods of a workload at 0 their grace period, since a controller stops counting a pod as soon as it
+// has asked it to stop. One that stays is its node's or a finalizer's matter and not the scale's, so it only warns.
+func (j job) awaitStop(ctx context.Context, t *target, scaled bool, ends time.Time) error {
+	pods, err := j.leavingPods(ctx, t)
+	switch {
+	case kube.IsForbidden(err) && scaled:
+		j.Run.Warn("The pods of %s may still be stopping. To wait for them, the user needs to list pods.", t.Subject())
 		return nil
+	case kube.IsForbidden(err):
+		return nil
+	case err != nil:
+		return ansible.Failf(ansible.OpWait, "cannot list the pods of %s: %w", t.Subject(), err)
 	}
-	// A controller stops counting a pod as soon as it has asked it to stop.
-	pods, err := j.leavingPods(ctx, t, shrunk)
 	for _, pod := range pods {
-		var grace time.Duration
-		if !j.WaitTimeout.Given {
-			grace = clock.Seconds(pod.Object.Get("metadata.deletionGracePeriodSeconds").Int())
+		goal := j.until(pod.Object.Get("metadata.deletionTimestamp").Time().Add(killTime))
+		// The server's clock may be ahead of ours.
+		goal.Limit = min(goal.Limit, clock.Seconds(pod.Object.Get("metadata.deletionGracePeriodSeconds").Int())+killTime)
+		if j.WaitTimeout.Given {
+			goal.Limit = min(goal.Limit, j.until(ends).Limit)
 		}
-		switch _, err := ready.Gone(ctx, j.Session, pod, left(grace)); {
-		case err == nil:
-		case j.Replicas > 0 && ctx.Err() == nil:
-			// The wanted pods are ready. Only a scale to 0 promises that nothing else runs.
-			j.Run.Warn("%s is scaled, but %v.", t.Subject(), err)
-			return nil
-		default:
-			return fmt.Errorf("%s is set to %d, but %w", t.Subject(), j.Replicas, err)
+		if _, err := ready.Gone(ctx, j.Session, pod, goal); err != nil {
+			return j.warnOfStaying(ctx, t, err)
 		}
 	}
-	return err
+	return nil
+}
+
+// warnOfStaying passes over the failed wait for a pod, unless the run was stopped or the server is lost.
+func (j job) warnOfStaying(ctx context.Context, t *target, failure error) error {
+	pods, err := j.leavingPods(ctx, t)
+	if err != nil {
+		return fmt.Errorf("%s is set to 0, but %w", t.Subject(), failure)
+	}
+	if len(pods) > 0 {
+		names := lists.Map(pods, func(pod kinds.Found) string { return pod.Ref.Name })
+		j.Run.Warn("%s is set to 0, but pods of it may still run (%s). %v.", t.Subject(), phrase.List(names), failure)
+	}
+	return nil
 }
 
 // present is how many replicas a custom kind's controller reports.
@@ -95,7 +120,7 @@ func (j job) awaitCount(ctx context.Context, t *target, goal ready.Goal) error {
 }
 
 // leavingPods lists the object's pods that are being deleted.
-func (j job) leavingPods(ctx context.Context, t *target, shrunk bool) (pods []kinds.Found, err error) {
+func (j job) leavingPods(ctx context.Context, t *target) (pods []kinds.Found, err error) {
 	query := kube.Query{Ref: kube.Pods.In(t.Ref.Namespace), Labels: t.podSelector()}
 	if query.Labels == "" || query.Namespace == "" {
 		return nil, nil
@@ -107,13 +132,7 @@ func (j job) leavingPods(ctx context.Context, t *target, shrunk bool) (pods []ki
 		}
 		return kinds.Found{Kind: kind, Ref: query.Named(pod.Name()), Object: kind.Typed(pod)}
 	})
-	switch {
-	case kube.IsForbidden(err) && shrunk:
-		j.Run.Warn("The surplus pods may still be stopping. To wait for them, the user needs to list pods.")
-	case err != nil && !kube.IsForbidden(err):
-		return nil, ansible.Failf(ansible.OpWait, "cannot list the pods of %s: %w", t.Subject(), err)
-	}
-	return slices.DeleteFunc(pods, func(pod kinds.Found) bool { return !pod.Object.Exists() }), nil
+	return slices.DeleteFunc(pods, func(pod kinds.Found) bool { return !pod.Object.Exists() }), err
 }
 
 // podSelector is "" if the object does not say which pods are its own.

@@ -30,8 +30,8 @@ type options struct {
 	Namespace       *string                  `option:"namespace" doc:"The namespace. Left out, label_selectors searches all of them."`
 	LabelSelectors  []string                 `option:"label_selectors" doc:"Selectors such as app=web or env in (a, b), which must all hold. With no name, each match is scaled. A named object that does not match is skipped, with a warning."`
 	ContinueOnError bool                     `option:"continue_on_error" default:"false" doc:"With several objects, go on after one fails, list it in errors, and let the task succeed."`
-	Wait            bool                     `option:"wait" default:"true" doc:"Wait until the replicas are ready, and the surplus pods are gone. A Job is not waited for."`
-	WaitTimeout     ansible.Defaulted[int64] `option:"wait_timeout" default:"20" min:"0" doc:"How many seconds to wait for each object. If it is left out, a surplus pod gets its grace period besides."`
+	Wait            bool                     `option:"wait" default:"true" doc:"Wait until the replicas are ready, or with 0 until the pods have stopped. A Job is not waited for."`
+	WaitTimeout     ansible.Defaulted[int64] `option:"wait_timeout" default:"20" min:"0" doc:"How many seconds to wait for each object. If it is left out, the pods of a workload at 0 get their grace period besides."`
 	WaitSleep       int64                    `option:"wait_sleep" default:"5" min:"0" doc:"The most seconds between two looks, where the module cannot watch."`
 	manifest.Source
 	kube.Connection
@@ -182,7 +182,7 @@ func (j job) scale(ctx context.Context, t *target) (done item, err error) {
 	}
 	if j.Wait && !j.Run.CheckMode && !t.isJob() {
 		started := time.Now()
-		err = j.await(ctx, t, from)
+		err = j.await(ctx, t, done.Changed)
 		done.Result, done.Duration = shown.Hiding{}.Object(t.Object), new(int(time.Since(started).Seconds()))
 	}
 	return done, err

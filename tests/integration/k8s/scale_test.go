@@ -28,9 +28,9 @@ func TestScaleUpDownAndInCheckMode(t *testing.T) {
 	s.run("k8s_scale", up).Unchanged(t).Expect(t, lab.Args{"result.spec.replicas": 2, "duration": 0, "diff": nil})
 
 	least := s.as(`{apiGroups: [apps], resources: [deployments], verbs: [get]}, {apiGroups: [apps], resources: [deployments/scale], verbs: [patch]}`)
-	down := s.run("k8s_scale", s.scaling("Deployment", "web", 1), least, lab.Args{"wait_sleep": 0}).Changed(t).Expect(t, lab.Args{"result.status.replicas": 1})
+	down := s.run("k8s_scale", s.scaling("Deployment", "web", 0), least, lab.Args{"wait_sleep": 0}).Changed(t).Expect(t, lab.Args{"result.status.replicas": nil})
 	expectWarning(t, down, "may still be stopping")
-	s.run("k8s_scale", s.scaling("Deployment", "web", 0), unwaited).Changed(t).Expect(t, lab.Args{"result.spec.replicas": 0, "duration": nil})
+	s.run("k8s_scale", s.scaling("Deployment", "web", 1), unwaited).Changed(t).Expect(t, lab.Args{"result.spec.replicas": 1, "duration": nil})
 }
 
 func TestScaleThatTimesOutIsChangedAndARerunWaitsAgain(t *testing.T) {
@@ -58,7 +58,7 @@ func TestScaleToZeroWaitsUntilThePodsAreGone(t *testing.T) {
 	stop := s.scaling("Deployment", "web", 0)
 	stopping := s.launch("k8s_scale", stop)
 	stopping.awaitLog("Pod " + pod.String())
-	s.run("k8s_scale", stop, lab.Args{"wait_timeout": 0}).Failed(t, "wait", "is set to 0", pod.Name).Expect(t, cause("terminating"))
+	expectWarning(t, s.run("k8s_scale", stop, lookOnce()).Unchanged(t), "is set to 0", pod.Name, "the kubelet")
 	s.Release(t, pod, kubelet.StopAfter)
 	stopping.finish().Changed(t)
 	if s.Get(t, pod).Exists() {
@@ -66,13 +66,15 @@ func TestScaleToZeroWaitsUntilThePodsAreGone(t *testing.T) {
 	}
 }
 
-func TestScaleDownWarnsOfASurplusPodThatIsSlowToStop(t *testing.T) {
+func TestAPodThatNeverStopsDoesNotFailAScale(t *testing.T) {
 	s := newSite(t)
-	ref := s.deployment("web", 2, workload{annotations: kubelet.StopAfter + ": " + kubelet.Never})
+	ref := s.deployment("web", 2, workload{annotations: kubelet.StopAfter + ": " + kubelet.Never, spec: "terminationGracePeriodSeconds: 1"})
 	s.Await(t, ref, "status.availableReplicas", "2")
-	down := s.scaling("Deployment", "web", 1).With(lab.Args{"wait_timeout": 5})
-	expectWarning(t, s.run("k8s_scale", down).Changed(t), "is scaled, but", "grace period")
-	s.run("k8s_scale", down).Unchanged(t).Expect(t, lab.Args{"warnings": nil})
+	s.run("k8s_scale", s.scaling("Deployment", "web", 1)).Changed(t).Expect(t, lab.Args{"result.status.replicas": 1, "warnings": nil})
+	pods := s.AwaitPods(t, s.namespace, "app=web", 2)
+	// Only the grace period can end this wait.
+	stopped := s.run("k8s_scale", s.scaling("Deployment", "web", 0), lab.Args{"wait_timeout": 3600}).Changed(t)
+	expectWarning(t, stopped, "may still run", pods[0].Name, pods[1].Name)
 }
 
 func TestScaleOfEachBuiltInKind(t *testing.T) {
