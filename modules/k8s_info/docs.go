@@ -22,7 +22,7 @@ var docs = ansible.Docs{
 		"If several groups have a kind and `api_version` names none of them, a built-in kind wins. Between custom kinds the task fails. A name such as `PodList` stands for `Pod`, unless a kind has that very name.",
 		"A common built-in kind takes no request to find. Any other takes one or two, and the answer is kept with the login until the server contradicts it. Lists are read 500 objects at a time. If the server forgets a list between two pages, the module reads it again in one request.",
 		"`name` and the selectors must all hold, and an empty one is left out. A user who may not `list` can give field selectors with a name, if the object has those fields.",
-		"A wait fails if the kind and a first match have not come within `wait_timeout`. That time starts anew when the first matches appear, and whenever one of those becomes ready. A match that is being deleted does not count.",
+		"A wait fails if the kind and a first match have not come within `wait_timeout`. That time starts anew when the first matches appear, and whenever one of those becomes ready. A match that is being deleted does not count, since another may replace it, and nor does a failed pod that its controller replaces. But if `name` is one that the server made up, as for the pod of a Job or a Deployment, none will. That object passes with a warning if it is still ready, and otherwise fails the wait at once. If a match goes before it is ready, a successor gets 2 seconds to appear.",
 		"A Secret is returned with its data. Give the task `no_log`, or `hidden_fields: [data, metadata.annotations]`.",
 	}, ready.Notes, kube.ConnectionNotes),
 	Causes: ready.Causes,

@@ -161,11 +161,17 @@ func (m *matches) put(object kube.Object) {
 		match = new(tracked)
 	}
 	match.see(m.kind, m.goal, object)
+	final := m.name() != "" && !nameReturns(object)
+	if final && match.verdict.Cause == causeDeleted && m.goal.judgeState(m.kind, match.Seen).Status == wait.Ready {
+		match.verdict = wait.Verdict{Status: wait.Ready, Message: "it is being deleted, and nothing will take its name"}
+	}
 	wasPending := m.pending[key] != nil
 	goes := match.verdict.Cause == causeDeleted || match.verdict.Cause == "pod_failed" && willBeReplaced(match.Object)
 	// These controllers make the next pod only once the last is gone.
 	holdsPlace := wasPending && match.Text("kind") == "Pod" && cmp.Or(match.ControlledBy("StatefulSet"), match.ControlledBy("DaemonSet")) != ""
 	switch verdict := match.verdict; {
+	case final && verdict.Status == wait.Failed:
+		m.failed, m.pending[key] = match, match
 	case goes && !holdsPlace:
 		m.drop(key)
 		m.leftOut = match
@@ -182,6 +188,15 @@ func (m *matches) put(object kube.Object) {
 		match.verdict.Status, m.pending[key] = wait.Pending, match
 	}
 	m.all[key] = match
+}
+
+// name is what the query asks for, in one namespace or in all, or "".
+func (m *matches) name() string { return cmp.Or(m.query.Name, m.query.Fields["metadata.name"]) }
+
+// nameReturns reports whether another object may take this one's name. A name that the server made up comes only once,
+// but a StatefulSet gives its pods a generateName and then names them itself.
+func nameReturns(object kube.Object) bool {
+	return object.Text("metadata.generateName") == "" || object.ControlledBy("StatefulSet") != ""
 }
 
 // willBeReplaced reports a pod whose failure is not the end, since its controller makes another or rolls out a repair.

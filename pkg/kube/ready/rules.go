@@ -61,6 +61,17 @@ func Met(kind kinds.Kind, object kube.Object, goal Goal) bool {
 }
 
 func (g Goal) judge(kind kinds.Kind, seen judge.Seen) wait.Verdict {
+	switch {
+	case !seen.Exists():
+		return wait.NotYet("not_found", "it does not exist")
+	case seen.Terminating() && !g.aboutDeletion() && !expiredJob(kind, seen):
+		return wait.Never(causeDeleted, "it is being deleted")
+	}
+	return g.judgeState(kind, seen)
+}
+
+// judgeState does not mind that the object is being deleted.
+func (g Goal) judgeState(kind kinds.Kind, seen judge.Seen) wait.Verdict {
 	rule := ruleOf(kind)
 	switch {
 	case g.own != nil:
@@ -68,12 +79,7 @@ func (g Goal) judge(kind kinds.Kind, seen judge.Seen) wait.Verdict {
 	case rule.own == nil:
 		rule.own = judge.Standard
 	}
-	switch {
-	case !seen.Exists():
-		return wait.NotYet("not_found", "it does not exist")
-	case seen.Terminating() && !g.aboutDeletion() && !expiredJob(kind, seen):
-		return wait.Never(causeDeleted, "it is being deleted")
-	case !g.IsExplicit():
+	if !g.IsExplicit() {
 		return rule.own(seen)
 	}
 	verdict, inStatus := g.unmet(seen.Object)

@@ -283,3 +283,24 @@ func TestAMatchThatGoesUnreadyIsGivenTimeForASuccessor(t *testing.T) {
 		})
 	}
 }
+
+func TestANamedMatchIsWaitedOutOnlyIfItsNameCanReturn(t *testing.T) {
+	const generated = "generateName: web-, "
+	for _, c := range []struct{ metadata, status, want string }{
+		{leaving, up, "wait: not_found"},
+		{leaving + ", " + generated + ownedBy("StatefulSet"), up, "wait: not_found"},
+		{leaving + ", " + generated + ownedBy("Job"), up, "ready"},
+		{leaving + ", " + generated + ownedBy("ReplicaSet"), "phase: Running", "fail: deleted"},
+		{generated + ownedBy("ReplicaSet"), "phase: Failed", "fail: pod_failed"},
+		{generated + ownedBy("StatefulSet"), "phase: Failed", "wait: not_found"},
+	} {
+		for _, query := range []kube.Query{{Ref: kube.Pods.In("shop").Named("a")}, {Fields: map[string]string{"metadata.name": "a"}}} {
+			m := newMatches(kinds.Kind{Version: "v1", Name: "Pod"}, query, Goal{})
+			m.renew = func() {}
+			m.see(kube.Update{Items: []kube.Object{member(t, "a", c.metadata, c.status)}})
+			if got := outcome(m.judge()); got != c.want {
+				t.Errorf("%s with %s: got %q, want %q", c.metadata, c.status, got, c.want)
+			}
+		}
+	}
+}

@@ -275,6 +275,18 @@ func TestAWaitForMatchesFollowsAReplacement(t *testing.T) {
 	r.finish().Unchanged(t).Expect(t, lab.Args{"resources.#.metadata.name": []string{successor.Name}, "resources.0.kind": "Pod"})
 }
 
+func TestAWaitForAStoppingPodByItsGeneratedNameEndsAtOnce(t *testing.T) {
+	s := newSite(t)
+	s.deployment("web", 1, workload{annotations: kubelet.StopAfter + ": never"})
+	pod := s.AwaitPods(t, s.namespace, "app=web", 1)[0]
+	s.AwaitCondition(t, pod, "Ready")
+	s.Delete(t, pod)
+	found := s.run("k8s_info", s.watchFor("Pod", pod.Name)).Unchanged(t).Expect(t, lab.Args{"resources.0.status.phase": "Running"})
+	expectWarning(t, found, pod.Name, "is being deleted")
+	s.run("k8s_info", s.watchFor("Pod", pod.Name), lab.Args{"wait_condition": lab.Args{"type": "Other"}}).
+		Failed(t, "wait", "is being deleted").Expect(t, cause("deleted"))
+}
+
 func TestAWaitForMatchesNeedsThemAll(t *testing.T) {
 	s := newSite(t)
 	s.AwaitCondition(t, s.pod("a", workload{}), "Ready")

@@ -91,6 +91,10 @@ func describe(condition gjson.Result) string {
 // behind reports an observedGeneration that is less than the object's. Some controllers write it as text, or write a hash.
 func behind(object kube.Object, observed gjson.Result) bool {
 	seen, isNumber := numberOf(observed.Value())
+	if object.Terminating() {
+		// A delete raises the generation, and leaves the spec as it is.
+		seen++
+	}
 	return isNumber && seen < object.Get("metadata.generation").Float()
 }
 
