@@ -177,7 +177,7 @@ func (f *Family) Trouble(object kube.Object) (trouble wait.Verdict, stuck bool) 
 		}
 	}
 	trouble = f.trouble(pods, f.refusal(object))
-	backsOff := trouble.Cause == crashLoop || trouble.Cause == pullFailed
+	backsOff := (trouble.Cause == crashLoop || trouble.Cause == pullFailed) && pods[0].Current
 	return trouble, f.unlisted == 0 && (backsOff || trouble.Cause == "" && len(pods) == 0)
 }
 
