@@ -422,3 +422,11 @@ func TestDrainOutlastsARestartOfTheServer(t *testing.T) {
 	s.drain(lab.Args{"wait_timeout": 0, "wait_sleep": 0}).Changed(t)
 	s.expectGone(pod)
 }
+
+func TestDrainWaitsForANamespaceThatIsBeingDeleted(t *testing.T) {
+	s := newDrainSite(t)
+	pod := s.bare("solo", workload{})
+	s.beforeFirstWrite(func() { s.Delete(t, kube.Namespaces.In("").Named(s.namespace)) })
+	s.drain(lab.Args{"force": true, "wait_timeout": 0}).Changed(t)
+	s.expectGone(pod)
+}
