@@ -21,7 +21,7 @@ var docs = ansible.Docs{
 		"Of several pods, the module reads the first in the order of their names, whatever its state. Any kind with a `spec.selector` leads to pods. A CronJob has none, so name its Job. A kind that serves a log of its own, such as OpenShift's Build, gives that log.",
 		"The task fails if the container has not started, and says why it has not. It does not wait.",
 		"The log may have up to 64 MiB, for all containers together. Each byte that is not UTF-8 becomes U+FFFD. The node serves only the newest file of a log that it has rotated.",
-		"An API server that loses the node ends the log as if it were whole. So the module first asks for the last line, and reads again unless the log has it. It misses such a cut only if the same line also comes before the cut.",
+		"An API server that loses the node ends the log as if it were whole. So the module first asks for the last line, and reads again unless the log has it. It misses such a cut if the same line also comes before the cut, or if the node ignores `tail_lines`. A log takes two requests for each container, and one for the pod.",
 	}, kube.ConnectionNotes),
 	Causes: []ansible.Cause{
 		{Name: "log_too_long", Meaning: "The log has over 64 MiB. Give `tail_lines` or `since_seconds`."},

@@ -135,8 +135,9 @@ func (o *options) readLog(ctx context.Context, c *kube.Client, pod containers.Po
 // readWhole first asks for the last line, and wants to meet it again. An API server that loses the node ends the log
 // as if it were whole.
 func (o *options) readWhole(ctx context.Context, c *kube.Client, ref kube.Ref, container string, most int) (text string, err error) {
+	started := time.Now()
 	read := func(tail *int64, most int) (string, error) {
-		query := o.query(container, most)
+		query := o.query(container, most, time.Since(started))
 		if tail != nil {
 			query.Set("tailLines", strconv.FormatInt(*tail, 10))
 		}
@@ -146,14 +147,24 @@ func (o *options) readWhole(ctx context.Context, c *kube.Client, ref kube.Ref, c
 	if err == nil {
 		text, err = read(o.TailLines, most)
 	}
-	hasEnough := len(text) == most || o.TailLines != nil && int64(strings.Count(text, "\n")) >= *o.TailLines
-	if err == nil && !hasEnough && !strings.Contains(text, lastLine) {
-		return "", fmt.Errorf("the log has ended before its last line: %w", io.ErrUnexpectedEOF)
+	// Several lines come from a node that ignores tailLines, and tell nothing of the log's end.
+	if err != nil || len(text) == most || records(lastLine) > 1 || strings.Contains(text, lastLine) ||
+		o.TailLines != nil && records(text) >= *o.TailLines {
+		return text, err
 	}
-	return text, err
+	return "", fmt.Errorf("the log has ended before its last line: %w", io.ErrUnexpectedEOF)
 }
 
-func (o *options) query(container string, most int) url.Values {
+// records counts as tailLines may. A runtime splits a long line, CRI-O at 8 KiB and containerd at 16.
+func records(text string) (count int64) {
+	for line := range strings.Lines(text) {
+		count += 1 + int64(len(line))/(8<<10)
+	}
+	return count
+}
+
+// query keeps the start of since_seconds where it was a while ago, or a slow server would always have dropped the last line.
+func (o *options) query(container string, most int, ago time.Duration) url.Values {
 	query := url.Values{"limitBytes": {strconv.Itoa(most)}}
 	if container != "" {
 		query.Set("container", container)
@@ -162,7 +173,7 @@ func (o *options) query(container string, most int) url.Values {
 		query.Set("previous", "true")
 	}
 	if o.since > 0 {
-		query.Set("sinceSeconds", strconv.FormatInt(o.since, 10))
+		query.Set("sinceSeconds", strconv.FormatInt(o.since+int64(ago.Seconds()), 10))
 	}
 	return query
 }

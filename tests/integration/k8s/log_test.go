@@ -4,8 +4,11 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab/kubelet"
@@ -120,6 +123,62 @@ func TestLogIsWholeOrFails(t *testing.T) {
 	s.run("k8s_log", task).Failed(t, "lookup", "check host").Expect(t, lab.Args{"log": ""})
 	s.proxy.Reset(lab.Once(lab.Endless, isLog))
 	s.run("k8s_log", task).Failed(t, "lookup", "64 MiB", "tail_lines").Expect(t, cause("log_too_long").With(lab.Args{"log": ""}))
+}
+
+func TestLogTakesThreeRequests(t *testing.T) {
+	s := newSite(t)
+	task := s.talker("silent", "true")
+	s.run("k8s_log", task).Expect(t, logIs(""))
+	if requests := s.proxy.Requests(); len(requests) != 3 {
+		t.Errorf("the requests are %v", requests)
+	}
+}
+
+// Each model gives the reply to the nth request for the log, of which the odd ones ask for the last line.
+func TestLogThatMovesBetweenRequests(t *testing.T) {
+	inTurn := func(replies ...string) func(int, url.Values) string {
+		return func(n int, _ url.Values) string { return replies[min(n, len(replies))-1] }
+	}
+	long := strings.Repeat("a", 20_000) + "\n"
+	for name, c := range map[string]struct {
+		args     lab.Args
+		model    func(n int, query url.Values) string
+		want     string
+		requests int64
+	}{
+		"busy":                    {nil, inTurn("2\n", "1\n2\n3\n"), "1\n2\n3\n", 2},
+		"rotated":                 {nil, inTurn("2\n", "", "3\n", "3\n4\n"), "3\n4\n", 4},
+		"a tail that moved on":    {lab.Args{"tail_lines": 2}, inTurn("2\n", "8\n9\n"), "8\n9\n", 2},
+		"a tail that is cut":      {lab.Args{"tail_lines": 2}, inTurn("2\n", "1\n", "2\n", "1\n2\n"), "1\n2\n", 4},
+		"a tail of split lines":   {lab.Args{"tail_lines": 4}, inTurn("2\n", long+long), long + long, 2},
+		"a tail with no newline":  {lab.Args{"tail_lines": 1}, inTurn("10%", "20%"), "20%", 2},
+		"a line that grew old":    {lab.Args{"since_seconds": 5}, inTurn("2\n", ""), "", 4},
+		"a node that has no tail": {lab.Args{"since_seconds": 5}, inTurn("1\n2\n", "2\n3\n"), "2\n3\n", 2},
+		"a slow server": {lab.Args{"since_seconds": 1}, func(_ int, query url.Values) string {
+			if query.Has("tailLines") {
+				time.Sleep(time.Second)
+				return "2\n"
+			}
+			return map[bool]string{true: "3\n", false: "2\n3\n"}[query.Get("sinceSeconds") == "1"]
+		}, "2\n3\n", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var requests atomic.Int64
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if !strings.HasSuffix(r.URL.Path, "/log") {
+					w.WriteHeader(http.StatusForbidden)
+					return
+				}
+				_, _ = io.WriteString(w, c.model(int(requests.Add(1)), r.URL.Query()))
+			}))
+			defer server.Close()
+			s := &site{t: t, connection: lab.Args{"host": server.URL, "api_key": "token", "namespace": "shop", "name": "web"}}
+			if s.run("k8s_log", c.args).Expect(t, logIs(c.want)); requests.Load() != c.requests {
+				t.Errorf("it took %d requests", requests.Load())
+			}
+		})
+	}
 }
 
 // No custom resource can have a log, so a model of OpenShift's API serves this one.
