@@ -339,8 +339,11 @@ func TestCopyAndLinks(t *testing.T) {
 
 func TestCopyKeepsContentOutOfSight(t *testing.T) {
 	sh := newShell(t)
-	for _, remote := range []string{"file", "file/below"} {
-		r := sh.launch("k8s_cp", sh.target, lab.DiffMode, lab.Args{"content": "hunter2", "remote_path": remote})
+	for _, more := range []lab.Args{
+		nil, {"remote_path": "file/below"}, {"remote_path": nil}, {"state": "sideways"}, {"unknown": 1}, {"local_path": "x"},
+		{"content": lab.Args{"password": "hunter2"}, "pod": "none"},
+	} {
+		r := sh.launch("k8s_cp", sh.target, lab.DiffMode, lab.Args{"content": "hunter2", "remote_path": "file"}, more)
 		if shown := r.finish().Raw + lab.ReadFile(t, r.log); strings.Contains(shown, "hunter2") {
 			t.Errorf("the content shows in %s", shown)
 		}
