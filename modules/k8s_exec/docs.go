@@ -21,6 +21,7 @@ var docs = ansible.Docs{
 	Notes: slices.Concat([]string{
 		"The module has no time limit of its own. It ends at the task's `timeout`, or once the server has answered no ping for about 30 seconds. Kubernetes cannot stop a command, so that may go on in the pod; use the `timeout` program there if it must not.",
 		"The command gets no input and no terminal. The module keeps the first 32 MiB of each stream. With more, it lets the command finish and then fails. Each byte that is not UTF-8 becomes U+FFFD, so fetch binary data with `k8s_cp`.",
+		"The module asks for version 4 of the exec protocol, and for version 5 only if a node or a gateway refuses that. In version 5 the API server reports a lost node as the exit code 0, as it does to kubectl.",
 		"If the runtime cannot start the program, the task fails unchanged with the runtime's message and no `rc`. Some runtimes report that as an exit code instead.",
 	}, kube.ConnectionNotes),
 	Causes: []ansible.Cause{

@@ -166,7 +166,7 @@ func (c *Client) Stream(ctx context.Context, r Request) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, statusError(response.StatusCode, response.Header, gjson.ParseBytes(body))
+	return nil, ReplyError(response.StatusCode, response.Header, gjson.ParseBytes(body))
 }
 
 func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {

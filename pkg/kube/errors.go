@@ -18,7 +18,8 @@ import (
 // quotedPatch is where a refusal quotes the whole patched object, with a Secret's values.
 var quotedPatch = pattern.Lazy(`(?s)\bpatch: Invalid value: "(?:[^"\\]|\\.)*"`)
 
-func statusError(code int, header http.Header, body gjson.Result) *web.StatusError {
+// ReplyError words a reply that is no success.
+func ReplyError(code int, header http.Header, body gjson.Result) *web.StatusError {
 	if body.Get("kind").String() != "Status" {
 		return web.NewStatusError(code, header, fmt.Sprintf("the server or a proxy before it answered %d %s", code, http.StatusText(code)))
 	}

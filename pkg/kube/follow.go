@@ -121,7 +121,7 @@ func (f *follower) relay(stream *itemDecoder) error {
 		}
 		object := f.client.parse(event.Object)
 		if event.Type == "ERROR" {
-			return statusError(int(object.Get("code").Int()), nil, object.Result)
+			return ReplyError(int(object.Get("code").Int()), nil, object.Result)
 		}
 		f.version, f.backoff = object.ResourceVersion(), web.Backoff{}
 		switch event.Type {

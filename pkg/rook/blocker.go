@@ -110,3 +110,4 @@ func (o *Outages) Classify(err error) (*Blocker, error) {
 type podAwayError struct{ error }
 
 func (e podAwayError) Unwrap() error { return e.error }
+func (podAwayError) Transient() bool { return false }

@@ -132,10 +132,11 @@ func (r *podRunner) run(ctx context.Context, argv []string) (ceph.Reply, error) 
 	return ceph.Reply(output), err
 }
 
-// podWentAway reads a failed exec. The API server answers 400 for a pod that has no node any more,
-// and the kubelet ends the stream without an exit code when the container has stopped.
+// podWentAway reads a failed exec. The API server answers 400 for a pod that has no node any more. The kubelet refuses
+// a container that it does not have, and ends the stream without an exit code when one has stopped.
 func podWentAway(err error) bool {
-	return kube.IsNotFound(err) || web.Status(err) == http.StatusBadRequest || strings.Contains(err.Error(), "did not run to its end")
+	_, stopped := errors.AsType[*podexec.RuntimeError](err)
+	return stopped || web.HasStatus(err, http.StatusBadRequest, http.StatusNotFound) || podexec.NotStarted(err) != ""
 }
 
 func (r *podRunner) findPod(ctx context.Context) error {

@@ -3,21 +3,20 @@ package podexec
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"strconv"
+	"slices"
 	"strings"
 
 	gorilla "github.com/gorilla/websocket"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/transport/websocket"
-	"k8s.io/streaming/pkg/httpstream"
+	"github.com/tidwall/gjson"
+	"k8s.io/client-go/rest"
 
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
 	"settle/pkg/kube/credplugin"
-	"settle/pkg/pattern"
 	"settle/pkg/web"
 )
 
@@ -36,25 +35,63 @@ func (t Target) open(ctx context.Context, command Command) (*gorilla.Conn, error
 	if command.Input != nil {
 		query.Set("stdin", "true")
 	}
-	protocols := []string{protocolV5, protocolV4}
+	address := t.Client.Server + t.Pod.Sub("exec").Path() + "?" + query.Encode()
 	if command.Direct {
-		protocols = []string{protocolV4}
+		if connection, err := t.connect(ctx, address, protocolV4); !refusesProtocol(err) {
+			return connection, err
+		}
 	}
+	return t.connect(ctx, address, protocolV5, protocolV4)
+}
+
+// refusesProtocol reports that nothing ran, and that a node or a gateway may take another protocol. One that speaks only
+// SPDY answers 400, and a WebSocket server that knows none of the versions answers 403.
+func refusesProtocol(err error) bool {
+	return web.HasStatus(err, http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusUpgradeRequired) ||
+		web.HasStatus(err, http.StatusForbidden) && web.Reason(err) == ""
+}
+
+func (t Target) connect(ctx context.Context, address string, protocols ...string) (*gorilla.Conn, error) {
 	handshake, cancel := context.WithTimeout(ctx, web.RequestTimeout)
 	defer cancel()
 	c := t.Client
 	connection, err := credplugin.Guard(handshake, c.Config, c.Server, func(handshake context.Context) (*gorilla.Conn, error) {
-		connection, err := dial(handshake, c, c.Server+t.Pod.Sub("exec").Path()+"?"+query.Encode(), protocols)
+		connection, err := dial(handshake, c, address, protocols)
 		if err == nil {
 			context.AfterFunc(ctx, func() { _ = connection.Close() })
 		}
 		return connection, err
 	})
+	if web.Status(err) != 0 {
+		return nil, err
+	}
 	return connection, web.Explain(err)
 }
 
+// upgrader is the innermost transport. The one of client-go loses the status of a plain reply that is also valid YAML.
+type upgrader struct {
+	gorilla.Dialer
+	connection *gorilla.Conn
+}
+
+func (u *upgrader) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	address := "ws" + strings.TrimPrefix(request.URL.String(), "http")
+	if u.connection, response, err = u.DialContext(request.Context(), address, request.Header); errors.Is(err, gorilla.ErrBadHandshake) {
+		return response, nil
+	}
+	return response, err
+}
+
 func dial(ctx context.Context, c *kube.Client, address string, protocols []string) (*gorilla.Conn, error) {
-	transport, holder, err := websocket.RoundTripperFor(c.Config)
+	secure, err := rest.TLSConfigFor(c.Config)
+	if err != nil {
+		return nil, ansible.Refused(err)
+	}
+	const frame = 1 + chunkSize
+	u := &upgrader{Dialer: gorilla.Dialer{
+		Proxy: c.Config.Proxy, TLSClientConfig: secure, Subprotocols: protocols, ReadBufferSize: frame, WriteBufferSize: frame,
+	}}
+	transport, err := rest.HTTPWrappersForConfig(c.Config, u)
 	if err != nil {
 		return nil, ansible.Refused(err)
 	}
@@ -66,22 +103,25 @@ func dial(ctx context.Context, c *kube.Client, address string, protocols []strin
 	if err != nil {
 		return nil, ansible.Refused(err)
 	}
-	// Asked first, since the handshake changes the URL's scheme.
-	var proxy *url.URL
-	if c.Config.Proxy != nil {
-		proxy, _ = c.Config.Proxy(request)
-	}
-	connection, err := websocket.Negotiate(transport, holder, request, protocols...)
+	response, err := transport.RoundTrip(request)
 	if err == nil {
-		return connection, nil
+		defer func() { _ = response.Body.Close() }()
+		if u.connection != nil && slices.Contains(protocols, u.connection.Subprotocol()) {
+			return u.connection, nil
+		}
+		if u.connection != nil {
+			_ = u.connection.Close()
+		}
+		return nil, ansible.RefusedIfCertain(notUpgraded(response))
 	}
+	proxy, _ := c.Config.Proxy(request)
 	if dialed && !connected && proxy != nil && proxy.Scheme == "http" && !web.Transient(err) {
 		err = &web.TunnelError{Proxy: proxy.Host, Server: request.URL.Host, Status: statusNamed(err.Error())}
 	}
 	if !connected {
 		err = &web.UnsentError{Err: err}
 	}
-	return nil, handshakeError(c.Server, err)
+	return nil, ansible.RefusedIfCertain(web.Explain(&url.Error{Op: "exec", URL: c.Server, Err: err}))
 }
 
 // statusNamed finds a status by its phrase, which is all that the WebSocket library tells of a refused tunnel.
@@ -94,37 +134,16 @@ func statusNamed(phrase string) int {
 	return http.StatusBadGateway
 }
 
-// handshakeError words a failed upgrade as any other answer, and marks one after which nothing ran.
-func handshakeError(server string, err error) error {
-	upgrade, answered := errors.AsType[*httpstream.UpgradeFailureError](err)
-	if !answered {
-		return ansible.RefusedIfCertain(web.Explain(&url.Error{Op: "exec", URL: server, Err: err}))
+// notUpgraded words the API's refusal as any other. Of another's, such as a kubelet's, it quotes a body that is one line.
+func notUpgraded(response *http.Response) error {
+	// The WebSocket library has kept the first KiB.
+	body, _ := io.ReadAll(response.Body)
+	if status := gjson.ParseBytes(body); status.Get("kind").Str == "Status" {
+		return kube.ReplyError(response.StatusCode, response.Header, status)
 	}
-	refusal, ok := errors.AsType[*apierrors.StatusError](upgrade.Cause)
-	if !ok {
-		return notUpgraded(upgrade.Cause)
+	message := "the server or a proxy before it did not open a WebSocket for pod exec, but answered " + response.Status
+	if line := strings.TrimSpace(string(body)); line != "" && len(line) <= 300 && !strings.ContainsAny(line, "<\n") {
+		message += ": " + line
 	}
-	failure := &web.StatusError{Code: int(refusal.ErrStatus.Code), Reason: string(refusal.ErrStatus.Reason), Message: refusal.ErrStatus.Message}
-	return ansible.RefusedIfCertain(failure)
-}
-
-// plainReply finds the status, and a body that is one line of text, in the words of the WebSocket library.
-var plainReply = pattern.Lazy(`bad handshake \(((\d{3})[^)]*)\)(: [^<\n]{1,300}$)?`)
-
-// notUpgraded is the error of a reply that is not the API's own, such as a proxy's or a kubelet's.
-func notUpgraded(cause error) error {
-	failure := &web.StatusError{Code: http.StatusBadGateway, Message: "the server or a proxy before it did not open a WebSocket for pod exec"}
-	reply := plainReply().FindStringSubmatch(cause.Error())
-	if reply == nil {
-		return failure
-	}
-	failure.Message += ", but answered " + reply[1] + reply[3]
-	code, _ := strconv.Atoi(reply[2])
-	if code == http.StatusTooManyRequests {
-		failure.Code = code
-	}
-	if web.NotApplied(&web.StatusError{Code: code}) {
-		return ansible.Refused(failure)
-	}
-	return failure
+	return web.NewStatusError(response.StatusCode, response.Header, message)
 }

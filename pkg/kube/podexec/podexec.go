@@ -30,6 +30,7 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Direct asks for version 4 of the protocol, which the API server passes through to the node, and which cannot close
 	// the input. Version 5 ends at the API server, which reports a success if it loses the node.
+	// So that is offered only after version 4 has been refused.
 	Direct bool
 }
 
@@ -51,8 +52,9 @@ type RuntimeError struct{ Message string }
 func (e *RuntimeError) Error() string { return "the command did not run to its end: " + e.Message }
 
 // beforeTheStart matches what the API server, the kubelet, containerd and the OCI runtimes say of a command that never ran.
-var beforeTheStart = pattern.Lazy(`unable to upgrade connection|error dialing backend|container not found|failed to (start|create) exec|` +
-	`OCI runtime exec failed|cannot exec in a (stopped|deleted)|container is not (created or )?running|container is in CONTAINER_`)
+var beforeTheStart = pattern.Lazy(`unable to upgrade connection|error dialing backend|(container|pod) not found|pod does not exist|` +
+	`failed to (start|create) exec|OCI runtime exec failed|cannot exec in a (stopped|deleted)|` +
+	`container is not (created or )?running|container is in CONTAINER_`)
 
 // NotStarted gives the runtime's or the server's message if err says that the command never ran, and otherwise "".
 func NotStarted(err error) (message string) {
@@ -90,7 +92,7 @@ type Output struct {
 	ExitCode       int
 }
 
-// Run is Stream with no input, for a command whose output fits in memory.
+// Run is a direct Stream with no input, for a command whose output fits in memory.
 func Run(ctx context.Context, c *kube.Client, pod kube.Ref, container string, argv []string) (Output, error) {
 	var stdout, stderr strings.Builder
 	within := func(text *strings.Builder) io.Writer {
@@ -101,7 +103,7 @@ func Run(ctx context.Context, c *kube.Client, pod kube.Ref, container string, ar
 			return text.Write(data)
 		})
 	}
-	exit, err := Target{c, pod, container}.Stream(ctx, Command{Argv: argv, Stdout: within(&stdout), Stderr: within(&stderr)})
+	exit, err := Target{c, pod, container}.Stream(ctx, Command{Argv: argv, Stdout: within(&stdout), Stderr: within(&stderr), Direct: true})
 	if err != nil {
 		return Output{}, err
 	}

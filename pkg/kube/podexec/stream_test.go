@@ -149,11 +149,51 @@ func TestFailedInputIsNotClosedAsIfWhole(t *testing.T) {
 	}
 }
 
+func TestUpgradeWithAnotherProtocolIsNotRepeated(t *testing.T) {
+	// The server has agreed on no protocol, but may have started the command.
+	target := playing(t, http.StatusOK, func(connection *gorilla.Conn) { say(connection, success) })
+	_, err := target.Stream(t.Context(), Command{Direct: true})
+	if err == nil || !strings.Contains(err.Error(), "did not open a WebSocket") || ansible.IsRefused(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestPlainRefusalOfTheUpgrade(t *testing.T) {
 	for status, refused := range map[int]bool{http.StatusForbidden: true, http.StatusTooManyRequests: true, http.StatusGatewayTimeout: false} {
-		_, err := targetOf(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "not now", status) }).Stream(t.Context(), Command{})
-		if err == nil || !strings.HasSuffix(err.Error(), http.StatusText(status)+": not now") || ansible.IsRefused(err) != refused {
+		_, err := targetOf(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "error: not now", status) }).Stream(t.Context(), Command{})
+		if err == nil || !strings.HasSuffix(err.Error(), http.StatusText(status)+": error: not now") || ansible.IsRefused(err) != refused {
 			t.Errorf("%d gives %v, refused: %v", status, err, ansible.IsRefused(err))
+		}
+	}
+}
+
+func TestNewerProtocolIsOfferedOnlyAfterARefusalOfTheOlder(t *testing.T) {
+	const denial = `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": "Forbidden", "code": 403}`
+	for name, c := range map[string]struct {
+		status int
+		body   string
+		again  bool
+	}{
+		"only SPDY":             {http.StatusBadRequest, "unable to upgrade: X-Stream-Protocol-Version is required", true},
+		"only version 5":        {http.StatusForbidden, "", true},
+		"a gateway's status":    {http.StatusBadRequest, `{"kind": "Status", "apiVersion": "v1", "code": 400}`, true},
+		"no right":              {http.StatusForbidden, denial, false},
+		"no pod":                {http.StatusNotFound, "pod does not exist", false},
+		"a gateway that failed": {http.StatusBadGateway, "", false},
+		"a gateway that waited": {http.StatusGatewayTimeout, "", false},
+	} {
+		var started atomic.Bool
+		target := targetOf(t, func(w http.ResponseWriter, r *http.Request) {
+			if gorilla.Subprotocols(r)[0] != protocolV5 {
+				http.Error(w, c.body, c.status)
+			} else if connection, err := (&gorilla.Upgrader{Subprotocols: []string{protocolV5}}).Upgrade(w, r, nil); err == nil {
+				started.Store(true)
+				say(connection, success)
+				_ = connection.Close()
+			}
+		})
+		if _, err := target.Stream(t.Context(), Command{Direct: true}); started.Load() != c.again || (err == nil) != c.again {
+			t.Errorf("%s gives %v, started: %v", name, err, started.Load())
 		}
 	}
 }

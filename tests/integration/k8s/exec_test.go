@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"settle/pkg/kube/podexec"
+	"settle/pkg/web"
 	"settle/tests/lab"
 	"settle/tests/lab/kubelab/kubelet"
 )
@@ -48,6 +50,19 @@ func TestExecChoosesAContainer(t *testing.T) {
 	s.refuses("k8s_exec", task.With(lab.Args{"container": "c"}), "lookup", `no container "c"; it has z, b`)
 }
 
+// A stream is dialled apart from all other requests.
+func TestExecLogsInAsOtherRequestsDo(t *testing.T) {
+	sh := newShell(t)
+	user := sh.CA.Issue(t, "someone", "system:masters")
+	credential := lab.Args{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": lab.Args{"token": sh.Token}}
+	plugin := lab.Args{"apiVersion": credential["apiVersion"], "interactiveMode": "Never", "command": "echo", "args": []string{lab.JSON(t, credential)}}
+	for _, login := range []lab.Args{{"client-certificate": user.CertFile, "client-key": user.KeyFile}, {"exec": plugin}} {
+		task := sh.target.With(lab.Args{"kubeconfig": sh.KubeconfigFor(login), "command": "true"})
+		lab.Execute(t, sh.module("k8s_exec"), task).Changed(t)
+	}
+	sh.exec("true", lab.Args{"impersonate_user": "nobody"}).Failed(t, "exec", `"nobody" cannot`).Expect(t, lab.Args{"changed": false})
+}
+
 func TestExecRefusedBeforeTheStartIsUnchanged(t *testing.T) {
 	sh := newShell(t)
 	unchanged := lab.Args{"changed": false, "rc": nil}
@@ -79,6 +94,27 @@ func TestExecIsNeverRunAgainAfterACut(t *testing.T) {
 func TestExecFailsWhenTheNodeIsLost(t *testing.T) {
 	newShell(t).exec(flow(`sh -c 'echo half; exit %d'`, kubelet.NodeLost)).Failed(t, "exec", "was lost").
 		Expect(t, lab.Args{"changed": true, "ops.0.outcome": "unknown", "rc": nil, "stdout": "half\n"})
+}
+
+// Rook runs ceph in this way.
+func TestRunFailsWhenTheNodeIsLost(t *testing.T) {
+	sh := newShell(t)
+	output, err := podexec.Run(t.Context(), sh.Client, sh.ref("v1", "Pod", "shell"), "main", []string{"sh", "-c", flow("echo half; exit %d", kubelet.NodeLost)})
+	if !web.Transient(err) || web.NotApplied(err) || output != (podexec.Output{}) {
+		t.Errorf("got %+v and %v", output, err)
+	}
+}
+
+func TestExecAndCopyWhereTheOlderProtocolIsRefused(t *testing.T) {
+	sh, local := newShell(t), t.TempDir()
+	way := sh.through(relay{picky: true})
+	sh.exec(`sh -c 'mkdir -p data; echo run | tee -a data/runs; exit 3'`, way).Failed(t, "exec").Expect(t, lab.Args{"rc": 3, "stdout": "run\n"})
+	sh.fetch("data", local, way).Changed(t)
+	once := files{"data/runs": "run\n"}
+	once.areAllIn(t, local)
+	sh.wrap("tar", flow(`"$real" "$@" | head -c 1024; exit %d`, kubelet.NodeLost))
+	sh.fetch("data", local+"/cut", way).Failed(t, "download", "ended early").Expect(t, untouched)
+	once.areAllIn(t, local)
 }
 
 func TestExecEndsAtTheTaskTimeout(t *testing.T) {

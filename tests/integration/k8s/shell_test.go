@@ -77,6 +77,8 @@ func (s *site) execCount() int {
 type relay struct {
 	// old offers the server only version 4 of the protocol, which is all that one before 1.30 takes.
 	old bool
+	// picky refuses an upgrade that does not offer version 5, as does a node that speaks only SPDY.
+	picky bool
 	// midway is called once a connection has carried that many bytes, and ends it unless it returns true.
 	after  int64
 	midway func() (goOn bool)
@@ -89,12 +91,19 @@ func (s *site) through(r relay) lab.Args {
 	upstream, err := url.Parse(s.URL)
 	lab.Must(s.t, err)
 	quiet, transport := log.New(io.Discard, "", 0), &http.Transport{TLSClientConfig: &tls.Config{RootCAs: s.CA.Pool()}}
-	server := httptest.NewUnstartedServer(&httputil.ReverseProxy{Transport: transport, ErrorLog: quiet, Rewrite: func(request *httputil.ProxyRequest) {
+	forward := &httputil.ReverseProxy{Transport: transport, ErrorLog: quiet, Rewrite: func(request *httputil.ProxyRequest) {
 		request.SetURL(upstream)
 		if r.old && request.In.Header.Get("Upgrade") != "" {
 			request.Out.Header.Set("Sec-WebSocket-Protocol", "v4.channel.k8s.io")
 		}
-	}})
+	}}
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if r.picky && request.Header.Get("Sec-WebSocket-Protocol") == "v4.channel.k8s.io" {
+			http.Error(w, "unable to upgrade: missing upgrade headers in request", http.StatusBadRequest)
+			return
+		}
+		forward.ServeHTTP(w, request)
+	}))
 	server.Config.ErrorLog, server.Listener = quiet, relayListener{server.Listener, r}
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{s.proxy.CA.Issue(s.t, "relay").TLS}}
 	server.StartTLS()
