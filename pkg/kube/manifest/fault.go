@@ -1,9 +1,11 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
-	"reflect"
+	"sort"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -31,34 +33,45 @@ func (f *fault) in(name string) error {
 
 var lineBreak = pattern.Lazy(`\r\n|[\n\r\x{85}\x{2028}\x{2029}]`)
 
-// syntaxFault reads the state of a decoder that has failed. Its error will not do: that may quote an anchor, and gives
-// the line before the start of the enclosing block, or none. The state's own words are the library's constants.
-func syntaxFault(decoder *yaml.Decoder, text []byte) *fault {
-	outer := reflect.ValueOf(decoder).Elem().FieldByName("parser").Elem()
-	state := outer.FieldByName("parser")
-	lineOf := func(holder reflect.Value, mark string) int {
-		return int(holder.FieldByName(mark).FieldByName("line").Int()) + 1
+// readAhead is more than the library reads of a text before it needs to.
+const readAhead = 4 << 10
+
+var libraryError = pattern.Lazy(`^yaml: (?:line (\d+): )?(.*)`)
+
+// syntaxFault places the library's error about text, which is as much as the library had read. The error's own line is
+// the start of the enclosing block, so the fault is in the first line from there on that gives the same error.
+func syntaxFault(err error, text []byte) *fault {
+	parts := libraryError().FindStringSubmatch(err.Error())
+	start, _ := strconv.Atoi(parts[1])
+	breaks := lineBreak().FindAllIndex(text, -1)
+	first := min(max(start-1, 0), len(breaks))
+	if start == 0 {
+		// With no block to start from, the fault is near where the library has stopped.
+		first = sort.Search(len(breaks), func(i int) bool { return breaks[i][1] > len(text)-readAhead })
 	}
-	line, start := lineOf(state, "problem_mark"), lineOf(state, "context_mark")
-	problem := state.FieldByName("problem").String()
-	switch offset := int(state.FieldByName("problem_offset").Int()); {
-	case problem == "":
-		line = lineOf(outer.FieldByName("event"), "start_mark")
+	line := 1 + first + sort.Search(len(breaks)-first, func(i int) bool { return failsWith(err, text[:breaks[first+i][1]]) })
+	// All of the library's words are constants, except for an anchor's name.
+	problem := parts[2]
+	switch {
+	case strings.Contains(problem, "unknown anchor"):
 		problem = "an alias has no anchor; quote a value that starts with *"
 	case strings.Contains(problem, "UTF-8"), strings.Contains(problem, "Unicode character") && !strings.Contains(problem, "escape"),
 		strings.Contains(problem, "control characters"):
-		line = len(lineBreak().FindAllIndex(text[:min(offset, len(text))], -1)) + 1
 		problem = "the text is not UTF-8, or has a control character; save it as UTF-8"
 	case strings.Contains(problem, "max depth"):
 		problem = fmt.Sprintf("the nesting is deeper than the limit of %d levels", maxDepth)
-	case strings.Contains(problem, "expected ':'"):
-		line = start
-	case state.FieldByName("context").String() != "" && start < line:
-		problem += fmt.Sprintf(", %s that starts at line %d", state.FieldByName("context").String(), start)
 	}
-	lines := lineBreak().Split(string(text), line+1)
-	lines = lines[:min(line, len(lines))]
+	lines := lineBreak().Split(string(text), line+1)[:line]
 	return &fault{documentOfLast(lines), line, problem + cmp.Or(strayIn(lines), adviceOn(problem))}
+}
+
+func failsWith(want error, text []byte) bool {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		if err := decoder.Decode(new(yaml.Node)); err != nil {
+			return err.Error() == want.Error()
+		}
+	}
 }
 
 const noBreakSpace = "\u00a0"
@@ -86,7 +99,9 @@ func strayIn(lines []string) string {
 
 func adviceOn(problem string) string {
 	switch {
-	case strings.Contains(problem, "block scalar") && strings.Contains(problem, "tab"):
+	case strings.Contains(problem, "end of stream"), strings.Contains(problem, "document indicator"):
+		return "; close the quote that starts there"
+	case strings.Contains(problem, "tab character where an indentation space"):
 		return "; indent with spaces, and if the text itself starts with a tab, state its indentation, as in |2"
 	case strings.Contains(problem, "cannot start any token"):
 		return "; indent with spaces and not tabs, and quote a value that starts with @, % or `"

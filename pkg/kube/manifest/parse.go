@@ -47,7 +47,8 @@ func parse(stored []byte) stream {
 	}
 	builder := builder{isJSON: utf8.Valid(text) && json.Valid(text)}
 	text = builder.prepare(text)
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	unread := bytes.NewReader(text)
+	decoder := yaml.NewDecoder(unread)
 	var values []any
 	for {
 		var document yaml.Node
@@ -56,7 +57,7 @@ func parse(stored []byte) stream {
 		case errors.Is(err, io.EOF):
 			return stream{values: values, repeats: builder.repeats}
 		case err != nil:
-			return stream{fault: syntaxFault(decoder, text)}
+			return stream{fault: syntaxFault(err, text[:len(text)-unread.Len()])}
 		case len(values) == maxDocuments:
 			return stream{fault: &fault{problem: fmt.Sprintf("has more than %d documents, which is the limit; split it", maxDocuments)}}
 		}

@@ -72,7 +72,6 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-// The lines come from the library's private state, so this also guards an upgrade of it.
 func TestAnErrorGivesTheDocumentAndLineAndQuotesNothing(t *testing.T) {
 	const start = "kind: Secret\n---\nkind: Secret\nstringData:\n  user: me\n"
 	for rest, phrase := range map[string]string{
@@ -81,7 +80,7 @@ func TestAnErrorGivesTheDocumentAndLineAndQuotesNothing(t *testing.T) {
 		"  password:$\n  other: x\n":               "line 6: could not find expected ':'",
 		"\tpassword: $\n":                          "line 6: found a tab character",
 		"  password: @$\n":                         "line 6: found character that cannot start any token",
-		"  password: \"$\n  other: x\n":            "that starts at line 6",
+		"  password: \"$\n  other: x\n":            "line 6: found unexpected end of stream; close the quote",
 		"  password: \"\\q$\"\n":                   "line 6: found unknown escape",
 		"  password: *$\n":                         "line 6: an alias has no anchor",
 		"  password: !$\n":                         "line 6: a tag is not",
@@ -101,11 +100,15 @@ func TestAnErrorGivesTheDocumentAndLineAndQuotesNothing(t *testing.T) {
 		"  password: &$ [*$]\n":                    "line 6: the nesting is deeper",
 		"  password: $\xe9 and so on\n":            "line 6: the text is not UTF-8",
 		"  password: $\x1b\n":                      "line 6: the text is not UTF-8, or has a control character",
-		"  password: $\n  a: b\n  c: d\n  e: [f\n": "that starts at line 9",
+		"  password: $\n  a: b\n  c: d\n  e: [f\n": "line 9: did not find expected ',' or ']'",
 	} {
 		result := loadFile(t, start+strings.ReplaceAll(rest, "$", secret)).Failed(t, "validate", "document 2 of", "app.yml", phrase)
 		expectNoSecret(t, result.Expect(t, lab.Args{"objects.#": 0}).Raw)
 	}
+	long := strings.Repeat("  - item\n", 2000)
+	loadText(t, "kind: A\n---\na:\n"+long+" b: c\nd:\n"+long).Failed(t, "validate", "document 2 of definition, at line 2004")
+	loadText(t, "a:\n"+long+"b: *c\nd:\n"+long).Failed(t, "validate", "at line 2002: an alias")
+	loadText(t, "a: |\n\tb\n").Failed(t, "validate", "at line 2", "as in |2")
 	loadText(t, "a: b: c").Failed(t, "validate", "document 1 of definition, at line 1")
 	loadText(t, "kind: A\n---\n@b").Failed(t, "validate", "document 2 of definition, at line 3")
 	loadFile(t, "$ANSIBLE_VAULT;1.1;AES256\n3030\n").Failed(t, "validate", "encrypted with Ansible Vault")
