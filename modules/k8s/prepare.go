@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
 
 	"settle/modules/k8s/merge"
 	"settle/modules/k8s/needs"
@@ -128,7 +129,7 @@ func builtInKind(sought kinds.Sought) (kinds.Kind, bool) {
 	return kind, kind.Name != ""
 }
 
-// checkTexts names the key, which the server's refusal does not.
+// checkTexts names the key of a value that is not text, which the server's refusal does not.
 func checkTexts(secret jsontree.Tree) error {
 	for _, field := range []string{"data", "stringData"} {
 		values, keyed := secret[field].(jsontree.Tree)
@@ -136,6 +137,10 @@ func checkTexts(secret jsontree.Tree) error {
 			return fmt.Errorf("a Secret's %s must be a dictionary", field)
 		}
 		for _, key := range slices.Sorted(maps.Keys(values)) {
+			if utilvalidation.IsConfigMapKey(key) != nil {
+				// The key may hold a value, and the server would quote it.
+				return fmt.Errorf("a key of the Secret's %s is not valid; use letters, digits, -, _ and ., and put a space after its colon", field)
+			}
 			if _, isText := values[key].(string); !isText && values[key] != nil {
 				return fmt.Errorf("%s.%s must be text; quote it", field, phrase.Shorten(key))
 			}

@@ -46,7 +46,11 @@ func screen(secret, other jsontree.Tree, mark string) jsontree.Tree {
 		return mask.Stars + mark
 	}
 	screened := maps.Clone(secret)
-	for _, field := range valueFields() {
+	for field := range secret {
+		// A value under a mistyped field is a secret all the same.
+		if slices.Contains([]string{"apiVersion", "kind", "metadata", "type", "immutable"}, field) {
+			continue
+		}
 		if values, keyed := secret[field].(jsontree.Tree); keyed {
 			others, _ := other[field].(jsontree.Tree)
 			values = maps.Clone(values)
