@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/rand"
 
+	"settle/modules/k8s/merge"
 	"settle/modules/k8s/update"
 	"settle/pkg/jsontree"
 	"settle/pkg/kube/kinds"
@@ -73,6 +74,9 @@ func (it *item) addressedTo(found kinds.Found) jsontree.Tree {
 	}
 	if it.prefix() != "" {
 		metadata["name"] = found.Ref.Name
+	}
+	if merge.For(found.Kind.Group, found.Kind.Name).Aggregates(wanted) {
+		delete(wanted, "rules")
 	}
 	return wanted
 }

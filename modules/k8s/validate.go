@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"settle/modules/k8s/merge"
 	"settle/modules/k8s/update"
 	"settle/pkg/ansible"
 	"settle/pkg/kube"
@@ -56,7 +57,7 @@ func (t *task) validate(ctx context.Context) error {
 
 func (t *task) judge(ctx context.Context, it *item) error {
 	seen := t.look(ctx, it, true)
-	if group := seen.Found.Kind.Group; strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+	if merge.For(seen.Found.Kind.Group, seen.Found.Kind.Name).IsCustom() {
 		t.Run.Warn("%s is a custom kind, so validate checks only as much as its own schema states.", seen.Found.Kind.Name)
 	}
 	if seen.err != nil || seen.Found.Object.Exists() || t.want.State == patched {

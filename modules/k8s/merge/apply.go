@@ -2,13 +2,9 @@ package merge
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
-	"strings"
-	"unicode/utf16"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -25,7 +21,8 @@ const (
 // IsSecret reports whether the kind is Kubernetes' own Secret.
 func (s Schema) IsSecret() bool { return s.kind == "/Secret" }
 
-// Folded moves a Secret's stringData into its data, as the server does. It changes no other definition.
+// Folded moves a Secret's stringData into its data as the server does, which takes a null there for an empty text.
+// It changes no other definition.
 func (s Schema) Folded(definition tree) tree {
 	texts := asTree(definition["stringData"])
 	if !s.IsSecret() || texts == nil {
@@ -34,7 +31,7 @@ func (s Schema) Folded(definition tree) tree {
 	folded, data := maps.Clone(definition), tree{}
 	maps.Copy(data, asTree(definition["data"]))
 	for key, value := range texts {
-		if text, isText := value.(string); isText {
+		if text, isText := value.(string); isText || value == nil {
 			value = base64.StdEncoding.EncodeToString([]byte(text))
 		}
 		data[key] = value
@@ -106,14 +103,14 @@ func (s Schema) record(definition tree) (string, error) {
 	if _, nested := asTree(asTree(definition["metadata"])["annotations"])[lastApplied]; nested {
 		definition = withRecord(definition, nil)
 	}
-	room := annotationRoom - len(Encode(asTree(definition["metadata"])["annotations"], beyondASCII))
-	if record := Encode(s.withoutValues(definition), beyondASCII); len(record) <= room {
+	room := annotationRoom - len(jsontree.ASCII(asTree(definition["metadata"])["annotations"]))
+	if record := jsontree.ASCII(s.withoutValues(definition)); len(record) <= room {
 		return record, nil
 	}
 	outline := asTree(s.outline("", s.Folded(definition)))
 	outline["apiVersion"], outline["kind"] = definition["apiVersion"], definition["kind"]
 	jsontree.Branch(outline, "metadata")["name"] = asTree(definition["metadata"])["name"]
-	if record := Encode(outline, beyondASCII); len(record) <= room {
+	if record := jsontree.ASCII(outline); len(record) <= room {
 		return record, nil
 	}
 	return "", errors.New("it has too many fields for the annotation that apply keeps, which holds 256 KiB; use server_side_apply")
@@ -149,26 +146,4 @@ func (s Schema) outlineItem(path string, key listKey, item any) any {
 	set(outline, key.field, fields[key.field])
 	set(outline, key.second, fields[key.second])
 	return outline
-}
-
-// beyondASCII picks what Python escapes, so that kubernetes.core finds its own text in our record.
-func beyondASCII(r rune) bool { return r > '~' }
-
-// Encode gives compact JSON with sorted keys, in which the picked characters are escaped too.
-func Encode(value any, escapes func(rune) bool) string {
-	var plain, escaped strings.Builder
-	encoder := json.NewEncoder(&plain)
-	encoder.SetEscapeHTML(false)
-	// What was decoded always encodes.
-	_ = encoder.Encode(value)
-	for _, r := range strings.TrimSuffix(plain.String(), "\n") {
-		if !escapes(r) {
-			escaped.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&escaped, `\u%04x`, unit)
-		}
-	}
-	return escaped.String()
 }

@@ -89,7 +89,7 @@ func TestApplyRemovesOnlyWhatItHasApplied(t *testing.T) {
 		{"example.com", "Pod", pod("{name: a}"), pod("{name: a}, {name: b}"), pod("{name: a}"), pod("{name: a}")},
 	} {
 		schema := For(c.group, c.kind)
-		live := withRecord(parse(t, c.live), Encode(parse(t, c.last), beyondASCII))
+		live := withRecord(parse(t, c.live), jsontree.ASCII(parse(t, c.last)))
 		patch, err := schema.Apply(live, parse(t, c.next), ByKey)
 		applied := jsontree.Merge(live, patch)
 		if diff := cmp.Diff(withRecord(parse(t, c.want), nil), withRecord(applied, nil)); diff != "" || err != nil {

@@ -23,6 +23,10 @@ func (s Schema) Covers(live, patch tree, lists Lists) bool { return s.covers("",
 func (s Schema) covers(path string, have, want any, lists Lists) bool {
 	switch want := want.(type) {
 	case tree:
+		// This is the one object that a strategic merge replaces whole.
+		if lists == ByKey && s.kind+path == "policy/PodDisruptionBudget.spec.selector" {
+			break
+		}
 		fields, isObject := have.(tree)
 		for name, value := range want {
 			if !s.covers(path+"."+name, fields[name], value, lists) || value == nil && isDirective(name) {
@@ -63,6 +67,27 @@ func isMetadataMap(path string) bool {
 // Predict gives what a patch would make of live, without the server's defaults.
 func (s Schema) Predict(live, patch tree, lists Lists) tree {
 	return threeWay{s, lists}.object("", nil, patch, live)
+}
+
+// WithoutNulls gives a copy that lacks what a patch would remove, within lists too.
+func WithoutNulls(definition tree) tree { return asTree(withoutNulls(definition)) }
+
+func withoutNulls(value any) any {
+	switch value := value.(type) {
+	case tree:
+		fields := tree{}
+		for name, field := range value {
+			set(fields, name, withoutNulls(field))
+		}
+		return fields
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = withoutNulls(item)
+		}
+		return items
+	}
+	return value
 }
 
 // ConfusesServer reports a patch that the server's strategic merge gets wrong. That takes port 53 over TCP and over UDP

@@ -35,6 +35,17 @@ func For(group, kind string) Schema {
 	return s
 }
 
+// IsCustom reports a kind that is not Kubernetes' own.
+func (s Schema) IsCustom() bool {
+	group, _, _ := strings.Cut(s.kind, "/")
+	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
+}
+
+// Aggregates reports a ClusterRole whose rules a controller writes, over any that the definition has.
+func (s Schema) Aggregates(definition tree) bool {
+	return s.kind == "rbac.authorization.k8s.io/ClusterRole" && definition["aggregationRule"] != nil
+}
+
 // listKey tells the items of a list apart. The zero value is for a set of plain values.
 type listKey struct {
 	// field is all that the server's strategic merge goes by, although items may differ only in second.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -108,7 +109,14 @@ func (j Job) replacement(live jsontree.Tree) jsontree.Tree {
 	if finalizers = lists.Keep(finalizers, protects); len(finalizers) > 0 {
 		kept["finalizers"] = finalizers
 	}
-	return jsontree.Merge(jsontree.Tree{"metadata": kept}, j.schema().Folded(j.Wanted))
+	whole, wanted := maps.Clone(j.schema().Folded(j.Wanted)), maps.Clone(metadataOf(j.Wanted))
+	maps.DeleteFunc(wanted, func(_ string, value any) bool { return value == nil })
+	// The null of a label stays, as it does when the object is created.
+	whole["metadata"] = jsontree.Rules{KeepNulls: true}.Merge(kept, wanted)
+	if j.schema().Aggregates(whole) {
+		whole["rules"] = live["rules"]
+	}
+	return whole
 }
 
 // unguarded gives a replacement as the patch that does the same, since a custom kind takes no PUT without a version.
@@ -172,7 +180,7 @@ func (j Job) request(a attempt, guarded bool) kube.Request {
 	if a.contentType == serverSideApply {
 		r.Query.Set("fieldManager", j.Way.Manager)
 		r.Query.Set("force", fmt.Sprint(j.Way.ForceConflicts))
-		r.Body = json.RawMessage(merge.Encode(a.body, unfitForYAML))
+		r.Body = json.RawMessage(jsontree.Encode(a.body, unfitForYAML))
 	}
 	return r
 }
@@ -193,6 +201,10 @@ func (j Job) Creation() (*Change, error) {
 		if create.body, err = j.schema().Annotated(j.Wanted); err != nil {
 			return nil, ansible.Fail(ansible.OpValidate, fmt.Errorf("cannot apply %s: %w", j.Found.Subject(), err))
 		}
+	}
+	// The server would store a null, or an empty text for it, which the next run's patch would remove.
+	if j.Way.Method == Update || j.Way.Method == Apply && j.Way.Manager == "" && !j.schema().IsCustom() {
+		create.body = merge.WithoutNulls(j.schema().Folded(create.body))
 	}
 	return &Change{Job: j, Drifts: true, attempts: []attempt{create}}, nil
 }

@@ -113,7 +113,10 @@ func (j Job) explain(err error) error {
 		worded = fmt.Errorf("%w; create the namespace first", worded)
 	case web.Reason(err) == "AlreadyExists", exists && kube.IsUnserved(err):
 		worded = plan.Preempted(worded)
-	case kube.IsConflict(err) && !j.pinned():
+	case j.pinned() && (kube.IsConflict(err) || strings.Contains(err.Error(), "metadata.uid")),
+		strings.Contains(err.Error(), "resourceVersion should not be set"), strings.Contains(err.Error(), "managedFields must be nil"):
+		worded = fmt.Errorf("%w; if the definition is an export, remove uid, resourceVersion and managedFields from its metadata", worded)
+	case kube.IsConflict(err):
 		worded = plan.Conflict(worded)
 	}
 	return ansible.Fail(j.Method(), worded)

@@ -142,7 +142,7 @@ func TestK8sHonoursTheDefinitionsVersion(t *testing.T) {
 	args := manifestOf(fmt.Sprintf(`{kind: ConfigMap, metadata: {name: a, resourceVersion: %q}, data: {a: "2"}}`, stale))
 	s.k8s(args).Changed(t)
 	for op, way := range map[string]lab.Args{"update": {}, "apply": {"apply": true}, "replace": {"force": true}} {
-		s.refuses("k8s", s.here().With(args, way), op).Expect(t, lab.Args{"reason": "Conflict"})
+		s.refuses("k8s", s.here().With(args, way), op, "is an export").Expect(t, lab.Args{"reason": "Conflict"})
 	}
 }
 
@@ -231,6 +231,8 @@ func TestK8sKeepsASecretsValuesToTheResult(t *testing.T) {
 	expectHidden(s.refuses("k8s", s.here().With(secret(`stringData: {port: 54321}`)), "validate", "stringData.port must be text"))
 	expectHidden(s.refuses("k8s", s.here().With(secret(`immutable: maybe`)), "update"))
 	expectHidden(s.k8s(secret(`immutable: maybe`), lab.Args{"continue_on_error": true}).Expect(t, lab.Args{"failed": false}))
+	expectHidden(s.refuses("k8s", s.here().With(secret(`stringData: {a:second-value}`)), "validate", "a space after its colon"))
+	expectHidden(s.k8s(applying, secret(`stringdata: {a: second-value}`)).Changed(t))
 	expectHidden(s.settles(secret(`stringData: {a: second-value}`)))
 	s.settles(secret(`stringData: {a: first-value}`), lab.Args{"hidden_fields": []string{"data", "metadata.managedFields"}}).
 		Expect(t, lab.Args{"result.data": nil, "diff.after.data": nil})
@@ -276,4 +278,42 @@ func TestK8sRequestsAProjectThatItMayNotRead(t *testing.T) {
 	s.settles(manifestOf(`{apiVersion: project.openshift.io/v1, kind: Project, metadata: {name: shop, labels: {a: b}}}`)).
 		Expect(t, lab.Args{"method": "create", "result.metadata.labels.a": "b"})
 	s.k8s(manifestOf(`{apiVersion: project.openshift.io/v1, kind: ProjectRequest, metadata: {name: shop}}`)).Unchanged(t)
+}
+
+func TestK8sSettlesOnADefinitionWithNulls(t *testing.T) {
+	s := newSite(t)
+	version := s.DefineKind(t, "Widget", "Namespaced")
+	for name, c := range map[string]struct{ way, data lab.Args }{
+		"patch": {lab.Args{}, lab.Args{"b": "x"}},
+		"apply": {applying, lab.Args{"b": "x"}},
+		"force": {lab.Args{"force": true}, lab.Args{"a": "", "b": "x"}},
+	} {
+		s.settles(c.way, lab.Args{"name": name}, manifestOf(
+			`{kind: ConfigMap, metadata: {labels: {a: null}, annotations: null}, data: {a: null, b: x}}`,
+			`{kind: Secret, stringData: {a: null}}`,
+			`{apiVersion: `+version+`, kind: Widget, spec: {a: null, list: [{b: null}]}}`,
+		)).Expect(t, lab.Args{"result.results.0.result.data": c.data, "result.results.1.result.data": lab.Args{"a": ""}})
+	}
+}
+
+func TestK8sReplacesABudgetsSelector(t *testing.T) {
+	s := newSite(t)
+	const budget = `{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b}, spec: {selector: {matchLabels: {%s}}}}`
+	s.k8s(manifestOf(fmt.Sprintf(budget, "app: web, tier: front"))).Changed(t)
+	s.settles(manifestOf(fmt.Sprintf(budget, "app: web"))).Expect(t, lab.Args{"result.spec.selector.matchLabels": lab.Args{"app": "web"}})
+}
+
+func TestK8sLeavesAggregatedRulesToTheirController(t *testing.T) {
+	s := newSite(t)
+	const rbac = "rbac.authorization.k8s.io/v1"
+	s.Create(t, `{apiVersion: %s, kind: ClusterRole, metadata: {name: %s, labels: {part-of: %[2]s}},
+		rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]}`, rbac, s.namespace)
+	for _, way := range []lab.Args{{}, applying, {"force": true}, {"server_side_apply": lab.Args{"field_manager": "me"}}} {
+		name := kubelab.Unique("role")
+		role := way.With(manifestOf(fmt.Sprintf(`{apiVersion: %s, kind: ClusterRole, metadata: {name: %s}, rules: [],
+			aggregationRule: {clusterRoleSelectors: [{matchLabels: {part-of: %s}}]}}`, rbac, name, s.namespace)))
+		s.k8s(role).Changed(t)
+		s.Await(t, kubelab.Ref(rbac, "ClusterRole", "", name), "rules.0.verbs.0", "get")
+		s.k8s(role).Unchanged(t).Expect(t, lab.Args{"result.rules.#": 1})
+	}
 }
