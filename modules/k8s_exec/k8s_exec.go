@@ -59,6 +59,10 @@ type result struct {
 func manage(ctx context.Context, s *kube.Session, want *options, out *result) error {
 	// The log of requests would show the command, which may hold a password.
 	s.Run.AddSecret(url.Values{"command": want.argv}.Encode())
+	if strings.Contains(want.argv[0], "=") {
+		// The runtime would quote a PASSWORD=value that was meant for a shell.
+		s.Run.AddSecret(want.argv[0])
+	}
 	if s.Run.CheckMode {
 		out.RC, out.ReturnCode = new(0), new(0)
 	}

@@ -146,6 +146,10 @@ func TestExecKeepsItsCommandOutOfTheLog(t *testing.T) {
 	if log := lab.ReadFile(t, r.log); !strings.Contains(log, "/exec") || strings.Contains(log, "hunter2") {
 		t.Errorf("the log is\n%s", log)
 	}
+	r = sh.launch("k8s_exec", sh.target, lab.Args{"command": "PASSWORD=hunter2 true"})
+	if shown := r.finish().Failed(t, "exec", "executable file not found").Raw + lab.ReadFile(t, r.log); strings.Contains(shown, "hunter2") {
+		t.Errorf("the password shows in %s", shown)
+	}
 }
 
 // Ansible acts on rc, and 127 is also how the launcher's own commands fail.
