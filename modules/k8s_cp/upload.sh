@@ -2,7 +2,7 @@
 # It prints "changed" when it has touched the destination.
 base=${1%/} inner=$2 id=$3 keep=$4 size=$5
 shift 5
-unset TAR_OPTIONS
+unset TAR_OPTIONS CDPATH
 # A lost connection must not stop it halfway, or before the clean-up.
 trap '' HUP PIPE
 trap 'exit 1' INT TERM
@@ -11,6 +11,8 @@ fail() { printf '%s\n' "$1" >&2; exit 1; }
 present() { [ -e "$1" ] || [ -h "$1" ]; }
 is_folder() { [ -d "$1" ] && [ ! -h "$1" ]; }
 is_file() { [ -f "$1" ] && [ ! -h "$1" ]; }
+resolved() { cd -P -- "$1/" && printf '%s/' "${PWD%/}"; }
+leads_out() { [ -h "$1" ] && case $(resolved "$1") in "$(resolved "$base")"*) false ;; esac; }
 
 # each FUNCTION FROM TO calls the function with each entry of FROM and its place in TO.
 each() {
@@ -22,6 +24,7 @@ each() {
 # check refuses what cannot be placed, before anything is.
 check() {
 	if is_folder "$1" && [ -d "$2" ]; then
+		! leads_out "$2" || fail "$2 is a link that leads out of the destination; copy to its target instead"
 		each check "$1" "$2"
 		return
 	elif is_folder "$1" && present "$2"; then
@@ -88,6 +91,7 @@ insist() {
 	fi
 }
 
+[ ! -h "$inner" ] || inner=$base
 for folder in "$inner" "$base" "${TMPDIR:-/tmp}" /dev/shm; do
 	stage=$folder/$id
 	(umask 077 && mkdir "$stage") 2>/dev/null && break

@@ -22,8 +22,8 @@ notes:
   - A task needs a name or a selector, and never scales every object of a kind. With a selector, a C(name) or C(namespace) that is null or empty is refused.
   - A definition only names objects, and each of them that can be scaled is. The others, such as a Service in the same file, are left alone with a warning. The module reads all of them before the first write, and then scales and waits for one after another.
   - The server checks C(current_replicas) and C(resource_version) too. If someone else scales the object between the read and the write, the module reads and decides again.
-  - B(The wait.) The task waits until the wanted number of pods are up to date and ready, and until the surplus pods are gone. So after a scale to 0, nothing of the workload runs. If the wait fails after a write, C(changed) is true. A rerun waits again, also when its C(current_replicas) or C(resource_version) no longer holds.
-  - A task that scales up does not wait for pods that are being deleted. One that changes nothing passes over a pod that is 10 minutes past its grace period, as on a dead node, unless C(replicas) is 0.
+  - B(The wait.) The task waits until the wanted number of pods are up to date and ready, and the controller counts no others. If the wait fails after a write, C(changed) is true. A rerun waits again, also when its C(current_replicas) or C(resource_version) no longer holds.
+  - After a scale to 0, the task also waits until the pods are gone. If one outlasts its grace period, as on a dead node, or a C(wait_timeout) that the task gives, the task succeeds and a warning names it. With any other count, the surplus pods may still be stopping when the task ends.
   - For a custom kind, the task waits until the subresource reports the wanted number, and the object is ready as C(k8s) judges it. If the controller reports no number, only the second counts.
   - B(Manifests.) The module reads every document before it uses the first, and skips the empty ones. It replaces a C(List), or a kind that ends in C(List) and has objects under C(items), by those items. They inherit its C(apiVersion), and the kind without C(List). An empty definition gives no object, unless C(kind) and C(name) name one.
   - 'Text is JSON, or YAML 1.1 as Ansible reads it: C(0644) is 420, C(no) and C(off) are false, C(12:30) is 750, and C(1e3) is text. A timestamp and a bare C(=) stay text. Of two equal keys the last counts, with a warning. A C(!!binary) value becomes base64 in a Secret''s C(data) and a ConfigMap''s C(binaryData), and text elsewhere. A file is UTF-8, or UTF-16 with a byte order mark.'
@@ -35,7 +35,7 @@ notes:
   - Several kubeconfigs are merged as kubectl merges them, and a missing one is left out with a warning. A missing file before the one with the current context is an error in C(kubeconfig), unless the task gives C(context), but never in C($KUBECONFIG).
   - 'A kubeconfig may be UTF-8, or UTF-16 with a byte order mark. It may have up to 16 MiB, as may a certificate, key or token file. A vaulted one is decrypted in memory. No result shows its content: C(invocation) has its path, and an error gives a line number or an entry''s name.'
   - A credential plugin (C(exec)) gets no terminal, so log in before the play. If it fails, or takes over 30 seconds, the message names it and quotes the end of its standard error. As in kubectl, C(oidc) is the only C(auth-provider). Where logins are kept between tasks, a plugin's or an issuer's credential serves until it expires or is refused, and a plugin is asked again after any task of another collection.
-  - 'Least privileges: C(get) on the object, and C(patch) on its C(scale) subresource, or on the Job. C(list) on the kind, for C(label_selectors). C(get) on the subresource, for a custom kind with no C(spec.replicas). Optional: C(list) and C(watch) on the kind, to return as soon as it is ready. C(list) on pods, to wait until the surplus ones are gone. The diagnosis of a failed wait also reads replicasets, events and C(pods/log).'
+  - 'Least privileges: C(get) on the object, and C(patch) on its C(scale) subresource, or on the Job. C(list) on the kind, for C(label_selectors). C(get) on the subresource, for a custom kind with no C(spec.replicas). Optional: C(list) and C(watch) on the kind, to return as soon as it is ready. C(list) on pods, to wait for them after a scale to 0. The diagnosis of a failed wait also reads replicasets, events and C(pods/log).'
 options:
   api_version:
     aliases:
@@ -97,7 +97,7 @@ options:
   wait:
     default: true
     description:
-      - Wait until the replicas are ready, and the surplus pods are gone. A Job is not waited for.
+      - Wait until the replicas are ready, or with 0 until the pods have stopped. A Job is not waited for.
     type: bool
   wait_sleep:
     default: 5
@@ -108,7 +108,7 @@ options:
   wait_timeout:
     default: 20
     description:
-      - How many seconds to wait for each object. If it is left out, a surplus pod gets its grace period besides.
+      - How many seconds to wait for each object. If it is left out, the pods of a workload at 0 get their grace period besides.
       - At least 0.
     type: int
 short_description: Set the number of replicas of Kubernetes workloads

@@ -337,6 +337,19 @@ func TestCopyAndLinks(t *testing.T) {
 	files{"one": "kept", "two": "kept"}.areAllIn(t, back)
 }
 
+func TestAnUploadFollowsNoLinkOutOfItsDestination(t *testing.T) {
+	sh := newShell(t)
+	there := files{"site-data/": "", "site/app/lib": "->../../site-data", "site/whole": "->../site-data"}
+	there.makeIn(t, sh.dir)
+	local := files{"app/lib/a": "a", "app/b": "b", "whole/c": "c"}.makeIn(t, t.TempDir())
+	for _, source := range []string{"/app", "/whole"} {
+		sh.put(local+source, "site").Failed(t, "upload", "leads out of the destination").Expect(t, lab.Args{"changed": false})
+		there.areAllIn(t, sh.dir)
+	}
+	sh.put(local+"/whole/", "site/whole").Changed(t)
+	files{"c": "c"}.areAllIn(t, sh.dir+"/site-data")
+}
+
 func TestCopyKeepsContentOutOfSight(t *testing.T) {
 	sh := newShell(t)
 	for _, more := range []lab.Args{
