@@ -17,7 +17,7 @@ var lookups = map[string]ansible.Module{"k8s": k8slookup.Reader}
 // lookupDoc is a file beside the plugin. Ansible would parse documentation within the plugin each time that it loads it.
 func lookupDoc(name string, reader ansible.Module) string {
 	values := ownReturns(reader)[0]
-	return "---\n# " + notice + "\n" + toYAML(dict{
+	return "---\n# " + notice + "\n# yamllint disable rule:line-length\n" + toYAML(dict{
 		"DOCUMENTATION": dict{
 			"name": name, "short_description": reader.Summary, "author": []string{"The Settle maintainers"},
 			"description": markup(reader.Description...), "notes": markup(notes(reader)...),
