@@ -26,6 +26,10 @@ func ReplyError(code int, header http.Header, body gjson.Result) *web.StatusErro
 	// A reply that is too long has been cut within its message.
 	failure := web.NewStatusError(code, header, cmp.Or(body.Get("message").String(), fmt.Sprintf("the API server answered %d %s", code, http.StatusText(code))))
 	failure.Reason = body.Get("reason").String()
+	if code == http.StatusInternalServerError && strings.HasPrefix(failure.Message, "failed to create typed patch object") {
+		// That is server-side apply's answer to a definition that does not fit the schema, which no retry cures.
+		failure.Code = http.StatusBadRequest
+	}
 	if code == http.StatusUnauthorized {
 		failure.Message = "the API server rejected the credentials (401); check the token or certificate, which may have expired"
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"settle/pkg/lists"
 	"settle/tests/lab"
 )
 
@@ -75,4 +76,20 @@ func TestK8sServerSideApplyTracksOwners(t *testing.T) {
 		s.settles(as("one", false, ""), manifestOf(`{kind: Secret, metadata: {name: s}, stringData: {`+keys+`}}`))
 	}
 	s.now(s.ref("v1", "Secret", "s")).Expect(t, lab.Args{"data.@keys": []string{"a"}})
+}
+
+func TestK8sServerSideApplyTakesAMisfitForFinal(t *testing.T) {
+	s := newSite(t)
+	s.settings("old", "")
+	way := lab.Args{"server_side_apply": lab.Args{"field_manager": "me"}}
+	for _, name := range []string{"old", "new"} {
+		s.proxy.Reset(nil)
+		s.k8s(way, manifestOf(settingsYAML(name, "dta: {a: x}"))).Failed(t, "apply", ".dta: field not declared").
+			Expect(t, lab.Args{"changed": false, "status": 400})
+		if sent := lists.Keep(s.proxy.Requests(), isNoGet); len(sent) != 1 {
+			t.Errorf("%s was sent %d times", name, len(sent))
+		}
+	}
+	s.refuses("k8s", s.here().With(way, lab.Args{"validate": lab.Args{"fail_on_error": true}},
+		manifestOf(settingsYAML("first", ""), settingsYAML("new", "dta: {a: x}"))), "validate", "nothing was written")
 }
