@@ -82,13 +82,14 @@ func (t *task) removeMatches(ctx context.Context, it *item) error {
 	if err != nil {
 		return err
 	}
+	var replies []shown.Object
 	for _, match := range found {
 		reply, err := t.removeListed(ctx, it, match)
 		if err != nil {
 			return err
 		}
-		replies, _ := it.Result.([]shown.Object)
-		it.Result = append(replies, t.want.Object(reply))
+		replies = append(replies, t.want.Object(reply))
+		it.Result = replies
 	}
 	return nil
 }

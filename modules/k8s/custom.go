@@ -69,7 +69,7 @@ func (t *task) awaitKind(ctx context.Context, sought kinds.Sought, limit time.Du
 	}
 	return web.Retry(ctx, lacksVersion, func() error {
 		goal.Limit = max(time.Until(deadline), 0)
-		_, err := ready.Kind(ctx, t.Session, t.finder, sought, goal)
+		_, err := ready.Kind(ctx, t.finder, sought, goal)
 		return err
 	})
 }

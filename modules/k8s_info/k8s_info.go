@@ -74,7 +74,7 @@ func (o *options) await(
 	began := time.Now()
 	// A wait would take a kind that has moved for objects that are yet to come.
 	finder.Doubt(wanted.Sought)
-	kind, err := ready.Kind(ctx, s, finder, wanted.Sought, goal)
+	kind, err := ready.Kind(ctx, finder, wanted.Sought, goal)
 	if err != nil {
 		return err
 	}

@@ -61,8 +61,12 @@ type failure struct {
 	Failed bool   `json:"failed" doc:"Always true."`
 }
 
+// Subject is empty for a task with no name, whose warnings each name their own object.
 func (o *options) Subject() string {
-	return strings.TrimSpace(o.Kind + " " + kube.Ref{Namespace: optional.ValueOr(o.Namespace, ""), Name: optional.ValueOr(o.Name, "")}.String())
+	if o.Name == nil {
+		return ""
+	}
+	return strings.TrimSpace(o.Kind + " " + kube.Ref{Namespace: optional.ValueOr(o.Namespace, ""), Name: *o.Name}.String())
 }
 
 func (o *options) Validate() error {

@@ -23,7 +23,7 @@ func (s Schema) IsSecret() bool { return s.kind == "/Secret" }
 
 // Folded moves a Secret's stringData into its data as the server does, which takes a null there for an empty text.
 // It changes no other definition.
-func (s Schema) Folded(definition tree) tree {
+func (s Schema) Folded(definition jsontree.Tree) jsontree.Tree {
 	texts := asTree(definition["stringData"])
 	if !s.IsSecret() || texts == nil {
 		return definition
@@ -42,13 +42,13 @@ func (s Schema) Folded(definition tree) tree {
 }
 
 // Annotated gives the definition with the record of itself that the next apply reads.
-func (s Schema) Annotated(definition tree) (tree, error) {
+func (s Schema) Annotated(definition jsontree.Tree) (jsontree.Tree, error) {
 	record, err := s.record(definition)
 	return withRecord(s.Folded(definition), record), err
 }
 
 // Apply gives the JSON merge patch that applies a definition to live. It is empty if nothing differs.
-func (s Schema) Apply(live, definition tree, lists Lists) (tree, error) {
+func (s Schema) Apply(live, definition jsontree.Tree, lists Lists) (jsontree.Tree, error) {
 	record, err := s.record(definition)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"settle/pkg/jsontree"
 )
 
 // Lists says how a patch treats the lists that have keys.
@@ -18,7 +20,9 @@ const (
 
 // Covers reports that a patch certainly leaves live as it is. If it does not, only the server can tell, which may
 // spell a value in its own way or add defaults.
-func (s Schema) Covers(live, patch tree, lists Lists) bool { return s.covers("", live, patch, lists) }
+func (s Schema) Covers(live, patch jsontree.Tree, lists Lists) bool {
+	return s.covers("", live, patch, lists)
+}
 
 func (s Schema) covers(path string, have, want any, lists Lists) bool {
 	switch want := want.(type) {
@@ -65,12 +69,12 @@ func isMetadataMap(path string) bool {
 }
 
 // Predict gives what a patch would make of live, without the server's defaults.
-func (s Schema) Predict(live, patch tree, lists Lists) tree {
+func (s Schema) Predict(live, patch jsontree.Tree, lists Lists) jsontree.Tree {
 	return threeWay{s, lists}.object("", nil, patch, live)
 }
 
 // WithoutNulls gives a copy that lacks what a patch would remove, within lists too.
-func WithoutNulls(definition tree) tree { return asTree(withoutNulls(definition)) }
+func WithoutNulls(definition jsontree.Tree) jsontree.Tree { return asTree(withoutNulls(definition)) }
 
 func withoutNulls(value any) any {
 	switch value := value.(type) {
@@ -92,7 +96,7 @@ func withoutNulls(value any) any {
 
 // ConfusesServer reports a patch that the server's strategic merge gets wrong. That takes port 53 over TCP and over UDP
 // for one item, and answers 500 to an item with no key. A patch with directives, which only it knows, never counts.
-func (s Schema) ConfusesServer(live, patch tree) bool {
+func (s Schema) ConfusesServer(live, patch jsontree.Tree) bool {
 	return s.confuses("", live, patch) && !directs(patch)
 }
 
@@ -135,7 +139,7 @@ func directs(value any) bool {
 
 // Loses names something of live that patch would keep if it merged lists by key, and drops if it replaces them.
 // It is "" if there is nothing.
-func (s Schema) Loses(live, patch tree) string {
+func (s Schema) Loses(live, patch jsontree.Tree) string {
 	return strings.TrimPrefix(s.loses("", live, patch), ".")
 }
 
@@ -191,7 +195,7 @@ func droppedField(old, item tree) string {
 }
 
 // Diff is the JSON merge patch that turns before into after. Unlike the library's, it keeps large whole numbers exact.
-func Diff(before, after tree) tree {
+func Diff(before, after jsontree.Tree) jsontree.Tree {
 	patch := tree{}
 	for name := range before {
 		if after[name] == nil && before[name] != nil {

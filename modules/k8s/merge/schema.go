@@ -42,7 +42,7 @@ func (s Schema) IsCustom() bool {
 }
 
 // Aggregates reports a ClusterRole whose rules a controller writes, over any that the definition has.
-func (s Schema) Aggregates(definition tree) bool {
+func (s Schema) Aggregates(definition jsontree.Tree) bool {
 	return s.kind == "rbac.authorization.k8s.io/ClusterRole" && definition["aggregationRule"] != nil
 }
 

@@ -84,7 +84,7 @@ func classProblem(claim pvc.Claim, facts pvc.Evidence) wait.Verdict {
 	needs := claim.Request().Text + " and " + strings.Join(lists.Map(claim.Spec.AccessModes, strconv.Quote), ",")
 	switch {
 	case class.Name == "":
-		return wait.NotYet("no_volume_fits", "it has no StorageClass, and no free volume without one fits %s. Give storage_class_name, or make a volume", needs)
+		return wait.NotYet("no_volume_fits", "it has no StorageClass, and no free volume without one fits %s. Name a class, or make a volume", needs)
 	case missing:
 		return wait.NotYet("class_missing", "its StorageClass %q does not exist", class.Name)
 	case class.WaitsForConsumer() && !claim.HasSelectedNode():

@@ -139,7 +139,7 @@ func whyClaimIsInvalid(said string, class pvc.ClassFacts) wait.Verdict {
 		// It has just been made.
 		return wait.Verdict{}
 	case noClass && class.Name == "":
-		return wait.NotYet("class_missing", "it names no StorageClass, and the cluster has no default one. Give storage_class_name, or access_modes (CDI said: %s)", said)
+		return wait.NotYet("class_missing", "it names no StorageClass, and the cluster has no default one. Name a class, or give its access modes (CDI said: %s)", said)
 	case noClass:
 		return wait.NotYet("class_missing", "CDI does not find its StorageClass %q (CDI said: %s)", class.Name, said)
 	case strings.Contains(said, "accessMode"):

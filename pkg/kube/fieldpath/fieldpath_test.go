@@ -11,9 +11,10 @@ const sample = `{"m":{"name":"a","notes":{"x.y/z":"1","x":{"y":2}}},"l":[{"k":1,
 
 func TestGet(t *testing.T) {
 	for path, want := range map[string]string{
-		"m.name": `"a"`, " .m.name. ": `"a"`, "[m][name]": `"a"`, "l[1].k": "2", "l.1.k": "2", "l[0]v[0]": "1", "n": "null",
+		"m.name": `"a"`, "[m][name]": `"a"`, "l[1].k": "2", "l.1.k": "2", "l[0]v[0]": "1", "n": "null",
 		"m.notes[x.y/z]": `"1"`, "m.notes['x.y/z']": `"1"`, "m.notes.x.y/z": `"1"`, `m.notes.x\.y/z`: `"1"`, "m.notes.x.y": "2",
 		"l[3]": "", "l.k": "", "l.#": "", "m.name.first": "", "m.na": "", "m.name[0]": "", "m.nam?": "",
+		" .m.name. ": `"a"`, //nolint:gocritic // The spaces are the case.
 	} {
 		parsed, err := Parse(path)
 		if got := parsed.Get(gjson.Parse(sample)).Raw; err != nil || got != want {

@@ -63,7 +63,7 @@ func (f *Finder) Kept(ctx context.Context) ([]API, error) {
 func (f *Finder) ServerVersion(ctx context.Context) (json.RawMessage, error) {
 	text, err := f.session.ReadText(ctx, kube.Request{Ref: kube.Resource{API: "version"}.In("")})
 	switch {
-	case kube.IsUnserved(err), err == nil && !(gjson.ValidBytes(text) && gjson.GetBytes(text, "gitVersion").Exists()):
+	case kube.IsUnserved(err), err == nil && (!gjson.ValidBytes(text) || !gjson.GetBytes(text, "gitVersion").Exists()):
 		return nil, f.session.NotKubernetes()
 	case err != nil:
 		return nil, fmt.Errorf("cannot read the server's version: %w", err)

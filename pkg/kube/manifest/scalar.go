@@ -70,7 +70,7 @@ func (b *builder) resolve(text string) string {
 		return "!!bool"
 	}
 	switch {
-	case !strings.Contains("+-.0123456789", text[:1]):
+	case !strings.ContainsAny(text[:1], "+-.0123456789"):
 		return "!!str"
 	case wholeNumber().MatchString(text):
 		return "!!int"

@@ -99,7 +99,7 @@ func Gone(ctx context.Context, s *kube.Session, found kinds.Found, goal Goal) (k
 
 // Kind waits until the server has a kind. One that it has under another version or spelling fails at once.
 // The error of a kind that has not come wraps a *kinds.UnknownError.
-func Kind(ctx context.Context, s *kube.Session, finder *kinds.Finder, sought kinds.Sought, goal Goal) (kinds.Kind, error) {
+func Kind(ctx context.Context, finder *kinds.Finder, sought kinds.Sought, goal Goal) (kinds.Kind, error) {
 	var kind kinds.Kind
 	var missing error
 	var sighting wait.Sighting

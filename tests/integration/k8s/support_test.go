@@ -161,17 +161,13 @@ func (s *site) deployment(name string, replicas int, w workload) kube.Ref {
 }
 
 // awaitEvent waits for an event about an object, so that a short time-out finds it.
-func (s *site) awaitEvent(ref kube.Ref, reason string) (event kube.Object) {
+func (s *site) awaitEvent(ref kube.Ref, reason string) {
 	s.t.Helper()
 	lab.Eventually(s.t, "there is the event "+reason, func() bool {
 		events, _, err := kube.List(s.t.Context(), s.Client, kube.EventsOf(s.Get(s.t, ref)), kube.Whole)
 		lab.Must(s.t, err)
-		return slices.ContainsFunc(events, func(each kube.Object) bool {
-			event = each
-			return each.Text("reason") == reason
-		})
+		return slices.ContainsFunc(events, func(event kube.Object) bool { return event.Text("reason") == reason })
 	})
-	return event
 }
 
 // expectWarning wants one warning that has all the phrases.
@@ -186,5 +182,3 @@ func expectWarning(t *testing.T, result lab.Result, phrases ...string) {
 }
 
 func cause(word string) lab.Args { return lab.Args{"diagnosis.cause": word} }
-
-func isWatch(request lab.Request) bool { return request.URL.Query().Has("watch") }
