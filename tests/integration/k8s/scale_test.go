@@ -12,8 +12,8 @@ import (
 	"settle/tests/lab/kubelab/kubelet"
 )
 
-func (s *site) scaling(name string, replicas int) lab.Args {
-	return s.here().With(lab.Args{"kind": "Deployment", "name": name, "replicas": replicas, "wait_timeout": 100})
+func (s *site) scaling(replicas int) lab.Args {
+	return s.here().With(lab.Args{"kind": "Deployment", "name": "web", "replicas": replicas, "wait_timeout": 100})
 }
 
 var unwaited = lab.Args{"wait": false}
@@ -21,22 +21,22 @@ var unwaited = lab.Args{"wait": false}
 func TestScaleUpDownAndInCheckMode(t *testing.T) {
 	s := newSite(t)
 	ref := s.deployment("web", 0, workload{})
-	up := s.scaling("web", 2).With(lab.DiffMode)
+	up := s.scaling(2).With(lab.DiffMode)
 	s.run("k8s_scale", up, lab.CheckMode).Changed(t).Expect(t, lab.Args{"result.spec.replicas": 2, "duration": 0, "diff.before.spec.replicas": 0})
 	s.now(ref).Expect(t, lab.Args{"spec.replicas": 0})
 	s.run("k8s_scale", up).Changed(t).Expect(t, lab.Args{"result.status.availableReplicas": 2, "diff.after.spec.replicas": 2, "results": nil})
 	s.run("k8s_scale", up).Unchanged(t).Expect(t, lab.Args{"result.spec.replicas": 2, "duration": 0, "diff": nil})
 
 	least := s.as(`{apiGroups: [apps], resources: [deployments], verbs: [get]}, {apiGroups: [apps], resources: [deployments/scale], verbs: [patch]}`)
-	down := s.run("k8s_scale", s.scaling("web", 0), least, lab.Args{"wait_sleep": 0}).Changed(t).Expect(t, lab.Args{"result.status.replicas": nil})
+	down := s.run("k8s_scale", s.scaling(0), least, lab.Args{"wait_sleep": 0}).Changed(t).Expect(t, lab.Args{"result.status.replicas": nil})
 	expectWarning(t, down, "may still be stopping")
-	s.run("k8s_scale", s.scaling("web", 1), unwaited).Changed(t).Expect(t, lab.Args{"result.spec.replicas": 1, "duration": nil})
+	s.run("k8s_scale", s.scaling(1), unwaited).Changed(t).Expect(t, lab.Args{"result.spec.replicas": 1, "duration": nil})
 }
 
 func TestScaleThatTimesOutIsChangedAndARerunWaitsAgain(t *testing.T) {
 	s := newSite(t)
 	s.deployment("web", 0, workload{annotations: kubelet.ReadyAfter + ": " + kubelet.Never})
-	up := s.scaling("web", 1).With(lab.Args{"current_replicas": 0})
+	up := s.scaling(1).With(lab.Args{"current_replicas": 0})
 	s.run("k8s_scale", up, lab.Args{"wait_timeout": 0}).Failed(t, "wait", "did not become ready").Expect(t, lab.Args{"changed": true, "result.spec.replicas": 1})
 	s.run("k8s_scale", up, lab.Args{"wait_timeout": 0}).Failed(t, "wait").Expect(t, lab.Args{"changed": false})
 	rerun := s.start("k8s_scale", up)
@@ -55,7 +55,7 @@ func TestScaleToZeroWaitsUntilThePodsAreGone(t *testing.T) {
 		spec: {containers: [{name: main, image: app}]}}`, s.namespace)
 	s.Delete(t, kubelab.RefOf(stranger))
 
-	stop := s.scaling("web", 0)
+	stop := s.scaling(0)
 	stopping := s.launch("k8s_scale", stop)
 	stopping.awaitLog("Pod " + pod.String())
 	expectWarning(t, s.run("k8s_scale", stop, lookOnce()).Unchanged(t), "is set to 0", pod.Name, "the kubelet")
@@ -70,10 +70,10 @@ func TestAPodThatNeverStopsDoesNotFailAScale(t *testing.T) {
 	s := newSite(t)
 	ref := s.deployment("web", 2, workload{annotations: kubelet.StopAfter + ": " + kubelet.Never, spec: "terminationGracePeriodSeconds: 1"})
 	s.Await(t, ref, "status.availableReplicas", "2")
-	s.run("k8s_scale", s.scaling("web", 1)).Changed(t).Expect(t, lab.Args{"result.status.replicas": 1, "warnings": nil})
+	s.run("k8s_scale", s.scaling(1)).Changed(t).Expect(t, lab.Args{"result.status.replicas": 1, "warnings": nil})
 	pods := s.AwaitPods(t, s.namespace, "app=web", 2)
 	// Only the grace period can end this wait.
-	stopped := s.run("k8s_scale", s.scaling("web", 0), lab.Args{"wait_timeout": 3600}).Changed(t)
+	stopped := s.run("k8s_scale", s.scaling(0), lab.Args{"wait_timeout": 3600}).Changed(t)
 	expectWarning(t, stopped, "may still run", pods[0].Name, pods[1].Name)
 }
 
@@ -125,7 +125,7 @@ func TestScaleOfACustomKind(t *testing.T) {
 func TestScaleGuardsHoldOnTheServer(t *testing.T) {
 	s := newSite(t)
 	ref := s.deployment("web", 0, workload{})
-	up := s.scaling("web", 1).With(unwaited)
+	up := s.scaling(1).With(unwaited)
 	expectWarning(t, s.run("k8s_scale", up, lab.Args{"resource_version": 0}).Unchanged(t).Expect(t, lab.Args{"result": lab.Args{}}),
 		"skipped", "resource_version is 0")
 	expectWarning(t, s.run("k8s_scale", up, lab.Args{"label_selectors": "tier=db"}).Unchanged(t), "skipped", "labels")
