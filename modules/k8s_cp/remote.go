@@ -54,8 +54,16 @@ func producer(argv ...string) command { return command{argv: argv, direct: true}
 // script passes its arguments as the shell's, so that they stay text.
 func script(text string, arguments ...string) command {
 	mark := rand.Text()
-	text = fmt.Sprintf("(\n%s\n)\nprintf %s%%03d $?", layout().ReplaceAllString(text, ""), mark)
+	text = fmt.Sprintf("(\n%s\n)\ncode=$?\nprintf %s%%03d $code", layout().ReplaceAllString(text, ""), mark)
 	return command{argv: append([]string{"sh", "-c", text, "sh"}, arguments...), mark: mark}
+}
+
+// lingering keeps a script that has failed running for a moment. When one ends with input on its way, the node resets
+// the connection, which drops the output that has not been passed on.
+func (c command) lingering() command {
+	c.argv = slices.Clone(c.argv)
+	c.argv[2] += "\n[ $code = 0 ] || sleep 1 2>/dev/null || :"
+	return c
 }
 
 func (c command) into(stdout io.Writer) command {
@@ -70,8 +78,11 @@ type exitError struct {
 }
 
 func (e *exitError) Error() string {
-	lines := strings.Split(strings.TrimSpace(e.stderr), "\n")
-	return strings.TrimSuffix(fmt.Sprintf("exit code %d: %s", e.code, phrase.Abridge(lines, "; ", 5)), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("exit code %d: %s", e.code, inOneLine(e.stderr)), ": ")
+}
+
+func inOneLine(stderr string) string {
+	return phrase.Abridge(strings.Split(strings.TrimSpace(stderr), "\n"), "; ", 5)
 }
 
 func exitOf(err error) *exitError {
@@ -95,23 +106,32 @@ func (r *remote) once(ctx context.Context, c command) error {
 		stdout.size = len(c.mark) + len("000")
 	}
 	exit, err := r.Stream(ctx, podexec.Command{Argv: c.argv, Input: c.input, Stdout: stdout, Stderr: stderr, Direct: c.direct})
-	if podexec.NotStarted(err) != "" {
+	if err == nil {
+		r.closesInput = exit.ClosesInput
+	}
+	code, marked := c.codeIn(stdout.held)
+	switch {
+	case podexec.NotStarted(err) != "":
 		return ansible.Refused(err)
-	}
-	if err != nil {
+	case marked && code != 0:
+		return &exitError{code, stderr.String()}
+	case err != nil && stderr.String() != "":
+		return fmt.Errorf("%w; the container had said: %s", err, inOneLine(stderr.String()))
+	case err != nil:
 		return err
-	}
-	r.closesInput = exit.ClosesInput
-	if c.mark != "" && exit.Code == 0 {
-		code, whole := bytes.CutPrefix(stdout.held, []byte(c.mark))
-		if exit.Code, err = strconv.Atoi(string(code)); !whole || err != nil {
-			return errNodeLost
-		}
-	}
-	if exit.Code != 0 {
+	case exit.Code != 0:
 		return &exitError{exit.Code, stderr.String()}
+	case c.mark != "" && !marked:
+		return errNodeLost
 	}
 	return nil
+}
+
+// codeIn reads a script's exit code from the end of its output.
+func (c command) codeIn(end []byte) (code int, marked bool) {
+	digits, marked := bytes.CutPrefix(end, []byte(c.mark))
+	code, err := strconv.Atoi(string(digits))
+	return code, marked && err == nil
 }
 
 var errNodeLost = errors.New("the stream from the node ended early")

@@ -154,7 +154,7 @@ func (u *upload) sendToScript(ctx context.Context, measured bool) (partial bool,
 		size = strconv.FormatInt(bytes, 10)
 	}
 	report := &podexec.Head{Limit: 1}
-	err = u.send(ctx, script(uploadScript, append([]string{u.base, inner, u.stage, keep, size}, u.tarFlags()...)...).into(report), sent)
+	err = u.send(ctx, script(uploadScript, append([]string{u.base, inner, u.stage, keep, size}, u.tarFlags()...)...).lingering().into(report), sent)
 
 	const killed = 128
 	switch exit := exitOf(err); {

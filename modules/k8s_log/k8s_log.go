@@ -125,8 +125,7 @@ func (o *options) readLog(ctx context.Context, c *kube.Client, pod containers.Po
 	case len(text) > room:
 		return "", ansible.Diagnose(fmt.Errorf("the log of %s is longer than the limit of %d MiB; ask for less with tail_lines or since_seconds",
 			pod.Ref, logLimit>>20), "log_too_long", nil)
-	case strings.HasPrefix(text, "unable to retrieve container logs for ") && !strings.Contains(text, "\n"):
-		// The kubelet has sent its status 200 by the time that it finds the container gone.
+	case containers.LogIsGone(text):
 		return "", fmt.Errorf("the node no longer has the log of %s: %s", pod.Describe(container), text)
 	}
 	return text, nil

@@ -20,8 +20,8 @@ import (
 	"settle/pkg/wait"
 )
 
-// killTime is how long past a pod's grace period its kubelet gets, to kill the containers and say so.
-const killTime = 5 * time.Second
+// killTime is how long past a pod's grace period its kubelet gets, to kill the containers and say so. A busy one takes over 5 seconds.
+const killTime = 15 * time.Second
 
 // await leaves the last version in t.Object. scaled says that this task has changed the count.
 func (j job) await(ctx context.Context, t *target, scaled bool) (err error) {

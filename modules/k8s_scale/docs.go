@@ -25,7 +25,7 @@ var docs = ansible.Docs{
 		"A definition only names objects, and each of them that can be scaled is. The others, such as a Service in the same file, are left alone with a warning. The module reads all of them before the first write, and then scales and waits for one after another.",
 		"The server checks `current_replicas` and `resource_version` too. If someone else scales the object between the read and the write, the module reads and decides again.",
 		"# The wait\nThe task waits until the wanted number of pods are up to date and ready, and the controller counts no others. If the wait fails after a write, `changed` is true. A rerun waits again, also when its `current_replicas` or `resource_version` no longer holds.",
-		"After a scale to 0, the task also waits until the pods are gone. If one outlasts its grace period, as on a dead node, or a `wait_timeout` that the task gives, the task succeeds and a warning names it. With any other count, the surplus pods may still be stopping when the task ends.",
+		"After a scale to 0, the task also waits until the pods are gone. If one outlasts its grace period by 15 seconds, as on a dead node, or a `wait_timeout` that the task gives, the task succeeds and a warning names it. With any other count, the surplus pods may still be stopping when the task ends.",
 		"For a custom kind, the task waits until the subresource reports the wanted number, and the object is ready as `k8s` judges it. If the controller reports no number, only the second counts.",
 	}, manifest.Notes, kube.ConnectionNotes),
 	Causes: ready.Causes,

@@ -118,3 +118,8 @@ func (p Pod) Explain(container string, err error) error {
 	}
 	return err
 }
+
+// LogIsGone reports that a log is the kubelet's complaint. It has sent its status 200 by the time that it finds the container gone.
+func LogIsGone(log string) bool {
+	return strings.HasPrefix(log, "unable to retrieve container logs for ") && !strings.Contains(log, "\n")
+}

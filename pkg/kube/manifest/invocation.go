@@ -19,6 +19,9 @@ import (
 // secretKey is what the API server takes. Any other key may be a value that lacks the space after its colon.
 var secretKey = pattern.Lazy(`^[-._a-zA-Z0-9]+$`)
 
+// commentedSecret finds one that is commented out, whose values are as secret as before.
+var commentedSecret = pattern.Lazy(`(?i)#.*(kind["']?\s*:\s*["']?secret|stringData)`)
+
 // Screen takes the Secrets' values out of the invocation, whatever becomes of the task.
 func (s *Source) Screen(run *ansible.Run, invocation map[string]any) {
 	s.texts = map[string]stream{}
@@ -53,7 +56,7 @@ func (s *screening) definition(value any, kind string) any {
 		if parsed.fault != nil || parsed.repeats != nil {
 			return mask.Stars
 		}
-		if len(parsed.values) > 0 && !reflect.DeepEqual(screened, parsed.values) {
+		if commentedSecret().MatchString(value) || len(parsed.values) > 0 && !reflect.DeepEqual(screened, parsed.values) {
 			return screened
 		}
 		return value

@@ -30,6 +30,8 @@ func TestASecretsValuesNeverReachTheInvocation(t *testing.T) {
 		{"", `{"kind": "Secret", "metadata": {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": "{\"a\":\"pw7"}}}`},
 		{"", `{"kind": "Template", "objects": [{"kind": "Secret", "data": {"a": "pw7"}}]}`},
 		{"", "kind: Secret\n# was: pw7\ndata: {a: b}"},
+		{"", "kind: Pod\n# ---\n# kind: Secret\n# data: {a: pw7}"},
+		{"", "#data:\n#  a: pw7\n#kind: \"Secret\""},
 		{"", "kind: Secret\ndata:\n  a: pw7: b"},
 		{"", "kind: Secret\ndata: {a: pw7}\nkind: ConfigMap\ndata: {}"},
 		{"", "kind=Secret a=pw7"},

@@ -21,6 +21,7 @@ const (
 	crashLoop  = "crash_loop"
 	podFailed  = "pod_failed"
 	pullFailed = "image_pull_failed"
+	notStarted = "container_not_started"
 )
 
 // steadyAfter is how long a container must run for its last crash to be history.
@@ -192,14 +193,22 @@ func (c ContainerFacts) problem(runsForEver bool) wait.Verdict {
 		if missingConfig().MatchString(c.Message) {
 			return wait.NotYet("config_missing", "%s cannot start: %s", c.subject(), c.Message)
 		}
-		return wait.NotYet("container_not_started", "%s cannot start (%s)", c.subject(), words)
+		return wait.NotYet(notStarted, "%s cannot start (%s)", c.subject(), words)
 	}
 	// Between two crashes a container runs, or is terminated.
 	endedEarly := c.ExitCode != nil && !c.Ready && !c.steady && (!c.succeeded() || runsForEver && !c.Init)
-	if c.Reason == "CrashLoopBackOff" || endedEarly {
-		return wait.NotYet(crashLoop, "%s keeps crashing: it %s (restarts: %d)", c.subject(), c.ending(), c.Restarts)
+	switch {
+	case c.Reason != "CrashLoopBackOff" && !endedEarly:
+		return wait.Verdict{}
+	case c.State != "running" && (c.ExitReason == "StartError" || c.ExitReason == "ContainerCannotRun"):
+		return wait.NotYet(notStarted, "%s cannot start (%s)", c.subject(), judge.Words(c.ExitReason, c.LastWords))
 	}
-	return wait.Verdict{}
+	return wait.NotYet(crashLoop, "%s keeps crashing: it %s (restarts: %d)", c.subject(), c.ending(), c.Restarts)
+}
+
+// wasStopped reports that it ended by SIGKILL or SIGTERM, and not for lack of memory.
+func (c ContainerFacts) wasStopped() bool {
+	return c.ExitCode != nil && (*c.ExitCode == 137 || *c.ExitCode == 143) && c.ExitReason != "OOMKilled"
 }
 
 // refused words what the API server told a controller that tried to make a pod.

@@ -34,6 +34,37 @@ func TestAPodsProblem(t *testing.T) {
 	}
 }
 
+// A status flips between two states as the kubelet backs off, and the cause must not.
+func TestWhoEndsAContainerThatRestarts(t *testing.T) {
+	warning := func(reason, message string) kube.Event {
+		return kube.Event{Type: "Warning", Reason: reason, Message: message}
+	}
+	liveness, readiness := warning("Unhealthy", "Liveness probe failed: refused"), warning("Unhealthy", "Readiness probe failed: 503")
+	killing := kube.Event{Type: "Normal", Reason: "Killing", Message: "Container main failed liveness probe, will be restarted"}
+	hook := warning("FailedPostStartHook", "PostStartHook failed")
+	for name, c := range map[string]struct {
+		end          string
+		events       []kube.Event
+		cause, words string
+	}{
+		"the readiness probe failed last": {"exitCode: 137", []kube.Event{liveness, killing, readiness}, "probe_failed", "Liveness probe"},
+		"it stops well when asked":        {"exitCode: 0", []kube.Event{liveness, killing}, "probe_failed", "Liveness probe"},
+		"it crashes as it is probed":      {"exitCode: 1", []kube.Event{liveness}, "crash_loop", "exited with code 1"},
+		"it has too little memory":        {"exitCode: 137, reason: OOMKilled", []kube.Event{liveness}, "crash_loop", "out of memory"},
+		"its hook fails":                  {"exitCode: 137", []kube.Event{hook, readiness}, "container_not_started", "postStart hook"},
+		"it crashes under its hook":       {"exitCode: 1", []kube.Event{hook}, "crash_loop", "exited with code 1"},
+		"its program is missing":          {"exitCode: 128, reason: StartError, message: nope not found", nil, "container_not_started", "nope not found"},
+	} {
+		ended := "{terminated: {" + c.end + "}}"
+		for _, state := range []string{ended, "{waiting: {reason: CrashLoopBackOff}}, lastState: " + ended} {
+			p := podOf(pvctest.Object(t, `{spec: {nodeName: node0, restartPolicy: Always}, status: {containerStatuses: [{name: main, state: `+state+`}]}}`))
+			if p.learnFrom(c.events); p.problem.Cause != c.cause || !strings.Contains(p.problem.Message, c.words) {
+				t.Errorf("%s, in the state %s: %+v", name, state, p.problem)
+			}
+		}
+	}
+}
+
 func TestWhichPodsExplainADeployment(t *testing.T) {
 	const unpulled = "status: {containerStatuses: [{name: main, state: {waiting: {reason: ErrImagePull}}}]}"
 	const refusal = "conditions: [{type: ReplicaFailure, message: exceeded quota}]"

@@ -11,6 +11,7 @@ import (
 
 	"settle/pkg/kube"
 	"settle/pkg/kube/claimstate"
+	"settle/pkg/kube/containers"
 	"settle/pkg/kube/pvc"
 	"settle/pkg/kube/ready/judge"
 	"settle/pkg/lists"
@@ -210,8 +211,8 @@ func (p *pod) learnFrom(events []kube.Event) {
 	case p.leaving:
 	case cause == pullFailed && pull.Message != "" && !strings.Contains(p.problem.Message, "ErrImagePull"):
 		p.problem.Message += "; the kubelet said: " + pull.Message
-	case cause == crashLoop && probe.Reason != "" && !strings.HasPrefix(probe.Message, "Readiness"):
-		p.problem = wait.NotYet("probe_failed", "%s; a probe has it restarted (%s)", p.problem.Message, probe.Message)
+	case cause == crashLoop:
+		p.blameRestarts(events)
 	case cause != judge.NotReady:
 	case runs && probe.Reason != "":
 		p.problem = wait.NotYet("probe_failed", "%s (%s)", p.problem.Message, probe.Message)
@@ -222,7 +223,21 @@ func (p *pod) learnFrom(events []kube.Event) {
 		p.problem = wait.NotYet("mount_failed", "a volume cannot be mounted: %s", mount.Message)
 	case latestWarning(events).Reason != "" && latestWarning(events).Reason != "FailedScheduling":
 		warning := latestWarning(events)
-		p.problem = wait.NotYet("container_not_started", "%s (%s)", p.problem.Message, judge.Words(warning.Reason, warning.Message))
+		p.problem = wait.NotYet(notStarted, "%s (%s)", p.problem.Message, judge.Words(warning.Reason, warning.Message))
+	}
+}
+
+// blameRestarts tells a container that the kubelet ends from one that ends by itself, which may fail a probe too.
+func (p *pod) blameRestarts(events []kube.Event) {
+	killed := p.crashed.wasStopped() || slices.ContainsFunc(events, func(event kube.Event) bool {
+		return event.Reason == "Killing" && strings.HasSuffix(event.Message, "will be restarted")
+	})
+	deadly := lists.Keep(events, func(event kube.Event) bool { return !strings.HasPrefix(event.Message, "Readiness") })
+	switch latest := latestWarning(deadly, "Unhealthy", "FailedPostStartHook"); {
+	case latest.Reason == "FailedPostStartHook" && p.crashed.wasStopped():
+		p.problem = wait.NotYet(notStarted, "%s is stopped when its postStart hook fails (%s)", p.crashed.subject(), latest.Message)
+	case latest.Reason == "Unhealthy" && killed:
+		p.problem = wait.NotYet("probe_failed", "%s; a probe has it restarted (%s)", p.problem.Message, latest.Message)
 	}
 }
 
@@ -238,7 +253,9 @@ func (q *inquiry) hearLastWords(ctx context.Context, p *pod) {
 		}
 		text, err := q.ReadTextOnce(ctx, kube.Request{Ref: kube.Pods.In(q.facts.Namespace).Named(p.Name).Sub("log"), Query: query})
 		q.note("get pods/log", err)
-		container.LastWords = string(text)
+		if !containers.LogIsGone(string(text)) {
+			container.LastWords = string(text)
+		}
 	}
 	// Masking comes first, since a secret that was cut would not be found.
 	container.LastWords = tail(q.Run.Shown(container.LastWords), lastWordsLimit)
