@@ -110,6 +110,9 @@ func (r *remote) once(ctx context.Context, c command) error {
 		r.closesInput = exit.ClosesInput
 	}
 	code, marked := c.codeIn(stdout.held)
+	if err == nil && exit.Code == 0 && c.mark != "" && !marked {
+		err = errNodeLost
+	}
 	switch {
 	case podexec.NotStarted(err) != "":
 		return ansible.Refused(err)
@@ -121,8 +124,6 @@ func (r *remote) once(ctx context.Context, c command) error {
 		return err
 	case exit.Code != 0:
 		return &exitError{exit.Code, stderr.String()}
-	case c.mark != "" && !marked:
-		return errNodeLost
 	}
 	return nil
 }

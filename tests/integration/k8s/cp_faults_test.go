@@ -70,6 +70,22 @@ func TestBrokenUploadLeavesTheOldFiles(t *testing.T) {
 	expectOld(sh.put(local+"/data", "."), "exit code 2", "big")
 }
 
+func TestUploadSaysWhyThoughTheNodeHangsUp(t *testing.T) {
+	sh, local, held := newShell(t), t.TempDir(), t.TempDir()
+	old := oldAndNew(t, sh.dir, local)
+	sh.wrap("tar", `case $1 in -x*) echo 'tar: No space left on device' >&2; exit 2 ;; esac; exec "$real" "$@"`)
+	for _, c := range []struct{ passedOn, words string }{
+		// A node drops what a script printed just before it ended with input on its way.
+		{`[ -n "$(find out -newermt '0.5 seconds ago')" ] || { cat err >&2; cat out; }`, "exit code 2"},
+		{`cat err >&2`, "the container had said"},
+	} {
+		sh.wrap("sh", flow(`case $2 in *'cut short'*) ;; *) exec "$real" "$@" ;; esac
+			"$real" "$@" >%[1]s/out 2>%[1]s/err; cd %[1]s; %[2]s; exit %[3]d`, held, c.passedOn, kubelet.NodeLost))
+		sh.put(local+"/data", ".").Failed(t, "upload", c.words, "No space left on device").Expect(t, untouched)
+		old.areAllIn(t, sh.dir)
+	}
+}
+
 func TestBrokenUploadToOnlyTarLeavesTheOldFiles(t *testing.T) {
 	sh, local := shellOn(newSite(t), true), t.TempDir()
 	old := oldAndNew(t, sh.dir, local)

@@ -54,6 +54,16 @@ func TestAFailedRolloutGivesItsPodsReason(t *testing.T) {
 	}
 }
 
+func TestTheKubeletsComplaintIsNotAContainersLastWords(t *testing.T) {
+	s := newSite(t)
+	lost := workload{container: `command: [sh, -c, "printf 'unable to retrieve container logs for containerd://0123'; exit 7"]`}
+	result := s.lookUntil(waitingFor(s.deploymentYAML("web", 1, lost)), "crash_loop", "exited with code 7")
+	if message := result.Get("msg").Str; strings.Contains(message, "last words") {
+		t.Error(message)
+	}
+	s.Delete(t, s.ref("apps/v1", "Deployment", "web"))
+}
+
 func TestAQuotaIsNamedForEachController(t *testing.T) {
 	s := newSite(t)
 	s.Create(t, `{apiVersion: v1, kind: ResourceQuota, metadata: {namespace: %s, name: tight}, spec: {hard: {pods: "0"}}}`, s.namespace)
