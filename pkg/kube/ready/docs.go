@@ -41,7 +41,7 @@ var WorkloadCauses = slices.Concat([]ansible.Cause{
 	{Name: "readiness_gate", Meaning: "A pod's containers are ready, and one of its readiness gates is not open. Check the controller that sets that condition."},
 	{Name: "config_missing", Meaning: "A pod needs a ConfigMap, a Secret or one of their keys, which does not exist."},
 	{Name: "mount_failed", Meaning: "A pod's volume cannot be attached or mounted."},
-	{Name: "container_not_started", Meaning: "The kubelet cannot make or start a container for another reason, which `msg` quotes."},
+	{Name: "container_not_started", Meaning: "The kubelet cannot make or start a container for another reason, such as a missing program or a failing `postStart` hook, which `msg` quotes."},
 	{Name: "pod_unschedulable", Meaning: "No node takes a pod. `msg` has the scheduler's reason."},
 	{Name: "service_account_missing", Meaning: "The pods cannot be made, because their ServiceAccount does not exist."},
 	{Name: "quota_exceeded", Meaning: "A ResourceQuota refuses the pods. Ask for less, or raise the quota."},
